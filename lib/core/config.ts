@@ -1,0 +1,89 @@
+import type { Definition } from "./definitions/definition.ts";
+import type { Hook } from "./hooks/config.ts";
+import type { Models } from "./models/route.ts";
+import type { Mode } from "./permissions/mode.ts";
+import type { Rule } from "./permissions/rule.ts";
+import type { ExternalTool } from "./tools/specs.ts";
+
+/** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */
+export interface Sources {
+  cwd: string;
+  settingSources: ("user" | "project" | "local")[];
+  /** Each of these three is JSON, or the path of a JSON file. */
+  settings: string[];
+  agents?: string;
+  mcpConfigs: string[];
+  strictMcpConfig: boolean;
+  pluginDirs: string[];
+  allowedTools: string[];
+  disallowedTools: string[];
+  addDirs: string[];
+  configRef?: string;
+  script?: string;
+}
+
+export interface Policy {
+  allow: Rule[];
+  ask: Rule[];
+  deny: Rule[];
+  hooks: Hook[];
+  extraDirs: string[];
+  defaultMode?: Mode;
+  bypassDisabled: boolean;
+  hooksFailOpen: boolean;
+}
+
+export interface Limits {
+  depth: number;
+  concurrent: number;
+  live: number;
+  spawns: number;
+  retries: number;
+}
+
+export interface Features {
+  childInstructions: boolean;
+  /** Unset: defer past 30 tools. */
+  deferMcpTools?: boolean;
+  backgroundByDefault: boolean;
+  /** False when `CLAUDE_CODE_DISABLE_BACKGROUND_TASKS` is set. */
+  backgroundPins: boolean;
+  actorContractModels: string[];
+  handoffs: boolean;
+  handoffThreshold: number;
+}
+
+export interface Skill {
+  /** Its own name first. A plugin's skill also answers to its bare name. */
+  names: string[];
+  description: string;
+  body: string;
+  dir: string;
+  /** False when the model may not load it by itself. */
+  invocable: boolean;
+}
+
+export interface Provider {
+  baseURL: string;
+  apiKeyEnv: string;
+}
+
+/** All that a session knows of its user's files and environment. It holds no secrets. */
+export interface Config {
+  definitions: Definition[];
+  skills: Skill[];
+  /** The workspace's `CLAUDE.md` and `AGENTS.md`. */
+  instructions: string;
+  /** By agent type. */
+  memories: Record<string, { dir: string; text: string }>;
+  policy: Policy;
+  models: Models;
+  mainModel?: string;
+  limits: Limits;
+  features: Features;
+  mcpServers: string[];
+  /** Where each setting that is not at its default was set. */
+  origins: Record<string, string>;
+  /** What a program that embeds deputy has added. */
+  embedded: { tools: ExternalTool[]; canAsk: boolean };
+}

@@ -1,0 +1,48 @@
+/** A JSON object whose values have not been checked yet. */
+export type Fields = Record<string, unknown>;
+
+/** The keys and indexes that lead to a value inside a document. */
+export type KeyPath = readonly (string | number)[];
+
+/** A parsed file that can say where each of its values stands. */
+export interface Document {
+  path: string;
+  value: unknown;
+  lineOf(at: KeyPath): number;
+}
+
+export const MAX_FILE_BYTES = 1024 * 1024;
+export const MAX_NESTING = 64;
+
+export function isFields(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** Looks up a key that came from outside, without reaching `constructor` and its kin. */
+export function lookUp<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {
+  return Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+export function isTooDeep(value: unknown, room = MAX_NESTING): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return room === 0 || Object.values(value).some((inner) => isTooDeep(inner, room - 1));
+}
+
+/** A value as an error message quotes it. */
+export function quote(value: unknown, limit = 80): string {
+  const text = JSON.stringify(value) ?? "nothing";
+  return text.length > limit ? `${text.slice(0, limit)}…` : text;
+}
+
+/** Orders strings by code unit, so that the locale never matters. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+/** A copy of a JSON value with `change` applied to every string value. */
+export function mapStrings<T>(value: T, change: (text: string) => string): T {
+  if (typeof value === "string") return change(value) as T;
+  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
+  if (!isFields(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+}

@@ -1,0 +1,82 @@
+import type { Hook } from "../hooks/config.ts";
+import type { Effort } from "../models/route.ts";
+import type { JsonSchema } from "../output.ts";
+import type { Mode } from "../permissions/mode.ts";
+import type { ToolLists } from "../tools/sanitize.ts";
+
+export type Source = "bundled" | "user" | "project" | "flag" | "plugin";
+export type MemoryScope = "user" | "project" | "local";
+
+/** An agent file, checked. It holds no secrets, so a journal can keep it. */
+export interface Definition extends ToolLists {
+  /** The type; `plugin:agent` for a plugin's. */
+  name: string;
+  description: string;
+  source: Source;
+  path: string;
+  /** The line of each field that the file sets. */
+  lines: Partial<Record<FieldName, number>>;
+  body: string;
+  model?: string;
+  effort?: Effort;
+  maxTurns?: number;
+  permissionMode?: Mode;
+  hooks: Hook[];
+  background?: boolean;
+  ephemeral?: boolean;
+  ephemeralTtlMs?: number;
+  autoReleaseMs?: number;
+  isolation?: "worktree";
+  skills: string[];
+  memory?: MemoryScope;
+  mcpServers: { name: string; inline: boolean }[];
+  initialPrompt?: string;
+  omitClaudeMd?: boolean;
+  outputSchema?: JsonSchema;
+}
+
+export const FIELD_NAMES = [
+  "name",
+  "description",
+  "tools",
+  "disallowedTools",
+  "model",
+  "effort",
+  "maxTurns",
+  "permissionMode",
+  "hooks",
+  "background",
+  "ephemeral",
+  "ephemeralTtlMs",
+  "autoReleaseMs",
+  "isolation",
+  "skills",
+  "memory",
+  "mcpServers",
+  "initialPrompt",
+  "omitClaudeMd",
+  "outputSchema",
+] as const;
+export type FieldName = typeof FIELD_NAMES[number];
+
+const BY_LETTERS = new Map<string, FieldName>([
+  ...FIELD_NAMES.map((name) => [name.toLowerCase(), name] as const),
+  ["allowedtools", "tools"],
+  ["tool", "tools"],
+  ["disallowedtool", "disallowedTools"],
+]);
+
+/** The field that a key means, however it is spelt. */
+export function fieldMeant(key: string): FieldName | undefined {
+  return BY_LETTERS.get(key.toLowerCase().replace(/[_ -]/g, ""));
+}
+
+export function blankDefinition(name: string, source: Source, path: string): Definition {
+  const lists = { tools: null, disallowedTools: [], hooks: [], skills: [], mcpServers: [] };
+  return { name, description: "", source, path, lines: {}, body: "", ...lists };
+}
+
+/** `PATH:LINE` of a field. */
+export function placeOf(definition: Definition, field: FieldName): string {
+  return `${definition.path}:${definition.lines[field] ?? 1}`;
+}

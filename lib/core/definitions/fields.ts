@@ -1,0 +1,121 @@
+import { isFields, type KeyPath, quote } from "../data.ts";
+import { HOOK_EVENTS, type HookHome, parseHooks } from "../hooks/config.ts";
+import { EFFORTS } from "../models/route.ts";
+import { MODES, parseMode } from "../permissions/mode.ts";
+import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
+import { SERVER, type ServerConfig } from "../settings/mcp.ts";
+import { matchShape } from "../shape.ts";
+import type { Definition, FieldName } from "./definition.ts";
+
+/** What reading one field can reach. */
+export interface FieldContext {
+  home: HookHome;
+  servers: Record<string, ServerConfig>;
+  /** Records that `outputSchema` is a path, for the caller to read. */
+  setSchemaPath(path: string): void;
+  origin(at?: KeyPath): string;
+  error(message: string, at?: KeyPath): undefined;
+  warn(code: string, message: string, at?: KeyPath): undefined;
+}
+
+type Reader<T> = (value: unknown, context: FieldContext) => T | undefined;
+
+const text: Reader<string> = (value, { error }) =>
+  typeof value === "object" ? error(`must be text, not ${quote(value)}`) : String(value).trim();
+
+const oneLine: Reader<string> = (value, context) => {
+  const line = text(value, context);
+  return line && /\p{Cc}/u.test(line) ? context.error(`must be one line, not ${quote(value)}`) : line;
+};
+
+const yesOrNo: Reader<boolean> = (value, { error }) => {
+  if (typeof value !== "object" && /^(true|yes|on)$/i.test(String(value))) return true;
+  if (typeof value !== "object" && /^(false|no|off)$/i.test(String(value))) return false;
+  return error(`must be true or false, not ${quote(value)}`);
+};
+
+function wholeNumber(least: number): Reader<number> {
+  return (value, { error }) => {
+    const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+    if (typeof number === "number" && Number.isSafeInteger(number) && number >= least) return number;
+    return error(`must be a whole number of at least ${least}, not ${quote(value)}`);
+  };
+}
+
+function oneOf<const T extends string>(choices: readonly T[]): Reader<T> {
+  return (value, { error }) =>
+    choices.find((choice) => typeof value === "string" && choice === value.toLowerCase()) ??
+      error(`must be ${choices.join(" or ")}, not ${quote(value)}`);
+}
+
+const list: Reader<string[]> = (value, { error }) => {
+  const items: unknown[] = [value].flat().filter((item) => item !== null);
+  if (!items.every((item) => typeof item === "string")) return error(`must be a list of names, not ${quote(value)}`);
+  return items.flatMap(splitRules).map((item) => item.replace(/^(["'`])(.*)\1$/s, "$2"));
+};
+
+const toolList: Reader<Rule[]> = (value, context) => {
+  const meansAll = typeof value === "string" && /^\(?all( tools)?\)?\.?$/i.test(value.trim());
+  return list(meansAll ? "*" : value, context)?.flatMap((entry) => {
+    const rule = parseRule(entry, context.origin(), context.home.projectDir);
+    if (!("error" in rule)) return rule;
+    // A stray word names no tool, and is dropped as such. Broken parentheses could lose a restriction.
+    if (!/[()]/.test(entry)) return { tool: entry, origin: context.origin() };
+    return context.error(`has ${quote(entry)}, which ${rule.error}`) ?? [];
+  });
+};
+
+const hooks: Reader<Definition["hooks"]> = (value, context) => {
+  const events: readonly string[] = HOOK_EVENTS;
+  const isOurs = (key: string): boolean =>
+    events.some((e) => e.toLowerCase() === key.toLowerCase().replace(/[_-]/g, ""));
+  if (typeof value === "object" && !Object.keys(value!).length) return [];
+  const parsed = parseHooks(value, context.origin, context.home);
+  const isForeign = isFields(value) ? !Object.keys(value).some(isOurs) && !parsed.errors.length : true;
+  if (isForeign) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
+  for (const { at, message } of parsed.errors) context.error(message, at);
+  for (const { at, message } of parsed.warnings) context.warn("hooks", message, at);
+  return parsed.hooks;
+};
+
+const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
+  [value].flat().flatMap((item): Definition["mcpServers"] => {
+    if (!isFields(item)) return (list(item, context) ?? []).map((name) => ({ name, inline: false }));
+    return Object.entries(item).flatMap(([name, config]) => {
+      const result = matchShape(SERVER, config);
+      if (!("value" in result)) return context.error(result.message, [name, ...result.at]) ?? [];
+      context.servers[name] = { ...result.value, ...context.home };
+      return { name, inline: true };
+    });
+  });
+
+/** How each field is read. A reader reports what is wrong and returns undefined. */
+export const READERS: { [F in FieldName]: Reader<Definition[F]> } = {
+  name: oneLine,
+  description: text,
+  tools: toolList,
+  disallowedTools: toolList,
+  model: oneLine,
+  effort: oneOf(EFFORTS),
+  maxTurns: wholeNumber(1),
+  permissionMode: (value, { error }) =>
+    (typeof value === "string" ? parseMode(value) : undefined) ??
+      error(`must be ${MODES.join(" or ")}, not ${quote(value)}`),
+  hooks,
+  background: yesOrNo,
+  ephemeral: yesOrNo,
+  ephemeralTtlMs: wholeNumber(1),
+  autoReleaseMs: wholeNumber(0),
+  isolation: oneOf(["worktree"]),
+  skills: list,
+  memory: oneOf(["user", "project", "local"]),
+  mcpServers,
+  initialPrompt: text,
+  omitClaudeMd: yesOrNo,
+  outputSchema(value, context) {
+    if (isFields(value) || typeof value === "boolean") return value;
+    if (typeof value !== "string") return context.error(`must be a JSON Schema or a path, not ${quote(value)}`);
+    context.setSchemaPath(value.trim());
+    return undefined;
+  },
+};

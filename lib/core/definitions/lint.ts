@@ -1,0 +1,129 @@
+import type { Config } from "../config.ts";
+import { quote } from "../data.ts";
+import type { Diagnostic } from "../diagnostic.ts";
+import { factsOf } from "../models/prices.ts";
+import { inherits, resolveRoute } from "../models/route.ts";
+import type { Rule } from "../permissions/rule.ts";
+import { closest } from "../spelling.ts";
+import { BUILT_IN_NAMES, isMcpName, mcpName } from "../tools/names.ts";
+import { removes } from "../tools/sanitize.ts";
+import { OUTPUT_TOOL, SERVER_TOOLS, WRITE_TOOLS } from "../tools/specs.ts";
+import type { Definition, FieldName } from "./definition.ts";
+
+type Finding = [field: FieldName, code: string, message: string, fix: string];
+
+/** What would surprise the author of a definition that loads. All are warnings. */
+export function lintDefinition(definition: Definition, config: Config): Diagnostic[] {
+  return [...toolFindings(definition, config), ...powerFindings(definition), ...referenceFindings(definition, config)]
+    .map(([field, code, message, fix]) => (
+      { path: definition.path, line: definition.lines[field] ?? 1, severity: "warning", code, message, fix }
+    ));
+}
+
+function* toolFindings({ tools, disallowedTools, mcpServers }: Definition, config: Config): Generator<Finding> {
+  const servers = [...config.mcpServers, ...mcpServers.filter((s) => s.inline).map((s) => s.name)];
+  const isKnown = ({ tool }: Rule): boolean =>
+    ["*", "mcp__*", OUTPUT_TOOL, ...BUILT_IN_NAMES].includes(tool) ||
+    servers.some((server) => `${tool}__`.toLowerCase().startsWith(`${mcpName(server)}__`.toLowerCase()));
+  for (const [field, rules] of [["tools", tools ?? []], ["disallowedTools", disallowedTools]] as const) {
+    for (const { tool } of rules.filter((rule) => !isKnown(rule))) {
+      const meant = closest(tool, BUILT_IN_NAMES);
+      if (isMcpName(tool)) {
+        yield [field, "unknown-server", `${tool} is not of any configured MCP server`, "add the server to .mcp.json"];
+      } else {yield [
+          field,
+          "unknown-tool",
+          `${quote(tool)} is not a tool`,
+          meant ? `did you mean ${meant}?` : "remove it",
+        ];}
+    }
+  }
+  if (tools?.length && !tools.some((rule) => isKnown(rule) && !removes(disallowedTools, rule.tool))) {
+    yield [
+      "tools",
+      "no-tools",
+      "nothing in the list is usable, so this agent runs with no tools",
+      "list Read, Grep or another tool",
+    ];
+  }
+  for (const { tool } of tools ?? []) {
+    if (Object.hasOwn(SERVER_TOOLS, tool) && !config.policy.allow.some((rule) => rule.tool === tool)) {
+      yield [
+        "tools",
+        "server-tool",
+        `${tool} is offered only when an allow rule names it`,
+        "add it to permissions.allow",
+      ];
+    }
+  }
+}
+
+function* powerFindings(definition: Definition): Generator<Finding> {
+  const { name, tools, disallowedTools, permissionMode } = definition;
+  const writers = [...WRITE_TOOLS, "Bash"].filter((tool) =>
+    !removes(disallowedTools, tool) &&
+    (!tools || removes(tools, tool) || (tool !== "Bash" && tools.some((rule) => rule.tool === tool)))
+  );
+  if (/review|audit|critic|judge/i.test(name) && writers.length) {
+    yield [
+      "tools",
+      "reviewer-can-write",
+      `this reviewer can change files with ${writers.join(", ")}`,
+      "write tools: Read, Grep, Glob",
+    ];
+  }
+  if (permissionMode === "acceptEdits") {
+    yield [
+      "permissionMode",
+      "widens-mode",
+      "permissionMode acceptEdits lets this agent write when its parent may not",
+      "use an Edit(path) allow rule",
+    ];
+  }
+  if (permissionMode === "bypassPermissions") {
+    yield [
+      "permissionMode",
+      "widens-mode",
+      "permissionMode bypassPermissions is never granted by a definition",
+      "remove it",
+    ];
+  }
+  if (definition.ephemeral && definition.isolation) {
+    yield [
+      "isolation",
+      "ephemeral",
+      "an ephemeral agent cannot have a worktree, so every spawn is refused",
+      "remove one of the two",
+    ];
+  }
+  if (definition.ephemeral && definition.background) {
+    yield ["background", "ephemeral", "an ephemeral agent always runs in the foreground", "remove background"];
+  }
+}
+
+function* referenceFindings({ skills, mcpServers, model, body }: Definition, config: Config): Generator<Finding> {
+  for (const name of skills.filter((name) => !config.skills.some((skill) => skill.names.includes(name)))) {
+    yield ["skills", "unknown-skill", `there is no skill ${name}`, `add .claude/skills/${name}/SKILL.md`];
+  }
+  for (const { name } of mcpServers.filter((server) => !server.inline && !config.mcpServers.includes(server.name))) {
+    yield ["mcpServers", "unknown-server", `there is no MCP server ${name}`, "add it to .mcp.json"];
+  }
+  const { models } = config;
+  if (!inherits(model) && !factsOf(models.prices, resolveRoute(model, undefined, models).model)) {
+    const meant = closest(model, Object.keys({ ...models.defaults, ...models.aliases }));
+    yield [
+      "model",
+      "unknown-model",
+      `${quote(model)} is no alias and has no price`,
+      meant ? `did you mean ${meant}?` : "add it to deputy.prices",
+    ];
+  }
+  if (!body) {
+    yield [
+      "name",
+      "no-body",
+      "the body is empty, so this agent has no instructions",
+      "write them below the frontmatter",
+    ];
+  }
+}

@@ -1,0 +1,175 @@
+import { basename } from "node:path";
+import { type Document, isFields, type KeyPath, quote } from "../data.ts";
+import { type Diagnostic, isError } from "../diagnostic.ts";
+import type { HookHome } from "../hooks/config.ts";
+import { type Rule, ruleText } from "../permissions/rule.ts";
+import type { ServerConfig } from "../settings/mcp.ts";
+import { problemIn } from "../shape.ts";
+import { closest } from "../spelling.ts";
+import { strayMarker } from "./actor_contract.ts";
+import {
+  blankDefinition,
+  type Definition,
+  FIELD_NAMES,
+  fieldMeant,
+  type FieldName,
+  type Source,
+} from "./definition.ts";
+import { type FieldContext, READERS } from "./fields.ts";
+import { type Entry, splitFrontmatter } from "./frontmatter.ts";
+
+/** Where a definition comes from. */
+export interface Origin extends HookHome {
+  path: string;
+  source?: Source;
+  plugin?: string;
+}
+
+export interface ParsedDefinition {
+  /** Absent when the file is skipped or has an error; `diagnostics` says why. */
+  definition?: Definition;
+  diagnostics: Diagnostic[];
+  /** Inline MCP servers. They may hold secrets, so they stay out of the definition. */
+  servers: Record<string, ServerConfig>;
+  /** Set when `outputSchema` is a path. */
+  schemaPath?: string;
+}
+
+const RESERVED = ["fork", "general-purpose"];
+
+/** Reads an agent file the way its author meant it. Never throws. */
+export function parseDefinition(text: string, origin: Origin): ParsedDefinition {
+  const reading = new Reading(basename(origin.path).replace(/\.md$/i, ""), origin);
+  const { entries, body, bodyLine, unclosed } = splitFrontmatter(text);
+  if (unclosed) {
+    reading.report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed", "end it with ---");
+    return reading.parsed;
+  }
+  if (!entries) {
+    reading.report("warning", 1, "no-frontmatter", "there is no frontmatter, so this agent has all its parent's tools");
+  }
+  for (const entry of entries ?? []) reading.read(entry);
+  if (entries && !reading.definition.description) {
+    reading.report("warning", 1, "no-description", "there is no description", "say when to delegate to this agent");
+  }
+  return reading.finish(body, bodyLine);
+}
+
+/** Reads `--agents`: the same fields by agent name, with the body in `prompt`. */
+export function parseAgentsTable(document: Document): ParsedDefinition[] {
+  if (!isFields(document.value)) throw problemIn(document, { at: [], message: "must map agent names to definitions" });
+  return Object.entries(document.value).map(([name, fields]) => {
+    if (!isFields(fields)) {
+      throw problemIn(document, { at: [name], message: `must be an object, not ${quote(fields)}` });
+    }
+    const reading = new Reading(name, { path: document.path, source: "flag" });
+    const line = document.lineOf([name]);
+    for (const [key, value] of Object.entries(fields)) {
+      const lineOf = (at: KeyPath): number => document.lineOf([name, key, ...at]);
+      if (key !== "name" && value !== undefined) reading.read({ key, value, line: lineOf([]), lineOf });
+    }
+    const prompt = Object.entries(fields).find(([key]) => key.toLowerCase() === "prompt")?.[1];
+    if (!reading.definition.description) reading.report("error", line, "no-description", `${name} needs a description`);
+    if (typeof prompt !== "string") reading.report("error", line, "no-prompt", `${name} needs a prompt, as text`);
+    return reading.finish(typeof prompt === "string" ? prompt : "", line);
+  });
+}
+
+class Reading {
+  readonly definition: Definition;
+  readonly parsed: ParsedDefinition = { diagnostics: [], servers: {} };
+
+  constructor(name: string, private readonly origin: Origin) {
+    this.definition = blankDefinition(name, origin.source ?? "project", origin.path);
+  }
+
+  report(severity: Diagnostic["severity"], line: number, code: string, message: string, fix?: string): undefined {
+    this.parsed.diagnostics.push({ path: this.origin.path, line, severity, code, message, ...fix && { fix } });
+  }
+
+  read(entry: Entry): void {
+    const { key, line, value } = entry;
+    const field = fieldMeant(key);
+    if (!key) return this.report("warning", line, "stray-text", `this line ${entry.error}, so it is ignored`);
+    if (!field) {
+      const meant = key.length > 4 && closest(key, FIELD_NAMES);
+      return meant
+        ? this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`)
+        : undefined;
+    }
+    if (field.toLowerCase() !== key.toLowerCase()) {
+      return this.report("error", line, "misspelt-field", `${key} is not a field`, `write ${field}`);
+    }
+    if (entry.error) return this.report("error", line, "bad-value", `${field} ${entry.error}`);
+    const isBlank = value === null || value === "";
+    if (isBlank && field !== "tools") return;
+    const read = READERS[field](isBlank ? [] : value, this.contextFor(field, entry));
+    this.set(field, read, line);
+  }
+
+  private contextFor(field: FieldName, entry: Entry): FieldContext {
+    const { path, projectDir, pluginDir } = this.origin;
+    const lineOf = (at: KeyPath): number => (at.length ? entry.lineOf?.(at) : undefined) ?? entry.line;
+    const about = (at: KeyPath, message: string): string => `${[field, ...at].join(".")} ${message}`;
+    return {
+      home: { projectDir, pluginDir },
+      servers: this.parsed.servers,
+      setSchemaPath: (schemaPath) => this.parsed.schemaPath = schemaPath,
+      origin: (at = []) => `${path}:${lineOf(at)}`,
+      error: (message, at = []) => this.report("error", lineOf(at), "bad-value", about(at, message)),
+      warn: (code, message, at = []) => this.report("warning", lineOf(at), code, about(at, message)),
+    };
+  }
+
+  /** A field given twice keeps the restrictions of both. */
+  private set(field: FieldName, value: unknown, line: number): void {
+    const { definition } = this;
+    const earlier = definition.lines[field];
+    if (earlier !== undefined) {
+      const severity = ["permissionMode", "maxTurns", "outputSchema"].includes(field) ? "error" : "warning";
+      this.report(severity, line, "duplicate-key", `${field} is also set on line ${earlier}`, "keep one");
+      if (field === "tools") value = common(definition.tools ?? [], value as Rule[] | undefined ?? []);
+      if (field === "disallowedTools" || field === "hooks") value = [definition[field], value ?? []].flat();
+    }
+    definition.lines[field] = line;
+    if (value !== undefined && value !== "") Object.assign(definition, { [field]: value });
+  }
+
+  finish(body: string, bodyLine: number): ParsedDefinition {
+    const { definition, parsed, origin } = this;
+    const line = definition.lines.name ?? 1;
+    const stray = strayMarker(body);
+    if (stray !== undefined) {
+      const fix = "pair each actor-contract:start with an actor-contract:end";
+      this.report("error", bodyLine + stray, "actor-contract", "the actor-contract block is unclosed", fix);
+    }
+    if (definition.name.includes(":")) {
+      this.report(
+        "warning",
+        line,
+        "bad-name",
+        `${quote(definition.name)} is skipped: only plugins' agents have ":" in their names`,
+        "rename it",
+      );
+      return parsed;
+    }
+    if (!origin.plugin && RESERVED.includes(definition.name.toLowerCase())) {
+      this.report(
+        "warning",
+        line,
+        "reserved-name",
+        `${definition.name} is a reserved type, so this agent is unreachable`,
+        "rename it",
+      );
+    }
+    if (parsed.diagnostics.some(isError)) return parsed;
+    const name = origin.plugin ? `${origin.plugin}:${definition.name}` : definition.name;
+    return { ...parsed, definition: { ...definition, name, body: body.trim() } };
+  }
+}
+
+function common(a: Rule[], b: Rule[]): Rule[] {
+  const inside = (rules: Rule[], others: Rule[]): Rule[] =>
+    rules.filter((rule) => others.some((other) => ["*", rule.tool, ruleText(rule)].includes(ruleText(other))));
+  return [...new Map([...inside(a, b), ...inside(b, a)].map((rule) => [ruleText(rule), rule])).values()];
+}

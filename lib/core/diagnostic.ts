@@ -1,0 +1,18 @@
+/** Something wrong or surprising in a user's file. */
+export interface Diagnostic {
+  path: string;
+  line: number;
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  fix?: string;
+}
+
+/** A compiler-style line: `PATH:LINE: severity: message`, then the fix. */
+export function formatDiagnostic({ path, line, severity, message, fix }: Diagnostic): string {
+  return `${path}:${line}: ${severity}: ${message}${fix ? `; ${fix}` : ""}`;
+}
+
+export function isError(diagnostic: Diagnostic): boolean {
+  return diagnostic.severity === "error";
+}

@@ -1,0 +1,137 @@
+import type { Fields } from "./data.ts";
+import type { Hook } from "./hooks/config.ts";
+import type { HookOutcome } from "./hooks/verdict.ts";
+import type { Block, Message } from "./messages.ts";
+import type { Effort } from "./models/route.ts";
+import type { ReportedUsage } from "./models/usage.ts";
+import type { Probe } from "./permissions/decide_shell.ts";
+import type { PathPattern } from "./permissions/paths.ts";
+import type { Located } from "./permissions/scope.ts";
+import type { ServerRef } from "./settings/mcp.ts";
+import type { ExternalTool, WireTool } from "./tools/specs.ts";
+
+export interface ModelRequest {
+  agent: { id: string; type: string };
+  /** How many requests this agent has made before in this run, failed ones included. */
+  sequence: number;
+  provider: string;
+  model: string;
+  maxTokens: number;
+  effort?: Effort;
+  thinking: boolean;
+  system: string;
+  tools: readonly WireTool[];
+  /** The session only ever appends to one such array; to change a message it makes a new array. */
+  messages: readonly Message[];
+}
+
+export interface Reply {
+  id: string;
+  model: string;
+  content: Block[];
+  stop_reason: string | null;
+  stop_details?: { explanation?: string } | null;
+  usage: ReportedUsage;
+}
+
+export interface ModelFailure {
+  message: string;
+  retryable: boolean;
+  status?: number;
+  retryAfterMs?: number;
+  /** What the provider had counted before the stream broke, and how many bytes of output had come. */
+  usage?: ReportedUsage;
+  receivedBytes?: number;
+  /** deputy gave up on a request that the provider may still be answering. */
+  abandoned?: boolean;
+}
+
+export interface ToolRequest {
+  tool: string;
+  input: Fields;
+  /** The agent's workspace. */
+  cwd: string;
+  /** It changes nothing, so it may run again after a crash. */
+  readOnly: boolean;
+  /** For a file tool: the real path that was approved. For Bash: where it starts. */
+  target?: string;
+  /** For a search: the files to leave out. */
+  hide?: PathPattern[];
+  mcp?: ExternalTool["mcp"];
+}
+
+export interface ToolOutcome {
+  text: string;
+  isError?: boolean;
+  /** Where a shell command ended, if it moved. */
+  dir?: string;
+}
+
+export interface Worktree {
+  path: string;
+  branch: string;
+  /** The commit that it was made from. */
+  base: string;
+  /** The main work tree of the repository. */
+  mainRoot: string;
+}
+
+/** Everything that a session can ask of the world, and what comes back. Failures are outcomes. */
+export interface Effects {
+  model: { request: ModelRequest; outcome: { reply: Reply } | { failure: ModelFailure } };
+  tool: { request: ToolRequest; outcome: ToolOutcome | { lost: true } };
+  locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
+  hook: { request: { hook: Hook; input: Fields; cwd: string }; outcome: HookOutcome };
+  approval: {
+    request: { tool: string; input: Fields; agentId: string; reason: string };
+    outcome: { allowed: boolean; message?: string; updatedInput?: Fields };
+  };
+  timer: { request: { at: number }; outcome: Record<string, never> };
+  mount: {
+    request: { servers: ServerRef[] };
+    outcome: { tools: ExternalTool[]; failed: { name: string; cause: string }[] };
+  };
+  unmount: { request: { servers: ServerRef[] }; outcome: Record<string, never> };
+  openWorktree: { request: { name: string; from: string; base?: string }; outcome: Worktree };
+  closeWorktree: { request: { worktree: Worktree }; outcome: { kept: boolean; patch?: string; doubt?: string } };
+  /** The length of each file on its longer side of the change; null when it is on neither. */
+  countLines: { request: { files: string[]; base?: string }; outcome: { lines: (number | null)[] } };
+  manual: { request: Record<never, never>; outcome: { text: string } };
+}
+
+export type EffectKind = keyof Effects;
+export type Request<K extends EffectKind = EffectKind> = { [P in K]: { kind: P } & Effects[P]["request"] }[K];
+
+/** Any effect may be cancelled, or meet a fault that it has no outcome of its own for. */
+export type Outcome<K extends EffectKind = EffectKind> = Effects[K]["outcome"] | { cancelled: true } | {
+  fault: string;
+};
+
+/** What enters a session unasked. */
+export type Input =
+  | { type: "signal"; signal: "SIGINT" | "SIGTERM" | "SIGHUP" }
+  | { type: "fault"; message: string }
+  | { type: "background" }
+  | { type: "send" | "stop" | "release"; ticket: string; agent: string; message?: string }
+  | { type: "resume" };
+
+/** A session's only way out. Session code awaits nothing that does not come from here. */
+export interface Gate {
+  /** Gets exactly one outcome, even when `signal` aborts. `key` is unique in the run. */
+  ask<K extends EffectKind>(key: string, request: Request<K> & { kind: K }, signal?: AbortSignal): Promise<Outcome<K>>;
+  /** Loads code. Nothing else is delivered meanwhile, so the time that it takes changes nothing. */
+  load<T>(importer: () => Promise<T>): Promise<T>;
+  /** Logical time: that of the last delivery. */
+  now(): number;
+  onInput(handler: (input: Input) => void): void;
+}
+
+/** One finished effect or outside input, with its logical time. */
+export type Arrival = { at: number; key: string; outcome: Outcome } | { at: number; input: Input };
+
+/** What performs effects. They may overlap; only their arrivals are put in order. */
+export interface World {
+  start(key: string, request: Request, signal?: AbortSignal): void;
+  inject(input: Input): void;
+  next(): Promise<Arrival>;
+}

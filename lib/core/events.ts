@@ -1,0 +1,136 @@
+import type { Fields } from "./data.ts";
+import type { Block } from "./messages.ts";
+import type { ReportedUsage, Usage } from "./models/usage.ts";
+import type { ReviewSummary } from "./review/job.ts";
+
+export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
+
+export const EXIT = {
+  success: 0,
+  blocked: 1,
+  badInput: 2,
+  untrusted: 3,
+  limit: 4,
+  providerFatal: 5,
+  providerPassing: 6,
+  diverged: 7,
+  SIGHUP: 129,
+  SIGINT: 130,
+  SIGTERM: 143,
+} as const;
+
+export type Subtype =
+  | "success"
+  | "error_during_execution"
+  | "error_max_structured_output_retries"
+  | "error_max_turns"
+  | "error_max_budget_usd"
+  | "error_timeout";
+
+/** One row of the ledger. */
+export interface AgentRow {
+  agent_id: string;
+  agent_type: string;
+  parent_id: string | null;
+  model: string | null;
+  status: AgentStatus;
+  turns: number;
+  cost_usd: number;
+  usage: Usage;
+  /** The kinds of imitated control text that were defused in its reports. */
+  flags?: string[];
+  error?: string;
+  /** Set when its worktree was kept. `doubt` says why it could not be proven clean. */
+  worktree?: { path: string; patch?: string; doubt?: string };
+}
+
+export interface Denial {
+  tool_name: string;
+  tool_use_id: string;
+  tool_input: unknown;
+  agent_id: string;
+  reason: string;
+}
+
+export interface ModelUsage {
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadInputTokens: number;
+  cacheCreationInputTokens: number;
+  webSearchRequests: number;
+  costUSD: number;
+  contextWindow: number;
+  maxOutputTokens: number;
+  costBasis: "list" | "unknown";
+}
+
+interface Stamped {
+  session_id: string;
+  uuid: string;
+}
+
+/** The one result of a run. */
+export interface Result extends Stamped {
+  type: "result";
+  subtype: Subtype;
+  is_error: boolean;
+  exit_code: number;
+  terminal_reason: string;
+  duration_ms: number;
+  duration_api_ms: number;
+  num_turns: number;
+  stop_reason: string | null;
+  result?: string;
+  structured_output?: unknown;
+  errors?: string[];
+  api_error_status?: number;
+  /** Present when the model's turns came from a script. */
+  scripted?: true;
+  total_cost_usd: number;
+  /** The main agent's only. */
+  usage: Usage;
+  modelUsage: Record<string, ModelUsage>;
+  permission_denials: Denial[];
+  agents: AgentRow[];
+  review?: ReviewSummary;
+}
+
+export interface MessageEvent extends Stamped {
+  type: "assistant" | "user";
+  message:
+    & { role: "assistant" | "user"; content: Block[]; id?: string; model?: string; usage?: ReportedUsage }
+    & Fields;
+  parent_tool_use_id: string | null;
+  agent_id: string;
+  subagent_type?: string;
+}
+
+export interface SystemEvent extends Stamped, Fields {
+  type: "system";
+  subtype: "init" | "task_started" | "task_updated" | "task_notification" | "permission_denied" | "api_retry";
+}
+
+/** A line of `stream-json`. */
+export type StreamEvent = SystemEvent | MessageEvent | Result;
+
+/** How an agent is doing, for a display. */
+export interface Progress {
+  id: string;
+  type: string;
+  model: string;
+  status: AgentStatus | "running";
+  turns: number;
+  costUsd: number;
+}
+
+/** What a session tells its operator. None of it is part of stdout. */
+export type Notice =
+  | { kind: "warning"; text: string }
+  | { kind: "started" | "turn" | "settled"; agent: Progress }
+  | { kind: "answer"; ticket: string; text: string; isError: boolean };
+
+/** Hears a session. It is never awaited. */
+export interface Listener {
+  event?(event: StreamEvent): void;
+  notice?(notice: Notice): void;
+}

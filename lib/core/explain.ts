@@ -1,0 +1,132 @@
+import { BadInput } from "./bad_input.ts";
+import type { Config } from "./config.ts";
+import { type FieldName, placeOf } from "./definitions/definition.ts";
+import { chooseLane, resolveDispatch } from "./dispatch.ts";
+import { aliasChain, inherits } from "./models/route.ts";
+import { childMode } from "./permissions/mode.ts";
+import { ruleText } from "./permissions/rule.ts";
+import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
+import type { Options } from "./start.ts";
+import { systemPrompt } from "./system_prompt.ts";
+import { isMcpName } from "./tools/names.ts";
+import { registerTools } from "./tools/registry.ts";
+import { sanitizeTools } from "./tools/sanitize.ts";
+import { speaker } from "./wording.ts";
+
+/** A value, and the file and line, flag or default that decided it. */
+export interface Decided {
+  value: string | number | string[] | null;
+  from: string;
+}
+
+export type Explanation = { type: string; decisions: Record<string, Decided>; system_prompt: string };
+
+/** What the main agent's spawn of `type` would get. MCP servers are not started, so their tools are shown as written. */
+export function explain(type: string, options: Options, config: Config, cwd: string): Explanation {
+  const say = speaker();
+  const dispatch = resolveDispatch(type, config.definitions);
+  if (dispatch.kind === "unknown") {
+    const hint = dispatch.wantsScope ? say("scopeHint", { ids: dispatch.scopedIds.join(", ") }) : "";
+    throw new BadInput(say("unknownType", { type, types: dispatch.available.join(", ") }) + hint);
+  }
+  const { definition } = dispatch;
+  const { policy, limits, origins } = config;
+  const field = (name: FieldName, otherwise = "default"): string => {
+    if (!definition || definition[name] == null) return otherwise;
+    return definition.lines[name]
+      ? placeOf(definition, name)
+      : definition.source === "bundled"
+      ? definition.path
+      : otherwise;
+  };
+  const setting = (name: string, value: number): Decided => ({ value, from: origins[name] ?? `default of ${name}` });
+
+  const main = mainProfile(undefined, options, config, say);
+  const profile = childProfile(dispatch, { id: "0.1" }, main, config, say);
+  const registry = registerTools(config, options.tools, []);
+  const { view, dropped } = sanitizeTools(definition ?? { tools: null, disallowedTools: [] }, {
+    ...registry,
+    only: [],
+    denied: [],
+  }, registry);
+  view.names = view.names.filter((name) => name !== "ToolSearch" && (name !== "Agent" || limits.depth > 1));
+  const lane = chooseLane(definition, {}, config.features);
+  const laneFrom = {
+    ephemeral: field("ephemeral", "its name"),
+    pin: field("background"),
+    setting: origins["deputy.backgroundByDefault"]!,
+    call: "",
+    default: "default",
+  };
+  const parentMode = options.permissionMode ?? policy.defaultMode ?? "default";
+  const mode = childMode(parentMode, profile.mode);
+  const mainModel = options.model ?? config.mainModel ?? "sonnet";
+  const modelFrom = [
+    inherits(definition?.model)
+      ? `the parent's (${options.model ? "--model" : origins.model ?? "default"})`
+      : field("model"),
+    ...aliasChain(inherits(definition?.model) ? mainModel : definition!.model!, config.models).map(({ origin }) =>
+      `alias from ${origin}`
+    ),
+  ];
+  const rules = (list: typeof policy.deny): Decided => ({
+    value: list.map(ruleText),
+    from: [...new Set(list.map(({ origin }) => origin))].join(", ") || "none",
+  });
+  const hooks = [...policy.hooks, ...profile.hooks];
+
+  const decisions: Record<string, Decided> = {
+    dispatch: { value: dispatch.kind, from: definition ? placeOf(definition, "name") : "a reserved type" },
+    lane: "lane" in lane
+      ? { value: lane.lane, from: laneFrom[lane.because] }
+      : { value: "refused", from: field("isolation") },
+    model: { value: profile.route.model, from: modelFrom.join(", ") },
+    provider: { value: profile.route.provider, from: "the model" },
+    effort: { value: profile.route.effort ?? null, from: field("effort", options.effort ? "--effort" : "the model") },
+    tools: {
+      value: view.names.flatMap((name) =>
+        view.only.some(({ tool }) => tool === name) ? view.only.filter(({ tool }) => tool === name).map(ruleText) : name
+      ),
+      from: field("tools", "the parent's"),
+    },
+    mcp_tools: {
+      value: dropped.filter(({ tool }) => isMcpName(tool)).map(ruleText),
+      from: `${field("tools")}, if their servers start`,
+    },
+    dropped_tools: { value: dropped.filter(({ tool }) => !isMcpName(tool)).map(ruleText), from: field("tools") },
+    denied: rules([...policy.deny, ...view.denied]),
+    mode: {
+      value: mode,
+      from: mode !== parentMode
+        ? field("permissionMode")
+        : `the parent's (${
+          options.permissionMode ? "--permission-mode" : origins["permissions.defaultMode"] ?? "default"
+        })`,
+    },
+    hooks: { value: hooks.map(({ event }) => event), from: hooks.map(({ origin }) => origin).join(", ") || "none" },
+    isolation: { value: profile.isolated ? "worktree" : null, from: field("isolation") },
+    max_turns: { value: profile.maxTurns ?? null, from: field("maxTurns") },
+    max_tokens: { value: profile.route.maxTokens, from: origins.CLAUDE_CODE_MAX_OUTPUT_TOKENS ?? "the model" },
+    ...profile.ttlMs === undefined
+      ? {
+        auto_release_ms: {
+          value: profile.autoReleaseMs ??
+            IDLE_MS["lane" in lane && lane.lane === "background" ? "background" : "foreground"],
+          from: field("autoReleaseMs"),
+        },
+      }
+      : { ttl_ms: { value: profile.ttlMs, from: field("ephemeralTtlMs") } },
+    max_depth: setting("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", limits.depth),
+    max_concurrent: setting("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", limits.concurrent),
+    max_live: setting("deputy.maxLiveAgents", limits.live),
+    max_spawns: setting("deputy.maxSpawns", limits.spawns),
+  };
+  const place = profile.isolated
+    ? { workspace: `${cwd}/.claude/worktrees/subagent-ID`, branch: "worktree-subagent-ID" }
+    : { workspace: cwd };
+  return {
+    type: dispatch.type,
+    decisions,
+    system_prompt: systemPrompt(profile, view, { isChild: true, ...place }, config, say),
+  };
+}

@@ -1,0 +1,99 @@
+import { type Fields, isFields } from "../data.ts";
+import type { Say } from "../wording.ts";
+import type { Hook } from "./config.ts";
+
+/** How a hook ended, before any reading of it. */
+export type HookOutcome =
+  | { code: number; stdout: string; stderr: string }
+  | { timedOut: true }
+  | { cancelled: true }
+  | { lost: true };
+
+/** What the hooks of one event decided between them. */
+export interface HookVerdict {
+  /** Why the call, spawn, prompt or ending is refused. */
+  block?: string;
+  /** Why the agent must stop altogether. */
+  halt?: string;
+  permission?: { behavior: "allow" | "ask"; reason: string };
+  updatedInput?: Fields;
+  /** Text for the model. */
+  context: string[];
+  /** Failures of hooks that do not guard anything. */
+  warnings: string[];
+}
+
+const NOTHING: HookVerdict = { context: [], warnings: [] };
+
+/** Reads one outcome. A guard that gives no clear answer denies, unless `failOpen`. */
+export function readHook(hook: Hook, outcome: HookOutcome, failOpen: boolean, say: Say): HookVerdict {
+  const name = { event: hook.event, origin: hook.origin };
+  const isGuard = hook.event === "PreToolUse" || hook.event === "SubagentStart";
+  const blocked = (reason: unknown): HookVerdict => (
+    { ...NOTHING, block: say("hookBlocked", { ...name, reason: String(reason ?? "").trim() || say("hookNoReason") }) }
+  );
+  const broken = (cause: string): HookVerdict => {
+    const message = say("hookBroken", { ...name, cause });
+    return isGuard && !failOpen ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
+  };
+  if ("cancelled" in outcome) return NOTHING;
+  if ("lost" in outcome) return isGuard || hook.event.endsWith("Stop") ? blocked(say("hookLost")) : NOTHING;
+  if ("timedOut" in outcome) return broken(say("hookTimedOut", { seconds: hook.timeoutMs / 1000 }));
+
+  const stdout = outcome.stdout.trim();
+  const output = jsonIn(stdout);
+  const specific = isFields(output?.hookSpecificOutput) ? output.hookSpecificOutput : {};
+  const decision = specific.permissionDecision ?? output?.permissionDecision ?? output?.decision ?? undefined;
+  const reason = specific.permissionDecisionReason ?? output?.permissionDecisionReason ?? output?.reason;
+  const halt = output?.continue === false ? { halt: blocked(output.stopReason ?? reason).block } : {};
+  if (outcome.code === 2) return { ...blocked(outcome.stderr.trim() || reason), ...halt };
+  if (["deny", "block", "defer"].includes(decision as string) || output?.decision === "block") {
+    return { ...blocked(reason), ...halt };
+  }
+  if (outcome.code !== 0) {
+    return broken(say("hookExited", { code: outcome.code, stderr: outcome.stderr.trim() }).trim());
+  }
+  if (!output) {
+    if (/^\s*(\{|\[\s*[{"])/m.test(stdout)) return broken(say("hookBadJson"));
+    const isContext = stdout && (hook.event === "SessionStart" || hook.event === "UserPromptSubmit");
+    return isContext ? { ...NOTHING, context: [stdout] } : NOTHING;
+  }
+  const { updatedInput, additionalContext } = specific;
+  const isWellFormed = [undefined, "allow", "approve", "ask"].includes(decision as string) &&
+    (updatedInput == null || isFields(updatedInput)) && isFields(output.hookSpecificOutput ?? {});
+  if (!isWellFormed) return broken(say("hookBadJson"));
+  const behavior = decision === "ask" ? "ask" : "allow";
+  const permission = {
+    behavior,
+    reason: say("hookDecided", { ...name, behavior, reason: String(reason ?? "") }).trim(),
+  } as const;
+  return {
+    ...halt,
+    ...decision !== undefined && { permission },
+    ...isFields(updatedInput) && { updatedInput },
+    context: typeof additionalContext === "string" && additionalContext.trim() ? [additionalContext] : [],
+    warnings: typeof output.systemMessage === "string" ? [output.systemMessage] : [],
+  };
+}
+
+function jsonIn(stdout: string): Fields | undefined {
+  try {
+    const value: unknown = JSON.parse(stdout);
+    return isFields(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Any refusal stands; a question beats an approval; the last rewrite of the input wins. */
+export function joinVerdicts(verdicts: readonly HookVerdict[]): HookVerdict {
+  const permissions = verdicts.flatMap((verdict) => verdict.permission ?? []);
+  return {
+    block: verdicts.flatMap((verdict) => verdict.block ?? []).join("\n") || undefined,
+    halt: verdicts.find((verdict) => verdict.halt)?.halt,
+    permission: permissions.find(({ behavior }) => behavior === "ask") ?? permissions[0],
+    updatedInput: verdicts.findLast((verdict) => verdict.updatedInput)?.updatedInput,
+    context: verdicts.flatMap((verdict) => verdict.context),
+    warnings: verdicts.flatMap((verdict) => verdict.warnings),
+  };
+}

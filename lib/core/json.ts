@@ -1,0 +1,52 @@
+import { parse, type ValueNode } from "npm:@humanwhocodes/momoa@3.3.15";
+import { BadInput, messageOf } from "./bad_input.ts";
+import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
+
+/** Parses strict JSON. A key given twice is refused, because the first value, perhaps a deny list, would be lost. */
+export function parseJson(text: string, path: string): Document {
+  let root: ValueNode;
+  try {
+    root = parse(text).body;
+  } catch (error) {
+    if (error instanceof RangeError) throw tooDeep(path);
+    const { line = 1 } = error as { line?: number };
+    const cause = text.trim() ? messageOf(error).replace(/\.? \(\d+:\d+\)$/, "") : "it is empty";
+    const hint = /,\s*[}\]]|^\s*\/[/*]/m.test(text) ? " (JSON has no comments and no trailing commas)" : "";
+    throw new BadInput(`${path}:${line}: not valid JSON: ${cause}${hint}`);
+  }
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch (error) {
+    throw new BadInput(`${path}:1: not valid JSON: ${messageOf(error)}`);
+  }
+  if (isTooDeep(value)) throw tooDeep(path);
+  refuseRepeatedKeys(root, path);
+  return { path, value, lineOf: (at) => lineOf(root, at) };
+}
+
+function tooDeep(path: string): BadInput {
+  return new BadInput(`${path}:1: nested more than ${MAX_NESTING} levels deep`);
+}
+
+function childrenOf(node: ValueNode): [string | number, ValueNode][] {
+  if (node.type === "Array") return node.elements.map(({ value }, index) => [index, value]);
+  if (node.type !== "Object") return [];
+  return node.members.map(({ name, value }) => [name.type === "String" ? name.value : name.name, value]);
+}
+
+function refuseRepeatedKeys(node: ValueNode, path: string): void {
+  const seen = new Set<string | number>();
+  for (const [key, child] of childrenOf(node)) {
+    if (seen.has(key)) throw new BadInput(`${path}:${child.loc.start.line}: "${key}" is given twice; join the two`);
+    seen.add(key);
+    refuseRepeatedKeys(child, path);
+  }
+}
+
+function lineOf(node: ValueNode, [key, ...rest]: KeyPath): number {
+  const child = node.type === "Array"
+    ? node.elements[Number(key)]?.value
+    : childrenOf(node).find(([name]) => name === key)?.[1];
+  return child ? lineOf(child, rest) : node.loc.start.line;
+}

@@ -1,0 +1,54 @@
+import type { Fields } from "./data.ts";
+
+export interface TextBlock {
+  type: "text";
+  text: string;
+}
+
+export interface ToolUse {
+  type: "tool_use";
+  id: string;
+  name: string;
+  input: unknown;
+}
+
+export interface ToolResult {
+  type: "tool_result";
+  tool_use_id: string;
+  content: string;
+  is_error?: true;
+}
+
+/** A content block of the Messages API. Kinds that deputy does not know are carried unchanged. */
+export type Block = TextBlock | ToolUse | ToolResult | ({ type: string } & Fields);
+
+export interface Message {
+  role: "user" | "assistant";
+  content: Block[];
+}
+
+export function text(value: string): TextBlock {
+  return { type: "text", text: value };
+}
+
+export function toolResult(id: string, content: string, isError: boolean): ToolResult {
+  return { type: "tool_result", tool_use_id: id, content, ...isError && { is_error: true } };
+}
+
+export function isText(block: Block): block is TextBlock {
+  return block.type === "text";
+}
+
+export function isToolUse(block: Block): block is ToolUse {
+  return block.type === "tool_use";
+}
+
+export function isToolResult(block: Block): block is ToolResult {
+  return block.type === "tool_result";
+}
+
+/** Neighbouring text blocks are one passage that citations split; anything between them starts a new line. */
+export function textOf(blocks: readonly Block[]): string {
+  return blocks.map((block, i) => isText(block) ? block.text : blocks[i - 1]?.type === "text" ? "\n" : "").join("")
+    .trim();
+}

@@ -1,0 +1,67 @@
+import ignore, { type Ignore } from "npm:ignore@7.0.18";
+import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import type { Rule } from "./rule.ts";
+
+/** The folders that give a path specifier its meaning. */
+export interface Places {
+  /** The agent's workspace: the session's directory, or its worktree. */
+  workspace: string;
+  session: string;
+  /** The root of the session's repository, which a worktree mirrors. */
+  root: string;
+  home: string;
+}
+
+/** A gitignore pattern and the folder that it is read from. */
+export interface PathPattern {
+  base: string;
+  glob: string;
+  /** A forbidding pattern ignores case, as some file systems do. */
+  forbids: boolean;
+  /** Paths under this folder are left to other patterns. */
+  except?: string;
+}
+
+/** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
+export function within(folder: string, path: string): string | undefined {
+  const rest = relative(folder, path).replaceAll(sep, "/");
+  return rest === ".." || rest.startsWith("../") || isAbsolute(rest) ? undefined : rest;
+}
+
+/** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
+export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
+  const specifier = rule.specifier ?? "//**";
+  const at = (base: string, glob: string, except?: string): PathPattern => {
+    for (; /^\/\.\.(\/|$)/.test(glob); glob = glob.slice(3)) base = dirname(base);
+    return { base, glob: glob.replace(/^\/?\.?$/, "/**"), forbids, ...except && { except } };
+  };
+  if (specifier.startsWith("//")) return [at("/", specifier.slice(1))];
+  if (/^~(\/|$)/.test(specifier)) return [at(places.home, specifier.slice(1))];
+  if (specifier.startsWith("/")) {
+    const anchor = rule.anchor ?? places.session;
+    const inRoot = places.workspace === places.session ? undefined : within(places.root, anchor);
+    const own = inRoot === undefined ? anchor : resolve(places.workspace, inRoot);
+    return [...new Set(forbids ? [own, anchor, places.workspace, "/"] : [own])].map((base) => at(base, specifier));
+  }
+  const glob = specifier.replace(/^\.\//, "");
+  if (!forbids) return [at(places.workspace, /^[^/]*\*[^/]*$/.test(specifier) ? `**/${glob}` : `/${glob}`)];
+  const bases = [...new Set([places.workspace, places.session, places.root])];
+  if (/^\.{0,2}$|^\.\.\//.test(glob)) return bases.map((base) => at(base, `/${glob}`));
+  // The folders above a workspace must not match: `Read(build/**)` is not about a checkout in /build.
+  const own = places.workspace === places.session ? places.root : places.workspace;
+  const outside = at("/", `**/${glob}`, places.root);
+  return [at(own, `**/${glob}`), ...own === places.root ? [] : [at(places.root, `**/${glob}`, own)], outside];
+}
+
+const compiled = new Map<string, Ignore>();
+
+/** Whether one of `patterns` covers the absolute `path`, or a folder above it. */
+export function covers(patterns: readonly PathPattern[], path: string): boolean {
+  return patterns.some(({ base, glob, forbids, except }) => {
+    const rest = within(base, path);
+    if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;
+    const key = `${forbids}${glob}`;
+    if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add([glob]));
+    return compiled.get(key)!.ignores(rest);
+  });
+}

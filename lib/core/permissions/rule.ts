@@ -1,0 +1,81 @@
+import { canonicalName, isMcpName } from "../tools/names.ts";
+
+/** A permission rule, or an entry of a tool list: `Tool` or `Tool(specifier)`. */
+export interface Rule {
+  tool: string;
+  specifier?: string;
+  /** The file and line, or the flag, that it came from. */
+  origin: string;
+  /** The folder at which a path specifier that starts with one `/` is anchored. Default: the session's. */
+  anchor?: string;
+}
+
+const TAKES_NO_SPECIFIER = /^(\*|WebSearch|ToolSearch|SendMessage|TaskStop|ListAgents|ReleaseAgent|handoff_...)$/;
+
+export function ruleText({ tool, specifier }: Rule): string {
+  return specifier === undefined ? tool : `${tool}(${specifier})`;
+}
+
+/** Parses one rule in Claude Code's syntax. Never throws. */
+export function parseRule(text: string, origin = "a rule", anchor?: string): Rule | { error: string } {
+  const match = /^([\w.:/@-]+\*?|\*)(?:\((.*)\))?$/s.exec(text.trim());
+  if (!match) return { error: "is not a rule: write Tool or Tool(specifier), one to an entry" };
+  const tool = canonicalName(match[1]!);
+  const specifier = match[2]?.trim();
+  if (specifier === undefined || specifier === "*") return { tool, origin };
+  const error = specifierError(tool, specifier);
+  return error ? { error } : { tool, specifier, origin, ...anchor && { anchor } };
+}
+
+function specifierError(tool: string, specifier: string): string | undefined {
+  if (!specifier) return `has empty parentheses: write ${tool} for the whole tool`;
+  if (!isBalanced(specifier)) return "has unbalanced parentheses";
+  if (isMcpName(tool) || TAKES_NO_SPECIFIER.test(tool)) return `has a specifier, and ${tool} takes none`;
+  if (tool === "WebFetch" && !/^domain:[\w*.-]+$/.test(specifier)) return "must be written WebFetch(domain:HOST)";
+  if (tool === "Bash" && specifier === ":*") return "names no command before :*";
+  return undefined;
+}
+
+const QUOTED = /\\.|'[^']*'|"[^"]*"/gs;
+
+function isBalanced(specifier: string): boolean {
+  let depth = 0;
+  for (const char of specifier.replace(QUOTED, "")) {
+    if (char === "(") depth++;
+    if (char === ")" && --depth < 0) return false;
+  }
+  return depth === 0;
+}
+
+/** Splits a list at the commas and spaces that stand outside parentheses. */
+export function splitRules(list: string): string[] {
+  const entries = [""];
+  let depth = 0;
+  for (const [token] of list.matchAll(/\\.|'[^'(,]*'|"[^"(,]*"|./gs)) {
+    if (token === "(") depth++;
+    if (token === ")") depth--;
+    if (depth === 0 && /^[\s,;]$/.test(token)) entries.push("");
+    else entries[entries.length - 1] += token;
+  }
+  return entries.filter(Boolean);
+}
+
+/** Whether `text` is `pattern` with any run of characters in place of each `*`. Takes no more than quadratic time. */
+export function matchesWildcard(pattern: string, text: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
+  const last = rest.pop();
+  if (last === undefined) return text === first;
+  if (!text.startsWith(first)) return false;
+  let at = first.length;
+  for (const piece of rest) {
+    const found = text.indexOf(piece, at);
+    if (found < 0) return false;
+    at = found + piece.length;
+  }
+  return text.length - last.length >= at && text.endsWith(last);
+}
+
+/** Whether a specifier such as `a, b` or `kit:*` lists `name`, in any case. */
+export function listsName(specifier: string, name: string): boolean {
+  return specifier.split(",").some((entry) => matchesWildcard(entry.trim().toLowerCase(), name.toLowerCase()));
+}

@@ -1,0 +1,99 @@
+import { resolve } from "node:path";
+import { namesTool } from "../tools/names.ts";
+import type { Say } from "../wording.ts";
+import type { Mode } from "./mode.ts";
+import { covers, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
+import { type Rule, ruleText } from "./rule.ts";
+
+/** Everything about an agent that a permission decision depends on. */
+export interface Scope extends Places {
+  mode: Mode;
+  allow: Rule[];
+  ask: Rule[];
+  /** The deny rules of the settings, and the patterns in the `disallowedTools` of the agent and its ancestors. */
+  deny: Rule[];
+  /** Patterns from the agent's `tools`. */
+  only: Rule[];
+  /** Where its next shell command starts. */
+  shellDir: string;
+  /** Further folders that count as its workspace. */
+  extraDirs: string[];
+  /** Folders that it may read without a rule, such as those of skills. */
+  readable: string[];
+  memoryDir?: string;
+  /** For an agent in a worktree: the trees that it must leave alone. */
+  fenced: string[];
+  say: Say;
+}
+
+export interface Decision {
+  behavior: "allow" | "ask" | "deny";
+  /** Names the rule, mode or hook behind the decision. */
+  reason: string;
+  rule?: Rule;
+}
+
+/** A path as the call gave it, and the file that it really names. */
+export interface Located {
+  path: string;
+  real: string;
+}
+
+/** Changing these could change what a later step is allowed to do. */
+const PROTECTED = /(^|\/)(\.git|\.claude|\.mcp\.json)(\/|$)/i;
+
+export function byRule(behavior: Decision["behavior"], rule: Rule, say: Say): Decision {
+  const key = ({ allow: "ruleAllows", ask: "ruleAsks", deny: "ruleDenies" } as const)[behavior];
+  return { behavior, rule, reason: say(key, { rule: ruleText(rule), origin: rule.origin }) };
+}
+
+/** The path rules among `rules` that are about one of `tools`. */
+export function pathRules(rules: readonly Rule[], tools: readonly string[]): Rule[] {
+  return rules.filter((rule) => rule.specifier !== undefined && tools.includes(rule.tool));
+}
+
+export function wholeToolRule(rules: readonly Rule[], tool: string): Rule | undefined {
+  return rules.find((rule) => rule.specifier === undefined && namesTool(rule.tool, tool));
+}
+
+/** The first of the path rules that forbids a file under either of its names, or all that a folder holds. */
+export function forbidding(rules: readonly Rule[], { path, real }: Located, scope: Scope): Rule | undefined {
+  const names = [real, resolve(path)].flatMap((name) => [name, `${name}/\0`]);
+  return rules.find((rule) => {
+    const patterns = patternsOf(rule, scope, true);
+    return names.some((name) => covers(patterns, name));
+  });
+}
+
+export function allowing(rules: readonly Rule[], { real }: Located, scope: Scope): Rule | undefined {
+  return rules.find((rule) => {
+    const patterns = patternsOf(rule, scope, false);
+    return covers(patterns, real) || (rule.specifier!.endsWith("/**") && covers(patterns, `${real}/\0`));
+  });
+}
+
+/** The files that a search by `tool` must leave out. */
+export function hiddenFrom(tool: string, scope: Scope): PathPattern[] {
+  return pathRules([...scope.deny, ...scope.ask], ["Read", tool]).flatMap((rule) => patternsOf(rule, scope, true));
+}
+
+function isUnder(folders: readonly (string | undefined)[], real: string): boolean {
+  return folders.some((folder) => folder !== undefined && within(folder, real) !== undefined);
+}
+
+export function isReadable({ real }: Located, scope: Scope): boolean {
+  return isUnder([scope.workspace, ...scope.extraDirs, ...scope.readable, scope.memoryDir], real);
+}
+
+export function isEditable({ real }: Located, scope: Scope): boolean {
+  const rest = [scope.workspace, ...scope.extraDirs].map((dir) => within(dir, real)).find((r) => r !== undefined);
+  return !!rest && !PROTECTED.test(rest);
+}
+
+export function isMemory({ real }: Located, scope: Scope): boolean {
+  return isUnder([scope.memoryDir], real);
+}
+
+export function isFenced({ real }: Located, scope: Scope): boolean {
+  return isUnder(scope.fenced, real) && within(scope.workspace, real) === undefined;
+}

@@ -1,0 +1,51 @@
+import { resolve } from "node:path";
+import { BadInput } from "../bad_input.ts";
+import { type Fields, quote } from "../data.ts";
+import { GENERAL } from "../dispatch.ts";
+import { canonicalName } from "../tools/names.ts";
+import { speaker } from "../wording.ts";
+import { decide } from "./decide.ts";
+import type { Mode } from "./mode.ts";
+import { parseRule, type Rule } from "./rule.ts";
+import type { Decision, Scope } from "./scope.ts";
+import { parseShell } from "./shell_parse.ts";
+
+export interface PermissionContext {
+  allow?: string[];
+  ask?: string[];
+  deny?: string[];
+  mode?: Mode;
+  /** An absolute path. Default: `/workspace`. */
+  workspace?: string;
+  home?: string;
+  /** Resolves symlinks. Default: there are none. Shell wildcards are not expanded. */
+  realPath?(path: string): string;
+}
+
+/** Decides a tool call as a session would, without touching a disk. Throws `BadInput` at a malformed rule. */
+export function decidePermission(call: { tool: string; input: Fields }, context: PermissionContext = {}): Decision {
+  const { mode = "default", workspace = "/workspace", home = "/home/user", realPath = resolve } = context;
+  const rules = (list: "allow" | "ask" | "deny"): Rule[] =>
+    (context[list] ?? []).map((text) => {
+      const rule = parseRule(text, list);
+      if ("error" in rule) throw new BadInput(`${list}: ${quote(text)} ${rule.error}`);
+      return rule;
+    });
+  const scope: Scope = {
+    ...{ mode, workspace, session: workspace, root: workspace, shellDir: workspace, home, say: speaker() },
+    ...{
+      allow: rules("allow"),
+      ask: rules("ask"),
+      deny: rules("deny"),
+      only: [],
+      extraDirs: [],
+      readable: [],
+      fenced: [],
+    },
+  };
+  const { input } = call;
+  const tool = canonicalName(call.tool);
+  const shell = tool === "Bash" ? parseShell(String(input.command)) : undefined;
+  const subject = String(input.subagent_type || input.skill || GENERAL);
+  return decide({ tool, input, shell, subject }, scope, ({ path }) => [{ path, real: realPath(path) }]);
+}

@@ -1,0 +1,71 @@
+import { BadInput } from "./bad_input.ts";
+import type { Config } from "./config.ts";
+import { quote } from "./data.ts";
+import { type Definition, placeOf } from "./definitions/definition.ts";
+import { resolveDispatch } from "./dispatch.ts";
+import { factsOf } from "./models/prices.ts";
+import { childRoute, inherits, type Route } from "./models/route.ts";
+import { mainProfile } from "./profile.ts";
+import { closest } from "./spelling.ts";
+import type { Start } from "./start.ts";
+import { serverTool } from "./tools/registry.ts";
+import { SERVER_TOOLS } from "./tools/specs.ts";
+import { speaker } from "./wording.ts";
+
+type Plan = Pick<Start, "job" | "options" | "config" | "earlier" | "sources">;
+
+/** The definition that a flag names. */
+export function definitionNamed(name: string, flag: string, { definitions }: Config, ref?: string): Definition {
+  const { definition } = { definition: undefined, ...resolveDispatch(name, definitions) };
+  if (definition) return definition;
+  const names = definitions.map((known) => known.name);
+  const meant = closest(name, names);
+  const hint = meant
+    ? `did you mean ${meant}?`
+    : `there are ${names.slice(0, 30).join(", ")}${names.length > 30 ? ", …" : ""}`;
+  throw new BadInput(
+    `${flag}: there is no agent ${quote(name)}${ref ? ` (the project's are read from ${ref})` : ""}; ${hint}`,
+  );
+}
+
+/** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that it is sure to use. */
+export function preflight({ job, options, config, earlier, sources: { configRef } }: Plan): Route[] {
+  const lead = options.agent === undefined ? undefined : definitionNamed(options.agent, "--agent", config, configRef);
+  if (job.kind === "prompt" && !job.prompt.trim() && (!lead?.initialPrompt || earlier.length)) {
+    throw new BadInput("there is no prompt: give it as an argument, or on stdin");
+  }
+  const main = mainProfile(lead, options, config, speaker()).route;
+  const routeOf = ({ model, effort }: Definition): Route => childRoute(model, effort, main, config.models);
+  for (const type of options.requireAgents) {
+    if (resolveDispatch(type, config.definitions).kind === "unknown") {
+      definitionNamed(type, "--require-agent", config, configRef);
+    }
+  }
+  if (config.policy.bypassDisabled && (options.permissionMode ?? config.policy.defaultMode) === "bypassPermissions") {
+    throw new BadInput(`${config.origins["permissions.disableBypassPermissionsMode"]}: bypassPermissions is disabled`);
+  }
+
+  let certain: Route[] = [];
+  if (job.kind === "prompt") certain = [main];
+  if (job.kind === "send") certain = earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
+  if (job.kind === "review") {
+    const routes = job.reviewers.map((name) => routeOf(definitionNamed(name, "--reviewers", config, configRef)));
+    certain = job.parts.length ? routes : [];
+  }
+  if (options.maxBudgetUsd === undefined) return certain;
+
+  const requirePrice = ({ model }: Route, place: string): void => {
+    if (factsOf(config.models.prices, model)) return;
+    throw new BadInput(`${place}: ${model} has no price, so --max-budget-usd cannot hold it; add it to deputy.prices`);
+  };
+  for (const route of certain) requirePrice(route, "--model");
+  if (job.kind === "review") return certain;
+  for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {
+    requirePrice(routeOf(definition), placeOf(definition, "model"));
+  }
+  const web = config.policy.allow.find(({ tool }) => Object.hasOwn(SERVER_TOOLS, tool) && serverTool(tool, config));
+  if (web) {
+    throw new BadInput(`${web.origin}: ${web.tool} runs inside the API, where --max-budget-usd cannot bound its cost`);
+  }
+  return certain;
+}

@@ -1,0 +1,133 @@
+import type { Config } from "./config.ts";
+import { lookUp } from "./data.ts";
+import { applyActorContract } from "./definitions/actor_contract.ts";
+import type { Definition } from "./definitions/definition.ts";
+import { GENERAL, isEphemeral, type Resolved } from "./dispatch.ts";
+import type { Worktree } from "./effects.ts";
+import type { AgentStatus } from "./events.ts";
+import type { Hook } from "./hooks/config.ts";
+import type { Block, Message } from "./messages.ts";
+import { childRoute, inherits, resolveRoute, type Route } from "./models/route.ts";
+import type { JsonSchema } from "./output.ts";
+import type { Mode } from "./permissions/mode.ts";
+import type { ServerRef } from "./settings/mcp.ts";
+import type { Options } from "./start.ts";
+import type { ToolView } from "./tools/sanitize.ts";
+import type { ExternalTool } from "./tools/specs.ts";
+import type { Say } from "./wording.ts";
+
+/** What an agent is. It is fixed at the spawn, and a later process that continues the agent keeps it. */
+export interface Profile {
+  type: string;
+  /** The body, then its skills and memory. */
+  persona: string;
+  instructions: string;
+  route: Route;
+  maxTurns?: number;
+  schema?: JsonSchema;
+  /** The mode that its definition asks for. The one that it gets also depends on its parent's. */
+  mode?: Mode;
+  /** From its own frontmatter and its ancestors'. */
+  hooks: Hook[];
+  /** Set for an ephemeral. */
+  ttlMs?: number;
+  autoReleaseMs?: number;
+  isolated: boolean;
+  memoryDir?: string;
+  /** The servers that live as long as it runs. */
+  servers: ServerRef[];
+}
+
+/** An agent as one run leaves it to the next. */
+export interface SavedAgent {
+  id: string;
+  profile: Profile;
+  tools: ToolView;
+  /** Tools of inline MCP servers, its ancestors' included. */
+  ownTools: ExternalTool[];
+  system: string;
+  history: Message[];
+  inbox: Block[];
+  status: AgentStatus;
+  spawned: number;
+  worktree?: Worktree;
+  /** How much longer it may stay idle; absent for no limit. At 0 it is released. */
+  idleLeftMs?: number;
+}
+
+export const DEFAULT_TTL_MS = 15 * 60_000;
+export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
+
+export function mainProfile(definition: Definition | undefined, options: Options, config: Config, say: Say): Profile {
+  const named = definition && !inherits(definition.model) ? definition.model : undefined;
+  const model = inherits(options.model) ? named ?? config.mainModel ?? "sonnet" : options.model;
+  const route = resolveRoute(model, options.effort ?? definition?.effort, config.models);
+  const own = definition ? fromDefinition(definition, route, "0", config, say) : { hooks: [], servers: [] };
+  const persona = options.systemPrompt ?? ("persona" in own ? own.persona : say("mainPersona"));
+  return {
+    ...own,
+    type: definition?.name ?? "main",
+    persona: [persona, options.appendSystemPrompt].filter(Boolean).join("\n\n"),
+    instructions: config.instructions,
+    route,
+    maxTurns: options.maxTurns ?? definition?.maxTurns,
+    schema: options.schema ?? definition?.outputSchema,
+    ttlMs: undefined,
+    isolated: false,
+  };
+}
+
+/** The profile of the child `id`. The call's `model` beats the definition's. */
+export function childProfile(
+  { kind, type, definition }: Resolved,
+  call: { id: string; model?: string; isolated?: boolean },
+  parent: Profile,
+  config: Config,
+  say: Say,
+): Profile {
+  const route = childRoute(call.model || definition?.model, definition?.effort, parent.route, config.models);
+  const getsInstructions = config.features.childInstructions && !definition?.omitClaudeMd;
+  const common = {
+    type,
+    route,
+    instructions: getsInstructions ? config.instructions : "",
+    isolated: !!(call.isolated || definition?.isolation),
+  };
+  // An agent's `Stop` hooks are about its own ending.
+  const inherited = parent.hooks.filter((hook) => hook.event !== "Stop");
+  if (definition) {
+    const own = fromDefinition(definition, route, call.id, config, say);
+    return { ...own, ...common, hooks: [...inherited, ...own.hooks] };
+  }
+  const plain = { ...common, hooks: inherited, servers: [] };
+  if (kind === GENERAL) return { ...plain, persona: say("generalPersona") };
+  return { ...plain, persona: parent.persona, instructions: parent.instructions, memoryDir: parent.memoryDir };
+}
+
+function fromDefinition(
+  definition: Definition,
+  route: Route,
+  owner: string,
+  config: Config,
+  say: Say,
+): Omit<Profile, "type" | "route" | "instructions" | "isolated"> {
+  const namedModel = inherits(definition.model) ? undefined : route.model;
+  const skills = definition.skills.flatMap((name) => config.skills.find((skill) => skill.names.includes(name)) ?? []);
+  const memory = lookUp(config.memories, definition.name);
+  return {
+    persona: [
+      applyActorContract(definition.body, namedModel, config.features.actorContractModels),
+      ...skills.map(({ names, dir, body }) => say("skill", { name: names[0]!, dir, body })),
+      memory && say("memory", memory).trim(),
+    ].filter(Boolean).join("\n\n"),
+    maxTurns: definition.maxTurns,
+    schema: definition.outputSchema,
+    mode: definition.permissionMode,
+    hooks: definition.hooks,
+    ttlMs: isEphemeral(definition) ? definition.ephemeralTtlMs ?? DEFAULT_TTL_MS : undefined,
+    autoReleaseMs: definition.autoReleaseMs,
+    memoryDir: memory?.dir,
+    servers: definition.mcpServers.filter(({ inline }) => inline)
+      .map(({ name }) => ({ name, inline: { definition: definition.name, owner } })),
+  };
+}

@@ -1,0 +1,44 @@
+import { type Fields, isFields } from "./data.ts";
+
+const SHORTEST_SECRET = 8;
+const SECRET_NAME = /(?:^|_)(?:TOKEN|SECRET|PASSWORD|KEY)$/i;
+
+export const MASK = "[masked]";
+
+export interface Redactor {
+  redact(text: string): string;
+  /** The length of the longest secret: how much to keep beyond a cut so that none is split before it is found. */
+  margin: number;
+}
+
+/** Hides the values of the variables in `keyNames` and of those named like a secret. */
+export function createRedactor(
+  variables: readonly (readonly [string, string])[],
+  keyNames: readonly string[],
+): Redactor {
+  const secrets = variables
+    .filter(([name]) => keyNames.includes(name) || SECRET_NAME.test(name))
+    // Tools number and filter lines, so each line of a key file is a secret of its own.
+    .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1), ...value.split("\n").map((l) => l.trim())])
+    .filter((value) => value.length >= SHORTEST_SECRET);
+  const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
+  return {
+    redact: (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
+    margin: longestFirst[0]?.length ?? 0,
+  };
+}
+
+/** Masks every value under an `env` or `headers` key, except those that only name a variable. */
+export function maskSecrets(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(maskSecrets);
+  if (!isFields(value)) return value;
+  const masked = (table: Fields): Fields =>
+    Object.fromEntries(
+      Object.entries(table).map(([name, text]) => [name, /^(\w+ )?\$\{\w+\}$/.test(String(text)) ? text : MASK]),
+    );
+  const holdsSecrets = (key: string, inner: unknown): inner is Fields =>
+    (key === "env" || key === "headers") && isFields(inner) && !Object.values(inner).some(isFields);
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [key, holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner)]),
+  );
+}

@@ -1,0 +1,117 @@
+import { BadInput } from "../bad_input.ts";
+
+export interface Hunk {
+  oldStart: number;
+  newStart: number;
+  /** The `@@` line, then the hunk's lines, without line ends. */
+  lines: string[];
+}
+
+export interface FileChange {
+  /** The new path; the old one for a deletion. */
+  path: string;
+  oldPath: string;
+  header: string[];
+  hunks: Hunk[];
+  binary: boolean;
+  /** The last line that the diff shows, on either side. */
+  extent: number;
+}
+
+const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
+
+/** Reads a unified diff, git's or plain. A hunk that cannot be placed is an error, as it would go unreviewed. */
+export function parseDiff(text: string, name: string): FileChange[] {
+  const lines = text.split("\n");
+  if (lines.at(-1) === "") lines.pop();
+  const files: FileChange[] = [];
+  const fail = (index: number, message: string): never => {
+    throw new BadInput(`${name}:${index + 1}: ${message}`);
+  };
+  const open = (path: string, header: string[]): FileChange =>
+    files[files.push({ path, oldPath: path, header, hunks: [], binary: false, extent: 0 }) - 1]!;
+
+  let file: FileChange | undefined;
+  for (let i = 0; i < lines.length; i++) {
+    const line = bare(lines[i]!);
+    const inHeader = file !== undefined && !file.hunks.length && !file.binary;
+    if (line.startsWith("diff --git ")) {
+      file = open(pathInGitLine(line), [line]);
+    } else if (/^diff --(cc|combined) /.test(line)) {
+      fail(i, "a combined diff of a merge cannot be reviewed; make one against a single parent");
+    } else if (line.startsWith("--- ") && lines[i + 1]?.startsWith("+++ ")) {
+      const next = bare(lines[++i]!);
+      file = inHeader && file!.header[0]!.startsWith("diff ") ? file! : open("", []);
+      file.header.push(line, next);
+      if (!file.header.some((own) => /^(rename|copy) /.test(own))) Object.assign(file, pathsIn(line, next));
+    } else if (line.startsWith("@@ -")) {
+      if (!file?.path || !HUNK.test(line)) return fail(i, "this hunk has no file header or a broken range");
+      i = readHunk(lines, i, file) ?? fail(i, "this hunk does not have the lines that its range promises");
+    } else if (/^(Binary files .* differ|GIT binary patch)$/.test(line)) {
+      file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/.exec(line)?.[1] ?? ""), [line]);
+      file.binary = true;
+    } else if (inHeader && GIT_HEADER.test(line)) {
+      file!.header.push(line);
+      const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
+      if (path) file![side === "to" ? "path" : "oldPath"] = unquote(path);
+    } else if (file?.hunks.length && /^[+-]/.test(line) && !/^--? ?$|^---$/.test(line)) {
+      fail(i, "this line lies outside the range of its hunk");
+    } else if (line) {
+      file = undefined;
+    }
+  }
+  if (!files.length && text.trim()) fail(0, "this is not a unified diff");
+  return files;
+}
+
+function bare(line: string): string {
+  return line.endsWith("\r") ? line.slice(0, -1) : line;
+}
+
+/** Adds the hunk that starts at `start` to `file`, and returns the index of its last line. */
+function readHunk(lines: string[], start: number, file: FileChange): number | undefined {
+  const [, oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = HUNK.exec(lines[start]!)!
+    .map((digits) => digits === undefined ? undefined : Number(digits));
+  let [oldLeft, newLeft, end] = [oldCount, newCount, start];
+  while (oldLeft > 0 || newLeft > 0 || lines[end + 1]?.startsWith("\\")) {
+    const line = lines[++end];
+    // Editors strip the single space of an empty context line.
+    const sign = line === undefined ? "" : bare(line)[0] ?? " ";
+    if (sign === " " || sign === "-") oldLeft--;
+    if (sign === " " || sign === "+") newLeft--;
+    if (!/[ +\\-]/.test(sign) || oldLeft < 0 || newLeft < 0) return undefined;
+  }
+  file.hunks.push({ oldStart, newStart, lines: lines.slice(start, end + 1) });
+  file.extent = Math.max(file.extent, oldStart + oldCount - 1, newStart + newCount - 1);
+  return end;
+}
+
+function pathsIn(minus: string, plus: string): Pick<FileChange, "path" | "oldPath"> {
+  const [before, after] = [minus, plus].map((line) => unquote(line.slice(4).replace(/\t.*$/s, ""))) as [string, string];
+  // With `diff.noprefix` both sides are alike, and a leading `a/` is a real folder.
+  const [oldPath, path] = before === after ? [before, after] : [stripPrefix(before), stripPrefix(after)];
+  return { path: path === "/dev/null" ? oldPath : path, oldPath: oldPath === "/dev/null" ? path : oldPath };
+}
+
+/** The two names are equally long unless the file was renamed, and then later lines give them. */
+function pathInGitLine(line: string): string {
+  const names = line.slice("diff --git ".length);
+  const middle = names.length >> 1;
+  return pathsIn(`--- ${names.slice(0, middle)}`, `+++ ${names.slice(middle + 1)}`).path;
+}
+
+function stripPrefix(path: string): string {
+  return path.replace(/^[abciow]\//, "");
+}
+
+const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };
+
+/** Undoes git's C-style quoting, in which a run of octal escapes is UTF-8. */
+function unquote(path: string): string {
+  if (!/^".*"$/s.test(path)) return path;
+  return path.slice(1, -1).replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/gs, (_, octal?: string, char?: string) => {
+    if (!octal) return ESCAPES[char!] ?? char!;
+    return new TextDecoder().decode(Uint8Array.from(octal.split("\\").slice(1), (digits) => parseInt(digits, 8)));
+  });
+}

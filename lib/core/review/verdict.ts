@@ -1,0 +1,59 @@
+import { posix } from "node:path";
+import { compareText, type Fields } from "../data.ts";
+import { within } from "../permissions/paths.ts";
+
+export const SEVERITIES = ["critical", "important", "minor"] as const;
+export type Severity = typeof SEVERITIES[number];
+
+export interface Finding {
+  file: string;
+  line: number;
+  severity: Severity;
+  note: string;
+}
+
+export interface Verdict {
+  approve: boolean;
+  findings: Finding[];
+}
+
+function strictObject(properties: Fields): Fields {
+  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+}
+
+export const VERDICT_SCHEMA: Fields = strictObject({
+  approve: { type: "boolean" },
+  findings: {
+    type: "array",
+    items: strictObject({
+      file: { type: "string" },
+      line: { type: "integer", minimum: 1 },
+      severity: { type: "string", enum: [...SEVERITIES] },
+      note: { type: "string" },
+    }),
+  },
+});
+
+export function blocks({ severity }: Finding, failOn: Severity): boolean {
+  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+}
+
+/** A finding's file as a path from `root`, when the model gave it in full or with `./`. */
+export function fromRoot(file: string, root: string): string {
+  return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
+}
+
+/** One verdict from many, whatever their order. Findings that say the same of one line count once, at their worst. */
+export function mergeVerdicts(verdicts: readonly Verdict[], failOn: Severity): Verdict {
+  const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
+  const sorted = verdicts.flatMap((verdict) => verdict.findings).sort((a, b) =>
+    compareText(a.file, b.file) || a.line - b.line || rank(a) - rank(b) || compareText(a.note, b.note)
+  );
+  const distinct = new Map<string, Finding>();
+  for (const { file, line, severity, note } of sorted) {
+    const key = JSON.stringify([file, line, note.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "")]);
+    if (!distinct.has(key)) distinct.set(key, { file, line, severity, note });
+  }
+  const findings = [...distinct.values()];
+  return { approve: verdicts.every(({ approve }) => approve) && !findings.some((f) => blocks(f, failOn)), findings };
+}

@@ -1,0 +1,94 @@
+import * as v from "npm:valibot@1.6.0";
+import { type Document, type Fields, lookUp } from "./data.ts";
+import type { Effects, ModelRequest } from "./effects.ts";
+import { type Block, text } from "./messages.ts";
+import { fields, readShape, wholeNumber } from "./shape.ts";
+
+/** One scripted response. A string is short for `{text}`. */
+export type Turn = string | {
+  text?: string;
+  /** Each entry maps one tool's name to its input. */
+  tools?: Record<string, Fields | null>[];
+  /** A `stop_reason` other than the natural one. */
+  stop?: string;
+  /** An HTTP status to fail with. */
+  error?: number;
+  delayMs?: number;
+  outputTokens?: number;
+};
+
+/** Turns by agent id, by agent type, or under `main`. Each agent takes its list from the start. */
+export type Script = Record<string, Turn[]>;
+
+const CALL = v.pipe(
+  fields(v.record(v.string(), v.nullable(fields(v.record(v.string(), v.unknown()))))),
+  v.check((call) => Object.keys(call).length === 1, "must name one tool, with its input below it"),
+);
+const FULL_TURN = fields(v.strictObject({
+  text: v.optional(v.string()),
+  tools: v.optional(v.array(CALL)),
+  stop: v.optional(v.string()),
+  error: v.optional(wholeNumber(400)),
+  delayMs: v.optional(wholeNumber(0)),
+  outputTokens: v.optional(wholeNumber(0)),
+}));
+const TURN = v.lazy((turn) => typeof turn === "object" ? FULL_TURN : v.pipe(v.unknown(), v.transform(String)));
+
+export function parseScript(document: Document): Script {
+  return readShape(fields(v.record(v.string(), v.array(TURN))), document);
+}
+
+export function isRetryableStatus(status: number): boolean {
+  return status === 408 || status === 409 || status === 429 || status >= 500;
+}
+
+/** The scripted answer to a request. Usage is made up at four characters a token, with earlier messages cached. */
+export function scriptedOutcome(
+  script: Script,
+  request: ModelRequest,
+): { outcome: Effects["model"]["outcome"]; delayMs: number } {
+  const { agent: { id, type }, sequence } = request;
+  const turns = lookUp(script, id) ?? lookUp(script, type) ?? (id === "0" ? script.main : undefined);
+  const given = turns?.[sequence];
+  if (given === undefined) {
+    const message = `the script has no turn ${sequence + 1} for ${type} (agent ${id})`;
+    return { outcome: { failure: { message, retryable: false } }, delayMs: 0 };
+  }
+  const turn = typeof given === "string" ? { text: given } : given;
+  const { error: status, delayMs = 0 } = turn;
+  if (status) {
+    const failure = {
+      message: `scripted HTTP ${status}`,
+      status,
+      retryable: isRetryableStatus(status),
+      retryAfterMs: 0,
+    };
+    return { outcome: { failure }, delayMs };
+  }
+  const serial = `${id.replaceAll(".", "_")}_${request.messages.length}_${sequence}`;
+  const calls = (turn.tools ?? []).flatMap(Object.entries).map(([name, input], i): Block => (
+    { type: "tool_use", id: `toolu_${serial}_${i}`, name, input: input ?? {} }
+  ));
+  const content = [...turn.text === undefined ? [] : [text(turn.text)], ...calls];
+  const wanted = turn.outputTokens ?? tokensOf(content);
+  const stop_reason = wanted > request.maxTokens ? "max_tokens" : turn.stop ?? (calls.length ? "tool_use" : "end_turn");
+  const prompt = [request.tools, ...request.messages].reduce(
+    (sum, part) => sum + tokensOf(part),
+    request.system.length >> 2,
+  );
+  const fresh = sequence ? request.messages.slice(-2).reduce((sum, part) => sum + tokensOf(part), 0) : prompt;
+  const usage = {
+    input_tokens: 0,
+    cache_creation_input_tokens: fresh,
+    cache_read_input_tokens: prompt - fresh,
+    output_tokens: Math.min(wanted, request.maxTokens),
+  };
+  return { outcome: { reply: { id: `msg_${serial}`, model: request.model, content, stop_reason, usage } }, delayMs };
+}
+
+const sizes = new WeakMap<object, number>();
+
+function tokensOf(part: object): number {
+  if (!sizes.has(part)) sizes.set(part, Math.ceil(JSON.stringify(part).length / 4));
+  return sizes.get(part)!;
+}

@@ -1,0 +1,160 @@
+import * as v from "npm:valibot@1.6.0";
+import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
+import type { Diagnostic } from "../diagnostic.ts";
+import { type Hook, type HookHome, parseHooks } from "../hooks/config.ts";
+import { EFFORTS } from "../models/route.ts";
+import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
+import { parseRule, type Rule } from "../permissions/rule.ts";
+import { fields, problemIn, readShape, wholeNumber } from "../shape.ts";
+import { closest } from "../spelling.ts";
+import { BUILT_IN_NAMES } from "../tools/names.ts";
+import { STRING_TABLE } from "./mcp.ts";
+
+const maybe = v.nullish;
+const FLAG = maybe(v.boolean());
+const NAMES = maybe(v.array(v.string()));
+const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
+const RATE = v.pipe(v.number(), v.minValue(0));
+const MODE = v.pipe(
+  v.string(),
+  v.check((name) => !!parseMode(name), (issue) => `must be ${MODES.join(" or ")}, not ${quote(issue.input)}`),
+  v.transform((name): Mode => parseMode(name)!),
+);
+const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffort: maybe(v.picklist(EFFORTS)) });
+
+/** Other products share these files, so unknown keys are fine at the top. Inside the tables that restrict, they are not. */
+const SETTINGS = fields(v.object({
+  model: maybe(NAME),
+  env: maybe(STRING_TABLE),
+  hooks: v.optional(v.unknown()),
+  disableAllHooks: FLAG,
+  disabledMcpjsonServers: NAMES,
+  enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
+  permissions: maybe(fields(v.looseObject({
+    allow: NAMES,
+    ask: NAMES,
+    deny: NAMES,
+    additionalDirectories: NAMES,
+    defaultMode: maybe(MODE),
+    disableBypassPermissionsMode: maybe(v.literal("disable")),
+  }))),
+  "model-aliases": maybe(fields(v.record(v.string(), v.lazy((value) => isFields(value) ? ROUTE : NAME)))),
+  "actor-contract": maybe(fields(v.strictObject({ models: NAMES }))),
+  "cc-handoff": maybe(fields(v.strictObject({ enabled: FLAG, "threshold-chars": maybe(wholeNumber(0)) }))),
+  deputy: maybe(fields(v.strictObject({
+    childInstructions: FLAG,
+    deferMcpTools: FLAG,
+    backgroundByDefault: FLAG,
+    hooksFailOpen: FLAG,
+    maxLiveAgents: maybe(wholeNumber(0)),
+    maxSpawns: maybe(wholeNumber(0)),
+    providers: maybe(fields(v.record(
+      v.string(),
+      fields(
+        v.strictObject({
+          baseURL: v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "must be an http(s) URL")),
+          apiKeyEnv: NAME,
+        }),
+      ),
+    ))),
+    prices: maybe(fields(v.record(
+      v.string(),
+      fields(v.strictObject({
+        input: RATE,
+        output: RATE,
+        cacheRead: maybe(RATE),
+        cacheWrite: maybe(RATE),
+        contextWindow: maybe(wholeNumber(1)),
+        maxTokens: maybe(wholeNumber(1)),
+        effort: FLAG,
+      })),
+    ))),
+  }))),
+}));
+
+export type Settings = v.InferOutput<typeof SETTINGS>;
+
+/** One settings file, checked. */
+export interface Layer {
+  settings: Settings;
+  rules: Record<"allow" | "ask" | "deny", Rule[]>;
+  hooks: Hook[];
+  warnings: Diagnostic[];
+  /** `PATH:LINE` of a setting. */
+  origin(at: KeyPath): string;
+}
+
+const PERMISSION_KEYS = [
+  "allow",
+  "ask",
+  "deny",
+  "additionalDirectories",
+  "defaultMode",
+  "disableBypassPermissionsMode",
+];
+
+/** Reads a settings file. `anchor` is the folder of its `/path` rules. Throws `BadInput` at anything malformed. */
+export function parseLayer(file: Document, home: HookHome, anchor?: string): Layer {
+  const document = withDotsNested(file);
+  const settings = readShape(SETTINGS, document);
+  const origin = (at: KeyPath): string => `${document.path}:${document.lineOf(at)}`;
+  const warnings: Diagnostic[] = [];
+  const warn = (at: KeyPath, message: string): void => {
+    const line = document.lineOf(at);
+    warnings.push({
+      path: document.path,
+      line,
+      severity: "warning",
+      code: "settings",
+      message: `${at.join(".")} ${message}`,
+    });
+  };
+  refuseSlips(document, [], ["permissions", "hooks", "deputy"]);
+  refuseSlips(document, ["permissions"], PERMISSION_KEYS);
+  if (settings.disableAllHooks) warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
+
+  const rulesOf = (list: keyof Layer["rules"]): Rule[] =>
+    (settings.permissions?.[list] ?? []).map((text, i) => {
+      const at = ["permissions", list, i];
+      const rule = parseRule(text, origin(at), anchor);
+      if ("error" in rule) throw problemIn(document, { at, message: `${quote(text)} ${rule.error}` });
+      const meant = !BUILT_IN_NAMES.includes(rule.tool) && closest(rule.tool, BUILT_IN_NAMES);
+      if (meant) warn(at, `names ${rule.tool}, which is no tool; did you mean ${meant}?`);
+      return rule;
+    });
+  const rules = { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
+
+  const parsed = parseHooks(settings.hooks ?? {}, (at) => origin(["hooks", ...at]), home);
+  for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
+  for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
+  return { settings, rules, hooks: parsed.hooks, warnings, origin };
+}
+
+/** `"denny"` would otherwise be an unknown key, and its rules would never apply. */
+function refuseSlips(document: Document, at: string[], known: string[]): void {
+  const table = at.reduce((value, key) => (value as Fields)[key], document.value) ?? {};
+  for (const key of Object.keys(table).filter((key) => !known.includes(key))) {
+    const meant = closest(key, known);
+    if (meant) throw problemIn(document, { at: [...at, key], message: `is not a setting; write ${meant}` });
+  }
+}
+
+/** `"deputy.maxSpawns": 5` means the same as `"deputy": {"maxSpawns": 5}`. */
+function withDotsNested(document: Document): Document {
+  if (!isFields(document.value)) return document;
+  const flat = document.value;
+  const value = { ...flat };
+  for (const [key, inner] of Object.entries(flat)) {
+    const [, table, name] = /^(deputy|permissions|actor-contract|cc-handoff)\.(.+)$/.exec(key) ?? [];
+    if (!table || !name) continue;
+    const own = value[table] ?? {};
+    if (!isFields(own) || name in own) throw problemIn(document, { at: [key], message: `clashes with ${table}` });
+    value[table] = { ...own, [name]: inner };
+    delete value[key];
+  }
+  const lineOf = (at: KeyPath): number => {
+    const dotted = at.slice(0, 2).join(".");
+    return document.lineOf(dotted in flat ? [dotted, ...at.slice(2)] : at);
+  };
+  return { path: document.path, value, lineOf };
+}

@@ -1,0 +1,43 @@
+import * as v from "npm:valibot@1.6.0";
+import { BadInput } from "./bad_input.ts";
+import { type Document, isFields, type KeyPath, quote } from "./data.ts";
+
+/** What is wrong with a value, and where inside it. */
+export interface Problem {
+  at: KeyPath;
+  message: string;
+}
+
+/** A JSON object. Valibot's own object schemas also accept arrays. */
+export function fields<S extends v.GenericSchema>(schema: S): v.GenericSchema<unknown, v.InferOutput<S>> {
+  return v.pipe(v.unknown(), v.check(isFields, (issue) => `must be an object, not ${quote(issue.input)}`), schema);
+}
+
+export function wholeNumber(least: number): v.GenericSchema<unknown, number> {
+  const fits = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= least;
+  return v.custom<number>(fits, (issue) => `must be a whole number of at least ${least}, not ${quote(issue.input)}`);
+}
+
+export function matchShape<T>(schema: v.GenericSchema<unknown, T>, value: unknown): { value: T } | Problem {
+  const result = v.safeParse(schema, value, { abortEarly: true, message: describe });
+  if (result.success) return { value: result.output };
+  const [issue] = result.issues;
+  return { at: issue.path?.map(({ key }) => key as string | number) ?? [], message: issue.message };
+}
+
+/** The document's value as `schema` reads it. Throws `BadInput` with the line of the first mismatch. */
+export function readShape<T>(schema: v.GenericSchema<unknown, T>, document: Document): T {
+  const result = matchShape(schema, document.value);
+  if ("value" in result) return result.value;
+  throw problemIn(document, result);
+}
+
+export function problemIn(document: Document, { at, message }: Problem): BadInput {
+  return new BadInput(`${document.path}:${document.lineOf(at)}: ${at.length ? at.join(".") : "the file"} ${message}`);
+}
+
+function describe(issue: v.BaseIssue<unknown>): string {
+  if (issue.expected === "never") return "is not a known key";
+  if (issue.input === undefined) return "is missing";
+  return `must be ${issue.expected ?? issue.type}, not ${quote(issue.input)}`;
+}

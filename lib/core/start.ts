@@ -1,0 +1,61 @@
+import type { Config, Sources } from "./config.ts";
+import type { Effort } from "./models/route.ts";
+import type { JsonSchema } from "./output.ts";
+import type { Mode } from "./permissions/mode.ts";
+import type { SavedAgent } from "./profile.ts";
+import type { ReviewJob } from "./review/job.ts";
+import type { Wording } from "./wording.ts";
+
+/** What a run is for. */
+export type Job =
+  | { kind: "prompt"; prompt: string }
+  | ReviewJob
+  | { kind: "send"; agent: string; message: string }
+  | { kind: "release"; agent: string };
+
+/** The flags that shape a run without naming a file. */
+export interface Options {
+  /** What stdout carries. */
+  format: string;
+  verbose?: boolean;
+  model?: string;
+  effort?: Effort;
+  agent?: string;
+  /** The built-in tools to register. Default: all. */
+  tools?: string[];
+  permissionMode?: Mode;
+  systemPrompt?: string;
+  appendSystemPrompt?: string;
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  schema?: JsonSchema;
+  timeoutSeconds: number;
+  requireAgents: string[];
+}
+
+/** Everything that a session starts from: the first line of its journal. */
+export interface Start {
+  version: string;
+  sessionId: string;
+  /** Counts the runs of one session, from 1. */
+  run: number;
+  /** Milliseconds since 1970. Every other time in a journal counts from here, and only while a process runs. */
+  startedAt: number;
+  /** The root of the repository, or `cwd` outside one. */
+  root: string;
+  cwd: string;
+  home: string;
+  /** Where the session keeps transcripts and patches. */
+  folder: string;
+  /** The model's turns come from a script. */
+  scripted: boolean;
+  job: Job;
+  options: Options;
+  sources: Sources;
+  config: Config;
+  wording: Wording;
+  /** The agents that an earlier run of this session left. */
+  earlier: SavedAgent[];
+}
+
+export const DEFAULT_TIMEOUT_SECONDS = 3600;

@@ -1,0 +1,51 @@
+import type { Config } from "./config.ts";
+import { FORK, GENERAL, isReachable } from "./dispatch.ts";
+import { listsName } from "./permissions/rule.ts";
+import { pathRules } from "./permissions/scope.ts";
+import type { Profile } from "./profile.ts";
+import type { ToolView } from "./tools/sanitize.ts";
+import type { Say } from "./wording.ts";
+
+export interface Setting {
+  isChild: boolean;
+  workspace: string;
+  /** The branch of its worktree, if it works in one. */
+  branch?: string;
+}
+
+/** An agent's system prompt. Nothing in it changes from turn to turn, so that it stays cached. */
+export function systemPrompt(profile: Profile, tools: ToolView, setting: Setting, config: Config, say: Say): string {
+  const { workspace, branch } = setting;
+  return [
+    profile.persona,
+    profile.instructions && say("instructions", { text: profile.instructions }),
+    tools.names.includes("Agent") && agentListing(tools, config, say),
+    tools.names.includes("Skill") && skillListing(config, say),
+    setting.isChild && !profile.schema && say("childRole"),
+    profile.schema !== undefined && say("outputRole"),
+    branch ? say("inWorktree", { workspace, branch }) : say("inWorkspace", { workspace }),
+  ].filter(Boolean).join("\n\n");
+}
+
+function agentListing(tools: ToolView, config: Config, say: Say): string {
+  const only = pathRules(tools.only, ["Agent"]);
+  const denied = pathRules([...config.policy.deny, ...tools.denied], ["Agent"]);
+  const rows = [
+    { name: GENERAL, description: say("generalSummary") },
+    { name: FORK, description: say("forkSummary") },
+    ...config.definitions.filter(isReachable),
+  ].filter(({ name }) =>
+    !denied.some((rule) => listsName(rule.specifier!, name)) &&
+    (!only.length || only.some((rule) => listsName(rule.specifier!, name)))
+  );
+  return say("agents", { list: rows.map(({ name, description }) => row(name, description)).join("\n") });
+}
+
+function skillListing(config: Config, say: Say): string {
+  const rows = config.skills.filter((skill) => skill.invocable).map((skill) => row(skill.names[0]!, skill.description));
+  return rows.length ? say("skills", { list: rows.join("\n") }) : "";
+}
+
+function row(name: string, description: string): string {
+  return `- ${name}: ${description.replaceAll("\n", "\n  ")}`.trimEnd();
+}

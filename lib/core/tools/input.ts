@@ -1,0 +1,28 @@
+import { isFields, lookUp, quote } from "../data.ts";
+import type { Say } from "../wording.ts";
+import { type FlatSchema, IDLE_PARAMETERS, type Parameter } from "./specs.ts";
+
+/** What is wrong with the input of a call to a built-in tool. A null stands for an absent parameter. */
+export function inputProblems(tool: string, schema: FlatSchema, input: unknown, say: Say): string[] {
+  if (!isFields(input)) return [say("inputNotObject")];
+  const problems = schema.required.filter((name) => input[name] == null).map((name) => say("inputMissing", { name }));
+  for (const [name, value] of Object.entries(input)) {
+    const parameter = lookUp(schema.properties, name);
+    if (value === null || IDLE_PARAMETERS[tool]?.includes(name)) continue;
+    if (!parameter) {
+      if (value !== false) problems.push(say("inputUnknown", { name }));
+    } else if (!fits(value, parameter)) {
+      const { type, minimum } = parameter;
+      const wanted = parameter.enum?.join(" | ") ?? (minimum === undefined ? type : `${type} >= ${minimum}`);
+      problems.push(say("inputMismatch", { name, wanted, value: quote(value) }));
+    }
+  }
+  return problems;
+}
+
+function fits(value: unknown, { type, minimum = -Infinity, enum: choices }: Parameter): boolean {
+  if (typeof value === "number") {
+    return (type === "number" || (type === "integer" && value % 1 === 0)) && value >= minimum;
+  }
+  return type === typeof value && (choices?.includes(value as string) ?? true);
+}

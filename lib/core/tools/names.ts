@@ -1,0 +1,48 @@
+import { BadInput } from "../bad_input.ts";
+import { OUTPUT_TOOL, SERVER_TOOLS, TOOL_SPECS } from "./specs.ts";
+
+export const BUILT_IN_NAMES: readonly string[] = [...Object.keys(TOOL_SPECS), ...Object.keys(SERVER_TOOLS)];
+
+export const TOOL_ALIASES: Readonly<Record<string, string>> = {
+  Task: "Agent",
+  send_message: "SendMessage",
+  interrupt: "TaskStop",
+  list: "ListAgents",
+  release_agent: "ReleaseAgent",
+};
+
+const CANONICAL = new Map<string, string>([
+  ...[...BUILT_IN_NAMES, OUTPUT_TOOL].map((name) => [name.toLowerCase(), name] as const),
+  ...Object.entries(TOOL_ALIASES).map(([alias, name]) => [alias.toLowerCase(), name] as const),
+]);
+
+/** The usual spelling of a built-in tool's name or alias, given in any case. Other names pass unchanged. */
+export function canonicalName(name: string): string {
+  return CANONICAL.get(name.toLowerCase()) ?? name;
+}
+
+export function isMcpName(name: string): boolean {
+  return /^mcp__/i.test(name);
+}
+
+/** `mcp__SERVER__TOOL`, in the characters that the API accepts. `__` cannot occur in the server's part. */
+export function mcpName(server: string, tool?: string): string {
+  const prefix = `mcp__${server.replace(/[^\w-]/g, "_").replace(/_{2,}/g, "_")}`;
+  return tool === undefined ? prefix : `${prefix}__${tool.replace(/[^\w-]/g, "_")}`.slice(0, 128);
+}
+
+/** Whether a name in a rule or tool list, which may end in `*` or name a whole MCP server, covers `tool`. */
+export function namesTool(pattern: string, tool: string): boolean {
+  const [wanted, name] = [pattern.toLowerCase(), tool.toLowerCase()];
+  if (wanted === name) return true;
+  if (wanted.endsWith("*")) return name.startsWith(wanted.slice(0, -1));
+  return isMcpName(wanted) && wanted.split("__").length === 2 && name.startsWith(`${wanted}__`);
+}
+
+/** The built-in tools that `--tools` asks for; undefined for `default`, which is all of them. */
+export function chosenTools(values: readonly string[], flag: string): string[] | undefined {
+  const names = values.flatMap((value) => value.split(/[\s,]+/)).filter(Boolean).map(canonicalName);
+  const stray = names.find((name) => !BUILT_IN_NAMES.includes(name) && name !== "default");
+  if (stray) throw new BadInput(`${flag}: ${stray} is not a built-in tool; there are ${BUILT_IN_NAMES.join(", ")}`);
+  return names.includes("default") ? undefined : names;
+}

@@ -1,0 +1,22 @@
+import { isAbsolute, join } from "node:path";
+import type { Fields } from "../data.ts";
+
+/** `path` as seen from `dir`. `..` is left in place, since a symlink before it changes what it means. */
+export function absolute(path: string, dir: string, home: string): string {
+  if (path === "~" || path.startsWith("~/")) return join(home, path.slice(1));
+  return isAbsolute(path) ? path : `${dir}/${path}`;
+}
+
+/** A Glob pattern that leaves its folder (`/etc/*`, `../x/*`) as the folder that it names and the rest. */
+export function splitGlob(pattern: string): { folder?: string; pattern: string } {
+  const match = /^(?:[/~]|\.\.\/)/.test(pattern) ? /^([^*?[{]*\/)(.*)$/s.exec(pattern) : null;
+  return match ? { folder: match[1], pattern: match[2]! } : { pattern };
+}
+
+/** The file or folder that a call of Read, Write, Edit, Grep or Glob is about. */
+export function targetOf(tool: string, input: Fields, dir: string, home: string): string {
+  const given = input.file_path ?? input.path;
+  const path = given ? absolute(String(given), dir, home) : dir;
+  const { folder } = tool === "Glob" ? splitGlob(String(input.pattern)) : {};
+  return folder ? absolute(folder, path, home) : path;
+}

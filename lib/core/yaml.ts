@@ -1,0 +1,32 @@
+import { isNode, LineCounter, parseDocument } from "npm:yaml@2.9.1";
+import { BadInput, messageOf } from "./bad_input.ts";
+import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
+
+export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
+
+/** Parses strict YAML. Keys stay as typed, so the agent id `0.10` is not the number 0.1. */
+export function tryYaml(text: string): YamlResult {
+  const tooDeep = { error: `nested more than ${MAX_NESTING} levels deep`, line: 1 };
+  const lineCounter = new LineCounter();
+  try {
+    const document = parseDocument(text, { lineCounter, stringKeys: true, prettyErrors: false, logLevel: "error" });
+    const [problem] = document.errors;
+    if (problem?.code === "RESOURCE_EXHAUSTION") return tooDeep;
+    if (problem) return { error: problem.message, line: lineCounter.linePos(problem.pos[0]).line };
+    const value: unknown = document.toJS();
+    const lineOf = (at: KeyPath): number => {
+      const node = document.getIn(at, true);
+      if (isNode(node) && node.range) return lineCounter.linePos(node.range[0]).line;
+      return at.length ? lineOf(at.slice(0, -1)) : 1;
+    };
+    return isTooDeep(value) ? tooDeep : { value, lineOf };
+  } catch (error) {
+    return error instanceof RangeError ? tooDeep : { error: messageOf(error), line: 1 };
+  }
+}
+
+export function parseYaml(text: string, path: string): Document {
+  const result = tryYaml(text);
+  if ("error" in result) throw new BadInput(`${path}:${result.line}: not valid YAML: ${result.error}`);
+  return { path, ...result };
+}
