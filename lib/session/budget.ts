@@ -1,0 +1,53 @@
+import { allot, type Grant, type Need } from "../core/models/budget.ts";
+import type { Nanos } from "../core/models/usage.ts";
+
+type Answer = Grant | "exhausted" | "aborted";
+
+/** Holds each request's worst case against the cap until its real cost is known. */
+export class Budget {
+  private free: Nanos;
+  private inFlight = 0;
+  private readonly queue: { need: Need; answer(answer: Answer): void }[] = [];
+
+  /** `working` counts the agents that are making a request or soon could. */
+  constructor(cap: Nanos, private readonly working: () => number) {
+    this.free = cap;
+  }
+
+  /** Requests are served in the order that they came. */
+  reserve(need: Need, signal: AbortSignal): Promise<Answer> {
+    if (signal.aborted) return Promise.resolve("aborted");
+    return new Promise((resolve) => {
+      const abort = (): void => waiter.answer("aborted");
+      const waiter = {
+        need,
+        answer: (answer: Answer): void => {
+          this.queue.splice(this.queue.indexOf(waiter), 1);
+          signal.removeEventListener("abort", abort);
+          resolve(answer);
+        },
+      };
+      signal.addEventListener("abort", abort);
+      this.queue.push(waiter);
+      this.serve();
+    });
+  }
+
+  settle(grant: Grant, cost: Nanos): void {
+    this.free += grant.reserved - cost;
+    this.inFlight--;
+    this.serve();
+  }
+
+  private serve(): void {
+    for (let head; (head = this.queue[0]);) {
+      const grant = allot(head.need, this.free, this.working() - this.inFlight, this.inFlight);
+      if (grant === "wait") return;
+      if (grant !== "exhausted") {
+        this.free -= grant.reserved;
+        this.inFlight++;
+      }
+      head.answer(grant);
+    }
+  }
+}
