@@ -1,0 +1,87 @@
+import type { Redactor } from "../core/redact.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+/** Room for the line that marks a cut, and for an exit code. */
+const MARK_CHARS = 160;
+
+/** Reads a stream to its end through one reused buffer, or until `take` returns false. */
+export async function eachChunk(
+  stream: ReadableStream<Uint8Array>,
+  take: (chunk: Uint8Array) => boolean | void,
+): Promise<void> {
+  const reader = stream.getReader({ mode: "byob" });
+  for (let buffer = new ArrayBuffer(CHUNK_BYTES);;) {
+    const { value, done } = await reader.read(new Uint8Array(buffer));
+    if (done) return;
+    if (take(value) === false) return await reader.cancel();
+    buffer = value.buffer;
+  }
+}
+
+/** Keeps the start and the end of an output of any length. */
+export class Capture {
+  bytes = 0;
+  readonly ended: Promise<void>;
+  private readonly head: Uint8Array[] = [];
+  private tail?: Uint8Array;
+  private headBytes = 0;
+  private readonly room: number;
+
+  /** `limit` is in characters. */
+  constructor(stream: ReadableStream<Uint8Array>, private readonly limit: number, private readonly redactor: Redactor) {
+    this.room = 3 * (limit + redactor.margin);
+    this.ended = eachChunk(stream, (chunk) => this.add(chunk)).catch(() => {});
+  }
+
+  private add(chunk: Uint8Array): void {
+    this.bytes += chunk.length;
+    if (this.headBytes < this.room) {
+      this.head.push(chunk.slice());
+      this.headBytes += chunk.length;
+      return;
+    }
+    const tail = this.tail ??= new Uint8Array(this.room);
+    const last = chunk.subarray(-tail.length);
+    tail.copyWithin(0, last.length).set(last, tail.length - last.length);
+  }
+
+  /** Waits for what a process that has exited left in the pipe, but not for a background job that holds it open. */
+  async drain(): Promise<void> {
+    for (let round = 0, seen = -1; round < 10 && seen !== this.bytes; round++) {
+      seen = this.bytes;
+      let timer: ReturnType<typeof setTimeout> | undefined;
+      const isOver = await Promise.race([
+        this.ended.then(() => true),
+        new Promise((done) => timer = setTimeout(done, 100)),
+      ]);
+      clearTimeout(timer);
+      if (isOver) return;
+    }
+  }
+
+  text(): string {
+    const { redact, margin } = this.redactor;
+    const decoder = new TextDecoder();
+    const head = this.head.map((chunk) => decoder.decode(chunk, { stream: true })).join("");
+    const later = this.bytes - this.headBytes;
+    if (later <= this.room) {
+      return cutMiddle(redact(head + decoder.decode(this.tail?.subarray(this.room - later))), this.limit);
+    }
+    // Half a secret may lie at either edge of the gap.
+    const [start, end] = [
+      redact(head).slice(0, -margin - 1),
+      redact(new TextDecoder().decode(this.tail)).slice(margin + 1),
+    ];
+    return joinEnds(start, end, this.limit, `${this.bytes} bytes`);
+  }
+}
+
+export function cutMiddle(text: string, limit: number): string {
+  return text.length <= limit ? text : joinEnds(text, text, limit, `${text.length} characters`);
+}
+
+function joinEnds(start: string, end: string, limit: number, size: string): string {
+  const half = (limit - MARK_CHARS) >> 1;
+  return `${start.slice(0, half)}\n[output truncated: the middle of ${size} was cut]\n${end.slice(-half)}`
+    .toWellFormed();
+}

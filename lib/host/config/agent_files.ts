@@ -1,0 +1,80 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { Document } from "../../core/data.ts";
+import { type Definition, placeOf } from "../../core/definitions/definition.ts";
+import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { JsonSchema } from "../../core/output.ts";
+import { exists, namesIn, readJson, readJsonFlag, readText, statOf } from "../files.ts";
+import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
+
+export { parseSkill } from "../../core/definitions/skill.ts";
+
+/** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
+export function agentFilesIn(path: string, { onDisk }: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
+  if (!statOf(onDisk(path))?.isDirectory) {
+    const isAgent = /^(?!readme\.md$|\._|\.#).*\.md$/is.test(basename(path));
+    return isAgent && exists(onDisk(path)) ? [path] : [];
+  }
+  const real = Deno.realPathSync(onDisk(path));
+  if (seen.has(real)) return [];
+  seen.add(real);
+  return namesIn(real).filter((name) => name !== ".git" && name !== "node_modules")
+    .flatMap((name) => agentFilesIn(join(path, name), { ...CHECKOUT, onDisk }, seen));
+}
+
+/** A file that cannot be read is a diagnostic like any other. */
+export async function readAgentFile(origin: Origin, project: ProjectFiles = CHECKOUT): Promise<ParsedDefinition> {
+  let text: string;
+  try {
+    text = readText(project.onDisk(origin.path), origin.path);
+  } catch (error) {
+    return { servers: {}, diagnostics: [diagnosticOf(error, origin.path, 1, "unreadable")] };
+  }
+  const bases = [dirname(origin.path), origin.projectDir ?? origin.pluginDir ?? dirname(dirname(origin.path))];
+  return await withSchema(parseDefinition(text, origin), bases, project);
+}
+
+export function readAgentsFlag(value: string, cwd: string): Promise<ParsedDefinition[]> {
+  return Promise.all(
+    parseAgentsTable(readJsonFlag("--agents", value)).map((parsed) => withSchema(parsed, [cwd], CHECKOUT)),
+  );
+}
+
+/** Reads and checks `outputSchema`. A path is tried from each of `bases`. */
+async function withSchema(parsed: ParsedDefinition, bases: string[], project: ProjectFiles): Promise<ParsedDefinition> {
+  const { definition, schemaPath } = parsed;
+  if (!definition || (schemaPath === undefined && definition.outputSchema === undefined)) return parsed;
+  try {
+    const document = schemaPath === undefined ? inlineSchema(definition) : await schemaFile(schemaPath, bases, project);
+    const problem = (await import("../../core/schema.ts")).schemaProblem(document.value);
+    const place = schemaPath === undefined ? "" : `${document.path}:${document.lineOf(problem?.at ?? [])}: `;
+    if (problem) throw new BadInput(`${place}${problem.at.join(".") || "the schema"} ${problem.message}`);
+    return { ...parsed, definition: { ...definition, outputSchema: document.value as JsonSchema } };
+  } catch (error) {
+    const diagnostic = diagnosticOf(error, definition.path, definition.lines.outputSchema ?? 1, "bad-value");
+    return {
+      servers: {},
+      diagnostics: [...parsed.diagnostics, { ...diagnostic, message: `outputSchema: ${diagnostic.message}` }],
+    };
+  }
+}
+
+function inlineSchema(definition: Definition): Document {
+  return { path: placeOf(definition, "outputSchema"), value: definition.outputSchema, lineOf: () => 1 };
+}
+
+async function schemaFile(given: string, bases: string[], project: ProjectFiles): Promise<Document> {
+  const candidates = bases.map((base) => resolve(base, given));
+  if (!exists(project.onDisk(candidates[0]!))) await project.complete();
+  const path = candidates.find((candidate) => exists(project.onDisk(candidate))) ?? candidates[0]!;
+  return readJson(project.onDisk(path), path);
+}
+
+function diagnosticOf(error: unknown, path: string, line: number, code: string): Diagnostic {
+  if (!(error instanceof BadInput)) throw error;
+  const message = error.message.startsWith(`${path}:`)
+    ? error.message.slice(path.length).replace(/^(:\d+)?: /, "")
+    : error.message;
+  return { path, line, severity: "error", code, message };
+}

@@ -1,0 +1,138 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { Config, Provider, Sources } from "../../core/config.ts";
+import { lookUp } from "../../core/data.ts";
+import { BUNDLED } from "../../core/definitions/bundled.ts";
+import { chooseDefinitions } from "../../core/definitions/catalog.ts";
+import type { ParsedDefinition } from "../../core/definitions/parse.ts";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import { createRedactor, MASK, type Redactor } from "../../core/redact.ts";
+import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
+import { type Env, mergeLayers } from "../../core/settings/merge.ts";
+import { absolute } from "../../core/tools/target.ts";
+import { keyNames } from "../credentials.ts";
+import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
+import { homeOf, userDir as userDirOf } from "../places.ts";
+import { readInstructions, readMemories, readSkills } from "./knowledge.ts";
+import { findPlugins } from "./plugins.ts";
+import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
+import { flagRules, readLayers, readPluginHooks, readServers } from "./settings_files.ts";
+import { projectDirs, type Shelf, shelvesOf } from "./shelves.ts";
+
+/** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
+export interface Loaded {
+  config: Config;
+  /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
+  diagnostics: Diagnostic[];
+  root: string;
+  home: string;
+  /** Dispose of it when done. */
+  project: ProjectFiles;
+  providers: Record<string, Provider>;
+  /** The environment of tools, hooks and MCP servers. */
+  toolEnv: Env;
+  redactor: Redactor;
+  serverConfig(server: ServerRef): ServerConfig | undefined;
+}
+
+export async function loadConfig(sources: Sources, env: Env): Promise<Loaded> {
+  const root = repositoryRoot(sources.cwd);
+  if (sources.configRef && !root) throw new BadInput(`--config-ref: ${sources.cwd} is not in a git repository`);
+  const project = sources.configRef ? await exportRef(sources.configRef, root!, env) : CHECKOUT;
+  try {
+    return await readAll(sources, env, root ?? sources.cwd, project);
+  } catch (error) {
+    project.dispose();
+    throw error;
+  }
+}
+
+async function readAll(sources: Sources, env: Env, root: string, project: ProjectFiles): Promise<Loaded> {
+  const { cwd } = sources;
+  const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
+  const dirs = projectDirs(root, sources, userDir);
+  const layers = readLayers(sources, userDir, dirs, project);
+  const merged = mergeLayers(layers, env);
+  const diagnostics = layers.flatMap(({ warnings }) => warnings);
+  const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
+  const pluginHooks = plugins.map(readPluginHooks);
+  const shelves = shelvesOf(sources, userDir, dirs, project, plugins);
+
+  const parsed = await readDefinitions(shelves, sources);
+  const chosen = chooseDefinitions([
+    BUNDLED,
+    ...parsed.map((layer) => layer.flatMap(({ definition }) => definition ?? [])),
+  ]);
+  const inline = new Map(parsed.flat().map(({ definition, servers }) => [definition, servers]));
+  const servers = readServers(sources, dirs, project, merged.disabledServers);
+  const serverConfig = ({ name, inline: owner }: ServerRef): ServerConfig | undefined => {
+    const definition = owner && chosen.definitions.find(({ name }) => name === owner.definition);
+    if (definition && sources.strictMcpConfig && definition.source !== "flag") return undefined;
+    return lookUp(owner ? inline.get(definition) ?? {} : servers, name);
+  };
+
+  const keys = keyNames(merged.providers);
+  const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
+  const toolEnv = Object.fromEntries(
+    Object.entries({ ...env, ...settingsEnv }).filter(([name]) => !keys.includes(name)),
+  );
+  const serverSecrets = [servers, ...inline.values()].flatMap(Object.values).flatMap(secretsOf);
+  const redactor = createRedactor([...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets], keys);
+
+  const { policy } = merged.config;
+  const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
+  const config: Config = {
+    ...merged.config,
+    policy: {
+      ...policy,
+      allow: [...policy.allow, ...flagRules("--allowedTools", sources.allowedTools)],
+      deny: [...policy.deny, ...flagRules("--disallowedTools", sources.disallowedTools)],
+      hooks: [...policy.hooks, ...pluginHooks.flatMap(({ hooks }) => hooks)],
+      extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
+    },
+    definitions: chosen.definitions,
+    skills: await readSkills(shelves),
+    instructions: redactor.redact(readInstructions(sources, userDir, dirs, project)),
+    memories: readMemories(chosen.definitions, shelves, cwd, userDir, project),
+    mcpServers: Object.keys(servers),
+    embedded: { tools: [], canAsk: false },
+  };
+  const found = [
+    pluginHooks.flatMap(({ warnings }) => warnings),
+    parsed.flat().flatMap((one) => one.diagnostics),
+    chosen.diagnostics,
+  ];
+  return {
+    config,
+    diagnostics: diagnostics.concat(...found),
+    root,
+    home,
+    project,
+    providers: merged.providers,
+    toolEnv,
+    redactor,
+    serverConfig,
+  };
+}
+
+/** One list for each layer. The YAML parser is loaded only when there is something to parse. */
+async function readDefinitions(shelves: readonly Shelf[], { agents, cwd }: Sources): Promise<ParsedDefinition[][]> {
+  const stocked = shelves.filter((shelf) => shelf.agents.some((path) => exists(shelf.files.onDisk(path))));
+  if (!stocked.length && agents === undefined) return [];
+  const { agentFilesIn, readAgentFile, readAgentsFlag } = await import("./agent_files.ts");
+  const layers = stocked.map(({ agents, files, source, plugin, projectDir, pluginDir }) => {
+    const paths = new Set(agents.flatMap((path) => agentFilesIn(path, files)));
+    return Promise.all([...paths].map((path) => readAgentFile({ path, source, plugin, projectDir, pluginDir }, files)));
+  });
+  return await Promise.all([...layers, ...agents === undefined ? [] : [readAgentsFlag(agents, cwd)]]);
+}
+
+/** A server may echo what it was given. */
+function secretsOf({ env = {}, headers = {} }: ServerConfig): [string, string][] {
+  const credentials = Object.entries(headers).filter(([name]) => /authorization|token|secret|key|cookie/i.test(name));
+  const all = [
+    ...Object.entries(env),
+    ...credentials.map(([, value]): [string, string] => ["HEADER_SECRET", value.replace(/^(Bearer|Basic) /i, "")]),
+  ];
+  return all.filter(([, value]) => value !== MASK && !value.includes("${"));
+}

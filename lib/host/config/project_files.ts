@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { within } from "../../core/permissions/paths.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { remove } from "../files.ts";
+import { fetchAdvice, Git } from "../git/git.ts";
+
+/** Where the project's configuration really lies: in the checkout, or in an export of a trusted ref. */
+export interface ProjectFiles {
+  /** Where to read the checkout's `path`. */
+  onDisk(path: string): string;
+  /** Makes every file of the ref present, not only its configuration. */
+  complete(): Promise<void>;
+  dispose(): void;
+}
+
+export const CHECKOUT: ProjectFiles = { onDisk: (path) => path, complete: () => Promise.resolve(), dispose() {} };
+
+const CONFIGURATION = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/s;
+
+/** Exports the configuration of `ref` to a temporary folder. The work tree and the index are not touched. */
+export async function exportRef(ref: string, root: string, env: Env): Promise<ProjectFiles> {
+  const repository = await new Git(root, env).withoutFilters();
+  const gitDir = (await repository.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
+  const commit = await repository.commitOf(ref);
+  if (!commit) throw new BadInput(`--config-ref: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
+
+  const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
+  const tree = join(scratch, "tree");
+  Deno.mkdirSync(tree);
+  // With the export as the work tree, the change's own .gitattributes cannot alter what is written.
+  const git = repository.in(tree).with(
+    { GIT_DIR: gitDir, GIT_WORK_TREE: tree, GIT_INDEX_FILE: join(scratch, "index") },
+    [["core.sparseCheckout", "false"], ["core.splitIndex", "false"], ["core.autocrlf", "false"]],
+  );
+  let whole: Promise<unknown> | undefined;
+  const files: ProjectFiles = {
+    onDisk: (path) => within(root, path) === undefined ? path : join(tree, within(root, path)!),
+    complete: async () => void await (whole ??= git.run(["checkout-index", "--all", "--force"])),
+    dispose: () => remove(scratch),
+  };
+  try {
+    await git.run(["read-tree", commit]);
+    const entries = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
+      .map((entry) => ({ isLink: entry.startsWith("120000"), path: entry.slice(entry.indexOf("\t") + 1) }))
+      .filter(({ path }) => CONFIGURATION.test(path));
+    if (entries.some(({ isLink }) => isLink)) await files.complete();
+    else if (entries.length) {
+      await git.run(
+        ["checkout-index", "-z", "--stdin"],
+        entries.map(({ path }) => path).join("\0"),
+      );
+    }
+    return files;
+  } catch (error) {
+    files.dispose();
+    throw error;
+  }
+}
+
+/** The folder in which a project's hooks and MCP servers run. */
+export async function runnableDir(project: ProjectFiles, projectDir: string): Promise<string> {
+  await project.complete();
+  return project.onDisk(projectDir);
+}

@@ -1,0 +1,49 @@
+import { dirname, join } from "node:path";
+import type { Sources } from "../../core/config.ts";
+import type { Source } from "../../core/definitions/definition.ts";
+import type { HookHome } from "../../core/hooks/config.ts";
+import { statOf } from "../files.ts";
+import type { Plugin } from "./plugins.ts";
+import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
+
+/** A folder that holds agents and skills: the user's, one of the project's, or a plugin's. */
+export interface Shelf extends HookHome {
+  source: Source;
+  dir: string;
+  agents: string[];
+  files: ProjectFiles;
+  plugin?: string;
+}
+
+/** The folders from the repository's root down to the session's, less the one whose `.claude` is the user's own. */
+export function projectDirs(root: string, { cwd, configRef }: Sources, userDir: string): string[] {
+  const dirs = [cwd];
+  while (dirs[0] !== root) dirs.unshift(dirname(dirs[0]!));
+  const user = !configRef && statOf(userDir) ? Deno.realPathSync(userDir) : undefined;
+  return dirs.filter((dir) => join(dir, ".claude") !== user);
+}
+
+/** Weakest first. */
+export function shelvesOf(
+  sources: Sources,
+  userDir: string,
+  dirs: string[],
+  project: ProjectFiles,
+  plugins: Plugin[],
+): Shelf[] {
+  const shelf = (source: Source, dir: string, rest: Partial<Shelf>): Shelf => ({
+    source,
+    dir,
+    agents: [join(dir, "agents")],
+    files: CHECKOUT,
+    ...rest,
+  });
+  const uses = (source: "user" | "project"): boolean => sources.settingSources.includes(source);
+  return [
+    ...plugins.map(({ name, dir, agents }) => shelf("plugin", dir, { plugin: name, pluginDir: dir, agents })),
+    ...uses("user") ? [shelf("user", userDir, {})] : [],
+    ...uses("project")
+      ? dirs.map((dir) => shelf("project", join(dir, ".claude"), { projectDir: dir, files: project }))
+      : [],
+  ];
+}

@@ -1,0 +1,116 @@
+import { dirname, join } from "node:path";
+import { BadInput, messageOf } from "../core/bad_input.ts";
+import { compareText, type Document, MAX_FILE_BYTES } from "../core/data.ts";
+import { parseJson } from "../core/json.ts";
+
+/** The cause in a system error, without the call and the number that the runtime adds. */
+export function causeOf(error: unknown): string {
+  const cause = messageOf(error).replace(/ \(os error \d+\).*$/s, "");
+  return /^[A-Z][a-z]/.test(cause) ? cause[0]!.toLowerCase() + cause.slice(1) : cause;
+}
+
+export function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether anything has this name, be it a broken link or a file that cannot be reached. */
+export function exists(path: string): boolean {
+  try {
+    return !!Deno.lstatSync(path);
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
+  }
+}
+
+/** A user's text file. Throws `BadInput` that starts with `name`. */
+export function readText(path: string, name = path, limit = MAX_FILE_BYTES): string {
+  let bytes: Uint8Array | undefined;
+  try {
+    const { size, isCharDevice } = Deno.statSync(path);
+    if (isCharDevice) bytes = new Uint8Array();
+    else if (size <= limit) bytes = Deno.readFileSync(path);
+  } catch (error) {
+    throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
+  }
+  if (!bytes || bytes.length > limit) throw new BadInput(`${name}:1: larger than the limit of ${limit / 2 ** 20} MiB`);
+  if (bytes.subarray(0, 512).includes(0)) throw new BadInput(`${name}:1: not UTF-8 text; save it as UTF-8`);
+  return new TextDecoder().decode(bytes);
+}
+
+export function readJson(path: string, name = path): Document {
+  return parseJson(readText(path, name), name);
+}
+
+export function isInlineJson(value: string): boolean {
+  return /^\s*([{["]|(true|false)\s*$)/.test(value);
+}
+
+/** The value of a flag that takes JSON or the path of a JSON file. */
+export function readJsonFlag(flag: string, value: string): Document {
+  if (!isInlineJson(value)) return readJson(value);
+  if (value.length > MAX_FILE_BYTES) throw new BadInput(`${flag}: larger than the limit of 1 MiB`);
+  return parseJson(value, flag);
+}
+
+/** Writes an output that the user asked for, making its folder. */
+export function writeOutput(path: string, text: string, options?: Deno.WriteFileOptions): void {
+  try {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    Deno.writeTextFileSync(path, text, options);
+  } catch (error) {
+    throw new BadInput(`${path}: cannot be written: ${causeOf(error)}`);
+  }
+}
+
+export function writeAll(file: { writeSync(bytes: Uint8Array): number }, text: string): void {
+  for (let bytes = new TextEncoder().encode(text); bytes.length;) bytes = bytes.subarray(file.writeSync(bytes));
+}
+
+/** Writes an owner-only file that appears whole or not at all. */
+export function writeAtomically(path: string, data: string | Uint8Array, mode = 0o600): void {
+  const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
+  try {
+    Deno.writeFileSync(draft, typeof data === "string" ? new TextEncoder().encode(data) : data, { mode });
+    Deno.renameSync(draft, path);
+  } finally {
+    remove(draft);
+  }
+}
+
+export function makePrivateDir(path: string): void {
+  Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
+}
+
+/** Removes a file or folder of deputy's own, if it can. */
+export function remove(path: string): void {
+  try {
+    Deno.removeSync(path, { recursive: true });
+  } catch {
+    // It is gone already, or will be pruned later.
+  }
+}
+
+/** The sorted names in a folder; none if there is no such folder. */
+export function namesIn(dir: string): string[] {
+  try {
+    return [...Deno.readDirSync(dir)].map(({ name }) => name).sort(compareText);
+  } catch (error) {
+    if (!statOf(dir)?.isDirectory) return [];
+    throw new BadInput(`${dir}: cannot be read: ${causeOf(error)}`);
+  }
+}
+
+export function realDir(path: string, flag: string): string {
+  if (!statOf(path)?.isDirectory) throw new BadInput(`${flag}: ${path} is not a folder`);
+  return Deno.realPathSync(path);
+}
+
+/** The nearest folder, from `dir` upwards, that has a `.git`. */
+export function repositoryRoot(dir: string): string | undefined {
+  if (exists(join(dir, ".git"))) return dir;
+  return dirname(dir) === dir ? undefined : repositoryRoot(dirname(dir));
+}

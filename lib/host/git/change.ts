@@ -1,0 +1,106 @@
+import { delimiter, join, resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import type { Skipped } from "../../core/review/job.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { remove, statOf } from "../files.ts";
+import { fetchAdvice, Git } from "./git.ts";
+
+/** Overrides whatever a user's configuration would do to a diff. */
+const PLAIN_DIFF = [
+  ...["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"],
+  ...["--find-renames", "--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--submodule=short"],
+  ...["--ignore-submodules=dirty", "-O/dev/null"],
+];
+
+export interface Change {
+  /** The merge base. */
+  base: string;
+  files: FileChange[];
+  skipped: Skipped[];
+}
+
+/** All that differs between the merge base with `ref` and the work tree. The repository is left as it was. */
+export async function changeSince(ref: string, root: string, env: Env, ownOutputs: readonly string[]): Promise<Change> {
+  const repository = new Git(root, env).with({}, [["core.quotePath", "false"], ["diff.suppressBlankEmpty", "false"]]);
+  const base = await mergeBase(repository, ref);
+  const [index, objects] = (await repository.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]))
+    .trimEnd().split("\n");
+  const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
+  try {
+    // Untracked files go into a copy of the index, and their content into a store of its own.
+    copyIndex(resolve(root, index!), join(scratch, "index"));
+    const stores = [JSON.stringify(resolve(root, objects!)), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean).join(
+      delimiter,
+    );
+    const git = repository.with(
+      {
+        GIT_INDEX_FILE: join(scratch, "index"),
+        GIT_OBJECT_DIRECTORY: scratch,
+        GIT_ALTERNATE_OBJECT_DIRECTORIES: stores,
+        GIT_LITERAL_PATHSPECS: "1",
+      },
+      [["core.splitIndex", "false"], ["core.safecrlf", "false"], ["core.looseCompression", "0"]],
+    );
+    const untracked = (await git.run(["ls-files", "--others", "--exclude-standard", "-z"])).split("\0").filter(Boolean);
+    // An empty file has nothing to review, and is often this very command's redirected output.
+    const added = untracked.filter((file) =>
+      !file.endsWith("/") && !ownOutputs.includes(join(root, file)) && statOf(join(root, file))?.size !== 0
+    );
+    if (added.length) await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
+
+    const files = parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff");
+    const skipped = untracked.filter((file) => file.endsWith("/")).map((file) => ({
+      file,
+      reason: "a nested repository",
+    }));
+    return { base, files: await withTextRevealed(git, base, files), skipped };
+  } finally {
+    remove(scratch);
+  }
+}
+
+/** git trusts an entry only if it is older than the index, so the copy keeps the original's time. */
+function copyIndex(from: string, to: string): void {
+  const mtime = statOf(from)?.mtime;
+  if (!mtime) return;
+  Deno.copyFileSync(from, to);
+  Deno.utimeSync(to, mtime, mtime);
+}
+
+async function mergeBase(git: Git, ref: string): Promise<string> {
+  await git.run(["rev-parse", "--git-dir"]);
+  const commit = await git.commitOf(ref);
+  if (!commit) throw new BadInput(`--base: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
+  const base = await git.attempt(["merge-base", commit, "HEAD"]);
+  if (base) return base;
+  const isShallow = await git.attempt(["rev-parse", "--is-shallow-repository"]) === "true";
+  const advice = isShallow
+    ? 'the clone is shallow; fetch the rest with "git fetch --unshallow", or use fetch-depth: 0'
+    : "their histories are unrelated";
+  throw new BadInput(`--base: ${ref} and HEAD have no merge base: ${advice}`);
+}
+
+/** A change could hide its source from review with `*.py -diff` in `.gitattributes`, so only content makes a file binary. */
+async function withTextRevealed(git: Git, base: string, files: FileChange[]): Promise<FileChange[]> {
+  const result: FileChange[] = [];
+  for (const file of files) {
+    if (!file.binary || !await startsAsText(git, base, file)) result.push(file);
+    else {result.push(
+        ...parseDiff(await git.run([...PLAIN_DIFF, "--text", base, "--", file.oldPath, file.path]), "git diff"),
+      );}
+  }
+  return result;
+}
+
+async function startsAsText(git: Git, base: string, { path, oldPath }: FileChange): Promise<boolean> {
+  const onDisk = join(git.dir, path);
+  if (!statOf(onDisk)?.isFile) {
+    return !(await git.attempt(["cat-file", "blob", `${base}:${oldPath}`]) ?? "\0").slice(0, 8000).includes("\0");
+  }
+  const file = Deno.openSync(onDisk);
+  const start = new Uint8Array(8000);
+  const size = file.readSync(start) ?? 0;
+  file.close();
+  return !start.subarray(0, size).includes(0);
+}

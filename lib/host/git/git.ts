@@ -1,0 +1,99 @@
+import { BadInput } from "../../core/bad_input.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { causeOf } from "../files.ts";
+
+/** Set when deputy runs from a git hook; they would point every command at that hook's repository. */
+const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DIFF_OPTS)$/;
+
+/** Runs git in one folder, with none of the repository's hooks or monitors. */
+export class Git {
+  constructor(
+    readonly dir: string,
+    private readonly env: Env,
+    private readonly extraEnv: Env = {},
+    private readonly config: [string, string][] = [["core.hooksPath", "/dev/null"], ["core.fsmonitor", "false"]],
+  ) {}
+
+  with(extraEnv: Env, config: [string, string][] = []): Git {
+    return new Git(this.dir, this.env, { ...this.extraEnv, ...extraEnv }, [...this.config, ...config]);
+  }
+
+  in(dir: string): Git {
+    return new Git(dir, this.env, this.extraEnv, this.config);
+  }
+
+  /** The same, with every configured filter driver switched off. */
+  async withoutFilters(): Promise<Git> {
+    const keys = (await this.attempt(["config", "-z", "--name-only", "--get-regexp", "^filter\\."]) ?? "").split("\0");
+    const drivers = new Set(keys.filter(Boolean).map((key) => key.slice(0, key.lastIndexOf("."))));
+    const off = { clean: "", smudge: "", process: "", required: "false" };
+    return this.with(
+      {},
+      [...drivers].flatMap((driver) =>
+        Object.entries(off).map(([key, value]): [string, string] => [`${driver}.${key}`, value])
+      ),
+    );
+  }
+
+  /** Its output. Throws `BadInput` with what git said if it fails. */
+  async run(args: string[], input?: string): Promise<string> {
+    const { success, stdout, stderr } = await this.spawn(args, input);
+    if (success) return new TextDecoder("utf-8", { ignoreBOM: true }).decode(stdout);
+    throw new BadInput(
+      `git ${args.find((arg) => !arg.startsWith("-"))} failed: ${
+        new TextDecoder().decode(stderr).trim().split("\n").slice(0, 4).join(" ")
+      }`,
+    );
+  }
+
+  /** Its output without the last line break, or undefined if git says no. */
+  async attempt(args: string[]): Promise<string | undefined> {
+    const { success, stdout } = await this.spawn(args);
+    return success ? new TextDecoder().decode(stdout).replace(/\n$/, "") : undefined;
+  }
+
+  /** The commit that `ref` names, if any. */
+  commitOf(ref: string): Promise<string | undefined> {
+    return this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
+  }
+
+  private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {
+    const inherited = Object.entries(this.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
+    // After any that the environment has, such as a CI runner's safe.directory.
+    const first = Number(this.env.GIT_CONFIG_COUNT) || 0;
+    const settings = this.config.flatMap((
+      [key, value],
+      i,
+    ) => [[`GIT_CONFIG_KEY_${first + i}`, key], [`GIT_CONFIG_VALUE_${first + i}`, value]]);
+    const fixed = {
+      GIT_CONFIG_COUNT: String(first + this.config.length),
+      GIT_TERMINAL_PROMPT: "0",
+      GIT_OPTIONAL_LOCKS: "0",
+      LC_ALL: "C",
+    };
+    const env = { ...Object.fromEntries([...inherited, ...settings]), ...fixed, ...this.extraEnv };
+    try {
+      const stdin = input === undefined ? "null" : "piped";
+      const child = new Deno.Command("git", {
+        args,
+        cwd: this.dir,
+        env,
+        clearEnv: true,
+        stdin,
+        stdout: "piped",
+        stderr: "piped",
+      }).spawn();
+      if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
+      return await child.output();
+    } catch (error) {
+      throw new BadInput(`git could not be started in ${this.dir}: ${causeOf(error)}`);
+    }
+  }
+}
+
+/** Says how to get a ref that a checkout lacks. */
+export function fetchAdvice(ref: string): string {
+  const [, remote = "origin", branch = ref] = /^(origin|upstream)\/(.+)$/.exec(ref) ?? [];
+  const target = ref.startsWith(`${remote}/`) ? `${branch}:refs/remotes/${remote}/${branch}` : ref;
+  return `fetch it with "git fetch ${remote} ${target}", or check out the whole history (fetch-depth: 0 on GitHub, GIT_DEPTH: 0 on GitLab)`;
+}

@@ -1,0 +1,117 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { messageOf } from "../../core/bad_input.ts";
+import type { Effects, Worktree } from "../../core/effects.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { exists, makePrivateDir, remove, statOf } from "../files.ts";
+import { sleep } from "../live_world.ts";
+import { resolveLinks } from "../tools/locate.ts";
+import { Git } from "./git.ts";
+
+let queue: Promise<unknown> = Promise.resolve();
+
+/** git trips over a sibling worktree that is half made, so changes take turns, and are retried for other processes. */
+function inTurn<T>(change: () => Promise<T>): Promise<T> {
+  const again = (): Promise<T> => sleep(150).then(change);
+  return queue = queue.catch(() => {}).then(change).catch(again).catch(again) as Promise<T>;
+}
+
+/** Makes a child's worktree, or takes up the one that it had. Safe to repeat after a crash. */
+export async function openWorktree(
+  { name, from, base }: Effects["openWorktree"]["request"],
+  env: Env,
+): Promise<Worktree> {
+  const parent = new Git(from, env);
+  const [top, common] = (await parent.run(["rev-parse", "--show-toplevel", "--git-common-dir"])).trimEnd().split("\n");
+  const commonDir = resolveLinks(resolve(from, common!));
+  // A submodule or a bare repository has no main work tree beside its common dir.
+  const mainRoot = basename(commonDir) === ".git" ? dirname(commonDir) : top!;
+  const path = join(mainRoot, ".claude", "worktrees", name);
+  if (resolveLinks(path) !== path) throw new Error(`${dirname(path)} is reached through a symbolic link`);
+  const branch = `worktree-${name}`;
+  const commit = base ?? await parent.commitOf(`refs/heads/${branch}`) ?? await parent.commitOf("HEAD");
+  if (!commit) throw new Error("the repository has no commit yet");
+
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  if (!exists(join(dirname(path), ".gitignore"))) Deno.writeTextFileSync(join(dirname(path), ".gitignore"), "*\n");
+  await inTurn(async () => {
+    if (exists(join(path, ".git"))) return await parent.attempt(["worktree", "lock", path]);
+    // A branch that outlived its tree may hold commits.
+    const target = await parent.commitOf(`refs/heads/${branch}`)
+      ? [path, branch]
+      : ["--no-track", "-b", branch, path, commit];
+    return await parent.run(["worktree", "add", "--force", "--force", "--lock", "--no-checkout", ...target]);
+  });
+  const own = await new Git(path, env).withoutFilters();
+  const index = resolve(path, (await own.run(["rev-parse", "--git-path", "index"])).trimEnd());
+  if (!exists(index)) await own.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
+  return { path, branch, base: commit, mainRoot };
+}
+
+/** Removes a worktree that is proven to hold no work. Any other stays, with a patch in `patchDir`. */
+export async function closeWorktree(
+  worktree: Worktree,
+  patchDir: string,
+  env: Env,
+): Promise<Effects["closeWorktree"]["outcome"]> {
+  const { path, branch, base, mainRoot } = worktree;
+  const main = new Git(mainRoot, env);
+  await inTurn(() => main.attempt(["worktree", "unlock", path]));
+  try {
+    const tip = await main.commitOf(`refs/heads/${branch}`);
+    if (exists(path)) {
+      const own = await new Git(path, env).withoutFilters();
+      if ((await own.run(["rev-parse", "--show-toplevel"])).trimEnd() !== path) {
+        throw new Error("it is no longer a worktree");
+      }
+      if (tip !== base || await holdsWork(own, base)) {
+        return { kept: true, patch: await savePatch(own, worktree, patchDir) };
+      }
+      await inTurn(() => main.run(["worktree", "remove", "--force", path]));
+    } else {
+      await inTurn(() => main.attempt(["worktree", "remove", "--force", path]));
+      if (tip && tip !== base) throw new Error("its folder is gone, but its branch has commits");
+    }
+    if (tip) await inTurn(() => main.run(["update-ref", "-d", `refs/heads/${branch}`, base]));
+    return { kept: false };
+  } catch (error) {
+    return { kept: true, doubt: messageOf(error) };
+  }
+}
+
+async function holdsWork(git: Git, base: string): Promise<boolean> {
+  const [status, files, head, visited] = await Promise.all([
+    git.run(["status", "--porcelain", "--ignored", "--untracked-files=all", "--ignore-submodules=none"]),
+    git.run(["ls-files", "-v"]),
+    git.commitOf("HEAD"),
+    git.run(["log", "--walk-reflogs", "--format=%H", "--no-show-signature", "HEAD"]),
+  ]);
+  // git does not look at a file marked assume-unchanged, or at a skip-worktree one that is present.
+  const hasUnseen = files.split("\n").some((line) =>
+    /^[a-z]/.test(line) || (line[0] === "S" && exists(join(git.dir, line.slice(2))))
+  );
+  return status !== "" || hasUnseen || head !== base || visited.split("\n").some((commit) => commit && commit !== base);
+}
+
+/** Everything since the base, untracked files included, without touching the worktree's own index. */
+async function savePatch(own: Git, { path, base }: Worktree, patchDir: string): Promise<string | undefined> {
+  makePrivateDir(patchDir);
+  const patch = join(patchDir, `${basename(path)}.patch`);
+  const git = own.with({ GIT_INDEX_FILE: `${patch}.index` });
+  try {
+    await git.run(["read-tree", "HEAD"]);
+    await git.run(["add", "--all"]);
+    await git.run([
+      "diff-index",
+      "--cached",
+      "--patch",
+      "--binary",
+      "--no-ext-diff",
+      "--no-textconv",
+      `--output=${patch}`,
+      base,
+    ]);
+  } finally {
+    remove(`${patch}.index`);
+  }
+  return statOf(patch)?.size ? patch : undefined;
+}

@@ -1,0 +1,75 @@
+import { messageOf } from "../core/bad_input.ts";
+import type { Fields } from "../core/data.ts";
+import type { Effects } from "../core/effects.ts";
+import type { HookOutcome } from "../core/hooks/verdict.ts";
+import type { Redactor } from "../core/redact.ts";
+import { Capture } from "./capture.ts";
+import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { awaitExit, type Processes } from "./processes.ts";
+
+/** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
+export type HookCallback = (input: Fields, context: { signal: AbortSignal }) => Fields | void | Promise<Fields | void>;
+
+const MOST_STDOUT = 1024 * 1024;
+const MOST_STDERR = 10_000;
+
+export interface HookHost {
+  processes: Processes;
+  redactor: Redactor;
+  project: ProjectFiles;
+  sessionDir: string;
+  callbacks: readonly HookCallback[];
+}
+
+export async function runHook(
+  { hook, input, cwd }: Effects["hook"]["request"],
+  host: HookHost,
+  signal?: AbortSignal,
+): Promise<HookOutcome> {
+  if (typeof hook.run === "number") {
+    return await callBack(host.callbacks[hook.run], input, hook.timeoutMs, host.redactor, signal);
+  }
+  const { processes, project, redactor } = host;
+  const projectDir = hook.projectDir ? await runnableDir(project, hook.projectDir) : host.sessionDir;
+  const env = { CLAUDE_PROJECT_DIR: projectDir, ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir } };
+  // A project's hook names its scripts from the project's folder, and must not find an agent's copy of them.
+  const started = processes.start(processes.shell(hook.run), hook.projectDir ? projectDir : cwd, "piped", env);
+  const stdout = new Capture(started.child.stdout, MOST_STDOUT, redactor);
+  const stderr = new Capture(started.child.stderr, MOST_STDERR, redactor);
+  const stdin = started.child.stdin.getWriter();
+  // A hook need not read its input.
+  stdin.write(new TextEncoder().encode(`${JSON.stringify(input)}\n`)).then(() => stdin.close()).catch(() => {});
+
+  const code = await awaitExit(started, hook.timeoutMs, signal);
+  await Promise.all([stdout.drain(), stderr.drain()]);
+  if (typeof code !== "number") return code === "timeout" ? { timedOut: true } : { cancelled: true };
+  return { code, stdout: stdout.text(), stderr: stderr.text() };
+}
+
+async function callBack(
+  callback: HookCallback | undefined,
+  input: Fields,
+  timeoutMs: number,
+  { redact }: Redactor,
+  outer?: AbortSignal,
+): Promise<HookOutcome> {
+  const controller = new AbortController();
+  const { promise: cutShort, resolve } = Promise.withResolvers<HookOutcome>();
+  const cancel = (): void => resolve({ cancelled: true });
+  const timer = setTimeout(() => resolve({ timedOut: true }), timeoutMs);
+  outer?.addEventListener("abort", cancel);
+  const answer = async (): Promise<HookOutcome> => {
+    if (!callback) throw new Error("its callback belongs to the program that started this run");
+    const output = await callback(structuredClone(input), { signal: controller.signal });
+    return { code: 0, stdout: redact(JSON.stringify(output ?? {})), stderr: "" };
+  };
+  try {
+    return await Promise.race([answer(), cutShort]);
+  } catch (error) {
+    return { code: 1, stdout: "", stderr: redact(messageOf(error)) };
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", cancel);
+    controller.abort();
+  }
+}

@@ -1,0 +1,162 @@
+import { messageOf } from "../core/bad_input.ts";
+import type { Fields } from "../core/data.ts";
+import type { Effects, ModelRequest, Outcome, ToolOutcome, ToolRequest } from "../core/effects.ts";
+import type { Redactor } from "../core/redact.ts";
+import { type Script, scriptedOutcome } from "../core/script.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { cutMiddle } from "./capture.ts";
+import type { Loaded } from "./config/load.ts";
+import { endpointOf } from "./credentials.ts";
+import { causeOf } from "./files.ts";
+import { type HookCallback, runHook } from "./hooks.ts";
+import { type Perform, sleep } from "./live_world.ts";
+import type { McpServers } from "./mcp.ts";
+import { Processes } from "./processes.ts";
+import type { Provider } from "./provider.ts";
+import type { BuiltInTools } from "./tools/built_in.ts";
+
+/** What a program that embeds deputy runs in its own process. */
+export interface Callbacks {
+  hooks: HookCallback[];
+  tools: Record<string, (input: Fields, context: { signal?: AbortSignal }) => string | Promise<string>>;
+  approve?(request: Effects["approval"]["request"]): Promise<Effects["approval"]["outcome"]>;
+}
+
+export interface HostOptions {
+  loaded: Loaded;
+  env: Env;
+  cwd: string;
+  folder: string;
+  script?: Script;
+  fetch?: typeof globalThis.fetch;
+  callbacks?: Callbacks;
+  /** Called before each hook, which may read the transcripts. */
+  beforeHook?(): void;
+}
+
+const MOST_CALLBACK_CHARS = 100_000;
+
+/** Performs a session's effects on this machine. Each part is loaded when first needed. */
+export class Host {
+  readonly processes: Processes;
+  private readonly redactor: Redactor;
+  private readonly providers = new Map<string, Promise<Provider>>();
+  private tools?: Promise<BuiltInTools>;
+  private mcp?: Promise<McpServers>;
+
+  constructor(private readonly options: HostOptions) {
+    this.processes = new Processes(options.loaded.toolEnv, options.folder);
+    this.redactor = options.loaded.redactor;
+  }
+
+  readonly perform: Perform = async (request, signal) => {
+    try {
+      return await this.dispatch(request, signal);
+    } catch (error) {
+      return signal?.aborted ? { cancelled: true } : { fault: this.redactor.redact(causeOf(error)).slice(0, 4000) };
+    }
+  };
+
+  async close(): Promise<void> {
+    await (await this.mcp)?.unmount();
+    (await this.tools)?.close();
+    this.processes.killAll();
+  }
+
+  private async dispatch(...[request, signal]: Parameters<Perform>): Promise<Outcome> {
+    const { loaded, cwd, folder, callbacks } = this.options;
+    switch (request.kind) {
+      case "model":
+        return await this.model(request, signal);
+      case "tool":
+        return await this.tool(request, signal);
+      case "locate":
+        return { files: request.probes.map((await import("./tools/locate.ts")).locate) };
+      case "hook":
+        this.options.beforeHook?.();
+        return await runHook(request, { ...this.shared(), callbacks: callbacks?.hooks ?? [] }, signal);
+      case "approval":
+        return await unlessAborted(callbacks?.approve?.(request) ?? { allowed: false }, signal);
+      case "mount":
+        return await (await this.servers()).mount(request.servers, signal);
+      case "unmount":
+        return await (await this.servers()).unmount(request.servers).then(() => ({}));
+      case "openWorktree":
+        return await (await import("./git/worktrees.ts")).openWorktree(request, loaded.toolEnv);
+      case "closeWorktree":
+        return await (await import("./git/worktrees.ts")).closeWorktree(
+          request.worktree,
+          `${folder}/patches`,
+          loaded.toolEnv,
+        );
+      case "countLines":
+        return { lines: await (await import("./git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
+      case "manual":
+        return { text: (await import("./manual.ts")).MANUAL };
+    }
+  }
+
+  private shared(): Omit<Parameters<typeof runHook>[1], "callbacks"> {
+    const { processes, redactor, options } = this;
+    return { processes, redactor, project: options.loaded.project, sessionDir: options.cwd };
+  }
+
+  private servers(): Promise<McpServers> {
+    return this.mcp ??= import("./mcp.ts").then(({ McpServers }) =>
+      new McpServers({ ...this.shared(), configOf: this.options.loaded.serverConfig })
+    );
+  }
+
+  private async model(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
+    const { script, loaded, env, fetch } = this.options;
+    if (script) {
+      const { outcome, delayMs } = scriptedOutcome(script, request);
+      if (delayMs) await sleep(delayMs, signal);
+      return signal?.aborted ? { cancelled: true } : outcome;
+    }
+    if (!this.providers.has(request.provider)) {
+      const endpoint = endpointOf(request.provider, loaded.providers, env);
+      this.providers.set(
+        request.provider,
+        import("./provider.ts").then(({ Provider }) => new Provider(endpoint, fetch)),
+      );
+    }
+    const outcome = await (await this.providers.get(request.provider)!).send(request, signal);
+    return "failure" in outcome
+      ? { failure: { ...outcome.failure, message: this.redactor.redact(outcome.failure.message) } }
+      : outcome;
+  }
+
+  private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
+    const { callbacks, env, cwd } = this.options;
+    if (request.mcp) return await (await this.servers()).call(request.mcp, request.input, signal);
+    if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
+      return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
+    }
+    this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
+      new BuiltInTools(this.processes, this.redactor, env, cwd)
+    );
+    return await (await this.tools).run(request, signal);
+  }
+
+  private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {
+    const tidy = (text: string): string => cutMiddle(this.redactor.redact(text), MOST_CALLBACK_CHARS);
+    try {
+      return { text: tidy(String(await tool(structuredClone(input), { signal }))) };
+    } catch (error) {
+      return { text: tidy(messageOf(error)), isError: true };
+    }
+  }
+}
+
+/** A program's callback may never settle, and must not hold up the end of a run. */
+async function unlessAborted<T>(work: T | Promise<T>, signal?: AbortSignal): Promise<T | { cancelled: true }> {
+  const { promise, resolve } = Promise.withResolvers<{ cancelled: true }>();
+  const cancel = (): void => resolve({ cancelled: true });
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await Promise.race([work, promise]);
+  } finally {
+    signal?.removeEventListener("abort", cancel);
+  }
+}

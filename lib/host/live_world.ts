@@ -1,0 +1,62 @@
+import { messageOf } from "../core/bad_input.ts";
+import type { Arrival, Input, Outcome, Request, World } from "../core/effects.ts";
+
+export type Perform = (request: Exclude<Request, { kind: "timer" }>, signal?: AbortSignal) => Promise<Outcome>;
+
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Resolves after `ms`, or at once when `signal` aborts. */
+export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", end);
+      resolve();
+    };
+    const timer = setTimeout(end, signal?.aborted ? 0 : Math.min(ms, LONGEST_TIMEOUT_MS));
+    signal?.addEventListener("abort", end);
+  });
+}
+
+/** The real clock, and a queue of effects as they finish. */
+export class LiveWorld implements World {
+  private readonly arrivals: Arrival[] = [];
+  private notify?: () => void;
+  private readonly origin: number;
+
+  /** The clock starts at `elapsed`, so time in which no process ran does not count. */
+  constructor(private readonly perform: Perform, elapsed = 0) {
+    this.origin = performance.now() - elapsed;
+  }
+
+  start(key: string, request: Request, signal?: AbortSignal): void {
+    this.run(request, signal)
+      .catch((error: unknown): Outcome => signal?.aborted ? { cancelled: true } : { fault: messageOf(error) })
+      .then((outcome) => this.push({ key, at: this.now(), outcome }));
+  }
+
+  inject(input: Input): void {
+    this.push({ at: this.now(), input });
+  }
+
+  async next(): Promise<Arrival> {
+    while (!this.arrivals.length) await new Promise<void>((resolve) => this.notify = resolve);
+    return this.arrivals.shift()!;
+  }
+
+  private async run(request: Request, signal?: AbortSignal): Promise<Outcome> {
+    if (signal?.aborted) return { cancelled: true };
+    if (request.kind !== "timer") return await this.perform(request, signal);
+    while (!signal?.aborted && this.now() < request.at) await sleep(request.at - this.now(), signal);
+    return signal?.aborted ? { cancelled: true } : {};
+  }
+
+  private now(): number {
+    return Math.round(performance.now() - this.origin);
+  }
+
+  private push(arrival: Arrival): void {
+    this.arrivals.push(arrival);
+    this.notify?.();
+  }
+}

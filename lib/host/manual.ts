@@ -1,0 +1,30 @@
+import cli from "../../docs/cli.md" with { type: "text" };
+import definitions from "../../docs/definitions.md" with { type: "text" };
+import differences from "../../docs/differences.md" with { type: "text" };
+import hooks from "../../docs/hooks.md" with { type: "text" };
+import library from "../../docs/library.md" with { type: "text" };
+import lifecycle from "../../docs/lifecycle.md" with { type: "text" };
+import models from "../../docs/models.md" with { type: "text" };
+import permissions from "../../docs/permissions.md" with { type: "text" };
+import recording from "../../docs/recording.md" with { type: "text" };
+import review from "../../docs/review.md" with { type: "text" };
+import threats from "../../docs/threats.md" with { type: "text" };
+
+const PAGES = {
+  definitions,
+  review,
+  permissions,
+  hooks,
+  threats,
+  models,
+  lifecycle,
+  recording,
+  library,
+  cli,
+  differences,
+};
+
+/** The pages that `deputy-guide` answers from. */
+export const MANUAL: string = Object.entries(PAGES).map(([name, text]) =>
+  `<page path="docs/${name}.md">\n${text}</page>`
+).join("\n");

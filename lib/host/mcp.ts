@@ -1,0 +1,217 @@
+import {
+  Client,
+  type JSONRPCMessage,
+  ReadBuffer,
+  serializeMessage,
+  SSEClientTransport,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "npm:@modelcontextprotocol/client@2.6.0";
+import { Buffer } from "node:buffer";
+import { messageOf } from "../core/bad_input.ts";
+import { type Fields, mapStrings } from "../core/data.ts";
+import type { Effects, ToolOutcome } from "../core/effects.ts";
+import { MASK, type Redactor } from "../core/redact.ts";
+import type { ServerConfig, ServerRef } from "../core/settings/mcp.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { mcpName } from "../core/tools/names.ts";
+import type { ExternalTool } from "../core/tools/specs.ts";
+import { VERSION } from "../core/version.ts";
+import { Capture, cutMiddle } from "./capture.ts";
+import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { awaitExit, type Processes, type Started } from "./processes.ts";
+
+const START_MS = 15_000;
+const CALL_MS = 120_000;
+const EXIT_MS = 500;
+const MOST_RESULT_CHARS = 100_000;
+
+export interface McpHost {
+  configOf(server: ServerRef): ServerConfig | undefined;
+  processes: Processes;
+  redactor: Redactor;
+  project: ProjectFiles;
+  sessionDir: string;
+}
+
+/** A run's MCP servers. Each starts when first needed, so a resumed run finds them too. */
+export class McpServers {
+  private readonly connections = new Map<string, Promise<Client>>();
+
+  constructor(private readonly host: McpHost) {}
+
+  async mount(servers: readonly ServerRef[], signal?: AbortSignal): Promise<Effects["mount"]["outcome"]> {
+    const mounted = await Promise.all(servers.map(async (server) => {
+      try {
+        const { tools } = await (await this.connect(server, signal)).listTools(undefined, {
+          signal,
+          timeout: this.limit("MCP_TIMEOUT", START_MS),
+        });
+        return tools.map(({ name, description = "", inputSchema, annotations }): ExternalTool => ({
+          name: mcpName(server.name, name),
+          description,
+          inputSchema,
+          readOnly: annotations?.readOnlyHint === true,
+          mcp: { server, tool: name },
+        }));
+      } catch (error) {
+        await this.unmount([server]);
+        return { name: server.name, cause: this.host.redactor.redact(messageOf(error)).slice(0, 1000) };
+      }
+    }));
+    return {
+      tools: mounted.filter(Array.isArray).flat(),
+      failed: mounted.flatMap((one) => Array.isArray(one) ? [] : one),
+    };
+  }
+
+  async call(
+    { server, tool }: NonNullable<ExternalTool["mcp"]>,
+    input: Fields,
+    signal?: AbortSignal,
+  ): Promise<ToolOutcome> {
+    const options = { signal, timeout: this.limit("MCP_TOOL_TIMEOUT", CALL_MS) };
+    try {
+      const client = await this.connect(server, signal);
+      const { content = [], structuredContent, isError } = await client.callTool(
+        { name: tool, arguments: input },
+        options,
+      );
+      const texts = content.map((part) => {
+        if (part.type === "text") return part.text;
+        if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+        return part.type === "resource_link" ? part.uri : `[${part.type} content, which deputy does not pass on]`;
+      });
+      const text = texts.join("\n") || (JSON.stringify(structuredContent) ?? "");
+      return { text: cutMiddle(this.host.redactor.redact(text), MOST_RESULT_CHARS), ...isError && { isError } };
+    } catch (error) {
+      throw new Error(`the MCP server ${server.name} failed: ${messageOf(error)}`);
+    }
+  }
+
+  async unmount(servers?: readonly ServerRef[]): Promise<void> {
+    await Promise.all((servers?.map(keyOf) ?? [...this.connections.keys()]).map(async (key) => {
+      const connection = this.connections.get(key);
+      this.connections.delete(key);
+      await connection?.then((client) => client.close()).catch(() => {});
+    }));
+  }
+
+  private limit(variable: string, usual: number): number {
+    return Number(this.host.processes.env[variable]) || usual;
+  }
+
+  private connect(server: ServerRef, signal?: AbortSignal): Promise<Client> {
+    const key = keyOf(server);
+    if (!this.connections.has(key)) this.connections.set(key, this.open(server, signal));
+    return this.connections.get(key)!;
+  }
+
+  private async open(server: ServerRef, signal?: AbortSignal): Promise<Client> {
+    const transport = await this.transportFor(server);
+    const client = new Client({ name: "deputy", version: VERSION });
+    const timeout = this.limit("MCP_TIMEOUT", START_MS);
+    const { promise: gaveUp, reject } = Promise.withResolvers<never>();
+    // The client's own limit does not cover a transport that never opens.
+    const timer = setTimeout(() => reject(new Error(`no answer within ${timeout} ms`)), timeout);
+    const cancel = (): void => reject(new Error("the run was stopped"));
+    signal?.addEventListener("abort", cancel);
+    try {
+      await Promise.race([client.connect(transport, { signal, timeout: timeout + EXIT_MS }), gaveUp]);
+      return client;
+    } catch (error) {
+      await transport.close().catch(() => {});
+      const said = transport instanceof ChildTransport ? await transport.lastWords() : "";
+      throw new Error([messageOf(error), said].filter(Boolean).join(": "));
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    }
+  }
+
+  private async transportFor(server: ServerRef): Promise<Transport> {
+    const { processes, project, sessionDir, redactor } = this.host;
+    const given = this.host.configOf(server);
+    if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
+    const cwd = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
+    const own = { CLAUDE_PROJECT_DIR: cwd, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };
+    const { type, url, headers, command, args = [], env } = mapStrings(
+      given,
+      (text) => expand(text, { ...processes.env, ...own }),
+    );
+    if (!url) {
+      return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...own, ...env }), redactor);
+    }
+    const options = { requestInit: { headers } };
+    return type === "sse"
+      ? new SSEClientTransport(new URL(url), options)
+      : new StreamableHTTPClientTransport(new URL(url), options);
+  }
+}
+
+function keyOf({ name, inline }: ServerRef): string {
+  return `${inline?.owner ?? ""}/${name}`;
+}
+
+/** Fills in `${NAME}` and `${NAME:-default}`. */
+function expand(text: string, env: Env): string {
+  if (text === MASK) {
+    throw new Error("its env or headers were given inline, and no journal keeps those; pass --mcp-config again");
+  }
+  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+    const value = env[name] || (fallback ?? env[name]);
+    if (value === undefined) throw new Error(`the variable ${name} is not set`);
+    return value;
+  });
+}
+
+/** Stdio over a process of deputy's own starting, since the client's transport would leave grandchildren running. */
+class ChildTransport implements Transport {
+  onclose?: () => void;
+  onerror?: (error: Error) => void;
+  onmessage?: (message: JSONRPCMessage) => void;
+  private readonly stdin: WritableStreamDefaultWriter<Uint8Array>;
+  private readonly stderr: Capture;
+
+  constructor(private readonly process: Started, redactor: Redactor) {
+    this.stdin = process.child.stdin.getWriter();
+    this.stderr = new Capture(process.child.stderr, 600, redactor);
+  }
+
+  start(): Promise<void> {
+    this.listen().catch((error) => this.onerror?.(error)).finally(() => this.onclose?.());
+    // What it started may hold its pipe open.
+    this.process.child.status.then(() => this.process.kill());
+    return Promise.resolve();
+  }
+
+  private async listen(): Promise<void> {
+    const buffer = new ReadBuffer();
+    for await (const chunk of this.process.child.stdout) {
+      buffer.append(Buffer.from(chunk));
+      for (let more = true; more;) {
+        try {
+          const message = buffer.readMessage();
+          if (message) this.onmessage?.(message);
+          else more = false;
+        } catch (error) {
+          this.onerror?.(error as Error);
+        }
+      }
+    }
+  }
+
+  send(message: JSONRPCMessage): Promise<void> {
+    return this.stdin.write(new TextEncoder().encode(serializeMessage(message)));
+  }
+
+  async close(): Promise<void> {
+    this.stdin.close().catch(() => {});
+    await awaitExit(this.process, EXIT_MS);
+  }
+
+  async lastWords(): Promise<string> {
+    await this.stderr.drain();
+    return this.stderr.text().trim();
+  }
+}

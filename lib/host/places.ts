@@ -1,0 +1,26 @@
+import { isAbsolute, join } from "node:path";
+import type { Env } from "../core/settings/merge.ts";
+import { statOf } from "./files.ts";
+
+export function homeOf(env: Env): string {
+  const home = env.HOME || env.USERPROFILE || "/nonexistent";
+  return statOf(home) ? Deno.realPathSync(home) : home;
+}
+
+function xdg(env: Env, variable: string, fallback: string): string {
+  const given = env[variable];
+  return join(given && isAbsolute(given) ? given : join(homeOf(env), fallback), "deputy");
+}
+
+export function stateDir(env: Env): string {
+  return xdg(env, "XDG_STATE_HOME", ".local/state");
+}
+
+export function cacheDir(env: Env): string {
+  return xdg(env, "XDG_CACHE_HOME", ".cache");
+}
+
+/** The user's own agents, skills, plugins and settings. */
+export function userDir(env: Env): string {
+  return env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude");
+}

@@ -1,0 +1,70 @@
+import { Buffer } from "node:buffer";
+import type { Fields } from "../core/data.ts";
+import type { Reply } from "../core/effects.ts";
+import type { Block } from "../core/messages.ts";
+
+/** The fields of the Messages API's stream events that matter here. */
+export interface StreamedEvent {
+  type: string;
+  index?: number;
+  message?: Partial<Reply>;
+  content_block?: Block;
+  delta?: Fields;
+  usage?: Fields;
+}
+
+/** Builds a reply from stream events. Blocks and deltas of unknown kinds are kept, so that they go back unchanged. */
+export class ReplyBuilder {
+  reply?: Reply;
+  receivedBytes = 0;
+  private readonly blocks = new Map<number, Fields>();
+  private readonly inputs = new Map<number, string>();
+
+  add({ type, index = 0, message, content_block, delta, usage }: StreamedEvent): void {
+    if (type === "message_start") {
+      this.reply = {
+        id: message?.id ?? "",
+        model: message?.model ?? "",
+        content: [],
+        stop_reason: null,
+        usage: message?.usage ?? {},
+      };
+    } else if (type === "content_block_start") {
+      this.blocks.set(index, { ...content_block });
+    } else if (type === "content_block_delta") {
+      this.extend(index, delta ?? {});
+    } else if (type === "message_delta" && this.reply) {
+      this.reply.stop_reason = delta?.stop_reason as string | null ?? this.reply.stop_reason;
+      if (delta?.stop_details) this.reply.stop_details = delta.stop_details;
+      Object.assign(
+        this.reply.usage,
+        Object.fromEntries(Object.entries(usage ?? {}).filter(([, value]) => value !== null)),
+      );
+    }
+  }
+
+  private extend(index: number, { type, ...pieces }: Fields): void {
+    const block = this.blocks.get(index);
+    if (!block) throw new Error("a delta came before its block");
+    for (const [key, piece] of Object.entries(pieces)) {
+      if (typeof piece === "string") this.receivedBytes += Buffer.byteLength(piece);
+      if (type === "input_json_delta") this.inputs.set(index, (this.inputs.get(index) ?? "") + piece);
+      else if (type === "citations_delta") block.citations = [...block.citations as unknown[] ?? [], piece];
+      else block[key] = typeof piece === "string" ? (block[key] as string | null ?? "") + piece : piece;
+    }
+  }
+
+  /** Throws unless the provider said why the response ended, and every tool input of a finished response is whole. */
+  finish(): Reply {
+    if (!this.reply?.stop_reason) throw new Error("the stream ended before the response did");
+    for (const [index, json] of this.inputs) {
+      try {
+        if (json.trim()) this.blocks.get(index)!.input = JSON.parse(json);
+      } catch {
+        const mayBeCut = /^(max_tokens|refusal|model_context_window_exceeded)$/.test(this.reply.stop_reason);
+        if (!mayBeCut) throw new Error("a tool's input is not valid JSON");
+      }
+    }
+    return { ...this.reply, content: [...this.blocks.values()] as Block[] };
+  }
+}

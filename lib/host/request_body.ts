@@ -1,0 +1,29 @@
+import type { ModelRequest } from "../core/effects.ts";
+import type { Message } from "../core/messages.ts";
+
+const CACHE = { cache_control: { type: "ephemeral" } };
+
+/**
+ * The body of a Messages request. Cache breakpoints stand after the system prompt, which siblings share, and on the
+ * last two user messages: the one that is new, and the one where the last request's cache entry ends.
+ */
+export function requestBody({ model, maxTokens, effort, thinking, system, tools, messages }: ModelRequest): string {
+  const last = messages.findLastIndex(({ role }) => role === "user");
+  const previous = messages.findLastIndex(({ role }, i) =>
+    i < last && role === "user" && messages[i + 1]?.role === "assistant"
+  );
+  return JSON.stringify({
+    model,
+    max_tokens: maxTokens,
+    stream: true,
+    ...thinking && { thinking: { type: "adaptive" } },
+    ...effort && { output_config: { effort } },
+    ...tools.length > 0 && { tools },
+    system: [{ type: "text", text: system, ...CACHE }],
+    messages: messages.map((message, i) => i === last || i === previous ? cached(message) : message),
+  });
+}
+
+function cached({ role, content }: Message): Message {
+  return { role, content: [...content.slice(0, -1), { ...content.at(-1)!, ...CACHE }] };
+}

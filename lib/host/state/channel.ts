@@ -1,0 +1,72 @@
+import * as v from "npm:valibot@1.6.0";
+import { join } from "node:path";
+import type { Input, ToolOutcome } from "../../core/effects.ts";
+import { exists, makePrivateDir, namesIn, remove, writeAtomically } from "../files.ts";
+import { sleep } from "../live_world.ts";
+import { isLocked } from "./lock.ts";
+
+const POLL_MS = 50;
+const ORDER = v.object({
+  type: v.picklist(["send", "stop", "release"]),
+  agent: v.string(),
+  message: v.optional(v.string()),
+});
+
+export type OperatorOrder = v.InferOutput<typeof ORDER>;
+
+/**
+ * How `deputy tasks` reaches a live run: orders and answers are files in the session's owner-only folder. Unlike a
+ * socket, that works on every system and under a path of any length.
+ */
+export class Channel {
+  private readonly dir: string;
+
+  constructor(private readonly folder: string) {
+    this.dir = join(folder, "control");
+  }
+
+  /** The run's side. Returns how to stop listening. */
+  listen(inject: (input: Input) => void): () => void {
+    remove(this.dir);
+    const timer = setInterval(() => {
+      for (const name of exists(this.dir) ? namesIn(this.dir).filter((name) => name.endsWith(".order")) : []) {
+        const order = v.safeParse(ORDER, this.take(name));
+        if (order.success) inject({ ...order.output, ticket: name.replace(/\.order$/, "") });
+      }
+    }, POLL_MS);
+    return () => clearInterval(timer);
+  }
+
+  answer(ticket: string, outcome: ToolOutcome): void {
+    try {
+      writeAtomically(join(this.dir, `${ticket}.answer`), JSON.stringify(outcome));
+    } catch {
+      // Whoever asked is gone, as when an order is replayed during a resume.
+    }
+  }
+
+  /** The operator's side. Undefined when the run ended without answering. */
+  async send(order: OperatorOrder): Promise<ToolOutcome | undefined> {
+    const ticket = `${Date.now()}-${crypto.randomUUID()}`;
+    makePrivateDir(this.dir);
+    writeAtomically(join(this.dir, `${ticket}.order`), JSON.stringify(order));
+    for (let isLive = true; isLive;) {
+      await sleep(POLL_MS);
+      isLive = isLocked(this.folder);
+      const answer = this.take(`${ticket}.answer`);
+      if (answer) return answer as ToolOutcome;
+    }
+    remove(join(this.dir, `${ticket}.order`));
+    return undefined;
+  }
+
+  private take(name: string): unknown {
+    try {
+      const text = Deno.readTextFileSync(join(this.dir, name));
+      remove(join(this.dir, name));
+      return JSON.parse(text);
+    } catch {
+      return undefined;
+    }
+  }
+}

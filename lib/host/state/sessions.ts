@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { causeOf, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
+import { stateDir } from "../places.ts";
+import { isLocked, lock } from "./lock.ts";
+
+const KEPT_MS = 30 * 24 * 3_600_000;
+
+export function isSessionId(text: string): boolean {
+  return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
+}
+
+/**
+ * A session's folder holds each run's journal (`1.jsonl`) or the path of it (`1.path`), the lock, the control channel,
+ * transcripts for hooks, and patches.
+ */
+export function folderOf(sessionId: string, env: Env): string {
+  return join(stateDir(env), "sessions", sessionId);
+}
+
+/** The journal of a session's latest run, if its number is `least` or more. */
+export function latestJournal(folder: string, least = 1): string | undefined {
+  const run = Math.max(0, ...namesIn(folder).map((name) => Number(/^(\d+)\.(jsonl|path)$/.exec(name)?.[1] ?? 0)));
+  if (run < least) return undefined;
+  const pointer = join(folder, `${run}.path`);
+  return statOf(pointer) ? Deno.readTextFileSync(pointer) : join(folder, `${run}.jsonl`);
+}
+
+/** The ids of all stored sessions, the latest first. */
+export function storedSessions(env: Env): string[] {
+  const usedAt = (id: string): number => statOf(folderOf(id, env))?.mtime?.getTime() ?? 0;
+  return namesIn(folderOf("", env)).filter(isSessionId).map((id) => ({ id, at: usedAt(id) })).sort((a, b) =>
+    b.at - a.at
+  ).map(({ id }) => id);
+}
+
+/** The journal that a command's SESSION means: a path, an id, or the start of one. */
+export function findJournal(reference: string, path: string, env: Env): string {
+  if (statOf(path)?.isFile) return path;
+  const ids = /^[0-9a-f-]{4,}$/i.test(reference)
+    ? namesIn(folderOf("", env)).filter((id) => id.startsWith(reference.toLowerCase()))
+    : [];
+  if (ids.length > 1) throw new BadInput(`${reference} is the start of ${ids.length} session ids; give more of it`);
+  const journal = ids[0] && latestJournal(folderOf(ids[0], env));
+  if (!journal) {
+    throw new BadInput(`${reference}: there is no such journal file, and no such session in ${stateDir(env)}`);
+  }
+  return journal;
+}
+
+export interface Claim {
+  folder: string;
+  /** Set when the state folder cannot be written and a temporary one stands in. */
+  warning?: string;
+  release(): void;
+}
+
+/** Takes a session's folder for this process. */
+export function claimSession(sessionId: string, env: Env): Claim {
+  const take = (folder: string): Claim => {
+    makePrivateDir(folder);
+    const release = lock(folder);
+    if (!release) throw new BadInput(`the session ${sessionId} is in use by another process`);
+    return { folder: Deno.realPathSync(folder), release };
+  };
+  try {
+    return take(folderOf(sessionId, env));
+  } catch (error) {
+    if (error instanceof BadInput) throw error;
+    const cause = `${stateDir(env)} cannot be written (${causeOf(error)})`;
+    try {
+      const claim = take(Deno.makeTempDirSync({ prefix: "deputy-session-" }));
+      return { ...claim, warning: `${cause}, so this session is kept in ${claim.folder}; set XDG_STATE_HOME` };
+    } catch {
+      throw new BadInput(`${cause}; set XDG_STATE_HOME to a folder that can`);
+    }
+  }
+}
+
+export function pruneSessions(env: Env): void {
+  const sessions = folderOf("", env);
+  for (const id of statOf(sessions) ? namesIn(sessions).filter(isSessionId) : []) {
+    const folder = join(sessions, id);
+    if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);
+  }
+}

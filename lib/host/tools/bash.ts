@@ -1,0 +1,51 @@
+import type { Outcome, ToolRequest } from "../../core/effects.ts";
+import type { Redactor } from "../../core/redact.ts";
+import { Capture } from "../capture.ts";
+import { statOf } from "../files.ts";
+import { awaitExit, type Processes } from "../processes.ts";
+
+const MOST_CHARS = 30_000;
+const USUAL_TIMEOUT_MS = 120_000;
+const LONGEST_TIMEOUT_MS = 600_000;
+
+/** Joins stderr to stdout, in order, and uses the freed pipe to say where the shell ended up. */
+const PRELUDE = "exec 9>&2 2>&1; trap 'pwd -P >&9' EXIT\n";
+
+export async function bash(
+  { input, cwd, target }: ToolRequest,
+  processes: Processes,
+  redactor: Redactor,
+  signal?: AbortSignal,
+): Promise<Outcome<"tool">> {
+  const from = statOf(target!)?.isDirectory ? target! : undefined;
+  // The command was judged for that directory, so it cannot run in another.
+  if (!from) {
+    return {
+      text: `Not run: the directory ${target} is gone. The next command starts in ${cwd}.`,
+      isError: true,
+      dir: cwd,
+    };
+  }
+  const timeoutMs = Math.min(Number(input.timeout) || USUAL_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
+  const started = processes.start(processes.shell(PRELUDE + input.command), from, "null", {
+    CDPATH: "",
+    GIT_PAGER: "cat",
+  });
+  const output = new Capture(started.child.stdout, MOST_CHARS, redactor);
+  const place = new Capture(started.child.stderr, 8192, { redact: (text) => text, margin: 0 });
+  const code = await awaitExit(started, timeoutMs, signal);
+  await Promise.all([output.drain(), place.drain()]);
+  if (code === "cancelled") return { cancelled: true };
+
+  const dir = place.text().replace(/\n$/, "");
+  const ending = code === "timeout"
+    ? `Timed out after ${timeoutMs} ms, and was killed.`
+    : code
+    ? `Exit code ${code}`
+    : "";
+  return {
+    text: [output.text().trimEnd(), ending].filter(Boolean).join("\n"),
+    ...code !== 0 && { isError: true },
+    ...dir !== from && dir.startsWith("/") && statOf(dir)?.isDirectory && { dir },
+  };
+}

@@ -1,0 +1,55 @@
+import { dirname } from "node:path";
+import type { ToolRequest } from "../../core/effects.ts";
+import { statOf, writeAtomically } from "../files.ts";
+import { requireFile } from "./read.ts";
+
+const MOST_EDIT_BYTES = 32 * 1024 * 1024;
+
+export function write({ input, target }: ToolRequest): string {
+  const existed = !!statOf(target!);
+  if (existed) requireFile(target!, input.file_path);
+  replaceFile(target!, String(input.content));
+  return `${existed ? "Replaced" : "Created"} ${input.file_path}`;
+}
+
+export function edit(request: ToolRequest): string {
+  const { input, target } = request;
+  let [before, after] = [String(input.old_string), String(input.new_string)];
+  if (before === after) throw new Error("old_string and new_string are the same");
+  if (!before && !statOf(target!)?.size) return write({ ...request, input: { ...input, content: after } });
+  if (!before) throw new Error("old_string is empty, and the file is not");
+  const text = exactText(target!, input.file_path);
+  // Read shows lines without their CR.
+  if (text.includes("\r\n") && (!text.includes(before) || !/(?<!\r)\n/.test(text))) {
+    [before, after] = [before.replace(/\r?\n/g, "\r\n"), after.replace(/\r?\n/g, "\r\n")];
+  }
+  const pieces = text.split(before);
+  const count = pieces.length - 1;
+  if (!count) throw new Error(`old_string was not found in ${input.file_path}`);
+  if (count > 1 && !input.replace_all) {
+    throw new Error(`old_string occurs ${count} times; add context, or set replace_all`);
+  }
+  replaceFile(target!, pieces.join(after));
+  return `Edited ${input.file_path}: ${count} ${count === 1 ? "replacement" : "replacements"}`;
+}
+
+/** The file's text such that writing it back changes no byte. */
+function exactText(path: string, shown: unknown): string {
+  requireFile(path, shown);
+  if (statOf(path)!.size > MOST_EDIT_BYTES) throw new Error(`${shown} is too large to edit`);
+  const bytes = Deno.readFileSync(path);
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new Error(`${shown} is not UTF-8, so an edit would damage it`);
+  }
+}
+
+/** A full disk or a crash leaves the old content whole. */
+function replaceFile(path: string, text: string): void {
+  const mode = statOf(path)?.mode;
+  if (mode != null) Deno.openSync(path, { write: true }).close();
+  Deno.mkdirSync(dirname(path), { recursive: true });
+  writeAtomically(path, text, 0o666);
+  if (mode != null && Deno.build.os !== "windows") Deno.chmodSync(path, mode & 0o7777);
+}

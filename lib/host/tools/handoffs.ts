@@ -1,0 +1,80 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { makePrivateDir, namesIn, remove, statOf, writeAtomically } from "../files.ts";
+
+const KEPT_MS = 24 * 3_600_000;
+const MOST_KEPT = 500;
+
+interface Stored {
+  format: 1;
+  storedAt: number;
+  label?: string;
+  content: string;
+}
+
+function digest(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+}
+
+/**
+ * Long artifacts that agents pass by handle. One file each, named by its content and written atomically, so that
+ * processes need no lock. A file's modification time is its last use.
+ */
+export class Handoffs {
+  private readonly dir: string;
+
+  constructor(stateDir: string, sessionDir: string, private readonly now: () => number = Date.now) {
+    this.dir = join(stateDir, "handoffs", digest(sessionDir));
+  }
+
+  put(content: string, label?: string): string {
+    const id = digest(content);
+    const stored: Stored = { format: 1, storedAt: this.now(), label, content };
+    makePrivateDir(this.dir);
+    writeAtomically(this.pathOf(id), JSON.stringify(stored));
+    this.touch(id);
+    this.prune();
+    return `handoff://${id}`;
+  }
+
+  get(handle: string, maxChars?: number): string {
+    const id = handle.trim().replace(/^handoff:\/\//, "");
+    const stored = /^[0-9a-f]+$/.test(id) ? this.load(id) : undefined;
+    if (!stored || this.now() - stored.storedAt > KEPT_MS) {
+      throw new Error(`there is no handoff ${handle} for this directory; handoffs are kept for 24 hours`);
+    }
+    this.touch(id);
+    const { content } = stored;
+    return maxChars && content.length > maxChars
+      ? `${content.slice(0, maxChars)}\n[truncated: ${content.length} characters in all]`
+      : content;
+  }
+
+  private pathOf(id: string): string {
+    return join(this.dir, `${id}.json`);
+  }
+
+  private load(id: string): Stored | undefined {
+    try {
+      return JSON.parse(Deno.readTextFileSync(this.pathOf(id)));
+    } catch {
+      return undefined;
+    }
+  }
+
+  private touch(id: string): void {
+    try {
+      Deno.utimeSync(this.pathOf(id), new Date(this.now()), new Date(this.now()));
+    } catch {
+      // Another process has pruned it.
+    }
+  }
+
+  private prune(): void {
+    const files = namesIn(this.dir).filter((name) => name.endsWith(".json")).map((name) => join(this.dir, name))
+      .map((path) => ({ path, usedAt: statOf(path)?.mtime?.getTime() ?? 0 })).sort((a, b) => b.usedAt - a.usedAt);
+    for (const [i, { path, usedAt }] of files.entries()) {
+      if (i >= MOST_KEPT || this.now() - usedAt > KEPT_MS) remove(path);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+// @ts-types="npm:@types/picomatch@4.0.3"
+import picomatch from "npm:picomatch@4.0.7";
+import { dirname, isAbsolute, join, parse, sep } from "node:path";
+import type { Probe } from "../../core/permissions/decide_shell.ts";
+import type { Located } from "../../core/permissions/scope.ts";
+import { namesIn, statOf } from "../files.ts";
+
+const MOST_LINKS = 40;
+const MOST_MATCHES = 20_000;
+const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
+
+/** The files that a path names, as the system would find them. Throws rather than guess. */
+export function locate({ path, glob }: Probe): Located[] {
+  return [path, ...glob ? expand(path) : []].map((one) => ({ path: one, real: resolveLinks(one) }));
+}
+
+/** Follows links step by step, so that it also works for a file that does not exist yet and for `link/..`. */
+export function resolveLinks(path: string): string {
+  let real = parse(path).root;
+  const steps = path.slice(real.length).split(SEPARATOR).reverse();
+  for (let links = 0, step; (step = steps.pop()) !== undefined;) {
+    const next = step === ".." ? dirname(real) : join(real, step);
+    const target = linkTarget(next);
+    if (target === undefined) {
+      real = next;
+      continue;
+    }
+    if (++links > MOST_LINKS) throw new Error(`${path} has too many levels of symbolic links`);
+    if (isAbsolute(target)) real = parse(target).root;
+    steps.push(...target.slice(parse(target).root.length).split(SEPARATOR).reverse());
+  }
+  return real;
+}
+
+function linkTarget(path: string): string | undefined {
+  try {
+    return Deno.lstatSync(path).isSymlink ? Deno.readLinkSync(path) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** At least what a shell would expand the pattern to. */
+function expand(pattern: string): string[] {
+  let found = [""];
+  for (const step of pattern.split("/").slice(1)) {
+    const isWild = /[*?[]/.test(step);
+    const fits = isWild
+      ? picomatch(step.replace(/\[[^/]*\]/g, "*").replace(/[^\w*?.-]/gu, "*"), { dot: true })
+      : undefined;
+    // Some shells let `.*` match the parent.
+    const matches = (dir: string): string[] =>
+      [
+        ...step.startsWith(".") && /^\.[*?[]/.test(step) && !/\w/.test(step) ? [".."] : [],
+        ...namesIn(dir || "/").filter((name) => fits!(name)),
+      ]
+        .filter((name) => step.startsWith(".") || !name.startsWith("."));
+    found = found.flatMap((dir) =>
+      (isWild ? (statOf(dir || "/")?.isDirectory ? matches(dir) : []) : [step]).map((name) => `${dir}/${name}`)
+    );
+    if (found.length > MOST_MATCHES) throw new Error(`${pattern} matches too many files to check`);
+  }
+  return found;
+}

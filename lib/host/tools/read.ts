@@ -1,0 +1,76 @@
+import type { ToolRequest } from "../../core/effects.ts";
+import type { Redactor } from "../../core/redact.ts";
+import { statOf } from "../files.ts";
+
+const MOST_LINES = 2000;
+const MOST_LINE_CHARS = 2000;
+const MOST_CHARS = 256_000;
+const CHUNK_BYTES = 64 * 1024;
+
+/** Refuses folders, and pipes and devices, which could block for ever. */
+export function requireFile(path: string, shown: unknown): void {
+  const info = statOf(path);
+  if (!info) throw new Error(`${shown} does not exist`);
+  if (!info.isFile) throw new Error(`${shown} is ${info.isDirectory ? "a folder; use Glob" : "not a regular file"}`);
+}
+
+export async function read(
+  { input, target }: ToolRequest,
+  { redact, margin }: Redactor,
+  signal?: AbortSignal,
+): Promise<string> {
+  requireFile(target!, input.file_path);
+  const first = Number(input.offset) || 1;
+  const last = first + Math.min(Number(input.limit) || MOST_LINES, MOST_LINES) - 1;
+  const shown: string[] = [];
+  let [number, chars, hasMore] = [0, 0, false];
+  await eachLine(target!, MOST_LINE_CHARS + margin + 1, signal, (line) => {
+    if (++number < first) return true;
+    hasMore = number > last || chars > MOST_CHARS;
+    if (hasMore) return false;
+    const isCut = line.length > MOST_LINE_CHARS + margin;
+    const whole = isCut ? redact(line).slice(0, -margin - 1) : redact(line);
+    const text = isCut || whole.length > MOST_LINE_CHARS
+      ? `${whole.slice(0, MOST_LINE_CHARS)} [line truncated]`
+      : whole;
+    chars += text.length;
+    shown.push(`${number}\t${text}`);
+    return true;
+  });
+  if (!shown.length) return number ? `The file has only ${number} lines.` : "The file is empty.";
+  return shown.join("\n") + (hasMore ? `\n[truncated: the file goes on; read on with offset ${number}]` : "");
+}
+
+/** Gives `take` the first `keep` characters of each line until it returns false. Memory does not grow with the file. */
+async function eachLine(
+  path: string,
+  keep: number,
+  signal: AbortSignal | undefined,
+  take: (line: string) => boolean,
+): Promise<void> {
+  const file = Deno.openSync(path);
+  try {
+    const buffer = new Uint8Array(Math.min(CHUNK_BYTES, file.statSync().size || CHUNK_BYTES));
+    const decoder = new TextDecoder();
+    let open = "";
+    // Most files end in the first chunk, and reading that in place saves a trip to another thread.
+    let size = file.readSync(buffer);
+    if (buffer.subarray(0, Math.min(size ?? 0, 8000)).includes(0)) {
+      throw new Error("this is a binary file, and Read shows only text");
+    }
+    for (; size; size = size < CHUNK_BYTES ? file.readSync(buffer) : await file.read(buffer)) {
+      signal?.throwIfAborted();
+      const pieces = decoder.decode(buffer.subarray(0, size), { stream: true }).split("\n");
+      for (const [i, piece] of pieces.entries()) {
+        if (open.length < keep) open += piece.slice(0, keep - open.length);
+        if (i === pieces.length - 1) break;
+        if (!take(open.replace(/\r$/, ""))) return;
+        open = "";
+      }
+    }
+    open += decoder.decode();
+    if (open) take(open);
+  } finally {
+    file.close();
+  }
+}

@@ -1,0 +1,48 @@
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
+import type { Env } from "../../core/settings/merge.ts";
+import { makePrivateDir, remove, statOf, writeAtomically } from "../files.ts";
+import { cacheDir } from "../places.ts";
+import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
+
+/** Finds ripgrep. A compiled deputy unpacks its own copy once, into the cache or, failing that, a temporary folder. */
+export class Ripgrep {
+  private found?: Promise<string>;
+  private temporary?: string;
+
+  constructor(private readonly env: Env) {}
+
+  path(): Promise<string> {
+    return this.found ??= this.find();
+  }
+
+  private async find(): Promise<string> {
+    if (this.env.DEPUTY_RIPGREP) return this.env.DEPUTY_RIPGREP;
+    const name = `rg-${RIPGREP_ID}${Deno.build.os === "windows" ? ".exe" : ""}`;
+    const cached = join(cacheDir(this.env), name);
+    if (RIPGREP_ID && isPrivate(cached)) return cached;
+    const source = await ripgrepSource();
+    if ("path" in source) return source.path;
+    const program = gunzipSync(Buffer.from(source.gzipBase64, "base64"));
+    try {
+      makePrivateDir(cacheDir(this.env));
+      writeAtomically(cached, program, 0o700);
+      return cached;
+    } catch {
+      this.temporary = Deno.makeTempDirSync({ prefix: "deputy-" });
+      writeAtomically(join(this.temporary, name), program, 0o700);
+      return join(this.temporary, name);
+    }
+  }
+
+  close(): void {
+    if (this.temporary) remove(this.temporary);
+  }
+}
+
+/** In a shared cache folder, someone else could have put a program under this name. */
+function isPrivate(path: string): boolean {
+  const info = statOf(path);
+  return !!info?.isFile && (Deno.build.os === "windows" || info.uid === Deno.uid());
+}

@@ -1,0 +1,159 @@
+// @ts-types="npm:@types/picomatch@4.0.3"
+import picomatch from "npm:picomatch@4.0.7";
+import { basename, dirname } from "node:path";
+import type { Fields } from "../../core/data.ts";
+import type { ToolRequest } from "../../core/effects.ts";
+import { covers, within } from "../../core/permissions/paths.ts";
+import { splitGlob } from "../../core/tools/target.ts";
+import { repositoryRoot, statOf } from "../files.ts";
+
+const MOST_CHARS = 30_000;
+const USUAL_GREP_LINES = 250;
+const MOST_GLOB_FILES = 1000;
+
+interface Search {
+  args: string[];
+  /** Each file's name is followed by a line about it. */
+  hasDetail: boolean;
+  glob?: string;
+  offset: number;
+  limit: number;
+}
+
+export async function grep(request: ToolRequest, ripgrep: string, signal?: AbortSignal): Promise<string> {
+  const { input } = request;
+  const mode = input.output_mode ?? "files_with_matches";
+  const args = [
+    ...mode === "content" ? contentFlags(input) : [mode === "count" ? "--count" : "--files-with-matches"],
+    ...input["-i"] ? ["--ignore-case"] : [],
+    ...input.multiline ? ["--multiline", "--multiline-dotall"] : [],
+    ...input.type ? [`--type=${input.type}`] : [],
+    `--regexp=${input.pattern}`,
+  ];
+  const limit = input.head_limit === undefined ? USUAL_GREP_LINES : Number(input.head_limit) || Infinity;
+  const search = {
+    args,
+    hasDetail: mode !== "files_with_matches",
+    glob: input.glob as string,
+    offset: Number(input.offset ?? 0),
+    limit,
+  };
+  return await run(request, search, ripgrep, signal) || "No matches found.";
+}
+
+function contentFlags(input: Fields): string[] {
+  const around = input["-C"] ?? input.context ?? 0;
+  return [
+    input["-n"] === false ? "--no-line-number" : "--line-number",
+    ...input["-o"] ? ["--only-matching"] : [],
+    `--before-context=${input["-B"] ?? around}`,
+    `--after-context=${input["-A"] ?? around}`,
+    "--max-columns=1000",
+  ];
+}
+
+export async function glob(request: ToolRequest, ripgrep: string, signal?: AbortSignal): Promise<string> {
+  const { pattern } = splitGlob(String(request.input.pattern));
+  const search = { args: ["--files"], hasDetail: false, glob: pattern, offset: 0, limit: MOST_GLOB_FILES };
+  return await run(request, search, ripgrep, signal) || "No files found.";
+}
+
+/** ripgrep's own `--glob` would override `.gitignore`, so names are filtered here. */
+function matcherOf(glob: string | undefined, target: string, cwd: string): (path: string) => boolean {
+  if (!glob) return () => true;
+  const isNegated = glob.startsWith("!");
+  const pattern = glob.replace(/^!?(\.\/)?/, "");
+  const fits = picomatch(/[{/]/.test(pattern) ? pattern : pattern.split(/,\s*/), { dot: true });
+  const namesOf = (path: string): (string | undefined)[] =>
+    pattern.includes("/") ? [within(target, path), within(cwd, path), path] : [basename(path)];
+  return (path) => namesOf(path).some((name) => !!name && fits(name)) !== isNegated;
+}
+
+async function run(
+  { cwd, target: given, hide = [] }: ToolRequest,
+  search: Search,
+  ripgrep: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  const target = given!;
+  const info = statOf(target);
+  if (!info?.isFile && !info?.isDirectory) throw new Error(`${target} is not a file or folder`);
+  const args = [
+    ...[
+      "--no-config",
+      "--hidden",
+      "--glob=!.git",
+      "--sort=path",
+      "--null",
+      "--with-filename",
+      "--no-heading",
+      "--no-messages",
+    ],
+    // Inside a repository this flag would also apply the .gitignore files above it, which hide every worktree.
+    ...repositoryRoot(target) ? [] : ["--no-require-git"],
+    ...search.args,
+    "--",
+    target,
+  ];
+  const dir = info.isDirectory ? target : dirname(target);
+  const child = new Deno.Command(ripgrep, {
+    args,
+    cwd: dir,
+    clearEnv: true,
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+  }).spawn();
+  const stop = (): void => {
+    try {
+      child.kill("SIGKILL");
+    } catch {
+      // It has exited.
+    }
+  };
+  signal?.addEventListener("abort", stop);
+  const complaint = new Response(child.stderr).text();
+  const isWanted = matcherOf(search.glob, target, cwd);
+  const lines: string[] = [];
+  let [seen, chars, isCut] = [0, 0, false];
+  let current = { path: "", shown: "" };
+  for await (const [path, detail] of recordsOf(child.stdout, target, search.hasDetail)) {
+    if (path !== current.path) {
+      current = { path, shown: isWanted(path) && !covers(hide, path) ? within(cwd, path) ?? path : "" };
+    }
+    if (!current.shown || seen++ < search.offset) continue;
+    const line = search.hasDetail ? `${current.shown}${/^\d+-/.test(detail) ? "-" : ":"}${detail}` : current.shown;
+    isCut = lines.length >= search.limit || (chars += line.length + 1) > MOST_CHARS;
+    if (isCut) break;
+    lines.push(line);
+  }
+  if (isCut) stop();
+  const [{ code }, stderr] = await Promise.all([child.status, complaint]);
+  signal?.removeEventListener("abort", stop);
+  signal?.throwIfAborted();
+  if (code === 2 && !lines.length && stderr.trim()) throw new Error(stderr.trim());
+  return lines.join("\n") + (isCut ? `\n[truncated after ${lines.length} results; narrow the search]` : "");
+}
+
+/** Splits `--null` output: a path, a NUL, and with `hasDetail` the rest of a line. */
+async function* recordsOf(
+  stream: ReadableStream<Uint8Array>,
+  target: string,
+  hasDetail: boolean,
+): AsyncGenerator<[string, string]> {
+  const decoder = new TextDecoder();
+  let text = "";
+  for await (const chunk of stream) {
+    text += decoder.decode(chunk, { stream: true });
+    let from = 0;
+    for (let nul; (nul = text.indexOf("\0", from)) >= 0;) {
+      const end = hasDetail ? text.indexOf("\n", nul) : nul;
+      if (end < 0) break;
+      // Separators and notes about binary files stand on lines of their own before the path.
+      const before = text.slice(from, nul);
+      yield [before.slice(before.lastIndexOf(`\n${target}`) + 1), text.slice(nul + 1, end).replace(/\r$/, "")];
+      from = end + 1;
+    }
+    text = text.slice(from);
+  }
+}
