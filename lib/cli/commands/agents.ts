@@ -1,0 +1,45 @@
+import { formatDiagnostic } from "../../core/diagnostic.ts";
+import { ruleText } from "../../core/permissions/rule.ts";
+import { loadConfig, type Loaded } from "../../host/config/load.ts";
+import { type SharedFlags, sourcesOf } from "../flags.ts";
+import type { Io } from "../io.ts";
+import { loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
+
+/** The configuration, for a command that only looks at it. */
+export async function readConfig(flags: SharedFlags, io: Io): Promise<Loaded> {
+  const loaded = await loadConfig(sourcesOf(flags, io), io.env);
+  loaded.project.dispose();
+  return loaded;
+}
+
+export async function agents(io: Io, flags: SharedFlags & { json?: boolean }): Promise<number> {
+  const { config, diagnostics } = await readConfig(flags, io);
+  const agents = config.definitions.map(({ name, description, source, path, tools, model }) => (
+    {
+      name,
+      description,
+      source,
+      path: source === "bundled" ? null : path,
+      tools: tools?.map(ruleText) ?? null,
+      model: model ?? null,
+    }
+  ));
+  if (flags.json) {
+    io.out(safeJson({ agents, diagnostics }, 2));
+    return 0;
+  }
+  const brief = (text: string, most: number): string =>
+    oneLine(text).length > most ? `${oneLine(text).slice(0, most - 1)}…` : oneLine(text);
+  const rows = agents.map((
+    { name, source, model, tools, description },
+  ) => [
+    name,
+    source,
+    model ?? "inherit",
+    brief(tools ? tools.join(", ") || "none" : "all", 30),
+    brief(description, 60),
+  ]);
+  io.out(loggable(table([["NAME", "SOURCE", "MODEL", "TOOLS", "DESCRIPTION"], ...rows])));
+  for (const one of diagnostics) io.err(`${loggable(formatDiagnostic({ ...one, path: shortPath(one.path, io) }))}\n`);
+  return 0;
+}

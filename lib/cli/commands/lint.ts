@@ -1,0 +1,77 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { compareText } from "../../core/data.ts";
+import { chooseDefinitions } from "../../core/definitions/catalog.ts";
+import { lintDefinition } from "../../core/definitions/lint.ts";
+import { type Diagnostic, isError } from "../../core/diagnostic.ts";
+import { EXIT } from "../../core/events.ts";
+import { agentFilesIn, readAgentFile } from "../../host/config/agent_files.ts";
+import type { Loaded } from "../../host/config/load.ts";
+import { exists, statOf } from "../../host/files.ts";
+import type { SharedFlags } from "../flags.ts";
+import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { renderSheet } from "../formats/render.ts";
+import type { Format, Sheet } from "../formats/sheet.ts";
+import type { Io } from "../io.ts";
+import { plural, safeJson, shortPath } from "../text.ts";
+import { readConfig } from "./agents.ts";
+
+export async function lint(
+  io: Io,
+  paths: string[],
+  flags: SharedFlags & FormatFlags & { strict?: boolean },
+): Promise<number> {
+  const outputs = outputsOf(flags, io);
+  const loaded = await readConfig(flags, io);
+  const found = paths.length
+    ? await readPaths(paths, io)
+    : { ...loaded, definitions: loaded.config.definitions.filter(({ source }) => source !== "bundled") };
+  const diagnostics = found.diagnostics.concat(
+    found.definitions.flatMap((definition) => lintDefinition(definition, loaded.config)),
+  )
+    .map((one) => ({ ...one, path: shortPath(one.path, io) }))
+    .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
+  const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
+  const errors = diagnostics.filter(isError).length;
+  const sheet: Sheet = {
+    gate: "lint",
+    headline: `${plural(found.definitions.length, "agent")} loaded: ${plural(errors, "error")}, ${
+      plural(diagnostics.length - errors, "warning")
+    }.`,
+    remarks: diagnostics.map((one) => (
+      {
+        file: one.path,
+        line: one.line,
+        severity: one.severity,
+        rule: one.code,
+        message: `${one.message}${one.fix ? `; ${one.fix}` : ""} [${one.code}]`,
+        blocks: blocks(one),
+      }
+    )),
+    ...{ objections: [], errors: [], skipped: [] },
+  };
+  const render = (format: Format): string =>
+    format === "json" ? safeJson({ diagnostics }, 2) : renderSheet(sheet, format);
+  io.out(render(flags.format));
+  writeOutputs(outputs, render);
+  return diagnostics.some(blocks) ? EXIT.blocked : EXIT.success;
+}
+
+async function readPaths(
+  paths: string[],
+  io: Io,
+): Promise<Pick<Loaded, "diagnostics"> & Pick<Loaded["config"], "definitions">> {
+  const files = paths.flatMap((given) => {
+    const path = resolve(io.cwd, given);
+    if (!exists(path)) throw new BadInput(`${given}: there is no such file or folder`);
+    // A project's or a plugin's folder stands for the agents in it, not for all its Markdown.
+    return agentFilesIn([`${path}/.claude/agents`, `${path}/agents`].find((dir) => statOf(dir)?.isDirectory) ?? path);
+  });
+  if (!files.length) throw new BadInput(`there is no agent file (*.md) in ${paths.join(", ")}`);
+  const parsed = await Promise.all([...new Set(files)].map((path) => readAgentFile({ path })));
+  const definitions = parsed.flatMap(({ definition }) => definition ?? []);
+  return {
+    definitions,
+    diagnostics: parsed.flatMap(({ diagnostics }) => diagnostics).concat(chooseDefinitions([definitions]).diagnostics),
+  };
+}

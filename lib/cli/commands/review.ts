@@ -1,0 +1,65 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { Shard } from "../../core/review/job.ts";
+import type { ReviewResult } from "../../core/review/merge.ts";
+import type { Severity } from "../../core/review/verdict.ts";
+import { readText } from "../../host/files.ts";
+import { prepareReview, type ReviewRequest } from "../../run/review_job.ts";
+import { startRun } from "../../run/start.ts";
+import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { appendJobSummary, renderReview } from "../formats/review.ts";
+import type { Io } from "../io.ts";
+import { present } from "../present.ts";
+
+interface Flags extends SharedFlags, FormatFlags {
+  base?: string;
+  diff?: string;
+  context?: string;
+  reviewers?: string[];
+  failOn?: Severity;
+  exclude?: string[];
+  shard?: Shard;
+  outputFormat?: string;
+}
+
+const MOST_PATCH_BYTES = 256 * 2 ** 20;
+
+export async function review(io: Io, flags: Flags): Promise<number> {
+  const { base, failOn = "important", exclude = [], shard = { index: 1, total: 1 }, sessionId } = flags;
+  if (base === undefined && flags.diff === undefined) throw new BadInput("review needs --base REF, or --diff FILE");
+  const reviewers = (flags.reviewers ?? ["diff-reviewer"]).flatMap((list) => list.split(",")).map((name) => name.trim())
+    .filter(Boolean);
+  if (!reviewers.length) throw new BadInput("--reviewers names nobody");
+  const sources = sourcesOf({ ...flags, configRef: flags.configRef ?? base }, io);
+  // No setting may widen a reviewer's mode.
+  const options = optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format);
+  const outputs = outputsOf(flags, io);
+  const record = flags.record && resolve(io.cwd, flags.record);
+
+  const job = await prepareReview({
+    ...{ cwd: sources.cwd, base, reviewers, failOn, exclude, shard },
+    patch: await readPatch(flags.diff, io),
+    context: flags.context && readText(resolve(io.cwd, flags.context)).trim(),
+    ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
+  }, io.env);
+  const result = await present(
+    io,
+    options,
+    true,
+    (around) => startRun({ job, options, sources, record, sessionId }, around),
+  ) as ReviewResult;
+  writeOutputs(outputs, (format) => renderReview(result, format));
+  appendJobSummary(result, io);
+  return result.exit_code;
+}
+
+async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {
+  if (file === undefined) return undefined;
+  if (file !== "-") return { name: file, text: readText(resolve(io.cwd, file), file, MOST_PATCH_BYTES) };
+  // It would read as an empty diff, which passes.
+  if (io.isProcess && Deno.stdin.isTerminal()) {
+    throw new BadInput("--diff - reads a patch from a pipe, and stdin is a terminal");
+  }
+  return { name: "stdin", text: await io.readStdin() };
+}

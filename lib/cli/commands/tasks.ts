@@ -1,0 +1,141 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { ToolOutcome } from "../../core/effects.ts";
+import { EXIT } from "../../core/events.ts";
+import type { Job } from "../../core/start.ts";
+import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
+import { storedSessions } from "../../host/state/sessions.ts";
+import { startRun } from "../../run/start.ts";
+import { follow, type Watched, watchSession } from "../../run/watch.ts";
+import type { Io } from "../io.ts";
+import { present } from "../present.ts";
+import { dollars, loggable, oneLine, safeJson, table } from "../text.ts";
+import { entriesOf, transcriptText } from "../transcript.ts";
+
+const MOST_SESSIONS_LISTED = 20;
+
+export async function list(io: Io, session: string | undefined, { json }: { json?: boolean }): Promise<number> {
+  if (session === undefined) return listSessions(io, !!json);
+  const watched = watchSession(session, io.cwd, io.env);
+  const agents = (await watched.agents()).map(({ id, type, model, status, turns, costUsd, released }) => (
+    { agent_id: id, agent_type: type, model, status, released, turns, cost_usd: costUsd }
+  ));
+  const rows = agents.map((
+    one,
+  ) => [
+    one.agent_id,
+    one.agent_type,
+    one.status + (one.released ? ", released" : ""),
+    String(one.turns),
+    dollars(one.cost_usd),
+  ]);
+  const { sessionId } = watched.journal.start;
+  const text = `Session ${sessionId}: ${watched.state}\n${
+    table([["AGENT", "TYPE", "STATUS", "TURNS", "COST"], ...rows])
+  }`;
+  io.out(json ? safeJson({ session_id: sessionId, state: watched.state, agents }, 2) : loggable(text));
+  return EXIT.success;
+}
+
+function listSessions(io: Io, json: boolean): number {
+  const sessions = storedSessions(io.env).slice(0, MOST_SESSIONS_LISTED).flatMap((id) => {
+    try {
+      const { state, journal: { start: { startedAt, cwd, job } } } = watchSession(id, io.cwd, io.env);
+      const task = job.kind === "prompt" ? oneLine(job.prompt.slice(0, 50)) : job.kind;
+      return { session_id: id, state, started: new Date(startedAt).toISOString().replace(/\.\d+/, ""), cwd, task };
+    } catch (error) {
+      // Its recording was written elsewhere, and has since been moved or replaced.
+      if (error instanceof BadInput) return [];
+      throw error;
+    }
+  });
+  const text = sessions.length
+    ? table([["SESSION", "STATE", "STARTED", "DIRECTORY", "TASK"], ...sessions.map(Object.values)])
+    : "No sessions.\n";
+  io.out(json ? safeJson({ sessions }, 2) : loggable(text));
+  return EXIT.success;
+}
+
+export async function show(io: Io, session: string, id: string): Promise<number> {
+  const { type, status, history } = await watchSession(session, io.cwd, io.env).agent(id);
+  io.out(loggable(`${id} ${type}: ${status}\n${transcriptText(entriesOf(history))}`));
+  return EXIT.success;
+}
+
+export async function attach(io: Io, session: string, id: string): Promise<number> {
+  const watched = watchSession(session, io.cwd, io.env);
+  if ((await watched.agent(id)).status !== "running") return await show(io, session, id);
+  if (io.isProcess) forwardLines(io, watched, id).catch(() => {});
+  const status = await follow(watched, id, (messages) => io.out(loggable(transcriptText(entriesOf(messages)))));
+  io.out(`${id}: ${status}\n`);
+  return EXIT.success;
+}
+
+async function forwardLines(io: Io, { folder }: Watched, agent: string): Promise<void> {
+  let open = "";
+  for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
+    const lines = (open + chunk).split("\n");
+    open = lines.pop()!;
+    for (const message of lines.filter((line) => line.trim())) {
+      const answer = await new Channel(folder).send({ type: "send", agent, message });
+      if (answer?.isError) io.err(`deputy: ${loggable(answer.text)}\n`);
+    }
+  }
+}
+
+export async function send(
+  io: Io,
+  session: string,
+  agent: string,
+  words: string[],
+  { script }: { script?: string },
+): Promise<number> {
+  const message = words.length ? words.join(" ") : await io.readStdin();
+  if (!message.trim()) throw new BadInput("there is no message: give it after the agent, or on stdin");
+  return await operate(io, session, { type: "send", agent, message }, { kind: "send", agent, message }, script);
+}
+
+export function stop(io: Io, session: string, agent: string): Promise<number> {
+  return operate(io, session, { type: "stop", agent });
+}
+
+export function release(io: Io, session: string, agent: string): Promise<number> {
+  return operate(io, session, { type: "release", agent }, { kind: "release", agent });
+}
+
+/** A live run takes the order. For a finished session, a new run does `job`, with the last run's flags. */
+async function operate(io: Io, session: string, order: OperatorOrder, job?: Job, script?: string): Promise<number> {
+  const watched = watchSession(session, io.cwd, io.env);
+  const { status, released } = await watched.agent(order.agent);
+  if (watched.state === "live") {
+    if (script) throw new BadInput("--script is for a finished session, and this one is live");
+    return conclude(
+      io,
+      await new Channel(watched.folder).send(order) ??
+        { text: "the run ended before it took the order", isError: true },
+    );
+  }
+  if (!job) throw new BadInput(`agent ${order.agent} is not running; its status is ${status}`);
+  if (watched.state === "killed") {
+    throw new BadInput(`the session was killed; finish it first with deputy resume ${session}`);
+  }
+  if (order.agent === "0") {
+    throw new BadInput(`agent 0 is the main agent; go on with it through deputy -p PROMPT --resume ${session}`);
+  }
+  if (released && job.kind === "send") throw new BadInput(`agent ${order.agent} was released and takes no messages`);
+  const { start } = watched.journal;
+  const options = { ...start.options, format: "text", requireAgents: [] };
+  const sources = { ...start.sources, cwd: start.cwd, script: script && resolve(io.cwd, script) };
+  return (await present(
+    io,
+    options,
+    job.kind === "send",
+    (around) => startRun({ job, options, sources, after: watched.journal }, around),
+  )).exit_code;
+}
+
+function conclude(io: Io, { text, isError }: ToolOutcome): number {
+  if (isError) throw new BadInput(text);
+  io.out(`${loggable(text)}\n`);
+  return EXIT.success;
+}

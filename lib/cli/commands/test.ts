@@ -1,0 +1,59 @@
+import { availableParallelism } from "node:os";
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { EXIT } from "../../core/events.ts";
+import type { Shard } from "../../core/review/job.ts";
+import { junit } from "../formats/junit.ts";
+import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
+import { checkCase } from "../golden/check.ts";
+import type { Io } from "../io.ts";
+import { loggable } from "../text.ts";
+
+interface Flags {
+  update?: boolean;
+  filter?: string;
+  shard?: Shard;
+  format: "text" | "junit";
+  from?: string;
+}
+
+export async function test(io: Io, dir: string | undefined, flags: Flags): Promise<number> {
+  const folder = resolve(io.cwd, dir ?? "golden");
+  const all = flags.from ? [caseFromRecording(flags.from, folder, io)] : findCases(folder, io.cwd);
+  const { index, total } = flags.shard ?? { index: 1, total: 1 };
+  const chosen = all.filter(({ name }) => fits(name, flags.filter));
+  // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
+  if (!chosen.length) {
+    throw new BadInput(
+      `${dir ?? "golden"}: there is no golden case${
+        flags.filter ? ` that matches ${flags.filter}` : ""
+      }; deputy init makes one`,
+    );
+  }
+  const own = chosen.filter((_, i) => i % total === index - 1);
+
+  const failures = new Map<GoldenCase, string | undefined>();
+  const queue = own.values();
+  await Promise.all(Array.from({ length: Math.min(4, availableParallelism()) }, async () => {
+    for (const one of queue) failures.set(one, await checkCase(one, !!(flags.update || flags.from), io));
+  }));
+  const results = own.map((one) => ({ name: one.name, failure: failures.get(one) }));
+  const failed = results.filter(({ failure }) => failure !== undefined).length;
+  const lines = results.map(({ name, failure }) =>
+    failure === undefined ? `ok    ${name}\n` : `FAIL  ${name}\n${failure.replace(/^/gm, "      ")}\n`
+  );
+  io.out(
+    flags.format === "junit"
+      ? junit("deputy test", results)
+      : loggable(`${lines.join("")}${results.length - failed} passed, ${failed} failed\n`),
+  );
+  return failed ? EXIT.blocked : EXIT.success;
+}
+
+function fits(name: string, filter = ""): boolean {
+  try {
+    return name.includes(filter) || new RegExp(filter).test(name);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,46 @@
+import type { Input } from "../core/effects.ts";
+
+const CTRL_B = 0x02;
+
+/** Turns the process's signals, and Ctrl+B on its terminal, into a run's inputs. Returns how to undo that. */
+export function attachControls(inject: (input: Input) => void): () => void {
+  const signals = Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+  const undo = signals.map((signal) => {
+    const handler = (): void => inject({ type: "signal", signal });
+    Deno.addSignalListener(signal, handler);
+    return () => Deno.removeSignalListener(signal, handler);
+  });
+  if (ownsTerminal()) undo.push(watchKeys(inject));
+  return () => undo.forEach((step) => step());
+}
+
+/** A background job that touched the terminal would be suspended. */
+function ownsTerminal(): boolean {
+  if (Deno.build.os === "windows" || !Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
+  try {
+    const { stdout } = new Deno.Command("ps", { args: ["-o", "pgid=", "-o", "tpgid=", "-p", String(Deno.pid)] })
+      .outputSync();
+    const [own, foreground] = new TextDecoder().decode(stdout).trim().split(/\s+/);
+    return own === foreground;
+  } catch {
+    return false;
+  }
+}
+
+function watchKeys(inject: (input: Input) => void): () => void {
+  Deno.stdin.setRaw(true, { cbreak: true });
+  const listen = async (): Promise<void> => {
+    const keys = new Uint8Array(64);
+    for (let size; (size = await Deno.stdin.read(keys));) {
+      if (keys.subarray(0, size).includes(CTRL_B)) inject({ type: "background" });
+    }
+  };
+  listen().catch(() => {});
+  return () => {
+    try {
+      Deno.stdin.setRaw(false);
+    } catch {
+      // The terminal has hung up.
+    }
+  };
+}

@@ -1,0 +1,150 @@
+import { type Command, InvalidArgumentError, Option } from "npm:commander@15.1.0";
+import { resolve } from "node:path";
+import { BadInput } from "../core/bad_input.ts";
+import type { Sources } from "../core/config.ts";
+import { type Effort, EFFORTS } from "../core/models/route.ts";
+import { type Mode, MODES, parseMode } from "../core/permissions/mode.ts";
+import type { Shard } from "../core/review/job.ts";
+import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/start.ts";
+import { chosenTools } from "../core/tools/names.ts";
+import { isInlineJson, realDir } from "../host/files.ts";
+import type { Io } from "./io.ts";
+
+/** The flags that several commands share, as commander hands them over. */
+export interface SharedFlags {
+  cwd?: string;
+  settings?: string[];
+  settingSources?: Sources["settingSources"];
+  agents?: string;
+  pluginDir?: string[];
+  configRef?: string;
+  mcpConfig?: string[];
+  strictMcpConfig?: boolean;
+  allowedTools?: string[];
+  disallowedTools?: string[];
+  addDir?: string[];
+  model?: string;
+  effort?: Effort;
+  tools?: string[];
+  permissionMode?: Mode;
+  dangerouslySkipPermissions?: boolean;
+  appendSystemPrompt?: string;
+  maxTurns?: number;
+  maxBudgetUsd?: number;
+  timeout?: number;
+  record?: string;
+  sessionId?: string;
+  script?: string;
+  verbose?: boolean;
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function valid<T>(read: (text: string) => T | undefined, wanted: string): (text: string) => T {
+  return (text) => {
+    const value = read(text);
+    if (value === undefined) throw new InvalidArgumentError(`It must be ${wanted}.`);
+    return value;
+  };
+}
+
+/** An unset variable in a CI script must not turn a flag into nothing. */
+export const nonEmpty: (text: string) => string = valid((text) => text.trim() ? text : undefined, "given a value");
+const positive = valid(
+  (text) => /^[\d.]+(e-?\d+)?$/.test(text) && Number(text) > 0 && Number(text) < 1e9 ? Number(text) : undefined,
+  "a number above 0",
+);
+const count = valid((text) => /^0*[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined, "a whole number above 0");
+
+export const shard: (text: string) => Shard = valid((text) => {
+  const [index = 0, total = 0] = /^\d{1,4}\/\d{1,4}$/.test(text) ? text.split("/").map(Number) : [];
+  return index >= 1 && index <= total ? { index, total } : undefined;
+}, "I/N, with I from 1 to N");
+
+const settingSources = valid((text) => {
+  const names = text.split(/[\s,]+/).filter(Boolean);
+  return names.every((name) => ["user", "project", "local"].includes(name)) ? names : undefined;
+}, "some of user, project and local");
+
+export function configFlags(command: Command): Command {
+  return command.optionsGroup("Configuration:")
+    .option("--cwd <dir>", "the session's directory", nonEmpty)
+    .option(
+      "--settings <json|file>",
+      "more settings, strongest of all (repeatable)",
+      (value, earlier?: string[]) => repeated(nonEmpty(value), earlier),
+    )
+    .option("--setting-sources <list>", "which of user, project and local to read", settingSources)
+    .option("--agents <json|file>", "more agent definitions, by name", nonEmpty)
+    .option("--plugin-dir <dir>", "load a plugin (repeatable)", repeated)
+    .option("--config-ref <ref>", "read the project's configuration from this git ref", nonEmpty);
+}
+
+export function ruleFlags(command: Command): Command {
+  return command.optionsGroup("Model and rules:")
+    .option("--model <model>", "an alias or a model id (default: sonnet)", nonEmpty)
+    .addOption(new Option("--effort <level>", "how hard the model thinks").choices(EFFORTS))
+    .option("--allowedTools, --allowed-tools <rules...>", "allow rules")
+    .option("--disallowedTools, --disallowed-tools <rules...>", "deny rules")
+    .option("--add-dir <dirs...>", "more folders that count as the workspace");
+}
+
+export function toolFlags(command: Command): Command {
+  return command
+    .option("--tools <names...>", 'the built-in tools to offer; "" for none')
+    .option("--permission-mode <mode>", MODES.join(", "), valid(parseMode, `one of ${MODES.join(", ")}`))
+    .option("--dangerously-skip-permissions", "the mode bypassPermissions")
+    .option("--mcp-config <json|file...>", "more MCP servers")
+    .option("--strict-mcp-config", "use only the servers of --mcp-config and --agents");
+}
+
+export function sessionFlags(command: Command): Command {
+  return command.optionsGroup("Limits and recording:")
+    .option("--append-system-prompt <text>", "add to the system prompt")
+    .option("--max-turns <n>", "most model requests of the main agent, or of each reviewer", count)
+    .option("--max-budget-usd <usd>", "a ceiling on the whole tree's cost", positive)
+    .option("--timeout <seconds>", `end the run after this long (default: ${DEFAULT_TIMEOUT_SECONDS})`, positive)
+    .option("--record <file>", "write the journal here", nonEmpty)
+    .option("--session-id <uuid>", "the new session's id")
+    .option("--script <file>", "take the model's turns from a YAML file", nonEmpty)
+    .option("--verbose", "log each tool call; with json, print every event");
+}
+
+/** A flag that takes JSON or a path. Paths are from the process's directory, not from `--cwd`. */
+export function jsonOrPath(value: string, io: Io): string {
+  return isInlineJson(value) ? value : resolve(io.cwd, value);
+}
+
+export function sourcesOf(flags: SharedFlags, io: Io): Sources {
+  const path = (value: string): string => resolve(io.cwd, value);
+  return {
+    cwd: realDir(path(flags.cwd ?? "."), "--cwd"),
+    settingSources: flags.settingSources ?? ["user", "project", "local"],
+    settings: (flags.settings ?? []).map((value) => jsonOrPath(value, io)),
+    agents: flags.agents && jsonOrPath(flags.agents, io),
+    mcpConfigs: (flags.mcpConfig ?? []).map((value) => jsonOrPath(value, io)),
+    strictMcpConfig: !!flags.strictMcpConfig,
+    pluginDirs: (flags.pluginDir ?? []).map(path),
+    allowedTools: flags.allowedTools ?? [],
+    disallowedTools: flags.disallowedTools ?? [],
+    addDirs: (flags.addDir ?? []).map(path),
+    configRef: flags.configRef,
+    script: flags.script && path(flags.script),
+  };
+}
+
+export function optionsOf(flags: SharedFlags, format: string): Options {
+  const { model, effort, verbose, appendSystemPrompt, maxTurns, maxBudgetUsd, dangerouslySkipPermissions: skips } =
+    flags;
+  if (skips && (flags.permissionMode ?? "bypassPermissions") !== "bypassPermissions") {
+    throw new BadInput(`--dangerously-skip-permissions contradicts --permission-mode ${flags.permissionMode}`);
+  }
+  return {
+    ...{ format, verbose, model, effort, appendSystemPrompt, maxTurns, maxBudgetUsd, requireAgents: [] },
+    tools: flags.tools && chosenTools(flags.tools, "--tools"),
+    permissionMode: skips ? "bypassPermissions" : flags.permissionMode,
+    timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,
+  };
+}

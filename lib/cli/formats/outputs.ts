@@ -1,0 +1,35 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { exists, remove, writeOutput } from "../../host/files.ts";
+import type { Io } from "../io.ts";
+import { type Format, FORMATS } from "./sheet.ts";
+
+export interface FormatFlags {
+  format: Format;
+  out?: string[];
+}
+
+export interface Output {
+  format: Format;
+  path: string;
+}
+
+/** The files of `--out`. Each is tried now, before anything is paid for. */
+export function outputsOf({ out = [] }: FormatFlags, io: Io): Output[] {
+  return out.map((value) => {
+    const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
+    const format = FORMATS.find((known) => known === name);
+    if (!format || !file) {
+      throw new BadInput(`--out must be FORMAT=FILE, with one of ${FORMATS.join(", ")}, not "${value}"`);
+    }
+    const path = resolve(io.cwd, file);
+    const wasThere = exists(path);
+    writeOutput(path, "", { append: true });
+    if (!wasThere) remove(path);
+    return { format, path };
+  });
+}
+
+export function writeOutputs(outputs: readonly Output[], render: (format: Format) => string): void {
+  for (const { format, path } of outputs) writeOutput(path, render(format));
+}

@@ -1,0 +1,112 @@
+import { createHash } from "node:crypto";
+import { VERSION } from "../../core/version.ts";
+import { loggable, oneLine, printable, safeJson } from "../text.ts";
+import { junit } from "./junit.ts";
+import { markdown } from "./markdown.ts";
+import type { Format, Remark, Sheet } from "./sheet.ts";
+
+/** A gate that failed or did not finish shows as such in every format, even with no remark. */
+export function renderSheet(sheet: Sheet, format: Exclude<Format, "json">): string {
+  return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](sheet);
+}
+
+function text({ headline, remarks, objections, errors, skipped }: Sheet): string {
+  const lines = [
+    ...remarks.map(({ file, line, severity, message }) =>
+      `${oneLine(file)}:${line}: ${severity}: ${message.trim().replace(/\s*\n\s*/g, "\n    ")}`
+    ),
+    ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
+    ...objections.map(oneLine),
+    ...errors.map((error) => oneLine(`error: ${error}`)),
+    headline,
+  ];
+  return `${loggable(lines.join("\n"))}\n`;
+}
+
+function github({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
+  const data = (value: string): string => printable(value).replace(/[%\n]/g, encodeURIComponent);
+  const property = (value: string): string => data(value).replace(/[:,]/g, encodeURIComponent);
+  const lines = [
+    ...remarks.map(({ file, line, severity, message, blocks }) =>
+      `::${blocks ? "error" : "warning"} file=${property(file)},line=${line},title=deputy ${gate} (${severity})::${
+        data(message)
+      }`
+    ),
+    ...skipped.map(({ file, reason }) =>
+      `::notice file=${property(file)},title=deputy ${gate}::${data(`Not reviewed: ${reason}`)}`
+    ),
+    ...[...objections, ...errors].map((message) => `::error title=deputy ${gate}::${data(message)}`),
+    loggable(headline),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+function fingerprint(...parts: unknown[]): string {
+  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
+}
+
+function sarif({ remarks, objections, errors, skipped }: Sheet): string {
+  // In a SARIF message `[a](b)` is a link and `{0}` is a placeholder.
+  const message = (value: string): { text: string } => (
+    {
+      text: (value.includes("](") ? value.replace(/[\\[\]]/g, "\\$&") : value).replace(/\{\d+\}/g, "{$&}") ||
+        "(no note)",
+    }
+  );
+  const uri = (file: string): string =>
+    (file.startsWith("/") ? "file://" : "") + file.toWellFormed().split("/").map(encodeURIComponent).join("/");
+  const toolExecutionNotifications = [
+    ...[...errors, ...objections].map((error) => ({ level: "error", message: message(error) })),
+    ...skipped.map(({ file, reason }) => ({ level: "note", message: message(`${file} was not reviewed: ${reason}`) })),
+  ];
+  const rules = [...new Set(remarks.map(({ rule }) => rule))].map((id) => ({
+    id,
+    shortDescription: { text: `deputy: ${id}` },
+  }));
+  const results = remarks.map(({ file, line, rule, blocks, message: note }) => ({
+    ruleId: rule,
+    level: blocks ? "error" : "warning",
+    message: message(note),
+    locations: [{ physicalLocation: { artifactLocation: { uri: uri(file) }, region: { startLine: line } } }],
+  }));
+  const run = {
+    tool: { driver: { name: "deputy", version: VERSION, rules } },
+    invocations: [{ executionSuccessful: !errors.length, toolExecutionNotifications }],
+    results,
+  };
+  return safeJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }, 2);
+}
+
+const GITLAB_SEVERITIES = {
+  critical: "critical",
+  important: "major",
+  minor: "minor",
+  error: "major",
+  warning: "minor",
+};
+
+function gitlab({ gate, remarks, objections, errors }: Sheet): string {
+  const issue = ({ file, line, rule, message }: Omit<Remark, "severity" | "blocks">, severity: string): unknown => ({
+    description: message,
+    check_name: `deputy/${rule}`,
+    fingerprint: fingerprint(file, line, rule, message),
+    severity,
+    location: { path: file, lines: { begin: line } },
+  });
+  return safeJson([
+    ...remarks.map((remark) => issue(remark, GITLAB_SEVERITIES[remark.severity])),
+    ...[...objections, ...errors].map((message) => issue({ file: ".", line: 1, rule: gate, message }, "blocker")),
+  ], 2);
+}
+
+function junitOf({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
+  const cases = [
+    ...remarks.map(({ file, line, severity, message, blocks }, i) => (
+      { name: `${file}:${line} (${severity}) #${i + 1}`, file, ...blocks ? { failure: message } : { output: message } }
+    )),
+    ...skipped.map(({ file, reason }) => ({ name: file, file, skipped: reason })),
+    ...objections.map((failure) => ({ name: failure, failure })),
+    ...errors.map((error, i) => ({ name: `${gate} completes #${i + 1}`, error })),
+  ];
+  return junit(`deputy ${gate}`, cases.length ? cases : [{ name: gate, output: headline }]);
+}

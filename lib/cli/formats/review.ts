@@ -1,0 +1,47 @@
+import type { ReviewResult } from "../../core/review/merge.ts";
+import { blocks } from "../../core/review/verdict.ts";
+import { writeOutput } from "../../host/files.ts";
+import type { Io } from "../io.ts";
+import { dollars, plural, safeJson } from "../text.ts";
+import { renderSheet } from "./render.ts";
+import type { Format, Sheet } from "./sheet.ts";
+
+export function sheetOf({ review, is_error, exit_code, errors = [], total_cost_usd, scripted }: ReviewResult): Sheet {
+  const remarks = review.findings.map((finding) => (
+    { ...finding, rule: finding.severity, message: finding.note, blocks: blocks(finding, review.fail_on) }
+  ));
+  const blocking = remarks.filter((remark) => remark.blocks).length;
+  const verdict = is_error ? "did not complete" : exit_code ? "blocked" : "passed";
+  const { index, total } = review.shard;
+  const work = review.parts.length
+    ? `${plural(remarks.length, "finding")}, ${blocking} blocking; ${plural(review.reviewers.length, "reviewer")}, ${
+      plural(review.parts.length, "part")
+    }, ${dollars(total_cost_usd)}`
+    : is_error
+    ? "no part was reviewed"
+    : "nothing to review";
+  return {
+    gate: "review",
+    headline: `Review ${verdict}${total > 1 ? ` (shard ${index}/${total})` : ""}: ${work}${
+      scripted ? " (scripted model)" : ""
+    }.`,
+    remarks,
+    objections: blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`),
+    errors,
+    skipped: review.skipped,
+  };
+}
+
+export function renderReview(result: ReviewResult, format: Format): string {
+  return format === "json" ? safeJson(result) : renderSheet(sheetOf(result), format);
+}
+
+export function appendJobSummary(result: ReviewResult, { env, err }: Io): void {
+  try {
+    if (env.GITHUB_STEP_SUMMARY) {
+      writeOutput(env.GITHUB_STEP_SUMMARY, `${renderReview(result, "markdown")}\n`, { append: true });
+    }
+  } catch (error) {
+    err(`deputy: warning: ${(error as Error).message}\n`);
+  }
+}

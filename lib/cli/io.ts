@@ -1,0 +1,65 @@
+import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { causeOf } from "../host/files.ts";
+
+/** A command's view of its process. `deputy test` gives each case one of its own. */
+export interface Io {
+  env: Env;
+  cwd: string;
+  out(text: string): void;
+  err(text: string): void;
+  /** Empty on a terminal, or when nothing has come within `patienceMs`. */
+  readStdin(patienceMs?: number): Promise<string>;
+  /** It owns the process's signals and terminal. */
+  isProcess: boolean;
+  /** Why stdout could not be written, unless the reader merely left. */
+  fault?: string;
+}
+
+const MOST_STDIN_BYTES = 256 * 2 ** 20;
+
+export function processIo(): Io {
+  const writer = (stream: { writeSync(bytes: Uint8Array): number }, onFault?: (cause: string) => void) => {
+    let isBroken = false;
+    return (text: string): void => {
+      for (let bytes = new TextEncoder().encode(text); bytes.length && !isBroken;) {
+        try {
+          bytes = bytes.subarray(stream.writeSync(bytes));
+        } catch (error) {
+          // A parent may hand over a pipe that does not block.
+          if ((error as Error).name === "WouldBlock") continue;
+          isBroken = true;
+          if (!(error instanceof Deno.errors.BrokenPipe)) onFault?.(causeOf(error));
+        }
+      }
+    };
+  };
+  const io: Io = {
+    env: Deno.env.toObject(),
+    cwd: Deno.cwd(),
+    out: writer(Deno.stdout, (cause) => io.fault = cause),
+    err: writer(Deno.stderr),
+    readStdin,
+    isProcess: true,
+  };
+  return io;
+}
+
+async function readStdin(patienceMs?: number): Promise<string> {
+  if (Deno.stdin.isTerminal()) return "";
+  const buffer = new Uint8Array(64 * 1024);
+  const read = (): Promise<number | null> => Deno.stdin.read(buffer).catch(() => null);
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const silence = new Promise<null>((resolve) =>
+    timer = patienceMs === undefined ? undefined : setTimeout(() => resolve(null), patienceMs)
+  );
+  let size = await Promise.race([read(), silence]);
+  clearTimeout(timer);
+  const decoder = new TextDecoder();
+  let [text, total] = ["", 0];
+  for (; size !== null; size = await read()) {
+    if ((total += size) > MOST_STDIN_BYTES) throw new BadInput("stdin is larger than the limit of 256 MiB");
+    text += decoder.decode(buffer.subarray(0, size), { stream: true });
+  }
+  return text + decoder.decode();
+}

@@ -1,0 +1,47 @@
+import { within } from "../core/permissions/paths.ts";
+import type { Io } from "./io.ts";
+
+/** All control characters but tab and line feed, and those that reorder text. */
+const CONTROL = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+function escaped(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Text from a model or a file, made safe for a terminal. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(CONTROL, escaped);
+}
+
+/** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
+export function loggable(text: string): string {
+  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(/##(?=(vso)?\[)/g, "#\u200b#");
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** JSON that is as safe in a terminal or a log as `loggable` text, and means the same as ever. */
+export function safeJson(value: unknown, indent?: number): string {
+  return `${JSON.stringify(value, null, indent).replace(CONTROL, escaped).replace(/##(?=(vso)?\[)/g, "#\\u0023")}\n`;
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(4)}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Left-aligned columns. The last is not padded. */
+export function table(rows: readonly string[][]): string {
+  const widths = rows.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(cell.length, most[i] ?? 0)), []);
+  return rows.map((row) => `${row.map((cell, i) => cell.padEnd(widths[i]!)).join("  ").trimEnd()}\n`).join("");
+}
+
+/** A path as someone in `io.cwd` would type it. */
+export function shortPath(path: string, { cwd }: Io): string {
+  return (path.startsWith("/") && within(cwd, path)) || path;
+}

@@ -1,0 +1,38 @@
+/**
+ * deputy as a library: the pure decisions that a session makes, and `query()` and `replay()` to run one.
+ *
+ * ```ts
+ * import { decidePermission } from "./mod.ts";
+ *
+ * const call = { tool: "Bash", input: { command: "git status && git push" } };
+ * console.log(decidePermission(call, { allow: ["Bash(git *)"], deny: ["Bash(git push *)"] }).reason);
+ * ```
+ *
+ * @module
+ */
+
+export { BadInput } from "./lib/core/bad_input.ts";
+export type { Definition } from "./lib/core/definitions/definition.ts";
+export { type Origin, type ParsedDefinition, parseDefinition } from "./lib/core/definitions/parse.ts";
+export type { Diagnostic } from "./lib/core/diagnostic.ts";
+export { chooseLane, type Dispatch, type Lane, resolveDispatch } from "./lib/core/dispatch.ts";
+export { type AgentRow, type Denial, EXIT, type Result, type StreamEvent } from "./lib/core/events.ts";
+export type { JsonSchema } from "./lib/core/output.ts";
+export { childMode, type Mode } from "./lib/core/permissions/mode.ts";
+export { parseRule, type Rule } from "./lib/core/permissions/rule.ts";
+export type { Decision } from "./lib/core/permissions/scope.ts";
+export { decidePermission, type PermissionContext } from "./lib/core/permissions/standalone.ts";
+export { type Finding, mergeVerdicts, type Severity, type Verdict } from "./lib/core/review/verdict.ts";
+export { validate, type Violation } from "./lib/core/schema.ts";
+export { sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./lib/core/tools/sanitize.ts";
+export { VERSION } from "./lib/core/version.ts";
+export type { HookCallback } from "./lib/host/hooks.ts";
+export { Divergence } from "./lib/journal/replay.ts";
+export {
+  type Approval,
+  type CustomTool,
+  query,
+  type QueryOptions,
+  replay,
+  type ReplayOptions,
+} from "./lib/run/query.ts";
