@@ -1,0 +1,57 @@
+/** Fails if an import runs against the layers, or if deterministic code reaches for a clock, randomness or I/O. */
+import { dirname, join, relative } from "node:path";
+import { ROOT } from "./shell.ts";
+
+const MAY_IMPORT: Record<string, string[]> = {
+  core: [],
+  session: ["core"],
+  journal: ["core"],
+  host: ["core"],
+  run: ["core", "session", "journal", "host"],
+  cli: ["core", "host", "run"],
+  testing: ["core", "session", "journal", "host", "run", "cli"],
+};
+const IMPURE =
+  /\b(Deno\.|Date\b|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
+const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/yaml\.ts$/, commander: /^lib\/cli\// };
+
+function* sources(dir: string): Generator<string> {
+  for (const { name, isDirectory } of Deno.readDirSync(dir)) {
+    if (isDirectory) yield* sources(join(dir, name));
+    else if (name.endsWith(".ts")) yield join(dir, name);
+  }
+}
+
+const problems: string[] = [];
+const versions = new Map<string, string>();
+for (const path of sources(join(ROOT, "lib"))) {
+  const file = relative(ROOT, path);
+  const layer = file.split("/")[1]!;
+  const isTest = file.endsWith("_test.ts");
+  const isPure = !isTest && (layer === "core" || layer === "session");
+  for (const [i, line] of Deno.readTextFileSync(path).split("\n").entries()) {
+    const complain = (message: string): number => problems.push(`${file}:${i + 1}: ${message}`);
+    const code = line.replace(/"(\\.|[^"\\])*"|\/\/.*|^\s*\/?\*.*/g, "");
+    if (isPure && IMPURE.test(code)) complain(`${layer} must be deterministic, and this uses ${IMPURE.exec(code)![0]}`);
+    if (layer === "core" && !isTest && /\b(async|await)\b/.test(code)) complain("core must be synchronous");
+    if (!isTest && ["journal", "run"].includes(layer) && /\bDeno\./.test(code)) {
+      complain("only host and cli may use Deno.*");
+    }
+
+    const specifier = /(?:from |import\()"([^"]+)"/.exec(line)?.[1] ?? "";
+    const [, name, version] = /^npm:(@?[^@]+)@([^/]+)/.exec(specifier) ?? [];
+    if (name && (versions.get(name) ?? version) !== version) {
+      complain(`${name} is also imported at ${versions.get(name)}`);
+    }
+    if (name) versions.set(name, version!);
+    if (isTest) continue;
+    if (name && ONE_IMPORTER[name]?.test(file) === false) complain(`${name} must not be imported here`);
+    if (isPure && /^node:(?!path$|buffer$)/.test(specifier)) complain(`${layer} must not import ${specifier}`);
+    const [top, target] = specifier.startsWith(".") ? relative(ROOT, join(dirname(path), specifier)).split("/") : [];
+    if (top === "lib" && target !== layer && !MAY_IMPORT[layer]?.includes(target!)) {
+      complain(`${layer} must not import ${target}`);
+    }
+  }
+}
+console.log(problems.join("\n") || "The layers hold.");
+Deno.exit(problems.length ? 1 : 0);

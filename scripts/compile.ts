@@ -1,0 +1,136 @@
+/**
+ * Builds deputy. Every build is the same split bundle, so that a command loads only what it needs.
+ *
+ *   release [TARGET…]  dist/deputy-TARGET, with checksums; `deno compile` downloads each target's runtime
+ *   offline            dist/deputy for Linux, on the newest Deno from conda-forge that can be its own runtime
+ *   npm                dist/npm/, the bundle alone, which takes ripgrep from its own npm package
+ */
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { gzipSync } from "node:zlib";
+import { ROOT, sh } from "./shell.ts";
+
+const OFFLINE_DENO = "1.41.0";
+const RIPGREP_VERSION = "1.18.0";
+/** Each target's ripgrep package. */
+const TARGETS: Record<string, string> = {
+  "x86_64-unknown-linux-gnu": "linux-x64",
+  "aarch64-unknown-linux-gnu": "linux-arm64",
+  "x86_64-apple-darwin": "darwin-x64",
+  "aarch64-apple-darwin": "darwin-arm64",
+  "x86_64-pc-windows-msvc": "win32-x64",
+};
+const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
+/** A small young generation keeps peak memory down, and costs little time. */
+const V8_FLAGS = "--v8-flags=--max-semi-space-size=2";
+
+const dist = join(ROOT, "dist");
+const cache = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");
+
+async function ripgrepFor(target: string): Promise<Uint8Array> {
+  const name = `@vscode/ripgrep-${TARGETS[target]}`;
+  const prefix = join(cache, `ripgrep-${TARGETS[target]}-${RIPGREP_VERSION}`);
+  const path = join(prefix, "node_modules", name, "bin", target.includes("windows") ? "rg.exe" : "rg");
+  // --force, since npm refuses a package that is for another platform.
+  if (!existsSync(path)) {
+    await sh("npm", ["install", "--silent", "--force", "--prefix", prefix, `${name}@${RIPGREP_VERSION}`]);
+  }
+  return await Deno.readFile(path);
+}
+
+/** Bundles into `outdir`, with `ripgrep` in place of the module that finds it on npm. Returns the entry file. */
+async function bundle(outdir: string, ripgrep: Uint8Array | undefined, hasPrelude: boolean): Promise<string> {
+  const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
+  const url = (...parts: string[]): string => pathToFileURL(join(...parts)).href;
+  const id = ripgrep && createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
+  const files = {
+    "packed.js": `export const gzipBase64 = "${
+      ripgrep ? Buffer.from(gzipSync(ripgrep, { level: 9 })).toString("base64") : ""
+    }";`,
+    "ripgrep.js": `export const RIPGREP_ID = ${JSON.stringify(id)};\n` +
+      `export const ripgrepSource = () => ${ripgrep ? 'import("./packed.js")' : '({ path: "rg" })'};`,
+    "imports.json": JSON.stringify({
+      imports: { [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js") },
+    }),
+    "deputy.js": `import "${url(ROOT, "cli.ts")}";`,
+  };
+  try {
+    for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(source, name), text);
+    await Deno.remove(outdir, { recursive: true }).catch(() => {});
+    const settings = ["--config", join(ROOT, "deno.json"), "--import-map", join(source, "imports.json")];
+    await sh(Deno.execPath(), [
+      "bundle",
+      "--quiet",
+      "--minify",
+      "--code-splitting",
+      ...settings,
+      "--outdir",
+      outdir,
+      join(source, "deputy.js"),
+    ]);
+  } finally {
+    await Deno.remove(source, { recursive: true });
+  }
+  if (!hasPrelude) return join(outdir, "deputy.js");
+  await Deno.copyFile(join(ROOT, "scripts/prelude.js"), join(outdir, "prelude.js"));
+  await Deno.writeTextFile(join(outdir, "main.js"), 'import "./prelude.js";\nimport "./deputy.js";\n');
+  return join(outdir, "main.js");
+}
+
+async function release(targets: string[]): Promise<void> {
+  const sums: string[] = [];
+  for (const target of targets) {
+    if (!TARGETS[target]) throw new Error(`${target} is not a target; there are ${Object.keys(TARGETS).join(", ")}`);
+    const name = `deputy-${target}${target.includes("windows") ? ".exe" : ""}`;
+    const entry = await bundle(join(dist, "bundle"), await ripgrepFor(target), false);
+    await sh(Deno.execPath(), [
+      ...COMPILE,
+      V8_FLAGS,
+      "--node-modules-dir=none",
+      "--target",
+      target,
+      "--output",
+      join(dist, name),
+      entry,
+    ], { cwd: cache });
+    sums.push(`${createHash("sha256").update(await Deno.readFile(join(dist, name))).digest("hex")}  ${name}\n`);
+  }
+  await Deno.writeTextFile(join(dist, "SHA256SUMS"), sums.join(""));
+}
+
+async function offline(): Promise<void> {
+  const prefix = join(cache, `deno-${OFFLINE_DENO}`);
+  const deno = join(prefix, "bin", "deno");
+  if (!existsSync(deno)) {
+    await sh("micromamba", [
+      "create",
+      "--quiet",
+      "--yes",
+      "--prefix",
+      prefix,
+      "--channel",
+      "conda-forge",
+      `deno=${OFFLINE_DENO}`,
+    ]).catch((cause) => {
+      throw new Error("the offline build needs micromamba on the PATH, to fetch its compiler", { cause });
+    });
+  }
+  const entry = await bundle(join(dist, "bundle"), await ripgrepFor(Deno.build.target), true);
+  await Deno.remove(join(dist, "deputy")).catch(() => {});
+  // Away from the checkout, whose package.json this old compiler would follow.
+  const env = { DENORT_BIN: deno, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
+  await sh(deno, [...COMPILE, V8_FLAGS, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
+  await Deno.chmod(join(dist, "deputy"), 0o755);
+}
+
+const [kind, ...targets] = Deno.args;
+await Deno.mkdir(cache, { recursive: true });
+if (kind === "release") {
+  await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
+} else if (kind === "offline") await offline();
+else if (kind === "npm") await bundle(join(dist, "npm"), undefined, false);
+else throw new Error("usage: compile.ts release [all | TARGET…] | offline | npm");
