@@ -40,35 +40,39 @@ export async function prepareReview(request: ReviewRequest, env: Env): Promise<(
     const glob = excluding(file.oldPath) && excluding(file.path);
     return glob ? `--exclude ${glob}` : file.binary ? "binary" : undefined;
   };
-  const skipped: Skipped[] = [
-    ...change.files.flatMap((file) => reasonFor(file) ? { file: file.path, reason: reasonFor(file)! } : []),
-    ...change.skipped,
-  ];
-  const reviewed = change.files.filter((file) => !reasonFor(file));
+  const skipped: Skipped[] = [];
+  const reviewed: FileChange[] = [];
+  for (const file of change.files) {
+    const reason = reasonFor(file);
+    if (reason) skipped.push({ file: file.path, reason });
+    else reviewed.push(file);
+  }
   const parts = splitIntoParts(reviewed);
   const digest = parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex").slice(0, 16);
-  // Without git, only the patch tells of the old side; with it, this covers submodules and links.
-  const extents = Object.fromEntries(
-    reviewed.flatMap(({ path, oldPath, extent }) => [[oldPath, extent], [path, extent]]),
-  );
-  const own = parts.map((diff, i) => ({ index: i + 1, diff })).filter(({ index }) =>
-    (index - 1) % shard.total === shard.index - 1
-  );
+  const own = parts.map((diff, i) => ({ index: i + 1, diff })).filter((_, i) => i % shard.total === shard.index - 1);
   return ({ redactor: { redact } }) => ({
-    ...{
-      kind: "review",
-      reviewers,
-      failOn,
-      shard,
-      digest,
-      skipped,
-      extents,
-      base: change.base,
-      totalParts: parts.length,
-    },
+    kind: "review",
+    reviewers,
+    failOn,
+    shard,
+    digest,
+    skipped: [...skipped, ...change.skipped],
+    extents: extentsOf(change.files),
+    base: change.base,
+    totalParts: parts.length,
     parts: own.map(({ index, diff }) => ({ index, diff: redact(diff) })),
     context: request.context && redact(request.context),
   });
+}
+
+/** Without git, only the patch tells of the old side; with it, this covers submodules and links. */
+function extentsOf(files: readonly FileChange[]): Record<string, number> {
+  const extents = new Map<string, number>();
+  for (const { path, oldPath, extent } of files) {
+    // A series of patches names a file more than once.
+    for (const name of [oldPath, path]) extents.set(name, Math.max(extent, extents.get(name) ?? 0));
+  }
+  return Object.fromEntries(extents);
 }
 
 /** Finds the first glob that covers a path. One with no slash matches at any depth, and a folder covers its files. */

@@ -28,9 +28,8 @@ export async function review(run: Run, job: ReviewJob): Promise<Reviewed> {
     })
   ));
 
-  const verdicts = results.flatMap(({ type, ending }) =>
-    ending.output ? { type, ...located(run, ending.output.value) } : []
-  );
+  const verdicts = results.filter(({ ending }) => isComplete(ending))
+    .map(({ type, ending }) => ({ type, ...located(run, ending.output!.value) }));
   const verdict = mergeVerdicts(verdicts, job.failOn);
   const summary: ReviewSummary = {
     reviewers: reviewers.map(({ name }) => name),
@@ -43,17 +42,21 @@ export async function review(run: Run, job: ReviewJob): Promise<Reviewed> {
     rejected_by: [...new Set(verdicts.filter(({ approve }) => !approve).map(({ type }) => type))],
     findings: verdict.findings,
   };
-  const missing = results.filter(({ ending }) => !ending.output);
+  const missing = results.filter(({ ending }) => !isComplete(ending));
   if (!missing.length) {
     return { status: "completed", text: JSON.stringify(verdict), output: { value: verdict }, summary };
   }
 
   const message = missing.map(({ ending, ...who }) =>
-    say("reviewerIncomplete", { ...who, reason: ending.failure?.message ?? "" })
+    say("reviewerIncomplete", { ...who, reason: ending.failure?.message ?? ending.status })
   );
   const causes = results.map(({ ending }) => ending.failure);
   const failure = { ...providerFailureOf(causes) ?? untrusted("reviewer_incomplete", ""), message: message.join("\n") };
   return { status: "failed", text: "", failure, summary };
+}
+
+function isComplete({ status, output }: Ending): boolean {
+  return status === "completed" && output !== undefined;
 }
 
 /** When the provider failed every reviewer, the exit code says whether to try again. */
@@ -70,13 +73,8 @@ async function reviewPart(
   id: string,
 ): Promise<Ending> {
   const { say, main, config } = run;
-  const profile = childProfile(
-    { kind: "definition", type: definition.name, definition },
-    { id },
-    main.profile,
-    config,
-    say,
-  );
+  const dispatch = { kind: "definition", type: definition.name, definition } as const;
+  const profile = childProfile(dispatch, { id }, main.profile, config, say);
   const maxTurns = Math.min(profile.maxTurns ?? Infinity, run.start.options.maxTurns ?? Infinity);
   const reviewer = new Agent(id, main, {
     ...profile,
@@ -94,10 +92,8 @@ async function reviewPart(
     diff: defuse(part.diff.replace(/\n$/, "")).text,
   });
   const patterns = (definition.tools ?? []).filter((rule) => READ_TOOLS.includes(rule.tool) && rule.specifier);
-  const whole = READ_TOOLS.filter((tool) => !patterns.some((rule) => rule.tool === tool)).map((tool) => ({
-    tool,
-    origin: "review",
-  }));
+  const whole = READ_TOOLS.filter((tool) => !patterns.some((rule) => rule.tool === tool))
+    .map((tool) => ({ tool, origin: "review" }));
   const lists = { tools: [...whole, ...patterns], disallowedTools: definition.disallowedTools };
   const settled = await activate(run, reviewer, { message, waiter: main, background: false, definition, lists });
   return settled!.ending;

@@ -19,9 +19,17 @@ export interface FileChange {
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+const MAIL_SEPARATOR = /^(-- ?|---)$/;
 const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
 
-/** Reads a unified diff, git's or plain. A hunk that cannot be placed is an error, as it would go unreviewed. */
+/** Lines that tell of a change without showing it, each with the way to a patch that does. */
+const UNSHOWN: [RegExp, string][] = [
+  [/^diff --(cc|combined) /, "a combined diff of a merge cannot be reviewed; make one against a single parent"],
+  [/^Only in .+: ./, "the patch names this file without its content; make it with diff -ruN"],
+  [/^Submodule .+ [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}/, "the patch only sums up this submodule; use --submodule=short"],
+];
+
+/** Reads a unified diff, git's or plain. A change that cannot be placed is an error, as it would go unreviewed. */
 export function parseDiff(text: string, name: string): FileChange[] {
   const lines = text.split("\n");
   if (lines.at(-1) === "") lines.pop();
@@ -29,39 +37,46 @@ export function parseDiff(text: string, name: string): FileChange[] {
   const fail = (index: number, message: string): never => {
     throw new BadInput(`${name}:${index + 1}: ${message}`);
   };
-  const open = (path: string, header: string[]): FileChange =>
-    files[files.push({ path, oldPath: path, header, hunks: [], binary: false, extent: 0 }) - 1]!;
+  const open = (path: string, header: string[]): FileChange => {
+    files.push({ path, oldPath: path, header, hunks: [], binary: false, extent: 0 });
+    return files.at(-1)!;
+  };
 
   let file: FileChange | undefined;
   for (let i = 0; i < lines.length; i++) {
     const line = bare(lines[i]!);
     const inHeader = file !== undefined && !file.hunks.length && !file.binary;
-    if (line.startsWith("diff --git ")) {
+    const unshown = UNSHOWN.find(([pattern]) => pattern.test(line));
+    if (unshown) {
+      fail(i, unshown[1]);
+    } else if (line.startsWith("diff --git ")) {
       file = open(pathInGitLine(line), [line]);
-    } else if (/^diff --(cc|combined) /.test(line)) {
-      fail(i, "a combined diff of a merge cannot be reviewed; make one against a single parent");
     } else if (line.startsWith("--- ") && lines[i + 1]?.startsWith("+++ ")) {
       const next = bare(lines[++i]!);
       file = inHeader && file!.header[0]!.startsWith("diff ") ? file! : open("", []);
       file.header.push(line, next);
-      if (!file.header.some((own) => /^(rename|copy) /.test(own))) Object.assign(file, pathsIn(line, next));
+      if (!file.header.some((own) => /^(rename|copy|new file|deleted file) /.test(own))) {
+        Object.assign(file, pathsIn(line, next));
+      }
     } else if (line.startsWith("@@ -")) {
       if (!file?.path || !HUNK.test(line)) return fail(i, "this hunk has no file header or a broken range");
       i = readHunk(lines, i, file) ?? fail(i, "this hunk does not have the lines that its range promises");
-    } else if (/^(Binary files .* differ|GIT binary patch)$/.test(line)) {
-      file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/.exec(line)?.[1] ?? ""), [line]);
+    } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
+      file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/s.exec(line)?.[1] ?? ""), [line]);
       file.binary = true;
     } else if (inHeader && GIT_HEADER.test(line)) {
       file!.header.push(line);
       const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
       if (path) file![side === "to" ? "path" : "oldPath"] = unquote(path);
-    } else if (file?.hunks.length && /^[+-]/.test(line) && !/^--? ?$|^---$/.test(line)) {
+    } else if (file?.hunks.length && /^[ +-]/.test(line) && !MAIL_SEPARATOR.test(line)) {
       fail(i, "this line lies outside the range of its hunk");
     } else if (line) {
       file = undefined;
     }
   }
-  if (!files.length && text.trim()) fail(0, "this is not a unified diff");
+  if (!files.length && text.trim()) {
+    fail(0, `this is not a unified diff${text.includes("\x1b[") ? "; make it with --no-color" : ""}`);
+  }
   return files;
 }
 
@@ -101,8 +116,9 @@ function pathInGitLine(line: string): string {
   return pathsIn(`--- ${names.slice(0, middle)}`, `+++ ${names.slice(middle + 1)}`).path;
 }
 
+/** Those of git by default, and with `diff.mnemonicPrefix`. */
 function stripPrefix(path: string): string {
-  return path.replace(/^[abciow]\//, "");
+  return path.replace(/^[abciow12]\//, "");
 }
 
 const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", v: "\v", f: "\f", r: "\r" };

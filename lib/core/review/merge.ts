@@ -1,7 +1,8 @@
 import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../bad_input.ts";
-import type { Document } from "../data.ts";
+import { compareText, type Document } from "../data.ts";
 import { EXIT, type Result } from "../events.ts";
+import { NANOS_PER_USD } from "../models/usage.ts";
 import { fields, readShape, wholeNumber } from "../shape.ts";
 import type { ReviewSummary } from "./job.ts";
 import { mergeVerdicts, SEVERITIES, type Severity } from "./verdict.ts";
@@ -44,49 +45,39 @@ const SHARD_RESULT = fields(v.object({
   }),
 }));
 
-/** Joins the results of a review's shards. `absent` says which files gave none. It passes only if every part was reviewed. */
+type ShardResult = v.InferOutput<typeof SHARD_RESULT> & { path: string };
+
+/**
+ * Joins the results of a review's shards, whatever their order. `absent` says which files gave none. It passes only if
+ * every part was reviewed.
+ */
 export function mergeShards(
   documents: readonly Document[],
   absent: readonly string[],
   failOn?: Severity,
 ): ReviewResult {
-  const shards = documents.map((document) => ({ path: document.path, ...readShape(SHARD_RESULT, document) }));
-  const first = shards[0]?.review;
-  for (const { path, review } of shards) {
-    const setUp = (one: typeof review): string =>
-      JSON.stringify([one.shard.total, one.fail_on, one.reviewers.toSorted()]);
-    if (review.digest !== first!.digest) {
-      throw new BadInput(`${path} is the review of another change than ${shards[0]!.path}`);
-    }
-    if (setUp(review) !== setUp(first!)) {
-      throw new BadInput(`${path} was run with other --shard, --fail-on or --reviewers than ${shards[0]!.path}`);
-    }
-  }
-  const total = first?.shard.total ?? 0;
-  const missing = Array.from({ length: total }, (_, i) => i + 1).filter((index) =>
-    !shards.some(({ review }) => review.shard.index === index)
-  );
-  const parts = [...new Set(shards.flatMap(({ review }) => review.parts))].sort((a, b) => a - b);
-  const errors = [
-    ...absent,
-    ...missing.map((index) => `shard ${index}/${total} is missing`),
-    ...shards.filter((shard) => shard.is_error || !shard.structured_output).map(({ path, errors }) =>
-      `${path} did not complete: ${errors.join("; ")}`
-    ),
-    ...!missing.length && parts.length !== (first?.total_parts ?? 0)
-      ? ["the shards do not cover every part of the diff"]
-      : [],
-  ];
+  const shards = documents.map(readShard)
+    .sort((a, b) => a.review.shard.index - b.review.shard.index || compareText(a.path, b.path));
+  for (const shard of shards) requireSameReview(shard, shards[0]!);
+  const reviews = shards.map(({ review }) => review);
+  const [first] = reviews;
   const fail_on = failOn ?? first?.fail_on ?? "important";
   const verdict = mergeVerdicts(
-    shards.map(({ review }) => ({ approve: !review.rejected_by.length, findings: review.findings })),
+    reviews.map(({ rejected_by, findings }) => ({ approve: !rejected_by.length, findings })),
     fail_on,
   );
   const review: ReviewSummary = {
-    ...{ reviewers: [], digest: "", total_parts: 0, skipped: [], ...first },
-    ...{ fail_on, shard: { index: 1, total: 1 }, parts, findings: verdict.findings },
-    rejected_by: [...new Set(shards.flatMap((shard) => shard.review.rejected_by))].sort(),
+    reviewers: first?.reviewers ?? [],
+    fail_on,
+    digest: first?.digest ?? "",
+    shard: { index: 1, total: 1 },
+    parts: [...new Set(reviews.flatMap(({ parts }) => parts))].sort((a, b) => a - b),
+    total_parts: first?.total_parts ?? 0,
+    skipped: first?.skipped ?? [],
+    rejected_by: [...new Set(reviews.flatMap(({ rejected_by }) => rejected_by))].sort(),
+    findings: verdict.findings,
   };
+  const errors = [...absent.toSorted(), ...gapsIn(shards, review)];
   const outcome = errors.length
     ? { subtype: "error_during_execution" as const, is_error: true, exit_code: EXIT.untrusted, errors }
     : {
@@ -96,12 +87,46 @@ export function mergeShards(
       result: JSON.stringify(verdict),
       structured_output: verdict,
     };
-  const total_cost_usd = Math.round(shards.reduce((sum, shard) => sum + shard.total_cost_usd, 0) * 1e9) / 1e9;
+  const nanos = shards.reduce((sum, shard) => sum + Math.round(shard.total_cost_usd * NANOS_PER_USD), 0);
   return {
     type: "result",
     ...outcome,
     ...shards.some((shard) => shard.scripted) && { scripted: true },
-    total_cost_usd,
+    total_cost_usd: nanos / NANOS_PER_USD,
     review,
   };
+}
+
+/** With `--verbose`, a result is the last of a list of events. */
+function readShard(document: Document): ShardResult {
+  const { path, value } = document;
+  const result = Array.isArray(value) && value.length ? { path, value: value.at(-1), lineOf: () => 1 } : document;
+  return { path, ...readShape(SHARD_RESULT, result) };
+}
+
+function requireSameReview({ path, review }: ShardResult, first: ShardResult): void {
+  if (review.digest !== first.review.digest) {
+    throw new BadInput(
+      `${path} is the review of another change than ${first.path}; ` +
+        "shards need the same --exclude and the same files, untracked ones such as another shard's result included",
+    );
+  }
+  const setUp = (one: ReviewSummary): string =>
+    JSON.stringify([one.shard.total, one.fail_on, one.reviewers.toSorted()]);
+  if (setUp(review) !== setUp(first.review)) {
+    throw new BadInput(`${path} was run with other --shard, --fail-on or --reviewers than ${first.path}`);
+  }
+}
+
+/** Why the shards are not a whole review. */
+function gapsIn(shards: readonly ShardResult[], merged: ReviewSummary): string[] {
+  const total = shards[0]?.review.shard.total ?? 1;
+  const present = new Set(shards.map(({ review }) => review.shard.index));
+  const missing = Array.from({ length: total }, (_, i) => i + 1).filter((index) => !present.has(index));
+  const gaps = shards.length ? missing.map((index) => `shard ${index}/${total} is missing`) : ["no shard has a result"];
+  if (!gaps.length && merged.parts.length !== merged.total_parts) {
+    gaps.push("the shards do not cover every part of the diff");
+  }
+  const failed = shards.filter((shard) => shard.is_error || !shard.structured_output);
+  return [...gaps, ...failed.map(({ path, errors }) => `${path} did not complete: ${errors.join("; ")}`)];
 }

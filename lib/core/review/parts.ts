@@ -13,8 +13,11 @@ function pack(pieces: Iterable<string>, limit: number): string[] {
   let room = 0;
   for (const piece of pieces) {
     const size = Buffer.byteLength(piece);
-    if (size <= room) parts[parts.length - 1] += piece;
-    else [parts[parts.length], room] = [piece, limit];
+    if (size > room) {
+      parts.push("");
+      room = limit;
+    }
+    parts[parts.length - 1] += piece;
     room -= size;
   }
   return parts;

@@ -43,7 +43,12 @@ export function fromRoot(file: string, root: string): string {
   return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
 }
 
-/** One verdict from many, whatever their order. Findings that say the same of one line count once, at their worst. */
+/** Equal for findings that say the same of one line. */
+export function findingKey({ file, line, note }: Finding): string {
+  return JSON.stringify([file, line, note.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "")]);
+}
+
+/** One verdict from many, whatever their order. Findings with one key count once, at their worst. */
 export function mergeVerdicts(verdicts: readonly Verdict[], failOn: Severity): Verdict {
   const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
   const sorted = verdicts.flatMap((verdict) => verdict.findings).sort((a, b) =>
@@ -51,7 +56,7 @@ export function mergeVerdicts(verdicts: readonly Verdict[], failOn: Severity): V
   );
   const distinct = new Map<string, Finding>();
   for (const { file, line, severity, note } of sorted) {
-    const key = JSON.stringify([file, line, note.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "")]);
+    const key = findingKey({ file, line, severity, note });
     if (!distinct.has(key)) distinct.set(key, { file, line, severity, note });
   }
   const findings = [...distinct.values()];

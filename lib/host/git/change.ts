@@ -6,12 +6,36 @@ import type { Env } from "../../core/settings/merge.ts";
 import { remove, statOf } from "../files.ts";
 import { fetchAdvice, Git } from "./git.ts";
 
-/** Overrides whatever a user's configuration would do to a diff. */
+/** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
 const PLAIN_DIFF = [
-  ...["diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--src-prefix=a/", "--dst-prefix=b/"],
-  ...["--find-renames", "--unified=3", "--inter-hunk-context=0", "--diff-algorithm=myers", "--submodule=short"],
-  ...["--ignore-submodules=dirty", "-O/dev/null"],
+  "diff",
+  "--no-color",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-relative",
+  "--src-prefix=a/",
+  "--dst-prefix=b/",
+  "--find-renames",
+  "--unified=3",
+  "--inter-hunk-context=0",
+  "--diff-algorithm=myers",
+  "--indent-heuristic",
+  "--submodule=short",
+  "--ignore-submodules=dirty",
+  "-O/dev/null",
 ];
+const PLAIN_CONFIG = Object.entries({
+  "core.abbrev": "7",
+  "core.quotePath": "false",
+  "diff.suppressBlankEmpty": "false",
+});
+const SCRATCH_CONFIG = Object.entries({
+  "core.splitIndex": "false",
+  "core.safecrlf": "false",
+  "core.looseCompression": "0",
+});
+/** How far git looks for a NUL byte. */
+const SNIFFED_BYTES = 8000;
 
 export interface Change {
   /** The merge base. */
@@ -22,42 +46,43 @@ export interface Change {
 
 /** All that differs between the merge base with `ref` and the work tree. The repository is left as it was. */
 export async function changeSince(ref: string, root: string, env: Env, ownOutputs: readonly string[]): Promise<Change> {
-  const repository = new Git(root, env).with({}, [["core.quotePath", "false"], ["diff.suppressBlankEmpty", "false"]]);
+  const repository = new Git(root, env).with({}, PLAIN_CONFIG);
   const base = await mergeBase(repository, ref);
-  const [index, objects] = (await repository.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]))
-    .trimEnd().split("\n");
   const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
   try {
-    // Untracked files go into a copy of the index, and their content into a store of its own.
-    copyIndex(resolve(root, index!), join(scratch, "index"));
-    const stores = [JSON.stringify(resolve(root, objects!)), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean).join(
-      delimiter,
-    );
-    const git = repository.with(
-      {
-        GIT_INDEX_FILE: join(scratch, "index"),
-        GIT_OBJECT_DIRECTORY: scratch,
-        GIT_ALTERNATE_OBJECT_DIRECTORIES: stores,
-        GIT_LITERAL_PATHSPECS: "1",
-      },
-      [["core.splitIndex", "false"], ["core.safecrlf", "false"], ["core.looseCompression", "0"]],
-    );
+    const git = await writingTo(scratch, repository, env);
     const untracked = (await git.run(["ls-files", "--others", "--exclude-standard", "-z"])).split("\0").filter(Boolean);
-    // An empty file has nothing to review, and is often this very command's redirected output.
+    const nested = untracked.filter((file) => file.endsWith("/"));
     const added = untracked.filter((file) =>
-      !file.endsWith("/") && !ownOutputs.includes(join(root, file)) && statOf(join(root, file))?.size !== 0
+      !file.endsWith("/") && !ownOutputs.includes(join(root, file)) && !isEmptyFile(join(root, file))
     );
     if (added.length) await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
 
     const files = parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff");
-    const skipped = untracked.filter((file) => file.endsWith("/")).map((file) => ({
-      file,
-      reason: "a nested repository",
-    }));
+    const skipped = nested.map((file) => ({ file, reason: "a nested repository" }));
     return { base, files: await withTextRevealed(git, base, files), skipped };
   } finally {
     remove(scratch);
   }
+}
+
+/** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
+function isEmptyFile(path: string): boolean {
+  return statOf(path)?.size === 0 && !Deno.lstatSync(path).isSymlink;
+}
+
+/** The same repository with a copy of its index, and a store of its own for new objects. */
+async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
+  const paths = await git.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]);
+  const [index, objects] = paths.trimEnd().split("\n").map((path) => resolve(git.dir, path));
+  copyIndex(index!, join(scratch, "index"));
+  const stores = [JSON.stringify(objects), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
+  return git.with({
+    GIT_INDEX_FILE: join(scratch, "index"),
+    GIT_OBJECT_DIRECTORY: scratch,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.join(delimiter),
+    GIT_LITERAL_PATHSPECS: "1",
+  }, SCRATCH_CONFIG);
 }
 
 /** git trusts an entry only if it is older than the index, so the copy keeps the original's time. */
@@ -85,10 +110,14 @@ async function mergeBase(git: Git, ref: string): Promise<string> {
 async function withTextRevealed(git: Git, base: string, files: FileChange[]): Promise<FileChange[]> {
   const result: FileChange[] = [];
   for (const file of files) {
-    if (!file.binary || !await startsAsText(git, base, file)) result.push(file);
-    else {result.push(
-        ...parseDiff(await git.run([...PLAIN_DIFF, "--text", base, "--", file.oldPath, file.path]), "git diff"),
-      );}
+    if (!file.binary || !await startsAsText(git, base, file)) {
+      result.push(file);
+      continue;
+    }
+    const patch = await git.run([...PLAIN_DIFF, "--text", base, "--", file.oldPath, file.path]);
+    // The paths also match a folder or a link that has taken this file's place, and those are listed already.
+    const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
+    result.push(same ?? file);
   }
   return result;
 }
@@ -96,10 +125,11 @@ async function withTextRevealed(git: Git, base: string, files: FileChange[]): Pr
 async function startsAsText(git: Git, base: string, { path, oldPath }: FileChange): Promise<boolean> {
   const onDisk = join(git.dir, path);
   if (!statOf(onDisk)?.isFile) {
-    return !(await git.attempt(["cat-file", "blob", `${base}:${oldPath}`]) ?? "\0").slice(0, 8000).includes("\0");
+    const old = await git.attempt(["cat-file", "blob", `${base}:${oldPath}`]);
+    return old !== undefined && !old.slice(0, SNIFFED_BYTES).includes("\0");
   }
   const file = Deno.openSync(onDisk);
-  const start = new Uint8Array(8000);
+  const start = new Uint8Array(SNIFFED_BYTES);
   const size = file.readSync(start) ?? 0;
   file.close();
   return !start.subarray(0, size).includes(0);
