@@ -18,13 +18,21 @@ export function attachControls(inject: (input: Input) => void): () => void {
 function ownsTerminal(): boolean {
   if (Deno.build.os === "windows" || !Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
   try {
-    const { stdout } = new Deno.Command("ps", { args: ["-o", "pgid=", "-o", "tpgid=", "-p", String(Deno.pid)] })
-      .outputSync();
-    const [own, foreground] = new TextDecoder().decode(stdout).trim().split(/\s+/);
+    const [own, foreground] = processGroups();
     return own === foreground;
   } catch {
     return false;
   }
+}
+
+/** This process's group, and its terminal's foreground group. Slim Linux images have no `ps`. */
+function processGroups(): (string | undefined)[] {
+  if (Deno.build.os === "linux") {
+    const fields = Deno.readTextFileSync("/proc/self/stat").replace(/^.*\) /s, "").split(" ");
+    return [fields[2], fields[5]];
+  }
+  const args = ["-o", "pgid=", "-o", "tpgid=", "-p", String(Deno.pid)];
+  return new TextDecoder().decode(new Deno.Command("ps", { args }).outputSync().stdout).trim().split(/\s+/);
 }
 
 function watchKeys(inject: (input: Input) => void): () => void {

@@ -1,6 +1,7 @@
 import type { Progress } from "../core/events.ts";
 import type { Io } from "./io.ts";
 import { dollars, loggable, oneLine, plural } from "./text.ts";
+import { treeLines } from "./tree.ts";
 
 /** Progress and warnings, on stderr. */
 export interface Display {
@@ -34,14 +35,6 @@ function lines(io: Io, showsProgress: boolean): Display {
 }
 
 const REDRAW_MS = 100;
-const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
-const MARKS = {
-  completed: ["✓", 32],
-  partial: ["◐", 33],
-  stopped: ["■", 33],
-  expired: ["■", 33],
-  failed: ["✗", 31],
-} as const;
 
 /** The agent tree, redrawn in place below everything else. */
 class Tree implements Display {
@@ -81,42 +74,19 @@ class Tree implements Display {
 
   private draw(): void {
     if (this.isClosed || !this.agents.size) return;
-    const { columns, rows } = terminalSize();
-    const order = (id: string): string => id.replace(/\d+/g, (step) => step.padStart(6, "0"));
-    const all = [...this.agents.values()].sort((a, b) => order(a.id) < order(b.id) ? -1 : 1);
-    // When they do not all fit, those still running come first.
-    const kept = new Set(
-      all.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running")).slice(
-        0,
-        Math.max(1, rows - 3),
-      ),
-    );
-    const label = ({ id, type }: Progress): string =>
-      `${"  ".repeat(id.split(".").length - 1)}${id} ${loggable(oneLine(type))}`;
-    const width = Math.max(...[...kept].map((agent) => label(agent).length));
-    this.frame++;
-    const lines = all.filter((agent) => kept.has(agent)).map((agent) => {
-      const [mark, colour] = agent.status === "running"
-        ? [SPINNER[this.frame % SPINNER.length], 36]
-        : MARKS[agent.status];
-      const text = `${label(agent).padEnd(width)}  ${agent.status.padEnd(9)}  ${
-        plural(agent.turns, "turn").padStart(9)
-      }  ${dollars(agent.costUsd)}`;
-      return `${this.io.env.NO_COLOR ? mark : `\x1b[${colour}m${mark}\x1b[0m`} ${text.slice(0, columns - 3)}`;
-    });
-    const hidden = all.length > kept.size ? `, ${all.length - kept.size} not shown` : "";
-    lines.push(
-      `  ${plural(all.length, "agent")}${hidden}, ${dollars(all.reduce((sum, { costUsd }) => sum + costUsd, 0))}`.slice(
-        0,
-        columns - 1,
-      ),
-    );
+    const view = { ...terminalSize(), frame: ++this.frame, hasColour: !this.io.env.NO_COLOR };
+    const lines = treeLines([...this.agents.values()], view);
     this.io.err(`${this.eraser()}${lines.join("\n")}\n`);
     this.height = lines.length;
   }
 }
 
 function terminalSize(): { columns: number; rows: number } {
-  const { columns, rows } = Deno.consoleSize();
-  return { columns: columns || 80, rows: rows || 24 };
+  try {
+    const { columns, rows } = Deno.consoleSize();
+    return { columns: columns || 80, rows: rows || 24 };
+  } catch {
+    // The terminal has hung up.
+    return { columns: 80, rows: 24 };
+  }
 }

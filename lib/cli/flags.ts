@@ -39,7 +39,7 @@ export interface SharedFlags {
 }
 
 export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
+  return [...earlier, nonEmpty(value)];
 }
 
 function valid<T>(read: (text: string) => T | undefined, wanted: string): (text: string) => T {
@@ -71,11 +71,7 @@ const settingSources = valid((text) => {
 export function configFlags(command: Command): Command {
   return command.optionsGroup("Configuration:")
     .option("--cwd <dir>", "the session's directory", nonEmpty)
-    .option(
-      "--settings <json|file>",
-      "more settings, strongest of all (repeatable)",
-      (value, earlier?: string[]) => repeated(nonEmpty(value), earlier),
-    )
+    .option("--settings <json|file>", "more settings, strongest of all (repeatable)", repeated)
     .option("--setting-sources <list>", "which of user, project and local to read", settingSources)
     .option("--agents <json|file>", "more agent definitions, by name", nonEmpty)
     .option("--plugin-dir <dir>", "load a plugin (repeatable)", repeated)
@@ -136,13 +132,19 @@ export function sourcesOf(flags: SharedFlags, io: Io): Sources {
 }
 
 export function optionsOf(flags: SharedFlags, format: string): Options {
-  const { model, effort, verbose, appendSystemPrompt, maxTurns, maxBudgetUsd, dangerouslySkipPermissions: skips } =
-    flags;
+  const skips = flags.dangerouslySkipPermissions;
   if (skips && (flags.permissionMode ?? "bypassPermissions") !== "bypassPermissions") {
     throw new BadInput(`--dangerously-skip-permissions contradicts --permission-mode ${flags.permissionMode}`);
   }
   return {
-    ...{ format, verbose, model, effort, appendSystemPrompt, maxTurns, maxBudgetUsd, requireAgents: [] },
+    format,
+    verbose: flags.verbose,
+    model: flags.model,
+    effort: flags.effort,
+    appendSystemPrompt: flags.appendSystemPrompt,
+    maxTurns: flags.maxTurns,
+    maxBudgetUsd: flags.maxBudgetUsd,
+    requireAgents: [],
     tools: flags.tools && chosenTools(flags.tools, "--tools"),
     permissionMode: skips ? "bypassPermissions" : flags.permissionMode,
     timeoutSeconds: flags.timeout ?? DEFAULT_TIMEOUT_SECONDS,

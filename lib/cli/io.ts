@@ -1,4 +1,4 @@
-import { BadInput } from "../core/bad_input.ts";
+import { BadInput, messageOf } from "../core/bad_input.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { causeOf } from "../host/files.ts";
 
@@ -17,6 +17,7 @@ export interface Io {
 }
 
 const MOST_STDIN_BYTES = 256 * 2 ** 20;
+const RETRY_MS = 10;
 
 export function processIo(): Io {
   const writer = (stream: { writeSync(bytes: Uint8Array): number }, onFault?: (cause: string) => void) => {
@@ -48,7 +49,7 @@ export function processIo(): Io {
 async function readStdin(patienceMs?: number): Promise<string> {
   if (Deno.stdin.isTerminal()) return "";
   const buffer = new Uint8Array(64 * 1024);
-  const read = (): Promise<number | null> => Deno.stdin.read(buffer).catch(() => null);
+  const read = (): Promise<number | null> => readChunk(buffer);
   let timer: ReturnType<typeof setTimeout> | undefined;
   const silence = new Promise<null>((resolve) =>
     timer = patienceMs === undefined ? undefined : setTimeout(() => resolve(null), patienceMs)
@@ -62,4 +63,17 @@ async function readStdin(patienceMs?: number): Promise<string> {
     text += decoder.decode(buffer.subarray(0, size), { stream: true });
   }
   return text + decoder.decode();
+}
+
+/** A failed read must not pass for the end of a prompt or a patch. */
+async function readChunk(buffer: Uint8Array): Promise<number | null> {
+  for (;; await new Promise((resolve) => setTimeout(resolve, RETRY_MS))) {
+    try {
+      return await Deno.stdin.read(buffer);
+    } catch (error) {
+      // nohup leaves a stdin that is not open for reading.
+      if (/bad file descriptor/i.test(messageOf(error))) return null;
+      if ((error as Error).name !== "WouldBlock") throw new BadInput(`stdin cannot be read: ${causeOf(error)}`);
+    }
+  }
 }

@@ -3,6 +3,8 @@ import type { Io } from "./io.ts";
 
 /** All control characters but tab and line feed, and those that reorder text. */
 const CONTROL = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+/** GitHub and Azure runners obey this anywhere in a line. */
+const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 
 function escaped(char: string): string {
   return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -15,7 +17,7 @@ export function printable(text: string): string {
 
 /** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
 export function loggable(text: string): string {
-  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(/##(?=(vso)?\[)/g, "#\u200b#");
+  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
 }
 
 export function oneLine(text: string): string {
@@ -24,7 +26,19 @@ export function oneLine(text: string): string {
 
 /** JSON that is as safe in a terminal or a log as `loggable` text, and means the same as ever. */
 export function safeJson(value: unknown, indent?: number): string {
-  return `${JSON.stringify(value, null, indent).replace(CONTROL, escaped).replace(/##(?=(vso)?\[)/g, "#\\u0023")}\n`;
+  return `${JSON.stringify(value, null, indent).replace(CONTROL, escaped).replace(INLINE_COMMAND, "#\\u0023")}\n`;
+}
+
+/** Text as XML or HTML content, or as an attribute in double quotes. */
+export function escapeMarkup(text: string): string {
+  const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+  return printable(text.toWellFormed()).replace(/[&<>"\ufffe\uffff]/g, (char) => entities[char] ?? "\ufffd");
+}
+
+/** One line of at most `most` characters. */
+export function brief(text: string, most: number): string {
+  const line = oneLine(text);
+  return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
 }
 
 export function dollars(amount: number): string {

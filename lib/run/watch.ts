@@ -21,9 +21,11 @@ export interface Watched {
 }
 
 export function watchSession(reference: string, cwd: string, env: Env): Watched {
-  const journal = openJournal(reference, cwd, env);
-  const { sessionId, folder: recorded } = journal.start;
+  const first = openJournal(reference, cwd, env);
+  const { sessionId, folder: recorded } = first.start;
   const folder = [folderOf(sessionId, env), recorded].find(isLocked);
+  // A run that ended between the reading and the look at its lock was not killed.
+  const journal = folder || resultOf(first) ? first : openJournal(reference, cwd, env);
   const state = resultOf(journal) ? "finished" : folder ? "live" : "killed";
   const agents = async (): Promise<AgentView[]> =>
     (await new Inspection(journal).toEnd()).session.agents().map((one) =>

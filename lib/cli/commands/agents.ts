@@ -3,7 +3,7 @@ import { ruleText } from "../../core/permissions/rule.ts";
 import { loadConfig, type Loaded } from "../../host/config/load.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
+import { brief, loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
 
 /** The configuration, for a command that only looks at it. */
 export async function readConfig(flags: SharedFlags, io: Io): Promise<Loaded> {
@@ -28,17 +28,10 @@ export async function agents(io: Io, flags: SharedFlags & { json?: boolean }): P
     io.out(safeJson({ agents, diagnostics }, 2));
     return 0;
   }
-  const brief = (text: string, most: number): string =>
-    oneLine(text).length > most ? `${oneLine(text).slice(0, most - 1)}…` : oneLine(text);
-  const rows = agents.map((
-    { name, source, model, tools, description },
-  ) => [
-    name,
-    source,
-    model ?? "inherit",
-    brief(tools ? tools.join(", ") || "none" : "all", 30),
-    brief(description, 60),
-  ]);
+  const rows = agents.map(({ name, source, model, tools, description }) => {
+    const toolList = tools ? tools.join(", ") || "none" : "all";
+    return [oneLine(name), source, oneLine(model ?? "inherit"), brief(toolList, 30), brief(description, 60)];
+  });
   io.out(loggable(table([["NAME", "SOURCE", "MODEL", "TOOLS", "DESCRIPTION"], ...rows])));
   for (const one of diagnostics) io.err(`${loggable(formatDiagnostic({ ...one, path: shortPath(one.path, io) }))}\n`);
   return 0;

@@ -33,22 +33,21 @@ export async function lint(
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
   const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
   const errors = diagnostics.filter(isError).length;
+  const counts = `${plural(errors, "error")}, ${plural(diagnostics.length - errors, "warning")}`;
   const sheet: Sheet = {
     gate: "lint",
-    headline: `${plural(found.definitions.length, "agent")} loaded: ${plural(errors, "error")}, ${
-      plural(diagnostics.length - errors, "warning")
-    }.`,
-    remarks: diagnostics.map((one) => (
-      {
-        file: one.path,
-        line: one.line,
-        severity: one.severity,
-        rule: one.code,
-        message: `${one.message}${one.fix ? `; ${one.fix}` : ""} [${one.code}]`,
-        blocks: blocks(one),
-      }
-    )),
-    ...{ objections: [], errors: [], skipped: [] },
+    headline: `${plural(found.definitions.length, "agent")} loaded: ${counts}.`,
+    remarks: diagnostics.map((one) => ({
+      file: one.path,
+      line: one.line,
+      severity: one.severity,
+      rule: one.code,
+      message: `${one.message}${one.fix ? `; ${one.fix}` : ""} [${one.code}]`,
+      blocks: blocks(one),
+    })),
+    objections: [],
+    errors: [],
+    skipped: [],
   };
   const render = (format: Format): string =>
     format === "json" ? safeJson({ diagnostics }, 2) : renderSheet(sheet, format);

@@ -34,13 +34,20 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   const sources = sourcesOf({ ...flags, configRef: flags.configRef ?? base }, io);
   // No setting may widen a reviewer's mode.
   const options = optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format);
-  const outputs = outputsOf(flags, io);
+  const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context]);
   const record = flags.record && resolve(io.cwd, flags.record);
 
+  const patch = await readPatch(flags.diff, io);
+  if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
   const job = await prepareReview({
-    ...{ cwd: sources.cwd, base, reviewers, failOn, exclude, shard },
-    patch: await readPatch(flags.diff, io),
-    context: flags.context && readText(resolve(io.cwd, flags.context)).trim(),
+    cwd: sources.cwd,
+    base,
+    patch,
+    reviewers,
+    failOn,
+    exclude,
+    shard,
+    context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
     ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
   }, io.env);
   const result = await present(

@@ -1,6 +1,5 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
 import { EXIT } from "../../core/events.ts";
 import type { Job } from "../../core/start.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
@@ -9,7 +8,7 @@ import { startRun } from "../../run/start.ts";
 import { follow, type Watched, watchSession } from "../../run/watch.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
-import { dollars, loggable, oneLine, safeJson, table } from "../text.ts";
+import { brief, dollars, loggable, oneLine, safeJson, table } from "../text.ts";
 import { entriesOf, transcriptText } from "../transcript.ts";
 
 const MOST_SESSIONS_LISTED = 20;
@@ -20,20 +19,14 @@ export async function list(io: Io, session: string | undefined, { json }: { json
   const agents = (await watched.agents()).map(({ id, type, model, status, turns, costUsd, released }) => (
     { agent_id: id, agent_type: type, model, status, released, turns, cost_usd: costUsd }
   ));
-  const rows = agents.map((
-    one,
-  ) => [
-    one.agent_id,
-    one.agent_type,
-    one.status + (one.released ? ", released" : ""),
-    String(one.turns),
-    dollars(one.cost_usd),
-  ]);
+  const rows = agents.map((one) => {
+    const status = one.released ? `${one.status}, released` : one.status;
+    return [one.agent_id, oneLine(one.agent_type), status, String(one.turns), dollars(one.cost_usd)];
+  });
   const { sessionId } = watched.journal.start;
-  const text = `Session ${sessionId}: ${watched.state}\n${
-    table([["AGENT", "TYPE", "STATUS", "TURNS", "COST"], ...rows])
-  }`;
-  io.out(json ? safeJson({ session_id: sessionId, state: watched.state, agents }, 2) : loggable(text));
+  const text = table([["AGENT", "TYPE", "STATUS", "TURNS", "COST"], ...rows]);
+  if (json) io.out(safeJson({ session_id: sessionId, state: watched.state, agents }, 2));
+  else io.out(loggable(`Session ${sessionId}: ${watched.state}\n${text}`));
   return EXIT.success;
 }
 
@@ -41,7 +34,7 @@ function listSessions(io: Io, json: boolean): number {
   const sessions = storedSessions(io.env).slice(0, MOST_SESSIONS_LISTED).flatMap((id) => {
     try {
       const { state, journal: { start: { startedAt, cwd, job } } } = watchSession(id, io.cwd, io.env);
-      const task = job.kind === "prompt" ? oneLine(job.prompt.slice(0, 50)) : job.kind;
+      const task = job.kind === "prompt" ? brief(job.prompt.slice(0, 500), 50) : job.kind;
       return { session_id: id, state, started: new Date(startedAt).toISOString().replace(/\.\d+/, ""), cwd, task };
     } catch (error) {
       // Its recording was written elsewhere, and has since been moved or replaced.
@@ -72,15 +65,17 @@ export async function attach(io: Io, session: string, id: string): Promise<numbe
 }
 
 async function forwardLines(io: Io, { folder }: Watched, agent: string): Promise<void> {
+  const forward = async (message: string): Promise<void> => {
+    const answer = message.trim() ? await new Channel(folder).send({ type: "send", agent, message }) : undefined;
+    if (answer?.isError) io.err(`deputy: ${loggable(answer.text)}\n`);
+  };
   let open = "";
   for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
     const lines = (open + chunk).split("\n");
     open = lines.pop()!;
-    for (const message of lines.filter((line) => line.trim())) {
-      const answer = await new Channel(folder).send({ type: "send", agent, message });
-      if (answer?.isError) io.err(`deputy: ${loggable(answer.text)}\n`);
-    }
+    for (const line of lines) await forward(line);
   }
+  await forward(open);
 }
 
 export async function send(
@@ -109,11 +104,10 @@ async function operate(io: Io, session: string, order: OperatorOrder, job?: Job,
   const { status, released } = await watched.agent(order.agent);
   if (watched.state === "live") {
     if (script) throw new BadInput("--script is for a finished session, and this one is live");
-    return conclude(
-      io,
-      await new Channel(watched.folder).send(order) ??
-        { text: "the run ended before it took the order", isError: true },
-    );
+    const answer = await new Channel(watched.folder).send(order);
+    if (!answer || answer.isError) throw new BadInput(answer?.text ?? "the run ended before it took the order");
+    io.out(`${loggable(answer.text)}\n`);
+    return EXIT.success;
   }
   if (!job) throw new BadInput(`agent ${order.agent} is not running; its status is ${status}`);
   if (watched.state === "killed") {
@@ -126,16 +120,6 @@ async function operate(io: Io, session: string, order: OperatorOrder, job?: Job,
   const { start } = watched.journal;
   const options = { ...start.options, format: "text", requireAgents: [] };
   const sources = { ...start.sources, cwd: start.cwd, script: script && resolve(io.cwd, script) };
-  return (await present(
-    io,
-    options,
-    job.kind === "send",
-    (around) => startRun({ job, options, sources, after: watched.journal }, around),
-  )).exit_code;
-}
-
-function conclude(io: Io, { text, isError }: ToolOutcome): number {
-  if (isError) throw new BadInput(text);
-  io.out(`${loggable(text)}\n`);
-  return EXIT.success;
+  const request = { job, options, sources, after: watched.journal };
+  return (await present(io, options, job.kind === "send", (around) => startRun(request, around))).exit_code;
 }

@@ -24,11 +24,8 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
   const chosen = all.filter(({ name }) => fits(name, flags.filter));
   // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
   if (!chosen.length) {
-    throw new BadInput(
-      `${dir ?? "golden"}: there is no golden case${
-        flags.filter ? ` that matches ${flags.filter}` : ""
-      }; deputy init makes one`,
-    );
+    const why = all.length ? ` that matches ${flags.filter}` : "; deputy init makes one";
+    throw new BadInput(`${dir ?? "golden"}: there is no golden case${why}`);
   }
   const own = chosen.filter((_, i) => i % total === index - 1);
 

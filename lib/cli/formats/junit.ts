@@ -1,18 +1,11 @@
-import { printable } from "../text.ts";
+import { escapeMarkup } from "../text.ts";
 
 export interface TestCase {
   name: string;
-  file?: string;
   failure?: string;
   error?: string;
   skipped?: string;
   output?: string;
-}
-
-/** Text as XML or HTML content, or as an attribute in double quotes. */
-export function escapeMarkup(text: string): string {
-  const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
-  return printable(text.toWellFormed()).replace(/[&<>"\ufffe\uffff]/g, (char) => entities[char] ?? "\ufffd");
 }
 
 export function junit(suite: string, cases: readonly TestCase[]): string {
@@ -27,14 +20,14 @@ export function junit(suite: string, cases: readonly TestCase[]): string {
         : `<${tag} message="${xml(text.split("\n")[0]!.slice(0, 200))}">${xml(text)}</${tag}>`;
     });
     const output = one.output === undefined ? "" : `<system-out>${xml(one.output)}</system-out>`;
-    const file = one.file === undefined ? "" : ` file="${xml(one.file)}"`;
-    return `    <testcase classname="${suite}" name="${xml(one.name)}"${file}>${
-      verdicts.join("")
-    }${output}</testcase>\n`;
+    const body = verdicts.join("") + output;
+    return `    <testcase classname="${suite}" name="${xml(one.name)}">${body}</testcase>\n`;
   });
   const totals = `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;
-  return `<?xml version="1.0" encoding="UTF-8"?>\n<testsuites ${totals}>\n` +
-    `  <testsuite name="${suite}" ${totals} skipped="${count("skipped")}">\n${
-      rows.join("")
-    }  </testsuite>\n</testsuites>\n`;
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<testsuites ${totals}>
+  <testsuite name="${suite}" ${totals} skipped="${count("skipped")}">
+${rows.join("")}  </testsuite>
+</testsuites>
+`;
 }

@@ -14,8 +14,9 @@ export interface Output {
   path: string;
 }
 
-/** The files of `--out`. Each is tried now, before anything is paid for. */
-export function outputsOf({ out = [] }: FormatFlags, io: Io): Output[] {
+/** The files of `--out`. Each is tried now, before anything is paid for. None may be one of the command's `others`. */
+export function outputsOf({ out = [] }: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
+  const taken = new Set(others.flatMap((file) => file ? resolve(io.cwd, file) : []));
   return out.map((value) => {
     const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
     const format = FORMATS.find((known) => known === name);
@@ -23,6 +24,8 @@ export function outputsOf({ out = [] }: FormatFlags, io: Io): Output[] {
       throw new BadInput(`--out must be FORMAT=FILE, with one of ${FORMATS.join(", ")}, not "${value}"`);
     }
     const path = resolve(io.cwd, file);
+    if (taken.has(path)) throw new BadInput(`--out ${value}: this command already uses ${file} for something else`);
+    taken.add(path);
     const wasThere = exists(path);
     writeOutput(path, "", { append: true });
     if (!wasThere) remove(path);

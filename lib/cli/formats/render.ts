@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { VERSION } from "../../core/version.ts";
-import { loggable, oneLine, printable, safeJson } from "../text.ts";
+import { loggable, oneLine, safeJson } from "../text.ts";
 import { junit } from "./junit.ts";
 import { markdown } from "./markdown.ts";
 import type { Format, Remark, Sheet } from "./sheet.ts";
@@ -24,14 +24,13 @@ function text({ headline, remarks, objections, errors, skipped }: Sheet): string
 }
 
 function github({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
-  const data = (value: string): string => printable(value).replace(/[%\n]/g, encodeURIComponent);
+  const data = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
   const property = (value: string): string => data(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
-    ...remarks.map(({ file, line, severity, message, blocks }) =>
-      `::${blocks ? "error" : "warning"} file=${property(file)},line=${line},title=deputy ${gate} (${severity})::${
-        data(message)
-      }`
-    ),
+    ...remarks.map(({ file, line, severity, message, blocks }) => {
+      const place = `file=${property(file)},line=${line}`;
+      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${gate} (${severity})::${data(message)}`;
+    }),
     ...skipped.map(({ file, reason }) =>
       `::notice file=${property(file)},title=deputy ${gate}::${data(`Not reviewed: ${reason}`)}`
     ),
@@ -47,12 +46,10 @@ function fingerprint(...parts: unknown[]): string {
 
 function sarif({ remarks, objections, errors, skipped }: Sheet): string {
   // In a SARIF message `[a](b)` is a link and `{0}` is a placeholder.
-  const message = (value: string): { text: string } => (
-    {
-      text: (value.includes("](") ? value.replace(/[\\[\]]/g, "\\$&") : value).replace(/\{\d+\}/g, "{$&}") ||
-        "(no note)",
-    }
-  );
+  const message = (value: string): { text: string } => {
+    const unlinked = value.includes("](") ? value.replace(/[\\[\]]/g, "\\$&") : value;
+    return { text: unlinked.replace(/\{\d+\}/g, "{$&}") || "(no note)" };
+  };
   const uri = (file: string): string =>
     (file.startsWith("/") ? "file://" : "") + file.toWellFormed().split("/").map(encodeURIComponent).join("/");
   const toolExecutionNotifications = [
@@ -102,9 +99,9 @@ function gitlab({ gate, remarks, objections, errors }: Sheet): string {
 function junitOf({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
   const cases = [
     ...remarks.map(({ file, line, severity, message, blocks }, i) => (
-      { name: `${file}:${line} (${severity}) #${i + 1}`, file, ...blocks ? { failure: message } : { output: message } }
+      { name: `${file}:${line} (${severity}) #${i + 1}`, ...blocks ? { failure: message } : { output: message } }
     )),
-    ...skipped.map(({ file, reason }) => ({ name: file, file, skipped: reason })),
+    ...skipped.map(({ file, reason }) => ({ name: file, skipped: reason })),
     ...objections.map((failure) => ({ name: failure, failure })),
     ...errors.map((error, i) => ({ name: `${gate} completes #${i + 1}`, error })),
   ];

@@ -1,3 +1,4 @@
+import { messageOf } from "../../core/bad_input.ts";
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { blocks } from "../../core/review/verdict.ts";
 import { writeOutput } from "../../host/files.ts";
@@ -6,25 +7,31 @@ import { dollars, plural, safeJson } from "../text.ts";
 import { renderSheet } from "./render.ts";
 import type { Format, Sheet } from "./sheet.ts";
 
-export function sheetOf({ review, is_error, exit_code, errors = [], total_cost_usd, scripted }: ReviewResult): Sheet {
+export function verdictOf({ is_error, exit_code }: ReviewResult): string {
+  return is_error ? "did not complete" : exit_code ? "blocked" : "passed";
+}
+
+export function sheetOf(result: ReviewResult): Sheet {
+  const { review, is_error, errors = [], total_cost_usd, scripted } = result;
   const remarks = review.findings.map((finding) => (
     { ...finding, rule: finding.severity, message: finding.note, blocks: blocks(finding, review.fail_on) }
   ));
   const blocking = remarks.filter((remark) => remark.blocks).length;
-  const verdict = is_error ? "did not complete" : exit_code ? "blocked" : "passed";
   const { index, total } = review.shard;
+  const shard = total > 1 ? ` (shard ${index}/${total})` : "";
+  const effort = [
+    plural(review.reviewers.length, "reviewer"),
+    plural(review.parts.length, "part"),
+    dollars(total_cost_usd),
+  ];
   const work = review.parts.length
-    ? `${plural(remarks.length, "finding")}, ${blocking} blocking; ${plural(review.reviewers.length, "reviewer")}, ${
-      plural(review.parts.length, "part")
-    }, ${dollars(total_cost_usd)}`
+    ? `${plural(remarks.length, "finding")}, ${blocking} blocking; ${effort.join(", ")}`
     : is_error
     ? "no part was reviewed"
     : "nothing to review";
   return {
     gate: "review",
-    headline: `Review ${verdict}${total > 1 ? ` (shard ${index}/${total})` : ""}: ${work}${
-      scripted ? " (scripted model)" : ""
-    }.`,
+    headline: `Review ${verdictOf(result)}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`,
     remarks,
     objections: blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`),
     errors,
@@ -42,6 +49,6 @@ export function appendJobSummary(result: ReviewResult, { env, err }: Io): void {
       writeOutput(env.GITHUB_STEP_SUMMARY, `${renderReview(result, "markdown")}\n`, { append: true });
     }
   } catch (error) {
-    err(`deputy: warning: ${(error as Error).message}\n`);
+    err(`deputy: warning: ${messageOf(error)}\n`);
   }
 }

@@ -27,10 +27,8 @@ export async function checkCase(one: GoldenCase, update: boolean, io: Io): Promi
     if (!exists(path)) return "there is no expected.txt; deputy test --update writes it";
     const expected = readText(path, path, MOST_EXPECTED_BYTES).replaceAll("\r\n", "\n");
     if (expected.trimEnd() === actual.trimEnd()) return undefined;
-    return createTwoFilesPatch("expected", "actual", expected, actual, undefined, undefined, { context: 2 }).replace(
-      /^=+\n/,
-      "",
-    ).trimEnd();
+    const patch = createTwoFilesPatch("expected", "actual", expected, actual, undefined, undefined, { context: 2 });
+    return patch.replace(/^=+\n/, "").trimEnd();
   } catch (error) {
     return messageOf(error);
   } finally {
@@ -57,25 +55,25 @@ async function runScripted(one: GoldenCase, plan: Plan, sandbox: Sandbox): Promi
   )
     .map((path) => `${!before.has(path) ? "added" : after.has(path) ? "changed" : "removed"} ${path}\n`);
   if (changes.length) sections.push(`== files\n${changes.join("")}`);
-  return sections.join("\n").replaceAll(sandbox.work, "$ROOT").replaceAll(sandbox.home, "$HOME").replaceAll(
-    one.dir,
-    "$CASE",
-  ).replaceAll(SESSION, "$SESSION");
+  return sections.join("\n")
+    .replaceAll(sandbox.work, "$ROOT")
+    .replaceAll(sandbox.home, "$HOME")
+    .replaceAll(one.dir, "$CASE")
+    .replaceAll(SESSION, "$SESSION");
 }
 
 /** Runs one command line for real. If it made a journal, that must replay to the same output. */
 async function runCommand(given: string[], script: string, sandbox: Sandbox): Promise<string> {
   const args = given.map((arg) => arg.replaceAll("$SESSION", SESSION).replaceAll("$ROOT", sandbox.work));
   const startsSession = args[0] === "run" || args[0] === "review" || args[0]!.startsWith("-");
-  if (startsSession || args[1] === "send") args.push("--script", script);
-  if (startsSession && !args.includes("--resume")) args.push("--session-id", SESSION);
+  if (startsSession || (args[0] === "tasks" && args[1] === "send")) args.push("--script", script);
+  if (startsSession && !args.some((arg) => /^(-r$|--resume\b)/.test(arg))) args.push("--session-id", SESSION);
   const folder = folderOf(SESSION, sandbox.env);
   const earlier = latestJournal(folder);
   const live = sandbox.io();
   const code = await main(args, live);
-  const heading = `$ deputy ${
-    given.map((arg) => /^[\w$=.,:/-]+$/.test(arg) ? arg : JSON.stringify(arg)).join(" ")
-  }\nexit ${code}\n`;
+  const words = given.map((arg) => /^[\w$=.,:/-]+$/.test(arg) ? arg : JSON.stringify(arg));
+  const heading = `$ deputy ${words.join(" ")}\nexit ${code}\n`;
   const journal = latestJournal(folder);
   if (!journal || journal === earlier) return heading + live.stdout + live.stderr;
 
@@ -97,11 +95,8 @@ function describe({ gate, session, journal }: Inspection): string {
     ({ id, type, model, status, tools, history, system }) => {
       const known = journal.start.earlier.find((agent) => agent.id === id)?.history.length ?? 0;
       const denied = denials.filter((denial) => denial.agent_id === id).map(({ tool_name }) => tool_name).sort();
-      const facts = system
-        ? `model:  ${model}\ntools:  ${tools.join(", ") || "none"}\n${
-          denied.length ? `denied: ${denied.join(", ")}\n` : ""
-        }`
-        : "";
+      const deniedLine = denied.length ? `denied: ${denied.join(", ")}\n` : "";
+      const facts = system ? `model:  ${model}\ntools:  ${tools.join(", ") || "none"}\n${deniedLine}` : "";
       return `\n== ${id} ${type}: ${status}\n${facts}${transcriptText(entriesOf(history.slice(known)))}`;
     },
   );

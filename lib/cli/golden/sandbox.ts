@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, namesIn, remove, statOf } from "../../host/files.ts";
@@ -24,13 +24,10 @@ export class Sandbox {
     const identity = ["AUTHOR", "COMMITTER"].flatMap((role) =>
       Object.entries(IDENTITY).map(([key, value]) => [`GIT_${role}_${key}`, value])
     );
-    const tools = {
+    this.env = {
       PATH: outer.PATH ?? "",
       XDG_CACHE_HOME: dirname(cacheDir(outer)),
       DEPUTY_RIPGREP: outer.DEPUTY_RIPGREP ?? "",
-    };
-    this.env = {
-      ...tools,
       ...Object.fromEntries(identity),
       HOME: this.home,
       TZ: "UTC",
@@ -60,10 +57,7 @@ export class Sandbox {
     for (const path of namesIn(join(this.work, dir)).filter((name) => name !== ".git").map((name) => join(dir, name))) {
       const info = Deno.lstatSync(join(this.work, path));
       if (info.isDirectory) this.snapshot(path, files);
-      else {files.set(
-          path,
-          info.isFile ? createHash("sha1").update(Deno.readFileSync(join(this.work, path))).digest("hex") : "",
-        );}
+      else files.set(path, info.isFile ? digestOf(join(this.work, path)) : "");
     }
     return files;
   }
@@ -71,7 +65,11 @@ export class Sandbox {
   /** A process of its own for a command. */
   io(): Io & { stdout: string; stderr: string } {
     const io = {
-      ...{ env: this.env, cwd: this.work, stdout: "", stderr: "", isProcess: false },
+      env: this.env,
+      cwd: this.work,
+      stdout: "",
+      stderr: "",
+      isProcess: false,
       out: (text: string): void => void (io.stdout += text),
       err: (text: string): void => void (io.stderr += text),
       readStdin: (): Promise<string> => Promise.resolve(""),
@@ -84,13 +82,17 @@ export class Sandbox {
   }
 }
 
+function digestOf(path: string): string {
+  return createHash("sha1").update(Deno.readFileSync(path)).digest("hex");
+}
+
 /** A project's links may lead to files that are not copied, so they are followed. A case's own links are kept. */
 function copyTree(from: string, to: string, followsLinks: boolean, depth = 0): void {
   if (!exists(from) || NEVER_COPIED.test(from) || depth > 32) return;
   const info = followsLinks ? statOf(from) : Deno.lstatSync(from);
   Deno.mkdirSync(dirname(to), { recursive: true });
   if (info?.isDirectory) {
-    for (const name of namesIn(from)) copyTree(join(from, name), join(to, basename(name)), followsLinks, depth + 1);
+    for (const name of namesIn(from)) copyTree(join(from, name), join(to, name), followsLinks, depth + 1);
     return;
   }
   remove(to);

@@ -1,66 +1,69 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
 import type { ReviewResult } from "../../core/review/merge.ts";
-import { escapeMarkup } from "../formats/junit.ts";
-import { sheetOf } from "../formats/review.ts";
-import { dollars, plural } from "../text.ts";
-import { entriesOf } from "../transcript.ts";
-import type { RunFacts } from "./gather.ts";
+import { findingKey, SEVERITIES } from "../../core/review/verdict.ts";
+import { sheetOf, verdictOf } from "../formats/review.ts";
+import { dollars, escapeMarkup, plural } from "../text.ts";
+import { entriesOf, type Entry } from "../transcript.ts";
+import type { AgentFacts, RunFacts } from "./gather.ts";
+import { type Content, type Html, html } from "./html.ts";
 import style from "./style.css" with { type: "text" };
 
-/** Markup that is safe as it stands. */
-class Html {
-  constructor(readonly text: string) {}
-}
-
-type Content = Html | string | number | undefined | false | Content[];
-
-/** Escapes every value that is not itself `Html`. */
-function html(strings: TemplateStringsArray, ...values: Content[]): Html {
-  const render = (value: Content): string => {
-    if (Array.isArray(value)) return value.map(render).join("");
-    return value instanceof Html ? value.text : value === undefined || value === false ? "" : escapeMarkup(String(value));
-  };
-  return new Html(strings.map((piece, i) => piece.replace(/\n\s+/g, "\n") + render(values[i])).join(""));
-}
+/** With more, the transcripts start closed. */
+const MOST_OPEN_TRANSCRIPTS = 3;
 
 /** One page with no script and no outside resource. */
 export function page(facts: RunFacts): string {
-  const { title, tone } = verdictOf(facts);
-  const parts = [header(facts, title, tone), findings(facts), timeline(facts), models(facts), denials(facts), transcripts(facts)];
+  const parts = [header, findings, denials, timeline, models, transcripts].map((part) => part(facts)?.text ?? "");
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>deputy: ${escapeMarkup(title)}</title>
+<title>deputy: ${escapeMarkup(titleOf(facts))}</title>
 <style>${style}</style>
-<body>${parts.map((part) => part?.text ?? "").join("\n")}</body>
+<body>${parts.join("\n")}</body>
 </html>
 `;
 }
 
-function verdictOf({ result }: RunFacts): { title: string; tone: string } {
-  if (!result) return { title: "The run has not ended", tone: "running" };
-  const tone = result.exit_code ? "bad" : "good";
-  if (!result.review) return { title: result.is_error ? "The run failed" : "The run succeeded", tone };
-  return { title: sheetOf(result as ReviewResult).headline.replace(/:.*/s, ""), tone };
+function titleOf({ result }: RunFacts): string {
+  if (!result) return "The run has not ended";
+  if (result.review) return `Review ${verdictOf(result as ReviewResult)}`;
+  return result.is_error ? "The run failed" : "The run succeeded";
 }
 
-function seconds(ms: number): string {
-  return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+function duration(ms: number): string {
+  if (ms < 60_000) return ms < 1000 ? `${ms} ms` : `${(ms / 1000).toFixed(1)} s`;
+  return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 
-function header({ start, result, agents, durationMs }: RunFacts, title: string, tone: string): Html {
-  const cost = dollars(agents.reduce((sum, agent) => sum + agent.costUsd, 0));
-  const figures = [result && `exit ${result.exit_code}`, plural(agents.length, "agent"), cost, seconds(durationMs)];
+function link({ id, type, system }: AgentFacts): Content {
+  return system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
+}
+
+function header(facts: RunFacts): Html {
+  const { start, result, agents, durationMs } = facts;
+  const tone = !result ? "warn" : result.exit_code ? "bad" : "good";
+  const review = result?.review;
+  const figures = [
+    result && `exit ${result.exit_code}`,
+    review && plural(review.findings.length, "finding"),
+    review ? plural(review.reviewers.length, "reviewer") : plural(agents.length, "agent"),
+    review && review.shard.total > 1 && `shard ${review.shard.index}/${review.shard.total}`,
+    dollars(agents.reduce((sum, agent) => sum + agent.costUsd, 0)),
+    duration(durationMs),
+  ];
   const when = new Date(start.startedAt).toISOString().replace("T", " ").replace(/\..*/, " UTC");
-  const answer = !result?.review && result?.result;
+  const origin = [`Session ${start.sessionId}`, when, `deputy ${start.version}`, start.scripted && "scripted model"];
+  const answer = !review && result?.result;
   return html`
-    <h1 class="${tone}">${title}</h1>
-    <p>${figures.filter(Boolean).join(" · ")}${start.scripted && " · the model's turns were scripted"}</p>
-    <p class="soft">Session ${start.sessionId} · ${when} · deputy ${start.version}</p>
+    <header class="${tone}">
+      <h1>${titleOf(facts)}</h1>
+      <p>${figures.filter(Boolean).join(" · ")}</p>
+      <p class="soft origin">${origin.filter(Boolean).join(" · ")}</p>
+    </header>
     ${result?.errors?.map((error) => html`<p class="bad">${error}</p>`)}
-    ${answer && html`<pre class="answer">${answer}</pre>`}
+    ${answer && html`<h2>Answer</h2><pre class="answer">${answer}</pre>`}
   `;
 }
 
@@ -68,42 +71,26 @@ function section(title: string, head: Html, rows: Html[]): Html | undefined {
   return rows.length ? html`<section><h2>${title}</h2><table><tr>${head}</tr>${rows}</table></section>` : undefined;
 }
 
-function findings({ result }: RunFacts): Html | undefined {
+function findings({ result, agents }: RunFacts): Html | undefined {
   if (!result?.review) return undefined;
-  const { remarks, objections, skipped } = sheetOf(result as ReviewResult);
-  const row = (kind: string, place: string, note: string): Html =>
-    html`<tr><td class="${kind}">${kind}</td><td><code>${place}</code></td><td class="wide">${note}</td></tr>`;
-  return section("Findings", html`<th>Severity</th><th>Place</th><th>Note</th>`, [
-    ...remarks.map(({ severity, file, line, message }) => row(severity, `${file}:${line}`, message)),
+  const { objections, skipped } = sheetOf(result as ReviewResult);
+  const row = (kind: string, place: string, note: string, by: AgentFacts[] = []): Html => html`
+    <tr>
+      <td><span class="badge ${kind}">${kind}</span></td>
+      <td class="place"><code>${place}</code></td>
+      <td class="wide">${note}</td>
+      <td>${by.map((agent) => html`<div>${link(agent)}</div>`)}</td>
+    </tr>
+  `;
+  const worstFirst = SEVERITIES.flatMap((severity) => result.review!.findings.filter((one) => one.severity === severity));
+  return section("Findings", html`<th>Severity</th><th>Place</th><th>Note</th><th>Found by</th>`, [
+    ...worstFirst.map((finding) => {
+      const { severity, file, line, note } = finding;
+      return row(severity, `${file}:${line}`, note, agents.filter((agent) => agent.findings.some((own) => findingKey(own) === findingKey(finding))));
+    }),
     ...objections.map((text) => row("rejected", "", text)),
-    ...skipped.map(({ file, reason }) => row("skipped", file, reason)),
+    ...skipped.map(({ file, reason }) => row("skipped", file, `Not reviewed: ${reason}`)),
   ]);
-}
-
-function timeline({ agents, durationMs }: RunFacts): Html | undefined {
-  const percent = (ms: number): string => (100 * Math.min(ms, durationMs) / (durationMs || 1)).toFixed(2);
-  const rows = agents.map(({ id, type, status, turns, costUsd, model, system, spans }) => {
-    const bars = spans.toSorted((a, b) => Number(b.kind === "life") - Number(a.kind === "life"))
-      .map(({ kind, from, to }) => html`<i class="${kind}" style="left:${percent(from)}%;width:${percent(Math.min(to, durationMs) - from)}%"></i>`);
-    const name = system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
-    const cells = [
-      html`<td style="padding-left:${id.split(".").length - 1}rem">${name}</td><td class="${status}">${status}</td>`,
-      html`<td class="soft">${system && model}</td><td class="number">${turns}</td><td class="number">${dollars(costUsd)}</td>`,
-      html`<td class="wide"><div class="track">${bars}</div></td>`,
-    ];
-    return html`<tr>${cells}</tr>`;
-  });
-  const legend = html`0 to ${seconds(durationMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting`;
-  return section("Agents", html`<th>Agent</th><th>Status</th><th>Model</th><th class="number">Turns</th><th class="number">Cost</th><th>${legend}</th>`, rows);
-}
-
-function models({ result }: RunFacts): Html | undefined {
-  const numbers = (tag: string, cells: (string | number)[]): Html[] => cells.map((cell) => html`<${tag} class="number">${cell}</${tag}>`);
-  const rows = Object.entries(result?.modelUsage ?? {}).map(([model, usage]) => {
-    const cells = [usage.inputTokens, usage.cacheCreationInputTokens, usage.cacheReadInputTokens, usage.outputTokens, dollars(usage.costUSD)];
-    return html`<tr><td>${model}</td>${numbers("td", cells)}</tr>`;
-  });
-  return section("Cost by model", html`<th>Model</th>${numbers("th", ["Input", "Cache write", "Cache read", "Output", "Estimated cost"])}`, rows);
 }
 
 function denials({ denials }: RunFacts): Html | undefined {
@@ -113,19 +100,70 @@ function denials({ denials }: RunFacts): Html | undefined {
   return section("Denials", html`<th>Agent</th><th>Tool</th><th>Reason</th>`, rows);
 }
 
+function timeline({ agents, durationMs }: RunFacts): Html | undefined {
+  const percent = (ms: number): string => (100 * ms / (durationMs || 1)).toFixed(2);
+  const rows = agents.map((agent) => {
+    const { id, status, turns, costUsd, model, system, spans } = agent;
+    const bars = spans.map(({ kind, from, to }) =>
+      html`<i class="${kind}" style="left:${percent(from)}%;width:${percent(to - from)}%" title="${duration(to - from)}"></i>`
+    );
+    return html`
+      <tr>
+        <td style="padding-left:${id.split(".").length - 1}rem">${link(agent)}</td>
+        <td class="${status}">${status}</td>
+        <td class="soft">${system && model}</td>
+        <td class="number">${system && turns}</td>
+        <td class="number">${system && dollars(costUsd)}</td>
+        <td class="wide"><div class="track">${bars}</div></td>
+      </tr>
+    `;
+  });
+  const head = html`
+    <th>Agent</th><th>Status</th><th>Model</th><th class="number">Turns</th><th class="number">Cost</th>
+    <th>0 to ${duration(durationMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting</th>
+  `;
+  return section("Agents", head, rows);
+}
+
+function models({ result }: RunFacts): Html | undefined {
+  const rows = Object.entries(result?.modelUsage ?? {}).map(([model, usage]) => {
+    const tokens = [usage.inputTokens, usage.cacheCreationInputTokens, usage.cacheReadInputTokens, usage.outputTokens];
+    const cells = [...tokens.map((count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",")), dollars(usage.costUSD)];
+    return html`<tr><td>${model}</td>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`;
+  });
+  const titles = ["Input tokens", "Cache write", "Cache read", "Output tokens", "Estimated cost"];
+  return section("Cost by model", html`<th>Model</th>${titles.map((title) => html`<th class="number">${title}</th>`)}`, rows);
+}
+
 function transcripts({ agents }: RunFacts): Html {
   const speaking = agents.filter(({ system }) => system);
   const entry = (kind: string, body: Html): Html => html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
-  const panels = speaking.map(({ id, type, status, system, tools, history, row }) => {
-    const notes = [row?.error, row?.flags && `Defused in its report: ${row.flags.join(", ")}`, row?.worktree && `Worktree kept: ${row.worktree.path}`];
-    const body = [
-      notes.map((note) => note && html`<p class="stopped">${note}</p>`),
-      entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${`${system}\n\nTools: ${tools.join(", ")}`}</pre></details>`),
-      entriesOf(history).map(({ kind, text }) => entry(kind, html`<pre>${text}</pre>`)),
+  const panels = speaking.map(({ id, type, status, turns, system, tools, history, row }) => {
+    const notes = [
+      row?.error,
+      row?.flags && `Defused in its report: ${row.flags.join(", ")}`,
+      row?.worktree && `Worktree kept: ${row.worktree.path}`,
     ];
-    const summary = html`<summary>${id} ${type} <span class="${status}">${status}</span></summary>`;
+    const prompt = `${system}\n\nTools: ${tools.join(", ") || "none"}`;
     // A link to something inside a closed panel opens it.
-    return html`<details class="agent" ${speaking.length <= 3 && "open"}>${summary}<div id="agent-${id}">${body}</div></details>`;
+    return html`
+      <details class="agent"${speaking.length <= MOST_OPEN_TRANSCRIPTS && " open"}>
+        <summary>${id} ${type} <span class="${status}">${status}</span> <span class="soft">${plural(turns, "turn")}</span></summary>
+        <div id="agent-${id}">
+          ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
+          ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
+          ${entriesOf(history).map((one) => entry(one.kind, html`<pre>${bodyOf(one)}</pre>`))}
+        </div>
+      </details>
+    `;
   });
   return html`<h2>Transcripts</h2>${panels.length ? panels : html`<p class="soft">No model was asked.</p>`}`;
+}
+
+/** In a message that holds a diff, runs of added and of removed lines are coloured. */
+function bodyOf({ kind, text }: Entry): Content {
+  if (kind !== "user" || !text.includes("\n@@ -")) return text;
+  return text.split(/((?<=\n)(?:\+[^\n]*\n){1,500}|(?<=\n)(?:-[^\n]*\n){1,500})/).map((piece, i) =>
+    i % 2 ? html`<span class="${piece.startsWith("+") ? "good" : "bad"}">${piece}</span>` : piece
+  );
 }

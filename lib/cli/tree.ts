@@ -1,0 +1,40 @@
+import type { Progress } from "../core/events.ts";
+import { brief, dollars, plural, printable } from "./text.ts";
+
+export interface View {
+  columns: number;
+  rows: number;
+  frame: number;
+  hasColour: boolean;
+}
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const MARKS = {
+  completed: ["✓", 32],
+  partial: ["◐", 33],
+  stopped: ["■", 33],
+  expired: ["■", 33],
+  failed: ["✗", 31],
+} as const;
+const MOST_TYPE_CHARS = 32;
+
+/** One frame of the live agent tree. It fits the terminal, since a line that wraps or scrolls off cannot be erased. */
+export function treeLines(agents: readonly Progress[], { columns, rows, frame, hasColour }: View): string[] {
+  const order = (id: string): string => id.replace(/\d+/g, (step) => step.padStart(6, "0"));
+  const all = agents.toSorted((a, b) => order(a.id) < order(b.id) ? -1 : 1);
+  // When they do not all fit, those still running come first.
+  const byUrgency = all.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
+  const kept = new Set(byUrgency.slice(0, Math.max(1, rows - 3)));
+  const label = ({ id, type }: Progress): string =>
+    `${"  ".repeat(id.split(".").length - 1)}${id} ${brief(printable(type), MOST_TYPE_CHARS)}`;
+  const width = Math.max(...[...kept].map((agent) => label(agent).length));
+  const lines = all.filter((agent) => kept.has(agent)).map((agent) => {
+    const { status, turns, costUsd } = agent;
+    const [mark, colour] = status === "running" ? [SPINNER[frame % SPINNER.length], 36] : MARKS[status];
+    const cells = [label(agent).padEnd(width), status.padEnd(9), plural(turns, "turn").padStart(9), dollars(costUsd)];
+    return `${hasColour ? `\x1b[${colour}m${mark}\x1b[0m` : mark} ${cells.join("  ").slice(0, columns - 3)}`;
+  });
+  const hidden = all.length > kept.size ? `, ${all.length - kept.size} not shown` : "";
+  const total = dollars(all.reduce((sum, { costUsd }) => sum + costUsd, 0));
+  return [...lines, `  ${plural(all.length, "agent")}${hidden}, ${total}`.slice(0, columns - 1)];
+}
