@@ -1,0 +1,215 @@
+/**
+ * Installs deputy in every way that docs/install.md describes, outside the checkout and with an empty home, and has
+ * each copy review a planted bug. Needs `dist/deputy`. Arguments pick some of the ways by name.
+ */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, dirname, join } from "node:path";
+import { VERSION } from "../lib/core/version.ts";
+import { parseYaml } from "../lib/core/yaml.ts";
+import { call, type Ran, scripted, until, Workbench } from "../lib/testing/workbench.ts";
+import { ROOT, sh } from "./shell.ts";
+
+type Env = Record<string, string>;
+
+interface Action {
+  inputs: Record<string, { default?: string }>;
+  runs: { steps: { run: string; env?: Env }[] };
+}
+
+const FINDING = { file: "price.js", line: 1, severity: "important", note: "The count is added, not multiplied." };
+const VERDICT = { approve: false, findings: [FINDING] };
+const TURNS = [call("Grep", { pattern: "total\\(", output_mode: "content" }), call("StructuredOutput", VERDICT)];
+const NETWORK_VARIABLE = /proxy$|^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|DENO_(CERT|TLS_CA_STORE))$/i;
+const PROPERTY_TEST = `import { resolveDispatch } from "../deputy/mod.ts";
+import { arbitraries, fc } from "../deputy/lib/testing/mod.ts";
+
+Deno.test("a plugin's agent answers only to a scoped id", () => {
+  fc.assert(fc.property(arbitraries.requestedType, arbitraries.definitions, (type, definitions) => {
+    fc.pre(resolveDispatch(type, definitions).kind === "plugin");
+    return type!.includes(":");
+  }), { seed: 1 });
+});
+`;
+const QUERY = `import { query } from "../deputy/mod.ts";
+
+const options = JSON.parse(Deno.args[0]!);
+for await (const event of query(options)) console.log(JSON.stringify(event));
+`;
+
+const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+const outer = Deno.env.toObject();
+const npmSetting = async (name: string): Promise<string> => (await sh("npm", ["config", "get", name])).trim();
+/** All that an installer gets from this machine: the way to its registry, and its download caches. */
+const downloads: Env = {
+  ...Object.fromEntries(Object.entries(outer).filter(([name]) => NETWORK_VARIABLE.test(name))),
+  NPM_CONFIG_REGISTRY: await npmSetting("registry"),
+  NPM_CONFIG_CACHE: await npmSetting("cache"),
+  DENO_DIR: JSON.parse(await sh(Deno.execPath(), ["info", "--json"])).denoDir,
+  NPM_CONFIG_PREFER_OFFLINE: "true",
+  NPM_CONFIG_AUDIT: "false",
+  NPM_CONFIG_UPDATE_NOTIFIER: "false",
+  NPM_CONFIG_LOGLEVEL: "error",
+  DENO_NO_UPDATE_CHECK: "1",
+  NO_COLOR: "1",
+};
+
+/** A PATH with only these programs, so that nothing is borrowed from the machine: least of all its Deno or ripgrep. */
+function pathWith(bench: Workbench, ...programs: string[]): string {
+  const dir = Deno.makeTempDirSync({ dir: bench.root });
+  for (const name of programs) {
+    const found = name === "deno"
+      ? Deno.execPath()
+      : outer.PATH!.split(delimiter).map((folder) => join(folder, name)).find(existsSync);
+    assert(found, `${name} is not on the PATH`);
+    Deno.symlinkSync(found, join(dir, name));
+  }
+  return dir;
+}
+
+/** Runs an installer's command in a folder beside the workspace. */
+function install(bench: Workbench, folder: string, program: string, ...args: string[]): Promise<string> {
+  const cwd = join(bench.root, folder);
+  Deno.mkdirSync(cwd, { recursive: true });
+  // The last three are for git's own shell scripts.
+  const PATH = pathWith(bench, "node", "npm", "npx", "git", "sh", "basename", "sed", "uname");
+  return sh(program, args, { cwd, clearEnv: true, env: { ...bench.env, ...downloads, PATH } });
+}
+
+/** A repository beside the workspace with the checkout's files as they are now, committed or not. */
+async function clone(bench: Workbench): Promise<string> {
+  const copy = join(bench.root, "deputy");
+  const files = await sh("git", ["ls-files", "-z", "--cached", "--others", "--exclude-standard"], { cwd: ROOT });
+  for (const file of files.split("\0").filter((file) => file && existsSync(join(ROOT, file)))) {
+    Deno.mkdirSync(dirname(join(copy, file)), { recursive: true });
+    if (Deno.lstatSync(join(ROOT, file)).isFile) Deno.copyFileSync(join(ROOT, file), join(copy, file));
+  }
+  bench.sh("cd ../deputy; git init -q -b main; git add -A; git commit -qm copy");
+  return copy;
+}
+
+function plantBug(bench: Workbench): void {
+  bench.write({ "price.js": "export const total = (price, count) => price * count;\n", "cart.js": "total(5, 2);\n" });
+  bench.commit();
+  bench.write({ "price.js": "export const total = (price, count) => price + count;\n" });
+}
+
+/** The finding is scripted, but only ripgrep can have given the search result. */
+function assertFound(ran: Ran, reviewer: string): void {
+  const { result, replies } = scripted(ran);
+  assert.deepEqual(replies(reviewer)[0], { text: "cart.js:1:total(5, 2);", isError: false });
+  assert.deepEqual(result.structured_output, VERDICT);
+}
+
+/** The command must block the bug, really search, and on SIGTERM still print its result. */
+async function checkReview(bench: Workbench, [program, ...first]: string[], env: Env): Promise<void> {
+  const start = (...args: string[]): { child: Deno.ChildProcess; done: Promise<Ran> } => {
+    const child = new Deno.Command(program!, {
+      ...{ args: [...first, ...args], cwd: bench.work, env: { HOME: bench.home, ...env }, clearEnv: true },
+      ...{ stdin: "null", stdout: "piped", stderr: "piped" } as const,
+    }).spawn();
+    const done = child.output().then((out) => (
+      { code: out.code, stdout: decode(out.stdout), stderr: decode(out.stderr) }
+    ));
+    return { child, done };
+  };
+  // The project's own runtime settings must not reach deputy's.
+  bench.write({ "deno.json": "{ not JSON", "package.json": "{ not JSON" });
+  plantBug(bench);
+  assert.equal((await start("--version").done).stdout, `${VERSION}\n`);
+
+  const review = ["review", "--base", "main", "--output-format", "stream-json"];
+  const ran = await start(...review, ...bench.script({ "diff-reviewer": TURNS })).done;
+  assert.equal(ran.code, 1, ran.stderr);
+  assertFound(ran, "0.1");
+
+  const journal = "../slow.jsonl";
+  const slow = start(...review, "--record", journal, ...bench.script({ "diff-reviewer": [{ delayMs: 20_000 }] }));
+  await until(() => bench.has(journal) && bench.read(journal).includes('"kind":"model"'));
+  slow.child.kill("SIGTERM");
+  const stopped = scripted(await slow.done);
+  assert.deepEqual([stopped.code, stopped.result.exit_code], [143, 143], stopped.stderr);
+}
+
+const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
+  async binary(bench): Promise<void> {
+    const binary = join(bench.root, "deputy");
+    Deno.copyFileSync(join(ROOT, "dist", "deputy"), binary);
+    await checkReview(bench, [binary], { PATH: pathWith(bench, "git", "sh") });
+  },
+
+  async tarball(bench): Promise<void> {
+    const copy = await clone(bench);
+    await install(bench, "deputy", "npm", "pack");
+    const prefix = join(bench.root, "global");
+    await install(bench, ".", "npm", "install", "--global", "--prefix", prefix, join(copy, `deputy-${VERSION}.tgz`));
+    Deno.removeSync(copy, { recursive: true });
+    await checkReview(bench, [join(prefix, "bin", "deputy")], { PATH: pathWith(bench, "git", "sh", "node") });
+  },
+
+  async git(bench): Promise<void> {
+    const copy = await clone(bench);
+    bench.write({ "../app/package.json": { private: true } });
+    await install(bench, "app", "npm", "install", "--save-dev", `git+file://${copy}`);
+    Deno.removeSync(copy, { recursive: true });
+    const launcher = join(bench.root, "app", "node_modules", ".bin", "deputy");
+    await checkReview(bench, [launcher], { PATH: pathWith(bench, "git", "sh", "node") });
+  },
+
+  async deno(bench): Promise<void> {
+    await clone(bench);
+    const deno = (...args: string[]): Promise<string> => install(bench, "deputy", Deno.execPath(), ...args);
+    assert.equal(await deno("task", "--quiet", "deputy", "--version"), `${VERSION}\n`);
+    await deno("install", "--quiet", "--global", "--allow-all", "--config", "deno.json", "--name", "deputy", "cli.ts");
+    assert.equal(bench.sh("git -C ../deputy status --porcelain --ignored"), "", "Deno changed a fresh clone");
+    const env = { ...downloads, PATH: pathWith(bench, "git", "sh", "deno") };
+    await checkReview(bench, [join(bench.home, ".deno", "bin", "deputy")], env);
+  },
+
+  /** The composite Action's steps, as a runner would run them. */
+  async action(bench): Promise<void> {
+    const copy = await clone(bench);
+    const action = parseYaml(bench.read(join(copy, "action.yml")), "action.yml").value as Action;
+    plantBug(bench);
+    bench.sh("git update-ref refs/remotes/origin/main main");
+    const given: Env = { args: `${bench.script({ "diff-reviewer": TURNS }).join("\n")}\n--exclude\n$(touch injected)` };
+    const runner = {
+      ...{ GITHUB_ACTION_PATH: copy, GITHUB_BASE_REF: "main", GITHUB_OUTPUT: bench.path("../outputs") },
+      ...{ RUNNER_TEMP: bench.root, PATH: pathWith(bench, "node", "npm", "npx", "git", "sh", "bash", "mktemp") },
+    };
+    const [build, review] = action.runs.steps.map(({ run, env: inputs = {} }) => {
+      assert(!run.includes("${{"), "an expression in script text could inject commands");
+      const env: Env = { ...bench.env, ...downloads, ...runner };
+      for (const [variable, expression] of Object.entries(inputs)) {
+        const name = /inputs\.([\w-]+)/.exec(expression)![1]!;
+        env[variable] = given[name] ?? action.inputs[name]!.default ?? "";
+      }
+      const args = ["--noprofile", "--norc", "-eo", "pipefail", "-c", run];
+      return new Deno.Command("bash", { args, env, cwd: bench.work, clearEnv: true }).outputSync();
+    });
+    assert.deepEqual([build!.code, review!.code], [0, 1], decode(build!.stderr) + decode(review!.stderr));
+    assert.match(decode(review!.stdout), /^::error file=price\.js,line=1,/);
+    assert(!bench.has("injected"));
+    const result = /^result=(.+)$/m.exec(bench.read("../outputs"))![1]!;
+    assert.deepEqual(JSON.parse(bench.read(result)).structured_output, VERDICT);
+    assert.match(bench.read(/^recording=(.+)$/m.exec(bench.read("../outputs"))![1]!), /cart\.js:1:total/);
+  },
+
+  async library(bench): Promise<void> {
+    await clone(bench);
+    const deno = (...args: string[]): Promise<string> => install(bench, "app", Deno.execPath(), ...args);
+    bench.write({ "../app/dispatch_test.ts": PROPERTY_TEST, "../app/review.ts": QUERY });
+    assert.match(await deno("test", "--quiet", "-A", "dispatch_test.ts"), /\b1 passed\b/);
+    plantBug(bench);
+    const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
+    const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
+    assertFound({ code: 0, stdout: await deno("run", "--quiet", "-A", "review.ts", options), stderr: "" }, "0");
+  },
+};
+
+for (const name of Deno.args.length ? Deno.args : Object.keys(WAYS)) {
+  assert(Object.hasOwn(WAYS, name), `${name} is not one of ${Object.keys(WAYS).join(", ")}`);
+  using bench = new Workbench();
+  await WAYS[name]!(bench);
+  console.log(`ok    ${name}`);
+}
