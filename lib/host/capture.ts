@@ -46,13 +46,13 @@ export class Capture {
   }
 
   /** Waits for what a process that has exited left in the pipe, but not for a background job that holds it open. */
-  async drain(): Promise<void> {
+  async drain(quietMs = 100): Promise<void> {
     for (let round = 0, seen = -1; round < 10 && seen !== this.bytes; round++) {
       seen = this.bytes;
       let timer: ReturnType<typeof setTimeout> | undefined;
       const isOver = await Promise.race([
         this.ended.then(() => true),
-        new Promise((done) => timer = setTimeout(done, 100)),
+        new Promise((done) => timer = setTimeout(done, quietMs)),
       ]);
       clearTimeout(timer);
       if (isOver) return;

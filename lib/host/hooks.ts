@@ -5,6 +5,7 @@ import type { HookOutcome } from "../core/hooks/verdict.ts";
 import type { Redactor } from "../core/redact.ts";
 import { Capture } from "./capture.ts";
 import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
 /** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
@@ -12,6 +13,8 @@ export type HookCallback = (input: Fields, context: { signal: AbortSignal }) => 
 
 const MOST_STDOUT = 1024 * 1024;
 const MOST_STDERR = 10_000;
+/** A verdict may come through a helper, such as `tee`, that outlives the hook by a moment. */
+const VERDICT_MS = 500;
 
 export interface HookHost {
   processes: Processes;
@@ -41,7 +44,7 @@ export async function runHook(
   stdin.write(new TextEncoder().encode(`${JSON.stringify(input)}\n`)).then(() => stdin.close()).catch(() => {});
 
   const code = await awaitExit(started, hook.timeoutMs, signal);
-  await Promise.all([stdout.drain(), stderr.drain()]);
+  await Promise.all([stdout.drain(VERDICT_MS), stderr.drain()]);
   if (typeof code !== "number") return code === "timeout" ? { timedOut: true } : { cancelled: true };
   return { code, stdout: stdout.text(), stderr: stderr.text() };
 }
@@ -56,7 +59,7 @@ async function callBack(
   const controller = new AbortController();
   const { promise: cutShort, resolve } = Promise.withResolvers<HookOutcome>();
   const cancel = (): void => resolve({ cancelled: true });
-  const timer = setTimeout(() => resolve({ timedOut: true }), timeoutMs);
+  const timer = setTimeout(() => resolve({ timedOut: true }), Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
   outer?.addEventListener("abort", cancel);
   const answer = async (): Promise<HookOutcome> => {
     if (!callback) throw new Error("its callback belongs to the program that started this run");

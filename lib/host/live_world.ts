@@ -3,7 +3,8 @@ import type { Arrival, Input, Outcome, Request, World } from "../core/effects.ts
 
 export type Perform = (request: Exclude<Request, { kind: "timer" }>, signal?: AbortSignal) => Promise<Outcome>;
 
-const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+/** A longer timer would fire at once. */
+export const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 /** Resolves after `ms`, or at once when `signal` aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {

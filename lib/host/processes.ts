@@ -1,6 +1,8 @@
 import { delimiter, join } from "node:path";
 import type { Env } from "../core/settings/merge.ts";
-import { namesIn, statOf } from "./files.ts";
+import { statOf } from "./files.ts";
+import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
+import { isRunning, killFamily } from "./process_table.ts";
 
 export interface Started {
   child: Deno.ChildProcess;
@@ -16,7 +18,8 @@ const SETSID = Deno.version.deno.startsWith("1.") ? ["/usr/bin/setsid", "/bin/se
  * mark in its environment. The mark finds, through `/proc`, a daemon that has left its group.
  */
 export class Processes {
-  private readonly groups = new Set<number>();
+  /** The id of each group that may have members, and whether its leader has exited. */
+  private readonly groups = new Map<number, boolean>();
   private readonly mark: string;
   private count = 0;
 
@@ -33,7 +36,7 @@ export class Processes {
   shell(line: string): string[] {
     const bash = (this.env.PATH ?? "").split(delimiter).filter((dir) => dir.startsWith("/"))
       .map((dir) => join(dir, "bash")).find((path) => statOf(path)?.isFile);
-    return [bash ?? "sh", "-c", line];
+    return [bash ?? (statOf("/bin/sh") ? "/bin/sh" : "sh"), "-c", line];
   }
 
   start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}): Started {
@@ -54,47 +57,21 @@ export class Processes {
     })
       .spawn();
     const { pid } = child;
-    this.groups.add(pid);
-    // An empty group's id may be given to a stranger.
-    child.status.then(() => signal(-pid, "SIGCONT") || this.groups.delete(pid));
-    return {
-      child,
-      kill: () => {
-        if (this.groups.delete(pid) && !signal(-pid, "SIGKILL")) signal(pid, "SIGKILL");
-        this.sweep(`${this.mark}=${serial}\0`);
-      },
-    };
+    this.groups.set(pid, false);
+    child.status.then(() => this.groups.delete(pid) && isRunning(-pid) && this.groups.set(pid, true));
+    return { child, kill: () => this.kill([pid], `${this.mark}=${serial}\0`) };
   }
 
   /** Also kills what a crashed process of this session left behind. */
   killAll(evenIfNoneStarted = false): void {
-    for (const pid of this.groups) if (!signal(-pid, "SIGKILL")) signal(pid, "SIGKILL");
-    this.groups.clear();
-    if (this.count || evenIfNoneStarted) this.sweep(`${this.mark}=`);
+    if (this.count || evenIfNoneStarted) this.kill([...this.groups.keys()], `${this.mark}=`);
   }
 
-  private sweep(mark: string): void {
-    const isMarked = (pid: number): boolean => {
-      try {
-        return pid !== Deno.pid && Deno.readTextFileSync(`/proc/${pid}/environ`).includes(mark);
-      } catch {
-        return false;
-      }
-    };
-    // A process may fork while it is being found.
-    for (let round = 0; round < 10; round++) {
-      const found = namesIn("/proc").map(Number).filter((pid) => pid > 0 && isMarked(pid));
-      if (!found.filter((pid) => signal(pid, "SIGKILL")).length) return;
-    }
-  }
-}
-
-function signal(pid: number, name: Deno.Signal): boolean {
-  try {
-    Deno.kill(pid, name);
-    return true;
-  } catch {
-    return false;
+  private kill(pids: number[], mark: string): void {
+    // Once a group is empty, its id may be given to a stranger.
+    const own = pids.filter((pid) => this.groups.has(pid) && !(this.groups.get(pid) && isRunning(pid)));
+    for (const pid of pids) this.groups.delete(pid);
+    killFamily(own, mark);
   }
 }
 
@@ -110,7 +87,7 @@ export async function awaitExit(
     kill();
   };
   const cancel = end("cancelled");
-  const timer = setTimeout(end("timeout"), Math.min(timeoutMs, 2 ** 31 - 1));
+  const timer = setTimeout(end("timeout"), Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
   abort?.addEventListener("abort", cancel);
   if (abort?.aborted) cancel();
   const { code } = await child.status;
