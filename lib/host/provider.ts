@@ -28,7 +28,12 @@ export class Provider {
         stream: true,
         signal,
       });
-      for await (const event of events) builder.add(event);
+      try {
+        for await (const event of events) builder.add(event);
+      } catch (error) {
+        // A response that has come whole must not be paid for twice.
+        if (!builder.isOver) throw error;
+      }
       return { reply: builder.finish() };
     } catch (error) {
       if (signal?.aborted) return { cancelled: true };

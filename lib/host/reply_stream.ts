@@ -17,6 +17,8 @@ export interface StreamedEvent {
 export class ReplyBuilder {
   reply?: Reply;
   receivedBytes = 0;
+  /** The provider has sent its last event. */
+  isOver = false;
   private readonly blocks = new Map<number, Fields>();
   private readonly inputs = new Map<number, string>();
 
@@ -33,6 +35,8 @@ export class ReplyBuilder {
       this.blocks.set(index, { ...content_block });
     } else if (type === "content_block_delta") {
       this.extend(index, delta ?? {});
+    } else if (type === "message_stop") {
+      this.isOver = true;
     } else if (type === "message_delta" && this.reply) {
       this.reply.stop_reason = delta?.stop_reason as string | null ?? this.reply.stop_reason;
       if (delta?.stop_details) this.reply.stop_details = delta.stop_details;
