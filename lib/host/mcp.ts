@@ -19,6 +19,7 @@ import type { ExternalTool } from "../core/tools/specs.ts";
 import { VERSION } from "../core/version.ts";
 import { Capture, cutMiddle } from "./capture.ts";
 import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { awaitExit, type Processes, type Started } from "./processes.ts";
 
 const START_MS = 15_000;
@@ -43,10 +44,14 @@ export class McpServers {
   async mount(servers: readonly ServerRef[], signal?: AbortSignal): Promise<Effects["mount"]["outcome"]> {
     const mounted = await Promise.all(servers.map(async (server) => {
       try {
-        const { tools } = await (await this.connect(server, signal)).listTools(undefined, {
+        const deadline = performance.now() + this.limit("MCP_TIMEOUT", START_MS);
+        const client = await this.connect(server, signal);
+        const timeout = Math.max(1, deadline - performance.now());
+        const { tools } = await inTime(
+          client.listTools(undefined, { signal, timeout: timeout + EXIT_MS }),
+          timeout,
           signal,
-          timeout: this.limit("MCP_TIMEOUT", START_MS),
-        });
+        );
         return tools.map(({ name, description = "", inputSchema, annotations }): ExternalTool => ({
           name: mcpName(server.name, name),
           description,
@@ -59,8 +64,10 @@ export class McpServers {
         return { name: server.name, cause: this.host.redactor.redact(messageOf(error)).slice(0, 1000) };
       }
     }));
+    const tools: ExternalTool[] = mounted.filter(Array.isArray).flat();
     return {
-      tools: mounted.filter(Array.isArray).flat(),
+      // The API refuses a request that lists a name twice.
+      tools: tools.filter((tool, i) => tools.findIndex(({ name }) => name === tool.name) === i),
       failed: mounted.flatMap((one) => Array.isArray(one) ? [] : one),
     };
   }
@@ -98,7 +105,8 @@ export class McpServers {
   }
 
   private limit(variable: string, usual: number): number {
-    return Number(this.host.processes.env[variable]) || usual;
+    const given = Number(this.host.processes.env[variable]);
+    return given > 0 ? Math.min(given, LONGEST_TIMEOUT_MS - EXIT_MS) : usual;
   }
 
   private connect(server: ServerRef, signal?: AbortSignal): Promise<Client> {
@@ -111,21 +119,13 @@ export class McpServers {
     const transport = await this.transportFor(server);
     const client = new Client({ name: "deputy", version: VERSION });
     const timeout = this.limit("MCP_TIMEOUT", START_MS);
-    const { promise: gaveUp, reject } = Promise.withResolvers<never>();
-    // The client's own limit does not cover a transport that never opens.
-    const timer = setTimeout(() => reject(new Error(`no answer within ${timeout} ms`)), timeout);
-    const cancel = (): void => reject(new Error("the run was stopped"));
-    signal?.addEventListener("abort", cancel);
     try {
-      await Promise.race([client.connect(transport, { signal, timeout: timeout + EXIT_MS }), gaveUp]);
+      await inTime(client.connect(transport, { signal, timeout: timeout + EXIT_MS }), timeout, signal);
       return client;
     } catch (error) {
       await transport.close().catch(() => {});
       const said = transport instanceof ChildTransport ? await transport.lastWords() : "";
       throw new Error([messageOf(error), said].filter(Boolean).join(": "));
-    } finally {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
     }
   }
 
@@ -146,6 +146,20 @@ export class McpServers {
     return type === "sse"
       ? new SSEClientTransport(new URL(url), options)
       : new StreamableHTTPClientTransport(new URL(url), options);
+  }
+}
+
+/** The client's own limit covers one request: neither a transport that never opens, nor a list that never ends. */
+async function inTime<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
+  const { promise: gaveUp, reject } = Promise.withResolvers<never>();
+  const timer = setTimeout(() => reject(new Error("it did not answer in time; MCP_TIMEOUT sets the limit in ms")), ms);
+  const cancel = (): void => reject(new Error("the run was stopped"));
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await Promise.race([work, gaveUp]);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
   }
 }
 

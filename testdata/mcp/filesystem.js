@@ -1,0 +1,1 @@
+import "npm:@modelcontextprotocol/server-filesystem@2026.8.31/dist/index.js";
