@@ -70,11 +70,12 @@ export function writeAll(file: { writeSync(bytes: Uint8Array): number }, text: s
   for (let bytes = new TextEncoder().encode(text); bytes.length;) bytes = bytes.subarray(file.writeSync(bytes));
 }
 
-/** Writes an owner-only file that appears whole or not at all. */
-export function writeAtomically(path: string, data: string | Uint8Array, mode = 0o600): void {
+/** Writes a file that appears whole or not at all. `mode` is exact; null leaves it to the umask. */
+export function writeAtomically(path: string, data: string | Uint8Array, mode: number | null = 0o600): void {
   const draft = join(dirname(path), `.${crypto.randomUUID()}.tmp`);
   try {
-    Deno.writeFileSync(draft, typeof data === "string" ? new TextEncoder().encode(data) : data, { mode });
+    const bytes = typeof data === "string" ? new TextEncoder().encode(data) : data;
+    Deno.writeFileSync(draft, bytes, { mode: mode ?? undefined });
     Deno.renameSync(draft, path);
   } finally {
     remove(draft);

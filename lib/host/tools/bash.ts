@@ -8,8 +8,17 @@ const MOST_CHARS = 30_000;
 const USUAL_TIMEOUT_MS = 120_000;
 const LONGEST_TIMEOUT_MS = 600_000;
 
-/** Joins stderr to stdout, in order, and uses the freed pipe to say where the shell ended up. */
-const PRELUDE = "exec 9>&2 2>&1; trap 'pwd -P >&9' EXIT\n";
+/**
+ * Runs a command with stderr joined to stdout, in order, and uses the freed pipe to say where the shell ended up. The
+ * NUL sets that apart from what a shell says as it starts. The command goes in pieces, as Linux limits each argument.
+ */
+function argvOf(command: string, processes: Processes): string[] {
+  const pieces = command.match(/.{1,30000}/gsu) ?? [];
+  const whole = pieces.map((_, i) => `\${${i + 1}}`).join("");
+  const wrapper = `exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
+    "printf '\\0' >&9; pwd -P >&9 2>/dev/null; exit $1";
+  return [...processes.shell(wrapper), "sh", ...pieces];
+}
 
 export async function bash(
   { input, cwd, target }: ToolRequest,
@@ -27,17 +36,15 @@ export async function bash(
     };
   }
   const timeoutMs = Math.min(Number(input.timeout) || USUAL_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
-  const started = processes.start(processes.shell(PRELUDE + input.command), from, "null", {
-    CDPATH: "",
-    GIT_PAGER: "cat",
-  });
+  const argv = argvOf(String(input.command), processes);
+  const started = processes.start(argv, from, "null", { CDPATH: "", GIT_PAGER: "cat" });
   const output = new Capture(started.child.stdout, MOST_CHARS, redactor);
   const place = new Capture(started.child.stderr, 8192, { redact: (text) => text, margin: 0 });
   const code = await awaitExit(started, timeoutMs, signal);
   await Promise.all([output.drain(), place.drain()]);
   if (code === "cancelled") return { cancelled: true };
 
-  const dir = place.text().replace(/\n$/, "");
+  const dir = place.text().split("\0")[1]?.replace(/\n$/, "") ?? "";
   const ending = code === "timeout"
     ? `Timed out after ${timeoutMs} ms, and was killed.`
     : code

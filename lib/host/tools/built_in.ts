@@ -45,8 +45,14 @@ export class BuiltInTools {
         return await glob(request, await this.ripgrep.path(), signal);
       case "handoff_put":
         return this.handoffs.put(String(input.content), input.label as string | undefined);
-      case "handoff_get":
-        return this.handoffs.get(String(input.id), input.maxChars as number | undefined);
+      case "handoff_get": {
+        // Before the cut, which could split a secret.
+        const content = this.redactor.redact(this.handoffs.get(String(input.id)));
+        const most = Number(input.maxChars) || Infinity;
+        return content.length > most
+          ? `${content.slice(0, most)}\n[truncated: ${content.length} characters in all]`
+          : content;
+      }
       default:
         throw new Error(`${tool} belongs to the program that started this run`);
     }

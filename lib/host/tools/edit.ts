@@ -45,11 +45,16 @@ function exactText(path: string, shown: unknown): string {
   }
 }
 
-/** A full disk or a crash leaves the old content whole. */
+/** A full disk or a crash leaves the old content whole. The file keeps its mode and, where allowed, its owner. */
 function replaceFile(path: string, text: string): void {
-  const mode = statOf(path)?.mode;
-  if (mode != null) Deno.openSync(path, { write: true }).close();
+  const old = statOf(path);
+  // Renaming would get past a file that is read-only.
+  if (old) Deno.openSync(path, { write: true }).close();
   Deno.mkdirSync(dirname(path), { recursive: true });
-  writeAtomically(path, text, 0o666);
-  if (mode != null && Deno.build.os !== "windows") Deno.chmodSync(path, mode & 0o7777);
+  writeAtomically(path, text, old?.mode ? old.mode & 0o7777 : null);
+  try {
+    if (old) Deno.chownSync(path, old.uid, old.gid);
+  } catch {
+    // Only root may give a file away.
+  }
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { makePrivateDir, namesIn, remove, statOf, writeAtomically } from "../files.ts";
 
 const KEPT_MS = 24 * 3_600_000;
@@ -22,6 +22,7 @@ function digest(text: string): string {
  */
 export class Handoffs {
   private readonly dir: string;
+  private lastUse = 0;
 
   constructor(stateDir: string, sessionDir: string, private readonly now: () => number = Date.now) {
     this.dir = join(stateDir, "handoffs", digest(sessionDir));
@@ -37,17 +38,14 @@ export class Handoffs {
     return `handoff://${id}`;
   }
 
-  get(handle: string, maxChars?: number): string {
+  get(handle: string): string {
     const id = handle.trim().replace(/^handoff:\/\//, "");
     const stored = /^[0-9a-f]+$/.test(id) ? this.load(id) : undefined;
     if (!stored || this.now() - stored.storedAt > KEPT_MS) {
       throw new Error(`there is no handoff ${handle} for this directory; handoffs are kept for 24 hours`);
     }
     this.touch(id);
-    const { content } = stored;
-    return maxChars && content.length > maxChars
-      ? `${content.slice(0, maxChars)}\n[truncated: ${content.length} characters in all]`
-      : content;
+    return stored.content;
   }
 
   private pathOf(id: string): string {
@@ -63,8 +61,10 @@ export class Handoffs {
   }
 
   private touch(id: string): void {
+    // Uses within one millisecond keep their order.
+    const at = new Date(this.lastUse = Math.max(this.now(), this.lastUse + 1));
     try {
-      Deno.utimeSync(this.pathOf(id), new Date(this.now()), new Date(this.now()));
+      Deno.utimeSync(this.pathOf(id), at, at);
     } catch {
       // Another process has pruned it.
     }
@@ -75,6 +75,10 @@ export class Handoffs {
       .map((path) => ({ path, usedAt: statOf(path)?.mtime?.getTime() ?? 0 })).sort((a, b) => b.usedAt - a.usedAt);
     for (const [i, { path, usedAt }] of files.entries()) {
       if (i >= MOST_KEPT || this.now() - usedAt > KEPT_MS) remove(path);
+    }
+    // Nothing else clears the store of a directory that is never used again.
+    for (const store of namesIn(dirname(this.dir)).map((name) => join(dirname(this.dir), name))) {
+      if (store !== this.dir && this.now() - (statOf(store)?.mtime?.getTime() ?? Infinity) > KEPT_MS) remove(store);
     }
   }
 }

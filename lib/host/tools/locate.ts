@@ -1,5 +1,3 @@
-// @ts-types="npm:@types/picomatch@4.0.3"
-import picomatch from "npm:picomatch@4.0.7";
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Located } from "../../core/permissions/scope.ts";
@@ -44,21 +42,28 @@ function linkTarget(path: string): string | undefined {
 function expand(pattern: string): string[] {
   let found = [""];
   for (const step of pattern.split("/").slice(1)) {
-    const isWild = /[*?[]/.test(step);
-    const fits = isWild
-      ? picomatch(step.replace(/\[[^/]*\]/g, "*").replace(/[^\w*?.-]/gu, "*"), { dot: true })
-      : undefined;
-    // Some shells let `.*` match the parent.
-    const matches = (dir: string): string[] =>
-      [
-        ...step.startsWith(".") && /^\.[*?[]/.test(step) && !/\w/.test(step) ? [".."] : [],
-        ...namesIn(dir || "/").filter((name) => fits!(name)),
-      ]
-        .filter((name) => step.startsWith(".") || !name.startsWith("."));
     found = found.flatMap((dir) =>
-      (isWild ? (statOf(dir || "/")?.isDirectory ? matches(dir) : []) : [step]).map((name) => `${dir}/${name}`)
+      (/[*?[]/.test(step) ? matchesIn(dir, step) : [step]).map((name) => `${dir}/${name}`)
     );
     if (found.length > MOST_MATCHES) throw new Error(`${pattern} matches too many files to check`);
   }
   return found;
+}
+
+/** Reads every wildcard, and every character that a shell might not take literally, as a star. */
+function matchesIn(dir: string, step: string): string[] {
+  if (!statOf(dir || "/")?.isDirectory) return [];
+  const [start = "", ...pieces] = step.split(/\[.*\]|[^\w.-]/su);
+  const fits = (name: string): boolean => {
+    let at = start.length;
+    for (const piece of pieces) {
+      at = name.indexOf(piece, at);
+      if (at < 0) return false;
+      at += piece.length;
+    }
+    return name.startsWith(start) && name.endsWith(pieces.at(-1)!);
+  };
+  // Some shells let `.*` match the parent.
+  const names = [...step.startsWith(".") ? [".."] : [], ...namesIn(dir || "/")];
+  return names.filter((name) => fits(name) && (step.startsWith(".") || !name.startsWith(".")));
 }

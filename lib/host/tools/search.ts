@@ -15,6 +15,8 @@ interface Search {
   args: string[];
   /** Each file's name is followed by a line about it. */
   hasDetail: boolean;
+  /** ripgrep always numbers lines, since only the mark after the number tells a match from its context. */
+  hidesNumbers?: boolean;
   glob?: string;
   offset: number;
   limit: number;
@@ -34,6 +36,7 @@ export async function grep(request: ToolRequest, ripgrep: string, signal?: Abort
   const search = {
     args,
     hasDetail: mode !== "files_with_matches",
+    hidesNumbers: input["-n"] === false,
     glob: input.glob as string,
     offset: Number(input.offset ?? 0),
     limit,
@@ -44,7 +47,7 @@ export async function grep(request: ToolRequest, ripgrep: string, signal?: Abort
 function contentFlags(input: Fields): string[] {
   const around = input["-C"] ?? input.context ?? 0;
   return [
-    input["-n"] === false ? "--no-line-number" : "--line-number",
+    "--line-number",
     ...input["-o"] ? ["--only-matching"] : [],
     `--before-context=${input["-B"] ?? around}`,
     `--after-context=${input["-A"] ?? around}`,
@@ -63,10 +66,18 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
   if (!glob) return () => true;
   const isNegated = glob.startsWith("!");
   const pattern = glob.replace(/^!?(\.\/)?/, "");
-  const fits = picomatch(/[{/]/.test(pattern) ? pattern : pattern.split(/,\s*/), { dot: true });
-  const namesOf = (path: string): (string | undefined)[] =>
-    pattern.includes("/") ? [within(target, path), within(cwd, path), path] : [basename(path)];
-  return (path) => namesOf(path).some((name) => !!name && fits(name)) !== isNegated;
+  // A comma or a space may be part of a name, or part a list of patterns.
+  const readings = new Set(
+    [pattern, ...pattern.split(/[,\s]+(?![^{]*\})/)].filter((one, i) => !i || one.includes("*")),
+  );
+  const tests = [...readings].filter(Boolean).map((reading) => {
+    // picomatch would take the parentheses of `app/(auth)` for a group.
+    const fits = picomatch(reading.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "[(]$1[)]"), { dot: true });
+    return (path: string): boolean =>
+      (reading.includes("/") ? [within(target, path), within(cwd, path), path] : [basename(path)])
+        .some((name) => !!name && fits(name.replace(/[\n\r]/g, " ")));
+  });
+  return (path) => tests.some((test) => test(path)) !== isNegated;
 }
 
 async function run(
@@ -91,10 +102,14 @@ async function run(
     ],
     // Inside a repository this flag would also apply the .gitignore files above it, which hide every worktree.
     ...repositoryRoot(target) ? [] : ["--no-require-git"],
+    // A file that is asked for by name is searched even if it looks binary.
+    ...info.isFile ? ["--text"] : [],
     ...search.args,
     "--",
     target,
   ];
+  const isWanted = matcherOf(search.glob, target, cwd);
+  signal?.throwIfAborted();
   const dir = info.isDirectory ? target : dirname(target);
   const child = new Deno.Command(ripgrep, {
     args,
@@ -113,7 +128,6 @@ async function run(
   };
   signal?.addEventListener("abort", stop);
   const complaint = new Response(child.stderr).text();
-  const isWanted = matcherOf(search.glob, target, cwd);
   const lines: string[] = [];
   let [seen, chars, isCut] = [0, 0, false];
   let current = { path: "", shown: "" };
@@ -122,7 +136,8 @@ async function run(
       current = { path, shown: isWanted(path) && !covers(hide, path) ? within(cwd, path) ?? path : "" };
     }
     if (!current.shown || seen++ < search.offset) continue;
-    const line = search.hasDetail ? `${current.shown}${/^\d+-/.test(detail) ? "-" : ":"}${detail}` : current.shown;
+    const rest = search.hidesNumbers ? detail.replace(/^\d+[:-]/, "") : detail;
+    const line = search.hasDetail ? `${current.shown}${/^\d+-/.test(detail) ? "-" : ":"}${rest}` : current.shown;
     isCut = lines.length >= search.limit || (chars += line.length + 1) > MOST_CHARS;
     if (isCut) break;
     lines.push(line);
