@@ -72,10 +72,12 @@ export class Git {
       LC_ALL: "C",
     };
     const env = { ...Object.fromEntries([...inherited, ...settings]), ...fixed, ...this.extraEnv };
+    // Flags too, since git before 2.31 ignores those variables. A flag cannot carry a key that holds "=".
+    const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
     try {
       const stdin = input === undefined ? "null" : "piped";
       const child = new Deno.Command("git", {
-        args,
+        args: [...flags, ...args],
         cwd: this.dir,
         env,
         clearEnv: true,

@@ -2,10 +2,12 @@ import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../core/bad_input.ts";
 import type { Effects, Worktree } from "../../core/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, makePrivateDir, remove, statOf } from "../files.ts";
+import { exists, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
+
+const IGNORE_ALL = "# Worktrees of subagents.\n*\n";
 
 let queue: Promise<unknown> = Promise.resolve();
 
@@ -28,23 +30,51 @@ export async function openWorktree(
   const path = join(mainRoot, ".claude", "worktrees", name);
   if (resolveLinks(path) !== path) throw new Error(`${dirname(path)} is reached through a symbolic link`);
   const branch = `worktree-${name}`;
-  const commit = base ?? await parent.commitOf(`refs/heads/${branch}`) ?? await parent.commitOf("HEAD");
+  const tip = await parent.commitOf(`refs/heads/${branch}`);
+  const commit = base ?? tip ?? await parent.commitOf("HEAD");
   if (!commit) throw new Error("the repository has no commit yet");
 
-  Deno.mkdirSync(dirname(path), { recursive: true });
-  if (!exists(join(dirname(path), ".gitignore"))) Deno.writeTextFileSync(join(dirname(path), ".gitignore"), "*\n");
-  await inTurn(async () => {
-    if (exists(join(path, ".git"))) return await parent.attempt(["worktree", "lock", path]);
-    // A branch that outlived its tree may hold commits.
-    const target = await parent.commitOf(`refs/heads/${branch}`)
-      ? [path, branch]
-      : ["--no-track", "-b", branch, path, commit];
-    return await parent.run(["worktree", "add", "--force", "--force", "--lock", "--no-checkout", ...target]);
-  });
-  const own = await new Git(path, env).withoutFilters();
-  const index = resolve(path, (await own.run(["rev-parse", "--git-path", "index"])).trimEnd());
-  if (!exists(index)) await own.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
-  return { path, branch, base: commit, mainRoot };
+  const isNew = !exists(path);
+  try {
+    await inTurn(async () => {
+      if (exists(join(path, ".git"))) return void await parent.attempt(["worktree", "lock", path]);
+      // A branch that outlived its tree may hold commits.
+      const target = await parent.commitOf(`refs/heads/${branch}`)
+        ? [path, branch]
+        : ["--no-track", "-b", branch, path, commit];
+      await parent.run(["worktree", "add", "--force", "--force", "--lock", "--no-checkout", ...target]);
+    });
+    hideFromGit(dirname(path));
+    const own = await new Git(path, env).withoutFilters();
+    const index = resolve(path, (await own.run(["rev-parse", "--git-path", "index"])).trimEnd());
+    if (!exists(index)) await own.run(["reset", "--hard", "--quiet", "--no-recurse-submodules"]);
+    return { path, branch, base: commit, mainRoot };
+  } catch (error) {
+    await inTurn(async () => {
+      if (isNew) await parent.attempt(["worktree", "remove", "--force", "--force", path]);
+      if (!tip) await parent.attempt(["update-ref", "-d", `refs/heads/${branch}`, commit]);
+      removeIfUnused(dirname(path));
+    });
+    throw error;
+  }
+}
+
+/** Keeps the worktrees out of the main tree's status and searches. */
+function hideFromGit(dir: string): void {
+  if (!exists(join(dir, ".gitignore"))) Deno.writeTextFileSync(join(dir, ".gitignore"), IGNORE_ALL);
+}
+
+function removeIfUnused(dir: string): void {
+  const file = join(dir, ".gitignore");
+  try {
+    if (namesIn(dir).length > 1 || Deno.readTextFileSync(file) !== IGNORE_ALL) return;
+    Deno.removeSync(file);
+    // Another process may have just added a worktree.
+    if (namesIn(dir).length) hideFromGit(dir);
+    else Deno.removeSync(dir);
+  } catch {
+    // Another process has removed it, or is using it.
+  }
 }
 
 /** Removes a worktree that is proven to hold no work. Any other stays, with a patch in `patchDir`. */
@@ -72,6 +102,7 @@ export async function closeWorktree(
       if (tip && tip !== base) throw new Error("its folder is gone, but its branch has commits");
     }
     if (tip) await inTurn(() => main.run(["update-ref", "-d", `refs/heads/${branch}`, base]));
+    await inTurn(() => Promise.resolve(removeIfUnused(dirname(path))));
     return { kept: false };
   } catch (error) {
     return { kept: true, doubt: messageOf(error) };
