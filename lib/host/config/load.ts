@@ -50,7 +50,7 @@ export async function loadConfig(sources: Sources, env: Env): Promise<Loaded> {
 async function readAll(sources: Sources, env: Env, root: string, project: ProjectFiles): Promise<Loaded> {
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
-  const dirs = projectDirs(root, sources, userDir);
+  const dirs = projectDirs(root, cwd);
   const layers = readLayers(sources, userDir, dirs, project);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);

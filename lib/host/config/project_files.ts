@@ -17,6 +17,7 @@ export interface ProjectFiles {
 export const CHECKOUT: ProjectFiles = { onDisk: (path) => path, complete: () => Promise.resolve(), dispose() {} };
 
 const CONFIGURATION = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/s;
+const [LINK, SUBMODULE] = ["120000", "160000"];
 
 /** Exports the configuration of `ref` to a temporary folder. The work tree and the index are not touched. */
 export async function exportRef(ref: string, root: string, env: Env): Promise<ProjectFiles> {
@@ -42,9 +43,13 @@ export async function exportRef(ref: string, root: string, env: Env): Promise<Pr
   try {
     await git.run(["read-tree", commit]);
     const entries = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
-      .map((entry) => ({ isLink: entry.startsWith("120000"), path: entry.slice(entry.indexOf("\t") + 1) }))
+      .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }))
       .filter(({ path }) => CONFIGURATION.test(path));
-    if (entries.some(({ isLink }) => isLink)) await files.complete();
+    // Its settings would be missing from the export, and their rules and hooks with them.
+    if (entries.some(({ mode, path }) => mode === SUBMODULE && path === ".claude")) {
+      throw new BadInput(`--config-ref: .claude is a submodule in ${ref}, so its files cannot be read from there`);
+    }
+    if (entries.some(({ mode }) => mode === LINK)) await files.complete();
     else if (entries.length) {
       await git.run(
         ["checkout-index", "-z", "--stdin"],

@@ -8,12 +8,14 @@ import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
 import { exists, readJson, readJsonFlag } from "../files.ts";
 import type { Plugin } from "./plugins.ts";
 import type { ProjectFiles } from "./project_files.ts";
+import { isReadAsUser } from "./shelves.ts";
 
 /** Weakest first: user, project, local, `--settings`. */
 export function readLayers(sources: Sources, userDir: string, dirs: string[], project: ProjectFiles): Layer[] {
   const user = join(userDir, "settings.json");
   const ofProject = (source: "project" | "local", name: string): Layer[] =>
     dirs.filter(() => sources.settingSources.includes(source)).flatMap((dir) => {
+      if (source === "project" && isReadAsUser(dir, sources, userDir)) return [];
       const path = join(dir, ".claude", name);
       return exists(project.onDisk(path))
         ? parseLayer(readJson(project.onDisk(path), path), { projectDir: dir }, dir)

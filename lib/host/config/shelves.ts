@@ -15,12 +15,18 @@ export interface Shelf extends HookHome {
   plugin?: string;
 }
 
-/** The folders from the repository's root down to the session's, less the one whose `.claude` is the user's own. */
-export function projectDirs(root: string, { cwd, configRef }: Sources, userDir: string): string[] {
+/** The folders from the repository's root down to the session's. */
+export function projectDirs(root: string, cwd: string): string[] {
   const dirs = [cwd];
   while (dirs[0] !== root) dirs.unshift(dirname(dirs[0]!));
-  const user = !configRef && statOf(userDir) ? Deno.realPathSync(userDir) : undefined;
-  return dirs.filter((dir) => join(dir, ".claude") !== user);
+  return dirs;
+}
+
+/** In the home folder, the project's `.claude` is the user's own, and must not be read twice. */
+export function isReadAsUser(dir: string, { configRef, settingSources }: Sources, userDir: string): boolean {
+  const own = join(dir, ".claude");
+  return !configRef && settingSources.includes("user") && !!statOf(own) && !!statOf(userDir) &&
+    Deno.realPathSync(own) === Deno.realPathSync(userDir);
 }
 
 /** Weakest first. */
@@ -43,7 +49,9 @@ export function shelvesOf(
     ...plugins.map(({ name, dir, agents }) => shelf("plugin", dir, { plugin: name, pluginDir: dir, agents })),
     ...uses("user") ? [shelf("user", userDir, {})] : [],
     ...uses("project")
-      ? dirs.map((dir) => shelf("project", join(dir, ".claude"), { projectDir: dir, files: project }))
+      ? dirs.filter((dir) => !isReadAsUser(dir, sources, userDir)).map((dir) =>
+        shelf("project", join(dir, ".claude"), { projectDir: dir, files: project })
+      )
       : [],
   ];
 }
