@@ -1,6 +1,9 @@
 import { join } from "node:path";
 import process from "node:process";
-import { namesIn, remove, writeAll } from "../files.ts";
+import { namesIn, remove, statOf, writeAll } from "../files.ts";
+
+/** How long a lock may stay empty before its maker counts as dead. */
+const WRITING_MS = 10_000;
 
 /** Tells a process from a later one that has its id, where `/proc` says when it began. Undefined once it has ended. */
 function identityOf(pid: number): string | undefined {
@@ -13,23 +16,24 @@ function identityOf(pid: number): string | undefined {
   }
 }
 
-/** The highest lock of a folder, and the live process that holds it, if one does. */
-function newest(folder: string): { number: number; holder?: number } {
-  const number = Math.max(0, ...namesIn(folder).map((name) => Number(/^lock\.(\d+)$/.exec(name)?.[1] ?? 0)));
-  if (!number) return { number };
+function locksIn(folder: string): number[] {
+  return namesIn(folder).flatMap((name) => /^lock\.\d+$/.test(name) ? Number(name.slice("lock.".length)) : []);
+}
+
+function isHeld(folder: string, number: number): boolean {
+  const path = join(folder, `lock.${number}`);
   try {
-    const identity = Deno.readTextFileSync(join(folder, `lock.${number}`));
-    const pid = parseInt(identity);
-    // An empty lock is being written at this moment.
-    return { number, holder: !identity ? 0 : identityOf(pid) === identity ? pid : undefined };
+    const identity = Deno.readTextFileSync(path);
+    if (identity) return identityOf(parseInt(identity)) === identity;
+    return Date.now() - (statOf(path)?.mtime?.getTime() ?? 0) < WRITING_MS;
   } catch (error) {
-    if (error instanceof Deno.errors.NotFound) return newest(folder);
+    if (error instanceof Deno.errors.NotFound) return false;
     throw error;
   }
 }
 
 export function isLocked(folder: string): boolean {
-  return newest(folder).holder !== undefined;
+  return locksIn(folder).some((number) => isHeld(folder, number));
 }
 
 /**
@@ -37,9 +41,10 @@ export function isLocked(folder: string): boolean {
  * lock is outnumbered, never removed, so two takers cannot both win.
  */
 export function lock(folder: string): (() => void) | undefined {
-  const { number, holder } = newest(folder);
-  if (holder !== undefined) return undefined;
-  const path = join(folder, `lock.${number + 1}`);
+  const earlier = locksIn(folder);
+  if (earlier.some((number) => isHeld(folder, number))) return undefined;
+  const own = Math.max(0, ...earlier) + 1;
+  const path = join(folder, `lock.${own}`);
   let file: Deno.FsFile;
   try {
     file = Deno.openSync(path, { write: true, createNew: true, mode: 0o600 });
@@ -49,7 +54,10 @@ export function lock(folder: string): (() => void) | undefined {
   }
   try {
     writeAll(file, identityOf(Deno.pid) ?? String(Deno.pid));
-    return () => remove(path);
+    // If a holder gave its lock up meanwhile, another taker may have chosen a lower number.
+    if (!locksIn(folder).some((number) => number !== own && isHeld(folder, number))) return () => remove(path);
+    remove(path);
+    return undefined;
   } catch (error) {
     remove(path);
     throw error;

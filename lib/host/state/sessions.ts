@@ -78,10 +78,13 @@ export function claimSession(sessionId: string, env: Env): Claim {
   }
 }
 
+/** Removes the sessions that have not been used for 30 days, as far as it can. */
 export function pruneSessions(env: Env): void {
-  const sessions = folderOf("", env);
-  for (const id of statOf(sessions) ? namesIn(sessions).filter(isSessionId) : []) {
-    const folder = join(sessions, id);
-    if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);
+  try {
+    for (const folder of namesIn(folderOf("", env)).filter(isSessionId).map((id) => folderOf(id, env))) {
+      if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);
+    }
+  } catch {
+    // A state folder that belongs to someone else must not stop a run.
   }
 }
