@@ -28,12 +28,7 @@ export class Provider {
         stream: true,
         signal,
       });
-      try {
-        for await (const event of events) builder.add(event);
-      } catch (error) {
-        // A response that has come whole must not be paid for twice.
-        if (!builder.isOver) throw error;
-      }
+      await builder.read(events);
       return { reply: builder.finish() };
     } catch (error) {
       if (signal?.aborted) return { cancelled: true };

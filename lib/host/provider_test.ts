@@ -112,6 +112,14 @@ Deno.test("a connection that breaks after the last event keeps its response", as
   assert.equal((await provider.send(REQUEST)).reply.content[0].text, "Whole");
 });
 
+Deno.test("a connection that stays open after the last event is not waited for", async () => {
+  const controller = new AbortController();
+  const body = stalling(sse(START, text(0, "Whole"), end("end_turn")), controller.signal);
+  const { reply } = await new Provider(ENDPOINT, () => Promise.resolve(new Response(body, STREAM))).send(REQUEST);
+  controller.abort();
+  assert.equal(reply.content[0].text, "Whole");
+});
+
 Deno.test("an error in the stream is retried by its type", async () => {
   const cases = { overloaded_error: true, api_error: true, invalid_request_error: false, billing_error: false };
   for (const [type, retryable] of Object.entries(cases)) {

@@ -17,12 +17,26 @@ export interface StreamedEvent {
 export class ReplyBuilder {
   reply?: Reply;
   receivedBytes = 0;
-  /** The provider has sent its last event. */
-  isOver = false;
   private readonly blocks = new Map<number, Fields>();
   private readonly inputs = new Map<number, string>();
 
-  add({ type, index = 0, message, content_block, delta, usage }: StreamedEvent): void {
+  /**
+   * Resolves at the last event, whatever becomes of the connection afterwards. The stream is still read to its end, so
+   * that the connection can serve again.
+   */
+  read(events: AsyncIterable<StreamedEvent>): Promise<void> {
+    const { promise, resolve, reject } = Promise.withResolvers<void>();
+    const consume = async (): Promise<void> => {
+      for await (const event of events) {
+        if (event.type === "message_stop") resolve();
+        else this.add(event);
+      }
+    };
+    consume().then(resolve, reject);
+    return promise;
+  }
+
+  private add({ type, index = 0, message, content_block, delta, usage }: StreamedEvent): void {
     if (type === "message_start") {
       this.reply = {
         id: message?.id ?? "",
@@ -35,8 +49,6 @@ export class ReplyBuilder {
       this.blocks.set(index, { ...content_block });
     } else if (type === "content_block_delta") {
       this.extend(index, delta ?? {});
-    } else if (type === "message_stop") {
-      this.isOver = true;
     } else if (type === "message_delta" && this.reply) {
       this.reply.stop_reason = delta?.stop_reason as string | null ?? this.reply.stop_reason;
       if (delta?.stop_details) this.reply.stop_details = delta.stop_details;
