@@ -11,7 +11,7 @@ import { Buffer } from "node:buffer";
 import { messageOf } from "../core/bad_input.ts";
 import { type Fields, mapStrings } from "../core/data.ts";
 import type { Effects, ToolOutcome } from "../core/effects.ts";
-import { MASK, type Redactor } from "../core/redact.ts";
+import { createRedactor, MASK, type Redactor } from "../core/redact.ts";
 import type { ServerConfig, ServerRef } from "../core/settings/mcp.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { mcpName } from "../core/tools/names.ts";
@@ -38,6 +38,8 @@ export interface McpHost {
 /** A run's MCP servers. Each starts when first needed, so a resumed run finds them too. */
 export class McpServers {
   private readonly connections = new Map<string, Promise<Client>>();
+  /** The values of the servers' `env` and `headers`, which a server may repeat when it fails. */
+  private readonly givenValues: string[] = [];
 
   constructor(private readonly host: McpHost) {}
 
@@ -61,7 +63,7 @@ export class McpServers {
         }));
       } catch (error) {
         await this.unmount([server]);
-        return { name: server.name, cause: this.host.redactor.redact(messageOf(error)).slice(0, 1000) };
+        return { name: server.name, cause: this.causeOf(error).slice(0, 1000) };
       }
     }));
     const tools: ExternalTool[] = mounted.filter(Array.isArray).flat();
@@ -92,7 +94,7 @@ export class McpServers {
       const text = texts.join("\n") || (JSON.stringify(structuredContent) ?? "");
       return { text: cutMiddle(this.host.redactor.redact(text), MOST_RESULT_CHARS), ...isError && { isError } };
     } catch (error) {
-      throw new Error(`the MCP server ${server.name} failed: ${messageOf(error)}`);
+      throw new Error(`the MCP server ${server.name} failed: ${this.causeOf(error)}`);
     }
   }
 
@@ -102,6 +104,11 @@ export class McpServers {
       this.connections.delete(key);
       await connection?.then((client) => client.close()).catch(() => {});
     }));
+  }
+
+  private causeOf(error: unknown): string {
+    const { redact } = createRedactor(this.givenValues.map((value) => ["GIVEN", value]), ["GIVEN"]);
+    return this.host.redactor.redact(redact(messageOf(error)));
   }
 
   private limit(variable: string, usual: number): number {
@@ -138,6 +145,9 @@ export class McpServers {
     const { type, url, headers, command, args = [], env } = mapStrings(
       given,
       (text) => expand(text, { ...processes.env, ...own }),
+    );
+    this.givenValues.push(
+      ...Object.values({ ...env, ...headers }).map((value) => value.replace(/^(Bearer|Basic) /i, "")),
     );
     if (!url) {
       return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...own, ...env }), redactor);

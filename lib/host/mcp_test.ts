@@ -122,6 +122,7 @@ Deno.test("process: each agent has its own inline server, which ends with it", a
 Deno.test("process: a server gets no provider key, its own secrets stay out of the journal, and nothing survives", async () => {
   using bench = new Workbench();
   bench.env.ANTHROPIC_API_KEY = "dummy-provider-key";
+  bench.env.PASS = "header-value";
   const seen = [];
   await using web = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ headers }) => {
     seen.push(headers.get("authorization"));
@@ -132,14 +133,16 @@ Deno.test("process: a server gets no provider key, its own secrets stay out of t
     { main: [call("mcp__kit__env"), call("mcp__kit__pid"), call("mcp__kit__daemon"), "Done."] },
     ...mounting({
       kit: server("fake", ["env", "pid", "daemon"], { KIT_TOKEN: "dummy-kit-token" }),
+      loud: { command: "sh", args: ["-c", "echo $DSN >&2"], env: { DSN: "dummy-address" } },
       quiet: server("fake", [], { PLAIN: "dummy-plain-value" }),
-      web: { url: `http://127.0.0.1:${web.addr.port}/`, headers: { Authorization: "Bearer dummy-header" } },
+      web: { url: `http://127.0.0.1:${web.addr.port}/`, headers: { Authorization: "Bearer ${PASS}" } },
     }),
     ...["--record", "../run.jsonl"],
   );
   const [env, ...pids] = texts(ran);
   assert.deepEqual([JSON.parse(env).KIT_TOKEN, JSON.parse(env).ANTHROPIC_API_KEY], ["[redacted]", undefined]);
-  assert.equal(seen[0], "Bearer dummy-header");
+  assert.equal(seen[0], "Bearer header-value");
+  assert.match(ran.stderr, /Bearer \[redacted\] is wrong/);
   assert.doesNotMatch(bench.read("../run.jsonl") + ran.stderr, /dummy-/);
   await until(() => !pids.some(isAlive));
 });
