@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { causeOf, exists, readText, statOf, writeAll, writeAtomically } from "../files.ts";
+import { causeOf, exists, readText, remove, statOf, writeAll, writeAtomically } from "../files.ts";
 import { isLocked } from "./lock.ts";
 
 const MOST_JOURNAL_BYTES = 500 * 2 ** 20;
@@ -50,6 +50,8 @@ export function createJournal(folder: string, run: number, header: string, recor
       return appender(file);
     } catch (error) {
       file.close();
+      // Half a header would pass for a damaged session.
+      if (!record) remove(path);
       throw error;
     }
   });
