@@ -5,7 +5,7 @@ import type { Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { splitGlob } from "../../core/tools/target.ts";
-import { repositoryRoot, statOf } from "../files.ts";
+import { causeOf, repositoryRoot, statOf } from "../files.ts";
 
 const MOST_CHARS = 30_000;
 const USUAL_GREP_LINES = 250;
@@ -111,14 +111,7 @@ async function run(
   const isWanted = matcherOf(search.glob, target, cwd);
   signal?.throwIfAborted();
   const dir = info.isDirectory ? target : dirname(target);
-  const child = new Deno.Command(ripgrep, {
-    args,
-    cwd: dir,
-    clearEnv: true,
-    stdin: "null",
-    stdout: "piped",
-    stderr: "piped",
-  }).spawn();
+  const child = start(ripgrep, args, dir);
   const stop = (): void => {
     try {
       child.kill("SIGKILL");
@@ -148,6 +141,15 @@ async function run(
   signal?.throwIfAborted();
   if (code === 2 && !lines.length && stderr.trim()) throw new Error(stderr.trim());
   return lines.join("\n") + (isCut ? `\n[truncated after ${lines.length} results; narrow the search]` : "");
+}
+
+function start(ripgrep: string, args: string[], cwd: string): Deno.ChildProcess {
+  try {
+    return new Deno.Command(ripgrep, { args, cwd, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
+      .spawn();
+  } catch (error) {
+    throw new Error(`${causeOf(error)}; if ripgrep cannot run from there, set DEPUTY_RIPGREP to the path of another`);
+  }
 }
 
 /** Splits `--null` output: a path, a NUL, and with `hasDetail` the rest of a line. */
