@@ -19,6 +19,7 @@ export interface FileChange {
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+const MAIL_START = /^From [0-9a-f]{40,} /;
 const MAIL_SEPARATOR = /^(-- ?|---)$/;
 const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
 
@@ -43,10 +44,13 @@ export function parseDiff(text: string, name: string): FileChange[] {
   };
 
   let file: FileChange | undefined;
+  // A commit message from format-patch may say anything.
+  let inMessage = false;
   for (let i = 0; i < lines.length; i++) {
     const line = bare(lines[i]!);
     const inHeader = file !== undefined && !file.hunks.length && !file.binary;
-    const unshown = UNSHOWN.find(([pattern]) => pattern.test(line));
+    inMessage = inMessage ? !/^(---|diff --)/.test(line) : MAIL_START.test(line);
+    const unshown = !inMessage && UNSHOWN.find(([pattern]) => pattern.test(line));
     if (unshown) {
       fail(i, unshown[1]);
     } else if (line.startsWith("diff --git ")) {
