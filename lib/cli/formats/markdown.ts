@@ -1,28 +1,29 @@
-import { oneLine, printable } from "../text.ts";
-import type { Sheet } from "./sheet.ts";
+import { brief, printable } from "../text.ts";
+import type { Remark, Sheet } from "./sheet.ts";
 
-/** GitHub drops a job summary of more than 1 MiB. */
-const MOST_ROWS = 200;
+/** GitHub drops a job summary of more than 1 MiB. There are three lists, and up to three bytes in a character. */
+const MOST_LIST_CHARS = 100_000;
 const MOST_CHARS = 1500;
 
 /** Text that renders as typed. Escapes do not stop mentions, references and bare links, so a zero-width space does. */
 function inert(text: string): string {
-  const line = oneLine(printable(text));
   const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
-  return (line.length > MOST_CHARS ? `${line.slice(0, MOST_CHARS)}…` : line)
+  return brief(printable(text), MOST_CHARS)
     .replace(/[@#]|!(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)/gi, "$&\u200b")
     .replace(/[&<>]/g, (char) => entities[char]!)
     .replace(/[\\`*_[\]|~$]/g, "\\$&");
 }
 
 function limited(rows: string[]): string[] {
-  return rows.length > MOST_ROWS ? [...rows.slice(0, MOST_ROWS), "", `… and ${rows.length - MOST_ROWS} more.`] : rows;
+  let room = MOST_LIST_CHARS;
+  const kept = rows.filter((row) => (room -= row.length) >= 0);
+  return kept.length < rows.length ? [...kept, "", `… and ${rows.length - kept.length} more.`] : rows;
 }
 
 export function markdown({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
-  const rows = remarks.toSorted((a, b) => Number(b.blocks) - Number(a.blocks)).map((
-    { file, line, severity, message, blocks },
-  ) => `| ${blocks ? `**${severity}**` : severity} | ${inert(file)}:${line} | ${inert(message)} |`);
+  const row = ({ file, line, severity, message, blocks }: Remark): string =>
+    `| ${blocks ? `**${severity}**` : severity} | ${inert(file)}:${line} | ${inert(message)} |`;
+  const rows = remarks.toSorted((a, b) => Number(b.blocks) - Number(a.blocks)).map(row);
   const sections = [
     [`## deputy ${gate}`],
     [inert(headline).replaceAll("\\$", () => "$")],
