@@ -1,0 +1,181 @@
+/**
+ * Keeps the manual true. Each page's fenced examples run in order, in one temporary repository with a changed
+ * `price.js`:
+ *
+ *   after "`PATH`:"  the block is written to that file
+ *   console          each `$` line runs, and must print the lines under it, in which … stands for any text; it must
+ *                    exit 0 unless `$ echo $?` follows
+ *   sh               each line that calls deputy runs with scripted turns; check_installs.ts covers the installers
+ *   ts               is type-checked and run
+ */
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { FIELD_NAMES } from "../lib/core/definitions/definition.ts";
+import { EXIT } from "../lib/core/events.ts";
+import { HOOK_EVENTS } from "../lib/core/hooks/config.ts";
+import { PRICES } from "../lib/core/models/prices.ts";
+import { DEFAULT_MODELS } from "../lib/core/models/route.ts";
+import { MODES } from "../lib/core/permissions/mode.ts";
+import { BUILT_IN_NAMES } from "../lib/core/tools/names.ts";
+import { VERSION } from "../lib/core/version.ts";
+import { parseYaml } from "../lib/core/yaml.ts";
+import { call, Workbench } from "../lib/testing/workbench.ts";
+import { ROOT, sh } from "./shell.ts";
+
+const FENCE = /(?:`([^`\s]+)`:\n\n)?^```(\w*)\n([^]*?)^```$/gm;
+const PAGES = [
+  "README.md",
+  ...[...Deno.readDirSync(join(ROOT, "docs"))].map(({ name }) => `docs/${name}`).filter((name) => name.endsWith(".md")),
+].sort();
+/** Its commands are benchmarks. */
+const NOT_RUN = "docs/performance.md";
+const APPROVING = { main: ["Done."], "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [] })] };
+
+function read(path: string): string {
+  return Deno.readTextFileSync(resolve(ROOT, path));
+}
+
+function quoted(words: readonly string[]): string {
+  return words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
+}
+
+async function shell(bench: Workbench, line: string): Promise<{ code: number; output: string }> {
+  const args = ["-c", `exec 2>&1; deputy() { ${quoted(bench.argv)} "$@"; }; ${line}`];
+  const options = { args, cwd: bench.work, env: bench.env, clearEnv: true, stdin: "null" } as const;
+  const { code, stdout } = await new Deno.Command("sh", options).output();
+  return { code, output: new TextDecoder().decode(stdout) };
+}
+
+async function runConsole(bench: Workbench, text: string): Promise<void> {
+  const steps = text.split(/^\$ (?!echo \$\?)/m).slice(1);
+  assert(steps.length, `there is no command in:\n${text}`);
+  for (const step of steps) {
+    const [shown, exit = "0"] = step.split("$ echo $?\n");
+    const [line, ...expected] = shown!.trimEnd().split("\n");
+    const { code, output } = await shell(bench, line!);
+    assert.equal(code, Number(exit), `${line} exited with ${code}:\n${output}`);
+    for (const wanted of expected) {
+      const pieces = wanted.split("…").map((piece) => piece.trim().replace(/[^\w ]/g, "\\$&"));
+      assert.match(output, new RegExp(`^${pieces.join(".*")}$`, "m"));
+    }
+  }
+}
+
+async function runCommands(bench: Workbench, text: string): Promise<void> {
+  for (const line of text.trimEnd().split("\n")) {
+    if (/(^|\| )deputy /.test(line)) {
+      const { code, output } = await shell(bench, `${line} ${quoted(bench.script(APPROVING))}`);
+      assert.equal(code, 0, `${line}:\n${output}`);
+      continue;
+    }
+    const task = /^npx --yes deno@[\d.]+ task (\S+)$/.exec(line)?.[1];
+    if (task) assert(task in JSON.parse(read("deno.json")).tasks, `there is no task ${task}`);
+    else assert.match(line, /^(npm pack$|npm install .*(\.tgz$|git\+file:)|deno install .* cli\.ts$)/);
+  }
+}
+
+/** With the checkout's lock file and this machine's download cache. */
+async function deno(bench: Workbench, command: string, ...args: string[]): Promise<void> {
+  const { denoDir } = JSON.parse(await sh(Deno.execPath(), ["info", "--json"]));
+  const argv = ["env", `DENO_DIR=${denoDir}`, Deno.execPath(), command, "--config", join(ROOT, "deno.json"), ...args];
+  const { code, output } = await shell(bench, quoted(argv));
+  assert.equal(code, 0, output);
+}
+
+async function runProgram(bench: Workbench, file: string, text: string): Promise<string> {
+  bench.write({ [file]: text });
+  await deno(bench, text.includes("Deno.test(") ? "test" : "run", "--no-check", "--allow-all", file);
+  return file;
+}
+
+for (const page of PAGES.filter((page) => page !== NOT_RUN && read(page).includes("```"))) {
+  Deno.test(`${page}: the examples work`, async () => {
+    using bench = new Workbench();
+    Deno.symlinkSync(ROOT, join(bench.root, "deputy"));
+    bench.write({ "price.js": "export const total = (price, count) => price * count;\n" });
+    bench.commit();
+    bench.sh("git update-ref refs/remotes/origin/main main");
+    bench.write({ "price.js": "export const total = (price, count) => price + count;\n" });
+    const programs: string[] = [];
+    for (const [, file, language, text = ""] of read(page).matchAll(FENCE)) {
+      if (file) bench.write({ [file]: text });
+      else if (language === "console") await runConsole(bench, text);
+      else if (language === "sh") await runCommands(bench, text);
+      else if (language === "ts") programs.push(await runProgram(bench, `example${programs.length}.ts`, text));
+      else assert.fail(`nothing checks this block:\n${text}`);
+    }
+    if (programs.length) await deno(bench, "check", ...programs);
+  });
+}
+
+Deno.test("every link leads to a file, and to a heading in it", () => {
+  const anchorsOf = (path: string): string[] =>
+    [...read(path).replace(FENCE, "").matchAll(/^#+ (.+)$/gm)]
+      .map(([, title]) => title!.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).replace(FENCE, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)].flatMap(
+      ([link, file, anchor]) => {
+        const path = file ? resolve(ROOT, dirname(page), file) : resolve(ROOT, page);
+        return existsSync(path) && (!anchor || anchorsOf(path).includes(anchor)) ? [] : `${page}: ${link}`;
+      },
+    )
+  );
+  assert.deepEqual(broken, []);
+  assert.deepEqual(PAGES.filter((page) => page !== "README.md" && !read("README.md").includes(`](${page})`)), []);
+});
+
+function assertNames(page: string, names: Iterable<string>): void {
+  const text = read(page);
+  const missing = [...names].filter((name) => !text.includes(`\`${name}\``) && !text.includes(`\`${name} `));
+  assert.deepEqual(missing, [], `${page} lacks ${missing.join(", ")}`);
+}
+
+Deno.test("cli.md has every command and flag of --help, and no other flag", async () => {
+  using bench = new Workbench();
+  const commands: string[][] = [[]];
+  const flags = new Set<string>();
+  for (const command of commands) {
+    const [options, inner = ""] = (await bench.cli([...command, "--help"])).stdout.split("\nCommands:\n");
+    for (const [, names] of options!.matchAll(/^ {2}(-[\w-]+(?:, -[\w-]+)*)/gm)) {
+      for (const flag of names!.split(", ")) flags.add(flag);
+    }
+    for (const [, name] of inner.matchAll(/^ {2}(?!help)(\w+)/gm)) commands.push([...command, name!]);
+  }
+  assertNames("docs/cli.md", [...flags, ...commands.slice(1).map((words) => words.join(" "))]);
+  assert.deepEqual(read("docs/cli.md").match(/(?<=`)--[\w-]+/g)!.filter((flag) => !flags.has(flag)), []);
+});
+
+Deno.test("the reference tables are whole", () => {
+  assertNames("docs/definitions.md", [...FIELD_NAMES, ...BUILT_IN_NAMES]);
+  assertNames("docs/hooks.md", HOOK_EVENTS);
+  assertNames("docs/permissions.md", MODES);
+  for (const code of Object.values(EXIT)) {
+    assert.match(read("docs/cli.md"), new RegExp(`^\\| [\\d, ]*\\b${code}\\b`, "m"));
+  }
+  const action = parseYaml(read("action.yml"), "action.yml").value as Record<"inputs" | "outputs", object>;
+  assertNames("docs/review.md", Object.keys({ ...action.inputs, ...action.outputs }));
+  for (const [alias, model] of Object.entries(DEFAULT_MODELS)) {
+    const { input, output, cacheRead } = PRICES[model]!;
+    const row = read("docs/models.md").split("\n").find((line) =>
+      line.startsWith("|") && line.includes(`\`${alias}\``)
+    );
+    assert.deepEqual(row?.split(/ *\| */).slice(2, -1), [`\`${model}\``, input, output, cacheRead].map(String));
+  }
+});
+
+Deno.test("versions agree", () => {
+  const { version, optionalDependencies: pins } = JSON.parse(read("package.json"));
+  assert.deepEqual([version, JSON.parse(read("deno.json")).version], [VERSION, VERSION]);
+  const files = [
+    ...PAGES,
+    "package.json",
+    ".ci/run",
+    ".github/workflows/release.yml",
+    "lib/host/tools/ripgrep_source.ts",
+  ];
+  const named = (pattern: RegExp): string[] => [...new Set(files.flatMap((file) => read(file).match(pattern) ?? []))];
+  assert.deepEqual(named(/(?<=\bdeno@)[\d.]*\d/g), [pins.deno]);
+  assert.deepEqual(named(/(?<=ripgrep@)[\d.]*\d/g), [pins["@vscode/ripgrep"]]);
+  assert.deepEqual(named(/(?<=deputy-)[\d.]+(?=\.tgz)/g), [VERSION]);
+});
