@@ -13,12 +13,14 @@ import {
   isReadable,
   type Located,
   pathRules,
+  reachedBelow,
   type Scope,
   wholeToolRule,
 } from "./scope.ts";
 import {
   certainlyMatches,
   type Command,
+  HERE,
   isKnown,
   matchesLine,
   possiblyMatches,
@@ -52,7 +54,7 @@ function probesOf(words: readonly Word[], trails: readonly string[][], scope: Sc
 
 function touchedBy(command: Command, scope: Scope): { reads: Probe[]; writes: Probe[] } {
   const { reads, writes } = conductOf(command);
-  const here: Word[] = command.trails.some((trail) => trail.length) ? [{ text: ".", value: ".", kind: "literal" }] : [];
+  const here = command.trails.some((trail) => trail.length) ? [HERE] : [];
   return {
     reads: probesOf([...reads, ...here], command.trails, scope),
     writes: probesOf(writes, command.trails, scope),
@@ -124,7 +126,7 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
 
   const used: Rule[] = [];
   for (const command of shell.commands.filter(({ onlyRunsScript }) => !onlyRunsScript)) {
-    const { kind, recursive } = conductOf(command);
+    const { kind, recursive, reads: named } = conductOf(command);
     const touched = touchedBy(command, scope);
     const [reads, writes] = [touched.reads.flatMap(locate), touched.writes.flatMap(locate)];
     const text = [...command.assignments, ...command.words].map((word) => word.text).join(" ").slice(0, 200);
@@ -139,7 +141,10 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
     const passes = (kind === "reads" || (kind === "edits" && acceptsEdits)) && !mayGainOption &&
       reads.every(mayRead) && writes.every(mayWrite);
     if (!passes) return ask(say("shellUnapproved", { command: text }));
-    const guard = recursive && pathRules(barred, kind === "reads" ? ["Read"] : ["Read", ...EDIT_RULES])[0];
+    const sources = named.length ? probesOf(named, command.trails, scope).flatMap(locate) : writes;
+    const guards = pathRules(barred, kind === "reads" ? ["Read"] : ["Read", ...EDIT_RULES]);
+    const guard = recursive && sources.some((file) => !file.isFile) &&
+      reachedBelow(guards, [...sources, ...writes], scope);
     if (guard) return ask(say("shellRecursive", { command: text, rule: ruleText(guard) }));
   }
   const stray = redirected(shell, true, scope).flatMap(locate).find((file) => !mayWrite(file)) ??

@@ -30,7 +30,17 @@ export function within(folder: string, path: string): string | undefined {
 
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
 export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
-  const specifier = rule.specifier ?? "//**";
+  return alternativesOf(rule.specifier ?? "//**").flatMap((specifier) => patternsFor(specifier, rule, places, forbids));
+}
+
+/** `*.{pem,key}` as `*.pem` and `*.key`: to gitignore the braces would be part of a name, and match nothing. */
+function alternativesOf(specifier: string, room = 4): string[] {
+  const [, before, list, after] = /^([^{]*)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(specifier) ?? [];
+  if (list === undefined || room === 0) return [specifier];
+  return list.split(",").flatMap((choice) => alternativesOf(before + choice + after, room - 1));
+}
+
+function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boolean): PathPattern[] {
   const at = (base: string, glob: string, except?: string): PathPattern => {
     for (; /^\/\.\.(\/|$)/.test(glob); glob = glob.slice(3)) base = dirname(base);
     return { base, glob: glob.replace(/^\/?\.?$/, "/**"), forbids, ...except && { except } };
@@ -51,6 +61,15 @@ export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPa
   const own = places.workspace === places.session ? places.root : places.workspace;
   const outside = at("/", `**/${glob}`, places.root);
   return [at(own, `**/${glob}`), ...own === places.root ? [] : [at(places.root, `**/${glob}`, own)], outside];
+}
+
+/** Whether one of the forbidding `patterns` could cover something below the absolute `folder`. */
+export function mayCoverBelow(patterns: readonly PathPattern[], folder: string): boolean {
+  return patterns.some(({ base, glob }) => {
+    const fixed = glob.replace(/[*?[\\].*/s, "*").replace(/[^/]*\*$/, "");
+    const [top, start] = [resolve(base, `./${fixed}`).toLowerCase(), folder.toLowerCase()];
+    return within(top, start) !== undefined || within(start, top) !== undefined;
+  });
 }
 
 const compiled = new Map<string, Ignore>();

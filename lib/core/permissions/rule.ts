@@ -10,7 +10,7 @@ export interface Rule {
   anchor?: string;
 }
 
-const TAKES_NO_SPECIFIER = /^(\*|WebSearch|ToolSearch|SendMessage|TaskStop|ListAgents|ReleaseAgent|handoff_...)$/;
+const TAKES_NO_SPECIFIER = /^(.*\*|WebSearch|ToolSearch|SendMessage|TaskStop|ListAgents|ReleaseAgent|handoff_...)$/;
 
 export function ruleText({ tool, specifier }: Rule): string {
   return specifier === undefined ? tool : `${tool}(${specifier})`;

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
 import type { Say } from "../wording.ts";
 import type { Mode } from "./mode.ts";
-import { covers, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
+import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
 import { type Rule, ruleText } from "./rule.ts";
 
 /** Everything about an agent that a permission decision depends on. */
@@ -37,6 +37,8 @@ export interface Decision {
 export interface Located {
   path: string;
   real: string;
+  /** It is known to be a plain file, so nothing lies below it. */
+  isFile?: boolean;
 }
 
 /** Changing these could change what a later step is allowed to do. */
@@ -63,6 +65,11 @@ export function forbidding(rules: readonly Rule[], { path, real }: Located, scop
     const patterns = patternsOf(rule, scope, true);
     return names.some((name) => covers(patterns, name));
   });
+}
+
+/** The first of the forbidding path rules that could cover something below one of `folders`. */
+export function reachedBelow(rules: readonly Rule[], folders: readonly Located[], scope: Scope): Rule | undefined {
+  return rules.find((rule) => folders.some(({ real }) => mayCoverBelow(patternsOf(rule, scope, true), real)));
 }
 
 export function allowing(rules: readonly Rule[], { real }: Located, scope: Scope): Rule | undefined {

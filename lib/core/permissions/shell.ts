@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { matchesWildcard } from "./rule.ts";
+import { innerCommands, mayTakeValue } from "./wrappers.ts";
 
 export interface Word {
   /** As typed. */
@@ -31,18 +32,13 @@ export interface Shell {
 }
 
 const HARMLESS_VARIABLE = /^(NODE_ENV|CI|TZ|LANG|LC_\w+|TERM|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG)=/;
-const WRAPPERS = new Set(
-  ("sudo doas su env command builtin exec time timeout nice ionice nohup setsid stdbuf xargs find watch parallel " +
-    "busybox chroot flock strace npx").split(" "),
-);
+const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
+
+/** The current directory, as a word. */
+export const HERE: Word = { text: ".", value: ".", kind: "literal" };
 
 export function isKnown(word: Word): boolean {
   return word.kind === "literal" || word.kind === "glob";
-}
-
-/** Whether some of the later words may be a command in their own right. */
-export function isWrapper(words: readonly Word[]): boolean {
-  return WRAPPERS.has(basename(words[0]?.value ?? ""));
 }
 
 /** The command without harmless variables and `timeout N`; undefined when it sets a variable that could matter. */
@@ -71,29 +67,33 @@ export function certainlyMatches(specifier: string, command: Command): boolean {
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
 export function possiblyMatches(specifier: string, { words }: Command): boolean {
-  const starts = isWrapper(words) ? [...words.keys()] : words.length ? [0] : [];
   const fixed = specifier.replace(/\s+/g, " ").replace(/:\*$/, " *").split("*")[0]!;
   // `xargs git` gets the rest of its words from its input.
   const isFed = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
-  return starts.some((start) => {
-    const [name, ...args] = words.slice(start, start + 1000) as [Word, ...Word[]];
-    // Options may stand before a subcommand, as in `git -C dir push`, each with or without a value.
-    const skips = [0, ...args.keys()].filter((skip) => skip <= 32 && areOptions(args.slice(0, skip)));
-    return [name.value, basename(name.value)].some((program) =>
-      skips.some((skip) => {
-        const rest = args.slice(skip);
-        const line = (some: Word[], form: "text" | "value" = "value"): string =>
-          [program, ...some.map((word) => word[form])].join(" ");
-        if (matchesLine(specifier, line(rest)) || matchesLine(specifier, line(rest, "text"))) return true;
-        const unknown = rest.findIndex((word) => !isKnown(word));
-        if (unknown < 0 && !isFed) return start > 0 && !isKnown(name) && start === 1;
-        const known = `${line(unknown < 0 ? rest : rest.slice(0, unknown))} `;
-        return fixed !== "" && (fixed.startsWith(known) || (specifier.includes("*") && known.startsWith(fixed)));
-      })
+  const fits = (program: string, args: Word[]): boolean => {
+    const line = (some: Word[], form: "text" | "value" = "value"): string =>
+      [program, ...some.map((word) => word[form])].join(" ");
+    if (matchesLine(specifier, line(args)) || matchesLine(specifier, line(args, "text"))) return true;
+    const unknown = args.findIndex((word) => !isKnown(word));
+    if (unknown < 0 && !isFed) return false;
+    const known = `${line(unknown < 0 ? args : args.slice(0, unknown))} `;
+    return fixed !== "" && (fixed.startsWith(known) || (specifier.includes("*") && known.startsWith(fixed)));
+  };
+  return innerCommands(words).some(([name, ...args]) => {
+    const program = basename(name.value);
+    return subcommandPlaces(program, args).some((at) =>
+      fits(name.value, args.slice(at)) || fits(program, args.slice(at))
     );
   });
 }
 
-function areOptions(words: readonly Word[]): boolean {
-  return words.every((word, i) => word.value.startsWith("-") || words[i - 1]?.value.startsWith("-"));
+/** Where the arguments proper could start. Options may stand before a subcommand, as in `git -C dir push`. */
+function subcommandPlaces(program: string, args: readonly Word[]): number[] {
+  const places = [0];
+  for (let i = 0; i < args.length && (args[i]!.value.startsWith("-") || mayTakeValue(args[i - 1])); i++) {
+    if (program === "git" && !args[i]!.value.startsWith("-")) break;
+    if (program === "git" && GIT_OPTION_WITH_VALUE.test(args[i]!.value)) i++;
+    places.push(i + 1);
+  }
+  return places.length > 32 ? [...places.slice(0, 16), ...places.slice(-16)] : places;
 }

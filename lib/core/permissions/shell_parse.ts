@@ -1,6 +1,7 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
-import { type Command, isWrapper, type Shell, unwrap, type Word } from "./shell.ts";
+import { type Command, type Shell, unwrap, type Word } from "./shell.ts";
+import { commandStarts, innerCommands, mayTakeValue } from "./wrappers.ts";
 
 /** The `cd` arguments that lead to each directory in which the next command might run. */
 type Trails = string[][];
@@ -8,6 +9,7 @@ type Trails = string[][];
 const MAX_LENGTH = 200_000;
 const MAX_DEPTH = 8;
 const MAX_TRAILS = 16;
+const MAX_STARTS = 32;
 const SHELLS = /^(ba|da|z|k|a)?sh$/;
 const DEVICES = /^\/dev\/(null|stdout|stderr|stdin)$/;
 
@@ -60,7 +62,7 @@ class Walker {
         if (node.text.includes("\\'")) this.shell.hidden = true;
         break;
       default:
-        if (!ANALYSABLE.has(node.type)) this.shell.opaque = true;
+        if (!ANALYSABLE.has(node.type) && !isPlainVariable(node)) this.shell.opaque = true;
     }
     return this.children(node, trails);
   }
@@ -91,12 +93,17 @@ class Walker {
     const both = node.suffix.findIndex((item) => item.type === "Redirect" && item.operator.startsWith("&"));
     if (both >= 0 && node.suffix.slice(both).some((item) => item.type === "Word")) this.shell.hidden = true;
     if (!words.length && !assignments.length) return trails;
-    if (words[0] && words[0].kind !== "literal") this.shell.hidden = true;
+    const starts = commandStarts(words);
+    const mayBeValue = (i: number): boolean => mayTakeValue(words[i - 1]) && i + 1 < words.length;
+    if (starts.some((i) => !namesProgram(words[i]!) && !mayBeValue(i))) this.shell.hidden = true;
+    if (starts.length > MAX_STARTS) {
+      this.shell.hidden = true;
+      return trails;
+    }
 
     const command: Command = { words, assignments, trails };
     this.shell.commands.push(command);
-    const starts = isWrapper(words) ? words.keys() : words.length ? [0] : [];
-    for (const start of starts) this.nested(words.slice(start, start + 1000), trails);
+    for (const inner of innerCommands(words)) this.nested(inner, trails);
     const inner = unwrap(command) ?? [];
     if (inner.length === 3 && /^(ba)?sh$/.test(inner[0]!.value) && /^-[eux]*c$/.test(inner[1]!.value)) {
       command.onlyRunsScript = true;
@@ -122,22 +129,35 @@ class Walker {
       follow(program === "eval" ? args : args.slice(0, 1));
     } else if (program === "alias" || (program === "env" && args.some((arg) => /^(-\w*S|--sp)/.test(arg.value)))) {
       this.shell.hidden = true;
+    } else if (program === "source" || program === ".") {
+      if (/^(<\(|\/dev\/)/.test(args[0]?.text ?? "")) this.shell.hidden = true;
+    } else if (/^(su|flock|watch|parallel)$/.test(program)) {
+      for (const arg of args.filter((arg) => /[\s;&|]/.test(arg.value))) follow([arg]);
     } else if (SHELLS.test(program)) {
       const flag = args.findIndex((arg) => /^-\w*c\w*$/.test(arg.value));
       const operands = args.slice(flag + 1).filter((arg) => !/^[-+]/.test(arg.value));
       const readsInput = !operands[0] || operands[0].kind !== "literal" || operands[0].value.startsWith("/dev/") ||
         args.some((arg) => /^-\w*s\w*$/.test(arg.value));
       if (flag >= 0) operands.slice(0, args[flag + 1] === operands[0] ? 1 : undefined).forEach((arg) => follow([arg]));
-      else if (readsInput && !args.some((arg) => arg.value === "--version")) this.shell.hidden = true;
+      else if (readsInput && !args.some((arg) => /^--(version|help)$/.test(arg.value))) this.shell.hidden = true;
     }
   }
 }
 
 const ANALYSABLE = new Set<string>([
   ...["Pipeline", "Subshell", "BraceGroup", "CompoundList", "Redirected", "Time", "Negation", "Assignment"],
-  ...["Word", "Literal", "Glob", "SingleQuoted", "DoubleQuoted", "SimpleExpansion", "FileDescriptor"],
+  ...["Word", "Literal", "Glob", "SingleQuoted", "DoubleQuoted", "FileDescriptor"],
   ...["HereDoc", "HereDocDelimiter", "HereDocBody", "HereString"],
 ]);
+
+/** Whether the word tells which program runs, if not from which folder. */
+function namesProgram({ kind, text }: Word): boolean {
+  return kind === "literal" || (kind === "variable" && /\/[\w.+-]+"?$/.test(text));
+}
+
+function isPlainVariable(node: bash.SyntaxNode): boolean {
+  return node.type === "SimpleExpansion" || (node.type === "ParameterExpansion" && /^\$\{\w+\}$/.test(node.text));
+}
 
 function wordOf(node: bash.Word | bash.Assignment): Word {
   if (node.type === "Assignment") {
@@ -148,7 +168,9 @@ function wordOf(node: bash.Word | bash.Assignment): Word {
     part.type === "DoubleQuoted" ? part.parts : [part]
   );
   const types = new Set(
-    parts.map((part) => part.type).filter((type) => !/^(Literal|SingleQuoted|AnsiCQuoted)$/.test(type)),
+    parts.map((part) => isPlainVariable(part) ? "SimpleExpansion" : part.type).filter((type) =>
+      !/^(Literal|SingleQuoted|AnsiCQuoted)$/.test(type)
+    ),
   );
   const isGlob = types.delete("Glob");
   const hasVariable = types.delete("SimpleExpansion");

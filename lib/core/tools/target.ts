@@ -1,9 +1,9 @@
-import { isAbsolute, join } from "node:path";
+import { isAbsolute } from "node:path";
 import type { Fields } from "../data.ts";
 
 /** `path` as seen from `dir`. `..` is left in place, since a symlink before it changes what it means. */
 export function absolute(path: string, dir: string, home: string): string {
-  if (path === "~" || path.startsWith("~/")) return join(home, path.slice(1));
+  if (path === "~" || path.startsWith("~/")) return home + path.slice(1);
   return isAbsolute(path) ? path : `${dir}/${path}`;
 }
 
