@@ -18,6 +18,11 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** Null, `""`, `[]` or `{}`. */
+export function isEmpty(value: unknown): boolean {
+  return value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
+}
+
 /** Looks up a key that came from outside, without reaching `constructor` and its kin. */
 export function lookUp<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(table, key) ? table[key] : undefined;

@@ -1,6 +1,6 @@
-import { isNode, LineCounter, parseDocument } from "npm:yaml@2.9.1";
+import { type Document as Tree, isNode, LineCounter, parseDocument, type Scalar, visit } from "npm:yaml@2.9.1";
 import { BadInput, messageOf } from "./bad_input.ts";
-import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
+import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "./data.ts";
 
 export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
 
@@ -9,10 +9,23 @@ export function tryYaml(text: string): YamlResult {
   const tooDeep = { error: `nested more than ${MAX_NESTING} levels deep`, line: 1 };
   const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(text, { lineCounter, stringKeys: true, prettyErrors: false, logLevel: "error" });
+    const document = parseDocument(text, {
+      lineCounter,
+      stringKeys: true,
+      uniqueKeys: false,
+      prettyErrors: false,
+      logLevel: "error",
+    });
     const [problem] = document.errors;
     if (problem?.code === "RESOURCE_EXHAUSTION") return tooDeep;
     if (problem) return { error: problem.message, line: lineCounter.linePos(problem.pos[0]).line };
+    const repeated = repeatedKey(document);
+    if (repeated) {
+      return {
+        error: `${quote(repeated.value)} is given twice`,
+        line: lineCounter.linePos(repeated.range?.[0] ?? 0).line,
+      };
+    }
     const value: unknown = document.toJS();
     const lineOf = (at: KeyPath): number => {
       const node = document.getIn(at, true);
@@ -23,6 +36,21 @@ export function tryYaml(text: string): YamlResult {
   } catch (error) {
     return error instanceof RangeError ? tooDeep : { error: messageOf(error), line: 1 };
   }
+}
+
+/** The library's own check takes quadratic time. */
+function repeatedKey(document: Tree): Scalar | undefined {
+  let repeated: Scalar | undefined;
+  visit(document, {
+    Map(_, map): void {
+      const seen = new Set<unknown>();
+      for (const key of map.items.map(({ key }) => key as Scalar)) {
+        if (seen.has(key.value)) repeated ??= key;
+        seen.add(key.value);
+      }
+    },
+  });
+  return repeated;
 }
 
 export function parseYaml(text: string, path: string): Document {

@@ -1,10 +1,12 @@
-import { isFields, type KeyPath, quote } from "../data.ts";
+import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { HOOK_EVENTS, type HookHome, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
 import { SERVER, type ServerConfig } from "../settings/mcp.ts";
 import { matchShape } from "../shape.ts";
+import { closest } from "../spelling.ts";
+import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
 import type { Definition, FieldName } from "./definition.ts";
 
 /** What reading one field can reach. */
@@ -19,6 +21,8 @@ export interface FieldContext {
 }
 
 type Reader<T> = (value: unknown, context: FieldContext) => T | undefined;
+
+const LONGEST_LIST = 2000;
 
 const text: Reader<string> = (value, { error }) =>
   typeof value === "object" ? error(`must be text, not ${quote(value)}`) : String(value).trim();
@@ -51,7 +55,10 @@ function oneOf<const T extends string>(choices: readonly T[]): Reader<T> {
 const list: Reader<string[]> = (value, { error }) => {
   const items: unknown[] = [value].flat().filter((item) => item !== null);
   if (!items.every((item) => typeof item === "string")) return error(`must be a list of names, not ${quote(value)}`);
-  return items.flatMap(splitRules).map((item) => item.replace(/^(["'`])(.*)\1$/s, "$2"));
+  // YAML cuts `[Agent(a, b)]` at the comma.
+  const names = splitRules(items.join(", "));
+  if (names.length > LONGEST_LIST) return error(`has more than ${LONGEST_LIST} entries`);
+  return names.map((item) => item.replace(/^(["'`])(.*)\1$/s, "$2"));
 };
 
 const toolList: Reader<Rule[]> = (value, context) => {
@@ -65,11 +72,30 @@ const toolList: Reader<Rule[]> = (value, context) => {
   });
 };
 
+/** `All tools except Write` would otherwise grant Write and nothing else. */
+const tools: Reader<Rule[]> = (value, context) => {
+  const rules = toolList(value, context);
+  const exclusion = rules?.find(({ tool }) => /^(except|excluding|without|but|not)$|^[!-]\w/i.test(tool));
+  return exclusion ? context.error(`cannot exclude with ${quote(exclusion.tool)}; use disallowedTools`) : rules;
+};
+
+/** A name that misses its tool here would leave the agent with that tool. */
+const disallowedTools: Reader<Rule[]> = (value, context) => {
+  const rules = toolList(value, context);
+  for (const { tool } of rules ?? []) {
+    if (BUILT_IN_NAMES.includes(tool) || /^(mcp__[\w.-]*\*?|\w*\*)$/i.test(tool)) continue;
+    const meant = tool.split(/[^\w-]+/).map(canonicalName).find((word) => BUILT_IN_NAMES.includes(word)) ??
+      closest(tool, BUILT_IN_NAMES);
+    if (meant) return context.error(`has ${quote(tool)}, which is no tool; write ${meant}, with commas between names`);
+  }
+  return rules;
+};
+
 const hooks: Reader<Definition["hooks"]> = (value, context) => {
   const events: readonly string[] = HOOK_EVENTS;
   const isOurs = (key: string): boolean =>
     events.some((e) => e.toLowerCase() === key.toLowerCase().replace(/[_-]/g, ""));
-  if (typeof value === "object" && !Object.keys(value!).length) return [];
+  if (isEmpty(value)) return [];
   const parsed = parseHooks(value, context.origin, context.home);
   const isForeign = isFields(value) ? !Object.keys(value).some(isOurs) && !parsed.errors.length : true;
   if (isForeign) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
@@ -93,8 +119,8 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
 export const READERS: { [F in FieldName]: Reader<Definition[F]> } = {
   name: oneLine,
   description: text,
-  tools: toolList,
-  disallowedTools: toolList,
+  tools,
+  disallowedTools,
   model: oneLine,
   effort: oneOf(EFFORTS),
   maxTurns: wholeNumber(1),

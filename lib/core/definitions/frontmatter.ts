@@ -1,5 +1,5 @@
 import { isFields, type KeyPath } from "../data.ts";
-import { tryYaml } from "../yaml.ts";
+import { tryYaml, type YamlResult } from "../yaml.ts";
 import { fieldMeant } from "./definition.ts";
 
 /** One key of the frontmatter. */
@@ -9,6 +9,8 @@ export interface Entry {
   value?: unknown;
   /** Why the value could not be read. */
   error?: string;
+  /** The error is about the whole frontmatter. */
+  fatal?: boolean;
   lineOf?(at: KeyPath): number;
 }
 
@@ -25,14 +27,23 @@ export interface Frontmatter {
 interface Chunk {
   key: string;
   line: number;
+  indent: number;
   inline: string;
   more: string[];
+  /** Its value is whole on its first line, so nothing can nest under it. */
+  isFinished: boolean;
+  /** Its text has gone on in a way that YAML does not allow. */
+  hasRunOn: boolean;
 }
 
 const FENCE = /^(\s*)-{3,}\s*$/;
 const KEY = /^(\s*)(["']?)([A-Za-z_][\w.-]{0,63}(?: [A-Za-z]+)?)\2\s*:(.*)$/s;
+const KEY_WITHOUT_COLON = /^([\w-]{1,64}) ?[=：]/;
+const MOST_KEYS = 1000;
+/** The YAML library takes seconds over a megabyte. */
+const LONGEST_YAML = 65_536;
 const PROSE_FIELDS = ["description", "initialPrompt"];
-const RESTRICTIONS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation"];
+const RESTRICTIONS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"];
 const SPEAKERS = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
 
 /**
@@ -63,8 +74,9 @@ function openingOf(lines: string[]): number | undefined {
   if (first < 0) return undefined;
   if (FENCE.test(lines[first]!)) return first + 1;
   if (fieldOn(lines[first]) && lines.some((line) => FENCE.test(line))) return first;
-  const fence = lines.findIndex((line) => !/^\s*(#.*|<!--.*-->|`{3}\w*)?\s*$/.test(line));
-  return fence >= 0 && FENCE.test(lines[fence]!) && fieldOn(lines[fence + 1]) ? fence + 1 : undefined;
+  const fence = lines.findIndex((line) => !/^(#.*|<!--.*-->|`{3}\w*)?$/.test(line.trim()));
+  const isOpening = FENCE.test(lines[fence] ?? "") && fieldOn(lines.slice(fence + 1).find((line) => line.trim()));
+  return isOpening ? fence + 1 : undefined;
 }
 
 function closingOf(lines: string[], start: number): number | undefined {
@@ -94,61 +106,99 @@ function dedent(lines: string[]): string[] {
   return lines.map((line) => line.slice(Math.min(indent, indentOf(line))));
 }
 
+function readYaml(lines: string[]): YamlResult {
+  const text = lines.join("\n");
+  return text.length > LONGEST_YAML ? { error: `it is over ${LONGEST_YAML} characters long`, line: 1 } : tryYaml(text);
+}
+
 function entriesOf(lines: string[], firstLine: number): Entry[] {
-  const whole = (): unknown => (tryYaml(lines.join("\n")) as { value?: unknown }).value;
+  let parsed: YamlResult | undefined;
+  const whole = (): unknown => "value" in (parsed ??= readYaml(lines)) ? parsed.value : undefined;
   if (lines.find((line) => line.trim())?.startsWith("{")) {
     const value = whole();
     if (isFields(value)) return Object.entries(value).map(([key, value]) => ({ key, value, line: firstLine }));
+    return [{
+      key: "",
+      line: firstLine,
+      error: "the frontmatter starts with { but is not valid JSON or YAML",
+      fatal: true,
+    }];
   }
-  const chunks: Chunk[] = [];
-  for (const [i, line] of lines.entries()) {
-    const [, indent = "", , key, inline = ""] = KEY.exec(line) ?? [];
-    const open = chunks.at(-1);
-    if (key !== undefined && startsEntry(key, indent, inline, open)) {
-      chunks.push({ key, line: firstLine + i, inline: inline.trim(), more: [] });
-    } else if (open) {
-      open.more.push(line);
-    } else if (/^\s*[^\s#]/.test(line)) {
-      chunks.push({ key: "", line: firstLine + i, inline: line, more: [] });
-    }
+  const chunks = chunksOf(lines, firstLine);
+  if (chunks.length > MOST_KEYS) {
+    return [{ key: "", line: chunks[MOST_KEYS]!.line, error: `there are more than ${MOST_KEYS} keys`, fatal: true }];
   }
   return chunks.map((chunk) => {
     const entry = entryOf(chunk);
     // An alias can only be read together with its anchor.
-    const joint = entry.error && /(^|\s)\*\w/.test([chunk.inline, ...chunk.more].join("\n")) ? whole() : undefined;
-    return isFields(joint) ? { key: chunk.key, line: chunk.line, value: joint[chunk.key] } : entry;
+    const joint = entry.error ? whole() : undefined;
+    return isFields(joint) && chunk.key in joint
+      ? { key: chunk.key, line: chunk.line, value: joint[chunk.key] }
+      : entry;
   });
+}
+
+function chunksOf(lines: string[], firstLine: number): Chunk[] {
+  const chunks: Chunk[] = [];
+  for (const [i, line] of lines.entries()) {
+    const [, , , key, inline = ""] = KEY.exec(line) ?? [];
+    const [open, indent] = [chunks.at(-1), indentOf(line)];
+    const start = (key: string, inline: string): number =>
+      chunks.push({
+        ...{ key, line: firstLine + i, indent, inline, more: [] },
+        isFinished: /^[^|>{[&#"']|^(".*"|'.*'|\[.*\])$/.test(inline),
+        hasRunOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
+      });
+    // Text under a key that nobody reads would vanish without a word.
+    const isStray = open ? open.key && !fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
+    if (key !== undefined && startsEntry(key, indent, inline, open)) start(key, inline.trim());
+    else if (isStray || restrictionWithoutColon(line)) start("", line);
+    else if (open) {
+      open.more.push(line);
+      open.hasRunOn ||= /^[^\s#]/.test(line);
+    }
+  }
+  return chunks;
+}
+
+function restrictionWithoutColon(line: string): string | undefined {
+  const field = fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
+  return field && RESTRICTIONS.includes(field) ? field : undefined;
 }
 
 function isProse({ key }: Chunk): boolean {
   return PROSE_FIELDS.includes(fieldMeant(key) ?? "");
 }
 
-function startsEntry(key: string, indent: string, inline: string, open: Chunk | undefined): boolean {
+function startsEntry(key: string, indent: number, inline: string, open: Chunk | undefined): boolean {
   const field = fieldMeant(key);
   if (!open) return true;
-  if (indent) {
-    // Under a finished value nothing can nest, so this is a key that slipped to the right.
-    const isFinished = /^[^|>{[&#"']|^(".*"|'.*'|\[.*\])$/.test(open.inline);
-    return isFinished && field !== undefined && (!isProse(open) || RESTRICTIONS.includes(field));
+  if (indent > open.indent) {
+    // Where nothing can nest, this is a key that slipped to the right.
+    if (isProse(open)) return RESTRICTIONS.includes(field ?? "") && (open.isFinished || !open.inline);
+    return open.isFinished && (field !== undefined || !/^\S/.test(inline));
   }
   if (field !== undefined) return true;
   if (/^\S/.test(inline)) return false;
   if (!isProse(open) || key.toLowerCase() === "color") return true;
-  const hasRunOn = open.more.some((line) => /^[^\s#]/.test(line)) || /<example>(?!.*<\/example>)/.test(open.inline);
   const isPlain = !/^[|>"']/.test(open.inline);
-  return !hasRunOn && !(isPlain && inline.trim() && SPEAKERS.test(key));
+  return !open.hasRunOn && !(isPlain && inline.trim() && SPEAKERS.test(key));
 }
 
 function entryOf(chunk: Chunk): Entry {
   const { key, line, inline, more } = chunk;
-  if (!key) return { key, line, error: "is not a key with a value" };
+  if (!key) {
+    const field = restrictionWithoutColon(inline);
+    return field
+      ? { key: field, line, error: "must be followed by a colon" }
+      : { key, line, error: "this line is not a key with a value, so it is ignored" };
+  }
   const isOneLine = more.every((text) => /^\s*(#|$)/.test(text));
   if (!fieldMeant(key)) return { key, line, value: inline };
   if (isProse(chunk) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(chunk) };
   if (isOneLine && /^(?!null$)[\w*][^#]*$/.test(inline) && !/^\*\w/.test(inline)) return { key, line, value: inline };
 
-  const parsed = tryYaml([`key: ${inline}`, ...more].join("\n"));
+  const parsed = readYaml([`key: ${inline}`, ...more]);
   const read = "value" in parsed && isFields(parsed.value) && Object.keys(parsed.value).length === 1;
   const value = read ? (parsed.value as { key: unknown }).key : undefined;
   if (read && !(isProse(chunk) && typeof value === "object" && value !== null)) {
@@ -171,9 +221,10 @@ function proseOf({ inline, more }: Chunk): string {
   return [inline, ...rest.map((line) => line.trim())].join(isWrapped ? " " : "\n").replaceAll("\\n", "\n").trim();
 }
 
-/** A tool list that YAML refuses, such as `[*]` or items at uneven indents. */
+/** A tool list that YAML refuses, such as `[*]` or items at uneven indents. An alias is not read here. */
 function looseListOf({ inline, more }: Chunk): string[] | undefined {
   const items = [inline, ...more].map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
+  if (items.some((item) => /(^|[\s[,])\*\w+\s*($|[,\]])/.test(item))) return undefined;
   if (items.every((item) => item.startsWith("-"))) return items.map((item) => item.slice(1));
   return items.length === 1 ? [items[0]!.replace(/^\[(.*)\]$/, "$1")] : undefined;
 }

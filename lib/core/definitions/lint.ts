@@ -1,6 +1,7 @@
 import type { Config } from "../config.ts";
 import { quote } from "../data.ts";
 import type { Diagnostic } from "../diagnostic.ts";
+import { isEphemeral } from "../dispatch.ts";
 import { factsOf } from "../models/prices.ts";
 import { inherits, resolveRoute } from "../models/route.ts";
 import type { Rule } from "../permissions/rule.ts";
@@ -28,14 +29,9 @@ function* toolFindings({ tools, disallowedTools, mcpServers }: Definition, confi
   for (const [field, rules] of [["tools", tools ?? []], ["disallowedTools", disallowedTools]] as const) {
     for (const { tool } of rules.filter((rule) => !isKnown(rule))) {
       const meant = closest(tool, BUILT_IN_NAMES);
-      if (isMcpName(tool)) {
-        yield [field, "unknown-server", `${tool} is not of any configured MCP server`, "add the server to .mcp.json"];
-      } else {yield [
-          field,
-          "unknown-tool",
-          `${quote(tool)} is not a tool`,
-          meant ? `did you mean ${meant}?` : "remove it",
-        ];}
+      yield isMcpName(tool)
+        ? [field, "unknown-server", `${tool} is not of any configured MCP server`, "add the server to .mcp.json"]
+        : [field, "unknown-tool", `${quote(tool)} is not a tool`, meant ? `did you mean ${meant}?` : "remove it"];
     }
   }
   if (tools?.length && !tools.some((rule) => isKnown(rule) && !removes(disallowedTools, rule.tool))) {
@@ -88,7 +84,7 @@ function* powerFindings(definition: Definition): Generator<Finding> {
       "remove it",
     ];
   }
-  if (definition.ephemeral && definition.isolation) {
+  if (isEphemeral(definition) && definition.isolation) {
     yield [
       "isolation",
       "ephemeral",
@@ -96,7 +92,7 @@ function* powerFindings(definition: Definition): Generator<Finding> {
       "remove one of the two",
     ];
   }
-  if (definition.ephemeral && definition.background) {
+  if (isEphemeral(definition) && definition.background) {
     yield ["background", "ephemeral", "an ephemeral agent always runs in the foreground", "remove background"];
   }
 }

@@ -49,7 +49,7 @@ export function parseDefinition(text: string, origin: Origin): ParsedDefinition 
     reading.report("warning", 1, "no-frontmatter", "there is no frontmatter, so this agent has all its parent's tools");
   }
   for (const entry of entries ?? []) reading.read(entry);
-  if (entries && !reading.definition.description) {
+  if (entries && !entries.some(({ fatal }) => fatal) && !reading.definition.description) {
     reading.report("warning", 1, "no-description", "there is no description", "say when to delegate to this agent");
   }
   return reading.finish(body, bodyLine);
@@ -90,7 +90,8 @@ class Reading {
   read(entry: Entry): void {
     const { key, line, value } = entry;
     const field = fieldMeant(key);
-    if (!key) return this.report("warning", line, "stray-text", `this line ${entry.error}, so it is ignored`);
+    if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.error!);
+    if (!key && entry.error) return this.report("warning", line, "stray-text", entry.error);
     if (!field) {
       const meant = key.length > 4 && closest(key, FIELD_NAMES);
       return meant
@@ -129,7 +130,9 @@ class Reading {
       const severity = ["permissionMode", "maxTurns", "outputSchema"].includes(field) ? "error" : "warning";
       this.report(severity, line, "duplicate-key", `${field} is also set on line ${earlier}`, "keep one");
       if (field === "tools") value = common(definition.tools ?? [], value as Rule[] | undefined ?? []);
-      if (field === "disallowedTools" || field === "hooks") value = [definition[field], value ?? []].flat();
+      if (field === "disallowedTools" || field === "hooks") {
+        value = (definition[field] as unknown[]).concat(value ?? []);
+      }
     }
     definition.lines[field] = line;
     if (value !== undefined && value !== "") Object.assign(definition, { [field]: value });
@@ -169,7 +172,9 @@ class Reading {
 }
 
 function common(a: Rule[], b: Rule[]): Rule[] {
-  const inside = (rules: Rule[], others: Rule[]): Rule[] =>
-    rules.filter((rule) => others.some((other) => ["*", rule.tool, ruleText(rule)].includes(ruleText(other))));
+  const inside = (rules: Rule[], others: Rule[]): Rule[] => {
+    const texts = new Set(others.map(ruleText));
+    return rules.filter((rule) => texts.has("*") || texts.has(rule.tool) || texts.has(ruleText(rule)));
+  };
   return [...new Map([...inside(a, b), ...inside(b, a)].map((rule) => [ruleText(rule), rule])).values()];
 }

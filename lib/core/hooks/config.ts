@@ -1,5 +1,5 @@
 import * as v from "npm:valibot@1.6.0";
-import { isFields, type KeyPath, quote } from "../data.ts";
+import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../shape.ts";
 import { closest } from "../spelling.ts";
 import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
@@ -35,6 +35,9 @@ export interface Hook extends HookHome {
 
 export const DEFAULT_HOOK_SECONDS = 60;
 
+/** A timer of more than 2^31 ms would fire at once. */
+const LONGEST_HOOK_SECONDS = 2_000_000;
+
 const PLAIN_MATCHER = /^[\w\s,|:-]+$/;
 
 const GROUPS = v.array(fields(v.strictObject({
@@ -48,7 +51,7 @@ const GROUPS = v.array(fields(v.strictObject({
       v.literal("command", (i) => `must be "command", the one kind that deputy runs, not ${quote(i.input)}`),
     ),
     command: v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
-    timeout: v.optional(v.pipe(v.number(), v.gtValue(0)), DEFAULT_HOOK_SECONDS),
+    timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(LONGEST_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
   }))),
 })));
 
@@ -65,7 +68,8 @@ export function matches(matcher: string, subject: string): boolean {
   if (/^\s*\*?\s*$/.test(matcher)) return true;
   const names = [subject, ...Object.keys(TOOL_ALIASES).filter((alias) => TOOL_ALIASES[alias] === subject)];
   if (PLAIN_MATCHER.test(matcher)) return matcher.split(/[|,]/).some((name) => names.includes(name.trim()));
-  return names.some((name) => new RegExp(matcher).test(name));
+  // An alias counts only where the pattern spells it: `^(?!Agent$)` must not match Agent by way of Task.
+  return names.some((name) => (name === subject || matcher.includes(name)) && new RegExp(matcher).test(name));
 }
 
 export interface ParsedHooks {
@@ -77,6 +81,7 @@ export interface ParsedHooks {
 /** Reads a `hooks` table. A near miss of an event's name is an error: its guard would never run. */
 export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, home: HookHome): ParsedHooks {
   const parsed: ParsedHooks = { hooks: [], errors: [], warnings: [] };
+  if (isEmpty(table)) return parsed;
   if (!isFields(table)) {
     return { ...parsed, errors: [{ at: [], message: `must map events to hooks, not ${quote(table)}` }] };
   }
@@ -88,7 +93,7 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ho
       else parsed.warnings.push({ at: [name], message: "is not an event that deputy fires, so it is ignored" });
       continue;
     }
-    const result = matchShape(GROUPS, groups || []);
+    const result = matchShape(GROUPS, isEmpty(groups) ? [] : groups);
     if (!("value" in result)) {
       parsed.errors.push({ at: [name, ...result.at], message: result.message });
       continue;

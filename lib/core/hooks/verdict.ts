@@ -30,7 +30,7 @@ export function readHook(hook: Hook, outcome: HookOutcome, failOpen: boolean, sa
   const name = { event: hook.event, origin: hook.origin };
   const isGuard = hook.event === "PreToolUse" || hook.event === "SubagentStart";
   const blocked = (reason: unknown): HookVerdict => (
-    { ...NOTHING, block: say("hookBlocked", { ...name, reason: String(reason ?? "").trim() || say("hookNoReason") }) }
+    { ...NOTHING, block: say("hookBlocked", { ...name, reason: textOf(reason) || say("hookNoReason") }) }
   );
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
@@ -43,37 +43,43 @@ export function readHook(hook: Hook, outcome: HookOutcome, failOpen: boolean, sa
   const stdout = outcome.stdout.trim();
   const output = jsonIn(stdout);
   const specific = isFields(output?.hookSpecificOutput) ? output.hookSpecificOutput : {};
-  const decision = specific.permissionDecision ?? output?.permissionDecision ?? output?.decision ?? undefined;
+  const decisions = [specific.permissionDecision, output?.permissionDecision, output?.decision].filter((d) =>
+    d != null
+  );
   const reason = specific.permissionDecisionReason ?? output?.permissionDecisionReason ?? output?.reason;
   const halt = output?.continue === false ? { halt: blocked(output.stopReason ?? reason).block } : {};
   if (outcome.code === 2) return { ...blocked(outcome.stderr.trim() || reason), ...halt };
-  if (["deny", "block", "defer"].includes(decision as string) || output?.decision === "block") {
+  if (decisions.some((decision) => ["deny", "block", "defer"].includes(decision as string))) {
     return { ...blocked(reason), ...halt };
   }
   if (outcome.code !== 0) {
     return broken(say("hookExited", { code: outcome.code, stderr: outcome.stderr.trim() }).trim());
   }
   if (!output) {
-    if (/^\s*(\{|\[\s*[{"])/m.test(stdout)) return broken(say("hookBadJson"));
+    if (/^[ \t]*(\{|\[\s*[{"])/m.test(stdout)) return broken(say("hookBadJson"));
     const isContext = stdout && (hook.event === "SessionStart" || hook.event === "UserPromptSubmit");
     return isContext ? { ...NOTHING, context: [stdout] } : NOTHING;
   }
   const { updatedInput, additionalContext } = specific;
-  const isWellFormed = [undefined, "allow", "approve", "ask"].includes(decision as string) &&
+  const isWellFormed = decisions.every((decision) => ["allow", "approve", "ask"].includes(decision as string)) &&
     (updatedInput == null || isFields(updatedInput)) && isFields(output.hookSpecificOutput ?? {});
   if (!isWellFormed) return broken(say("hookBadJson"));
-  const behavior = decision === "ask" ? "ask" : "allow";
+  const behavior = decisions.includes("ask") ? "ask" : "allow";
   const permission = {
     behavior,
-    reason: say("hookDecided", { ...name, behavior, reason: String(reason ?? "") }).trim(),
+    reason: say("hookDecided", { ...name, behavior, reason: textOf(reason) }).trim(),
   } as const;
   return {
     ...halt,
-    ...decision !== undefined && { permission },
+    ...decisions.length > 0 && { permission },
     ...isFields(updatedInput) && { updatedInput },
     context: typeof additionalContext === "string" && additionalContext.trim() ? [additionalContext] : [],
     warnings: typeof output.systemMessage === "string" ? [output.systemMessage] : [],
   };
+}
+
+function textOf(reason: unknown): string {
+  return typeof reason === "string" ? reason.trim() : reason == null ? "" : JSON.stringify(reason);
 }
 
 function jsonIn(stdout: string): Fields | undefined {

@@ -1,0 +1,26 @@
+import type { Config } from "../core/config.ts";
+import { BUNDLED } from "../core/definitions/bundled.ts";
+import type { Definition } from "../core/definitions/definition.ts";
+import { parseDefinition } from "../core/definitions/parse.ts";
+import { parseJson } from "../core/json.ts";
+import { type Layer, parseLayer } from "../core/settings/layer.ts";
+import { type Env, mergeLayers } from "../core/settings/merge.ts";
+
+/** For deputy's own tests: a settings file that holds `settings`, one key to a line. */
+export function layerOf(settings: unknown, path = "settings.json"): Layer {
+  return parseLayer(parseJson(JSON.stringify(settings, null, 1), path), {});
+}
+
+/** The agent file `NAME.md`, whose `fields` start on line 3. */
+export function definitionOf(name: string, fields = "", body = "BODY"): Definition {
+  return parseDefinition(`---\ndescription: The ${name}.\n${fields}\n---\n${body}`, { path: `${name}.md` }).definition!;
+}
+
+/** A session's configuration, without a disk. */
+export function configOf(settings: unknown = {}, definitions: Definition[] = [], env: Env = {}): Config {
+  return {
+    ...mergeLayers([layerOf(settings)], env).config,
+    ...{ definitions: [...BUNDLED, ...definitions], skills: [], instructions: "", memories: {}, mcpServers: [] },
+    embedded: { tools: [], canAsk: false },
+  };
+}
