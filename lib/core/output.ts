@@ -13,8 +13,12 @@ export function isWrapped(schema: JsonSchema): boolean {
 /** The `input_schema` of `StructuredOutput` for a user's schema. */
 export function wireSchema(schema: JsonSchema): Fields {
   if (!isWrapped(schema)) return schema as Fields;
-  const value = isFields(schema) && schema.$id === undefined ? moveRefs({ ...schema, $schema: undefined }) : schema;
+  const value = isFields(schema) && schema.$id === undefined ? moveRefs(withoutDraft(schema)) : schema;
   return { type: "object", properties: { value }, required: ["value"], additionalProperties: false };
+}
+
+function withoutDraft({ $schema: _, ...rest }: Fields): Fields {
+  return rest;
 }
 
 function moveRefs(node: unknown): unknown {

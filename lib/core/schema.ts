@@ -1,4 +1,13 @@
-import { compileSchema, draft07, draft2020, type JsonError, type SchemaNode } from "npm:json-schema-library@11.6.2";
+import {
+  compileSchema,
+  type Draft,
+  draft07,
+  draft2020,
+  type JsonError,
+  type Keyword,
+  type SchemaNode,
+  settings,
+} from "npm:json-schema-library@11.6.2";
 import { messageOf } from "./bad_input.ts";
 import { type Fields, isFields, isTooDeep, type KeyPath, MAX_NESTING, quote } from "./data.ts";
 import type { JsonSchema } from "./output.ts";
@@ -13,19 +22,53 @@ export interface Violation {
 
 const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
 const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
-const HOLDS_DATA = new Set(["const", "enum", "default", "examples"]);
-const HOLDS_NAMES = new Set(["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"]);
+const HOLDS_DATA = /^(const|enum|default|examples?|x-.*)$/;
+const HOLDS_NAMES = /^(properties|patternProperties|\$defs|definitions|dependent(Schemas|Required)|dependencies)$/;
+
+/** What the library lets pass in a schema, or only meets while validating. */
+const KEYWORD_CHECKS: [keyword: RegExp, wanted: string, fits: (value: unknown) => boolean][] = [
+  [
+    /^type$/,
+    `one of ${TYPES.join(", ")}`,
+    (value) => isFilled([value].flat(), (type) => TYPES.includes(type as string)),
+  ],
+  [/^m(in|ax)(Length|Items|Properties|Contains)$/, "a whole number", (n) => Number.isInteger(n) && (n as number) >= 0],
+  [/^multipleOf$/, "above 0", (n) => (n as number) > 0],
+  [/^(allOf|anyOf|oneOf|prefixItems)$/, "a list of schemas", (value) => isFilled(value, () => true)],
+];
+
+// The library would exempt `_id` from `additionalProperties`.
+settings.propertyBlacklist = [];
+
+function isFilled(list: unknown, fits: (item: unknown) => boolean): boolean {
+  return Array.isArray(list) && list.length > 0 && list.every(fits);
+}
 
 type Compiled = ReturnType<typeof compileSchema>;
 
 const compiled = new WeakMap<Fields, Compiled>();
+
+/** The library looks up a value's keys in a schema's `properties`, where `constructor` must find nothing. */
+function withBareTables(draft: Draft): Draft {
+  const keywords = draft.keywords.map((keyword): Keyword =>
+    keyword.keyword !== "properties" ? keyword : {
+      ...keyword,
+      parse(node): ReturnType<NonNullable<Keyword["parse"]>> {
+        const problems = keyword.parse?.(node);
+        if (node.properties) Object.setPrototypeOf(node.properties, null);
+        return problems;
+      },
+    }
+  );
+  return { ...draft, keywords };
+}
 
 function compile(schema: JsonSchema): Compiled {
   const build = (): Compiled => {
     // The library writes into the schema that it is given.
     const copy = structuredClone(schema);
     const isDraft07 = isFields(copy) && String(copy.$schema).includes("draft-07");
-    return compileSchema(copy, { drafts: [isDraft07 ? draft07 : draft2020], formatAssertion: false });
+    return compileSchema(copy, { drafts: [withBareTables(isDraft07 ? draft07 : draft2020)], formatAssertion: false });
   };
   if (typeof schema === "boolean") return build();
   if (!compiled.has(schema)) compiled.set(schema, build());
@@ -43,8 +86,13 @@ export function schemaProblem(schema: unknown): Problem | undefined {
   try {
     const root = compile(schema);
     const [error] = root.schemaErrors ?? [];
-    if (error) return { at: keysOf(error.data.pointer), message: `is invalid: ${error.message}` };
-    return keywordProblem(schema, [], root) ?? loopProblem(root);
+    if (error) {
+      return {
+        at: keysOf(error.data.pointer),
+        message: `is invalid: ${error.message.replace(/^Invalid schema found at \S*: /, "")}`,
+      };
+    }
+    return keywordProblem(schema, [], root, true) ?? loopProblem(root);
   } catch (error) {
     return { at: [], message: `is invalid: ${messageOf(error)}` };
   }
@@ -54,36 +102,52 @@ export function schemaProblem(schema: unknown): Problem | undefined {
 export function validate(schema: JsonSchema, value: unknown): Violation[] {
   if (isTooDeep(value)) return [{ pointer: "", message: `nested more than ${MAX_NESTING} levels deep` }];
   try {
-    return compile(schema).validate(value).errors.map(violationOf);
+    return compile(schema).validate(value).errors.map((error) => violationOf(error, value));
   } catch (error) {
     return [{ pointer: "", message: `the schema could not be applied: ${messageOf(error)}` }];
   }
 }
 
-function violationOf({ code, message, data }: JsonError): Violation {
-  const pointer = String(data.pointer).replace(/^#/, "");
-  const key = code === "required-property-error" ? `/${data.key}` : "";
-  return { pointer: pointer + key, message: message.length > 300 ? `${message.slice(0, 300)}…` : message };
+function violationOf({ code, message, data }: JsonError, value: unknown): Violation {
+  const keys = [
+    ...keysInto(value, String(data.pointer)),
+    ...code === "required-property-error" ? [String(data.key)] : [],
+  ];
+  return {
+    pointer: keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
+    message: message.length > 300 ? `${message.slice(0, 300)}…` : message,
+  };
+}
+
+/** The library joins keys without escaping them, so only the value can tell which slashes belong to a key. */
+function keysInto(value: unknown, pointer: string): string[] {
+  const keys: string[] = [];
+  for (const pieces = pointer.split("/").slice(1); pieces.length;) {
+    const table = Object(value) as Fields;
+    const last = pieces.findIndex((_, i) => Object.hasOwn(table, pieces.slice(0, i + 1).join("/")));
+    keys.push(pieces.splice(0, Math.max(1, last + 1)).join("/"));
+    value = table[keys.at(-1)!];
+  }
+  return keys;
 }
 
 function keysOf(pointer: string): string[] {
   return pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 
-/** Finds what the library only meets while validating: a reference that leads nowhere, or an unknown type. */
-function keywordProblem(node: unknown, at: KeyPath, root: SchemaNode): Problem | undefined {
+/** `hasKeywords` is false for a table whose keys are the user's own names. */
+function keywordProblem(node: unknown, at: KeyPath, root: SchemaNode, hasKeywords: boolean): Problem | undefined {
   if (typeof node !== "object" || node === null) return undefined;
-  const isSchema = isFields(node) && !(HOLDS_NAMES.has(String(at.at(-1))) && !HOLDS_NAMES.has(String(at.at(-2))));
   for (const [key, inner] of Object.entries(node)) {
     const here = [...at, key];
-    if (isSchema && HOLDS_DATA.has(key)) continue;
-    if (isSchema && key === "$ref" && !resolves(inner, root)) {
+    const keyword = hasKeywords ? key : "";
+    if (HOLDS_DATA.test(keyword)) continue;
+    if (/^\$(ref|dynamicRef)$/.test(keyword) && !resolves(inner, root)) {
       return { at: here, message: `must point inside this schema, but ${quote(inner)} does not` };
     }
-    if (isSchema && key === "type" && ![inner].flat().every((type) => TYPES.includes(type))) {
-      return { at: here, message: `must be one of ${TYPES.join(", ")}, not ${quote(inner)}` };
-    }
-    const problem = keywordProblem(inner, here, root);
+    const [, wanted] = KEYWORD_CHECKS.find(([names, , fits]) => names.test(keyword) && !fits(inner)) ?? [];
+    if (wanted) return { at: here, message: `must be ${wanted}, not ${quote(inner)}` };
+    const problem = keywordProblem(inner, here, root, !HOLDS_NAMES.test(keyword));
     if (problem) return problem;
   }
   return undefined;
@@ -97,7 +161,7 @@ function resolves(ref: unknown, root: SchemaNode): boolean {
 
 function loopProblem(root: SchemaNode): Problem | undefined {
   try {
-    root.validate({});
+    for (const node of root.toSchemaNodes().filter(({ schema }) => schema.$ref)) node.validate({});
     return undefined;
   } catch (error) {
     if (error instanceof RangeError) return { at: [], message: "has a $ref that leads back to itself without end" };
