@@ -11,7 +11,7 @@ export function parseJson(text: string, path: string): Document {
     if (error instanceof RangeError) throw tooDeep(path);
     const { line = 1 } = error as { line?: number };
     const cause = text.trim() ? messageOf(error).replace(/\.? \(\d+:\d+\)$/, "") : "it is empty";
-    const hint = /,\s*[}\]]|^\s*\/[/*]/m.test(text) ? " (JSON has no comments and no trailing commas)" : "";
+    const hint = /,\s*[}\]]|(^|[ \t])\/[/*]/m.test(text) ? " (JSON has no comments and no trailing commas)" : "";
     throw new BadInput(`${path}:${line}: not valid JSON: ${cause}${hint}`);
   }
   let value: unknown;

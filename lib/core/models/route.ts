@@ -50,7 +50,9 @@ export function aliasChain(name: string, models: Models): Alias[] {
   for (const table of [models.aliases, models.aliases, models.defaults]) {
     const last = chain.at(-1);
     const alias = lookUp(table, (last?.model ?? name).toLowerCase().replace(/\[1m\]$/, ""));
-    if (alias && !last?.provider) chain.push(alias);
+    // Another provider's model names are its own.
+    const isOurs = !last?.provider || (last.provider === DEFAULT_PROVIDER && table === models.defaults);
+    if (alias && isOurs) chain.push(alias);
   }
   return chain;
 }
@@ -71,5 +73,6 @@ export function resolveRoute(name: string, effort: Effort | undefined, models: M
 export function childRoute(name: string | undefined, effort: Effort | undefined, parent: Route, models: Models): Route {
   if (inherits(name)) return { ...parent, effort: effort ?? parent.effort };
   const route = resolveRoute(name, effort, models);
+  if (route.model.toLowerCase() === "inherit") return { ...parent, effort: route.effort ?? parent.effort };
   return { ...route, effort: route.effort ?? (route.model === parent.model ? parent.effort : undefined) };
 }

@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
 import type { Diagnostic } from "../diagnostic.ts";
-import { type Hook, type HookHome, parseHooks } from "../hooks/config.ts";
+import { type Hook, HOOK_EVENTS, type HookHome, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
@@ -14,7 +14,7 @@ const maybe = v.nullish;
 const FLAG = maybe(v.boolean());
 const NAMES = maybe(v.array(v.string()));
 const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
-const RATE = v.pipe(v.number(), v.minValue(0));
+const RATE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
 const MODE = v.pipe(
   v.string(),
   v.check((name) => !!parseMode(name), (issue) => `must be ${MODES.join(" or ")}, not ${quote(issue.input)}`),
@@ -93,6 +93,14 @@ const PERMISSION_KEYS = [
   "disableBypassPermissionsMode",
 ];
 
+/** Restrictions that would be lost as unknown keys at the top of a file. */
+const MISPLACED: Record<string, string> = {
+  deny: "permissions.deny",
+  ask: "permissions.ask",
+  disallowedTools: "permissions.deny",
+  ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, `hooks.${event}`])),
+};
+
 /** Reads a settings file. `anchor` is the folder of its `/path` rules. Throws `BadInput` at anything malformed. */
 export function parseLayer(file: Document, home: HookHome, anchor?: string): Layer {
   const document = withDotsNested(file);
@@ -109,7 +117,10 @@ export function parseLayer(file: Document, home: HookHome, anchor?: string): Lay
       message: `${at.join(".")} ${message}`,
     });
   };
-  refuseSlips(document, [], ["permissions", "hooks", "deputy"]);
+  refuseSlips(document, [], ["permissions", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"]);
+  for (const [key, meant] of Object.entries(MISPLACED).filter(([key]) => key in (document.value as Fields))) {
+    throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
+  }
   refuseSlips(document, ["permissions"], PERMISSION_KEYS);
   if (settings.disableAllHooks) warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
 
@@ -124,7 +135,7 @@ export function parseLayer(file: Document, home: HookHome, anchor?: string): Lay
     });
   const rules = { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
 
-  const parsed = parseHooks(settings.hooks ?? {}, (at) => origin(["hooks", ...at]), home);
+  const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), home);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
   return { settings, rules, hooks: parsed.hooks, warnings, origin };

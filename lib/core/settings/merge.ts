@@ -1,7 +1,7 @@
 import { BadInput } from "../bad_input.ts";
 import type { Config, Limits, Provider } from "../config.ts";
 import { type Fields, type KeyPath, quote } from "../data.ts";
-import { PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
+import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
 import type { Layer, Settings } from "./layer.ts";
 
@@ -48,6 +48,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     retries: count("CLAUDE_CODE_MAX_RETRIES", 0) ?? 6,
   };
   const providers = joined((s) => s.deputy?.providers);
+  if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
   const config: Merged["config"] = {
     mainModel: env.ANTHROPIC_MODEL || last("model", (s) => s.model),
     limits,
@@ -125,7 +126,7 @@ function defaultsOf(env: Env): Record<string, Alias> {
 
 function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
   const rows = Object.entries(own).map(([id, row]) => {
-    const known = PRICES[id.toLowerCase()] ?? UNKNOWN_MODEL;
+    const known = factsOf(PRICES, id) ?? UNKNOWN_MODEL;
     return [id.toLowerCase(), {
       input: row.input,
       output: row.output,

@@ -1,0 +1,32 @@
+import assert from "node:assert/strict";
+import { speaker } from "../wording.ts";
+import { inputProblems } from "./input.ts";
+import { TOOL_SPECS } from "./specs.ts";
+import { targetOf } from "./target.ts";
+
+Deno.test("a bad call is told everything that is wrong with it", () => {
+  const rows = [
+    ["Read", { file_path: "a", offset: null, allow_large: true }, []],
+    ["Read", "a", ["it must be an object"]],
+    ["Read", { limit: 1.5 }, ["file_path is required", "limit must be integer >= 0, not 1.5"]],
+    ["Read", { file_path: 1, constructor: 1 }, ["file_path must be string, not 1", "constructor is not a parameter"]],
+    ["Write", { file_path: "a", content: "" }, []],
+    ["Bash", { command: "ls", run_in_background: false }, []],
+    ["Bash", { command: "ls", run_in_background: true }, ["run_in_background is not a parameter"]],
+    ["Agent", { prompt: "p", isolation: "remote" }, ['isolation must be worktree, not "remote"']],
+  ];
+  for (const [tool, input, wanted] of rows) {
+    assert.deepEqual(inputProblems(tool, TOOL_SPECS[tool].input_schema, input, speaker()), wanted);
+  }
+});
+
+Deno.test("a call's target keeps its .. for the disk to resolve", () => {
+  const rows = [
+    ["Read", { file_path: "link/../a" }, "/w/link/../a"],
+    ["Read", { file_path: "~/link/../a" }, "/h/link/../a"],
+    ["Grep", { pattern: "/etc/*" }, "/w"],
+    ["Glob", { pattern: "/etc/*" }, "/etc/"],
+    ["Glob", { pattern: "../x/**/*.ts", path: "src" }, "/w/src/../x/"],
+  ];
+  for (const [tool, input, wanted] of rows) assert.equal(targetOf(tool, input, "/w", "/h"), wanted);
+});
