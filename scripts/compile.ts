@@ -42,17 +42,37 @@ async function ripgrepFor(target: string): Promise<Uint8Array> {
   return await Deno.readFile(path);
 }
 
-/** Bundles into `outdir`, with `ripgrep` in place of the module that finds it on npm. Returns the entry file. */
-async function bundle(outdir: string, ripgrep: Uint8Array | undefined, hasPrelude: boolean): Promise<string> {
+/** Modules that stand in for `ripgrep_source.ts`. `packed` is the text of one that exports `gzipBase64`. */
+function carrying(ripgrep: Uint8Array, packed: string): Record<string, string> {
+  const id = createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
+  const source = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
+  return { "ripgrep.js": source, "packed.js": packed };
+}
+
+const FROM_PATH = {
+  "ripgrep.js": 'export const RIPGREP_ID = undefined;\nexport const ripgrepSource = () => ({ path: "rg" });',
+};
+
+function pack(ripgrep: Uint8Array): string {
+  return Buffer.from(gzipSync(ripgrep)).toString("base64");
+}
+
+/** A module that reads what was put into the running binary at `offset`. */
+function readingOwnBinary(offset: number, length: number): string {
+  return `const file = Deno.openSync(Deno.execPath());
+    const bytes = new Uint8Array(${length});
+    file.seekSync(${offset}, Deno.SeekMode.Start);
+    for (let at = 0, size; at < bytes.length && (size = file.readSync(bytes.subarray(at)));) at += size;
+    file.close();
+    export const gzipBase64 = new TextDecoder().decode(bytes);`;
+}
+
+/** Bundles into `outdir`, and returns the entry file. */
+async function bundle(outdir: string, ripgrep: Record<string, string>, hasPrelude: boolean): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
   const url = (...parts: string[]): string => pathToFileURL(join(...parts)).href;
-  const id = ripgrep && createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
   const files = {
-    "packed.js": `export const gzipBase64 = "${
-      ripgrep ? Buffer.from(gzipSync(ripgrep, { level: 9 })).toString("base64") : ""
-    }";`,
-    "ripgrep.js": `export const RIPGREP_ID = ${JSON.stringify(id)};\n` +
-      `export const ripgrepSource = () => ${ripgrep ? 'import("./packed.js")' : '({ path: "rg" })'};`,
+    ...ripgrep,
     "imports.json": JSON.stringify({
       imports: { [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js") },
     }),
@@ -86,7 +106,12 @@ async function release(targets: string[]): Promise<void> {
   for (const target of targets) {
     if (!TARGETS[target]) throw new Error(`${target} is not a target; there are ${Object.keys(TARGETS).join(", ")}`);
     const name = `deputy-${target}${target.includes("windows") ? ".exe" : ""}`;
-    const entry = await bundle(join(dist, "bundle"), await ripgrepFor(target), false);
+    const ripgrep = await ripgrepFor(target);
+    const entry = await bundle(
+      join(dist, "bundle"),
+      carrying(ripgrep, `export const gzipBase64 = "${pack(ripgrep)}";`),
+      false,
+    );
     await sh(Deno.execPath(), [
       ...COMPILE,
       V8_FLAGS,
@@ -119,12 +144,23 @@ async function offline(): Promise<void> {
       throw new Error("the offline build needs micromamba on the PATH, to fetch its compiler", { cause });
     });
   }
-  const entry = await bundle(join(dist, "bundle"), await ripgrepFor(Deno.build.target), true);
-  await Deno.remove(join(dist, "deputy")).catch(() => {});
-  // Away from the checkout, whose package.json this old compiler would follow.
-  const env = { DENORT_BIN: deno, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
-  await sh(deno, [...COMPILE, V8_FLAGS, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
-  await Deno.chmod(join(dist, "deputy"), 0o755);
+  // This runtime reads and checksums every module at each start, so ripgrep rides behind the runtime instead.
+  const ripgrep = await ripgrepFor(Deno.build.target);
+  const packed = pack(ripgrep);
+  const modules = carrying(ripgrep, readingOwnBinary((await Deno.stat(deno)).size, packed.length));
+  const entry = await bundle(join(dist, "bundle"), modules, true);
+  const runtime = await Deno.makeTempFile({ dir: dist });
+  try {
+    await Deno.copyFile(deno, runtime);
+    await Deno.writeTextFile(runtime, packed, { append: true });
+    await Deno.remove(join(dist, "deputy")).catch(() => {});
+    // Away from the checkout, whose package.json this old compiler would follow.
+    const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
+    await sh(deno, [...COMPILE, V8_FLAGS, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
+    await Deno.chmod(join(dist, "deputy"), 0o755);
+  } finally {
+    await Deno.remove(runtime);
+  }
 }
 
 const [kind, ...targets] = Deno.args;
@@ -132,5 +168,5 @@ await Deno.mkdir(cache, { recursive: true });
 if (kind === "release") {
   await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
 } else if (kind === "offline") await offline();
-else if (kind === "npm") await bundle(join(dist, "npm"), undefined, false);
+else if (kind === "npm") await bundle(join(dist, "npm"), FROM_PATH, false);
 else throw new Error("usage: compile.ts release [all | TARGET…] | offline | npm");

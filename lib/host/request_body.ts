@@ -12,7 +12,7 @@ export function requestBody({ model, maxTokens, effort, thinking, system, tools,
   const previous = messages.findLastIndex(({ role }, i) =>
     i < last && role === "user" && messages[i + 1]?.role === "assistant"
   );
-  return JSON.stringify({
+  const head = JSON.stringify({
     model,
     max_tokens: maxTokens,
     stream: true,
@@ -20,8 +20,19 @@ export function requestBody({ model, maxTokens, effort, thinking, system, tools,
     ...effort && { output_config: { effort } },
     ...tools.length > 0 && { tools },
     system: [{ type: "text", text: system, ...CACHE }],
-    messages: messages.map((message, i) => i === last || i === previous ? cached(message) : message),
   });
+  const texts = messages.map((message, i) =>
+    i === last || i === previous ? JSON.stringify(cached(message)) : jsonOf(message)
+  );
+  return `${head.slice(0, -1)},"messages":[${texts.join(",")}]}`;
+}
+
+const serialized = new WeakMap<Message, string>();
+
+/** A message never changes and is sent on every later turn, so it is serialized once. */
+function jsonOf(message: Message): string {
+  if (!serialized.has(message)) serialized.set(message, JSON.stringify(message));
+  return serialized.get(message)!;
 }
 
 function cached({ role, content }: Message): Message {
