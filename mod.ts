@@ -28,11 +28,6 @@ export { sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from 
 export { VERSION } from "./lib/core/version.ts";
 export type { HookCallback } from "./lib/host/hooks.ts";
 export { Divergence } from "./lib/journal/replay.ts";
-export {
-  type Approval,
-  type CustomTool,
-  query,
-  type QueryOptions,
-  replay,
-  type ReplayOptions,
-} from "./lib/run/query.ts";
+export type { Approval, CustomTool } from "./lib/run/embedding.ts";
+export { query, replay, type ReplayOptions } from "./lib/run/query.ts";
+export type { QueryOptions } from "./lib/run/query_options.ts";

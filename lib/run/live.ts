@@ -61,11 +61,13 @@ export async function runLive(
     folder,
     beforeHook: () => transcripts.flush(session.agents()),
   });
+  // A new session says nothing until its journal exists. A killed one's journal is not touched until it has replayed.
+  const fresh = catchUp ? undefined : openJournal();
   const gate = new SerialGate((gate) => session.play(gate));
   await catchUp?.(gate, session);
   if (catchUp) host.processes.killAll(true);
+  const journal = fresh ?? openJournal();
 
-  const journal = openJournal();
   const world = new LiveWorld(host.perform, gate.now());
   const inject = (input: Input): void => world.inject(input);
   const undo = [channel.listen(inject), around.attach?.(inject)];

@@ -1,0 +1,129 @@
+import * as v from "npm:valibot@1.6.0";
+import { resolve } from "node:path";
+import { BadInput } from "../core/bad_input.ts";
+import type { Sources } from "../core/config.ts";
+import type { Fields } from "../core/data.ts";
+import { EFFORTS } from "../core/models/route.ts";
+import type { JsonSchema } from "../core/output.ts";
+import { MODES } from "../core/permissions/mode.ts";
+import { schemaProblem } from "../core/schema.ts";
+import type { Script } from "../core/script.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { fields, matchShape, wholeNumber } from "../core/shape.ts";
+import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/start.ts";
+import { chosenTools } from "../core/tools/names.ts";
+import type { Embedding } from "./embedding.ts";
+
+type SharedOptions =
+  | "model"
+  | "effort"
+  | "agent"
+  | "tools"
+  | "permissionMode"
+  | "systemPrompt"
+  | "appendSystemPrompt"
+  | "maxTurns"
+  | "maxBudgetUsd";
+type SharedSources =
+  | "settingSources"
+  | "allowedTools"
+  | "disallowedTools"
+  | "addDirs"
+  | "pluginDirs"
+  | "strictMcpConfig"
+  | "configRef";
+
+/** The flags of `deputy run`, and what only a program can bring. */
+export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, Partial<Pick<Sources, SharedSources>> {
+  prompt: string;
+  cwd?: string;
+  /** Default: the process's own. */
+  env?: Env;
+  /** Definitions by name, with the body in `prompt`. */
+  agents?: Record<string, Fields>;
+  settings?: Fields;
+  mcpServers?: Record<string, Fields>;
+  jsonSchema?: JsonSchema;
+  requireAgents?: string[];
+  timeoutSeconds?: number;
+  record?: string;
+  sessionId?: string;
+  resume?: string;
+  onWarning?(text: string): void;
+  /** Ends the run as SIGINT would. So does leaving the loop early. */
+  signal?: AbortSignal;
+  script?: Script;
+  fetch?: typeof globalThis.fetch;
+}
+
+function each<K extends string, S extends v.GenericSchema>(
+  names: K[],
+  schema: S,
+): Record<K, v.OptionalSchema<S, undefined>> {
+  return Object.fromEntries(names.map((name) => [name, v.optional(schema)])) as Record<
+    K,
+    v.OptionalSchema<S, undefined>
+  >;
+}
+
+/** A JavaScript caller has no types, and a misspelt budget or mode must not go unnoticed. */
+const QUERY = fields(v.strictObject({
+  prompt: v.string(),
+  effort: v.optional(v.picklist(EFFORTS)),
+  permissionMode: v.optional(v.picklist(MODES)),
+  settingSources: v.optional(v.array(v.picklist(["user", "project", "local"]))),
+  maxTurns: v.optional(wholeNumber(1)),
+  strictMcpConfig: v.optional(v.boolean()),
+  ...each(["maxBudgetUsd", "timeoutSeconds"], v.pipe(v.number(), v.finite(), v.gtValue(0))),
+  ...each(
+    ["cwd", "model", "agent", "configRef", "record", "sessionId", "resume"],
+    v.pipe(v.string(), v.nonEmpty("must not be empty")),
+  ),
+  ...each(["systemPrompt", "appendSystemPrompt"], v.string()),
+  ...each(["tools", "allowedTools", "disallowedTools", "addDirs", "pluginDirs", "requireAgents"], v.array(v.string())),
+  ...each(["canUseTool", "onWarning", "fetch"], v.function()),
+  ...each(
+    ["env", "agents", "settings", "mcpServers", "jsonSchema", "hooks", "customTools", "signal", "script"],
+    v.unknown(),
+  ),
+}));
+
+/** Throws `BadInput` at an option that is unknown or malformed. */
+export function optionsOf(given: QueryOptions): Options {
+  const checked = matchShape(QUERY, given);
+  if (!("value" in checked)) throw new BadInput(`${checked.at.join(".") || "the options"} ${checked.message}`);
+  const problem = given.jsonSchema === undefined ? undefined : schemaProblem(given.jsonSchema);
+  if (problem) throw new BadInput(`${["jsonSchema", ...problem.at].join(".")} ${problem.message}`);
+  if (given.resume && given.sessionId) throw new BadInput("resume and sessionId exclude each other");
+  return {
+    format: "stream-json",
+    model: given.model,
+    effort: given.effort,
+    agent: given.agent,
+    tools: given.tools && chosenTools(given.tools, "tools"),
+    permissionMode: given.permissionMode,
+    systemPrompt: given.systemPrompt,
+    appendSystemPrompt: given.appendSystemPrompt,
+    maxTurns: given.maxTurns,
+    maxBudgetUsd: given.maxBudgetUsd,
+    schema: given.jsonSchema,
+    timeoutSeconds: given.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
+    requireAgents: given.requireAgents ?? [],
+  };
+}
+
+export function sourcesOf(given: QueryOptions, cwd: string): Sources {
+  return {
+    cwd,
+    settingSources: given.settingSources ?? ["user", "project", "local"],
+    settings: given.settings ? [JSON.stringify(given.settings)] : [],
+    agents: given.agents && JSON.stringify(given.agents),
+    mcpConfigs: given.mcpServers ? [JSON.stringify({ mcpServers: given.mcpServers })] : [],
+    strictMcpConfig: given.strictMcpConfig ?? false,
+    pluginDirs: (given.pluginDirs ?? []).map((dir) => resolve(dir)),
+    allowedTools: given.allowedTools ?? [],
+    disallowedTools: given.disallowedTools ?? [],
+    addDirs: (given.addDirs ?? []).map((dir) => resolve(dir)),
+    configRef: given.configRef,
+  };
+}

@@ -1,0 +1,115 @@
+import assert from "node:assert/strict";
+import * as deputy from "../../mod.ts";
+import * as testing from "../testing/mod.ts";
+import { call, Workbench } from "../testing/workbench.ts";
+
+const { query, replay, BadInput } = deputy;
+const run = (w, options) => Array.fromAsync(query({ prompt: "The task.", cwd: w.work, env: w.env, ...options }));
+const write = (file_path) => call("Write", { file_path, content: "x" });
+
+Deno.test("the public exports are these", () => {
+  assert.deepEqual(Object.keys(deputy), [
+    ...["BadInput", "Divergence", "EXIT", "VERSION", "childMode", "chooseLane", "decidePermission", "mergeVerdicts"],
+    ...["parseDefinition", "parseRule", "query", "replay", "resolveDispatch", "sanitizeTools", "validate"],
+  ]);
+  assert.deepEqual(Object.keys(testing), [
+    "arbitraries",
+    "fc",
+    "fetchThrough",
+    "messagesHandlers",
+    "scriptedOutcome",
+    "toSse",
+  ]);
+  assert.deepEqual(Object.keys(testing.arbitraries), [
+    ...["agentName", "definition", "definitions", "mode", "requestedType", "rule", "ruleText", "toolName", "verdict"],
+  ]);
+});
+
+Deno.test("query delegates through the real SDK, and replay gives the same events", async () => {
+  using w = new Workbench();
+  const turns = [
+    call("Agent", { prompt: "Look.", subagent_type: "scout" }),
+    "Seen.",
+    call("StructuredOutput", { ok: true }),
+  ];
+  const events = await run(w, {
+    env: { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" },
+    fetch: testing.fetchThrough(testing.messagesHandlers(turns)),
+    agents: { scout: { description: "Looks.", prompt: "You look.", model: "haiku" } },
+    jsonSchema: { type: "object" },
+    record: w.path("../run.jsonl"),
+  });
+  assert.deepEqual([events[0].subtype, events.at(-1).structured_output], ["init", { ok: true }]);
+  assert.deepEqual(events.at(-1).agents.map(({ model }) => model), ["claude-sonnet-5-6", "claude-haiku-5-5"]);
+  assert.equal(JSON.stringify((await replay(w.path("../run.jsonl"))).events), JSON.stringify(events));
+});
+
+Deno.test("an in-process tool is validated, redacted and bound by hooks", async () => {
+  using w = new Workbench();
+  const add = {
+    name: "add",
+    description: "Adds one.",
+    inputSchema: { type: "object", required: ["n"] },
+    run: ({ n }) => `${n + 1} hush-hush-value`,
+  };
+  const guard = ({ tool_input }) => tool_input.n === 13 ? { decision: "block", reason: "unlucky" } : undefined;
+  const script = { main: [call("add", { n: 1 }), call("add"), call("add", { n: 13 }), "Done."] };
+  const events = await run(w, {
+    script,
+    env: { ...w.env, MY_TOKEN: "hush-hush-value" },
+    customTools: [add],
+    hooks: { PreToolUse: [{ hooks: [guard] }] },
+  });
+  const results = events.filter(({ type }) => type === "user").map(({ message }) => message.content[0].content);
+  assert.match(results.join("\n"), /^2 \[redacted\]\nInvalid input.*\nPermission denied.*unlucky$/);
+});
+
+Deno.test("a callback guard that throws or hangs denies", async () => {
+  for (const guard of [() => assert.fail("broken"), () => new Promise(() => {})]) {
+    using w = new Workbench();
+    const hooks = { PreToolUse: [{ timeout: 0.05, hooks: [guard] }] };
+    const events = await run(w, { script: { main: [write("a"), "Done."] }, permissionMode: "acceptEdits", hooks });
+    assert.deepEqual([w.has("a"), events.at(-1).permission_denials.length], [false, 1]);
+  }
+});
+
+Deno.test("canUseTool answers what the rules would ask, and cannot pass a deny rule", async () => {
+  using w = new Workbench();
+  const answers = {
+    a: { behavior: "allow" },
+    b: { behavior: "deny" },
+    c: { behavior: "allow", updatedInput: { file_path: "secret", content: "" } },
+  };
+  const options = {
+    disallowedTools: ["Edit(secret)"],
+    canUseTool: (_, { file_path }) => answers[file_path] ?? { behavior: "allow" },
+  };
+  await run(w, { ...options, script: { main: [...["a", "b", "c", "secret"].map(write), "Done."] } });
+  assert.deepEqual(["a", "b", "c", "secret"].filter((name) => w.has(name)), ["a"]);
+  await run(w, { ...options, permissionMode: "dontAsk", script: { main: [write("d"), "Done."] } });
+  assert.ok(!w.has("d"));
+});
+
+Deno.test("leaving the loop ends the run and closes its journal", async () => {
+  using w = new Workbench();
+  const script = { main: [{ text: "Late.", delayMs: 60_000 }] };
+  for await (const _ of query({ prompt: "Go.", cwd: w.work, env: w.env, script, record: w.path("../run.jsonl") })) {
+    break;
+  }
+  assert.equal((await replay(w.path("../run.jsonl"))).result.exit_code, 130);
+});
+
+Deno.test("bad options are BadInput", async () => {
+  using w = new Workbench();
+  const script = { main: ["Done."] };
+  const bad = [
+    { prompt: " " },
+    { maxTurns: 0.5 },
+    { jsonSchema: { type: "thing" } },
+    { hooks: { PreTool: [{ hooks: [] }] } },
+    { permissionMode: "plans" },
+    { maxBudget: 1 },
+    { script: undefined },
+  ];
+  for (const options of bad) await assert.rejects(run(w, { script, ...options }), BadInput, JSON.stringify(options));
+});
