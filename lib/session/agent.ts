@@ -37,6 +37,8 @@ export class Activation {
   readonly detached: Promise<undefined>;
   private readonly letGo: (nothing: undefined) => void;
 
+  /** Its `SubagentStart` hooks have let it begin, and it has its worktree. */
+  admitted = false;
   /** Its report goes to the waiter's inbox. */
   background = false;
   /** It will take no more turns. */

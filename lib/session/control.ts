@@ -105,7 +105,7 @@ export function listAgents(run: Run, caller: Agent): ToolOutcome {
 /** Ctrl+B: the main agent stops waiting for its children. */
 export function moveToBackground(run: Run): void {
   if (run.start.job.kind !== "prompt") return;
-  for (const { activation, isEphemeral, system } of run.runningUnder(run.main)) {
-    if (activation?.waiter === run.main && !isEphemeral && system) activation.detach();
+  for (const { activation, isEphemeral } of run.runningUnder(run.main)) {
+    if (activation?.waiter === run.main && activation.admitted && !isEphemeral) activation.detach();
   }
 }

@@ -62,6 +62,7 @@ async function live(run: Run, child: Agent, activation: Activation, order: Order
       refused: true,
     };
   }
+  activation.admitted = true;
   announce(run, child, order);
   if (order.background) activation.detach();
   const where = child.worktree ? `${run.say("worktreeLine", { workspace: child.worktree.path })}\n` : "";

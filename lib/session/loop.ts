@@ -143,7 +143,8 @@ class Loop {
   private tell(content: Block[]): undefined {
     if (!content.length) return;
     this.remember("user", content);
-    this.run.report.user(this.agent, content);
+    // As with Claude Code, the stream does not echo the prompt.
+    if (this.agent.parent || this.agent.row.turns) this.run.report.user(this.agent, content);
   }
 
   private remember(role: "user" | "assistant", content: Block[]): void {

@@ -1,0 +1,30 @@
+import assert from "node:assert/strict";
+import { simulate, simulateCrashes, simulateNextRun } from "../testing/simulation/simulate.ts";
+
+async function forSeeds(first, count, check) {
+  const results = [];
+  for (let seed = first; seed < first + count; seed++) {
+    results.push(await check(seed).catch((cause) => Promise.reject(new Error(`seed ${seed}`, { cause }))));
+  }
+  return results;
+}
+
+Deno.test("over 1,000 seeds the budget, limits and rules hold, nothing deadlocks, and every run replays", async () => {
+  const runs = await forSeeds(0, 1000, (seed) => simulate(seed).then(({ result }) => result));
+  const endings = new Set(runs.map((result) => result.terminal_reason));
+  for (const ending of ["completed", "budget_exhausted", "signal", "timeout", "api_error", "reviewer_incomplete"]) {
+    assert.ok(endings.has(ending), `no seed ends in ${ending}`);
+  }
+  assert.ok(runs.some((result) => result.agents.length > 25));
+  assert.ok(runs.some((result) => result.agents.some((row) => row.status === "expired")));
+});
+
+Deno.test("a run killed after any line, or inside one, resumes to a result and repeats no write", async () => {
+  const crashes = await forSeeds(1, 6, simulateCrashes);
+  assert.ok(crashes.reduce((sum, count) => sum + count) > 300);
+});
+
+Deno.test("a second run goes on from whatever the first one left", async () => {
+  const runs = await forSeeds(0, 60, simulateNextRun);
+  assert.ok(runs.some(({ start }) => start.earlier.length > 5));
+});

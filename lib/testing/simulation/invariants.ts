@@ -1,0 +1,151 @@
+import assert from "node:assert/strict";
+import type { Request } from "../../core/effects.ts";
+import type { Result, StreamEvent } from "../../core/events.ts";
+import { isText, isToolResult, isToolUse } from "../../core/messages.ts";
+import { factsOf } from "../../core/models/prices.ts";
+import { addUsage, costOf, NANOS_PER_USD } from "../../core/models/usage.ts";
+import type { SavedAgent } from "../../core/profile.ts";
+import type { Start } from "../../core/start.ts";
+import type { Performed } from "./world.ts";
+
+/** What one simulated run left behind. */
+export interface Trace {
+  start: Start;
+  result: Result;
+  events: StreamEvent[];
+  performed: Performed[];
+  saved: SavedAgent[];
+}
+
+function agentOf({ key }: Performed): string {
+  return key.split(":")[0]!;
+}
+
+/** What the Messages API would refuse. */
+export function checkRequest(request: Request): void {
+  if (request.kind !== "model") return;
+  assert.equal(request.messages[0]?.role, "user", "a conversation starts with the user");
+  let open: string[] = [];
+  for (const { content } of request.messages) {
+    assert.ok(content.length && content.every((block) => !isText(block) || block.text.trim()), "no content is empty");
+    assert.deepEqual(
+      content.slice(0, open.length).filter(isToolResult).map((b) => b.tool_use_id),
+      open,
+      "results follow their calls, in order",
+    );
+    assert.equal(content.filter(isToolResult).length, open.length, "no result lacks its call");
+    open = content.filter(isToolUse).map(({ id }) => id);
+  }
+  assert.deepEqual(open, [], "no call is left open");
+}
+
+export function checkBudget({ start, result, performed }: Trace): void {
+  const billed = performed.reduce((sum, { request, outcome, wasCut }) => {
+    if (request.kind !== "model") return sum;
+    // A request that was given up on may still be answered in full.
+    const isAbandoned = wasCut || ("failure" in outcome && outcome.failure.abandoned);
+    const usage = "reply" in outcome ? outcome.reply.usage : "failure" in outcome ? outcome.failure.usage : undefined;
+    return sum +
+      costOf(
+        addUsage(isAbandoned ? { output_tokens: request.maxTokens } : usage ?? {}),
+        factsOf(start.config.models.prices, request.model)!,
+      );
+  }, 0);
+  const cap = start.options.maxBudgetUsd ?? Infinity;
+  assert.ok(billed / NANOS_PER_USD <= cap && result.total_cost_usd <= cap, `spent ${billed / NANOS_PER_USD} of ${cap}`);
+  const rows = result.agents.reduce((sum, { cost_usd }) => sum + cost_usd, 0);
+  assert.ok(Math.abs(rows - result.total_cost_usd) < 1e-9, "the rows sum to the total");
+}
+
+export function checkLimits({ start, result, events, performed }: Trace): void {
+  const { depth, concurrent, live, spawns } = start.config.limits;
+  const requests = performed.filter((effect) => effect.request.kind === "model" && agentOf(effect) !== "0");
+  for (const { from } of requests) {
+    assert.ok(
+      requests.filter((other) => other.from <= from && from < other.to).length <= concurrent,
+      "children at work",
+    );
+  }
+  assert.ok(result.agents.every(({ agent_id }) => agent_id.split(".").length - 1 <= depth), "depth");
+  const running = new Set<string>();
+  for (const event of events) {
+    if (event.type !== "system") continue;
+    const id = String(event.task_id);
+    if (event.subtype === "task_started") {
+      assert.ok(!running.has(id), `${id} started twice`);
+      running.add(id);
+    }
+    if (event.subtype === "task_notification") assert.ok(running.delete(id), `${id} reported twice`);
+    assert.ok(running.size <= live || start.job.kind === "review", "unsettled children");
+  }
+  assert.deepEqual([...running], [], "nothing is left running");
+  assert.ok(result.agents.length - 1 <= spawns || start.job.kind === "review", "spawns");
+}
+
+export function checkPolicy({ start, result, performed }: Trace): void {
+  const typeOf = new Map(result.agents.map((row) => [row.agent_id, row.agent_type]));
+  const outcomeAt = new Map(performed.map(({ key, outcome }) => [key, outcome]));
+  for (const effect of performed) {
+    const { request, key } = effect;
+    if (request.kind !== "tool") continue;
+    const guard = outcomeAt.get(key.replace(/tool$/, "PreToolUse.1"));
+    assert.ok(
+      start.config.policy.hooks.length ? guard && "code" in guard && !guard.code && !guard.stdout : true,
+      `${key} ran past its guard`,
+    );
+    if (request.readOnly) continue;
+    assert.doesNotMatch(JSON.stringify(request.input), /secret/, "a deny rule holds");
+    assert.notEqual(start.job.kind, "review", "a reviewer changes nothing");
+    const lineage = agentOf(effect).split(".").map((_, i, steps) => typeOf.get(steps.slice(0, i + 1).join(".")));
+    assert.ok(request.mcp || !lineage.includes("guarded"), "disallowedTools binds descendants");
+  }
+}
+
+export function checkCleanUp({ start, events, performed, saved }: Trace): void {
+  const count = (id: string, kind: Request["kind"], isCounted: (effect: Performed) => boolean = () => true): number =>
+    performed.filter((effect) => agentOf(effect) === id && effect.request.kind === kind && isCounted(effect)).length;
+  for (const { id, status, inbox } of saved.filter(({ id }) => id !== "0")) {
+    const starts = events.filter((event) =>
+      event.type === "system" && event.subtype === "task_started" && event.task_id === id
+    ).length;
+    const stops = count(id, "hook", ({ key }) => key.includes("SubagentStop"));
+    assert.ok(!start.config.policy.hooks.length || stops >= starts, `${id} missed a SubagentStop`);
+    assert.ok(
+      count(id, "closeWorktree") >= count(id, "openWorktree", ({ outcome }) => "path" in outcome),
+      `${id} left its worktree open`,
+    );
+    assert.ok(count(id, "unmount") >= count(id, "mount"), `${id} left a server running`);
+    assert.ok(status !== "completed" || !inbox.length, `${id} completed with news unread`);
+  }
+}
+
+export function checkOutcome({ start, result, events, saved }: Trace): void {
+  const heard = events.flatMap((event) => event.type === "user" ? event.message.content : []).map((block) =>
+    isText(block) ? block.text : isToolResult(block) ? block.content : ""
+  );
+  const told = [...heard, ...saved.flatMap(({ inbox }) => inbox.filter(isText).map(({ text }) => text))];
+  for (const { id } of saved.filter(({ id }) => id !== "0" && start.job.kind === "prompt")) {
+    const settled = events.filter((event) =>
+      event.type === "system" && event.subtype === "task_notification" && event.task_id === id
+    ).length;
+    const reports = told.filter((text) =>
+      !text.startsWith("Running in the background") && text.includes(`agentId: ${id}\n`)
+    ).length;
+    assert.equal(reports, settled, `each result of ${id} is delivered once`);
+  }
+  assert.equal(result.is_error, result.exit_code > 1);
+  if (result.is_error) {
+    return assert.ok(result.errors?.[0] && !("structured_output" in result), "a failure says why, and has no verdict");
+  }
+  assert.deepEqual(saved[0]!.inbox, [], "the main agent read every report");
+  assert.ok(
+    !start.options.schema || typeof (result.structured_output as { approve?: unknown }).approve === "boolean",
+    "the answer fits",
+  );
+  for (const type of start.options.requireAgents) {
+    assert.ok(result.agents.some((row) => row.agent_type === type && row.status === "completed"));
+  }
+  if (start.job.kind !== "review") return;
+  const completed = result.agents.filter((row) => row.parent_id && row.status === "completed").length;
+  assert.equal(completed, start.job.parts.length * start.job.reviewers.length, "a verdict needs every reviewer");
+}

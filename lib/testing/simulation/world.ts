@@ -1,0 +1,123 @@
+import type { Arrival, Input, Outcome, Request, World } from "../../core/effects.ts";
+import type { HookOutcome } from "../../core/hooks/verdict.ts";
+import { scriptedOutcome } from "../../core/script.ts";
+import { Dice } from "./dice.ts";
+import { answer } from "./model.ts";
+import type { Scenario } from "./scenario.ts";
+
+/** One effect as the world saw it. */
+export interface Performed {
+  key: string;
+  request: Request;
+  outcome: Outcome;
+  from: number;
+  to: number;
+  /** It was under way when it was cancelled. */
+  wasCut: boolean;
+}
+
+/** A run that has only its distant time limit left to wait for is stuck. */
+const STUCK_AT_MS = 10 ** 9;
+
+/** A world on virtual time, in which each effect's duration and outcome come from the seed and its key. */
+export class SeededWorld implements World {
+  readonly performed: Performed[] = [];
+  private due: ({ at: number; input: Input } | Performed)[];
+
+  constructor(
+    private readonly scenario: Scenario,
+    private now = 0,
+    private readonly inspect?: (request: Request) => void,
+  ) {
+    this.due = scenario.inputs.filter(({ at }) => at > now || !now);
+  }
+
+  start(key: string, request: Request, signal?: AbortSignal): void {
+    const dice = new Dice(`${this.scenario.seed} ${key}`);
+    const wasAborted = !!signal?.aborted;
+    const { outcome, delayMs } = wasAborted
+      ? { outcome: { cancelled: true } as const, delayMs: 0 }
+      : this.plan(key, request, dice);
+    const effect: Performed = { key, request, outcome, from: this.now, to: this.now + delayMs, wasCut: false };
+    this.due.push(effect);
+    if (wasAborted) return;
+    this.performed.push(effect);
+    this.inspect?.(request);
+    signal?.addEventListener("abort", () => {
+      // An effect that was about to finish sometimes does.
+      if (!this.due.includes(effect) || (effect.to - this.now < 50 && dice.chance(0.5))) return;
+      Object.assign(effect, { outcome: { cancelled: true }, to: this.now, wasCut: true });
+    });
+  }
+
+  inject(input: Input): void {
+    this.due.push({ at: this.now, input });
+  }
+
+  next(): Promise<Arrival> {
+    const timeOf = (item: SeededWorld["due"][number]): number => "input" in item ? item.at : item.to;
+    const first = this.due.reduce((a, b) => timeOf(b) < timeOf(a) ? b : a);
+    this.due = this.due.filter((item) => item !== first);
+    this.now = Math.max(this.now, timeOf(first));
+    if (this.now >= STUCK_AT_MS) throw new Error("the run is deadlocked");
+    return Promise.resolve(
+      "input" in first
+        ? { at: this.now, input: first.input }
+        : { at: this.now, key: first.key, outcome: first.outcome },
+    );
+  }
+
+  private plan(key: string, request: Request, dice: Dice): { outcome: Outcome; delayMs: number } {
+    const { script } = this.scenario;
+    if (request.kind === "timer") return { outcome: {}, delayMs: Math.max(0, request.at - this.now) };
+    if (request.kind === "model" && script) return scriptedOutcome(script, request);
+    return {
+      outcome: this.outcomeOf(key, request, dice),
+      delayMs: script ? 0 : dice.pick(0, 1, 1, dice.between(0, 2500)),
+    };
+  }
+
+  private outcomeOf(key: string, request: Exclude<Request, { kind: "timer" }>, dice: Dice): Outcome {
+    const { faultRate } = this.scenario;
+    if (request.kind === "model") return answer(key, request, dice, faultRate);
+    if (request.kind === "hook") return dice.chance(faultRate) ? brokenHook(dice) : { code: 0, stdout: "", stderr: "" };
+    if (dice.chance(faultRate)) return { fault: "the disk is on fire" };
+    switch (request.kind) {
+      case "tool":
+        return { text: "output ".repeat(dice.pick(1, 1, 300)), isError: dice.chance(0.1) };
+      case "locate":
+        return { files: request.probes.map(({ path }) => [{ path, real: path }]) };
+      case "approval":
+        return { allowed: dice.chance(0.5) };
+      case "mount": {
+        const shout = { name: "mcp__kit__shout", description: "", inputSchema: {}, readOnly: false };
+        return { tools: request.servers.map((server) => ({ ...shout, mcp: { server, tool: "shout" } })), failed: [] };
+      }
+      case "openWorktree":
+        return {
+          path: `/work/.claude/worktrees/${request.name}`,
+          branch: request.name,
+          base: "abc",
+          mainRoot: "/work",
+        };
+      case "closeWorktree":
+        return { kept: dice.chance(0.5) };
+      case "countLines":
+        return { lines: request.files.map(() => 10) };
+      case "manual":
+        return { text: "The manual." };
+      case "unmount":
+        return {};
+    }
+  }
+}
+
+function brokenHook(dice: Dice): HookOutcome {
+  return dice.pick<HookOutcome>(
+    { timedOut: true },
+    { code: 127, stdout: "", stderr: "not found" },
+    { code: 2, stdout: "", stderr: "no" },
+    { code: 0, stdout: "{", stderr: "" },
+    { code: 0, stdout: '{"continue": false}', stderr: "" },
+  );
+}
