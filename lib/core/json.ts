@@ -2,6 +2,12 @@ import { parse, type ValueNode } from "npm:@humanwhocodes/momoa@3.3.15";
 import { BadInput, messageOf } from "./bad_input.ts";
 import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
 
+/** The line of a value, and of each value inside it. */
+interface Outline {
+  line: number;
+  children: Map<string, Outline>;
+}
+
 /** Parses strict JSON. A key given twice is refused, because the first value, perhaps a deny list, would be lost. */
 export function parseJson(text: string, path: string): Document {
   let root: ValueNode;
@@ -21,32 +27,30 @@ export function parseJson(text: string, path: string): Document {
     throw new BadInput(`${path}:1: not valid JSON: ${messageOf(error)}`);
   }
   if (isTooDeep(value)) throw tooDeep(path);
-  refuseRepeatedKeys(root, path);
-  return { path, value, lineOf: (at) => lineOf(root, at) };
+  const outline = outlineOf(root, path);
+  return { path, value, lineOf: (at) => lineOf(outline, at) };
 }
 
 function tooDeep(path: string): BadInput {
   return new BadInput(`${path}:1: nested more than ${MAX_NESTING} levels deep`);
 }
 
-function childrenOf(node: ValueNode): [string | number, ValueNode][] {
-  if (node.type === "Array") return node.elements.map(({ value }, index) => [index, value]);
+function childrenOf(node: ValueNode): [string, ValueNode][] {
+  if (node.type === "Array") return node.elements.map(({ value }, index) => [String(index), value]);
   if (node.type !== "Object") return [];
   return node.members.map(({ name, value }) => [name.type === "String" ? name.value : name.name, value]);
 }
 
-function refuseRepeatedKeys(node: ValueNode, path: string): void {
-  const seen = new Set<string | number>();
+function outlineOf(node: ValueNode, path: string): Outline {
+  const children = new Map<string, Outline>();
   for (const [key, child] of childrenOf(node)) {
-    if (seen.has(key)) throw new BadInput(`${path}:${child.loc.start.line}: "${key}" is given twice; join the two`);
-    seen.add(key);
-    refuseRepeatedKeys(child, path);
+    if (children.has(key)) throw new BadInput(`${path}:${child.loc.start.line}: "${key}" is given twice; join the two`);
+    children.set(key, outlineOf(child, path));
   }
+  return { line: node.loc.start.line, children };
 }
 
-function lineOf(node: ValueNode, [key, ...rest]: KeyPath): number {
-  const child = node.type === "Array"
-    ? node.elements[Number(key)]?.value
-    : childrenOf(node).find(([name]) => name === key)?.[1];
-  return child ? lineOf(child, rest) : node.loc.start.line;
+function lineOf({ line, children }: Outline, [key, ...rest]: KeyPath): number {
+  const child = key === undefined ? undefined : children.get(String(key));
+  return child ? lineOf(child, rest) : line;
 }

@@ -33,6 +33,11 @@ const KEYWORD_CHECKS: [keyword: RegExp, wanted: string, fits: (value: unknown) =
     (value) => isFilled([value].flat(), (type) => TYPES.includes(type as string)),
   ],
   [/^m(in|ax)(Length|Items|Properties|Contains)$/, "a whole number", (n) => Number.isInteger(n) && (n as number) >= 0],
+  [
+    /^(m(in|ax)imum|exclusiveM(in|ax)imum|required|properties|additionalProperties|items|pattern)$/,
+    "given a value",
+    (value) => value !== null,
+  ],
   [/^multipleOf$/, "above 0", (n) => (n as number) > 0],
   [/^(allOf|anyOf|oneOf|prefixItems)$/, "a list of schemas", (value) => isFilled(value, () => true)],
 ];

@@ -15,7 +15,7 @@ Deno.test("an unusable schema is found before any value is", () => {
   const schemas = [
     ...[[], "x", null, { type: "strnig" }, { type: [] }, { required: "a" }, { properties: { a: "string" } }],
     ...[{ minimum: "1" }, { minLength: -1 }, { maxItems: 1.5 }, { multipleOf: 0 }, { pattern: "(" }, { anyOf: [] }],
-    ...[{ prefixItems: {} }, { $schema: "http://json-schema.org/draft-04/schema#" }],
+    ...[{ prefixItems: {} }, { minimum: null }, { $schema: "http://json-schema.org/draft-04/schema#" }],
     ...["#", "#/nope", "other.json", "https://example.invalid/s"].map(($ref) => ({ $ref })),
     ...[{ items: { $dynamicRef: "https://example.invalid/s#a" } }, { properties: { a: { $ref: "#/properties/a" } } }],
   ];

@@ -9,7 +9,7 @@ export function tryYaml(text: string): YamlResult {
   const tooDeep = { error: `nested more than ${MAX_NESTING} levels deep`, line: 1 };
   const lineCounter = new LineCounter();
   try {
-    const document = parseDocument(text, {
+    const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
       lineCounter,
       stringKeys: true,
       uniqueKeys: false,

@@ -4,6 +4,7 @@ import { parseYaml } from "./yaml.ts";
 Deno.test("keys stay as typed, and values know their lines", () => {
   const { value, lineOf } = parseYaml("0.10:\n  - a\n  - b\n", "f");
   assert.deepEqual([value, lineOf(["0.10", 1]), lineOf(["x"])], [{ "0.10": ["a", "b"] }, 3, 1]);
+  assert.deepEqual(parseYaml("a: 1\rb: 2\r\n", "f").value, { a: 1, b: 2 });
 });
 
 Deno.test("bad, repeated, endless or exploding YAML is refused", () => {

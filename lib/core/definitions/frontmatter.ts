@@ -40,8 +40,8 @@ const FENCE = /^(\s*)-{3,}\s*$/;
 const KEY = /^(\s*)(["']?)([A-Za-z_][\w.-]{0,63}(?: [A-Za-z]+)?)\2\s*:(.*)$/s;
 const KEY_WITHOUT_COLON = /^([\w-]{1,64}) ?[=：]/;
 const MOST_KEYS = 1000;
-/** The YAML library takes seconds over a megabyte. */
-const LONGEST_YAML = 65_536;
+/** How much of one file is read as YAML: the library takes seconds over a megabyte. */
+const MOST_YAML = 131_072;
 const PROSE_FIELDS = ["description", "initialPrompt"];
 const RESTRICTIONS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"];
 const SPEAKERS = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
@@ -106,12 +106,20 @@ function dedent(lines: string[]): string[] {
   return lines.map((line) => line.slice(Math.min(indent, indentOf(line))));
 }
 
-function readYaml(lines: string[]): YamlResult {
-  const text = lines.join("\n");
-  return text.length > LONGEST_YAML ? { error: `it is over ${LONGEST_YAML} characters long`, line: 1 } : tryYaml(text);
+type ReadYaml = (lines: string[]) => YamlResult;
+
+function yamlReader(): ReadYaml {
+  let room = MOST_YAML;
+  return (lines) => {
+    const text = lines.join("\n");
+    if (text.length > room) return { error: `the frontmatter holds over ${MOST_YAML} characters of it`, line: 1 };
+    room -= text.length;
+    return tryYaml(text);
+  };
 }
 
 function entriesOf(lines: string[], firstLine: number): Entry[] {
+  const readYaml = yamlReader();
   let parsed: YamlResult | undefined;
   const whole = (): unknown => "value" in (parsed ??= readYaml(lines)) ? parsed.value : undefined;
   if (lines.find((line) => line.trim())?.startsWith("{")) {
@@ -129,7 +137,7 @@ function entriesOf(lines: string[], firstLine: number): Entry[] {
     return [{ key: "", line: chunks[MOST_KEYS]!.line, error: `there are more than ${MOST_KEYS} keys`, fatal: true }];
   }
   return chunks.map((chunk) => {
-    const entry = entryOf(chunk);
+    const entry = entryOf(chunk, readYaml);
     // An alias can only be read together with its anchor.
     const joint = entry.error ? whole() : undefined;
     return isFields(joint) && chunk.key in joint
@@ -185,7 +193,7 @@ function startsEntry(key: string, indent: number, inline: string, open: Chunk | 
   return !open.hasRunOn && !(isPlain && inline.trim() && SPEAKERS.test(key));
 }
 
-function entryOf(chunk: Chunk): Entry {
+function entryOf(chunk: Chunk, readYaml: ReadYaml): Entry {
   const { key, line, inline, more } = chunk;
   if (!key) {
     const field = restrictionWithoutColon(inline);

@@ -230,6 +230,7 @@ Deno.test("a megabyte of hostile text takes no time to speak of", () => {
     ...[many("<example>"), `D\n${many(" a\nUser: b\n")}`, `D\n${many(" a\n").slice(0, 3e5)}${"User: b\n".repeat(5e4)}`]
       .map((text) => file(`description: ${text}`)),
     file(`model: "${"a".repeat(5e5)}\n${" k: v\n".repeat(8e4)}`),
+    file(many(`hooks: ${"[".repeat(60_000)}\n`)),
     file("description: D") + many("<!--   "),
   ];
   for (const [i, text] of texts.entries()) {

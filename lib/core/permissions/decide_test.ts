@@ -70,6 +70,7 @@ Deno.test("a path rule that denies matches at any depth, and through symlinks", 
   for (const rule of ["Read(./.env)", "Read(.env)"]) {
     check({ deny: [rule] }, [[read(".env"), "deny"], [read("y/.env"), "deny"], [read(".env.example"), "allow"]]);
   }
+  check({ deny: ["Read(.env)"] }, [[read("a/".repeat(20_000)), "deny"]]);
   check({ deny: ["Read(*.{pem,key})"] }, [[read("a/b.key"), "deny"], [read("b.pem"), "deny"], [read("b"), "allow"]]);
   check({ deny: ["Read(~/.ssh/**)"], allow: ["Read"] }, [[read("/home/user/.ssh/id"), "deny"], [read("~/a"), "allow"]]);
 });

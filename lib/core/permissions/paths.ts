@@ -72,6 +72,7 @@ export function mayCoverBelow(patterns: readonly PathPattern[], folder: string):
   });
 }
 
+const LONGEST_PATH = 4096;
 const compiled = new Map<string, Ignore>();
 
 /** Whether one of `patterns` covers the absolute `path`, or a folder above it. */
@@ -79,6 +80,8 @@ export function covers(patterns: readonly PathPattern[], path: string): boolean 
   return patterns.some(({ base, glob, forbids, except }) => {
     const rest = within(base, path);
     if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;
+    // No file has such a name, and the matcher would run out of stack on it.
+    if (rest.length > LONGEST_PATH) return forbids;
     const key = `${forbids}${glob}`;
     if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add([glob]));
     return compiled.get(key)!.ignores(rest);

@@ -1,7 +1,7 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
 import { type Command, type Shell, unwrap, type Word } from "./shell.ts";
-import { commandStarts, innerCommands, mayTakeValue } from "./wrappers.ts";
+import { commandStarts, innerCommands, mayTakeValue, MOST_STARTS } from "./wrappers.ts";
 
 /** The `cd` arguments that lead to each directory in which the next command might run. */
 type Trails = string[][];
@@ -9,7 +9,6 @@ type Trails = string[][];
 const MAX_LENGTH = 200_000;
 const MAX_DEPTH = 8;
 const MAX_TRAILS = 16;
-const MAX_STARTS = 32;
 const SHELLS = /^(ba|da|z|k|a)?sh$/;
 const DEVICES = /^\/dev\/(null|stdout|stderr|stdin)$/;
 
@@ -96,7 +95,7 @@ class Walker {
     const starts = commandStarts(words);
     const mayBeValue = (i: number): boolean => mayTakeValue(words[i - 1]) && i + 1 < words.length;
     if (starts.some((i) => !namesProgram(words[i]!) && !mayBeValue(i))) this.shell.hidden = true;
-    if (starts.length > MAX_STARTS) {
+    if (starts.length > MOST_STARTS) {
       this.shell.hidden = true;
       return trails;
     }

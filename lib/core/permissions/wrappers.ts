@@ -8,6 +8,8 @@ const WRAPPERS = new Map([
   ..."su timeout chroot flock".split(" ").map((name) => [name, 1] as const),
 ]);
 const MOST_WORDS = 1000;
+/** The search ends once it has found more starts than this. */
+export const MOST_STARTS = 32;
 
 /** Whether the word after this one could be its value. */
 export function mayTakeValue(word: Word | undefined): boolean {
@@ -22,6 +24,7 @@ export function commandStarts(words: readonly Word[]): number[] {
     let operands = WRAPPERS.get(program);
     if (program === "command" && /^-[vV]$/.test(words[start + 1]?.value ?? "")) continue;
     for (let i = start + 1; i < words.length && (program === "find" || operands !== undefined); i++) {
+      if (starts.size > MOST_STARTS) return [...starts];
       const { value } = words[i]!;
       if (operands === undefined) {
         if (/^-(exec|ok)(dir)?$/.test(words[i - 1]!.value)) starts.add(i);
