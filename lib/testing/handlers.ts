@@ -1,4 +1,7 @@
-import { getResponse, http, HttpResponse, type RequestHandler } from "npm:msw@3.0.13";
+// msw's root module opens a channel that would keep a program from ever ending.
+import type { RequestHandler } from "npm:msw@3.0.13";
+import { http, HttpResponse } from "npm:msw@3.0.13/http";
+import { getResponse } from "npm:msw@3.0.13/utils/get-response";
 import type { Fields } from "../core/data.ts";
 import type { ModelRequest, Reply } from "../core/effects.ts";
 import { isText, isToolUse, type Message } from "../core/messages.ts";
