@@ -24,7 +24,12 @@ const PAGES = {
   differences,
 };
 
+/** The padding that lines tables up would cost a third of the tokens. */
+function unpadded(page: string): string {
+  return page.replace(/^\|.*/gm, (row) => row.replace(/ {2,}/g, " ").replace(/-{4,}/g, "---"));
+}
+
 /** The pages that `deputy-guide` answers from. */
 export const MANUAL: string = Object.entries(PAGES).map(([name, text]) =>
-  `<page path="docs/${name}.md">\n${text}</page>`
+  `<page path="docs/${name}.md">\n${unpadded(text)}</page>`
 ).join("\n");

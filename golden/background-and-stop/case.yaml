@@ -1,0 +1,1 @@
+args: [-p, Start two and stop one., --tools, "Agent,TaskStop,ListAgents"]

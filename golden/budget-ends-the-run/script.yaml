@@ -1,0 +1,3 @@
+# Scripted model turns.
+main:
+  - tools: [Agent: { prompt: Think hard., model: fable }]

@@ -1,0 +1,5 @@
+# Scripted model turns.
+main:
+  - tools: [Agent: { subagent_type: scout, prompt: The first? }]
+  - Asked.
+scout: [First answer.]

@@ -1,0 +1,2 @@
+# Scripted model turns.
+scout: [Second answer.]

@@ -1,0 +1,1 @@
+args: [-p, Is the discount right?, --json-schema, verdict.json, --require-agent, auditor]

@@ -1,0 +1,1 @@
+args: [-p, Use both., --tools, "Agent,SendMessage"]

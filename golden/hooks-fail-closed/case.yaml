@@ -1,0 +1,1 @@
+args: [-p, Write both files., --permission-mode, acceptEdits, --tools, "Agent,Write"]

@@ -1,0 +1,1 @@
+args: [-p, Approve?, --json-schema, '{"type": "object"}', --tools, ""]

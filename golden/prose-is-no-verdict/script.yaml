@@ -1,0 +1,2 @@
+# Scripted model turns.
+main: [Looks fine., Still fine., Approved., Really., Yes.]

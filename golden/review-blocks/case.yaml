@@ -1,0 +1,1 @@
+args: [review, --base, main, --reviewers, "diff-reviewer,writer"]

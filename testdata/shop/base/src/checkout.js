@@ -1,0 +1,5 @@
+import { total } from "./cart.js";
+
+export function checkout(request, charge) {
+  return charge(total(request.items));
+}
