@@ -12,9 +12,19 @@ export function isWrapped(schema: JsonSchema): boolean {
 
 /** The `input_schema` of `StructuredOutput` for a user's schema. */
 export function wireSchema(schema: JsonSchema): Fields {
-  if (!isWrapped(schema)) return schema as Fields;
+  if (!isWrapped(schema)) return toolSchema(schema as Fields);
   const value = isFields(schema) && schema.$id === undefined ? moveRefs(withoutDraft(schema)) : schema;
   return { type: "object", properties: { value }, required: ["value"], additionalProperties: false };
+}
+
+/**
+ * An object schema as the API takes it. `oneOf`, `anyOf` or `allOf` at the top would fail the whole request, so the
+ * model reads them in the description. Local validation still applies them.
+ */
+export function toolSchema({ oneOf, anyOf, allOf, ...rest }: Fields): Fields {
+  if (!oneOf && !anyOf && !allOf) return { ...rest, type: "object" };
+  const description = [rest.description, JSON.stringify({ oneOf, anyOf, allOf })].filter(Boolean).join("\n");
+  return { ...rest, type: "object", description };
 }
 
 function withoutDraft({ $schema: _, ...rest }: Fields): Fields {

@@ -1,7 +1,7 @@
 import { type Fields, lookUp } from "../core/data.ts";
 import { type Definition, placeOf } from "../core/definitions/definition.ts";
 import type { ToolOutcome } from "../core/effects.ts";
-import { wireSchema } from "../core/output.ts";
+import { toolSchema, wireSchema } from "../core/output.ts";
 import { ruleText } from "../core/permissions/rule.ts";
 import type { ServerRef } from "../core/settings/mcp.ts";
 import { systemPrompt } from "../core/system_prompt.ts";
@@ -122,7 +122,7 @@ function listTools(run: Run, agent: Agent): WireTool[] {
     if (Object.hasOwn(SERVER_TOOLS, name)) return serverTool(name, config, { allow: only, deny: denied }) ?? [];
     const external = externalTool(run, agent, name);
     if (external) {
-      return { name, description: external.description, input_schema: { ...external.inputSchema, type: "object" } };
+      return { name, description: external.description, input_schema: toolSchema(external.inputSchema) };
     }
     const spec = lookUp(run.start.wording.tools, name)!;
     const description = name === "ToolSearch" && deferred.length
