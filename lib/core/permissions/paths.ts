@@ -51,7 +51,10 @@ function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boo
     const anchor = rule.anchor ?? places.session;
     const inRoot = places.workspace === places.session ? undefined : within(places.root, anchor);
     const own = inRoot === undefined ? anchor : resolve(places.workspace, inRoot);
-    return [...new Set(forbids ? [own, anchor, places.workspace, "/"] : [own])].map((base) => at(base, specifier));
+    if (!forbids) return [at(own, specifier)];
+    // It may be meant as an absolute path, but `Edit(/app/**)` is not about all of a checkout in /app.
+    const absolute = covers([at("/", specifier)], `${places.root}/\0`) ? [] : ["/"];
+    return [...new Set([own, anchor, places.workspace, ...absolute])].map((base) => at(base, specifier));
   }
   const glob = specifier.replace(/^\.\//, "");
   if (!forbids) return [at(places.workspace, /^[^/]*\*[^/]*$/.test(specifier) ? `**/${glob}` : `/${glob}`)];

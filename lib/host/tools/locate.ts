@@ -9,7 +9,11 @@ const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
 /** The files that a path names, as the system would find them. Throws rather than guess. */
 export function locate({ path, glob }: Probe): Located[] {
-  return [path, ...glob ? expand(path) : []].map((one) => ({ path: one, real: resolveLinks(one) }));
+  return [path, ...glob ? expand(path) : []].map((one) => ({
+    path: one,
+    real: resolveLinks(one),
+    ...statOf(one)?.isFile && { isFile: true },
+  }));
 }
 
 /** Follows links step by step, so that it also works for a file that does not exist yet and for `link/..`. */

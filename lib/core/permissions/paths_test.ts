@@ -1,0 +1,8 @@
+import assert from "node:assert/strict";
+import { decidePermission } from "./standalone.ts";
+
+Deno.test("a deny rule with one slash is also read as absolute, unless that would be the whole checkout", () => {
+  const context = { workspace: "/app", allow: ["Read"], deny: ["Read(/app/**)", "Read(/etc/**)"] };
+  const read = (file_path) => decidePermission({ tool: "Read", input: { file_path } }, context).behavior;
+  assert.deepEqual(["/app/app/a", "/etc/passwd", "/app/lib/a"].map(read), ["deny", "deny", "allow"]);
+});
