@@ -1,8 +1,20 @@
 import { processIo } from "./lib/cli/io.ts";
 import { main } from "./lib/cli/program.ts";
+import { loggable } from "./lib/cli/text.ts";
 
 // No stack is ever shown, and each look for a file that is not there would pay for one.
 Error.stackTraceLimit = 0;
 
+// Left to the runtime, a library's stray error would end the process with the code of a blocked review, no result and
+// no clean-up. Whatever depended on it still fails in the ordinary way.
+const io = processIo();
+for (const type of ["error", "unhandledrejection"]) {
+  addEventListener(type, (event) => {
+    event.preventDefault();
+    const cause = (event as PromiseRejectionEvent).reason ?? (event as ErrorEvent).error;
+    io.err(`deputy: warning: internal error: ${loggable(String(cause))}\n`);
+  });
+}
+
 // A read of an idle stdin may still be pending, so the process does not end by itself.
-Deno.exit(await main(Deno.args, processIo()));
+Deno.exit(await main(Deno.args, io));
