@@ -24,8 +24,8 @@ const NETWORK_VARIABLE = /proxy$|^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|DENO_
 const PROPERTY_TEST = `import { resolveDispatch } from "../deputy/mod.ts";
 import { arbitraries, fc } from "../deputy/lib/testing/mod.ts";
 
-Deno.test("a plugin's agent answers only to a scoped id", () => {
-  fc.assert(fc.property(arbitraries.requestedType, arbitraries.definitions, (type, definitions) => {
+Deno.test("a plugin's agent answers only to a scoped id", async () => {
+  await fc.assert(fc.property(arbitraries.requestedType, arbitraries.definitions, (type, definitions) => {
     fc.pre(resolveDispatch(type, definitions).kind === "plugin");
     return type!.includes(":");
   }), { seed: 1 });

@@ -64,6 +64,7 @@ const PHRASES = {
 
   // Tool calls
   noSuchTool: "No such tool: {tool}. You have: {tools}.",
+  noTools: "none",
   toolDeferred: "{tool} is deferred. Load it first with ToolSearch, query select:{tool}.",
   badInput: "Invalid input for {tool}: {problems}",
   inputNotObject: "it must be an object",
@@ -134,6 +135,7 @@ const PHRASES = {
     "Running in the background. Its report will arrive as a message; end your turn to wait for it.\nagentId: {id}",
   wake: "<task-notification>\nSubagent {type} has finished.\n{report}\n</task-notification>",
   message: '<agent-message from="{from}">\n{text}\n</agent-message>',
+  agentName: "agent {id}",
   operator: "the operator",
   messageQueued: "Agent {id} is running, and will read this before its next turn.",
   noSuchAgent: "No subagent of yours has the id {id}.",

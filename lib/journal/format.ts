@@ -22,8 +22,18 @@ export interface Journal {
 
 const SHAPES: Record<string, Record<string, string>> = {
   header: {
-    ...{ sessionId: "string", run: "number", startedAt: "number", root: "string", cwd: "string", folder: "string" },
-    ...{ job: "object", options: "object", sources: "object", config: "object", wording: "object", earlier: "object" },
+    sessionId: "string",
+    run: "number",
+    startedAt: "number",
+    root: "string",
+    cwd: "string",
+    folder: "string",
+    job: "object",
+    options: "object",
+    sources: "object",
+    config: "object",
+    wording: "object",
+    earlier: "object",
   },
   ask: { key: "string", request: "object" },
   got: { key: "string", at: "number", outcome: "object" },

@@ -38,7 +38,9 @@ export async function resumeRun(known: Journal, overrides: Partial<Sources>, aro
     const script = await scriptOrKeys(sources, preflight(start), loaded, around);
     pointTo(path, folder, start.run);
     return await runLive({
-      ...{ start, loaded, folder },
+      start,
+      loaded,
+      folder,
       openJournal: () => reopenJournal(path, isWhole),
       catchUp: (gate, session) => replayerFor(path, gate, session).feed(journal.lines),
     }, { ...around, script });

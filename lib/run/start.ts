@@ -58,8 +58,21 @@ export async function startRun(request: RunRequest, around: Surroundings): Promi
     const run = (previous?.journal.start.run ?? 0) + 1;
     const cwd = job.kind === "review" ? loaded.root : sources.cwd;
     const header = encodeHeader({
-      ...{ version: VERSION, sessionId, run, startedAt: Date.now(), folder, root: loaded.root, cwd, home: loaded.home },
-      ...{ scripted: !!script, options, sources: masked(sources), job, config, wording: WORDING, earlier },
+      version: VERSION,
+      sessionId,
+      run,
+      startedAt: Date.now(),
+      folder,
+      root: loaded.root,
+      cwd,
+      home: loaded.home,
+      scripted: !!script,
+      options,
+      sources: masked(sources),
+      job,
+      config,
+      wording: WORDING,
+      earlier,
     });
     // The session gets exactly what a replay will read.
     const start = JSON.parse(header) as Start;

@@ -20,7 +20,7 @@ function find(run: Run, caller: Caller, id: string): Agent | undefined {
 }
 
 function nameOf(run: Run, caller: Caller): string {
-  return caller === "operator" ? run.say("operator") : `agent ${caller.id}`;
+  return caller === "operator" ? run.say("operator") : run.say("agentName", { id: caller.id });
 }
 
 export function envelope(run: Run, caller: Caller, message: string): string {

@@ -10,7 +10,14 @@ export function saveAgents(run: Run): SavedAgent[] {
     const { id, profile, tools, ownTools, system, inbox, spawned, worktree, activation } = agent;
     const releaseAt = activation ? (agent.isEphemeral ? 0 : Infinity) : agent.releaseAt;
     return {
-      ...{ id, profile, tools, ownTools, system, inbox, spawned, worktree },
+      id,
+      profile,
+      tools,
+      ownTools,
+      system,
+      inbox,
+      spawned,
+      worktree,
       history: withCallsClosed(agent.history, run.say("mayHaveHappened")),
       status: activation ? "stopped" : agent.status,
       idleLeftMs: releaseAt === Infinity ? undefined : Math.max(0, releaseAt - run.gate.now()),

@@ -92,7 +92,7 @@ function responseOf(tool: string, { text }: ToolOutcome): Fields {
 async function check(run: Run, agent: Agent, tool: string, given: unknown): Promise<Call | ToolOutcome> {
   const { say } = run;
   const tools = availableTools(run, agent).filter((name) => !Object.hasOwn(SERVER_TOOLS, name));
-  if (!tools.includes(tool)) return failed(say("noSuchTool", { tool, tools: tools.join(", ") || "none" }));
+  if (!tools.includes(tool)) return failed(say("noSuchTool", { tool, tools: tools.join(", ") || say("noTools") }));
   if (agent.tools.deferred.includes(tool)) return failed(say("toolDeferred", { tool }));
 
   const external = externalTool(run, agent, tool);

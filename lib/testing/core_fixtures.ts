@@ -20,7 +20,11 @@ export function definitionOf(name: string, fields = "", body = "BODY"): Definiti
 export function configOf(settings: unknown = {}, definitions: Definition[] = [], env: Env = {}): Config {
   return {
     ...mergeLayers([layerOf(settings)], env).config,
-    ...{ definitions: [...BUNDLED, ...definitions], skills: [], instructions: "", memories: {}, mcpServers: [] },
+    definitions: [...BUNDLED, ...definitions],
+    skills: [],
+    instructions: "",
+    memories: {},
+    mcpServers: [],
     embedded: { tools: [], canAsk: false },
   };
 }

@@ -104,7 +104,10 @@ export class Workbench implements Disposable {
   async cli(args: string[], { cwd = ".", stdin = "" } = {}): Promise<Ran> {
     const ran = { code: 0, stdout: "", stderr: "" };
     ran.code = await main(args, {
-      ...{ env: this.env, cwd: this.path(cwd), isProcess: false, readStdin: () => Promise.resolve(stdin) },
+      env: this.env,
+      cwd: this.path(cwd),
+      isProcess: false,
+      readStdin: () => Promise.resolve(stdin),
       out: (text) => void (ran.stdout += text),
       err: (text) => void (ran.stderr += text),
     });

@@ -153,7 +153,11 @@ function chunksOf(lines: string[], firstLine: number): Chunk[] {
     const [open, indent] = [chunks.at(-1), indentOf(line)];
     const start = (key: string, inline: string): number =>
       chunks.push({
-        ...{ key, line: firstLine + i, indent, inline, more: [] },
+        key,
+        line: firstLine + i,
+        indent,
+        inline,
+        more: [],
         isFinished: /^[^|>{[&#"']|^(".*"|'.*'|\[.*\])$/.test(inline),
         hasRunOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
       });

@@ -32,7 +32,13 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
       return rule;
     });
   const scope: Scope = {
-    ...{ mode, workspace, session: workspace, root: workspace, shellDir: workspace, home, say: speaker() },
+    mode,
+    workspace,
+    session: workspace,
+    root: workspace,
+    shellDir: workspace,
+    home,
+    say: speaker(),
     ...{
       allow: rules("allow"),
       ask: rules("ask"),

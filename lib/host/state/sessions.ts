@@ -80,8 +80,9 @@ export function claimSession(sessionId: string, env: Env): Claim {
 
 /** Removes the sessions that have not been used for 30 days, as far as it can. */
 export function pruneSessions(env: Env): void {
+  const sessions = folderOf("", env);
   try {
-    for (const folder of namesIn(folderOf("", env)).filter(isSessionId).map((id) => folderOf(id, env))) {
+    for (const folder of namesIn(sessions).filter(isSessionId).map((id) => `${sessions}/${id}`)) {
       if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);
     }
   } catch {
