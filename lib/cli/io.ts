@@ -1,6 +1,6 @@
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import type { Env } from "../core/settings/merge.ts";
-import { causeOf } from "../host/files.ts";
+import { causeOf, writeAll } from "../host/files.ts";
 
 /** A command's view of its process. `deputy test` gives each case one of its own. */
 export interface Io {
@@ -18,32 +18,48 @@ export interface Io {
 
 const MOST_STDIN_BYTES = 256 * 2 ** 20;
 const RETRY_MS = 10;
+const O_NONBLOCK = 0o4000;
+
+type Writable = Parameters<typeof writeAll>[0];
 
 export function processIo(): Io {
-  const writer = (stream: { writeSync(bytes: Uint8Array): number }, onFault?: (cause: string) => void) => {
-    let isBroken = false;
-    return (text: string): void => {
-      for (let bytes = new TextEncoder().encode(text); bytes.length && !isBroken;) {
-        try {
-          bytes = bytes.subarray(stream.writeSync(bytes));
-        } catch (error) {
-          // A parent may hand over a pipe that does not block.
-          if ((error as Error).name === "WouldBlock") continue;
-          isBroken = true;
-          if (!(error instanceof Deno.errors.BrokenPipe)) onFault?.(causeOf(error));
-        }
-      }
-    };
-  };
   const io: Io = {
     env: Deno.env.toObject(),
     cwd: Deno.cwd(),
-    out: writer(Deno.stdout, (cause) => io.fault = cause),
-    err: writer(Deno.stderr),
+    out: writer(1, (cause) => io.fault = cause),
+    err: writer(2),
     readStdin,
     isProcess: true,
   };
   return io;
+}
+
+/** Writes until the first failure, and drops the rest. */
+function writer(descriptor: 1 | 2, onFault?: (cause: string) => void): (text: string) => void {
+  let stream: Writable | undefined;
+  let isBroken = false;
+  return (text) => {
+    try {
+      if (!isBroken) writeAll(stream ??= blockingStream(descriptor), text);
+    } catch (error) {
+      isBroken = true;
+      if (!(error instanceof Deno.errors.BrokenPipe)) onFault?.(causeOf(error));
+    }
+  };
+}
+
+/**
+ * A parent may hand over a pipe that does not block. When that is full, the runtime does not say how much of a write
+ * went through, so none can be retried. Linux can open the same pipe afresh, and then it blocks.
+ */
+function blockingStream(descriptor: 1 | 2): Writable {
+  try {
+    const [, flags = "0"] = /^flags:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/self/fdinfo/${descriptor}`)) ?? [];
+    if (parseInt(flags, 8) & O_NONBLOCK) return Deno.openSync(`/proc/self/fd/${descriptor}`, { append: true });
+  } catch {
+    // It is a socket, or this is not Linux. A write that would block is then a fault.
+  }
+  return descriptor === 1 ? Deno.stdout : Deno.stderr;
 }
 
 async function readStdin(patienceMs?: number): Promise<string> {

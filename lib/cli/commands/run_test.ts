@@ -138,6 +138,15 @@ Deno.test("process: a reader that leaves changes nothing, and a full disk is a f
   assert.match(bench.sh(`${words} 2>&1 > /dev/full || echo "exit $?"`), /stdout could not be written.*\nexit 3\n$/);
 });
 
+Deno.test("process: a full pipe that does not block gets each byte once", { ignore: Deno.build.os !== "linux" }, () => {
+  using bench = new Workbench();
+  const answer = "line\n".repeat(40_000) + "end";
+  const words = [...bench.argv, "-p", "hi", ...bench.script({ main: [answer] })].map((word) => `'${word}'`).join(" ");
+  // dd leaves the flag on the pipe, and reads it so slowly that it fills.
+  const got = bench.sh(`{ dd oflag=nonblock count=0; ${words}; } | dd bs=1 count=300000`);
+  assert.ok(got === `${answer}\n`, `${got.length} bytes`);
+});
+
 Deno.test("process: a signal ends the run with one result", async () => {
   for (const [signal, code] of [["SIGINT", 130], ["SIGTERM", 143]]) {
     using bench = new Workbench();
