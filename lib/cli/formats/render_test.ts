@@ -94,7 +94,7 @@ Deno.test("a gate that failed with no finding shows as failed in every format", 
   assert.match(render("sarif", { errors: ["WHY"] }), /"executionSuccessful": false/);
 });
 
-Deno.test("no text makes a control character, a CI command or a tag in any format", () => {
+Deno.test("no text makes a control character, a CI command or a tag in any format", async () => {
   const pieces = [
     "\n",
     "\r",
@@ -114,7 +114,7 @@ Deno.test("no text makes a control character, a CI command or a tag in any forma
     '"',
   ];
   const hostile = fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(""));
-  fc.assert(
+  await fc.assert(
     fc.property(hostile, fc.constantFrom(...FORMATS.filter((format) => format !== "json")), (text, format) => {
       const output = render(format, {
         remarks: [remark({ file: text, message: text })],

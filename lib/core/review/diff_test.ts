@@ -74,7 +74,7 @@ Deno.test("what would go unreviewed is refused, with its line", () => {
   ) assert.throws(() => parseDiff(text, "p"), { name: "BadInput", message });
 });
 
-Deno.test("a damaged patch is refused, or all of its hunks are kept", () => {
+Deno.test("a damaged patch is refused, or all of its hunks are kept", async () => {
   const whole =
     `diff --git a/y b/y\nindex 1..2\n--- a/y\n+++ b/y\n@@ -1,2 +1,2 @@\n c\n-d\n+e\n\\ No newline\n${PLAIN}`;
   const lines = whole.split("\n");
@@ -83,7 +83,7 @@ Deno.test("a damaged patch is refused, or all of its hunks are kept", () => {
     maxLength: 4,
   });
   let accepted = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(edits, (edits) => {
       const damaged = edits.reduce((all, [at, count, added]) => all.toSpliced(at, count, ...added), lines);
       try {

@@ -66,13 +66,13 @@ Deno.test("the events of a verbose shard stand for its result", () => {
   assert.deepEqual(withThird(events), withThird(shard(3)));
 });
 
-Deno.test("the order of the files makes no difference", () => {
+Deno.test("the order of the files makes no difference", async () => {
   const shards = [
     shard(1, { findings: [finding("minor")], rejected_by: ["b"] }, { is_error: true, errors: ["x"] }),
     shard(2, { findings: [finding("critical")], reviewers: ["b", "a"] }, { is_error: true, errors: ["y"] }),
     shard(3, { rejected_by: ["a"] }),
   ];
-  fc.assert(
+  await fc.assert(
     fc.property(fc.shuffledSubarray(shards), (some) => {
       assert.deepEqual(mergeShards(some, []), mergeShards(shards.filter((one) => some.includes(one)), []));
     }),

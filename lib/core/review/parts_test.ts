@@ -26,11 +26,11 @@ function placedLines(patches) {
   return placed;
 }
 
-Deno.test("every line is in exactly one part, under its own number, and no part is above the limit", () => {
+Deno.test("every line is in exactly one part, under its own number, and no part is above the limit", async () => {
   const text = fc.tuple(fc.constantFrom("x", "é", "😀", "-- ", "@@ "), fc.oneof(fc.nat(10), fc.nat(600)));
   const line = fc.tuple(fc.constantFrom(" ", "+", "-"), text).map(([sign, [unit, count]]) => sign + unit.repeat(count));
   const files = fc.array(fc.array(fc.array(line, { minLength: 1, maxLength: 12 }), { maxLength: 3 }), { maxLength: 4 });
-  fc.assert(
+  await fc.assert(
     fc.property(files, fc.integer({ min: 200, max: 3000 }), (files, limit) => {
       const patch = files.map((hunks, i) => patchOf(`f${i}`, hunks)).join("");
       const parts = splitIntoParts(parseDiff(patch, "p"), limit);

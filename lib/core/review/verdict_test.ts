@@ -20,7 +20,7 @@ Deno.test("the same finding counts once, at its worst; another on its line stays
   assert.deepEqual(mergeVerdicts([{ approve: true, findings }], "important").findings, findings.slice(1));
 });
 
-Deno.test("merging ignores order and repetition", () => {
+Deno.test("merging ignores order and repetition", async () => {
   const one = fc.record({
     file: fc.constantFrom("a", "b"),
     line: fc.integer({ min: 1, max: 2 }),
@@ -28,7 +28,7 @@ Deno.test("merging ignores order and repetition", () => {
     note: fc.constantFrom("x", "X.", "y"),
   });
   const verdicts = fc.array(fc.record({ approve: fc.boolean(), findings: fc.array(one) }));
-  fc.assert(
+  await fc.assert(
     fc.property(verdicts, fc.constantFrom(...SEVERITIES), (all, failOn) => {
       const reversed = all.map(({ approve, findings }) => ({ approve, findings: findings.toReversed() })).reverse();
       assert.deepEqual(mergeVerdicts([...reversed, ...all], failOn), mergeVerdicts(all, failOn));
