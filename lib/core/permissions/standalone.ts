@@ -39,15 +39,13 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
     shellDir: workspace,
     home,
     say: speaker(),
-    ...{
-      allow: rules("allow"),
-      ask: rules("ask"),
-      deny: rules("deny"),
-      only: [],
-      extraDirs: [],
-      readable: [],
-      fenced: [],
-    },
+    allow: rules("allow"),
+    ask: rules("ask"),
+    deny: rules("deny"),
+    only: [],
+    extraDirs: [],
+    readable: [],
+    fenced: [],
   };
   const { input } = call;
   const tool = canonicalName(call.tool);
