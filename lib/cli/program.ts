@@ -117,7 +117,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--live-tools", "run tools in this checkout, and compare")
     .option("--cwd <dir>", "the checkout for --current and --live-tools", nonEmpty);
   command("resume <session>", "continue a killed run")
-    .option("--mcp-config <json|file...>", "give again the servers that were passed inline");
+    .option("--mcp-config <json|file...>", "on another machine: the servers that were passed inline");
   const from = new Option("--from <recording>", "make a new case from a recording");
   command("test [dir]", "run golden cases (default: golden)")
     .option("--update", "write the expected transcripts")

@@ -83,7 +83,7 @@ export interface Result extends Stamped {
   result?: string;
   structured_output?: unknown;
   errors?: string[];
-  api_error_status?: number;
+  api_error_status: number | null;
   /** Present when the model's turns came from a script. */
   scripted?: true;
   total_cost_usd: number;

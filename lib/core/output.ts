@@ -7,7 +7,11 @@ export const MAX_OUTPUT_ATTEMPTS = 5;
 
 /** The API takes only object schemas as tool input; any other travels as `{"value": …}`. */
 export function isWrapped(schema: JsonSchema): boolean {
-  return typeof schema === "boolean" || schema.type !== "object";
+  if (typeof schema === "boolean") return true;
+  const [, table = "", name = ""] = /^#\/(\$defs|definitions)\/([^/]+)$/.exec(String(schema.$ref)) ?? [];
+  const target = (schema[table] as Fields | undefined)?.[name];
+  const { type, properties } = isFields(target) ? { ...target, ...schema } : schema;
+  return type === undefined ? !properties : type !== "object";
 }
 
 /** The `input_schema` of `StructuredOutput` for a user's schema. */

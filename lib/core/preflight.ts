@@ -5,6 +5,8 @@ import { type Definition, placeOf } from "./definitions/definition.ts";
 import { resolveDispatch } from "./dispatch.ts";
 import { factsOf } from "./models/prices.ts";
 import { childRoute, inherits, type Route } from "./models/route.ts";
+import { listsName, ruleText } from "./permissions/rule.ts";
+import { pathRules } from "./permissions/scope.ts";
 import { mainProfile } from "./profile.ts";
 import { closest } from "./spelling.ts";
 import type { Start } from "./start.ts";
@@ -50,6 +52,10 @@ export function preflight({ job, options, config, earlier, sources: { configRef 
   if (job.kind === "send") certain = earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
   if (job.kind === "review") {
     const routes = job.reviewers.map((name) => routeOf(definitionNamed(name, "--reviewers", config, configRef)));
+    const barred = pathRules(config.policy.deny, ["Agent"]).find(({ specifier }) =>
+      job.reviewers.some((name) => listsName(specifier!, name))
+    );
+    if (barred) throw new BadInput(`${barred.origin}: the rule ${ruleText(barred)} denies one of --reviewers`);
     certain = job.parts.length ? routes : [];
   }
   if (options.maxBudgetUsd === undefined) return certain;

@@ -28,17 +28,23 @@ export function createRedactor(
   };
 }
 
-/** Masks every value under an `env` or `headers` key, except those that only name a variable. */
-export function maskSecrets(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(maskSecrets);
+/**
+ * Masks the values under every `env` or `headers` key, except those that only name a variable. With `byName`, only
+ * those that are named like a secret.
+ */
+export function maskSecrets(value: unknown, byName = false): unknown {
+  if (Array.isArray(value)) return value.map((item) => maskSecrets(item, byName));
   if (!isFields(value)) return value;
+  const isOpen = (name: string, text: unknown): boolean =>
+    /^(\w+ )?\$\{\w+\}$/.test(String(text)) || (byName && !SECRET_NAME.test(name));
   const masked = (table: Fields): Fields =>
-    Object.fromEntries(
-      Object.entries(table).map(([name, text]) => [name, /^(\w+ )?\$\{\w+\}$/.test(String(text)) ? text : MASK]),
-    );
+    Object.fromEntries(Object.entries(table).map(([name, text]) => [name, isOpen(name, text) ? text : MASK]));
   const holdsSecrets = (key: string, inner: unknown): inner is Fields =>
     (key === "env" || key === "headers") && isFields(inner) && !Object.values(inner).some(isFields);
   return Object.fromEntries(
-    Object.entries(value).map(([key, inner]) => [key, holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner)]),
+    Object.entries(value).map(([key, inner]) => [
+      key,
+      holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner, byName && key !== "mcpServers"),
+    ]),
   );
 }

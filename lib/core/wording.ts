@@ -30,6 +30,7 @@ const PHRASES = {
   outputInvalid:
     "The answer does not match its schema. Fix each of these and call StructuredOutput again:\n{violations}",
   outputEarly: "Not accepted: you have not yet read the report of every subagent. Answer again once you have.",
+  outputTwice: "Give one verdict, with all your findings in it. None of this response's stands.",
   outputMissing: "[deputy: you have not answered. Call StructuredOutput now; prose does not count.]",
   outputFailed: "no valid structured output after {attempts} attempts: {last}",
   outputWasProse: "the model answered in prose",

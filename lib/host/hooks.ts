@@ -4,7 +4,7 @@ import type { Effects } from "../core/effects.ts";
 import type { HookOutcome } from "../core/hooks/verdict.ts";
 import type { Redactor } from "../core/redact.ts";
 import { Capture } from "./capture.ts";
-import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
@@ -35,8 +35,10 @@ export async function runHook(
   const { processes, project, redactor } = host;
   const projectDir = hook.projectDir ? await runnableDir(project, hook.projectDir) : host.sessionDir;
   const env = { CLAUDE_PROJECT_DIR: projectDir, ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir } };
-  // A project's hook names its scripts from the project's folder, and must not find an agent's copy of them.
-  const started = processes.start(processes.shell(hook.run), hook.projectDir ? projectDir : cwd, "piped", env);
+  // A project's hook starts in its own folder. It follows a child into a worktree, whose files it is there to check,
+  // unless it must not run that tree's scripts.
+  const staysHome = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
+  const started = processes.start(processes.shell(hook.run), staysHome ? projectDir : cwd, "piped", env);
   const stdout = new Capture(started.child.stdout, MOST_STDOUT, redactor);
   const stderr = new Capture(started.child.stderr, MOST_STDERR, redactor);
   const stdin = started.child.stdin.getWriter();

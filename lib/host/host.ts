@@ -134,7 +134,7 @@ export class Host {
       return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
     }
     this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
-      new BuiltInTools(this.processes, this.redactor, env, cwd)
+      new BuiltInTools(this.processes, this.redactor, env, cwd, this.options.folder)
     );
     return await (await this.tools).run(request, signal);
   }

@@ -18,7 +18,7 @@ import { mcpName } from "../core/tools/names.ts";
 import type { ExternalTool } from "../core/tools/specs.ts";
 import { VERSION } from "../core/version.ts";
 import { Capture, cutMiddle } from "./capture.ts";
-import { type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { awaitExit, type Processes, type Started } from "./processes.ts";
 
@@ -140,8 +140,9 @@ export class McpServers {
     const { processes, project, sessionDir, redactor } = this.host;
     const given = this.host.configOf(server);
     if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
-    const cwd = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
-    const own = { CLAUDE_PROJECT_DIR: cwd, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };
+    const home = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
+    const cwd = given.projectDir && project !== CHECKOUT ? home : server.worktree ?? home;
+    const own = { CLAUDE_PROJECT_DIR: home, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };
     const { type, url, headers, command, args = [], env } = mapStrings(
       given,
       (text) => expand(text, { ...processes.env, ...own }),

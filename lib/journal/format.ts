@@ -90,7 +90,23 @@ export function parseJournal(text: string, path: string): Journal {
   const lines = texts.slice(1).map((line, i) => decodeLine(line, path, i + 2));
   const end = lines.findIndex((line) => line.type === "end");
   if (end >= 0 && end < lines.length - 1) throw damaged(path, end + 3, "lines follow its end");
+  checkPairs(lines, path);
   return { path, start: start as unknown as Start, lines };
+}
+
+/** A line that is missing or doubled is damage, and must not be taken for a divergence. */
+function checkPairs(lines: readonly Line[], path: string): void {
+  const open = new Map<string, number>();
+  for (const [i, line] of lines.entries()) {
+    if (line.type === "ask" && open.has(line.key)) throw damaged(path, i + 2, `${line.key} is asked twice`);
+    if (line.type === "ask") open.set(line.key, i + 2);
+    if (line.type === "got" && !open.delete(line.key)) {
+      throw damaged(path, i + 2, `nothing was asked under the key ${line.key}`);
+    }
+    if (line.type === "end") {
+      for (const [key, number] of open) throw damaged(path, number, `${key} never got its outcome`);
+    }
+  }
 }
 
 /** Whether the text after the last line break is a whole line that only lacks its own. */

@@ -42,12 +42,11 @@ export class Replayer {
     if (line.type === "ask") {
       const ask = gate.fresh.get(line.key);
       if (!ask) {
-        const instead = [...gate.fresh.values()].find(({ key }) => agentOf(key) === agentOf(line.key));
-        throw this.diverged(line.key, {
-          field: "the next step",
-          recorded: stepOf(line.request),
-          now: stepOf(instead?.stored),
-        });
+        const others = [...gate.fresh.values()];
+        const instead = others.find(({ key }) => agentOf(key) === agentOf(line.key)) ?? others[0];
+        const difference = { field: "the next step", recorded: stepOf(line.request), now: stepOf(instead?.stored) };
+        // The recorded agent may never have been spawned this time.
+        throw this.diverged(instead?.key ?? line.key, difference, (line.request.agent as Fields | undefined)?.type);
       }
       this.compare(line.key, line.request, ask.stored);
       return gate.admit(ask);
@@ -72,9 +71,11 @@ export class Replayer {
     if (difference) throw this.diverged(key, difference);
   }
 
-  private diverged(key: string, { field, recorded, now }: Difference): Divergence {
+  private diverged(key: string, { field, recorded, now }: Difference, recordedType?: unknown): Divergence {
     const [id = "", turn] = key.split(":");
-    const who = `agent ${this.comparison.typeOf(id) ?? "of unknown type"} (${id})${turn ? `, turn ${turn}` : ""}`;
+    const who = `agent ${this.comparison.typeOf(id) ?? recordedType ?? "of unknown type"} (${id})${
+      turn ? `, turn ${turn}` : ""
+    }`;
     const place = `${this.comparison.path}:${this.line}`;
     return new Divergence(
       `${place}: the replay diverged in ${who}, at ${field}\n  recorded: ${recorded}\n  now:      ${now}`,

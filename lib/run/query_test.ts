@@ -82,7 +82,7 @@ Deno.test("canUseTool answers what the rules would ask, and cannot pass a deny r
   };
   const options = {
     disallowedTools: ["Edit(secret)"],
-    canUseTool: (_, { file_path }) => answers[file_path] ?? { behavior: "allow" },
+    canUseTool: (_, { file_path }) => answers[file_path.split("/").at(-1)] ?? { behavior: "allow" },
   };
   await run(w, { ...options, script: { main: [...["a", "b", "c", "secret"].map(write), "Done."] } });
   assert.deepEqual(["a", "b", "c", "secret"].filter((name) => w.has(name)), ["a"]);

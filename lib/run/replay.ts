@@ -58,9 +58,12 @@ async function replayToday(journal: Journal, mode: ReplayMode, around: Surroundi
     : repositoryRoot(mode.cwd!) ?? mode.cwd!;
   const pairs: [string, string][] = [[start.home, homeOf(env)], [start.root, root]];
   const [there, back] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
-  const isolated = journal.lines.findIndex((line) => line.type === "ask" && line.request.kind === "openWorktree");
-  if (mode.liveTools && isolated >= 0) {
-    throw new BadInput(`${journal.path}:${isolated + 2}: --live-tools cannot replay a run that used worktrees`);
+  const worktrees = `/.claude/worktrees/subagent-${start.sessionId}-`;
+  if (mode.liveTools && journal.lines.some((line) => line.type === "ask" && line.request.kind === "openWorktree")) {
+    listener.notice?.({
+      kind: "warning",
+      text: "--live-tools makes no worktrees, so calls in them keep their recorded outcomes",
+    });
   }
 
   // An edit that is being tried out is in the work tree, not in a ref.
@@ -74,7 +77,9 @@ async function replayToday(journal: Journal, mode: ReplayMode, around: Surroundi
   const host = new Host({ loaded, env, cwd: there(start.cwd), folder: crypto.randomUUID() });
   try {
     const perform = (request: Request): Promise<Outcome> | undefined =>
-      mode.liveTools ? performLive(there(request), host, loaded)?.then(back) : undefined;
+      mode.liveTools && !JSON.stringify(request).includes(worktrees)
+        ? performLive(there(request), host, loaded)?.then(back)
+        : undefined;
     return await new Inspection(journal, listener, today, perform).toEnd();
   } finally {
     await host.close();

@@ -83,6 +83,7 @@ Deno.test("a journal that is cut short, foreign or too new is exit 2 with its pl
     [lines.slice(1), /:1: .*header/],
     [[], /:1: /],
     [[lines[0].replace('"format":1', '"format":2'), ...lines.slice(1)], /:1: .*format 2/],
+    [lines.toSpliced(2, 1), /:\d+: the journal is damaged/],
     [[...lines, lines[1]], new RegExp(`:${lines.length + 1}: .*follow its end`)],
   ];
   for (const [kept, message] of cases) {

@@ -1,14 +1,14 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { Config, Sources } from "../core/config.ts";
+import { mapStrings } from "../core/data.ts";
 import type { Result } from "../core/events.ts";
 import { preflight } from "../core/preflight.ts";
-import { createRedactor, maskSecrets } from "../core/redact.ts";
+import { createRedactor } from "../core/redact.ts";
 import type { Job, Options, Start } from "../core/start.ts";
 import { VERSION } from "../core/version.ts";
 import { WORDING } from "../core/wording.ts";
 import { loadConfig, type Loaded } from "../host/config/load.ts";
 import { keyNames } from "../host/credentials.ts";
-import { isInlineJson } from "../host/files.ts";
 import { createJournal } from "../host/state/journal_file.ts";
 import {
   type Claim,
@@ -19,6 +19,7 @@ import {
   pruneSessions,
 } from "../host/state/sessions.ts";
 import { encodeHeader, type Journal } from "../journal/format.ts";
+import { keepingInline, masked } from "./inline_secrets.ts";
 import { runLive, scriptOrKeys, type Surroundings, vetDiagnostics } from "./live.ts";
 
 export interface RunRequest {
@@ -35,7 +36,7 @@ export interface RunRequest {
 
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun(request: RunRequest, around: Surroundings): Promise<Result> {
-  const { options, sources, after } = request;
+  const { sources, after } = request;
   const { env, listener } = around;
   const sessionId = after?.start.sessionId ?? newSessionId(request.sessionId, around);
   const loaded = await loadConfig(sources, env);
@@ -43,6 +44,7 @@ export async function startRun(request: RunRequest, around: Surroundings): Promi
   try {
     vetDiagnostics(loaded.diagnostics, listener);
     const config = request.extend?.(loaded.config) ?? loaded.config;
+    const options = withoutKeys(optionsOf(request), loaded, around);
     const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded, around);
     if (after) claim = claimSession(sessionId, env);
     const previous = after && await (await import("./inspect.ts")).inspectLatest(after, claim!.folder);
@@ -76,12 +78,8 @@ export async function startRun(request: RunRequest, around: Surroundings): Promi
     });
     // The session gets exactly what a replay will read.
     const start = JSON.parse(header) as Start;
-    return await runLive({
-      start,
-      loaded,
-      folder,
-      openJournal: () => createJournal(folder, run, header, request.record),
-    }, { ...around, script });
+    const stage = { start, loaded, folder, openJournal: () => createJournal(folder, run, header, request.record) };
+    return await keepingInline(folder, sources, () => runLive(stage, { ...around, script }));
   } finally {
     claim?.release();
     loaded.project.dispose();
@@ -98,25 +96,13 @@ function newSessionId(given: string | undefined, { env }: Surroundings): string 
   return id;
 }
 
-/** A prompt is the user's own, so only provider keys are taken out of it. */
-function withoutKeys(job: Job, { providers }: Loaded, { env }: Surroundings): Job {
+/** Prompts are the user's own, so only provider keys are taken out of them. */
+function withoutKeys<T>(value: T, { providers }: Loaded, { env }: Surroundings): T {
   const names = keyNames(providers);
-  const { redact } = createRedactor(Object.entries(env).filter(([name]) => names.includes(name)), names);
-  return job.kind === "prompt" ? { ...job, prompt: redact(job.prompt) } : job;
+  return mapStrings(value, createRedactor(Object.entries(env).filter(([name]) => names.includes(name)), names).redact);
 }
 
-function masked(sources: Sources): Sources {
-  const mask = (value: string): string => {
-    if (!isInlineJson(value)) return value;
-    const parsed: unknown = JSON.parse(value);
-    const safe = JSON.stringify(maskSecrets(parsed));
-    // Unless there is something to hide, it keeps its lines, which messages refer to.
-    return safe === JSON.stringify(parsed) ? value : safe;
-  };
-  return {
-    ...sources,
-    settings: sources.settings.map(mask),
-    mcpConfigs: sources.mcpConfigs.map(mask),
-    agents: sources.agents && mask(sources.agents),
-  };
+/** Going on with a session keeps its main agent, whose definition may restrict it, unless another is named. */
+function optionsOf({ options, after }: RunRequest): Options {
+  return { ...options, agent: options.agent ?? after?.start.options.agent };
 }

@@ -7,7 +7,7 @@ type Answer = Grant | "exhausted" | "aborted";
 export class Budget {
   private free: Nanos;
   private inFlight = 0;
-  private readonly queue: { need: Need; answer(answer: Answer): void }[] = [];
+  private readonly queue: { need: Need; isChild: boolean; answer(answer: Answer): void }[] = [];
 
   /** `working` counts the agents that are making a request or soon could. */
   constructor(cap: Nanos, private readonly working: () => number) {
@@ -15,12 +15,13 @@ export class Budget {
   }
 
   /** Requests are served in the order that they came. */
-  reserve(need: Need, signal: AbortSignal): Promise<Answer> {
+  reserve(need: Need, isChild: boolean, signal: AbortSignal): Promise<Answer> {
     if (signal.aborted) return Promise.resolve("aborted");
     return new Promise((resolve) => {
       const abort = (): void => waiter.answer("aborted");
       const waiter = {
         need,
+        isChild,
         answer: (answer: Answer): void => {
           this.queue.splice(this.queue.indexOf(waiter), 1);
           signal.removeEventListener("abort", abort);
@@ -41,7 +42,9 @@ export class Budget {
 
   private serve(): void {
     for (let head; (head = this.queue[0]);) {
-      const grant = allot(head.need, this.free, this.working() - this.inFlight, this.inFlight);
+      // A child that is stopped forfeits its reservation, so it leaves a share for its parent.
+      const ready = Math.max(this.working() - this.inFlight, head.isChild ? 2 : 1);
+      const grant = allot(head.need, this.free, ready, this.inFlight);
       if (grant === "wait") return;
       if (grant !== "exhausted") {
         this.free -= grant.reserved;

@@ -30,7 +30,8 @@ export interface Firing {
 export async function fireHooks(run: Run, agent: Agent, event: HookEvent, firing: Firing): Promise<HookVerdict> {
   const hooks = hooksFor(run, agent, event, firing.subject);
   if (!hooks.length) return joinVerdicts([]);
-  const cwd = run.workspaceOf(agent);
+  // Until a child is admitted, the worktree that it once had may not exist.
+  const cwd = agent.worktree && !agent.activation?.admitted ? run.start.cwd : run.workspaceOf(agent);
   const input = {
     session_id: run.start.sessionId,
     transcript_path: transcriptPath(run.start, "0"),

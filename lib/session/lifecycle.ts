@@ -71,7 +71,7 @@ async function live(run: Run, child: Agent, activation: Activation, order: Order
   await run.slots.acquire(child, signal);
   const lifetime = new AbortController();
   if (child.isEphemeral) reapAtTtl(run, child, lifetime.signal);
-  const { servers } = child.profile;
+  const servers = child.profile.servers.map((server) => ({ ...server, worktree: child.isolatedAs?.worktree?.path }));
   const inline = await mount(run, child, servers);
   if (!child.system) await prepare(run, child, inline, order);
 
@@ -91,7 +91,7 @@ async function prepare(run: Run, child: Agent, inline: Agent["ownTools"], { defi
   equip(run, child, inline, definition, lists);
 }
 
-function announce(run: Run, child: Agent, { callId, description, background }: Order): void {
+function announce(run: Run, child: Agent, { callId, description, background, message }: Order): void {
   run.report.progress("started", child);
   run.report.system("task_started", {
     task_id: child.id,
@@ -101,6 +101,7 @@ function announce(run: Run, child: Agent, { callId, description, background }: O
     is_backgrounded: background,
     spawn_depth: child.depth,
     task_type: "local_agent",
+    prompt: message,
     ...child.depth > 1 && { parent_task_id: child.parent!.id },
   });
 }

@@ -33,7 +33,7 @@ export async function callModel(
 
   for (let retries = 0, counted = false; !signal.aborted;) {
     const need = { facts, promptTokens: promptBound(agent, facts, fixedBytes), maxTokens: route.maxTokens };
-    const grant = await run.budget?.reserve(need, signal);
+    const grant = await run.budget?.reserve(need, !!agent.parent, signal);
     if (grant === "exhausted") run.halt(budgetFailure(run));
     if (typeof grant === "string") return undefined;
     if (!counted) agent.row.turns++;

@@ -14,6 +14,7 @@ export class Answers {
   accepted?: { value: unknown };
   /** The latest response answered before every child had reported. */
   wasEarly = false;
+  private given = 0;
   private misses = 0;
   private lastMiss = "";
 
@@ -23,6 +24,7 @@ export class Answers {
   reset(): void {
     this.accepted = undefined;
     this.wasEarly = false;
+    this.given = 0;
   }
 
   async take(input: unknown, isEarly: boolean): Promise<ToolOutcome> {
@@ -32,7 +34,9 @@ export class Answers {
     if (isEarly) return { text: say("outputEarly"), isError: true };
     const schema = this.agent.profile.schema!;
     const value = isWrapped(schema) ? (isFields(input) ? input.value : undefined) : input;
-    const violations = await this.violationsOf(value);
+    // Of several answers the last stands, but a reviewer's second verdict must not erase its first.
+    const isSecondVerdict = ++this.given > 1 && this.run.start.job.kind === "review";
+    const violations = isSecondVerdict ? [say("outputTwice")] : await this.violationsOf(value);
     if (!violations.length) {
       this.accepted = { value };
       return { text: say("outputAccepted") };

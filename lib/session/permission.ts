@@ -32,6 +32,7 @@ export function scopeOf(run: Run, agent: Agent): Scope {
     readable: [
       ...run.config.skills.map((skill) => skill.dir),
       resolve(folder, "patches"),
+      resolve(folder, "logs"),
       ...memoryDir ? [memoryDir] : [],
     ],
     memoryDir: canWrite ? memoryDir : undefined,

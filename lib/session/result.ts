@@ -26,10 +26,7 @@ export function resultOf(
   const { ledger, main, start } = run;
   const isBlocked = review !== undefined && !(output?.value as Verdict | undefined)?.approve;
   const outcome = failure
-    ? {
-      errors: failure.message.split("\n"),
-      ...failure.apiStatus !== undefined && { api_error_status: failure.apiStatus },
-    }
+    ? { errors: failure.message.split("\n") }
     : { result: text, ...output && { structured_output: output.value } };
   return {
     type: "result",
@@ -42,6 +39,7 @@ export function resultOf(
     num_turns: main.row.turns,
     stop_reason: main.row.stopReason,
     ...outcome,
+    api_error_status: failure?.apiStatus ?? null,
     ...start.scripted && { scripted: true },
     total_cost_usd: ledger.total / NANOS_PER_USD,
     usage: main.row.usage,

@@ -19,7 +19,12 @@ Deno.test("a read sees the write before it, and results come in call order", asy
     "--permission-mode",
     "acceptEdits",
   );
-  assert.deepEqual(run.replies().map(({ text }) => text), ["Created a", "1\tone", "Replaced a", "1\ttwo"]);
+  assert.deepEqual(run.replies().map(({ text }) => text.replace(`${w.work}/`, "")), [
+    "Created a",
+    "1\tone",
+    "Replaced a",
+    "1\ttwo",
+  ]);
 });
 
 Deno.test("children are numbered in call order, whichever finishes first", async () => {
@@ -229,4 +234,40 @@ Deno.test("deputy-guide is given the manual", async () => {
   await w.run({ main: [spawn("deputy-guide"), "Done."], "deputy-guide": ["Yes."] }, "--record", "../r");
   const request = w.read("../r").split("\n").find((line) => line.includes('"key":"0.1:1:model"'));
   assert.match(JSON.parse(request).request.system, /<page path="docs\/hooks\.md">/);
+});
+
+Deno.test("a guard sees each file under one absolute spelling", async () => {
+  using w = new Workbench();
+  const guard = hook("PreToolUse", `! grep -q '"file_path":"${w.work}/prod/'`);
+  const writes = ["prod/a", "src/../prod/b", "src/c"].map((file_path) => call("Write", { file_path, content: "" }));
+  await w.run({ main: [...writes, "Done."] }, "--permission-mode", "acceptEdits", ...guard);
+  assert.deepEqual([w.has("prod"), w.has("src/c")], [false, true]);
+});
+
+Deno.test("a stopped child does not take the whole budget with it", async () => {
+  using w = new Workbench();
+  w.write(agentFile("once", "ephemeral: true\nephemeralTtlMs: 20"));
+  const script = { main: [spawn("once"), "Done."], once: [{ text: "Late.", delayMs: 60_000 }] };
+  assert.deepEqual(ledger(await w.run(script, "--max-budget-usd", "0.3")), ["0 completed", "0.1 expired"]);
+});
+
+Deno.test("a later run keeps the session's main agent", async () => {
+  using w = new Workbench();
+  w.write(agentFile("lead", "tools: Read"));
+  const first = await w.run({ main: ["One."] }, "--agent", "lead");
+  assert.deepEqual((await w.run({ main: ["Two."] }, "--resume", first.result.session_id)).events[0].tools, ["Read"]);
+});
+
+Deno.test("a background command goes on between calls, and its output can be read", async () => {
+  using w = new Workbench();
+  const id = "00000000-0000-4000-8000-000000000001";
+  const main = [
+    call("Bash", { command: "echo up; touch ready; sleep 60", run_in_background: true }),
+    call("Bash", { command: "until [ -e ready ]; do sleep 0.02; done" }),
+    call("Read", { file_path: `${w.home}/.local/state/deputy/sessions/${id}/logs/1.log` }),
+    "Done.",
+  ];
+  const run = await w.run({ main }, "--allowedTools", "Bash", "--session-id", id);
+  assert.match(run.replies()[0].text, /logs\/1\.log$/);
+  assert.equal(run.replies()[2].text, "1\tup");
 });

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { type Fields, isFields, lookUp } from "../core/data.ts";
 import { resolveDispatch } from "../core/dispatch.ts";
 import type { ToolOutcome } from "../core/effects.ts";
@@ -8,6 +9,7 @@ import { within } from "../core/permissions/paths.ts";
 import { type Decision, hiddenFrom, type Scope } from "../core/permissions/scope.ts";
 import { inputProblems } from "../core/tools/input.ts";
 import { READ_TOOLS, SERVER_TOOLS } from "../core/tools/specs.ts";
+import { absolute } from "../core/tools/target.ts";
 import type { Agent } from "./agent.ts";
 import { listAgents, releaseAgent, sendMessage, stopAgent } from "./control.ts";
 import { feedbackOf, fireHooks } from "./hooks.ts";
@@ -70,7 +72,9 @@ export async function runCall(run: Run, agent: Agent, pending: Pending): Promise
   if (signal.aborted) return outcome;
   const fields = {
     ...about(approved.call.input),
-    ...outcome.isError ? { error: outcome.text, is_interrupt: false } : { tool_response: responseOf(tool, outcome) },
+    ...outcome.isError
+      ? { error: outcome.text, is_interrupt: false }
+      : { tool_response: responseOf(approved.call, outcome) },
     duration_ms: run.gate.now() - began,
   };
   const after = await fireHooks(run, agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
@@ -84,8 +88,9 @@ export async function runCall(run: Run, agent: Agent, pending: Pending): Promise
   return { ...outcome, text: [outcome.text || run.say("noOutput"), ...feedback].join("\n\n") };
 }
 
-function responseOf(tool: string, { text }: ToolOutcome): Fields {
-  return tool === "Bash" ? { stdout: text, stderr: "", interrupted: false } : { content: text };
+function responseOf({ tool, input }: Call, { text }: ToolOutcome): Fields {
+  if (tool === "Bash") return { stdout: text, stderr: "", interrupted: false };
+  return { content: text, ...input.file_path !== undefined && { filePath: input.file_path } };
 }
 
 /** The call with all that a decision needs, or why it cannot be made. */
@@ -103,6 +108,10 @@ async function check(run: Run, agent: Agent, tool: string, given: unknown): Prom
   if (external) return { tool, input: given, readOnly: external.readOnly };
 
   const input = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  // A guard compares paths as text, so each file has one spelling, and that is the one that is then used.
+  for (const key of ["file_path", "path"].filter((key) => input[key])) {
+    input[key] = resolve(absolute(String(input[key]), run.workspaceOf(agent), run.start.home));
+  }
   if (tool === "Bash") return { tool, input, shell: (await shellParser(run)).parseShell(String(input.command)) };
   if (tool === "Skill") return { tool, input, subject: skillNamed(run, input.skill)?.names[0] ?? String(input.skill) };
   if (tool !== "Agent") return { tool, input };

@@ -1,5 +1,5 @@
 import { isFields } from "../core/data.ts";
-import { resolveDispatch } from "../core/dispatch.ts";
+import { chooseLane, resolveDispatch } from "../core/dispatch.ts";
 import type { ToolOutcome } from "../core/effects.ts";
 import { type ToolResult, toolResult, type ToolUse } from "../core/messages.ts";
 import { changesNothing } from "../core/permissions/decide_shell.ts";
@@ -49,7 +49,11 @@ function pendingOf(run: Run, agent: Agent, use: ToolUse, index: number): Pending
   const tool = externalTool(run, agent, use.name) ? use.name : canonicalName(use.name);
   const pending = { use, tool, step: `call${index + 1}` };
   if (tool !== "Agent" || !agent.tools.names.includes(tool) || !isFields(use.input)) return pending;
-  if (resolveDispatch(String(use.input.subagent_type ?? ""), run.config.definitions).kind === "unknown") return pending;
+  const dispatch = resolveDispatch(String(use.input.subagent_type ?? ""), run.config.definitions);
+  const call = { background: use.input.run_in_background === true, isolated: use.input.isolation === "worktree" };
+  if (dispatch.kind === "unknown" || "refused" in chooseLane(dispatch.definition, call, run.config.features)) {
+    return pending;
+  }
   const childId = agent.nextChildId();
   run.expected.add(childId);
   return { ...pending, childId };

@@ -6,7 +6,7 @@ import { present } from "../present.ts";
 
 export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpConfig?: string[] }): Promise<number> {
   const journal = openJournal(session, io.cwd, io.env);
-  const { options, sources } = journal.start;
-  const mcpConfigs = [...sources.mcpConfigs, ...mcpConfig.map((value) => jsonOrPath(value, io))];
-  return (await present(io, options, true, (around) => resumeRun(journal, { mcpConfigs }, around))).exit_code;
+  const { options } = journal.start;
+  const mcpConfigs = mcpConfig.map((value) => jsonOrPath(value, io));
+  return (await present(io, options, true, (around) => resumeRun(journal, mcpConfigs, around))).exit_code;
 }

@@ -3,6 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { JsonSchema } from "../../core/output.ts";
 import { readJsonFlag } from "../../host/files.ts";
 import { startRun } from "../../run/start.ts";
+import { holdSignals } from "../controls.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
@@ -28,7 +29,11 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     ? undefined
     : (await import("../../run/inspect.ts")).openJournal(flags.resume, io.cwd, io.env);
 
-  const piped = await io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined);
+  const signalled = io.isProcess && given?.trim() ? [holdSignals().then(() => "")] : [];
+  const piped = await Promise.race([
+    io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined),
+    ...signalled,
+  ]);
   const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
   if (prompt.length > MOST_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
   const record = flags.record && resolve(io.cwd, flags.record);

@@ -54,7 +54,9 @@ function oneOf<const T extends string>(choices: readonly T[]): Reader<T> {
 
 const list: Reader<string[]> = (value, { error }) => {
   const items: unknown[] = [value].flat().filter((item) => item !== null);
-  if (!items.every((item) => typeof item === "string")) return error(`must be a list of names, not ${quote(value)}`);
+  if (!items.every((item) => typeof item === "string" && !/^(-?[\d.]+|true|false)$/.test(item))) {
+    return error(`must be a list of names, not ${quote(value)}`);
+  }
   // YAML cuts `[Agent(a, b)]` at the comma.
   const names = splitRules(items.join(", "));
   if (names.length > LONGEST_LIST) return error(`has more than ${LONGEST_LIST} entries`);

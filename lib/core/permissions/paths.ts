@@ -75,11 +75,19 @@ export function mayCoverBelow(patterns: readonly PathPattern[], folder: string):
   });
 }
 
+const IN_WORKTREE = /\/\.claude\/worktrees\/subagent-[^/]+(?=\/)/;
 const LONGEST_PATH = 4096;
 const compiled = new Map<string, Ignore>();
 
 /** Whether one of `patterns` covers the absolute `path`, or a folder above it. */
 export function covers(patterns: readonly PathPattern[], path: string): boolean {
+  // What is forbidden in a checkout is forbidden in its worktrees' copies too.
+  const original = path.replace(IN_WORKTREE, "");
+  return coversExactly(patterns, path) ||
+    (original !== path && coversExactly(patterns.filter(({ forbids }) => forbids), original));
+}
+
+function coversExactly(patterns: readonly PathPattern[], path: string): boolean {
   return patterns.some(({ base, glob, forbids, except }) => {
     const rest = within(base, path);
     if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;

@@ -102,5 +102,5 @@ export function isMemory({ real }: Located, scope: Scope): boolean {
 }
 
 export function isFenced({ real }: Located, scope: Scope): boolean {
-  return isUnder(scope.fenced, real) && within(scope.workspace, real) === undefined;
+  return isUnder(scope.fenced, real) && !isUnder([scope.workspace, scope.memoryDir], real);
 }

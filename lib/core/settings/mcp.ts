@@ -17,6 +17,8 @@ export interface ServerConfig extends HookHome {
 export interface ServerRef {
   name: string;
   inline?: { definition: string; owner: string };
+  /** Where it starts, if its owner is isolated. */
+  worktree?: string;
 }
 
 const SCALAR = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));

@@ -11,8 +11,8 @@ Deno.test("a bad call is told everything that is wrong with it", () => {
     ["Read", { limit: 1.5 }, ["file_path is required", "limit must be integer >= 0, not 1.5"]],
     ["Read", { file_path: 1, constructor: 1 }, ["file_path must be string, not 1", "constructor is not a parameter"]],
     ["Write", { file_path: "a", content: "" }, []],
-    ["Bash", { command: "ls", run_in_background: false }, []],
-    ["Bash", { command: "ls", run_in_background: true }, ["run_in_background is not a parameter"]],
+    ["Bash", { command: "ls", in_sandbox: false }, []],
+    ["Bash", { command: "ls", in_sandbox: true }, ["in_sandbox is not a parameter"]],
     ["Agent", { prompt: "p", isolation: "remote" }, ['isolation must be worktree, not "remote"']],
   ];
   for (const [tool, input, wanted] of rows) {

@@ -33,7 +33,7 @@ export function mcpName(server: string, tool?: string): string {
 
 /** Whether a name in a rule or tool list, which may end in `*` or name a whole MCP server, covers `tool`. */
 export function namesTool(pattern: string, tool: string): boolean {
-  const [wanted, name] = [pattern.toLowerCase(), tool.toLowerCase()];
+  const [wanted, name] = [pattern.toLowerCase().replace(/[^\w*-]/g, "_"), tool.toLowerCase()];
   if (wanted === name) return true;
   if (wanted.endsWith("*")) return name.startsWith(wanted.slice(0, -1));
   return isMcpName(wanted) && wanted.split("__").length === 2 && name.startsWith(`${wanted}__`);

@@ -90,6 +90,7 @@ export const TOOL_SPECS: Record<string, BuiltInSpec> = {
     { command: string() },
     {
       timeout: { type: "number", minimum: 1, description: "In ms; default 120000, most 600000" },
+      run_in_background: flag("Return at once; output goes to a file"),
       description: string(),
     },
   ),

@@ -73,8 +73,10 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
 
   const keys = keyNames(merged.providers);
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
+  const hasKey = (value: string): boolean =>
+    keys.some((name) => (env[name]?.length ?? 0) >= 8 && value.includes(env[name]!));
   const toolEnv = Object.fromEntries(
-    Object.entries({ ...env, ...settingsEnv }).filter(([name]) => !keys.includes(name)),
+    Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) => !keys.includes(name) && !hasKey(value)),
   );
   const serverSecrets = [servers, ...inline.values()].flatMap(Object.values).flatMap(secretsOf);
   const redactor = createRedactor([...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets], keys);

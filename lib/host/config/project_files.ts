@@ -3,7 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { remove } from "../files.ts";
-import { fetchAdvice, Git } from "../git/git.ts";
+import { Git } from "../git/git.ts";
 
 /** Where the project's configuration really lies: in the checkout, or in an export of a trusted ref. */
 export interface ProjectFiles {
@@ -23,8 +23,7 @@ const [LINK, SUBMODULE] = ["120000", "160000"];
 export async function exportRef(ref: string, root: string, env: Env): Promise<ProjectFiles> {
   const repository = await new Git(root, env).withoutFilters();
   const gitDir = (await repository.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
-  const commit = await repository.commitOf(ref);
-  if (!commit) throw new BadInput(`--config-ref: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
+  const commit = await repository.trustedCommit(ref, "--config-ref");
 
   const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
   const tree = join(scratch, "tree");

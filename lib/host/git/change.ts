@@ -3,8 +3,8 @@ import { BadInput } from "../../core/bad_input.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { remove, statOf } from "../files.ts";
-import { fetchAdvice, Git } from "./git.ts";
+import { exists, remove, statOf } from "../files.ts";
+import { Git } from "./git.ts";
 
 /** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
 const PLAIN_DIFF = [
@@ -24,6 +24,7 @@ const PLAIN_DIFF = [
   "--ignore-submodules=dirty",
   "-O/dev/null",
 ];
+const NAMES_ONLY = ["--name-only", "-z", "--no-renames", "--ignore-submodules=none"];
 const PLAIN_CONFIG = Object.entries({
   "core.abbrev": "7",
   "core.quotePath": "false",
@@ -31,6 +32,9 @@ const PLAIN_CONFIG = Object.entries({
 });
 const SCRATCH_CONFIG = Object.entries({
   "core.splitIndex": "false",
+  "core.ignoreStat": "false",
+  "core.sparseCheckout": "false",
+  "diff.autoRefreshIndex": "true",
   "core.safecrlf": "false",
   "core.looseCompression": "0",
 });
@@ -52,18 +56,50 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
   try {
     const git = await writingTo(scratch, repository, env);
     const untracked = (await git.run(["ls-files", "--others", "--exclude-standard", "-z"])).split("\0").filter(Boolean);
-    const nested = untracked.filter((file) => file.endsWith("/"));
-    const added = untracked.filter((file) =>
-      !file.endsWith("/") && !ownOutputs.includes(join(root, file)) && !isEmptyFile(join(root, file))
-    );
-    if (added.length) await git.run(["update-index", "--add", "--replace", "-z", "--stdin"], added.join("\0"));
+    const others = untracked.filter((file) => !ownOutputs.includes(join(root, file)));
+    const leftOut = (file: string): string | undefined =>
+      file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
+    await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
+    await distrustIndex(git);
 
-    const files = parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff");
-    const skipped = nested.map((file) => ({ file, reason: "a nested repository" }));
-    return { base, files: await withTextRevealed(git, base, files), skipped };
+    const files = await withTextRevealed(git, base, parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff"));
+    const skipped = others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []);
+    return { base, files, skipped: [...skipped, ...await unseenIn(git, base, files)] };
   } finally {
     remove(scratch);
   }
+}
+
+async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
+  if (files.length) await git.run(["update-index", ...flags, "-z", "--stdin"], files.join("\0"));
+}
+
+/** Makes git look at the files that it has been told to assume unchanged. A sparse checkout's absent ones stay so. */
+async function distrustIndex(git: Git): Promise<void> {
+  const entries = (await git.run(["ls-files", "-v", "-z"])).split("\0");
+  const marked = (tag: RegExp): string[] => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
+  await updateIndex(git, ["--no-assume-unchanged"], marked(/^[a-z]/));
+  await updateIndex(git, ["--no-skip-worktree"], marked(/^s/i).filter((file) => exists(join(git.dir, file))));
+}
+
+/** Changes that a diff of the work tree does not show. */
+async function unseenIn(git: Git, base: string, files: readonly FileChange[]): Promise<Skipped[]> {
+  const seen = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const skipped: Skipped[] = [];
+  for (
+    const [args, reason] of [
+      [[base, "HEAD"], "committed, but undone in the work tree"],
+      [["--cached", base], "staged, but undone in the work tree"],
+      [[base], "a submodule with uncommitted changes"],
+    ] as const
+  ) {
+    const names = await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...args, "--"]);
+    for (const file of names.split("\0").filter((file) => file && !seen.has(file))) {
+      seen.add(file);
+      skipped.push({ file, reason });
+    }
+  }
+  return skipped;
 }
 
 /** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
@@ -95,8 +131,7 @@ function copyIndex(from: string, to: string): void {
 
 async function mergeBase(git: Git, ref: string): Promise<string> {
   await git.run(["rev-parse", "--git-dir"]);
-  const commit = await git.commitOf(ref);
-  if (!commit) throw new BadInput(`--base: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
+  const commit = await git.trustedCommit(ref, "--base");
   const base = await git.attempt(["merge-base", commit, "HEAD"]);
   if (base) return base;
   const isShallow = await git.attempt(["rev-parse", "--is-shallow-repository"]) === "true";
@@ -123,14 +158,18 @@ async function withTextRevealed(git: Git, base: string, files: FileChange[]): Pr
 }
 
 async function startsAsText(git: Git, base: string, { path, oldPath }: FileChange): Promise<boolean> {
-  const onDisk = join(git.dir, path);
-  if (!statOf(onDisk)?.isFile) {
+  const wasText = async (): Promise<boolean> => {
     const old = await git.attempt(["cat-file", "blob", `${base}:${oldPath}`]);
     return old !== undefined && !old.slice(0, SNIFFED_BYTES).includes("\0");
-  }
+  };
+  const onDisk = join(git.dir, path);
+  if (!statOf(onDisk)?.isFile) return await wasText();
   const file = Deno.openSync(onDisk);
-  const start = new Uint8Array(SNIFFED_BYTES);
-  const size = file.readSync(start) ?? 0;
+  const bytes = new Uint8Array(SNIFFED_BYTES);
+  const start = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0), { stream: true });
   file.close();
-  return !start.subarray(0, size).includes(0);
+  if (!start.includes("\0")) return true;
+  // One NUL in a comment must not turn a script into a binary.
+  const isMostlyText = !start.includes("\ufffd") && (start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) <= start.length / 10;
+  return isMostlyText && (/^[^\0]*\n/.test(start) || await wasText());
 }

@@ -57,6 +57,18 @@ export class Git {
     return this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
+  /** The commit that a user's flag names. git prefers a tag, which anyone who can push could name after a branch. */
+  async trustedCommit(ref: string, flag: string): Promise<string> {
+    const [commit, tag] = await Promise.all([this.commitOf(ref), this.commitOf(`refs/tags/${ref}`)]);
+    if (!commit) throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
+    for (const branch of tag ? [`refs/heads/${ref}`, `refs/remotes/${ref}`] : []) {
+      if ((await this.commitOf(branch) ?? tag) !== tag) {
+        throw new BadInput(`${flag}: ${ref} is both a tag and a branch; write ${branch}`);
+      }
+    }
+    return commit;
+  }
+
   private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {
     const inherited = Object.entries(this.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
     // After any that the environment has, such as a CI runner's safe.directory.
@@ -94,7 +106,7 @@ export class Git {
 }
 
 /** Says how to get a ref that a checkout lacks. */
-export function fetchAdvice(ref: string): string {
+function fetchAdvice(ref: string): string {
   const [, remote = "origin", branch = ref] = /^(origin|upstream)\/(.+)$/.exec(ref) ?? [];
   const target = ref.startsWith(`${remote}/`) ? `${branch}:refs/remotes/${remote}/${branch}` : ref;
   return `fetch it with "git fetch ${remote} ${target}", or check out the whole history (fetch-depth: 0 on GitHub, GIT_DEPTH: 0 on GitLab)`;

@@ -1,12 +1,13 @@
 import type { Outcome, ToolRequest } from "../../core/effects.ts";
 import type { Redactor } from "../../core/redact.ts";
-import { Capture } from "../capture.ts";
-import { statOf } from "../files.ts";
+import { Capture, eachChunk } from "../capture.ts";
+import { makePrivateDir, namesIn, statOf } from "../files.ts";
 import { awaitExit, type Processes } from "../processes.ts";
 
 const MOST_CHARS = 30_000;
 const USUAL_TIMEOUT_MS = 120_000;
 const LONGEST_TIMEOUT_MS = 600_000;
+const SHELL_ENV = { CDPATH: "", GIT_PAGER: "cat" };
 
 /**
  * Runs a command with stderr joined to stdout, in order, and uses the freed pipe to say where the shell ended up. The
@@ -18,6 +19,17 @@ function argvOf(command: string, processes: Processes): string[] {
   const wrapper = `exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
     "printf '\\0' >&9; pwd -P >&9 2>/dev/null; exit $1";
   return [...processes.shell(wrapper), "sh", ...pieces];
+}
+
+/** Starts a command that runs on until it ends or the run does. Its output goes to a new file in `logDir`. */
+export function bashInBackground({ input, target }: ToolRequest, processes: Processes, logDir: string): string {
+  makePrivateDir(logDir);
+  const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
+  Deno.writeTextFileSync(log, "", { mode: 0o600 });
+  const argv = argvOf(`exec >"$DEPUTY_LOG" 2>&1\n${input.command}`, processes);
+  const { child } = processes.start(argv, target!, "null", { ...SHELL_ENV, DEPUTY_LOG: log });
+  for (const stream of [child.stdout, child.stderr]) eachChunk(stream, () => {}).catch(() => {});
+  return `Running in the background, until the run ends at the latest. Read its output from ${log}`;
 }
 
 export async function bash(
@@ -37,7 +49,7 @@ export async function bash(
   }
   const timeoutMs = Math.min(Number(input.timeout) || USUAL_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
   const argv = argvOf(String(input.command), processes);
-  const started = processes.start(argv, from, "null", { CDPATH: "", GIT_PAGER: "cat" });
+  const started = processes.start(argv, from, "null", SHELL_ENV);
   const output = new Capture(started.child.stdout, MOST_CHARS, redactor);
   const place = new Capture(started.child.stderr, 8192, { redact: (text) => text, margin: 0 });
   const code = await awaitExit(started, timeoutMs, signal);

@@ -3,7 +3,7 @@ import type { Redactor } from "../../core/redact.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
-import { bash } from "./bash.ts";
+import { bash, bashInBackground } from "./bash.ts";
 import { edit, write } from "./edit.ts";
 import { Handoffs } from "./handoffs.ts";
 import { read } from "./read.ts";
@@ -20,19 +20,24 @@ export class BuiltInTools {
     private readonly redactor: Redactor,
     env: Env,
     sessionDir: string,
+    private readonly folder: string,
   ) {
     this.ripgrep = new Ripgrep(env);
     this.handoffs = new Handoffs(stateDir(env), sessionDir);
   }
 
   async run(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
-    if (request.tool === "Bash") return await bash(request, this.processes, this.redactor, signal);
+    if (request.tool === "Bash" && !request.input.run_in_background) {
+      return await bash(request, this.processes, this.redactor, signal);
+    }
     return { text: this.redactor.redact(await this.textOf(request, signal)).toWellFormed() };
   }
 
   private async textOf(request: ToolRequest, signal?: AbortSignal): Promise<string> {
     const { tool, input } = request;
     switch (tool) {
+      case "Bash":
+        return bashInBackground(request, this.processes, `${this.folder}/logs`);
       case "Read":
         return await read(request, this.redactor, signal);
       case "Write":
