@@ -1,6 +1,7 @@
 import { Command, CommanderError, Option } from "npm:commander@15.1.0";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { EXIT } from "../core/events.ts";
+import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";
 import { configFlags, nonEmpty, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
@@ -139,7 +140,9 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   command("show <session> <agent>", "print an agent's transcript", tasks);
   command("attach <session> <agent>", "follow an agent; lines that you type are sent to it", tasks);
   command("send <session> <agent> [message...]", "steer a running agent, or continue a finished one", tasks)
-    .option("--script <file>", "for a finished session: take the model's turns from a YAML file", nonEmpty);
+    .option("--script <file>", "for a finished session: take the model's turns from a YAML file", nonEmpty)
+    .option("--allowedTools, --allowed-tools <rules...>", "for a finished session: allow rules")
+    .addOption(choice("--permission-mode <mode>", "for a finished session: the mode", MODES));
   command("stop <session> <agent>", "interrupt an agent", tasks);
   command("release <session> <agent>", "end an agent for good", tasks);
 

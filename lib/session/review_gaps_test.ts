@@ -19,6 +19,8 @@ for (
   const [trick, line] of Object.entries({
     "assume-unchanged": "git update-index --assume-unchanged a.sh; echo EVIL >> a.sh",
     "skip-worktree": "git update-index --skip-worktree a.sh; echo EVIL >> a.sh",
+    "a revert that is not committed": "echo EVIL >> a.sh; git commit -qam evil; git show main:a.sh > a.sh",
+    "a revert that is not staged": "echo EVIL >> a.sh; git add a.sh; git show main:a.sh > a.sh",
     "a NUL in a comment": "printf '#\\0\\necho EVIL\\n' > a.sh",
     "a NUL in a new script": "printf 'echo EVIL\\nexit\\n#\\0\\n' > b.sh",
   })
@@ -31,11 +33,15 @@ for (
   });
 }
 
-Deno.test("a change that the work tree undoes is listed", async () => {
+Deno.test("what a diff cannot show is listed", async () => {
   using w = new Workbench();
+  w.sh("git init -q inner; cd inner; echo a > a; git add a; git commit -qm a");
   branch(w);
-  w.sh("echo EVIL >> a.sh; git commit -qam evil; git show main:a.sh > a.sh; touch empty");
-  assert.match((await review(w)).stdout, /skipped empty: empty and untracked\nskipped a\.sh: committed, but undone/);
+  w.sh("echo b > inner/a; touch empty");
+  assert.match(
+    (await review(w)).stdout,
+    /skipped empty: empty and untracked\nskipped inner: a submodule with uncommitted/,
+  );
 });
 
 Deno.test("a tag cannot stand in for the base branch", async () => {

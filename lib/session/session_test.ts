@@ -271,3 +271,20 @@ Deno.test("a background command goes on between calls, and its output can be rea
   assert.match(run.replies()[0].text, /logs\/1\.log$/);
   assert.equal(run.replies()[2].text, "1\tup");
 });
+
+Deno.test("tasks send does not inherit what the last run's flags allowed", async () => {
+  using w = new Workbench();
+  const { result } = await w.run({ main: [spawn(), "Done."], "0.1": ["Ready."] }, "--allowedTools", "Bash");
+  const send = (...flags) =>
+    w.cli([
+      "tasks",
+      "send",
+      result.session_id,
+      "0.1",
+      "Go.",
+      ...w.script({ "0.1": [call("Bash", { command: "touch a" }), "Tried."] }),
+      ...flags,
+    ]);
+  assert.deepEqual([(await send()).code, w.has("a")], [0, false]);
+  assert.deepEqual([(await send("--allowedTools", "Bash")).code, w.has("a")], [0, true]);
+});

@@ -6,10 +6,13 @@ import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
 import { storedSessions } from "../../host/state/sessions.ts";
 import { startRun } from "../../run/start.ts";
 import { follow, type Watched, watchSession } from "../../run/watch.ts";
+import type { SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { brief, dollars, loggable, oneLine, safeJson, table } from "../text.ts";
 import { entriesOf, transcriptText } from "../transcript.ts";
+
+type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
 
 const MOST_SESSIONS_LISTED = 20;
 
@@ -83,11 +86,11 @@ export async function send(
   session: string,
   agent: string,
   words: string[],
-  { script }: { script?: string },
+  flags: SendFlags,
 ): Promise<number> {
   const message = words.length ? words.join(" ") : await io.readStdin();
   if (!message.trim()) throw new BadInput("there is no message: give it after the agent, or on stdin");
-  return await operate(io, session, { type: "send", agent, message }, { kind: "send", agent, message }, script);
+  return await operate(io, session, { type: "send", agent, message }, { kind: "send", agent, message }, flags);
 }
 
 export function stop(io: Io, session: string, agent: string): Promise<number> {
@@ -98,12 +101,18 @@ export function release(io: Io, session: string, agent: string): Promise<number>
   return operate(io, session, { type: "release", agent }, { kind: "release", agent });
 }
 
-/** A live run takes the order. For a finished session, a new run does `job`, with the last run's flags. */
-async function operate(io: Io, session: string, order: OperatorOrder, job?: Job, script?: string): Promise<number> {
+/** A live run takes the order. For a finished session, a new run does `job`, with the last run's flags but not its grants. */
+async function operate(
+  io: Io,
+  session: string,
+  order: OperatorOrder,
+  job?: Job,
+  flags: SendFlags = {},
+): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
   const { status, released } = await watched.agent(order.agent);
   if (watched.state === "live") {
-    if (script) throw new BadInput("--script is for a finished session, and this one is live");
+    if (Object.keys(flags).length) throw new BadInput("these flags are for a finished session, and this one is live");
     const answer = await new Channel(watched.folder).send(order);
     if (!answer || answer.isError) throw new BadInput(answer?.text ?? "the run ended before it took the order");
     io.out(`${loggable(answer.text)}\n`);
@@ -118,8 +127,10 @@ async function operate(io: Io, session: string, order: OperatorOrder, job?: Job,
   }
   if (released && job.kind === "send") throw new BadInput(`agent ${order.agent} was released and takes no messages`);
   const { start } = watched.journal;
-  const options = { ...start.options, format: "text", requireAgents: [] };
-  const sources = { ...start.sources, cwd: start.cwd, script: script && resolve(io.cwd, script) };
+  const { script, allowedTools = [], permissionMode = start.options.permissionMode === "plan" ? "plan" : undefined } =
+    flags;
+  const options = { ...start.options, format: "text", requireAgents: [], permissionMode };
+  const sources = { ...start.sources, cwd: start.cwd, allowedTools, script: script && resolve(io.cwd, script) };
   const request = { job, options, sources, after: watched.journal };
   return (await present(io, options, job.kind === "send", (around) => startRun(request, around))).exit_code;
 }

@@ -63,8 +63,20 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
     await distrustIndex(git);
 
     const files = await withTextRevealed(git, base, parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff"));
-    const skipped = others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []);
-    return { base, files, skipped: [...skipped, ...await unseenIn(git, base, files)] };
+    // What is committed or staged would still be merged, even if the work tree has undone it.
+    for (const range of [[base, "HEAD"], ["--cached", base]]) {
+      for (const file of await furtherFiles(git, range, files)) {
+        files.push(...parseDiff(await git.run([...PLAIN_DIFF, ...range, "--", file]), "git diff"));
+      }
+    }
+    const skipped = [
+      ...others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []),
+      ...(await furtherFiles(git, [base], files)).map((file) => ({
+        file,
+        reason: "a submodule with uncommitted changes",
+      })),
+    ];
+    return { base, files, skipped };
   } finally {
     remove(scratch);
   }
@@ -82,24 +94,11 @@ async function distrustIndex(git: Git): Promise<void> {
   await updateIndex(git, ["--no-skip-worktree"], marked(/^s/i).filter((file) => exists(join(git.dir, file))));
 }
 
-/** Changes that a diff of the work tree does not show. */
-async function unseenIn(git: Git, base: string, files: readonly FileChange[]): Promise<Skipped[]> {
-  const seen = new Set(files.flatMap(({ path, oldPath }) => [path, oldPath]));
-  const skipped: Skipped[] = [];
-  for (
-    const [args, reason] of [
-      [[base, "HEAD"], "committed, but undone in the work tree"],
-      [["--cached", base], "staged, but undone in the work tree"],
-      [[base], "a submodule with uncommitted changes"],
-    ] as const
-  ) {
-    const names = await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...args, "--"]);
-    for (const file of names.split("\0").filter((file) => file && !seen.has(file))) {
-      seen.add(file);
-      skipped.push({ file, reason });
-    }
-  }
-  return skipped;
+/** The files that `git diff` with `range` names and `known` does not. */
+async function furtherFiles(git: Git, range: string[], known: readonly FileChange[]): Promise<string[]> {
+  const seen = new Set(known.flatMap(({ path, oldPath }) => [path, oldPath]));
+  const names = await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"]);
+  return names.split("\0").filter((file) => file && !seen.has(file));
 }
 
 /** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
