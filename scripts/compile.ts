@@ -26,7 +26,7 @@ const TARGETS: Record<string, string> = {
 };
 const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
 /** A small young generation keeps peak memory down, and costs little time. */
-const V8_FLAGS = "--v8-flags=--max-semi-space-size=2";
+const V8_FLAGS = "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2";
 
 const dist = join(ROOT, "dist");
 const cache = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");

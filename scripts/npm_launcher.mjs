@@ -18,7 +18,13 @@ try {
   const ripgrep = process.env.DEPUTY_RIPGREP || (await import("@vscode/ripgrep")).rgPath;
   const bundle = fileURLToPath(new URL("../dist/npm/deputy.js", import.meta.url));
   // The project under review may have a deno.json or a lock file, and they are not deputy's.
-  const flags = ["--quiet", "--allow-all", "--no-config", "--no-lock", "--v8-flags=--max-semi-space-size=2"];
+  const flags = [
+    "--quiet",
+    "--allow-all",
+    "--no-config",
+    "--no-lock",
+    "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
+  ];
   const child = spawn(deno, ["run", ...flags, bundle, ...process.argv.slice(2)], {
     stdio: "inherit",
     env: { ...process.env, DEPUTY_RIPGREP: ripgrep, DENO_NO_UPDATE_CHECK: "1" },

@@ -2,7 +2,7 @@ import { within } from "../core/permissions/paths.ts";
 import type { Io } from "./io.ts";
 
 /** All control characters but tab and line feed, and those that reorder text. */
-const CONTROL = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+const CONTROL = /[^\t\n -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]/g;
 /** GitHub and Azure runners obey this anywhere in a line. */
 const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 

@@ -1,8 +1,6 @@
-import * as v from "npm:valibot@1.6.0";
-import { type Document, type Fields, lookUp } from "./data.ts";
+import { type Fields, lookUp } from "./data.ts";
 import type { Effects, ModelRequest } from "./effects.ts";
 import { type Block, text } from "./messages.ts";
-import { fields, readShape, wholeNumber } from "./shape.ts";
 
 /** One scripted response. A string is short for `{text}`. */
 export type Turn = string | {
@@ -19,24 +17,6 @@ export type Turn = string | {
 
 /** Turns by agent id, by agent type, or under `main`. Each agent takes its list from the start. */
 export type Script = Record<string, Turn[]>;
-
-const CALL = v.pipe(
-  fields(v.record(v.string(), v.nullable(fields(v.record(v.string(), v.unknown()))))),
-  v.check((call) => Object.keys(call).length === 1, "must name one tool, with its input below it"),
-);
-const FULL_TURN = fields(v.strictObject({
-  text: v.optional(v.string()),
-  tools: v.optional(v.array(CALL)),
-  stop: v.optional(v.string()),
-  error: v.optional(wholeNumber(400)),
-  delayMs: v.optional(wholeNumber(0)),
-  outputTokens: v.optional(wholeNumber(0)),
-}));
-const TURN = v.lazy((turn) => typeof turn === "object" ? FULL_TURN : v.pipe(v.unknown(), v.transform(String)));
-
-export function parseScript(document: Document): Script {
-  return readShape(fields(v.record(v.string(), v.array(TURN))), document);
-}
 
 export function isRetryableStatus(status: number): boolean {
   return status === 408 || status === 409 || status === 429 || status >= 500;

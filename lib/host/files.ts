@@ -1,7 +1,6 @@
 import { dirname, join } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import { compareText, type Document, MAX_FILE_BYTES } from "../core/data.ts";
-import { parseJson } from "../core/json.ts";
+import { compareText, MAX_FILE_BYTES } from "../core/data.ts";
 
 /** The cause in a system error, without the call and the number that the runtime adds. */
 export function causeOf(error: unknown): string {
@@ -41,19 +40,8 @@ export function readText(path: string, name = path, limit = MAX_FILE_BYTES): str
   return new TextDecoder().decode(bytes);
 }
 
-export function readJson(path: string, name = path): Document {
-  return parseJson(readText(path, name), name);
-}
-
 export function isInlineJson(value: string): boolean {
   return /^\s*([{["]|(true|false)\s*$)/.test(value);
-}
-
-/** The value of a flag that takes JSON or the path of a JSON file. */
-export function readJsonFlag(flag: string, value: string): Document {
-  if (!isInlineJson(value)) return readJson(value);
-  if (value.length > MAX_FILE_BYTES) throw new BadInput(`${flag}: larger than the limit of 1 MiB`);
-  return parseJson(value, flag);
 }
 
 /** Writes an output that the user asked for, making its folder. */

@@ -4,7 +4,7 @@ import { type Diagnostic, formatDiagnostic, isError } from "../core/diagnostic.t
 import type { Input } from "../core/effects.ts";
 import type { Listener, Result } from "../core/events.ts";
 import type { Route } from "../core/models/route.ts";
-import { parseScript, type Script } from "../core/script.ts";
+import type { Script } from "../core/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import type { Start } from "../core/start.ts";
 import type { Loaded } from "../host/config/load.ts";
@@ -41,6 +41,7 @@ export interface Stage {
 }
 
 const MOST_WARNINGS = 10;
+const MOST_SCRIPT_BYTES = 64 * 2 ** 20;
 
 /** Runs a session against the real world, and cleans up however it ends. */
 export async function runLive(
@@ -103,9 +104,11 @@ export async function scriptOrKeys(
 ): Promise<Script | undefined> {
   if (around.script) return around.script;
   if (sources.script) {
-    return parseScript(
-      (await import("../core/yaml.ts")).parseYaml(readText(sources.script, sources.script, 2 ** 26), sources.script),
-    );
+    const [{ parseYaml }, { parseScript }] = await Promise.all([
+      import("../core/yaml.ts"),
+      import("../core/script_file.ts"),
+    ]);
+    return parseScript(parseYaml(readText(sources.script, sources.script, MOST_SCRIPT_BYTES), sources.script));
   }
   for (const { provider } of routes) endpointOf(provider, loaded.providers, around.env);
   return undefined;

@@ -1,5 +1,6 @@
 import type { Fields } from "../core/data.ts";
-import { type Hook, type HookEvent, matches } from "../core/hooks/config.ts";
+import type { Hook, HookEvent } from "../core/hooks/config.ts";
+import { matches } from "../core/hooks/matcher.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
 import { childMode, type Mode } from "../core/permissions/mode.ts";
 import type { Start } from "../core/start.ts";

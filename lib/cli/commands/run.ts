@@ -1,7 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { JsonSchema } from "../../core/output.ts";
-import { readJsonFlag } from "../../host/files.ts";
 import { startRun } from "../../run/start.ts";
 import { holdSignals } from "../controls.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
@@ -42,7 +41,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
 }
 
 async function readSchema(value: string): Promise<JsonSchema> {
-  const document = readJsonFlag("--json-schema", value);
+  const document = (await import("../../host/json_files.ts")).readJsonFlag("--json-schema", value);
   const problem = (await import("../../core/schema.ts")).schemaProblem(document.value);
   if (!problem) return document.value as JsonSchema;
   throw new BadInput(

@@ -3,6 +3,7 @@ import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../shape.ts";
 import { closest } from "../spelling.ts";
 import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
+import { isMatcher, PLAIN_MATCHER } from "./matcher.ts";
 
 export const HOOK_EVENTS = [
   "PreToolUse",
@@ -38,8 +39,6 @@ export const DEFAULT_HOOK_SECONDS = 60;
 /** A timer of more than 2^31 ms would fire at once. */
 const LONGEST_HOOK_SECONDS = 2_000_000;
 
-const PLAIN_MATCHER = /^[\w\s,|:-]+$/;
-
 const GROUPS = v.array(fields(v.strictObject({
   matcher: v.nullish(
     v.pipe(v.string(), v.check(isMatcher, (i) => `is not a regular expression: ${quote(i.input)}`)),
@@ -54,23 +53,6 @@ const GROUPS = v.array(fields(v.strictObject({
     timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(LONGEST_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
   }))),
 })));
-
-export function isMatcher(matcher: string): boolean {
-  try {
-    return matcher.trim() === "*" || !!new RegExp(matcher);
-  } catch {
-    return false;
-  }
-}
-
-/** Empty or `*` matches all; plain names are exact and may be listed with `|` or `,`; the rest are regexes. */
-export function matches(matcher: string, subject: string): boolean {
-  if (/^\s*\*?\s*$/.test(matcher)) return true;
-  const names = [subject, ...Object.keys(TOOL_ALIASES).filter((alias) => TOOL_ALIASES[alias] === subject)];
-  if (PLAIN_MATCHER.test(matcher)) return matcher.split(/[|,]/).some((name) => names.includes(name.trim()));
-  // An alias counts only where the pattern spells it: `^(?!Agent$)` must not match Agent by way of Task.
-  return names.some((name) => (name === subject || matcher.includes(name)) && new RegExp(matcher).test(name));
-}
 
 export interface ParsedHooks {
   hooks: Hook[];

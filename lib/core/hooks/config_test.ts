@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { matches, parseHooks } from "./config.ts";
+import { parseHooks } from "./config.ts";
+import { matches } from "./matcher.ts";
 
 const parse = (table) => parseHooks(table, (at) => at.join("."), { projectDir: "/p" });
 const guard = (group, hook) => ({ PreToolUse: [{ hooks: [{ type: "command", command: "x", ...hook }], ...group }] });

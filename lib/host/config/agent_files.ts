@@ -5,7 +5,8 @@ import { type Definition, placeOf } from "../../core/definitions/definition.ts";
 import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import type { JsonSchema } from "../../core/output.ts";
-import { exists, namesIn, readJson, readJsonFlag, readText, statOf } from "../files.ts";
+import { exists, namesIn, readText, statOf } from "../files.ts";
+import { readJson, readJsonFlag } from "../json_files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 export { parseSkill } from "../../core/definitions/skill.ts";

@@ -1,22 +1,22 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Config, Provider, Sources } from "../../core/config.ts";
-import { lookUp } from "../../core/data.ts";
+import { lookUp, quote } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
+import { parseRule, type Rule, splitRules } from "../../core/permissions/rule.ts";
 import { createRedactor, MASK, type Redactor } from "../../core/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
-import { type Env, mergeLayers } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { keyNames } from "../credentials.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { readInstructions, readMemories, readSkills } from "./knowledge.ts";
-import { findPlugins } from "./plugins.ts";
 import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
-import { flagRules, readLayers, readPluginHooks, readServers } from "./settings_files.ts";
+import { loadSettings } from "./settings_files.ts";
 import { projectDirs, type Shelf, shelvesOf } from "./shelves.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
@@ -51,11 +51,13 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
-  const layers = readLayers(sources, userDir, dirs, project);
-  const merged = mergeLayers(layers, env);
-  const diagnostics = layers.flatMap(({ warnings }) => warnings);
-  const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
-  const pluginHooks = plugins.map(readPluginHooks);
+  const { merged, diagnostics, plugins, pluginHooks, servers } = await loadSettings(
+    sources,
+    env,
+    userDir,
+    dirs,
+    project,
+  );
   const shelves = shelvesOf(sources, userDir, dirs, project, plugins);
 
   const parsed = await readDefinitions(shelves, sources);
@@ -64,7 +66,6 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...parsed.map((layer) => layer.flatMap(({ definition }) => definition ?? [])),
   ]);
   const inline = new Map(parsed.flat().map(({ definition, servers }) => [definition, servers]));
-  const servers = readServers(sources, dirs, project, merged.disabledServers);
   const serverConfig = ({ name, inline: owner }: ServerRef): ServerConfig | undefined => {
     const definition = owner && chosen.definitions.find(({ name }) => name === owner.definition);
     if (definition && sources.strictMcpConfig && definition.source !== "flag") return undefined;
@@ -89,7 +90,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
       ...policy,
       allow: [...policy.allow, ...flagRules("--allowedTools", sources.allowedTools)],
       deny: [...policy.deny, ...flagRules("--disallowedTools", sources.disallowedTools)],
-      hooks: [...policy.hooks, ...pluginHooks.flatMap(({ hooks }) => hooks)],
+      hooks: [...policy.hooks, ...pluginHooks],
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },
     definitions: chosen.definitions,
@@ -100,7 +101,6 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     embedded: { tools: [], canAsk: false },
   };
   const found = [
-    pluginHooks.flatMap(({ warnings }) => warnings),
     parsed.flat().flatMap((one) => one.diagnostics),
     chosen.diagnostics,
   ];
@@ -115,6 +115,14 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     redactor,
     serverConfig,
   };
+}
+
+function flagRules(flag: string, values: readonly string[]): Rule[] {
+  return values.flatMap(splitRules).map((text) => {
+    const rule = parseRule(text, flag);
+    if ("error" in rule) throw new BadInput(`${flag}: ${quote(text)} ${rule.error}`);
+    return rule;
+  });
 }
 
 /** One list for each layer. The YAML parser is loaded only when there is something to parse. */

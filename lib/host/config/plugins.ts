@@ -3,7 +3,8 @@ import { basename, join, resolve } from "node:path";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { fields, problemIn, readShape } from "../../core/shape.ts";
-import { exists, readJson, realDir, statOf } from "../files.ts";
+import { exists, realDir, statOf } from "../files.ts";
+import { readJson } from "../json_files.ts";
 
 export interface Plugin {
   name: string;

@@ -1,64 +1,42 @@
 import { join } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
 import type { Sources } from "../../core/config.ts";
-import { quote } from "../../core/data.ts";
-import { parseRule, type Rule, splitRules } from "../../core/permissions/rule.ts";
-import { type Layer, parseLayer } from "../../core/settings/layer.ts";
-import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
-import { exists, readJson, readJsonFlag } from "../files.ts";
-import type { Plugin } from "./plugins.ts";
+import { type Env, mergeLayers } from "../../core/settings/merge.ts";
+import { exists } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
+import type { JsonFile, SettingsRead } from "./settings_reader.ts";
 import { isReadAsUser } from "./shelves.ts";
 
-/** Weakest first: user, project, local, `--settings`. */
-export function readLayers(sources: Sources, userDir: string, dirs: string[], project: ProjectFiles): Layer[] {
-  const user = join(userDir, "settings.json");
-  const ofProject = (source: "project" | "local", name: string): Layer[] =>
-    dirs.filter(() => sources.settingSources.includes(source)).flatMap((dir) => {
-      if (source === "project" && isReadAsUser(dir, sources, userDir)) return [];
-      const path = join(dir, ".claude", name);
-      return exists(project.onDisk(path))
-        ? parseLayer(readJson(project.onDisk(path), path), { projectDir: dir }, dir)
-        : [];
-    });
-  return [
-    ...sources.settingSources.includes("user") && exists(user) ? [parseLayer(readJson(user), {}, userDir)] : [],
-    ...ofProject("project", "settings.json"),
-    ...ofProject("local", "settings.local.json"),
-    ...sources.settings.map((value) => parseLayer(readJsonFlag("--settings", value), {})),
-  ];
-}
-
-/** A plugin's `hooks/hooks.json` has the shape of a settings file; only its hooks count. */
-export function readPluginHooks({ dir }: Plugin): Pick<Layer, "hooks" | "warnings"> {
-  const path = join(dir, "hooks", "hooks.json");
-  return exists(path) ? parseLayer(readJson(path), { pluginDir: dir }) : { hooks: [], warnings: [] };
-}
-
-export function flagRules(flag: string, values: readonly string[]): Rule[] {
-  return values.flatMap(splitRules).map((text) => {
-    const rule = parseRule(text, flag);
-    if ("error" in rule) throw new BadInput(`${flag}: ${quote(text)} ${rule.error}`);
-    return rule;
-  });
-}
-
-export function readServers(
+/** Finds the settings and MCP files that apply, and reads them. The parsers are loaded only if there is anything to parse. */
+export async function loadSettings(
   sources: Sources,
+  env: Env,
+  userDir: string,
   dirs: string[],
   project: ProjectFiles,
-  disabled: string[],
-): Record<string, ServerConfig> {
-  const usesProject = !sources.strictMcpConfig && sources.settingSources.includes("project");
-  const ofProject = dirs.filter(() => usesProject).flatMap((dir) => {
-    const path = join(dir, ".mcp.json");
-    const servers = exists(project.onDisk(path)) ? parseServers(readJson(project.onDisk(path), path)) : {};
-    return Object.entries(servers).filter(([name]) => !disabled.includes(name)).map((
-      [name, config],
-    ) => [name, { ...config, projectDir: dir }]);
-  });
-  const flagged = sources.mcpConfigs.flatMap((value) =>
-    Object.entries(parseServers(readJsonFlag("--mcp-config", value)))
+): Promise<SettingsRead> {
+  const uses = (source: Sources["settingSources"][number]): boolean => sources.settingSources.includes(source);
+  const inEach = (some: string[], name: string): JsonFile[] =>
+    some.map((dir) => ({
+      path: join(dir, name),
+      onDisk: project.onDisk(join(dir, name)),
+      anchor: dir,
+      projectDir: dir,
+    }));
+  const user = join(userDir, "settings.json");
+  // Weakest first.
+  const settings = [
+    ...uses("user") ? [{ path: user, onDisk: user, anchor: userDir }] : [],
+    ...uses("project")
+      ? inEach(dirs.filter((dir) => !isReadAsUser(dir, sources, userDir)), ".claude/settings.json")
+      : [],
+    ...uses("local") ? inEach(dirs, ".claude/settings.local.json") : [],
+  ].filter(({ onDisk }) => exists(onDisk));
+  const mcp = inEach(uses("project") && !sources.strictMcpConfig ? dirs : [], ".mcp.json").filter(({ onDisk }) =>
+    exists(onDisk)
   );
-  return Object.fromEntries([...ofProject, ...flagged]);
+
+  if ([settings, mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((list) => !list.length)) {
+    return { merged: mergeLayers([], env), diagnostics: [], plugins: [], pluginHooks: [], servers: {} };
+  }
+  return (await import("./settings_reader.ts")).readSettings({ settings, mcp }, sources, env, userDir);
 }

@@ -1,18 +1,22 @@
-import * as v from "npm:valibot@1.6.0";
 import { join } from "node:path";
+import { isFields } from "../../core/data.ts";
 import type { Input, ToolOutcome } from "../../core/effects.ts";
 import { exists, makePrivateDir, namesIn, remove, writeAtomically } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { isLocked } from "./lock.ts";
 
 const POLL_MS = 50;
-const ORDER = v.object({
-  type: v.picklist(["send", "stop", "release"]),
-  agent: v.string(),
-  message: v.optional(v.string()),
-});
 
-export type OperatorOrder = v.InferOutput<typeof ORDER>;
+export interface OperatorOrder {
+  type: "send" | "stop" | "release";
+  agent: string;
+  message?: string;
+}
+
+function isOrder(value: unknown): value is OperatorOrder {
+  return isFields(value) && /^(send|stop|release)$/.test(String(value.type)) && typeof value.agent === "string" &&
+    typeof (value.message ?? "") === "string";
+}
 
 /**
  * How `deputy tasks` reaches a live run: orders and answers are files in the session's owner-only folder. Unlike a
@@ -30,8 +34,8 @@ export class Channel {
     remove(this.dir);
     const timer = setInterval(() => {
       for (const name of exists(this.dir) ? namesIn(this.dir).filter((name) => name.endsWith(".order")) : []) {
-        const order = v.safeParse(ORDER, this.take(name));
-        if (order.success) inject({ ...order.output, ticket: name.replace(/\.order$/, "") });
+        const order = this.take(name);
+        if (isOrder(order)) inject({ ...order, ticket: name.replace(/\.order$/, "") });
       }
     }, POLL_MS);
     return () => clearInterval(timer);

@@ -1,0 +1,65 @@
+import { join } from "node:path";
+import type { Sources } from "../../core/config.ts";
+import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { Hook } from "../../core/hooks/config.ts";
+import { parseLayer } from "../../core/settings/layer.ts";
+import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
+import { type Env, type Merged, mergeLayers } from "../../core/settings/merge.ts";
+import { exists } from "../files.ts";
+import { readJson, readJsonFlag } from "../json_files.ts";
+import { findPlugins, type Plugin } from "./plugins.ts";
+
+export interface JsonFile {
+  /** As messages name it. */
+  path: string;
+  onDisk: string;
+  /** The folder of its `/path` rules. */
+  anchor: string;
+  projectDir?: string;
+}
+
+export interface SettingsRead {
+  merged: Merged;
+  diagnostics: Diagnostic[];
+  plugins: Plugin[];
+  pluginHooks: Hook[];
+  servers: Record<string, ServerConfig>;
+}
+
+/** Reads `files`, then what the flags add, then the plugins that either names. */
+export function readSettings(
+  files: Record<"settings" | "mcp", JsonFile[]>,
+  sources: Sources,
+  env: Env,
+  userDir: string,
+): SettingsRead {
+  const layers = [
+    ...files.settings.map(({ path, onDisk, anchor, projectDir }) =>
+      parseLayer(readJson(onDisk, path), { projectDir }, anchor)
+    ),
+    ...sources.settings.map((value) => parseLayer(readJsonFlag("--settings", value), {})),
+  ];
+  const merged = mergeLayers(layers, env);
+  const diagnostics = layers.flatMap(({ warnings }) => warnings);
+  const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, sources.cwd, diagnostics);
+  // A plugin's hooks.json has the shape of a settings file; only its hooks count.
+  const pluginLayers = plugins.flatMap(({ dir }) => {
+    const path = join(dir, "hooks", "hooks.json");
+    return exists(path) ? parseLayer(readJson(path), { pluginDir: dir }) : [];
+  });
+  const ofProject = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
+    Object.entries(parseServers(readJson(onDisk, path)))
+      .filter(([name]) => !merged.disabledServers.includes(name))
+      .map(([name, config]) => [name, { ...config, projectDir }])
+  );
+  const flagged = sources.mcpConfigs.flatMap((value) =>
+    Object.entries(parseServers(readJsonFlag("--mcp-config", value)))
+  );
+  return {
+    merged,
+    diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
+    plugins,
+    pluginHooks: pluginLayers.flatMap(({ hooks }) => hooks),
+    servers: Object.fromEntries([...ofProject, ...flagged]),
+  };
+}
