@@ -133,7 +133,9 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
 
 const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
   async binary(bench): Promise<void> {
-    const binary = join(bench.root, "deputy");
+    const binary = bench.path("../bin/deputy");
+    // Nothing near the binary may be loaded as a system library.
+    bench.write({ "../bin/deputy": "", "../lib/libgcc_s.so.1": "not a library" });
     Deno.copyFileSync(join(ROOT, "dist", "deputy"), binary);
     await checkReview(bench, [binary], { PATH: pathWith(bench, "git", "sh") });
   },

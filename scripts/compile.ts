@@ -13,6 +13,8 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { ROOT, sh } from "./shell.ts";
+// Has `yaml` installed, so that `yamlAsModules` can find it.
+import "../lib/core/yaml.ts";
 
 const OFFLINE_DENO = "1.41.0";
 const RIPGREP_VERSION = "1.18.0";
@@ -67,6 +69,12 @@ function readingOwnBinary(offset: number, length: number): string {
     export const gzipBase64 = new TextDecoder().decode(bytes);`;
 }
 
+/** Maps `yaml` to its ES module build. Its default one calls `require`, which is slow to start. */
+function yamlAsModules(): Record<string, string> {
+  const [specifier] = /npm:yaml@[\d.]+/.exec(Deno.readTextFileSync(join(ROOT, "lib/core/yaml.ts")))!;
+  return { [specifier]: new URL("browser/index.js", import.meta.resolve(`${specifier}/package.json`)).href };
+}
+
 /** Bundles into `outdir`, and returns the entry file. */
 async function bundle(outdir: string, ripgrep: Record<string, string>, hasPrelude: boolean): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
@@ -74,7 +82,7 @@ async function bundle(outdir: string, ripgrep: Record<string, string>, hasPrelud
   const files = {
     ...ripgrep,
     "imports.json": JSON.stringify({
-      imports: { [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js") },
+      imports: { [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js"), ...yamlAsModules() },
     }),
     "deputy.js": `import "${url(ROOT, "cli.ts")}";`,
   };
@@ -91,7 +99,8 @@ async function bundle(outdir: string, ripgrep: Record<string, string>, hasPrelud
       "--outdir",
       outdir,
       join(source, "deputy.js"),
-    ]);
+      // With this condition packages offer their ES module builds, of which the bundler keeps only what is used.
+    ], { env: { DENO_CONDITIONS: "module" } });
   } finally {
     await Deno.remove(source, { recursive: true });
   }
@@ -127,6 +136,18 @@ async function release(targets: string[]): Promise<void> {
   await Deno.writeTextFile(join(dist, "SHA256SUMS"), sums.join(""));
 }
 
+/**
+ * conda-forge's runtime looks for system libraries in `../lib` first, which in a checkout is under review. A path below
+ * `/dev/null` cannot exist.
+ */
+function withoutLibraryPath(runtime: Uint8Array): Uint8Array {
+  const [bytes, path] = [Buffer.from(runtime), "$ORIGIN/../lib"];
+  const at = bytes.indexOf(`${path}\0`);
+  if (at < 0) throw new Error(`the runtime has no library path ${path}`);
+  bytes.write("/dev/null/".padEnd(path.length, "x"), at);
+  return bytes;
+}
+
 async function offline(): Promise<void> {
   const prefix = join(cache, `deno-${OFFLINE_DENO}`);
   const deno = join(prefix, "bin", "deno");
@@ -151,12 +172,14 @@ async function offline(): Promise<void> {
   const entry = await bundle(join(dist, "bundle"), modules, true);
   const runtime = await Deno.makeTempFile({ dir: dist });
   try {
-    await Deno.copyFile(deno, runtime);
+    await Deno.writeFile(runtime, withoutLibraryPath(await Deno.readFile(deno)));
     await Deno.writeTextFile(runtime, packed, { append: true });
     await Deno.remove(join(dist, "deputy")).catch(() => {});
     // Away from the checkout, whose package.json this old compiler would follow.
     const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
-    await sh(deno, [...COMPILE, V8_FLAGS, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
+    // With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing.
+    const flags = `${V8_FLAGS},--no-ignition-reo`;
+    await sh(deno, [...COMPILE, flags, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
     await Deno.chmod(join(dist, "deputy"), 0o755);
   } finally {
     await Deno.remove(runtime);
