@@ -54,7 +54,8 @@ export function readMemories(
     definitions.filter(({ memory }) => memory).map(({ name, memory, path }) => {
       const own = shelves.findLast((shelf) => shelf.source === "project" && path.startsWith(shelf.dir))?.dir ??
         join(cwd, ".claude");
-      const folder = name.replace(/[^\w .\u00a0-\uffff-]|^\./g, "-");
+      // Not a literal, whose Unicode classes V8 would build at every start.
+      const folder = name.replace(new RegExp(String.raw`[^\p{L}\p{N}_ .-]|^\.`, "gu"), "-");
       const dir = join(
         memory === "user" ? userDir : own,
         memory === "local" ? "agent-memory-local" : "agent-memory",

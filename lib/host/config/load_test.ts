@@ -138,6 +138,15 @@ Deno.test("a project's skill beats the user's, and memory and instructions are r
   assert.equal((await load(bench, { settingSources: ["user"] })).config.instructions, "");
 });
 
+Deno.test("a memory folder keeps the letters and digits of a name, in any script", async () => {
+  using bench = new Workbench();
+  bench.write({
+    ".claude/agents/a.md": "---\nname: é審–2/🔍\nmemory: project\n---\nbody",
+    ".claude/agent-memory/é審-2--/MEMORY.md": "notes",
+  });
+  assert.equal((await load(bench)).config.memories["é審–2/🔍"].text, "notes");
+});
+
 Deno.test("--mcp-config beats .mcp.json, and --strict-mcp-config leaves only it", async () => {
   using bench = new Workbench();
   bench.write({ ".mcp.json": { mcpServers: { a: { command: "file" }, b: { command: "file" } } } });

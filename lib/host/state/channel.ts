@@ -13,9 +13,12 @@ export interface OperatorOrder {
   message?: string;
 }
 
-function isOrder(value: unknown): value is OperatorOrder {
-  return isFields(value) && /^(send|stop|release)$/.test(String(value.type)) && typeof value.agent === "string" &&
-    typeof (value.message ?? "") === "string";
+/** Checked by hand, since every run listens and the schema library would add to its start-up. */
+function orderIn(value: unknown): OperatorOrder | undefined {
+  const { type, agent, message } = isFields(value) ? value : {};
+  if (type !== "send" && type !== "stop" && type !== "release") return undefined;
+  if (typeof agent !== "string" || (message !== undefined && typeof message !== "string")) return undefined;
+  return { type, agent, message };
 }
 
 /**
@@ -34,8 +37,8 @@ export class Channel {
     remove(this.dir);
     const timer = setInterval(() => {
       for (const name of exists(this.dir) ? namesIn(this.dir).filter((name) => name.endsWith(".order")) : []) {
-        const order = this.take(name);
-        if (isOrder(order)) inject({ ...order, ticket: name.replace(/\.order$/, "") });
+        const order = orderIn(this.take(name));
+        if (order) inject({ ...order, ticket: name.replace(/\.order$/, "") });
       }
     }, POLL_MS);
     return () => clearInterval(timer);

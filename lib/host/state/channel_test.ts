@@ -23,3 +23,21 @@ Deno.test("an order to a run that ends is withdrawn", async () => {
   assert.equal(await answer, undefined);
   assert.equal(bench.sh("ls -A control"), "");
 });
+
+Deno.test("a malformed order is dropped, and a good one keeps only its own fields", async () => {
+  using bench = new Workbench();
+  lock(bench.work);
+  const [run, inputs] = [new Channel(bench.work), []];
+  const stop = run.listen(({ ticket, ...input }) => {
+    inputs.push(input);
+    run.answer(ticket, { text: "" });
+  });
+  bench.write({
+    "control/0a.order": { type: ["stop"], agent: "0.1" },
+    "control/0b.order": { type: "send", agent: "0.1", message: null },
+    "control/0c.order": { type: "stop" },
+  });
+  await new Channel(bench.work).send({ type: "send", agent: "0.1", message: "hello", extra: true });
+  stop();
+  assert.deepEqual(inputs, [{ type: "send", agent: "0.1", message: "hello" }]);
+});
