@@ -1,3 +1,5 @@
+import { BadInput } from "../bad_input.ts";
+import { quote } from "../data.ts";
 import { canonicalName, isMcpName } from "../tools/names.ts";
 
 /** A permission rule, or an entry of a tool list: `Tool` or `Tool(specifier)`. */
@@ -25,6 +27,15 @@ export function parseRule(text: string, origin = "a rule", anchor?: string): Rul
   if (specifier === undefined || specifier === "*") return { tool, origin };
   const error = specifierError(tool, specifier);
   return error ? { error } : { tool, specifier, origin, ...anchor && { anchor } };
+}
+
+/** Throws `BadInput` at the first rule that is malformed. */
+export function readRules(texts: readonly string[], origin: string): Rule[] {
+  return texts.map((text) => {
+    const rule = parseRule(text, origin);
+    if ("error" in rule) throw new BadInput(`${origin}: ${quote(text)} ${rule.error}`);
+    return rule;
+  });
 }
 
 function specifierError(tool: string, specifier: string): string | undefined {

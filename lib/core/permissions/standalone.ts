@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import { BadInput } from "../bad_input.ts";
-import { type Fields, quote } from "../data.ts";
+import type { Fields } from "../data.ts";
 import { GENERAL } from "../dispatch.ts";
 import { canonicalName } from "../tools/names.ts";
 import { speaker } from "../wording.ts";
 import { decide } from "./decide.ts";
 import type { Mode } from "./mode.ts";
-import { parseRule, type Rule } from "./rule.ts";
+import { readRules, type Rule } from "./rule.ts";
 import type { Decision, Scope } from "./scope.ts";
 import { parseShell } from "./shell_parse.ts";
 
@@ -25,12 +24,7 @@ export interface PermissionContext {
 /** Decides a tool call as a session would, without touching a disk. Throws `BadInput` at a malformed rule. */
 export function decidePermission(call: { tool: string; input: Fields }, context: PermissionContext = {}): Decision {
   const { mode = "default", workspace = "/workspace", home = "/home/user", realPath = resolve } = context;
-  const rules = (list: "allow" | "ask" | "deny"): Rule[] =>
-    (context[list] ?? []).map((text) => {
-      const rule = parseRule(text, list);
-      if ("error" in rule) throw new BadInput(`${list}: ${quote(text)} ${rule.error}`);
-      return rule;
-    });
+  const rules = (list: "allow" | "ask" | "deny"): Rule[] => readRules(context[list] ?? [], list);
   const scope: Scope = {
     mode,
     workspace,

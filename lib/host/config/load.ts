@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Config, Provider, Sources } from "../../core/config.ts";
-import { lookUp, quote } from "../../core/data.ts";
+import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
-import { parseRule, type Rule, splitRules } from "../../core/permissions/rule.ts";
+import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import { createRedactor, MASK, type Redactor } from "../../core/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
@@ -88,8 +88,8 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...merged.config,
     policy: {
       ...policy,
-      allow: [...policy.allow, ...flagRules("--allowedTools", sources.allowedTools)],
-      deny: [...policy.deny, ...flagRules("--disallowedTools", sources.disallowedTools)],
+      allow: [...policy.allow, ...readRules(sources.allowedTools.flatMap(splitRules), "--allowedTools")],
+      deny: [...policy.deny, ...readRules(sources.disallowedTools.flatMap(splitRules), "--disallowedTools")],
       hooks: [...policy.hooks, ...pluginHooks],
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },
@@ -100,13 +100,9 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     mcpServers: Object.keys(servers),
     embedded: { tools: [], canAsk: false },
   };
-  const found = [
-    parsed.flat().flatMap((one) => one.diagnostics),
-    chosen.diagnostics,
-  ];
   return {
     config,
-    diagnostics: diagnostics.concat(...found),
+    diagnostics: diagnostics.concat(parsed.flat().flatMap((one) => one.diagnostics), chosen.diagnostics),
     root,
     home,
     project,
@@ -115,14 +111,6 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     redactor,
     serverConfig,
   };
-}
-
-function flagRules(flag: string, values: readonly string[]): Rule[] {
-  return values.flatMap(splitRules).map((text) => {
-    const rule = parseRule(text, flag);
-    if ("error" in rule) throw new BadInput(`${flag}: ${quote(text)} ${rule.error}`);
-    return rule;
-  });
 }
 
 /** One list for each layer. The YAML parser is loaded only when there is something to parse. */
