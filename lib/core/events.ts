@@ -50,6 +50,8 @@ export interface Denial {
   tool_input: unknown;
   agent_id: string;
   reason: string;
+  /** The permission rule that decided, if one did. */
+  rule?: string;
 }
 
 export interface ModelUsage {

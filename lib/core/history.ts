@@ -1,0 +1,167 @@
+/**
+ * The history of a run: what happened, as plain data. A session reports it as facts, a journal stores each fact as a
+ * line, and every later release must be able to read them. Add optional keys freely; never rename or reuse one.
+ */
+import type { Fields } from "./data.ts";
+import type { Input, Outcome, Worktree } from "./effects.ts";
+import type { AgentRow, AgentStatus, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
+import type { Block, Message, ToolResult } from "./messages.ts";
+import type { Nanos, ReportedUsage } from "./models/usage.ts";
+import type { Profile } from "./profile.ts";
+import type { Start } from "./start.ts";
+import type { ToolView } from "./tools/sanitize.ts";
+import type { ExternalTool } from "./tools/specs.ts";
+
+/** Why a run or an agent did not succeed. */
+export interface Failure {
+  subtype: Subtype;
+  exitCode: number;
+  terminalReason: string;
+  message: string;
+  apiStatus?: number;
+}
+
+/** How an activation ended. */
+export interface Ending {
+  status: AgentStatus;
+  /** The final message, or the output so far. */
+  text: string;
+  /** The validated answer of an agent with a schema. */
+  output?: { value: unknown };
+  failure?: Failure;
+  /** It never began: a hook refused it, or its worktree could not be made. */
+  refused?: boolean;
+}
+
+/** An activation is one stretch of an agent's work: from its spawn, or from a message that continues it, to its end. */
+export interface ActivationState {
+  /** The id of the agent that gets the report. The main agent has none. */
+  waiter?: string;
+  /** The tool call that began it. */
+  callId: string | null;
+  /** Its report goes to the waiter's inbox, and not into a tool result. */
+  background: boolean;
+  /** The hooks have let it begin, and its prompt is in its inbox or its messages. */
+  admitted: boolean;
+  /** The agent's `turns` when it began. */
+  turnsBefore: number;
+  /** Set once it has been told to stop. */
+  interruption?: { status: AgentStatus; failure: Failure };
+}
+
+/** What a later run of the session needs in order to continue an agent, apart from its messages. */
+export interface LastingState {
+  profile: Profile;
+  tools: ToolView;
+  /** Tools of inline MCP servers, its ancestors' included. */
+  ownTools: ExternalTool[];
+  /** Absent until it has been given its tools, and for a root that has no model. */
+  system?: string;
+  /** Messages and reports that it reads before its next turn. */
+  inbox: Block[];
+  /** How its last activation ended. */
+  status: AgentStatus;
+  /** How many children it has numbered. */
+  spawned: number;
+  worktree?: Worktree;
+}
+
+/** What holds for an agent within one run only. */
+export interface RunState {
+  activation: ActivationState | null;
+  /** That of its last activation in this run. */
+  ending: Ending | null;
+  turns: number;
+  /** Its model requests, failed ones included. */
+  requests: number;
+  /** Where its next shell command starts; null for its workspace. */
+  shellDir: string | null;
+  /** The commands that it has started with `run_in_background`. */
+  backgroundCommands: string[];
+  /** The kinds of imitated control text that were defused in its reports. */
+  flags: string[];
+  keptWorktree: NonNullable<AgentRow["worktree"]> | null;
+}
+
+export interface AgentState extends LastingState, RunState {
+  /** The names of the tools in its requests. */
+  offered?: string[];
+  /** The logical time at which it is, or was, released; null for never. */
+  releaseAt: number | null;
+}
+
+/** The cost of one response on one model. */
+export interface Charge {
+  agent: string;
+  model: string;
+  usage: ReportedUsage;
+  cost: Nanos;
+}
+
+/** Something that happened in a session. */
+export type Fact =
+  | { type: "event"; event: StreamEvent }
+  | { type: "notice"; notice: Notice }
+  /** The keys of an agent's state that changed. A new agent's first fact has them all. */
+  | { type: "agent"; agent: string; state: Partial<AgentState> }
+  /** A spawn was refused, so the agent does not exist after all. */
+  | { type: "removed"; agent: string }
+  /** A message joined an agent's conversation. `stop` is the stop reason of a response. */
+  | { type: "message"; agent: string; message: Message; stop?: string | null }
+  /** The messages that an agent's model sees were rewritten, to make room. */
+  | { type: "context"; agent: string; messages: Message[] }
+  /** One tool call ended. The results of a response become a message only when all of them are in. */
+  | { type: "result"; agent: string; result: ToolResult }
+  | ({ type: "charge" } & Charge);
+
+/** The last line of a finished run. `output` is stdout, where that is a rendering of the result, such as SARIF. */
+export interface End {
+  type: "end";
+  result: Result;
+  output?: string;
+}
+
+/** A line of a journal after its header. A key is `AGENT:TURN:STEP`, and `at` is logical time in milliseconds. */
+export type Line =
+  | { type: "ask"; key: string; request: Fields }
+  | { type: "got"; key: string; at: number; outcome: Outcome }
+  | { type: "input"; at: number; input: Input }
+  | Fact
+  | End;
+
+/** A stretch of logical time in which an agent was active, or waited for one effect. */
+export interface Span {
+  kind: "activation" | "model" | "tool" | "hook";
+  from: number;
+  /** Absent if it never ended. */
+  to?: number;
+}
+
+/** One agent, as its facts left it. */
+export interface AgentHistory {
+  id: string;
+  state: AgentState;
+  /** All its messages. The first `inherited` come from earlier runs. */
+  messages: Message[];
+  inherited: number;
+  /** The messages that its model sees. */
+  context: Message[];
+  /** The stop reason of its last response. */
+  stop: string | null;
+  /** The results of the calls in its last response, while some are still open. */
+  results: ToolResult[];
+  charges: Charge[];
+  spans: Span[];
+}
+
+/** One run, as far as its journal goes. */
+export interface History {
+  start: Start;
+  /** In tree order. */
+  agents: AgentHistory[];
+  denials: Denial[];
+  /** The logical time of its last line. */
+  elapsedMs: number;
+  /** Absent for a run that is live or was killed. */
+  result?: Result;
+}
