@@ -6,7 +6,7 @@ import type { Options } from "../core/start.ts";
 import type { Surroundings } from "../run/live.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
-import type { Format } from "./formats/sheet.ts";
+import type { Format } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable, printable, safeJson } from "./text.ts";
 

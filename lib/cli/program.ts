@@ -5,7 +5,7 @@ import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";
 import { configFlags, nonEmpty, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
-import { FORMATS } from "./formats/sheet.ts";
+import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
 

@@ -10,8 +10,8 @@ import type { Loaded } from "../../host/config/load.ts";
 import { exists, statOf } from "../../host/files.ts";
 import type { SharedFlags } from "../flags.ts";
 import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
-import { renderSheet } from "../formats/render.ts";
-import type { Format, Sheet } from "../formats/sheet.ts";
+import { renderCiReport } from "../formats/render.ts";
+import type { CiReport, Format } from "../formats/ci_report.ts";
 import type { Io } from "../io.ts";
 import { plural, safeJson, shortPath } from "../text.ts";
 import { readConfig } from "./agents.ts";
@@ -34,10 +34,10 @@ export async function lint(
   const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
   const errors = diagnostics.filter(isError).length;
   const counts = `${plural(errors, "error")}, ${plural(diagnostics.length - errors, "warning")}`;
-  const sheet: Sheet = {
-    gate: "lint",
+  const report: CiReport = {
+    command: "lint",
     headline: `${plural(found.definitions.length, "agent")} loaded: ${counts}.`,
-    remarks: diagnostics.map((one) => ({
+    annotations: diagnostics.map((one) => ({
       file: one.path,
       line: one.line,
       severity: one.severity,
@@ -45,12 +45,12 @@ export async function lint(
       message: `${one.message}${one.fix ? `; ${one.fix}` : ""} [${one.code}]`,
       blocks: blocks(one),
     })),
-    objections: [],
+    rejections: [],
     errors: [],
     skipped: [],
   };
   const render = (format: Format): string =>
-    format === "json" ? safeJson({ diagnostics }, 2) : renderSheet(sheet, format);
+    format === "json" ? safeJson({ diagnostics }, 2) : renderCiReport(report, format);
   io.out(render(flags.format));
   writeOutputs(outputs, render);
   return diagnostics.some(blocks) ? EXIT.blocked : EXIT.success;

@@ -1,5 +1,5 @@
 import { brief, printable } from "../text.ts";
-import type { Remark, Sheet } from "./sheet.ts";
+import type { Annotation, CiReport } from "./ci_report.ts";
 
 /** GitHub drops a job summary of more than 1 MiB. There are three lists, and up to three bytes in a character. */
 const MOST_LIST_CHARS = 100_000;
@@ -20,16 +20,16 @@ function limited(rows: string[]): string[] {
   return kept.length < rows.length ? [...kept, "", `… and ${rows.length - kept.length} more.`] : rows;
 }
 
-export function markdown({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
-  const row = ({ file, line, severity, message, blocks }: Remark): string =>
+export function markdown({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
+  const row = ({ file, line, severity, message, blocks }: Annotation): string =>
     `| ${blocks ? `**${severity}**` : severity} | ${inert(file)}:${line} | ${inert(message)} |`;
-  const rows = remarks.toSorted((a, b) => Number(b.blocks) - Number(a.blocks)).map(row);
+  const rows = annotations.toSorted((a, b) => Number(b.blocks) - Number(a.blocks)).map(row);
   const sections = [
-    [`## deputy ${gate}`],
+    [`## deputy ${command}`],
     [inert(headline).replaceAll("\\$", () => "$")],
     limited([
       ...errors.map((error) => `- Error: ${inert(error)}`),
-      ...objections.map((text) => `- Blocked: ${inert(text)}`),
+      ...rejections.map((text) => `- Blocked: ${inert(text)}`),
     ]),
     rows.length ? ["| Severity | Place | Finding |", "| --- | --- | --- |", ...limited(rows)] : [],
     limited(skipped.map(({ file, reason }) => `- Not reviewed: ${inert(file)} (${inert(reason)})`)),

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { exists, remove, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
-import { type Format, FORMATS } from "./sheet.ts";
+import { type Format, FORMATS } from "./ci_report.ts";
 
 export interface FormatFlags {
   format: Format;

@@ -3,38 +3,38 @@ import { VERSION } from "../../core/version.ts";
 import { loggable, oneLine, safeJson } from "../text.ts";
 import { junit } from "./junit.ts";
 import { markdown } from "./markdown.ts";
-import type { Format, Remark, Sheet } from "./sheet.ts";
+import type { Annotation, CiReport, Format } from "./ci_report.ts";
 
-/** A gate that failed or did not finish shows as such in every format, even with no remark. */
-export function renderSheet(sheet: Sheet, format: Exclude<Format, "json">): string {
-  return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](sheet);
+/** A command that failed or did not finish shows as such in every format, even with no annotation. */
+export function renderCiReport(report: CiReport, format: Exclude<Format, "json">): string {
+  return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](report);
 }
 
-function text({ headline, remarks, objections, errors, skipped }: Sheet): string {
+function text({ headline, annotations, rejections, errors, skipped }: CiReport): string {
   const lines = [
-    ...remarks.map(({ file, line, severity, message }) =>
+    ...annotations.map(({ file, line, severity, message }) =>
       `${oneLine(file)}:${line}: ${severity}: ${message.trim().replace(/\s*\n\s*/g, "\n    ")}`
     ),
     ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
-    ...objections.map(oneLine),
+    ...rejections.map(oneLine),
     ...errors.map((error) => oneLine(`error: ${error}`)),
     headline,
   ];
   return `${loggable(lines.join("\n"))}\n`;
 }
 
-function github({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
+function github({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
   const data = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
   const property = (value: string): string => data(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
-    ...remarks.map(({ file, line, severity, message, blocks }) => {
+    ...annotations.map(({ file, line, severity, message, blocks }) => {
       const place = `file=${property(file)},line=${line}`;
-      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${gate} (${severity})::${data(message)}`;
+      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${command} (${severity})::${data(message)}`;
     }),
     ...skipped.map(({ file, reason }) =>
-      `::notice file=${property(file)},title=deputy ${gate}::${data(`Not reviewed: ${reason}`)}`
+      `::notice file=${property(file)},title=deputy ${command}::${data(`Not reviewed: ${reason}`)}`
     ),
-    ...[...objections, ...errors].map((message) => `::error title=deputy ${gate}::${data(message)}`),
+    ...[...rejections, ...errors].map((message) => `::error title=deputy ${command}::${data(message)}`),
     loggable(headline),
   ];
   return `${lines.join("\n")}\n`;
@@ -44,7 +44,7 @@ function fingerprint(...parts: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
 }
 
-function sarif({ remarks, objections, errors, skipped }: Sheet): string {
+function sarif({ annotations, rejections, errors, skipped }: CiReport): string {
   // In a SARIF message `[a](b)` is a link and `{0}` is a placeholder.
   const message = (value: string): { text: string } => {
     const unlinked = value.includes("](") ? value.replace(/[\\[\]]/g, "\\$&") : value;
@@ -53,14 +53,14 @@ function sarif({ remarks, objections, errors, skipped }: Sheet): string {
   const uri = (file: string): string =>
     (file.startsWith("/") ? "file://" : "") + file.toWellFormed().split("/").map(encodeURIComponent).join("/");
   const toolExecutionNotifications = [
-    ...[...errors, ...objections].map((error) => ({ level: "error", message: message(error) })),
+    ...[...errors, ...rejections].map((error) => ({ level: "error", message: message(error) })),
     ...skipped.map(({ file, reason }) => ({ level: "note", message: message(`${file} was not reviewed: ${reason}`) })),
   ];
-  const rules = [...new Set(remarks.map(({ rule }) => rule))].map((id) => ({
+  const rules = [...new Set(annotations.map(({ rule }) => rule))].map((id) => ({
     id,
     shortDescription: { text: `deputy: ${id}` },
   }));
-  const results = remarks.map(({ file, line, rule, blocks, message: note }) => ({
+  const results = annotations.map(({ file, line, rule, blocks, message: note }) => ({
     ruleId: rule,
     level: blocks ? "error" : "warning",
     message: message(note),
@@ -82,8 +82,11 @@ const GITLAB_SEVERITIES = {
   warning: "minor",
 };
 
-function gitlab({ gate, remarks, objections, errors }: Sheet): string {
-  const issue = ({ file, line, rule, message }: Omit<Remark, "severity" | "blocks">, severity: string): unknown => ({
+function gitlab({ command, annotations, rejections, errors }: CiReport): string {
+  const issue = (
+    { file, line, rule, message }: Omit<Annotation, "severity" | "blocks">,
+    severity: string,
+  ): unknown => ({
     description: message,
     check_name: `deputy/${rule}`,
     fingerprint: fingerprint(file, line, rule, message),
@@ -91,19 +94,19 @@ function gitlab({ gate, remarks, objections, errors }: Sheet): string {
     location: { path: file, lines: { begin: line } },
   });
   return safeJson([
-    ...remarks.map((remark) => issue(remark, GITLAB_SEVERITIES[remark.severity])),
-    ...[...objections, ...errors].map((message) => issue({ file: ".", line: 1, rule: gate, message }, "blocker")),
+    ...annotations.map((annotation) => issue(annotation, GITLAB_SEVERITIES[annotation.severity])),
+    ...[...rejections, ...errors].map((message) => issue({ file: ".", line: 1, rule: command, message }, "blocker")),
   ], 2);
 }
 
-function junitOf({ gate, headline, remarks, objections, errors, skipped }: Sheet): string {
+function junitOf({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
   const cases = [
-    ...remarks.map(({ file, line, severity, message, blocks }, i) => (
+    ...annotations.map(({ file, line, severity, message, blocks }, i) => (
       { name: `${file}:${line} (${severity}) #${i + 1}`, ...blocks ? { failure: message } : { output: message } }
     )),
     ...skipped.map(({ file, reason }) => ({ name: file, skipped: reason })),
-    ...objections.map((failure) => ({ name: failure, failure })),
-    ...errors.map((error, i) => ({ name: `${gate} completes #${i + 1}`, error })),
+    ...rejections.map((failure) => ({ name: failure, failure })),
+    ...errors.map((error, i) => ({ name: `${command} completes #${i + 1}`, error })),
   ];
-  return junit(`deputy ${gate}`, cases.length ? cases : [{ name: gate, output: headline }]);
+  return junit(`deputy ${command}`, cases.length ? cases : [{ name: command, output: headline }]);
 }

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { renderSheet } from "./render.ts";
-import { FORMATS } from "./sheet.ts";
+import { renderCiReport } from "./render.ts";
+import { FORMATS } from "./ci_report.ts";
 
-const remark = (extra) => ({
+const annotation = (extra) => ({
   file: "a.py",
   line: 2,
   severity: "critical",
@@ -12,17 +12,17 @@ const remark = (extra) => ({
   blocks: true,
   ...extra,
 });
-const MINOR = remark({ severity: "minor", rule: "minor", blocks: false });
+const MINOR = annotation({ severity: "minor", rule: "minor", blocks: false });
 const render = (format, extra) =>
-  renderSheet(
-    { gate: "review", headline: "Done.", remarks: [], objections: [], errors: [], skipped: [], ...extra },
+  renderCiReport(
+    { command: "review", headline: "Done.", annotations: [], rejections: [], errors: [], skipped: [], ...extra },
     format,
   );
 
 Deno.test("github: data and properties are escaped as the runner reads them", () => {
-  const remarks = [remark({ file: "a,b:c%\n.py", message: "100%0A\r\n::stop-commands::x" }), MINOR];
+  const annotations = [annotation({ file: "a,b:c%\n.py", message: "100%0A\r\n::stop-commands::x" }), MINOR];
   assert.equal(
-    render("github", { remarks, skipped: [{ file: "logo", reason: "binary" }] }),
+    render("github", { annotations, skipped: [{ file: "logo", reason: "binary" }] }),
     "::error file=a%2Cb%3Ac%25%0A.py,line=2,title=deputy review (critical)::100%250A%0D%0A::stop-commands::x\n" +
       "::warning file=a.py,line=2,title=deputy review (minor)::Bad.\n" +
       "::notice file=logo,title=deputy review::Not reviewed: binary\nDone.\n",
@@ -30,8 +30,8 @@ Deno.test("github: data and properties are escaped as the runner reads them", ()
 });
 
 Deno.test("sarif: places are URIs, rules are declared, and a note makes no link or placeholder", () => {
-  const remarks = [remark({ file: "my dir/é#.py", message: "[see](1) {0}" }), MINOR];
-  const { version, runs: [{ tool, results, invocations }] } = JSON.parse(render("sarif", { remarks }));
+  const annotations = [annotation({ file: "my dir/é#.py", message: "[see](1) {0}" }), MINOR];
+  const { version, runs: [{ tool, results, invocations }] } = JSON.parse(render("sarif", { annotations }));
   assert.deepEqual([version, invocations[0].executionSuccessful], ["2.1.0", true]);
   assert.deepEqual(tool.driver.rules.map(({ id }) => id), results.map(({ ruleId }) => ruleId));
   assert.deepEqual(results.map(({ level, message }) => [level, message.text]), [["error", "\\[see\\](1) {{0}}"], [
@@ -46,7 +46,7 @@ Deno.test("sarif: places are URIs, rules are declared, and a note makes no link 
 
 Deno.test("gitlab: each issue has GitLab's severity and a fingerprint of its own", () => {
   const issues = JSON.parse(
-    render("gitlab", { remarks: [remark(), remark({ severity: "important", line: 3 }), MINOR] }),
+    render("gitlab", { annotations: [annotation(), annotation({ severity: "important", line: 3 }), MINOR] }),
   );
   assert.deepEqual(issues.map(({ severity }) => severity), ["critical", "major", "minor"]);
   assert.equal(new Set(issues.map(({ fingerprint }) => fingerprint)).size, 3);
@@ -57,15 +57,17 @@ Deno.test("gitlab: each issue has GitLab's severity and a fingerprint of its own
   }]);
 });
 
-Deno.test("junit: only what blocks fails, and a clean gate still has a case", () => {
-  const xml = render("junit", { remarks: [remark(), MINOR], skipped: [{ file: "logo", reason: "binary" }] });
+Deno.test("junit: only what blocks fails, and a clean command still has a case", () => {
+  const xml = render("junit", { annotations: [annotation(), MINOR], skipped: [{ file: "logo", reason: "binary" }] });
   assert.match(xml, /<testsuite name="deputy review" tests="3" failures="1" errors="0" skipped="1">/);
   assert.match(xml, /name="a.py:2 \(critical\) #1"><failure message="Bad.">Bad.<\/failure>/);
   assert.match(render("junit"), /tests="1" failures="0" errors="0"/);
 });
 
 Deno.test("markdown: a note makes no markup, link, mention or new row", () => {
-  const text = render("markdown", { remarks: [remark({ message: "@team #1 <img> ![a](https://x.test) `c` |\n# h" })] });
+  const text = render("markdown", {
+    annotations: [annotation({ message: "@team #1 <img> ![a](https://x.test) `c` |\n# h" })],
+  });
   assert.equal(
     text.split("\n").at(-2).replaceAll("\u200b", "·"),
     "| **critical** | a.py:2 | @·team #·1 &lt;img&gt; !\\[a\\](https:·//x.test) \\`c\\` \\| #· h |",
@@ -74,12 +76,12 @@ Deno.test("markdown: a note makes no markup, link, mention or new row", () => {
 
 Deno.test("markdown: a flood of findings stays under GitHub's limit, with the blocking ones first", () => {
   const flood = Array(1000).fill({ ...MINOR, message: "&".repeat(5000) });
-  const text = render("markdown", { remarks: [...flood, remark()], errors: Array(300).fill("<".repeat(5000)) });
+  const text = render("markdown", { annotations: [...flood, annotation()], errors: Array(300).fill("<".repeat(5000)) });
   assert.ok(new TextEncoder().encode(text).length < 2 ** 20);
   assert.match(text, /--- \|\n\| \*\*critical\*\*[^]*and \d+ more/);
 });
 
-Deno.test("a gate that failed with no finding shows as failed in every format", () => {
+Deno.test("a command that failed with no finding shows as failed in every format", () => {
   const signs = {
     text: /WHY/,
     github: /^::error .*WHY/,
@@ -89,7 +91,7 @@ Deno.test("a gate that failed with no finding shows as failed in every format", 
     markdown: /(Error|Blocked): WHY/,
   };
   for (const [format, sign] of Object.entries(signs)) {
-    for (const key of ["errors", "objections"]) assert.match(render(format, { [key]: ["WHY"] }), sign);
+    for (const key of ["errors", "rejections"]) assert.match(render(format, { [key]: ["WHY"] }), sign);
   }
   assert.match(render("sarif", { errors: ["WHY"] }), /"executionSuccessful": false/);
 });
@@ -117,8 +119,8 @@ Deno.test("no text makes a control character, a CI command or a tag in any forma
   await fc.assert(
     fc.property(hostile, fc.constantFrom(...FORMATS.filter((format) => format !== "json")), (text, format) => {
       const output = render(format, {
-        remarks: [remark({ file: text, message: text })],
-        objections: [text],
+        annotations: [annotation({ file: text, message: text })],
+        rejections: [text],
         errors: [text],
         skipped: [{ file: text, reason: text }],
       });

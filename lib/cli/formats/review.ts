@@ -4,19 +4,19 @@ import { blocks } from "../../core/review/verdict.ts";
 import { writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 import { dollars, plural, safeJson } from "../text.ts";
-import { renderSheet } from "./render.ts";
-import type { Format, Sheet } from "./sheet.ts";
+import { renderCiReport } from "./render.ts";
+import type { CiReport, Format } from "./ci_report.ts";
 
-export function verdictOf({ is_error, exit_code }: ReviewResult): string {
+export function reviewStatus({ is_error, exit_code }: ReviewResult): string {
   return is_error ? "did not complete" : exit_code ? "blocked" : "passed";
 }
 
-export function sheetOf(result: ReviewResult): Sheet {
+export function ciReportOf(result: ReviewResult): CiReport {
   const { review, is_error, errors = [], total_cost_usd, scripted } = result;
-  const remarks = review.findings.map((finding) => (
+  const annotations = review.findings.map((finding) => (
     { ...finding, rule: finding.severity, message: finding.note, blocks: blocks(finding, review.fail_on) }
   ));
-  const blocking = remarks.filter((remark) => remark.blocks).length;
+  const blocking = annotations.filter((annotation) => annotation.blocks).length;
   const { index, total } = review.shard;
   const shard = total > 1 ? ` (shard ${index}/${total})` : "";
   const effort = [
@@ -25,22 +25,22 @@ export function sheetOf(result: ReviewResult): Sheet {
     dollars(total_cost_usd),
   ];
   const work = review.parts.length
-    ? `${plural(remarks.length, "finding")}, ${blocking} blocking; ${effort.join(", ")}`
+    ? `${plural(annotations.length, "finding")}, ${blocking} blocking; ${effort.join(", ")}`
     : is_error
     ? "no part was reviewed"
     : "nothing to review";
   return {
-    gate: "review",
-    headline: `Review ${verdictOf(result)}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`,
-    remarks,
-    objections: blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`),
+    command: "review",
+    headline: `Review ${reviewStatus(result)}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`,
+    annotations,
+    rejections: blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`),
     errors,
     skipped: review.skipped,
   };
 }
 
 export function renderReview(result: ReviewResult, format: Format): string {
-  return format === "json" ? safeJson(result) : renderSheet(sheetOf(result), format);
+  return format === "json" ? safeJson(result) : renderCiReport(ciReportOf(result), format);
 }
 
 export function appendJobSummary(result: ReviewResult, { env, err }: Io): void {

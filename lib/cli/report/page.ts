@@ -1,7 +1,7 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { findingKey, SEVERITIES } from "../../core/review/verdict.ts";
-import { sheetOf, verdictOf } from "../formats/review.ts";
+import { ciReportOf, reviewStatus } from "../formats/review.ts";
 import { dollars, escapeMarkup, plural } from "../text.ts";
 import { entriesOf, type Entry } from "../transcript.ts";
 import type { AgentFacts, RunFacts } from "./gather.ts";
@@ -28,7 +28,7 @@ export function page(facts: RunFacts): string {
 
 function titleOf({ result }: RunFacts): string {
   if (!result) return "The run has not ended";
-  if (result.review) return `Review ${verdictOf(result as ReviewResult)}`;
+  if (result.review) return `Review ${reviewStatus(result as ReviewResult)}`;
   return result.is_error ? "The run failed" : "The run succeeded";
 }
 
@@ -73,7 +73,7 @@ function section(title: string, head: Html, rows: Html[]): Html | undefined {
 
 function findings({ result, agents }: RunFacts): Html | undefined {
   if (!result?.review) return undefined;
-  const { objections, skipped } = sheetOf(result as ReviewResult);
+  const { rejections, skipped } = ciReportOf(result as ReviewResult);
   const row = (kind: string, place: string, note: string, by: AgentFacts[] = []): Html => html`
     <tr>
       <td><span class="badge ${kind}">${kind}</span></td>
@@ -88,7 +88,7 @@ function findings({ result, agents }: RunFacts): Html | undefined {
       const { severity, file, line, note } = finding;
       return row(severity, `${file}:${line}`, note, agents.filter((agent) => agent.findings.some((own) => findingKey(own) === findingKey(finding))));
     }),
-    ...objections.map((text) => row("rejected", "", text)),
+    ...rejections.map((text) => row("rejected", "", text)),
     ...skipped.map(({ file, reason }) => row("skipped", file, `Not reviewed: ${reason}`)),
   ]);
 }

@@ -4,24 +4,24 @@ export const FORMATS = ["text", "json", "github", "sarif", "gitlab", "junit", "m
 export type Format = typeof FORMATS[number];
 
 /** A finding or a diagnostic. */
-export interface Remark {
+export interface Annotation {
   file: string;
   line: number;
   severity: "critical" | "important" | "minor" | "error" | "warning";
   rule: string;
   message: string;
-  /** It makes the gate say no. */
+  /** It makes the command say no. */
   blocks: boolean;
 }
 
-/** What a gate found, in the shape that every CI format is made from. Only `headline` is deputy's own text. */
-export interface Sheet {
-  gate: "review" | "lint";
+/** What a command found, in the shape that every CI format is made from. Only `headline` is deputy's own text. */
+export interface CiReport {
+  command: "review" | "lint";
   headline: string;
-  remarks: Remark[];
+  annotations: Annotation[];
   /** Reasons to fail that have no place in a file. */
-  objections: string[];
-  /** Why the gate could not finish. */
+  rejections: string[];
+  /** Why the command could not finish. */
   errors: string[];
   skipped: Skipped[];
 }
