@@ -38,11 +38,13 @@ export interface SharedFlags {
   verbose?: boolean;
 }
 
+/** Collects the values of a flag that may be given more than once. */
 export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, nonEmpty(value)];
 }
 
-function valid<T>(read: (text: string) => T | undefined, wanted: string): (text: string) => T {
+/** A parser of a flag's value, which refuses the value when `read` returns undefined. */
+function flagParser<T>(read: (text: string) => T | undefined, wanted: string): (text: string) => T {
   return (text) => {
     const value = read(text);
     if (value === undefined) throw new InvalidArgumentError(`It must be ${wanted}.`);
@@ -50,20 +52,23 @@ function valid<T>(read: (text: string) => T | undefined, wanted: string): (text:
   };
 }
 
-/** An unset variable in a CI script must not turn a flag into nothing. */
-export const nonEmpty: (text: string) => string = valid((text) => text.trim() ? text : undefined, "given a value");
-const positive = valid(
+/** Refuses an empty value, which is what an unset variable in a CI script gives. */
+export const nonEmpty: (text: string) => string = flagParser((text) => text.trim() ? text : undefined, "given a value");
+const positiveNumber = flagParser(
   (text) => /^[\d.]+(e-?\d+)?$/.test(text) && Number(text) > 0 && Number(text) < 1e9 ? Number(text) : undefined,
   "a number above 0",
 );
-const count = valid((text) => /^0*[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined, "a whole number above 0");
+const positiveInteger = flagParser(
+  (text) => /^0*[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined,
+  "a whole number above 0",
+);
 
-export const shard: (text: string) => Shard = valid((text) => {
+export const shard: (text: string) => Shard = flagParser((text) => {
   const [index = 0, total = 0] = /^\d{1,4}\/\d{1,4}$/.test(text) ? text.split("/").map(Number) : [];
   return index >= 1 && index <= total ? { index, total } : undefined;
 }, "I/N, with I from 1 to N");
 
-const settingSources = valid((text) => {
+const settingSources = flagParser((text) => {
   const names = text.split(/[\s,]+/).filter(Boolean);
   return names.every((name) => ["user", "project", "local"].includes(name)) ? names : undefined;
 }, "some of user, project and local");
@@ -90,7 +95,7 @@ export function ruleFlags(command: Command): Command {
 export function toolFlags(command: Command): Command {
   return command
     .option("--tools <names...>", 'the built-in tools to offer; "" for none')
-    .option("--permission-mode <mode>", MODES.join(", "), valid(parseMode, `one of ${MODES.join(", ")}`))
+    .option("--permission-mode <mode>", MODES.join(", "), flagParser(parseMode, `one of ${MODES.join(", ")}`))
     .option("--dangerously-skip-permissions", "the mode bypassPermissions")
     .option("--mcp-config <json|file...>", "more MCP servers")
     .option("--strict-mcp-config", "use only the servers of --mcp-config and --agents");
@@ -99,9 +104,9 @@ export function toolFlags(command: Command): Command {
 export function sessionFlags(command: Command): Command {
   return command.optionsGroup("Limits and recording:")
     .option("--append-system-prompt <text>", "add to the system prompt")
-    .option("--max-turns <n>", "most model requests of the main agent, or of each reviewer", count)
-    .option("--max-budget-usd <usd>", "a ceiling on the whole tree's cost", positive)
-    .option("--timeout <seconds>", `end the run after this long (default: ${DEFAULT_TIMEOUT_SECONDS})`, positive)
+    .option("--max-turns <n>", "most model requests of the main agent, or of each reviewer", positiveInteger)
+    .option("--max-budget-usd <usd>", "a ceiling on the whole tree's cost", positiveNumber)
+    .option("--timeout <seconds>", `end the run after this long (default: ${DEFAULT_TIMEOUT_SECONDS})`, positiveNumber)
     .option("--record <file>", "write the journal here", nonEmpty)
     .option("--session-id <uuid>", "the new session's id")
     .option("--script <file>", "take the model's turns from a YAML file", nonEmpty)

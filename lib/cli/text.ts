@@ -3,7 +3,7 @@ import type { Io } from "./io.ts";
 
 /** All control characters but tab and line feed, and those that reorder text. */
 const CONTROL = /[^\t\n -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]/g;
-/** GitHub and Azure runners obey this anywhere in a line. */
+/** `##[` and `##vso[`, which GitHub and Azure runners obey as a command anywhere in a line. */
 const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 
 function escaped(char: string): string {
@@ -24,7 +24,7 @@ export function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
-/** JSON that is as safe in a terminal or a log as `loggable` text, and means the same as ever. */
+/** JSON that is as safe in a terminal or a log as `loggable` text, and still parses to the same value. */
 export function safeJson(value: unknown, indent?: number): string {
   return `${JSON.stringify(value, null, indent).replace(CONTROL, escaped).replace(INLINE_COMMAND, "#\\u0023")}\n`;
 }
@@ -35,10 +35,10 @@ export function escapeMarkup(text: string): string {
   return printable(text.toWellFormed()).replace(/[&<>"\ufffe\uffff]/g, (char) => entities[char] ?? "\ufffd");
 }
 
-/** One line of at most `most` characters. */
-export function brief(text: string, most: number): string {
+/** One line of at most `maxChars` characters. */
+export function brief(text: string, maxChars: number): string {
   const line = oneLine(text);
-  return line.length > most ? `${line.slice(0, most - 1).toWellFormed()}…` : line;
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
 }
 
 export function dollars(amount: number): string {
@@ -51,7 +51,10 @@ export function plural(count: number, noun: string): string {
 
 /** Left-aligned columns. The last is not padded. */
 export function table(rows: readonly string[][]): string {
-  const widths = rows.reduce<number[]>((most, row) => row.map((cell, i) => Math.max(cell.length, most[i] ?? 0)), []);
+  const widths = rows.reduce<number[]>(
+    (widest, row) => row.map((cell, i) => Math.max(cell.length, widest[i] ?? 0)),
+    [],
+  );
   return rows.map((row) => `${row.map((cell, i) => cell.padEnd(widths[i]!)).join("  ").trimEnd()}\n`).join("");
 }
 

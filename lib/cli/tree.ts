@@ -1,7 +1,7 @@
 import type { Progress } from "../core/events.ts";
 import { brief, dollars, plural, printable } from "./text.ts";
 
-export interface View {
+export interface Viewport {
   columns: number;
   rows: number;
   frame: number;
@@ -9,28 +9,32 @@ export interface View {
 }
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+/** ANSI colour codes. */
+const [RED, GREEN, YELLOW, CYAN] = [31, 32, 33, 36];
 const MARKS = {
-  completed: ["✓", 32],
-  partial: ["◐", 33],
-  stopped: ["■", 33],
-  expired: ["■", 33],
-  failed: ["✗", 31],
+  completed: ["✓", GREEN],
+  partial: ["◐", YELLOW],
+  stopped: ["■", YELLOW],
+  expired: ["■", YELLOW],
+  failed: ["✗", RED],
 } as const;
-const MOST_TYPE_CHARS = 32;
+const MAX_TYPE_CHARS = 32;
+/** Rows kept free for the totals line and the cursor, with one to spare. */
+const RESERVED_ROWS = 3;
 
 /** One frame of the live agent tree. It fits the terminal, since a line that wraps or scrolls off cannot be erased. */
-export function treeLines(agents: readonly Progress[], { columns, rows, frame, hasColour }: View): string[] {
-  const order = (id: string): string => id.replace(/\d+/g, (step) => step.padStart(6, "0"));
-  const all = agents.toSorted((a, b) => order(a.id) < order(b.id) ? -1 : 1);
+export function treeLines(agents: readonly Progress[], { columns, rows, frame, hasColour }: Viewport): string[] {
+  const sortKey = (id: string): string => id.replace(/\d+/g, (step) => step.padStart(6, "0"));
+  const all = agents.toSorted((a, b) => sortKey(a.id) < sortKey(b.id) ? -1 : 1);
   // When they do not all fit, those still running come first.
   const byUrgency = all.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
-  const kept = new Set(byUrgency.slice(0, Math.max(1, rows - 3)));
+  const kept = new Set(byUrgency.slice(0, Math.max(1, rows - RESERVED_ROWS)));
   const label = ({ id, type }: Progress): string =>
-    `${"  ".repeat(id.split(".").length - 1)}${id} ${brief(printable(type), MOST_TYPE_CHARS)}`;
+    `${"  ".repeat(id.split(".").length - 1)}${id} ${brief(printable(type), MAX_TYPE_CHARS)}`;
   const width = Math.max(...[...kept].map((agent) => label(agent).length));
   const lines = all.filter((agent) => kept.has(agent)).map((agent) => {
     const { status, turns, costUsd } = agent;
-    const [mark, colour] = status === "running" ? [SPINNER[frame % SPINNER.length], 36] : MARKS[status];
+    const [mark, colour] = status === "running" ? [SPINNER[frame % SPINNER.length], CYAN] : MARKS[status];
     const cells = [label(agent).padEnd(width), status.padEnd(9), plural(turns, "turn").padStart(9), dollars(costUsd)];
     return `${hasColour ? `\x1b[${colour}m${mark}\x1b[0m` : mark} ${cells.join("  ").slice(0, columns - 3)}`;
   });

@@ -3,9 +3,9 @@ import { BadInput, messageOf } from "./bad_input.ts";
 import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
 
 /** The line of a value, and of each value inside it. */
-interface Outline {
+interface LineTree {
   line: number;
-  children: Map<string, Outline>;
+  children: Map<string, LineTree>;
 }
 
 /** Parses strict JSON. A key given twice is refused, because the first value, perhaps a deny list, would be lost. */
@@ -27,8 +27,8 @@ export function parseJson(text: string, path: string): Document {
     throw new BadInput(`${path}:1: not valid JSON: ${messageOf(error)}`);
   }
   if (isTooDeep(value)) throw tooDeep(path);
-  const outline = outlineOf(root, path);
-  return { path, value, lineOf: (at) => lineOf(outline, at) };
+  const lineTree = lineTreeOf(root, path);
+  return { path, value, lineOf: (at) => lineOf(lineTree, at) };
 }
 
 function tooDeep(path: string): BadInput {
@@ -41,16 +41,16 @@ function childrenOf(node: ValueNode): [string, ValueNode][] {
   return node.members.map(({ name, value }) => [name.type === "String" ? name.value : name.name, value]);
 }
 
-function outlineOf(node: ValueNode, path: string): Outline {
-  const children = new Map<string, Outline>();
+function lineTreeOf(node: ValueNode, path: string): LineTree {
+  const children = new Map<string, LineTree>();
   for (const [key, child] of childrenOf(node)) {
     if (children.has(key)) throw new BadInput(`${path}:${child.loc.start.line}: "${key}" is given twice; join the two`);
-    children.set(key, outlineOf(child, path));
+    children.set(key, lineTreeOf(child, path));
   }
   return { line: node.loc.start.line, children };
 }
 
-function lineOf({ line, children }: Outline, [key, ...rest]: KeyPath): number {
+function lineOf({ line, children }: LineTree, [key, ...rest]: KeyPath): number {
   const child = key === undefined ? undefined : children.get(String(key));
   return child ? lineOf(child, rest) : line;
 }

@@ -1,8 +1,10 @@
 import { type Fields, isFields } from "./data.ts";
 
-const SHORTEST_SECRET = 8;
+/** Redacting shorter values, such as `true`, would garble ordinary text. */
+export const MIN_SECRET_CHARS = 8;
 const SECRET_NAME = /(?:^|_)(?:TOKEN|SECRET|PASSWORD|KEY)$/i;
 
+/** Stands in a journal for a configured value that must not be stored. */
 export const MASK = "[masked]";
 
 export interface Redactor {
@@ -20,7 +22,7 @@ export function createRedactor(
     .filter(([name]) => keyNames.includes(name) || SECRET_NAME.test(name))
     // Tools number and filter lines, so each line of a key file is a secret of its own.
     .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1), ...value.split("\n").map((l) => l.trim())])
-    .filter((value) => value.length >= SHORTEST_SECRET);
+    .filter((value) => value.length >= MIN_SECRET_CHARS);
   const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
   return {
     redact: (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
@@ -35,10 +37,10 @@ export function createRedactor(
 export function maskSecrets(value: unknown, byName = false): unknown {
   if (Array.isArray(value)) return value.map((item) => maskSecrets(item, byName));
   if (!isFields(value)) return value;
-  const isOpen = (name: string, text: unknown): boolean =>
+  const isSafeToKeep = (name: string, text: unknown): boolean =>
     /^(\w+ )?\$\{\w+\}$/.test(String(text)) || (byName && !SECRET_NAME.test(name));
   const masked = (table: Fields): Fields =>
-    Object.fromEntries(Object.entries(table).map(([name, text]) => [name, isOpen(name, text) ? text : MASK]));
+    Object.fromEntries(Object.entries(table).map(([name, text]) => [name, isSafeToKeep(name, text) ? text : MASK]));
   const holdsSecrets = (key: string, inner: unknown): inner is Fields =>
     (key === "env" || key === "headers") && isFields(inner) && !Object.values(inner).some(isFields);
   return Object.fromEntries(

@@ -22,15 +22,19 @@ export interface Violation {
 
 const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
 const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
-const HOLDS_DATA = /^(const|enum|default|examples?|x-.*)$/;
-const HOLDS_NAMES = /^(properties|patternProperties|\$defs|definitions|dependent(Schemas|Required)|dependencies)$/;
+const MAX_MESSAGE_CHARS = 300;
+/** Keywords whose value is data, not a schema. */
+const DATA_KEYWORDS = /^(const|enum|default|examples?|x-.*)$/;
+/** Keywords whose value has the user's own names as keys. */
+const NAME_MAP_KEYWORDS =
+  /^(properties|patternProperties|\$defs|definitions|dependent(Schemas|Required)|dependencies)$/;
 
-/** What the library lets pass in a schema, or only meets while validating. */
+/** Mistakes in a schema that the library accepts, or reports only once it validates a value. */
 const KEYWORD_CHECKS: [keyword: RegExp, wanted: string, fits: (value: unknown) => boolean][] = [
   [
     /^type$/,
     `one of ${TYPES.join(", ")}`,
-    (value) => isFilled([value].flat(), (type) => TYPES.includes(type as string)),
+    (value) => isNonEmptyListOf([value].flat(), (type) => TYPES.includes(type as string)),
   ],
   [/^m(in|ax)(Length|Items|Properties|Contains)$/, "a whole number", (n) => Number.isInteger(n) && (n as number) >= 0],
   [
@@ -39,13 +43,13 @@ const KEYWORD_CHECKS: [keyword: RegExp, wanted: string, fits: (value: unknown) =
     (value) => value !== null,
   ],
   [/^multipleOf$/, "above 0", (n) => (n as number) > 0],
-  [/^(allOf|anyOf|oneOf|prefixItems)$/, "a list of schemas", (value) => isFilled(value, () => true)],
+  [/^(allOf|anyOf|oneOf|prefixItems)$/, "a list of schemas", (value) => isNonEmptyListOf(value, () => true)],
 ];
 
 // The library would exempt `_id` from `additionalProperties`.
 settings.propertyBlacklist = [];
 
-function isFilled(list: unknown, fits: (item: unknown) => boolean): boolean {
+function isNonEmptyListOf(list: unknown, fits: (item: unknown) => boolean): boolean {
   return Array.isArray(list) && list.length > 0 && list.every(fits);
 }
 
@@ -53,8 +57,8 @@ type Compiled = ReturnType<typeof compileSchema>;
 
 const compiled = new WeakMap<Fields, Compiled>();
 
-/** The library looks up a value's keys in a schema's `properties`, where `constructor` must find nothing. */
-function withBareTables(draft: Draft): Draft {
+/** Stops a key such as `constructor` from being found in a schema's `properties` through the prototype. */
+function withoutPrototypes(draft: Draft): Draft {
   const keywords = draft.keywords.map((keyword): Keyword =>
     keyword.keyword !== "properties" ? keyword : {
       ...keyword,
@@ -73,7 +77,10 @@ function compile(schema: JsonSchema): Compiled {
     // The library writes into the schema that it is given.
     const copy = structuredClone(schema);
     const isDraft07 = isFields(copy) && String(copy.$schema).includes("draft-07");
-    return compileSchema(copy, { drafts: [withBareTables(isDraft07 ? draft07 : draft2020)], formatAssertion: false });
+    return compileSchema(copy, {
+      drafts: [withoutPrototypes(isDraft07 ? draft07 : draft2020)],
+      formatAssertion: false,
+    });
   };
   if (typeof schema === "boolean") return build();
   if (!compiled.has(schema)) compiled.set(schema, build());
@@ -97,7 +104,7 @@ export function schemaProblem(schema: unknown): Problem | undefined {
         message: `is invalid: ${error.message.replace(/^Invalid schema found at \S*: /, "")}`,
       };
     }
-    return keywordProblem(schema, [], root, true) ?? loopProblem(root);
+    return keywordProblem(schema, [], root, true) ?? refCycleProblem(root);
   } catch (error) {
     return { at: [], message: `is invalid: ${messageOf(error)}` };
   }
@@ -120,7 +127,7 @@ function violationOf({ code, message, data }: JsonError, value: unknown): Violat
   ];
   return {
     pointer: keys.map((key) => `/${key.replaceAll("~", "~0").replaceAll("/", "~1")}`).join(""),
-    message: message.length > 300 ? `${message.slice(0, 300)}…` : message,
+    message: message.length > MAX_MESSAGE_CHARS ? `${message.slice(0, MAX_MESSAGE_CHARS)}…` : message,
   };
 }
 
@@ -146,13 +153,13 @@ function keywordProblem(node: unknown, at: KeyPath, root: SchemaNode, hasKeyword
   for (const [key, inner] of Object.entries(node)) {
     const here = [...at, key];
     const keyword = hasKeywords ? key : "";
-    if (HOLDS_DATA.test(keyword)) continue;
+    if (DATA_KEYWORDS.test(keyword)) continue;
     if (/^\$(ref|dynamicRef)$/.test(keyword) && !resolves(inner, root)) {
       return { at: here, message: `must point inside this schema, but ${quote(inner)} does not` };
     }
     const [, wanted] = KEYWORD_CHECKS.find(([names, , fits]) => names.test(keyword) && !fits(inner)) ?? [];
     if (wanted) return { at: here, message: `must be ${wanted}, not ${quote(inner)}` };
-    const problem = keywordProblem(inner, here, root, !HOLDS_NAMES.test(keyword));
+    const problem = keywordProblem(inner, here, root, !NAME_MAP_KEYWORDS.test(keyword));
     if (problem) return problem;
   }
   return undefined;
@@ -164,7 +171,7 @@ function resolves(ref: unknown, root: SchemaNode): boolean {
   return found !== undefined && found.type !== "error";
 }
 
-function loopProblem(root: SchemaNode): Problem | undefined {
+function refCycleProblem(root: SchemaNode): Problem | undefined {
   try {
     for (const node of root.toSchemaNodes().filter(({ schema }) => schema.$ref)) node.validate({});
     return undefined;

@@ -13,11 +13,12 @@ export function fields<S extends v.GenericSchema>(schema: S): v.GenericSchema<un
   return v.pipe(v.unknown(), v.check(isFields, (issue) => `must be an object, not ${quote(issue.input)}`), schema);
 }
 
-export function wholeNumber(least: number): v.GenericSchema<unknown, number> {
-  const fits = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= least;
-  return v.custom<number>(fits, (issue) => `must be a whole number of at least ${least}, not ${quote(issue.input)}`);
+export function wholeNumber(min: number): v.GenericSchema<unknown, number> {
+  const fits = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= min;
+  return v.custom<number>(fits, (issue) => `must be a whole number of at least ${min}, not ${quote(issue.input)}`);
 }
 
+/** The value as `schema` reads it, or the first mismatch. */
 export function matchShape<T>(schema: v.GenericSchema<unknown, T>, value: unknown): { value: T } | Problem {
   const result = v.safeParse(schema, value, { abortEarly: true, message: describe });
   if (result.success) return { value: result.output };
@@ -32,6 +33,7 @@ export function readShape<T>(schema: v.GenericSchema<unknown, T>, document: Docu
   throw problemIn(document, result);
 }
 
+/** The error to throw for a problem, with its file and line. */
 export function problemIn(document: Document, { at, message }: Problem): BadInput {
   return new BadInput(`${document.path}:${document.lineOf(at)}: ${at.length ? at.join(".") : "the file"} ${message}`);
 }

@@ -1,11 +1,14 @@
-/** The candidate that `word` is most likely a typing slip for, if any is close. */
+/** A word shorter than this may be one edit away from a candidate; any other may be two. */
+const LONG_WORD_CHARS = 6;
+
+/** The candidate that `word` is most likely a typo for, if any is close. */
 export function closest(word: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  let least = word.length < 6 ? 2 : 3;
+  let costToBeat = word.length < LONG_WORD_CHARS ? 2 : 3;
   for (const candidate of candidates) {
-    if (Math.abs(candidate.length - word.length) >= least) continue;
+    if (Math.abs(candidate.length - word.length) >= costToBeat) continue;
     const cost = distance(word.toLowerCase(), candidate.toLowerCase());
-    if (cost < least) [best, least] = [candidate, cost];
+    if (cost < costToBeat) [best, costToBeat] = [candidate, cost];
   }
   return best;
 }

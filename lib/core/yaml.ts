@@ -38,7 +38,7 @@ export function tryYaml(text: string): YamlResult {
   }
 }
 
-/** The library's own check takes quadratic time. */
+/** The first key that a map has twice. The library's own check takes quadratic time. */
 function repeatedKey(document: Tree): Scalar | undefined {
   let repeated: Scalar | undefined;
   visit(document, {
@@ -53,6 +53,7 @@ function repeatedKey(document: Tree): Scalar | undefined {
   return repeated;
 }
 
+/** Like `tryYaml`, but throws `BadInput`. */
 export function parseYaml(text: string, path: string): Document {
   const result = tryYaml(text);
   if ("error" in result) throw new BadInput(`${path}:${result.line}: not valid YAML: ${result.error}`);

@@ -1,19 +1,24 @@
 import type { Redactor } from "../core/redact.ts";
 
+/** UTF-8 takes at most this many bytes for one UTF-16 unit. */
+const MAX_BYTES_PER_CHAR = 3;
+/** `drain` ends once the pipe has been quiet this long, or after this many such waits. */
+const DRAIN_QUIET_MS = 100;
+const MAX_DRAIN_ROUNDS = 10;
 const CHUNK_BYTES = 64 * 1024;
 /** Room for the line that marks a cut, and for an exit code. */
 const MARK_CHARS = 160;
 
-/** Reads a stream to its end through one reused buffer, or until `take` returns false. */
+/** Reads a stream to its end through one reused buffer, or until `onChunk` returns false. */
 export async function eachChunk(
   stream: ReadableStream<Uint8Array>,
-  take: (chunk: Uint8Array) => boolean | void,
+  onChunk: (chunk: Uint8Array) => boolean | void,
 ): Promise<void> {
   const reader = stream.getReader({ mode: "byob" });
   for (let buffer = new ArrayBuffer(CHUNK_BYTES);;) {
     const { value, done } = await reader.read(new Uint8Array(buffer));
     if (done) return;
-    if (take(value) === false) return await reader.cancel();
+    if (onChunk(value) === false) return await reader.cancel();
     buffer = value.buffer;
   }
 }
@@ -25,29 +30,29 @@ export class Capture {
   private readonly head: Uint8Array[] = [];
   private tail?: Uint8Array;
   private headBytes = 0;
-  private readonly room: number;
+  private readonly bytesPerEnd: number;
 
   /** `limit` is in characters. */
   constructor(stream: ReadableStream<Uint8Array>, private readonly limit: number, private readonly redactor: Redactor) {
-    this.room = 3 * (limit + redactor.margin);
+    this.bytesPerEnd = MAX_BYTES_PER_CHAR * (limit + redactor.margin);
     this.ended = eachChunk(stream, (chunk) => this.add(chunk)).catch(() => {});
   }
 
   private add(chunk: Uint8Array): void {
     this.bytes += chunk.length;
-    if (this.headBytes < this.room) {
+    if (this.headBytes < this.bytesPerEnd) {
       this.head.push(chunk.slice());
       this.headBytes += chunk.length;
       return;
     }
-    const tail = this.tail ??= new Uint8Array(this.room);
+    const tail = this.tail ??= new Uint8Array(this.bytesPerEnd);
     const last = chunk.subarray(-tail.length);
     tail.copyWithin(0, last.length).set(last, tail.length - last.length);
   }
 
   /** Waits for what a process that has exited left in the pipe, but not for a background job that holds it open. */
-  async drain(quietMs = 100): Promise<void> {
-    for (let round = 0, seen = -1; round < 10 && seen !== this.bytes; round++) {
+  async drain(quietMs = DRAIN_QUIET_MS): Promise<void> {
+    for (let round = 0, seen = -1; round < MAX_DRAIN_ROUNDS && seen !== this.bytes; round++) {
       seen = this.bytes;
       let timer: ReturnType<typeof setTimeout> | undefined;
       const isOver = await Promise.race([
@@ -63,9 +68,12 @@ export class Capture {
     const { redact, margin } = this.redactor;
     const decoder = new TextDecoder();
     const head = this.head.map((chunk) => decoder.decode(chunk, { stream: true })).join("");
-    const later = this.bytes - this.headBytes;
-    if (later <= this.room) {
-      return cutMiddle(redact(head + decoder.decode(this.tail?.subarray(this.room - later))), this.limit);
+    const bytesAfterHead = this.bytes - this.headBytes;
+    if (bytesAfterHead <= this.bytesPerEnd) {
+      return cutMiddle(
+        redact(head + decoder.decode(this.tail?.subarray(this.bytesPerEnd - bytesAfterHead))),
+        this.limit,
+      );
     }
     // Half a secret may lie at either edge of the gap.
     const [start, end] = [

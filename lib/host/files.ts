@@ -2,6 +2,9 @@ import { dirname, join } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { compareText, MAX_FILE_BYTES } from "../core/data.ts";
 
+/** A NUL within this many bytes of the start marks a file as binary or UTF-16. */
+const BINARY_CHECK_BYTES = 512;
+
 /** The cause in a system error, without the call and the number that the runtime adds. */
 export function causeOf(error: unknown): string {
   const cause = messageOf(error).replace(/ \(os error \d+\).*$/s, "");
@@ -36,10 +39,13 @@ export function readText(path: string, name = path, limit = MAX_FILE_BYTES): str
     throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
   }
   if (!bytes || bytes.length > limit) throw new BadInput(`${name}:1: larger than the limit of ${limit / 2 ** 20} MiB`);
-  if (bytes.subarray(0, 512).includes(0)) throw new BadInput(`${name}:1: not UTF-8 text; save it as UTF-8`);
+  if (bytes.subarray(0, BINARY_CHECK_BYTES).includes(0)) {
+    throw new BadInput(`${name}:1: not UTF-8 text; save it as UTF-8`);
+  }
   return new TextDecoder().decode(bytes);
 }
 
+/** Whether a flag's value is JSON itself, and not the path of a file. */
 export function isInlineJson(value: string): boolean {
   return /^\s*([{["]|(true|false)\s*$)/.test(value);
 }
@@ -93,6 +99,7 @@ export function namesIn(dir: string): string[] {
   }
 }
 
+/** The folder with its symlinks resolved. Throws `BadInput`, naming `flag`, if it is no folder. */
 export function realDir(path: string, flag: string): string {
   if (!statOf(path)?.isDirectory) throw new BadInput(`${flag}: ${path} is not a folder`);
   return Deno.realPathSync(path);

@@ -11,10 +11,10 @@ import { awaitExit, type Processes } from "./processes.ts";
 /** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
 export type HookCallback = (input: Fields, context: { signal: AbortSignal }) => Fields | void | Promise<Fields | void>;
 
-const MOST_STDOUT = 1024 * 1024;
-const MOST_STDERR = 10_000;
-/** A verdict may come through a helper, such as `tee`, that outlives the hook by a moment. */
-const VERDICT_MS = 500;
+const MAX_STDOUT_CHARS = 1024 * 1024;
+const MAX_STDERR_CHARS = 10_000;
+/** How long to wait for stdout after exit. It may come through a process, such as `tee`, that outlives the hook. */
+const STDOUT_QUIET_MS = 500;
 
 export interface HookHost {
   processes: Processes;
@@ -30,28 +30,28 @@ export async function runHook(
   signal?: AbortSignal,
 ): Promise<HookOutcome> {
   if (typeof hook.run === "number") {
-    return await callBack(host.callbacks[hook.run], input, hook.timeoutMs, host.redactor, signal);
+    return await runCallback(host.callbacks[hook.run], input, hook.timeoutMs, host.redactor, signal);
   }
   const { processes, project, redactor } = host;
   const projectDir = hook.projectDir ? await runnableDir(project, hook.projectDir) : host.sessionDir;
   const env = { CLAUDE_PROJECT_DIR: projectDir, ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir } };
-  // A project's hook starts in its own folder. It follows a child into a worktree, whose files it is there to check,
-  // unless it must not run that tree's scripts.
-  const staysHome = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
-  const started = processes.start(processes.shell(hook.run), staysHome ? projectDir : cwd, "piped", env);
-  const stdout = new Capture(started.child.stdout, MOST_STDOUT, redactor);
-  const stderr = new Capture(started.child.stderr, MOST_STDERR, redactor);
+  // A project's hook runs in the project's folder, or in a child's worktree to check the files there. With
+  // --config-ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
+  const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
+  const started = processes.start(processes.shell(hook.run), runsInProjectDir ? projectDir : cwd, "piped", env);
+  const stdout = new Capture(started.child.stdout, MAX_STDOUT_CHARS, redactor);
+  const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, redactor);
   const stdin = started.child.stdin.getWriter();
   // A hook need not read its input.
   stdin.write(new TextEncoder().encode(`${JSON.stringify(input)}\n`)).then(() => stdin.close()).catch(() => {});
 
   const code = await awaitExit(started, hook.timeoutMs, signal);
-  await Promise.all([stdout.drain(VERDICT_MS), stderr.drain()]);
+  await Promise.all([stdout.drain(STDOUT_QUIET_MS), stderr.drain()]);
   if (typeof code !== "number") return code === "timeout" ? { timedOut: true } : { cancelled: true };
   return { code, stdout: stdout.text(), stderr: stderr.text() };
 }
 
-async function callBack(
+async function runCallback(
   callback: HookCallback | undefined,
   input: Fields,
   timeoutMs: number,
@@ -59,7 +59,7 @@ async function callBack(
   outer?: AbortSignal,
 ): Promise<HookOutcome> {
   const controller = new AbortController();
-  const { promise: cutShort, resolve } = Promise.withResolvers<HookOutcome>();
+  const { promise: interrupted, resolve } = Promise.withResolvers<HookOutcome>();
   const cancel = (): void => resolve({ cancelled: true });
   const timer = setTimeout(() => resolve({ timedOut: true }), Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
   outer?.addEventListener("abort", cancel);
@@ -69,7 +69,7 @@ async function callBack(
     return { code: 0, stdout: redact(JSON.stringify(output ?? {})), stderr: "" };
   };
   try {
-    return await Promise.race([answer(), cutShort]);
+    return await Promise.race([answer(), interrupted]);
   } catch (error) {
     return { code: 1, stdout: "", stderr: redact(messageOf(error)) };
   } finally {

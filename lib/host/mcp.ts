@@ -22,10 +22,12 @@ import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files
 import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { awaitExit, type Processes, type Started } from "./processes.ts";
 
-const START_MS = 15_000;
-const CALL_MS = 120_000;
-const EXIT_MS = 500;
-const MOST_RESULT_CHARS = 100_000;
+const DEFAULT_START_TIMEOUT_MS = 15_000;
+const DEFAULT_CALL_TIMEOUT_MS = 120_000;
+const EXIT_GRACE_MS = 500;
+const MAX_RESULT_CHARS = 100_000;
+const MAX_CAUSE_CHARS = 1000;
+const MAX_STDERR_CHARS = 600;
 
 export interface McpHost {
   configOf(server: ServerRef): ServerConfig | undefined;
@@ -39,18 +41,18 @@ export interface McpHost {
 export class McpServers {
   private readonly connections = new Map<string, Promise<Client>>();
   /** The values of the servers' `env` and `headers`, which a server may repeat when it fails. */
-  private readonly givenValues: string[] = [];
+  private readonly configuredValues: string[] = [];
 
   constructor(private readonly host: McpHost) {}
 
   async mount(servers: readonly ServerRef[], signal?: AbortSignal): Promise<Effects["mount"]["outcome"]> {
     const mounted = await Promise.all(servers.map(async (server) => {
       try {
-        const deadline = performance.now() + this.limit("MCP_TIMEOUT", START_MS);
+        const deadline = performance.now() + this.timeoutMs("MCP_TIMEOUT", DEFAULT_START_TIMEOUT_MS);
         const client = await this.connect(server, signal);
         const timeout = Math.max(1, deadline - performance.now());
-        const { tools } = await inTime(
-          client.listTools(undefined, { signal, timeout: timeout + EXIT_MS }),
+        const { tools } = await withTimeout(
+          client.listTools(undefined, { signal, timeout: timeout + EXIT_GRACE_MS }),
           timeout,
           signal,
         );
@@ -63,7 +65,7 @@ export class McpServers {
         }));
       } catch (error) {
         await this.unmount([server]);
-        return { name: server.name, cause: this.causeOf(error).slice(0, 1000) };
+        return { name: server.name, cause: this.causeOf(error).slice(0, MAX_CAUSE_CHARS) };
       }
     }));
     const tools: ExternalTool[] = mounted.filter(Array.isArray).flat();
@@ -79,7 +81,7 @@ export class McpServers {
     input: Fields,
     signal?: AbortSignal,
   ): Promise<ToolOutcome> {
-    const options = { signal, timeout: this.limit("MCP_TOOL_TIMEOUT", CALL_MS) };
+    const options = { signal, timeout: this.timeoutMs("MCP_TOOL_TIMEOUT", DEFAULT_CALL_TIMEOUT_MS) };
     try {
       const client = await this.connect(server, signal);
       const { content = [], structuredContent, isError } = await client.callTool(
@@ -92,7 +94,7 @@ export class McpServers {
         return part.type === "resource_link" ? part.uri : `[${part.type} content, which deputy does not pass on]`;
       });
       const text = texts.join("\n") || (JSON.stringify(structuredContent) ?? "");
-      return { text: cutMiddle(this.host.redactor.redact(text), MOST_RESULT_CHARS), ...isError && { isError } };
+      return { text: cutMiddle(this.host.redactor.redact(text), MAX_RESULT_CHARS), ...isError && { isError } };
     } catch (error) {
       throw new Error(`the MCP server ${server.name} failed: ${this.causeOf(error)}`);
     }
@@ -107,13 +109,13 @@ export class McpServers {
   }
 
   private causeOf(error: unknown): string {
-    const { redact } = createRedactor(this.givenValues.map((value) => ["GIVEN", value]), ["GIVEN"]);
+    const { redact } = createRedactor(this.configuredValues.map((value) => ["GIVEN", value]), ["GIVEN"]);
     return this.host.redactor.redact(redact(messageOf(error)));
   }
 
-  private limit(variable: string, usual: number): number {
+  private timeoutMs(variable: string, defaultMs: number): number {
     const given = Number(this.host.processes.env[variable]);
-    return given > 0 ? Math.min(given, LONGEST_TIMEOUT_MS - EXIT_MS) : usual;
+    return given > 0 ? Math.min(given, LONGEST_TIMEOUT_MS - EXIT_GRACE_MS) : defaultMs;
   }
 
   private connect(server: ServerRef, signal?: AbortSignal): Promise<Client> {
@@ -125,14 +127,14 @@ export class McpServers {
   private async open(server: ServerRef, signal?: AbortSignal): Promise<Client> {
     const transport = await this.transportFor(server);
     const client = new Client({ name: "deputy", version: VERSION });
-    const timeout = this.limit("MCP_TIMEOUT", START_MS);
+    const timeout = this.timeoutMs("MCP_TIMEOUT", DEFAULT_START_TIMEOUT_MS);
     try {
-      await inTime(client.connect(transport, { signal, timeout: timeout + EXIT_MS }), timeout, signal);
+      await withTimeout(client.connect(transport, { signal, timeout: timeout + EXIT_GRACE_MS }), timeout, signal);
       return client;
     } catch (error) {
       await transport.close().catch(() => {});
-      const said = transport instanceof ChildTransport ? await transport.lastWords() : "";
-      throw new Error([messageOf(error), said].filter(Boolean).join(": "));
+      const stderr = transport instanceof ChildTransport ? await transport.stderrText() : "";
+      throw new Error([messageOf(error), stderr].filter(Boolean).join(": "));
     }
   }
 
@@ -140,18 +142,18 @@ export class McpServers {
     const { processes, project, sessionDir, redactor } = this.host;
     const given = this.host.configOf(server);
     if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
-    const home = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
-    const cwd = given.projectDir && project !== CHECKOUT ? home : server.worktree ?? home;
-    const own = { CLAUDE_PROJECT_DIR: home, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };
+    const projectDir = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
+    const cwd = given.projectDir && project !== CHECKOUT ? projectDir : server.worktree ?? projectDir;
+    const deputyEnv = { CLAUDE_PROJECT_DIR: projectDir, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };
     const { type, url, headers, command, args = [], env } = mapStrings(
       given,
-      (text) => expand(text, { ...processes.env, ...own }),
+      (text) => expand(text, { ...processes.env, ...deputyEnv }),
     );
-    this.givenValues.push(
+    this.configuredValues.push(
       ...Object.values({ ...env, ...headers }).map((value) => value.replace(/^(Bearer|Basic) /i, "")),
     );
     if (!url) {
-      return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...own, ...env }), redactor);
+      return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...deputyEnv, ...env }), redactor);
     }
     const options = { requestInit: { headers } };
     return type === "sse"
@@ -160,8 +162,8 @@ export class McpServers {
   }
 }
 
-/** The client's own limit covers one request: neither a transport that never opens, nor a list that never ends. */
-async function inTime<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
+/** The client's own timeout covers one request. This also stops a transport that never opens, or an endless list. */
+async function withTimeout<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
   const { promise: gaveUp, reject } = Promise.withResolvers<never>();
   const timer = setTimeout(() => reject(new Error("it did not answer in time; MCP_TIMEOUT sets the limit in ms")), ms);
   const cancel = (): void => reject(new Error("the run was stopped"));
@@ -190,7 +192,7 @@ function expand(text: string, env: Env): string {
   });
 }
 
-/** Stdio over a process of deputy's own starting, since the client's transport would leave grandchildren running. */
+/** Stdio to a server that deputy starts itself. The client's own transport would leave grandchildren running. */
 class ChildTransport implements Transport {
   onclose?: () => void;
   onerror?: (error: Error) => void;
@@ -200,12 +202,12 @@ class ChildTransport implements Transport {
 
   constructor(private readonly process: Started, redactor: Redactor) {
     this.stdin = process.child.stdin.getWriter();
-    this.stderr = new Capture(process.child.stderr, 600, redactor);
+    this.stderr = new Capture(process.child.stderr, MAX_STDERR_CHARS, redactor);
   }
 
   start(): Promise<void> {
     this.listen().catch((error) => this.onerror?.(error)).finally(() => this.onclose?.());
-    // What it started may hold its pipe open.
+    // Kills what the server left running, which may hold its pipe open.
     this.process.child.status.then(() => this.process.kill());
     return Promise.resolve();
   }
@@ -232,10 +234,10 @@ class ChildTransport implements Transport {
 
   async close(): Promise<void> {
     this.stdin.close().catch(() => {});
-    await awaitExit(this.process, EXIT_MS);
+    await awaitExit(this.process, EXIT_GRACE_MS);
   }
 
-  async lastWords(): Promise<string> {
+  async stderrText(): Promise<string> {
     await this.stderr.drain();
     return this.stderr.text().trim();
   }

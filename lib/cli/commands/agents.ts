@@ -5,6 +5,9 @@ import { type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { brief, loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
 
+const MAX_TOOLS_CHARS = 30;
+const MAX_DESCRIPTION_CHARS = 60;
+
 /** The configuration, for a command that only looks at it. */
 export async function readConfig(flags: SharedFlags, io: Io): Promise<Loaded> {
   const loaded = await loadConfig(sourcesOf(flags, io), io.env);
@@ -30,7 +33,13 @@ export async function agents(io: Io, flags: SharedFlags & { json?: boolean }): P
   }
   const rows = agents.map(({ name, source, model, tools, description }) => {
     const toolList = tools ? tools.join(", ") || "none" : "all";
-    return [oneLine(name), source, oneLine(model ?? "inherit"), brief(toolList, 30), brief(description, 60)];
+    return [
+      oneLine(name),
+      source,
+      oneLine(model ?? "inherit"),
+      brief(toolList, MAX_TOOLS_CHARS),
+      brief(description, MAX_DESCRIPTION_CHARS),
+    ];
   });
   io.out(loggable(table([["NAME", "SOURCE", "MODEL", "TOOLS", "DESCRIPTION"], ...rows])));
   for (const one of diagnostics) io.err(`${loggable(formatDiagnostic({ ...one, path: shortPath(one.path, io) }))}\n`);

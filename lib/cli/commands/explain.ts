@@ -8,7 +8,7 @@ import { readConfig } from "./agents.ts";
 
 export async function explainType(io: Io, type: string, flags: SharedFlags & { json?: boolean }): Promise<number> {
   const { config, diagnostics } = await readConfig(flags, io);
-  // No spawn would happen at all.
+  // A run would refuse to start with these errors, so there is nothing to explain.
   if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
   const { decisions, ...rest } = explain(type, optionsOf(flags, "text"), config, sourcesOf(flags, io).cwd);
   const rows = Object.entries(decisions).filter(([name, { value }]) =>

@@ -18,9 +18,9 @@ export async function init(io: Io, flags: { ci?: "github" | "gitlab"; cwd?: stri
     ...isGitLab && !hasPipeline && { ".gitlab-ci.yml": "include:\n  - local: .gitlab/deputy.yml\n" },
   };
   for (const [name, text] of Object.entries(files)) {
-    const isTaken = exists(join(root, name));
-    if (!isTaken) writeOutput(join(root, name), text, { createNew: true });
-    io.out(`${isTaken ? "kept   " : "created"} ${name}\n`);
+    const alreadyExists = exists(join(root, name));
+    if (!alreadyExists) writeOutput(join(root, name), text, { createNew: true });
+    io.out(`${alreadyExists ? "kept   " : "created"} ${name}\n`);
   }
   const failure = isNewCase ? await checkCase(findCases(join(root, CASE_DIR), root)[0]!, true, io) : undefined;
   if (failure) io.err(`deputy: warning: the golden case has no expected transcript yet: ${loggable(failure)}\n`);

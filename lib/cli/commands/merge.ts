@@ -8,13 +8,13 @@ import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
 
-const MOST_RESULT_BYTES = 64 * 2 ** 20;
+const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
 export function merge(io: Io, files: string[], flags: FormatFlags & { failOn?: Severity }): number {
   const outputs = outputsOf(flags, io);
   const texts = [...new Set(files)].map((file) => {
     const path = resolve(io.cwd, file);
-    return { file, text: exists(path) ? readText(path, file, MOST_RESULT_BYTES).trim() : "" };
+    return { file, text: exists(path) ? readText(path, file, MAX_RESULT_BYTES).trim() : "" };
   });
   // A shard that died leaves no file, or an empty one.
   const absent = texts.filter(({ text }) => !text).map(({ file }) => `${file} is missing or empty`);

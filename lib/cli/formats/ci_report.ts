@@ -1,16 +1,19 @@
+// This folder writes the result of `review`, `merge` or `lint` in the formats that CI systems read. Each command builds
+// a `CiReport`, and render.ts turns that into any format but JSON.
+
 import type { Skipped } from "../../core/review/job.ts";
 
 export const FORMATS = ["text", "json", "github", "sarif", "gitlab", "junit", "markdown"] as const;
 export type Format = typeof FORMATS[number];
 
-/** A finding or a diagnostic. */
+/** A review's finding or a lint diagnostic, at a line of a file. */
 export interface Annotation {
   file: string;
   line: number;
   severity: "critical" | "important" | "minor" | "error" | "warning";
   rule: string;
   message: string;
-  /** It makes the command say no. */
+  /** It makes the command fail. */
   blocks: boolean;
 }
 

@@ -1,5 +1,7 @@
 import { escapeMarkup } from "../text.ts";
 
+const MAX_MESSAGE_CHARS = 200;
+
 export interface TestCase {
   name: string;
   failure?: string;
@@ -13,14 +15,14 @@ export function junit(suite: string, cases: readonly TestCase[]): string {
   const xml = (text: string): string => escapeMarkup(text).replace(/\n|#(?=#)/g, (char) => `&#${char.charCodeAt(0)};`);
   const count = (key: keyof TestCase): number => cases.filter((one) => one[key] !== undefined).length;
   const rows = cases.map((one) => {
-    const verdicts = (["failure", "error", "skipped"] as const).flatMap((tag) => {
+    const outcomes = (["failure", "error", "skipped"] as const).flatMap((tag) => {
       const text = one[tag];
       return text === undefined
         ? []
-        : `<${tag} message="${xml(text.split("\n")[0]!.slice(0, 200))}">${xml(text)}</${tag}>`;
+        : `<${tag} message="${xml(text.split("\n")[0]!.slice(0, MAX_MESSAGE_CHARS))}">${xml(text)}</${tag}>`;
     });
     const output = one.output === undefined ? "" : `<system-out>${xml(one.output)}</system-out>`;
-    const body = verdicts.join("") + output;
+    const body = outcomes.join("") + output;
     return `    <testcase classname="${suite}" name="${xml(one.name)}">${body}</testcase>\n`;
   });
   const totals = `tests="${cases.length}" failures="${count("failure")}" errors="${count("error")}"`;

@@ -14,7 +14,10 @@ export interface Output {
   path: string;
 }
 
-/** The files of `--out`. Each is tried now, before anything is paid for. None may be one of the command's `others`. */
+/**
+ * The files of `--out`. Each is checked for writing now, before any model is paid. None may be one of `others`, the
+ * files that the command uses for something else.
+ */
 export function outputsOf({ out = [] }: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
   const taken = new Set(others.flatMap((file) => file ? resolve(io.cwd, file) : []));
   return out.map((value) => {

@@ -24,17 +24,18 @@ function text({ headline, annotations, rejections, errors, skipped }: CiReport):
 }
 
 function github({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
-  const data = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
-  const property = (value: string): string => data(value).replace(/[:,]/g, encodeURIComponent);
+  // Escaped as GitHub's workflow commands require, so that text cannot end a command or start another.
+  const escapeData = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
+  const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
     ...annotations.map(({ file, line, severity, message, blocks }) => {
-      const place = `file=${property(file)},line=${line}`;
-      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${command} (${severity})::${data(message)}`;
+      const place = `file=${escapeProperty(file)},line=${line}`;
+      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${command} (${severity})::${escapeData(message)}`;
     }),
     ...skipped.map(({ file, reason }) =>
-      `::notice file=${property(file)},title=deputy ${command}::${data(`Not reviewed: ${reason}`)}`
+      `::notice file=${escapeProperty(file)},title=deputy ${command}::${escapeData(`Not reviewed: ${reason}`)}`
     ),
-    ...[...rejections, ...errors].map((message) => `::error title=deputy ${command}::${data(message)}`),
+    ...[...rejections, ...errors].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
     loggable(headline),
   ];
   return `${lines.join("\n")}\n`;

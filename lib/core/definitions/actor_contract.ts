@@ -1,5 +1,6 @@
 import { matchesWildcard } from "../permissions/rule.ts";
 
+// An actor contract is a block of an agent's body, between these markers, that only certain models are shown.
 const MARKER = /<!--\s*actor-contract:(start|end)\s*-->/gi;
 const MARKER_LINE =
   /^[ \t]*<!--\s*actor-contract:(start|end)\s*-->[ \t]*(?:\n|$)|<!--\s*actor-contract:(start|end)\s*-->/gim;

@@ -8,21 +8,22 @@ export function chooseDefinitions(
 ): { definitions: Definition[]; diagnostics: Diagnostic[] } {
   const chosen = new Map<string, Definition>();
   const diagnostics: Diagnostic[] = [];
-  const lose = (loser: Definition, code: string, message: string, fix?: string): void => {
-    if (loser.source === "bundled") return;
-    diagnostics.push({ path: loser.path, line: loser.lines.name ?? 1, severity: "warning", code, message, fix });
+  const warnUnused = (unused: Definition, code: string, message: string, fix?: string): void => {
+    if (unused.source === "bundled") return;
+    diagnostics.push({ path: unused.path, line: unused.lines.name ?? 1, severity: "warning", code, message, fix });
   };
   for (const layer of layers) {
-    const own = new Map<string, Definition>();
+    const inLayer = new Map<string, Definition>();
     for (const definition of layer.toSorted((a, b) => compareText(a.path, b.path))) {
       const { name } = definition;
-      const first = own.get(name);
-      if (first) lose(definition, "duplicate-name", `the name ${name} is taken by ${first.path}`, "rename one of them");
-      else own.set(name, definition);
+      const first = inLayer.get(name);
+      if (first) {
+        warnUnused(definition, "duplicate-name", `the name ${name} is taken by ${first.path}`, "rename one of them");
+      } else inLayer.set(name, definition);
     }
-    for (const [name, definition] of own) {
+    for (const [name, definition] of inLayer) {
       const earlier = chosen.get(name);
-      if (earlier) lose(earlier, "shadowed", `${name} is shadowed by ${definition.path}`);
+      if (earlier) warnUnused(earlier, "shadowed", `${name} is shadowed by ${definition.path}`);
       chosen.set(name, definition);
     }
   }

@@ -1,3 +1,6 @@
+// This folder turns agent files (`.claude/agents/*.md`) into definitions. frontmatter.ts splits a file, fields.ts reads
+// each field, parse.ts joins the two, catalog.ts picks one definition for each name, and lint.ts warns of surprises.
+
 import type { Hook } from "../hooks/config.ts";
 import type { Effort } from "../models/route.ts";
 import type { JsonSchema } from "../output.ts";
@@ -59,16 +62,16 @@ export const FIELD_NAMES = [
 ] as const;
 export type FieldName = typeof FIELD_NAMES[number];
 
-const BY_LETTERS = new Map<string, FieldName>([
+const FIELDS_BY_SPELLING = new Map<string, FieldName>([
   ...FIELD_NAMES.map((name) => [name.toLowerCase(), name] as const),
   ["allowedtools", "tools"],
   ["tool", "tools"],
   ["disallowedtool", "disallowedTools"],
 ]);
 
-/** The field that a key means, however it is spelt. */
+/** The field that a key stands for, ignoring case, separators and a few common misspellings. */
 export function fieldMeant(key: string): FieldName | undefined {
-  return BY_LETTERS.get(key.toLowerCase().replace(/[_ -]/g, ""));
+  return FIELDS_BY_SPELLING.get(key.toLowerCase().replace(/[_ -]/g, ""));
 }
 
 export function blankDefinition(name: string, source: Source, path: string): Definition {

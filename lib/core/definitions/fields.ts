@@ -1,5 +1,5 @@
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
-import { HOOK_EVENTS, type HookHome, parseHooks } from "../hooks/config.ts";
+import { type ConfigOwner, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
@@ -9,9 +9,9 @@ import { closest } from "../spelling.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
 import type { Definition, FieldName } from "./definition.ts";
 
-/** What reading one field can reach. */
+/** What the reader of one field is given. */
 export interface FieldContext {
-  home: HookHome;
+  owner: ConfigOwner;
   servers: Record<string, ServerConfig>;
   /** Records that `outputSchema` is a path, for the caller to read. */
   setSchemaPath(path: string): void;
@@ -22,7 +22,7 @@ export interface FieldContext {
 
 type Reader<T> = (value: unknown, context: FieldContext) => T | undefined;
 
-const LONGEST_LIST = 2000;
+const MAX_LIST_ENTRIES = 2000;
 
 const text: Reader<string> = (value, { error }) =>
   typeof value === "object" ? error(`must be text, not ${quote(value)}`) : String(value).trim();
@@ -38,11 +38,11 @@ const yesOrNo: Reader<boolean> = (value, { error }) => {
   return error(`must be true or false, not ${quote(value)}`);
 };
 
-function wholeNumber(least: number): Reader<number> {
+function wholeNumber(min: number): Reader<number> {
   return (value, { error }) => {
     const number = typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
-    if (typeof number === "number" && Number.isSafeInteger(number) && number >= least) return number;
-    return error(`must be a whole number of at least ${least}, not ${quote(value)}`);
+    if (typeof number === "number" && Number.isSafeInteger(number) && number >= min) return number;
+    return error(`must be a whole number of at least ${min}, not ${quote(value)}`);
   };
 }
 
@@ -59,29 +59,29 @@ const list: Reader<string[]> = (value, { error }) => {
   }
   // YAML cuts `[Agent(a, b)]` at the comma.
   const names = splitRules(items.join(", "));
-  if (names.length > LONGEST_LIST) return error(`has more than ${LONGEST_LIST} entries`);
+  if (names.length > MAX_LIST_ENTRIES) return error(`has more than ${MAX_LIST_ENTRIES} entries`);
   return names.map((item) => item.replace(/^(["'`])(.*)\1$/s, "$2"));
 };
 
 const toolList: Reader<Rule[]> = (value, context) => {
   const meansAll = typeof value === "string" && /^\(?all( tools)?\)?\.?$/i.test(value.trim());
   return list(meansAll ? "*" : value, context)?.flatMap((entry) => {
-    const rule = parseRule(entry, context.origin(), context.home.projectDir);
+    const rule = parseRule(entry, context.origin(), context.owner.projectDir);
     if (!("error" in rule)) return rule;
-    // A stray word names no tool, and is dropped as such. Broken parentheses could lose a restriction.
+    // An unknown word is kept as a tool name that matches nothing. Broken parentheses could lose a restriction.
     if (!/[()]/.test(entry)) return { tool: entry, origin: context.origin() };
     return context.error(`has ${quote(entry)}, which ${rule.error}`) ?? [];
   });
 };
 
-/** `All tools except Write` would otherwise grant Write and nothing else. */
+/** Refuses `All tools except Write`, which read as a list would grant Write and nothing else. */
 const tools: Reader<Rule[]> = (value, context) => {
   const rules = toolList(value, context);
   const exclusion = rules?.find(({ tool }) => /^(except|excluding|without|but|not)$|^[!-]\w/i.test(tool));
   return exclusion ? context.error(`cannot exclude with ${quote(exclusion.tool)}; use disallowedTools`) : rules;
 };
 
-/** A name that misses its tool here would leave the agent with that tool. */
+/** Refuses a misspelt name, which would leave the agent with the tool that it was meant to remove. */
 const disallowedTools: Reader<Rule[]> = (value, context) => {
   const rules = toolList(value, context);
   for (const { tool } of rules ?? []) {
@@ -95,12 +95,12 @@ const disallowedTools: Reader<Rule[]> = (value, context) => {
 
 const hooks: Reader<Definition["hooks"]> = (value, context) => {
   const events: readonly string[] = HOOK_EVENTS;
-  const isOurs = (key: string): boolean =>
+  const isKnownEvent = (key: string): boolean =>
     events.some((e) => e.toLowerCase() === key.toLowerCase().replace(/[_-]/g, ""));
   if (isEmpty(value)) return [];
-  const parsed = parseHooks(value, context.origin, context.home);
-  const isForeign = isFields(value) ? !Object.keys(value).some(isOurs) && !parsed.errors.length : true;
-  if (isForeign) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
+  const parsed = parseHooks(value, context.origin, context.owner);
+  const isOtherToolsFormat = isFields(value) ? !Object.keys(value).some(isKnownEvent) && !parsed.errors.length : true;
+  if (isOtherToolsFormat) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
   for (const { at, message } of parsed.errors) context.error(message, at);
   for (const { at, message } of parsed.warnings) context.warn("hooks", message, at);
   return parsed.hooks;
@@ -112,13 +112,13 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
     return Object.entries(item).flatMap(([name, config]) => {
       const result = matchShape(SERVER, config);
       if (!("value" in result)) return context.error(result.message, [name, ...result.at]) ?? [];
-      context.servers[name] = { ...result.value, ...context.home };
+      context.servers[name] = { ...result.value, ...context.owner };
       return { name, inline: true };
     });
   });
 
 /** How each field is read. A reader reports what is wrong and returns undefined. */
-export const READERS: { [F in FieldName]: Reader<Definition[F]> } = {
+export const FIELD_READERS: { [F in FieldName]: Reader<Definition[F]> } = {
   name: oneLine,
   description: text,
   tools,

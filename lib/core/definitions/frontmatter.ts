@@ -24,27 +24,31 @@ export interface Frontmatter {
   unclosed?: number;
 }
 
-interface Chunk {
+/** The lines of one key, before its value is read. */
+interface RawEntry {
   key: string;
   line: number;
   indent: number;
+  /** What follows the colon on the key's line. */
   inline: string;
-  more: string[];
+  nextLines: string[];
   /** Its value is whole on its first line, so nothing can nest under it. */
   isFinished: boolean;
-  /** Its text has gone on in a way that YAML does not allow. */
-  hasRunOn: boolean;
+  /** Its text continues on unindented lines, or inside an open `<example>`. */
+  runsOn: boolean;
 }
 
 const FENCE = /^(\s*)-{3,}\s*$/;
 const KEY = /^(\s*)(["']?)([A-Za-z_][\w.-]{0,63}(?: [A-Za-z]+)?)\2\s*:(.*)$/s;
 const KEY_WITHOUT_COLON = /^([\w-]{1,64}) ?[=：]/;
-const MOST_KEYS = 1000;
-/** How much of one file is read as YAML: the library takes seconds over a megabyte. */
-const MOST_YAML = 131_072;
+const MAX_KEYS = 1000;
+/** How much of one file is read as YAML. The library takes seconds over a megabyte. */
+const MAX_YAML_CHARS = 131_072;
 const PROSE_FIELDS = ["description", "initialPrompt"];
-const RESTRICTIONS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"];
-const SPEAKERS = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
+/** Fields that limit an agent. They must never be swallowed by the text around them. */
+const RESTRICTING_FIELDS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"];
+/** Labels in a description's example dialogue, such as `user:`, which look like keys. */
+const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
 
 /**
  * Splits an agent file into keys and body. Each key is read on its own, so prose that is not valid YAML cannot take
@@ -86,15 +90,15 @@ function closingOf(lines: string[], start: number): number | undefined {
   let end = fenceFrom(start);
   if (end < 0) end = lines.findIndex((line, i) => i >= start && FENCE.test(line));
   if (end < 0) return undefined;
-  // A rule drawn inside a description is no fence when restrictions and another fence follow it.
+  // A `---` inside a description does not end the frontmatter when restrictions and another fence follow it.
   const next = fenceFrom(end + 1);
   const between = lines.slice(end + 1, Math.max(0, next));
-  const isRule = lines.slice(start, end).map(fieldOn).findLast(Boolean) === "description" &&
+  const isDivider = lines.slice(start, end).map(fieldOn).findLast(Boolean) === "description" &&
     between.some((line) =>
-      indentOf(line) === indent && /^\s*[a-z]/.test(line) && RESTRICTIONS.includes(fieldOn(line)!)
+      indentOf(line) === indent && /^\s*[a-z]/.test(line) && RESTRICTING_FIELDS.includes(fieldOn(line)!)
     ) &&
     !between.some((line) => /^\s*(```|#)/.test(line));
-  return isRule ? next : end;
+  return isDivider ? next : end;
 }
 
 function indentOf(line: string): number {
@@ -108,12 +112,15 @@ function dedent(lines: string[]): string[] {
 
 type ReadYaml = (lines: string[]) => YamlResult;
 
+/** A YAML parser whose calls share one allowance of `MAX_YAML_CHARS`. */
 function yamlReader(): ReadYaml {
-  let room = MOST_YAML;
+  let charsLeft = MAX_YAML_CHARS;
   return (lines) => {
     const text = lines.join("\n");
-    if (text.length > room) return { error: `the frontmatter holds over ${MOST_YAML} characters of it`, line: 1 };
-    room -= text.length;
+    if (text.length > charsLeft) {
+      return { error: `the frontmatter holds over ${MAX_YAML_CHARS} characters of it`, line: 1 };
+    }
+    charsLeft -= text.length;
     return tryYaml(text);
   };
 }
@@ -132,110 +139,116 @@ function entriesOf(lines: string[], firstLine: number): Entry[] {
       fatal: true,
     }];
   }
-  const chunks = chunksOf(lines, firstLine);
-  if (chunks.length > MOST_KEYS) {
-    return [{ key: "", line: chunks[MOST_KEYS]!.line, error: `there are more than ${MOST_KEYS} keys`, fatal: true }];
+  const rawEntries = rawEntriesOf(lines, firstLine);
+  if (rawEntries.length > MAX_KEYS) {
+    return [{
+      key: "",
+      line: rawEntries[MAX_KEYS]!.line,
+      error: `there are more than ${MAX_KEYS} keys`,
+      fatal: true,
+    }];
   }
-  return chunks.map((chunk) => {
-    const entry = entryOf(chunk, readYaml);
+  return rawEntries.map((raw) => {
+    const entry = entryOf(raw, readYaml);
     // An alias can only be read together with its anchor.
-    const joint = entry.error ? whole() : undefined;
-    return isFields(joint) && chunk.key in joint
-      ? { key: chunk.key, line: chunk.line, value: joint[chunk.key] }
+    const wholeValue = entry.error ? whole() : undefined;
+    return isFields(wholeValue) && raw.key in wholeValue
+      ? { key: raw.key, line: raw.line, value: wholeValue[raw.key] }
       : entry;
   });
 }
 
-function chunksOf(lines: string[], firstLine: number): Chunk[] {
-  const chunks: Chunk[] = [];
+function rawEntriesOf(lines: string[], firstLine: number): RawEntry[] {
+  const rawEntries: RawEntry[] = [];
   for (const [i, line] of lines.entries()) {
     const [, , , key, inline = ""] = KEY.exec(line) ?? [];
-    const [open, indent] = [chunks.at(-1), indentOf(line)];
+    const [open, indent] = [rawEntries.at(-1), indentOf(line)];
     const start = (key: string, inline: string): number =>
-      chunks.push({
+      rawEntries.push({
         key,
         line: firstLine + i,
         indent,
         inline,
-        more: [],
+        nextLines: [],
         isFinished: /^[^|>{[&#"']|^(".*"|'.*'|\[.*\])$/.test(inline),
-        hasRunOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
+        runsOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
       });
-    // Text under a key that nobody reads would vanish without a word.
+    // Unindented text after an unknown key gets a warning. As part of that key it would be dropped in silence.
     const isStray = open ? open.key && !fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
     if (key !== undefined && startsEntry(key, indent, inline, open)) start(key, inline.trim());
     else if (isStray || restrictionWithoutColon(line)) start("", line);
     else if (open) {
-      open.more.push(line);
-      open.hasRunOn ||= /^[^\s#]/.test(line);
+      open.nextLines.push(line);
+      open.runsOn ||= /^[^\s#]/.test(line);
     }
   }
-  return chunks;
+  return rawEntries;
 }
 
 function restrictionWithoutColon(line: string): string | undefined {
   const field = fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
-  return field && RESTRICTIONS.includes(field) ? field : undefined;
+  return field && RESTRICTING_FIELDS.includes(field) ? field : undefined;
 }
 
-function isProse({ key }: Chunk): boolean {
+function isProse({ key }: RawEntry): boolean {
   return PROSE_FIELDS.includes(fieldMeant(key) ?? "");
 }
 
-function startsEntry(key: string, indent: number, inline: string, open: Chunk | undefined): boolean {
+/** Whether a line that looks like `key: inline` is a new key, and not more text of the `open` one. */
+function startsEntry(key: string, indent: number, inline: string, open: RawEntry | undefined): boolean {
   const field = fieldMeant(key);
   if (!open) return true;
   if (indent > open.indent) {
-    // Where nothing can nest, this is a key that slipped to the right.
-    if (isProse(open)) return RESTRICTIONS.includes(field ?? "") && (open.isFinished || !open.inline);
+    // Under a value that cannot have children, this is a key that was indented by mistake.
+    if (isProse(open)) return RESTRICTING_FIELDS.includes(field ?? "") && (open.isFinished || !open.inline);
     return open.isFinished && (field !== undefined || !/^\S/.test(inline));
   }
   if (field !== undefined) return true;
   if (/^\S/.test(inline)) return false;
   if (!isProse(open) || key.toLowerCase() === "color") return true;
   const isPlain = !/^[|>"']/.test(open.inline);
-  return !open.hasRunOn && !(isPlain && inline.trim() && SPEAKERS.test(key));
+  return !open.runsOn && !(isPlain && inline.trim() && DIALOGUE_LABEL.test(key));
 }
 
-function entryOf(chunk: Chunk, readYaml: ReadYaml): Entry {
-  const { key, line, inline, more } = chunk;
+function entryOf(raw: RawEntry, readYaml: ReadYaml): Entry {
+  const { key, line, inline, nextLines } = raw;
   if (!key) {
     const field = restrictionWithoutColon(inline);
     return field
       ? { key: field, line, error: "must be followed by a colon" }
       : { key, line, error: "this line is not a key with a value, so it is ignored" };
   }
-  const isOneLine = more.every((text) => /^\s*(#|$)/.test(text));
+  const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
   if (!fieldMeant(key)) return { key, line, value: inline };
-  if (isProse(chunk) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(chunk) };
+  if (isProse(raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
   if (isOneLine && /^(?!null$)[\w*][^#]*$/.test(inline) && !/^\*\w/.test(inline)) return { key, line, value: inline };
 
-  const parsed = readYaml([`key: ${inline}`, ...more]);
+  const parsed = readYaml([`key: ${inline}`, ...nextLines]);
   const read = "value" in parsed && isFields(parsed.value) && Object.keys(parsed.value).length === 1;
   const value = read ? (parsed.value as { key: unknown }).key : undefined;
-  if (read && !(isProse(chunk) && typeof value === "object" && value !== null)) {
+  if (read && !(isProse(raw) && typeof value === "object" && value !== null)) {
     return { key, line, value, lineOf: (at) => line + parsed.lineOf(["key", ...at]) - 1 };
   }
-  if (isProse(chunk)) {
-    return { key, line, value: proseOf(chunk).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
+  if (isProse(raw)) {
+    return { key, line, value: proseOf(raw).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
   }
-  const list = /tools$/i.test(key) ? looseListOf(chunk) : undefined;
+  const list = /tools$/i.test(key) ? looseListOf(raw) : undefined;
   return list
     ? { key, line, value: list }
     : { key, line, error: `is not valid YAML${"error" in parsed ? `: ${parsed.error}` : ""}` };
 }
 
 /** Prose as typed: `#` starts no comment, lines of one paragraph are joined, and a literal `\n` breaks the line. */
-function proseOf({ inline, more }: Chunk): string {
-  const last = more.findLastIndex((line) => /^(\s+\S|[^\s#])/.test(line));
-  const rest = more.slice(0, last + 1);
+function proseOf({ inline, nextLines }: RawEntry): string {
+  const last = nextLines.findLastIndex((line) => /^(\s+\S|[^\s#])/.test(line));
+  const rest = nextLines.slice(0, last + 1);
   const isWrapped = rest.every((line) => /^\s+[^\s<:-][^:]*$/.test(line));
   return [inline, ...rest.map((line) => line.trim())].join(isWrapped ? " " : "\n").replaceAll("\\n", "\n").trim();
 }
 
 /** A tool list that YAML refuses, such as `[*]` or items at uneven indents. An alias is not read here. */
-function looseListOf({ inline, more }: Chunk): string[] | undefined {
-  const items = [inline, ...more].map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
+function looseListOf({ inline, nextLines }: RawEntry): string[] | undefined {
+  const items = [inline, ...nextLines].map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
   if (items.some((item) => /(^|[\s[,])\*\w+\s*($|[,\]])/.test(item))) return undefined;
   if (items.every((item) => item.startsWith("-"))) return items.map((item) => item.slice(1));
   return items.length === 1 ? [items[0]!.replace(/^\[(.*)\]$/, "$1")] : undefined;

@@ -11,17 +11,21 @@ import { removes } from "../tools/sanitize.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS, WRITE_TOOLS } from "../tools/specs.ts";
 import type { Definition, FieldName } from "./definition.ts";
 
-type Finding = [field: FieldName, code: string, message: string, fix: string];
+type Warning = [field: FieldName, code: string, message: string, fix: string];
 
 /** What would surprise the author of a definition that loads. All are warnings. */
 export function lintDefinition(definition: Definition, config: Config): Diagnostic[] {
-  return [...toolFindings(definition, config), ...powerFindings(definition), ...referenceFindings(definition, config)]
+  return [
+    ...toolWarnings(definition, config),
+    ...privilegeWarnings(definition),
+    ...referenceWarnings(definition, config),
+  ]
     .map(([field, code, message, fix]) => (
       { path: definition.path, line: definition.lines[field] ?? 1, severity: "warning", code, message, fix }
     ));
 }
 
-function* toolFindings({ tools, disallowedTools, mcpServers }: Definition, config: Config): Generator<Finding> {
+function* toolWarnings({ tools, disallowedTools, mcpServers }: Definition, config: Config): Generator<Warning> {
   const servers = [...config.mcpServers, ...mcpServers.filter((s) => s.inline).map((s) => s.name)];
   const isKnown = ({ tool }: Rule): boolean =>
     ["*", "mcp__*", OUTPUT_TOOL, ...BUILT_IN_NAMES].includes(tool) ||
@@ -54,7 +58,7 @@ function* toolFindings({ tools, disallowedTools, mcpServers }: Definition, confi
   }
 }
 
-function* powerFindings(definition: Definition): Generator<Finding> {
+function* privilegeWarnings(definition: Definition): Generator<Warning> {
   const { name, tools, disallowedTools, permissionMode } = definition;
   const writers = [...WRITE_TOOLS, "Bash"].filter((tool) =>
     !removes(disallowedTools, tool) &&
@@ -97,7 +101,7 @@ function* powerFindings(definition: Definition): Generator<Finding> {
   }
 }
 
-function* referenceFindings({ skills, mcpServers, model, body }: Definition, config: Config): Generator<Finding> {
+function* referenceWarnings({ skills, mcpServers, model, body }: Definition, config: Config): Generator<Warning> {
   for (const name of skills.filter((name) => !config.skills.some((skill) => skill.names.includes(name)))) {
     yield ["skills", "unknown-skill", `there is no skill ${name}`, `add .claude/skills/${name}/SKILL.md`];
   }

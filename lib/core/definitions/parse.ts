@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { type Document, isFields, type KeyPath, quote } from "../data.ts";
 import { type Diagnostic, isError } from "../diagnostic.ts";
-import type { HookHome } from "../hooks/config.ts";
+import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import type { ServerConfig } from "../settings/mcp.ts";
 import { problemIn } from "../shape.ts";
@@ -15,11 +15,11 @@ import {
   type FieldName,
   type Source,
 } from "./definition.ts";
-import { type FieldContext, READERS } from "./fields.ts";
+import { FIELD_READERS, type FieldContext } from "./fields.ts";
 import { type Entry, splitFrontmatter } from "./frontmatter.ts";
 
 /** Where a definition comes from. */
-export interface Origin extends HookHome {
+export interface Origin extends ConfigOwner {
   path: string;
   source?: Source;
   plugin?: string;
@@ -35,24 +35,27 @@ export interface ParsedDefinition {
   schemaPath?: string;
 }
 
-const RESERVED = ["fork", "general-purpose"];
+/** Types that dispatch handles itself, so a file of that name is never used. */
+const RESERVED_NAMES = ["fork", "general-purpose"];
+/** A shorter unknown key is too easily close to a field's name by chance. */
+const MIN_TYPO_KEY_CHARS = 5;
 
 /** Reads an agent file the way its author meant it. Never throws. */
 export function parseDefinition(text: string, origin: Origin): ParsedDefinition {
-  const reading = new Reading(basename(origin.path).replace(/\.md$/i, ""), origin);
+  const builder = new DefinitionBuilder(basename(origin.path).replace(/\.md$/i, ""), origin);
   const { entries, body, bodyLine, unclosed } = splitFrontmatter(text);
   if (unclosed) {
-    reading.report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed", "end it with ---");
-    return reading.parsed;
+    builder.report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed", "end it with ---");
+    return builder.parsed;
   }
   if (!entries) {
-    reading.report("warning", 1, "no-frontmatter", "there is no frontmatter, so this agent has all its parent's tools");
+    builder.report("warning", 1, "no-frontmatter", "there is no frontmatter, so this agent has all its parent's tools");
   }
-  for (const entry of entries ?? []) reading.read(entry);
-  if (entries && !entries.some(({ fatal }) => fatal) && !reading.definition.description) {
-    reading.report("warning", 1, "no-description", "there is no description", "say when to delegate to this agent");
+  for (const entry of entries ?? []) builder.read(entry);
+  if (entries && !entries.some(({ fatal }) => fatal) && !builder.definition.description) {
+    builder.report("warning", 1, "no-description", "there is no description", "say when to delegate to this agent");
   }
-  return reading.finish(body, bodyLine);
+  return builder.finish(body, bodyLine);
 }
 
 /** Reads `--agents`: the same fields by agent name, with the body in `prompt`. */
@@ -62,20 +65,21 @@ export function parseAgentsTable(document: Document): ParsedDefinition[] {
     if (!isFields(fields)) {
       throw problemIn(document, { at: [name], message: `must be an object, not ${quote(fields)}` });
     }
-    const reading = new Reading(name, { path: document.path, source: "flag" });
+    const builder = new DefinitionBuilder(name, { path: document.path, source: "flag" });
     const line = document.lineOf([name]);
     for (const [key, value] of Object.entries(fields)) {
       const lineOf = (at: KeyPath): number => document.lineOf([name, key, ...at]);
-      if (key !== "name" && value !== undefined) reading.read({ key, value, line: lineOf([]), lineOf });
+      if (key !== "name" && value !== undefined) builder.read({ key, value, line: lineOf([]), lineOf });
     }
     const prompt = Object.entries(fields).find(([key]) => key.toLowerCase() === "prompt")?.[1];
-    if (!reading.definition.description) reading.report("error", line, "no-description", `${name} needs a description`);
-    if (typeof prompt !== "string") reading.report("error", line, "no-prompt", `${name} needs a prompt, as text`);
-    return reading.finish(typeof prompt === "string" ? prompt : "", line);
+    if (!builder.definition.description) builder.report("error", line, "no-description", `${name} needs a description`);
+    if (typeof prompt !== "string") builder.report("error", line, "no-prompt", `${name} needs a prompt, as text`);
+    return builder.finish(typeof prompt === "string" ? prompt : "", line);
   });
 }
 
-class Reading {
+/** Collects one definition, and its diagnostics, field by field. */
+class DefinitionBuilder {
   readonly definition: Definition;
   readonly parsed: ParsedDefinition = { diagnostics: [], servers: {} };
 
@@ -93,7 +97,7 @@ class Reading {
     if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.error!);
     if (!key && entry.error) return this.report("warning", line, "stray-text", entry.error);
     if (!field) {
-      const meant = key.length > 4 && closest(key, FIELD_NAMES);
+      const meant = key.length >= MIN_TYPO_KEY_CHARS && closest(key, FIELD_NAMES);
       return meant
         ? this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`)
         : undefined;
@@ -104,7 +108,7 @@ class Reading {
     if (entry.error) return this.report("error", line, "bad-value", `${field} ${entry.error}`);
     const isBlank = value === null || value === "";
     if (isBlank && field !== "tools") return;
-    const read = READERS[field](isBlank ? [] : value, this.contextFor(field, entry));
+    const read = FIELD_READERS[field](isBlank ? [] : value, this.contextFor(field, entry));
     this.set(field, read, line);
   }
 
@@ -113,7 +117,7 @@ class Reading {
     const lineOf = (at: KeyPath): number => (at.length ? entry.lineOf?.(at) : undefined) ?? entry.line;
     const about = (at: KeyPath, message: string): string => `${[field, ...at].join(".")} ${message}`;
     return {
-      home: { projectDir, pluginDir },
+      owner: { projectDir, pluginDir },
       servers: this.parsed.servers,
       setSchemaPath: (schemaPath) => this.parsed.schemaPath = schemaPath,
       origin: (at = []) => `${path}:${lineOf(at)}`,
@@ -129,7 +133,7 @@ class Reading {
     if (earlier !== undefined) {
       const severity = ["permissionMode", "maxTurns", "outputSchema"].includes(field) ? "error" : "warning";
       this.report(severity, line, "duplicate-key", `${field} is also set on line ${earlier}`, "keep one");
-      if (field === "tools") value = common(definition.tools ?? [], value as Rule[] | undefined ?? []);
+      if (field === "tools") value = intersectRules(definition.tools ?? [], value as Rule[] | undefined ?? []);
       if (field === "disallowedTools" || field === "hooks") {
         value = (definition[field] as unknown[]).concat(value ?? []);
       }
@@ -156,7 +160,7 @@ class Reading {
       );
       return parsed;
     }
-    if (!origin.plugin && RESERVED.includes(definition.name.toLowerCase())) {
+    if (!origin.plugin && RESERVED_NAMES.includes(definition.name.toLowerCase())) {
       this.report(
         "warning",
         line,
@@ -171,7 +175,8 @@ class Reading {
   }
 }
 
-function common(a: Rule[], b: Rule[]): Rule[] {
+/** The rules that both lists grant. */
+function intersectRules(a: Rule[], b: Rule[]): Rule[] {
   const inside = (rules: Rule[], others: Rule[]): Rule[] => {
     const texts = new Set(others.map(ruleText));
     return rules.filter((rule) => texts.has("*") || texts.has(rule.tool) || texts.has(ruleText(rule)));

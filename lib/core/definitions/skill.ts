@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import type { Skill } from "../config.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 
-/** Reads the `SKILL.md` of the folder `dir`. A skill answers to its folder's name and to its own. */
+/** Reads the `SKILL.md` of the folder `dir`. A skill can be called by its folder's name or by its `name`. */
 export function parseSkill(text: string, dir: string, plugin?: string): Skill {
   const { entries = [], body, unclosed } = splitFrontmatter(text);
   const field = (name: string): string =>

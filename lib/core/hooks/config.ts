@@ -18,14 +18,14 @@ export const HOOK_EVENTS = [
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
 
-/** Where a file's hooks run. */
-export interface HookHome {
-  /** The project folder that the file belongs to, if it is a project's. */
+/** The project or plugin that a config file belongs to. Its hooks and MCP servers run from there. */
+export interface ConfigOwner {
+  /** Set when the file is a project's. */
   projectDir?: string;
   pluginDir?: string;
 }
 
-export interface Hook extends HookHome {
+export interface Hook extends ConfigOwner {
   event: HookEvent;
   matcher: string;
   /** A shell command, or the index of a library callback. */
@@ -37,9 +37,9 @@ export interface Hook extends HookHome {
 export const DEFAULT_HOOK_SECONDS = 60;
 
 /** A timer of more than 2^31 ms would fire at once. */
-const LONGEST_HOOK_SECONDS = 2_000_000;
+const MAX_HOOK_SECONDS = 2_000_000;
 
-const GROUPS = v.array(fields(v.strictObject({
+const MATCHER_GROUPS = v.array(fields(v.strictObject({
   matcher: v.nullish(
     v.pipe(v.string(), v.check(isMatcher, (i) => `is not a regular expression: ${quote(i.input)}`)),
     "",
@@ -50,7 +50,7 @@ const GROUPS = v.array(fields(v.strictObject({
       v.literal("command", (i) => `must be "command", the one kind that deputy runs, not ${quote(i.input)}`),
     ),
     command: v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
-    timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(LONGEST_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
+    timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
   }))),
 })));
 
@@ -60,8 +60,8 @@ export interface ParsedHooks {
   warnings: Problem[];
 }
 
-/** Reads a `hooks` table. A near miss of an event's name is an error: its guard would never run. */
-export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, home: HookHome): ParsedHooks {
+/** Reads a `hooks` table. A misspelt event name is an error, because its hooks would never run. */
+export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, owner: ConfigOwner): ParsedHooks {
   const parsed: ParsedHooks = { hooks: [], errors: [], warnings: [] };
   if (isEmpty(table)) return parsed;
   if (!isFields(table)) {
@@ -75,27 +75,28 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ho
       else parsed.warnings.push({ at: [name], message: "is not an event that deputy fires, so it is ignored" });
       continue;
     }
-    const result = matchShape(GROUPS, isEmpty(groups) ? [] : groups);
+    const result = matchShape(MATCHER_GROUPS, isEmpty(groups) ? [] : groups);
     if (!("value" in result)) {
       parsed.errors.push({ at: [name, ...result.at], message: result.message });
       continue;
     }
     for (const [i, { matcher, hooks }] of result.value.entries()) {
-      const doubt = event.includes("ToolUse") && matcherDoubt(matcher);
-      if (doubt) parsed.warnings.push({ at: [name, i, "matcher"], message: doubt });
+      const warning = event.includes("ToolUse") && matcherWarning(matcher);
+      if (warning) parsed.warnings.push({ at: [name, i, "matcher"], message: warning });
       for (const [j, { command, timeout }] of hooks.entries()) {
         const origin = originOf([name, i, "hooks", j]);
-        parsed.hooks.push({ event, matcher, run: command, timeoutMs: Math.ceil(timeout * 1000), origin, ...home });
+        parsed.hooks.push({ event, matcher, run: command, timeoutMs: Math.ceil(timeout * 1000), origin, ...owner });
       }
     }
   }
   return parsed;
 }
 
-function matcherDoubt(matcher: string): string | undefined {
+/** Why a tool matcher probably matches nothing, if so. */
+function matcherWarning(matcher: string): string | undefined {
   if (/^(Bash|Read|Edit|Write)\(.*[ :/].*\)$/.test(matcher)) return "is matched against the tool's name only";
   if (!PLAIN_MATCHER.test(matcher)) return undefined;
-  const slip = matcher.split(/[|,]/).map((name) => name.trim())
+  const typo = matcher.split(/[|,]/).map((name) => name.trim())
     .find((name) => !BUILT_IN_NAMES.includes(name) && !(name in TOOL_ALIASES) && closest(name, BUILT_IN_NAMES));
-  return slip && `names ${quote(slip)}, which is no tool; write ${closest(slip, BUILT_IN_NAMES)}`;
+  return typo && `names ${quote(typo)}, which is no tool; write ${closest(typo, BUILT_IN_NAMES)}`;
 }

@@ -1,5 +1,6 @@
 import { TOOL_ALIASES } from "../tools/names.ts";
 
+/** A list of names, as opposed to a regular expression. */
 export const PLAIN_MATCHER = /^[\w\s,|:-]+$/;
 
 export function isMatcher(matcher: string): boolean {

@@ -1,5 +1,8 @@
 import { isKnown, type Word } from "./shell.ts";
 
+/** Linux's PATH_MAX. A longer word cannot name a file. */
+const MAX_PATH_CHARS = 4096;
+
 /** As much of a program's syntax as it takes to tell its patterns and formats from its files. */
 export interface Syntax {
   /** The short options that take no value. */
@@ -8,8 +11,8 @@ export interface Syntax {
   text?: string;
   /** The long options whose value names no file. */
   longText?: RegExp;
-  /** Its first operand is a pattern or program, unless one of these options is given. */
-  script?: RegExp;
+  /** Set when the first operand is a pattern or program. Matches the options that supply it in another way (`-e`). */
+  patternOption?: RegExp;
 }
 
 export interface Arguments {
@@ -20,20 +23,26 @@ export interface Arguments {
   hasOperand: boolean;
 }
 
-/** Sets aside the words that name no file. After an unknown option, which may take the next word, nothing is certain. */
-export function withoutText(args: readonly Word[], { flags = "", text = "", longText, script }: Syntax): Arguments {
+/**
+ * Sets aside the arguments that name no file, such as grep's pattern. It stops at an unknown option, because that
+ * option may take the next word as its value.
+ */
+export function withoutText(
+  args: readonly Word[],
+  { flags = "", text = "", longText, patternOption }: Syntax,
+): Arguments {
   const short = new RegExp(`^-[${flags}]*(?:([${text}])(.*))?$`, "s");
   const texts = new Set<Word | undefined>();
-  let wantsScript = !!script && !args.some((arg) => script.test(arg.value));
-  let [hasOperand, hasEnded] = [false, false];
+  let wantsPattern = !!patternOption && !args.some((arg) => patternOption.test(arg.value));
+  let [hasOperand, isPastOptions] = [false, false];
   for (let i = 0; i < args.length; i++) {
     const { value } = args[i]!;
-    if (hasEnded || !/^-./.test(value)) {
-      if (wantsScript) texts.add(args[i]);
+    if (isPastOptions || !/^-./.test(value)) {
+      if (wantsPattern) texts.add(args[i]);
       else hasOperand = true;
-      wantsScript = false;
+      wantsPattern = false;
     } else if (value === "--") {
-      hasEnded = true;
+      isPastOptions = true;
     } else {
       const [isShort, letter, attached] = short.exec(value) ?? [];
       const [name = "", given] = value.split("=");
@@ -48,6 +57,7 @@ export function withoutText(args: readonly Word[], { flags = "", text = "", long
   return { texts: args.filter(isText), rest: args.filter((arg) => !isText(arg)), hasOperand };
 }
 
+/** The arguments that are not options. */
 export function operandsOf(args: readonly Word[]): Word[] {
   const end = args.findIndex((arg) => arg.value === "--");
   return args.filter((arg, i) => (end >= 0 && i > end) || !/^-./.test(arg.value));
@@ -67,5 +77,5 @@ export function pathsIn(args: readonly Word[]): Word[] {
     }
     const attached = /^-\w*?[fXO](.+)$/s.exec(arg.value)?.[1];
     return attached ? [withValue(arg, attached)] : [];
-  }).filter(({ value }) => value !== "" && value !== "/dev/null" && value.length < 4096);
+  }).filter(({ value }) => value !== "" && value !== "/dev/null" && value.length < MAX_PATH_CHARS);
 }

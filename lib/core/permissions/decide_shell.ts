@@ -1,6 +1,6 @@
 import { basename, resolve } from "node:path";
 import { absolute } from "../tools/target.ts";
-import { conductOf } from "./programs.ts";
+import { fileAccessOf } from "./programs.ts";
 import { type Rule, ruleText } from "./rule.ts";
 import {
   allowing,
@@ -20,7 +20,7 @@ import {
 import {
   certainlyMatches,
   type Command,
-  HERE,
+  CURRENT_DIR,
   isKnown,
   matchesLine,
   possiblyMatches,
@@ -34,14 +34,16 @@ export interface Probe {
   glob?: true;
 }
 
+/** Gives the files that a probe names, from what the host has found on disk. */
 export type Locate = (probe: Probe) => Located[];
 
-const EDIT_RULES = ["Edit", "Write"];
+const EDIT_TOOLS = ["Edit", "Write"];
+const MAX_COMMAND_CHARS_SHOWN = 200;
 
-function probesOf(words: readonly Word[], trails: readonly string[][], scope: Scope): Probe[] {
-  const dirs = trails.flatMap((trail) => {
-    const dir = trail.reduce((from, to) => absolute(to, from, scope.home), scope.shellDir);
-    // `cd` may read `..` by name or by what is on disk.
+function probesOf(words: readonly Word[], cdPaths: readonly string[][], scope: Scope): Probe[] {
+  const dirs = cdPaths.flatMap((cdPath) => {
+    const dir = cdPath.reduce((from, to) => absolute(to, from, scope.home), scope.shellDir);
+    // After a symlink, `cd ..` may go to the link's parent or to its target's, so both are checked.
     return [dir, resolve(dir)];
   });
   return words.filter(isKnown).flatMap((word) =>
@@ -53,26 +55,27 @@ function probesOf(words: readonly Word[], trails: readonly string[][], scope: Sc
 }
 
 function touchedBy(command: Command, scope: Scope): { reads: Probe[]; writes: Probe[] } {
-  const { reads, writes } = conductOf(command);
-  const here = command.trails.some((trail) => trail.length) ? [HERE] : [];
+  const { reads, writes } = fileAccessOf(command);
+  const here = command.cdPaths.some((cdPath) => cdPath.length) ? [CURRENT_DIR] : [];
   return {
-    reads: probesOf([...reads, ...here], command.trails, scope),
-    writes: probesOf(writes, command.trails, scope),
+    reads: probesOf([...reads, ...here], command.cdPaths, scope),
+    writes: probesOf(writes, command.cdPaths, scope),
   };
 }
 
-function redirected(shell: Shell, writes: boolean, scope: Scope): Probe[] {
-  return shell.redirects.filter((r) => r.writes === writes).flatMap((r) => probesOf([r.word], r.trails, scope));
+function redirectProbes(shell: Shell, writes: boolean, scope: Scope): Probe[] {
+  return shell.redirects.filter((r) => r.writes === writes).flatMap((r) => probesOf([r.word], r.cdPaths, scope));
 }
 
 function touchedByAll(shell: Shell, scope: Scope): { reads: Probe[]; writes: Probe[] } {
-  const touched = shell.commands.filter((command) => !command.onlyRunsScript).map((c) => touchedBy(c, scope));
+  const touched = shell.commands.filter((command) => !command.isShellWrapper).map((c) => touchedBy(c, scope));
   return {
-    reads: [...touched.flatMap(({ reads }) => reads), ...redirected(shell, false, scope)],
-    writes: [...touched.flatMap(({ writes }) => writes), ...redirected(shell, true, scope)],
+    reads: [...touched.flatMap(({ reads }) => reads), ...redirectProbes(shell, false, scope)],
+    writes: [...touched.flatMap(({ writes }) => writes), ...redirectProbes(shell, true, scope)],
   };
 }
 
+/** Every path that the host must resolve before the line can be decided. */
 export function shellProbes(shell: Shell, scope: Scope): Probe[] {
   const { reads, writes } = touchedByAll(shell, scope);
   return [...reads, ...writes];
@@ -81,20 +84,20 @@ export function shellProbes(shell: Shell, scope: Scope): Probe[] {
 /** Whether running the line twice, or beside another, could do no harm. */
 export function changesNothing(shell: Shell): boolean {
   return !shell.opaque && !shell.redirects.some((redirect) => redirect.writes) &&
-    shell.commands.every((command) => command.onlyRunsScript || conductOf(command).kind === "reads");
+    shell.commands.every((command) => command.isShellWrapper || fileAccessOf(command).kind === "reads");
 }
 
 /** The first of `rules` that forbids a command of the line, or a file that one of them names. */
 export function forbiddingShell(rules: readonly Rule[], shell: Shell, scope: Scope, locate: Locate): Rule | undefined {
   const byCommand = rules.find(({ tool, specifier }) =>
     tool === "Bash" && specifier !== undefined &&
-    (shell.hidden || matchesLine(specifier, shell.source.trim().replace(/\s+/g, " ")) ||
+    (shell.hidesCommands || matchesLine(specifier, shell.source.trim().replace(/\s+/g, " ")) ||
       shell.commands.some((command) => possiblyMatches(specifier, command)))
   );
   const { reads, writes } = touchedByAll(shell, scope);
   const first = (probes: Probe[], tools: string[]): Rule | undefined =>
     probes.flatMap(locate).map((file) => forbidding(pathRules(rules, tools), file, scope)).find(Boolean);
-  return byCommand ?? first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_RULES]);
+  return byCommand ?? first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_TOOLS]);
 }
 
 export function writesPastFence(shell: Shell, scope: Scope, locate: Locate): boolean {
@@ -105,7 +108,7 @@ export function writesPastFence(shell: Shell, scope: Scope, locate: Locate): boo
 export function staysWithin(patterns: readonly Rule[], shell: Shell): boolean {
   return !shell.opaque && !shell.redirects.some((redirect) => redirect.writes) &&
     shell.commands.every((command) =>
-      command.onlyRunsScript || patterns.some((rule) => certainlyMatches(rule.specifier!, command))
+      command.isShellWrapper || patterns.some((rule) => certainlyMatches(rule.specifier!, command))
     );
 }
 
@@ -115,21 +118,24 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
   const ask = (reason: string): Decision => ({ behavior: "ask", reason });
   if (shell.opaque) return ask(say("shellOpaque"));
 
-  const barred = [...scope.deny, ...scope.ask];
+  const denyOrAsk = [...scope.deny, ...scope.ask];
   const mayRead = (file: Located): boolean =>
-    !wholeToolRule(barred, "Read") &&
+    !wholeToolRule(denyOrAsk, "Read") &&
     (isReadable(file, scope) || !!allowing(pathRules(scope.allow, ["Read"]), file, scope));
   const isEditAllowed = (file: Located): boolean => !!allowing(pathRules(scope.allow, ["Edit"]), file, scope);
-  const acceptsEdits = scope.mode === "acceptEdits" && !EDIT_RULES.some((tool) => wholeToolRule(barred, tool));
+  const acceptsEdits = scope.mode === "acceptEdits" && !EDIT_TOOLS.some((tool) => wholeToolRule(denyOrAsk, tool));
   const mayWrite = (file: Located): boolean =>
     isEditAllowed(file) || isMemory(file, scope) || (acceptsEdits && isEditable(file, scope));
 
   const used: Rule[] = [];
-  for (const command of shell.commands.filter(({ onlyRunsScript }) => !onlyRunsScript)) {
-    const { kind, recursive, reads: named } = conductOf(command);
+  for (const command of shell.commands.filter(({ isShellWrapper }) => !isShellWrapper)) {
+    const { kind, recursive, reads: named } = fileAccessOf(command);
     const touched = touchedBy(command, scope);
     const [reads, writes] = [touched.reads.flatMap(locate), touched.writes.flatMap(locate)];
-    const text = [...command.assignments, ...command.words].map((word) => word.text).join(" ").slice(0, 200);
+    const text = [...command.assignments, ...command.words].map((word) => word.text).join(" ").slice(
+      0,
+      MAX_COMMAND_CHARS_SHOWN,
+    );
     const rule = pathRules(scope.allow, ["Bash"]).find((rule) => certainlyMatches(rule.specifier!, command));
     if (rule && writes.every((file) => file.real === scope.workspace || isEditable(file, scope) || mayWrite(file))) {
       used.push(rule);
@@ -141,15 +147,16 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
     const passes = (kind === "reads" || (kind === "edits" && acceptsEdits)) && !mayGainOption &&
       reads.every(mayRead) && writes.every(mayWrite);
     if (!passes) return ask(say("shellUnapproved", { command: text }));
-    const sources = named.length ? probesOf(named, command.trails, scope).flatMap(locate) : writes;
-    const guards = pathRules(barred, kind === "reads" ? ["Read"] : ["Read", ...EDIT_RULES]);
-    const guard = recursive && sources.some((file) => !file.isFile) &&
-      reachedBelow(guards, [...sources, ...writes], scope);
-    if (guard) return ask(say("shellRecursive", { command: text, rule: ruleText(guard) }));
+    const sources = named.length ? probesOf(named, command.cdPaths, scope).flatMap(locate) : writes;
+    const protections = pathRules(denyOrAsk, kind === "reads" ? ["Read"] : ["Read", ...EDIT_TOOLS]);
+    // Stops `grep -r` or `rm -r` on a folder from reaching a file below it that a rule protects.
+    const protection = recursive && sources.some((file) => !file.isFile) &&
+      reachedBelow(protections, [...sources, ...writes], scope);
+    if (protection) return ask(say("shellRecursive", { command: text, rule: ruleText(protection) }));
   }
-  const stray = redirected(shell, true, scope).flatMap(locate).find((file) => !mayWrite(file)) ??
-    redirected(shell, false, scope).flatMap(locate).find((file) => !mayRead(file));
-  if (stray) return ask(say("shellRedirect", { path: stray.real }));
+  const unapproved = redirectProbes(shell, true, scope).flatMap(locate).find((file) => !mayWrite(file)) ??
+    redirectProbes(shell, false, scope).flatMap(locate).find((file) => !mayRead(file));
+  if (unapproved) return ask(say("shellRedirect", { path: unapproved.real }));
   return used[0]
     ? byRule("allow", used[0], say)
     : { behavior: "allow", reason: say("modeAllows", { mode: scope.mode }) };

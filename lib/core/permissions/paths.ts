@@ -16,7 +16,7 @@ export interface Places {
 export interface PathPattern {
   base: string;
   glob: string;
-  /** A forbidding pattern ignores case, as some file systems do. */
+  /** It is from a deny or ask rule. Such a pattern ignores case, as some file systems do. */
   forbids: boolean;
   /** Paths under this folder are left to other patterns. */
   except?: string;
@@ -30,14 +30,17 @@ export function within(folder: string, path: string): string | undefined {
 
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
 export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
-  return alternativesOf(rule.specifier ?? "//**").flatMap((specifier) => patternsFor(specifier, rule, places, forbids));
+  return expandBraces(rule.specifier ?? "//**").flatMap((specifier) => patternsFor(specifier, rule, places, forbids));
 }
 
-/** `*.{pem,key}` as `*.pem` and `*.key`: to gitignore the braces would be part of a name, and match nothing. */
-function alternativesOf(specifier: string, room = 4): string[] {
+/** Each group multiplies the number of patterns. */
+const MAX_BRACE_GROUPS = 4;
+
+/** Expands `*.{pem,key}` to `*.pem` and `*.key`. Gitignore would read the braces as part of a name. */
+function expandBraces(specifier: string, groupsLeft = MAX_BRACE_GROUPS): string[] {
   const [, before, list, after] = /^([^{]*)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(specifier) ?? [];
-  if (list === undefined || room === 0) return [specifier];
-  return list.split(",").flatMap((choice) => alternativesOf(before + choice + after, room - 1));
+  if (list === undefined || groupsLeft === 0) return [specifier];
+  return list.split(",").flatMap((choice) => expandBraces(before + choice + after, groupsLeft - 1));
 }
 
 function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boolean): PathPattern[] {
@@ -76,7 +79,7 @@ export function mayCoverBelow(patterns: readonly PathPattern[], folder: string):
 }
 
 const IN_WORKTREE = /\/\.claude\/worktrees\/subagent-[^/]+(?=\/)/;
-const LONGEST_PATH = 4096;
+const MAX_PATH_CHARS = 4096;
 const compiled = new Map<string, Ignore>();
 
 /** Whether one of `patterns` covers the absolute `path`, or a folder above it. */
@@ -92,7 +95,7 @@ function coversExactly(patterns: readonly PathPattern[], path: string): boolean 
     const rest = within(base, path);
     if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;
     // No file has such a name, and the matcher would run out of stack on it.
-    if (rest.length > LONGEST_PATH) return forbids;
+    if (rest.length > MAX_PATH_CHARS) return forbids;
     const key = `${forbids}${glob}`;
     if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add([glob]));
     return compiled.get(key)!.ignores(rest);

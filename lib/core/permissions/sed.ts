@@ -15,10 +15,12 @@ function regexUntil(delimiter: string): string {
 }
 
 const ADDRESS = String.raw`(?:[+~]?\d+|\$|/${regexUntil("/")}/)`;
+/** Refuses the flags e, which runs the result, and w, which writes a file. */
 const SUBSTITUTIONS = [..."/|#,@"].map((d) =>
   String.raw`s[${d}]${regexUntil(d)}[${d}](?:[^\\\n${d}]|\\.)*[${d}][giIp\d]*`
 );
 const COMMAND = String.raw`(?:${ADDRESS}(?:,${ADDRESS})?!?)?(?:[pdq=]|${SUBSTITUTIONS.join("|")})`;
+/** Accepts only p, d, q, = and s. That refuses e, which runs a command, and r and w, which read and write files. */
 const PLAIN_SCRIPT = new RegExp(`^(?: *${COMMAND} *(?:;|$))+$`);
 
 /** Undefined when an option or a command of the script is not known to be harmless. */

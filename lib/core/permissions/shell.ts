@@ -14,29 +14,34 @@ export interface Word {
 export interface Command {
   words: Word[];
   assignments: Word[];
-  /** The `cd` arguments that lead to each directory in which it might run. */
-  trails: string[][];
+  /** For each directory in which it might run, the `cd` arguments that lead there. */
+  cdPaths: string[][];
   /** It is `bash -c SCRIPT` and no more; the script's commands are listed on their own. */
-  onlyRunsScript?: boolean;
+  isShellWrapper?: boolean;
 }
 
 /** What a shell line would run. */
 export interface Shell {
   source: string;
   commands: Command[];
-  redirects: { word: Word; writes: boolean; trails: string[][] }[];
-  /** It has loops, substitutions or the like: no pattern allows it. */
+  redirects: { word: Word; writes: boolean; cdPaths: string[][] }[];
+  /** It has loops, substitutions or the like, so no allow rule can approve it. */
   opaque: boolean;
-  /** It may run commands that are not in `commands`: any rule that forbids some command applies. */
-  hidden: boolean;
+  /** It may run commands that are not in `commands`, so every `Bash(…)` deny or ask rule counts as matching. */
+  hidesCommands: boolean;
 }
 
+/** Any other variable, such as PATH, LD_PRELOAD or GIT_PAGER, could make an allowed command run other code. */
 const HARMLESS_VARIABLE = /^(NODE_ENV|CI|TZ|LANG|LC_\w+|TERM|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG)=/;
+/** Skipped with their values, so that `git -C dir push` does not get past a rule against `git push`. */
 const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
+/** Bounds the work on a command with very many options. Half are taken from each end. */
+const MAX_SUBCOMMAND_STARTS = 32;
 
 /** The current directory, as a word. */
-export const HERE: Word = { text: ".", value: ".", kind: "literal" };
+export const CURRENT_DIR: Word = { text: ".", value: ".", kind: "literal" };
 
+/** Whether the word's value is known without running anything. */
 export function isKnown(word: Word): boolean {
   return word.kind === "literal" || word.kind === "glob";
 }
@@ -67,33 +72,34 @@ export function certainlyMatches(specifier: string, command: Command): boolean {
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
 export function possiblyMatches(specifier: string, { words }: Command): boolean {
-  const fixed = specifier.replace(/\s+/g, " ").replace(/:\*$/, " *").split("*")[0]!;
+  const prefix = specifier.replace(/\s+/g, " ").replace(/:\*$/, " *").split("*")[0]!;
   // `xargs git` gets the rest of its words from its input.
-  const isFed = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
+  const takesArgsFromInput = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
   const fits = (program: string, args: Word[]): boolean => {
     const line = (some: Word[], form: "text" | "value" = "value"): string =>
       [program, ...some.map((word) => word[form])].join(" ");
     if (matchesLine(specifier, line(args)) || matchesLine(specifier, line(args, "text"))) return true;
     const unknown = args.findIndex((word) => !isKnown(word));
-    if (unknown < 0 && !isFed) return false;
+    if (unknown < 0 && !takesArgsFromInput) return false;
     const known = `${line(unknown < 0 ? args : args.slice(0, unknown))} `;
-    return fixed !== "" && (fixed.startsWith(known) || (specifier.includes("*") && known.startsWith(fixed)));
+    return prefix !== "" && (prefix.startsWith(known) || (specifier.includes("*") && known.startsWith(prefix)));
   };
   return innerCommands(words).some(([name, ...args]) => {
     const program = basename(name.value);
-    return subcommandPlaces(program, args).some((at) =>
+    return subcommandStarts(program, args).some((at) =>
       fits(name.value, args.slice(at)) || fits(program, args.slice(at))
     );
   });
 }
 
 /** Where the arguments proper could start. Options may stand before a subcommand, as in `git -C dir push`. */
-function subcommandPlaces(program: string, args: readonly Word[]): number[] {
-  const places = [0];
+function subcommandStarts(program: string, args: readonly Word[]): number[] {
+  const starts = [0];
   for (let i = 0; i < args.length && (args[i]!.value.startsWith("-") || mayTakeValue(args[i - 1])); i++) {
     if (program === "git" && !args[i]!.value.startsWith("-")) break;
     if (program === "git" && GIT_OPTION_WITH_VALUE.test(args[i]!.value)) i++;
-    places.push(i + 1);
+    starts.push(i + 1);
   }
-  return places.length > 32 ? [...places.slice(0, 16), ...places.slice(-16)] : places;
+  const half = MAX_SUBCOMMAND_STARTS / 2;
+  return starts.length > MAX_SUBCOMMAND_STARTS ? [...starts.slice(0, half), ...starts.slice(-half)] : starts;
 }

@@ -7,9 +7,10 @@ const WRAPPERS = new Map([
     .split(" ").map((name) => [name, 0] as const),
   ..."su timeout chroot flock".split(" ").map((name) => [name, 1] as const),
 ]);
-const MOST_WORDS = 1000;
-/** The search ends once it has found more starts than this. */
-export const MOST_STARTS = 32;
+/** How many words of a wrapped command are looked at. */
+const MAX_WORDS = 1000;
+/** `commandStarts` gives up past this many, and its caller must then assume that commands are hidden. */
+export const MAX_STARTS = 32;
 
 /** Whether the word after this one could be its value. */
 export function mayTakeValue(word: Word | undefined): boolean {
@@ -22,9 +23,10 @@ export function commandStarts(words: readonly Word[]): number[] {
   for (const start of starts) {
     const program = basename(words[start]!.value);
     let operands = WRAPPERS.get(program);
+    // `command -v x` only looks x up.
     if (program === "command" && /^-[vV]$/.test(words[start + 1]?.value ?? "")) continue;
     for (let i = start + 1; i < words.length && (program === "find" || operands !== undefined); i++) {
-      if (starts.size > MOST_STARTS) return [...starts];
+      if (starts.size > MAX_STARTS) return [...starts];
       const { value } = words[i]!;
       if (operands === undefined) {
         if (/^-(exec|ok)(dir)?$/.test(words[i - 1]!.value)) starts.add(i);
@@ -42,5 +44,5 @@ export function commandStarts(words: readonly Word[]): number[] {
 
 /** The words of each command that `words` could be or run. */
 export function innerCommands(words: readonly Word[]): [Word, ...Word[]][] {
-  return commandStarts(words).map((start) => words.slice(start, start ? start + MOST_WORDS : undefined) as [Word]);
+  return commandStarts(words).map((start) => words.slice(start, start ? start + MAX_WORDS : undefined) as [Word]);
 }

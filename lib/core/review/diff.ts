@@ -23,8 +23,8 @@ const MAIL_START = /^From [0-9a-f]{40,} /;
 const MAIL_SEPARATOR = /^(-- ?|---)$/;
 const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
 
-/** Lines that tell of a change without showing it, each with the way to a patch that does. */
-const UNSHOWN: [RegExp, string][] = [
+/** Lines that report a change without its content, which would go unreviewed. Each error says how to include it. */
+const OMITTED_CHANGES: [RegExp, string][] = [
   [/^diff --(cc|combined) /, "a combined diff of a merge cannot be reviewed; make one against a single parent"],
   [/^Only in .+: ./, "the patch names this file without its content; make it with diff -ruN"],
   [/^Submodule .+ [0-9a-f]{7,}\.{2,3}[0-9a-f]{7,}/, "the patch only sums up this submodule; use --submodule=short"],
@@ -47,16 +47,16 @@ export function parseDiff(text: string, name: string): FileChange[] {
   // A commit message from format-patch may say anything.
   let inMessage = false;
   for (let i = 0; i < lines.length; i++) {
-    const line = bare(lines[i]!);
+    const line = withoutCr(lines[i]!);
     const inHeader = file !== undefined && !file.hunks.length && !file.binary;
     inMessage = inMessage ? !/^(---|diff --)/.test(line) : MAIL_START.test(line);
-    const unshown = !inMessage && UNSHOWN.find(([pattern]) => pattern.test(line));
-    if (unshown) {
-      fail(i, unshown[1]);
+    const omitted = !inMessage && OMITTED_CHANGES.find(([pattern]) => pattern.test(line));
+    if (omitted) {
+      fail(i, omitted[1]);
     } else if (line.startsWith("diff --git ")) {
       file = open(pathInGitLine(line), [line]);
     } else if (line.startsWith("--- ") && lines[i + 1]?.startsWith("+++ ")) {
-      const next = bare(lines[++i]!);
+      const next = withoutCr(lines[++i]!);
       file = inHeader && file!.header[0]!.startsWith("diff ") ? file! : open("", []);
       file.header.push(line, next);
       if (!file.header.some((own) => /^(rename|copy|new file|deleted file) /.test(own))) {
@@ -84,7 +84,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
   return files;
 }
 
-function bare(line: string): string {
+function withoutCr(line: string): string {
   return line.endsWith("\r") ? line.slice(0, -1) : line;
 }
 
@@ -96,7 +96,7 @@ function readHunk(lines: string[], start: number, file: FileChange): number | un
   while (oldLeft > 0 || newLeft > 0 || lines[end + 1]?.startsWith("\\")) {
     const line = lines[++end];
     // Editors strip the single space of an empty context line.
-    const sign = line === undefined ? "" : bare(line)[0] ?? " ";
+    const sign = line === undefined ? "" : withoutCr(line)[0] ?? " ";
     if (sign === " " || sign === "-") oldLeft--;
     if (sign === " " || sign === "+") newLeft--;
     if (!/[ +\\-]/.test(sign) || oldLeft < 0 || newLeft < 0) return undefined;
@@ -120,7 +120,7 @@ function pathInGitLine(line: string): string {
   return pathsIn(`--- ${names.slice(0, middle)}`, `+++ ${names.slice(middle + 1)}`).path;
 }
 
-/** Those of git by default, and with `diff.mnemonicPrefix`. */
+/** Removes git's `a/` and `b/`, or the prefixes of `diff.mnemonicPrefix`. */
 function stripPrefix(path: string): string {
   return path.replace(/^[abciow12]\//, "");
 }

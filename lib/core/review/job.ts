@@ -1,3 +1,6 @@
+// This folder holds the pure side of a review. diff.ts parses the change, parts.ts cuts it to fit a prompt,
+// verdict.ts merges the reviewers' verdicts, and merge.ts joins the results of shards.
+
 import type { Finding, Severity } from "./verdict.ts";
 
 /** A file whose change no reviewer sees, and why. */
@@ -6,6 +9,7 @@ export interface Skipped {
   reason: string;
 }
 
+/** One of several CI jobs that share a review: `--shard 2/3`. */
 export interface Shard {
   index: number;
   total: number;

@@ -23,6 +23,8 @@ export type ReviewResult =
   >
   & { review: ReviewSummary };
 
+const MAX_SHARDS = 10_000;
+
 const SHARD_RESULT = fields(v.object({
   type: v.literal("result"),
   is_error: v.boolean(),
@@ -34,7 +36,7 @@ const SHARD_RESULT = fields(v.object({
     reviewers: v.array(v.string()),
     fail_on: v.picklist(SEVERITIES),
     digest: v.string(),
-    shard: v.object({ index: wholeNumber(1), total: v.pipe(wholeNumber(1), v.maxValue(10_000)) }),
+    shard: v.object({ index: wholeNumber(1), total: v.pipe(wholeNumber(1), v.maxValue(MAX_SHARDS)) }),
     parts: v.array(wholeNumber(1)),
     total_parts: wholeNumber(0),
     skipped: v.array(v.object({ file: v.string(), reason: v.string() })),
@@ -111,9 +113,9 @@ function requireSameReview({ path, review }: ShardResult, first: ShardResult): v
         "shards need the same --exclude and the same files, untracked ones such as another shard's result included",
     );
   }
-  const setUp = (one: ReviewSummary): string =>
+  const optionsKey = (one: ReviewSummary): string =>
     JSON.stringify([one.shard.total, one.fail_on, one.reviewers.toSorted()]);
-  if (setUp(review) !== setUp(first.review)) {
+  if (optionsKey(review) !== optionsKey(first.review)) {
     throw new BadInput(`${path} was run with other --shard, --fail-on or --reviewers than ${first.path}`);
   }
 }

@@ -31,7 +31,7 @@ function piecesOf(file: FileChange, limit: number): string[] {
 }
 
 /** Room for a `@@` line. */
-const RANGE_BYTES = 64;
+const HUNK_HEADER_BYTES = 64;
 
 /** Cuts a hunk into hunks that fit, each with its true line numbers. */
 function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
@@ -44,9 +44,9 @@ function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
     [oldStart, newStart] = [oldStart + oldCount, newStart + newCount];
     [body, size, oldCount, newCount] = ["", 0, 0, 0];
   };
-  for (const line of lines.slice(1).flatMap((line) => foldLine(line, room - RANGE_BYTES))) {
+  for (const line of lines.slice(1).flatMap((line) => foldLine(line, room - HUNK_HEADER_BYTES))) {
     const bytes = Buffer.byteLength(line) + 1;
-    if (size + bytes > room - RANGE_BYTES) close();
+    if (size + bytes > room - HUNK_HEADER_BYTES) close();
     [body, size] = [`${body}${line}\n`, size + bytes];
     if (!/^[+\\]/.test(line)) oldCount++;
     if (!/^[-\\]/.test(line)) newCount++;
@@ -58,6 +58,7 @@ function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
 /** A line longer than a part, as in minified code, goes on in `\` lines, which count on neither side. */
 function foldLine(line: string, room: number): string[] {
   if (Buffer.byteLength(line) < room) return [line];
+  // A character takes up to 4 bytes, and 4 characters' worth is kept free for the prefix.
   const pieces = line.match(new RegExp(`[^]{1,${Math.max(1, Math.floor(room / 4) - 4)}}`, "gu"))!;
   return pieces.map((piece, i) => i ? `\\ continued: ${piece}` : piece);
 }

@@ -34,6 +34,7 @@ export const VERDICT_SCHEMA: Fields = strictObject({
   },
 });
 
+/** Whether the finding is at least as severe as `failOn`. */
 export function blocks({ severity }: Finding, failOn: Severity): boolean {
   return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
 }
@@ -43,12 +44,12 @@ export function fromRoot(file: string, root: string): string {
   return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
 }
 
-/** Equal for findings that say the same of one line. */
+/** Equal for findings with the same file, line and note, ignoring case, spacing and a final full stop. */
 export function findingKey({ file, line, note }: Finding): string {
   return JSON.stringify([file, line, note.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "")]);
 }
 
-/** One verdict from many, whatever their order. Findings with one key count once, at their worst. */
+/** One verdict from many, whatever their order. Findings with one key count once, at the highest severity. */
 export function mergeVerdicts(verdicts: readonly Verdict[], failOn: Severity): Verdict {
   const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
   const sorted = verdicts.flatMap((verdict) => verdict.findings).sort((a, b) =>

@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
 import type { Diagnostic } from "../diagnostic.ts";
-import { type Hook, HOOK_EVENTS, type HookHome, parseHooks } from "../hooks/config.ts";
+import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
@@ -11,10 +11,10 @@ import { BUILT_IN_NAMES } from "../tools/names.ts";
 import { STRING_TABLE } from "./mcp.ts";
 
 const maybe = v.nullish;
-const FLAG = maybe(v.boolean());
+const BOOLEAN = maybe(v.boolean());
 const NAMES = maybe(v.array(v.string()));
 const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
-const RATE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
+const PRICE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
 const MODE = v.pipe(
   v.string(),
   v.check((name) => !!parseMode(name), (issue) => `must be ${MODES.join(" or ")}, not ${quote(issue.input)}`),
@@ -27,7 +27,7 @@ const SETTINGS = fields(v.object({
   model: maybe(NAME),
   env: maybe(STRING_TABLE),
   hooks: v.optional(v.unknown()),
-  disableAllHooks: FLAG,
+  disableAllHooks: BOOLEAN,
   disabledMcpjsonServers: NAMES,
   enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
   permissions: maybe(fields(v.looseObject({
@@ -40,12 +40,12 @@ const SETTINGS = fields(v.object({
   }))),
   "model-aliases": maybe(fields(v.record(v.string(), v.lazy((value) => isFields(value) ? ROUTE : NAME)))),
   "actor-contract": maybe(fields(v.strictObject({ models: NAMES }))),
-  "cc-handoff": maybe(fields(v.strictObject({ enabled: FLAG, "threshold-chars": maybe(wholeNumber(0)) }))),
+  "cc-handoff": maybe(fields(v.strictObject({ enabled: BOOLEAN, "threshold-chars": maybe(wholeNumber(0)) }))),
   deputy: maybe(fields(v.strictObject({
-    childInstructions: FLAG,
-    deferMcpTools: FLAG,
-    backgroundByDefault: FLAG,
-    hooksFailOpen: FLAG,
+    childInstructions: BOOLEAN,
+    deferMcpTools: BOOLEAN,
+    backgroundByDefault: BOOLEAN,
+    hooksFailOpen: BOOLEAN,
     maxLiveAgents: maybe(wholeNumber(0)),
     maxSpawns: maybe(wholeNumber(0)),
     providers: maybe(fields(v.record(
@@ -60,13 +60,13 @@ const SETTINGS = fields(v.object({
     prices: maybe(fields(v.record(
       v.string(),
       fields(v.strictObject({
-        input: RATE,
-        output: RATE,
-        cacheRead: maybe(RATE),
-        cacheWrite: maybe(RATE),
+        input: PRICE,
+        output: PRICE,
+        cacheRead: maybe(PRICE),
+        cacheWrite: maybe(PRICE),
         contextWindow: maybe(wholeNumber(1)),
         maxTokens: maybe(wholeNumber(1)),
-        effort: FLAG,
+        effort: BOOLEAN,
       })),
     ))),
   }))),
@@ -102,7 +102,7 @@ const MISPLACED: Record<string, string> = {
 };
 
 /** Reads a settings file. `anchor` is the folder of its `/path` rules. Throws `BadInput` at anything malformed. */
-export function parseLayer(file: Document, home: HookHome, anchor?: string): Layer {
+export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string): Layer {
   const document = withDotsNested(file);
   const settings = readShape(SETTINGS, document);
   const origin = (at: KeyPath): string => `${document.path}:${document.lineOf(at)}`;
@@ -117,11 +117,11 @@ export function parseLayer(file: Document, home: HookHome, anchor?: string): Lay
       message: `${at.join(".")} ${message}`,
     });
   };
-  refuseSlips(document, [], ["permissions", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"]);
+  refuseTypos(document, [], ["permissions", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"]);
   for (const [key, meant] of Object.entries(MISPLACED).filter(([key]) => key in (document.value as Fields))) {
     throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
   }
-  refuseSlips(document, ["permissions"], PERMISSION_KEYS);
+  refuseTypos(document, ["permissions"], PERMISSION_KEYS);
   if (settings.disableAllHooks) warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
 
   const rulesOf = (list: keyof Layer["rules"]): Rule[] =>
@@ -135,14 +135,14 @@ export function parseLayer(file: Document, home: HookHome, anchor?: string): Lay
     });
   const rules = { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
 
-  const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), home);
+  const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
   return { settings, rules, hooks: parsed.hooks, warnings, origin };
 }
 
-/** `"denny"` would otherwise be an unknown key, and its rules would never apply. */
-function refuseSlips(document: Document, at: string[], known: string[]): void {
+/** Refuses a typo such as `"denny"`, which would pass as an unknown key and leave its rules unapplied. */
+function refuseTypos(document: Document, at: string[], known: string[]): void {
   const table = at.reduce((value, key) => (value as Fields)[key], document.value) ?? {};
   for (const key of Object.keys(table).filter((key) => !known.includes(key))) {
     const meant = closest(key, known);

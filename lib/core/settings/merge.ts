@@ -1,3 +1,6 @@
+// This folder reads settings. layer.ts checks one file, mcp.ts reads MCP server entries, and this file merges the
+// layers and fills in the defaults.
+
 import { BadInput } from "../bad_input.ts";
 import type { Config, Limits, Provider } from "../config.ts";
 import { type Fields, type KeyPath, quote } from "../data.ts";
@@ -6,6 +9,12 @@ import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts
 import type { Layer, Settings } from "./layer.ts";
 
 export type Env = Readonly<Record<string, string>>;
+
+const DEFAULT_LIMITS = { depth: 3, concurrent: 20, live: 25, spawns: 500, retries: 6 };
+const DEFAULT_HANDOFF_THRESHOLD_CHARS = 8192;
+/** Cache prices as multiples of the input price, for a model whose settings give none. */
+const CACHE_READ_FACTOR = 0.1;
+const CACHE_WRITE_FACTOR = 1.25;
 
 export interface Merged {
   config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "origins">;
@@ -16,22 +25,22 @@ export interface Merged {
   disabledServers: string[];
 }
 
-/** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last word stands. */
+/** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins. */
 export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const origins: Record<string, string> = {};
-  const last = <T>(name: string, pick: (settings: Settings) => T | null | undefined): T | undefined => {
+  const lastSet = <T>(name: string, pick: (settings: Settings) => T | null | undefined): T | undefined => {
     const layer = layers.findLast(({ settings }) => pick(settings) != null);
     if (layer) origins[name] = layer.origin(name.split("."));
     return (layer && pick(layer.settings)) ?? undefined;
   };
-  const joined = <T>(pick: (settings: Settings) => Record<string, T> | null | undefined): Record<string, T> =>
+  const mergedTable = <T>(pick: (settings: Settings) => Record<string, T> | null | undefined): Record<string, T> =>
     Object.assign({}, ...layers.map(({ settings }) => pick(settings)));
-  const own = <K extends keyof NonNullable<Settings["deputy"]>>(key: K): NonNullable<Settings["deputy"]>[K] =>
-    last(`deputy.${key}`, (s) => s.deputy?.[key]);
+  const deputySetting = <K extends keyof NonNullable<Settings["deputy"]>>(key: K): NonNullable<Settings["deputy"]>[K] =>
+    lastSet(`deputy.${key}`, (s) => s.deputy?.[key]);
 
-  const settingsEnv = joined((s) => s.env);
+  const settingsEnv = mergedTable((s) => s.env);
   const env = { ...processEnv, ...settingsEnv };
-  const count = (name: string, least: number): number | undefined => {
+  const envInteger = (name: string, least: number): number | undefined => {
     const text = env[name]?.trim();
     if (!text) return undefined;
     if (!/^\d{1,9}$/.test(text) || Number(text) < least) {
@@ -41,16 +50,16 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     return Number(text);
   };
   const limits: Limits = {
-    depth: count("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", 0) ?? 3,
-    concurrent: count("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 1) ?? 20,
-    live: own("maxLiveAgents") ?? 25,
-    spawns: own("maxSpawns") ?? 500,
-    retries: count("CLAUDE_CODE_MAX_RETRIES", 0) ?? 6,
+    depth: envInteger("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", 0) ?? DEFAULT_LIMITS.depth,
+    concurrent: envInteger("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 1) ?? DEFAULT_LIMITS.concurrent,
+    live: deputySetting("maxLiveAgents") ?? DEFAULT_LIMITS.live,
+    spawns: deputySetting("maxSpawns") ?? DEFAULT_LIMITS.spawns,
+    retries: envInteger("CLAUDE_CODE_MAX_RETRIES", 0) ?? DEFAULT_LIMITS.retries,
   };
-  const providers = joined((s) => s.deputy?.providers);
+  const providers = mergedTable((s) => s.deputy?.providers);
   if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
   const config: Merged["config"] = {
-    mainModel: env.ANTHROPIC_MODEL || last("model", (s) => s.model),
+    mainModel: env.ANTHROPIC_MODEL || lastSet("model", (s) => s.model),
     limits,
     origins,
     policy: {
@@ -59,34 +68,35 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       deny: layers.flatMap(({ rules }) => rules.deny),
       hooks: layers.flatMap(({ hooks }) => hooks),
       extraDirs: layers.flatMap(({ settings }) => settings.permissions?.additionalDirectories ?? []),
-      defaultMode: last("permissions.defaultMode", (s) => s.permissions?.defaultMode),
-      bypassDisabled: !!last(
+      defaultMode: lastSet("permissions.defaultMode", (s) => s.permissions?.defaultMode),
+      bypassDisabled: !!lastSet(
         "permissions.disableBypassPermissionsMode",
         (s) => s.permissions?.disableBypassPermissionsMode,
       ),
-      hooksFailOpen: own("hooksFailOpen") ?? false,
+      hooksFailOpen: deputySetting("hooksFailOpen") ?? false,
     },
     models: {
       aliases: aliasesOf(layers, providers),
-      defaults: defaultsOf(env),
-      prices: pricesOf(joined((s) => s.deputy?.prices)),
-      maxOutputTokens: count("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
+      defaults: defaultModelsOf(env),
+      prices: pricesOf(mergedTable((s) => s.deputy?.prices)),
+      maxOutputTokens: envInteger("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
     },
     features: {
-      childInstructions: own("childInstructions") ?? true,
-      deferMcpTools: own("deferMcpTools") ?? undefined,
-      backgroundByDefault: own("backgroundByDefault") ?? false,
+      childInstructions: deputySetting("childInstructions") ?? true,
+      deferMcpTools: deputySetting("deferMcpTools") ?? undefined,
+      backgroundByDefault: deputySetting("backgroundByDefault") ?? false,
       backgroundPins: /^(|0|false|no|off)$/i.test(env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS ?? ""),
-      actorContractModels: last("actor-contract.models", (s) => s["actor-contract"]?.models) ?? ["glm-*"],
-      handoffs: last("cc-handoff.enabled", (s) => s["cc-handoff"]?.enabled) ?? true,
-      handoffThreshold: last("cc-handoff.threshold-chars", (s) => s["cc-handoff"]?.["threshold-chars"]) ?? 8192,
+      actorContractModels: lastSet("actor-contract.models", (s) => s["actor-contract"]?.models) ?? ["glm-*"],
+      handoffs: lastSet("cc-handoff.enabled", (s) => s["cc-handoff"]?.enabled) ?? true,
+      handoffThreshold: lastSet("cc-handoff.threshold-chars", (s) => s["cc-handoff"]?.["threshold-chars"]) ??
+        DEFAULT_HANDOFF_THRESHOLD_CHARS,
     },
   };
   return {
     config,
     providers,
     env: settingsEnv,
-    enabledPlugins: Object.entries(joined((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
+    enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
 }
@@ -115,7 +125,7 @@ function aliasesOf(layers: readonly Layer[], providers: Fields): Record<string, 
   );
 }
 
-function defaultsOf(env: Env): Record<string, Alias> {
+function defaultModelsOf(env: Env): Record<string, Alias> {
   return Object.fromEntries(
     Object.entries(DEFAULT_MODELS).map(([name, model]) => {
       const variable = `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`;
@@ -130,8 +140,8 @@ function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): 
     return [id.toLowerCase(), {
       input: row.input,
       output: row.output,
-      cacheRead: row.cacheRead ?? row.input * 0.1,
-      cacheWrite: row.cacheWrite ?? row.input * 1.25,
+      cacheRead: row.cacheRead ?? row.input * CACHE_READ_FACTOR,
+      cacheWrite: row.cacheWrite ?? row.input * CACHE_WRITE_FACTOR,
       contextWindow: row.contextWindow ?? known.contextWindow,
       maxTokens: row.maxTokens ?? known.maxTokens,
       takesEffort: row.effort ?? known.takesEffort,

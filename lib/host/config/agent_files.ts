@@ -14,6 +14,7 @@ export { parseSkill } from "../../core/definitions/skill.ts";
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
 export function agentFilesIn(path: string, { onDisk }: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
   if (!statOf(onDisk(path))?.isDirectory) {
+    // Skips a README, macOS's `._` files and Emacs's `.#` locks.
     const isAgent = /^(?!readme\.md$|\._|\.#).*\.md$/is.test(basename(path));
     return isAgent && exists(onDisk(path)) ? [path] : [];
   }

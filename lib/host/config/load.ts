@@ -1,3 +1,6 @@
+// This folder finds and reads a user's configuration: settings, agents, skills, plugins and MCP servers.
+// `loadConfig` is the entry point. The parsing itself is in core/settings and core/definitions.
+
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Config, Provider, Sources } from "../../core/config.ts";
@@ -7,17 +10,17 @@ import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/diagnostic.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import { createRedactor, MASK, type Redactor } from "../../core/redact.ts";
+import { createRedactor, MASK, MIN_SECRET_CHARS, type Redactor } from "../../core/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { keyNames } from "../credentials.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
-import { readInstructions, readMemories, readSkills } from "./knowledge.ts";
+import { readInstructions, readMemories, readSkills } from "./prompt_files.ts";
 import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
 import { loadSettings } from "./settings_files.ts";
-import { projectDirs, type Shelf, shelvesOf } from "./shelves.ts";
+import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
 export interface Loaded {
@@ -58,9 +61,9 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     dirs,
     project,
   );
-  const shelves = shelvesOf(sources, userDir, dirs, project, plugins);
+  const configDirs = configDirsOf(sources, userDir, dirs, project, plugins);
 
-  const parsed = await readDefinitions(shelves, sources);
+  const parsed = await readDefinitions(configDirs, sources);
   const chosen = chooseDefinitions([
     BUNDLED,
     ...parsed.map((layer) => layer.flatMap(({ definition }) => definition ?? [])),
@@ -72,15 +75,21 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     return lookUp(owner ? inline.get(definition) ?? {} : servers, name);
   };
 
-  const keys = keyNames(merged.providers);
+  const apiKeyNames = keyNames(merged.providers);
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
-  const hasKey = (value: string): boolean =>
-    keys.some((name) => (env[name]?.length ?? 0) >= 8 && value.includes(env[name]!));
+  const containsApiKey = (value: string): boolean =>
+    apiKeyNames.some((name) => (env[name]?.length ?? 0) >= MIN_SECRET_CHARS && value.includes(env[name]!));
+  // Keeps API keys from tools, hooks and MCP servers, even when another variable holds a copy.
   const toolEnv = Object.fromEntries(
-    Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) => !keys.includes(name) && !hasKey(value)),
+    Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) =>
+      !apiKeyNames.includes(name) && !containsApiKey(value)
+    ),
   );
   const serverSecrets = [servers, ...inline.values()].flatMap(Object.values).flatMap(secretsOf);
-  const redactor = createRedactor([...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets], keys);
+  const redactor = createRedactor(
+    [...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets],
+    apiKeyNames,
+  );
 
   const { policy } = merged.config;
   const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
@@ -94,9 +103,9 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },
     definitions: chosen.definitions,
-    skills: await readSkills(shelves),
+    skills: await readSkills(configDirs),
     instructions: redactor.redact(readInstructions(sources, userDir, dirs, project)),
-    memories: readMemories(chosen.definitions, shelves, cwd, userDir, project),
+    memories: readMemories(chosen.definitions, configDirs, cwd, userDir, project),
     mcpServers: Object.keys(servers),
     embedded: { tools: [], canAsk: false },
   };
@@ -114,18 +123,23 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
 }
 
 /** One list for each layer. The YAML parser is loaded only when there is something to parse. */
-async function readDefinitions(shelves: readonly Shelf[], { agents, cwd }: Sources): Promise<ParsedDefinition[][]> {
-  const stocked = shelves.filter((shelf) => shelf.agents.some((path) => exists(shelf.files.onDisk(path))));
-  if (!stocked.length && agents === undefined) return [];
+async function readDefinitions(
+  configDirs: readonly ConfigDir[],
+  { agents, cwd }: Sources,
+): Promise<ParsedDefinition[][]> {
+  const withAgents = configDirs.filter((configDir) =>
+    configDir.agents.some((path) => exists(configDir.files.onDisk(path)))
+  );
+  if (!withAgents.length && agents === undefined) return [];
   const { agentFilesIn, readAgentFile, readAgentsFlag } = await import("./agent_files.ts");
-  const layers = stocked.map(({ agents, files, source, plugin, projectDir, pluginDir }) => {
+  const layers = withAgents.map(({ agents, files, source, plugin, projectDir, pluginDir }) => {
     const paths = new Set(agents.flatMap((path) => agentFilesIn(path, files)));
     return Promise.all([...paths].map((path) => readAgentFile({ path, source, plugin, projectDir, pluginDir }, files)));
   });
   return await Promise.all([...layers, ...agents === undefined ? [] : [readAgentsFlag(agents, cwd)]]);
 }
 
-/** A server may echo what it was given. */
+/** A server's variables and credential headers, for the redactor: the server may repeat them in its output. */
 function secretsOf({ env = {}, headers = {} }: ServerConfig): [string, string][] {
   const credentials = Object.entries(headers).filter(([name]) => /authorization|token|secret|key|cookie/i.test(name));
   const all = [

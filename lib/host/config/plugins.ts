@@ -25,7 +25,7 @@ const INSTALLED = fields(
 /** The enabled plugins that are installed, then those of `--plugin-dir`. */
 export function findPlugins(
   enabled: readonly string[],
-  flagged: readonly string[],
+  pluginDirs: readonly string[],
   userDir: string,
   cwd: string,
   diagnostics: Diagnostic[],
@@ -47,7 +47,7 @@ export function findPlugins(
     });
     return [];
   });
-  return [...fromSettings, ...flagged.map((dir) => readPlugin(realDir(dir, "--plugin-dir"), basename(dir)))];
+  return [...fromSettings, ...pluginDirs.map((dir) => readPlugin(realDir(dir, "--plugin-dir"), basename(dir)))];
 }
 
 function readPlugin(dir: string, fallbackName: string): Plugin {

@@ -14,10 +14,11 @@ export interface ProjectFiles {
   dispose(): void;
 }
 
+/** Reads the files where they are: the case without `--config-ref`. */
 export const CHECKOUT: ProjectFiles = { onDisk: (path) => path, complete: () => Promise.resolve(), dispose() {} };
 
-const CONFIGURATION = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/s;
-const [LINK, SUBMODULE] = ["120000", "160000"];
+const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/s;
+const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 
 /** Exports the configuration of `ref` to a temporary folder. The work tree and the index are not touched. */
 export async function exportRef(ref: string, root: string, env: Env): Promise<ProjectFiles> {
@@ -33,22 +34,22 @@ export async function exportRef(ref: string, root: string, env: Env): Promise<Pr
     { GIT_DIR: gitDir, GIT_WORK_TREE: tree, GIT_INDEX_FILE: join(scratch, "index") },
     [["core.sparseCheckout", "false"], ["core.splitIndex", "false"], ["core.autocrlf", "false"]],
   );
-  let whole: Promise<unknown> | undefined;
+  let fullExport: Promise<unknown> | undefined;
   const files: ProjectFiles = {
     onDisk: (path) => within(root, path) === undefined ? path : join(tree, within(root, path)!),
-    complete: async () => void await (whole ??= git.run(["checkout-index", "--all", "--force"])),
+    complete: async () => void await (fullExport ??= git.run(["checkout-index", "--all", "--force"])),
     dispose: () => remove(scratch),
   };
   try {
     await git.run(["read-tree", commit]);
     const entries = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
       .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }))
-      .filter(({ path }) => CONFIGURATION.test(path));
+      .filter(({ path }) => CONFIG_PATH.test(path));
     // Its settings would be missing from the export, and their rules and hooks with them.
-    if (entries.some(({ mode, path }) => mode === SUBMODULE && path === ".claude")) {
+    if (entries.some(({ mode, path }) => mode === SUBMODULE_MODE && path === ".claude")) {
       throw new BadInput(`--config-ref: .claude is a submodule in ${ref}, so its files cannot be read from there`);
     }
-    if (entries.some(({ mode }) => mode === LINK)) await files.complete();
+    if (entries.some(({ mode }) => mode === SYMLINK_MODE)) await files.complete();
     else if (entries.length) {
       await git.run(
         ["checkout-index", "-z", "--stdin"],

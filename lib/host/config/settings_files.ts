@@ -4,7 +4,7 @@ import { type Env, mergeLayers } from "../../core/settings/merge.ts";
 import { exists } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 import type { JsonFile, SettingsRead } from "./settings_reader.ts";
-import { isReadAsUser } from "./shelves.ts";
+import { isReadAsUser } from "./config_dirs.ts";
 
 /** Finds the settings and MCP files that apply, and reads them. The parsers are loaded only if there is anything to parse. */
 export async function loadSettings(
@@ -23,7 +23,7 @@ export async function loadSettings(
       projectDir: dir,
     }));
   const user = join(userDir, "settings.json");
-  // Weakest first.
+  // In order of precedence, lowest first.
   const settings = [
     ...uses("user") ? [{ path: user, onDisk: user, anchor: userDir }] : [],
     ...uses("project")

@@ -13,7 +13,7 @@ export interface JsonFile {
   /** As messages name it. */
   path: string;
   onDisk: string;
-  /** The folder of its `/path` rules. */
+  /** The folder that its rules of the form `Read(/path)` are relative to. */
   anchor: string;
   projectDir?: string;
 }
@@ -47,12 +47,12 @@ export function readSettings(
     const path = join(dir, "hooks", "hooks.json");
     return exists(path) ? parseLayer(readJson(path), { pluginDir: dir }) : [];
   });
-  const ofProject = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
+  const projectServers = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
     Object.entries(parseServers(readJson(onDisk, path)))
       .filter(([name]) => !merged.disabledServers.includes(name))
       .map(([name, config]) => [name, { ...config, projectDir }])
   );
-  const flagged = sources.mcpConfigs.flatMap((value) =>
+  const flagServers = sources.mcpConfigs.flatMap((value) =>
     Object.entries(parseServers(readJsonFlag("--mcp-config", value)))
   );
   return {
@@ -60,6 +60,6 @@ export function readSettings(
     diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
     plugins,
     pluginHooks: pluginLayers.flatMap(({ hooks }) => hooks),
-    servers: Object.fromEntries([...ofProject, ...flagged]),
+    servers: Object.fromEntries([...projectServers, ...flagServers]),
   };
 }

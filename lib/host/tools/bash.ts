@@ -4,17 +4,21 @@ import { Capture, eachChunk } from "../capture.ts";
 import { makePrivateDir, namesIn, statOf } from "../files.ts";
 import { awaitExit, type Processes } from "../processes.ts";
 
-const MOST_CHARS = 30_000;
-const USUAL_TIMEOUT_MS = 120_000;
-const LONGEST_TIMEOUT_MS = 600_000;
+const MAX_OUTPUT_CHARS = 30_000;
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 600_000;
+const MAX_PWD_CHARS = 8192;
+/** Linux limits one argument to 128 KiB, and a character takes up to 4 bytes. */
+const MAX_ARGUMENT_CHARS = 30_000;
+/** With CDPATH set, `cd` could go to another folder than the one that the permission check assumed. */
 const SHELL_ENV = { CDPATH: "", GIT_PAGER: "cat" };
 
 /**
- * Runs a command with stderr joined to stdout, in order, and uses the freed pipe to say where the shell ended up. The
- * NUL sets that apart from what a shell says as it starts. The command goes in pieces, as Linux limits each argument.
+ * The argv that runs a command with stderr joined to stdout. The real stderr then carries a NUL and the shell's final
+ * directory; the NUL separates it from any start-up messages. The command is passed in several arguments.
  */
 function argvOf(command: string, processes: Processes): string[] {
-  const pieces = command.match(/.{1,30000}/gsu) ?? [];
+  const pieces = command.match(new RegExp(`.{1,${MAX_ARGUMENT_CHARS}}`, "gsu")) ?? [];
   const whole = pieces.map((_, i) => `\${${i + 1}}`).join("");
   const wrapper = `exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
     "printf '\\0' >&9; pwd -P >&9 2>/dev/null; exit $1";
@@ -39,7 +43,7 @@ export async function bash(
   signal?: AbortSignal,
 ): Promise<Outcome<"tool">> {
   const from = statOf(target!)?.isDirectory ? target! : undefined;
-  // The command was judged for that directory, so it cannot run in another.
+  // The command was approved for that directory, so it cannot run in another.
   if (!from) {
     return {
       text: `Not run: the directory ${target} is gone. The next command starts in ${cwd}.`,
@@ -47,16 +51,16 @@ export async function bash(
       dir: cwd,
     };
   }
-  const timeoutMs = Math.min(Number(input.timeout) || USUAL_TIMEOUT_MS, LONGEST_TIMEOUT_MS);
+  const timeoutMs = Math.min(Number(input.timeout) || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const argv = argvOf(String(input.command), processes);
   const started = processes.start(argv, from, "null", SHELL_ENV);
-  const output = new Capture(started.child.stdout, MOST_CHARS, redactor);
-  const place = new Capture(started.child.stderr, 8192, { redact: (text) => text, margin: 0 });
+  const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
+  const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, { redact: (text) => text, margin: 0 });
   const code = await awaitExit(started, timeoutMs, signal);
-  await Promise.all([output.drain(), place.drain()]);
+  await Promise.all([output.drain(), finalDir.drain()]);
   if (code === "cancelled") return { cancelled: true };
 
-  const dir = place.text().split("\0")[1]?.replace(/\n$/, "") ?? "";
+  const dir = finalDir.text().split("\0")[1]?.replace(/\n$/, "") ?? "";
   const ending = code === "timeout"
     ? `Timed out after ${timeoutMs} ms, and was killed.`
     : code

@@ -3,7 +3,7 @@ import type { ToolRequest } from "../../core/effects.ts";
 import { statOf, writeAtomically } from "../files.ts";
 import { requireFile } from "./read.ts";
 
-const MOST_EDIT_BYTES = 32 * 1024 * 1024;
+const MAX_EDIT_BYTES = 32 * 1024 * 1024;
 
 export function write({ input, target }: ToolRequest): string {
   const existed = !!statOf(target!);
@@ -19,7 +19,7 @@ export function edit(request: ToolRequest): string {
   if (!before && !statOf(target!)?.size) return write({ ...request, input: { ...input, content: after } });
   if (!before) throw new Error("old_string is empty, and the file is not");
   const text = exactText(target!, input.file_path);
-  // Read shows lines without their CR.
+  // Read shows lines without their CR, so the model's strings lack it in a CRLF file.
   if (text.includes("\r\n") && (!text.includes(before) || !/(?<!\r)\n/.test(text))) {
     [before, after] = [before.replace(/\r?\n/g, "\r\n"), after.replace(/\r?\n/g, "\r\n")];
   }
@@ -34,21 +34,21 @@ export function edit(request: ToolRequest): string {
 }
 
 /** The file's text such that writing it back changes no byte. */
-function exactText(path: string, shown: unknown): string {
-  requireFile(path, shown);
-  if (statOf(path)!.size > MOST_EDIT_BYTES) throw new Error(`${shown} is too large to edit`);
+function exactText(path: string, displayPath: unknown): string {
+  requireFile(path, displayPath);
+  if (statOf(path)!.size > MAX_EDIT_BYTES) throw new Error(`${displayPath} is too large to edit`);
   const bytes = Deno.readFileSync(path);
   try {
     return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    throw new Error(`${shown} is not UTF-8, so an edit would damage it`);
+    throw new Error(`${displayPath} is not UTF-8, so an edit would damage it`);
   }
 }
 
 /** A full disk or a crash leaves the old content whole. The file keeps its mode and, where allowed, its owner. */
 function replaceFile(path: string, text: string): void {
   const old = statOf(path);
-  // Renaming would get past a file that is read-only.
+  // Throws for a read-only file, which the rename below would replace regardless.
   if (old) Deno.openSync(path, { write: true }).close();
   Deno.mkdirSync(dirname(path), { recursive: true });
   writeAtomically(path, text, old?.mode ? old.mode & 0o7777 : null);

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { makePrivateDir, namesIn, remove, statOf, writeAtomically } from "../files.ts";
 
-const KEPT_MS = 24 * 3_600_000;
-const MOST_KEPT = 500;
+const MAX_AGE_MS = 24 * 3_600_000;
+const MAX_HANDOFFS = 500;
 
-interface Stored {
+interface HandoffFile {
   format: 1;
   storedAt: number;
   label?: string;
@@ -30,7 +30,7 @@ export class Handoffs {
 
   put(content: string, label?: string): string {
     const id = digest(content);
-    const stored: Stored = { format: 1, storedAt: this.now(), label, content };
+    const stored: HandoffFile = { format: 1, storedAt: this.now(), label, content };
     makePrivateDir(this.dir);
     writeAtomically(this.pathOf(id), JSON.stringify(stored));
     this.touch(id);
@@ -41,7 +41,7 @@ export class Handoffs {
   get(handle: string): string {
     const id = handle.trim().replace(/^handoff:\/\//, "");
     const stored = /^[0-9a-f]+$/.test(id) ? this.load(id) : undefined;
-    if (!stored || this.now() - stored.storedAt > KEPT_MS) {
+    if (!stored || this.now() - stored.storedAt > MAX_AGE_MS) {
       throw new Error(`there is no handoff ${handle} for this directory; handoffs are kept for 24 hours`);
     }
     this.touch(id);
@@ -52,7 +52,7 @@ export class Handoffs {
     return join(this.dir, `${id}.json`);
   }
 
-  private load(id: string): Stored | undefined {
+  private load(id: string): HandoffFile | undefined {
     try {
       return JSON.parse(Deno.readTextFileSync(this.pathOf(id)));
     } catch {
@@ -74,11 +74,11 @@ export class Handoffs {
     const files = namesIn(this.dir).filter((name) => name.endsWith(".json")).map((name) => join(this.dir, name))
       .map((path) => ({ path, usedAt: statOf(path)?.mtime?.getTime() ?? 0 })).sort((a, b) => b.usedAt - a.usedAt);
     for (const [i, { path, usedAt }] of files.entries()) {
-      if (i >= MOST_KEPT || this.now() - usedAt > KEPT_MS) remove(path);
+      if (i >= MAX_HANDOFFS || this.now() - usedAt > MAX_AGE_MS) remove(path);
     }
     // Nothing else clears the store of a directory that is never used again.
     for (const store of namesIn(dirname(this.dir)).map((name) => join(dirname(this.dir), name))) {
-      if (store !== this.dir && this.now() - (statOf(store)?.mtime?.getTime() ?? Infinity) > KEPT_MS) remove(store);
+      if (store !== this.dir && this.now() - (statOf(store)?.mtime?.getTime() ?? Infinity) > MAX_AGE_MS) remove(store);
     }
   }
 }

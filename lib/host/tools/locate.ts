@@ -3,13 +3,13 @@ import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { namesIn, statOf } from "../files.ts";
 
-const MOST_LINKS = 40;
-const MOST_MATCHES = 20_000;
+const MAX_LINKS = 40;
+const MAX_MATCHES = 20_000;
 const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
 /** The files that a path names, as the system would find them. Throws rather than guess. */
 export function locate({ path, glob }: Probe): Located[] {
-  return [path, ...glob ? expand(path) : []].map((one) => ({
+  return [path, ...glob ? expandGlob(path) : []].map((one) => ({
     path: one,
     real: resolveLinks(one),
     ...statOf(one)?.isFile && { isFile: true },
@@ -19,17 +19,17 @@ export function locate({ path, glob }: Probe): Located[] {
 /** Follows links step by step, so that it also works for a file that does not exist yet and for `link/..`. */
 export function resolveLinks(path: string): string {
   let real = parse(path).root;
-  const steps = path.slice(real.length).split(SEPARATOR).reverse();
-  for (let links = 0, step; (step = steps.pop()) !== undefined;) {
-    const next = step === ".." ? dirname(real) : join(real, step);
+  const segments = path.slice(real.length).split(SEPARATOR).reverse();
+  for (let links = 0, segment; (segment = segments.pop()) !== undefined;) {
+    const next = segment === ".." ? dirname(real) : join(real, segment);
     const target = linkTarget(next);
     if (target === undefined) {
       real = next;
       continue;
     }
-    if (++links > MOST_LINKS) throw new Error(`${path} has too many levels of symbolic links`);
+    if (++links > MAX_LINKS) throw new Error(`${path} has too many levels of symbolic links`);
     if (isAbsolute(target)) real = parse(target).root;
-    steps.push(...target.slice(parse(target).root.length).split(SEPARATOR).reverse());
+    segments.push(...target.slice(parse(target).root.length).split(SEPARATOR).reverse());
   }
   return real;
 }
@@ -43,21 +43,21 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** At least what a shell would expand the pattern to. */
-function expand(pattern: string): string[] {
+function expandGlob(pattern: string): string[] {
   let found = [""];
-  for (const step of pattern.split("/").slice(1)) {
+  for (const segment of pattern.split("/").slice(1)) {
     found = found.flatMap((dir) =>
-      (/[*?[]/.test(step) ? matchesIn(dir, step) : [step]).map((name) => `${dir}/${name}`)
+      (/[*?[]/.test(segment) ? matchesIn(dir, segment) : [segment]).map((name) => `${dir}/${name}`)
     );
-    if (found.length > MOST_MATCHES) throw new Error(`${pattern} matches too many files to check`);
+    if (found.length > MAX_MATCHES) throw new Error(`${pattern} matches too many files to check`);
   }
   return found;
 }
 
 /** Reads every wildcard, and every character that a shell might not take literally, as a star. */
-function matchesIn(dir: string, step: string): string[] {
+function matchesIn(dir: string, segment: string): string[] {
   if (!statOf(dir || "/")?.isDirectory) return [];
-  const [start = "", ...pieces] = step.split(/\[.*\]|[^\w.-]/su);
+  const [start = "", ...pieces] = segment.split(/\[.*\]|[^\w.-]/su);
   const fits = (name: string): boolean => {
     let at = start.length;
     for (const piece of pieces) {
@@ -68,6 +68,6 @@ function matchesIn(dir: string, step: string): string[] {
     return name.startsWith(start) && name.endsWith(pieces.at(-1)!);
   };
   // Some shells let `.*` match the parent.
-  const names = [...step.startsWith(".") ? [".."] : [], ...namesIn(dir || "/")];
-  return names.filter((name) => fits(name) && (step.startsWith(".") || !name.startsWith(".")));
+  const names = [...segment.startsWith(".") ? [".."] : [], ...namesIn(dir || "/")];
+  return names.filter((name) => fits(name) && (segment.startsWith(".") || !name.startsWith(".")));
 }

@@ -2,10 +2,12 @@ import type { ToolRequest } from "../../core/effects.ts";
 import type { Redactor } from "../../core/redact.ts";
 import { statOf } from "../files.ts";
 
-const MOST_LINES = 2000;
-const MOST_LINE_CHARS = 2000;
-const MOST_CHARS = 256_000;
+const MAX_LINES = 2000;
+const MAX_LINE_CHARS = 2000;
+const MAX_OUTPUT_CHARS = 256_000;
 const CHUNK_BYTES = 64 * 1024;
+/** As in git, a NUL within this many bytes of the start marks a file as binary. */
+const BINARY_CHECK_BYTES = 8000;
 
 /** Refuses folders, and pipes and devices, which could block for ever. */
 export function requireFile(path: string, shown: unknown): void {
@@ -21,24 +23,23 @@ export async function read(
 ): Promise<string> {
   requireFile(target!, input.file_path);
   const first = Number(input.offset) || 1;
-  const last = first + Math.min(Number(input.limit) || MOST_LINES, MOST_LINES) - 1;
+  const last = first + Math.min(Number(input.limit) || MAX_LINES, MAX_LINES) - 1;
   const shown: string[] = [];
-  let [number, chars, hasMore] = [0, 0, false];
-  await eachLine(target!, MOST_LINE_CHARS + margin + 1, signal, (line) => {
-    if (++number < first) return true;
-    hasMore = number > last || chars > MOST_CHARS;
+  let [lineNumber, chars, hasMore] = [0, 0, false];
+  await eachLine(target!, MAX_LINE_CHARS + margin + 1, signal, (line) => {
+    if (++lineNumber < first) return true;
+    hasMore = lineNumber > last || chars > MAX_OUTPUT_CHARS;
     if (hasMore) return false;
-    const isCut = line.length > MOST_LINE_CHARS + margin;
+    const isCut = line.length > MAX_LINE_CHARS + margin;
+    // The cut may have split a secret, which would then not be recognised, so the margin is dropped.
     const whole = isCut ? redact(line).slice(0, -margin - 1) : redact(line);
-    const text = isCut || whole.length > MOST_LINE_CHARS
-      ? `${whole.slice(0, MOST_LINE_CHARS)} [line truncated]`
-      : whole;
+    const text = isCut || whole.length > MAX_LINE_CHARS ? `${whole.slice(0, MAX_LINE_CHARS)} [line truncated]` : whole;
     chars += text.length;
-    shown.push(`${number}\t${text}`);
+    shown.push(`${lineNumber}\t${text}`);
     return true;
   });
-  if (!shown.length) return number ? `The file has only ${number} lines.` : "The file is empty.";
-  return shown.join("\n") + (hasMore ? `\n[truncated: the file goes on; read on with offset ${number}]` : "");
+  if (!shown.length) return lineNumber ? `The file has only ${lineNumber} lines.` : "The file is empty.";
+  return shown.join("\n") + (hasMore ? `\n[truncated: the file goes on; read on with offset ${lineNumber}]` : "");
 }
 
 /** Gives `take` the first `keep` characters of each line until it returns false. Memory does not grow with the file. */
@@ -52,24 +53,24 @@ async function eachLine(
   try {
     const buffer = new Uint8Array(Math.min(CHUNK_BYTES, file.statSync().size || CHUNK_BYTES));
     const decoder = new TextDecoder();
-    let open = "";
+    let partialLine = "";
     // Most files end in the first chunk, and reading that in place saves a trip to another thread.
     let size = file.readSync(buffer);
-    if (buffer.subarray(0, Math.min(size ?? 0, 8000)).includes(0)) {
+    if (buffer.subarray(0, Math.min(size ?? 0, BINARY_CHECK_BYTES)).includes(0)) {
       throw new Error("this is a binary file, and Read shows only text");
     }
     for (; size; size = size < CHUNK_BYTES ? file.readSync(buffer) : await file.read(buffer)) {
       signal?.throwIfAborted();
       const pieces = decoder.decode(buffer.subarray(0, size), { stream: true }).split("\n");
       for (const [i, piece] of pieces.entries()) {
-        if (open.length < keep) open += piece.slice(0, keep - open.length);
+        if (partialLine.length < keep) partialLine += piece.slice(0, keep - partialLine.length);
         if (i === pieces.length - 1) break;
-        if (!take(open.replace(/\r$/, ""))) return;
-        open = "";
+        if (!take(partialLine.replace(/\r$/, ""))) return;
+        partialLine = "";
       }
     }
-    open += decoder.decode();
-    if (open) take(open);
+    partialLine += decoder.decode();
+    if (partialLine) take(partialLine);
   } finally {
     file.close();
   }

@@ -21,7 +21,7 @@ export class Ripgrep {
     if (this.env.DEPUTY_RIPGREP) return this.env.DEPUTY_RIPGREP;
     const name = `rg-${RIPGREP_ID}${Deno.build.os === "windows" ? ".exe" : ""}`;
     const cached = join(cacheDir(this.env), name);
-    if (RIPGREP_ID && isPrivate(cached)) return cached;
+    if (RIPGREP_ID && isOwnFile(cached)) return cached;
     const source = await ripgrepSource();
     if ("path" in source) return source.path;
     const program = gunzipSync(Buffer.from(source.gzipBase64, "base64"));
@@ -41,8 +41,8 @@ export class Ripgrep {
   }
 }
 
-/** In a shared cache folder, someone else could have put a program under this name. */
-function isPrivate(path: string): boolean {
+/** Refuses a program that another user has put under this name in a shared cache folder. */
+function isOwnFile(path: string): boolean {
   const info = statOf(path);
   return !!info?.isFile && (Deno.build.os === "windows" || info.uid === Deno.uid());
 }

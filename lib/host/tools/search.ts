@@ -7,13 +7,15 @@ import { covers, within } from "../../core/permissions/paths.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
 
-const MOST_CHARS = 30_000;
-const USUAL_GREP_LINES = 250;
-const MOST_GLOB_FILES = 1000;
+const MAX_OUTPUT_CHARS = 30_000;
+const DEFAULT_GREP_LINES = 250;
+const MAX_GLOB_FILES = 1000;
+const MAX_LINE_BYTES = 1000;
+const RIPGREP_ERROR_CODE = 2;
 
 interface Search {
   args: string[];
-  /** Each file's name is followed by a line about it. */
+  /** Each file's name is followed by a matching line or a count. */
   hasDetail: boolean;
   /** ripgrep always numbers lines, since only the mark after the number tells a match from its context. */
   hidesNumbers?: boolean;
@@ -32,7 +34,7 @@ export async function grep(request: ToolRequest, ripgrep: string, signal?: Abort
     ...input.type ? [`--type=${input.type}`] : [],
     `--regexp=${input.pattern}`,
   ];
-  const limit = input.head_limit === undefined ? USUAL_GREP_LINES : Number(input.head_limit) || Infinity;
+  const limit = input.head_limit === undefined ? DEFAULT_GREP_LINES : Number(input.head_limit) || Infinity;
   const search = {
     args,
     hasDetail: mode !== "files_with_matches",
@@ -41,7 +43,7 @@ export async function grep(request: ToolRequest, ripgrep: string, signal?: Abort
     offset: Number(input.offset ?? 0),
     limit,
   };
-  return await run(request, search, ripgrep, signal) || "No matches found.";
+  return await runSearch(request, search, ripgrep, signal) || "No matches found.";
 }
 
 function contentFlags(input: Fields): string[] {
@@ -51,14 +53,14 @@ function contentFlags(input: Fields): string[] {
     ...input["-o"] ? ["--only-matching"] : [],
     `--before-context=${input["-B"] ?? around}`,
     `--after-context=${input["-A"] ?? around}`,
-    "--max-columns=1000",
+    `--max-columns=${MAX_LINE_BYTES}`,
   ];
 }
 
 export async function glob(request: ToolRequest, ripgrep: string, signal?: AbortSignal): Promise<string> {
   const { pattern } = splitGlob(String(request.input.pattern));
-  const search = { args: ["--files"], hasDetail: false, glob: pattern, offset: 0, limit: MOST_GLOB_FILES };
-  return await run(request, search, ripgrep, signal) || "No files found.";
+  const search = { args: ["--files"], hasDetail: false, glob: pattern, offset: 0, limit: MAX_GLOB_FILES };
+  return await runSearch(request, search, ripgrep, signal) || "No files found.";
 }
 
 /** ripgrep's own `--glob` would override `.gitignore`, so names are filtered here. */
@@ -66,7 +68,7 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
   if (!glob) return () => true;
   const isNegated = glob.startsWith("!");
   const pattern = glob.replace(/^!?(\.\/)?/, "");
-  // A comma or a space may be part of a name, or part a list of patterns.
+  // A comma or a space may be part of a name, or separate several patterns, so both readings are tried.
   const readings = new Set(
     [pattern, ...pattern.split(/[,\s]+(?![^{]*\})/)].filter((one, i) => !i || one.includes("*")),
   );
@@ -80,7 +82,7 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
   return (path) => tests.some((test) => test(path)) !== isNegated;
 }
 
-async function run(
+async function runSearch(
   { cwd, target: given, hide = [] }: ToolRequest,
   search: Search,
   ripgrep: string,
@@ -111,7 +113,7 @@ async function run(
   const isWanted = matcherOf(search.glob, target, cwd);
   signal?.throwIfAborted();
   const dir = info.isDirectory ? target : dirname(target);
-  const child = start(ripgrep, args, dir);
+  const child = spawnRipgrep(ripgrep, args, dir);
   const stop = (): void => {
     try {
       child.kill("SIGKILL");
@@ -120,7 +122,7 @@ async function run(
     }
   };
   signal?.addEventListener("abort", stop);
-  const complaint = new Response(child.stderr).text();
+  const stderrText = new Response(child.stderr).text();
   const lines: string[] = [];
   let [seen, chars, isCut] = [0, 0, false];
   let current = { path: "", shown: "" };
@@ -131,19 +133,19 @@ async function run(
     if (!current.shown || seen++ < search.offset) continue;
     const rest = search.hidesNumbers ? detail.replace(/^\d+[:-]/, "") : detail;
     const line = search.hasDetail ? `${current.shown}${/^\d+-/.test(detail) ? "-" : ":"}${rest}` : current.shown;
-    isCut = lines.length >= search.limit || (chars += line.length + 1) > MOST_CHARS;
+    isCut = lines.length >= search.limit || (chars += line.length + 1) > MAX_OUTPUT_CHARS;
     if (isCut) break;
     lines.push(line);
   }
   if (isCut) stop();
-  const [{ code }, stderr] = await Promise.all([child.status, complaint]);
+  const [{ code }, stderr] = await Promise.all([child.status, stderrText]);
   signal?.removeEventListener("abort", stop);
   signal?.throwIfAborted();
-  if (code === 2 && !lines.length && stderr.trim()) throw new Error(stderr.trim());
+  if (code === RIPGREP_ERROR_CODE && !lines.length && stderr.trim()) throw new Error(stderr.trim());
   return lines.join("\n") + (isCut ? `\n[truncated after ${lines.length} results; narrow the search]` : "");
 }
 
-function start(ripgrep: string, args: string[], cwd: string): Deno.ChildProcess {
+function spawnRipgrep(ripgrep: string, args: string[], cwd: string): Deno.ChildProcess {
   try {
     return new Deno.Command(ripgrep, { args, cwd, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
       .spawn();

@@ -1,15 +1,16 @@
 import { dirname, join } from "node:path";
 import type { Sources } from "../../core/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
-import type { HookHome } from "../../core/hooks/config.ts";
+import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { statOf } from "../files.ts";
 import type { Plugin } from "./plugins.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 /** A folder that holds agents and skills: the user's, one of the project's, or a plugin's. */
-export interface Shelf extends HookHome {
+export interface ConfigDir extends ConfigOwner {
   source: Source;
   dir: string;
+  /** The files and folders that hold its agents. */
   agents: string[];
   files: ProjectFiles;
   plugin?: string;
@@ -29,15 +30,15 @@ export function isReadAsUser(dir: string, { configRef, settingSources }: Sources
     Deno.realPathSync(own) === Deno.realPathSync(userDir);
 }
 
-/** Weakest first. */
-export function shelvesOf(
+/** In order of precedence, lowest first: plugins, the user's folder, then the project's from the root down. */
+export function configDirsOf(
   sources: Sources,
   userDir: string,
   dirs: string[],
   project: ProjectFiles,
   plugins: Plugin[],
-): Shelf[] {
-  const shelf = (source: Source, dir: string, rest: Partial<Shelf>): Shelf => ({
+): ConfigDir[] {
+  const configDir = (source: Source, dir: string, rest: Partial<ConfigDir>): ConfigDir => ({
     source,
     dir,
     agents: [join(dir, "agents")],
@@ -46,11 +47,11 @@ export function shelvesOf(
   });
   const uses = (source: "user" | "project"): boolean => sources.settingSources.includes(source);
   return [
-    ...plugins.map(({ name, dir, agents }) => shelf("plugin", dir, { plugin: name, pluginDir: dir, agents })),
-    ...uses("user") ? [shelf("user", userDir, {})] : [],
+    ...plugins.map(({ name, dir, agents }) => configDir("plugin", dir, { plugin: name, pluginDir: dir, agents })),
+    ...uses("user") ? [configDir("user", userDir, {})] : [],
     ...uses("project")
       ? dirs.filter((dir) => !isReadAsUser(dir, sources, userDir)).map((dir) =>
-        shelf("project", join(dir, ".claude"), { projectDir: dir, files: project })
+        configDir("project", join(dir, ".claude"), { projectDir: dir, files: project })
       )
       : [],
   ];

@@ -1,18 +1,20 @@
+// Reads the files whose text goes into prompts: skills, instructions (CLAUDE.md) and agents' memories.
+
 import { join } from "node:path";
 import type { Config, Skill, Sources } from "../../core/config.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { exists, namesIn, readText } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
-import type { Shelf } from "./shelves.ts";
+import type { ConfigDir } from "./config_dirs.ts";
 
 function textAt(path: string, files: ProjectFiles): string {
   return exists(files.onDisk(path)) ? readText(files.onDisk(path), path).replaceAll("\r\n", "\n").trim() : "";
 }
 
-/** Strongest first, so that the first to answer to a name wins. */
-export async function readSkills(shelves: readonly Shelf[]): Promise<Skill[]> {
+/** In order of precedence, highest first, so that the first skill with a name wins. */
+export async function readSkills(configDirs: readonly ConfigDir[]): Promise<Skill[]> {
   const skills: Skill[] = [];
-  for (const { dir, files, plugin } of shelves.toReversed()) {
+  for (const { dir, files, plugin } of configDirs.toReversed()) {
     for (const name of namesIn(files.onDisk(join(dir, "skills")))) {
       const text = textAt(join(dir, "skills", name, "SKILL.md"), files);
       const skill = text && (await import("./agent_files.ts")).parseSkill(text, join(dir, "skills", name), plugin);
@@ -45,19 +47,20 @@ export function readInstructions(
 
 export function readMemories(
   definitions: readonly Definition[],
-  shelves: readonly Shelf[],
+  configDirs: readonly ConfigDir[],
   cwd: string,
   userDir: string,
   project: ProjectFiles,
 ): Config["memories"] {
   return Object.fromEntries(
     definitions.filter(({ memory }) => memory).map(({ name, memory, path }) => {
-      const own = shelves.findLast((shelf) => shelf.source === "project" && path.startsWith(shelf.dir))?.dir ??
+      const claudeDir = configDirs.findLast(({ source, dir }) => source === "project" && path.startsWith(dir))?.dir ??
         join(cwd, ".claude");
-      // Not a literal, whose Unicode classes V8 would build at every start.
+      // V8 would build the Unicode classes of a regex literal at every start, so this is a string.
+      // Stops an agent's name, such as `../x`, from leading out of the memory folder.
       const folder = name.replace(new RegExp(String.raw`[^\p{L}\p{N}_ .-]|^\.`, "gu"), "-");
       const dir = join(
-        memory === "user" ? userDir : own,
+        memory === "user" ? userDir : claudeDir,
         memory === "local" ? "agent-memory-local" : "agent-memory",
         folder,
       );
