@@ -1,4 +1,5 @@
 import { BadInput, messageOf } from "../core/bad_input.ts";
+import type { ModelRequest } from "../core/effects.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { causeOf, writeAll } from "../host/files.ts";
 
@@ -14,6 +15,8 @@ export interface Io {
   isProcess: boolean;
   /** Why stdout could not be written, unless the reader merely left. */
   fault?: string;
+  /** For tests: the `fetch` that carries one model request. */
+  fetchFor?(request: ModelRequest): typeof fetch;
 }
 
 const MOST_STDIN_BYTES = 256 * 2 ** 20;

@@ -30,6 +30,7 @@ export async function present(
   };
   const result = await run({
     env: io.env,
+    fetchFor: io.fetchFor,
     attach: io.isProcess ? attachControls : undefined,
     listener: {
       event,

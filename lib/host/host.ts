@@ -29,6 +29,8 @@ export interface HostOptions {
   folder: string;
   script?: Script;
   fetch?: typeof globalThis.fetch;
+  /** For tests: a `fetch` for each model request, since what is sent does not name the agent or the turn. */
+  fetchFor?(request: ModelRequest): typeof globalThis.fetch;
   callbacks?: Callbacks;
   /** Called before each hook, which may read the transcripts. */
   beforeHook?(): void;
@@ -108,13 +110,14 @@ export class Host {
   }
 
   private async model(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
-    const { script, loaded, env, fetch } = this.options;
+    const { script, loaded, env, fetchFor } = this.options;
+    const fetch = fetchFor?.(request) ?? this.options.fetch;
     if (script) {
       const { outcome, delayMs } = scriptedOutcome(script, request);
       if (delayMs) await sleep(delayMs, signal);
       return signal?.aborted ? { cancelled: true } : outcome;
     }
-    if (!this.providers.has(request.provider)) {
+    if (fetchFor || !this.providers.has(request.provider)) {
       const endpoint = endpointOf(request.provider, loaded.providers, env);
       this.providers.set(
         request.provider,

@@ -10,7 +10,7 @@ import type { Start } from "../core/start.ts";
 import type { Loaded } from "../host/config/load.ts";
 import { endpointOf } from "../host/credentials.ts";
 import { readText } from "../host/files.ts";
-import { type Callbacks, Host } from "../host/host.ts";
+import { type Callbacks, Host, type HostOptions } from "../host/host.ts";
 import { LiveWorld } from "../host/live_world.ts";
 import { Channel } from "../host/state/channel.ts";
 import type { JournalFile } from "../host/state/journal_file.ts";
@@ -27,6 +27,7 @@ export interface Surroundings {
   attach?(inject: (input: Input) => void): () => void;
   script?: Script;
   fetch?: typeof globalThis.fetch;
+  fetchFor?: HostOptions["fetchFor"];
   callbacks?: Callbacks;
 }
 
