@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import type { Env } from "../../core/settings/merge.ts";
+import { folderOf, latestJournal } from "../../host/state/sessions.ts";
+import { readJournal } from "../../run/inspect.ts";
+import { replayRun } from "../../run/replay.ts";
+import type { Io } from "../io.ts";
+import { main } from "../program.ts";
+import { type GoldenCase, type Plan, RECORDING } from "./cases.ts";
+import { withPlaceholders } from "./compare.ts";
+import { type CaseFacts, type CommandFacts, runFactsOf } from "./facts.ts";
+import { historyOf } from "./history_of.ts";
+import { Sandbox } from "./sandbox.ts";
+
+const SESSION = "00000000-0000-4000-8000-000000000000";
+
+/** Gives a command the model's turns in a script file: by more arguments, by variables, or by answering requests. */
+export type ServeScript = (path: string) => { args?: string[]; env?: Env; fetchFor?: Io["fetchFor"] };
+
+const byFlag: ServeScript = (path) => ({ args: ["--script", path] });
+
+/** Runs a case in a temporary copy of its project. */
+export async function runCase(one: GoldenCase, env: Env, serve = byFlag): Promise<CaseFacts> {
+  const sandbox = new Sandbox(env, one.plan?.env ?? {});
+  try {
+    return one.plan ? await runScripted(one, one.plan, sandbox, serve) : await runRecorded(one, sandbox);
+  } finally {
+    sandbox.dispose();
+  }
+}
+
+async function runRecorded({ dir, project }: GoldenCase, { env }: Sandbox): Promise<CaseFacts> {
+  const path = join(dir, RECORDING);
+  const result = await replayRun(readJournal(path), { current: true, cwd: project }, { env, listener: {} });
+  const history = await historyOf(path);
+  const commands = [{ exitCode: result.exit_code, run: runFactsOf(history) }];
+  return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });
+}
+
+async function runScripted(one: GoldenCase, plan: Plan, sandbox: Sandbox, serve: ServeScript): Promise<CaseFacts> {
+  await sandbox.fill(one, plan);
+  const before = sandbox.snapshot();
+  const commands: CommandFacts[] = [];
+  for (const { args, script = "script.yaml" } of [{ args: plan.args }, ...plan.later]) {
+    commands.push(await runCommand(args, join(one.dir, script), sandbox, serve));
+  }
+  const after = sandbox.snapshot();
+  const fileChanges = [...new Set([...before.keys(), ...after.keys()])].sort()
+    .filter((path) => before.get(path) !== after.get(path))
+    .map((path) => `${!before.has(path) ? "added" : after.has(path) ? "changed" : "removed"} ${path}`);
+  const texts = { $ROOT: sandbox.work, $HOME: sandbox.home, $CASE: one.dir, $SESSION: SESSION };
+  return withPlaceholders({ commands, fileChanges }, texts);
+}
+
+/** Runs one command line for real. If it made a journal, that must replay to the same output. */
+async function runCommand(
+  given: string[],
+  script: string,
+  sandbox: Sandbox,
+  serve: ServeScript,
+): Promise<CommandFacts> {
+  const args = given.map((arg) => arg.replaceAll("$SESSION", SESSION).replaceAll("$ROOT", sandbox.work));
+  const startsSession = args[0] === "run" || args[0] === "review" || args[0]!.startsWith("-");
+  const model = startsSession || (args[0] === "tasks" && args[1] === "send") ? serve(script) : {};
+  args.push(...model.args ?? []);
+  if (startsSession && !args.some((arg) => /^(-r$|--resume\b)/.test(arg))) args.push("--session-id", SESSION);
+  const folder = folderOf(SESSION, sandbox.env);
+  const earlier = latestJournal(folder);
+  const live = Object.assign(sandbox.io(), { env: { ...sandbox.env, ...model.env }, fetchFor: model.fetchFor });
+  const exitCode = await main(args, live);
+  const line = given.map((arg) => /^[\w$=.,:/-]+$/.test(arg) ? arg : JSON.stringify(arg)).join(" ");
+  const journal = latestJournal(folder);
+  if (!journal || journal === earlier) return { line, exitCode, complaint: live.stderr };
+
+  const again = sandbox.io();
+  if (await main(["replay", journal], again) !== exitCode || again.stdout !== live.stdout) {
+    throw new Error(`the run does not replay:\n${again.stderr}`);
+  }
+  return { line, exitCode, run: runFactsOf(await historyOf(journal)) };
+}

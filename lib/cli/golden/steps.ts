@@ -1,0 +1,82 @@
+/** Takes deputy's own prose out of a conversation. Both formats go through this, so they pin the same facts. */
+import { canonicalName, isMcpName } from "../../core/tools/names.ts";
+import { printable } from "../text.ts";
+import type { Entry } from "../transcript.ts";
+
+/** One thing that an agent said, called or was given. */
+export interface Step {
+  kind: Exclude<Entry["kind"], "user"> | "report" | "message" | "hook";
+  text: string;
+}
+
+/** The notes that deputy puts in a tool's output. A pattern stays when its note is reworded, as format 1 holds it. */
+const NOTES = [
+  /^(\(no output\)|No (matches|files) found\.)$/,
+  /^\[(deputy:|output truncated:|truncated after \d).*\]$\n?/gm,
+];
+const HOOK_FEEDBACK = /\n\n<hook-feedback>\n[^]*<\/hook-feedback>$/;
+const HOOK_SPOKE: Step = { kind: "hook", text: "feedback" };
+
+export function stepsOf(entries: readonly Entry[]): Step[] {
+  // Results come in the order of their calls.
+  const openCalls: string[] = [];
+  return entries.flatMap((entry): Step[] => {
+    const { kind } = entry;
+    const text = tidy(entry.text);
+    if (kind === "user") return deliveriesOf(text);
+    if (kind === "calls") openCalls.push(text);
+    if (kind !== "result" && kind !== "error") return [{ kind, text }];
+    const output = text.replace(HOOK_FEEDBACK, "");
+    const pinned = pinnedOutput(openCalls.shift() ?? "", output, kind === "error").trimEnd();
+    return [{ kind, text: pinned }, ...output === text ? [] : [HOOK_SPOKE]];
+  });
+}
+
+/** Text as a transcript holds it. Editors strip blanks from the ends of lines, so it has none. */
+export function tidy(text: string): string {
+  return printable(text).split("\n").map((line) => line.replace(/(?<![ \t])[ \t]+$/, "")).join("\n").trimEnd();
+}
+
+/**
+ * Only what comes in one of deputy's tags counts. The rest is a prompt, which the command or the `Agent` call already
+ * shows, or else a brief or a reminder.
+ */
+function deliveriesOf(text: string): Step[] {
+  // The diff in a review's brief may hold any tag.
+  if (text.includes("<change-under-review>")) return [];
+  if (text.startsWith("<hook-feedback>")) return [HOOK_SPOKE];
+  if (text.includes("<task-notification>")) return [{ kind: "report", text: inside("agent-report", text) ?? "" }];
+  const message = inside("agent-message", text);
+  return message === undefined ? [] : [{ kind: "message", text: message }];
+}
+
+/** `call` is a tool's name, a space, and its input as JSON. */
+function pinnedOutput(call: string, output: string, isError: boolean): string {
+  const tool = canonicalName(call.split(" ", 1)[0]!);
+  if (tool === "Agent") return inside("agent-report", output) ?? "";
+  if (tool === "Bash") return call.includes('"run_in_background":true') ? "" : commandOutput(output, isError);
+  if (isError) return "";
+  if (tool === "Read") return numberedLines(output);
+  return tool === "Grep" || tool === "Glob" || isMcpName(tool) ? withoutNotes(output) : "";
+}
+
+/** An error with no exit code is deputy's: the command was refused, or never ended. */
+function commandOutput(output: string, isError: boolean): string {
+  const text = withoutNotes(output).trimEnd();
+  if (!isError) return text;
+  const ending = /(?<=^|\n)Exit code (\d+)$/.exec(text);
+  return ending ? `${text.slice(0, ending.index)}exit ${ending[1]}` : "";
+}
+
+function numberedLines(output: string): string {
+  return output.split("\n").filter((line) => /^\d+(\t|$)/.test(line))
+    .map((line) => line.replace(/ \[line truncated\]$/, "")).join("\n");
+}
+
+function withoutNotes(output: string): string {
+  return NOTES.reduce((text, note) => text.replace(note, ""), output);
+}
+
+function inside(tag: string, text: string): string | undefined {
+  return new RegExp(`<${tag}(?: [^>\\n]*)?>\\n([^]*)\\n</${tag}>`).exec(text)?.[1]?.trimEnd();
+}

@@ -1,0 +1,44 @@
+/** Which of an agent's tools a transcript pins, so that a tool which a later release adds fails no case. */
+import type { Start } from "../../core/start.ts";
+import { isMcpName } from "../../core/tools/names.ts";
+
+/** The built-in tools that formats 1 and 2 know, in a transcript's order. Adding one would fail users' cases. */
+const KNOWN_TOOLS = [
+  "Agent",
+  "Read",
+  "Grep",
+  "Glob",
+  "Write",
+  "Edit",
+  "Bash",
+  "Skill",
+  "SendMessage",
+  "TaskStop",
+  "ListAgents",
+  "ReleaseAgent",
+  "handoff_put",
+  "handoff_get",
+  "WebSearch",
+  "WebFetch",
+  "ToolSearch",
+  "StructuredOutput",
+];
+
+/** What a request calls the tools that the provider runs. */
+const REQUEST_NAMES = new Map([["web_search", "WebSearch"], ["web_fetch", "WebFetch"]]);
+
+export function pinnedTools(offered: readonly string[]): string[] {
+  const names = offered.map((name) => REQUEST_NAMES.get(name) ?? name);
+  return [...KNOWN_TOOLS.filter((name) => names.includes(name)), ...names.filter(isMcpName).sort()];
+}
+
+/**
+ * The other tools that the user lists for an agent, in its file or with `--tools`. They count whether or not this
+ * release has them: an edit of the list then shows, and the release that adds one does not.
+ */
+export function laterToolsListed(id: string, type: string, { config, options }: Start): string[] {
+  const definition = config.definitions.find(({ name }) => name === type);
+  const inFile = definition?.source === "bundled" ? [] : definition?.tools?.map(({ tool }) => tool) ?? [];
+  const names = new Set([...inFile, ...id === "0" ? options.tools ?? [] : []]);
+  return [...names].filter((name) => name !== "*" && !KNOWN_TOOLS.includes(name) && !isMcpName(name)).sort();
+}
