@@ -20,9 +20,11 @@ function fold(lines) {
 }
 
 Deno.test("a run gives back the events and the result that the release printed", async () => {
-  const lines = await convert(textsOf("run"), "run");
-  const printed = [...ofType(lines, "event").map(({ event }) => event), lines.at(-1).result];
-  assert.equal(jsonLines(printed), read("run.stdout"));
+  for (const name of ["run", "run-second"]) {
+    const lines = await convert(textsOf(name), name);
+    const printed = [...ofType(lines, "event").map(({ event }) => event), lines.at(-1).result];
+    assert.equal(jsonLines(printed), read(`${name}.stdout`));
+  }
 });
 
 Deno.test("a review in JSON has its result and no output", async () => {
@@ -31,10 +33,11 @@ Deno.test("a review in JSON has its result and no output", async () => {
 });
 
 Deno.test("the recorded lines stay in order, and the facts add up to the result", async () => {
-  for (const name of ["run", "review"]) {
+  for (const name of ["run", "run-second", "review", "review-sarif"]) {
     const texts = textsOf(name);
     const lines = await convert(texts, name);
-    assert.deepEqual(asJson(ofType(lines, "ask", "got", "input", "end")), texts.slice(1).map((t) => JSON.parse(t)));
+    const recorded = ofType(lines, "ask", "got", "input", "end").map(({ output: _, ...line }) => asJson(line));
+    assert.deepEqual(recorded, texts.slice(1).map((text) => JSON.parse(text)));
     lines.slice(1).forEach(({ type }, i) => lines[i].type === "ask" && assert.match(type, /^(ask|got|input|end)$/));
 
     const agents = fold(lines);
@@ -44,6 +47,46 @@ Deno.test("the recorded lines stay in order, and the facts add up to the result"
       assert.deepEqual([ending.status, agents[id].turns, cost / 1e9, activation], [status, turns, cost_usd, null]);
     }
   }
+});
+
+Deno.test("a review in another format has the output that the release printed", async () => {
+  assert.equal((await convert(textsOf("review-sarif"), "j")).at(-1).output, read("review-sarif.stdout"));
+});
+
+Deno.test("a killed run has the result of the child that ended, and the other still active", async () => {
+  const { "0": main, "0.1": quick, "0.2": slow } = fold(await convert(textsOf("run-killed"), "j"));
+  const [first, second] = main.messages.at(-1).content;
+  assert.deepEqual(main.results.map(({ tool_use_id }) => tool_use_id), [first.id]);
+  assert.deepEqual([main.activation.admitted, main.ending, main.backgroundCommands], [true, null, ["sleep 3"]]);
+  assert.deepEqual([quick.activation, quick.ending.text], [null, "The total is fine."]);
+  assert.deepEqual(slow.activation, {
+    waiter: "0",
+    callId: second.id,
+    background: false,
+    admitted: true,
+    turnsBefore: 0,
+  });
+  assert.deepEqual(slow.messages.map(({ role }) => role), ["user", "assistant", "user"]);
+  assert.deepEqual([slow.ending, slow.requests, slow.offered, slow.releaseAt], [null, 2, ["Read"], null]);
+});
+
+Deno.test("a killed review keeps the verdict of the reviewer that finished", async () => {
+  const { "0": root, "0.1": quick, "0.2": slow } = fold(await convert(textsOf("review-killed"), "j"));
+  assert.deepEqual([root.activation.admitted, root.spawned, "system" in root], [true, 2, false]);
+  assert.deepEqual([quick.activation, quick.ending.output], [null, { value: { approve: true, findings: [] } }]);
+  assert.deepEqual([slow.activation.admitted, slow.ending], [true, null]);
+});
+
+Deno.test("a second run reports only what changed since the first", async () => {
+  const lines = await convert(textsOf("run-second"), "j");
+  const agents = fold(lines);
+  assert.deepEqual(Object.keys(agents), ["0", "0.2"]);
+  assert.deepEqual(["profile", "system", "tools"].filter((key) => key in agents["0.2"]), []);
+  const messages = ofType(lines, "message").filter(({ agent }) => agent === "0.2");
+  assert.deepEqual(messages.map(({ message, stop }) => [message.role, stop]), [
+    ["user", undefined],
+    ["assistant", "end_turn"],
+  ]);
 });
 
 Deno.test("a journal that is cut short converts to the start of the whole", async () => {
