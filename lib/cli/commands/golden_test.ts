@@ -91,3 +91,24 @@ Deno.test("process: a recording becomes a case that notices an edit", async () =
   const { code, stdout } = await test();
   assert.deepEqual([code, /FAIL {2}flow[^]*recording\.jsonl:\d+/.test(stdout)], [1, true], stdout);
 });
+
+Deno.test("--update rewrites format 1, and a later format or a stray file fails with the cause", async () => {
+  using bench = project();
+  const path = "golden/one/expected.txt";
+  bench.write({ "golden/one/case.yaml": "args: [explain, scribe]\n" });
+  for (
+    const [saved, code, shown] of [
+      ["$ deputy explain scribe\nexit 0\nWhat it printed then.\n", 0, /^ok/],
+      ["deputy transcript 3\n", 1, /transcript format 3, and this deputy reads formats up to 2/],
+      ["", 1, /expected\.txt is not a transcript/],
+    ]
+  ) {
+    bench.write({ [path]: saved });
+    const ran = await bench.cli(["test"]);
+    assert.deepEqual([ran.code, shown.test(ran.stdout)], [code, true], ran.stdout);
+  }
+  await bench.cli(["test", "--update"]);
+  assert.equal(bench.read(path), "deputy transcript 2\n\n$ deputy explain scribe\nexit 0\n");
+  bench.sh("rm .claude/agents/scribe.md");
+  assert.match((await bench.cli(["test"])).stdout, /\+exit 2\n +deputy: .*scribe/);
+});

@@ -16,7 +16,7 @@ export function parseFormat1(transcript: string): CaseFacts {
   const text = tidy(transcript);
   return {
     commands: text.replace(FILES, "").split(BEFORE_COMMAND).map(parseCommand),
-    fileChanges: FILES.exec(text)?.[1]!.trim().split("\n") ?? [],
+    fileChanges: FILES.exec(text)?.[1]?.trim().split("\n") ?? [],
   };
 }
 

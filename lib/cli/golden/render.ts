@@ -7,7 +7,7 @@ const LABEL_WIDTH = 8;
 
 /** The format that a transcript's first line names. Format 1 had no such line. */
 export function formatOf(transcript: string): string {
-  return /^deputy transcript (.*)/.exec(transcript)?.[1]!.trim() ?? "1";
+  return /^deputy transcript (.*)/.exec(transcript)?.[1]?.trim() ?? "1";
 }
 
 /** Facts as the text of an `expected.txt`. */
