@@ -2,10 +2,12 @@
 import type { RequestHandler } from "npm:msw@3.0.13";
 import { http, HttpResponse } from "npm:msw@3.0.13/http";
 import { getResponse } from "npm:msw@3.0.13/utils/get-response";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Fields } from "../core/data.ts";
 import type { ModelRequest, Reply } from "../core/effects.ts";
 import { isText, isToolUse, type Message } from "../core/messages.ts";
-import { scriptedOutcome, type Turn } from "../core/script.ts";
+import { type Script, scriptedOutcome, type Turn } from "../core/script.ts";
+import { conversationProblem } from "./conversation_rules.ts";
 
 /** The body of a Messages request, as deputy sends it. */
 export interface RequestBody extends Fields {
@@ -49,44 +51,61 @@ export function toSse({ content, stop_reason, usage, ...message }: Reply): strin
   ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join("");
 }
 
+/** Which agent makes a request, and how many it has made before. */
+export type Caller = Pick<ModelRequest, "agent" | "sequence">;
+
 /**
  * msw handlers for the Messages API at any host. A list is served in the order that requests come; a function chooses
- * by the request, which suits parallel children.
+ * by the request, which suits parallel children. A conversation that the API would refuse gets a 400, and takes no turn.
  */
 export function messagesHandlers(
   turns: readonly Served[] | ((body: RequestBody) => Served | undefined),
 ): RequestHandler[] {
   let count = 0;
-  return [http.post("*/v1/messages", async ({ request }) => {
-    const body = await request.json() as RequestBody;
+  return [messagesHandler((body, signal) => {
     const serial = count++;
     const turn = typeof turns === "function" ? turns(body) : turns[serial];
-    const stream = (text: string): Response =>
-      new HttpResponse(text, { headers: { "content-type": "text/event-stream" } });
-    if (typeof turn === "object" && "sse" in turn) return stream(turn.sse);
-
-    const { model, max_tokens: maxTokens, tools = [], messages, system } = body;
+    if (typeof turn === "object" && "sse" in turn) return streamResponse(turn.sse);
     const agent = { id: `request${serial + 1}`, type: "this conversation" };
-    const asked: ModelRequest = {
-      agent,
-      sequence: 0,
-      provider: "",
-      model,
-      maxTokens,
-      thinking: false,
-      system: system[0]?.text ?? "",
-      tools,
-      messages,
-    };
-    const { outcome, delayMs } = scriptedOutcome({ [agent.id]: turn === undefined ? [] : [turn] }, asked);
-    if (delayMs) await new Promise((resolve) => setTimeout(resolve, delayMs));
-    if ("reply" in outcome) return stream(toSse(outcome.reply));
-    const { status = 400, message } = outcome.failure;
-    return HttpResponse.json({ type: "error", error: { type: "api_error", message } }, {
-      status,
-      headers: { "retry-after": "0" },
-    });
+    return scriptedResponse({ [agent.id]: turn === undefined ? [] : [turn] }, { agent, sequence: 0 }, body, signal);
   })];
+}
+
+/** msw handlers that serve the turn which `--script` would give to `caller`. */
+export function scriptHandlers(script: Script, caller: Caller): RequestHandler[] {
+  return [messagesHandler((body, signal) => scriptedResponse(script, caller, body, signal))];
+}
+
+function messagesHandler(
+  respond: (body: RequestBody, signal: AbortSignal) => Response | Promise<Response>,
+): RequestHandler {
+  return http.post("*/v1/messages", async ({ request }) => {
+    const body = await request.json() as RequestBody;
+    const problem = conversationProblem(body.messages);
+    return problem ? errorResponse(400, "invalid_request_error", problem) : await respond(body, request.signal);
+  });
+}
+
+async function scriptedResponse(
+  script: Script,
+  { agent, sequence }: Caller,
+  { model, max_tokens: maxTokens, tools = [], messages, system }: RequestBody,
+  signal: AbortSignal,
+): Promise<Response> {
+  const prompt = { system: system[0]?.text ?? "", tools, messages };
+  const asked: ModelRequest = { agent, sequence, provider: "", model, maxTokens, thinking: false, ...prompt };
+  const { outcome, delayMs } = scriptedOutcome(script, asked);
+  if (delayMs) await delay(delayMs, undefined, { signal });
+  if ("reply" in outcome) return streamResponse(toSse(outcome.reply));
+  return errorResponse(outcome.failure.status ?? 400, "api_error", outcome.failure.message);
+}
+
+function streamResponse(events: string): Response {
+  return new HttpResponse(events, { headers: { "content-type": "text/event-stream" } });
+}
+
+function errorResponse(status: number, type: string, message: string): Response {
+  return HttpResponse.json({ type: "error", error: { type, message } }, { status, headers: { "retry-after": "0" } });
 }
 
 /** A `fetch` that only `handlers` answer, for `query()`. msw's own `setupServer` does not intercept Deno's `fetch`. */

@@ -1,0 +1,40 @@
+/** `--script` goes past the SDK, the request body and the stream parser. Here every golden case goes through them. */
+import assert from "node:assert/strict";
+import { join, resolve } from "node:path";
+import { parseScript } from "../../core/script_file.ts";
+import { parseYaml } from "../../core/yaml.ts";
+import { fetchThrough, scriptHandlers } from "../../testing/handlers.ts";
+import { findCases } from "./cases.ts";
+import { differenceFrom } from "./compare.ts";
+import { runCase } from "./run_case.ts";
+
+const ROOT = resolve(import.meta.dirname!, "../../..");
+
+/** Each kind of provider: the variables that choose it, and the msw handlers that speak its protocol. */
+const PROVIDERS = [
+  {
+    kind: "anthropic",
+    env: { ANTHROPIC_API_KEY: "dummy-key-for-msw", ANTHROPIC_BASE_URL: "http://127.0.0.1" },
+    handlers: scriptHandlers,
+  },
+];
+
+for (const { kind, env, handlers } of PROVIDERS) {
+  for (const one of findCases(join(ROOT, "golden"), ROOT)) {
+    Deno.test(`${kind} through msw: ${one.name}`, async () => {
+      const statuses = [];
+      const facts = await runCase(one, Deno.env.toObject(), (path) => {
+        const script = parseScript(parseYaml(Deno.readTextFileSync(path), path));
+        const fetchFor = (request) => async (input, init) => {
+          const response = await fetchThrough(handlers(script, request))(input, init);
+          statuses.push(response.status);
+          return response;
+        };
+        return { env, fetchFor };
+      });
+      assert.equal(differenceFrom(Deno.readTextFileSync(join(one.dir, "expected.txt")), facts), undefined);
+      // A transcript leaves out why an agent failed, so a refused request could hide in a case that expects a failure.
+      assert(statuses.includes(200) && !statuses.includes(400), `the statuses were ${statuses}`);
+    });
+  }
+}
