@@ -8,6 +8,7 @@ import models from "../../docs/models.md" with { type: "text" };
 import permissions from "../../docs/permissions.md" with { type: "text" };
 import recording from "../../docs/recording.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
+import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
 
 const PAGES = {
@@ -19,6 +20,7 @@ const PAGES = {
   models,
   lifecycle,
   recording,
+  testing,
   library,
   cli,
   differences,
