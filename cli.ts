@@ -2,7 +2,7 @@ import { processIo } from "./lib/cli/io.ts";
 import { main } from "./lib/cli/program.ts";
 import { loggable } from "./lib/cli/text.ts";
 
-// No stack is ever shown, and each look for a file that is not there would pay for one.
+// Stack traces are never shown, and collecting one slows down every check for a missing file.
 Error.stackTraceLimit = 0;
 
 // Left to the runtime, a library's stray error would end the process with the code of a blocked review, no result and
@@ -17,4 +17,5 @@ for (const type of ["error", "unhandledrejection"]) {
 }
 
 // A read of an idle stdin may still be pending, so the process does not end by itself.
-Deno.exit(await main(Deno.args, io));
+const code = await main(Deno.args, io);
+Deno.exit(await io.finish!(code));

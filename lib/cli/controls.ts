@@ -1,32 +1,14 @@
 import type { Input } from "../core/effects.ts";
+import { catchSignals, onStop } from "./stop.ts";
 
 const CTRL_B = 0x02;
 
-const SIGNALS = Deno.build.os === "windows" ? ["SIGINT"] as const : ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-
-let held: { inputs: Input[]; undo(): void } | undefined;
-
-function onSignals(take: (input: Input) => void): () => void {
-  const undo = SIGNALS.map((signal) => {
-    const handler = (): void => take({ type: "signal", signal });
-    Deno.addSignalListener(signal, handler);
-    return () => Deno.removeSignalListener(signal, handler);
-  });
-  return () => undo.forEach((step) => step());
-}
-
-/** Keeps signals for the run that is about to start, so that it still prints a result. Resolves at the first. */
-export function holdSignals(): Promise<void> {
-  const inputs: Input[] = [];
-  return new Promise((resolve) => held = { inputs, undo: onSignals((input) => resolve(void inputs.push(input))) });
-}
-
 /** Turns the process's signals, and Ctrl+B on its terminal, into a run's inputs. Returns how to undo that. */
 export function attachControls(inject: (input: Input) => void): () => void {
-  const undo = [onSignals(inject), ...ownsTerminal() ? [watchKeys(inject)] : []];
-  held?.undo();
-  held?.inputs.forEach(inject);
-  held = undefined;
+  catchSignals();
+  // A session keeps its own time limit.
+  const signals = onStop((signal) => signal !== "timeout" && inject({ type: "signal", signal }));
+  const undo = [signals, ...ownsTerminal() ? [watchKeys(inject)] : []];
   return () => undo.forEach((step) => step());
 }
 

@@ -2,21 +2,30 @@ import { quote } from "../core/data.ts";
 import type { Result, StreamEvent } from "../core/events.ts";
 import { isToolUse } from "../core/messages.ts";
 import type { ReviewResult } from "../core/review/merge.ts";
+import type { Env } from "../core/settings/merge.ts";
 import type { Options } from "../core/start.ts";
 import type { Surroundings } from "../run/live.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
 import type { Format } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
+import { Startup } from "./startup.ts";
 import { loggable, printable, safeJson } from "./text.ts";
 
-/** Shows a run, live or replayed: its result on stdout, all else on stderr. */
+type Shown = Pick<Options, "format" | "verbose" | "defused" | "timeoutSeconds">;
+
+/**
+ * Shows a run, live or replayed: its result on stdout, all else on stderr. `spentMs` gives the time that has passed
+ * before the session, which counts towards its limit.
+ */
 export async function present(
   io: Io,
-  { format, verbose }: Pick<Options, "format" | "verbose">,
+  options: Shown,
   isLive: boolean,
-  run: (around: Surroundings) => Promise<Result>,
+  run: (around: Surroundings & { spentMs?(): number }) => Promise<Result>,
+  startup = isLive ? new Startup(io, options.timeoutSeconds) : undefined,
 ): Promise<Result> {
+  const { format, verbose } = options;
   const display = displayFor(io, isLive);
   const events: StreamEvent[] = [];
   const event = (event: StreamEvent): void => {
@@ -28,10 +37,15 @@ export async function present(
       display.log(`${event.agent_id} calls ${use.name} ${quote(use.input, 160)}`);
     }
   };
-  const result = await run({
+  const attach: Surroundings["attach"] = (inject) => {
+    startup?.end();
+    return attachControls(inject);
+  };
+  const running = run({
     env: io.env,
     fetchFor: io.fetchFor,
-    attach: io.isProcess ? attachControls : undefined,
+    attach: io.isProcess ? attach : undefined,
+    spentMs: () => startup?.spentMs() ?? 0,
     listener: {
       event,
       notice(notice) {
@@ -39,15 +53,26 @@ export async function present(
         else if (notice.kind !== "answer") display.update(notice.kind, notice.agent);
       },
     },
-  }).finally(() => display.close());
+  });
+  const result = await (startup?.guard(running) ?? running).finally(() => display.close());
 
-  io.out(events.length ? safeJson(events) : await render(result, format, io));
+  io.out(events.length ? safeJson(events) : await renderResult(result, options, io.env));
   const isShown = result.review && format === "text";
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
   return result;
 }
 
-async function render(result: Result, format: string, { env }: Io): Promise<string> {
+/** `Options.defused` for a run that starts in `env`. */
+export function defusedIn(env: Env): true | undefined {
+  return env.GITHUB_ACTIONS || env.TF_BUILD ? true : undefined;
+}
+
+/** A result as stdout carries it. Only a text answer depends on `env`. */
+export async function renderResult(
+  result: Result,
+  { format, defused }: Pick<Options, "format" | "defused">,
+  env: Env,
+): Promise<string> {
   if (format === "json" || format === "stream-json") return safeJson(result);
   if (result.review) {
     return (await import("./formats/review.ts")).renderReview(result as ReviewResult, format as Format);
@@ -55,5 +80,5 @@ async function render(result: Result, format: string, { env }: Io): Promise<stri
   if (result.result === undefined) return "";
   if ("structured_output" in result) return safeJson(result.structured_output);
   // An answer that is piped to a file keeps its `::` and `##[`, except where a runner could obey them.
-  return `${(env.GITHUB_ACTIONS || env.TF_BUILD ? loggable : printable)(result.result)}\n`;
+  return `${(defused || defusedIn(env) ? loggable : printable)(result.result)}\n`;
 }

@@ -49,6 +49,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   } catch (error) {
     code = conclude(error, io);
   }
+  code = await io.finish?.(code) ?? code;
   if (!io.fault) return code;
   io.err(`deputy: stdout could not be written: ${io.fault}\n`);
   return code || EXIT.untrusted;

@@ -18,6 +18,8 @@ export interface Options {
   /** What stdout carries. */
   format: string;
   verbose?: boolean;
+  /** It ran on a CI runner, so workflow commands in its text answer were defused. */
+  defused?: true;
   model?: string;
   effort?: Effort;
   agent?: string;

@@ -28,13 +28,31 @@ export function exists(path: string): boolean {
   }
 }
 
+const MAX_PIPE_BYTES = 256 * 2 ** 20;
+const fromPipes = new Map<string, Uint8Array>();
+
+/** If `path` is a pipe, reads it without blocking and keeps its bytes for the next `readText`, which reports faults. */
+export async function readAhead(path: string): Promise<void> {
+  if (!statOf(path)?.isFifo) return;
+  const file = await Deno.open(path).catch(() => undefined);
+  if (!file) return;
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of file.readable) {
+    chunks.push(chunk.slice());
+    if ((size += chunk.length) > MAX_PIPE_BYTES) break;
+  }
+  fromPipes.set(path, new Uint8Array(await new Blob(chunks as BlobPart[]).arrayBuffer()));
+}
+
 /** A user's text file. Throws `BadInput` that starts with `name`. */
 export function readText(path: string, name = path, limit = MAX_FILE_BYTES): string {
   let bytes: Uint8Array | undefined;
   try {
     const { size, isCharDevice } = Deno.statSync(path);
     if (isCharDevice) bytes = new Uint8Array();
-    else if (size <= limit) bytes = Deno.readFileSync(path);
+    else if (size <= limit) bytes = fromPipes.get(path) ?? Deno.readFileSync(path);
+    fromPipes.delete(path);
   } catch (error) {
     throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
   }

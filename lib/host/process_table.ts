@@ -1,18 +1,18 @@
 import { namesIn } from "./files.ts";
 
 /** A process may fork while it is being found. */
-const MOST_ROUNDS = 10;
+const MAX_ROUNDS = 10;
 
 /**
  * Kills the groups that `leaders` lead. Where there is a `/proc`, it also kills their sessions, every process with
  * `mark` in its environment, and all that descends from those.
  */
 export function killFamily(leaders: readonly number[], mark: string): void {
-  // First, since a death cuts the line from a process to its children.
+  // Searched before any kill, since the children of a dead process get another parent.
   let found = family(leaders, mark);
   for (const pid of leaders) if (!signal(-pid, "SIGKILL")) signal(pid, "SIGKILL");
   const killed = new Set<number>();
-  for (let round = 0; found.length && round < MOST_ROUNDS; round++) {
+  for (let round = 0; found.length && round < MAX_ROUNDS; round++) {
     for (const pid of found) {
       signal(pid, "SIGKILL");
       killed.add(pid);

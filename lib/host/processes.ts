@@ -3,6 +3,7 @@ import type { Env } from "../core/settings/merge.ts";
 import { statOf } from "./files.ts";
 import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
 import { isRunning, killFamily } from "./process_table.ts";
+import { holdWatchdog, releaseWatchdog, spawnDetached, watch } from "./watchdog.ts";
 
 export interface Started {
   child: Deno.ChildProcess;
@@ -10,12 +11,10 @@ export interface Started {
   kill(): void;
 }
 
-/** Deno 1 ignores `detached`, so there `setsid` makes the process group. */
-const SETSID = Deno.version.deno.startsWith("1.") ? ["/usr/bin/setsid", "/bin/setsid"] : [];
-
 /**
  * Starts the commands of tools, hooks and MCP servers so that none outlives the run. Each gets a process group and a
- * mark in its environment. The mark finds, through `/proc`, a daemon that has left its group.
+ * mark in its environment. The mark finds, through `/proc`, a daemon that has left its group. If deputy is
+ * killed, the watchdog ends them.
  */
 export class Processes {
   /** The id of each group that may have members, and whether its leader has exited. */
@@ -42,36 +41,31 @@ export class Processes {
   start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}): Started {
     if (!statOf(cwd)?.isDirectory) throw new Error(`the directory ${cwd} does not exist`);
     const serial = String(++this.count);
-    const setsid = SETSID.find(statOf);
-    const [program, ...args] = setsid ? [setsid, ...argv] : argv;
-    const env = { ...this.env, PWD: cwd, ...extraEnv, [this.mark]: serial };
-    const child = new Deno.Command(program!, {
-      args,
-      cwd,
-      env,
-      clearEnv: true,
-      stdin,
-      stdout: "piped",
-      stderr: "piped",
-      detached: true,
-    })
-      .spawn();
+    const env = { ...this.env, PWD: cwd, ...extraEnv, ...holdWatchdog(this, this.env.PATH), [this.mark]: serial };
+    const child = spawnDetached(argv, { cwd, env, stdin, stdout: "piped", stderr: "piped" });
     const { pid } = child;
     this.groups.set(pid, false);
-    child.status.then(() => this.groups.delete(pid) && isRunning(-pid) && this.groups.set(pid, true));
+    watch(pid, "group");
+    child.status.then(() => {
+      const hasMembers = this.groups.delete(pid) && isRunning(-pid);
+      if (hasMembers) this.groups.set(pid, true);
+      watch(pid, hasMembers ? "orphaned" : undefined);
+    });
     return { child, kill: () => this.kill([pid], `${this.mark}=${serial}\0`) };
   }
 
   /** Also kills what a crashed process of this session left behind. */
   killAll(evenIfNoneStarted = false): void {
     if (this.count || evenIfNoneStarted) this.kill([...this.groups.keys()], `${this.mark}=`);
+    releaseWatchdog(this);
   }
 
   private kill(pids: number[], mark: string): void {
-    // Once a group is empty, its id may be given to a stranger.
+    // Once a group is empty, its id may be given to an unrelated process.
     const own = pids.filter((pid) => this.groups.has(pid) && !(this.groups.get(pid) && isRunning(pid)));
     for (const pid of pids) this.groups.delete(pid);
     killFamily(own, mark);
+    for (const pid of pids) watch(pid);
   }
 }
 

@@ -107,6 +107,7 @@ export class Workbench implements Disposable {
       env: this.env,
       cwd: this.path(cwd),
       isProcess: false,
+      drained: () => Promise.resolve(),
       readStdin: () => Promise.resolve(stdin),
       out: (text) => void (ran.stdout += text),
       err: (text) => void (ran.stderr += text),

@@ -11,6 +11,7 @@ import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
+import { pathsIn, Startup } from "../startup.ts";
 
 interface Flags extends SharedFlags, FormatFlags {
   base?: string;
@@ -23,7 +24,7 @@ interface Flags extends SharedFlags, FormatFlags {
   outputFormat?: string;
 }
 
-const MOST_PATCH_BYTES = 256 * 2 ** 20;
+const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
 export async function review(io: Io, flags: Flags): Promise<number> {
   const { base, failOn = "important", exclude = [], shard = { index: 1, total: 1 }, sessionId } = flags;
@@ -37,25 +38,29 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context]);
   const record = flags.record && resolve(io.cwd, flags.record);
 
-  const patch = await readPatch(flags.diff, io);
-  if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
-  const job = await prepareReview({
-    cwd: sources.cwd,
-    base,
-    patch,
-    reviewers,
-    failOn,
-    exclude,
-    shard,
-    context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
-    ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
-  }, io.env);
-  const result = await present(
-    io,
-    options,
-    true,
-    (around) => startRun({ job, options, sources, record, sessionId }, around),
-  ) as ReviewResult;
+  const unreviewed = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
+  const startup = new Startup(io, options.timeoutSeconds, {
+    session_id: sessionId,
+    review: { reviewers, fail_on: failOn, shard, ...unreviewed },
+  });
+  const result = await present(io, options, true, async (around) => {
+    const files = [flags.diff, flags.context].map((file) => file && resolve(io.cwd, file));
+    await startup.readPipes([...files, ...pathsIn(sources)]);
+    const patch = await startup.read(readPatch(flags.diff, io));
+    if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
+    const job = await prepareReview({
+      cwd: sources.cwd,
+      base,
+      patch,
+      reviewers,
+      failOn,
+      exclude,
+      shard,
+      context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
+      ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
+    }, io.env);
+    return startRun({ job, options, sources, record, sessionId }, around);
+  }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
   return result.exit_code;
@@ -63,7 +68,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
 
 async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {
   if (file === undefined) return undefined;
-  if (file !== "-") return { name: file, text: readText(resolve(io.cwd, file), file, MOST_PATCH_BYTES) };
+  if (file !== "-") return { name: file, text: readText(resolve(io.cwd, file), file, MAX_PATCH_BYTES) };
   // It would read as an empty diff, which passes.
   if (io.isProcess && Deno.stdin.isTerminal()) {
     throw new BadInput("--diff - reads a patch from a pipe, and stdin is a terminal");

@@ -2,10 +2,10 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { JsonSchema } from "../../core/output.ts";
 import { startRun } from "../../run/start.ts";
-import { holdSignals } from "../controls.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { present } from "../present.ts";
+import { defusedIn, present } from "../present.ts";
+import { pathsIn, Startup } from "../startup.ts";
 
 interface Flags extends SharedFlags {
   outputFormat: string;
@@ -17,27 +17,29 @@ interface Flags extends SharedFlags {
 }
 
 const STDIN_PATIENCE_MS = 3000;
-const MOST_PROMPT_CHARS = 16 * 2 ** 20;
+const MAX_PROMPT_CHARS = 16 * 2 ** 20;
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
   const { agent, systemPrompt, requireAgent: requireAgents = [], sessionId } = flags;
   const sources = sourcesOf(flags, io);
-  const schema = flags.jsonSchema === undefined ? undefined : await readSchema(jsonOrPath(flags.jsonSchema, io));
-  const options = { ...optionsOf(flags, flags.outputFormat), agent, systemPrompt, requireAgents, schema };
-  const after = flags.resume === undefined
-    ? undefined
-    : (await import("../../run/inspect.ts")).openJournal(flags.resume, io.cwd, io.env);
+  const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
+  const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
+  const result = await present(io, shown, true, async (around) => {
+    const schemaSource = flags.jsonSchema && jsonOrPath(flags.jsonSchema, io);
+    await startup.readPipes([schemaSource, ...pathsIn(sources)]);
+    const schema = schemaSource === undefined ? undefined : await readSchema(schemaSource);
+    const options = { ...shown, agent, systemPrompt, requireAgents, schema };
+    const after = flags.resume === undefined
+      ? undefined
+      : (await import("../../run/inspect.ts")).openJournal(flags.resume, io.cwd, io.env);
 
-  const signalled = io.isProcess && given?.trim() ? [holdSignals().then(() => "")] : [];
-  const piped = await Promise.race([
-    io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined),
-    ...signalled,
-  ]);
-  const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
-  if (prompt.length > MOST_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
-  const record = flags.record && resolve(io.cwd, flags.record);
-  const request = { job: { kind: "prompt", prompt } as const, options, sources, record, sessionId, after };
-  return (await present(io, options, true, (around) => startRun(request, around))).exit_code;
+    const piped = await startup.read(io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined));
+    const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
+    if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
+    const record = flags.record && resolve(io.cwd, flags.record);
+    return startRun({ job: { kind: "prompt", prompt }, options, sources, record, sessionId, after }, around);
+  }, startup);
+  return result.exit_code;
 }
 
 async function readSchema(value: string): Promise<JsonSchema> {

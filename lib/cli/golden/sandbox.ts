@@ -70,6 +70,7 @@ export class Sandbox {
       stdout: "",
       stderr: "",
       isProcess: false,
+      drained: () => Promise.resolve(),
       out: (text: string): void => void (io.stdout += text),
       err: (text: string): void => void (io.stderr += text),
       readStdin: (): Promise<string> => Promise.resolve(""),

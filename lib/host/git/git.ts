@@ -1,9 +1,37 @@
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { causeOf } from "../files.ts";
+import { sleep } from "../live_world.ts";
+import { killFamily } from "../process_table.ts";
+import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
 
 /** Set when deputy runs from a git hook; they would point every command at that hook's repository. */
 const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DIFF_OPTS)$/;
+
+/** How long git gets to remove its lock files after SIGTERM. */
+const TERM_GRACE_MS = 100;
+/** Ctrl+C reaches git and deputy together. This lets deputy see the signal before it sees git fail. */
+const SIGNAL_LAG_MS = 100;
+
+const running = new Set<Deno.ChildProcess>();
+/** In the environment of every git of this process, and so of whatever git starts. */
+const MARK = `DEPUTY_GIT_${Deno.pid}_${Date.now()}`;
+let isStopped = false;
+
+/** Ends every git of this process and all that they started, and refuses new ones. For a process about to exit. */
+export async function stopGit(): Promise<void> {
+  isStopped = true;
+  if (!running.size) return;
+  for (const child of running) {
+    try {
+      child.kill("SIGTERM");
+    } catch {
+      // It has exited, and something that it started holds its output open.
+    }
+  }
+  await sleep(TERM_GRACE_MS);
+  killFamily([], `${MARK}=`);
+}
 
 /** Runs git in one folder, with none of the repository's hooks or monitors. */
 export class Git {
@@ -70,6 +98,7 @@ export class Git {
   }
 
   private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {
+    if (isStopped) throw new Error("git was not started, since the run is stopping");
     const inherited = Object.entries(this.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
     // After any that the environment has, such as a CI runner's safe.directory.
     const first = Number(this.env.GIT_CONFIG_COUNT) || 0;
@@ -82,25 +111,39 @@ export class Git {
       GIT_TERMINAL_PROMPT: "0",
       GIT_OPTIONAL_LOCKS: "0",
       LC_ALL: "C",
+      [MARK]: "1",
     };
     const env = { ...Object.fromEntries([...inherited, ...settings]), ...fixed, ...this.extraEnv };
     // Flags too, since git before 2.31 ignores those variables. A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
+    const output = await this.outputOf([...flags, ...args], env, input);
+    if (!output.signal) return output;
+    // A git that was killed has not answered "no".
+    await sleep(SIGNAL_LAG_MS);
+    throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
+  }
+
+  private async outputOf(args: string[], env: Env, input?: string): Promise<Deno.CommandOutput> {
+    let child: Deno.ChildProcess | undefined;
     try {
-      const stdin = input === undefined ? "null" : "piped";
-      const child = new Deno.Command("git", {
-        args: [...flags, ...args],
+      child = new Deno.Command("git", {
+        args,
         cwd: this.dir,
-        env,
+        env: { ...env, ...holdWatchdog(args, env.PATH) },
         clearEnv: true,
-        stdin,
+        stdin: input === undefined ? "null" : "piped",
         stdout: "piped",
         stderr: "piped",
       }).spawn();
+      running.add(child);
+      watch(child.pid, "git");
       if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
       return await child.output();
     } catch (error) {
       throw new BadInput(`git could not be started in ${this.dir}: ${causeOf(error)}`);
+    } finally {
+      if (child && running.delete(child)) watch(child.pid);
+      releaseWatchdog(args);
     }
   }
 }

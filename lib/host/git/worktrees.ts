@@ -6,6 +6,7 @@ import { exists, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
+import { clearLeftovers, trashOf } from "./leftovers.ts";
 
 const IGNORE_ALL = "# Worktrees of subagents.\n*\n";
 
@@ -17,7 +18,7 @@ function inTurn<T>(change: () => Promise<T>): Promise<T> {
   return queue = queue.catch(() => {}).then(change).catch(again).catch(again) as Promise<T>;
 }
 
-/** Makes a child's worktree, or takes up the one that it had. Safe to repeat after a crash. */
+/** Makes a child's worktree, or reuses or restores the one that it had. Safe to repeat after a crash. */
 export async function openWorktree(
   { name, from, base }: Effects["openWorktree"]["request"],
   env: Env,
@@ -34,6 +35,7 @@ export async function openWorktree(
   const commit = base ?? tip ?? await parent.commitOf("HEAD");
   if (!commit) throw new Error("the repository has no commit yet");
 
+  await clearLeftovers(path, branch, commonDir);
   const isNew = !exists(path);
   try {
     await inTurn(async () => {
@@ -85,8 +87,10 @@ export async function closeWorktree(
 ): Promise<Effects["closeWorktree"]["outcome"]> {
   const { path, branch, base, mainRoot } = worktree;
   const main = new Git(mainRoot, env);
-  await inTurn(() => main.attempt(["worktree", "unlock", path]));
   try {
+    const common = (await main.run(["rev-parse", "--git-common-dir"])).trimEnd();
+    await clearLeftovers(path, branch, resolveLinks(resolve(mainRoot, common)));
+    await inTurn(() => main.attempt(["worktree", "unlock", path]));
     const tip = await main.commitOf(`refs/heads/${branch}`);
     if (exists(path)) {
       const own = await new Git(path, env).withoutFilters();
@@ -96,7 +100,9 @@ export async function closeWorktree(
       if (tip !== base || await holdsWork(own, base)) {
         return { kept: true, patch: await savePatch(own, worktree, patchDir) };
       }
+      Deno.renameSync(path, trashOf(path));
       await inTurn(() => main.run(["worktree", "remove", "--force", path]));
+      await Deno.remove(trashOf(path), { recursive: true });
     } else {
       await inTurn(() => main.attempt(["worktree", "remove", "--force", path]));
       if (tip && tip !== base) throw new Error("its folder is gone, but its branch has commits");
@@ -127,6 +133,8 @@ async function holdsWork(git: Git, base: string): Promise<boolean> {
 async function savePatch(own: Git, { path, base }: Worktree, patchDir: string): Promise<string | undefined> {
   makePrivateDir(patchDir);
   const patch = join(patchDir, `${basename(path)}.patch`);
+  // Only this function uses that index, so a lock on it is left from a kill.
+  remove(`${patch}.index.lock`);
   const git = own.with({ GIT_INDEX_FILE: `${patch}.index` });
   try {
     await git.run(["read-tree", "HEAD"]);

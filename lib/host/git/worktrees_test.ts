@@ -184,3 +184,48 @@ Deno.test("a continued child finds its tree again", async () => {
   });
   assert.deepEqual([ran.code, ran.replies("0.1")[0].text, traces(bench)], [0, "1\tone", ""]);
 });
+
+const OWN = ".git/worktrees/w";
+const TREE = ".claude/worktrees/w";
+for (
+  const [what, damage] of Object.entries({
+    "locks": `touch ${OWN}/index.lock ${OWN}/HEAD.lock .git/refs/heads/worktree-w.lock`,
+    "half a checkout": `mv ${OWN}/index ${OWN}/index.lock; rm ${TREE}/a.txt`,
+    "a worktree with no HEAD": `rm -r ${OWN}/index ${OWN}/HEAD ${TREE}/a.txt ${TREE}/.gitignore ${TREE}/.claude`,
+    "a worktree that was barely begun": `rm -r ${OWN}/* ${TREE}; mkdir ${TREE}; touch ${OWN}/locked`,
+    "half a removal": `mv ${TREE} ${TREE}.removed`,
+  })
+) {
+  Deno.test(`a worktree opens and closes after a kill left ${what}`, async () => {
+    using bench = repository();
+    const worktree = await open(bench);
+    bench.sh(`${damage}; touch .git/index.lock`);
+    assert.deepEqual(await open(bench, ".", worktree.base), worktree);
+    assert.equal(bench.read(`${TREE}/a.txt`), "one\n");
+    bench.sh("touch .git/refs/heads/worktree-w.lock");
+    assert.deepEqual(await close(bench, worktree), { kept: false });
+    assert.deepEqual([traces(bench), bench.has(OWN), bench.has(".git/index.lock")], ["", false, true]);
+  });
+}
+
+Deno.test("a removed worktree is restored at its base, and a stale lock does not stop its patch", async () => {
+  using bench = repository();
+  const worktree = await open(bench);
+  await close(bench, worktree);
+  bench.sh("echo two > a.txt; git commit -qam later");
+  assert.deepEqual(await open(bench, ".", worktree.base), worktree);
+  assert.equal(bench.read(`${TREE}/a.txt`), "one\n");
+  bench.write({ [`${TREE}/new`]: "x\n", "../patches/w.patch.index.lock": "" });
+  assert.deepEqual(await close(bench, worktree), { kept: true, patch: bench.path("../patches/w.patch") });
+});
+
+Deno.test("a lock stays while a git works in the worktree", { ignore: Deno.build.os !== "linux" }, async () => {
+  using bench = repository();
+  const { path } = await open(bench);
+  const git = new Deno.Command("git", { args: ["cat-file", "--batch"], cwd: path, stdin: "piped" }).spawn();
+  bench.sh(`touch ${OWN}/index.lock`);
+  await open(bench);
+  assert.ok(bench.has(`${OWN}/index.lock`));
+  await git.stdin.close();
+  await git.status;
+});

@@ -1,0 +1,102 @@
+import type { Sources } from "../core/config.ts";
+import type { Result } from "../core/events.ts";
+import { NO_USAGE } from "../core/models/usage.ts";
+import { readAhead } from "../host/files.ts";
+import { stopGit } from "../host/git/git.ts";
+import { sleep } from "../host/live_world.ts";
+import type { Io } from "./io.ts";
+import { catchSignals, exitCodeOf, limitTime, onStop, type Stop } from "./stop.ts";
+
+/** How long abandoned work gets to remove its temporary folders. */
+const CLEAN_UP_MS = 1000;
+/** How long a stopped session's git may go on. It is longer than closing hooks get. */
+const GIT_GRACE_MS = 10_000;
+
+/** The flags of `sources` that may name a file. */
+export function pathsIn({ settings, agents, mcpConfigs, script }: Sources): (string | undefined)[] {
+  return [...settings, agents, ...mcpConfigs, script];
+}
+
+/** The time before a run's session exists, in which nothing else would answer a signal or the time limit. */
+export class Startup {
+  private readonly began = performance.now();
+  private readonly stopped: Promise<void>;
+  private stop?: Stop;
+  private isOver = false;
+
+  /** `known` is what a result can say already, should the session never begin. */
+  constructor(io: Io, private readonly seconds: number, private readonly known: Partial<Result> = {}) {
+    this.stopped = new Promise((resolve) => {
+      if (!io.isProcess) return;
+      catchSignals();
+      limitTime(seconds);
+      onStop((stop) => {
+        if (this.isOver) return void setTimeout(stopGit, GIT_GRACE_MS);
+        this.stop ??= stop;
+        resolve();
+      });
+    });
+  }
+
+  spentMs(): number {
+    return Math.round(performance.now() - this.began);
+  }
+
+  /** Waits for input that may never come. Throws at a stop. */
+  async read<T>(input: Promise<T>): Promise<T> {
+    await Promise.race([input, this.stopped]);
+    this.throwIfStopped();
+    return input;
+  }
+
+  /** Waits for those of `paths` that are pipes, such as `<(command)`, so that reading them later cannot block. */
+  async readPipes(paths: (string | undefined)[]): Promise<void> {
+    for (const path of paths) if (path) await this.read(readAhead(path));
+  }
+
+  /** Hands signals and the time limit over to the session. Throws if one of them came first. */
+  end(): void {
+    this.throwIfStopped();
+    this.isOver = true;
+  }
+
+  /** The result of `run`, or one of its own if a stop comes before the session. */
+  async guard(run: Promise<Result>): Promise<Result> {
+    const settled = run.then(() => {}, () => {});
+    await Promise.race([settled, this.stopped]);
+    if (!this.stop) return run;
+    await stopGit();
+    await Promise.race([settled, sleep(CLEAN_UP_MS)]);
+    return this.resultOf(this.stop);
+  }
+
+  private throwIfStopped(): void {
+    if (this.stop) throw new Error(`stopped by ${this.stop}`);
+  }
+
+  private resultOf(stop: Stop): Result {
+    const isTimeout = stop === "timeout";
+    const cause = isTimeout ? `the run reached its time limit of ${this.seconds} s` : `stopped by ${stop}`;
+    return {
+      type: "result",
+      subtype: isTimeout ? "error_timeout" : "error_during_execution",
+      is_error: true,
+      exit_code: exitCodeOf(stop),
+      terminal_reason: isTimeout ? "timeout" : "signal",
+      duration_ms: this.spentMs(),
+      duration_api_ms: 0,
+      num_turns: 0,
+      stop_reason: null,
+      errors: [`${cause} before its session began`],
+      api_error_status: null,
+      total_cost_usd: 0,
+      usage: NO_USAGE,
+      modelUsage: {},
+      permission_denials: [],
+      agents: [],
+      ...this.known,
+      session_id: this.known.session_id ?? crypto.randomUUID(),
+      uuid: crypto.randomUUID(),
+    };
+  }
+}

@@ -1,0 +1,42 @@
+/** The signals and the time limit of this process. Once a run listens for them, they hold until the process exits. */
+import type { Input } from "../core/effects.ts";
+import { EXIT } from "../core/events.ts";
+
+export type Signal = Extract<Input, { type: "signal" }>["signal"];
+export type Stop = Signal | "timeout";
+
+const SIGNALS: Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
+/** A longer timer would fire at once. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+const listeners = new Set<(stop: Stop) => void>();
+let isListening = false;
+
+/** Every stop so far, in order. */
+export const stops: Stop[] = [];
+
+function announce(stop: Stop): void {
+  stops.push(stop);
+  for (const listener of [...listeners]) listener(stop);
+}
+
+/** From now on a signal no longer ends the process by itself. */
+export function catchSignals(): void {
+  if (isListening) return;
+  isListening = true;
+  for (const signal of SIGNALS) Deno.addSignalListener(signal, () => announce(signal));
+}
+
+export function limitTime(seconds: number): void {
+  if (seconds * 1000 <= MAX_TIMER_MS) setTimeout(() => announce("timeout"), seconds * 1000);
+}
+
+/** Returns how to stop listening. */
+export function onStop(listener: (stop: Stop) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export function exitCodeOf(stop: Stop): number {
+  return stop === "timeout" ? EXIT.limit : EXIT[stop];
+}
