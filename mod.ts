@@ -27,7 +27,7 @@ export { validate, type Violation } from "./lib/core/schema.ts";
 export { sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./lib/core/tools/sanitize.ts";
 export { VERSION } from "./lib/core/version.ts";
 export type { HookCallback } from "./lib/host/hooks.ts";
-export { Divergence } from "./lib/journal/replay.ts";
+export { Divergence } from "./lib/journal/difference.ts";
 export type { Approval, CustomTool } from "./lib/run/embedding.ts";
 export { query, replay, type ReplayOptions } from "./lib/run/query.ts";
 export type { QueryOptions } from "./lib/run/query_options.ts";

@@ -179,7 +179,8 @@ async function offline(): Promise<void> {
     const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
     // With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing.
     const flags = `${V8_FLAGS},--no-ignition-reo`;
-    await sh(deno, [...COMPILE, flags, "--output", join(dist, "deputy"), entry], { env, cwd: cache });
+    // Here file locks need --unstable-fs.
+    await sh(deno, [...COMPILE, flags, "--unstable-fs", "--output", join(dist, "deputy"), entry], { env, cwd: cache });
     await Deno.chmod(join(dist, "deputy"), 0o755);
   } finally {
     await Deno.remove(runtime);

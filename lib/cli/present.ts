@@ -4,7 +4,7 @@ import { isToolUse } from "../core/messages.ts";
 import type { ReviewResult } from "../core/review/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
 import type { Options } from "../core/start.ts";
-import type { Surroundings } from "../run/live.ts";
+import type { RunContext } from "../run/context.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
 import type { Format } from "./formats/ci_report.ts";
@@ -14,15 +14,12 @@ import { loggable, printable, safeJson } from "./text.ts";
 
 type Shown = Pick<Options, "format" | "verbose" | "defused" | "timeoutSeconds">;
 
-/**
- * Shows a run, live or replayed: its result on stdout, all else on stderr. `spentMs` gives the time that has passed
- * before the session, which counts towards its limit.
- */
+/** Shows a run, live or replayed: its result on stdout, all else on stderr. */
 export async function present(
   io: Io,
   options: Shown,
   isLive: boolean,
-  run: (around: Surroundings & { spentMs?(): number }) => Promise<Result>,
+  run: (context: RunContext) => Promise<Result>,
   startup = isLive ? new Startup(io, options.timeoutSeconds) : undefined,
 ): Promise<Result> {
   const { format, verbose } = options;
@@ -37,15 +34,21 @@ export async function present(
       display.log(`${event.agent_id} calls ${use.name} ${quote(use.input, 160)}`);
     }
   };
-  const attach: Surroundings["attach"] = (inject) => {
+  const attach: RunContext["attach"] = (inject) => {
     startup?.end();
     return attachControls(inject);
   };
+  let stored: string | undefined;
   const running = run({
     env: io.env,
     fetchFor: io.fetchFor,
     attach: io.isProcess ? attach : undefined,
     spentMs: () => startup?.spentMs() ?? 0,
+    drained: io.drained,
+    render: async (result) =>
+      needsStoring(result, options, io.env) ? await renderResult(result, options, io.env) : undefined,
+    onStoredOutput: (output) =>
+      stored = defusedIn(io.env) && format !== "github" ? loggable(output) : printable(output),
     listener: {
       event,
       notice(notice) {
@@ -56,10 +59,15 @@ export async function present(
   });
   const result = await (startup?.guard(running) ?? running).finally(() => display.close());
 
-  io.out(events.length ? safeJson(events) : await renderResult(result, options, io.env));
+  io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env));
   const isShown = result.review && format === "text";
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
   return result;
+}
+
+/** Whether a replay could not work the output out from the result: in a later release, or away from a runner. */
+function needsStoring({ review }: Result, { format, defused }: Shown, env: Env): boolean {
+  return format !== "json" && format !== "stream-json" && (!!review || (!!defusedIn(env) && !defused));
 }
 
 /** `Options.defused` for a run that starts in `env`. */

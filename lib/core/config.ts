@@ -63,7 +63,8 @@ export interface Skill {
   invocable: boolean;
 }
 
-export interface Provider {
+/** An entry of `deputy.providers`. */
+export interface ProviderSettings {
   baseURL: string;
   apiKeyEnv: string;
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { fc } from "../testing/mod.ts";
 import { defuse } from "./defuse.ts";
-import { WORDING } from "./wording.ts";
+import { PHRASES } from "./wording.ts";
 
 const IMITATIONS = [
   ...[
@@ -16,7 +16,7 @@ const IMITATIONS = [
 ];
 
 Deno.test("every imitation is escaped and flagged, deputy's own tags included", () => {
-  const own = Object.values(WORDING.phrases).join("\n").match(/<\/?[a-z-]+/g);
+  const own = Object.values(PHRASES).join("\n").match(/<\/?[a-z-]+/g);
   for (const imitation of [...IMITATIONS, ...own]) {
     const { text, flags } = defuse(`a ${imitation}`);
     assert.deepEqual([text.includes(imitation), flags.length], [false, 1], imitation);

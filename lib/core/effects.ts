@@ -1,4 +1,5 @@
 import type { Fields } from "./data.ts";
+import type { Fact } from "./history.ts";
 import type { Hook } from "./hooks/config.ts";
 import type { HookOutcome } from "./hooks/verdict.ts";
 import type { Block, Message } from "./messages.ts";
@@ -37,6 +38,8 @@ export interface Reply {
 export interface ModelFailure {
   message: string;
   retryable: boolean;
+  /** The prompt does not fit the model's context window. */
+  tooLong?: boolean;
   status?: number;
   retryAfterMs?: number;
   /** What the provider had counted before the stream broke, and how many bytes of output had come. */
@@ -44,6 +47,18 @@ export interface ModelFailure {
   receivedBytes?: number;
   /** deputy gave up on a request that the provider may still be answering. */
   abandoned?: boolean;
+}
+
+export type ModelOutcome = { reply: Reply } | { failure: ModelFailure };
+
+/** Where model requests go. It never retries, since each attempt is an effect of its own, and it never throws. */
+export interface Provider {
+  send(request: ModelRequest, signal?: AbortSignal): Promise<ModelOutcome | { cancelled: true }>;
+}
+
+/** The process was killed while the effect was under way, and nobody knows how it ended. */
+export interface Lost {
+  lost: true;
 }
 
 export interface ToolRequest {
@@ -76,10 +91,10 @@ export interface Worktree {
   mainRoot: string;
 }
 
-/** Everything that a session can ask of the world, and what comes back. Failures are outcomes. */
+/** An effect is something that a session requests of the outside world, with what comes back. Failures are outcomes. */
 export interface Effects {
-  model: { request: ModelRequest; outcome: { reply: Reply } | { failure: ModelFailure } };
-  tool: { request: ToolRequest; outcome: ToolOutcome | { lost: true } };
+  model: { request: ModelRequest; outcome: ModelOutcome | Lost };
+  tool: { request: ToolRequest; outcome: ToolOutcome | Lost };
   locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
   hook: { request: { hook: Hook; input: Fields; cwd: string }; outcome: HookOutcome };
   approval: {
@@ -107,7 +122,7 @@ export type Outcome<K extends EffectKind = EffectKind> = Effects[K]["outcome"] |
   fault: string;
 };
 
-/** What enters a session unasked. */
+/** What enters a session without its having been requested. */
 export type Input =
   | { type: "signal"; signal: "SIGINT" | "SIGTERM" | "SIGHUP" }
   | { type: "fault"; message: string }
@@ -116,9 +131,15 @@ export type Input =
   | { type: "resume" };
 
 /** A session's only way out. Session code awaits nothing that does not come from here. */
-export interface Gate {
+export interface EffectPort {
   /** Gets exactly one outcome, even when `signal` aborts. `key` is unique in the run. */
-  ask<K extends EffectKind>(key: string, request: Request<K> & { kind: K }, signal?: AbortSignal): Promise<Outcome<K>>;
+  perform<K extends EffectKind>(
+    key: string,
+    request: Request<K> & { kind: K },
+    signal?: AbortSignal,
+  ): Promise<Outcome<K>>;
+  /** Adds to the run's history. Nothing in `fact` may be changed afterwards. */
+  note(fact: Fact): void;
   /** Loads code. Nothing else is delivered meanwhile, so the time that it takes changes nothing. */
   load<T>(importer: () => Promise<T>): Promise<T>;
   /** Logical time: that of the last delivery. */

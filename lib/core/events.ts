@@ -131,7 +131,7 @@ export type Notice =
   | { kind: "started" | "turn" | "settled"; agent: Progress }
   | { kind: "answer"; ticket: string; text: string; isError: boolean };
 
-/** Hears a session. It is never awaited. */
+/** Receives the events and notices of a run as they happen. It is never awaited. */
 export interface Listener {
   event?(event: StreamEvent): void;
   notice?(notice: Notice): void;

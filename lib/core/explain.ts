@@ -11,7 +11,7 @@ import { systemPrompt } from "./system_prompt.ts";
 import { isMcpName } from "./tools/names.ts";
 import { registerTools } from "./tools/registry.ts";
 import { sanitizeTools } from "./tools/sanitize.ts";
-import { speaker } from "./wording.ts";
+import { say } from "./wording.ts";
 
 /** A value, and the file and line, flag or default that decided it. */
 export interface Decided {
@@ -23,7 +23,6 @@ export type Explanation = { type: string; decisions: Record<string, Decided>; sy
 
 /** What the main agent's spawn of `type` would get. MCP servers are not started, so their tools are shown as written. */
 export function explain(type: string, options: Options, config: Config, cwd: string): Explanation {
-  const say = speaker();
   const dispatch = resolveDispatch(type, config.definitions);
   if (dispatch.kind === "unknown") {
     const hint = dispatch.wantsScope ? say("scopeHint", { ids: dispatch.scopedIds.join(", ") }) : "";
@@ -41,8 +40,8 @@ export function explain(type: string, options: Options, config: Config, cwd: str
   };
   const setting = (name: string, value: number): Decided => ({ value, from: origins[name] ?? `default of ${name}` });
 
-  const main = mainProfile(undefined, options, config, say);
-  const profile = childProfile(dispatch, { id: "0.1" }, main, config, say);
+  const main = mainProfile(undefined, options, config);
+  const profile = childProfile(dispatch, { id: "0.1" }, main, config);
   const registry = registerTools(config, options.tools, []);
   const { view, dropped } = sanitizeTools(definition ?? { tools: null, disallowedTools: [] }, {
     ...registry,
@@ -127,6 +126,6 @@ export function explain(type: string, options: Options, config: Config, cwd: str
   return {
     type: dispatch.type,
     decisions,
-    system_prompt: systemPrompt(profile, view, { isChild: true, ...place }, config, say),
+    system_prompt: systemPrompt(profile, view, { isChild: true, ...place }, config),
   };
 }

@@ -144,6 +144,8 @@ export interface AgentHistory {
   /** All its messages. The first `inherited` come from earlier runs. */
   messages: Message[];
   inherited: number;
+  /** The `Agent` call that spawned it in this run. */
+  spawnCallId?: string;
   /** The messages that its model sees. */
   context: Message[];
   /** The stop reason of its last response. */

@@ -12,7 +12,6 @@ import { closest } from "./spelling.ts";
 import type { Start } from "./start.ts";
 import { serverTool } from "./tools/registry.ts";
 import { SERVER_TOOLS } from "./tools/specs.ts";
-import { speaker } from "./wording.ts";
 
 type Plan = Pick<Start, "job" | "options" | "config" | "earlier" | "sources">;
 
@@ -30,13 +29,22 @@ export function definitionNamed(name: string, flag: string, { definitions }: Con
   );
 }
 
+/** The definition that `--agent` runs as the main agent. */
+export function leadDefinition({ options, config, sources }: Omit<Plan, "job" | "earlier">): Definition | undefined {
+  return options.agent === undefined ? undefined : definitionNamed(options.agent, "--agent", config, sources.configRef);
+}
+
 /** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that it is sure to use. */
-export function preflight({ job, options, config, earlier, sources: { configRef } }: Plan): Route[] {
-  const lead = options.agent === undefined ? undefined : definitionNamed(options.agent, "--agent", config, configRef);
-  if (job.kind === "prompt" && !job.prompt.trim() && (!lead?.initialPrompt || earlier.length)) {
+export function preflight(plan: Plan): Route[] {
+  const { job, options, config, earlier, sources: { configRef } } = plan;
+  const lead = leadDefinition(plan);
+  if (
+    job.kind === "prompt" && !job.prompt.trim() &&
+    (!lead?.initialPrompt || earlier.some(({ unfinished }) => !unfinished))
+  ) {
     throw new BadInput("there is no prompt: give it as an argument, or on stdin");
   }
-  const main = mainProfile(lead, options, config, speaker()).route;
+  const main = mainProfile(lead, options, config).route;
   const routeOf = ({ model, effort }: Definition): Route => childRoute(model, effort, main, config.models);
   for (const type of options.requireAgents) {
     if (resolveDispatch(type, config.definitions).kind === "unknown") {

@@ -3,18 +3,15 @@ import { lookUp } from "./data.ts";
 import { applyActorContract } from "./definitions/actor_contract.ts";
 import type { Definition } from "./definitions/definition.ts";
 import { GENERAL, isEphemeral, type Resolved } from "./dispatch.ts";
-import type { Worktree } from "./effects.ts";
-import type { AgentStatus } from "./events.ts";
+import type { LastingState, RunState } from "./history.ts";
 import type { Hook } from "./hooks/config.ts";
-import type { Block, Message } from "./messages.ts";
+import type { Message, ToolResult } from "./messages.ts";
 import { childRoute, inherits, resolveRoute, type Route } from "./models/route.ts";
 import type { JsonSchema } from "./output.ts";
 import type { Mode } from "./permissions/mode.ts";
 import type { ServerRef } from "./settings/mcp.ts";
 import type { Options } from "./start.ts";
-import type { ToolView } from "./tools/sanitize.ts";
-import type { ExternalTool } from "./tools/specs.ts";
-import type { Say } from "./wording.ts";
+import { say } from "./wording.ts";
 
 /** What an agent is. It is fixed at the spawn, and a later process that continues the agent keeps it. */
 export interface Profile {
@@ -39,30 +36,34 @@ export interface Profile {
 }
 
 /** An agent as one run leaves it to the next. */
-export interface SavedAgent {
+export interface SavedAgent extends LastingState {
   id: string;
-  profile: Profile;
-  tools: ToolView;
-  /** Tools of inline MCP servers, its ancestors' included. */
-  ownTools: ExternalTool[];
-  system: string;
+  /** The messages that its model sees. */
   history: Message[];
-  inbox: Block[];
-  status: AgentStatus;
-  spawned: number;
-  worktree?: Worktree;
   /** How much longer it may stay idle; absent for no limit. At 0 it is released. */
   idleLeftMs?: number;
+  /** Present when the next run finishes this one, and the agent took part in it. */
+  unfinished?: UnfinishedAgent;
+}
+
+/** How far an agent had come in a run that did not end. */
+export interface UnfinishedAgent {
+  state: RunState;
+  /** The `Agent` call that spawned it in that run. */
+  spawnCallId?: string;
+  /** The stop reason of its last response, and the results of those of its calls that had ended. */
+  stop: string | null;
+  results: ToolResult[];
 }
 
 export const DEFAULT_TTL_MS = 15 * 60_000;
 export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
 
-export function mainProfile(definition: Definition | undefined, options: Options, config: Config, say: Say): Profile {
+export function mainProfile(definition: Definition | undefined, options: Options, config: Config): Profile {
   const named = definition && !inherits(definition.model) ? definition.model : undefined;
   const model = inherits(options.model) ? named ?? config.mainModel ?? "sonnet" : options.model;
   const route = resolveRoute(model, options.effort ?? definition?.effort, config.models);
-  const own = definition ? fromDefinition(definition, route, "0", config, say) : { hooks: [], servers: [] };
+  const own = definition ? fromDefinition(definition, route, "0", config) : { hooks: [], servers: [] };
   const persona = options.systemPrompt ?? ("persona" in own ? own.persona : say("mainPersona"));
   return {
     ...own,
@@ -83,7 +84,6 @@ export function childProfile(
   call: { id: string; model?: string; isolated?: boolean },
   parent: Profile,
   config: Config,
-  say: Say,
 ): Profile {
   const route = childRoute(call.model || definition?.model, definition?.effort, parent.route, config.models);
   const getsInstructions = config.features.childInstructions && !definition?.omitClaudeMd;
@@ -96,7 +96,7 @@ export function childProfile(
   // An agent's `Stop` hooks are about its own ending.
   const inherited = parent.hooks.filter((hook) => hook.event !== "Stop");
   if (definition) {
-    const own = fromDefinition(definition, route, call.id, config, say);
+    const own = fromDefinition(definition, route, call.id, config);
     return { ...own, ...common, hooks: [...inherited, ...own.hooks] };
   }
   const plain = { ...common, hooks: inherited, servers: [] };
@@ -109,7 +109,6 @@ function fromDefinition(
   route: Route,
   owner: string,
   config: Config,
-  say: Say,
 ): Omit<Profile, "type" | "route" | "instructions" | "isolated"> {
   const namedModel = inherits(definition.model) ? undefined : route.model;
   const skills = definition.skills.flatMap((name) => config.skills.find((skill) => skill.names.includes(name)) ?? []);

@@ -1,5 +1,5 @@
 import { type Fields, lookUp } from "./data.ts";
-import type { Effects, ModelRequest } from "./effects.ts";
+import type { ModelOutcome, ModelRequest } from "./effects.ts";
 import { type Block, text } from "./messages.ts";
 
 /** One scripted response. A string is short for `{text}`. */
@@ -26,7 +26,7 @@ export function isRetryableStatus(status: number): boolean {
 export function scriptedOutcome(
   script: Script,
   request: ModelRequest,
-): { outcome: Effects["model"]["outcome"]; delayMs: number } {
+): { outcome: ModelOutcome; delayMs: number } {
   const { agent: { id, type }, sequence } = request;
   const turns = lookUp(script, id) ?? lookUp(script, type) ?? (id === "0" ? script.main : undefined);
   const given = turns?.[sequence];

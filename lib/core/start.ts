@@ -1,10 +1,11 @@
 import type { Config, Sources } from "./config.ts";
+import type { Denial } from "./events.ts";
+import type { Charge } from "./history.ts";
 import type { Effort } from "./models/route.ts";
 import type { JsonSchema } from "./output.ts";
 import type { Mode } from "./permissions/mode.ts";
 import type { SavedAgent } from "./profile.ts";
 import type { ReviewJob } from "./review/job.ts";
-import type { Wording } from "./wording.ts";
 
 /** What a run is for. */
 export type Job =
@@ -55,9 +56,20 @@ export interface Start {
   options: Options;
   sources: Sources;
   config: Config;
-  wording: Wording;
   /** The agents that an earlier run of this session left. */
   earlier: SavedAgent[];
+  /** Present when this run finishes the job of an earlier one from its stored history: what that one had used. */
+  carried?: { elapsedMs: number; charges: Charge[]; denials: Denial[] };
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 3600;
+
+/** Where an agent's messages are written for hooks to read. */
+export function transcriptPath({ folder }: Pick<Start, "folder">, agentId: string): string {
+  return `${folder}/agents/${agentId}.jsonl`;
+}
+
+/** Whether no run of the session has got as far as its job before this one. */
+export function isFirstRun({ earlier }: Pick<Start, "earlier">): boolean {
+  return earlier.every(({ history, unfinished }) => unfinished && !history.length);
+}

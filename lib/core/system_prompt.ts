@@ -4,9 +4,10 @@ import { listsName } from "./permissions/rule.ts";
 import { pathRules } from "./permissions/scope.ts";
 import type { Profile } from "./profile.ts";
 import type { ToolView } from "./tools/sanitize.ts";
-import type { Say } from "./wording.ts";
+import { say } from "./wording.ts";
 
-export interface Setting {
+/** Where an agent stands in the tree and on disk. */
+export interface Placement {
   isChild: boolean;
   workspace: string;
   /** The branch of its worktree, if it works in one. */
@@ -14,20 +15,20 @@ export interface Setting {
 }
 
 /** An agent's system prompt. Nothing in it changes from turn to turn, so that it stays cached. */
-export function systemPrompt(profile: Profile, tools: ToolView, setting: Setting, config: Config, say: Say): string {
-  const { workspace, branch } = setting;
+export function systemPrompt(profile: Profile, tools: ToolView, placement: Placement, config: Config): string {
+  const { workspace, branch } = placement;
   return [
     profile.persona,
     profile.instructions && say("instructions", { text: profile.instructions }),
-    tools.names.includes("Agent") && agentListing(tools, config, say),
-    tools.names.includes("Skill") && skillListing(config, say),
-    setting.isChild && !profile.schema && say("childRole"),
+    tools.names.includes("Agent") && agentListing(tools, config),
+    tools.names.includes("Skill") && skillListing(config),
+    placement.isChild && !profile.schema && say("childRole"),
     profile.schema !== undefined && say("outputRole"),
     branch ? say("inWorktree", { workspace, branch }) : say("inWorkspace", { workspace }),
   ].filter(Boolean).join("\n\n");
 }
 
-function agentListing(tools: ToolView, config: Config, say: Say): string {
+function agentListing(tools: ToolView, config: Config): string {
   const only = pathRules(tools.only, ["Agent"]);
   const denied = pathRules([...config.policy.deny, ...tools.denied], ["Agent"]);
   const rows = [
@@ -41,7 +42,7 @@ function agentListing(tools: ToolView, config: Config, say: Say): string {
   return say("agents", { list: rows.map(({ name, description }) => row(name, description)).join("\n") });
 }
 
-function skillListing(config: Config, say: Say): string {
+function skillListing(config: Config): string {
   const rows = config.skills.filter((skill) => skill.invocable).map((skill) => row(skill.names[0]!, skill.description));
   return rows.length ? say("skills", { list: rows.join("\n") }) : "";
 }

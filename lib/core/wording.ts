@@ -1,10 +1,8 @@
-import { type BuiltInSpec, TOOL_SPECS } from "./tools/specs.ts";
-
 /**
- * All that a session says to a model or puts in a result. A journal keeps its own copy and replays with that, so any
- * phrase can be reworded. A key, and the `{names}` that a phrase is given, must stay.
+ * All that a session says to a model or puts in a result. `{name}` stands for a value. A change here changes what a
+ * session asks, so it raises `ENGINE`.
  */
-const PHRASES = {
+export const PHRASES = {
   // System prompts
   mainPersona:
     "You are the main agent of an unattended run. Nobody can answer questions or approve anything, so finish " +
@@ -49,6 +47,8 @@ const PHRASES = {
   interrupted: "Interrupted: {reason}",
   mayHaveHappened:
     "The process was killed while this call ran. It may have happened, in whole or in part; check before repeating it.",
+  backgroundCommandDied:
+    "[deputy: the run was killed and has been resumed. This background command is no longer running: {command}]",
 
   // Endings
   maxTurns: "reached the limit of {turns} turns",
@@ -106,7 +106,6 @@ const PHRASES = {
   hookDecided: "a {event} hook ({origin}) answered {behavior} {reason}",
   hookBroken: "{event} hook ({origin}) failed: {cause}",
   hookNoReason: "refused, with no reason given",
-  hookLost: "it was interrupted by a crash before it answered",
   hookTimedOut: "no answer within {seconds} s",
   hookExited: "exit code {code} {stderr}",
   hookBadJson: "its output is not valid hook JSON",
@@ -164,22 +163,12 @@ const PHRASES = {
 
 export type Phrase = keyof typeof PHRASES;
 
-export interface Wording {
-  phrases: Record<Phrase, string>;
-  tools: Record<string, BuiltInSpec>;
-}
-
-export type Say = (phrase: Phrase, values?: Readonly<Record<string, string | number>>) => string;
-
-export const WORDING: Wording = { phrases: PHRASES, tools: TOOL_SPECS };
-
 export function fill(template: string, values: Readonly<Record<string, string | number>> = {}): string {
   return template.replace(/\{(\w+)\}/g, (whole, name: string) => String(values[name] ?? whole));
 }
 
-/** Speaks from `wording`; a phrase that is newer than the journal comes from today's table. */
-export function speaker(wording: Wording = WORDING): Say {
-  return (phrase, values) => fill(wording.phrases[phrase] ?? PHRASES[phrase], values);
+export function say(phrase: Phrase, values?: Readonly<Record<string, string | number>>): string {
+  return fill(PHRASES[phrase], values);
 }
 
 /** A span of time in its largest whole unit. */

@@ -1,5 +1,5 @@
 import { BadInput } from "../core/bad_input.ts";
-import type { Provider } from "../core/config.ts";
+import type { ProviderSettings } from "../core/config.ts";
 import { lookUp } from "../core/data.ts";
 import { DEFAULT_PROVIDER } from "../core/models/route.ts";
 import type { Env } from "../core/settings/merge.ts";
@@ -11,13 +11,13 @@ export interface Endpoint {
 }
 
 /** The variables that hold provider keys. No tool, hook or MCP server gets them. */
-export function keyNames(providers: Record<string, Provider>): string[] {
+export function keyNames(providers: Record<string, ProviderSettings>): string[] {
   const named = Object.values(providers).map(({ apiKeyEnv }) => apiKeyEnv);
   return ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", ...named];
 }
 
 /** Throws `BadInput` when the key is missing. */
-export function endpointOf(name: string, providers: Record<string, Provider>, env: Env): Endpoint {
+export function endpointOf(name: string, providers: Record<string, ProviderSettings>, env: Env): Endpoint {
   const read = (variable: string): string | null => {
     const value = env[variable]?.trim() || null;
     if (value && /[^\x20-\x7e]/.test(value)) throw new BadInput(`${variable} has a character that no key has`);

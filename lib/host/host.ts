@@ -1,18 +1,19 @@
+/** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import type { Effects, ModelRequest, Outcome, ToolOutcome, ToolRequest } from "../core/effects.ts";
+import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest } from "../core/effects.ts";
 import type { Redactor } from "../core/redact.ts";
-import { type Script, scriptedOutcome } from "../core/script.ts";
+import type { Script } from "../core/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { cutMiddle } from "./capture.ts";
 import type { Loaded } from "./config/load.ts";
 import { endpointOf } from "./credentials.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
-import { type Perform, sleep } from "./live_world.ts";
+import type { Perform } from "./live_world.ts";
 import type { McpServers } from "./mcp.ts";
 import { Processes } from "./processes.ts";
-import type { Provider } from "./provider.ts";
+import { ScriptedProvider } from "./scripted_provider.ts";
 import type { BuiltInTools } from "./tools/built_in.ts";
 
 /** What a program that embeds deputy runs in its own process. */
@@ -36,7 +37,7 @@ export interface HostOptions {
   beforeHook?(): void;
 }
 
-const MOST_CALLBACK_CHARS = 100_000;
+const MAX_CALLBACK_CHARS = 100_000;
 
 /** Performs a session's effects on this machine. Each part is loaded when first needed. */
 export class Host {
@@ -110,24 +111,22 @@ export class Host {
   }
 
   private async model(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
-    const { script, loaded, env, fetchFor } = this.options;
-    const fetch = fetchFor?.(request) ?? this.options.fetch;
-    if (script) {
-      const { outcome, delayMs } = scriptedOutcome(script, request);
-      if (delayMs) await sleep(delayMs, signal);
-      return signal?.aborted ? { cancelled: true } : outcome;
-    }
-    if (fetchFor || !this.providers.has(request.provider)) {
-      const endpoint = endpointOf(request.provider, loaded.providers, env);
-      this.providers.set(
-        request.provider,
-        import("./provider.ts").then(({ Provider }) => new Provider(endpoint, fetch)),
-      );
-    }
-    const outcome = await (await this.providers.get(request.provider)!).send(request, signal);
+    const outcome = await (await this.providerFor(request)).send(request, signal);
     return "failure" in outcome
       ? { failure: { ...outcome.failure, message: this.redactor.redact(outcome.failure.message) } }
       : outcome;
+  }
+
+  private providerFor(request: ModelRequest): Provider | Promise<Provider> {
+    const { script, loaded, env, fetchFor } = this.options;
+    if (script) return new ScriptedProvider(script);
+    if (fetchFor || !this.providers.has(request.provider)) {
+      const endpoint = endpointOf(request.provider, loaded.providers, env);
+      const fetch = fetchFor?.(request) ?? this.options.fetch;
+      const provider = import("./provider.ts").then(({ AnthropicProvider }) => new AnthropicProvider(endpoint, fetch));
+      this.providers.set(request.provider, provider);
+    }
+    return this.providers.get(request.provider)!;
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
@@ -143,7 +142,7 @@ export class Host {
   }
 
   private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {
-    const tidy = (text: string): string => cutMiddle(this.redactor.redact(text), MOST_CALLBACK_CHARS);
+    const tidy = (text: string): string => cutMiddle(this.redactor.redact(text), MAX_CALLBACK_CHARS);
     try {
       return { text: tidy(String(await tool(structuredClone(input), { signal }))) };
     } catch (error) {

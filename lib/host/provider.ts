@@ -1,17 +1,18 @@
 import { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { messageOf } from "../core/bad_input.ts";
-import type { ModelFailure, ModelRequest, Outcome } from "../core/effects.ts";
+import type { ModelFailure, ModelRequest, Provider } from "../core/effects.ts";
 import { isRetryableStatus } from "../core/script.ts";
 import type { Endpoint } from "./credentials.ts";
 import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";
 import { requestBody } from "./request_body.ts";
 
 const SILENCE_MS = 120_000;
+const TOO_LONG = /prompt is too long|context (window|length)/i;
 const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found|billing)_error$|^request_too_large$/;
 
-/** One endpoint of the Messages API. It never retries: each attempt is an effect of its own in the journal. */
-export class Provider {
+/** One endpoint of the Messages API. */
+export class AnthropicProvider implements Provider {
   private readonly client: BaseAnthropic;
 
   constructor(endpoint: Endpoint, fetch?: typeof globalThis.fetch, silenceMs = SILENCE_MS) {
@@ -19,7 +20,7 @@ export class Provider {
     this.client = new BaseAnthropic({ ...endpoint, ...limits, fetch, logLevel: "off" });
   }
 
-  async send(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
+  async send(request: ModelRequest, signal?: AbortSignal): ReturnType<Provider["send"]> {
     const builder = new ReplyBuilder();
     try {
       const events = await this.client.post<AsyncIterable<StreamedEvent>>("/v1/messages", {
@@ -51,7 +52,13 @@ function failureOf(error: unknown): ModelFailure {
     (error.error as { error?: { type?: string; message?: string } })?.error ?? {};
   const text = `${[status, type].filter(Boolean).join(" ")}: ${message}`.replace(/\s+/g, " ").slice(0, 500);
   if (status === undefined) return { message: text, retryable: !FATAL_IN_STREAM.test(type) };
-  return { message: text, status, retryable: isRetryableStatus(status), retryAfterMs: retryAfter(headers) };
+  return {
+    message: text,
+    status,
+    retryable: isRetryableStatus(status),
+    retryAfterMs: retryAfter(headers),
+    ...status === 400 && TOO_LONG.test(message) && { tooLong: true },
+  };
 }
 
 /** `retry-after` is in seconds or is a date. */

@@ -3,7 +3,7 @@ import { http } from "npm:msw@3.0.13";
 import { fetchThrough, messagesHandlers, toSse } from "../testing/handlers.ts";
 import { scripted, Workbench } from "../testing/workbench.ts";
 import { endpointOf } from "./credentials.ts";
-import { Provider } from "./provider.ts";
+import { AnthropicProvider } from "./provider.ts";
 
 const ENDPOINT = { baseURL: "http://127.0.0.1:1", apiKey: "dummy-key", authToken: null };
 const says = (role, text) => ({ role, content: [{ type: "text", text }] });
@@ -33,9 +33,9 @@ const end = (stop_reason) => [
 ];
 
 const play = (...events) =>
-  new Provider(ENDPOINT, fetchThrough(messagesHandlers([{ sse: sse(...events) }]))).send(REQUEST);
+  new AnthropicProvider(ENDPOINT, fetchThrough(messagesHandlers([{ sse: sse(...events) }]))).send(REQUEST);
 const answeredBy = (resolver, silenceMs?) =>
-  new Provider(ENDPOINT, fetchThrough([http.post("*/v1/messages", resolver)]), silenceMs);
+  new AnthropicProvider(ENDPOINT, fetchThrough([http.post("*/v1/messages", resolver)]), silenceMs);
 
 /** A body that sends `start`, and then nothing until the request is given up. */
 function stalling(start, signal, onIdle = () => {}) {
@@ -108,14 +108,19 @@ Deno.test("a connection that breaks after the last event keeps its response", as
     yield new TextEncoder().encode(sse(START, text(0, "Whole"), end("end_turn")));
     throw new Error("connection reset");
   }
-  const provider = new Provider(ENDPOINT, () => Promise.resolve(new Response(ReadableStream.from(body()), STREAM)));
+  const provider = new AnthropicProvider(
+    ENDPOINT,
+    () => Promise.resolve(new Response(ReadableStream.from(body()), STREAM)),
+  );
   assert.equal((await provider.send(REQUEST)).reply.content[0].text, "Whole");
 });
 
 Deno.test("a connection that stays open after the last event is not waited for", async () => {
   const controller = new AbortController();
   const body = stalling(sse(START, text(0, "Whole"), end("end_turn")), controller.signal);
-  const { reply } = await new Provider(ENDPOINT, () => Promise.resolve(new Response(body, STREAM))).send(REQUEST);
+  const { reply } = await new AnthropicProvider(ENDPOINT, () => Promise.resolve(new Response(body, STREAM))).send(
+    REQUEST,
+  );
   controller.abort();
   assert.equal(reply.content[0].text, "Whole");
 });
@@ -165,7 +170,7 @@ Deno.test("silence is given up on: before the headers, in the stream and in an e
     (_, { signal }) => Promise.resolve(new Response(stalling("{", signal), { status: 500 })),
   ];
   for (const fetch of silences) {
-    const { failure } = await new Provider(ENDPOINT, fetch, 30).send(REQUEST);
+    const { failure } = await new AnthropicProvider(ENDPOINT, fetch, 30).send(REQUEST);
     assert.equal(failure.retryable, true);
     assert.match(failure.message, /went silent|^500/);
   }
@@ -175,11 +180,13 @@ Deno.test("an abort in mid-stream is a cancellation", async () => {
   const controller = new AbortController();
   const fetch = (_, { signal }) =>
     Promise.resolve(new Response(stalling(sse(START), signal, () => controller.abort()), STREAM));
-  assert.deepEqual(await new Provider(ENDPOINT, fetch).send(REQUEST, controller.signal), { cancelled: true });
+  assert.deepEqual(await new AnthropicProvider(ENDPOINT, fetch).send(REQUEST, controller.signal), { cancelled: true });
 });
 
 Deno.test("a connection that fails is worth retrying", async () => {
-  const { failure } = await new Provider(ENDPOINT, () => Promise.reject(new TypeError("refused"))).send(REQUEST);
+  const { failure } = await new AnthropicProvider(ENDPOINT, () => Promise.reject(new TypeError("refused"))).send(
+    REQUEST,
+  );
   assert.deepEqual(failure, { message: "cannot connect: refused", retryable: true });
 });
 
@@ -187,7 +194,7 @@ Deno.test("cache breakpoints stand after the system prompt and on the last two u
   const messages = ["user", "assistant", "user", "assistant", "user"].map((role) => says(role, role));
   let body;
   const handlers = messagesHandlers((sent) => (body = sent, "Done."));
-  await new Provider(ENDPOINT, fetchThrough(handlers)).send({ ...REQUEST, messages });
+  await new AnthropicProvider(ENDPOINT, fetchThrough(handlers)).send({ ...REQUEST, messages });
   assert.deepEqual(body.messages.map(({ content }) => "cache_control" in content[0]), [
     false,
     false,

@@ -1,4 +1,9 @@
-import { isFields, quote } from "../core/data.ts";
+import { type Fields, isFields, quote } from "../core/data.ts";
+
+/** A replay did something other than its recording. The command line exits 7. */
+export class Divergence extends Error {
+  override name = "Divergence";
+}
 
 export interface Difference {
   field: string;
@@ -6,17 +11,28 @@ export interface Difference {
   now: string;
 }
 
-const SHOWN = 240;
-const LEAD = 60;
+/** How much of a value is shown, and how much of that comes before the first character that differs. */
+const SHOWN_CHARS = 240;
+const LEADING_CHARS = 60;
+
+/** `place` is `PATH:LINE`, and `key` is an effect's key or an agent's id. */
+export function divergence(place: string, key: string, type: string | undefined, difference: Difference): Divergence {
+  const [id, turn] = key.split(":");
+  const who = `agent ${type ?? "of unknown type"} (${id})${turn ? `, turn ${turn}` : ""}`;
+  const { field, recorded, now } = difference;
+  return new Divergence(
+    `${place}: the replay diverged in ${who}, at ${field}\n  recorded: ${recorded}\n  now:      ${now}`,
+  );
+}
 
 /** The first place at which two JSON values differ. Key order and undefined values do not count. */
 export function firstDifference(recorded: unknown, now: unknown, field = ""): Difference | undefined {
-  if (recorded === now) return undefined;
+  if (isSame(recorded, now)) return undefined;
   if (typeof recorded === "string" && typeof now === "string") {
     let at = 0;
     while (recorded[at] === now[at]) at++;
     const excerpt = (text: string): string =>
-      at > LEAD ? `…${quote(text.slice(at - LEAD), SHOWN)}` : quote(text, SHOWN);
+      at > LEADING_CHARS ? `…${quote(text.slice(at - LEADING_CHARS), SHOWN_CHARS)}` : quote(text, SHOWN_CHARS);
     return { field, recorded: excerpt(recorded), now: excerpt(now) };
   }
   if (Array.isArray(recorded) && Array.isArray(now)) {
@@ -35,6 +51,17 @@ export function firstDifference(recorded: unknown, now: unknown, field = ""): Di
     }
     return undefined;
   }
-  const [before, after] = [quote(recorded, SHOWN), quote(now, SHOWN)];
-  return before === after && typeof recorded !== "object" ? undefined : { field, recorded: before, now: after };
+  // Numbers that JSON cannot hold, such as Infinity, are stored as null.
+  if (recorded === null && typeof now === "number" && !Number.isFinite(now)) return undefined;
+  return { field, recorded: quote(recorded, SHOWN_CHARS), now: quote(now, SHOWN_CHARS) };
+}
+
+/** The usual case, decided without building any field names. */
+function isSame(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
+  const [left, right] = [a as Fields, b as Fields];
+  for (const key in left) if (!isSame(left[key], right[key])) return false;
+  for (const key in right) if (left[key] === undefined && right[key] !== undefined) return false;
+  return true;
 }

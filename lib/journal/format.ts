@@ -1,25 +1,21 @@
+/**
+ * The journal: a run as JSON Lines, and what writes, reads and verifies one. The first line is the header; the others
+ * are the `Line`s of `core/history.ts`. This file has what the writer and the reader must agree on.
+ */
 import { BadInput } from "../core/bad_input.ts";
 import { type Fields, isFields, lookUp } from "../core/data.ts";
-import type { Input, Outcome } from "../core/effects.ts";
-import type { Result } from "../core/events.ts";
 import type { Start } from "../core/start.ts";
+import { ENGINE } from "../core/version.ts";
 
-export const FORMAT = 1;
+export const FORMAT = 2;
 
-/** A line of a journal after its header. */
-export type Line =
-  | { type: "ask"; key: string; request: Fields }
-  | { type: "got"; key: string; at: number; outcome: Outcome }
-  | { type: "input"; at: number; input: Input }
-  | { type: "end"; result: Result };
+/**
+ * A value that an earlier line holds is stored as `{"$at": [LINE, KEY, KEY, …]}`. An object of the user's that has this
+ * key is stored as `{"$at": null, "value": OBJECT}`.
+ */
+export const REFERENCE = "$at";
 
-export interface Journal {
-  path: string;
-  start: Start;
-  /** The one at index `i` is line `i + 2` of the file. */
-  lines: Line[];
-}
-
+/** The keys that each type of line must have, with the `typeof` of their values. */
 const SHAPES: Record<string, Record<string, string>> = {
   header: {
     sessionId: "string",
@@ -32,93 +28,58 @@ const SHAPES: Record<string, Record<string, string>> = {
     options: "object",
     sources: "object",
     config: "object",
-    wording: "object",
     earlier: "object",
   },
   ask: { key: "string", request: "object" },
   got: { key: "string", at: "number", outcome: "object" },
   input: { at: "number", input: "object" },
+  event: { event: "object" },
+  notice: { notice: "object" },
+  agent: { agent: "string", state: "object" },
+  removed: { agent: "string" },
+  message: { agent: "string", message: "object" },
+  context: { agent: "string", messages: "object" },
+  result: { agent: "string", result: "object" },
+  charge: { agent: "string", model: "string", usage: "object", cost: "number" },
   end: { result: "object" },
 };
 
 export function encodeHeader(start: Start): string {
-  return `${JSON.stringify({ type: "header", format: FORMAT, ...start })}\n`;
-}
-
-export function encodeLine(line: Line): string {
-  return `${JSON.stringify(line)}\n`;
+  return JSON.stringify({ type: "header", format: FORMAT, engine: ENGINE, ...start });
 }
 
 export function damaged(path: string, line: number, cause: string): BadInput {
   return new BadInput(`${path}:${line}: the journal is damaged: ${cause}`);
 }
 
-function decode(text: string, path: string, number: number): Fields {
-  let value: unknown;
+/** Undefined unless `text` is a JSON object. A line that a kill tore never is. */
+export function parseLine(text: string): Fields | undefined {
   try {
-    value = JSON.parse(text);
+    const value: unknown = JSON.parse(text);
+    return isFields(value) ? value : undefined;
   } catch {
-    throw damaged(path, number, "this line is not JSON");
-  }
-  const shape = isFields(value) ? lookUp(SHAPES, String(value.type)) : undefined;
-  if (!isFields(value) || !shape) throw damaged(path, number, "this is not a line of a deputy journal");
-  if ((value.type === "header") !== (number === 1)) {
-    throw damaged(path, number, "the header must be the first line, and only that");
-  }
-  if (number === 1 && value.format !== FORMAT) {
-    throw new BadInput(
-      `${path}:1: the journal has format ${value.format}, and this release reads format ${FORMAT}; upgrade deputy`,
-    );
-  }
-  const wrong = Object.keys(shape).find((key) => typeof value[key] !== shape[key] || value[key] === null);
-  if (wrong) throw damaged(path, number, `its ${wrong} is missing or of the wrong type`);
-  return value;
-}
-
-export function decodeLine(text: string, path: string, number: number): Line {
-  return decode(text, path, number) as Line;
-}
-
-/** Reads a journal. A last line that a crash tore is left out; any other flaw is `BadInput` with its line. */
-export function parseJournal(text: string, path: string): Journal {
-  const texts = text.split("\n");
-  const last = texts.pop()!;
-  if (isWhole(last)) texts.push(last);
-  while (texts.length && !texts.at(-1)!.trim()) texts.pop();
-  if (!texts.length) throw damaged(path, 1, "it has no header");
-  const { type: _, format: __, ...start } = decode(texts[0]!, path, 1);
-  const lines = texts.slice(1).map((line, i) => decodeLine(line, path, i + 2));
-  const end = lines.findIndex((line) => line.type === "end");
-  if (end >= 0 && end < lines.length - 1) throw damaged(path, end + 3, "lines follow its end");
-  checkPairs(lines, path);
-  return { path, start: start as unknown as Start, lines };
-}
-
-/** A line that is missing or doubled is damage, and must not be taken for a divergence. */
-function checkPairs(lines: readonly Line[], path: string): void {
-  const open = new Map<string, number>();
-  for (const [i, line] of lines.entries()) {
-    if (line.type === "ask" && open.has(line.key)) throw damaged(path, i + 2, `${line.key} is asked twice`);
-    if (line.type === "ask") open.set(line.key, i + 2);
-    if (line.type === "got" && !open.delete(line.key)) {
-      throw damaged(path, i + 2, `nothing was asked under the key ${line.key}`);
-    }
-    if (line.type === "end") {
-      for (const [key, number] of open) throw damaged(path, number, `${key} never got its outcome`);
-    }
+    return undefined;
   }
 }
 
-/** Whether the text after the last line break is a whole line that only lacks its own. */
-export function isWhole(tail: string): boolean {
-  try {
-    return isFields(JSON.parse(tail));
-  } catch {
-    return false;
+/** What is wrong with a line's type or keys, if anything is. */
+export function shapeProblem(line: Fields): string | undefined {
+  const shape = lookUp(SHAPES, String(line.type));
+  if (!shape) return "this is not a line of a deputy journal";
+  for (const key in shape) {
+    if (typeof line[key] !== shape[key] || line[key] === null) return `its ${key} is missing or of the wrong type`;
   }
+  return undefined;
 }
 
-export function resultOf({ lines }: Journal): Result | undefined {
-  const last = lines.at(-1);
-  return last?.type === "end" ? last.result : undefined;
+const FNV_PRIME = 16_777_619;
+
+/**
+ * Adds a line to the checksum that the `end` line carries (32-bit FNV-1a). It is no signature. Its one use is to tell
+ * an edited file from a fault of deputy's, once reading has failed.
+ */
+export function addToChecksum(checksum: number, text: string): number {
+  let sum = checksum;
+  for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), FNV_PRIME);
+  return sum;
 }

@@ -1,51 +1,62 @@
 import { messageOf } from "../core/bad_input.ts";
 import type { Arrival, World } from "../core/effects.ts";
 import { EXIT, type Result } from "../core/events.ts";
-import { encodeLine, type Line } from "./format.ts";
-import type { Ask, SerialGate } from "./gate.ts";
+import type { Fact, Line } from "../core/history.ts";
+import type { LineEncoder } from "./encoder.ts";
+import type { SerialPort } from "./port.ts";
 
-/** Appends text to a journal, and throws if it cannot. */
-export type Append = (text: string) => void;
+/** Where a run's lines go. */
+export interface Recording {
+  encoder: LineEncoder;
+  /** Appends text to the journal, and throws if it cannot. */
+  append(text: string): void;
+  /** Gets each fact once it is in the journal. */
+  onFact?(fact: Fact): void;
+  /** The result as stdout will carry it, where that is a rendering which a later release might change. */
+  render?(result: Result): Promise<string | undefined>;
+}
 
 /**
- * Drives a session in `world` to its result. Every ask is in the journal before it starts, and every arrival is there
+ * Drives a session in `world` to its result. Every effect is in the journal before it starts, and every arrival is there
  * before anything that follows from it starts.
  */
-export async function record(gate: SerialGate, world: World, append: Append): Promise<Result> {
+export async function record(port: SerialPort, world: World, recording: Recording): Promise<Result> {
+  const { encoder, append, onFact, render } = recording;
   let unwritten = "";
   let fault: string | undefined;
+  const add = (line: Line): void => void (unwritten += encoder.encode(line));
   const flush = (): void => {
     try {
       if (unwritten && !fault) append(unwritten);
     } catch (error) {
       fault = `the journal could not be written: ${messageOf(error)}`;
-      gate.deliver({ at: gate.now(), input: { type: "fault", message: fault } });
+      port.deliver({ at: port.now(), input: { type: "fault", message: fault } });
     }
     unwritten = "";
   };
 
   while (true) {
-    await gate.settle();
-    const asks = [...gate.fresh.values()];
-    for (const ask of asks) {
-      unwritten += encodeLine({ type: "ask", key: ask.key, request: ask.stored });
-      gate.admit(ask);
+    await port.runUntilIdle();
+    const [facts, effects] = [port.facts.splice(0), [...port.fresh.values()]];
+    facts.forEach(add);
+    for (const effect of effects) {
+      add({ type: "ask", key: effect.key, request: effect.stored });
+      port.markJournaled(effect);
     }
-    if (gate.result && !gate.open.size) break;
     flush();
-    for (const { key, request, signal } of asks) world.start(key, request, signal);
+    for (const fact of facts) onFact?.(fact);
+    if (port.result && !port.open.size) break;
+    for (const { key, request, signal } of effects) world.start(key, request, signal);
 
-    unwritten = encodeLine(lineOf(await world.next()));
     // The session gets exactly what a replay will read.
-    gate.deliver(JSON.parse(unwritten) as Arrival);
+    const arrival = JSON.parse(JSON.stringify(await world.next())) as Arrival;
+    add("input" in arrival ? { type: "input", ...arrival } : { type: "got", ...arrival });
+    port.deliver(arrival);
   }
-  unwritten += encodeLine({ type: "end", result: gate.result });
+  const { result } = port;
+  add({ type: "end", result, output: await render?.(result) });
   flush();
-  return fault && gate.result.exit_code === EXIT.success ? unrecorded(gate.result, fault) : gate.result;
-}
-
-function lineOf(arrival: Arrival): Line {
-  return "input" in arrival ? { type: "input", ...arrival } : { type: "got", ...arrival };
+  return fault && result.exit_code === EXIT.success ? unrecorded(result, fault) : result;
 }
 
 /** Exit 0 promises a run that can be replayed. */
@@ -55,25 +66,16 @@ function unrecorded({ result: _, structured_output: __, ...rest }: Result, fault
 }
 
 /**
- * Starts again what a killed process left open. Whatever is safe to repeat is repeated; the rest is reported as lost,
- * since it may have happened.
+ * Takes up the effects that a killed process left open. A write is reported as lost, since it may have happened. So is a
+ * model request, which the session then makes again. All others, hooks among them, are started again.
  */
-export function reopen(gate: SerialGate, world: World, append: Append): World {
-  const arrivals: Arrival[] = [{ at: gate.now(), input: { type: "resume" } }];
-  const again: Ask[] = [];
-  for (const ask of gate.open.values()) {
-    const { request } = ask;
-    const isUnsafe = request.kind === "hook" || (request.kind === "tool" && !request.readOnly);
-    if (isUnsafe) arrivals.push({ at: gate.now(), key: ask.key, outcome: { lost: true } });
-    else again.push(ask);
+export function reopenEffects(port: SerialPort, world: World): World {
+  const arrivals: Arrival[] = [{ at: port.now(), input: { type: "resume" } }];
+  for (const { key, request, signal } of port.open.values()) {
+    const isLost = request.kind === "model" || (request.kind === "tool" && !request.readOnly);
+    if (isLost) arrivals.push({ at: port.now(), key, outcome: { lost: true } });
+    else world.start(key, request, signal);
   }
-  // Asks that the crash kept out of the journal never started.
-  for (const ask of [...gate.fresh.values()]) {
-    append(encodeLine({ type: "ask", key: ask.key, request: ask.stored }));
-    gate.admit(ask);
-    again.push(ask);
-  }
-  for (const { key, request, signal } of again) world.start(key, request, signal);
   return {
     start: (key, request, signal) => world.start(key, request, signal),
     inject: (input) => world.inject(input),

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
-import { Session } from "../session/session.ts";
+import { runSession } from "../session/session.ts";
 import { quietScenario } from "../testing/simulation/scenario.ts";
 import { SeededWorld } from "../testing/simulation/world.ts";
 import { call } from "../testing/workbench.ts";
-import { SerialGate } from "./gate.ts";
+import { LineEncoder } from "./encoder.ts";
+import { SerialPort } from "./port.ts";
 import { record } from "./record.ts";
 
 Deno.test("whichever write to the journal fails, the run is no success and nothing unrecorded starts", async () => {
@@ -12,12 +13,14 @@ Deno.test("whichever write to the journal fails, the run is no success and nothi
   });
   const codes = [];
   for (let room = 0; codes.at(-1) !== 0; room++) {
-    const session = new Session(scenario.start, {});
     const world = new SeededWorld(scenario);
     const written = [];
-    const result = await record(new SerialGate((gate) => session.play(gate)), world, (text) => {
-      if (written.length === room) throw new Error("no space left on device");
-      written.push(text);
+    const result = await record(new SerialPort(scenario.start, runSession), world, {
+      encoder: new LineEncoder(scenario.start),
+      append(text) {
+        if (written.length === room) throw new Error("no space left on device");
+        written.push(text);
+      },
     });
     codes.push(result.exit_code);
     if (result.exit_code) assert.match(result.errors[0], /journal could not be written: no space/);

@@ -5,9 +5,9 @@ import { parseScript } from "../core/script_file.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
 import { splitEmbedding } from "./embedding.ts";
-import { openJournal } from "./inspect.ts";
+import { openJournal } from "./journals.ts";
 import { optionsOf, type QueryOptions, sourcesOf } from "./query_options.ts";
-import { replayRun } from "./replay.ts";
+import { replayRun } from "./replay/replay.ts";
 import { type RunRequest, startRun } from "./start.ts";
 
 /**

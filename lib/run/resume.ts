@@ -1,64 +1,136 @@
+import { basename } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import type { Result } from "../core/events.ts";
+import type { History, Line } from "../core/history.ts";
+import { continuationOf } from "../core/next_run.ts";
 import { preflight } from "../core/preflight.ts";
+import { VERSION } from "../core/version.ts";
 import { loadConfig, type Loaded } from "../host/config/load.ts";
 import { realDir } from "../host/files.ts";
-import { createJournal, pointTo, reopenJournal } from "../host/state/journal_file.ts";
+import type { Host } from "../host/host.ts";
+import { createJournal, lockJournal, pointTo, reopenJournal } from "../host/state/journal_file.ts";
 import { claimSession, latestJournal } from "../host/state/sessions.ts";
-import { encodeHeader, encodeLine, isWhole, type Journal, resultOf } from "../journal/format.ts";
-import { readJournal, replayerFor } from "./inspect.ts";
+import { encodeHeader, parseLine } from "../journal/format.ts";
+import { verify } from "../journal/verify.ts";
+import { scriptOrKeys } from "./checks.ts";
+import { type RunContext, warn } from "./context.ts";
 import { keepingInline, keptInline } from "./inline_secrets.ts";
-import { runLive, scriptOrKeys, type Stage, type Surroundings } from "./live.ts";
-import { replayRun } from "./replay.ts";
+import { type Journal, journalAt, readHistory } from "./journals.ts";
+import { type LiveRun, runLive } from "./live.ts";
+import { replayRun } from "./replay/replay.ts";
 
 /**
- * Continues a killed run in its own journal, under the configuration that it recorded. Files are read again only for
- * what no journal holds: keys, endpoints, and the environment of tools and MCP servers.
+ * Continues a killed run under the configuration that it recorded. Files are read again only for what no journal holds:
+ * keys, endpoints, and the environment of tools and MCP servers.
  */
-export async function resumeRun(known: Journal, mcpConfigs: string[], around: Surroundings): Promise<Result> {
-  const { folder, release } = claimSession(known.start.sessionId, around.env);
+export async function resumeRun(known: Journal, mcpConfigs: string[], context: RunContext): Promise<Result> {
+  const { folder, release } = claimSession(known.start.sessionId, context.env);
+  const undo = [release];
   let loaded: Loaded | undefined;
   try {
-    // Another process may have added to it before the claim.
-    const found = readJournal(known.path);
-    const result = resultOf(found);
-    if (result && result.terminal_reason !== "signal") {
-      const text = "this run had ended, and this is its result; run --resume gives it a new prompt";
-      around.listener.notice?.({ kind: "warning", text });
-      return await replayRun(found, {}, around);
+    undo.push(await lockJournal(known.path, known.start.folder, folder));
+    // Another process may have added to it before the lock.
+    const journal = journalAt(known.path);
+    const { path, start, ending } = journal;
+    if (ending && ending.terminal_reason !== "signal") {
+      warn(context, "this run had ended, and this is its result; run --resume gives it a new prompt");
+      return await replayRun(journal, {}, context);
     }
-    if (latestJournal(folder, found.start.run + 1)) {
-      throw new BadInput(`${found.path}: a later run of this session has taken over from this one`);
+    if (latestJournal(folder, start.run + 1)) {
+      throw new BadInput(`${path}: a later run of this session has taken over from this one`);
     }
-    realDir(found.start.cwd, `${found.path}:1: the session's directory`);
-    const given = keptInline(folder) ?? found.start.sources;
+    const history = await readHistory(journal, isSignal);
+    realDir(start.cwd, `${path}:1: the session's directory`);
+    const given = keptInline(folder) ?? start.sources;
     const sources = { ...given, mcpConfigs: [...given.mcpConfigs, ...mcpConfigs] };
-    loaded = await loadConfig(sources, around.env);
-    const script = await scriptOrKeys(sources, preflight(found.start), loaded, around);
+    loaded = await loadConfig(sources, context.env);
+    const script = await scriptOrKeys(sources, preflight(start), loaded, context);
 
-    const { path, start, lines } = result ? rewound(found, folder) : found;
-    pointTo(path, folder, start.run);
-    const stage: Stage = {
-      start,
-      loaded,
-      folder,
-      openJournal: () => reopenJournal(path, isWhole),
-      catchUp: (gate, session) => replayerFor(path, gate, session).feed(lines),
-    };
-    return await keepingInline(folder, sources, () => runLive(stage, { ...around, script }));
+    const plan = !journal.isSameEngine
+      ? fromStoredHistory(journal, history, folder, context)
+      : await wasSignalled(journal)
+      ? fromBeforeSignal(journal, folder)
+      : inPlace(journal, folder);
+    const live = { ...plan, loaded, folder, repair: repairerOf(history) };
+    return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
   } finally {
-    release();
+    for (const step of undo) step();
     loaded?.project.dispose();
   }
 }
 
-/** A run that a signal ended has its result, which stays. The session's next journal takes up from just before that. */
-function rewound({ path, start, lines }: Journal, folder: string): Journal {
-  const at = lines.findIndex((line) => line.type === "input" && line.input.type === "signal");
-  if (lines.slice(at).some((line) => line.type === "got" && "kept" in line.outcome && !line.outcome.kept)) {
-    throw new BadInput(`${path}: the run removed its worktrees as it stopped; go on with it through run --resume`);
-  }
-  const run = start.run + 1;
-  createJournal(folder, run, encodeHeader({ ...start, run }) + lines.slice(0, at).map(encodeLine).join("")).close();
-  return readJournal(latestJournal(folder)!);
+type Plan = Pick<LiveRun, "start" | "catchUp">;
+
+/** All that follows a signal is the run winding down, which a resume undoes. */
+function isSignal(line: Line): boolean {
+  return line.type === "input" && line.input.type === "signal";
+}
+
+/** Also true of a run that was killed while it wound down. */
+async function wasSignalled(journal: Journal): Promise<boolean> {
+  for await (const entries of journal.entries()) for (const { line } of entries) if (isSignal(line)) return true;
+  return false;
+}
+
+/** Runs the session again up to the kill, and goes on in the same journal. */
+function inPlace(journal: Journal, folder: string): Plan {
+  const { path, start } = journal;
+  return {
+    start,
+    async catchUp(port, encoder, onLine) {
+      encoder.skip(journal.headerText);
+      await verify(journal, port, {
+        onEntry({ line, text }) {
+          encoder.skip(text!);
+          encoder.remember(line);
+          onLine(line);
+        },
+      });
+      pointTo(path, folder, start.run);
+      return reopenJournal(path, (text) => !!parseLine(text));
+    },
+  };
+}
+
+/** A signalled run keeps its journal and result. The session's next journal starts as a copy, up to the signal. */
+function fromBeforeSignal(journal: Journal, folder: string): Plan {
+  const start = { ...journal.start, run: journal.start.run + 1 };
+  return {
+    start,
+    async catchUp(port, encoder, onLine) {
+      const file = await createJournal(folder, start.run, encodeHeader(start));
+      try {
+        for await (const entries of journal.entries()) {
+          for (const { line, text } of entries) {
+            if (isSignal(line)) break;
+            file.append(`${text}\n`);
+          }
+        }
+        (await inPlace(journalAt(latestJournal(folder)!), folder).catchUp!(port, encoder, onLine)).close();
+        return file;
+      } catch (error) {
+        file.close();
+        throw error;
+      }
+    },
+  };
+}
+
+/** Another engine's run cannot be run again, so a new run goes on from each agent's stored messages. */
+function fromStoredHistory(journal: Journal, history: History, folder: string, context: RunContext): Plan {
+  const start = { ...continuationOf(history), version: VERSION, folder };
+  warn(context, `${journal.path} is of engine ${journal.engine}, so the run goes on in the session's next journal`);
+  return { start };
+}
+
+/** Ends what the killed process left running, and restores the worktrees of the children that were at work. */
+function repairerOf({ agents }: History): LiveRun["repair"] {
+  const worktrees = agents.flatMap(({ state }) => state.activation?.admitted && state.worktree || []);
+  return async (host: Host) => {
+    host.processes.killAll(true);
+    for (const { path, mainRoot, base } of worktrees) {
+      const outcome = await host.perform({ kind: "openWorktree", name: basename(path), from: mainRoot, base });
+      if ("fault" in outcome) throw new BadInput(`the worktree ${path} cannot be restored: ${outcome.fault}`);
+    }
+  };
 }

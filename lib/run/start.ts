@@ -6,10 +6,9 @@ import { preflight } from "../core/preflight.ts";
 import { createRedactor } from "../core/redact.ts";
 import type { Job, Options, Start } from "../core/start.ts";
 import { VERSION } from "../core/version.ts";
-import { WORDING } from "../core/wording.ts";
 import { loadConfig, type Loaded } from "../host/config/load.ts";
 import { keyNames } from "../host/credentials.ts";
-import { createJournal } from "../host/state/journal_file.ts";
+import { lockJournal } from "../host/state/journal_file.ts";
 import {
   type Claim,
   claimSession,
@@ -18,9 +17,11 @@ import {
   latestJournal,
   pruneSessions,
 } from "../host/state/sessions.ts";
-import { encodeHeader, type Journal } from "../journal/format.ts";
+import { reportDiagnostics, scriptOrKeys } from "./checks.ts";
+import { type RunContext, warn } from "./context.ts";
 import { keepingInline, masked } from "./inline_secrets.ts";
-import { runLive, scriptOrKeys, type Surroundings, vetDiagnostics } from "./live.ts";
+import type { Journal } from "./journals.ts";
+import { runLive } from "./live.ts";
 
 export interface RunRequest {
   job: Job | ((loaded: Loaded) => Job);
@@ -35,31 +36,27 @@ export interface RunRequest {
 }
 
 /** Starts a run: of a new session, or the next of an old one. */
-export async function startRun(request: RunRequest, around: Surroundings): Promise<Result> {
+export async function startRun(request: RunRequest, context: RunContext): Promise<Result> {
   const { sources, after } = request;
-  const { env, listener } = around;
-  const sessionId = after?.start.sessionId ?? newSessionId(request.sessionId, around);
+  const { env } = context;
+  const sessionId = after?.start.sessionId ?? newSessionId(request.sessionId, context);
   const loaded = await loadConfig(sources, env);
   let claim: Claim | undefined;
   try {
-    vetDiagnostics(loaded.diagnostics, listener);
+    reportDiagnostics(loaded.diagnostics, context);
     const config = request.extend?.(loaded.config) ?? loaded.config;
-    const options = withoutKeys(optionsOf(request), loaded, around);
-    const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded, around);
+    const options = withoutKeys(optionsOf(request), loaded, context);
+    const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded, context);
     if (after) claim = claimSession(sessionId, env);
-    const previous = after && await (await import("./inspect.ts")).inspectLatest(after, claim!.folder);
-    const earlier = previous?.session.save() ?? [];
-    const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, around);
+    const { run, earlier } = after ? await nextRunAfter(after, claim!.folder) : { run: 1, earlier: [] };
+    const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
 
     pruneSessions(env);
     const { folder, warning } = claim ??= claimSession(sessionId, env);
-    if (warning) listener.notice?.({ kind: "warning", text: warning });
-    if (script) {
-      listener.notice?.({ kind: "warning", text: "the model's turns are scripted; tools, rules and hooks are real" });
-    }
-    const run = (previous?.journal.start.run ?? 0) + 1;
+    if (warning) warn(context, warning);
+    if (script) warn(context, "the model's turns are scripted; tools, rules and hooks are real");
     const cwd = job.kind === "review" ? loaded.root : sources.cwd;
-    const header = encodeHeader({
+    const start: Start = {
       version: VERSION,
       sessionId,
       run,
@@ -73,20 +70,28 @@ export async function startRun(request: RunRequest, around: Surroundings): Promi
       sources: masked(sources),
       job,
       config,
-      wording: WORDING,
       earlier,
-    });
-    // The session gets exactly what a replay will read.
-    const start = JSON.parse(header) as Start;
-    const stage = { start, loaded, folder, openJournal: () => createJournal(folder, run, header, request.record) };
-    return await keepingInline(folder, sources, () => runLive(stage, { ...around, script }));
+    };
+    const live = { start, loaded, folder, record: request.record };
+    return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
   } finally {
     claim?.release();
     loaded.project.dispose();
   }
 }
 
-function newSessionId(given: string | undefined, { env }: Surroundings): string {
+/** The number of a session's next run, and the agents that its latest run left. */
+async function nextRunAfter(known: Journal, folder: string): Promise<Pick<Start, "run" | "earlier">> {
+  const [{ latestJournalOf, readHistory }, { savedAgents }] = await Promise.all([
+    import("./journals.ts"),
+    import("../core/next_run.ts"),
+  ]);
+  const journal = latestJournalOf(known, folder);
+  const unlock = await lockJournal(journal.path, journal.start.folder, folder);
+  return { run: journal.start.run + 1, earlier: savedAgents(await readHistory(journal).finally(unlock)) };
+}
+
+function newSessionId(given: string | undefined, { env }: RunContext): string {
   if (given === undefined) return crypto.randomUUID();
   if (!isSessionId(given)) throw new BadInput(`--session-id must be a UUID, not "${given}"`);
   const id = given.toLowerCase();
@@ -97,7 +102,7 @@ function newSessionId(given: string | undefined, { env }: Surroundings): string 
 }
 
 /** Prompts are the user's own, so only provider keys are taken out of them. */
-function withoutKeys<T>(value: T, { providers }: Loaded, { env }: Surroundings): T {
+function withoutKeys<T>(value: T, { providers }: Loaded, { env }: RunContext): T {
   const names = keyNames(providers);
   return mapStrings(value, createRedactor(Object.entries(env).filter(([name]) => names.includes(name)), names).redact);
 }

@@ -1,149 +1,96 @@
-import type { Worktree } from "../core/effects.ts";
-import type { AgentRow, AgentStatus, Subtype } from "../core/events.ts";
-import type { Block, Message } from "../core/messages.ts";
-import { type Nanos, NO_USAGE } from "../core/models/usage.ts";
-import type { Profile } from "../core/profile.ts";
-import type { ToolView } from "../core/tools/sanitize.ts";
-import type { ExternalTool, WireTool } from "../core/tools/specs.ts";
+import { IDLE, restoredState } from "../core/agent_state.ts";
+import type { EffectPort } from "../core/effects.ts";
+import type { ActivationState, AgentState } from "../core/history.ts";
+import type { Lineage } from "../core/permissions/agent_scope.ts";
+import type { Profile, SavedAgent, UnfinishedAgent } from "../core/profile.ts";
+import { Activation } from "./activation.ts";
+import { Conversation } from "./conversation.ts";
 
-/** Why a run is no success. */
-export interface Failure {
-  subtype: Subtype;
-  exitCode: number;
-  terminalReason: string;
-  message: string;
-  apiStatus?: number;
-}
+type Recorder = Pick<EffectPort, "note">;
 
-/** How one stretch of an agent's work ended. */
-export interface Ending {
-  status: AgentStatus;
-  /** The final message, or the output so far. */
-  text: string;
-  /** The validated answer of an agent with a schema. */
-  output?: { value: unknown };
-  failure?: Failure;
-  /** It never began: a hook refused it, or its worktree could not be made. */
-  refused?: boolean;
-}
-
-/** One stretch of an agent's work: a spawn or a continuation. */
-export class Activation {
-  private readonly controller = new AbortController();
-  readonly signal: AbortSignal = this.controller.signal;
-  readonly done: Promise<Ending>;
-  readonly finish: (ending: Ending) => void;
-  /** Resolves when the caller stops waiting in the foreground. */
-  readonly detached: Promise<undefined>;
-  private readonly letGo: (nothing: undefined) => void;
-
-  /** Its `SubagentStart` hooks have let it begin, and it has its worktree. */
-  admitted = false;
-  /** Its report goes to the waiter's inbox. */
-  background = false;
-  /** It will take no more turns. */
-  closing = false;
-  /** Its `SubagentStop` has fired for this ending. */
-  announcedStop = false;
-  interruption?: { status: AgentStatus; failure: Failure };
-  /** Each text that it has written. */
-  readonly texts: string[] = [];
-
-  /** `waiter` gets the report; `callId` is the tool call that began this. */
-  constructor(readonly waiter: Agent | undefined, readonly callId: string | null = null) {
-    ({ promise: this.done, resolve: this.finish } = Promise.withResolvers<Ending>());
-    ({ promise: this.detached, resolve: this.letGo } = Promise.withResolvers<undefined>());
-  }
-
-  detach(): void {
-    this.background = true;
-    this.letGo(undefined);
-  }
-
-  interrupt(status: AgentStatus, failure: Failure): void {
-    this.interruption ??= { status, failure };
-    this.controller.abort();
-  }
-}
-
-/** The size of an agent's last prompt, as the provider counted it. */
-export interface Measure {
-  tokens: number;
-  messages: number;
-  /** The bytes of its system prompt and tools. */
-  fixedBytes: number;
-}
-
+/** One agent of the tree. Its state changes only through `update`, so the history always holds all of it. */
 export class Agent {
   readonly depth: number;
-  tools: ToolView = { names: [], deferred: [], only: [], denied: [] };
-  /** Tools of inline MCP servers, its ancestors' included. */
-  ownTools: ExternalTool[] = [];
-  /** `tools` as requests carry them. */
-  wireTools?: WireTool[];
-  /** Empty until it has been equipped. */
-  system = "";
+  private running?: Activation;
 
-  history: Message[] = [];
-  /** The history as the model sees it: old tool results may be elided. */
-  window: Message[] = [];
-  measure?: Measure;
-  /** Messages and reports that it reads before its next turn. */
-  inbox: Block[] = [];
-  wake?: () => void;
-
-  activation?: Activation;
-  status: AgentStatus = "completed";
-  /** The logical time at which it is, or was, released. */
-  releaseAt = Infinity;
-  /** How many of its calls wait for a child. */
-  waits = 0;
-  spawned = 0;
-  worktree?: Worktree;
-  shellDir?: string;
-  /** Further checks of a structured answer that fits its schema. */
-  checkOutput?: (value: unknown) => Promise<string[]>;
-
-  /** Its row of the ledger; unset for an agent of an earlier run that this one leaves alone. */
-  account?: {
-    turns: number;
-    requests: number;
-    usage: typeof NO_USAGE;
-    cost: Nanos;
-    stopReason: string | null;
-    flags: string[];
-    error?: string;
-    kept?: AgentRow["worktree"];
-  };
-
-  constructor(readonly id: string, readonly parent: Agent | undefined, public profile: Profile) {
+  private constructor(
+    readonly id: string,
+    readonly parent: Agent | undefined,
+    private current: AgentState,
+    readonly conversation: Conversation,
+    private readonly recorder: Recorder,
+    /** How far it had come in the run that this one finishes. */
+    readonly unfinished?: UnfinishedAgent,
+  ) {
     this.depth = parent ? parent.depth + 1 : 0;
   }
 
-  /** Opens its row of the ledger, if need be. */
-  get row(): NonNullable<Agent["account"]> {
-    return this.account ??= { turns: 0, requests: 0, usage: NO_USAGE, cost: 0, stopReason: null, flags: [] };
+  static create(id: string, parent: Agent | undefined, profile: Profile, recorder: Recorder): Agent {
+    const tools = { names: [], deferred: [], only: [], denied: [] };
+    const state: AgentState = {
+      ...IDLE,
+      ...{ profile, tools, ownTools: [], inbox: [], status: "completed", spawned: 0, releaseAt: null },
+    };
+    recorder.note({ type: "agent", agent: id, state });
+    return new Agent(id, parent, state, new Conversation(id, recorder), recorder);
+  }
+
+  /** An agent that an earlier run of the session left. */
+  static restore(saved: SavedAgent, parent: Agent | undefined, port: Pick<EffectPort, "note" | "now">): Agent {
+    const { id, history, unfinished } = saved;
+    const conversation = new Conversation(id, port, [...history], unfinished?.stop);
+    return new Agent(id, parent, restoredState(saved, port.now()), conversation, port, unfinished);
+  }
+
+  get state(): Readonly<AgentState> {
+    return this.current;
+  }
+
+  get profile(): Profile {
+    return this.current.profile;
+  }
+
+  /** Present while it runs. */
+  get activation(): Activation | undefined {
+    return this.running;
   }
 
   get isEphemeral(): boolean {
     return this.profile.ttlMs !== undefined;
   }
 
+  get lineage(): Lineage {
+    return [...this.parent?.lineage ?? [], this.current];
+  }
+
   /** The nearest of itself and its ancestors that has a worktree. */
-  get isolatedAs(): Agent | undefined {
-    return this.worktree ? this : this.parent?.isolatedAs;
+  get worktreeOwner(): Agent | undefined {
+    return this.current.worktree ? this : this.parent?.worktreeOwner;
   }
 
   descendsFrom(other: Agent): boolean {
     return this.id.startsWith(`${other.id}.`);
   }
 
-  nextChildId(): string {
-    return `${this.id}.${++this.spawned}`;
+  update(change: Partial<AgentState>): void {
+    this.current = { ...this.current, ...change };
+    this.recorder.note({ type: "agent", agent: this.id, state: change });
   }
 
-  post(block: Block): void {
-    this.inbox.push(block);
-    this.wake?.();
+  /** Takes the next number for a child, and returns that child's id. */
+  takeChildId(): string {
+    this.update({ spawned: this.current.spawned + 1 });
+    return `${this.id}.${this.current.spawned}`;
+  }
+
+  /** For the `Scheduler`, which keeps track of who runs. */
+  activate(state: ActivationState): Activation {
+    this.update({ activation: state, ending: null });
+    return this.running = new Activation(state, (activation) => this.update({ activation }));
+  }
+
+  deactivate(): void {
+    this.running = undefined;
+    this.update({ activation: null });
   }
 }

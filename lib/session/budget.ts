@@ -10,8 +10,8 @@ export class Budget {
   private readonly queue: { need: Need; isChild: boolean; answer(answer: Answer): void }[] = [];
 
   /** `working` counts the agents that are making a request or soon could. */
-  constructor(cap: Nanos, private readonly working: () => number) {
-    this.free = cap;
+  constructor(available: Nanos, private readonly working: () => number) {
+    this.free = available;
   }
 
   /** Requests are served in the order that they came. */
@@ -34,7 +34,8 @@ export class Budget {
     });
   }
 
-  settle(grant: Grant, cost: Nanos): void {
+  /** Gives back what a request had reserved, less what it cost. */
+  release(grant: Grant, cost: Nanos): void {
     this.free += grant.reserved - cost;
     this.inFlight--;
     this.serve();

@@ -1,4 +1,6 @@
 import type { AgentRow, Denial, ModelUsage } from "../core/events.ts";
+import type { EffectPort } from "../core/effects.ts";
+import type { Charge } from "../core/history.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import {
   addUsage,
@@ -6,32 +8,64 @@ import {
   costOf,
   type Nanos,
   NANOS_PER_USD,
+  NO_USAGE,
   type ReportedUsage,
   type Usage,
 } from "../core/models/usage.ts";
+import type { Start } from "../core/start.ts";
 import type { Agent } from "./agent.ts";
+
+interface Account {
+  usage: Usage;
+  cost: Nanos;
+}
+
+const EMPTY: Account = { usage: NO_USAGE, cost: 0 };
 
 /** What the whole tree has used and been denied. */
 export class Ledger {
-  readonly denials: Denial[] = [];
-  total: Nanos = 0;
-  apiMs = 0;
-  private readonly byModel = new Map<string, { usage: Usage; cost: Nanos }>();
+  readonly denials: Denial[];
+  private readonly byAgent = new Map<string, Account>();
+  private readonly byModel = new Map<string, Account>();
+  private spent: Nanos = 0;
+  private waitedMs = 0;
 
-  constructor(private readonly prices: PriceTable) {}
+  constructor(
+    private readonly prices: PriceTable,
+    private readonly recorder: Pick<EffectPort, "note">,
+    carried?: Start["carried"],
+  ) {
+    this.denials = [...carried?.denials ?? []];
+    for (const charge of carried?.charges ?? []) this.book(charge);
+  }
+
+  get total(): Nanos {
+    return this.spent;
+  }
+
+  /** The time that requests have taken, added up over all agents. */
+  get apiMs(): number {
+    return this.waitedMs;
+  }
+
+  addApiTime(ms: number): void {
+    this.waitedMs += ms;
+  }
+
+  accountOf({ id }: Agent): Account {
+    return this.byAgent.get(id) ?? EMPTY;
+  }
 
   /** Books one response, and returns its cost. */
   charge(agent: Agent, reported: ReportedUsage): Nanos {
-    const before = this.total;
+    const before = this.spent;
     for (const { model, usage } of billOf(reported, agent.profile.route.model)) {
-      const cost = costOf(usage, factsOf(this.prices, model) ?? UNKNOWN_MODEL);
-      const sum = this.byModel.get(model);
-      this.byModel.set(model, { usage: addUsage(usage, sum?.usage), cost: cost + (sum?.cost ?? 0) });
-      agent.row.usage = addUsage(agent.row.usage, usage);
-      agent.row.cost += cost;
-      this.total += cost;
+      const cost = costOf(addUsage(usage), factsOf(this.prices, model) ?? UNKNOWN_MODEL);
+      const charge = { agent: agent.id, model, usage, cost };
+      this.book(charge);
+      this.recorder.note({ type: "charge", ...charge });
     }
-    return this.total - before;
+    return this.spent - before;
   }
 
   modelUsage(): Record<string, ModelUsage> {
@@ -50,29 +84,31 @@ export class Ledger {
       }];
     }));
   }
-}
 
-export function rowOf(agent: Agent): AgentRow {
-  const { turns, cost, usage, flags, error, kept } = agent.row;
-  return {
-    agent_id: agent.id,
-    agent_type: agent.profile.type,
-    parent_id: agent.parent?.id ?? null,
-    // The root of a review has no model.
-    model: agent.system || agent.parent ? agent.profile.route.model : null,
-    status: agent.status,
-    turns,
-    cost_usd: cost / NANOS_PER_USD,
-    usage,
-    ...flags.length > 0 && { flags },
-    ...error !== undefined && { error },
-    ...kept && { worktree: kept },
-  };
-}
+  rowOf(agent: Agent): AgentRow {
+    const { profile, system, status, turns, flags, ending, keptWorktree } = agent.state;
+    const { usage, cost } = this.accountOf(agent);
+    const hasModel = agent.parent || system !== undefined;
+    return {
+      agent_id: agent.id,
+      agent_type: profile.type,
+      parent_id: agent.parent?.id ?? null,
+      model: hasModel ? profile.route.model : null,
+      status,
+      turns,
+      cost_usd: cost / NANOS_PER_USD,
+      usage,
+      ...flags.length > 0 && { flags },
+      ...ending?.failure && { error: ending.failure.message },
+      ...keptWorktree && { worktree: keptWorktree },
+    };
+  }
 
-/** Orders agents as a tree is read: `0.2` before `0.2.1` before `0.10`. */
-export function byId(a: { id: string }, b: { id: string }): number {
-  const [left, right] = [a.id.split("."), b.id.split(".")];
-  const at = left.findIndex((step, i) => step !== right[i]);
-  return at < 0 ? left.length - right.length : Number(left[at]) - Number(right[at] ?? 0);
+  private book({ agent, model, usage, cost }: Charge): void {
+    for (const [accounts, key] of [[this.byAgent, agent], [this.byModel, model]] as const) {
+      const sum = accounts.get(key) ?? EMPTY;
+      accounts.set(key, { usage: addUsage(usage, sum.usage), cost: cost + sum.cost });
+    }
+    this.spent += cost;
+  }
 }

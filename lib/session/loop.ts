@@ -1,176 +1,199 @@
 import type { Reply } from "../core/effects.ts";
-import { EXIT } from "../core/events.ts";
-import { type Block, isText, isToolUse, text, textOf, toolResult } from "../core/messages.ts";
-import type { Activation, Agent, Ending, Failure } from "./agent.ts";
-import { feedbackOf, fireStop } from "./hooks.ts";
-import { callModel } from "./model_call.ts";
-import { Answers } from "./output.ts";
-import { type Run, untrusted } from "./run.ts";
-import { runCalls } from "./tool_calls.ts";
+import { executionFailure, limitFailure } from "../core/failure.ts";
+import type { Ending, Failure } from "../core/history.ts";
+import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult } from "../core/messages.ts";
+import { OUTPUT_TOOL } from "../core/tools/specs.ts";
+import { say } from "../core/wording.ts";
+import type { Activation } from "./activation.ts";
+import type { Agent } from "./agent.ts";
+import { type AnswerRules, Answers } from "./answers.ts";
+import { feedbackOf } from "./hooks.ts";
+import type { Run } from "./run.ts";
+import type { BatchOptions } from "./tools/batch.ts";
 
-const MOST_CUT_OFFS = 4;
-const MOST_STOP_BLOCKS = 8;
+const MAX_CUT_OFFS = 4;
+const MAX_STOP_BLOCKS = 8;
 
-/** The agent loop: takes turns until the agent has an ending, and no child of its own still runs. */
-export async function work(run: Run, agent: Agent): Promise<Ending> {
-  const activation = agent.activation!;
-  const ending = await new Loop(run, agent, activation).turns();
-  activation.closing = true;
-  const orphans = run.runningUnder(agent);
-  for (const child of orphans) run.stop(child, "stopped", untrusted("stopped", run.say("parentEnded")));
-  run.slots.release(agent);
-  await Promise.all(orphans.map((child) => child.activation?.done));
-  return ending;
+type Response = Pick<Reply, "content" | "stop_reason" | "stop_details">;
+
+export interface Worked {
+  ending: Ending;
+  /** The `Stop` or `SubagentStop` hooks have seen this ending. */
+  hasFiredStop: boolean;
 }
 
-class Loop {
-  private readonly answers: Answers;
+/** The agent loop: one activation's turns, until it has an ending and no child of its own still runs. */
+export class Loop {
+  private readonly activation: Activation;
+  /** Present when the agent must answer through a schema. */
+  private readonly answers?: Answers;
+  private readonly texts: string[] = [];
   private cutOffs = 0;
   private stopBlocks = 0;
   private wasEmpty = false;
+  private hasFiredStop = false;
 
-  constructor(private readonly run: Run, private readonly agent: Agent, private readonly activation: Activation) {
-    this.answers = new Answers(run, agent);
+  constructor(
+    private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "model" | "batches">,
+    private readonly agent: Agent,
+    answerRules: AnswerRules = {},
+  ) {
+    const { schema } = agent.profile;
+    this.activation = agent.activation!;
+    if (schema !== undefined) this.answers = new Answers(schema, answerRules, run.effects);
   }
 
-  async turns(): Promise<Ending> {
-    const { run, agent, activation } = this;
-    for (let turn = 0;; turn++) {
-      await run.slots.acquire(agent, activation.signal);
-      if (activation.interruption) return this.endedBy(activation.interruption);
-      if (turn === agent.profile.maxTurns) return this.endedBy({ status: "partial", failure: this.outOfTurns(turn) });
-      // A paused turn goes back to the model exactly as it was left.
-      if (agent.row.stopReason !== "pause_turn") this.tell(agent.inbox.splice(0));
+  async work(): Promise<Worked> {
+    const { agent, run: { scheduler } } = this;
+    const ending = (this.turnsTaken ? await this.finishInterruptedTurn() : undefined) ?? await this.takeTurns();
+    scheduler.close(agent);
+    const parentEnded = executionFailure("stopped", say("parentEnded"));
+    for (const child of scheduler.runningUnder(agent)) scheduler.stop(child, "stopped", parentEnded);
+    await scheduler.waitForChildren(agent);
+    return { ending, hasFiredStop: this.hasFiredStop };
+  }
 
-      const response = await callModel(run, agent, activation.signal);
+  private get turnsTaken(): number {
+    return this.agent.state.turns - this.activation.state.turnsBefore;
+  }
+
+  private async takeTurns(): Promise<Ending> {
+    const { agent, activation, run: { scheduler, model } } = this;
+    while (true) {
+      await scheduler.takeSlot(agent);
+      if (activation.state.interruption) return this.endedBy(activation.state.interruption);
+      if (this.turnsTaken >= (agent.profile.maxTurns ?? Infinity)) return this.outOfTurns();
+      this.readInbox();
+
+      const response = await model.respond(agent, () => this.readInbox());
       if (!response) continue;
-      const ending = "reply" in response ? await this.follow(response.reply) : this.failed(response);
+      const ending = "reply" in response ? await this.actOn(this.addResponse(response.reply)) : this.failed(response);
       if (ending) return ending;
     }
   }
 
   /** Acts on one response. Returns the ending, if it is one. */
-  private async follow(reply: Reply): Promise<Ending | undefined> {
-    const { run, agent, answers } = this;
-    const content = this.hear(reply);
-    const uses = content.filter(isToolUse);
-    if (reply.stop_reason === "refusal") {
-      const explanation = reply.stop_details?.explanation;
-      return this.failed(
-        untrusted("refusal", run.say("refusal", { explanation: explanation ? `: ${explanation}` : "" })),
-      );
+  private async actOn(response: Response, earlier?: BatchOptions["earlier"]): Promise<Ending | undefined> {
+    const { agent, answers, run: { scheduler, batches } } = this;
+    const uses = response.content.filter(isToolUse);
+    if (response.stop_reason === "refusal") {
+      const explanation = response.stop_details?.explanation;
+      const message = say("refusal", { explanation: explanation ? `: ${explanation}` : "" });
+      return this.failed(executionFailure("refusal", message));
     }
-    if (isCutOff(reply)) {
-      this.tell([...uses.map(({ id }) => toolResult(id, run.say("cutOffCall"), true)), text(run.say("cutOff"))]);
-      if (++this.cutOffs < MOST_CUT_OFFS) return undefined;
-      return this.failed(untrusted("max_output_tokens", run.say("cutOffFailed", { count: this.cutOffs })));
+    if (isCutOff(response)) {
+      this.addUserMessage([...uses.map(({ id }) => toolResult(id, say("cutOffCall"), true)), text(say("cutOff"))]);
+      if (++this.cutOffs < MAX_CUT_OFFS) return undefined;
+      return this.failed(executionFailure("max_output_tokens", say("cutOffFailed", { count: this.cutOffs })));
     }
     this.cutOffs = 0;
-    answers.reset();
+    answers?.reset();
     if (uses.length) {
-      this.tell(await runCalls(run, agent, uses, answers));
-      if (answers.wasEarly) await this.waitUntil(() => false);
-      if (!answers.accepted) return answers.failure && this.failed(answers.failure);
-    } else if (reply.stop_reason === "pause_turn") {
+      this.addUserMessage(await batches.runCalls(agent, uses, { answers, earlier }));
+      if (answers?.wasEarly) await scheduler.waitForChildren(agent);
+      if (!answers?.accepted) return answers?.failure && this.failed(answers.failure);
+    } else if (response.stop_reason === "pause_turn") {
       return undefined;
     }
-    return await this.conclude(textOf(content));
+    return await this.conclude(textOf(response.content));
   }
 
   /** The model means to stop. It may not while a report is to come or unread, an answer is owed, or a hook objects. */
   private async conclude(said: string): Promise<Ending | undefined> {
-    const { run, agent, answers, activation } = this;
-    const hasNews = (): boolean => agent.inbox.length > 0 || !!activation.interruption;
-    await this.waitUntil(hasNews);
+    const { agent, answers, activation, run: { scheduler, hooks } } = this;
+    const hasNews = (): boolean => agent.state.inbox.length > 0 || activation.signal.aborted;
+    await scheduler.waitForChildren(agent, hasNews);
     if (hasNews()) return undefined;
 
-    const output = answers.accepted;
-    if (agent.profile.schema !== undefined && !output) {
-      answers.miss(run.say("outputWasProse"));
-      return answers.failure ? this.failed(answers.failure) : this.tell([text(run.say("outputMissing"))]);
+    const output = answers?.accepted;
+    if (answers && !output) {
+      answers.miss(say("outputWasProse"));
+      return answers.failure ? this.failed(answers.failure) : this.addUserMessage([text(say("outputMissing"))]);
     }
     if (!output && !said) {
-      if (this.wasEmpty) return this.failed(untrusted("empty_response", run.say("emptyFailed")));
+      if (this.wasEmpty) return this.failed(executionFailure("empty_response", say("emptyFailed")));
       this.wasEmpty = true;
-      return this.tell([text(run.say("emptyReply"))]);
+      return this.addUserMessage([text(say("emptyReply"))]);
     }
 
     const final = output ? JSON.stringify(output.value) : said;
-    const { block, halt } = await fireStop(run, agent, final, this.stopBlocks > 0);
+    const { block, halt } = await hooks.fireStop(agent, final, this.stopBlocks > 0);
     const isBlocked = block !== undefined && !halt;
-    if (isBlocked && this.stopBlocks++ < MOST_STOP_BLOCKS) return this.tell(feedbackOf(run, [block]).map(text));
-    if (!isBlocked && (agent.inbox.length || run.runningUnder(agent).length)) return await this.conclude(said);
-    activation.announcedStop = activation.closing = true;
-    if (activation.interruption) return this.endedBy(activation.interruption);
-    if (!isBlocked) return { status: "completed", text: final, output };
-    return this.failed(
-      untrusted("stop_hook_prevented", run.say("stopBlocked", { count: this.stopBlocks, reason: block })),
-    );
-  }
-
-  /** Waits, holding no slot, until `isReady` or no child is left running. */
-  private async waitUntil(isReady: () => boolean): Promise<void> {
-    const { run, agent } = this;
-    while (!isReady() && run.runningUnder(agent).length) {
-      run.slots.release(agent);
-      agent.waits++;
-      await new Promise<void>((resolve) => agent.wake = resolve);
-      agent.waits--;
+    if (isBlocked && this.stopBlocks++ < MAX_STOP_BLOCKS) return this.addUserMessage(feedbackOf([block]).map(text));
+    if (!isBlocked && (agent.state.inbox.length || scheduler.runningUnder(agent).length)) {
+      return await this.conclude(said);
     }
+    this.hasFiredStop = true;
+    scheduler.close(agent);
+    if (activation.state.interruption) return this.endedBy(activation.state.interruption);
+    if (!isBlocked) return { status: "completed", text: final, output };
+    const message = say("stopBlocked", { count: this.stopBlocks, reason: block });
+    return this.failed(executionFailure("stop_hook_prevented", message));
   }
 
-  /** Adds a response to the history, less what the API would refuse to be sent back. */
-  private hear(reply: Reply): Block[] {
-    const { run, agent } = this;
+  /** For a run that is finished from stored history: acts on a response that was paid for, so it is not asked again. */
+  private async finishInterruptedTurn(): Promise<Ending | undefined> {
+    const { agent: { conversation, unfinished }, answers } = this;
+    const [previous, last] = [conversation.messages.at(-2), conversation.messages.at(-1)];
+    if (last?.role === "assistant") {
+      return await this.actOn({ content: last.content, stop_reason: conversation.stop }, unfinished?.results ?? []);
+    }
+    // Its answer had been accepted, and only the hooks at its end were left.
+    const answer = previous?.content.filter(isToolUse).findLast(({ name }) => name === OUTPUT_TOOL);
+    const result = last?.content.filter(isToolResult).find(({ tool_use_id }) => tool_use_id === answer?.id);
+    if (!answers || !result || result.is_error) return undefined;
+    await answers.take(answer!.input, false);
+    return answers.accepted && await this.conclude("");
+  }
+
+  /** Adds a response to the conversation, less what the API would refuse to be sent back. */
+  private addResponse(reply: Reply): Response {
+    const { agent, run: { reporter } } = this;
     const isBroken = isCutOff(reply) || reply.stop_reason === "refusal";
     const content = reply.content.filter((block, i) => {
       if (isText(block)) return block.text.trim() !== "";
       if (isToolUse(block)) return reply.stop_reason !== "refusal";
       return !(isBroken && i === reply.content.length - 1);
     });
-    if (content.length) this.remember("assistant", content);
-    if (textOf(content)) this.activation.texts.push(textOf(content));
-    agent.row.stopReason = reply.stop_reason;
-    run.report.assistant(agent, reply);
-    run.report.progress("turn", agent);
+    agent.conversation.addResponse(content, reply.stop_reason);
+    if (textOf(content)) this.texts.push(textOf(content));
+    reporter.assistant(agent, reply);
+    reporter.progress("turn", agent);
     const other = reply.usage.iterations?.find(({ model }) => model && model !== reply.model)?.model;
-    if (other) {
-      run.report.warn(run.say("modelChanged", { id: agent.id, model: other, wanted: agent.profile.route.model }));
-    }
-    return content;
+    if (other) reporter.warn(say("modelChanged", { id: agent.id, model: other, wanted: agent.profile.route.model }));
+    return { ...reply, content };
   }
 
-  private tell(content: Block[]): undefined {
-    if (!content.length) return;
-    this.remember("user", content);
+  private readInbox(): void {
+    const { agent } = this;
+    const { inbox } = agent.state;
+    // A paused turn goes back to the model exactly as it was left.
+    if (!inbox.length || agent.conversation.stop === "pause_turn") return;
+    this.addUserMessage(inbox);
+    agent.update({ inbox: [] });
+  }
+
+  private addUserMessage(content: Block[]): undefined {
+    const { agent } = this;
+    agent.conversation.addUserMessage(content);
     // As with Claude Code, the stream does not echo the prompt.
-    if (this.agent.parent || this.agent.row.turns) this.run.report.user(this.agent, content);
+    if (agent.parent || agent.state.turns) this.run.reporter.user(agent, content);
   }
 
-  private remember(role: "user" | "assistant", content: Block[]): void {
-    const message = { role, content };
-    this.agent.history.push(message);
-    this.agent.window.push(message);
-  }
-
-  private outOfTurns(turns: number): Failure {
-    return {
-      subtype: "error_max_turns",
-      exitCode: EXIT.limit,
-      terminalReason: "max_turns",
-      message: this.run.say("maxTurns", { turns }),
-    };
+  private outOfTurns(): Ending {
+    const failure = limitFailure("error_max_turns", "max_turns", say("maxTurns", { turns: this.turnsTaken }));
+    return this.endedBy({ status: "partial", failure });
   }
 
   private failed(failure: Failure): Ending {
-    return this.endedBy(this.activation.interruption ?? { status: "failed", failure });
+    return this.endedBy(this.activation.state.interruption ?? { status: "failed", failure });
   }
 
   private endedBy(cause: Pick<Ending, "status" | "failure">): Ending {
-    return { ...cause, text: this.activation.texts.join("\n\n") };
+    return { ...cause, text: this.texts.join("\n\n") };
   }
 }
 
-function isCutOff({ stop_reason }: Reply): boolean {
+function isCutOff({ stop_reason }: Response): boolean {
   return stop_reason === "max_tokens" || stop_reason === "model_context_window_exceeded";
 }

@@ -1,63 +1,53 @@
+import { progressOf } from "../core/agent_state.ts";
 import type { Fields } from "../core/data.ts";
-import type { Reply } from "../core/effects.ts";
-import type { Listener, Notice, Progress, SystemEvent } from "../core/events.ts";
+import type { EffectPort, Reply } from "../core/effects.ts";
+import type { Denial, Notice, SystemEvent } from "../core/events.ts";
 import type { Block } from "../core/messages.ts";
-import { NANOS_PER_USD } from "../core/models/usage.ts";
+import { stampOf } from "../core/stamp.ts";
 import type { Start } from "../core/start.ts";
 import type { Agent } from "./agent.ts";
+import type { Ledger } from "./ledger.ts";
 
 /** Turns what happens in a session into `stream-json` events and notices. */
 export class Reporter {
-  private count = 0;
+  private serial = 0;
   private readonly warned = new Set<string>();
 
-  constructor(private readonly start: Start, private readonly listener: Listener) {}
+  constructor(
+    private readonly start: Pick<Start, "sessionId" | "run">,
+    private readonly recorder: Pick<EffectPort, "note">,
+    private readonly ledger: Ledger,
+  ) {}
 
-  /** Ids are counted, not random, so that a replay gives the same ones. */
-  stamp(): { session_id: string; uuid: string } {
-    const { sessionId, run } = this.start;
-    const hex = (value: number, width: number): string => value.toString(16).padStart(width, "0");
-    return { session_id: sessionId, uuid: sessionId.slice(0, 24) + hex(run, 4) + hex(++this.count, 8) };
+  /** The ids of the next event. */
+  nextStamp(): ReturnType<typeof stampOf> {
+    return stampOf(this.start, ++this.serial);
   }
 
   system(subtype: SystemEvent["subtype"], fields: Fields): void {
-    const stamp = this.stamp();
-    this.listener.event?.({ type: "system", subtype, ...fields, ...stamp });
+    this.recorder.note({ type: "event", event: { type: "system", subtype, ...fields, ...this.nextStamp() } });
   }
 
   /** One event for each block. */
   assistant(agent: Agent, { id, model, content, usage }: Reply): void {
-    for (const block of content) {
-      this.message(agent, {
-        id,
-        type: "message",
-        role: "assistant",
-        model,
-        content: [block],
-        stop_reason: null,
-        usage,
-      });
-    }
+    const envelope = { id, type: "message", role: "assistant", model } as const;
+    for (const block of content) this.message(agent, { ...envelope, content: [block], stop_reason: null, usage });
   }
 
   user(agent: Agent, content: Block[]): void {
     this.message(agent, { role: "user", content });
   }
 
-  private message(agent: Agent, message: { role: "user" | "assistant"; content: Block[] } & Fields): void {
-    const stamp = this.stamp();
-    this.listener.event?.({
-      type: message.role,
-      message,
-      parent_tool_use_id: agent.activation?.callId ?? null,
-      agent_id: agent.id,
-      ...agent.parent && { subagent_type: agent.profile.type },
-      ...stamp,
-    });
+  /** Lists a denial in the result, and reports it now. */
+  denial(denial: Denial): void {
+    const { tool_name, tool_use_id, agent_id, reason, rule } = denial;
+    this.ledger.denials.push(denial);
+    this.system("permission_denied", { tool_name, tool_use_id, agent_id, message: reason, ...rule && { rule } });
+    this.warn(`agent ${agent_id} was denied ${tool_name}: ${reason}`);
   }
 
   progress(kind: "started" | "turn" | "settled", agent: Agent): void {
-    this.notice({ kind, agent: progressOf(agent) });
+    this.notice({ kind, agent: progressOf(agent.id, agent.state, this.ledger.accountOf(agent).cost) });
   }
 
   /** Says each thing once. */
@@ -67,17 +57,18 @@ export class Reporter {
   }
 
   notice(notice: Notice): void {
-    this.listener.notice?.(notice);
+    this.recorder.note({ type: "notice", notice });
   }
-}
 
-export function progressOf({ id, profile, activation, status, account }: Agent): Progress {
-  return {
-    id,
-    type: profile.type,
-    model: profile.route.model,
-    status: activation ? "running" : status,
-    turns: account?.turns ?? 0,
-    costUsd: (account?.cost ?? 0) / NANOS_PER_USD,
-  };
+  private message(agent: Agent, message: { role: "user" | "assistant"; content: Block[] } & Fields): void {
+    const event = {
+      type: message.role,
+      message,
+      parent_tool_use_id: agent.state.activation?.callId ?? null,
+      agent_id: agent.id,
+      ...agent.parent && { subagent_type: agent.profile.type },
+      ...this.nextStamp(),
+    };
+    this.recorder.note({ type: "event", event });
+  }
 }

@@ -1,30 +1,36 @@
 import { resolveDispatch } from "../core/dispatch.ts";
 import { EXIT, type Result } from "../core/events.ts";
+import { executionFailure } from "../core/failure.ts";
+import type { Ending, Failure } from "../core/history.ts";
 import { NANOS_PER_USD } from "../core/models/usage.ts";
-import type { ReviewSummary } from "../core/review/job.ts";
-import type { Verdict } from "../core/review/verdict.ts";
-import type { Ending, Failure } from "./agent.ts";
-import { byId, rowOf } from "./ledger.ts";
-import { type Run, untrusted } from "./run.ts";
+import { say } from "../core/wording.ts";
+import type { Run } from "./run.ts";
 
-/** The ledger decides whether a required agent ran, whatever the main agent says. */
-export function missingRequirement(run: Run): Failure | undefined {
-  const completed = [...run.agents.values()].filter((agent) => agent.account?.turns && agent.status === "completed");
-  const type = run.start.options.requireAgents.find((name) => {
-    const dispatch = resolveDispatch(name, run.config.definitions);
+/** How a run's job ended. */
+export interface JobEnding {
+  ending: Ending;
+  /** The work was done, and the answer is no: exit 1. */
+  isBlocked?: boolean;
+  /** What this kind of job adds to the result. */
+  extraFields?: Pick<Result, "review">;
+}
+
+/** The agents' own states decide whether a required one ran, whatever the main agent says. */
+export function missingRequirement({ start, tree }: Pick<Run, "start" | "tree">): Failure | undefined {
+  const completed = tree.all().filter(({ state }) => state.turns && state.status === "completed");
+  const type = start.options.requireAgents.find((name) => {
+    const dispatch = resolveDispatch(name, start.config.definitions);
     return !completed.some(({ profile }) => "type" in dispatch && profile.type === dispatch.type);
   });
-  return type === undefined ? undefined : untrusted("required_agent_missing", run.say("requiredAgent", { type }));
+  return type === undefined ? undefined : executionFailure("required_agent_missing", say("requiredAgent", { type }));
 }
 
 export function resultOf(
-  run: Run,
-  { text, output }: Ending,
+  { start, tree, effects, ledger, reporter }: Pick<Run, "start" | "tree" | "effects" | "ledger" | "reporter">,
+  { ending: { text, output }, isBlocked, extraFields }: JobEnding,
   failure: Failure | undefined,
-  review?: ReviewSummary,
 ): Result {
-  const { ledger, main, start } = run;
-  const isBlocked = review !== undefined && !(output?.value as Verdict | undefined)?.approve;
+  const { main } = tree;
   const outcome = failure
     ? { errors: failure.message.split("\n") }
     : { result: text, ...output && { structured_output: output.value } };
@@ -34,19 +40,21 @@ export function resultOf(
     is_error: failure !== undefined,
     exit_code: failure?.exitCode ?? (isBlocked ? EXIT.blocked : EXIT.success),
     terminal_reason: failure?.terminalReason ?? "completed",
-    duration_ms: run.gate.now(),
+    duration_ms: effects.now(),
     duration_api_ms: ledger.apiMs,
-    num_turns: main.row.turns,
-    stop_reason: main.row.stopReason,
+    num_turns: main.state.turns,
+    stop_reason: main.conversation.stop,
     ...outcome,
     api_error_status: failure?.apiStatus ?? null,
     ...start.scripted && { scripted: true },
     total_cost_usd: ledger.total / NANOS_PER_USD,
-    usage: main.row.usage,
+    usage: ledger.accountOf(main).usage,
     modelUsage: ledger.modelUsage(),
     permission_denials: ledger.denials,
-    agents: [...run.agents.values()].filter((agent) => agent.account).sort(byId).map(rowOf),
-    ...review && { review },
-    ...run.report.stamp(),
+    // An agent of an earlier run that this one left alone has no row.
+    agents: tree.all().filter((agent) => agent === main || agent.state.ending || agent.state.turns)
+      .map((agent) => ledger.rowOf(agent)),
+    ...extraFields,
+    ...reporter.nextStamp(),
   };
 }

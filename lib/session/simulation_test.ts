@@ -19,8 +19,8 @@ Deno.test("over 1,000 seeds the budget, limits and rules hold, nothing deadlocks
   assert.ok(runs.some((result) => result.agents.some((row) => row.status === "expired")));
 });
 
-Deno.test("a run killed after any line, or inside one, resumes to a result and repeats no write", async () => {
-  const crashes = await forSeeds(1, 6, simulateCrashes);
+Deno.test("a run killed after a line, or inside one, resumes to a result and repeats no write", async () => {
+  const crashes = await forSeeds(1, 6, (seed) => simulateCrashes(seed, 3));
   assert.ok(crashes.reduce((sum, count) => sum + count) > 300);
 });
 

@@ -4,7 +4,7 @@ import { FORK, GENERAL } from "../core/dispatch.ts";
 import { type Mode, MODES } from "../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../core/permissions/rule.ts";
 import { SEVERITIES, type Verdict } from "../core/review/verdict.ts";
-import { TOOL_SPECS } from "../core/tools/specs.ts";
+import { TOOLS } from "../core/tools/table.ts";
 
 /** Few names, some alike but for case and some reserved, so that collisions are common. */
 export const agentName: fc.Arbitrary<string> = fc.constantFrom(
@@ -28,7 +28,7 @@ export const requestedType: fc.Arbitrary<string | undefined> = fc.oneof(
 );
 
 export const toolName: fc.Arbitrary<string> = fc.constantFrom(
-  ...Object.keys(TOOL_SPECS),
+  ...Object.keys(TOOLS),
   "mcp__kit__shout",
   "mcp__kit__reverse",
   "mcp__db__query",

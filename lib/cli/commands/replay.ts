@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { realDir } from "../../host/files.ts";
-import { openJournal } from "../../run/inspect.ts";
-import { type ReplayMode, replayRun } from "../../run/replay.ts";
+import { openJournal } from "../../run/journals.ts";
+import { type ReplayMode, replayRun } from "../../run/replay/replay.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 
@@ -10,5 +10,5 @@ export async function replay(io: Io, file: string, flags: ReplayMode): Promise<n
   if (flags.cwd && !flags.current && !flags.liveTools) throw new BadInput("--cwd goes with --current or --live-tools");
   const journal = openJournal(file, io.cwd, io.env);
   const mode = { ...flags, cwd: realDir(resolve(io.cwd, flags.cwd ?? "."), "--cwd") };
-  return (await present(io, journal.start.options, false, (around) => replayRun(journal, mode, around))).exit_code;
+  return (await present(io, journal.start.options, false, (context) => replayRun(journal, mode, context))).exit_code;
 }

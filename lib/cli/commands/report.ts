@@ -1,17 +1,40 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { writeOutput } from "../../host/files.ts";
-import { openJournal } from "../../run/inspect.ts";
+import { openJournal, readHistory } from "../../run/journals.ts";
 import type { Io } from "../io.ts";
 import { gather } from "../report/gather.ts";
 import { page } from "../report/page.ts";
+
+/** A page may be larger than any string, so it is written in pieces of about this size. */
+const PIECE_CHARS = 2 ** 18;
 
 export async function report(io: Io, file: string, { output }: { output?: string }): Promise<number> {
   const journal = openJournal(file, io.cwd, io.env);
   const path = output === undefined ? undefined : resolve(io.cwd, output);
   if (path === journal.path) throw new BadInput(`-o: ${output} is the recording itself`);
-  const html = page(await gather(journal));
-  if (path) writeOutput(path, html);
-  else io.out(html);
+  const history = await readHistory(journal);
+  let append = false;
+  try {
+    for (const piece of joined(page(gather(history)))) {
+      if (path) writeOutput(path, piece, { append });
+      else io.out(piece);
+      append = true;
+      await io.drained();
+    }
+  } catch (error) {
+    throw journal.blame(error, 1);
+  }
   return 0;
+}
+
+function* joined(parts: Iterable<string>): Generator<string> {
+  let piece = "";
+  for (const part of parts) {
+    piece += part;
+    if (piece.length < PIECE_CHARS) continue;
+    yield piece;
+    piece = "";
+  }
+  yield piece;
 }

@@ -43,7 +43,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
     session_id: sessionId,
     review: { reviewers, fail_on: failOn, shard, ...unreviewed },
   });
-  const result = await present(io, options, true, async (around) => {
+  const result = await present(io, options, true, async (context) => {
     const files = [flags.diff, flags.context].map((file) => file && resolve(io.cwd, file));
     await startup.readPipes([...files, ...pathsIn(sources)]);
     const patch = await startup.read(readPatch(flags.diff, io));
@@ -59,7 +59,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
       context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
       ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
     }, io.env);
-    return startRun({ job, options, sources, record, sessionId }, around);
+    return startRun({ job, options, sources, record, sessionId }, context);
   }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);

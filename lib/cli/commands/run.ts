@@ -24,20 +24,20 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
   const sources = sourcesOf(flags, io);
   const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
   const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
-  const result = await present(io, shown, true, async (around) => {
+  const result = await present(io, shown, true, async (context) => {
     const schemaSource = flags.jsonSchema && jsonOrPath(flags.jsonSchema, io);
     await startup.readPipes([schemaSource, ...pathsIn(sources)]);
     const schema = schemaSource === undefined ? undefined : await readSchema(schemaSource);
     const options = { ...shown, agent, systemPrompt, requireAgents, schema };
     const after = flags.resume === undefined
       ? undefined
-      : (await import("../../run/inspect.ts")).openJournal(flags.resume, io.cwd, io.env);
+      : (await import("../../run/journals.ts")).openJournal(flags.resume, io.cwd, io.env);
 
     const piped = await startup.read(io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined));
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
     const record = flags.record && resolve(io.cwd, flags.record);
-    return startRun({ job: { kind: "prompt", prompt }, options, sources, record, sessionId, after }, around);
+    return startRun({ job: { kind: "prompt", prompt }, options, sources, record, sessionId, after }, context);
   }, startup);
   return result.exit_code;
 }

@@ -1,27 +1,33 @@
 import { resolve } from "node:path";
+import { isReleased, progressIn } from "../../core/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
-import { EXIT } from "../../core/events.ts";
+import { EXIT, type Progress } from "../../core/events.ts";
+import type { AgentHistory } from "../../core/history.ts";
 import type { Job } from "../../core/start.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
 import { storedSessions } from "../../host/state/sessions.ts";
 import { startRun } from "../../run/start.ts";
-import { follow, type Watched, watchSession } from "../../run/watch.ts";
+import { readHistory } from "../../run/journals.ts";
+import { agentIn, follow, type Watched, watchSession } from "../../run/watch.ts";
 import type { SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { present } from "../present.ts";
+import { defusedIn, present } from "../present.ts";
 import { brief, dollars, loggable, oneLine, safeJson, table } from "../text.ts";
 import { entriesOf, transcriptText } from "../transcript.ts";
 
 type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
 
-const MOST_SESSIONS_LISTED = 20;
+const MAX_SESSIONS_LISTED = 20;
 
 export async function list(io: Io, session: string | undefined, { json }: { json?: boolean }): Promise<number> {
   if (session === undefined) return listSessions(io, !!json);
   const watched = watchSession(session, io.cwd, io.env);
-  const agents = (await watched.agents()).map(({ id, type, model, status, turns, costUsd, released }) => (
-    { agent_id: id, agent_type: type, model, status, released, turns, cost_usd: costUsd }
-  ));
+  const history = await readHistory(watched.journal);
+  const agents = history.agents.map((agent) => {
+    const { id, type, model, status, turns, costUsd } = progressSeen(agent, watched);
+    const released = isReleased(agent.state, history.elapsedMs);
+    return { agent_id: id, agent_type: type, model, status, released, turns, cost_usd: costUsd };
+  });
   const rows = agents.map((one) => {
     const status = one.released ? `${one.status}, released` : one.status;
     return [one.agent_id, oneLine(one.agent_type), status, String(one.turns), dollars(one.cost_usd)];
@@ -33,8 +39,14 @@ export async function list(io: Io, session: string | undefined, { json }: { json
   return EXIT.success;
 }
 
+/** An agent that a kill caught running is not running any more. */
+function progressSeen(agent: AgentHistory, { state }: Watched): Progress {
+  const progress = progressIn(agent);
+  return progress.status === "running" && state === "killed" ? { ...progress, status: "stopped" } : progress;
+}
+
 function listSessions(io: Io, json: boolean): number {
-  const sessions = storedSessions(io.env).slice(0, MOST_SESSIONS_LISTED).flatMap((id) => {
+  const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => {
     try {
       const { state, journal: { start: { startedAt, cwd, job } } } = watchSession(id, io.cwd, io.env);
       const task = job.kind === "prompt" ? brief(job.prompt.slice(0, 500), 50) : job.kind;
@@ -53,14 +65,21 @@ function listSessions(io: Io, json: boolean): number {
 }
 
 export async function show(io: Io, session: string, id: string): Promise<number> {
-  const { type, status, history } = await watchSession(session, io.cwd, io.env).agent(id);
-  io.out(loggable(`${id} ${type}: ${status}\n${transcriptText(entriesOf(history))}`));
+  const watched = watchSession(session, io.cwd, io.env);
+  const agent = agentIn(await readHistory(watched.journal), id);
+  const { type, status } = progressSeen(agent, watched);
+  io.out(loggable(`${id} ${type}: ${status}\n`));
+  for (const message of agent.messages) {
+    io.out(loggable(transcriptText(entriesOf([message]))));
+    await io.drained();
+  }
   return EXIT.success;
 }
 
 export async function attach(io: Io, session: string, id: string): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
-  if ((await watched.agent(id)).status !== "running") return await show(io, session, id);
+  const { status: before } = progressSeen(agentIn(await readHistory(watched.journal), id), watched);
+  if (before !== "running") return await show(io, session, id);
   if (io.isProcess) forwardLines(io, watched, id).catch(() => {});
   const status = await follow(watched, id, (messages) => io.out(loggable(transcriptText(entriesOf(messages)))));
   io.out(`${id}: ${status}\n`);
@@ -110,7 +129,9 @@ async function operate(
   flags: SendFlags = {},
 ): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
-  const { status, released } = await watched.agent(order.agent);
+  const history = await readHistory(watched.journal);
+  const agent = agentIn(history, order.agent);
+  const [{ status }, released] = [progressSeen(agent, watched), isReleased(agent.state, history.elapsedMs)];
   if (watched.state === "live") {
     if (Object.keys(flags).length) throw new BadInput("these flags are for a finished session, and this one is live");
     const answer = await new Channel(watched.folder).send(order);
@@ -129,8 +150,8 @@ async function operate(
   const { start } = watched.journal;
   const { script, allowedTools = [], permissionMode = start.options.permissionMode === "plan" ? "plan" : undefined } =
     flags;
-  const options = { ...start.options, format: "text", requireAgents: [], permissionMode };
+  const options = { ...start.options, format: "text", requireAgents: [], permissionMode, defused: defusedIn(io.env) };
   const sources = { ...start.sources, cwd: start.cwd, allowedTools, script: script && resolve(io.cwd, script) };
   const request = { job, options, sources, after: watched.journal };
-  return (await present(io, options, job.kind === "send", (around) => startRun(request, around))).exit_code;
+  return (await present(io, options, job.kind === "send", (context) => startRun(request, context))).exit_code;
 }

@@ -6,8 +6,7 @@ import { STRING_TABLE } from "../../core/settings/mcp.ts";
 import { fields, readShape } from "../../core/shape.ts";
 import { parseYaml } from "../../core/yaml.ts";
 import { exists, namesIn, readText, repositoryRoot, statOf, writeOutput } from "../../host/files.ts";
-import { readJournalText } from "../../host/state/journal_file.ts";
-import { openJournal } from "../../run/inspect.ts";
+import { openJournal } from "../../run/journals.ts";
 import type { Io } from "../io.ts";
 
 const ARGS = v.pipe(
@@ -69,6 +68,7 @@ export function caseFromRecording(reference: string, folder: string, io: Io): Go
   const name = basename(reference).replace(/\.jsonl$/, "");
   const dir = join(folder, name);
   if (exists(dir)) throw new BadInput(`${dir} exists; rename the recording, or remove that case`);
-  writeOutput(join(dir, RECORDING), readJournalText(path));
+  writeOutput(join(dir, RECORDING), "");
+  Deno.copyFileSync(path, join(dir, RECORDING));
   return { name, dir, project: projectOf(dir, io.cwd) };
 }

@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
 import { folderOf, latestJournal } from "../../host/state/sessions.ts";
-import { readJournal } from "../../run/inspect.ts";
-import { replayRun } from "../../run/replay.ts";
+import { journalAt, readHistory } from "../../run/journals.ts";
+import { replayRun } from "../../run/replay/replay.ts";
 import type { Io } from "../io.ts";
 import { main } from "../program.ts";
 import { type GoldenCase, type Plan, RECORDING } from "./cases.ts";
 import { withPlaceholders } from "./compare.ts";
 import { type CaseFacts, type CommandFacts, runFactsOf } from "./facts.ts";
-import { historyOf } from "./history_of.ts";
 import { Sandbox } from "./sandbox.ts";
 
 const SESSION = "00000000-0000-4000-8000-000000000000";
@@ -29,9 +28,9 @@ export async function runCase(one: GoldenCase, env: Env, serve = byFlag): Promis
 }
 
 async function runRecorded({ dir, project }: GoldenCase, { env }: Sandbox): Promise<CaseFacts> {
-  const path = join(dir, RECORDING);
-  const result = await replayRun(readJournal(path), { current: true, cwd: project }, { env, listener: {} });
-  const history = await historyOf(path);
+  const journal = journalAt(join(dir, RECORDING));
+  const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {} });
+  const history = await readHistory(journal);
   const commands = [{ exitCode: result.exit_code, run: runFactsOf(history) }];
   return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });
 }
@@ -75,5 +74,5 @@ async function runCommand(
   if (await main(["replay", journal], again) !== exitCode || again.stdout !== live.stdout) {
     throw new Error(`the run does not replay:\n${again.stderr}`);
   }
-  return { line, exitCode, run: runFactsOf(await historyOf(journal)) };
+  return { line, exitCode, run: runFactsOf(await readHistory(journalAt(journal))) };
 }

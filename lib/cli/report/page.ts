@@ -9,21 +9,24 @@ import { type Content, type Html, html } from "./html.ts";
 import style from "./style.css" with { type: "text" };
 
 /** With more, the transcripts start closed. */
-const MOST_OPEN_TRANSCRIPTS = 3;
+const MAX_OPEN_TRANSCRIPTS = 3;
 
-/** One page with no script and no outside resource. */
-export function page(facts: RunFacts): string {
-  const parts = [header, findings, denials, timeline, models, transcripts].map((part) => part(facts)?.text ?? "");
-  return `<!doctype html>
+const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "tool" };
+
+/** One page with no script and no outside resource, piece by piece. */
+export function* page(facts: RunFacts): Generator<string> {
+  const parts = [header, findings, denials, timeline, models].map((part) => part(facts)?.text ?? "");
+  yield `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 <title>deputy: ${escapeMarkup(titleOf(facts))}</title>
 <style>${style}</style>
-<body>${parts.join("\n")}</body>
-</html>
+<body>${parts.join("\n")}
 `;
+  yield* transcripts(facts);
+  yield "</body>\n</html>\n";
 }
 
 function titleOf({ result }: RunFacts): string {
@@ -42,7 +45,7 @@ function link({ id, type, system }: AgentFacts): Content {
 }
 
 function header(facts: RunFacts): Html {
-  const { start, result, agents, durationMs } = facts;
+  const { start, result, agents, elapsedMs } = facts;
   const tone = !result ? "warn" : result.exit_code ? "bad" : "good";
   const review = result?.review;
   const figures = [
@@ -51,7 +54,7 @@ function header(facts: RunFacts): Html {
     review ? plural(review.reviewers.length, "reviewer") : plural(agents.length, "agent"),
     review && review.shard.total > 1 && `shard ${review.shard.index}/${review.shard.total}`,
     dollars(agents.reduce((sum, agent) => sum + agent.costUsd, 0)),
-    duration(durationMs),
+    duration(elapsedMs),
   ];
   const when = new Date(start.startedAt).toISOString().replace("T", " ").replace(/\..*/, " UTC");
   const origin = [`Session ${start.sessionId}`, when, `deputy ${start.version}`, start.scripted && "scripted model"];
@@ -100,12 +103,12 @@ function denials({ denials }: RunFacts): Html | undefined {
   return section("Denials", html`<th>Agent</th><th>Tool</th><th>Reason</th>`, rows);
 }
 
-function timeline({ agents, durationMs }: RunFacts): Html | undefined {
-  const percent = (ms: number): string => (100 * ms / (durationMs || 1)).toFixed(2);
+function timeline({ agents, elapsedMs }: RunFacts): Html | undefined {
+  const percent = (ms: number): string => (100 * ms / (elapsedMs || 1)).toFixed(2);
   const rows = agents.map((agent) => {
     const { id, status, turns, costUsd, model, system, spans } = agent;
     const bars = spans.map(({ kind, from, to }) =>
-      html`<i class="${kind}" style="left:${percent(from)}%;width:${percent(to - from)}%" title="${duration(to - from)}"></i>`
+      html`<i class="${SPAN_CLASSES[kind]}" style="left:${percent(from)}%;width:${percent(to - from)}%" title="${duration(to - from)}"></i>`
     );
     return html`
       <tr>
@@ -120,7 +123,7 @@ function timeline({ agents, durationMs }: RunFacts): Html | undefined {
   });
   const head = html`
     <th>Agent</th><th>Status</th><th>Model</th><th class="number">Turns</th><th class="number">Cost</th>
-    <th>0 to ${duration(durationMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting</th>
+    <th>0 to ${duration(elapsedMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting</th>
   `;
   return section("Agents", head, rows);
 }
@@ -135,10 +138,11 @@ function models({ result }: RunFacts): Html | undefined {
   return section("Cost by model", html`<th>Model</th>${titles.map((title) => html`<th class="number">${title}</th>`)}`, rows);
 }
 
-function transcripts({ agents }: RunFacts): Html {
+function* transcripts({ agents }: RunFacts): Generator<string> {
   const speaking = agents.filter(({ system }) => system);
   const entry = (kind: string, body: Html): Html => html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
-  const panels = speaking.map(({ id, type, status, turns, system, tools, history, row }) => {
+  yield html`<h2>Transcripts</h2>${!speaking.length && html`<p class="soft">No model was asked.</p>`}`.text;
+  for (const { id, type, status, turns, system, tools, messages, row } of speaking) {
     const notes = [
       row?.error,
       row?.flags && `Defused in its report: ${row.flags.join(", ")}`,
@@ -146,18 +150,16 @@ function transcripts({ agents }: RunFacts): Html {
     ];
     const prompt = `${system}\n\nTools: ${tools.join(", ") || "none"}`;
     // A link to something inside a closed panel opens it.
-    return html`
-      <details class="agent"${speaking.length <= MOST_OPEN_TRANSCRIPTS && " open"}>
+    yield html`
+      <details class="agent"${speaking.length <= MAX_OPEN_TRANSCRIPTS && " open"}>
         <summary>${id} ${type} <span class="${status}">${status}</span> <span class="soft">${plural(turns, "turn")}</span></summary>
         <div id="agent-${id}">
           ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
           ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
-          ${entriesOf(history).map((one) => entry(one.kind, html`<pre>${bodyOf(one)}</pre>`))}
-        </div>
-      </details>
-    `;
-  });
-  return html`<h2>Transcripts</h2>${panels.length ? panels : html`<p class="soft">No model was asked.</p>`}`;
+    `.text;
+    for (const one of entriesOf(messages)) yield entry(one.kind, html`<pre>${bodyOf(one)}</pre>`).text;
+    yield "</div></details>";
+  }
 }
 
 /** In a message that holds a diff, runs of added and of removed lines are coloured. */

@@ -1,11 +1,11 @@
-import { READ_TOOLS } from "../tools/specs.ts";
+import { READ_TOOLS } from "../tools/table.ts";
 import { blankDefinition, type Definition } from "./definition.ts";
 
 const SERENA_TOOLS = ["find_symbol", "find_referencing_symbols", "get_symbols_overview"].map((t) =>
   `mcp__serena__${t}`
 );
 
-function bundled(name: string, tools: string[], fields: Partial<Definition>): Definition {
+function bundled(name: string, tools: readonly string[], fields: Partial<Definition>): Definition {
   const path = `bundled/${name}`;
   return { ...blankDefinition(name, "bundled", path), tools: tools.map((tool) => ({ tool, origin: path })), ...fields };
 }

@@ -8,7 +8,8 @@ import type { Rule } from "../permissions/rule.ts";
 import { closest } from "../spelling.ts";
 import { BUILT_IN_NAMES, isMcpName, mcpName } from "../tools/names.ts";
 import { removes } from "../tools/sanitize.ts";
-import { OUTPUT_TOOL, SERVER_TOOLS, WRITE_TOOLS } from "../tools/specs.ts";
+import { OUTPUT_TOOL, SERVER_TOOLS } from "../tools/specs.ts";
+import { WRITE_TOOLS } from "../tools/table.ts";
 import type { Definition, FieldName } from "./definition.ts";
 
 type Warning = [field: FieldName, code: string, message: string, fix: string];

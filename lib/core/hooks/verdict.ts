@@ -1,13 +1,12 @@
 import { type Fields, isFields } from "../data.ts";
-import type { Say } from "../wording.ts";
+import { say } from "../wording.ts";
 import type { Hook } from "./config.ts";
 
 /** How a hook ended, before any reading of it. */
 export type HookOutcome =
   | { code: number; stdout: string; stderr: string }
   | { timedOut: true }
-  | { cancelled: true }
-  | { lost: true };
+  | { cancelled: true };
 
 /** What the hooks of one event decided between them. */
 export interface HookVerdict {
@@ -25,8 +24,8 @@ export interface HookVerdict {
 
 const NOTHING: HookVerdict = { context: [], warnings: [] };
 
-/** Reads one outcome. A guard that gives no clear answer denies, unless `failOpen`. */
-export function readHook(hook: Hook, outcome: HookOutcome, failOpen: boolean, say: Say): HookVerdict {
+/** Reads one outcome. A guard that cannot start, or gives no clear answer, denies, unless `failOpen`. */
+export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, failOpen: boolean): HookVerdict {
   const name = { event: hook.event, origin: hook.origin };
   const isGuard = hook.event === "PreToolUse" || hook.event === "SubagentStart";
   const blocked = (reason: unknown): HookVerdict => (
@@ -37,7 +36,7 @@ export function readHook(hook: Hook, outcome: HookOutcome, failOpen: boolean, sa
     return isGuard && !failOpen ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
   };
   if ("cancelled" in outcome) return NOTHING;
-  if ("lost" in outcome) return isGuard || hook.event.endsWith("Stop") ? blocked(say("hookLost")) : NOTHING;
+  if ("fault" in outcome) return broken(outcome.fault);
   if ("timedOut" in outcome) return broken(say("hookTimedOut", { seconds: hook.timeoutMs / 1000 }));
 
   const stdout = outcome.stdout.trim();

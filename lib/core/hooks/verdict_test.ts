@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { speaker } from "../wording.ts";
 import { HOOK_EVENTS } from "./config.ts";
 import { joinVerdicts, readHook } from "./verdict.ts";
 
@@ -10,7 +9,7 @@ const exits = (code, output = "", stderr = "") => ({
 });
 const answers = (hookSpecificOutput, code = 0) => exits(code, { hookSpecificOutput });
 const read = (outcome, event = "PreToolUse", failOpen = false) =>
-  readHook({ event, origin: "s.json:3", timeoutMs: 1000 }, outcome, failOpen, speaker());
+  readHook({ event, origin: "s.json:3", timeoutMs: 1000 }, outcome, failOpen);
 
 Deno.test("a refusal stands in every form, with its reason", () => {
   const outcomes = [

@@ -51,11 +51,11 @@ export function promptTokens(usage: Usage): number {
 }
 
 /** What one response is billed for, by model. */
-export function billOf(reported: ReportedUsage, model: string): { model: string; usage: Usage }[] {
-  if (!reported.iterations?.length) return [{ model, usage: addUsage(reported) }];
+export function billOf(reported: ReportedUsage, model: string): { model: string; usage: ReportedUsage }[] {
+  if (!reported.iterations?.length) return [{ model, usage: reported }];
   return reported.iterations.map((step, i) => ({
     model: step.model ?? model,
-    usage: addUsage({ ...step, server_tool_use: i === 0 ? reported.server_tool_use : null }),
+    usage: { ...step, server_tool_use: i === 0 ? reported.server_tool_use : null },
   }));
 }
 

@@ -1,7 +1,9 @@
+/** Permissions: whether a tool call may run, from the rules, the mode and the files that it really names. */
 import type { Fields } from "../data.ts";
 import { isMcpName } from "../tools/names.ts";
-import { READ_TOOLS, TOOL_SPECS, WRITE_TOOLS } from "../tools/specs.ts";
+import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
+import { say } from "../wording.ts";
 import {
   approveShell,
   changesNothing,
@@ -22,6 +24,7 @@ import {
   isFenced,
   isMemory,
   isReadable,
+  type Located,
   pathRules,
   type Scope,
   wholeToolRule,
@@ -40,75 +43,86 @@ export interface Call {
   readOnly?: boolean;
 }
 
-/** What differs from one kind of tool to the next. */
-interface Judge {
+/** How rules apply to one call. This is what differs from one kind of tool to the next. */
+interface CallCheck {
   /** The first rule with a specifier that forbids this call. */
   forbidding(rules: readonly Rule[]): Rule | undefined;
   staysWithin(patterns: readonly Rule[]): boolean;
   changesNothing: boolean;
-  passesFence: boolean;
+  leavesWorktree: boolean;
   /** The decision when no rule forbids the call and none allows its whole tool. */
   approve(): Decision;
 }
 
 function isFileTool(tool: string): boolean {
-  return READ_TOOLS.includes(tool) || WRITE_TOOLS.includes(tool);
+  return builtInTool(tool)?.pathParameter !== undefined;
 }
 
-/** The paths that `decide` will want located. */
+/** The paths that `decide` will want located, each once. */
 export function probesFor(call: Call, scope: Scope): Probe[] {
-  if (call.shell) return shellProbes(call.shell, scope);
+  if (call.shell) return [...new Map(shellProbes(call.shell, scope).map((probe) => [keyOf(probe), probe])).values()];
   return isFileTool(call.tool) ? [{ path: targetOf(call.tool, call.input, scope.workspace, scope.home) }] : [];
+}
+
+/** `files` has what each of `probes` turned out to name. */
+export function locatorOf(probes: readonly Probe[], files: readonly Located[][]): Locate {
+  const found = new Map(probes.map((probe, i) => [keyOf(probe), files[i]!]));
+  return (probe) => found.get(keyOf(probe))!;
+}
+
+function keyOf({ path, glob }: Probe): string {
+  return `${glob ? "*" : "="}${path}`;
 }
 
 /** Decides one call. `hook` is what `PreToolUse` hooks answered, if they did not deny. */
 export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision): Decision {
-  const { say, mode } = scope;
-  const judge = judgeOf(call, scope, locate);
-  const ruleIn = (rules: Rule[]): Rule | undefined => wholeToolRule(rules, call.tool) ?? judge.forbidding(rules);
+  const { mode } = scope;
+  const check = checkOf(call, scope, locate);
+  const ruleIn = (rules: Rule[]): Rule | undefined => wholeToolRule(rules, call.tool) ?? check.forbidding(rules);
   const deny = (reason: string): Decision => ({ behavior: "deny", reason });
 
   const denial = ruleIn(scope.deny);
-  if (denial) return byRule("deny", denial, say);
+  if (denial) return byRule("deny", denial);
   const patterns = pathRules(scope.only, [call.tool]);
-  if (patterns.length && !judge.staysWithin(patterns)) {
+  if (patterns.length && !check.staysWithin(patterns)) {
     return deny(say("outsideTools", { rules: patterns.map(ruleText).join(", "), origin: patterns[0]!.origin }));
   }
-  if (judge.passesFence) return deny(say("outsideWorktree", { workspace: scope.workspace }));
-  if (mode === "plan" && !judge.changesNothing) return deny(say("planIsReadOnly"));
+  if (check.leavesWorktree) return deny(say("outsideWorktree", { workspace: scope.workspace }));
+  if (mode === "plan" && !check.changesNothing) return deny(say("planIsReadOnly"));
   const question = ruleIn(scope.ask);
-  if (question) return byRule("ask", question, say);
+  if (question) return byRule("ask", question);
   if (hook) return hook;
   if (mode === "bypassPermissions") return { behavior: "allow", reason: say("modeAllows", { mode }) };
   const allowance = wholeToolRule(scope.allow, call.tool);
-  return allowance ? byRule("allow", allowance, say) : judge.approve();
+  return allowance ? byRule("allow", allowance) : check.approve();
 }
 
-function judgeOf(call: Call, scope: Scope, locate: Locate): Judge {
+function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool, shell, subject = "" } = call;
   if (shell) {
     return {
       forbidding: (rules) => forbiddingShell(rules, shell, scope, locate),
       staysWithin: (patterns) => staysWithin(patterns, shell),
       changesNothing: changesNothing(shell),
-      passesFence: writesPastFence(shell, scope, locate),
+      leavesWorktree: writesPastFence(shell, scope, locate),
       approve: () => approveShell(shell, scope, locate),
     };
   }
-  if (isFileTool(tool)) return fileJudge(call, scope, locate);
+  if (isFileTool(tool)) return fileCheck(call, scope, locate);
   const listing = (rules: readonly Rule[]): Rule | undefined =>
     pathRules(rules, [tool]).find((rule) => listsName(rule.specifier!, subject));
-  const needsRule = isMcpName(tool) || tool === "Bash";
+  const access = builtInTool(tool)?.access;
+  const needsRule = isMcpName(tool) || access === "shell" || access === "write";
   return {
     forbidding: listing,
     staysWithin: (patterns) => !!listing(patterns),
-    changesNothing: call.readOnly ?? (Object.hasOwn(TOOL_SPECS, tool) && !needsRule),
-    passesFence: false,
+    changesNothing: call.readOnly ?? (access !== undefined && !needsRule),
+    leavesWorktree: false,
     approve: () => byMode(!needsRule, tool, scope),
   };
 }
 
-function fileJudge(call: Call, scope: Scope, locate: Locate): Judge {
+function fileCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool } = call;
   const file = probesFor(call, scope).flatMap(locate)[0]!;
   const writes = WRITE_TOOLS.includes(tool);
@@ -121,15 +135,15 @@ function fileJudge(call: Call, scope: Scope, locate: Locate): Judge {
         forbidding(pathRules(rules, ["Read", ...writes ? WRITE_TOOLS : [tool]]), file, scope),
     staysWithin: (patterns) => !!allowing(patterns, file, scope),
     changesNothing: !writes,
-    passesFence: writes && isFenced(file, scope),
+    leavesWorktree: writes && isFenced(file, scope),
     approve() {
       const rule = allowing(pathRules(scope.allow, [tool, writes ? "Edit" : "Read"]), file, scope);
-      return rule ? byRule("allow", rule, scope.say) : byMode(isFree, `${tool}(${file.real})`, scope);
+      return rule ? byRule("allow", rule) : byMode(isFree, `${tool}(${file.real})`, scope);
     },
   };
 }
 
-function byMode(passes: boolean, call: string, { say, mode }: Scope): Decision {
+function byMode(passes: boolean, call: string, { mode }: Scope): Decision {
   return passes
     ? { behavior: "allow", reason: say("modeAllows", { mode }) }
     : { behavior: "ask", reason: say("noRule", { call, mode }) };

@@ -1,3 +1,4 @@
+import { say } from "../wording.ts";
 import { basename, resolve } from "node:path";
 import { absolute } from "../tools/target.ts";
 import { fileAccessOf } from "./programs.ts";
@@ -114,7 +115,6 @@ export function staysWithin(patterns: readonly Rule[], shell: Shell): boolean {
 
 /** For a line that nothing forbids: every command and redirection must pass, by a pattern or by the mode. */
 export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decision {
-  const { say } = scope;
   const ask = (reason: string): Decision => ({ behavior: "ask", reason });
   if (shell.opaque) return ask(say("shellOpaque"));
 
@@ -157,7 +157,5 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
   const unapproved = redirectProbes(shell, true, scope).flatMap(locate).find((file) => !mayWrite(file)) ??
     redirectProbes(shell, false, scope).flatMap(locate).find((file) => !mayRead(file));
   if (unapproved) return ask(say("shellRedirect", { path: unapproved.real }));
-  return used[0]
-    ? byRule("allow", used[0], say)
-    : { behavior: "allow", reason: say("modeAllows", { mode: scope.mode }) };
+  return used[0] ? byRule("allow", used[0]) : { behavior: "allow", reason: say("modeAllows", { mode: scope.mode }) };
 }

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import { resolve } from "node:path";
 import { arbitraries, fc } from "../../testing/mod.ts";
 import { BadInput } from "../bad_input.ts";
-import { speaker } from "../wording.ts";
 import { decide } from "./decide.ts";
 import { childMode, MODES, parseMode } from "./mode.ts";
 import { parseRule } from "./rule.ts";
@@ -28,7 +27,7 @@ function check(context, rows) {
 
 function decideIn(scope, call, { hook, files = {} } = {}) {
   const whole = {
-    ...{ mode: "default", workspace: "/repo", session: "/repo", root: "/repo", home: "/home/u", say: speaker() },
+    ...{ mode: "default", workspace: "/repo", session: "/repo", root: "/repo", home: "/home/u" },
     ...{ allow: [], ask: [], deny: [], only: [], extraDirs: [], readable: [], fenced: [] },
     shellDir: scope.workspace ?? "/repo",
     ...scope,

@@ -1,6 +1,7 @@
 import { BadInput } from "../bad_input.ts";
 import { quote } from "../data.ts";
 import { canonicalName, isMcpName } from "../tools/names.ts";
+import { builtInTool } from "../tools/table.ts";
 
 /** A permission rule, or an entry of a tool list: `Tool` or `Tool(specifier)`. */
 export interface Rule {
@@ -11,8 +12,6 @@ export interface Rule {
   /** The folder at which a path specifier that starts with one `/` is anchored. Default: the session's. */
   anchor?: string;
 }
-
-const TAKES_NO_SPECIFIER = /^(.*\*|WebSearch|ToolSearch|SendMessage|TaskStop|ListAgents|ReleaseAgent|handoff_...)$/;
 
 export function ruleText({ tool, specifier }: Rule): string {
   return specifier === undefined ? tool : `${tool}(${specifier})`;
@@ -41,10 +40,17 @@ export function readRules(texts: readonly string[], origin: string): Rule[] {
 function specifierError(tool: string, specifier: string): string | undefined {
   if (!specifier) return `has empty parentheses: write ${tool} for the whole tool`;
   if (!isBalanced(specifier)) return "has unbalanced parentheses";
-  if (isMcpName(tool) || TAKES_NO_SPECIFIER.test(tool)) return `has a specifier, and ${tool} takes none`;
+  if (!takesSpecifier(tool)) return `has a specifier, and ${tool} takes none`;
   if (tool === "WebFetch" && !/^domain:[\w*.-]+$/.test(specifier)) return "must be written WebFetch(domain:HOST)";
   if (tool === "Bash" && specifier === ":*") return "names no command before :*";
   return undefined;
+}
+
+/** A name that deputy does not know may be another product's tool, whose rules are kept as they are. */
+function takesSpecifier(name: string): boolean {
+  const tool = builtInTool(name);
+  if (tool) return tool.access === "shell" || !!(tool.pathParameter ?? tool.subjectParameter);
+  return !isMcpName(name) && !name.endsWith("*") && name !== "WebSearch";
 }
 
 const QUOTED = /\\.|'[^']*'|"[^"]*"/gs;

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
-import type { Say } from "../wording.ts";
+import { say } from "../wording.ts";
 import type { Mode } from "./mode.ts";
 import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
 import { type Rule, ruleText } from "./rule.ts";
@@ -23,7 +23,6 @@ export interface Scope extends Places {
   memoryDir?: string;
   /** For an agent in a worktree: the trees that it must leave alone. */
   fenced: string[];
-  say: Say;
 }
 
 export interface Decision {
@@ -41,10 +40,10 @@ export interface Located {
   isFile?: boolean;
 }
 
-/** Changing these could change what a later step is allowed to do. */
+/** Stops `acceptEdits` from writing git's hooks and config, or the rules, hooks and servers of a later run. */
 const PROTECTED = /(^|\/)(\.git|\.claude|\.mcp\.json)(\/|$)/i;
 
-export function byRule(behavior: Decision["behavior"], rule: Rule, say: Say): Decision {
+export function byRule(behavior: Decision["behavior"], rule: Rule): Decision {
   const key = ({ allow: "ruleAllows", ask: "ruleAsks", deny: "ruleDenies" } as const)[behavior];
   return { behavior, rule, reason: say(key, { rule: ruleText(rule), origin: rule.origin }) };
 }

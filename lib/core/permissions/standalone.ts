@@ -2,7 +2,6 @@ import { resolve } from "node:path";
 import type { Fields } from "../data.ts";
 import { GENERAL } from "../dispatch.ts";
 import { canonicalName } from "../tools/names.ts";
-import { speaker } from "../wording.ts";
 import { decide } from "./decide.ts";
 import type { Mode } from "./mode.ts";
 import { readRules, type Rule } from "./rule.ts";
@@ -32,7 +31,6 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
     root: workspace,
     shellDir: workspace,
     home,
-    say: speaker(),
     allow: rules("allow"),
     ask: rules("ask"),
     deny: rules("deny"),

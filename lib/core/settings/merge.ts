@@ -2,7 +2,7 @@
 // layers and fills in the defaults.
 
 import { BadInput } from "../bad_input.ts";
-import type { Config, Limits, Provider } from "../config.ts";
+import type { Config, Limits, ProviderSettings } from "../config.ts";
 import { type Fields, type KeyPath, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
@@ -18,7 +18,7 @@ const CACHE_WRITE_FACTOR = 1.25;
 
 export interface Merged {
   config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "origins">;
-  providers: Record<string, Provider>;
+  providers: Record<string, ProviderSettings>;
   /** The `env` of the settings. */
   env: Record<string, string>;
   enabledPlugins: string[];

@@ -1,14 +1,15 @@
 import { isFields, lookUp, quote } from "../data.ts";
-import type { Say } from "../wording.ts";
-import { type FlatSchema, IDLE_PARAMETERS, type Parameter } from "./specs.ts";
+import { say } from "../wording.ts";
+import type { Parameter } from "./specs.ts";
+import type { Tool } from "./table.ts";
 
 /** What is wrong with the input of a call to a built-in tool. A null stands for an absent parameter. */
-export function inputProblems(tool: string, schema: FlatSchema, input: unknown, say: Say): string[] {
+export function inputProblems({ input_schema: schema, ignoredParameters }: Tool, input: unknown): string[] {
   if (!isFields(input)) return [say("inputNotObject")];
   const problems = schema.required.filter((name) => input[name] == null).map((name) => say("inputMissing", { name }));
   for (const [name, value] of Object.entries(input)) {
     const parameter = lookUp(schema.properties, name);
-    if (value === null || IDLE_PARAMETERS[tool]?.includes(name)) continue;
+    if (value === null || ignoredParameters?.includes(name)) continue;
     if (!parameter) {
       if (value !== false) problems.push(say("inputUnknown", { name }));
     } else if (!fits(value, parameter)) {

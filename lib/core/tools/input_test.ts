@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
-import { speaker } from "../wording.ts";
 import { inputProblems } from "./input.ts";
-import { TOOL_SPECS } from "./specs.ts";
+import { TOOLS } from "./table.ts";
 import { targetOf } from "./target.ts";
 
 Deno.test("a bad call is told everything that is wrong with it", () => {
@@ -16,7 +15,7 @@ Deno.test("a bad call is told everything that is wrong with it", () => {
     ["Agent", { prompt: "p", isolation: "remote" }, ['isolation must be worktree, not "remote"']],
   ];
   for (const [tool, input, wanted] of rows) {
-    assert.deepEqual(inputProblems(tool, TOOL_SPECS[tool].input_schema, input, speaker()), wanted);
+    assert.deepEqual(inputProblems(TOOLS[tool], input), wanted);
   }
 });
 

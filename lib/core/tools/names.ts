@@ -1,15 +1,13 @@
 import { BadInput } from "../bad_input.ts";
-import { OUTPUT_TOOL, SERVER_TOOLS, TOOL_SPECS } from "./specs.ts";
+import { OUTPUT_TOOL, SERVER_TOOLS } from "./specs.ts";
+import { type Tool, TOOLS } from "./table.ts";
 
-export const BUILT_IN_NAMES: readonly string[] = [...Object.keys(TOOL_SPECS), ...Object.keys(SERVER_TOOLS)];
+export const BUILT_IN_NAMES: readonly string[] = [...Object.keys(TOOLS), ...Object.keys(SERVER_TOOLS)];
 
-export const TOOL_ALIASES: Readonly<Record<string, string>> = {
-  Task: "Agent",
-  send_message: "SendMessage",
-  interrupt: "TaskStop",
-  list: "ListAgents",
-  release_agent: "ReleaseAgent",
-};
+/** Each alias, with the usual name of its tool. */
+export const TOOL_ALIASES: Readonly<Record<string, string>> = Object.fromEntries(
+  Object.entries<Tool>(TOOLS).flatMap(([name, { aliases = [] }]) => aliases.map((alias) => [alias, name])),
+);
 
 const CANONICAL = new Map<string, string>([
   ...[...BUILT_IN_NAMES, OUTPUT_TOOL].map((name) => [name.toLowerCase(), name] as const),

@@ -2,9 +2,15 @@ import type { Config } from "../config.ts";
 import { wholeToolRule } from "../permissions/scope.ts";
 import { isMcpName } from "./names.ts";
 import { removes, type ToolRegistry } from "./sanitize.ts";
-import { type ExternalTool, SERVER_TOOLS, TOOL_SPECS, type WireTool } from "./specs.ts";
+import { type ExternalTool, SERVER_TOOLS, type WireTool } from "./specs.ts";
+import { toolsWhere } from "./table.ts";
 
-const MOST_MCP_TOOLS_LOADED = 30;
+const MAX_MCP_TOOLS_LOADED = 30;
+
+/** Those of the MCP tools `names` that stay out of requests until `ToolSearch` loads them: all, or none. */
+export function deferredOf(names: string[], { deferMcpTools }: Config["features"]): string[] {
+  return deferMcpTools ?? names.length > MAX_MCP_TOOLS_LOADED ? names : [];
+}
 
 /** The tools that a session has: `chosen` is `--tools`. A deny rule for a whole tool removes it. */
 export function registerTools(
@@ -14,19 +20,18 @@ export function registerTools(
 ): ToolRegistry {
   const { policy, features } = config;
   const builtIn = [
-    ...Object.keys(TOOL_SPECS).filter((name) => features.handoffs || !name.startsWith("handoff_")),
+    ...toolsWhere(({ feature }) => !feature || features[feature]),
     ...Object.keys(SERVER_TOOLS).filter((name) => serverTool(name, config)),
   ].filter((name) => !chosen || chosen.includes(name));
   const names = [...new Set([...builtIn, ...external.map(({ name }) => name)])].filter((name) =>
     !removes(policy.deny, name)
   );
-  const mcp = names.filter(isMcpName);
-  return { names, deferred: features.deferMcpTools ?? mcp.length > MOST_MCP_TOOLS_LOADED ? mcp : [] };
+  return { names, deferred: deferredOf(names.filter(isMcpName), features) };
 }
 
 /**
  * A tool that runs inside the API, if an allow rule names it. No call can be judged here, so the domains of the rules
- * go to the API. `barred` adds an agent's own restrictions.
+ * go to the API. `own` adds an agent's own restrictions.
  */
 export function serverTool(
   name: string,

@@ -1,5 +1,6 @@
 import { isAbsolute } from "node:path";
 import type { Fields } from "../data.ts";
+import { builtInTool } from "./table.ts";
 
 /** `path` as seen from `dir`. `..` is left in place, since a symlink before it changes what it means. */
 export function absolute(path: string, dir: string, home: string): string {
@@ -13,9 +14,9 @@ export function splitGlob(pattern: string): { folder?: string; pattern: string }
   return match ? { folder: match[1], pattern: match[2]! } : { pattern };
 }
 
-/** The file or folder that a call of Read, Write, Edit, Grep or Glob is about. */
+/** The file or folder that a call of a file tool is about. */
 export function targetOf(tool: string, input: Fields, dir: string, home: string): string {
-  const given = input.file_path ?? input.path;
+  const given = input[builtInTool(tool)!.pathParameter!];
   const path = given ? absolute(String(given), dir, home) : dir;
   const { folder } = tool === "Glob" ? splitGlob(String(input.pattern)) : {};
   return folder ? absolute(folder, path, home) : path;

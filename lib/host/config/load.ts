@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Config, Provider, Sources } from "../../core/config.ts";
+import type { Config, ProviderSettings, Sources } from "../../core/config.ts";
 import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
@@ -31,7 +31,7 @@ export interface Loaded {
   home: string;
   /** Dispose of it when done. */
   project: ProjectFiles;
-  providers: Record<string, Provider>;
+  providers: Record<string, ProviderSettings>;
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
   redactor: Redactor;

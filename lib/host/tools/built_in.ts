@@ -1,6 +1,9 @@
+/** The built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads the message. */
+import { lookUp } from "../../core/data.ts";
 import type { Outcome, ToolRequest } from "../../core/effects.ts";
 import type { Redactor } from "../../core/redact.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import type { ToolsIn } from "../../core/tools/table.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
 import { bash, bashInBackground } from "./bash.ts";
@@ -10,57 +13,55 @@ import { read } from "./read.ts";
 import { Ripgrep } from "./ripgrep.ts";
 import { glob, grep } from "./search.ts";
 
-/** The built-in tools that touch the machine. A tool that cannot do its job throws, and the model reads the message. */
+/** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
+type Handler = (
+  request: ToolRequest,
+  tools: BuiltInTools,
+  signal?: AbortSignal,
+) => string | Promise<string | Outcome<"tool">>;
+
+const HANDLERS: Record<ToolsIn<"host">, Handler> = {
+  Read: (request, { redactor }, signal) => read(request, redactor, signal),
+  Grep: async (request, { ripgrep }, signal) => await grep(request, await ripgrep.path(), signal),
+  Glob: async (request, { ripgrep }, signal) => await glob(request, await ripgrep.path(), signal),
+  Write: (request) => write(request),
+  Edit: (request) => edit(request),
+  Bash: (request, { processes, redactor, folder }, signal) =>
+    request.input.run_in_background
+      ? bashInBackground(request, processes, `${folder}/logs`)
+      : bash(request, processes, redactor, signal),
+  handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), input.label as string | undefined),
+  handoff_get({ input }, { handoffs, redactor }) {
+    // Before the cut, which could split a secret.
+    const content = redactor.redact(handoffs.get(String(input.id)));
+    const limit = Number(input.maxChars) || Infinity;
+    return content.length > limit
+      ? `${content.slice(0, limit)}\n[truncated: ${content.length} characters in all]`
+      : content;
+  },
+};
+
+/** What the handlers of one run share. `folder` is the session's. */
 export class BuiltInTools {
-  private readonly ripgrep: Ripgrep;
-  private readonly handoffs: Handoffs;
+  readonly ripgrep: Ripgrep;
+  readonly handoffs: Handoffs;
 
   constructor(
-    private readonly processes: Processes,
-    private readonly redactor: Redactor,
+    readonly processes: Processes,
+    readonly redactor: Redactor,
     env: Env,
     sessionDir: string,
-    private readonly folder: string,
+    readonly folder: string,
   ) {
     this.ripgrep = new Ripgrep(env);
     this.handoffs = new Handoffs(stateDir(env), sessionDir);
   }
 
   async run(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
-    if (request.tool === "Bash" && !request.input.run_in_background) {
-      return await bash(request, this.processes, this.redactor, signal);
-    }
-    return { text: this.redactor.redact(await this.textOf(request, signal)).toWellFormed() };
-  }
-
-  private async textOf(request: ToolRequest, signal?: AbortSignal): Promise<string> {
-    const { tool, input } = request;
-    switch (tool) {
-      case "Bash":
-        return bashInBackground(request, this.processes, `${this.folder}/logs`);
-      case "Read":
-        return await read(request, this.redactor, signal);
-      case "Write":
-        return write(request);
-      case "Edit":
-        return edit(request);
-      case "Grep":
-        return await grep(request, await this.ripgrep.path(), signal);
-      case "Glob":
-        return await glob(request, await this.ripgrep.path(), signal);
-      case "handoff_put":
-        return this.handoffs.put(String(input.content), input.label as string | undefined);
-      case "handoff_get": {
-        // Before the cut, which could split a secret.
-        const content = this.redactor.redact(this.handoffs.get(String(input.id)));
-        const most = Number(input.maxChars) || Infinity;
-        return content.length > most
-          ? `${content.slice(0, most)}\n[truncated: ${content.length} characters in all]`
-          : content;
-      }
-      default:
-        throw new Error(`${tool} belongs to the program that started this run`);
-    }
+    const handler = lookUp<Handler>(HANDLERS, request.tool);
+    if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
+    const outcome = await handler(request, this, signal);
+    return typeof outcome === "string" ? { text: this.redactor.redact(outcome).toWellFormed() } : outcome;
   }
 
   close(): void {

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { progressIn } from "../../core/agent_state.ts";
 import type { Request } from "../../core/effects.ts";
 import type { Result, StreamEvent } from "../../core/events.ts";
+import type { History } from "../../core/history.ts";
 import { isText, isToolResult, isToolUse } from "../../core/messages.ts";
 import { factsOf } from "../../core/models/prices.ts";
 import { addUsage, costOf, NANOS_PER_USD } from "../../core/models/usage.ts";
@@ -14,6 +16,7 @@ export interface Trace {
   result: Result;
   events: StreamEvent[];
   performed: Performed[];
+  history: History;
   saved: SavedAgent[];
 }
 
@@ -148,4 +151,34 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
   if (start.job.kind !== "review") return;
   const completed = result.agents.filter((row) => row.parent_id && row.status === "completed").length;
   assert.equal(completed, start.job.parts.length * start.job.reviewers.length, "a verdict needs every reviewer");
+}
+
+/** What a reader gets from the journal alone agrees with what the session said in its result. */
+export function checkHistory({ result, history }: Trace): void {
+  const read = history.agents.map(progressIn);
+  assert.ok(read.every(({ status }) => status !== "running"), "nothing is left running");
+  for (const { agent_id, status, turns, cost_usd } of result.agents) {
+    const agent = read.find(({ id }) => id === agent_id)!;
+    assert.deepEqual(
+      [agent.status, agent.turns, agent.costUsd],
+      [status, turns, cost_usd],
+      `the history of ${agent_id}`,
+    );
+  }
+  assert.equal(history.denials.length, result.permission_denials.length);
+}
+
+/** A run that went on from `before` keeps what was said and spent, and repeats no write. */
+export function checkContinuation({ start, result, history, performed }: Trace, before: History): void {
+  const spent = before.agents.reduce((sum, agent) => sum + progressIn(agent).costUsd, 0);
+  assert.ok(result.total_cost_usd >= spent - 1e-9, "earlier costs count");
+  assert.ok(result.total_cost_usd <= (start.options.maxBudgetUsd ?? Infinity), "the cap holds over both runs");
+  for (const { id, context, state } of before.agents.filter(({ state }) => state.system !== undefined)) {
+    const after = history.agents.find((agent) => agent.id === id)!;
+    assert.deepEqual(after.messages.slice(0, context.length), context, `${id} keeps its messages`);
+    const isOfOpenCall = ({ key }: Performed): boolean => key.startsWith(`${id}:${state.turns}:`);
+    const wasAnswered = context.at(-1)?.content.some(isToolUse);
+    const writes = performed.filter(({ request }) => request.kind === "tool" && !request.readOnly);
+    assert.ok(!wasAnswered || !writes.some(isOfOpenCall), `${id} repeated a write`);
+  }
 }

@@ -7,7 +7,6 @@ import { parseRule, type Rule } from "../../core/permissions/rule.ts";
 import type { Script } from "../../core/script.ts";
 import { mergeLayers } from "../../core/settings/merge.ts";
 import type { Job, Options, Start } from "../../core/start.ts";
-import { WORDING } from "../../core/wording.ts";
 import { Dice } from "./dice.ts";
 
 export interface Scenario {
@@ -99,7 +98,6 @@ export function scenarioOf(seed: number): Scenario {
       mcpServers: [],
       embedded: { tools: [], canAsk: dice.chance(0.2) },
     },
-    wording: WORDING,
     earlier: [],
   };
   return { seed, start, faultRate: dice.pick(0, 0.02, 0.15), inputs: inputsOf(dice) };

@@ -1,19 +1,27 @@
+/** Runs the real session, recorder and reader in a world that a seed makes up, and checks what must always hold. */
 import assert from "node:assert/strict";
 import type { StreamEvent } from "../../core/events.ts";
-import { encodeHeader, isWhole, parseJournal, resultOf } from "../../journal/format.ts";
-import { SerialGate } from "../../journal/gate.ts";
-import { record, reopen } from "../../journal/record.ts";
-import { Inspection, replayerFor } from "../../run/inspect.ts";
-import { Session } from "../../session/session.ts";
+import type { History, Line } from "../../core/history.ts";
+import { continuationOf, savedAgents } from "../../core/next_run.ts";
+import { LineEncoder } from "../../journal/encoder.ts";
+import { encodeHeader } from "../../journal/format.ts";
+import { readHistory } from "../../journal/history.ts";
+import { SerialPort } from "../../journal/port.ts";
+import { record, reopenEffects } from "../../journal/record.ts";
+import { verify } from "../../journal/verify.ts";
+import { runSession } from "../../session/session.ts";
 import {
   checkBudget,
   checkCleanUp,
+  checkContinuation,
+  checkHistory,
   checkLimits,
   checkOutcome,
   checkPolicy,
   checkRequest,
   type Trace,
 } from "./invariants.ts";
+import { journalOf } from "./memory_journal.ts";
 import { type Scenario, scenarioOf } from "./scenario.ts";
 import { SeededWorld } from "./world.ts";
 
@@ -21,61 +29,82 @@ export interface Simulated extends Trace {
   journal: string;
 }
 
-/** Runs the real session and driver in a seeded world: from the start, or on from what a crash left of a journal. */
+/** Runs a scenario: from the start, or on from what a kill `left` of its journal. */
 export async function play(scenario: Scenario, left?: string): Promise<Simulated> {
-  let journal = left ?? encodeHeader(scenario.start);
-  const { start, lines } = parseJournal(journal, "simulation");
+  let journal = left ?? `${encodeHeader(scenario.start)}\n`;
+  const before = journalOf(journal);
+  const { start } = before;
   const events: StreamEvent[] = [];
-  const session = new Session(start, { event: (event) => events.push(event) });
-  const gate = new SerialGate((gate) => session.play(gate));
-  if (left) await replayerFor("simulation", gate, session).feed(lines);
-  const world = new SeededWorld(scenario, gate.now(), checkRequest);
+  const onFact = (line: Line): void => void (line.type === "event" && events.push(line.event));
+  const [port, encoder] = [new SerialPort(start, runSession), new LineEncoder(start)];
+  encoder.skip(before.headerText);
+  await verify(before, port, {
+    onEntry({ line, text }) {
+      encoder.skip(text!);
+      encoder.remember(line);
+      onFact(line);
+    },
+  });
+  const world = new SeededWorld(scenario, port.now(), checkRequest);
   const append = (text: string): void => void (journal += text);
-  const result = await record(gate, left ? reopen(gate, world, append) : world, append);
+  const result = await record(port, left ? reopenEffects(port, world) : world, { encoder, append, onFact });
+  assert.notEqual(result.terminal_reason, "fault", result.errors?.[0] ?? "");
 
   const replayed: StreamEvent[] = [];
-  const again = await new Inspection(parseJournal(journal, "simulation"), { event: (event) => replayed.push(event) })
-    .toEnd();
-  assert.equal(
-    JSON.stringify([replayed, resultOf(again.journal)]),
-    JSON.stringify([events, result]),
-    "the run replays exactly",
-  );
-  assert.notEqual(result.terminal_reason, "fault", result.errors?.[0] ?? "");
-  return { start, result, events, journal, performed: world.performed, saved: session.save() };
+  await verify(journalOf(journal), new SerialPort(journalOf(journal).start, runSession), {
+    onEntry: ({ line }) => void (line.type === "event" && replayed.push(line.event)),
+  });
+  const history = await readHistory(journalOf(journal));
+  assert.equal(JSON.stringify([replayed, history.result]), JSON.stringify([events, result]), "the run replays exactly");
+  return { start, result, events, journal, history, performed: world.performed, saved: savedAgents(history) };
 }
 
 /** Runs one seed, and throws if any invariant breaks. */
 export async function simulate(seed: number): Promise<Simulated> {
   const run = await play(scenarioOf(seed));
-  for (const check of [checkBudget, checkLimits, checkPolicy, checkCleanUp, checkOutcome]) check(run);
+  for (const check of [checkBudget, checkLimits, checkPolicy, checkCleanUp, checkOutcome, checkHistory]) check(run);
   return run;
 }
 
-/** Kills a seed's run after every line of its journal and in the middle of each, and resumes it. Returns how often. */
-export async function simulateCrashes(seed: number): Promise<number> {
+/**
+ * Kills a seed's run after every `step`th line of its journal, and in the middle of the next. It is then resumed twice:
+ * by running the session again, and from the stored history alone, as another engine would. Returns how often.
+ */
+export async function simulateCrashes(seed: number, step = 1): Promise<number> {
   const scenario = scenarioOf(seed);
   const lines = (await play(scenario)).journal.split(/(?<=\n)/);
   let crashes = 0;
-  for (let kept = 1; kept < lines.length; kept++) {
+  for (let kept = 1; kept < lines.length; kept += step, crashes++) {
     const whole = lines.slice(0, kept).join("");
     const torn = lines[kept]!.slice(0, lines[kept]!.length >> 1);
-    assert.ok(!isWhole(torn));
-    assert.equal(parseJournal(whole + torn, "simulation").lines.length, kept - 1, "a torn line counts as unwritten");
-
-    const before = parseJournal(whole, "simulation").lines;
-    const asked = new Set(before.flatMap((line) => line.type === "ask" ? line.key : []));
-    const answered = new Set(before.flatMap((line) => line.type === "got" ? line.key : []));
-    const run = await play(scenario, whole);
-    for (const { key, request } of run.performed) {
-      assert.ok(!answered.has(key), `${key} was paid for twice`);
-      const isUnsafe = request.kind === "hook" || (request.kind === "tool" && !request.readOnly);
-      assert.ok(!isUnsafe || !asked.has(key), `${key} ran twice`);
-    }
-    for (const check of [checkLimits, checkOutcome]) check(run);
-    crashes++;
+    const history = await readHistory(journalOf(whole + torn), isSignal);
+    assert.deepEqual(history, await readHistory(journalOf(whole), isSignal), "a torn line counts as unwritten");
+    await resumeInPlace(scenario, whole);
+    await resumeFromHistory(scenario, history);
   }
   return crashes;
+}
+
+function isSignal(line: Line): boolean {
+  return line.type === "input" && line.input.type === "signal";
+}
+
+async function resumeInPlace(scenario: Scenario, left: string): Promise<void> {
+  const lines = left.trimEnd().split("\n").map((text) => JSON.parse(text) as Line);
+  const asked = new Set(lines.flatMap((line) => line.type === "ask" ? line.key : []));
+  const answered = new Set(lines.flatMap((line) => line.type === "got" ? line.key : []));
+  const run = await play(scenario, left);
+  for (const { key, request } of run.performed) {
+    assert.ok(!answered.has(key), `${key} was paid for twice`);
+    assert.ok(request.kind !== "tool" || request.readOnly || !asked.has(key), `${key} ran twice`);
+  }
+  for (const check of [checkLimits, checkOutcome, checkHistory]) check(run);
+}
+
+async function resumeFromHistory(scenario: Scenario, history: History): Promise<void> {
+  const run = await play({ ...scenario, start: continuationOf(history) });
+  checkHistory(run);
+  checkContinuation(run, history);
 }
 
 /** Goes on with a seed's session in a second run, from the agents that the first one saved. */
@@ -87,6 +116,6 @@ export async function simulateNextRun(seed: number): Promise<Simulated> {
     ...next,
     start: { ...first.start, job: { kind: "prompt", prompt: "Go on." }, run: 2, earlier },
   });
-  checkBudget(run);
+  for (const check of [checkBudget, checkHistory]) check(run);
   return run;
 }

@@ -1,0 +1,25 @@
+import type { Hook, HookEvent } from "./config.ts";
+import { matches } from "./matcher.ts";
+
+/** The hooks that bind one agent: those of the settings, and those of its own and its ancestors' frontmatter. */
+export interface AgentHooks {
+  settings: readonly Hook[];
+  frontmatter: readonly Hook[];
+  isChild: boolean;
+}
+
+/** The hooks to run for an event, each once. Without a `subject`, matchers do not apply. */
+export function hooksFor({ settings, frontmatter, isChild }: AgentHooks, event: HookEvent, subject?: string): Hook[] {
+  // In a child's frontmatter, `Stop` means that child's ending.
+  const own = frontmatter.map((hook): Hook =>
+    isChild && hook.event === "Stop" ? { ...hook, event: "SubagentStop" } : hook
+  );
+  const hooks = [...settings, ...own].filter((hook) =>
+    hook.event === event && (subject === undefined || matches(hook.matcher, subject))
+  );
+  return hooks.filter((hook, i) => hooks.findIndex((other) => isSame(hook, other)) === i);
+}
+
+function isSame(a: Hook, b: Hook): boolean {
+  return a.run === b.run && a.projectDir === b.projectDir && a.pluginDir === b.pluginDir;
+}

@@ -1,0 +1,72 @@
+/** What the next run of a session starts from, worked out from the last run's history. */
+import { MAIN_ID } from "./agent_state.ts";
+import type { AgentHistory, Charge, History } from "./history.ts";
+import { isToolUse, type Message, toolResult } from "./messages.ts";
+import { addUsage } from "./models/usage.ts";
+import type { SavedAgent, UnfinishedAgent } from "./profile.ts";
+import type { Start } from "./start.ts";
+import { say } from "./wording.ts";
+
+/** The agents for a run with a new job. One that a kill caught running counts as stopped. */
+export function savedAgents({ agents, elapsedMs }: History): SavedAgent[] {
+  return agents.filter(({ id, state }) => state.system !== undefined || id === MAIN_ID).map((agent) => {
+    const saved = { ...savedAgent(agent, elapsedMs), history: withCallsClosed(agent) };
+    if (!agent.state.activation) return saved;
+    const isEphemeral = agent.state.profile.ttlMs !== undefined;
+    return { ...saved, status: "stopped", idleLeftMs: isEphemeral ? 0 : undefined };
+  });
+}
+
+/** The start of a run that finishes the job of `history`, from where each agent was. */
+export function continuationOf({ start, agents, denials, elapsedMs }: History): Start {
+  // A child that had not been admitted is spawned anew, so that the hooks that guard it run.
+  const known = agents.filter(({ id, state }) =>
+    id === MAIN_ID || state.system !== undefined || state.activation?.admitted
+  );
+  const earlier = known.map((agent) => ({ ...savedAgent(agent, elapsedMs), unfinished: unfinishedOf(agent) }));
+  const charges = known.flatMap(({ charges }) => summedByModel(charges));
+  return { ...start, run: start.run + 1, earlier, carried: { elapsedMs, charges, denials } };
+}
+
+function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAgent {
+  const { profile, tools, ownTools, system, inbox, status, spawned, worktree, releaseAt } = state;
+  const idleLeftMs = releaseAt === null ? undefined : Math.max(0, releaseAt - now);
+  return { id, profile, tools, ownTools, system, inbox, status, spawned, worktree, history: context, idleLeftMs };
+}
+
+function unfinishedOf({ id, state, spawnCallId, stop, results, spans }: AgentHistory): UnfinishedAgent {
+  const { ending, shellDir, backgroundCommands, flags, keptWorktree } = state;
+  const goesOn = state.activation?.admitted && (!ending || id === MAIN_ID);
+  // A request that was never answered is made again, as the same turn.
+  const unanswered = spans.some(({ kind, to }) => kind === "model" && to === undefined) ? 1 : 0;
+  const counts = { turns: state.turns - unanswered, requests: state.requests - unanswered };
+  const activation = goesOn ? state.activation : null;
+  return {
+    state: { activation, ending, ...counts, shellDir, backgroundCommands, flags, keptWorktree },
+    spawnCallId,
+    stop,
+    results,
+  };
+}
+
+/** The API refuses a conversation in which a call has no result. */
+function withCallsClosed({ context, results }: AgentHistory): Message[] {
+  const open = context.at(-1)?.content.filter(isToolUse) ?? [];
+  const content = open.map(({ id }) =>
+    results.find(({ tool_use_id }) => tool_use_id === id) ?? toolResult(id, say("mayHaveHappened"), true)
+  );
+  return open.length ? [...context, { role: "user", content }] : context;
+}
+
+function summedByModel(charges: readonly Charge[]): Charge[] {
+  const sums = new Map<string, Charge>();
+  for (const charge of charges) {
+    const sum = sums.get(charge.model);
+    sums.set(charge.model, {
+      ...charge,
+      usage: addUsage(charge.usage, sum?.usage),
+      cost: charge.cost + (sum?.cost ?? 0),
+    });
+  }
+  return [...sums.values()];
+}

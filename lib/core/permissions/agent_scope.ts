@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import type { Worktree } from "../effects.ts";
+import type { AgentState } from "../history.ts";
+import type { Start } from "../start.ts";
+import { removes } from "../tools/sanitize.ts";
+import { WRITE_TOOLS } from "../tools/table.ts";
+import { childMode, type Mode } from "./mode.ts";
+import type { Scope } from "./scope.ts";
+
+/** An agent and its ancestors, the main agent first. */
+export type Lineage = readonly Pick<AgentState, "profile" | "tools" | "worktree" | "shellDir">[];
+
+export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "config" | "options">;
+
+/** Worked out at each call, so that today's flags bind an agent that an earlier run spawned. */
+export function modeOf(lineage: Lineage, { options, config }: Pick<Start, "options" | "config">): Mode {
+  const [main, ...children] = lineage;
+  const mainMode = options.permissionMode ?? childMode(config.policy.defaultMode ?? "default", main!.profile.mode);
+  return children.reduce((mode, { profile }) => childMode(mode, profile.mode), mainMode);
+}
+
+/** The worktree that an agent works in: its own, or that of its nearest ancestor with one. */
+export function worktreeOf(lineage: Lineage): Worktree | undefined {
+  return lineage.findLast(({ worktree }) => worktree)?.worktree;
+}
+
+/** What the permission decisions of the last agent of `lineage` depend on. */
+export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
+  const { cwd, root, home, folder, config } = settings;
+  const { allow, ask, deny, extraDirs } = config.policy;
+  const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
+  const worktree = worktreeOf(lineage);
+  const workspace = worktree?.path ?? cwd;
+  const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removes(deny, tool));
+  return {
+    workspace,
+    session: cwd,
+    root,
+    home,
+    mode: modeOf(lineage, settings),
+    allow,
+    ask,
+    deny: [...deny, ...denied.filter((rule) => rule.specifier !== undefined)],
+    only,
+    shellDir: shellDir ?? workspace,
+    extraDirs,
+    readable: [
+      ...config.skills.map((skill) => skill.dir),
+      resolve(folder, "patches"),
+      resolve(folder, "logs"),
+      ...memoryDir ? [memoryDir] : [],
+    ],
+    memoryDir: canWrite ? memoryDir : undefined,
+    fenced: worktree ? [root, worktree.mainRoot] : [],
+  };
+}

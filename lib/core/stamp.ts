@@ -1,0 +1,18 @@
+import type { Start } from "./start.ts";
+
+const RUN_DIGITS = 4;
+const SERIAL_DIGITS = 8;
+
+/** The ids of a run's event number `serial`. They are counted, not random, so that a replay gives the same ones. */
+export function stampOf(
+  { sessionId, run }: Pick<Start, "sessionId" | "run">,
+  serial: number,
+): { session_id: string; uuid: string } {
+  const hex = (value: number, width: number): string => value.toString(16).padStart(width, "0");
+  const counts = hex(run, RUN_DIGITS) + hex(serial, SERIAL_DIGITS);
+  return { session_id: sessionId, uuid: sessionId.slice(0, -counts.length) + counts };
+}
+
+export function serialOf(uuid: string): number {
+  return parseInt(uuid.slice(-SERIAL_DIGITS), 16);
+}

@@ -1,0 +1,54 @@
+import type { Config } from "../config.ts";
+import type { Definition } from "../definitions/definition.ts";
+import type { LastingState } from "../history.ts";
+import type { Rule } from "../permissions/rule.ts";
+import { mcpName, namesTool } from "./names.ts";
+import { deferredOf } from "./registry.ts";
+import { removes, sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./sanitize.ts";
+import type { ExternalTool } from "./specs.ts";
+import { builtInTool } from "./table.ts";
+
+type Tools = Pick<LastingState, "tools" | "ownTools">;
+
+export interface NewAgent {
+  definition?: Definition;
+  /** Stands in for the tool lists of the definition. */
+  lists?: ToolLists;
+  /** The tools of its own inline MCP servers. */
+  inline: ExternalTool[];
+  /** Absent for the main agent. */
+  parent?: Tools;
+  depth: number;
+}
+
+/** The tools that a new agent gets. `dropped` holds the entries of its list that named nothing. */
+export function agentTools(
+  { definition, lists, inline, parent, depth }: NewAgent,
+  registry: ToolRegistry,
+  { policy, features, limits }: Config,
+): Tools & { dropped: Rule[] } {
+  const ownTools = [...inline, ...parent?.ownTools ?? []];
+  const inlineNames = inline.map(({ name }) => name).filter((name) => !removes(policy.deny, name));
+  const base: ToolView = parent?.tools ?? { ...registry, only: [], denied: [] };
+  // A definition gets the servers that it names, even if its parent lacks them.
+  const ofNamedServers = registry.names.filter((name) =>
+    !base.names.includes(name) && definition?.mcpServers.some((server) => namesTool(mcpName(server.name), name))
+  );
+  const inherited = {
+    ...base,
+    names: [...base.names, ...ofNamedServers, ...inlineNames],
+    deferred: [
+      ...base.deferred,
+      ...ofNamedServers.filter((name) => registry.deferred.includes(name)),
+      ...deferredOf(inlineNames, features),
+    ],
+  };
+  const known = {
+    names: [...new Set([...registry.names, ...ownTools.map(({ name }) => name)])],
+    deferred: [...registry.deferred, ...inherited.deferred],
+  };
+  const wanted = lists ?? definition ?? { tools: null, disallowedTools: [] };
+  const { view, dropped } = sanitizeTools(wanted, inherited, known);
+  const names = view.names.filter((name) => depth < limits.depth || builtInTool(name)?.access !== "agents");
+  return { tools: { ...view, names }, ownTools, dropped };
+}

@@ -1,0 +1,115 @@
+/** For `replay --current`: which parts of the configuration a run used, and what the user has changed in them. */
+import type { Config } from "./config.ts";
+import { type Fields, isFields, lookUp } from "./data.ts";
+import { type Definition, FIELD_NAMES } from "./definitions/definition.ts";
+import type { History } from "./history.ts";
+import type { Hook } from "./hooks/config.ts";
+import { isToolUse } from "./messages.ts";
+import { type Rule, ruleText } from "./permissions/rule.ts";
+import { canonicalName } from "./tools/names.ts";
+
+/** The names that a run used, or tried to use, in lower case. */
+export interface Used {
+  types: ReadonlySet<string>;
+  skills: ReadonlySet<string>;
+}
+
+export function usedBy({ start: { options, job }, agents }: History): Used {
+  const calls = agents.flatMap(({ messages }) => messages.flatMap(({ content }) => content.filter(isToolUse)));
+  const named = (tool: string, parameter: string): unknown[] =>
+    calls.filter(({ name }) => canonicalName(name) === tool).map(({ input }) => isFields(input) && input[parameter]);
+  const lowerCase = (names: unknown[]): Set<string> =>
+    new Set(names.filter((name) => typeof name === "string").map((name) => name.trim().toLowerCase()));
+  const types = lowerCase([
+    ...agents.map(({ state }) => state.profile.type),
+    ...named("Agent", "subagent_type"),
+    ...options.requireAgents,
+    ...job.kind === "review" ? job.reviewers : [],
+  ]);
+  return { types, skills: lowerCase(named("Skill", "skill")) };
+}
+
+/**
+ * Today's configuration, less what is no edit of the user's to this run: bundled agents, prices and default models are
+ * deputy's own, a program's callbacks are not in any file, and an agent that the run never used makes no difference.
+ */
+export function configWithEdits(recorded: Config, today: Config, used: Used): Config {
+  const isUsed = ({ name }: Definition): boolean => used.types.has(name.toLowerCase());
+  const edited = today.definitions.filter((one) => isUsed(one) && one.source !== "bundled");
+  const kept = recorded.definitions.filter((one) => !isUsed(one) || one.source === "bundled");
+  const definitions = [
+    ...recorded.definitions.flatMap((one) =>
+      edited.find(({ name }) => name === one.name) ?? (kept.includes(one) ? one : [])
+    ),
+    ...edited.filter((one) => !recorded.definitions.some(({ name }) => name === one.name)),
+  ];
+  const callbacks = recorded.policy.hooks.filter(({ run }) => typeof run === "number");
+  const defaults = Object.entries(today.models.defaults).map(([alias, model]) => {
+    const before = lookUp(recorded.models.defaults, alias);
+    return [alias, before?.origin === model.origin && !/^[A-Z_]+$/.test(model.origin) ? before : model];
+  });
+  return {
+    ...today,
+    policy: { ...today.policy, hooks: [...today.policy.hooks, ...callbacks] },
+    definitions,
+    models: {
+      ...today.models,
+      defaults: Object.fromEntries(defaults),
+      prices: { ...today.models.prices, ...recorded.models.prices },
+    },
+    embedded: recorded.embedded,
+  };
+}
+
+/**
+ * What the user's files say in the parts of `config` that a run used. It has no places and no defaults of deputy's, so
+ * that two engines give the same for the same files.
+ */
+export function userSettings(config: Config, used: Used): Fields {
+  const { policy, models, features, limits } = config;
+  const definitions = config.definitions.filter(({ name, source }) =>
+    used.types.has(name.toLowerCase()) && source !== "bundled"
+  );
+  const skills = config.skills.filter(({ names }) =>
+    names.some((name) => used.skills.has(name.toLowerCase()) || definitions.some(({ skills }) => skills.includes(name)))
+  );
+  const aliases = Object.entries({ ...models.defaults, ...models.aliases });
+  return {
+    agents: Object.fromEntries(definitions.map((one) => [one.name, agentSettings(one, config)])),
+    permissions: {
+      allow: ruleList(policy.allow),
+      ask: ruleList(policy.ask),
+      deny: ruleList(policy.deny),
+      defaultMode: policy.defaultMode,
+      additionalDirectories: policy.extraDirs,
+    },
+    hooks: hookList(policy.hooks),
+    hooksFailOpen: policy.hooksFailOpen,
+    instructions: config.instructions,
+    skills: Object.fromEntries(skills.map(({ names, body }) => [names[0], body])),
+    model: config.mainModel,
+    aliases: Object.fromEntries(aliases.map(([name, { origin: _, ...alias }]) => [name, alias])),
+    mcpServers: config.mcpServers.join(", "),
+    deputy: { ...limits, ...features },
+  };
+}
+
+function agentSettings(definition: Definition, { memories }: Config): Fields {
+  const { name, body, tools, disallowedTools, hooks } = definition;
+  return {
+    ...Object.fromEntries(FIELD_NAMES.map((field) => [field, definition[field]])),
+    tools: tools && ruleList(tools),
+    disallowedTools: ruleList(disallowedTools),
+    hooks: hookList(hooks),
+    body,
+    "MEMORY.md": lookUp(memories, name)?.text,
+  };
+}
+
+function ruleList(rules: readonly Rule[]): string {
+  return rules.map(ruleText).join(", ");
+}
+
+export function hookList(hooks: readonly Hook[]): Fields[] {
+  return hooks.map(({ event, matcher, run }) => ({ event, matcher, run }));
+}

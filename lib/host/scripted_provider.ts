@@ -1,0 +1,14 @@
+import type { ModelRequest, Provider } from "../core/effects.ts";
+import { type Script, scriptedOutcome } from "../core/script.ts";
+import { sleep } from "./live_world.ts";
+
+/** Takes the model's turns from a script, for `--script`. */
+export class ScriptedProvider implements Provider {
+  constructor(private readonly script: Script) {}
+
+  async send(request: ModelRequest, signal?: AbortSignal): ReturnType<Provider["send"]> {
+    const { outcome, delayMs } = scriptedOutcome(this.script, request);
+    if (delayMs) await sleep(delayMs, signal);
+    return signal?.aborted ? { cancelled: true } : outcome;
+  }
+}

@@ -1,0 +1,97 @@
+import type { Fields } from "../core/data.ts";
+import type { Line } from "../core/history.ts";
+import { serialOf } from "../core/stamp.ts";
+import type { Start } from "../core/start.ts";
+import { addToChecksum, REFERENCE } from "./format.ts";
+
+/** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
+const MIN_SHARED_CHARS = 64;
+const CONTENT_KEYS: readonly (string | number)[] = ["text", "content"];
+/** V8 hashes a longer string by its length alone, which would put equally long outputs into one bucket of a `Map`. */
+const MAX_HASHED_CHARS = 16_000;
+
+/** Where a value stands: `key` is a line's number when there is no `parent`. */
+interface Place {
+  parent?: Place;
+  key: string | number;
+}
+
+/** Writes lines, each text and each object once. Later lines refer to the place where it first stood. */
+export class LineEncoder {
+  private readonly objects = new WeakMap<object, Place>();
+  private readonly texts = new Map<string | number, { text: string; place: Place }>();
+  private count = 0;
+  private checksum = 0;
+
+  /** `start` is what the header holds. Its prompt, diff and earlier messages can be referred to. */
+  constructor(start: Pick<Start, "job" | "earlier">) {
+    this.encodeValue({ job: start.job, earlier: start.earlier }, { key: 1 });
+  }
+
+  /** Takes account of a line that is in the file already, the header included. */
+  skip(text: string): void {
+    this.count++;
+    this.checksum = addToChecksum(this.checksum, text);
+  }
+
+  /** Lets later lines refer to the contents of the line that was skipped last. */
+  remember(line: Line): void {
+    this.encodeValue(line, { key: this.count });
+  }
+
+  /** The next line of the file, with its line break. */
+  encode(line: Line): string {
+    const n = this.count + 1;
+    const text = this.encodeValue(this.storedForm(line, n), { key: n })!;
+    this.skip(text);
+    return `${text}\n`;
+  }
+
+  private storedForm(line: Line, n: number): Fields {
+    if (line.type === "end") return { ...line, n, checksum: this.checksum };
+    if (line.type !== "event") return { ...line, n };
+    // Both ids follow from the header and the event's serial number.
+    const { session_id: _, uuid, ...event } = line.event;
+    return { type: "event", event, serial: serialOf(uuid), n };
+  }
+
+  private encodeValue(value: unknown, place: Place): string | undefined {
+    if (typeof value === "string") return this.encodeText(value, place);
+    if (typeof value !== "object" || value === null) return JSON.stringify(value);
+    const first = this.objects.get(value);
+    if (first) return referenceTo(first);
+    if (Object.hasOwn(value, REFERENCE)) return JSON.stringify({ [REFERENCE]: null, value });
+    const json = Array.isArray(value) ? this.encodeArray(value, place) : this.encodeObject(value as Fields, place);
+    if (json.length >= MIN_SHARED_CHARS && place.parent) this.objects.set(value, place);
+    return json;
+  }
+
+  private encodeArray(items: readonly unknown[], parent: Place): string {
+    return `[${items.map((item, key) => this.encodeValue(item, { parent, key }) ?? "null").join(",")}]`;
+  }
+
+  private encodeObject(fields: Fields, parent: Place): string {
+    let json = "";
+    for (const key of Object.keys(fields)) {
+      const inner = this.encodeValue(fields[key], { parent, key });
+      if (inner !== undefined) json += `${json && ","}${JSON.stringify(key)}:${inner}`;
+    }
+    return `{${json}}`;
+  }
+
+  private encodeText(text: string, place: Place): string {
+    const isShared = text.length >= MIN_SHARED_CHARS || (text !== "" && CONTENT_KEYS.includes(place.key));
+    if (!isShared) return JSON.stringify(text);
+    const key = text.length > MAX_HASHED_CHARS ? addToChecksum(0, text) : text;
+    const first = this.texts.get(key);
+    if (first?.text === text) return referenceTo(first.place);
+    this.texts.set(key, { text, place });
+    return JSON.stringify(text);
+  }
+}
+
+function referenceTo(place: Place): string {
+  const path: Place["key"][] = [];
+  for (let step: Place | undefined = place; step; step = step.parent) path.unshift(step.key);
+  return JSON.stringify({ [REFERENCE]: path });
+}

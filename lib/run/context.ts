@@ -1,0 +1,36 @@
+import type { Input } from "../core/effects.ts";
+import type { Listener, Result } from "../core/events.ts";
+import type { Line } from "../core/history.ts";
+import type { Script } from "../core/script.ts";
+import type { Env } from "../core/settings/merge.ts";
+import type { Callbacks, HostOptions } from "../host/host.ts";
+
+/** What a caller brings to a run, apart from what to do. */
+export interface RunContext {
+  env: Env;
+  listener: Listener;
+  /** Hands over the means to interrupt the run; returns how to undo that. */
+  attach?(inject: (input: Input) => void): () => void;
+  /** The result as stdout will carry it, where that is a rendering which a later release might change. */
+  render?(result: Result): Promise<string | undefined>;
+  /** Gets the rendering that a journal has stored, to print in place of a new one. */
+  onStoredOutput?(output: string): void;
+  /** Resolves once the listener has room for more. A replay waits for it after each event. */
+  drained?(): Promise<void>;
+  /** The time that has passed before the session, which counts towards its limit. */
+  spentMs?(): number;
+  script?: Script;
+  fetch?: typeof globalThis.fetch;
+  fetchFor?: HostOptions["fetchFor"];
+  callbacks?: Callbacks;
+}
+
+/** Passes a line on to the listener, if it is an event or a notice. */
+export function forward(line: Line, listener: Listener): void {
+  if (line.type === "event") listener.event?.(line.event);
+  if (line.type === "notice") listener.notice?.(line.notice);
+}
+
+export function warn({ listener }: Pick<RunContext, "listener">, text: string): void {
+  listener.notice?.({ kind: "warning", text });
+}

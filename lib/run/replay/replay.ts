@@ -1,0 +1,65 @@
+/** Replay: printing a finished run again, and showing what today's configuration and files would change in it. */
+import { BadInput } from "../../core/bad_input.ts";
+import type { Result } from "../../core/events.ts";
+import type { End } from "../../core/history.ts";
+import { ENGINE } from "../../core/version.ts";
+import type { Entry, Journal } from "../../journal/journal.ts";
+import { SerialPort } from "../../journal/port.ts";
+import { verify } from "../../journal/verify.ts";
+import { runSession } from "../../session/session.ts";
+import { forward, type RunContext, warn } from "../context.ts";
+
+export interface ReplayMode {
+  /** Use today's definitions and settings. */
+  current?: boolean;
+  /** Run tools for real, under today's rules, and compare their outcomes. */
+  liveTools?: boolean;
+  /** Today's checkout, for either of those. */
+  cwd?: string;
+}
+
+/** Replays a finished run. Throws `Divergence` at the first difference. */
+export async function replayRun(journal: Journal, mode: ReplayMode, context: RunContext): Promise<Result> {
+  if (!journal.ending) throw await unfinished(journal);
+  let end: End | undefined;
+  const onEntry = ({ line }: Entry): Promise<void> | undefined => {
+    if (line.type === "end") end = line;
+    forward(line, context.listener);
+    return line.type === "event" ? context.drained?.() : undefined;
+  };
+  const today = mode.current || mode.liveTools
+    ? await (await import("./today.ts")).Today.load(journal, mode, context)
+    : undefined;
+  try {
+    if (journal.isSameEngine) {
+      const port = new SerialPort(today?.start ?? journal.start, runSession);
+      await verify(journal, port, { onEntry, ignoresFacts: !!today, perform: today?.perform });
+    } else {
+      const why = `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`;
+      warn(context, `${journal.path} is not verified: ${why}. This is its recorded output`);
+      if (today) await (await import("./across_engines.ts")).compareWithToday(journal, today, mode);
+      await eachEntry(journal, onEntry);
+    }
+  } finally {
+    await today?.close();
+  }
+  if (end!.output !== undefined) context.onStoredOutput?.(end!.output);
+  context.listener.event?.(end!.result);
+  return end!.result;
+}
+
+async function eachEntry(journal: Journal, take: (entry: Entry) => Promise<void> | void): Promise<void> {
+  for await (const entries of journal.entries()) {
+    for (const entry of entries) {
+      const taking = take(entry);
+      if (taking) await taking;
+    }
+  }
+}
+
+/** Reads the whole journal, since damage may be why its end was not found. */
+async function unfinished(journal: Journal): Promise<BadInput> {
+  let last = 1;
+  await eachEntry(journal, ({ number }) => void (last = number));
+  return new BadInput(`${journal.path}:${last}: the journal ends before its run did; deputy resume continues it`);
+}

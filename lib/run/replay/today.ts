@@ -1,0 +1,90 @@
+import type { Config } from "../../core/config.ts";
+import { mapStrings } from "../../core/data.ts";
+import type { Outcome, Request } from "../../core/effects.ts";
+import { preflight } from "../../core/preflight.ts";
+import type { Start } from "../../core/start.ts";
+import { builtInTool } from "../../core/tools/table.ts";
+import { configWithEdits, type Used, usedBy } from "../../core/used_config.ts";
+import { loadConfig, type Loaded } from "../../host/config/load.ts";
+import { repositoryRoot } from "../../host/files.ts";
+import { Host } from "../../host/host.ts";
+import { homeOf } from "../../host/places.ts";
+import { reportDiagnostics } from "../checks.ts";
+import { type RunContext, warn } from "../context.ts";
+import { type Journal, readHistory } from "../journals.ts";
+import type { ReplayMode } from "./replay.ts";
+
+type Move = <T>(value: T) => T;
+
+/**
+ * Today's checkout, as a recorded run would meet it. The run lives in the root that it recorded, so paths are moved on
+ * the way to this checkout, and back.
+ */
+export class Today {
+  private constructor(
+    /** The recorded start, with today's configuration. */
+    readonly start: Start,
+    readonly used: Used,
+    private readonly loaded: Loaded,
+    private readonly host: Host | undefined,
+    private readonly there: Move,
+    private readonly back: Move,
+  ) {}
+
+  static async load(journal: Journal, mode: ReplayMode, context: RunContext): Promise<Today> {
+    const { start } = journal;
+    const { env } = context;
+    const history = await readHistory(journal);
+    const hadNoRepository = start.root === start.sources.cwd && start.job.kind !== "review";
+    const root = hadNoRepository ? mode.cwd! : repositoryRoot(mode.cwd!) ?? mode.cwd!;
+    const pairs: [string, string][] = [[start.home, homeOf(env)], [start.root, root]];
+    const [there, back] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
+    if (mode.liveTools && history.agents.some(({ state }) => state.worktree)) {
+      warn(context, "--live-tools makes no worktrees, so calls in them keep their recorded outcomes");
+    }
+
+    // An edit that is being tried out is in the work tree, not in a ref.
+    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env);
+    reportDiagnostics(loaded.diagnostics, context);
+    const used = usedBy(history);
+    const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(loaded.config)) as Config), used);
+    const today = { ...start, config: mode.current ? edited : { ...start.config, policy: edited.policy } };
+    preflight(today);
+    const host = mode.liveTools
+      ? new Host({ loaded, env, cwd: there(start.cwd), folder: crypto.randomUUID() })
+      : undefined;
+    return new Today(today, used, loaded, host, there, back);
+  }
+
+  /** Performs a request here, if `--live-tools` compares its outcome. */
+  readonly perform = (request: Request): Promise<Outcome> | undefined => {
+    if (request.kind === "timer" || !this.isCompared(request)) return undefined;
+    return this.host?.perform(this.there(request)).then(this.back);
+  };
+
+  async close(): Promise<void> {
+    await this.host?.close();
+  }
+
+  private isCompared(request: Request): boolean {
+    if (!this.host || request.kind === "model") return false;
+    if (JSON.stringify(request).includes(`/.claude/worktrees/subagent-${this.start.sessionId}-`)) return false;
+    if (request.kind === "tool") {
+      const tool = builtInTool(request.tool);
+      return !!(request.mcp || tool?.pathParameter || tool?.access === "shell");
+    }
+    if (request.kind !== "hook") return request.kind === "locate";
+    // A recording may name any command as a hook; only today's guards are run.
+    const { policy, definitions } = this.loaded.config;
+    const hooks = [...policy.hooks, ...definitions.flatMap(({ hooks }) => hooks)];
+    return request.hook.event === "PreToolUse" && hooks.some(({ run }) => run === this.there(request.hook.run));
+  }
+}
+
+/** Rewrites whole path prefixes, the longest first. */
+function mover(pairs: [from: string, to: string][]): Move {
+  const moves = new Map(pairs.filter(([from]) => from.length > 1).sort(([a], [b]) => b.length - a.length));
+  const escaped = [...moves.keys()].map((from) => from.replace(/[^\w/]/g, "\\$&"));
+  const pattern = new RegExp(`(?<![\\w-])(?:${escaped.join("|") || "$^"})(?![\\w-])`, "g");
+  return (value) => mapStrings(value, (text) => text.replace(pattern, (from) => moves.get(from) ?? from));
+}

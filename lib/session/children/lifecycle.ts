@@ -1,0 +1,175 @@
+import type { Definition } from "../../core/definitions/definition.ts";
+import { executionFailure, failedEnding } from "../../core/failure.ts";
+import type { Ending } from "../../core/history.ts";
+import { text } from "../../core/messages.ts";
+import { worktreeOf } from "../../core/permissions/agent_scope.ts";
+import type { ToolLists } from "../../core/tools/sanitize.ts";
+import type { ExternalTool } from "../../core/tools/specs.ts";
+import { say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { AnswerRules } from "../answers.ts";
+import { feedbackOf } from "../hooks.ts";
+import type { Run } from "../run.ts";
+import { idleMsOf, type Report, reportOf } from "./report.ts";
+import { closeWorktree, openWorktree } from "./worktree.ts";
+
+/** What starts a child working, the first time or again. */
+export interface Assignment {
+  message: string;
+  /** Who gets the report. */
+  waiter: Agent;
+  background: boolean;
+  callId?: string;
+  description?: string;
+  /** For a spawn: its definition, and tool lists that replace the definition's. */
+  definition?: Definition;
+  lists?: ToolLists;
+  answerRules?: AnswerRules;
+}
+
+/** A child's ending, with the text that its waiter reads. */
+export interface Finished {
+  ending: Ending;
+  report: string;
+}
+
+/** Takes a child through one activation: admission, work, clean-up and its report. */
+export class Lifecycle {
+  constructor(
+    private readonly run: Pick<
+      Run,
+      "start" | "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "toolbox" | "work"
+    >,
+  ) {}
+
+  /**
+   * Resolves when the child has ended, or to undefined once it is in the background. A child that a killed run left at
+   * work goes on where it was, and `message` is not given to it again.
+   */
+  start(child: Agent, assignment: Assignment): Promise<Finished | undefined> {
+    const { scheduler } = this.run;
+    const state = child.state.activation ?? { callId: assignment.callId ?? null };
+    const activation = scheduler.begin(child, assignment.waiter, state);
+    const finished = this.admitAndWork(child, assignment)
+      .catch((error: unknown): Ending => {
+        // A bug must not leave a parent waiting for ever.
+        const ending = failedEnding("fault", say("internalError", { message: String(error) }));
+        scheduler.halt(ending.failure!);
+        return ending;
+      })
+      .then((ending) => this.finish(child, assignment, ending));
+    return Promise.race([finished, activation.detached]);
+  }
+
+  private async admitAndWork(child: Agent, assignment: Assignment): Promise<Ending> {
+    const { effects, scheduler, hooks, toolbox } = this.run;
+    const isResumed = child.activation!.state.admitted;
+    const refusal = isResumed ? this.announce(child, assignment) : await this.admit(child, assignment);
+    if (refusal) return { ...refusal, refused: true };
+
+    await scheduler.takeSlot(child);
+    const working = new AbortController();
+    if (child.isEphemeral) this.expireAtTtl(child, working.signal);
+    const servers = child.profile.servers.map((server) => ({ ...server, worktree: worktreeOf(child.lineage)?.path }));
+    const inline = await toolbox.mount(child, servers);
+    if (child.state.system === undefined) await this.equip(child, inline, assignment);
+
+    const { ending, hasFiredStop } = await this.run.work(child, assignment.answerRules);
+    working.abort();
+    if (servers.length) await effects.perform(child, "unmount", { kind: "unmount", servers });
+    if (!hasFiredStop) await hooks.fireStop(child, ending.text, false);
+    await closeWorktree(this.run, child);
+    return ending;
+  }
+
+  /** Asks the `SubagentStart` hooks, opens the worktree, and hands over the message. Returns the ending if refused. */
+  private async admit(child: Agent, assignment: Assignment): Promise<Ending | undefined> {
+    const { hooks, scheduler } = this.run;
+    const activation = child.activation!;
+    const { signal } = activation;
+    const started = await hooks.fire(child, "SubagentStart", { subject: child.profile.type, signal });
+    const refusal = started.block ?? started.halt;
+    if (refusal) return failedEnding("hook_refused", refusal);
+
+    const cause = signal.aborted ? undefined : await openWorktree(this.run, child);
+    if (cause !== undefined) {
+      await hooks.fireStop(child, "", false);
+      return failedEnding("worktree", say("worktreeFailed", { cause }));
+    }
+    const { worktree } = child.state;
+    const where = worktree ? `${say("worktreeLine", { workspace: worktree.path })}\n` : "";
+    scheduler.post(child, text(where + assignment.message), ...feedbackOf(started.context).map(text));
+    if (assignment.background) activation.detach();
+    activation.admit();
+    return this.announce(child, assignment);
+  }
+
+  private async equip(child: Agent, inline: ExternalTool[], { definition, lists }: Assignment): Promise<void> {
+    const { effects, toolbox } = this.run;
+    if (definition?.source === "bundled" && definition.name === "deputy-guide") {
+      const manual = await effects.perform(child, "manual", { kind: "manual" });
+      const { profile } = child;
+      if ("text" in manual) child.update({ profile: { ...profile, persona: `${profile.persona}\n\n${manual.text}` } });
+    }
+    toolbox.equip(child, inline, definition, lists);
+  }
+
+  private announce(child: Agent, { callId, description, background, message }: Assignment): undefined {
+    const { reporter } = this.run;
+    reporter.progress("started", child);
+    reporter.system("task_started", {
+      task_id: child.id,
+      tool_use_id: callId ?? null,
+      description: description ?? "",
+      subagent_type: child.profile.type,
+      is_backgrounded: background,
+      spawn_depth: child.depth,
+      task_type: "local_agent",
+      prompt: message,
+      ...child.depth > 1 && { parent_task_id: child.parent!.id },
+    });
+  }
+
+  private async expireAtTtl(child: Agent, signal: AbortSignal): Promise<void> {
+    const { effects, scheduler } = this.run;
+    const isDue = await effects.sleep(child, "ttl", child.profile.ttlMs!, signal);
+    if (isDue && scheduler.isOpen(child)) scheduler.stop(child, "expired", executionFailure("expired", say("expired")));
+  }
+
+  private finish(child: Agent, assignment: Assignment, ending: Ending): Finished {
+    const { tree, scheduler } = this.run;
+    const activation = child.activation!;
+    const report = ending.refused ? undefined : this.recordEnding(child, assignment, ending);
+    scheduler.end(child);
+    activation.finish(ending);
+    if (report) this.announceEnding(child, activation.state.callId, report);
+    else if (child.state.system === undefined) tree.remove(child);
+    return { ending, report: report?.text ?? ending.failure!.message };
+  }
+
+  /** The report is posted before the ending is stored, so that no kill can lose it. */
+  private recordEnding(child: Agent, { waiter, definition }: Assignment, ending: Ending): Report {
+    const { effects, scheduler } = this.run;
+    const { background } = child.activation!.state;
+    const idleMs = idleMsOf(child, background);
+    const report = reportOf(child, ending, idleMs, !!definition?.background);
+    if (background) scheduler.post(waiter, text(say("wake", { type: child.profile.type, report: report.text })));
+    child.update({
+      status: ending.status,
+      ending,
+      releaseAt: idleMs === Infinity ? null : effects.now() + idleMs,
+      flags: [...new Set([...child.state.flags, ...report.flags])],
+    });
+    return report;
+  }
+
+  private announceEnding(child: Agent, callId: string | null, { summary }: Report): void {
+    const { start, effects, reporter } = this.run;
+    const { status } = child.state;
+    const task = { task_id: child.id, tool_use_id: callId };
+    const usage = { total_tokens: child.conversation.measuredTokens };
+    reporter.system("task_updated", { ...task, patch: { status, end_time: start.startedAt + effects.now() } });
+    reporter.system("task_notification", { ...task, status, summary, usage });
+    reporter.progress("settled", child);
+  }
+}

@@ -1,0 +1,124 @@
+import { type Fields, isFields } from "../../core/data.ts";
+import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../../core/dispatch.ts";
+import type { ToolOutcome } from "../../core/effects.ts";
+import type { ToolUse } from "../../core/messages.ts";
+import { childProfile } from "../../core/profile.ts";
+import { toolError } from "../../core/tools/call.ts";
+import { say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { Run } from "../run.ts";
+import type { Assignment, Finished } from "./lifecycle.ts";
+import { idleMsOf, reportOf } from "./report.ts";
+
+/** Starts children for tool calls, and turns their endings into those calls' results. */
+export class Spawner {
+  private spawns: number;
+
+  constructor(private readonly run: Pick<Run, "start" | "tree" | "scheduler" | "reporter" | "lifecycle">) {
+    this.spawns = run.start.earlier.filter(({ unfinished }) => unfinished?.spawnCallId).length;
+  }
+
+  /** The id for the child of an `Agent` call, unless the call is sure to be refused. */
+  reserveId(parent: Agent, input: unknown): string | undefined {
+    if (!isFields(input) || "text" in this.plan(input)) return undefined;
+    const id = parent.takeChildId();
+    this.run.scheduler.expectChild(id);
+    return id;
+  }
+
+  /** The handler of `Agent`. */
+  async spawn(parent: Agent, input: Fields, use: ToolUse, reservedId?: string): Promise<ToolOutcome> {
+    const { start: { config }, tree, scheduler } = this.run;
+    const plan = this.plan(input);
+    if ("text" in plan) return plan;
+    const message = String(input.prompt);
+    if (!message.trim()) return toolError(say("emptyPrompt"));
+    if (this.spawns >= config.limits.spawns) return toolError(say("tooManySpawns", { limit: config.limits.spawns }));
+    if (scheduler.isFull) return toolError(say("tooManyLive", { limit: config.limits.live }));
+    this.spawns++;
+
+    const { dispatch, background, isolated } = plan;
+    const id = reservedId ?? parent.takeChildId();
+    const call = { id, model: input.model as string | undefined, isolated };
+    const child = tree.add(id, childProfile(dispatch, call, parent.profile, config));
+    if (dispatch.kind === "fork") {
+      child.conversation.inherit(parent.conversation, child.profile.route.model === parent.profile.route.model);
+    }
+    const description = input.description as string | undefined;
+    const { definition } = dispatch;
+    const assignment = { message, waiter: parent, background, callId: use.id, description, definition };
+    return await this.delegate(child, assignment, { tool_name: "Agent", tool_input: use.input });
+  }
+
+  /** Starts a child for a tool call, and gives that call's result. */
+  async delegate(
+    child: Agent,
+    assignment: Assignment,
+    call: { tool_name: string; tool_input: unknown },
+  ): Promise<ToolOutcome> {
+    const { scheduler, lifecycle, reporter } = this.run;
+    const { waiter, background, callId } = assignment;
+    const start = (): Promise<Finished | undefined> => lifecycle.start(child, assignment);
+    const finished = await (background ? start() : scheduler.waitFor(waiter, start));
+    const failure = finished?.ending.failure;
+    if (failure?.terminalReason === "hook_refused" && callId) {
+      const { tool_name, tool_input } = call;
+      reporter.denial({ tool_name, tool_use_id: callId, tool_input, agent_id: waiter.id, reason: failure.message });
+    }
+    return outcomeOf(child, finished);
+  }
+
+  /** Sets to work again every child that a killed run left at work for a tool call or an operator. */
+  resumeAll(): void {
+    const { start, tree, lifecycle } = this.run;
+    for (const child of tree.all().filter(({ parent, state }) => parent && state.activation)) {
+      const { waiter, background, callId } = child.state.activation!;
+      const dispatch = resolveDispatch(child.profile.type, start.config.definitions);
+      const definition = dispatch.kind === "unknown" ? undefined : dispatch.definition;
+      const assignment = { message: "", background, callId: callId ?? undefined, definition };
+      lifecycle.start(child, { ...assignment, waiter: tree.get(waiter!)! });
+    }
+  }
+
+  /** The child that a killed run had spawned for a call. */
+  childOf(parent: Agent, use: ToolUse): Agent | undefined {
+    return this.run.tree.all().findLast((child) => child.parent === parent && child.unfinished?.spawnCallId === use.id);
+  }
+
+  /** The result of the call that `child` was spawned for before the kill. */
+  async awaitResumed(parent: Agent, child: Agent): Promise<ToolOutcome> {
+    const { activation } = child;
+    const waitForIt = (): Promise<unknown> => Promise.race([activation?.done, activation?.detached]);
+    await this.run.scheduler.waitFor(parent, waitForIt);
+    const { ending } = child.state;
+    if (activation?.state.background) return outcomeOf(child, undefined);
+    if (!ending) return toolError(say("mayHaveHappened"));
+    return outcomeOf(child, { ending, report: reportOf(child, ending, idleMsOf(child, false), false).text });
+  }
+
+  /** What an `Agent` call would start and in which lane, or why it cannot. */
+  private plan(input: Fields): { dispatch: Resolved; background: boolean; isolated: boolean } | ToolOutcome {
+    const { definitions, features } = this.run.start.config;
+    const type = String(input.subagent_type ?? "");
+    const dispatch = resolveDispatch(type, definitions);
+    if (dispatch.kind === "unknown") return toolError(unknownType(type, dispatch));
+    const isolated = input.isolation === "worktree";
+    const background = typeof input.run_in_background === "boolean" ? input.run_in_background : undefined;
+    const lane = chooseLane(dispatch.definition, { background, isolated }, features);
+    if ("lane" in lane) return { dispatch, background: lane.lane === "background", isolated };
+    const phrase = lane.refused === "worktree" ? "ephemeralWorktree" : "ephemeralBackground";
+    return toolError(say(phrase, { type: dispatch.type }));
+  }
+}
+
+/** `finished` is undefined for a child that has gone to the background. */
+function outcomeOf(child: Agent, finished: Finished | undefined): ToolOutcome {
+  if (!finished) return { text: say("launched", { id: child.id }) };
+  const { status } = finished.ending;
+  return { text: finished.report, isError: status !== "completed" && status !== "partial" };
+}
+
+function unknownType(type: string, { available, wantsScope, scopedIds }: Dispatch & { kind: "unknown" }): string {
+  const hint = wantsScope ? say("scopeHint", { ids: scopedIds.join(", ") }) : "";
+  return (say("unknownType", { type, types: available.join(", ") }) + hint).trim();
+}

@@ -1,0 +1,45 @@
+import type { EffectKind, EffectPort, Outcome, Request } from "../core/effects.ts";
+import type { Agent } from "./agent.ts";
+
+/** Requests effects on behalf of agents, and gives each a key that is unique in the run. */
+export class EffectClient {
+  private readonly steps = new WeakMap<Agent, { turn: number; counts: Map<string, number> }>();
+  private validatorModule?: Promise<typeof import("../core/schema.ts")>;
+  private shellModule?: Promise<typeof import("../core/permissions/shell_parse.ts")>;
+
+  constructor(private readonly port: EffectPort) {}
+
+  now(): number {
+    return this.port.now();
+  }
+
+  /** The key is `AGENT:TURN:STEP`, numbered if that turn has had the step before. */
+  perform<K extends EffectKind>(
+    agent: Agent,
+    step: string,
+    request: Request<K> & { kind: K },
+    signal?: AbortSignal,
+  ): Promise<Outcome<K>> {
+    const turn = agent.state.turns;
+    if (this.steps.get(agent)?.turn !== turn) this.steps.set(agent, { turn, counts: new Map() });
+    const { counts } = this.steps.get(agent)!;
+    const count = (counts.get(step) ?? 0) + 1;
+    counts.set(step, count);
+    return this.port.perform(`${agent.id}:${turn}:${step}${count > 1 ? `#${count}` : ""}`, request, signal);
+  }
+
+  /** Resolves to true after `ms` of logical time, or to false once `signal` aborts. */
+  async sleep(agent: Agent, step: string, ms: number, signal: AbortSignal): Promise<boolean> {
+    const outcome = await this.perform(agent, step, { kind: "timer", at: this.now() + ms }, signal);
+    return !("cancelled" in outcome) && !signal.aborted;
+  }
+
+  /** Most runs need neither the validator nor the shell parser, and each adds to start-up. */
+  validator(): Promise<typeof import("../core/schema.ts")> {
+    return this.validatorModule ??= this.port.load(() => import("../core/schema.ts"));
+  }
+
+  shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {
+    return this.shellModule ??= this.port.load(() => import("../core/permissions/shell_parse.ts"));
+  }
+}

@@ -1,0 +1,94 @@
+import { failedEnding } from "../core/failure.ts";
+import type { Ending } from "../core/history.ts";
+import { text } from "../core/messages.ts";
+import { leadDefinition } from "../core/preflight.ts";
+import { mainProfile, type Profile } from "../core/profile.ts";
+import { isFirstRun, type Job, type Start } from "../core/start.ts";
+import { say } from "../core/wording.ts";
+import { envelope } from "./children/control.ts";
+import { feedbackOf } from "./hooks.ts";
+import type { JobEnding } from "./result.ts";
+import { review } from "./review.ts";
+import type { Run } from "./run.ts";
+
+/** All that differs from one kind of job to the next. The root is agent 0. */
+export interface JobPlan {
+  /** What the root is in this run. Absent when the job only operates on a child, and the root stays as it was. */
+  rootProfile?: Profile;
+  /** Whether the root takes turns of a model. */
+  rootHasModel: boolean;
+  /** Whether the session's MCP servers are started. */
+  usesServers: boolean;
+  /** `context` is what the `SessionStart` hooks had to say. */
+  perform(run: Run, context: string[]): Promise<JobEnding>;
+}
+
+export function planOf(start: Start): JobPlan {
+  const { job, options, config } = start;
+  const profile = (): Profile => mainProfile(leadDefinition(start), options, config);
+  switch (job.kind) {
+    case "prompt":
+      return {
+        rootProfile: profile(),
+        rootHasModel: true,
+        usesServers: true,
+        perform: async (run, context) => ({ ending: await converse(run, job.prompt, context) }),
+      };
+    case "review":
+      return {
+        rootProfile: { ...profile(), type: "review" },
+        rootHasModel: false,
+        usesServers: false,
+        perform: (run) => review(run, job),
+      };
+    case "send":
+      return { rootHasModel: false, usesServers: true, perform: async (run) => ({ ending: await send(run, job) }) };
+    case "release":
+      return { rootHasModel: false, usesServers: false, perform: async (run) => ({ ending: await release(run, job) }) };
+  }
+}
+
+/** Gives the main agent its prompt, if the `UserPromptSubmit` hooks allow, and lets it work. */
+async function converse(
+  run: Pick<Run, "start" | "tree" | "scheduler" | "hooks" | "spawner" | "work">,
+  prompt: string,
+  context: string[],
+): Promise<Ending> {
+  const { start, tree: { main }, scheduler, hooks, spawner } = run;
+  const activation = main.activation!;
+  if (main.unfinished?.state.ending) return main.unfinished.state.ending;
+  if (activation.state.admitted) spawner.resumeAll();
+  else {
+    const submitted = await hooks.fire(main, "UserPromptSubmit", { fields: { prompt }, signal: activation.signal });
+    const refusal = submitted.block ?? submitted.halt;
+    if (refusal) return failedEnding("refused", refusal);
+    const opening = isFirstRun(start) ? leadDefinition(start)?.initialPrompt ?? "" : "";
+    const texts = [opening, prompt, ...feedbackOf([...context, ...submitted.context])];
+    scheduler.post(main, ...texts.filter((part) => part.trim()).map(text));
+    activation.admit();
+  }
+  return (await run.work(main)).ending;
+}
+
+/** `tasks send` on a finished session. The report also waits in the parent's inbox for its next run. */
+async function send(
+  { tree, lifecycle, spawner, control }: Pick<Run, "tree" | "lifecycle" | "spawner" | "control">,
+  { agent: id, message }: Job & { kind: "send" },
+): Promise<Ending> {
+  const child = tree.get(id);
+  if (!child?.parent) return failedEnding("refused", say("noSuchAgent", { id }));
+  if (child.state.ending) return child.state.ending;
+  if (child.state.activation) spawner.resumeAll();
+  else {
+    const obstacle = control.obstacleTo(child);
+    if (obstacle) return failedEnding("refused", obstacle);
+    lifecycle.start(child, { message: envelope("operator", message), waiter: child.parent, background: true });
+  }
+  return await child.activation!.done;
+}
+
+/** `tasks release` on a finished session. */
+async function release({ control }: Pick<Run, "control">, job: Job & { kind: "release" }): Promise<Ending> {
+  const { text, isError } = await control.release("operator", job.agent);
+  return isError ? failedEnding("refused", text) : { status: "completed", text };
+}

@@ -1,0 +1,143 @@
+import type { Limits } from "../core/config.ts";
+import type { AgentStatus } from "../core/events.ts";
+import type { ActivationState, Failure } from "../core/history.ts";
+import type { Block } from "../core/messages.ts";
+import type { Activation } from "./activation.ts";
+import type { Agent } from "./agent.ts";
+import { Slots } from "./slots.ts";
+
+/** What the scheduler knows of an agent that is running. */
+interface Running {
+  /** The agent that gets its report. */
+  waiter?: Agent;
+  /** How many things it waits for that are other agents' work. */
+  waits: number;
+  /** It will take no more turns. */
+  isClosing: boolean;
+  wake?(): void;
+}
+
+/** Knows who runs, who holds a slot, who waits on whom, and who is closing. It alone starts and stops agents. */
+export class Scheduler {
+  private readonly running = new Map<Agent, Running>();
+  /** Ids of children that have been called for and are still being approved. */
+  private readonly expected = new Set<string>();
+  private readonly slots: Slots;
+  private readonly halting = Promise.withResolvers<void>();
+  private haltCause?: Failure;
+
+  /** Resolves when the whole run is halted. */
+  readonly whenHalted: Promise<void> = this.halting.promise;
+
+  constructor(private readonly limits: Pick<Limits, "concurrent" | "live">) {
+    this.slots = new Slots(limits.concurrent);
+  }
+
+  /** Why the whole run is ending early, if it is. */
+  get halted(): Failure | undefined {
+    return this.haltCause;
+  }
+
+  /** No more children may start until one has ended. */
+  get isFull(): boolean {
+    return [...this.running.keys()].filter((agent) => agent.parent).length >= this.limits.live;
+  }
+
+  /** How many agents are making a model request, or soon could. */
+  get readyCount(): number {
+    const ready = [...this.running].filter(([agent, { waits }]) => !waits && !this.slots.isQueued(agent));
+    return Math.min(ready.length + this.expected.size, this.limits.concurrent + 1);
+  }
+
+  expectChild(id: string): void {
+    this.expected.add(id);
+  }
+
+  forgetChild(id: string): void {
+    this.expected.delete(id);
+  }
+
+  /** Starts an activation. `state` has whatever differs from a new one in the foreground. */
+  begin(agent: Agent, waiter?: Agent, state: Partial<ActivationState> = {}): Activation {
+    const fresh = { callId: null, background: false, admitted: false, turnsBefore: agent.state.turns };
+    const activation = agent.activate({ ...fresh, ...state, waiter: waiter?.id });
+    this.running.set(agent, { waiter, waits: 0, isClosing: false });
+    this.forgetChild(agent.id);
+    if (this.haltCause) activation.interrupt("stopped", this.haltCause);
+    return activation;
+  }
+
+  /** Ends an activation, and wakes those that may be waiting for it. */
+  end(agent: Agent): void {
+    const { waiter } = this.running.get(agent)!;
+    this.slots.release(agent);
+    this.running.delete(agent);
+    agent.deactivate();
+    for (const other of [waiter, agent.parent]) if (other) this.wake(other);
+  }
+
+  /** Resolves once the agent may work, or is interrupted. */
+  takeSlot(agent: Agent): Promise<void> | undefined {
+    return this.slots.acquire(agent, agent.activation!.signal);
+  }
+
+  /** Marks an agent as taking no more turns. */
+  close(agent: Agent): void {
+    this.running.get(agent)!.isClosing = true;
+  }
+
+  /** Whether an agent will still read what is posted to it. */
+  isOpen(agent: Agent): boolean {
+    return this.running.get(agent)?.isClosing === false && !agent.activation!.signal.aborted;
+  }
+
+  post(agent: Agent, ...blocks: Block[]): void {
+    agent.update({ inbox: [...agent.state.inbox, ...blocks] });
+    this.wake(agent);
+  }
+
+  /** The running agents that `agent` must not end before. */
+  runningUnder(agent: Agent): Agent[] {
+    return [...this.running].filter(([other, { waiter }]) => other.parent === agent || waiter === agent)
+      .map(([other]) => other);
+  }
+
+  /** Has `agent` wait, holding no slot, for work that other agents do. */
+  async waitFor<T>(agent: Agent, work: () => Promise<T>): Promise<T> {
+    const running = this.running.get(agent)!;
+    this.slots.release(agent);
+    running.waits++;
+    try {
+      return await work();
+    } finally {
+      running.waits--;
+    }
+  }
+
+  /** Waits until nothing runs under `agent`, or `isReady` holds after a post or an interruption. */
+  async waitForChildren(agent: Agent, isReady: () => boolean = () => false): Promise<void> {
+    while (!isReady() && this.runningUnder(agent).length) {
+      await this.waitFor(agent, () => new Promise<void>((resolve) => this.running.get(agent)!.wake = resolve));
+    }
+  }
+
+  /** Interrupts an agent and all that runs under it. */
+  stop(agent: Agent, status: AgentStatus, failure: Failure): void {
+    agent.activation?.interrupt(status, failure);
+    this.wake(agent);
+    for (const child of this.runningUnder(agent)) this.stop(child, "stopped", failure);
+  }
+
+  /** Ends the whole run. The first cause stands. */
+  halt(failure: Failure): void {
+    if (this.haltCause) return;
+    this.haltCause = failure;
+    for (const agent of this.running.keys()) agent.activation!.interrupt("stopped", failure);
+    for (const agent of this.running.keys()) this.wake(agent);
+    this.halting.resolve();
+  }
+
+  private wake(agent: Agent): void {
+    this.running.get(agent)?.wake?.();
+  }
+}

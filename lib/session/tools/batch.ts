@@ -1,0 +1,98 @@
+import { isFields } from "../../core/data.ts";
+import type { ToolOutcome } from "../../core/effects.ts";
+import { type ToolResult, toolResult, type ToolUse } from "../../core/messages.ts";
+import { isReadOnly, toolError } from "../../core/tools/call.ts";
+import { canonicalName } from "../../core/tools/names.ts";
+import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
+import { builtInTool } from "../../core/tools/table.ts";
+import { say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { Answers } from "../answers.ts";
+import type { Run } from "../run.ts";
+import type { Pending } from "./pipeline.ts";
+
+export interface BatchOptions {
+  /** Takes `StructuredOutput`, if the agent has a schema. */
+  answers?: Answers;
+  /** Present when a killed run had begun these calls: the results of those that had ended. */
+  earlier?: readonly ToolResult[];
+}
+
+/** What a call waits for, and what waits for it. */
+type Ordering = "read" | "write" | "spawn";
+
+/**
+ * Runs the tool calls of one response. Children and reads run side by side. Every call waits for the writes before it,
+ * and a write also for the reads before it.
+ */
+export class Batches {
+  constructor(private readonly run: Pick<Run, "effects" | "scheduler" | "toolbox" | "spawner" | "pipeline">) {}
+
+  /** Returns the results in call order. */
+  async runCalls(agent: Agent, uses: readonly ToolUse[], { answers, earlier }: BatchOptions): Promise<ToolResult[]> {
+    const { scheduler, pipeline } = this.run;
+    const calls = uses.map((use, i) => this.pendingOf(agent, use, i, !earlier));
+    const delegates = calls.some(({ tool, childId, use }) =>
+      childId !== undefined || tool === "SendMessage" || (earlier && this.run.spawner.childOf(agent, use))
+    );
+    const isEarly = delegates || agent.state.inbox.length > 0 || scheduler.runningUnder(agent).length > 0;
+    const orderings = await Promise.all(calls.map((call) => this.orderingOf(agent, call)));
+
+    const runOne = async (call: Pending, ordering: Ordering): Promise<ToolResult> => {
+      const outcome = answers && call.tool === OUTPUT_TOOL
+        ? answers.take(call.use.input, isEarly)
+        : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? pipeline.runCall(agent, call);
+      const { text, isError = false } = await outcome;
+      if (call.childId) scheduler.forgetChild(call.childId);
+      const result = toolResult(call.use.id, text, isError);
+      if (calls.length > 1) agent.conversation.noteResult(result);
+      return result;
+    };
+
+    let lastWrite: Promise<unknown> = Promise.resolve();
+    let readsSince: Promise<unknown>[] = [];
+    return await Promise.all(calls.map((call, i) => {
+      const ordering = orderings[i]!;
+      const turn = ordering === "write" ? Promise.all([lastWrite, ...readsSince]) : lastWrite;
+      const result = turn.then(() => runOne(call, ordering));
+      if (ordering === "write") [lastWrite, readsSince] = [result, []];
+      if (ordering === "read") readsSince.push(result);
+      return result;
+    }));
+  }
+
+  /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
+  private pendingOf(agent: Agent, use: ToolUse, index: number, numbersChildren: boolean): Pending {
+    const { toolbox, spawner } = this.run;
+    const tool = toolbox.externalTool(agent, use.name) ? use.name : canonicalName(use.name);
+    const isSpawn = builtInTool(tool)?.access === "agents" && agent.state.tools.names.includes(tool);
+    const childId = isSpawn && numbersChildren ? spawner.reserveId(agent, use.input) : undefined;
+    return { use, tool, step: `call${index + 1}`, childId };
+  }
+
+  private async orderingOf(agent: Agent, { tool, use }: Pending): Promise<Ordering> {
+    const { toolbox, effects } = this.run;
+    const access = builtInTool(tool)?.access;
+    if (access === "agents") return "spawn";
+    const shell = access === "shell"
+      ? (await effects.shellParser()).parseShell(String(isFields(use.input) && use.input.command))
+      : undefined;
+    // A `cd` moves the commands that follow it.
+    if (shell?.commands.some(({ words }) => words[0]?.value === "cd")) return "write";
+    return isReadOnly({ tool, shell, readOnly: toolbox.externalTool(agent, tool)?.readOnly }) ? "read" : "write";
+  }
+
+  /** What becomes of a call that a killed run had open. Undefined when it is safe to make it again. */
+  private outcomeAfterKill(
+    agent: Agent,
+    { use }: Pending,
+    ordering: Ordering,
+    earlier: readonly ToolResult[],
+  ): ToolOutcome | Promise<ToolOutcome> | undefined {
+    const known = earlier.find(({ tool_use_id }) => tool_use_id === use.id);
+    if (known) return { text: known.content, isError: known.is_error };
+    if (ordering === "write") return toolError(say("mayHaveHappened"));
+    const child = this.run.spawner.childOf(agent, use);
+    return child && this.run.spawner.awaitResumed(agent, child);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Fields } from "../../core/data.ts";
+import { modeOf } from "../../core/permissions/agent_scope.ts";
+import { type Call, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import type { Decision, Scope } from "../../core/permissions/scope.ts";
+import { say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { Run } from "../run.ts";
+
+export interface Judgement {
+  decision: Decision;
+  /** The real path of a file tool's target. */
+  target?: string;
+}
+
+/** The steps of a permission decision that need the outside world. The decision itself is in `core/permissions/`. */
+export class Permissions {
+  constructor(private readonly run: Pick<Run, "start" | "effects">) {}
+
+  /** Resolves the paths that a call names, then decides it. `hook` is what `PreToolUse` hooks answered. */
+  async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<Judgement> {
+    const probes = probesFor(call, scope);
+    const outcome = probes.length
+      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
+      : { files: [] };
+    if (!("files" in outcome)) {
+      const cause = "fault" in outcome ? outcome.fault : "";
+      return { decision: { behavior: "deny", reason: say("pathsUnresolved", { cause }) } };
+    }
+    const locate = locatorOf(probes, outcome.files);
+    return { decision: decide(call, scope, locate, hook), target: outcome.files[0]?.[0]?.real };
+  }
+
+  /** Puts an `ask` decision to the program that embeds deputy. With nobody to ask, it is a denial. */
+  async requestApproval(
+    agent: Agent,
+    { tool, input }: Call,
+    { reason }: Decision,
+    step: string,
+  ): Promise<{ refusal: string } | { updatedInput?: Fields }> {
+    const { start, effects } = this.run;
+    if (!start.config.embedded.canAsk || modeOf(agent.lineage, start) === "dontAsk") {
+      return { refusal: say("nobodyToAsk", { reason }) };
+    }
+    const request = { kind: "approval", tool, input, agentId: agent.id, reason } as const;
+    const outcome = await effects.perform(agent, `${step}.approval`, request, agent.activation?.signal);
+    if ("allowed" in outcome && outcome.allowed) return { updatedInput: outcome.updatedInput };
+    const message = "fault" in outcome ? outcome.fault : "message" in outcome ? outcome.message : undefined;
+    return { refusal: say("refusedByProgram", { message: message ?? reason }) };
+  }
+}

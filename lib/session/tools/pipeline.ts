@@ -1,0 +1,178 @@
+import { type Fields, isFields } from "../../core/data.ts";
+import type { ToolOutcome } from "../../core/effects.ts";
+import { executionFailure } from "../../core/failure.ts";
+import type { ToolUse } from "../../core/messages.ts";
+import { scopeOf } from "../../core/permissions/agent_scope.ts";
+import type { Call } from "../../core/permissions/decide.ts";
+import { within } from "../../core/permissions/paths.ts";
+import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import { type Decision, hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
+import { builtInCall, isReadOnly, toolError } from "../../core/tools/call.ts";
+import { inputProblems } from "../../core/tools/input.ts";
+import { SERVER_TOOLS } from "../../core/tools/specs.ts";
+import { builtInTool } from "../../core/tools/table.ts";
+import { say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import { feedbackOf } from "../hooks.ts";
+import type { Run } from "../run.ts";
+import { type HandlerParts, sessionHandler } from "./handlers.ts";
+
+/** One tool call of a response. */
+export interface Pending {
+  use: ToolUse;
+  /** The tool's usual name. */
+  tool: string;
+  /** Names the call in journal keys. */
+  step: string;
+  /** For `Agent`: the id that its child will have. */
+  childId?: string;
+}
+
+interface Approved {
+  call: Call;
+  scope: Scope;
+  target?: string;
+}
+
+/** Takes one tool call through its stages: validation, `PreToolUse`, permission, execution, and the hooks after it. */
+export class Pipeline {
+  constructor(
+    private readonly run:
+      & HandlerParts
+      & Pick<Run, "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "permissions">,
+  ) {}
+
+  async runCall(agent: Agent, pending: Pending): Promise<ToolOutcome> {
+    const { effects, hooks } = this.run;
+    const { use, tool, step } = pending;
+    const { signal } = agent.activation!;
+    const notRun = (): ToolOutcome => toolError(say("notRun", { reason: interruptionOf(agent) }));
+    const about = (input: Fields): Fields => ({ tool_name: tool, tool_input: input, tool_use_id: use.id });
+    const firing = { subject: tool, step, signal };
+    if (signal.aborted) return notRun();
+    const valid = await this.validate(agent, tool, use.input);
+    if ("text" in valid) return valid;
+
+    const before = await hooks.fire(agent, "PreToolUse", { ...firing, fields: about(valid.input) });
+    if (signal.aborted) return notRun();
+    if (before.halt) this.stopByHook(agent, before.halt);
+    const refusal = before.block ?? before.halt;
+    if (refusal) return this.deny(agent, pending, refusal);
+
+    const call = before.updatedInput ? await this.validate(agent, tool, before.updatedInput) : valid;
+    const approved = "text" in call ? call : await this.approve(agent, pending, call, before.permission);
+    if ("text" in approved) return approved;
+    if (signal.aborted) return notRun();
+
+    const began = effects.now();
+    const handler = sessionHandler(tool);
+    const outcome = await (handler?.(this.run, agent, approved.call.input, pending) ??
+      this.runOnHost(agent, step, approved));
+    if (signal.aborted) return outcome;
+
+    const fields = { ...about(approved.call.input), ...hookFieldsOf(approved.call, outcome) };
+    const after = await hooks.fire(agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
+      ...firing,
+      fields: { ...fields, duration_ms: effects.now() - began },
+    });
+    if (after.halt) this.stopByHook(agent, after.halt);
+    const feedback = feedbackOf([...before.context, ...after.context, after.block]);
+    return { ...outcome, text: [outcome.text || say("noOutput"), ...feedback].join("\n\n") };
+  }
+
+  /** The call with all that a decision needs, or why it cannot be made. */
+  private async validate(agent: Agent, tool: string, given: unknown): Promise<Call | ToolOutcome> {
+    const { start: { home, config }, tree, toolbox, effects } = this.run;
+    const tools = toolbox.namesFor(agent).filter((name) => !Object.hasOwn(SERVER_TOOLS, name));
+    if (!tools.includes(tool)) return toolError(say("noSuchTool", { tool, tools: tools.join(", ") || say("noTools") }));
+    if (agent.state.tools.deferred.includes(tool)) return toolError(say("toolDeferred", { tool }));
+
+    const external = toolbox.externalTool(agent, tool);
+    const problems = external
+      ? await this.externalProblems(external.inputSchema, given)
+      : inputProblems(builtInTool(tool)!, given);
+    if (problems.length || !isFields(given)) return toolError(say("badInput", { tool, problems: problems.join("; ") }));
+    if (external) return { tool, input: given, readOnly: external.readOnly };
+
+    const call = builtInCall(tool, given, { workspace: tree.workspaceOf(agent), home }, config);
+    if (builtInTool(tool)!.access !== "shell") return call;
+    return { ...call, shell: (await effects.shellParser()).parseShell(String(call.input.command)) };
+  }
+
+  /** A server whose schema deputy cannot read checks the input itself. */
+  private async externalProblems(schema: Fields, input: unknown): Promise<string[]> {
+    if (!isFields(input)) return [say("inputNotObject")];
+    const { schemaProblem, validate } = await this.run.effects.validator();
+    return schemaProblem(schema) ? [] : validate(schema, input).map(({ pointer, message }) => `${pointer}: ${message}`);
+  }
+
+  private async approve(agent: Agent, pending: Pending, call: Call, hook?: Decision): Promise<Approved | ToolOutcome> {
+    const { start, permissions } = this.run;
+    const scope = scopeOf(agent.lineage, start);
+    const { decision, target } = await permissions.judge(agent, call, scope, pending.step, hook);
+    if (decision.behavior === "allow") return { call, scope, target };
+    if (decision.behavior === "deny") return this.deny(agent, pending, decision.reason, decision.rule);
+    const answer = await permissions.requestApproval(agent, call, decision, pending.step);
+    if ("refusal" in answer) return this.deny(agent, pending, answer.refusal, decision.rule);
+    if (!answer.updatedInput) return { call, scope, target };
+
+    // The program's own version of the call needs no second approval, but deny rules still hold.
+    const changed = await this.validate(agent, call.tool, answer.updatedInput);
+    if ("text" in changed) return changed;
+    const again = await permissions.judge(agent, changed, scope, pending.step);
+    if (again.decision.behavior === "deny") {
+      return this.deny(agent, pending, again.decision.reason, again.decision.rule);
+    }
+    return { call: changed, scope, target: again.target };
+  }
+
+  private deny(agent: Agent, { use, tool }: Pending, reason: string, rule?: Rule): ToolOutcome {
+    const call = { tool_name: tool, tool_use_id: use.id, tool_input: use.input };
+    this.run.reporter.denial({ ...call, agent_id: agent.id, reason, ...rule && { rule: ruleText(rule) } });
+    return toolError(say("denied", { reason }));
+  }
+
+  private stopByHook(agent: Agent, reason: string): void {
+    this.run.scheduler.stop(agent, "stopped", executionFailure("hook_stopped", reason));
+  }
+
+  private async runOnHost(agent: Agent, step: string, { call, scope, target }: Approved): Promise<ToolOutcome> {
+    const { effects, toolbox } = this.run;
+    const { tool, input, shell } = call;
+    const hide = builtInTool(tool)?.searches ? hiddenFrom(tool, scope) : [];
+    const outcome = await effects.perform(agent, `${step}.tool`, {
+      kind: "tool",
+      tool,
+      input,
+      cwd: scope.workspace,
+      readOnly: isReadOnly(call),
+      target: shell ? scope.shellDir : target,
+      ...hide.length > 0 && { hide },
+      mcp: toolbox.externalTool(agent, tool)?.mcp,
+    }, agent.activation!.signal);
+    if ("cancelled" in outcome) return toolError(say("interrupted", { reason: interruptionOf(agent) }));
+    if ("lost" in outcome) return toolError(say("mayHaveHappened"));
+    if ("fault" in outcome) return toolError(outcome.fault);
+
+    const { dir, ...result } = outcome;
+    if (dir) {
+      const isInside = [scope.workspace, ...scope.extraDirs].some((open) => within(open, dir) !== undefined);
+      agent.update({ shellDir: isInside ? dir : null });
+    }
+    if (shell && input.run_in_background) {
+      agent.update({ backgroundCommands: [...agent.state.backgroundCommands, String(input.command)] });
+    }
+    return result;
+  }
+}
+
+function interruptionOf(agent: Agent): string {
+  return agent.state.activation?.interruption?.failure.message ?? "";
+}
+
+/** What the hooks after a call are told of its outcome. */
+function hookFieldsOf({ shell, input }: Call, { text, isError }: ToolOutcome): Fields {
+  if (isError) return { error: text, is_interrupt: false };
+  if (shell) return { tool_response: { stdout: text, stderr: "", interrupted: false } };
+  return { tool_response: { content: text, ...input.file_path !== undefined && { filePath: input.file_path } } };
+}

@@ -1,0 +1,144 @@
+import { type Definition, placeOf } from "../../core/definitions/definition.ts";
+import type { ToolOutcome } from "../../core/effects.ts";
+import { toolSchema, wireSchema } from "../../core/output.ts";
+import { worktreeOf } from "../../core/permissions/agent_scope.ts";
+import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import type { ServerRef } from "../../core/settings/mcp.ts";
+import { systemPrompt } from "../../core/system_prompt.ts";
+import { agentTools } from "../../core/tools/agent_tools.ts";
+import { registerTools, serverTool } from "../../core/tools/registry.ts";
+import { removes, type ToolLists, type ToolRegistry } from "../../core/tools/sanitize.ts";
+import { searchTools } from "../../core/tools/search.ts";
+import { type ExternalTool, OUTPUT_TOOL, SERVER_TOOLS, type WireTool } from "../../core/tools/specs.ts";
+import { builtInTool } from "../../core/tools/table.ts";
+import { fill, say } from "../../core/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { Run } from "../run.ts";
+
+const TOOL_SEARCH = "ToolSearch";
+
+/** Which tools the session has, and which of them each agent has. */
+export class Toolbox {
+  /** The session's MCP and in-process tools. */
+  private external: ExternalTool[] = [];
+  private registry: ToolRegistry = { names: [], deferred: [] };
+  private readonly wireTools = new WeakMap<Agent, WireTool[]>();
+
+  constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "reporter">) {}
+
+  /** Starts the session's MCP servers, and fixes which tools it has. */
+  async open(serverNames: readonly string[]): Promise<void> {
+    const { start: { config, options }, tree } = this.run;
+    const mounted = await this.mount(tree.main, serverNames.map((name) => ({ name })));
+    this.external = [...config.embedded.tools, ...mounted];
+    this.registry = registerTools(config, options.tools, this.external);
+  }
+
+  isConnected(serverName: string): boolean {
+    return this.external.some((tool) => tool.mcp?.server.name === serverName);
+  }
+
+  /** Starts MCP servers. One that fails costs a warning and its tools. */
+  async mount(agent: Agent, servers: ServerRef[]): Promise<ExternalTool[]> {
+    const { effects, reporter } = this.run;
+    if (!servers.length) return [];
+    const outcome = await effects.perform(agent, "mount", { kind: "mount", servers }, agent.activation?.signal);
+    if ("cancelled" in outcome) return [];
+    const failed = "fault" in outcome ? servers.map(({ name }) => ({ name, cause: outcome.fault })) : outcome.failed;
+    for (const failure of failed) reporter.warn(say("serverFailed", failure));
+    return "tools" in outcome ? outcome.tools : [];
+  }
+
+  /** Gives a new agent its tools and its system prompt. `lists` stands in for the tool lists of its definition. */
+  equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists?: ToolLists): void {
+    const { start: { config }, tree } = this.run;
+    const request = { definition, lists, inline, parent: agent.parent?.state, depth: agent.depth };
+    const { tools, ownTools, dropped } = agentTools(request, this.registry, config);
+    const placement = {
+      isChild: !!agent.parent,
+      workspace: tree.workspaceOf(agent),
+      branch: worktreeOf(agent.lineage)?.branch,
+    };
+    agent.update({ tools, ownTools, system: systemPrompt(agent.profile, tools, placement, config) });
+    if (definition && definition.source !== "bundled") this.warnOfMissing(agent, definition, lists ? [] : dropped);
+  }
+
+  externalTool(agent: Agent, name: string): ExternalTool | undefined {
+    const isNamed = (tool: ExternalTool): boolean => tool.name === name;
+    return agent.state.ownTools.find(isNamed) ?? this.external.find(isNamed);
+  }
+
+  /** The tools that an agent has now. One from an earlier run loses those that this run does not register. */
+  namesFor(agent: Agent): string[] {
+    const { deny } = this.run.start.config.policy;
+    const { tools, ownTools, offered } = agent.state;
+    const exists = (name: string): boolean =>
+      this.registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removes(deny, name));
+    const names = tools.names.filter((name) => name !== TOOL_SEARCH && exists(name));
+    // It stays once all are loaded, as the conversation has calls of it.
+    const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
+    return canSearch ? [...names, TOOL_SEARCH] : names;
+  }
+
+  /** The `tools` of an agent's requests. It is the same array until they change. */
+  wireToolsOf(agent: Agent): readonly WireTool[] {
+    if (!this.wireTools.has(agent)) {
+      const tools = this.listTools(agent);
+      this.wireTools.set(agent, tools);
+      agent.update({ offered: tools.map(({ name }) => name) });
+    }
+    return this.wireTools.get(agent)!;
+  }
+
+  /** The handler of `ToolSearch`. */
+  loadDeferred(agent: Agent, query: string, maxResults: number): ToolOutcome {
+    const candidates = this.namesFor(agent).flatMap((name) => this.externalTool(agent, name) ?? []);
+    const found = searchTools(candidates, query, maxResults).map(({ name }) => name);
+    if (!found.length) return { text: say("noToolsFound") };
+    const { tools } = agent.state;
+    agent.update({ tools: { ...tools, deferred: tools.deferred.filter((name) => !found.includes(name)) } });
+    this.wireTools.delete(agent);
+    return { text: say("toolsLoaded", { tools: found.join(", ") }) };
+  }
+
+  private listTools(agent: Agent): WireTool[] {
+    const { tools: { deferred }, profile: { schema } } = agent.state;
+    const tools = this.namesFor(agent).filter((name) => !deferred.includes(name))
+      .flatMap((name) => this.wireToolOf(agent, name) ?? []);
+    if (schema === undefined) return tools;
+    return [...tools, { name: OUTPUT_TOOL, description: say("outputTool"), input_schema: wireSchema(schema) }];
+  }
+
+  private wireToolOf(agent: Agent, name: string): WireTool | undefined {
+    const { config } = this.run.start;
+    const { deferred, only, denied } = agent.state.tools;
+    if (Object.hasOwn(SERVER_TOOLS, name)) return serverTool(name, config, { allow: only, deny: denied });
+    const external = this.externalTool(agent, name);
+    if (external) return { name, description: external.description, input_schema: toolSchema(external.inputSchema) };
+    const tool = builtInTool(name)!;
+    const description = name === TOOL_SEARCH && deferred.length
+      ? say("deferredTools", { description: tool.description, tools: deferred.join(", ") })
+      : fill(tool.description, { threshold: config.features.handoffThreshold });
+    return { name, description, input_schema: tool.input_schema };
+  }
+
+  /** Names each tool, skill and server that a definition asks for and the session lacks. */
+  private warnOfMissing(agent: Agent, definition: Definition, dropped: readonly Rule[]): void {
+    const { start: { config }, reporter } = this.run;
+    const { type } = agent.profile;
+    for (const rule of dropped.filter(({ tool }) => tool !== OUTPUT_TOOL)) {
+      reporter.warn(say("toolDropped", { origin: rule.origin, tool: ruleText(rule), type }));
+    }
+    if (definition.tools?.length && !agent.state.tools.names.length) {
+      reporter.warn(say("noToolsLeft", { origin: placeOf(definition, "tools"), type }));
+    }
+    for (const name of definition.skills.filter((name) => !config.skills.some((skill) => skill.names.includes(name)))) {
+      reporter.warn(say("skillMissing", { origin: placeOf(definition, "skills"), name, type }));
+    }
+    for (const { name, inline } of definition.mcpServers) {
+      if (inline || config.mcpServers.includes(name)) continue;
+      const cause = `${placeOf(definition, "mcpServers")} names it, but nothing configures it`;
+      reporter.warn(say("serverFailed", { name, cause }));
+    }
+  }
+}
