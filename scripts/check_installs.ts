@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
-import { parseYaml } from "../lib/core/yaml.ts";
+import { parseYaml } from "../lib/core/documents/yaml.ts";
 import { call, type Ran, scripted, until, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT, sh } from "./shell.ts";
 

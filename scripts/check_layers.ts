@@ -1,4 +1,7 @@
-/** Fails if an import runs against the layers, or if deterministic code reaches for a clock, randomness or I/O. */
+/**
+ * Fails if an import runs against the layers, if files import each other in a cycle at run time, or if deterministic code
+ * reaches for a clock, randomness or I/O.
+ */
 import { dirname, join, relative } from "node:path";
 import { ROOT } from "./shell.ts";
 
@@ -13,7 +16,7 @@ const MAY_IMPORT: Record<string, string[]> = {
 };
 const IMPURE =
   /\b(Deno\.|Date\b|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
-const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/yaml\.ts$/, commander: /^lib\/cli\// };
+const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/documents\/yaml\.ts$/, commander: /^lib\/cli\// };
 
 function* sources(dir: string): Generator<string> {
   for (const { name, isDirectory } of Deno.readDirSync(dir)) {
@@ -22,11 +25,34 @@ function* sources(dir: string): Generator<string> {
   }
 }
 
+/** The project's files that a module loads before it runs. `import type` and `import()` are not among them. */
+function staticImports(path: string): string[] {
+  const statements = Deno.readTextFileSync(path).matchAll(
+    /^(?:import|export) (?!type )(?:[^;"]*? from )?"(\.[^"]+\.ts)";/gm,
+  );
+  return [...statements].map(([, specifier]) => join(dirname(path), specifier!));
+}
+
+/** A chain of static imports from `path` that comes back to one of its own files. `visited` files are not searched twice. */
+function cycleFrom(path: string, visited: Set<string>, chain: string[] = []): string[] | undefined {
+  if (chain.includes(path)) return [...chain.slice(chain.indexOf(path)), path];
+  if (visited.has(path)) return undefined;
+  visited.add(path);
+  for (const next of staticImports(path)) {
+    const cycle = cycleFrom(next, visited, [...chain, path]);
+    if (cycle) return cycle;
+  }
+  return undefined;
+}
+
 const problems: string[] = [];
+const visited = new Set<string>();
 const versions = new Map<string, string>();
 for (const path of sources(join(ROOT, "lib"))) {
   const file = relative(ROOT, path);
   const layer = file.split("/")[1]!;
+  const cycle = cycleFrom(path, visited);
+  if (cycle) problems.push(`an import cycle: ${cycle.map((one) => relative(ROOT, one)).join(" → ")}`);
   const isTest = file.endsWith("_test.ts");
   const isPure = !isTest && (layer === "core" || layer === "session");
   for (const [i, line] of Deno.readTextFileSync(path).split("\n").entries()) {

@@ -14,7 +14,7 @@ import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { ROOT, sh } from "./shell.ts";
 // Has `yaml` installed, so that `yamlAsModules` can find it.
-import "../lib/core/yaml.ts";
+import "../lib/core/documents/yaml.ts";
 
 const OFFLINE_DENO = "1.41.0";
 const RIPGREP_VERSION = "1.18.0";
@@ -71,7 +71,7 @@ function readingOwnBinary(offset: number, length: number): string {
 
 /** Maps `yaml` to its ES module build. Its default one calls `require`, which is slow to start. */
 function yamlAsModules(): Record<string, string> {
-  const [specifier] = /npm:yaml@[\d.]+/.exec(Deno.readTextFileSync(join(ROOT, "lib/core/yaml.ts")))!;
+  const [specifier] = /npm:yaml@[\d.]+/.exec(Deno.readTextFileSync(join(ROOT, "lib/core/documents/yaml.ts")))!;
   return { [specifier]: new URL("browser/index.js", import.meta.resolve(`${specifier}/package.json`)).href };
 }
 

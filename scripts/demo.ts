@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { dollars, table } from "../lib/cli/text.ts";
-import type { Result } from "../lib/core/events.ts";
+import type { Result } from "../lib/core/runs/events.ts";
 import { type Ran, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT } from "./shell.ts";
 

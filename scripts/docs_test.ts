@@ -12,14 +12,14 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { FIELD_NAMES } from "../lib/core/definitions/definition.ts";
-import { EXIT } from "../lib/core/events.ts";
+import { EXIT } from "../lib/core/runs/events.ts";
 import { HOOK_EVENTS } from "../lib/core/hooks/config.ts";
 import { PRICES } from "../lib/core/models/prices.ts";
 import { DEFAULT_MODELS } from "../lib/core/models/route.ts";
 import { MODES } from "../lib/core/permissions/mode.ts";
 import { BUILT_IN_NAMES } from "../lib/core/tools/names.ts";
 import { VERSION } from "../lib/core/version.ts";
-import { parseYaml } from "../lib/core/yaml.ts";
+import { parseYaml } from "../lib/core/documents/yaml.ts";
 import { call, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT, sh } from "./shell.ts";
 

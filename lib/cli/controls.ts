@@ -1,4 +1,4 @@
-import type { Input } from "../core/effects.ts";
+import type { Input } from "../core/runs/effects.ts";
 import { catchSignals, onStop } from "./stop.ts";
 
 const CTRL_B = 0x02;

@@ -1,4 +1,4 @@
-import type { Progress } from "../core/events.ts";
+import type { Progress } from "../core/runs/events.ts";
 import type { Io } from "./io.ts";
 import { dollars, loggable, oneLine, plural } from "./text.ts";
 import { treeLines } from "./tree.ts";

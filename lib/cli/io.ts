@@ -1,5 +1,5 @@
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import type { ModelRequest } from "../core/effects.ts";
+import type { ModelRequest } from "../core/runs/effects.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { causeOf, statOf, writeAll } from "../host/files.ts";
 import { Outlet, type Stream } from "./outlet.ts";

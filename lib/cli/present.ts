@@ -1,9 +1,9 @@
 import { quote } from "../core/data.ts";
-import type { Result, StreamEvent } from "../core/events.ts";
-import { isToolUse } from "../core/messages.ts";
+import type { Result, StreamEvent } from "../core/runs/events.ts";
+import { isToolUse } from "../core/models/messages.ts";
 import type { ReviewResult } from "../core/review/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
-import type { Options } from "../core/start.ts";
+import type { Options } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";

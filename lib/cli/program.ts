@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from "npm:commander@15.1.0";
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import { EXIT } from "../core/events.ts";
+import { EXIT } from "../core/runs/events.ts";
 import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";

@@ -1,5 +1,5 @@
-import type { Sources } from "../core/config.ts";
-import type { Result } from "../core/events.ts";
+import type { Sources } from "../core/runs/config.ts";
+import type { Result } from "../core/runs/events.ts";
 import { NO_USAGE } from "../core/models/usage.ts";
 import { readAhead } from "../host/files.ts";
 import { stopGit } from "../host/git/git.ts";

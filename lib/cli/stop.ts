@@ -1,13 +1,12 @@
 /** The signals and the time limit of this process. Once a run listens for them, they hold until the process exits. */
-import type { Input } from "../core/effects.ts";
-import { EXIT } from "../core/events.ts";
+import type { Input } from "../core/runs/effects.ts";
+import { EXIT } from "../core/runs/events.ts";
+import { MAX_TIMER_MS } from "../host/live_world.ts";
 
 export type Signal = Extract<Input, { type: "signal" }>["signal"];
 export type Stop = Signal | "timeout";
 
 const SIGNALS: Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
-/** A longer timer would fire at once. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
 
 const listeners = new Set<(stop: Stop) => void>();
 let isListening = false;

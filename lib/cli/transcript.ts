@@ -1,4 +1,4 @@
-import { type Block, isText, isToolResult, isToolUse, type Message } from "../core/messages.ts";
+import { type Block, isText, isToolResult, isToolUse, type Message } from "../core/models/messages.ts";
 
 /** One block as a person reads it. */
 export interface Entry {

@@ -1,4 +1,4 @@
-import type { Progress } from "../core/events.ts";
+import type { Progress } from "../core/runs/events.ts";
 import { brief, dollars, plural, printable } from "./text.ts";
 
 export interface Viewport {

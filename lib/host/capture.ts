@@ -1,4 +1,4 @@
-import type { Redactor } from "../core/redact.ts";
+import type { Redactor } from "../core/text/redact.ts";
 
 /** UTF-8 takes at most this many bytes for one UTF-16 unit. */
 const MAX_BYTES_PER_CHAR = 3;

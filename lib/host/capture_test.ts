@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createRedactor } from "../core/redact.ts";
+import { createRedactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 
 const SECRET = "QWERTYUIOP-ASDFGHJKL";

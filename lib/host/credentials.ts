@@ -1,5 +1,5 @@
 import { BadInput } from "../core/bad_input.ts";
-import type { ProviderSettings } from "../core/config.ts";
+import type { ProviderSettings } from "../core/runs/config.ts";
 import { lookUp } from "../core/data.ts";
 import { DEFAULT_PROVIDER } from "../core/models/route.ts";
 import type { Env } from "../core/settings/merge.ts";

@@ -1,11 +1,11 @@
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import type { Effects } from "../core/effects.ts";
+import type { Effects } from "../core/runs/effects.ts";
 import type { HookOutcome } from "../core/hooks/verdict.ts";
-import type { Redactor } from "../core/redact.ts";
+import type { Redactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
-import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
+import { MAX_TIMER_MS } from "./live_world.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
 /** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
@@ -61,7 +61,7 @@ async function runCallback(
   const controller = new AbortController();
   const { promise: interrupted, resolve } = Promise.withResolvers<HookOutcome>();
   const cancel = (): void => resolve({ cancelled: true });
-  const timer = setTimeout(() => resolve({ timedOut: true }), Math.min(timeoutMs, LONGEST_TIMEOUT_MS));
+  const timer = setTimeout(() => resolve({ timedOut: true }), Math.min(timeoutMs, MAX_TIMER_MS));
   outer?.addEventListener("abort", cancel);
   const answer = async (): Promise<HookOutcome> => {
     if (!callback) throw new Error("its callback belongs to the program that started this run");

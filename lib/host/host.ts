@@ -1,12 +1,12 @@
 /** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest } from "../core/effects.ts";
-import type { Redactor } from "../core/redact.ts";
-import type { Script } from "../core/script.ts";
+import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
+import type { Redactor } from "../core/text/redact.ts";
+import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { cutMiddle } from "./capture.ts";
-import type { Loaded } from "./config/load.ts";
+import type { LoadedConfig } from "./config/load.ts";
 import { endpointOf } from "./credentials.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
@@ -24,7 +24,7 @@ export interface Callbacks {
 }
 
 export interface HostOptions {
-  loaded: Loaded;
+  loaded: LoadedConfig;
   env: Env;
   cwd: string;
   folder: string;

@@ -1,6 +1,6 @@
 import { BadInput } from "../core/bad_input.ts";
 import { type Document, MAX_FILE_BYTES } from "../core/data.ts";
-import { parseJson } from "../core/json.ts";
+import { parseJson } from "../core/documents/json.ts";
 import { isInlineJson, readText } from "./files.ts";
 
 export function readJson(path: string, name = path): Document {

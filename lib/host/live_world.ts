@@ -1,10 +1,10 @@
 import { messageOf } from "../core/bad_input.ts";
-import type { Arrival, Input, Outcome, Request, World } from "../core/effects.ts";
+import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
 
 export type Perform = (request: Exclude<Request, { kind: "timer" }>, signal?: AbortSignal) => Promise<Outcome>;
 
 /** A longer timer would fire at once. */
-export const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+export const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Resolves after `ms`, or at once when `signal` aborts. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
@@ -14,7 +14,7 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
       signal?.removeEventListener("abort", end);
       resolve();
     };
-    const timer = setTimeout(end, signal?.aborted ? 0 : Math.min(ms, LONGEST_TIMEOUT_MS));
+    const timer = setTimeout(end, signal?.aborted ? 0 : Math.min(ms, MAX_TIMER_MS));
     signal?.addEventListener("abort", end);
   });
 }

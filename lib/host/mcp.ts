@@ -10,8 +10,8 @@ import {
 import { Buffer } from "node:buffer";
 import { messageOf } from "../core/bad_input.ts";
 import { type Fields, mapStrings } from "../core/data.ts";
-import type { Effects, ToolOutcome } from "../core/effects.ts";
-import { createRedactor, MASK, type Redactor } from "../core/redact.ts";
+import type { Effects, ToolOutcome } from "../core/runs/effects.ts";
+import { createRedactor, MASK, type Redactor } from "../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../core/settings/mcp.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { mcpName } from "../core/tools/names.ts";
@@ -19,7 +19,7 @@ import type { ExternalTool } from "../core/tools/specs.ts";
 import { VERSION } from "../core/version.ts";
 import { Capture, cutMiddle } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
-import { LONGEST_TIMEOUT_MS } from "./live_world.ts";
+import { MAX_TIMER_MS } from "./live_world.ts";
 import { awaitExit, type Processes, type Started } from "./processes.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;
@@ -115,7 +115,7 @@ export class McpServers {
 
   private timeoutMs(variable: string, defaultMs: number): number {
     const given = Number(this.host.processes.env[variable]);
-    return given > 0 ? Math.min(given, LONGEST_TIMEOUT_MS - EXIT_GRACE_MS) : defaultMs;
+    return given > 0 ? Math.min(given, MAX_TIMER_MS - EXIT_GRACE_MS) : defaultMs;
   }
 
   private connect(server: ServerRef, signal?: AbortSignal): Promise<Client> {

@@ -1,5 +1,5 @@
-import type { ModelRequest, Provider } from "../core/effects.ts";
-import { type Script, scriptedOutcome } from "../core/script.ts";
+import type { ModelRequest, Provider } from "../core/runs/effects.ts";
+import { type Script, scriptedOutcome } from "../core/models/script.ts";
 import { sleep } from "./live_world.ts";
 
 /** Takes the model's turns from a script, for `--script`. */

@@ -1,7 +1,7 @@
 import { type Fields, isFields } from "../core/data.ts";
-import type { Line } from "../core/history.ts";
-import { stampOf } from "../core/stamp.ts";
-import type { Start } from "../core/start.ts";
+import type { Line } from "../core/runs/history.ts";
+import { stampOf } from "../core/runs/stamp.ts";
+import type { Start } from "../core/runs/start.ts";
 import { damaged, parseLine, REFERENCE, shapeProblem } from "./format.ts";
 
 /** References nearly always lead to a recent line. Older ones are read again, so memory does not grow with the file. */

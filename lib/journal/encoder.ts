@@ -1,7 +1,7 @@
 import type { Fields } from "../core/data.ts";
-import type { Line } from "../core/history.ts";
-import { serialOf } from "../core/stamp.ts";
-import type { Start } from "../core/start.ts";
+import type { Line } from "../core/runs/history.ts";
+import { serialOf } from "../core/runs/stamp.ts";
+import type { Start } from "../core/runs/start.ts";
 import { addToChecksum, REFERENCE } from "./format.ts";
 
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */

@@ -1,10 +1,10 @@
 /**
  * The journal: a run as JSON Lines, and what writes, reads and verifies one. The first line is the header; the others
- * are the `Line`s of `core/history.ts`. This file has what the writer and the reader must agree on.
+ * are the `Line`s of `core/runs/history.ts`. This file has what the writer and the reader must agree on.
  */
 import { BadInput } from "../core/bad_input.ts";
 import { type Fields, isFields, lookUp } from "../core/data.ts";
-import type { Start } from "../core/start.ts";
+import type { Start } from "../core/runs/start.ts";
 import { ENGINE } from "../core/version.ts";
 
 export const FORMAT = 2;

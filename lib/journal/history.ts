@@ -1,7 +1,7 @@
-import { byId, restoredState } from "../core/agent_state.ts";
-import type { Denial, Notice, Result, StreamEvent } from "../core/events.ts";
-import type { AgentHistory, AgentState, History, Line, Span } from "../core/history.ts";
-import { isToolUse } from "../core/messages.ts";
+import { byId, restoredState } from "../core/agents/agent_state.ts";
+import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts";
+import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs/history.ts";
+import { isToolUse } from "../core/models/messages.ts";
 import type { Journal } from "./journal.ts";
 import { ruleOfDenial } from "./migrations.ts";
 

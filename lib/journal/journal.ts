@@ -1,8 +1,8 @@
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import type { Result } from "../core/events.ts";
-import type { Line } from "../core/history.ts";
-import type { Start } from "../core/start.ts";
+import type { Result } from "../core/runs/events.ts";
+import type { Line } from "../core/runs/history.ts";
+import type { Start } from "../core/runs/start.ts";
 import { ENGINE } from "../core/version.ts";
 import { LineDecoder } from "./decoder.ts";
 import { Divergence } from "./difference.ts";

@@ -1,6 +1,6 @@
 /** The one place where what an earlier engine stored is brought to today's shapes. Each step takes data and gives data. */
 import type { Fields } from "../core/data.ts";
-import type { Start } from "../core/start.ts";
+import type { Start } from "../core/runs/start.ts";
 
 /** How engine 0 named a rule in a denial's reason. */
 const RULE_IN_REASON = /^(?:denied by the rule|the ask rule) (.+) \([^()]*\)(?: wants approval.*)?$/s;

@@ -1,9 +1,9 @@
 import { setImmediate } from "node:timers";
 import type { Fields } from "../core/data.ts";
-import type { Arrival, EffectKind, EffectPort, Input, Outcome, Request } from "../core/effects.ts";
-import type { Result } from "../core/events.ts";
-import type { Fact } from "../core/history.ts";
-import type { Start } from "../core/start.ts";
+import type { Arrival, EffectKind, EffectPort, Input, Outcome, Request } from "../core/runs/effects.ts";
+import type { Result } from "../core/runs/events.ts";
+import type { Fact } from "../core/runs/history.ts";
+import type { Start } from "../core/runs/start.ts";
 import { RequestPacker } from "./request_packer.ts";
 
 /** An effect that a session has requested, and whose outcome it awaits. */

@@ -1,7 +1,7 @@
 import { messageOf } from "../core/bad_input.ts";
-import type { Arrival, World } from "../core/effects.ts";
-import { EXIT, type Result } from "../core/events.ts";
-import type { Fact, Line } from "../core/history.ts";
+import type { Arrival, World } from "../core/runs/effects.ts";
+import { EXIT, type Result } from "../core/runs/events.ts";
+import type { Fact, Line } from "../core/runs/history.ts";
 import type { LineEncoder } from "./encoder.ts";
 import type { SerialPort } from "./port.ts";
 

@@ -1,5 +1,5 @@
 import type { Fields } from "../core/data.ts";
-import type { Request } from "../core/effects.ts";
+import type { Request } from "../core/runs/effects.ts";
 
 /**
  * Stores each model request as what differs from the same agent's last, so that a journal grows linearly. `kept` counts

@@ -1,6 +1,6 @@
 import { type Fields, quote } from "../core/data.ts";
-import type { Arrival, Outcome, Request } from "../core/effects.ts";
-import type { Fact, Line } from "../core/history.ts";
+import type { Arrival, Outcome, Request } from "../core/runs/effects.ts";
+import type { Fact, Line } from "../core/runs/history.ts";
 import { type Difference, type Divergence, divergence, firstDifference } from "./difference.ts";
 import { damaged } from "./format.ts";
 import type { Entry, Journal } from "./journal.ts";

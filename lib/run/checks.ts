@@ -1,10 +1,10 @@
 /** What is checked after the configuration is loaded, and before anything is paid for. */
 import { BadInput } from "../core/bad_input.ts";
-import type { Sources } from "../core/config.ts";
-import { type Diagnostic, formatDiagnostic, isError } from "../core/diagnostic.ts";
+import type { Sources } from "../core/runs/config.ts";
+import { type Diagnostic, formatDiagnostic, isError } from "../core/documents/diagnostic.ts";
 import type { Route } from "../core/models/route.ts";
-import type { Script } from "../core/script.ts";
-import type { Loaded } from "../host/config/load.ts";
+import type { Script } from "../core/models/script.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { endpointOf } from "../host/credentials.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
@@ -28,14 +28,14 @@ export function reportDiagnostics(diagnostics: readonly Diagnostic[], context: P
 export async function scriptOrKeys(
   sources: Sources,
   routes: readonly Route[],
-  loaded: Loaded,
+  loaded: LoadedConfig,
   context: RunContext,
 ): Promise<Script | undefined> {
   if (context.script) return context.script;
   if (sources.script) {
     const [{ parseYaml }, { parseScript }] = await Promise.all([
-      import("../core/yaml.ts"),
-      import("../core/script_file.ts"),
+      import("../core/documents/yaml.ts"),
+      import("../core/models/script_file.ts"),
     ]);
     return parseScript(parseYaml(readText(sources.script, sources.script, MAX_SCRIPT_BYTES), sources.script));
   }

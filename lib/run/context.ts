@@ -1,7 +1,7 @@
-import type { Input } from "../core/effects.ts";
-import type { Listener, Result } from "../core/events.ts";
-import type { Line } from "../core/history.ts";
-import type { Script } from "../core/script.ts";
+import type { Input } from "../core/runs/effects.ts";
+import type { Listener, Result } from "../core/runs/events.ts";
+import type { Line } from "../core/runs/history.ts";
+import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
 

@@ -1,9 +1,9 @@
 import { BadInput } from "../core/bad_input.ts";
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
 import { DEFAULT_HOOK_SECONDS, type Hook, HOOK_EVENTS, type HookEvent } from "../core/hooks/config.ts";
 import { isMatcher } from "../core/hooks/matcher.ts";
-import { schemaProblem } from "../core/schema.ts";
+import { schemaProblem } from "../core/schemas/schema.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 import type { HookCallback } from "../host/hooks.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { Sources } from "../core/config.ts";
-import type { Result } from "../core/events.ts";
-import { maskSecrets } from "../core/redact.ts";
+import type { Sources } from "../core/runs/config.ts";
+import type { Result } from "../core/runs/events.ts";
+import { maskSecrets } from "../core/text/redact.ts";
 import { exists, isInlineJson, readText, remove, writeAtomically } from "../host/files.ts";
 
 /** `sources` as a journal may hold them: JSON that was given inline has its secrets masked. */

@@ -1,9 +1,9 @@
 /** The only layer that wires a session, its journal and the host together. This file does so for a live run. */
-import type { Input } from "../core/effects.ts";
-import type { Result } from "../core/events.ts";
-import type { Line } from "../core/history.ts";
-import type { Start } from "../core/start.ts";
-import type { Loaded } from "../host/config/load.ts";
+import type { Input } from "../core/runs/effects.ts";
+import type { Result } from "../core/runs/events.ts";
+import type { Line } from "../core/runs/history.ts";
+import type { Start } from "../core/runs/start.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
 import { LiveWorld } from "../host/live_world.ts";
 import { Channel } from "../host/state/channel.ts";
@@ -18,7 +18,7 @@ import { forward, type RunContext } from "./context.ts";
 
 export interface LiveRun {
   start: Start;
-  loaded: Loaded;
+  loaded: LoadedConfig;
   /** The session's folder, which this process has claimed. */
   folder: string;
   /** Where the journal goes, if not into that folder. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import process from "node:process";
-import type { Result, StreamEvent } from "../core/events.ts";
-import { parseScript } from "../core/script_file.ts";
+import type { Result, StreamEvent } from "../core/runs/events.ts";
+import { parseScript } from "../core/models/script_file.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
 import { splitEmbedding } from "./embedding.ts";

@@ -1,16 +1,16 @@
 import * as v from "npm:valibot@1.6.0";
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
-import type { Sources } from "../core/config.ts";
+import type { Sources } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
 import { EFFORTS } from "../core/models/route.ts";
-import type { JsonSchema } from "../core/output.ts";
+import type { JsonSchema } from "../core/schemas/output.ts";
 import { MODES } from "../core/permissions/mode.ts";
-import { schemaProblem } from "../core/schema.ts";
-import type { Script } from "../core/script.ts";
+import { schemaProblem } from "../core/schemas/schema.ts";
+import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
-import { fields, matchShape, wholeNumber } from "../core/shape.ts";
-import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/start.ts";
+import { fields, matchShape, wholeNumber } from "../core/documents/shape.ts";
+import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
 import type { Embedding } from "./embedding.ts";
 

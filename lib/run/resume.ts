@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
-import type { Result } from "../core/events.ts";
-import type { History, Line } from "../core/history.ts";
-import { continuationOf } from "../core/next_run.ts";
-import { preflight } from "../core/preflight.ts";
+import type { Result } from "../core/runs/events.ts";
+import type { History, Line } from "../core/runs/history.ts";
+import { continuationOf } from "../core/runs/next_run.ts";
+import { preflight } from "../core/runs/preflight.ts";
 import { VERSION } from "../core/version.ts";
-import { loadConfig, type Loaded } from "../host/config/load.ts";
+import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import { realDir } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
 import { createJournal, lockJournal, pointTo, reopenJournal } from "../host/state/journal_file.ts";
@@ -26,7 +26,7 @@ import { replayRun } from "./replay/replay.ts";
 export async function resumeRun(known: Journal, mcpConfigs: string[], context: RunContext): Promise<Result> {
   const { folder, release } = claimSession(known.start.sessionId, context.env);
   const undo = [release];
-  let loaded: Loaded | undefined;
+  let loaded: LoadedConfig | undefined;
   try {
     undo.push(await lockJournal(known.path, known.start.folder, folder));
     // Another process may have added to it before the lock.

@@ -7,7 +7,7 @@ import type { ReviewJob, Shard, Skipped } from "../core/review/job.ts";
 import { splitIntoParts } from "../core/review/parts.ts";
 import type { Severity } from "../core/review/verdict.ts";
 import type { Env } from "../core/settings/merge.ts";
-import type { Loaded } from "../host/config/load.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { changeSince } from "../host/git/change.ts";
 
@@ -26,7 +26,7 @@ export interface ReviewRequest {
 }
 
 /** Reads the change. The job is finished once the configuration says what is secret. */
-export async function prepareReview(request: ReviewRequest, env: Env): Promise<(loaded: Loaded) => ReviewJob> {
+export async function prepareReview(request: ReviewRequest, env: Env): Promise<(loaded: LoadedConfig) => ReviewJob> {
   const { patch, reviewers, failOn, shard } = request;
   const root = repositoryRoot(request.cwd);
   if (!patch && !root) throw new BadInput(`${request.cwd} is not in a git repository; pass --diff to review a patch`);

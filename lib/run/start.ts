@@ -1,12 +1,12 @@
 import { BadInput } from "../core/bad_input.ts";
-import type { Config, Sources } from "../core/config.ts";
+import type { Config, Sources } from "../core/runs/config.ts";
 import { mapStrings } from "../core/data.ts";
-import type { Result } from "../core/events.ts";
-import { preflight } from "../core/preflight.ts";
-import { createRedactor } from "../core/redact.ts";
-import type { Job, Options, Start } from "../core/start.ts";
+import type { Result } from "../core/runs/events.ts";
+import { preflight } from "../core/runs/preflight.ts";
+import { createRedactor } from "../core/text/redact.ts";
+import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
-import { loadConfig, type Loaded } from "../host/config/load.ts";
+import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import { keyNames } from "../host/credentials.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import {
@@ -24,7 +24,7 @@ import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
 
 export interface RunRequest {
-  job: Job | ((loaded: Loaded) => Job);
+  job: Job | ((loaded: LoadedConfig) => Job);
   options: Options;
   sources: Sources;
   record?: string;
@@ -84,7 +84,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
 async function nextRunAfter(known: Journal, folder: string): Promise<Pick<Start, "run" | "earlier">> {
   const [{ latestJournalOf, readHistory }, { savedAgents }] = await Promise.all([
     import("./journals.ts"),
-    import("../core/next_run.ts"),
+    import("../core/runs/next_run.ts"),
   ]);
   const journal = latestJournalOf(known, folder);
   const unlock = await lockJournal(journal.path, journal.start.folder, folder);
@@ -102,7 +102,7 @@ function newSessionId(given: string | undefined, { env }: RunContext): string {
 }
 
 /** Prompts are the user's own, so only provider keys are taken out of them. */
-function withoutKeys<T>(value: T, { providers }: Loaded, { env }: RunContext): T {
+function withoutKeys<T>(value: T, { providers }: LoadedConfig, { env }: RunContext): T {
   const names = keyNames(providers);
   return mapStrings(value, createRedactor(Object.entries(env).filter(([name]) => names.includes(name)), names).redact);
 }

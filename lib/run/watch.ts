@@ -1,6 +1,6 @@
 import { BadInput } from "../core/bad_input.ts";
-import type { AgentHistory, History } from "../core/history.ts";
-import type { Message } from "../core/messages.ts";
+import type { AgentHistory, History } from "../core/runs/history.ts";
+import type { Message } from "../core/models/messages.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { sleep } from "../host/live_world.ts";
 import { isLocked } from "../host/state/lock.ts";

@@ -1,5 +1,5 @@
-import type { AgentStatus } from "../core/events.ts";
-import type { ActivationState, Ending, Failure } from "../core/history.ts";
+import type { AgentStatus } from "../core/runs/events.ts";
+import type { ActivationState, Ending, Failure } from "../core/runs/history.ts";
 
 /** One stretch of an agent's work: from its spawn, or from a message that continues it, to its ending. */
 export class Activation {

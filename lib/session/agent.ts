@@ -1,8 +1,8 @@
-import { IDLE, restoredState } from "../core/agent_state.ts";
-import type { EffectPort } from "../core/effects.ts";
-import type { ActivationState, AgentState } from "../core/history.ts";
+import { IDLE, restoredState } from "../core/agents/agent_state.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
+import type { ActivationState, AgentState } from "../core/runs/history.ts";
 import type { Lineage } from "../core/permissions/agent_scope.ts";
-import type { Profile, SavedAgent, UnfinishedAgent } from "../core/profile.ts";
+import type { Profile, SavedAgent, UnfinishedAgent } from "../core/agents/profile.ts";
 import { Activation } from "./activation.ts";
 import { Conversation } from "./conversation.ts";
 

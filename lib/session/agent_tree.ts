@@ -1,8 +1,8 @@
-import { byId, MAIN_ID, parentIdOf } from "../core/agent_state.ts";
-import type { EffectPort } from "../core/effects.ts";
+import { byId, MAIN_ID, parentIdOf } from "../core/agents/agent_state.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
 import { worktreeOf } from "../core/permissions/agent_scope.ts";
-import type { Profile } from "../core/profile.ts";
-import type { Start } from "../core/start.ts";
+import type { Profile } from "../core/agents/profile.ts";
+import type { Start } from "../core/runs/start.ts";
 import { Agent } from "./agent.ts";
 
 /** Every agent of the session, those of earlier runs included. */

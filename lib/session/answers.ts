@@ -1,9 +1,9 @@
 import { isFields } from "../core/data.ts";
-import type { ToolOutcome } from "../core/effects.ts";
-import { EXIT } from "../core/events.ts";
-import type { Failure } from "../core/history.ts";
-import { isWrapped, type JsonSchema, MAX_OUTPUT_ATTEMPTS } from "../core/output.ts";
-import { say } from "../core/wording.ts";
+import type { ToolOutcome } from "../core/runs/effects.ts";
+import { EXIT } from "../core/runs/events.ts";
+import type { Failure } from "../core/runs/history.ts";
+import { isWrapped, type JsonSchema, MAX_OUTPUT_ATTEMPTS } from "../core/schemas/output.ts";
+import { say } from "../core/text/wording.ts";
 import type { EffectClient } from "./effect_client.ts";
 
 const MAX_VIOLATIONS_SHOWN = 200;

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import type { EffectPort } from "../core/effects.ts";
-import type { Block, Message, ToolResult } from "../core/messages.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
+import type { Block, Message, ToolResult } from "../core/models/messages.ts";
 import { elide } from "../core/models/elide.ts";
-import { say } from "../core/wording.ts";
+import { say } from "../core/text/wording.ts";
 
 /** What the API adds to a prompt for tool use. */
 const HIDDEN_PROMPT_TOKENS = 800;

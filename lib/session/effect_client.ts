@@ -1,10 +1,10 @@
-import type { EffectKind, EffectPort, Outcome, Request } from "../core/effects.ts";
+import type { EffectKind, EffectPort, Outcome, Request } from "../core/runs/effects.ts";
 import type { Agent } from "./agent.ts";
 
 /** Requests effects on behalf of agents, and gives each a key that is unique in the run. */
 export class EffectClient {
   private readonly steps = new WeakMap<Agent, { turn: number; counts: Map<string, number> }>();
-  private validatorModule?: Promise<typeof import("../core/schema.ts")>;
+  private validatorModule?: Promise<typeof import("../core/schemas/schema.ts")>;
   private shellModule?: Promise<typeof import("../core/permissions/shell_parse.ts")>;
 
   constructor(private readonly port: EffectPort) {}
@@ -35,8 +35,8 @@ export class EffectClient {
   }
 
   /** Most runs need neither the validator nor the shell parser, and each adds to start-up. */
-  validator(): Promise<typeof import("../core/schema.ts")> {
-    return this.validatorModule ??= this.port.load(() => import("../core/schema.ts"));
+  validator(): Promise<typeof import("../core/schemas/schema.ts")> {
+    return this.validatorModule ??= this.port.load(() => import("../core/schemas/schema.ts"));
   }
 
   shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {

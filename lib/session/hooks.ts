@@ -1,11 +1,11 @@
-import { MAIN_ID } from "../core/agent_state.ts";
+import { MAIN_ID } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { HookEvent } from "../core/hooks/config.ts";
 import { hooksFor } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
-import { transcriptPath } from "../core/start.ts";
-import { say } from "../core/wording.ts";
+import { transcriptPath } from "../core/runs/start.ts";
+import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";
 

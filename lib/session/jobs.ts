@@ -1,10 +1,10 @@
-import { failedEnding } from "../core/failure.ts";
-import type { Ending } from "../core/history.ts";
-import { text } from "../core/messages.ts";
-import { leadDefinition } from "../core/preflight.ts";
-import { mainProfile, type Profile } from "../core/profile.ts";
-import { isFirstRun, type Job, type Start } from "../core/start.ts";
-import { say } from "../core/wording.ts";
+import { failedEnding } from "../core/runs/failure.ts";
+import type { Ending } from "../core/runs/history.ts";
+import { text } from "../core/models/messages.ts";
+import { leadDefinition } from "../core/runs/preflight.ts";
+import { mainProfile, type Profile } from "../core/agents/profile.ts";
+import { isFirstRun, type Job, type Start } from "../core/runs/start.ts";
+import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
 import { feedbackOf } from "./hooks.ts";
 import type { JobEnding } from "./result.ts";

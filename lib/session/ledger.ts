@@ -1,6 +1,6 @@
-import type { AgentRow, Denial, ModelUsage } from "../core/events.ts";
-import type { EffectPort } from "../core/effects.ts";
-import type { Charge } from "../core/history.ts";
+import type { AgentRow, Denial, ModelUsage } from "../core/runs/events.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
+import type { Charge } from "../core/runs/history.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import {
   addUsage,
@@ -12,7 +12,7 @@ import {
   type ReportedUsage,
   type Usage,
 } from "../core/models/usage.ts";
-import type { Start } from "../core/start.ts";
+import type { Start } from "../core/runs/start.ts";
 import type { Agent } from "./agent.ts";
 
 interface Account {

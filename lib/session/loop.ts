@@ -1,9 +1,9 @@
-import type { Reply } from "../core/effects.ts";
-import { executionFailure, limitFailure } from "../core/failure.ts";
-import type { Ending, Failure } from "../core/history.ts";
-import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult } from "../core/messages.ts";
+import type { Reply } from "../core/runs/effects.ts";
+import { executionFailure, limitFailure } from "../core/runs/failure.ts";
+import type { Ending, Failure } from "../core/runs/history.ts";
+import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult } from "../core/models/messages.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
-import { say } from "../core/wording.ts";
+import { say } from "../core/text/wording.ts";
 import type { Activation } from "./activation.ts";
 import type { Agent } from "./agent.ts";
 import { type AnswerRules, Answers } from "./answers.ts";

@@ -1,13 +1,13 @@
-import type { ModelFailure, Outcome, Reply } from "../core/effects.ts";
-import { EXIT } from "../core/events.ts";
-import { executionFailure, limitFailure } from "../core/failure.ts";
-import type { Failure } from "../core/history.ts";
+import type { ModelFailure, Outcome, Reply } from "../core/runs/effects.ts";
+import { EXIT } from "../core/runs/events.ts";
+import { executionFailure, limitFailure } from "../core/runs/failure.ts";
+import type { Failure } from "../core/runs/history.ts";
 import type { Grant } from "../core/models/budget.ts";
 import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import { addUsage, type Nanos, NANOS_PER_USD, promptTokens, type ReportedUsage } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { builtInTool } from "../core/tools/table.ts";
-import { say } from "../core/wording.ts";
+import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
 import { bytesOf } from "./conversation.ts";

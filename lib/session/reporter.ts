@@ -1,10 +1,10 @@
-import { progressOf } from "../core/agent_state.ts";
+import { progressOf } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
-import type { EffectPort, Reply } from "../core/effects.ts";
-import type { Denial, Notice, SystemEvent } from "../core/events.ts";
-import type { Block } from "../core/messages.ts";
-import { stampOf } from "../core/stamp.ts";
-import type { Start } from "../core/start.ts";
+import type { EffectPort, Reply } from "../core/runs/effects.ts";
+import type { Denial, Notice, SystemEvent } from "../core/runs/events.ts";
+import type { Block } from "../core/models/messages.ts";
+import { stampOf } from "../core/runs/stamp.ts";
+import type { Start } from "../core/runs/start.ts";
 import type { Agent } from "./agent.ts";
 import type { Ledger } from "./ledger.ts";
 

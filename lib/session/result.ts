@@ -1,9 +1,9 @@
-import { resolveDispatch } from "../core/dispatch.ts";
-import { EXIT, type Result } from "../core/events.ts";
-import { executionFailure } from "../core/failure.ts";
-import type { Ending, Failure } from "../core/history.ts";
+import { resolveDispatch } from "../core/agents/dispatch.ts";
+import { EXIT, type Result } from "../core/runs/events.ts";
+import { executionFailure } from "../core/runs/failure.ts";
+import type { Ending, Failure } from "../core/runs/history.ts";
 import { NANOS_PER_USD } from "../core/models/usage.ts";
-import { say } from "../core/wording.ts";
+import { say } from "../core/text/wording.ts";
 import type { Run } from "./run.ts";
 
 /** How a run's job ended. */

@@ -1,17 +1,17 @@
 import { lookUp } from "../core/data.ts";
 import type { Definition } from "../core/definitions/definition.ts";
-import { defuse } from "../core/defuse.ts";
-import { EXIT } from "../core/events.ts";
-import { executionFailure } from "../core/failure.ts";
-import type { Failure } from "../core/history.ts";
-import { definitionNamed } from "../core/preflight.ts";
-import { childProfile, type Profile } from "../core/profile.ts";
+import { defuse } from "../core/text/defuse.ts";
+import { EXIT } from "../core/runs/events.ts";
+import { executionFailure } from "../core/runs/failure.ts";
+import type { Failure } from "../core/runs/history.ts";
+import { definitionNamed } from "../core/runs/preflight.ts";
+import { childProfile, type Profile } from "../core/agents/profile.ts";
 import type { ReviewJob, ReviewSummary } from "../core/review/job.ts";
-import { fromRoot, mergeVerdicts, type Verdict, VERDICT_SCHEMA } from "../core/review/verdict.ts";
-import type { Start } from "../core/start.ts";
+import { mergeVerdicts, relativeToRoot, type Verdict, VERDICT_SCHEMA } from "../core/review/verdict.ts";
+import type { Start } from "../core/runs/start.ts";
 import type { ToolLists } from "../core/tools/sanitize.ts";
 import { READ_TOOLS } from "../core/tools/table.ts";
-import { say } from "../core/wording.ts";
+import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import type { JobEnding } from "./result.ts";
 import type { Run } from "./run.ts";
@@ -105,7 +105,7 @@ function briefOf(job: ReviewJob, part: ReviewJob["parts"][number]): string {
 }
 
 function withRootPaths({ approve, findings }: Verdict, root: string): Verdict {
-  return { approve, findings: findings.map((finding) => ({ ...finding, file: fromRoot(finding.file, root) })) };
+  return { approve, findings: findings.map((finding) => ({ ...finding, file: relativeToRoot(finding.file, root) })) };
 }
 
 async function misplacedFindings(

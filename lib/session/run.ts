@@ -1,5 +1,5 @@
-import type { EffectPort } from "../core/effects.ts";
-import type { Start } from "../core/start.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
+import type { Start } from "../core/runs/start.ts";
 import type { Agent } from "./agent.ts";
 import { AgentTree } from "./agent_tree.ts";
 import type { AnswerRules } from "./answers.ts";

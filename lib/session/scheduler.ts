@@ -1,7 +1,7 @@
-import type { Limits } from "../core/config.ts";
-import type { AgentStatus } from "../core/events.ts";
-import type { ActivationState, Failure } from "../core/history.ts";
-import type { Block } from "../core/messages.ts";
+import type { Limits } from "../core/runs/config.ts";
+import type { AgentStatus } from "../core/runs/events.ts";
+import type { ActivationState, Failure } from "../core/runs/history.ts";
+import type { Block } from "../core/models/messages.ts";
 import type { Activation } from "./activation.ts";
 import type { Agent } from "./agent.ts";
 import { Slots } from "./slots.ts";

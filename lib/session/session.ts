@@ -2,16 +2,16 @@
  * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
  * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
  */
-import { MAIN_ID } from "../core/agent_state.ts";
-import { isReachable } from "../core/dispatch.ts";
-import type { EffectPort, Input, ToolOutcome } from "../core/effects.ts";
-import { EXIT, type Result } from "../core/events.ts";
-import { executionFailure, limitFailure } from "../core/failure.ts";
-import { text } from "../core/messages.ts";
+import { MAIN_ID } from "../core/agents/agent_state.ts";
+import { isReachable } from "../core/agents/dispatch.ts";
+import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
+import { EXIT, type Result } from "../core/runs/events.ts";
+import { executionFailure, limitFailure } from "../core/runs/failure.ts";
+import { text } from "../core/models/messages.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
-import { leadDefinition } from "../core/preflight.ts";
-import { isFirstRun, type Start } from "../core/start.ts";
-import { say } from "../core/wording.ts";
+import { leadDefinition } from "../core/runs/preflight.ts";
+import { isFirstRun, type Start } from "../core/runs/start.ts";
+import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
 import { type JobPlan, planOf } from "./jobs.ts";
 import { type JobEnding, missingRequirement, resultOf } from "./result.ts";

@@ -1,8 +1,8 @@
 import type { Definition } from "../core/definitions/definition.ts";
-import { executionFailure } from "../core/failure.ts";
-import type { Failure } from "../core/history.ts";
-import type { JsonSchema } from "../core/output.ts";
-import type { Profile } from "../core/profile.ts";
+import { executionFailure } from "../core/runs/failure.ts";
+import type { Failure } from "../core/runs/history.ts";
+import type { JsonSchema } from "../core/schemas/output.ts";
+import type { Profile } from "../core/agents/profile.ts";
 import type { ToolLists } from "../core/tools/sanitize.ts";
 import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";

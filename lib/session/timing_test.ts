@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isToolResult } from "../core/messages.ts";
+import { isToolResult } from "../core/models/messages.ts";
 import { quietScenario } from "../testing/simulation/scenario.ts";
 import { play } from "../testing/simulation/simulate.ts";
 import { call } from "../testing/workbench.ts";

@@ -1,6 +1,6 @@
 import * as fc from "npm:fast-check@5.0.1";
 import { blankDefinition, type Definition } from "../core/definitions/definition.ts";
-import { FORK, GENERAL } from "../core/dispatch.ts";
+import { FORK, GENERAL } from "../core/agents/dispatch.ts";
 import { type Mode, MODES } from "../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../core/permissions/rule.ts";
 import { SEVERITIES, type Verdict } from "../core/review/verdict.ts";

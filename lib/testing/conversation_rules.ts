@@ -1,4 +1,4 @@
-import { type Block, isText, isToolResult, isToolUse, type Message } from "../core/messages.ts";
+import { type Block, isText, isToolResult, isToolUse, type Message } from "../core/models/messages.ts";
 
 /** Why the Messages API would refuse a conversation, if it would: empty content, or calls and results that do not pair. */
 export function conversationProblem(messages: readonly Message[]): string | undefined {

@@ -1,8 +1,8 @@
-import type { Config } from "../core/config.ts";
+import type { Config } from "../core/runs/config.ts";
 import { BUNDLED } from "../core/definitions/bundled.ts";
 import type { Definition } from "../core/definitions/definition.ts";
 import { parseDefinition } from "../core/definitions/parse.ts";
-import { parseJson } from "../core/json.ts";
+import { parseJson } from "../core/documents/json.ts";
 import { type Layer, parseLayer } from "../core/settings/layer.ts";
 import { type Env, mergeLayers } from "../core/settings/merge.ts";
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { text, toolResult } from "../core/messages.ts";
+import { text, toolResult } from "../core/models/messages.ts";
 import { fetchThrough, messagesHandlers } from "./handlers.ts";
 
 const user = (...content) => ({ role: "user", content });

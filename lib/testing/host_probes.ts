@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Script } from "../core/script.ts";
+import type { Script } from "../core/models/script.ts";
 import { type Scripted, scripted, type Workbench } from "./workbench.ts";
 
 export const BYPASS = "--dangerously-skip-permissions";

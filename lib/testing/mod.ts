@@ -7,6 +7,6 @@
 
 /** The fast-check that the arbitraries belong to. */
 export * as fc from "npm:fast-check@5.0.1";
-export { type Script, scriptedOutcome, type Turn } from "../core/script.ts";
+export { type Script, scriptedOutcome, type Turn } from "../core/models/script.ts";
 export * as arbitraries from "./arbitraries.ts";
 export { fetchThrough, messagesHandlers, type RequestBody, type Served, toSse } from "./handlers.ts";

@@ -1,9 +1,9 @@
 import { dirname, join, resolve } from "node:path";
 import { main } from "../cli/program.ts";
 import type { Fields } from "../core/data.ts";
-import type { Result, StreamEvent } from "../core/events.ts";
-import { isToolResult } from "../core/messages.ts";
-import type { Script, Turn } from "../core/script.ts";
+import type { Result, StreamEvent } from "../core/runs/events.ts";
+import { isToolResult } from "../core/models/messages.ts";
+import type { Script, Turn } from "../core/models/script.ts";
 
 const CLI = resolve(import.meta.dirname!, "../../cli.ts");
 const IDENTITY = { NAME: "test", EMAIL: "test@example.invalid" };

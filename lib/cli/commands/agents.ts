@@ -1,6 +1,6 @@
-import { formatDiagnostic } from "../../core/diagnostic.ts";
+import { formatDiagnostic } from "../../core/documents/diagnostic.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
-import { loadConfig, type Loaded } from "../../host/config/load.ts";
+import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { brief, loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
@@ -9,7 +9,7 @@ const MAX_TOOLS_CHARS = 30;
 const MAX_DESCRIPTION_CHARS = 60;
 
 /** The configuration, for a command that only looks at it. */
-export async function readConfig(flags: SharedFlags, io: Io): Promise<Loaded> {
+export async function readConfig(flags: SharedFlags, io: Io): Promise<LoadedConfig> {
   const loaded = await loadConfig(sourcesOf(flags, io), io.env);
   loaded.project.dispose();
   return loaded;

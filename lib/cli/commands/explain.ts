@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { formatDiagnostic, isError } from "../../core/diagnostic.ts";
-import { explain } from "../../core/explain.ts";
+import { formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { explain } from "../../core/agents/explain.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { loggable, safeJson } from "../text.ts";

@@ -1,7 +1,7 @@
 import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { EXIT } from "../../core/events.ts";
+import { EXIT } from "../../core/runs/events.ts";
 import type { Shard } from "../../core/review/job.ts";
 import { junit } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";

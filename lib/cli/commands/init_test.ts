@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parseYaml } from "../../core/yaml.ts";
+import { parseYaml } from "../../core/documents/yaml.ts";
 import { Workbench } from "../../testing/workbench.ts";
 
 const yamlIn = (bench, name) => parseYaml(bench.read(name), name).value;

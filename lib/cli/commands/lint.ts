@@ -3,10 +3,10 @@ import { BadInput } from "../../core/bad_input.ts";
 import { compareText } from "../../core/data.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import { lintDefinition } from "../../core/definitions/lint.ts";
-import { type Diagnostic, isError } from "../../core/diagnostic.ts";
-import { EXIT } from "../../core/events.ts";
+import { type Diagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { EXIT } from "../../core/runs/events.ts";
 import { agentFilesIn, readAgentFile } from "../../host/config/agent_files.ts";
-import type { Loaded } from "../../host/config/load.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
 import { exists, statOf } from "../../host/files.ts";
 import type { SharedFlags } from "../flags.ts";
 import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
@@ -59,7 +59,7 @@ export async function lint(
 async function readPaths(
   paths: string[],
   io: Io,
-): Promise<Pick<Loaded, "diagnostics"> & Pick<Loaded["config"], "definitions">> {
+): Promise<Pick<LoadedConfig, "diagnostics"> & Pick<LoadedConfig["config"], "definitions">> {
   const files = paths.flatMap((given) => {
     const path = resolve(io.cwd, given);
     if (!exists(path)) throw new BadInput(`${given}: there is no such file or folder`);

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { parseJson } from "../../core/json.ts";
+import { parseJson } from "../../core/documents/json.ts";
 import { mergeShards } from "../../core/review/merge.ts";
 import type { Severity } from "../../core/review/verdict.ts";
 import { exists, readText } from "../../host/files.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { JsonSchema } from "../../core/output.ts";
+import type { JsonSchema } from "../../core/schemas/output.ts";
 import { startRun } from "../../run/start.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
@@ -44,7 +44,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
 
 async function readSchema(value: string): Promise<JsonSchema> {
   const document = (await import("../../host/json_files.ts")).readJsonFlag("--json-schema", value);
-  const problem = (await import("../../core/schema.ts")).schemaProblem(document.value);
+  const problem = (await import("../../core/schemas/schema.ts")).schemaProblem(document.value);
   if (!problem) return document.value as JsonSchema;
   throw new BadInput(
     `${document.path}:${document.lineOf(problem.at)}: ${problem.at.join(".") || "the schema"} ${problem.message}`,

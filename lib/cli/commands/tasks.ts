@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { isReleased, progressIn } from "../../core/agent_state.ts";
+import { isReleased, progressIn } from "../../core/agents/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
-import { EXIT, type Progress } from "../../core/events.ts";
-import type { AgentHistory } from "../../core/history.ts";
-import type { Job } from "../../core/start.ts";
+import { EXIT, type Progress } from "../../core/runs/events.ts";
+import type { AgentHistory } from "../../core/runs/history.ts";
+import type { Job } from "../../core/runs/start.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
 import { storedSessions } from "../../host/state/sessions.ts";
 import { startRun } from "../../run/start.ts";

@@ -3,7 +3,7 @@
  * breaks no case. `render.ts` writes them as a transcript, and `format1.ts` reads them from one of the first format.
  */
 import { isFields } from "../../core/data.ts";
-import type { AgentHistory, History } from "../../core/history.ts";
+import type { AgentHistory, History } from "../../core/runs/history.ts";
 import { entriesOf } from "../transcript.ts";
 import { type Step, stepsOf } from "./steps.ts";
 import { laterToolsListed, pinnedTools } from "./tools.ts";

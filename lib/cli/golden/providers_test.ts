@@ -1,8 +1,8 @@
 /** `--script` goes past the SDK, the request body and the stream parser. Here every golden case goes through them. */
 import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
-import { parseScript } from "../../core/script_file.ts";
-import { parseYaml } from "../../core/yaml.ts";
+import { parseScript } from "../../core/models/script_file.ts";
+import { parseYaml } from "../../core/documents/yaml.ts";
 import { fetchThrough, scriptHandlers } from "../../testing/handlers.ts";
 import { findCases } from "./cases.ts";
 import { differenceFrom } from "./compare.ts";

@@ -1,5 +1,5 @@
 /** Which of an agent's tools a transcript pins, so that a tool which a later release adds fails no case. */
-import type { Start } from "../../core/start.ts";
+import type { Start } from "../../core/runs/start.ts";
 import { isMcpName } from "../../core/tools/names.ts";
 
 /** The built-in tools that formats 1 and 2 know, in a transcript's order. Adding one would fail users' cases. */

@@ -1,8 +1,8 @@
-import { progressIn } from "../../core/agent_state.ts";
-import type { AgentRow, Progress } from "../../core/events.ts";
-import type { AgentHistory, History, Span } from "../../core/history.ts";
-import type { Message } from "../../core/messages.ts";
-import { type Finding, fromRoot, type Verdict } from "../../core/review/verdict.ts";
+import { progressIn } from "../../core/agents/agent_state.ts";
+import type { AgentRow, Progress } from "../../core/runs/events.ts";
+import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
+import type { Message } from "../../core/models/messages.ts";
+import { type Finding, relativeToRoot, type Verdict } from "../../core/review/verdict.ts";
 
 export interface AgentFacts extends Progress {
   /** Absent for an agent that has no model. */
@@ -35,7 +35,8 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
     tools: state.offered ?? state.tools.names,
     messages,
     spans: spans.sort((a, b) => Number(b.kind === "activation") - Number(a.kind === "activation")),
-    findings: verdict?.findings?.map((finding) => ({ ...finding, file: fromRoot(finding.file, start.cwd) })) ?? [],
+    findings: verdict?.findings?.map((finding) => ({ ...finding, file: relativeToRoot(finding.file, start.cwd) })) ??
+      [],
     row: result?.agents.find((row) => row.agent_id === id),
   };
 }

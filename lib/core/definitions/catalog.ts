@@ -1,5 +1,5 @@
 import { compareText } from "../data.ts";
-import type { Diagnostic } from "../diagnostic.ts";
+import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { Definition } from "./definition.ts";
 
 /** Picks one definition per name. A later layer shadows an earlier one; within a layer the first by path wins. */

@@ -3,7 +3,7 @@
 
 import type { Hook } from "../hooks/config.ts";
 import type { Effort } from "../models/route.ts";
-import type { JsonSchema } from "../output.ts";
+import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { ToolLists } from "../tools/sanitize.ts";
 

@@ -4,8 +4,8 @@ import { EFFORTS } from "../models/route.ts";
 import { MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
 import { SERVER, type ServerConfig } from "../settings/mcp.ts";
-import { matchShape } from "../shape.ts";
-import { closest } from "../spelling.ts";
+import { matchShape } from "../documents/shape.ts";
+import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
 import type { Definition, FieldName } from "./definition.ts";
 

@@ -1,5 +1,5 @@
 import { isFields, type KeyPath } from "../data.ts";
-import { tryYaml, type YamlResult } from "../yaml.ts";
+import { tryYaml, type YamlResult } from "../documents/yaml.ts";
 import { fieldMeant } from "./definition.ts";
 
 /** One key of the frontmatter. */

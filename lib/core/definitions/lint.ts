@@ -1,11 +1,11 @@
-import type { Config } from "../config.ts";
+import type { Config } from "../runs/config.ts";
 import { quote } from "../data.ts";
-import type { Diagnostic } from "../diagnostic.ts";
-import { isEphemeral } from "../dispatch.ts";
+import type { Diagnostic } from "../documents/diagnostic.ts";
+import { isEphemeral } from "../agents/dispatch.ts";
 import { factsOf } from "../models/prices.ts";
 import { inherits, resolveRoute } from "../models/route.ts";
 import type { Rule } from "../permissions/rule.ts";
-import { closest } from "../spelling.ts";
+import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, isMcpName, mcpName } from "../tools/names.ts";
 import { removes } from "../tools/sanitize.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS } from "../tools/specs.ts";

@@ -1,11 +1,11 @@
 import { basename } from "node:path";
 import { type Document, isFields, type KeyPath, quote } from "../data.ts";
-import { type Diagnostic, isError } from "../diagnostic.ts";
+import { type Diagnostic, isError } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import type { ServerConfig } from "../settings/mcp.ts";
-import { problemIn } from "../shape.ts";
-import { closest } from "../spelling.ts";
+import { problemIn } from "../documents/shape.ts";
+import { closest } from "../text/spelling.ts";
 import { strayMarker } from "./actor_contract.ts";
 import {
   blankDefinition,

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../documents/json.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { parseAgentsTable, parseDefinition } from "./parse.ts";
 

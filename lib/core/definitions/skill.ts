@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { Skill } from "../config.ts";
+import type { Skill } from "../runs/config.ts";
 import { splitFrontmatter } from "./frontmatter.ts";
 
 /** Reads the `SKILL.md` of the folder `dir`. A skill can be called by its folder's name or by its `name`. */

@@ -1,7 +1,8 @@
+/** Hooks: reading their configuration, choosing those for an event, and reading their answers. */
 import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
-import { fields, matchShape, type Problem } from "../shape.ts";
-import { closest } from "../spelling.ts";
+import { fields, matchShape, type Problem } from "../documents/shape.ts";
+import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
 import { isMatcher, PLAIN_MATCHER } from "./matcher.ts";
 

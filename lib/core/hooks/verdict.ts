@@ -1,5 +1,5 @@
 import { type Fields, isFields } from "../data.ts";
-import { say } from "../wording.ts";
+import { say } from "../text/wording.ts";
 import type { Hook } from "./config.ts";
 
 /** How a hook ended, before any reading of it. */

@@ -1,4 +1,4 @@
-import { isToolResult, type Message } from "../messages.ts";
+import { isToolResult, type Message } from "./messages.ts";
 
 /**
  * A copy of `messages` with the oldest tool results replaced by `note` until `chars` characters are freed; undefined

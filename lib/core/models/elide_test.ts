@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { text, toolResult } from "../messages.ts";
+import { text, toolResult } from "./messages.ts";
 import { elide } from "./elide.ts";
 
 const LONG = "x".repeat(100);

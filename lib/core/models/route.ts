@@ -1,3 +1,4 @@
+/** Models: routes, prices, usage, the budget, messages and scripted turns. */
 import { lookUp } from "../data.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
 

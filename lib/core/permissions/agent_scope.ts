@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import type { Worktree } from "../effects.ts";
-import type { AgentState } from "../history.ts";
-import type { Start } from "../start.ts";
+import type { Worktree } from "../runs/effects.ts";
+import type { AgentState } from "../runs/history.ts";
+import type { Start } from "../runs/start.ts";
 import { removes } from "../tools/sanitize.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import { childMode, type Mode } from "./mode.ts";
@@ -51,6 +51,6 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
       ...memoryDir ? [memoryDir] : [],
     ],
     memoryDir: canWrite ? memoryDir : undefined,
-    fenced: worktree ? [root, worktree.mainRoot] : [],
+    protectedTrees: worktree ? [root, worktree.mainRoot] : [],
   };
 }

@@ -3,7 +3,7 @@ import type { Fields } from "../data.ts";
 import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
-import { say } from "../wording.ts";
+import { say } from "../text/wording.ts";
 import {
   approveShell,
   changesNothing,
@@ -12,7 +12,7 @@ import {
   type Probe,
   shellProbes,
   staysWithin,
-  writesPastFence,
+  writesOutsideWorktree,
 } from "./decide_shell.ts";
 import { listsName, type Rule, ruleText } from "./rule.ts";
 import {
@@ -21,8 +21,8 @@ import {
   type Decision,
   forbidding,
   isEditable,
-  isFenced,
   isMemory,
+  isOutsideWorktree,
   isReadable,
   type Located,
   pathRules,
@@ -104,7 +104,7 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
       forbidding: (rules) => forbiddingShell(rules, shell, scope, locate),
       staysWithin: (patterns) => staysWithin(patterns, shell),
       changesNothing: changesNothing(shell),
-      leavesWorktree: writesPastFence(shell, scope, locate),
+      leavesWorktree: writesOutsideWorktree(shell, scope, locate),
       approve: () => approveShell(shell, scope, locate),
     };
   }
@@ -135,7 +135,7 @@ function fileCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
         forbidding(pathRules(rules, ["Read", ...writes ? WRITE_TOOLS : [tool]]), file, scope),
     staysWithin: (patterns) => !!allowing(patterns, file, scope),
     changesNothing: !writes,
-    leavesWorktree: writes && isFenced(file, scope),
+    leavesWorktree: writes && isOutsideWorktree(file, scope),
     approve() {
       const rule = allowing(pathRules(scope.allow, [tool, writes ? "Edit" : "Read"]), file, scope);
       return rule ? byRule("allow", rule) : byMode(isFree, `${tool}(${file.real})`, scope);

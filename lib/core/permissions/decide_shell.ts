@@ -1,4 +1,4 @@
-import { say } from "../wording.ts";
+import { say } from "../text/wording.ts";
 import { basename, resolve } from "node:path";
 import { absolute } from "../tools/target.ts";
 import { fileAccessOf } from "./programs.ts";
@@ -9,8 +9,8 @@ import {
   type Decision,
   forbidding,
   isEditable,
-  isFenced,
   isMemory,
+  isOutsideWorktree,
   isReadable,
   type Located,
   pathRules,
@@ -101,8 +101,8 @@ export function forbiddingShell(rules: readonly Rule[], shell: Shell, scope: Sco
   return byCommand ?? first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_TOOLS]);
 }
 
-export function writesPastFence(shell: Shell, scope: Scope, locate: Locate): boolean {
-  return touchedByAll(shell, scope).writes.flatMap(locate).some((file) => isFenced(file, scope));
+export function writesOutsideWorktree(shell: Shell, scope: Scope, locate: Locate): boolean {
+  return touchedByAll(shell, scope).writes.flatMap(locate).some((file) => isOutsideWorktree(file, scope));
 }
 
 /** Whether the line stays within patterns from an agent's `tools`. */

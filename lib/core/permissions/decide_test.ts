@@ -28,7 +28,7 @@ function check(context, rows) {
 function decideIn(scope, call, { hook, files = {} } = {}) {
   const whole = {
     ...{ mode: "default", workspace: "/repo", session: "/repo", root: "/repo", home: "/home/u" },
-    ...{ allow: [], ask: [], deny: [], only: [], extraDirs: [], readable: [], fenced: [] },
+    ...{ allow: [], ask: [], deny: [], only: [], extraDirs: [], readable: [], protectedTrees: [] },
     shellDir: scope.workspace ?? "/repo",
     ...scope,
   };
@@ -137,7 +137,7 @@ Deno.test("an added folder is part of the workspace", () => {
 });
 
 Deno.test("a worktree is a workspace, and the parent's tree is fenced off", () => {
-  const scope = { workspace: "/repo/.claude/worktrees/w", fenced: ["/repo"] };
+  const scope = { workspace: "/repo/.claude/worktrees/w", protectedTrees: ["/repo"] };
   assert.equal(decideIn({ ...scope, mode: "acceptEdits" }, write("a")), "allow");
   assert.equal(decideIn({ ...scope, mode: "acceptEdits" }, write(".git")), "ask");
   assert.equal(decideIn({ ...scope, allow: rules("Edit(/src/**)") }, write("src/a")), "allow");

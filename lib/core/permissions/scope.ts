@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
-import { say } from "../wording.ts";
+import { say } from "../text/wording.ts";
 import type { Mode } from "./mode.ts";
 import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
 import { type Rule, ruleText } from "./rule.ts";
@@ -22,7 +22,7 @@ export interface Scope extends Places {
   readable: string[];
   memoryDir?: string;
   /** For an agent in a worktree: the trees that it must leave alone. */
-  fenced: string[];
+  protectedTrees: string[];
 }
 
 export interface Decision {
@@ -100,6 +100,6 @@ export function isMemory({ real }: Located, scope: Scope): boolean {
   return isUnder([scope.memoryDir], real);
 }
 
-export function isFenced({ real }: Located, scope: Scope): boolean {
-  return isUnder(scope.fenced, real) && !isUnder([scope.workspace, scope.memoryDir], real);
+export function isOutsideWorktree({ real }: Located, scope: Scope): boolean {
+  return isUnder(scope.protectedTrees, real) && !isUnder([scope.workspace, scope.memoryDir], real);
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Fields } from "../data.ts";
-import { GENERAL } from "../dispatch.ts";
+import { GENERAL } from "../agents/dispatch.ts";
 import { canonicalName } from "../tools/names.ts";
 import { decide } from "./decide.ts";
 import type { Mode } from "./mode.ts";
@@ -37,7 +37,7 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
     only: [],
     extraDirs: [],
     readable: [],
-    fenced: [],
+    protectedTrees: [],
   };
   const { input } = call;
   const tool = canonicalName(call.tool);

@@ -1,9 +1,9 @@
 import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../bad_input.ts";
 import { compareText, type Document } from "../data.ts";
-import { EXIT, type Result } from "../events.ts";
+import { EXIT, type Result } from "../runs/events.ts";
 import { NANOS_PER_USD } from "../models/usage.ts";
-import { fields, readShape, wholeNumber } from "../shape.ts";
+import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 import type { ReviewSummary } from "./job.ts";
 import { mergeVerdicts, SEVERITIES, type Severity } from "./verdict.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { parseJson } from "../json.ts";
+import { parseJson } from "../documents/json.ts";
 import { mergeShards } from "./merge.ts";
 
 const finding = (severity) => ({ file: "a", line: 1, severity, note: "Wrong." });

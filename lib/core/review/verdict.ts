@@ -40,7 +40,7 @@ export function blocks({ severity }: Finding, failOn: Severity): boolean {
 }
 
 /** A finding's file as a path from `root`, when the model gave it in full or with `./`. */
-export function fromRoot(file: string, root: string): string {
+export function relativeToRoot(file: string, root: string): string {
   return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
 }
 

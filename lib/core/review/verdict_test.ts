@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { fromRoot, mergeVerdicts, SEVERITIES } from "./verdict.ts";
+import { mergeVerdicts, relativeToRoot, SEVERITIES } from "./verdict.ts";
 
 const finding = (severity, note = "Wrong.") => ({ file: "a", line: 1, severity, note });
 
@@ -39,5 +39,5 @@ Deno.test("merging ignores order and repetition", async () => {
 
 Deno.test("a finding's file becomes a path from the root", () => {
   const files = ["./a", "/w/a", "b/../a", "/elsewhere/a"];
-  assert.deepEqual(files.map((file) => fromRoot(file, "/w")), ["a", "a", "a", "/elsewhere/a"]);
+  assert.deepEqual(files.map((file) => relativeToRoot(file, "/w")), ["a", "a", "a", "/elsewhere/a"]);
 });

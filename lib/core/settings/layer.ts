@@ -1,12 +1,12 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
-import type { Diagnostic } from "../diagnostic.ts";
+import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
-import { fields, problemIn, readShape, wholeNumber } from "../shape.ts";
-import { closest } from "../spelling.ts";
+import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
+import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES } from "../tools/names.ts";
 import { STRING_TABLE } from "./mcp.ts";
 

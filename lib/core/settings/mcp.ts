@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Document, isFields } from "../data.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
-import { fields, readShape } from "../shape.ts";
+import { fields, readShape } from "../documents/shape.ts";
 
 /** How to reach an MCP server. `env` and `headers` may hold secrets: none of this enters a journal. */
 export interface ServerConfig extends ConfigOwner {

@@ -2,7 +2,7 @@
 // layers and fills in the defaults.
 
 import { BadInput } from "../bad_input.ts";
-import type { Config, Limits, ProviderSettings } from "../config.ts";
+import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
 import { type Fields, type KeyPath, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";

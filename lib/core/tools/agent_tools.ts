@@ -1,6 +1,6 @@
-import type { Config } from "../config.ts";
+import type { Config } from "../runs/config.ts";
 import type { Definition } from "../definitions/definition.ts";
-import type { LastingState } from "../history.ts";
+import type { LastingState } from "../runs/history.ts";
 import type { Rule } from "../permissions/rule.ts";
 import { mcpName, namesTool } from "./names.ts";
 import { deferredOf } from "./registry.ts";

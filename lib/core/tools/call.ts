@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
-import type { Config } from "../config.ts";
+import type { Config } from "../runs/config.ts";
 import type { Fields } from "../data.ts";
-import { resolveDispatch } from "../dispatch.ts";
-import type { ToolOutcome } from "../effects.ts";
+import { resolveDispatch } from "../agents/dispatch.ts";
+import type { ToolOutcome } from "../runs/effects.ts";
 import type { Call } from "../permissions/decide.ts";
 import { changesNothing } from "../permissions/decide_shell.ts";
 import type { Shell } from "../permissions/shell.ts";

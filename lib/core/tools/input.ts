@@ -1,5 +1,5 @@
 import { isFields, lookUp, quote } from "../data.ts";
-import { say } from "../wording.ts";
+import { say } from "../text/wording.ts";
 import type { Parameter } from "./specs.ts";
 import type { Tool } from "./table.ts";
 

@@ -1,4 +1,4 @@
-import type { Config } from "../config.ts";
+import type { Config } from "../runs/config.ts";
 import { wholeToolRule } from "../permissions/scope.ts";
 import { isMcpName } from "./names.ts";
 import { removes, type ToolRegistry } from "./sanitize.ts";

@@ -1,6 +1,6 @@
-import type { Skill } from "../config.ts";
-import type { ToolOutcome } from "../effects.ts";
-import { say } from "../wording.ts";
+import type { Skill } from "../runs/config.ts";
+import type { ToolOutcome } from "../runs/effects.ts";
+import { say } from "../text/wording.ts";
 
 /** The skill that the model means, among those that it may load. */
 export function skillNamed(skills: readonly Skill[], name: string): Skill | undefined {

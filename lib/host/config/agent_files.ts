@@ -3,8 +3,8 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
 import { type Definition, placeOf } from "../../core/definitions/definition.ts";
 import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
-import type { JsonSchema } from "../../core/output.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
+import type { JsonSchema } from "../../core/schemas/output.ts";
 import { exists, namesIn, readText, statOf } from "../files.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
@@ -49,7 +49,7 @@ async function withSchema(parsed: ParsedDefinition, bases: string[], project: Pr
   if (!definition || (schemaPath === undefined && definition.outputSchema === undefined)) return parsed;
   try {
     const document = schemaPath === undefined ? inlineSchema(definition) : await schemaFile(schemaPath, bases, project);
-    const problem = (await import("../../core/schema.ts")).schemaProblem(document.value);
+    const problem = (await import("../../core/schemas/schema.ts")).schemaProblem(document.value);
     const place = schemaPath === undefined ? "" : `${document.path}:${document.lineOf(problem?.at ?? [])}: `;
     if (problem) throw new BadInput(`${place}${problem.at.join(".") || "the schema"} ${problem.message}`);
     return { ...parsed, definition: { ...definition, outputSchema: document.value as JsonSchema } };

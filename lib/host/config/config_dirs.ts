@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Sources } from "../../core/config.ts";
+import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { statOf } from "../files.ts";

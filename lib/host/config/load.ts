@@ -3,14 +3,14 @@
 
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Config, ProviderSettings, Sources } from "../../core/config.ts";
+import type { Config, ProviderSettings, Sources } from "../../core/runs/config.ts";
 import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import { createRedactor, MASK, MIN_SECRET_CHARS, type Redactor } from "../../core/redact.ts";
+import { createRedactor, MASK, MIN_SECRET_CHARS, type Redactor } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
@@ -23,7 +23,7 @@ import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
-export interface Loaded {
+export interface LoadedConfig {
   config: Config;
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
@@ -38,7 +38,7 @@ export interface Loaded {
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
-export async function loadConfig(sources: Sources, env: Env): Promise<Loaded> {
+export async function loadConfig(sources: Sources, env: Env): Promise<LoadedConfig> {
   const root = repositoryRoot(sources.cwd);
   if (sources.configRef && !root) throw new BadInput(`--config-ref: ${sources.cwd} is not in a git repository`);
   const project = sources.configRef ? await exportRef(sources.configRef, root!, env) : CHECKOUT;
@@ -50,7 +50,7 @@ export async function loadConfig(sources: Sources, env: Env): Promise<Loaded> {
   }
 }
 
-async function readAll(sources: Sources, env: Env, root: string, project: ProjectFiles): Promise<Loaded> {
+async function readAll(sources: Sources, env: Env, root: string, project: ProjectFiles): Promise<LoadedConfig> {
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);

@@ -1,8 +1,8 @@
 import * as v from "npm:valibot@1.6.0";
 import { basename, join, resolve } from "node:path";
-import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { fields, problemIn, readShape } from "../../core/shape.ts";
+import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
 import { exists, realDir, statOf } from "../files.ts";
 import { readJson } from "../json_files.ts";
 

@@ -1,7 +1,7 @@
 // Reads the files whose text goes into prompts: skills, instructions (CLAUDE.md) and agents' memories.
 
 import { join } from "node:path";
-import type { Config, Skill, Sources } from "../../core/config.ts";
+import type { Config, Skill, Sources } from "../../core/runs/config.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { exists, namesIn, readText } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";

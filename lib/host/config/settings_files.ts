@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Sources } from "../../core/config.ts";
+import type { Sources } from "../../core/runs/config.ts";
 import { type Env, mergeLayers } from "../../core/settings/merge.ts";
 import { exists } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import type { Sources } from "../../core/config.ts";
-import type { Diagnostic } from "../../core/diagnostic.ts";
+import type { Sources } from "../../core/runs/config.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Effects } from "../../core/effects.ts";
+import type { Effects } from "../../core/runs/effects.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { eachChunk } from "../capture.ts";

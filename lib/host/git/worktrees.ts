@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../core/bad_input.ts";
-import type { Effects, Worktree } from "../../core/effects.ts";
+import type { Effects, Worktree } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
 import { sleep } from "../live_world.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isFields } from "../../core/data.ts";
-import type { Input, ToolOutcome } from "../../core/effects.ts";
+import type { Input, ToolOutcome } from "../../core/runs/effects.ts";
 import { exists, makePrivateDir, namesIn, remove, writeAtomically } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { isLocked } from "./lock.ts";

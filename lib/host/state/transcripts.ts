@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
-import type { Message } from "../../core/messages.ts";
-import { type Start, transcriptPath } from "../../core/start.ts";
+import type { Message } from "../../core/models/messages.ts";
+import { type Start, transcriptPath } from "../../core/runs/start.ts";
 import { makePrivateDir } from "../files.ts";
 
 /** The JSONL transcripts that hooks are pointed to. They are written only when a hook is about to run. */

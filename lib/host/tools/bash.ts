@@ -1,5 +1,5 @@
-import type { Outcome, ToolRequest } from "../../core/effects.ts";
-import type { Redactor } from "../../core/redact.ts";
+import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
+import type { Redactor } from "../../core/text/redact.ts";
 import { Capture, eachChunk } from "../capture.ts";
 import { makePrivateDir, namesIn, statOf } from "../files.ts";
 import { awaitExit, type Processes } from "../processes.ts";

@@ -1,7 +1,7 @@
 /** The built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads the message. */
 import { lookUp } from "../../core/data.ts";
-import type { Outcome, ToolRequest } from "../../core/effects.ts";
-import type { Redactor } from "../../core/redact.ts";
+import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
+import type { Redactor } from "../../core/text/redact.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { stateDir } from "../places.ts";

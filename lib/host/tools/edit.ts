@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import type { ToolRequest } from "../../core/effects.ts";
+import type { ToolRequest } from "../../core/runs/effects.ts";
 import { statOf, writeAtomically } from "../files.ts";
 import { requireFile } from "./read.ts";
 

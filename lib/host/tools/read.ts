@@ -1,5 +1,5 @@
-import type { ToolRequest } from "../../core/effects.ts";
-import type { Redactor } from "../../core/redact.ts";
+import type { ToolRequest } from "../../core/runs/effects.ts";
+import type { Redactor } from "../../core/text/redact.ts";
 import { statOf } from "../files.ts";
 
 const MAX_LINES = 2000;

@@ -2,7 +2,7 @@
 import picomatch from "npm:picomatch@4.0.7";
 import { basename, dirname } from "node:path";
 import type { Fields } from "../../core/data.ts";
-import type { ToolRequest } from "../../core/effects.ts";
+import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";

@@ -1,4 +1,4 @@
-import type { Line } from "../../core/history.ts";
+import type { Line } from "../../core/runs/history.ts";
 
 /**
  * Converts a journal of format 1, finished or not, and returns the lines of format 2 that follow its header.

@@ -1,7 +1,7 @@
 /** Replay: printing a finished run again, and showing what today's configuration and files would change in it. */
 import { BadInput } from "../../core/bad_input.ts";
-import type { Result } from "../../core/events.ts";
-import type { End } from "../../core/history.ts";
+import type { Result } from "../../core/runs/events.ts";
+import type { End } from "../../core/runs/history.ts";
 import { ENGINE } from "../../core/version.ts";
 import type { Entry, Journal } from "../../journal/journal.ts";
 import { SerialPort } from "../../journal/port.ts";

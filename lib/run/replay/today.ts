@@ -1,11 +1,11 @@
-import type { Config } from "../../core/config.ts";
+import type { Config } from "../../core/runs/config.ts";
 import { mapStrings } from "../../core/data.ts";
-import type { Outcome, Request } from "../../core/effects.ts";
-import { preflight } from "../../core/preflight.ts";
-import type { Start } from "../../core/start.ts";
+import type { Outcome, Request } from "../../core/runs/effects.ts";
+import { preflight } from "../../core/runs/preflight.ts";
+import type { Start } from "../../core/runs/start.ts";
 import { builtInTool } from "../../core/tools/table.ts";
-import { configWithEdits, type Used, usedBy } from "../../core/used_config.ts";
-import { loadConfig, type Loaded } from "../../host/config/load.ts";
+import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
+import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { Host } from "../../host/host.ts";
 import { homeOf } from "../../host/places.ts";
@@ -25,7 +25,7 @@ export class Today {
     /** The recorded start, with today's configuration. */
     readonly start: Start,
     readonly used: Used,
-    private readonly loaded: Loaded,
+    private readonly loaded: LoadedConfig,
     private readonly host: Host | undefined,
     private readonly there: Move,
     private readonly back: Move,

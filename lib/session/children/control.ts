@@ -1,10 +1,10 @@
-import { isReleased } from "../../core/agent_state.ts";
-import { defuse } from "../../core/defuse.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
-import { executionFailure } from "../../core/failure.ts";
-import { text } from "../../core/messages.ts";
+import { isReleased } from "../../core/agents/agent_state.ts";
+import { defuse } from "../../core/text/defuse.ts";
+import type { ToolOutcome } from "../../core/runs/effects.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
+import { text } from "../../core/models/messages.ts";
 import { toolError } from "../../core/tools/call.ts";
-import { say } from "../../core/wording.ts";
+import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 

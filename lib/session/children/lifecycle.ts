@@ -1,11 +1,11 @@
 import type { Definition } from "../../core/definitions/definition.ts";
-import { executionFailure, failedEnding } from "../../core/failure.ts";
-import type { Ending } from "../../core/history.ts";
-import { text } from "../../core/messages.ts";
+import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
+import type { Ending } from "../../core/runs/history.ts";
+import { text } from "../../core/models/messages.ts";
 import { worktreeOf } from "../../core/permissions/agent_scope.ts";
 import type { ToolLists } from "../../core/tools/sanitize.ts";
 import type { ExternalTool } from "../../core/tools/specs.ts";
-import { say } from "../../core/wording.ts";
+import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { AnswerRules } from "../answers.ts";
 import { feedbackOf } from "../hooks.ts";

@@ -1,8 +1,8 @@
 import { mapStrings } from "../../core/data.ts";
-import { defuse } from "../../core/defuse.ts";
-import type { Ending } from "../../core/history.ts";
-import { IDLE_MS } from "../../core/profile.ts";
-import { say, spanOf } from "../../core/wording.ts";
+import { defuse } from "../../core/text/defuse.ts";
+import type { Ending } from "../../core/runs/history.ts";
+import { IDLE_MS } from "../../core/agents/profile.ts";
+import { say, spanOf } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 
 export interface Report {

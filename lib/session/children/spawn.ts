@@ -1,10 +1,10 @@
 import { type Fields, isFields } from "../../core/data.ts";
-import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../../core/dispatch.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
-import type { ToolUse } from "../../core/messages.ts";
-import { childProfile } from "../../core/profile.ts";
+import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../../core/agents/dispatch.ts";
+import type { ToolOutcome } from "../../core/runs/effects.ts";
+import type { ToolUse } from "../../core/models/messages.ts";
+import { childProfile } from "../../core/agents/profile.ts";
 import { toolError } from "../../core/tools/call.ts";
-import { say } from "../../core/wording.ts";
+import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 import type { Assignment, Finished } from "./lifecycle.ts";

@@ -1,11 +1,11 @@
 import { isFields } from "../../core/data.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
-import { type ToolResult, toolResult, type ToolUse } from "../../core/messages.ts";
+import type { ToolOutcome } from "../../core/runs/effects.ts";
+import { type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
 import { isReadOnly, toolError } from "../../core/tools/call.ts";
 import { canonicalName } from "../../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
-import { say } from "../../core/wording.ts";
+import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Answers } from "../answers.ts";
 import type { Run } from "../run.ts";

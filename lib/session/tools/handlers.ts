@@ -1,5 +1,5 @@
 import { type Fields, lookUp } from "../../core/data.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
+import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { loadSkill } from "../../core/tools/skills.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import type { Agent } from "../agent.ts";

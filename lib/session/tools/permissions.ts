@@ -2,7 +2,7 @@ import type { Fields } from "../../core/data.ts";
 import { modeOf } from "../../core/permissions/agent_scope.ts";
 import { type Call, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
-import { say } from "../../core/wording.ts";
+import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 

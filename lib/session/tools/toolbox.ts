@@ -1,17 +1,17 @@
 import { type Definition, placeOf } from "../../core/definitions/definition.ts";
-import type { ToolOutcome } from "../../core/effects.ts";
-import { toolSchema, wireSchema } from "../../core/output.ts";
+import type { ToolOutcome } from "../../core/runs/effects.ts";
+import { toolSchema, wireSchema } from "../../core/schemas/output.ts";
 import { worktreeOf } from "../../core/permissions/agent_scope.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
-import { systemPrompt } from "../../core/system_prompt.ts";
+import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { agentTools } from "../../core/tools/agent_tools.ts";
 import { registerTools, serverTool } from "../../core/tools/registry.ts";
 import { removes, type ToolLists, type ToolRegistry } from "../../core/tools/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
 import { type ExternalTool, OUTPUT_TOOL, SERVER_TOOLS, type WireTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
-import { fill, say } from "../../core/wording.ts";
+import { fill, say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 

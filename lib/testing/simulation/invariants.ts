@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
-import { progressIn } from "../../core/agent_state.ts";
-import type { Request } from "../../core/effects.ts";
-import type { Result, StreamEvent } from "../../core/events.ts";
-import type { History } from "../../core/history.ts";
-import { isText, isToolResult, isToolUse } from "../../core/messages.ts";
+import { progressIn } from "../../core/agents/agent_state.ts";
+import type { Request } from "../../core/runs/effects.ts";
+import type { Result, StreamEvent } from "../../core/runs/events.ts";
+import type { History } from "../../core/runs/history.ts";
+import { isText, isToolResult, isToolUse } from "../../core/models/messages.ts";
 import { factsOf } from "../../core/models/prices.ts";
 import { addUsage, costOf, NANOS_PER_USD } from "../../core/models/usage.ts";
-import type { SavedAgent } from "../../core/profile.ts";
-import type { Start } from "../../core/start.ts";
+import type { SavedAgent } from "../../core/agents/profile.ts";
+import type { Start } from "../../core/runs/start.ts";
 import type { Performed } from "./world.ts";
 
 /** What one simulated run left behind. */

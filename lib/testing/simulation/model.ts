@@ -1,6 +1,6 @@
 import type { Fields } from "../../core/data.ts";
-import type { ModelRequest, Outcome } from "../../core/effects.ts";
-import { type Block, text } from "../../core/messages.ts";
+import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
+import { type Block, text } from "../../core/models/messages.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 import type { Dice } from "./dice.ts";
 import { DEFINITIONS } from "./scenario.ts";

@@ -1,12 +1,12 @@
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { blankDefinition, type Definition } from "../../core/definitions/definition.ts";
-import type { Input } from "../../core/effects.ts";
+import type { Input } from "../../core/runs/effects.ts";
 import { type Hook, HOOK_EVENTS } from "../../core/hooks/config.ts";
 import { MODES } from "../../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../../core/permissions/rule.ts";
-import type { Script } from "../../core/script.ts";
+import type { Script } from "../../core/models/script.ts";
 import { mergeLayers } from "../../core/settings/merge.ts";
-import type { Job, Options, Start } from "../../core/start.ts";
+import type { Job, Options, Start } from "../../core/runs/start.ts";
 import { Dice } from "./dice.ts";
 
 export interface Scenario {

@@ -1,8 +1,8 @@
 /** Runs the real session, recorder and reader in a world that a seed makes up, and checks what must always hold. */
 import assert from "node:assert/strict";
-import type { StreamEvent } from "../../core/events.ts";
-import type { History, Line } from "../../core/history.ts";
-import { continuationOf, savedAgents } from "../../core/next_run.ts";
+import type { StreamEvent } from "../../core/runs/events.ts";
+import type { History, Line } from "../../core/runs/history.ts";
+import { continuationOf, savedAgents } from "../../core/runs/next_run.ts";
 import { LineEncoder } from "../../journal/encoder.ts";
 import { encodeHeader } from "../../journal/format.ts";
 import { readHistory } from "../../journal/history.ts";

@@ -1,6 +1,6 @@
-import type { Arrival, Input, Outcome, Request, World } from "../../core/effects.ts";
+import type { Arrival, Input, Outcome, Request, World } from "../../core/runs/effects.ts";
 import type { HookOutcome } from "../../core/hooks/verdict.ts";
-import { scriptedOutcome } from "../../core/script.ts";
+import { scriptedOutcome } from "../../core/models/script.ts";
 import { Dice } from "./dice.ts";
 import { answer } from "./model.ts";
 import type { Scenario } from "./scenario.ts";

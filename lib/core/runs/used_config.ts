@@ -1,12 +1,12 @@
 /** For `replay --current`: which parts of the configuration a run used, and what the user has changed in them. */
 import type { Config } from "./config.ts";
-import { type Fields, isFields, lookUp } from "./data.ts";
-import { type Definition, FIELD_NAMES } from "./definitions/definition.ts";
+import { type Fields, isFields, lookUp } from "../data.ts";
+import { type Definition, FIELD_NAMES } from "../definitions/definition.ts";
 import type { History } from "./history.ts";
-import type { Hook } from "./hooks/config.ts";
-import { isToolUse } from "./messages.ts";
-import { type Rule, ruleText } from "./permissions/rule.ts";
-import { canonicalName } from "./tools/names.ts";
+import type { Hook } from "../hooks/config.ts";
+import { isToolUse } from "../models/messages.ts";
+import { type Rule, ruleText } from "../permissions/rule.ts";
+import { canonicalName } from "../tools/names.ts";
 
 /** The names that a run used, or tried to use, in lower case. */
 export interface Used {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { configOf, definitionOf } from "../testing/core_fixtures.ts";
+import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
 import { explain } from "./explain.ts";
 
 Deno.test("each decision names what decided it", () => {

@@ -1,11 +1,12 @@
+/** Runs: what one starts from, the effects that it requests, and the events and history that it leaves. */
 import type { Config, Sources } from "./config.ts";
 import type { Denial } from "./events.ts";
 import type { Charge } from "./history.ts";
-import type { Effort } from "./models/route.ts";
-import type { JsonSchema } from "./output.ts";
-import type { Mode } from "./permissions/mode.ts";
-import type { SavedAgent } from "./profile.ts";
-import type { ReviewJob } from "./review/job.ts";
+import type { Effort } from "../models/route.ts";
+import type { JsonSchema } from "../schemas/output.ts";
+import type { Mode } from "../permissions/mode.ts";
+import type { SavedAgent } from "../agents/profile.ts";
+import type { ReviewJob } from "../review/job.ts";
 
 /** What a run is for. */
 export type Job =

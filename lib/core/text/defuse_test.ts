@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fc } from "../testing/mod.ts";
+import { fc } from "../../testing/mod.ts";
 import { defuse } from "./defuse.ts";
 import { PHRASES } from "./wording.ts";
 

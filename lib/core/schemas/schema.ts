@@ -1,3 +1,4 @@
+/** JSON Schemas: checking one, validating against it, and putting it in the form that the API takes. */
 import {
   compileSchema,
   type Draft,
@@ -8,10 +9,10 @@ import {
   type SchemaNode,
   settings,
 } from "npm:json-schema-library@11.6.2";
-import { messageOf } from "./bad_input.ts";
-import { type Fields, isFields, isTooDeep, type KeyPath, MAX_NESTING, quote } from "./data.ts";
+import { messageOf } from "../bad_input.ts";
+import { type Fields, isFields, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
 import type { JsonSchema } from "./output.ts";
-import type { Problem } from "./shape.ts";
+import type { Problem } from "../documents/shape.ts";
 
 /** One way in which a value misses its schema. */
 export interface Violation {

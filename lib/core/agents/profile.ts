@@ -1,17 +1,17 @@
-import type { Config } from "./config.ts";
-import { lookUp } from "./data.ts";
-import { applyActorContract } from "./definitions/actor_contract.ts";
-import type { Definition } from "./definitions/definition.ts";
+import type { Config } from "../runs/config.ts";
+import { lookUp } from "../data.ts";
+import { applyActorContract } from "../definitions/actor_contract.ts";
+import type { Definition } from "../definitions/definition.ts";
 import { GENERAL, isEphemeral, type Resolved } from "./dispatch.ts";
-import type { LastingState, RunState } from "./history.ts";
-import type { Hook } from "./hooks/config.ts";
-import type { Message, ToolResult } from "./messages.ts";
-import { childRoute, inherits, resolveRoute, type Route } from "./models/route.ts";
-import type { JsonSchema } from "./output.ts";
-import type { Mode } from "./permissions/mode.ts";
-import type { ServerRef } from "./settings/mcp.ts";
-import type { Options } from "./start.ts";
-import { say } from "./wording.ts";
+import type { LastingState, RunState } from "../runs/history.ts";
+import type { Hook } from "../hooks/config.ts";
+import type { Message, ToolResult } from "../models/messages.ts";
+import { childRoute, inherits, resolveRoute, type Route } from "../models/route.ts";
+import type { JsonSchema } from "../schemas/output.ts";
+import type { Mode } from "../permissions/mode.ts";
+import type { ServerRef } from "../settings/mcp.ts";
+import type { Options } from "../runs/start.ts";
+import { say } from "../text/wording.ts";
 
 /** What an agent is. It is fixed at the spawn, and a later process that continues the agent keeps it. */
 export interface Profile {

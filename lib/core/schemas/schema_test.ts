@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { fc } from "../testing/mod.ts";
+import { fc } from "../../testing/mod.ts";
 import { isWrapped, wireSchema } from "./output.ts";
 import { schemaProblem, validate } from "./schema.ts";
 

@@ -1,6 +1,6 @@
 import { parse, type ValueNode } from "npm:@humanwhocodes/momoa@3.3.15";
-import { BadInput, messageOf } from "./bad_input.ts";
-import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "./data.ts";
+import { BadInput, messageOf } from "../bad_input.ts";
+import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "../data.ts";
 
 /** The line of a value, and of each value inside it. */
 interface LineTree {

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { configOf, definitionOf } from "../testing/core_fixtures.ts";
+import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
 import { preflight } from "./preflight.ts";
 
 function check(options, config = configOf(), prompt = "Go.") {

@@ -1,5 +1,6 @@
-import type { Features } from "./config.ts";
-import type { Definition } from "./definitions/definition.ts";
+/** Agents: which definition a call leads to, in which lane, and what the agent then is. */
+import type { Features } from "../runs/config.ts";
+import type { Definition } from "../definitions/definition.ts";
 
 export const GENERAL = "general-purpose";
 export const FORK = "fork";

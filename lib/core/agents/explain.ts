@@ -1,17 +1,17 @@
-import { BadInput } from "./bad_input.ts";
-import type { Config } from "./config.ts";
-import { type FieldName, placeOf } from "./definitions/definition.ts";
+import { BadInput } from "../bad_input.ts";
+import type { Config } from "../runs/config.ts";
+import { type FieldName, placeOf } from "../definitions/definition.ts";
 import { chooseLane, resolveDispatch } from "./dispatch.ts";
-import { aliasChain, inherits } from "./models/route.ts";
-import { childMode } from "./permissions/mode.ts";
-import { ruleText } from "./permissions/rule.ts";
+import { aliasChain, inherits } from "../models/route.ts";
+import { childMode } from "../permissions/mode.ts";
+import { ruleText } from "../permissions/rule.ts";
 import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
-import type { Options } from "./start.ts";
+import type { Options } from "../runs/start.ts";
 import { systemPrompt } from "./system_prompt.ts";
-import { isMcpName } from "./tools/names.ts";
-import { registerTools } from "./tools/registry.ts";
-import { sanitizeTools } from "./tools/sanitize.ts";
-import { say } from "./wording.ts";
+import { isMcpName } from "../tools/names.ts";
+import { registerTools } from "../tools/registry.ts";
+import { sanitizeTools } from "../tools/sanitize.ts";
+import { say } from "../text/wording.ts";
 
 /** A value, and the file and line, flag or default that decided it. */
 export interface Decided {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { arbitraries, fc } from "../testing/mod.ts";
-import { blankDefinition } from "./definitions/definition.ts";
+import { arbitraries, fc } from "../../testing/mod.ts";
+import { blankDefinition } from "../definitions/definition.ts";
 import { chooseLane, resolveDispatch } from "./dispatch.ts";
 
 const named = (name, fields) => ({

@@ -1,6 +1,6 @@
-import type { Progress } from "./events.ts";
-import type { AgentHistory, AgentState, RunState } from "./history.ts";
-import { type Nanos, NANOS_PER_USD } from "./models/usage.ts";
+import type { Progress } from "../runs/events.ts";
+import type { AgentHistory, AgentState, RunState } from "../runs/history.ts";
+import { type Nanos, NANOS_PER_USD } from "../models/usage.ts";
 import type { SavedAgent } from "./profile.ts";
 
 export const MAIN_ID = "0";

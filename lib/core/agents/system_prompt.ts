@@ -1,10 +1,10 @@
-import type { Config } from "./config.ts";
+import type { Config } from "../runs/config.ts";
 import { FORK, GENERAL, isReachable } from "./dispatch.ts";
-import { listsName } from "./permissions/rule.ts";
-import { pathRules } from "./permissions/scope.ts";
+import { listsName } from "../permissions/rule.ts";
+import { pathRules } from "../permissions/scope.ts";
 import type { Profile } from "./profile.ts";
-import type { ToolView } from "./tools/sanitize.ts";
-import { say } from "./wording.ts";
+import type { ToolView } from "../tools/sanitize.ts";
+import { say } from "../text/wording.ts";
 
 /** Where an agent stands in the tree and on disk. */
 export interface Placement {

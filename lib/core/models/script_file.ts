@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
-import type { Document } from "./data.ts";
+import type { Document } from "../data.ts";
 import type { Script } from "./script.ts";
-import { fields, readShape, wholeNumber } from "./shape.ts";
+import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 
 const CALL = v.pipe(
   fields(v.record(v.string(), v.nullable(fields(v.record(v.string(), v.unknown()))))),

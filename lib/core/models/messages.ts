@@ -1,4 +1,4 @@
-import type { Fields } from "./data.ts";
+import type { Fields } from "../data.ts";
 
 export interface TextBlock {
   type: "text";

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from "./data.ts";
+import { type Fields, isFields } from "../data.ts";
 
 export type JsonSchema = Fields | boolean;
 

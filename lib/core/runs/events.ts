@@ -1,7 +1,7 @@
-import type { Fields } from "./data.ts";
-import type { Block } from "./messages.ts";
-import type { ReportedUsage, Usage } from "./models/usage.ts";
-import type { ReviewSummary } from "./review/job.ts";
+import type { Fields } from "../data.ts";
+import type { Block } from "../models/messages.ts";
+import type { ReportedUsage, Usage } from "../models/usage.ts";
+import type { ReviewSummary } from "../review/job.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
 

@@ -1,17 +1,17 @@
-import { BadInput } from "./bad_input.ts";
+import { BadInput } from "../bad_input.ts";
 import type { Config } from "./config.ts";
-import { quote } from "./data.ts";
-import { type Definition, placeOf } from "./definitions/definition.ts";
-import { resolveDispatch } from "./dispatch.ts";
-import { factsOf } from "./models/prices.ts";
-import { childRoute, inherits, type Route } from "./models/route.ts";
-import { listsName, ruleText } from "./permissions/rule.ts";
-import { pathRules } from "./permissions/scope.ts";
-import { mainProfile } from "./profile.ts";
-import { closest } from "./spelling.ts";
+import { quote } from "../data.ts";
+import { type Definition, placeOf } from "../definitions/definition.ts";
+import { resolveDispatch } from "../agents/dispatch.ts";
+import { factsOf } from "../models/prices.ts";
+import { childRoute, inherits, type Route } from "../models/route.ts";
+import { listsName, ruleText } from "../permissions/rule.ts";
+import { pathRules } from "../permissions/scope.ts";
+import { mainProfile } from "../agents/profile.ts";
+import { closest } from "../text/spelling.ts";
 import type { Start } from "./start.ts";
-import { serverTool } from "./tools/registry.ts";
-import { SERVER_TOOLS } from "./tools/specs.ts";
+import { serverTool } from "../tools/registry.ts";
+import { SERVER_TOOLS } from "../tools/specs.ts";
 
 type Plan = Pick<Start, "job" | "options" | "config" | "earlier" | "sources">;
 

@@ -2,15 +2,15 @@
  * The history of a run: what happened, as plain data. A session reports it as facts, a journal stores each fact as a
  * line, and every later release must be able to read them. Add optional keys freely; never rename or reuse one.
  */
-import type { Fields } from "./data.ts";
+import type { Fields } from "../data.ts";
 import type { Input, Outcome, Worktree } from "./effects.ts";
 import type { AgentRow, AgentStatus, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
-import type { Block, Message, ToolResult } from "./messages.ts";
-import type { Nanos, ReportedUsage } from "./models/usage.ts";
-import type { Profile } from "./profile.ts";
+import type { Block, Message, ToolResult } from "../models/messages.ts";
+import type { Nanos, ReportedUsage } from "../models/usage.ts";
+import type { Profile } from "../agents/profile.ts";
 import type { Start } from "./start.ts";
-import type { ToolView } from "./tools/sanitize.ts";
-import type { ExternalTool } from "./tools/specs.ts";
+import type { ToolView } from "../tools/sanitize.ts";
+import type { ExternalTool } from "../tools/specs.ts";
 
 /** Why a run or an agent did not succeed. */
 export interface Failure {

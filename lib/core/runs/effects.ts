@@ -1,15 +1,15 @@
-import type { Fields } from "./data.ts";
+import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
-import type { Hook } from "./hooks/config.ts";
-import type { HookOutcome } from "./hooks/verdict.ts";
-import type { Block, Message } from "./messages.ts";
-import type { Effort } from "./models/route.ts";
-import type { ReportedUsage } from "./models/usage.ts";
-import type { Probe } from "./permissions/decide_shell.ts";
-import type { PathPattern } from "./permissions/paths.ts";
-import type { Located } from "./permissions/scope.ts";
-import type { ServerRef } from "./settings/mcp.ts";
-import type { ExternalTool, WireTool } from "./tools/specs.ts";
+import type { Hook } from "../hooks/config.ts";
+import type { HookOutcome } from "../hooks/verdict.ts";
+import type { Block, Message } from "../models/messages.ts";
+import type { Effort } from "../models/route.ts";
+import type { ReportedUsage } from "../models/usage.ts";
+import type { Probe } from "../permissions/decide_shell.ts";
+import type { PathPattern } from "../permissions/paths.ts";
+import type { Located } from "../permissions/scope.ts";
+import type { ServerRef } from "../settings/mcp.ts";
+import type { ExternalTool, WireTool } from "../tools/specs.ts";
 
 export interface ModelRequest {
   agent: { id: string; type: string };

@@ -1,6 +1,6 @@
 import { type Document as Tree, isNode, LineCounter, parseDocument, type Scalar, visit } from "npm:yaml@2.9.1";
-import { BadInput, messageOf } from "./bad_input.ts";
-import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "./data.ts";
+import { BadInput, messageOf } from "../bad_input.ts";
+import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
 
 export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
 

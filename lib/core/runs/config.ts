@@ -1,9 +1,9 @@
-import type { Definition } from "./definitions/definition.ts";
-import type { Hook } from "./hooks/config.ts";
-import type { Models } from "./models/route.ts";
-import type { Mode } from "./permissions/mode.ts";
-import type { Rule } from "./permissions/rule.ts";
-import type { ExternalTool } from "./tools/specs.ts";
+import type { Definition } from "../definitions/definition.ts";
+import type { Hook } from "../hooks/config.ts";
+import type { Models } from "../models/route.ts";
+import type { Mode } from "../permissions/mode.ts";
+import type { Rule } from "../permissions/rule.ts";
+import type { ExternalTool } from "../tools/specs.ts";
 
 /** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */
 export interface Sources {

@@ -1,5 +1,5 @@
-import { type Fields, lookUp } from "./data.ts";
-import type { ModelOutcome, ModelRequest } from "./effects.ts";
+import { type Fields, lookUp } from "../data.ts";
+import type { ModelOutcome, ModelRequest } from "../runs/effects.ts";
 import { type Block, text } from "./messages.ts";
 
 /** One scripted response. A string is short for `{text}`. */

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from "./data.ts";
+import { type Fields, isFields } from "../data.ts";
 
 /** Redacting shorter values, such as `true`, would garble ordinary text. */
 export const MIN_SECRET_CHARS = 8;

@@ -1,6 +1,7 @@
+/** Documents: parsing a user's JSON and YAML, and naming the place of each problem in them. */
 import * as v from "npm:valibot@1.6.0";
-import { BadInput } from "./bad_input.ts";
-import { type Document, isFields, type KeyPath, quote } from "./data.ts";
+import { BadInput } from "../bad_input.ts";
+import { type Document, isFields, type KeyPath, quote } from "../data.ts";
 
 /** What is wrong with a value, and where inside it. */
 export interface Problem {
