@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { mapStrings } from "../../core/data.ts";
+import { journalAt, readHistory } from "../../run/journals.ts";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { differenceFrom } from "./compare.ts";
 import { pinnedAnswer, runFactsOf } from "./facts.ts";
-import { historyOf } from "./history_of.ts";
 import { render } from "./render.ts";
 
 const factsOf = (history) => ({ commands: [{ exitCode: 0, run: runFactsOf(history) }], fileChanges: [] });
 
 async function recorded(bench, script, ...flags) {
   await bench.run(script, "--record", "../run.jsonl", ...flags);
-  return await historyOf(bench.path("../run.jsonl"));
+  return await readHistory(journalAt(bench.path("../run.jsonl")));
 }
 
 // This runs the real tools, so it fails when one of their notes is reworded and `steps.ts` does not know the new words.
