@@ -98,7 +98,10 @@ class ToolComparison {
     const lineage = this.lineageOf(key.split(":")[0]!);
     const starts = [this.journal.start, this.today.start];
     const [guardsThen, guardsNow] = starts.map(({ config }) => {
-      const bound = { settings: config.policy.hooks, frontmatter: [], isChild: lineage.length > 1 };
+      const frontmatter = lineage.flatMap(({ profile }) =>
+        config.definitions.find(({ name }) => name === profile.type)?.hooks ?? []
+      );
+      const bound = { settings: config.policy.hooks, frontmatter, isChild: lineage.length > 1 };
       return hookList(hooksFor(bound, "PreToolUse", tool));
     });
     this.refuse(key, firstDifference(guardsThen, guardsNow, `the hooks before ${tool}`));

@@ -48,7 +48,7 @@ export class Today {
     reportDiagnostics(loaded.diagnostics, context);
     const used = usedBy(history);
     const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(loaded.config)) as Config), used);
-    const today = { ...start, config: mode.current ? edited : { ...start.config, policy: edited.policy } };
+    const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
     preflight(today);
     const host = mode.liveTools
       ? new Host({ loaded, env, cwd: there(start.cwd), folder: crypto.randomUUID() })
@@ -79,6 +79,15 @@ export class Today {
     const hooks = [...policy.hooks, ...definitions.flatMap(({ hooks }) => hooks)];
     return request.hook.event === "PreToolUse" && hooks.some(({ run }) => run === this.there(request.hook.run));
   }
+}
+
+/** The recorded configuration under today's rules and hooks, those in agent files included. */
+function withGuardsOf(today: Config, recorded: Config): Config {
+  const definitions = recorded.definitions.map((one) => ({
+    ...one,
+    hooks: (today.definitions.find(({ name }) => name === one.name) ?? one).hooks,
+  }));
+  return { ...recorded, policy: today.policy, definitions };
 }
 
 /** Rewrites whole path prefixes, the longest first. */
