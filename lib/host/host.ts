@@ -7,13 +7,13 @@ import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { cutMiddle } from "./capture.ts";
 import type { LoadedConfig } from "./config/load.ts";
-import { endpointOf } from "./credentials.ts";
+import { endpointOf } from "./providers/credentials.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
 import type { McpServers } from "./mcp.ts";
 import { Processes } from "./processes.ts";
-import { ScriptedProvider } from "./scripted_provider.ts";
+import { ScriptedProvider } from "./providers/scripted.ts";
 import type { BuiltInTools } from "./tools/built_in.ts";
 
 /** What a program that embeds deputy runs in its own process. */
@@ -123,7 +123,9 @@ export class Host {
     if (fetchFor || !this.providers.has(request.provider)) {
       const endpoint = endpointOf(request.provider, loaded.providers, env);
       const fetch = fetchFor?.(request) ?? this.options.fetch;
-      const provider = import("./provider.ts").then(({ AnthropicProvider }) => new AnthropicProvider(endpoint, fetch));
+      const provider = import("./providers/anthropic.ts").then(({ AnthropicProvider }) =>
+        new AnthropicProvider(endpoint, fetch)
+      );
       this.providers.set(request.provider, provider);
     }
     return this.providers.get(request.provider)!;

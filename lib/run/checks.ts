@@ -5,7 +5,7 @@ import { type Diagnostic, formatDiagnostic, isError } from "../core/documents/di
 import type { Route } from "../core/models/route.ts";
 import type { Script } from "../core/models/script.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { endpointOf } from "../host/credentials.ts";
+import { endpointOf } from "../host/providers/credentials.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
 

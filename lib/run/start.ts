@@ -7,7 +7,7 @@ import { createRedactor } from "../core/text/redact.ts";
 import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
-import { keyNames } from "../host/credentials.ts";
+import { keyNames } from "../host/providers/credentials.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import {
   type Claim,

@@ -34,7 +34,7 @@ export class Loop {
   private hasFiredStop = false;
 
   constructor(
-    private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "model" | "batches">,
+    private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "turns" | "batches">,
     private readonly agent: Agent,
     answerRules: AnswerRules = {},
   ) {
@@ -58,14 +58,14 @@ export class Loop {
   }
 
   private async takeTurns(): Promise<Ending> {
-    const { agent, activation, run: { scheduler, model } } = this;
+    const { agent, activation, run: { scheduler, turns } } = this;
     while (true) {
       await scheduler.takeSlot(agent);
       if (activation.state.interruption) return this.endedBy(activation.state.interruption);
       if (this.turnsTaken >= (agent.profile.maxTurns ?? Infinity)) return this.outOfTurns();
       this.readInbox();
 
-      const response = await model.respond(agent, () => this.readInbox());
+      const response = await turns.take(agent, () => this.readInbox());
       if (!response) continue;
       const ending = "reply" in response ? await this.actOn(this.addResponse(response.reply)) : this.failed(response);
       if (ending) return ending;

@@ -1,91 +1,83 @@
-import type { ModelFailure, Outcome, Reply } from "../core/runs/effects.ts";
+import type { Lost, ModelFailure, ModelOutcome, Outcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { Grant } from "../core/models/budget.ts";
+import type { Message } from "../core/models/messages.ts";
+import type { Route } from "../core/models/route.ts";
 import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
-import { addUsage, type Nanos, NANOS_PER_USD, promptTokens, type ReportedUsage } from "../core/models/usage.ts";
+import { type Nanos, NANOS_PER_USD, type ReportedUsage } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
-import { builtInTool } from "../core/tools/table.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
-import { bytesOf } from "./conversation.ts";
 import type { Run } from "./run.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 32_000;
-/** deputy's own tools are plain English, at no fewer than two bytes a token. */
-const BUILT_IN_TOKENS_PER_BYTE = 0.5;
 
-/** What stays the same over the attempts of one turn. */
-interface Prompt {
-  facts: ModelFacts;
+/** One thing to ask a model, which stays the same over its attempts. */
+export interface Prompt {
+  route: Route;
+  system: string;
   tools: readonly WireTool[];
-  fixedBytes: number;
+  messages: readonly Message[];
+  /** No fewer tokens than it will be billed for. */
+  maxPromptTokens: number;
+  /** The agent's count of turns once it has been sent. */
+  turn: number;
 }
 
-/** Gets an agent's next response: within the budget and the context window, and with retries. */
+/** `lost` means that a kill cut the request off. `cancelled` means that the agent was interrupted. */
+export type Answer = ModelOutcome | Lost | { cancelled: true };
+
+/** Sends an agent's requests: within the budget, and with retries. */
 export class ModelClient {
   private readonly budget?: Budget;
-  private readonly fixedBytes = new WeakMap<readonly WireTool[], number>();
 
-  constructor(
-    private readonly run: Pick<Run, "start" | "effects" | "scheduler" | "ledger" | "reporter" | "toolbox">,
-  ) {
+  constructor(private readonly run: Pick<Run, "start" | "effects" | "scheduler" | "ledger" | "reporter">) {
     const cap = run.start.options.maxBudgetUsd;
     if (cap === undefined) return;
     this.budget = new Budget(Math.floor(cap * NANOS_PER_USD) - run.ledger.total, () => run.scheduler.readyCount);
   }
 
-  /**
-   * Takes one turn. Undefined when the agent was interrupted. `readInbox` brings the conversation up to date before a
-   * request that a kill cut off is made again.
-   */
-  async respond(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
-    const { start: { config }, toolbox } = this.run;
-    const { conversation, profile: { route } } = agent;
-    const { signal } = agent.activation!;
-    const priced = factsOf(config.models.prices, route.model);
-    if (this.budget && !priced) return executionFailure("budget_unpriced", say("unpriced", { model: route.model }));
-    const tools = toolbox.wireToolsOf(agent);
-    const prompt = { facts: priced ?? UNKNOWN_MODEL, tools, fixedBytes: this.fixedBytesOf(agent, tools) };
-    conversation.makeRoom(prompt.facts.contextWindow, route.maxTokens, prompt.fixedBytes);
+  factsOf({ model }: Route): ModelFacts {
+    return factsOf(this.run.start.config.models.prices, model) ?? UNKNOWN_MODEL;
+  }
 
-    const turn = agent.state.turns + 1;
+  /** Why no request may be made on a route, if none may. */
+  refusalOf({ model }: Route): Failure | undefined {
+    const isUnpriced = this.budget && !factsOf(this.run.start.config.models.prices, model);
+    return isUnpriced ? executionFailure("budget_unpriced", say("unpriced", { model })) : undefined;
+  }
+
+  /** A failure that it returns is final: retrying would not help, or the retries are used up. */
+  async send(agent: Agent, prompt: Prompt): Promise<Answer> {
+    const { signal } = agent.activation!;
     for (let retries = 0; !signal.aborted;) {
-      const outcome = await this.attempt(agent, turn, prompt);
-      if ("reply" in outcome) return outcome;
-      if ("cancelled" in outcome) return undefined;
-      if ("fault" in outcome) return providerFailure({ message: outcome.fault, retryable: false });
-      if ("lost" in outcome) {
-        // A script's turns are found by this count, and the lost one has not been used.
-        agent.update({ requests: agent.state.requests - 1 });
-        readInbox();
-        continue;
-      }
-      const { failure } = outcome;
-      if (failure.tooLong && conversation.elideHalf()) continue;
-      if (!failure.retryable || retries >= config.limits.retries) return providerFailure(failure);
-      await this.backOff(agent, failure, ++retries);
+      const outcome = await this.attempt(agent, prompt);
+      if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
+      // A script's turns are found by this count, and the lost one has not been used.
+      if ("lost" in outcome) agent.update({ requests: agent.state.requests - 1 });
+      if (!("failure" in outcome)) return outcome;
+      if (!outcome.failure.retryable || retries >= this.run.start.config.limits.retries) return outcome;
+      await this.backOff(agent, outcome.failure, ++retries);
     }
-    return undefined;
+    return { cancelled: true };
   }
 
   /** One request, with its worst case held against the budget until its cost is known. */
-  private async attempt(agent: Agent, turn: number, { facts, tools, fixedBytes }: Prompt): Promise<Outcome<"model">> {
+  private async attempt(agent: Agent, prompt: Prompt): Promise<Outcome<"model">> {
     const { effects, ledger } = this.run;
-    const { conversation, profile: { route, type } } = agent;
+    const { route, system, tools, messages, turn } = prompt;
     const { signal } = agent.activation!;
-    const grant = this.budget && await this.budget.reserve(
-      {
-        facts,
-        promptTokens: Math.min(facts.contextWindow, conversation.maxPromptTokens(fixedBytes)),
-        maxTokens: route.maxTokens,
-      },
-      !!agent.parent,
-      signal,
-    );
+    const facts = this.factsOf(route);
+    const need = {
+      facts,
+      promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
+      maxTokens: route.maxTokens,
+    };
+    const grant = this.budget && await this.budget.reserve(need, !!agent.parent, signal);
     if (grant === "exhausted") this.haltForBudget();
     if (typeof grant === "string") return { cancelled: true };
 
@@ -94,23 +86,21 @@ export class ModelClient {
     const began = effects.now();
     const outcome = await effects.perform(agent, "model", {
       kind: "model",
-      agent: { id: agent.id, type },
+      agent: { id: agent.id, type: agent.profile.type },
       sequence,
       provider: route.provider,
       model: route.model,
       maxTokens: grant?.maxTokens ?? route.maxTokens,
       effort: facts.takesEffort ? route.effort : undefined,
       thinking: facts.adaptiveThinking,
-      system: agent.state.system!,
+      system,
       tools,
-      messages: conversation.messages,
+      messages,
     }, signal);
     ledger.addApiTime(effects.now() - began);
 
     const cost = this.charge(agent, outcome, grant);
     if (grant) this.budget!.release(grant, cost);
-    const tokens = "reply" in outcome ? promptTokens(addUsage(outcome.reply.usage)) : 0;
-    if (tokens) conversation.setMeasure(tokens, fixedBytes);
     return outcome;
   }
 
@@ -144,18 +134,6 @@ export class ModelClient {
     reporter.warn(`agent ${agent.id}: ${message}; retry ${attempt} in ${delay} ms`);
     await effects.sleep(agent, "backoff", delay, agent.activation!.signal);
   }
-
-  /** No fewer than the tokens of an agent's system prompt and tools. */
-  private fixedBytesOf(agent: Agent, tools: readonly WireTool[]): number {
-    if (!this.fixedBytes.has(tools)) {
-      // The description of ToolSearch lists the names of other people's tools.
-      const weight = ({ name }: WireTool): number =>
-        builtInTool(name) && name !== "ToolSearch" ? BUILT_IN_TOKENS_PER_BYTE : 1;
-      const bytes = tools.reduce((sum, tool) => sum + bytesOf(tool) * weight(tool), bytesOf(agent.state.system));
-      this.fixedBytes.set(tools, Math.ceil(bytes));
-    }
-    return this.fixedBytes.get(tools)!;
-  }
 }
 
 /** A broken stream never reports its output, so each byte that came counts as a token. */
@@ -170,7 +148,7 @@ function backoffMs(agentId: string, retries: number): number {
   return Math.round(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** retries) * (1 - spread));
 }
 
-function providerFailure({ message, retryable, status }: ModelFailure): Failure {
+export function providerFailure({ message, retryable, status }: ModelFailure): Failure {
   const exitCode = retryable ? EXIT.providerPassing : EXIT.providerFatal;
   return { ...executionFailure("api_error", say("providerFailed", { message })), exitCode, apiStatus: status };
 }

@@ -17,6 +17,7 @@ import { Batches } from "./tools/batch.ts";
 import { Permissions } from "./tools/permissions.ts";
 import { Pipeline } from "./tools/pipeline.ts";
 import { Toolbox } from "./tools/toolbox.ts";
+import { Turns } from "./turns.ts";
 
 /**
  * The parts of one run, put together. Each part names the others that it needs with `Pick<Run, …>`, and needs only parts
@@ -32,6 +33,7 @@ export class Run {
   readonly toolbox: Toolbox;
   readonly permissions: Permissions;
   readonly model: ModelClient;
+  readonly turns: Turns;
   readonly lifecycle: Lifecycle;
   readonly spawner: Spawner;
   readonly control: Control;
@@ -48,6 +50,7 @@ export class Run {
     this.toolbox = new Toolbox(this);
     this.permissions = new Permissions(this);
     this.model = new ModelClient(this);
+    this.turns = new Turns(this);
     this.lifecycle = new Lifecycle(this);
     this.spawner = new Spawner(this);
     this.control = new Control(this);

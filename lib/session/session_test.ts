@@ -232,8 +232,8 @@ Deno.test("a later run binds a pinned child by today's rules", async () => {
 Deno.test("deputy-guide is given the manual", async () => {
   using w = new Workbench();
   await w.run({ main: [spawn("deputy-guide"), "Done."], "deputy-guide": ["Yes."] }, "--record", "../r");
-  const request = w.read("../r").split("\n").find((line) => line.includes('"key":"0.1:1:model"'));
-  assert.match(JSON.parse(request).request.system, /<page path="docs\/hooks\.md">/);
+  const request = w.read("../r").split("\n").find((line) => /"agent":"0.1","state".*"system":"/.test(line));
+  assert.match(JSON.parse(request).state.system, /<page path="docs\/hooks\.md">/);
 });
 
 Deno.test("a guard sees each file under one absolute spelling", async () => {

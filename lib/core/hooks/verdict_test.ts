@@ -38,7 +38,7 @@ Deno.test("a broken guard denies; any other broken hook warns", () => {
       }
     }
   }
-  assert.ok(read({ lost: true }, "PreToolUse", true).block);
+  assert.ok(read({ fault: "cannot start" }, "PreToolUse", false).block);
 });
 
 Deno.test("answers that do not refuse", () => {

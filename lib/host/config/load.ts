@@ -14,7 +14,7 @@ import { createRedactor, MASK, MIN_SECRET_CHARS, type Redactor } from "../../cor
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { keyNames } from "../credentials.ts";
+import { keyNames } from "../providers/credentials.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { readInstructions, readMemories, readSkills } from "./prompt_files.ts";

@@ -1,8 +1,8 @@
 import { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
-import { messageOf } from "../core/bad_input.ts";
-import type { ModelFailure, ModelRequest, Provider } from "../core/runs/effects.ts";
-import { isRetryableStatus } from "../core/models/script.ts";
+import { messageOf } from "../../core/bad_input.ts";
+import type { ModelFailure, ModelRequest, Provider } from "../../core/runs/effects.ts";
+import { isRetryableStatus } from "../../core/models/script.ts";
 import type { Endpoint } from "./credentials.ts";
 import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";
 import { requestBody } from "./request_body.ts";

@@ -1,5 +1,5 @@
-import type { ModelRequest } from "../core/runs/effects.ts";
-import type { Message } from "../core/models/messages.ts";
+import type { ModelRequest } from "../../core/runs/effects.ts";
+import type { Message } from "../../core/models/messages.ts";
 
 const CACHE = { cache_control: { type: "ephemeral" } };
 

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
-import type { Fields } from "../core/data.ts";
-import type { Reply } from "../core/runs/effects.ts";
-import type { Block } from "../core/models/messages.ts";
+import type { Fields } from "../../core/data.ts";
+import type { Reply } from "../../core/runs/effects.ts";
+import type { Block } from "../../core/models/messages.ts";
 
 /** The fields of the Messages API's stream events that matter here. */
 export interface StreamedEvent {

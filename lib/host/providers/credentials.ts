@@ -1,8 +1,8 @@
-import { BadInput } from "../core/bad_input.ts";
-import type { ProviderSettings } from "../core/runs/config.ts";
-import { lookUp } from "../core/data.ts";
-import { DEFAULT_PROVIDER } from "../core/models/route.ts";
-import type { Env } from "../core/settings/merge.ts";
+import { BadInput } from "../../core/bad_input.ts";
+import type { ProviderSettings } from "../../core/runs/config.ts";
+import { lookUp } from "../../core/data.ts";
+import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
+import type { Env } from "../../core/settings/merge.ts";
 
 export interface Endpoint {
   baseURL: string;

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { http } from "npm:msw@3.0.13";
-import { fetchThrough, messagesHandlers, toSse } from "../testing/handlers.ts";
-import { scripted, Workbench } from "../testing/workbench.ts";
+import { fetchThrough, messagesHandlers, toSse } from "../../testing/handlers.ts";
+import { scripted, Workbench } from "../../testing/workbench.ts";
 import { endpointOf } from "./credentials.ts";
-import { AnthropicProvider } from "./provider.ts";
+import { AnthropicProvider } from "./anthropic.ts";
 
 const ENDPOINT = { baseURL: "http://127.0.0.1:1", apiKey: "dummy-key", authToken: null };
 const says = (role, text) => ({ role, content: [{ type: "text", text }] });
