@@ -28,6 +28,28 @@ function source(file: number, lines: number): string {
   return times(lines, (line) => `export const value${file}_${line} = compute(${line});\n`).join("");
 }
 
+const READ_LINES = 250;
+const LINE_CHARS = 1024;
+const READS_PER_TURN = 10;
+
+/** Records `../run.jsonl` of about `mib` MiB. Each Read starts one line further on, so no two results are alike. */
+async function recordLargeResults(w: Workbench, mib: number): Promise<void> {
+  const turns = Math.ceil(mib * 2 ** 20 / (READ_LINES * LINE_CHARS * READS_PER_TURN));
+  const line = (i: number): string => `${String(i).padEnd(LINE_CHARS - 8, " if (a < b) return c;")}\n`;
+  w.write({ "large.txt": times(turns * READS_PER_TURN + READ_LINES, line).join("") });
+  const read = (i: number) => ({ Read: { file_path: "large.txt", offset: i + 1, limit: READ_LINES } });
+  const main = times(turns, (turn) => ({ tools: times(READS_PER_TURN, (i) => read(turn * READS_PER_TURN + i)) }));
+  const { code, stderr } = await w.cli([
+    "-p",
+    "Read.",
+    ...w.script({ main: [...main, "Done."] }),
+    "--record",
+    "../run.jsonl",
+  ]);
+  assert.equal(code, 0, stderr);
+  assert.ok(Deno.statSync(w.path("../run.jsonl")).size > 0.95 * mib * 2 ** 20, "the journal is smaller than planned");
+}
+
 const WORKLOADS: Workload[] = [{
   name: "lint, agent files",
   sizes: [1000, 10_000],
@@ -47,6 +69,20 @@ const WORKLOADS: Workload[] = [{
       "../run.jsonl",
     );
     return [["replay", "../run.jsonl"], new RegExp(`"num_turns":${size},`)];
+  },
+}, {
+  name: "replay, journal MiB",
+  sizes: [60, 600],
+  async prepare(w, size) {
+    await recordLargeResults(w, size);
+    return [["replay", "../run.jsonl"], /^Done\.$/m];
+  },
+}, {
+  name: "report, journal MiB",
+  sizes: [60, 600],
+  async prepare(w, size) {
+    await recordLargeResults(w, size);
+    return [["report", "../run.jsonl", "-o", "../run.html"], /^$/];
   },
 }, {
   name: "review, changed files",

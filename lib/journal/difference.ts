@@ -59,9 +59,16 @@ export function firstDifference(recorded: unknown, now: unknown, field = ""): Di
 /** The usual case, decided without building any field names. */
 function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b || Array.isArray(a) !== Array.isArray(b)) return false;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSame(item, b[i]));
+  if (Array.isArray(b)) return false;
   const [left, right] = [a as Fields, b as Fields];
-  for (const key in left) if (!isSame(left[key], right[key])) return false;
-  for (const key in right) if (left[key] === undefined && right[key] !== undefined) return false;
-  return true;
+  let unmatched = 0;
+  for (const key in left) {
+    const value = left[key];
+    if (!isSame(value, right[key])) return false;
+    if (value !== undefined) unmatched++;
+  }
+  for (const key in right) if (right[key] !== undefined) unmatched--;
+  return unmatched === 0;
 }

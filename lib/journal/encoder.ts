@@ -2,7 +2,7 @@ import type { Fields } from "../core/data.ts";
 import type { Line } from "../core/runs/history.ts";
 import { serialOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
-import { addToChecksum, REFERENCE } from "./format.ts";
+import { addToChecksum, carriesMessage, REFERENCE, ROOT_ORIGIN } from "./format.ts";
 
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
 const MIN_SHARED_CHARS = 64;
@@ -22,6 +22,8 @@ export class LineEncoder {
   private readonly texts = new Map<string | number, { text: string; place: Place }>();
   private count = 0;
   private checksum = 0;
+  /** An event's serial number is stored only when it is not this one. */
+  private nextSerial?: number;
 
   /** `start` is what the header holds. Its prompt, diff and earlier messages can be referred to. */
   constructor(start: Pick<Start, "job" | "earlier">) {
@@ -52,7 +54,9 @@ export class LineEncoder {
     if (line.type !== "event") return { ...line, n };
     // Both ids follow from the header and the event's serial number.
     const { session_id: _, uuid, ...event } = line.event;
-    return { type: "event", event, serial: serialOf(uuid), n };
+    const [serial, expected] = [serialOf(uuid), this.nextSerial];
+    this.nextSerial = serial + 1;
+    return { type: "event", event: withoutRootOrigin(event), serial: serial === expected ? undefined : serial, n };
   }
 
   private encodeValue(value: unknown, place: Place): string | undefined {
@@ -88,6 +92,14 @@ export class LineEncoder {
     this.texts.set(key, { text, place });
     return JSON.stringify(text);
   }
+}
+
+/** The keys go only if they stand last, since that is where a reader puts them back. */
+function withoutRootOrigin(event: Fields): Fields {
+  if (!carriesMessage(event)) return event;
+  const { parent_tool_use_id, agent_id, ...rest } = event;
+  const isRoot = parent_tool_use_id === ROOT_ORIGIN.parent_tool_use_id && agent_id === ROOT_ORIGIN.agent_id;
+  return isRoot && Object.keys(event).slice(-2).join() === Object.keys(ROOT_ORIGIN).join() ? rest : event;
 }
 
 function referenceTo(place: Place): string {

@@ -15,6 +15,13 @@ export const FORMAT = 2;
  */
 export const REFERENCE = "$at";
 
+/** How an event that carries a message of the root agent ends. A journal leaves these keys out. */
+export const ROOT_ORIGIN = { parent_tool_use_id: null, agent_id: "0" };
+
+export function carriesMessage(event: Fields): boolean {
+  return event.type === "assistant" || event.type === "user";
+}
+
 /** The keys that each type of line must have, with the `typeof` of their values. */
 const SHAPES: Record<string, Record<string, string>> = {
   header: {
