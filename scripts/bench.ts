@@ -1,6 +1,6 @@
 /**
  * Shows how time and peak memory grow from a usual input to one ten times its size. It measures `dist/deputy`, or the
- * binary in `DEPUTY_BIN`, with scripted model turns, and needs GNU time. Usage: bench.ts [RUNS]
+ * binary in `DEPUTY_BIN`, with scripted model turns, and needs GNU time. Usage: bench.ts [RUNS] [PART OF A NAME]
  */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -125,7 +125,7 @@ function median(values: number[]): number {
 if (!existsSync(BINARY)) throw new Error(`there is no ${BINARY}; build it with deno task compile:offline`);
 if (!existsSync(TIME)) throw new Error(`the benchmark needs GNU time at ${TIME}`);
 const rows = [["Workload", "Size", "Time", "Peak memory", "Time growth", "Memory growth"]];
-for (const { name, sizes, prepare } of WORKLOADS) {
+for (const { name, sizes, prepare } of WORKLOADS.filter(({ name }) => name.includes(Deno.args[1] ?? ""))) {
   let usual: { ms: number; mib: number } | undefined;
   for (const size of sizes) {
     using w = new Workbench();
