@@ -21,6 +21,7 @@ export interface Prompt {
   route: Route;
   system: string;
   tools: readonly WireTool[];
+  toolChoice?: "none";
   messages: readonly Message[];
   /** No fewer tokens than it will be billed for. */
   maxPromptTokens: number;
@@ -95,6 +96,7 @@ export class ModelClient {
       thinking: facts.adaptiveThinking,
       system,
       tools,
+      ...prompt.toolChoice && { toolChoice: prompt.toolChoice },
       messages,
     }, signal);
     ledger.addApiTime(effects.now() - began);

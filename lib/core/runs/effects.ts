@@ -22,6 +22,8 @@ export interface ModelRequest {
   thinking: boolean;
   system: string;
   tools: readonly WireTool[];
+  /** The model sees the tools but may call none. Only a request for a summary has this. */
+  toolChoice?: "none";
   /** The session only ever appends to one such array; to change a message it makes a new array. */
   messages: readonly Message[];
 }
@@ -40,6 +42,8 @@ export interface ModelFailure {
   retryable: boolean;
   /** The prompt does not fit the model's context window. */
   tooLong?: boolean;
+  /** A thinking block was signed for another system prompt, other tools or other messages. */
+  staleThinking?: boolean;
   status?: number;
   retryAfterMs?: number;
   /** What the provider had counted before the stream broke, and how many bytes of output had come. */

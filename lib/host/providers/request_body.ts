@@ -7,7 +7,8 @@ const CACHE = { cache_control: { type: "ephemeral" } };
  * The body of a Messages request. Cache breakpoints stand after the system prompt, which siblings share, and on the
  * last two user messages: the one that is new, and the one where the last request's cache entry ends.
  */
-export function requestBody({ model, maxTokens, effort, thinking, system, tools, messages }: ModelRequest): string {
+export function requestBody(request: ModelRequest): string {
+  const { model, maxTokens, effort, thinking, system, tools, toolChoice, messages } = request;
   const last = messages.findLastIndex(({ role }) => role === "user");
   const previous = messages.findLastIndex(({ role }, i) =>
     i < last && role === "user" && messages[i + 1]?.role === "assistant"
@@ -18,7 +19,7 @@ export function requestBody({ model, maxTokens, effort, thinking, system, tools,
     stream: true,
     ...thinking && { thinking: { type: "adaptive" } },
     ...effort && { output_config: { effort } },
-    ...tools.length > 0 && { tools },
+    ...tools.length > 0 && { tools, ...toolChoice && { tool_choice: { type: toolChoice } } },
     system: [{ type: "text", text: system, ...CACHE }],
   });
   const texts = messages.map((message, i) =>
