@@ -7,7 +7,8 @@ import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { cutMiddle } from "./capture.ts";
 import type { LoadedConfig } from "./config/load.ts";
-import { endpointOf } from "./providers/credentials.ts";
+import { endpointOf } from "./providers/endpoint.ts";
+import { openProvider } from "./providers/providers.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
@@ -118,15 +119,12 @@ export class Host {
   }
 
   private providerFor(request: ModelRequest): Provider | Promise<Provider> {
-    const { script, loaded, env, fetchFor } = this.options;
+    const { script, loaded, fetchFor } = this.options;
     if (script) return new ScriptedProvider(script);
     if (fetchFor || !this.providers.has(request.provider)) {
-      const endpoint = endpointOf(request.provider, loaded.providers, env);
+      const endpoint = endpointOf(request.provider, loaded);
       const fetch = fetchFor?.(request) ?? this.options.fetch;
-      const provider = import("./providers/anthropic.ts").then(({ AnthropicProvider }) =>
-        new AnthropicProvider(endpoint, fetch)
-      );
-      this.providers.set(request.provider, provider);
+      this.providers.set(request.provider, openProvider(endpoint, fetch));
     }
     return this.providers.get(request.provider)!;
   }

@@ -5,7 +5,7 @@ import { type Diagnostic, formatDiagnostic, isError } from "../core/documents/di
 import type { Route } from "../core/models/route.ts";
 import type { Script } from "../core/models/script.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { endpointOf } from "../host/providers/credentials.ts";
+import { endpointOf } from "../host/providers/endpoint.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
 
@@ -39,6 +39,6 @@ export async function scriptOrKeys(
     ]);
     return parseScript(parseYaml(readText(sources.script, sources.script, MAX_SCRIPT_BYTES), sources.script));
   }
-  for (const { provider } of routes) endpointOf(provider, loaded.providers, context.env);
+  for (const { provider } of routes) endpointOf(provider, loaded);
   return undefined;
 }

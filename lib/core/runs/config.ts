@@ -1,3 +1,4 @@
+import type { ProviderKind } from "../settings/clouds.ts";
 import type { Definition } from "../definitions/definition.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { Models } from "../models/route.ts";
@@ -65,8 +66,14 @@ export interface Skill {
 
 /** An entry of `deputy.providers`. */
 export interface ProviderSettings {
-  baseURL: string;
-  apiKeyEnv: string;
+  /** `anthropic` when absent. */
+  kind?: ProviderKind;
+  baseURL?: string;
+  apiKeyEnv?: string;
+  region?: string;
+  project?: string;
+  resource?: string;
+  skipAuth?: boolean;
 }
 
 /** All that a session knows of its user's files and environment. It holds no secrets. */

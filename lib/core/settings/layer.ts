@@ -9,6 +9,7 @@ import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES } from "../tools/names.ts";
 import { STRING_TABLE } from "./mcp.ts";
+import { PROVIDER } from "./provider_entry.ts";
 
 const maybe = v.nullish;
 const BOOLEAN = maybe(v.boolean());
@@ -26,6 +27,7 @@ const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffo
 const SETTINGS = fields(v.object({
   model: maybe(NAME),
   env: maybe(STRING_TABLE),
+  apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),
   disableAllHooks: BOOLEAN,
   disabledMcpjsonServers: NAMES,
@@ -48,15 +50,7 @@ const SETTINGS = fields(v.object({
     hooksFailOpen: BOOLEAN,
     maxLiveAgents: maybe(wholeNumber(0)),
     maxSpawns: maybe(wholeNumber(0)),
-    providers: maybe(fields(v.record(
-      v.string(),
-      fields(
-        v.strictObject({
-          baseURL: v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "must be an http(s) URL")),
-          apiKeyEnv: NAME,
-        }),
-      ),
-    ))),
+    providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
     prices: maybe(fields(v.record(
       v.string(),
       fields(v.strictObject({

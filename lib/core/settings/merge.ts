@@ -19,6 +19,7 @@ const CACHE_WRITE_FACTOR = 1.25;
 export interface Merged {
   config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "origins">;
   providers: Record<string, ProviderSettings>;
+  apiKeyHelper?: string;
   /** The `env` of the settings. */
   env: Record<string, string>;
   enabledPlugins: string[];
@@ -95,6 +96,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   return {
     config,
     providers,
+    apiKeyHelper: lastSet("apiKeyHelper", (s) => s.apiKeyHelper)?.trim() || undefined,
     env: settingsEnv,
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),

@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Config, ProviderSettings, Sources } from "../../core/runs/config.ts";
+import type { Config, Sources } from "../../core/runs/config.ts";
 import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
@@ -15,6 +15,7 @@ import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { keyNames } from "../providers/credentials.ts";
+import type { EndpointSources } from "../providers/endpoint.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { readInstructions, readMemories, readSkills } from "./prompt_files.ts";
@@ -23,7 +24,7 @@ import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
-export interface LoadedConfig {
+export interface LoadedConfig extends EndpointSources {
   config: Config;
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
@@ -31,7 +32,6 @@ export interface LoadedConfig {
   home: string;
   /** Dispose of it when done. */
   project: ProjectFiles;
-  providers: Record<string, ProviderSettings>;
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
   redactor: Redactor;
@@ -116,6 +116,8 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     home,
     project,
     providers: merged.providers,
+    providerEnv: { ...merged.env, ...env, ...settingsEnv },
+    apiKeyHelper: merged.apiKeyHelper,
     toolEnv,
     redactor,
     serverConfig,

@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { http } from "npm:msw@3.0.13";
 import { fetchThrough, messagesHandlers, toSse } from "../../testing/handlers.ts";
 import { scripted, Workbench } from "../../testing/workbench.ts";
-import { endpointOf } from "./credentials.ts";
-import { AnthropicProvider } from "./anthropic.ts";
+import { createProvider } from "./anthropic.ts";
+import { endpointOf } from "./endpoint.ts";
 
-const ENDPOINT = { baseURL: "http://127.0.0.1:1", apiKey: "dummy-key", authToken: null };
+const ENDPOINT = { kind: "anthropic", baseURL: "http://127.0.0.1:1", apiKey: "dummy-key", headers: {} };
+const over = (fetch, silenceMs = 60_000) => createProvider({ ...ENDPOINT, silenceMs }, fetch);
 const says = (role, text) => ({ role, content: [{ type: "text", text }] });
 const REQUEST = {
   ...{ agent: { id: "0", type: "main" }, sequence: 0, provider: "anthropic", model: "m", maxTokens: 100 },
@@ -32,10 +33,8 @@ const end = (stop_reason) => [
   { type: "message_stop" },
 ];
 
-const play = (...events) =>
-  new AnthropicProvider(ENDPOINT, fetchThrough(messagesHandlers([{ sse: sse(...events) }]))).send(REQUEST);
-const answeredBy = (resolver, silenceMs?) =>
-  new AnthropicProvider(ENDPOINT, fetchThrough([http.post("*/v1/messages", resolver)]), silenceMs);
+const play = (...events) => over(fetchThrough(messagesHandlers([{ sse: sse(...events) }]))).send(REQUEST);
+const answeredBy = (resolver, silenceMs?) => over(fetchThrough([http.post("*/v1/messages", resolver)]), silenceMs);
 
 /** A body that sends `start`, and then nothing until the request is given up. */
 function stalling(start, signal, onIdle = () => {}) {
@@ -108,8 +107,7 @@ Deno.test("a connection that breaks after the last event keeps its response", as
     yield new TextEncoder().encode(sse(START, text(0, "Whole"), end("end_turn")));
     throw new Error("connection reset");
   }
-  const provider = new AnthropicProvider(
-    ENDPOINT,
+  const provider = over(
     () => Promise.resolve(new Response(ReadableStream.from(body()), STREAM)),
   );
   assert.equal((await provider.send(REQUEST)).reply.content[0].text, "Whole");
@@ -118,7 +116,7 @@ Deno.test("a connection that breaks after the last event keeps its response", as
 Deno.test("a connection that stays open after the last event is not waited for", async () => {
   const controller = new AbortController();
   const body = stalling(sse(START, text(0, "Whole"), end("end_turn")), controller.signal);
-  const { reply } = await new AnthropicProvider(ENDPOINT, () => Promise.resolve(new Response(body, STREAM))).send(
+  const { reply } = await over(() => Promise.resolve(new Response(body, STREAM))).send(
     REQUEST,
   );
   controller.abort();
@@ -170,7 +168,7 @@ Deno.test("silence is given up on: before the headers, in the stream and in an e
     (_, { signal }) => Promise.resolve(new Response(stalling("{", signal), { status: 500 })),
   ];
   for (const fetch of silences) {
-    const { failure } = await new AnthropicProvider(ENDPOINT, fetch, 30).send(REQUEST);
+    const { failure } = await over(fetch, 30).send(REQUEST);
     assert.equal(failure.retryable, true);
     assert.match(failure.message, /went silent|^500/);
   }
@@ -180,11 +178,11 @@ Deno.test("an abort in mid-stream is a cancellation", async () => {
   const controller = new AbortController();
   const fetch = (_, { signal }) =>
     Promise.resolve(new Response(stalling(sse(START), signal, () => controller.abort()), STREAM));
-  assert.deepEqual(await new AnthropicProvider(ENDPOINT, fetch).send(REQUEST, controller.signal), { cancelled: true });
+  assert.deepEqual(await over(fetch).send(REQUEST, controller.signal), { cancelled: true });
 });
 
 Deno.test("a connection that fails is worth retrying", async () => {
-  const { failure } = await new AnthropicProvider(ENDPOINT, () => Promise.reject(new TypeError("refused"))).send(
+  const { failure } = await over(() => Promise.reject(new TypeError("refused"))).send(
     REQUEST,
   );
   assert.deepEqual(failure, { message: "cannot connect: refused", retryable: true });
@@ -194,7 +192,7 @@ Deno.test("cache breakpoints stand after the system prompt and on the last two u
   const messages = ["user", "assistant", "user", "assistant", "user"].map((role) => says(role, role));
   let body;
   const handlers = messagesHandlers((sent) => (body = sent, "Done."));
-  await new AnthropicProvider(ENDPOINT, fetchThrough(handlers)).send({ ...REQUEST, messages });
+  await over(fetchThrough(handlers)).send({ ...REQUEST, messages });
   assert.deepEqual(body.messages.map(({ content }) => "cache_control" in content[0]), [
     false,
     false,
@@ -208,11 +206,14 @@ Deno.test("cache breakpoints stand after the system prompt and on the last two u
 
 Deno.test("a missing or malformed key or endpoint is named", () => {
   const providers = { other: { baseURL: "http://127.0.0.1:1", apiKeyEnv: "OTHER" } };
-  assert.throws(() => endpointOf("anthropic", providers, { ANTHROPIC_API_KEY: " " }), /no key/);
-  assert.throws(() => endpointOf("other", providers, { ANTHROPIC_API_KEY: "k" }), /set OTHER/);
-  assert.throws(() => endpointOf("third", providers, {}), /not in deputy.providers/);
-  assert.throws(() => endpointOf("other", providers, { OTHER: "a\nb" }), /OTHER has a character/);
-  assert.throws(() => endpointOf("anthropic", {}, { ANTHROPIC_API_KEY: "k", ANTHROPIC_BASE_URL: "x" }), /http\(s\)/);
+  assert.throws(() => endpointOf("anthropic", { providers, providerEnv: { ANTHROPIC_API_KEY: " " } }), /no key/);
+  assert.throws(() => endpointOf("other", { providers, providerEnv: { ANTHROPIC_API_KEY: "k" } }), /set OTHER/);
+  assert.throws(() => endpointOf("third", { providers, providerEnv: {} }), /not in deputy.providers/);
+  assert.throws(() => endpointOf("other", { providers, providerEnv: { OTHER: "a\nb" } }), /OTHER has a character/);
+  assert.throws(
+    () => endpointOf("anthropic", { providers: {}, providerEnv: { ANTHROPIC_API_KEY: "k", ANTHROPIC_BASE_URL: "x" } }),
+    /http\(s\)/,
+  );
 });
 
 /** Runs deputy against a loopback API that gives `responses` in turn. */
@@ -249,7 +250,7 @@ Deno.test("process: failures are retried, and thinking goes back unchanged", asy
   ], (env) => void (env.ANTHROPIC_API_KEY = "dummy-key"));
   assert.equal(code, 0);
   assert.deepEqual(requests[3].body.messages[1].content.slice(0, 2), kept);
-  assert.deepEqual(requests[0].keys, ["Bearer dummy-key"]);
+  assert.deepEqual(requests[0].keys, ["Bearer dummy-key", "dummy-key"]);
 });
 
 Deno.test("process: a token goes as a bearer, and is redacted from an error that repeats it", async () => {
@@ -268,5 +269,10 @@ Deno.test("process: another provider gets its own key and no other", async () =>
     const aliases = { sonnet: { provider: "other", model: "glm-5" } };
     return ["--settings", JSON.stringify({ "model-aliases": aliases, deputy: { providers } })];
   });
-  assert.deepEqual([code, path, keys, body.model], [0, "/other/v1/messages", ["Bearer other-key"], "glm-5"]);
+  assert.deepEqual([code, path, keys, body.model], [
+    0,
+    "/other/v1/messages",
+    ["Bearer other-key", "other-key"],
+    "glm-5",
+  ]);
 });

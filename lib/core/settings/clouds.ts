@@ -1,0 +1,43 @@
+/** Which kind of provider the default one is, and what each kind calls Anthropic's models. */
+import { BadInput } from "../bad_input.ts";
+import { quote } from "../data.ts";
+import type { Env } from "./merge.ts";
+
+const CLOUDS = ["bedrock", "vertex", "foundry"] as const;
+export const PROVIDER_KINDS = ["anthropic", ...CLOUDS, "openai"] as const;
+export type ProviderKind = typeof PROVIDER_KINDS[number];
+
+export function isOn(value: string | undefined): boolean {
+  return /^(1|true|yes|on)$/i.test(value?.trim() ?? "");
+}
+
+function isOff(value: string | undefined): boolean {
+  return /^(|0|false|no|off)$/i.test(value?.trim() ?? "");
+}
+
+function switchOf(cloud: string): string {
+  return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;
+}
+
+export function cloudsSwitchedOn(env: Env): ProviderKind[] {
+  return CLOUDS.filter((cloud) => isOn(env[switchOf(cloud)]));
+}
+
+/** Claude Code's switches for services that deputy cannot reach. Ignoring one would send requests elsewhere. */
+const UNSUPPORTED_SWITCHES = ["CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS"];
+
+/** Throws `BadInput` unless the switches name one place. */
+export function defaultKind(env: Env): ProviderKind {
+  const unclear = CLOUDS.map(switchOf).find((name) => !isOn(env[name]) && !isOff(env[name]));
+  if (unclear) throw new BadInput(`${unclear} must be 1 or 0, not ${quote(env[unclear]!)}`);
+  const unsupported = UNSUPPORTED_SWITCHES.find((name) => !isOff(env[name]));
+  if (unsupported) throw new BadInput(`${unsupported} is set, and deputy cannot reach that service`);
+  const clouds = cloudsSwitchedOn(env);
+  if (clouds.length > 1) throw new BadInput(`${clouds.map(switchOf).join(" and ")} are set together; keep one`);
+  return clouds[0] ?? "anthropic";
+}
+
+/** The id by which a kind of provider knows one of Anthropic's models. */
+export function idOn(kind: ProviderKind | undefined, model: string): string {
+  return kind === "bedrock" ? `global.anthropic.${model}` : model;
+}

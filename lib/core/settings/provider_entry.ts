@@ -1,0 +1,39 @@
+import * as v from "npm:valibot@1.6.0";
+import type { ProviderSettings } from "../runs/config.ts";
+import { PROVIDER_KINDS, type ProviderKind } from "./clouds.ts";
+
+type Key = keyof ProviderSettings;
+
+const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
+/** It becomes part of a host name, where a dot or a slash would lead to another host. */
+const LABEL = v.pipe(v.string(), v.regex(/^[a-z\d-]+$/i, "may hold only letters, digits and hyphens"));
+
+const KEYS: Record<ProviderKind, { needed: Key[]; optional: Key[] }> = {
+  anthropic: { needed: ["baseURL", "apiKeyEnv"], optional: [] },
+  openai: { needed: ["baseURL"], optional: ["apiKeyEnv"] },
+  bedrock: { needed: [], optional: ["baseURL", "region", "apiKeyEnv", "skipAuth"] },
+  vertex: { needed: [], optional: ["baseURL", "region", "project", "skipAuth"] },
+  foundry: { needed: [], optional: ["baseURL", "resource", "apiKeyEnv", "skipAuth"] },
+};
+
+function problemOf({ kind = "anthropic", ...given }: ProviderSettings): string | undefined {
+  const { needed, optional } = KEYS[kind];
+  const missing = needed.find((key) => !(key in given));
+  if (missing) return `needs ${missing}`;
+  const unused = (Object.keys(given) as Key[]).find((key) => !needed.includes(key) && !optional.includes(key));
+  return unused && `has ${unused}, which the kind ${kind} does not take`;
+}
+
+/** An entry of `deputy.providers`. */
+export const PROVIDER: v.GenericSchema<ProviderSettings> = v.pipe(
+  v.strictObject({
+    kind: v.optional(v.picklist(PROVIDER_KINDS)),
+    baseURL: v.optional(v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "must be an http(s) URL"))),
+    apiKeyEnv: v.optional(NAME),
+    region: v.optional(LABEL),
+    project: v.optional(NAME),
+    resource: v.optional(LABEL),
+    skipAuth: v.optional(v.boolean()),
+  }),
+  v.check((entry) => !problemOf(entry), (issue) => problemOf(issue.input)!),
+);

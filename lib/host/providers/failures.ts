@@ -1,0 +1,79 @@
+/** Turns whatever went wrong with a model request into a `ModelFailure`, in the same way for every provider. */
+import { messageOf } from "../../core/bad_input.ts";
+import { isRetryableStatus } from "../../core/models/script.ts";
+import type { ModelFailure } from "../../core/runs/effects.ts";
+
+const MAX_MESSAGE_CHARS = 500;
+const MAX_CAUSES = 5;
+
+const TOO_LONG = new RegExp(
+  [
+    "prompt is too long", // Anthropic, Vertex
+    "exceed context limit", // Anthropic, when the prompt fits only without max_tokens
+    "input is too long|too many (input tokens|total text bytes)", // Bedrock
+    "context[ _](window|length)", // OpenAI, vLLM
+    "maximum model length|max_model_len", // vLLM
+    "context[ _]size", // llama.cpp
+    "ContextWindowExceeded", // LiteLLM
+    "request_too_large",
+  ].join("|"),
+  "i",
+);
+const STALE_THINKING = /signature.{0,80}thinking|thinking.{0,120}(signature|cannot be modified|is bound to)/i;
+/** These may come as a 429, but waiting does not end them. */
+const SPEND_LIMIT =
+  /spend(ing)?[ _]limit|credit balance is too low|specified (\w+ )?API usage limits|insufficient_quota|budget_exceeded|billing_error/i;
+const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found)_error$/;
+const BAD_CERTIFICATE = /certificate|UnknownIssuer/i;
+
+/** An error that a provider sent. One that arrives inside a stream has no status. */
+export interface ProviderError {
+  status?: number;
+  headers?: Headers;
+  /** The provider's name for the error, and its finer code if it has one. */
+  type?: string;
+  code?: string;
+  message: string;
+}
+
+export const SILENCE: ModelFailure = { message: "the provider went silent", retryable: true, abandoned: true };
+
+export function responseFailure({ status, headers, type = "", code = "", message }: ProviderError): ModelFailure {
+  const said = `${type} ${code} ${message}`.replace(/\s+/g, " ");
+  const isAboutRequest = status === undefined || status === 400;
+  const tooLong = status === 413 || (isAboutRequest && TOO_LONG.test(said));
+  const staleThinking = isAboutRequest && STALE_THINKING.test(said);
+  const isRedirect = status !== undefined && status >= 300 && status < 400;
+  const advice = headers?.get("x-should-retry");
+  const isFinal = tooLong || staleThinking || isRedirect || advice === "false" || SPEND_LIMIT.test(said);
+  const mayPass = status === undefined ? !FATAL_IN_STREAM.test(type) : advice === "true" || isRetryableStatus(status);
+
+  const cause = isRedirect ? "deputy follows no redirect; set the base URL to the final address" : message;
+  const text = `${[status, type].filter(Boolean).join(" ")}: ${cause}`.replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS);
+  const id = headers?.get("request-id") ?? headers?.get("x-request-id") ?? headers?.get("x-amzn-requestid");
+  return {
+    message: id ? `${text} (request-id ${id})` : text,
+    retryable: mayPass && !isFinal,
+    ...status !== undefined && { status, retryAfterMs: retryAfter(headers) },
+    ...tooLong && { tooLong },
+    ...staleThinking && { staleThinking },
+  };
+}
+
+/** For a request that got no response. `error` is what `fetch` threw. */
+export function connectionFailure(error: unknown): ModelFailure {
+  const causes: string[] = [];
+  for (let at = error; at && causes.length < MAX_CAUSES; at = (at as Error).cause) causes.push(messageOf(at));
+  const message = `cannot connect: ${causes.join(": ")}`;
+  if (!BAD_CERTIFICATE.test(message.replace(/https?:\/\/\S+/g, ""))) return { message, retryable: true };
+  const fix = "To trust a private authority, name its PEM file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE";
+  return { message: `${message}. ${fix}`, retryable: false };
+}
+
+/** `retry-after` is in seconds or is a date. */
+function retryAfter(headers: Headers | undefined): number | undefined {
+  const [exact, usual] = [headers?.get("retry-after-ms"), headers?.get("retry-after")];
+  const waits = [exact ? Number(exact) : NaN, usual ? Number(usual) * 1000 : NaN, Date.parse(usual ?? "") - Date.now()];
+  const wait = waits.find(Number.isFinite);
+  return wait === undefined ? undefined : Math.max(0, Math.ceil(wait));
+}

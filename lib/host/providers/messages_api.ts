@@ -1,0 +1,83 @@
+/** Sends Messages API requests through any of Anthropic's clients: its own, Bedrock's or Vertex's. */
+import type { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
+import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
+import { messageOf } from "../../core/bad_input.ts";
+import type { ModelFailure, ModelRequest, Provider } from "../../core/runs/effects.ts";
+import type { Endpoint } from "./endpoint.ts";
+import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
+import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";
+import { requestBody } from "./request_body.ts";
+
+interface ClientOptions {
+  maxRetries: number;
+  timeout: number;
+  streamIdleTimeout: number;
+  logLevel: "off";
+  fetch: typeof fetch;
+}
+
+/** What every client's constructor is given. The session does the retrying, so that it can record each attempt. */
+export function clientOptions({ silenceMs }: Endpoint, fetch: typeof globalThis.fetch): ClientOptions {
+  return { maxRetries: 0, timeout: silenceMs, streamIdleTimeout: silenceMs, logLevel: "off", fetch };
+}
+
+export interface Dialect {
+  /** Headers for the next request, which win over the client's. `null` takes one out. */
+  headers?(signal?: AbortSignal): Promise<Record<string, string | null>>;
+  /** Recognizes a provider's own errors. `undefined` leaves one to the usual rules. */
+  failureOf?(error: unknown): ModelFailure | undefined;
+}
+
+export function messagesProvider(
+  client: Pick<BaseAnthropic, "post">,
+  endpoint: Endpoint,
+  dialect: Dialect = {},
+): Provider {
+  // Every client reads the process's ANTHROPIC_CUSTOM_HEADERS, and has no option against it. Those headers often hold
+  // a gateway's secret, which must not reach another provider.
+  (client as unknown as { _options: { defaultHeaders?: unknown } })._options.defaultHeaders = undefined;
+
+  async function send(request: ModelRequest, signal?: AbortSignal): ReturnType<Provider["send"]> {
+    const builder = new ReplyBuilder();
+    try {
+      const events = await client.post<AsyncIterable<StreamedEvent>>("/v1/messages", {
+        body: requestBody(request),
+        headers: { "content-type": "application/json", ...await dialect.headers?.(signal), ...endpoint.headers },
+        stream: true,
+        signal,
+      });
+      await builder.read(events);
+      return { reply: builder.finish() };
+    } catch (error) {
+      if (signal?.aborted) return { cancelled: true };
+      const { reply, receivedBytes } = builder;
+      const failure = dialect.failureOf?.(error) ?? failureOf(error);
+      return { failure: { ...failure, ...reply && { usage: reply.usage, receivedBytes } } };
+    }
+  }
+  return { send };
+}
+
+interface ErrorBody {
+  type?: string;
+  message?: string;
+  code?: string;
+  details?: { error_code?: string };
+  error?: ErrorBody;
+}
+
+export function failureOf(error: unknown): ModelFailure {
+  if (error instanceof APIConnectionTimeoutError) return SILENCE;
+  if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
+  if (!(error instanceof APIError)) return { message: messageOf(error), retryable: true };
+  // Bedrock's body is the error itself. Everyone else's holds it.
+  const body = error.error as ErrorBody | undefined;
+  const { type, code, details, message = error.message } = body?.error ?? body ?? {};
+  return responseFailure({
+    status: error.status,
+    headers: error.headers,
+    type,
+    code: details?.error_code ?? code,
+    message,
+  });
+}

@@ -1,0 +1,21 @@
+// This folder reaches models. endpoint.ts says where requests go, and this file loads the module that speaks to it.
+
+import type { Provider } from "../../core/runs/effects.ts";
+import type { Endpoint, EndpointOf } from "./endpoint.ts";
+
+interface ProviderModule<Kind extends Endpoint["kind"]> {
+  createProvider(endpoint: EndpointOf<Kind>, fetch: typeof globalThis.fetch): Provider;
+}
+
+/** A run loads only the clients that it uses. */
+const MODULES: { [Kind in Endpoint["kind"]]?: () => Promise<ProviderModule<Kind>> } = {
+  anthropic: () => import("./anthropic.ts"),
+  foundry: () => import("./anthropic.ts"),
+};
+
+export async function openProvider(endpoint: Endpoint, fetch = globalThis.fetch): Promise<Provider> {
+  const module = await MODULES[endpoint.kind]?.() as ProviderModule<Endpoint["kind"]> | undefined;
+  if (!module) throw new Error(`this build has no ${endpoint.kind} provider`);
+  // Following a redirect would hand the credential and the prompt to an address that nobody configured.
+  return module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }));
+}
