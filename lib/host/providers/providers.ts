@@ -11,6 +11,7 @@ interface ProviderModule<Kind extends Endpoint["kind"]> {
 const MODULES: { [Kind in Endpoint["kind"]]?: () => Promise<ProviderModule<Kind>> } = {
   anthropic: () => import("./anthropic.ts"),
   foundry: () => import("./anthropic.ts"),
+  openai: () => import("./openai.ts"),
 };
 
 export async function openProvider(endpoint: Endpoint, fetch = globalThis.fetch): Promise<Provider> {

@@ -1,0 +1,103 @@
+/** The Chat Completions API, at OpenAI or at any server that speaks it. */
+import { OpenAI } from "npm:openai@7.79.0/client";
+import { APIConnectionError, APIError } from "npm:openai@7.79.0/core/error";
+import { Stream } from "npm:openai@7.79.0/core/streaming";
+import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
+import { BadInput, messageOf } from "../../core/bad_input.ts";
+import { isFields } from "../../core/data.ts";
+import type { ModelFailure, Provider } from "../../core/runs/effects.ts";
+import type { EndpointOf } from "./endpoint.ts";
+import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
+import { ChatReplyBuilder } from "./openai_reply.ts";
+import { chatRequest } from "./openai_request.ts";
+
+/** The longest delay that a timer takes. It keeps the client's own timeout out of the way of the silence limit. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof globalThis.fetch): Provider {
+  const client = clientFor(endpoint, fetch);
+  return {
+    async send(request, signal) {
+      const builder = new ChatReplyBuilder(request);
+      const silence = new SilenceTimer(endpoint.silenceMs);
+      const stop = signal ? AbortSignal.any([signal, silence.signal]) : silence.signal;
+      try {
+        const body = chatRequest(request, endpoint.baseURL);
+        const response = await client.chat.completions.create(body, { signal: stop }).asResponse();
+        const watched = new Response(response.body?.pipeThrough(silence.watch(), { signal: stop }), response);
+        await readInto(builder, Stream.fromSSEResponse(watched, new AbortController(), client));
+        return { reply: builder.finish() };
+      } catch (error) {
+        if (signal?.aborted) return { cancelled: true };
+        const { usage = {}, receivedBytes } = builder;
+        const failure = silence.signal.aborted ? SILENCE : failureOf(error);
+        return { failure: { ...failure, ...builder.hasStarted && { usage, receivedBytes } } };
+      } finally {
+        silence.clear();
+      }
+    },
+  };
+}
+
+/** The client fills its headers from the process's `OPENAI_*` variables, so each request gets these in their place. */
+function clientFor({ baseURL, apiKey, headers }: EndpointOf<"openai">, fetch: typeof globalThis.fetch): OpenAI {
+  const sent = { "content-type": "application/json", ...apiKey && { authorization: `Bearer ${apiKey}` }, ...headers };
+  return new OpenAI({
+    baseURL,
+    apiKey: "unused",
+    maxRetries: 0,
+    timeout: MAX_TIMER_MS,
+    logLevel: "off",
+    fetch: (input, init) => fetch(input, { ...init, headers: sent }),
+  });
+}
+
+/** Only usage follows the finish reason, so a connection that breaks after it loses no part of the answer. */
+async function readInto(builder: ChatReplyBuilder, chunks: AsyncIterable<ChatCompletionChunk>): Promise<void> {
+  try {
+    for await (const chunk of chunks) builder.add(chunk);
+  } catch (error) {
+    if (!builder.finishReason || error instanceof APIError) throw error;
+  }
+}
+
+/** Aborts its signal when no byte has come for `limitMs`. A comment that keeps the stream alive counts as bytes. */
+class SilenceTimer {
+  private readonly controller = new AbortController();
+  readonly signal: AbortSignal = this.controller.signal;
+  private timer?: ReturnType<typeof setTimeout>;
+
+  constructor(private readonly limitMs: number) {
+    this.restart();
+  }
+
+  watch(): TransformStream<Uint8Array, Uint8Array> {
+    this.restart();
+    return new TransformStream({
+      transform: (bytes, stream) => {
+        if (this.timer !== undefined) this.restart();
+        stream.enqueue(bytes);
+      },
+    });
+  }
+
+  clear(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+  }
+
+  private restart(): void {
+    this.clear();
+    this.timer = setTimeout(() => this.controller.abort(), this.limitMs);
+  }
+}
+
+function failureOf(error: unknown): ModelFailure {
+  if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
+  if (!(error instanceof APIError)) return { message: messageOf(error), retryable: !(error instanceof BadInput) };
+  const { headers, type, code, error: body } = error;
+  // Inside a stream, llama.cpp, vLLM and OpenRouter give the HTTP status as the error's code.
+  const status = error.status ?? (/^[45]\d\d$/.test(String(code)) ? Number(code) : undefined);
+  const message = isFields(body) && typeof body.message === "string" ? body.message : error.message;
+  return responseFailure({ status, headers, type: type ?? "", code: String(code ?? ""), message });
+}
