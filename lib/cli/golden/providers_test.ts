@@ -4,6 +4,7 @@ import { join, resolve } from "node:path";
 import { parseScript } from "../../core/models/script_file.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { fetchThrough, scriptHandlers } from "../../testing/handlers.ts";
+import { chatScriptHandlers } from "../../testing/openai_handlers.ts";
 import { findCases } from "./cases.ts";
 import { differenceFrom } from "./compare.ts";
 import { runCase } from "./run_case.ts";
@@ -17,6 +18,8 @@ const PROVIDERS = [
     env: { ANTHROPIC_API_KEY: "dummy-key-for-msw", ANTHROPIC_BASE_URL: "http://127.0.0.1" },
     handlers: scriptHandlers,
   },
+  // The user's settings put a chat server in the default provider's place.
+  { kind: "openai", env: { CLAUDE_CONFIG_DIR: join(ROOT, "testdata/openai-user") }, handlers: chatScriptHandlers },
 ];
 
 for (const { kind, env, handlers } of PROVIDERS) {
