@@ -1,3 +1,4 @@
+import budget from "../../docs/budget.md" with { type: "text" };
 import cli from "../../docs/cli.md" with { type: "text" };
 import definitions from "../../docs/definitions.md" with { type: "text" };
 import differences from "../../docs/differences.md" with { type: "text" };
@@ -18,6 +19,7 @@ const PAGES = {
   hooks,
   threats,
   models,
+  budget,
   lifecycle,
   recording,
   testing,
