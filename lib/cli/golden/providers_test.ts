@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { join, resolve } from "node:path";
 import { parseScript } from "../../core/models/script_file.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
+import { behindBedrock, behindVertex } from "../../testing/cloud_handlers.ts";
 import { fetchThrough, scriptHandlers } from "../../testing/handlers.ts";
 import { chatScriptHandlers } from "../../testing/openai_handlers.ts";
 import { findCases } from "./cases.ts";
@@ -16,6 +17,37 @@ const PROVIDERS = [
   {
     kind: "anthropic",
     env: { ANTHROPIC_API_KEY: "dummy-key-for-msw", ANTHROPIC_BASE_URL: "http://127.0.0.1" },
+    handlers: scriptHandlers,
+  },
+  {
+    kind: "bedrock",
+    env: {
+      CLAUDE_CODE_USE_BEDROCK: "1",
+      ANTHROPIC_BEDROCK_BASE_URL: "http://127.0.0.1",
+      AWS_ACCESS_KEY_ID: "dummy-id-for-msw",
+      AWS_SECRET_ACCESS_KEY: "dummy-key-for-msw",
+      AWS_EC2_METADATA_DISABLED: "true",
+    },
+    handlers: (script, caller) => behindBedrock(scriptHandlers(script, caller)),
+  },
+  {
+    kind: "vertex",
+    env: {
+      CLAUDE_CODE_USE_VERTEX: "1",
+      CLAUDE_CODE_SKIP_VERTEX_AUTH: "1",
+      ANTHROPIC_VERTEX_BASE_URL: "http://127.0.0.1/v1",
+      ANTHROPIC_VERTEX_PROJECT_ID: "dummy-project",
+      METADATA_SERVER_DETECTION: "none",
+    },
+    handlers: (script, caller) => behindVertex(scriptHandlers(script, caller)),
+  },
+  {
+    kind: "foundry",
+    env: {
+      CLAUDE_CODE_USE_FOUNDRY: "1",
+      ANTHROPIC_FOUNDRY_BASE_URL: "http://127.0.0.1/anthropic",
+      ANTHROPIC_FOUNDRY_API_KEY: "dummy-key-for-msw",
+    },
     handlers: scriptHandlers,
   },
   // The user's settings put a chat server in the default provider's place.

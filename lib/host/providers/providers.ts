@@ -10,8 +10,10 @@ interface ProviderModule<Kind extends Endpoint["kind"]> {
 /** A run loads only the clients that it uses. */
 const MODULES: { [Kind in Endpoint["kind"]]?: () => Promise<ProviderModule<Kind>> } = {
   anthropic: () => import("./anthropic.ts"),
+  bedrock: () => import("./bedrock.ts"),
   foundry: () => import("./anthropic.ts"),
   openai: () => import("./openai.ts"),
+  vertex: () => import("./vertex.ts"),
 };
 
 export async function openProvider(endpoint: Endpoint, fetch = globalThis.fetch): Promise<Provider> {

@@ -1,0 +1,46 @@
+/** What Bedrock and Vertex share: a credential is fetched before a request, and fetching it can fail or hang. */
+import { messageOf } from "../../core/bad_input.ts";
+import { isRetryableStatus } from "../../core/models/script.ts";
+import type { ModelFailure } from "../../core/runs/effects.ts";
+import { connectionFailure } from "./failures.ts";
+
+const MAX_MESSAGE_CHARS = 500;
+const MAX_WAIT_MS = 60_000;
+/** The libraries report a token service that is out of reach in the words of whichever HTTP client they used. */
+const UNREACHABLE = /fetch failed|error sending request|timed? ?out|ECONN|ENOTFOUND|EAI_AGAIN|socket hang up/i;
+
+class NoCredentials extends Error {}
+
+/** Waits for `credentials`, but not past a cancellation, which neither cloud's library can be told about. */
+export function waitForCredentials<T>(cloud: string, credentials: Promise<T>, signal?: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const stop = (): void => {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", cancel);
+    };
+    const fail = (cause: unknown): void => {
+      stop();
+      reject(new NoCredentials(`cannot get ${cloud} credentials`, { cause }));
+    };
+    const cancel = (): void => fail(signal?.reason);
+    const timer = setTimeout(() => fail(new Error("the search timed out")), MAX_WAIT_MS);
+    signal?.addEventListener("abort", cancel);
+    credentials.then(resolve, fail).finally(stop);
+    if (signal?.aborted) cancel();
+  });
+}
+
+/** Missing or refused credentials are final. A token service that is down is tried again. */
+export function credentialsFailure(error: unknown): ModelFailure | undefined {
+  if (!(error instanceof NoCredentials)) return undefined;
+  const cause = error.cause as { name?: string; status?: number; $metadata?: { httpStatusCode?: number } } | undefined;
+  const status = cause?.status ?? cause?.$metadata?.httpStatusCode;
+  const said = messageOf(cause).replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS);
+  if (status === undefined && UNREACHABLE.test(said)) {
+    const failure = connectionFailure(cause);
+    return { ...failure, message: `${error.message}: ${failure.message}` };
+  }
+  // AWS's token service gives these two passing faults the status 400.
+  const mayPass = /^(Throttling|IDPCommunicationError)/.test(cause?.name ?? "");
+  return { message: `${error.message}: ${said}`, retryable: mayPass || (!!status && isRetryableStatus(status)) };
+}
