@@ -3,13 +3,14 @@
  *
  *   release [TARGET…]  dist/deputy-TARGET, with checksums; `deno compile` downloads each target's runtime
  *   offline            dist/deputy for Linux, on the newest Deno from conda-forge that can be its own runtime
+ *   offline --check    the same, and then loads every chunk on that runtime, since one that builds may still not load
  *   npm                dist/npm/, the bundle alone, which takes ripgrep from its own npm package
  */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { ROOT, sh } from "./shell.ts";
@@ -29,6 +30,9 @@ const TARGETS: Record<string, string> = {
 const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
 /** A small young generation keeps peak memory down, and costs little time. */
 const V8_FLAGS = "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2";
+
+/** These modules and their SDKs are nearly half of deputy's code, and most runs use neither. */
+const CLOUD_MODULES = ["bedrock", "vertex"];
 
 const dist = join(ROOT, "dist");
 const cache = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");
@@ -55,8 +59,8 @@ const FROM_PATH = {
   "ripgrep.js": 'export const RIPGREP_ID = undefined;\nexport const ripgrepSource = () => ({ path: "rg" });',
 };
 
-function pack(ripgrep: Uint8Array): string {
-  return Buffer.from(gzipSync(ripgrep)).toString("base64");
+function pack(bytes: Uint8Array | string): string {
+  return Buffer.from(gzipSync(bytes)).toString("base64");
 }
 
 /** A module that reads what was put into the running binary at `offset`. */
@@ -69,38 +73,66 @@ function readingOwnBinary(offset: number, length: number): string {
     export const gzipBase64 = new TextDecoder().decode(bytes);`;
 }
 
+/** A module that stands in for a provider's, whose packed bundle was put into the running binary at `offset`. */
+function providerInOwnBinary(offset: number, length: number): string {
+  return `import { gunzipSync } from "node:zlib";
+    ${readingOwnBinary(offset, length)}
+    const code = gunzipSync(Buffer.from(gzipBase64, "base64")).toString("base64");
+    export const { createProvider } = await import("data:text/javascript;base64," + code);`;
+}
+
+/** A provider's module and all that it imports, as one module that Deno 1.41 can load from a `data:` URL. */
+async function bundleProvider(name: string): Promise<string> {
+  const output = await Deno.makeTempFile({ suffix: ".js" });
+  try {
+    await denoBundle(["--output", output, join(ROOT, `lib/host/providers/${name}.ts`)]);
+    return (await Deno.readTextFile(output))
+      // `require` wants a file to start from, though it is asked only for Node's own modules.
+      .replace("createRequire(import.meta.url)", "createRequire(Deno.execPath())")
+      // This runtime's node:crypto lacks getRandomValues.
+      .replace(
+        /import\{getRandomValues as ([\w$]+)\}from"node:crypto";/g,
+        "var $1=a=>globalThis.crypto.getRandomValues(a);",
+      );
+  } finally {
+    await Deno.remove(output);
+  }
+}
+
+async function denoBundle(args: string[]): Promise<void> {
+  // With this condition packages offer their ES module builds, of which the bundler keeps only what is used.
+  const env = { DENO_CONDITIONS: "module" };
+  await sh(Deno.execPath(), ["bundle", "--quiet", "--minify", "--config", join(ROOT, "deno.json"), ...args], { env });
+}
+
 /** Maps `yaml` to its ES module build. Its default one calls `require`, which is slow to start. */
 function yamlAsModules(): Record<string, string> {
   const [specifier] = /npm:yaml@[\d.]+/.exec(Deno.readTextFileSync(join(ROOT, "lib/core/documents/yaml.ts")))!;
   return { [specifier]: new URL("browser/index.js", import.meta.resolve(`${specifier}/package.json`)).href };
 }
 
-/** Bundles into `outdir`, and returns the entry file. */
-async function bundle(outdir: string, ripgrep: Record<string, string>, hasPrelude: boolean): Promise<string> {
+/** Bundles into `outdir`, and returns the entry file. `standIns` has the text of modules that replace deputy's own. */
+async function bundle(outdir: string, standIns: Record<string, string>, hasPrelude: boolean): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
   const url = (...parts: string[]): string => pathToFileURL(join(...parts)).href;
+  const clouds = CLOUD_MODULES.filter((name) => standIns[`${name}.js`])
+    .map((name) => [url(ROOT, `lib/host/providers/${name}.ts`), url(source, `${name}.js`)]);
   const files = {
-    ...ripgrep,
+    ...standIns,
     "imports.json": JSON.stringify({
-      imports: { [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js"), ...yamlAsModules() },
+      imports: {
+        [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js"),
+        ...Object.fromEntries(clouds),
+        ...yamlAsModules(),
+      },
     }),
     "deputy.js": `import "${url(ROOT, "cli.ts")}";`,
   };
   try {
     for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(source, name), text);
     await Deno.remove(outdir, { recursive: true }).catch(() => {});
-    const settings = ["--config", join(ROOT, "deno.json"), "--import-map", join(source, "imports.json")];
-    await sh(Deno.execPath(), [
-      "bundle",
-      "--quiet",
-      "--minify",
-      "--code-splitting",
-      ...settings,
-      "--outdir",
-      outdir,
-      join(source, "deputy.js"),
-      // With this condition packages offer their ES module builds, of which the bundler keeps only what is used.
-    ], { env: { DENO_CONDITIONS: "module" } });
+    const importMap = ["--import-map", join(source, "imports.json")];
+    await denoBundle(["--code-splitting", ...importMap, "--outdir", outdir, join(source, "deputy.js")]);
   } finally {
     await Deno.remove(source, { recursive: true });
   }
@@ -124,6 +156,7 @@ async function release(targets: string[]): Promise<void> {
     await sh(Deno.execPath(), [
       ...COMPILE,
       V8_FLAGS,
+      "--no-code-cache",
       "--node-modules-dir=none",
       "--target",
       target,
@@ -148,7 +181,28 @@ function withoutLibraryPath(runtime: Uint8Array): Uint8Array {
   return bytes;
 }
 
-async function offline(): Promise<void> {
+/** Writes a program that loads each chunk beside `entry`, and fails if any does not load. */
+async function chunkLoader(entry: string): Promise<string> {
+  const programs = ["main.js", "deputy.js", "prelude.js"];
+  const chunks = readdirSync(dirname(entry)).filter((name) => name.endsWith(".js") && !programs.includes(name));
+  const lines = chunks.map((name) => `await import("./${name}").catch(failed("${name}"));`);
+  const loader = join(dirname(entry), "load_chunks.js");
+  await Deno.writeTextFile(
+    loader,
+    `import "./prelude.js";
+    let failures = 0;
+    const failed = (name) => (error) => {
+      failures++;
+      console.error(name, "does not load:", String(error).slice(-500));
+    };
+    ${lines.join("\n")}
+    console.log(${chunks.length} - failures, "of ${chunks.length} chunks load");
+    Deno.exit(failures ? 1 : 0);`,
+  );
+  return loader;
+}
+
+async function offline(checksChunks: boolean): Promise<void> {
   const prefix = join(cache, `deno-${OFFLINE_DENO}`);
   const deno = join(prefix, "bin", "deno");
   if (!existsSync(deno)) {
@@ -165,23 +219,37 @@ async function offline(): Promise<void> {
       throw new Error("the offline build needs micromamba on the PATH, to fetch its compiler", { cause });
     });
   }
-  // This runtime reads and checksums every module at each start, so ripgrep rides behind the runtime instead.
+  // This runtime reads and checksums every module at each start, so ripgrep and the clouds ride behind it instead.
   const ripgrep = await ripgrepFor(Deno.build.target);
-  const packed = pack(ripgrep);
-  const modules = carrying(ripgrep, readingOwnBinary((await Deno.stat(deno)).size, packed.length));
+  const { size } = await Deno.stat(deno);
+  let packed = pack(ripgrep);
+  const modules = carrying(ripgrep, readingOwnBinary(size, packed.length));
+  for (const name of CLOUD_MODULES) {
+    const code = pack(await bundleProvider(name));
+    modules[`${name}.js`] = providerInOwnBinary(size + packed.length, code.length);
+    packed += code;
+  }
   const entry = await bundle(join(dist, "bundle"), modules, true);
   const runtime = await Deno.makeTempFile({ dir: dist });
   try {
     await Deno.writeFile(runtime, withoutLibraryPath(await Deno.readFile(deno)));
     await Deno.writeTextFile(runtime, packed, { append: true });
-    await Deno.remove(join(dist, "deputy")).catch(() => {});
     // Away from the checkout, whose package.json this old compiler would follow.
     const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
     // With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing.
     const flags = `${V8_FLAGS},--no-ignition-reo`;
-    // Here file locks need --unstable-fs.
-    await sh(deno, [...COMPILE, flags, "--unstable-fs", "--output", join(dist, "deputy"), entry], { env, cwd: cache });
-    await Deno.chmod(join(dist, "deputy"), 0o755);
+    const compile = async (program: string, output: string): Promise<void> => {
+      await Deno.remove(output).catch(() => {});
+      // Here file locks need --unstable-fs.
+      await sh(deno, [...COMPILE, flags, "--unstable-fs", "--output", output, program], { env, cwd: cache });
+      await Deno.chmod(output, 0o755);
+    };
+    await compile(entry, join(dist, "deputy"));
+    if (checksChunks) {
+      const loader = join(dist, "load-chunks");
+      await compile(await chunkLoader(entry), loader);
+      await sh(loader, []).finally(() => Deno.remove(loader));
+    }
   } finally {
     await Deno.remove(runtime);
   }
@@ -191,6 +259,6 @@ const [kind, ...targets] = Deno.args;
 await Deno.mkdir(cache, { recursive: true });
 if (kind === "release") {
   await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
-} else if (kind === "offline") await offline();
+} else if (kind === "offline") await offline(targets.includes("--check"));
 else if (kind === "npm") await bundle(join(dist, "npm"), FROM_PATH, false);
-else throw new Error("usage: compile.ts release [all | TARGET…] | offline | npm");
+else throw new Error("usage: compile.ts release [all | TARGET…] | offline [--check] | npm");
