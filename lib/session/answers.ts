@@ -3,6 +3,7 @@ import type { ToolOutcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import type { Failure } from "../core/runs/history.ts";
 import { isWrapped, type JsonSchema, MAX_OUTPUT_ATTEMPTS } from "../core/schemas/output.ts";
+import { repairInput } from "../core/schemas/repair.ts";
 import { say } from "../core/text/wording.ts";
 import type { EffectClient } from "./effect_client.ts";
 
@@ -45,7 +46,8 @@ export class Answers {
     this.accepted = undefined;
     this.wasEarly = isEarly;
     if (isEarly) return { text: say("outputEarly"), isError: true };
-    const value = isWrapped(this.schema) ? (isFields(input) ? input.value : undefined) : input;
+    const given = isWrapped(this.schema) ? (isFields(input) ? input.value : undefined) : input;
+    const value = repairInput(this.schema, given);
     const isOneTooMany = ++this.given > 1 && this.rules.onePerResponse;
     const violations = isOneTooMany ? [say("outputTwice")] : await this.violationsOf(value);
     if (!violations.length) {

@@ -1,6 +1,9 @@
 import { Buffer } from "node:buffer";
 import type { EffectPort } from "../core/runs/effects.ts";
-import type { Block, Message, ToolResult } from "../core/models/messages.ts";
+import { type Block, isToolResult, isToolUse, type Message, type ToolResult } from "../core/models/messages.ts";
+import { compacted, cutsOf } from "../core/models/compaction.ts";
+import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
+import { withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
 import { say } from "../core/text/wording.ts";
 
@@ -13,6 +16,10 @@ const ELIDED_CHARS_PER_TOKEN = 4;
 const FULL_SHARE = 0.85;
 /** The share of that limit which is left afterwards. Each rewrite loses the cached prefix, so it frees much at once. */
 const KEPT_SHARE = 0.6;
+/** The share of a conversation's bytes that compaction keeps word for word. */
+const LATEST_SHARE = 0.25;
+/** A summary is not worth its request unless it replaces this share of the limit. */
+const MIN_SUMMARIZED_SHARE = 0.1;
 
 /** The size of a prompt, as the provider counted it. */
 interface Measure {
@@ -20,18 +27,27 @@ interface Measure {
   messages: number;
   /** The bytes of its system prompt and tools. */
   fixedBytes: number;
+  /** The bytes that have since been taken out of those messages. */
+  freedBytes: number;
 }
 
 /** The messages that one agent's model sees, and their size. All that were ever added are in the run's history. */
 export class Conversation {
   private measure?: Measure;
+  /** The message that began the present activation. */
+  private task?: Message;
+  private callIds?: Set<string>;
+  /** It holds messages of an earlier run, which may not have repaired them. */
+  private isUnchecked: boolean;
 
   constructor(
     private readonly agent: string,
     private readonly recorder: Pick<EffectPort, "note">,
     private context: Message[] = [],
     private lastStop: string | null = null,
-  ) {}
+  ) {
+    this.isUnchecked = context.length > 0;
+  }
 
   /** Only ever appended to. A rewrite makes a new array. */
   get messages(): readonly Message[] {
@@ -48,12 +64,22 @@ export class Conversation {
     return this.measure?.tokens ?? 0;
   }
 
-  addUserMessage(content: Block[]): void {
-    this.append({ role: "user", content });
+  /** Compaction keeps the latest message that `isTask` word for word. */
+  addUserMessage(blocks: Block[], isTask = false): void {
+    const content = sendableBlocks(blocks);
+    this.append({ role: "user", content: content.length ? content : [{ type: "text", text: say("emptyMessage") }] });
+    if (isTask) this.task = this.context.at(-1);
+  }
+
+  /** A response's blocks, with an id for each call that no other call in the conversation has. */
+  distinguishCalls(content: readonly Block[]): Block[] {
+    this.callIds ??= new Set(this.context.flatMap(({ content }) => content.filter(isToolUse).map(({ id }) => id)));
+    return withDistinctCalls(content, this.callIds);
   }
 
   /** The API refuses an empty message, so an empty response leaves only its stop reason. */
-  addResponse(content: Block[], stop: string | null): void {
+  addResponse(blocks: Block[], stop: string | null): void {
+    const content = sendableBlocks(blocks);
     this.lastStop = stop;
     if (content.length) this.append({ role: "assistant", content }, stop);
   }
@@ -72,7 +98,7 @@ export class Conversation {
 
   /** Takes the provider's count of a prompt that held all the present messages. */
   setMeasure(tokens: number, fixedBytes: number): void {
-    this.measure = { tokens, messages: this.context.length, fixedBytes };
+    this.measure = { tokens, messages: this.context.length, fixedBytes, freedBytes: 0 };
   }
 
   /** No fewer tokens than the next prompt will be billed for: what was counted, and one for every byte since. */
@@ -80,24 +106,94 @@ export class Conversation {
     return (this.measure?.tokens ?? HIDDEN_PROMPT_TOKENS) + this.unmeasuredBytes(fixedBytes);
   }
 
-  /** Elides old tool results if the next prompt would come near the end of the context window. */
-  makeRoom(contextWindow: number, maxTokens: number, fixedBytes: number): void {
-    const limit = Math.min(FULL_SHARE * contextWindow, Math.max(contextWindow - maxTokens, contextWindow / 2));
-    const estimate = this.measuredTokens + this.unmeasuredBytes(fixedBytes) / USUAL_BYTES_PER_TOKEN;
-    if (estimate > limit) this.elide((estimate - KEPT_SHARE * limit) * ELIDED_CHARS_PER_TOKEN, 1);
+  /** The likely size of the next prompt. */
+  estimatedTokens(fixedBytes: number): number {
+    const freedTokens = (this.measure?.freedBytes ?? 0) / ELIDED_CHARS_PER_TOKEN;
+    return Math.max(0, this.measuredTokens - freedTokens) + this.unmeasuredBytes(fixedBytes) / USUAL_BYTES_PER_TOKEN;
   }
 
-  /** For when the provider says that the prompt is too long after all. Returns whether anything could go. */
+  /** Repairs what an earlier run stored and the API would refuse. */
+  repairStored(): void {
+    if (!this.isUnchecked) return;
+    this.isUnchecked = false;
+    const repaired = sendableMessages(this.context);
+    if (JSON.stringify(repaired) !== JSON.stringify(this.context)) this.shrinkTo(repaired);
+  }
+
+  /** For when the system prompt or the tools have changed. Returns whether there was any. */
+  dropThinking(): boolean {
+    const bare = withoutThinking(this.context);
+    if (bare) this.shrinkTo(bare);
+    return !!bare;
+  }
+
+  /**
+   * Elides old tool results if the next prompt would come near the end of the context window. If that is not enough,
+   * returns the cuts at which to compact.
+   */
+  makeRoom(contextWindow: number, maxTokens: number, fixedBytes: number): number[] {
+    const limit = Math.min(FULL_SHARE * contextWindow, Math.max(contextWindow - maxTokens, contextWindow / 2));
+    const estimate = this.estimatedTokens(fixedBytes);
+    if (estimate <= limit) return [];
+    this.elide((estimate - KEPT_SHARE * limit) * ELIDED_CHARS_PER_TOKEN, this.unread);
+    // Stopping just under the limit would mean another rewrite on the next turn.
+    if (this.estimatedTokens(fixedBytes) <= (1 - MIN_SUMMARIZED_SHARE) * limit) return [];
+    const cuts = this.olderCuts();
+    const olderTokens = bytesOf(this.context.slice(1, cuts.at(-1) ?? 1)) / USUAL_BYTES_PER_TOKEN;
+    return olderTokens >= MIN_SUMMARIZED_SHARE * limit ? cuts : [];
+  }
+
+  /**
+   * For when the provider says that the prompt is too long after all. Results that the model has not read go only if
+   * results are most of the conversation. Returns whether anything could go.
+   */
   elideHalf(): boolean {
-    return this.elide(bytesOf(this.context) / 2, 0);
+    const half = bytesOf(this.context) / 2;
+    const resultBytes = bytesOf(this.context.flatMap(({ content }) => content.filter(isToolResult)));
+    return this.elide(half, resultBytes > half ? 0 : this.unread);
+  }
+
+  /** The cuts that keep the latest turns: the last one always, and as many more as are a small share of the whole. */
+  olderCuts(): number[] {
+    const cuts = cutsOf(this.context).slice(0, -1);
+    let room = LATEST_SHARE * bytesOf(this.context);
+    const lastOlder = this.context.findLastIndex((message) => (room -= bytesOf(message)) < 0);
+    const best = cuts.find((cut) => cut > lastOlder) ?? Infinity;
+    return cuts.filter((cut) => cut <= best);
+  }
+
+  /** Puts `summary` in place of the messages before `cut`, except for the task. */
+  compact(cut: number, summary: string): void {
+    this.measure = undefined;
+    this.rewrite(compacted(this.context, cut, summary, this.task));
+  }
+
+  /** How many messages have come since the last response. */
+  private get unread(): number {
+    return this.context.length - 1 - this.context.findLastIndex(({ role }) => role === "assistant");
   }
 
   private elide(chars: number, sparedMessages: number): boolean {
     const smaller = elide(this.context, chars, say("elided"), sparedMessages);
     if (!smaller) return false;
-    this.context = smaller;
-    this.recorder.note({ type: "context", agent: this.agent, messages: [...smaller] });
+    const firstChanged = smaller.findIndex((message, i) => message !== this.context[i]);
+    this.shrinkTo(withoutThinking(smaller, firstChanged) ?? smaller);
     return true;
+  }
+
+  /** The provider's count stays an upper bound, since `smaller` only leaves things out. */
+  private shrinkTo(smaller: Message[]): void {
+    if (this.measure) {
+      const messages = Math.max(0, this.measure.messages - (this.context.length - smaller.length));
+      const freed = bytesOf(this.context.slice(0, this.measure.messages)) - bytesOf(smaller.slice(0, messages));
+      this.measure = { ...this.measure, messages, freedBytes: this.measure.freedBytes + freed };
+    }
+    this.rewrite(smaller);
+  }
+
+  private rewrite(messages: Message[]): void {
+    this.context = messages;
+    this.recorder.note({ type: "context", agent: this.agent, messages: [...messages] });
   }
 
   private append(message: Message, stop?: string | null): void {

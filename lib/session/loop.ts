@@ -147,11 +147,12 @@ export class Loop {
   }
 
   /** Adds a response to the conversation, less what the API would refuse to be sent back. */
-  private addResponse(reply: Reply): Response {
+  private addResponse(given: Reply): Response {
     const { agent, run: { reporter } } = this;
+    const reply = { ...given, content: agent.conversation.distinguishCalls(given.content) };
     const isBroken = isCutOff(reply) || reply.stop_reason === "refusal";
     const content = reply.content.filter((block, i) => {
-      if (isText(block)) return block.text.trim() !== "";
+      if (isText(block)) return typeof block.text === "string" && block.text.trim() !== "";
       if (isToolUse(block)) return reply.stop_reason !== "refusal";
       return !(isBroken && i === reply.content.length - 1);
     });
@@ -169,13 +170,13 @@ export class Loop {
     const { inbox } = agent.state;
     // A paused turn goes back to the model exactly as it was left.
     if (!inbox.length || agent.conversation.stop === "pause_turn") return;
-    this.addUserMessage(inbox);
+    this.addUserMessage(inbox, this.turnsTaken === 0);
     agent.update({ inbox: [] });
   }
 
-  private addUserMessage(content: Block[]): undefined {
+  private addUserMessage(content: Block[], isTask = false): undefined {
     const { agent } = this;
-    agent.conversation.addUserMessage(content);
+    agent.conversation.addUserMessage(content, isTask);
     // As with Claude Code, the stream does not echo the prompt.
     if (agent.parent || agent.state.turns) this.run.reporter.user(agent, content);
   }

@@ -6,6 +6,7 @@ import type { AnswerRules } from "./answers.ts";
 import { Control } from "./children/control.ts";
 import { Lifecycle } from "./children/lifecycle.ts";
 import { Spawner } from "./children/spawn.ts";
+import { Compactor } from "./compactor.ts";
 import { EffectClient } from "./effect_client.ts";
 import { Hooks } from "./hooks.ts";
 import { Ledger } from "./ledger.ts";
@@ -33,6 +34,7 @@ export class Run {
   readonly toolbox: Toolbox;
   readonly permissions: Permissions;
   readonly model: ModelClient;
+  readonly compactor: Compactor;
   readonly turns: Turns;
   readonly lifecycle: Lifecycle;
   readonly spawner: Spawner;
@@ -50,6 +52,7 @@ export class Run {
     this.toolbox = new Toolbox(this);
     this.permissions = new Permissions(this);
     this.model = new ModelClient(this);
+    this.compactor = new Compactor(this);
     this.turns = new Turns(this);
     this.lifecycle = new Lifecycle(this);
     this.spawner = new Spawner(this);

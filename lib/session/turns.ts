@@ -1,48 +1,104 @@
+import { cutsOf } from "../core/models/compaction.ts";
+import { isToolUse } from "../core/models/messages.ts";
+import { fingerprintOf, isThinking } from "../core/models/thinking.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
 import type { Reply } from "../core/runs/effects.ts";
+import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { builtInTool } from "../core/tools/table.ts";
+import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
+import type { Compaction, Frame } from "./compactor.ts";
 import { bytesOf } from "./conversation.ts";
 import { providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
 /** deputy's own tools are plain English, at no fewer than two bytes a token. */
 const BUILT_IN_TOKENS_PER_BYTE = 0.5;
+/** The stop reasons that the agent loop acts on, apart from `tool_use`. */
+const KNOWN_STOPS = [
+  "end_turn",
+  "stop_sequence",
+  "max_tokens",
+  "model_context_window_exceeded",
+  "pause_turn",
+  "refusal",
+];
 
 /** Gets an agent's next response, and keeps its prompt within the model's context window. */
 export class Turns {
   private readonly fixedBytes = new WeakMap<readonly WireTool[], number>();
+  private readonly fingerprints = new WeakMap<readonly WireTool[], string>();
 
-  constructor(private readonly run: Pick<Run, "toolbox" | "model">) {}
+  constructor(private readonly run: Pick<Run, "toolbox" | "model" | "reporter" | "compactor">) {}
 
   /**
    * Undefined when the agent was interrupted. `readInbox` brings the conversation up to date before a request that a
    * kill cut off is made again.
    */
   async take(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
-    const { toolbox, model } = this.run;
+    const { toolbox, model, reporter, compactor } = this.run;
     const { conversation, profile: { route } } = agent;
     const refusal = model.refusalOf(route);
     if (refusal) return refusal;
     const tools = toolbox.wireToolsOf(agent);
     const fixedBytes = this.fixedBytesOf(agent, tools);
-    conversation.makeRoom(model.factsOf(route).contextWindow, route.maxTokens, fixedBytes);
-
     const fixed = { route, system: agent.state.system!, tools, turn: agent.state.turns + 1 };
-    while (true) {
+    const frame = { ...fixed, fixedBytes };
+    conversation.repairStored();
+    // A fork starts with what its parent's model signed.
+    const signedFor = agent.state.signedFor ?? agent.parent?.state.signedFor;
+    if (signedFor !== this.fingerprintOf(frame)) conversation.dropThinking();
+
+    const cuts = conversation.makeRoom(model.factsOf(route).contextWindow, route.maxTokens, fixedBytes);
+    let room: Compaction = "skipped";
+    if (cuts.length) room = await compactor.compact(agent, frame, cuts);
+    else if (conversation.stop === "model_context_window_exceeded") room = await this.shrink(agent, frame);
+
+    let hasAskedAgain = false;
+    while (room === "done" || room === "skipped") {
       const maxPromptTokens = conversation.maxPromptTokens(fixedBytes);
       const answer = await model.send(agent, { ...fixed, messages: conversation.messages, maxPromptTokens });
       if ("cancelled" in answer) return undefined;
-      if ("reply" in answer) {
-        const tokens = promptTokens(addUsage(answer.reply.usage));
-        if (tokens) conversation.setMeasure(tokens, fixedBytes);
+      if ("lost" in answer) {
+        readInbox();
+      } else if ("failure" in answer) {
+        // This recovers only once, as no thinking is left afterwards.
+        if (answer.failure.staleThinking && conversation.dropThinking()) continue;
+        room = answer.failure.tooLong ? await this.shrink(agent, frame) : "skipped";
+        if (room === "skipped") return providerFailure(answer.failure);
+      } else if (isFinished(answer.reply)) {
+        this.noteReply(agent, frame, answer.reply);
         return answer;
+      } else {
+        const cause = say("unfinished", { stop: String(answer.reply.stop_reason) });
+        if (hasAskedAgain) return executionFailure("unfinished_response", cause);
+        hasAskedAgain = true;
+        reporter.warn(say("askingAgain", { id: agent.id, cause }));
       }
-      if ("lost" in answer) readInbox();
-      else if (!answer.failure.tooLong || !conversation.elideHalf()) return providerFailure(answer.failure);
     }
+    return room === "cancelled" ? undefined : room;
+  }
+
+  /** Makes a prompt that did not fit smaller, by the means that loses least. */
+  private async shrink(agent: Agent, frame: Frame): Promise<Compaction> {
+    const { conversation } = agent;
+    if (conversation.elideHalf()) return "done";
+    const older = conversation.olderCuts();
+    return await this.run.compactor.compact(agent, frame, older.length ? older : cutsOf(conversation.messages));
+  }
+
+  private noteReply(agent: Agent, frame: Frame, { usage, content }: Reply): void {
+    const tokens = promptTokens(addUsage(usage));
+    if (tokens) agent.conversation.setMeasure(tokens, frame.fixedBytes);
+    const signedFor = this.fingerprintOf(frame);
+    if (content.some(isThinking) && agent.state.signedFor !== signedFor) agent.update({ signedFor });
+  }
+
+  private fingerprintOf({ route: { provider, model }, system, tools }: Frame): string {
+    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintOf([provider, model, system, tools]));
+    return this.fingerprints.get(tools)!;
   }
 
   /** No fewer than the tokens of an agent's system prompt and tools. */
@@ -56,4 +112,8 @@ export class Turns {
     }
     return this.fixedBytes.get(tools)!;
   }
+}
+
+function isFinished({ stop_reason, content }: Reply): boolean {
+  return stop_reason === "tool_use" ? content.some(isToolUse) : KNOWN_STOPS.includes(stop_reason ?? "");
 }

@@ -16,6 +16,7 @@ export const HOOK_EVENTS = [
   "SessionStart",
   "SessionEnd",
   "UserPromptSubmit",
+  "PreCompact",
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
 

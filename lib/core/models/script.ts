@@ -18,6 +18,9 @@ export type Turn = string | {
 /** Turns by agent id, by agent type, or under `main`. Each agent takes its list from the start. */
 export type Script = Record<string, Turn[]>;
 
+/** The answer to every request for a summary, which takes none of a script's turns. */
+const SCRIPTED_SUMMARY = "A scripted summary of the earlier turns.";
+
 export function isRetryableStatus(status: number): boolean {
   return status === 408 || status === 409 || status === 429 || status >= 500;
 }
@@ -29,7 +32,7 @@ export function scriptedOutcome(
 ): { outcome: ModelOutcome; delayMs: number } {
   const { agent: { id, type }, sequence } = request;
   const turns = lookUp(script, id) ?? lookUp(script, type) ?? (id === "0" ? script.main : undefined);
-  const given = turns?.[sequence];
+  const given = request.toolChoice === "none" ? SCRIPTED_SUMMARY : turns?.[sequence];
   if (given === undefined) {
     const message = `the script has no turn ${sequence + 1} for ${type} (agent ${id})`;
     return { outcome: { failure: { message, retryable: false } }, delayMs: 0 };

@@ -109,7 +109,14 @@ export interface MessageEvent extends Stamped {
 
 export interface SystemEvent extends Stamped, Fields {
   type: "system";
-  subtype: "init" | "task_started" | "task_updated" | "task_notification" | "permission_denied" | "api_retry";
+  subtype:
+    | "init"
+    | "task_started"
+    | "task_updated"
+    | "task_notification"
+    | "permission_denied"
+    | "api_retry"
+    | "compact_boundary";
 }
 
 /** A line of `stream-json`. */

@@ -31,7 +31,20 @@ export function continuationOf({ start, agents, denials, elapsedMs }: History): 
 function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAgent {
   const { profile, tools, ownTools, system, inbox, status, spawned, worktree, releaseAt } = state;
   const idleLeftMs = releaseAt === null ? undefined : Math.max(0, releaseAt - now);
-  return { id, profile, tools, ownTools, system, inbox, status, spawned, worktree, history: context, idleLeftMs };
+  return {
+    id,
+    profile,
+    tools,
+    ownTools,
+    system,
+    inbox,
+    status,
+    spawned,
+    worktree,
+    ...state.signedFor && { signedFor: state.signedFor },
+    history: context,
+    idleLeftMs,
+  };
 }
 
 function unfinishedOf({ id, state, spawnCallId, stop, results, spans }: AgentHistory): UnfinishedAgent {

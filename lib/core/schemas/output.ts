@@ -1,4 +1,5 @@
 import { type Fields, isFields } from "../data.ts";
+import { modernSchema } from "./wire.ts";
 
 export type JsonSchema = Fields | boolean;
 
@@ -17,7 +18,8 @@ export function isWrapped(schema: JsonSchema): boolean {
 /** The `input_schema` of `StructuredOutput` for a user's schema. */
 export function wireSchema(schema: JsonSchema): Fields {
   if (!isWrapped(schema)) return toolSchema(schema as Fields);
-  const value = isFields(schema) && schema.$id === undefined ? moveRefs(withoutDraft(schema)) : schema;
+  const modern = isFields(schema) ? modernSchema(schema) : schema;
+  const value = isFields(modern) && modern.$id === undefined ? moveRefs(modern) : modern;
   return { type: "object", properties: { value }, required: ["value"], additionalProperties: false };
 }
 
@@ -25,14 +27,11 @@ export function wireSchema(schema: JsonSchema): Fields {
  * An object schema as the API takes it. `oneOf`, `anyOf` or `allOf` at the top would fail the whole request, so the
  * model reads them in the description. Local validation still applies them.
  */
-export function toolSchema({ oneOf, anyOf, allOf, ...rest }: Fields): Fields {
+export function toolSchema(schema: Fields): Fields {
+  const { oneOf, anyOf, allOf, ...rest } = modernSchema(schema);
   if (!oneOf && !anyOf && !allOf) return { ...rest, type: "object" };
   const description = [rest.description, JSON.stringify({ oneOf, anyOf, allOf })].filter(Boolean).join("\n");
   return { ...rest, type: "object", description };
-}
-
-function withoutDraft({ $schema: _, ...rest }: Fields): Fields {
-  return rest;
 }
 
 function moveRefs(node: unknown): unknown {

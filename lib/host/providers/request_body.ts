@@ -1,5 +1,6 @@
 import type { ModelRequest } from "../../core/runs/effects.ts";
 import type { Message } from "../../core/models/messages.ts";
+import { wellFormedJson } from "../../core/models/sendable.ts";
 
 const CACHE = { cache_control: { type: "ephemeral" } };
 
@@ -20,19 +21,19 @@ export function requestBody(request: ModelRequest): string {
     ...thinking && { thinking: { type: "adaptive" } },
     ...effort && { output_config: { effort } },
     ...tools.length > 0 && { tools, ...toolChoice && { tool_choice: { type: toolChoice } } },
-    system: [{ type: "text", text: system, ...CACHE }],
+    ...system.trim() && { system: [{ type: "text", text: system, ...CACHE }] },
   });
   const texts = messages.map((message, i) =>
-    i === last || i === previous ? JSON.stringify(cached(message)) : jsonOf(message)
+    i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : jsonOf(message)
   );
-  return `${head.slice(0, -1)},"messages":[${texts.join(",")}]}`;
+  return `${wellFormedJson(head).slice(0, -1)},"messages":[${texts.join(",")}]}`;
 }
 
 const serialized = new WeakMap<Message, string>();
 
 /** A message never changes and is sent on every later turn, so it is serialized once. */
 function jsonOf(message: Message): string {
-  if (!serialized.has(message)) serialized.set(message, JSON.stringify(message));
+  if (!serialized.has(message)) serialized.set(message, wellFormedJson(JSON.stringify(message)));
   return serialized.get(message)!;
 }
 

@@ -1,6 +1,7 @@
 import { isFields } from "../../core/data.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
+import { repairInput } from "../../core/schemas/repair.ts";
 import { isReadOnly, toolError } from "../../core/tools/call.ts";
 import { canonicalName } from "../../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
@@ -62,9 +63,11 @@ export class Batches {
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
-  private pendingOf(agent: Agent, use: ToolUse, index: number, numbersChildren: boolean): Pending {
+  private pendingOf(agent: Agent, given: ToolUse, index: number, numbersChildren: boolean): Pending {
     const { toolbox, spawner } = this.run;
-    const tool = toolbox.externalTool(agent, use.name) ? use.name : canonicalName(use.name);
+    const external = toolbox.externalTool(agent, given.name);
+    const tool = external ? given.name : canonicalName(given.name);
+    const use = { ...given, input: repairInput(external?.inputSchema ?? builtInTool(tool)?.input_schema, given.input) };
     const isSpawn = builtInTool(tool)?.access === "agents" && agent.state.tools.names.includes(tool);
     const childId = isSpawn && numbersChildren ? spawner.reserveId(agent, use.input) : undefined;
     return { use, tool, step: `call${index + 1}`, childId };

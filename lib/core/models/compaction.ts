@@ -1,0 +1,36 @@
+/** Compaction replaces the older turns of a conversation with a summary. A cut is the index of the first message kept. */
+import { mapStrings } from "../data.ts";
+import { say } from "../text/wording.ts";
+import { isText, isToolResult, isToolUse, type Message, text } from "./messages.ts";
+import { withoutThinking } from "./thinking.ts";
+
+/** The cuts that part no call from its result and have something new before them, in order. The last one keeps nothing. */
+export function cutsOf(messages: readonly Message[]): number[] {
+  const firstNew = Math.max(0, messages.findLastIndex(isSummary)) + 1;
+  return messages.map((_, i) => i + 1).filter((cut) => cut > firstNew && !messages[cut]?.content.some(isToolResult));
+}
+
+function isSummary({ role, content: [first] }: Message): boolean {
+  return role === "user" && !!first && isText(first) && first.text === say("summaryFollows");
+}
+
+/** The first message, the summary, the present `task` if it would be lost, and the messages from `cut` on. */
+export function compacted(messages: readonly Message[], cut: number, summary: string, task?: Message): Message[] {
+  const latest = messages.slice(cut);
+  const isLost = task && ![messages[0], ...latest].some((kept) => JSON.stringify(kept) === JSON.stringify(task));
+  const content = [text(say("summaryFollows")), text(summary), ...isLost ? task.content : []];
+  return [messages[0]!, { role: "user", content }, ...withoutThinking(latest) ?? latest];
+}
+
+/** A copy in which no text, tool input or result after the first message is much longer than `maxChars`. */
+export function clipped(messages: readonly Message[], maxChars: number): Message[] {
+  const clip = (value: string): string => value.length > maxChars ? value.slice(0, maxChars) + say("clipped") : value;
+  return (withoutThinking(messages) ?? messages).map((message, i) => {
+    const content = message.content.flatMap((block) => {
+      if (isToolUse(block)) return { ...block, input: mapStrings(block.input, clip) };
+      if (isToolResult(block)) return { ...block, content: clip(block.content) };
+      return isText(block) ? text(clip(block.text)) : [];
+    });
+    return i ? { ...message, content: content.length ? content : [text(say("clipped"))] } : message;
+  });
+}

@@ -1,0 +1,91 @@
+import { type Fields, isFields, isTooDeep, lookUp } from "../data.ts";
+import { aliasesOf, fieldsOf, nameOfSegment } from "./wire.ts";
+
+/**
+ * What a model meant by `input`. Properties that it knows by an alias get their own names back. A number, boolean, array
+ * or object that came as a string is parsed, where the schema takes that and takes no string.
+ */
+export function repairInput(root: unknown, input: unknown): unknown {
+  if (isTooDeep(input)) return input;
+  const names = new Map([...aliasesOf(root)].map(([name, alias]) => [alias, name]));
+
+  /** `schemas` are all that may apply to `given`. */
+  const repair = (schemas: unknown[], given: unknown): unknown => {
+    if (!schemas.length) return given;
+    const takes = (value: unknown): boolean => schemas.some((schema) => takesTypeOf(value, schema, root));
+    const parsed = typeof given === "string" && !takes(given) ? parse(given) : undefined;
+    const value = parsed !== undefined && takes(parsed) ? parsed : given;
+    if (typeof value !== "object" || value === null) return value;
+    const branches = branchesOf(schemas, root);
+    if (Array.isArray(value)) return value.map((item, i) => repair(branches.flatMap((b) => itemSchema(b, i)), item));
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => {
+        const own = names.get(key);
+        const isAlias = own !== undefined && branches.some((b) => Object.hasOwn(fieldsOf(b.properties), own));
+        const name = isAlias ? own : key;
+        return [name, repair(branches.flatMap((branch) => propertySchema(branch, name)), inner)];
+      }),
+    );
+  };
+  return repair([root], input);
+}
+
+/** The number, boolean, array or object that `json` spells, if it spells one exactly. */
+export function parse(json: string): unknown {
+  try {
+    const value: unknown = JSON.parse(json);
+    const losesDigits = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;
+    return value === null || typeof value === "string" || losesDigits || isTooDeep(value) ? undefined : value;
+  } catch {
+    return undefined;
+  }
+}
+
+function takesTypeOf(value: unknown, schema: unknown, root: unknown, path: unknown[] = []): boolean {
+  if (!isFields(schema) || path.includes(schema)) return schema !== false;
+  const type = typeOf(value);
+  const takes = (inner: unknown): boolean => takesTypeOf(value, inner, root, [...path, schema]);
+  const isNamed = (name: unknown): boolean => name === type || (name === "integer" && Number.isInteger(value));
+  const choices = "const" in schema ? [schema.const] : schema.enum;
+  return (schema.type === undefined || [schema.type].flat().some(isNamed)) &&
+    (!Array.isArray(choices) || choices.some((choice) => typeOf(choice) === type)) &&
+    [targetOf(schema, root), ...listOf(schema.allOf)].every(takes) &&
+    [schema.anyOf, schema.oneOf].every((options) => !Array.isArray(options) || options.some(takes));
+}
+
+/** `schemas`, and all that they refer to or combine. */
+function branchesOf(schemas: unknown[], root: unknown): Fields[] {
+  const found = new Set(schemas.filter(isFields));
+  for (const schema of found) {
+    const conditional = [schema.if, schema.then, schema.else, ...Object.values(fieldsOf(schema.dependentSchemas))];
+    const inner = [targetOf(schema, root), schema.allOf, schema.anyOf, schema.oneOf, conditional];
+    for (const branch of inner.flat().filter(isFields)) found.add(branch);
+  }
+  return [...found];
+}
+
+function propertySchema({ properties, patternProperties, additionalProperties }: Fields, name: string): unknown[] {
+  const declared = lookUp(fieldsOf(properties), name);
+  if (declared !== undefined) return [declared];
+  // Patterns are not run here, so any of them may apply.
+  if (isFields(patternProperties)) return [...Object.values(patternProperties), additionalProperties ?? true];
+  return isFields(additionalProperties) ? [additionalProperties] : [];
+}
+
+function itemSchema({ prefixItems, items, additionalItems }: Fields, index: number): unknown[] {
+  const schema = Array.isArray(items) ? items[index] ?? additionalItems : listOf(prefixItems)[index] ?? items;
+  return schema === undefined ? [] : [schema];
+}
+
+function targetOf({ $ref }: Fields, root: unknown): unknown {
+  if (typeof $ref !== "string" || !/^#(\/|$)/.test($ref)) return undefined;
+  return $ref.split("/").slice(1).reduce((node, segment) => lookUp(Object(node), nameOfSegment(segment)), root);
+}
+
+function typeOf(value: unknown): string {
+  return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+}
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}

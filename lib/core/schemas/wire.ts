@@ -1,0 +1,106 @@
+/** The API takes JSON Schema 2020-12 with plain property names. This puts other schemas in that form. */
+import { type Fields, isFields } from "../data.ts";
+
+const MAX_NAME_CHARS = 64;
+const PLAIN_NAME = new RegExp(`^[\\w.-]{1,${MAX_NAME_CHARS}}$`);
+const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
+/** Keywords that hold a schema or a list of schemas. */
+const HOLDS_SCHEMAS =
+  /^(items|prefixItems|(additional|unevaluated)(Items|Properties)|contains|propertyNames|(all|any|one)Of|not|if|then|else)$/;
+/** Keywords that hold schemas by name. */
+const HOLDS_NAMED_SCHEMAS = /^(properties|patternProperties|\$defs|definitions|dependentSchemas|dependencies)$/;
+
+/** For each property name in `schema` that the API refuses, the name that the model sees. */
+export function aliasesOf(schema: unknown): Map<string, string> {
+  const taken = new Set(propertyNamesIn(schema));
+  const aliases = new Map<string, string>();
+  for (const name of [...taken].filter((name) => !PLAIN_NAME.test(name))) {
+    const stem = name.replace(/[^\w.-]/g, "_") || "_";
+    let alias = stem.slice(0, MAX_NAME_CHARS);
+    for (let n = 2; taken.has(alias); n++) alias = `${stem.slice(0, MAX_NAME_CHARS - `_${n}`.length)}_${n}`;
+    taken.add(alias);
+    aliases.set(name, alias);
+  }
+  return aliases;
+}
+
+function propertyNamesIn(schema: unknown): string[] {
+  if (!isFields(schema)) return [];
+  const inner = Object.entries(schema).flatMap(([keyword, value]) =>
+    HOLDS_SCHEMAS.test(keyword) ? value : HOLDS_NAMED_SCHEMAS.test(keyword) ? Object.values(fieldsOf(value)) : []
+  );
+  return [...Object.keys(fieldsOf(schema.properties)), ...inner.flatMap(propertyNamesIn)];
+}
+
+/** `root` in today's keywords, with aliases for names. Input is still checked against `root` itself. */
+export function modernSchema(root: Fields): Fields {
+  const aliases = aliasesOf(root);
+  const rename = (name: string): string => aliases.get(name) ?? name;
+  const convert = (node: unknown): unknown => {
+    if (!isFields(node)) return typeof node === "boolean" ? node : {};
+    return Object.fromEntries(
+      Object.entries(withoutOldKeywords(node)).map(([keyword, value]) => [keyword, convertValue(keyword, value)]),
+    );
+  };
+  const convertValue = (keyword: string, value: unknown): unknown => {
+    if (HOLDS_SCHEMAS.test(keyword)) return Array.isArray(value) ? value.map(convert) : convert(value);
+    if (keyword === "required") return (value as string[]).map(rename);
+    if (keyword === "$ref") return movedRef(String(value), rename);
+    if (!HOLDS_NAMED_SCHEMAS.test(keyword) && keyword !== "dependentRequired") return value;
+    const namesProperties = keyword === "properties" || keyword.startsWith("dependent");
+    return Object.fromEntries(
+      Object.entries(fieldsOf(value)).map(([name, inner]) => [
+        namesProperties ? rename(name) : name,
+        keyword === "dependentRequired" && Array.isArray(inner) ? inner.map(rename) : convert(inner),
+      ]),
+    );
+  };
+  return convert(root) as Fields;
+}
+
+/** One level of a schema, with what drafts 3 to 7 said another way translated, and what no draft allows left out. */
+function withoutOldKeywords({ $schema: _draft, id: _id, additionalItems, dependencies, ...rest }: Fields): Fields {
+  const node = Object.fromEntries(
+    Object.entries(rest).filter(([keyword, value]) => value !== null || keyword === "const" || keyword === "default"),
+  );
+  if (Array.isArray(node.items)) [node.prefixItems, node.items] = [node.items, additionalItems ?? true];
+  for (const [bound, exclusive] of [["minimum", "exclusiveMinimum"], ["maximum", "exclusiveMaximum"]] as const) {
+    if (typeof node[exclusive] !== "boolean") continue;
+    if (node[exclusive] && bound in node) {
+      node[exclusive] = node[bound];
+      delete node[bound];
+    } else delete node[exclusive];
+  }
+  for (const [name, needs] of Object.entries(fieldsOf(dependencies))) {
+    const keyword = Array.isArray(needs) ? "dependentRequired" : "dependentSchemas";
+    node[keyword] = { ...fieldsOf(node[keyword]), [name]: needs };
+  }
+  const flagged = Object.entries(fieldsOf(node.properties)).filter(([, inner]) => fieldsOf(inner).required === true);
+  const listed: unknown[] | undefined = Array.isArray(node.required) ? node.required : undefined;
+  if (listed || flagged.length) node.required = [...new Set([...listed ?? [], ...flagged.map(([name]) => name)])];
+  else delete node.required;
+  if (![node.type].flat().every((type) => TYPES.includes(type as string))) delete node.type;
+  if (/#./.test(String(node.$id))) delete node.$id;
+  return node;
+}
+
+/** A reference follows the property or tuple item that it points to. */
+function movedRef(ref: string, rename: (name: string) => string): string {
+  return ref.replace(/\/items(?=\/\d+(\/|$))/g, "/prefixItems").replace(/(?<=\/properties\/)[^/]+/g, (segment) => {
+    const name = nameOfSegment(segment);
+    return rename(name) === name ? segment : rename(name);
+  });
+}
+
+/** The key that one segment of a `$ref` stands for. */
+export function nameOfSegment(segment: string): string {
+  let decoded = segment;
+  try {
+    decoded = decodeURIComponent(segment);
+  } catch { /* A bare percent sign stands for itself. */ }
+  return decoded.replaceAll("~1", "/").replaceAll("~0", "~");
+}
+
+export function fieldsOf(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}

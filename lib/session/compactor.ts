@@ -1,0 +1,112 @@
+import { clipped } from "../core/models/compaction.ts";
+import { type Message, text, textOf } from "../core/models/messages.ts";
+import { sendableBlocks } from "../core/models/sendable.ts";
+import { withoutThinking } from "../core/models/thinking.ts";
+import { executionFailure } from "../core/runs/failure.ts";
+import type { Failure } from "../core/runs/history.ts";
+import { say } from "../core/text/wording.ts";
+import type { Agent } from "./agent.ts";
+import { bytesOf } from "./conversation.ts";
+import { feedbackOf } from "./hooks.ts";
+import { type Answer, type Prompt, providerFailure } from "./model_client.ts";
+import type { Run } from "./run.ts";
+
+const MAX_SUMMARY_TOKENS = 16_000;
+/** Text that is clipped shorter than this says too little to summarize. */
+const MIN_CLIPPED_CHARS = 200;
+/** A summary that the token limit cut short is still of use. */
+const USABLE_STOPS = ["end_turn", "stop_sequence", "max_tokens"];
+
+/** What all the requests of one turn share. */
+export type Frame = Pick<Prompt, "route" | "system" | "tools" | "turn"> & { fixedBytes: number };
+
+/** `skipped` means that the conversation is as it was: a hook objected, or not even a summary's request fits. */
+export type Compaction = "done" | "skipped" | "cancelled" | Failure;
+
+/** Has the model summarize an agent's older turns. */
+export class Compactor {
+  constructor(private readonly run: Pick<Run, "model" | "hooks" | "reporter" | "scheduler">) {}
+
+  /** Replaces the messages before the last of `cuts`, or before an earlier one if those are too long to summarize. */
+  async compact(agent: Agent, frame: Frame, cuts: readonly number[]): Promise<Compaction> {
+    const { hooks, reporter, scheduler } = this.run;
+    const { signal } = agent.activation!;
+    if (!cuts.length) return "skipped";
+    const fields = { trigger: "auto", custom_instructions: null };
+    const { block, halt, context } = await hooks.fire(agent, "PreCompact", { subject: "auto", fields, signal });
+    if (halt) scheduler.stop(agent, "stopped", executionFailure("hook_stopped", halt));
+    if (signal.aborted) return "cancelled";
+    if (block) {
+      reporter.warn(say("compactionBlocked", { id: agent.id, reason: block }));
+      return "skipped";
+    }
+
+    const request: Message = { role: "user", content: [say("summarize"), ...feedbackOf(context)].map(text) };
+    for (const { cut, older } of shorterAndShorter(agent.conversation.messages, cuts)) {
+      const summary = await this.summarize(agent, frame, older, request);
+      if (summary === "tooLong") continue;
+      if (summary === "cancelled" || !("summary" in summary)) return summary;
+      const pre_tokens = Math.round(agent.conversation.estimatedTokens(frame.fixedBytes));
+      agent.conversation.compact(cut, summary.summary);
+      reporter.system("compact_boundary", { compact_metadata: { trigger: "auto", pre_tokens }, agent_id: agent.id });
+      return "done";
+    }
+    return "skipped";
+  }
+
+  private async summarize(
+    agent: Agent,
+    frame: Frame,
+    older: readonly Message[],
+    request: Message,
+  ): Promise<{ summary: string } | "tooLong" | "cancelled" | Failure> {
+    let messages = [...older, request];
+    let hasAskedAgain = false;
+    while (true) {
+      const answer = await this.send(agent, frame, messages);
+      if ("cancelled" in answer) return "cancelled";
+      if ("lost" in answer) continue;
+      if ("failure" in answer) {
+        if (answer.failure.tooLong) return "tooLong";
+        const bare = answer.failure.staleThinking && withoutThinking(messages);
+        if (!bare) return providerFailure(answer.failure);
+        messages = bare;
+        continue;
+      }
+      const { content, stop_reason } = answer.reply;
+      const summary = textOf(sendableBlocks(content));
+      if (summary && USABLE_STOPS.includes(stop_reason ?? "")) return { summary };
+      if (hasAskedAgain) return executionFailure("compaction_failed", say("noSummary", { stop: String(stop_reason) }));
+      hasAskedAgain = true;
+    }
+  }
+
+  private async send(agent: Agent, { fixedBytes, route, ...frame }: Frame, messages: Message[]): Promise<Answer> {
+    const { requests } = agent.state;
+    const answer = await this.run.model.send(agent, {
+      ...frame,
+      route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_SUMMARY_TOKENS) },
+      toolChoice: "none",
+      messages,
+      // It holds only a part of the conversation, and one message more.
+      maxPromptTokens: agent.conversation.maxPromptTokens(fixedBytes) + bytesOf(messages.at(-1)),
+    });
+    // A script's turns are found by this count, and a summary uses none.
+    agent.update({ requests });
+    return answer;
+  }
+}
+
+/** What to try to summarize: half as many turns each time, and then the one that is left with its text clipped. */
+function* shorterAndShorter(
+  messages: readonly Message[],
+  cuts: readonly number[],
+): Generator<{ cut: number; older: readonly Message[] }> {
+  for (let count = cuts.length; count > 0; count >>= 1) {
+    yield { cut: cuts[count - 1]!, older: messages.slice(0, cuts[count - 1]) };
+  }
+  const older = messages.slice(0, cuts[0]);
+  for (let chars = bytesOf(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
+    yield { cut: older.length, older: clipped(older, chars) };
+  }
+}
