@@ -1,5 +1,6 @@
 import budget from "../../docs/budget.md" with { type: "text" };
 import cli from "../../docs/cli.md" with { type: "text" };
+import context from "../../docs/context.md" with { type: "text" };
 import definitions from "../../docs/definitions.md" with { type: "text" };
 import differences from "../../docs/differences.md" with { type: "text" };
 import hooks from "../../docs/hooks.md" with { type: "text" };
@@ -20,6 +21,7 @@ const PAGES = {
   threats,
   models,
   budget,
+  context,
   lifecycle,
   recording,
   testing,

@@ -15,6 +15,7 @@ export interface RequestBody extends Fields {
   max_tokens: number;
   system: { type: "text"; text: string }[];
   tools?: ({ name: string } & Fields)[];
+  tool_choice?: { type: "none" };
   messages: Message[];
 }
 
@@ -89,10 +90,10 @@ function messagesHandler(
 async function scriptedResponse(
   script: Script,
   { agent, sequence }: Caller,
-  { model, max_tokens: maxTokens, tools = [], messages, system }: RequestBody,
+  { model, max_tokens: maxTokens, tools = [], messages, system, tool_choice }: RequestBody,
   signal: AbortSignal,
 ): Promise<Response> {
-  const prompt = { system: system[0]?.text ?? "", tools, messages };
+  const prompt = { system: system[0]?.text ?? "", tools, messages, toolChoice: tool_choice?.type };
   const asked: ModelRequest = { agent, sequence, provider: "", model, maxTokens, thinking: false, ...prompt };
   const { outcome, delayMs } = scriptedOutcome(script, asked);
   if (delayMs) await delay(delayMs, undefined, { signal });
