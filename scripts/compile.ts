@@ -240,8 +240,9 @@ async function offline(checksChunks: boolean): Promise<void> {
     const flags = `${V8_FLAGS},--no-ignition-reo`;
     const compile = async (program: string, output: string): Promise<void> => {
       await Deno.remove(output).catch(() => {});
-      // Here file locks need --unstable-fs.
-      await sh(deno, [...COMPILE, flags, "--unstable-fs", "--output", output, program], { env, cwd: cache });
+      // Here file locks need --unstable-fs, and private certificate authorities need --unstable-http.
+      const unstable = ["--unstable-fs", "--unstable-http"];
+      await sh(deno, [...COMPILE, flags, ...unstable, "--output", output, program], { env, cwd: cache });
       await Deno.chmod(output, 0o755);
     };
     await compile(entry, join(dist, "deputy"));

@@ -5,10 +5,12 @@ import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest
 import type { Redactor } from "../core/text/redact.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
+import { unlessAborted } from "./abort.ts";
 import { cutMiddle } from "./capture.ts";
 import type { LoadedConfig } from "./config/load.ts";
 import { endpointOf } from "./providers/endpoint.ts";
-import { openProvider } from "./providers/providers.ts";
+import { Network } from "./providers/network.ts";
+import { type KeyHost, openProvider } from "./providers/providers.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
@@ -44,6 +46,7 @@ const MAX_CALLBACK_CHARS = 100_000;
 export class Host {
   readonly processes: Processes;
   private readonly redactor: Redactor;
+  private readonly network: Network;
   private readonly providers = new Map<string, Promise<Provider>>();
   private tools?: Promise<BuiltInTools>;
   private mcp?: Promise<McpServers>;
@@ -51,6 +54,7 @@ export class Host {
   constructor(private readonly options: HostOptions) {
     this.processes = new Processes(options.loaded.toolEnv, options.folder);
     this.redactor = options.loaded.redactor;
+    this.network = new Network(options.loaded.providerEnv);
   }
 
   readonly perform: Perform = async (request, signal) => {
@@ -65,6 +69,7 @@ export class Host {
     await (await this.mcp)?.unmount();
     (await this.tools)?.close();
     this.processes.killAll();
+    this.network.close();
   }
 
   private async dispatch(...[request, signal]: Parameters<Perform>): Promise<Outcome> {
@@ -107,7 +112,7 @@ export class Host {
 
   private servers(): Promise<McpServers> {
     return this.mcp ??= import("./mcp.ts").then(({ McpServers }) =>
-      new McpServers({ ...this.shared(), configOf: this.options.loaded.serverConfig })
+      new McpServers({ ...this.shared(), configOf: this.options.loaded.serverConfig, fetch: this.network.fetch })
     );
   }
 
@@ -123,10 +128,18 @@ export class Host {
     if (script) return new ScriptedProvider(script);
     if (fetchFor || !this.providers.has(request.provider)) {
       const endpoint = endpointOf(request.provider, loaded);
-      const fetch = fetchFor?.(request) ?? this.options.fetch;
-      this.providers.set(request.provider, openProvider(endpoint, fetch));
+      const fetch = fetchFor?.(request) ?? this.options.fetch ?? this.network.fetch;
+      this.providers.set(request.provider, openProvider(endpoint, fetch, this.keyHost()));
     }
     return this.providers.get(request.provider)!;
+  }
+
+  private keyHost(): KeyHost {
+    const { loaded, cwd } = this.options;
+    return {
+      runKeyHelper: async () => (await import("./providers/key_helper.ts")).runKeyHelper(loaded, this.processes, cwd),
+      addSecret: loaded.addSecret,
+    };
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
@@ -148,17 +161,5 @@ export class Host {
     } catch (error) {
       return { text: tidy(messageOf(error)), isError: true };
     }
-  }
-}
-
-/** A program's callback may never settle, and must not hold up the end of a run. */
-async function unlessAborted<T>(work: T | Promise<T>, signal?: AbortSignal): Promise<T | { cancelled: true }> {
-  const { promise, resolve } = Promise.withResolvers<{ cancelled: true }>();
-  const cancel = (): void => resolve({ cancelled: true });
-  signal?.addEventListener("abort", cancel);
-  try {
-    return await Promise.race([work, promise]);
-  } finally {
-    signal?.removeEventListener("abort", cancel);
   }
 }

@@ -21,6 +21,7 @@ import { Capture, cutMiddle } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { MAX_TIMER_MS } from "./live_world.ts";
 import { awaitExit, type Processes, type Started } from "./processes.ts";
+import { refusingRedirects } from "./providers/network.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;
 const DEFAULT_CALL_TIMEOUT_MS = 120_000;
@@ -35,6 +36,7 @@ export interface McpHost {
   redactor: Redactor;
   project: ProjectFiles;
   sessionDir: string;
+  fetch?: typeof fetch;
 }
 
 /** A run's MCP servers. Each starts when first needed, so a resumed run finds them too. */
@@ -155,7 +157,12 @@ export class McpServers {
     if (!url) {
       return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...deputyEnv, ...env }), redactor);
     }
-    const options = { requestInit: { headers } };
+    // The client follows redirects within the server's origin. A header may be a credential, so with one it follows none.
+    const send = this.host.fetch ?? fetch;
+    const options = {
+      requestInit: { headers },
+      fetch: Object.keys(headers ?? {}).length ? refusingRedirects(send) : send,
+    };
     return type === "sse"
       ? new SSEClientTransport(new URL(url), options)
       : new StreamableHTTPClientTransport(new URL(url), options);

@@ -6,6 +6,7 @@ import type { Route } from "../core/models/route.ts";
 import type { Script } from "../core/models/script.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { endpointOf } from "../host/providers/endpoint.ts";
+import { authoritiesOf, checkProxies } from "../host/providers/network.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
 
@@ -40,5 +41,7 @@ export async function scriptOrKeys(
     return parseScript(parseYaml(readText(sources.script, sources.script, MAX_SCRIPT_BYTES), sources.script));
   }
   for (const { provider } of routes) endpointOf(provider, loaded);
+  checkProxies(loaded.providerEnv);
+  for (const problem of authoritiesOf(loaded.providerEnv).problems) warn(context, problem);
   return undefined;
 }

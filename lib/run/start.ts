@@ -3,11 +3,10 @@ import type { Config, Sources } from "../core/runs/config.ts";
 import { mapStrings } from "../core/data.ts";
 import type { Result } from "../core/runs/events.ts";
 import { preflight } from "../core/runs/preflight.ts";
-import { createRedactor } from "../core/text/redact.ts";
+import { growingRedactor } from "../core/text/redact.ts";
 import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
-import { keyNames } from "../host/providers/credentials.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import {
   type Claim,
@@ -45,8 +44,8 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
   try {
     reportDiagnostics(loaded.diagnostics, context);
     const config = request.extend?.(loaded.config) ?? loaded.config;
-    const options = withoutKeys(optionsOf(request), loaded, context);
-    const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded, context);
+    const options = withoutKeys(optionsOf(request), loaded);
+    const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded);
     if (after) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await nextRunAfter(after, claim!.folder) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
@@ -102,9 +101,8 @@ function newSessionId(given: string | undefined, { env }: RunContext): string {
 }
 
 /** Prompts are the user's own, so only provider keys are taken out of them. */
-function withoutKeys<T>(value: T, { providers }: LoadedConfig, { env }: RunContext): T {
-  const names = keyNames(providers);
-  return mapStrings(value, createRedactor(Object.entries(env).filter(([name]) => names.includes(name)), names).redact);
+function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
+  return mapStrings(value, growingRedactor([], providerSecrets).redact);
 }
 
 /** Going on with a session keeps its main agent, whose definition may restrict it, unless another is named. */

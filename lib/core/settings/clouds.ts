@@ -1,6 +1,7 @@
 /** Which kind of provider the default one is, and what each kind calls Anthropic's models. */
 import { BadInput } from "../bad_input.ts";
-import { quote } from "../data.ts";
+import { lookUp, quote } from "../data.ts";
+import { DEFAULT_MODELS } from "../models/route.ts";
 import type { Env } from "./merge.ts";
 
 const CLOUDS = ["bedrock", "vertex", "foundry"] as const;
@@ -40,4 +41,10 @@ export function defaultKind(env: Env): ProviderKind {
 /** The id by which a kind of provider knows one of Anthropic's models. */
 export function idOn(kind: ProviderKind | undefined, model: string): string {
   return kind === "bedrock" ? `global.anthropic.${model}` : model;
+}
+
+/** A cloud serves Anthropic's models, so a name such as `sonnet` is resolved for it. Other providers' names are their own. */
+export function modelOn(kind: ProviderKind | undefined, name: string): string {
+  const model = lookUp(DEFAULT_MODELS, name.toLowerCase().replace(/\[1m\]$/, ""));
+  return model && CLOUDS.some((cloud) => cloud === kind) ? idOn(kind, model) : name;
 }

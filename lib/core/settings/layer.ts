@@ -74,6 +74,8 @@ export interface Layer {
   rules: Record<"allow" | "ask" | "deny", Rule[]>;
   hooks: Hook[];
   warnings: Diagnostic[];
+  /** Set for a project's file. */
+  projectDir?: string;
   /** `PATH:LINE` of a setting. */
   origin(at: KeyPath): string;
 }
@@ -132,7 +134,7 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
-  return { settings, rules, hooks: parsed.hooks, warnings, origin };
+  return { settings, rules, hooks: parsed.hooks, warnings, origin, projectDir: owner.projectDir };
 }
 
 /** Refuses a typo such as `"denny"`, which would pass as an unknown key and leave its rules unapplied. */

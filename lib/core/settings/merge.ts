@@ -3,9 +3,10 @@
 
 import { BadInput } from "../bad_input.ts";
 import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
-import { type Fields, type KeyPath, quote } from "../data.ts";
+import { type KeyPath, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
+import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
 import type { Layer, Settings } from "./layer.ts";
 
 export type Env = Readonly<Record<string, string>>;
@@ -16,10 +17,16 @@ const DEFAULT_HANDOFF_THRESHOLD_CHARS = 8192;
 const CACHE_READ_FACTOR = 0.1;
 const CACHE_WRITE_FACTOR = 1.25;
 
+/** The setting `apiKeyHelper`, and the project whose settings gave it. */
+export interface KeyHelper {
+  command: string;
+  projectDir?: string;
+}
+
 export interface Merged {
   config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "origins">;
   providers: Record<string, ProviderSettings>;
-  apiKeyHelper?: string;
+  apiKeyHelper?: KeyHelper;
   /** The `env` of the settings. */
   env: Record<string, string>;
   enabledPlugins: string[];
@@ -78,7 +85,10 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     },
     models: {
       aliases: aliasesOf(layers, providers),
-      defaults: defaultModelsOf(env),
+      defaults: defaultModelsOf(
+        env,
+        providers[DEFAULT_PROVIDER] ? providers[DEFAULT_PROVIDER].kind : cloudsSwitchedOn(env)[0],
+      ),
       prices: pricesOf(mergedTable((s) => s.deputy?.prices)),
       maxOutputTokens: envInteger("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
     },
@@ -96,14 +106,20 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   return {
     config,
     providers,
-    apiKeyHelper: lastSet("apiKeyHelper", (s) => s.apiKeyHelper)?.trim() || undefined,
+    apiKeyHelper: keyHelperOf(layers),
     env: settingsEnv,
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
 }
 
-function aliasesOf(layers: readonly Layer[], providers: Fields): Record<string, Alias> {
+function keyHelperOf(layers: readonly Layer[]): KeyHelper | undefined {
+  const layer = layers.findLast(({ settings }) => settings.apiKeyHelper != null);
+  const command = layer?.settings.apiKeyHelper?.trim();
+  return command ? { command, projectDir: layer?.projectDir } : undefined;
+}
+
+function aliasesOf(layers: readonly Layer[], providers: Merged["providers"]): Record<string, Alias> {
   return Object.fromEntries(
     layers.flatMap((layer) =>
       Object.entries(layer.settings["model-aliases"] ?? {}).map(([name, target]): [string, Alias] => {
@@ -117,7 +133,9 @@ function aliasesOf(layers: readonly Layer[], providers: Fields): Record<string, 
           );
         }
         return [name.toLowerCase(), {
-          model: target.model,
+          model: provider && provider !== DEFAULT_PROVIDER
+            ? modelOn(providers[provider]!.kind, target.model)
+            : target.model,
           provider,
           effort: target.reasoningEffort ?? undefined,
           origin,
@@ -127,11 +145,14 @@ function aliasesOf(layers: readonly Layer[], providers: Fields): Record<string, 
   );
 }
 
-function defaultModelsOf(env: Env): Record<string, Alias> {
+function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
   return Object.fromEntries(
     Object.entries(DEFAULT_MODELS).map(([name, model]) => {
       const variable = `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`;
-      return [name, env[variable] ? { model: env[variable], origin: variable } : { model, origin: "built in" }];
+      return [
+        name,
+        env[variable] ? { model: env[variable], origin: variable } : { model: idOn(kind, model), origin: "built in" },
+      ];
     }),
   );
 }

@@ -13,6 +13,17 @@ export interface Redactor {
   margin: number;
 }
 
+const SECRET_HEADER =
+  /^[^:]*(?:auth|token|secret|key|cookie|passw|credential|signature)[^:]*:\s*(?:Bearer |Basic )?(.+)/i;
+
+/** The secrets inside a variable whose name gives no sign of them: custom headers, and the password in a URL. */
+export function secretsInVariable(name: string, value: string): string[] {
+  if (name === "ANTHROPIC_CUSTOM_HEADERS") {
+    return value.split("\n").flatMap((line) => SECRET_HEADER.exec(line.trim())?.[1] ?? []);
+  }
+  return /_(PROXY|BASE_URL)$/i.test(name) ? /^(?:\w+:\/\/)?[^:/@]*:([^/@]+)@/.exec(value)?.slice(1) ?? [] : [];
+}
+
 /** Hides the values of the variables in `keyNames` and of those named like a secret. */
 export function createRedactor(
   variables: readonly (readonly [string, string])[],
@@ -38,7 +49,8 @@ export function maskSecrets(value: unknown, byName = false): unknown {
   if (Array.isArray(value)) return value.map((item) => maskSecrets(item, byName));
   if (!isFields(value)) return value;
   const isSafeToKeep = (name: string, text: unknown): boolean =>
-    /^(\w+ )?\$\{\w+\}$/.test(String(text)) || (byName && !SECRET_NAME.test(name));
+    /^(\w+ )?\$\{\w+\}$/.test(String(text)) ||
+    (byName && !SECRET_NAME.test(name) && !secretsInVariable(name, String(text)).length);
   const masked = (table: Fields): Fields =>
     Object.fromEntries(Object.entries(table).map(([name, text]) => [name, isSafeToKeep(name, text) ? text : MASK]));
   const holdsSecrets = (key: string, inner: unknown): inner is Fields =>
@@ -49,4 +61,24 @@ export function maskSecrets(value: unknown, byName = false): unknown {
       holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner, byName && key !== "mcpServers"),
     ]),
   );
+}
+
+/** Hides the variables that are named like a secret, `secrets`, and each one that is added later. */
+export function growingRedactor(
+  variables: readonly (readonly [string, string])[],
+  secrets: readonly string[],
+): Redactor & { add(secret: string): void } {
+  const all = [...secrets];
+  const build = (): Redactor => createRedactor([...variables, ...all.map((secret) => ["SECRET", secret] as const)], []);
+  let current = build();
+  return {
+    redact: (text) => current.redact(text),
+    get margin(): number {
+      return current.margin;
+    },
+    add(secret): void {
+      all.push(secret);
+      current = build();
+    },
+  };
 }

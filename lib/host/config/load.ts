@@ -10,11 +10,12 @@ import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import { createRedactor, MASK, MIN_SECRET_CHARS, type Redactor } from "../../core/text/redact.ts";
+import { growingRedactor, MASK, MIN_SECRET_CHARS, type Redactor, secretsInVariable } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { keyNames } from "../providers/credentials.ts";
+import { credentialsOf } from "../providers/credentials.ts";
+import { withBothProxySpellings } from "../providers/network.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
@@ -35,6 +36,10 @@ export interface LoadedConfig extends EndpointSources {
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
   redactor: Redactor;
+  /** The providers' credentials, as far as they are known before the run. */
+  providerSecrets: string[];
+  /** Has `redactor` hide a credential that was made during the run. */
+  addSecret(secret: string): void;
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
@@ -75,10 +80,16 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     return lookUp(owner ? inline.get(definition) ?? {} : servers, name);
   };
 
-  const apiKeyNames = keyNames(merged.providers);
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
+  const endpoints: EndpointSources = {
+    providers: merged.providers,
+    // A value that the journal masked stays masked unless the process has one, so that its absence is an error.
+    providerEnv: { ...merged.env, ...env, ...withBothProxySpellings(settingsEnv) },
+    apiKeyHelper: merged.apiKeyHelper,
+  };
+  const { names: apiKeyNames, secrets } = credentialsOf(endpoints, env);
   const containsApiKey = (value: string): boolean =>
-    apiKeyNames.some((name) => (env[name]?.length ?? 0) >= MIN_SECRET_CHARS && value.includes(env[name]!));
+    secrets.some((secret) => secret.length >= MIN_SECRET_CHARS && value.includes(secret));
   // Keeps API keys from tools, hooks and MCP servers, even when another variable holds a copy.
   const toolEnv = Object.fromEntries(
     Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) =>
@@ -86,10 +97,11 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ),
   );
   const serverSecrets = [servers, ...inline.values()].flatMap(Object.values).flatMap(secretsOf);
-  const redactor = createRedactor(
-    [...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets],
-    apiKeyNames,
-  );
+  const variables = [...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets];
+  const redactor = growingRedactor(variables, [
+    ...secrets,
+    ...variables.flatMap(([name, value]) => secretsInVariable(name, value)),
+  ]);
 
   const { policy } = merged.config;
   const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
@@ -115,9 +127,9 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     root,
     home,
     project,
-    providers: merged.providers,
-    providerEnv: { ...merged.env, ...env, ...settingsEnv },
-    apiKeyHelper: merged.apiKeyHelper,
+    ...endpoints,
+    providerSecrets: secrets,
+    addSecret: redactor.add,
     toolEnv,
     redactor,
     serverConfig,

@@ -1,7 +1,77 @@
-import type { ProviderSettings } from "../../core/runs/config.ts";
+/** Which variables and values are providers' credentials, so that they can be withheld from tools and redacted. */
+import { cloudsSwitchedOn, type ProviderKind } from "../../core/settings/clouds.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { secretsInVariable } from "../../core/text/redact.ts";
+import { readText } from "../files.ts";
+import type { EndpointSources } from "./endpoint.ts";
 
-/** The variables that hold provider keys. No tool, hook or MCP server gets them. */
-export function keyNames(providers: Record<string, ProviderSettings>): string[] {
-  const named = Object.values(providers).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []);
-  return ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", ...named];
+const MAX_CREDENTIAL_FILE_BYTES = 2 ** 20;
+
+/** Variables that hold a credential, that name a file which does, and that otherwise lead to one. */
+const VARIABLES: Record<ProviderKind, { keys?: string[]; files?: string[]; leads?: string[] }> = {
+  anthropic: {
+    keys: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN", "ANTHROPIC_IDENTITY_TOKEN"],
+    files: ["ANTHROPIC_IDENTITY_TOKEN_FILE"],
+    leads: ["ANTHROPIC_CUSTOM_HEADERS"],
+  },
+  bedrock: {
+    keys: [
+      "AWS_ACCESS_KEY_ID",
+      "AWS_SECRET_ACCESS_KEY",
+      "AWS_SESSION_TOKEN",
+      "AWS_BEARER_TOKEN_BEDROCK",
+      "AWS_CONTAINER_AUTHORIZATION_TOKEN",
+    ],
+    files: ["AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"],
+    leads: ["AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"],
+  },
+  vertex: {
+    keys: ["CLOUDSDK_AUTH_ACCESS_TOKEN", "GOOGLE_OAUTH_ACCESS_TOKEN"],
+    files: ["GOOGLE_APPLICATION_CREDENTIALS", "GOOGLE_GHA_CREDS_PATH", "CLOUDSDK_AUTH_CREDENTIAL_FILE_OVERRIDE"],
+  },
+  foundry: { keys: ["ANTHROPIC_FOUNDRY_API_KEY", "ANTHROPIC_FOUNDRY_AUTH_TOKEN"] },
+  openai: {},
+};
+
+/** A secret field of Google's JSON file or of AWS's INI file. */
+const SECRET_FIELD =
+  /"(?:private_key|refresh_token|client_secret|Authorization)"\s*:\s*"(?:Bearer )?([^"]+)"|^aws_\w+\s*=\s*(\S+)/gim;
+
+export interface Credentials {
+  /** Variables that no tool, hook or MCP server gets. */
+  names: string[];
+  secrets: string[];
+}
+
+/** A cloud's variables count only when deputy uses that cloud. Otherwise they are there for the tools. */
+export function credentialsOf({ providers, providerEnv }: EndpointSources, processEnv: Env): Credentials {
+  const named = Object.values(providers);
+  const kinds = ["anthropic" as const, ...cloudsSwitchedOn(providerEnv), ...named.flatMap(({ kind }) => kind ?? [])];
+  const namesOf = (sort: "keys" | "files" | "leads"): string[] => kinds.flatMap((kind) => VARIABLES[kind][sort] ?? []);
+  // A credential of the process's is still one when the settings override it.
+  const valuesOf = (names: string[]): string[] => [
+    ...new Set(names.flatMap((name) => [processEnv[name]?.trim() || [], providerEnv[name]?.trim() || []].flat())),
+  ];
+  const keys = [...namesOf("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+  const inHeaders = valuesOf(["ANTHROPIC_CUSTOM_HEADERS"]).flatMap((value) =>
+    secretsInVariable("ANTHROPIC_CUSTOM_HEADERS", value)
+  );
+  return {
+    names: [...keys, ...namesOf("files"), ...namesOf("leads")],
+    secrets: [...valuesOf(keys), ...valuesOf(namesOf("files")).flatMap(secretsInFile), ...inHeaders],
+  };
+}
+
+/** Some CI actions write such a file into the checkout, where an agent can read it. */
+function secretsInFile(path: string): string[] {
+  let text: string;
+  try {
+    text = readText(path, path, MAX_CREDENTIAL_FILE_BYTES).trim();
+  } catch {
+    // The provider reports a file that it needs and cannot read.
+    return [];
+  }
+  const isOneToken = /^[^\s{]+$/.test(text);
+  if (isOneToken) return [text];
+  return [...text.matchAll(SECRET_FIELD)].map(([, json, ini]) => json?.replaceAll("\\n", "\n") ?? ini!);
 }

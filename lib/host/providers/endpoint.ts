@@ -4,11 +4,12 @@ import { lookUp, quote } from "../../core/data.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
 import type { ProviderSettings } from "../../core/runs/config.ts";
 import { defaultKind, isOn } from "../../core/settings/clouds.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env, KeyHelper } from "../../core/settings/merge.ts";
 import { MASK } from "../../core/text/redact.ts";
 
 export const ANTHROPIC_URL = "https://api.anthropic.com";
 const DEFAULT_SILENCE_MS = 300_000;
+const DEFAULT_KEY_LIFETIME_MS = 300_000;
 const DEFAULT_AWS_REGION = "us-east-1";
 const DEFAULT_VERTEX_REGION = "us-east5";
 
@@ -39,7 +40,7 @@ export interface Federation {
 export type Endpoint =
   & Common
   & (
-    | { kind: "anthropic"; baseURL: string; keyHelper?: string; federation?: Federation }
+    | { kind: "anthropic"; baseURL: string; keyHelper?: { lifetimeMs: number }; federation?: Federation }
     | { kind: "foundry"; baseURL: string }
     | { kind: "bedrock"; baseURL?: string; region: string }
     | { kind: "vertex"; baseURL?: string; region: string; project?: string }
@@ -53,7 +54,7 @@ export interface EndpointSources {
   providers: Record<string, ProviderSettings>;
   /** The process's variables with the settings' on top. */
   providerEnv: Env;
-  apiKeyHelper?: string;
+  apiKeyHelper?: KeyHelper;
 }
 
 /** Throws `BadInput` when something is missing or cannot be honoured. */
@@ -65,7 +66,7 @@ export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHe
     headers: own ? {} : customHeaders(env),
     apiKey: own?.apiKeyEnv ? readKey(env, own.apiKeyEnv) : undefined,
     skipAuth: own?.skipAuth ?? (kind !== "anthropic" && isOn(env[`CLAUDE_CODE_SKIP_${kind.toUpperCase()}_AUTH`])),
-    silenceMs: silenceOf(env),
+    silenceMs: readMs(env, "API_TIMEOUT_MS") ?? DEFAULT_SILENCE_MS,
     env,
   };
   if (own?.apiKeyEnv && !common.apiKey) throw new BadInput(`no key for the provider ${name}: set ${own.apiKeyEnv}`);
@@ -98,12 +99,16 @@ export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHe
   }
 }
 
-function anthropicEndpoint(common: Common, helper: string | undefined): Endpoint {
+function anthropicEndpoint(common: Common, helper: KeyHelper | undefined): Endpoint {
   const { env } = common;
   const base = { ...common, kind: "anthropic", baseURL: readUrl(env, "ANTHROPIC_BASE_URL") ?? ANTHROPIC_URL } as const;
   const [apiKey, authToken] = [readKey(env, "ANTHROPIC_API_KEY"), readKey(env, "ANTHROPIC_AUTH_TOKEN")];
   if (apiKey) return { ...base, apiKey, authToken };
-  if (authToken || helper) return { ...base, authToken, keyHelper: helper };
+  if (helper) {
+    const lifetimeMs = readMs(env, "CLAUDE_CODE_API_KEY_HELPER_TTL_MS") ?? DEFAULT_KEY_LIFETIME_MS;
+    return { ...base, authToken, keyHelper: { lifetimeMs } };
+  }
+  if (authToken) return { ...base, authToken };
   return { ...base, federation: federationOf(env) };
 }
 
@@ -150,12 +155,12 @@ function customHeaders(env: Env): Record<string, string> {
   }));
 }
 
-function silenceOf(env: Env): number {
-  const text = read(env, "API_TIMEOUT_MS");
+function readMs(env: Env, name: string): number | undefined {
+  const text = read(env, name);
   if (text && !/^[1-9]\d{0,8}$/.test(text)) {
-    throw new BadInput(`API_TIMEOUT_MS must be a whole number from 1 to 999999999, not ${quote(text)}`);
+    throw new BadInput(`${name} must be a whole number from 1 to 999999999, not ${quote(text)}`);
   }
-  return text ? Number(text) : DEFAULT_SILENCE_MS;
+  return text ? Number(text) : undefined;
 }
 
 function read(env: Env, name: string): string | undefined {

@@ -3,8 +3,15 @@
 import type { Provider } from "../../core/runs/effects.ts";
 import type { Endpoint, EndpointOf } from "./endpoint.ts";
 
+/** What a provider needs of the host to make credentials during a run. */
+export interface KeyHost {
+  runKeyHelper(): Promise<string>;
+  /** Has the value redacted from now on. */
+  addSecret(value: string): void;
+}
+
 interface ProviderModule<Kind extends Endpoint["kind"]> {
-  createProvider(endpoint: EndpointOf<Kind>, fetch: typeof globalThis.fetch): Provider;
+  createProvider(endpoint: EndpointOf<Kind>, fetch: typeof globalThis.fetch, host: KeyHost): Provider;
 }
 
 /** A run loads only the clients that it uses. */
@@ -16,9 +23,13 @@ const MODULES: { [Kind in Endpoint["kind"]]?: () => Promise<ProviderModule<Kind>
   vertex: () => import("./vertex.ts"),
 };
 
-export async function openProvider(endpoint: Endpoint, fetch = globalThis.fetch): Promise<Provider> {
+export async function openProvider(
+  endpoint: Endpoint,
+  fetch: typeof globalThis.fetch,
+  host: KeyHost,
+): Promise<Provider> {
   const module = await MODULES[endpoint.kind]?.() as ProviderModule<Endpoint["kind"]> | undefined;
   if (!module) throw new Error(`this build has no ${endpoint.kind} provider`);
   // Following a redirect would hand the credential and the prompt to an address that nobody configured.
-  return module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }));
+  return module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host);
 }
