@@ -4,6 +4,7 @@ import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { Grant } from "../core/models/budget.ts";
 import type { Message } from "../core/models/messages.ts";
+import { backoffMs, mayRetry, newTally, outlastsRun, retriesUsed, tallied } from "../core/models/retry.ts";
 import type { Route } from "../core/models/route.ts";
 import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import { type Nanos, NANOS_PER_USD, type ReportedUsage } from "../core/models/usage.ts";
@@ -12,9 +13,6 @@ import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
 import type { Run } from "./run.ts";
-
-const FIRST_BACKOFF_MS = 500;
-const MAX_BACKOFF_MS = 32_000;
 
 /** One thing to ask a model, which stays the same over its attempts. */
 export interface Prompt {
@@ -55,14 +53,18 @@ export class ModelClient {
   /** A failure that it returns is final: retrying would not help, or the retries are used up. */
   async send(agent: Agent, prompt: Prompt): Promise<Answer> {
     const { signal } = agent.activation!;
-    for (let retries = 0; !signal.aborted;) {
+    const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
+    for (let tally = newTally(pacer.pace); !signal.aborted;) {
       const outcome = await this.attempt(agent, prompt);
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
       // A script's turns are found by this count, and the lost one has not been used.
       if ("lost" in outcome) agent.update({ requests: agent.state.requests - 1 });
       if (!("failure" in outcome)) return outcome;
-      if (!outcome.failure.retryable || retries >= this.run.start.config.limits.retries) return outcome;
-      await this.backOff(agent, outcome.failure, ++retries);
+      const { failure } = outcome;
+      if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
+      tally = tallied(tally, failure, pacer.pace);
+      if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
+      await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)));
     }
     return { cancelled: true };
   }
@@ -82,6 +84,12 @@ export class ModelClient {
     if (grant === "exhausted") this.haltForBudget();
     if (typeof grant === "string") return { cancelled: true };
 
+    const pacer = this.run.scheduler.pacerOf(route.provider);
+    if (!pacer.tryEnter() && !await pacer.enter(agent)) {
+      if (grant) this.budget!.release(grant, 0);
+      return { cancelled: true };
+    }
+
     const sequence = agent.state.requests;
     agent.update({ turns: turn, requests: sequence + 1 });
     const began = effects.now();
@@ -99,6 +107,7 @@ export class ModelClient {
       ...prompt.toolChoice && { toolChoice: prompt.toolChoice },
       messages,
     }, signal);
+    pacer.leave(agent, outcome, this.msLeft);
     ledger.addApiTime(effects.now() - began);
 
     const cost = this.charge(agent, outcome, grant);
@@ -120,6 +129,11 @@ export class ModelClient {
   private haltForBudget(): void {
     const message = say("budgetReached", { cap: this.run.start.options.maxBudgetUsd! });
     this.run.scheduler.halt(limitFailure("error_max_budget_usd", "budget_exhausted", message));
+  }
+
+  /** The time until the run's limit. */
+  private get msLeft(): number {
+    return this.run.start.options.timeoutSeconds * 1000 - this.run.effects.now();
   }
 
   private async backOff(agent: Agent, { message, status, retryAfterMs }: ModelFailure, attempt: number): Promise<void> {
@@ -144,10 +158,9 @@ function usageOfBrokenStream({ usage, receivedBytes = 0 }: ModelFailure, grant: 
   return { ...usage, output_tokens: Math.max(usage?.output_tokens ?? 0, output) };
 }
 
-/** Doubles each time, less up to a quarter that depends on the agent's id, so that siblings do not retry in step. */
-function backoffMs(agentId: string, retries: number): number {
-  const spread = [...agentId].reduce((hash, char) => (hash * 31 + char.charCodeAt(0)) % 251, retries) / 1000;
-  return Math.round(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** retries) * (1 - spread));
+function withWaitExplained(failure: ModelFailure): ModelFailure {
+  const seconds = Math.ceil(failure.retryAfterMs! / 1000);
+  return { ...failure, message: say("waitOutlastsRun", { message: failure.message, seconds }) };
 }
 
 export function providerFailure({ message, retryable, status }: ModelFailure): Failure {

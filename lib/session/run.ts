@@ -45,7 +45,7 @@ export class Run {
   constructor(readonly start: Start, port: EffectPort) {
     this.effects = new EffectClient(port);
     this.tree = new AgentTree(start, port);
-    this.scheduler = new Scheduler(start.config.limits);
+    this.scheduler = new Scheduler(start.config.limits, this.effects);
     this.ledger = new Ledger(start.config.models.prices, port, start.carried);
     this.reporter = new Reporter(start, port, this.ledger);
     this.hooks = new Hooks(this);

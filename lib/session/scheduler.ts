@@ -4,6 +4,8 @@ import type { ActivationState, Failure } from "../core/runs/history.ts";
 import type { Block } from "../core/models/messages.ts";
 import type { Activation } from "./activation.ts";
 import type { Agent } from "./agent.ts";
+import type { EffectClient } from "./effect_client.ts";
+import { Pacer } from "./pacer.ts";
 import { Slots } from "./slots.ts";
 
 /** What the scheduler knows of an agent that is running. */
@@ -17,19 +19,26 @@ interface Running {
   wake?(): void;
 }
 
-/** Knows who runs, who holds a slot, who waits on whom, and who is closing. It alone starts and stops agents. */
+/**
+ * Knows who runs, who holds a slot, who waits on whom, who is closing, and each provider's pace. It alone starts and
+ * stops agents.
+ */
 export class Scheduler {
   private readonly running = new Map<Agent, Running>();
   /** Ids of children that have been called for and are still being approved. */
   private readonly expected = new Set<string>();
   private readonly slots: Slots;
+  private readonly pacers = new Map<string, Pacer>();
   private readonly halting = Promise.withResolvers<void>();
   private haltCause?: Failure;
 
   /** Resolves when the whole run is halted. */
   readonly whenHalted: Promise<void> = this.halting.promise;
 
-  constructor(private readonly limits: Pick<Limits, "concurrent" | "live">) {
+  constructor(
+    private readonly limits: Pick<Limits, "concurrent" | "live" | "retries">,
+    private readonly effects: EffectClient,
+  ) {
     this.slots = new Slots(limits.concurrent);
   }
 
@@ -79,6 +88,12 @@ export class Scheduler {
   /** Resolves once the agent may work, or is interrupted. */
   takeSlot(agent: Agent): Promise<void> | undefined {
     return this.slots.acquire(agent, agent.activation!.signal);
+  }
+
+  /** What every request to `provider` passes through. */
+  pacerOf(provider: string): Pacer {
+    if (!this.pacers.has(provider)) this.pacers.set(provider, new Pacer(this.effects, this.limits.retries));
+    return this.pacers.get(provider)!;
   }
 
   /** Marks an agent as taking no more turns. */

@@ -44,6 +44,8 @@ export interface ModelFailure {
   tooLong?: boolean;
   /** A thinking block was signed for another system prompt, other tools or other messages. */
   staleThinking?: boolean;
+  /** A rate limit that came inside a stream, where there is no 429 to show it. */
+  rateLimited?: boolean;
   status?: number;
   retryAfterMs?: number;
   /** What the provider had counted before the stream broke, and how many bytes of output had come. */

@@ -39,6 +39,7 @@ export const PHRASES = {
   emptyReply: "[deputy: your response was empty. Give your final message.]",
   emptyFailed: "the model ended without a message",
   refusal: "the model refused{explanation}",
+  waitOutlastsRun: "{message}; its retry-after of {seconds} s is longer than the run has left",
   providerFailed: "the provider failed: {message}",
   modelChanged: "the provider answered agent {id} with {model} instead of {wanted}",
   emptyMessage: "[deputy: this message was empty.]",

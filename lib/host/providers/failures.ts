@@ -24,6 +24,7 @@ const STALE_THINKING = /signature.{0,80}thinking|thinking.{0,120}(signature|cann
 const SPEND_LIMIT =
   /spend(ing)?[ _]limit|credit balance is too low|specified (\w+ )?API usage limits|insufficient_quota|budget_exceeded|billing_error/i;
 const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found)_error$/;
+const RATE_LIMIT_IN_STREAM = /rate_limit|throttling/i;
 const BAD_CERTIFICATE = /certificate|UnknownIssuer/i;
 
 /** An error that a provider sent. One that arrives inside a stream has no status. */
@@ -55,6 +56,7 @@ export function responseFailure({ status, headers, type = "", code = "", message
     message: id ? `${text} (request-id ${id})` : text,
     retryable: mayPass && !isFinal,
     ...status !== undefined && { status, retryAfterMs: retryAfter(headers) },
+    ...status === undefined && RATE_LIMIT_IN_STREAM.test(`${type} ${code}`) && { rateLimited: true },
     ...tooLong && { tooLong },
     ...staleThinking && { staleThinking },
   };

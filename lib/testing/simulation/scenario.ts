@@ -8,12 +8,14 @@ import type { Script } from "../../core/models/script.ts";
 import { mergeLayers } from "../../core/settings/merge.ts";
 import type { Job, Options, Start } from "../../core/runs/start.ts";
 import { Dice } from "./dice.ts";
+import { type Storm, stormOf } from "./storm.ts";
 
 export interface Scenario {
   seed: number;
   start: Start;
   /** How often an effect fails. */
   faultRate: number;
+  storm?: Storm;
   inputs: { at: number; input: Input }[];
   /** Takes the place of the erratic model. Its delays are virtual, and other effects then take no time. */
   script?: Script;
@@ -100,7 +102,7 @@ export function scenarioOf(seed: number): Scenario {
     },
     earlier: [],
   };
-  return { seed, start, faultRate: dice.pick(0, 0.02, 0.15), inputs: inputsOf(dice) };
+  return { seed, start, faultRate: dice.pick(0, 0.02, 0.15), inputs: inputsOf(dice), storm: stormOf(seed) };
 }
 
 /** A run with default limits and no faults, for tests about time. */

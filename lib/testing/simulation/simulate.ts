@@ -23,6 +23,7 @@ import {
 } from "./invariants.ts";
 import { journalOf } from "./memory_journal.ts";
 import { type Scenario, scenarioOf } from "./scenario.ts";
+import { checkPace } from "./storm.ts";
 import { SeededWorld } from "./world.ts";
 
 export interface Simulated extends Trace {
@@ -63,6 +64,7 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
 export async function simulate(seed: number): Promise<Simulated> {
   const run = await play(scenarioOf(seed));
   for (const check of [checkBudget, checkLimits, checkPolicy, checkCleanUp, checkOutcome, checkHistory]) check(run);
+  checkPace(run);
   return run;
 }
 

@@ -4,6 +4,7 @@ import { scriptedOutcome } from "../../core/models/script.ts";
 import { Dice } from "./dice.ts";
 import { answer } from "./model.ts";
 import type { Scenario } from "./scenario.ts";
+import { refusalIn } from "./storm.ts";
 
 /** One effect as the world saw it. */
 export interface Performed {
@@ -68,8 +69,10 @@ export class SeededWorld implements World {
   }
 
   private plan(key: string, request: Request, dice: Dice): { outcome: Outcome; delayMs: number } {
-    const { script } = this.scenario;
+    const { script, storm } = this.scenario;
     if (request.kind === "timer") return { outcome: {}, delayMs: Math.max(0, request.at - this.now) };
+    const refusal = request.kind === "model" && storm && refusalIn(storm, this.now, this.performed);
+    if (refusal) return { outcome: { failure: refusal }, delayMs: script ? 0 : dice.pick(0, 1, 30) };
     if (request.kind === "model" && script) return scriptedOutcome(script, request);
     return {
       outcome: this.outcomeOf(key, request, dice),
