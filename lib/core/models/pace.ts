@@ -17,6 +17,7 @@ export interface Pace {
   /** The limit rises by one after this many successes, of which `credit` have come. */
   successesPerRaise: number;
   credit: number;
+  /** The limit has risen since the last refusal. */
   wasRaised: boolean;
   /** Other requests were in flight at the last refusal, and they may yet get through. */
   wasCrowded: boolean;
@@ -75,6 +76,7 @@ export function afterSuccess(pace: Pace, now: number): Pace {
   // What ends during a pause was sent before the refusal, and does not show that there is room again.
   if (now < pace.pausedUntil) return next;
   if (pace.credit + 1 < pace.successesPerRaise) return { ...next, credit: pace.credit + 1 };
-  const successesPerRaise = Math.ceil(pace.successesPerRaise / 2);
+  // The last raise has held, so the next may come sooner.
+  const successesPerRaise = pace.wasRaised ? Math.ceil(pace.successesPerRaise / 2) : pace.successesPerRaise;
   return { ...next, limit: pace.limit + 1, successesPerRaise, credit: 0, wasRaised: true };
 }
