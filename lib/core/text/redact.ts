@@ -77,6 +77,7 @@ export function growingRedactor(
       return current.margin;
     },
     add(secret): void {
+      if (all.includes(secret)) return;
       all.push(secret);
       current = build();
     },

@@ -15,6 +15,8 @@ const EXPIRY_MARGIN_MS = 300_000;
 const NONE_FOUND = "none were found; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, AWS_ROLE_ARN and " +
   "AWS_WEB_IDENTITY_TOKEN_FILE, AWS_PROFILE, or AWS_BEARER_TOKEN_BEDROCK";
 
+type Fetch = typeof globalThis.fetch;
+
 interface Credentials {
   accessKeyId: string;
   secretAccessKey: string;
@@ -23,13 +25,13 @@ interface Credentials {
 }
 
 /** Requests that start together share one look-up, and its result is kept until it nearly expires. */
-export function awsCredentials(env: Env, region: string): () => Promise<Credentials> {
+export function awsCredentials(env: Env, region: string, fetch: Fetch): () => Promise<Credentials> {
   let kept: Promise<Credentials> | undefined;
   let renewAt = Infinity;
   return () => {
     if (kept && Date.now() < renewAt) return kept;
     renewAt = Infinity;
-    kept = lookUp(env, region);
+    kept = lookUp(env, region, fetch);
     kept.then(
       ({ expiration }) => renewAt = (expiration?.getTime() ?? Infinity) - EXPIRY_MARGIN_MS,
       () => kept = undefined,
@@ -39,7 +41,7 @@ export function awsCredentials(env: Env, region: string): () => Promise<Credenti
 }
 
 /** A source that the user named is the only one tried, so that a mistake in it never leads to another identity. */
-async function lookUp(env: Env, region: string): Promise<Credentials> {
+async function lookUp(env: Env, region: string, fetch: Fetch): Promise<Credentials> {
   const read = (name: string): string | undefined => env[name]?.trim() || undefined;
   const pair = (first: string, second: string): [string, string] | undefined => {
     const [a, b] = [read(first), read(second)];
@@ -49,8 +51,8 @@ async function lookUp(env: Env, region: string): Promise<Credentials> {
   const keys = pair("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY");
   if (keys) return { accessKeyId: keys[0], secretAccessKey: keys[1], sessionToken: read("AWS_SESSION_TOKEN") };
 
-  // Unlike Node's HTTP client, `fetch` obeys the proxy and certificate variables.
-  const clientConfig = { requestHandler: new FetchHttpHandler({ requestInit: () => ({ redirect: "manual" }) }) };
+  // Unlike Node's HTTP client, the provider's `fetch` obeys the proxy and certificate variables.
+  const clientConfig = { requestHandler: new FetchHttpHandler({ customFetch: fetch }) };
   const home = read("HOME") ?? read("USERPROFILE");
   const fromProfile = fromIni({
     profile: read("AWS_PROFILE") ?? "default",

@@ -8,6 +8,7 @@ import { credentialsFailure, waitForCredentials } from "./cloud_credentials.ts";
 import type { EndpointOf } from "./endpoint.ts";
 import { responseFailure } from "./failures.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";
+import type { KeyHost } from "./providers.ts";
 
 /** The status that each error in a stream would have had, had it come before the stream began. */
 const STREAM_STATUS: Record<string, number> = {
@@ -20,11 +21,15 @@ const STREAM_STATUS: Record<string, number> = {
   serviceunavailableexception: 503,
 };
 
-export function createProvider(endpoint: EndpointOf<"bedrock">, fetch: typeof globalThis.fetch): Provider {
+export function createProvider(
+  endpoint: EndpointOf<"bedrock">,
+  fetch: typeof globalThis.fetch,
+  host: KeyHost,
+): Provider {
   const { region, env, apiKey, authToken, skipAuth } = endpoint;
   const bearer = apiKey ?? authToken;
   const signs = !bearer && !skipAuth;
-  const credentials = awsCredentials(env, region);
+  const credentials = awsCredentials(env, region, fetch);
   const client = new AnthropicBedrock({
     ...clientOptions(endpoint, fetch),
     // The client takes whatever is left undefined from the process's variables.
@@ -36,7 +41,12 @@ export function createProvider(endpoint: EndpointOf<"bedrock">, fetch: typeof gl
   });
   return messagesProvider(client, endpoint, {
     async headers(signal) {
-      if (signs) await waitForCredentials("AWS", credentials(), signal);
+      if (signs) {
+        // A role's credentials are in no variable, and AWS quotes the session token when it refuses a signature.
+        const { secretAccessKey, sessionToken } = await waitForCredentials("AWS", credentials(), signal);
+        host.addSecret(secretAccessKey);
+        if (sessionToken) host.addSecret(sessionToken);
+      }
       return { authorization: bearer ? `Bearer ${bearer}` : null };
     },
     failureOf: (error) => credentialsFailure(error) ?? bedrockFailure(error),

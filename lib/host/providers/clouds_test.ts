@@ -40,7 +40,10 @@ function cloudTest(name, cloud, body) {
       ANTHROPIC_VERTEX_PROJECT_ID: "p",
       ANTHROPIC_API_KEY: "dummy-anthropic-key",
     };
-    const open = (env) => openProvider(endpointOf("anthropic", { providers: {}, providerEnv: { ...base, ...env } }));
+    const open = (env, send = fetch) => {
+      const endpoint = endpointOf("anthropic", { providers: {}, providerEnv: { ...base, ...env } });
+      return openProvider(endpoint, send, { addSecret() {} });
+    };
     const file = (name, text) => {
       Deno.writeTextFileSync(join(home, name), typeof text === "string" ? text : JSON.stringify(text));
       return join(home, name);
@@ -149,6 +152,44 @@ cloudTest("bad Google credentials are final, and are not quoted", "VERTEX", asyn
     assert.match(failure.message, /^cannot get Google credentials: (?!.*PRIVATE)/);
     assert.equal(failure.retryable, false);
   }
+});
+
+for (const [name, identity] of [["BEDROCK", webIdentity], ["VERTEX", federated]]) {
+  cloudTest(`${name}: a token is asked for through the run's fetch, with no redirect`, name, async (cloud) => {
+    cloud.routes["*"] = () => Response.redirect(`${cloud.url}/elsewhere`, 307);
+    let sent = 0;
+    const provider = await cloud.open(identity(cloud), (input, init) => {
+      sent++;
+      return fetch(input, init);
+    });
+    const { failure } = await provider.send(REQUEST);
+    assert.match(failure.message, /^cannot get \w+ credentials/);
+    assert.deepEqual([failure.retryable, sent, cloud.seen.length], [false, 1, 1]);
+  });
+
+  cloudTest(`${name}: a model request follows no redirect`, name, async ({ send, routes, seen, url }) => {
+    routes["*"] = () => Response.redirect(`${url}/elsewhere`, 307);
+    const { failure } = await send({ ...KEYS, CLAUDE_CODE_SKIP_VERTEX_AUTH: "1" });
+    assert.match(failure.message, /follows no redirect/);
+    assert.deepEqual([failure.retryable, seen.length], [false, 1]);
+  });
+
+  cloudTest(`process: ${name}: a refused token is exit 5 at once, and is redacted`, name, async (cloud) => {
+    cloud.routes["/"] = () => new Response(ROLE);
+    cloud.routes["/token"] = () => Response.json({ access_token: "role-token", expires_in: 3600 });
+    cloud.routes["*"] = () => Response.json({ message: "role-token is not valid" }, { status: 403 });
+    const { code, said } = await cloud.run(identity(cloud));
+    assert.deepEqual([code, cloud.seen.length], [5, 2], said);
+    assert.match(said, /is not valid/);
+    assert.doesNotMatch(said, /role-token/);
+  });
+}
+
+cloudTest("a web identity that AWS refuses is final", "BEDROCK", async (cloud) => {
+  const error = "<Error><Code>InvalidIdentityToken</Code><Message>Wrong audience</Message></Error>";
+  cloud.routes["/"] = () => new Response(`<ErrorResponse>${error}</ErrorResponse>`, { status: 400 });
+  const { failure } = await cloud.send(webIdentity(cloud));
+  assert.deepEqual([failure.message, failure.retryable], ["cannot get AWS credentials: Wrong audience", false]);
 });
 
 cloudTest("process: Bedrock runs on a web identity", "BEDROCK", async (cloud) => {

@@ -15,12 +15,20 @@ export async function googleClient(env: Env, project: string | undefined, fetch:
   const auth = new GoogleAuth({ scopes: SCOPES, projectId: project, clientOptions });
   const file = env.GOOGLE_APPLICATION_CREDENTIALS || gcloudFile(env);
   const client = file ? auth.fromJSON(await readCredentials(file), clientOptions) : await machineClient(auth, env);
-  // A client that impersonates an account is made without the options, and so is the one that it asks.
-  for (const one of [client, (client as { sourceClient?: AuthClient }).sourceClient]) {
-    if (one) one.transporter.defaults.fetchImplementation = fetch;
-  }
+  sendThrough(client, fetch);
   client.quotaProjectId = env.GOOGLE_CLOUD_QUOTA_PROJECT || client.quotaProjectId;
   return client;
+}
+
+/** The library makes some clients without our options: those that impersonate an account, or trade an OIDC token. */
+function sendThrough(client: AuthClient, fetch: typeof globalThis.fetch): void {
+  const { defaults } = client.transporter;
+  defaults.redirect = "manual";
+  // An agent holds a client certificate, which only the library's own HTTP client can present.
+  defaults.fetchImplementation = defaults.agent ? undefined : fetch;
+  const { sourceClient, stsCredential } = client as { sourceClient?: AuthClient; stsCredential?: AuthClient };
+  if (sourceClient) sendThrough(sourceClient, fetch);
+  if (stsCredential) sendThrough(stsCredential, fetch);
 }
 
 /** Where `gcloud auth application-default login` left credentials, if it did. */

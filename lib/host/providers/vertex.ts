@@ -8,6 +8,7 @@ import type { EndpointOf } from "./endpoint.ts";
 import { responseFailure } from "./failures.ts";
 import { googleClient } from "./google_credentials.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";
+import type { KeyHost } from "./providers.ts";
 
 /** Given no `authClient`, the SDK would look for credentials at once, and call a bad one a connection error. */
 const NO_AUTH = { getRequestHeaders: () => Promise.resolve(new Headers()) } as unknown as AuthClient;
@@ -18,7 +19,11 @@ const NO_PROJECT: ModelFailure = {
 
 class NoProject extends Error {}
 
-export function createProvider(endpoint: EndpointOf<"vertex">, fetch: typeof globalThis.fetch): Provider {
+export function createProvider(
+  endpoint: EndpointOf<"vertex">,
+  fetch: typeof globalThis.fetch,
+  host: KeyHost,
+): Provider {
   const { region, project, env, apiKey, authToken, skipAuth } = endpoint;
   const client = new AnthropicVertex({
     ...clientOptions(endpoint, fetch),
@@ -34,7 +39,9 @@ export function createProvider(endpoint: EndpointOf<"vertex">, fetch: typeof glo
     try {
       const google = await (found ??= googleClient(env, project, fetch));
       client.projectId ??= google.projectId ?? google.quotaProjectId ?? null;
-      return Object.fromEntries(await google.getRequestHeaders());
+      const headers = Object.fromEntries(await google.getRequestHeaders());
+      if (headers.authorization) host.addSecret(headers.authorization.replace(/^Bearer /, ""));
+      return headers;
     } catch (error) {
       found = undefined;
       throw error;
