@@ -54,7 +54,7 @@ function flagParser<T>(read: (text: string) => T | undefined, wanted: string): (
 
 /** Refuses an empty value, which is what an unset variable in a CI script gives. */
 export const nonEmpty: (text: string) => string = flagParser((text) => text.trim() ? text : undefined, "given a value");
-const positiveNumber = flagParser(
+export const positiveNumber: (text: string) => number = flagParser(
   (text) => /^[\d.]+(e-?\d+)?$/.test(text) && Number(text) > 0 && Number(text) < 1e9 ? Number(text) : undefined,
   "a number above 0",
 );

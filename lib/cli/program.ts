@@ -4,7 +4,7 @@ import { EXIT } from "../core/runs/events.ts";
 import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";
-import { configFlags, nonEmpty, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
+import { configFlags, nonEmpty, positiveNumber, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
 import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
@@ -22,6 +22,7 @@ const ACTIONS = {
   test: async () => (await import("./commands/golden.ts")).test,
   agents: async () => (await import("./commands/agents.ts")).agents,
   explain: async () => (await import("./commands/explain.ts")).explainType,
+  doctor: async () => (await import("./commands/doctor.ts")).doctor,
   lint: async () => (await import("./commands/lint.ts")).lint,
   tasks: async () => (await import("./commands/tasks.ts")).list,
   show: async () => (await import("./commands/tasks.ts")).show,
@@ -32,6 +33,8 @@ const ACTIONS = {
   report: async () => (await import("./commands/report.ts")).report,
   init: async () => (await import("./commands/init.ts")).init,
 } satisfies Record<string, () => Promise<Action>>;
+
+const DOCTOR_TIMEOUT_SECONDS = 60;
 
 type Name = keyof typeof ACTIONS;
 
@@ -132,6 +135,10 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   const explain = command("explain <type>", "show what a spawn would get, and why").option("--json", "as JSON");
   toolFlags(ruleFlags(configFlags(explain)));
   configFlags(formatFlags(command("lint [paths...]", "check agent files")).option("--strict", "warnings fail too"));
+  const doctor = command("doctor", "try each model, git, ripgrep and the MCP servers, and say what to fix")
+    .option("--agent <type>", "take this definition as the main agent", nonEmpty)
+    .option("--timeout <seconds>", "how long each model gets", positiveNumber, DOCTOR_TIMEOUT_SECONDS);
+  toolFlags(ruleFlags(configFlags(doctor)));
 
   const tasks = command("tasks [session]", "list sessions, or a session's agents")
     .option("--json", "as JSON")

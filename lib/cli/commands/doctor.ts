@@ -1,0 +1,30 @@
+import type { Diagnosis } from "../../core/doctor/diagnosis.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { runDoctor } from "../../run/doctor/doctor.ts";
+import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import type { Io } from "../io.ts";
+import { brief, loggable } from "../text.ts";
+
+const MAX_DETAIL_CHARS = 1000;
+
+export async function doctor(io: Io, flags: SharedFlags & { agent?: string }): Promise<number> {
+  let code: number = EXIT.success;
+  await runDoctor({
+    sources: sourcesOf(flags, io),
+    options: { ...optionsOf(flags, "text"), agent: flags.agent },
+    env: io.env,
+    onLine(line): void {
+      if (!line.ok) code = EXIT.blocked;
+      io.out(`${loggable(formatLine(line))}\n`);
+    },
+    onWarning: (text) => io.err(`deputy: warning: ${loggable(brief(text, MAX_DETAIL_CHARS))}\n`),
+  });
+  return code;
+}
+
+/** Always one line, so that a server's text cannot pass for the line of another check. */
+function formatLine(line: Diagnosis): string {
+  const seen = brief(`${line.subject}: ${line.detail}`, MAX_DETAIL_CHARS);
+  if (line.ok) return `ok    ${seen}`;
+  return `FAIL  ${seen.replace(/[.:]$/, "")}. Fix: ${brief(line.fix, MAX_DETAIL_CHARS)}`;
+}

@@ -1,0 +1,23 @@
+// This folder holds what `deputy doctor` decides and says. targets.ts picks the routes and servers to try,
+// round_trip.ts makes and judges the requests, and fixes.ts advises. The checks themselves are in run/doctor.
+
+/** One line of `deputy doctor`. `subject` is what was checked, and `detail` is what was seen. */
+export type Diagnosis = { subject: string } & Verdict;
+
+export type Verdict = { ok: true; detail: string } | { ok: false; detail: string; fix: string };
+
+export function passed(detail: string): Verdict {
+  return { ok: true, detail };
+}
+
+export function failed(detail: string, fix: string): Verdict {
+  return { ok: false, detail, fix };
+}
+
+/** An error may quote a URL, whose user, password or query may be a credential that no variable names. */
+export function withoutUrlSecrets(text: string): string {
+  return text.replace(
+    /https?:\/\/[^\s)"']+/gi,
+    (url) => url.replace(/\/\/[^/]*@/, "//[redacted]@").replace(/\?.*/, "?[redacted]"),
+  );
+}

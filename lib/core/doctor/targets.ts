@@ -1,0 +1,59 @@
+import { resolveDispatch } from "../agents/dispatch.ts";
+import { childProfile, mainProfile } from "../agents/profile.ts";
+import { placeOf } from "../definitions/definition.ts";
+import type { Route } from "../models/route.ts";
+import type { Config, Sources } from "../runs/config.ts";
+import { leadDefinition } from "../runs/preflight.ts";
+import type { Options } from "../runs/start.ts";
+import type { ServerRef } from "../settings/mcp.ts";
+
+export interface Setup {
+  options: Options;
+  config: Config;
+  sources: Sources;
+}
+
+export interface RouteInUse {
+  route: Route;
+  /** The first agent that has it. */
+  agent: string;
+}
+
+/** The main agent's route, then each other provider and model that an agent would get. */
+export function routesInUse(setup: Setup): RouteInUse[] {
+  const { options, config } = setup;
+  const main = mainProfile(leadDefinition(setup), options, config);
+  const routes: RouteInUse[] = [{ route: main.route, agent: main.type }];
+  for (const { name } of config.definitions) {
+    const dispatch = resolveDispatch(name, config.definitions);
+    if (!("definition" in dispatch)) continue;
+    const { route } = childProfile(dispatch, { id: "0.1" }, main, config);
+    const isKnown = routes.some((known) =>
+      known.route.provider === route.provider && known.route.model === route.model
+    );
+    if (!isKnown) routes.push({ route, agent: name });
+  }
+  return routes;
+}
+
+export interface ServerInUse {
+  server: ServerRef;
+  /** Where an agent names it, if nothing configures it. */
+  missingAt?: string;
+}
+
+/** The session's MCP servers, then those that agents define or name. */
+export function serversInUse({ config, sources }: Setup): ServerInUse[] {
+  const servers: ServerInUse[] = config.mcpServers.map((name) => ({ server: { name } }));
+  for (const definition of config.definitions) {
+    if (sources.strictMcpConfig && definition.source !== "flag") continue;
+    for (const { name, inline } of definition.mcpServers) {
+      if (inline) {
+        servers.push({ server: { name, inline: { definition: definition.name, owner: definition.name } } });
+      } else if (!config.mcpServers.includes(name)) {
+        servers.push({ server: { name }, missingAt: placeOf(definition, "mcpServers") });
+      }
+    }
+  }
+  return servers;
+}

@@ -1,0 +1,32 @@
+import { type Diagnosis, failed, type Verdict } from "../../core/doctor/diagnosis.ts";
+import type { Setup } from "../../core/doctor/targets.ts";
+import { messageOf } from "../../core/bad_input.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
+import type { Host } from "../../host/host.ts";
+
+/** What is known even when the configuration cannot be read. */
+export interface Machine {
+  cwd: string;
+  env: Env;
+  /** The environment of the programs that deputy starts. It has no provider keys. */
+  toolEnv: Env;
+}
+
+/** A configuration that a run would accept, and the host that the run would have. */
+export interface Project extends Setup {
+  loaded: LoadedConfig;
+  host: Host;
+}
+
+/** Starts the work for each of its lines. One that needs the project has no lines without it. */
+export type Check = (machine: Machine, project?: Project) => Promise<Diagnosis>[];
+
+/** The line for `subject`. If `work` throws, the line fails with that cause and `fix`. */
+export async function diagnose(subject: string, fix: string, work: () => Promise<Verdict>): Promise<Diagnosis> {
+  try {
+    return { subject, ...await work() };
+  } catch (error) {
+    return { subject, ...failed(messageOf(error), fix) };
+  }
+}
