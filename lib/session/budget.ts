@@ -6,12 +6,18 @@ type Answer = Grant | "exhausted" | "aborted";
 /** Holds each request's worst case against the cap until its real cost is known. */
 export class Budget {
   private free: Nanos;
+  private reserved: Nanos = 0;
   private inFlight = 0;
   private readonly queue: { need: Need; isChild: boolean; answer(answer: Answer): void }[] = [];
 
   /** `working` counts the agents that are making a request or soon could. */
   constructor(available: Nanos, private readonly working: () => number) {
     this.free = available;
+  }
+
+  /** What is neither spent nor reserved. */
+  get left(): Nanos {
+    return Math.max(0, this.free);
   }
 
   /** Requests are served in the order that they came. */
@@ -37,18 +43,20 @@ export class Budget {
   /** Gives back what a request had reserved, less what it cost. */
   release(grant: Grant, cost: Nanos): void {
     this.free += grant.reserved - cost;
+    this.reserved -= grant.reserved;
     this.inFlight--;
     this.serve();
   }
 
   private serve(): void {
     for (let head; (head = this.queue[0]);) {
-      // A child that is stopped forfeits its reservation, so it leaves a share for its parent.
+      // A child that is cut off may keep its whole reservation, so it leaves a share for its parent.
       const ready = Math.max(this.working() - this.inFlight, head.isChild ? 2 : 1);
-      const grant = allot(head.need, this.free, ready, this.inFlight);
+      const grant = allot(head.need, { free: this.free, reserved: this.reserved, ready });
       if (grant === "wait") return;
       if (grant !== "exhausted") {
         this.free -= grant.reserved;
+        this.reserved += grant.reserved;
         this.inFlight++;
       }
       head.answer(grant);

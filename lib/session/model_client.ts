@@ -2,16 +2,18 @@ import type { Lost, ModelFailure, ModelOutcome, Outcome } from "../core/runs/eff
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
-import type { Grant } from "../core/models/budget.ts";
+import { type Grant, leastNeeded, type Need } from "../core/models/budget.ts";
 import type { Message } from "../core/models/messages.ts";
 import { backoffMs, mayRetry, newTally, outlastsRun, retriesUsed, tallied } from "../core/models/retry.ts";
-import type { Route } from "../core/models/route.ts";
+import { effortFor, type Route } from "../core/models/route.ts";
 import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
-import { type Nanos, NANOS_PER_USD, type ReportedUsage } from "../core/models/usage.ts";
+import { type Bill, billFor } from "../core/models/unreported.ts";
+import { dollars, type Nanos, NANOS_PER_USD } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
+import { bytesOf } from "./conversation.ts";
 import type { Run } from "./run.ts";
 
 /** One thing to ask a model, which stays the same over its attempts. */
@@ -37,7 +39,8 @@ export class ModelClient {
   constructor(private readonly run: Pick<Run, "start" | "effects" | "scheduler" | "ledger" | "reporter">) {
     const cap = run.start.options.maxBudgetUsd;
     if (cap === undefined) return;
-    this.budget = new Budget(Math.floor(cap * NANOS_PER_USD) - run.ledger.total, () => run.scheduler.readyCount);
+    const used = run.ledger.total + (run.start.carried?.held ?? 0);
+    this.budget = new Budget(Math.floor(cap * NANOS_PER_USD) - used, () => run.scheduler.readyCount);
   }
 
   factsOf({ model }: Route): ModelFacts {
@@ -81,7 +84,7 @@ export class ModelClient {
       maxTokens: route.maxTokens,
     };
     const grant = this.budget && await this.budget.reserve(need, !!agent.parent, signal);
-    if (grant === "exhausted") this.haltForBudget();
+    if (grant === "exhausted") this.haltForBudget(agent, need);
     if (typeof grant === "string") return { cancelled: true };
 
     const pacer = this.run.scheduler.pacerOf(route.provider);
@@ -90,6 +93,12 @@ export class ModelClient {
       return { cancelled: true };
     }
 
+    if (grant) hold(agent, grant.reserved);
+    const maxTokens = grant?.maxTokens ?? route.maxTokens;
+    const effort = effortFor(route.effort, facts);
+    if (effort && effort !== route.effort) {
+      this.run.reporter.warn(`${route.model} has no effort ${route.effort}, so it gets ${effort}`);
+    }
     const sequence = agent.state.requests;
     agent.update({ turns: turn, requests: sequence + 1 });
     const began = effects.now();
@@ -99,8 +108,8 @@ export class ModelClient {
       sequence,
       provider: route.provider,
       model: route.model,
-      maxTokens: grant?.maxTokens ?? route.maxTokens,
-      effort: facts.takesEffort ? route.effort : undefined,
+      maxTokens,
+      effort,
       thinking: facts.adaptiveThinking,
       system,
       tools,
@@ -108,26 +117,34 @@ export class ModelClient {
       messages,
     }, signal);
     pacer.leave(agent, outcome, this.msLeft);
-    ledger.addApiTime(effects.now() - began);
+    const elapsedMs = effects.now() - began;
+    ledger.addApiTime(elapsedMs);
 
-    const cost = this.charge(agent, outcome, grant);
-    if (grant) this.budget!.release(grant, cost);
+    const sent = { ...need, maxTokens, promptBytes: (): number => bytesOf([system, tools, messages]) };
+    this.charge(agent, route, billFor(sent, outcome, elapsedMs), grant);
     return outcome;
   }
 
-  /** Books what the provider reported. Returns what counts against the budget. */
-  private charge(agent: Agent, outcome: Outcome<"model">, grant: Grant | undefined): Nanos {
-    const { ledger } = this.run;
-    if ("reply" in outcome) return ledger.charge(agent, outcome.reply.usage);
-    if ("lost" in outcome) return 0;
-    const failure = "failure" in outcome ? outcome.failure : undefined;
-    const cost = failure?.usage ? ledger.charge(agent, usageOfBrokenStream(failure, grant)) : 0;
-    // Nobody knows what an abandoned request will cost, so the budget keeps its worst case.
-    return failure && !failure.abandoned ? cost : Math.max(cost, grant?.reserved ?? 0);
+  /** Books a request's usage. Of its reservation, the budget keeps all that it may have cost. */
+  private charge(agent: Agent, { model }: Route, { usage, isEstimate, ceiling = 0 }: Bill, grant?: Grant): void {
+    const { ledger, reporter } = this.run;
+    if (isEstimate) {
+      reporter.warn(`a response from ${model} came without its usage, so its cost is estimated from its size`);
+    }
+    const cost = usage ? ledger.charge(agent, usage) : 0;
+    if (!grant) return;
+    const kept = Math.max(0, Math.min(ceiling, grant.reserved) - cost);
+    hold(agent, kept - grant.reserved);
+    this.budget!.release(grant, cost + kept);
   }
 
-  private haltForBudget(): void {
-    const message = say("budgetReached", { cap: this.run.start.options.maxBudgetUsd! });
+  private haltForBudget(agent: Agent, need: Need): void {
+    const { start, ledger } = this.run;
+    const cap = start.options.maxBudgetUsd!;
+    const { left } = this.budget!;
+    const held = Math.floor(cap * NANOS_PER_USD) - ledger.total - left;
+    const amounts = { cap, agent: agent.id, needed: dollars(leastNeeded(need)), left: dollars(left) };
+    const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: dollars(held) }) : "");
     this.run.scheduler.halt(limitFailure("error_max_budget_usd", "budget_exhausted", message));
   }
 
@@ -152,10 +169,9 @@ export class ModelClient {
   }
 }
 
-/** A broken stream never reports its output, so each byte that came counts as a token. */
-function usageOfBrokenStream({ usage, receivedBytes = 0 }: ModelFailure, grant: Grant | undefined): ReportedUsage {
-  const output = Math.min(receivedBytes, grant?.maxTokens ?? Infinity);
-  return { ...usage, output_tokens: Math.max(usage?.output_tokens ?? 0, output) };
+/** Kept in the agent's stored state, so that a run which resumes after a kill counts it too. */
+function hold(agent: Agent, change: Nanos): void {
+  agent.update({ held: (agent.state.held ?? 0) + change });
 }
 
 function withWaitExplained(failure: ModelFailure): ModelFailure {

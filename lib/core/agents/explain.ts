@@ -41,7 +41,8 @@ export function explain(type: string, options: Options, config: Config, cwd: str
   const setting = (name: string, value: number): Decided => ({ value, from: origins[name] ?? `default of ${name}` });
 
   const main = mainProfile(undefined, options, config);
-  const profile = childProfile(dispatch, { id: "0.1" }, main, config);
+  const parentMode = options.permissionMode ?? policy.defaultMode ?? "default";
+  const profile = childProfile(dispatch, { id: "0.1", parentMode }, main, config);
   const registry = registerTools(config, options.tools, []);
   const { view, dropped } = sanitizeTools(definition ?? { tools: null, disallowedTools: [] }, {
     ...registry,
@@ -57,17 +58,22 @@ export function explain(type: string, options: Options, config: Config, cwd: str
     call: "",
     default: "default",
   };
-  const parentMode = options.permissionMode ?? policy.defaultMode ?? "default";
   const mode = childMode(parentMode, profile.mode);
   const mainModel = options.model ?? config.mainModel ?? "sonnet";
+  const { childModel, forcedEffort, mainEffort } = config.models.preferences ?? {};
+  const ownModel = dispatch.kind === "fork" ? undefined : definition?.model || childModel;
+  const ownModelFrom = definition?.model ? field("model") : "CLAUDE_CODE_SUBAGENT_MODEL";
+  const chain = inherits(ownModel)
+    ? aliasChain(mainModel, config.models, parentMode)
+    : aliasChain(ownModel, config.models, mode);
   const modelFrom = [
-    inherits(definition?.model)
-      ? `the parent's (${options.model ? "--model" : origins.model ?? "default"})`
-      : field("model"),
-    ...aliasChain(inherits(definition?.model) ? mainModel : definition!.model!, config.models).map(({ origin }) =>
-      `alias from ${origin}`
-    ),
+    inherits(ownModel) ? `the parent's (${options.model ? "--model" : origins.model ?? "default"})` : ownModelFrom,
+    ...chain.map(({ origin }) => `alias from ${origin}`),
   ];
+  const settingOrModel = mainEffort && mainEffort === profile.route.effort ? origins.effortLevel! : "the model";
+  const effortFrom = forcedEffort
+    ? "CLAUDE_CODE_EFFORT_LEVEL"
+    : field("effort", options.effort ? "--effort" : settingOrModel);
   const rules = (list: typeof policy.deny): Decided => ({
     value: list.map(ruleText),
     from: [...new Set(list.map(({ origin }) => origin))].join(", ") || "none",
@@ -81,7 +87,7 @@ export function explain(type: string, options: Options, config: Config, cwd: str
       : { value: "refused", from: field("isolation") },
     model: { value: profile.route.model, from: modelFrom.join(", ") },
     provider: { value: profile.route.provider, from: "the model" },
-    effort: { value: profile.route.effort ?? null, from: field("effort", options.effort ? "--effort" : "the model") },
+    effort: { value: profile.route.effort ?? null, from: effortFrom },
     tools: {
       value: view.names.flatMap((name) =>
         view.only.some(({ tool }) => tool === name) ? view.only.filter(({ tool }) => tool === name).map(ruleText) : name

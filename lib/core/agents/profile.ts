@@ -8,7 +8,7 @@ import type { Hook } from "../hooks/config.ts";
 import type { Message, ToolResult } from "../models/messages.ts";
 import { childRoute, inherits, resolveRoute, type Route } from "../models/route.ts";
 import type { JsonSchema } from "../schemas/output.ts";
-import type { Mode } from "../permissions/mode.ts";
+import { childMode, type Mode } from "../permissions/mode.ts";
 import type { ServerRef } from "../settings/mcp.ts";
 import type { Options } from "../runs/start.ts";
 import { say } from "../text/wording.ts";
@@ -62,7 +62,9 @@ export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
 export function mainProfile(definition: Definition | undefined, options: Options, config: Config): Profile {
   const named = definition && !inherits(definition.model) ? definition.model : undefined;
   const model = inherits(options.model) ? named ?? config.mainModel ?? "sonnet" : options.model;
-  const route = resolveRoute(model, options.effort ?? definition?.effort, config.models);
+  const mode = options.permissionMode ?? childMode(config.policy.defaultMode ?? "default", definition?.permissionMode);
+  const resolved = resolveRoute(model, options.effort ?? definition?.effort, config.models, mode);
+  const route = { ...resolved, effort: resolved.effort ?? config.models.preferences?.mainEffort };
   const own = definition ? fromDefinition(definition, route, "0", config) : { hooks: [], servers: [] };
   const persona = options.systemPrompt ?? ("persona" in own ? own.persona : say("mainPersona"));
   return {
@@ -81,11 +83,13 @@ export function mainProfile(definition: Definition | undefined, options: Options
 /** The profile of the child `id`. The call's `model` beats the definition's. */
 export function childProfile(
   { kind, type, definition }: Resolved,
-  call: { id: string; model?: string; isolated?: boolean },
+  call: { id: string; model?: string; isolated?: boolean; parentMode?: Mode },
   parent: Profile,
   config: Config,
 ): Profile {
-  const route = childRoute(call.model || definition?.model, definition?.effort, parent.route, config.models);
+  const model = call.model || (kind === "fork" ? "inherit" : definition?.model);
+  const mode = call.parentMode && childMode(call.parentMode, definition?.permissionMode);
+  const route = childRoute(model, definition?.effort, parent.route, config.models, mode);
   const getsInstructions = config.features.childInstructions && !definition?.omitClaudeMd;
   const common = {
     type,

@@ -1,6 +1,8 @@
 import { type ModelFacts, ratesFor } from "./prices.ts";
 import { type Nanos, priceOf } from "./usage.ts";
 
+/** Room for any ordinary answer. While the unspent money covers this many tokens, a request waits for them. */
+export const FULL_ANSWER = 32_000;
 /** While other requests are in flight, `max_tokens` is never lowered past this. */
 export const TOKEN_FLOOR = 4096;
 /** An answer shorter than this is not worth its prompt. */
@@ -19,21 +21,40 @@ export interface Grant {
   reserved: Nanos;
 }
 
-/**
- * What one request may have of the money that is neither spent nor reserved.
- * `ready` counts the agents that could ask now, this one included.
- */
-export function allot(need: Need, free: Nanos, ready: number, inFlight: number): Grant | "wait" | "exhausted" {
-  const rates = ratesFor(need.facts, need.promptTokens);
+/** The budget as a request finds it. */
+export interface Funds {
+  /** Neither spent nor reserved. */
+  free: Nanos;
+  /** Reserved by the requests in flight. */
+  reserved: Nanos;
+  /** The agents that could ask now, this one included. */
+  ready: number;
+}
+
+/** The most that a request can cost if it writes `outputTokens`. */
+export function worstCase({ facts, promptTokens }: Need, outputTokens: number): Nanos {
+  const rates = ratesFor(facts, promptTokens);
   // Each of the three input counts is rounded up on its own.
-  const prompt = priceOf(need.promptTokens, Math.max(rates.input, rates.cacheWrite, rates.cacheRead)) + 2;
-  const perToken = priceOf(1, rates.output);
+  const prompt = priceOf(promptTokens, Math.max(rates.input, rates.cacheWrite, rates.cacheRead)) + 2;
+  return prompt + outputTokens * priceOf(1, rates.output);
+}
+
+/** The least money with which a request is sent at all. */
+export function leastNeeded(need: Need): Nanos {
+  return worstCase(need, Math.min(SHORTEST_ANSWER, need.maxTokens));
+}
+
+/** What one request may have of the money that is free. */
+export function allot(need: Need, { free, reserved, ready }: Funds): Grant | "wait" | "exhausted" {
+  const prompt = worstCase(need, 0);
+  const perToken = worstCase(need, 1) - prompt;
   const affordable = (money: Nanos): number =>
     money < prompt ? 0 : Math.min(need.maxTokens, perToken ? Math.floor((money - prompt) / perToken) : Infinity);
-  const floor = Math.min(TOKEN_FLOOR, need.maxTokens);
+  const coversFullAnswer = free + reserved >= worstCase(need, FULL_ANSWER);
+  const floor = Math.min(coversFullAnswer ? FULL_ANSWER : TOKEN_FLOOR, need.maxTokens);
   const most = affordable(free);
-  if (most < floor && inFlight > 0) return "wait";
-  if (most < Math.min(SHORTEST_ANSWER, floor)) return "exhausted";
+  if (most < floor && reserved > 0) return "wait";
+  if (free < leastNeeded(need)) return "exhausted";
   const maxTokens = Math.min(most, Math.max(floor, affordable(free / Math.max(1, ready))));
-  return { maxTokens, reserved: prompt + maxTokens * perToken };
+  return { maxTokens, reserved: worstCase(need, maxTokens) };
 }

@@ -12,7 +12,7 @@ Deno.test("a grant covers the worst case, fits what is free, and keeps the floor
   });
   await fc.assert(
     fc.property(need, fc.nat(2e9), fc.nat(20), fc.nat(2), (need, free, ready, inFlight) => {
-      const grant = allot(need, free, ready, inFlight);
+      const grant = allot(need, { free, ready, reserved: inFlight * 1e8 });
       if (typeof grant === "string") return assert.equal(grant, inFlight ? "wait" : "exhausted");
       assert.ok(grant.reserved <= free && grant.maxTokens <= need.maxTokens);
       assert.ok(!inFlight || grant.maxTokens >= Math.min(TOKEN_FLOOR, need.maxTokens));
@@ -28,5 +28,17 @@ Deno.test("a grant covers the worst case, fits what is free, and keeps the floor
 
 Deno.test("what is free is shared among the agents that are ready", () => {
   const need = { facts: PRICES["claude-sonnet-5-6"], promptTokens: 1000, maxTokens: 64_000 };
-  assert.deepEqual([1, 4, 100].map((ready) => allot(need, 1e9, ready, 0).maxTokens), [64_000, 24_749, TOKEN_FLOOR]);
+  assert.deepEqual([1, 4, 100].map((ready) => allot(need, { free: 3e8, reserved: 0, ready }).maxTokens), [
+    29_749,
+    7249,
+    TOKEN_FLOOR,
+  ]);
+});
+
+Deno.test("while the unspent money covers a full answer, a request waits for one", () => {
+  const need = { facts: PRICES["claude-sonnet-5-6"], promptTokens: 1000, maxTokens: 64_000 };
+  assert.equal(allot(need, { free: 1e9, reserved: 0, ready: 100 }).maxTokens, 32_000);
+  assert.equal(allot(need, { free: 1e9, reserved: 0, ready: 1 }).maxTokens, 64_000);
+  assert.equal(allot(need, { free: 2e8, reserved: 2e8, ready: 1 }), "wait");
+  assert.equal(allot(need, { free: 2e8, reserved: 1e8, ready: 1 }).maxTokens, 19_749);
 });

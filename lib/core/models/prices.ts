@@ -10,8 +10,13 @@ export interface Rates {
 
 export interface ModelFacts extends Rates {
   contextWindow: number;
+  /** What deputy asks for unless it is told otherwise. */
   maxTokens: number;
+  /** The highest `max_tokens` that it accepts, where that is known. */
+  outputLimit?: number;
   takesEffort: boolean;
+  /** The effort levels that it refuses, though it takes others. */
+  lacksEfforts?: string[];
   adaptiveThinking: boolean;
   /** Dearer rates for a prompt of more than `above` tokens. */
   long?: Rates & { above: number };
@@ -21,10 +26,10 @@ export type PriceTable = Record<string, ModelFacts>;
 
 function model(input: number, output: number, cacheRead: number, rest: Partial<ModelFacts> = {}): ModelFacts {
   const usual = { contextWindow: 1_000_000, maxTokens: 64_000, takesEffort: true, adaptiveThinking: true };
-  return { input, output, cacheRead, cacheWrite: input * 1.25, ...usual, ...rest };
+  return { input, output, cacheRead, cacheWrite: input * 1.25, outputLimit: 128_000, ...usual, ...rest };
 }
 
-const SMALL = { contextWindow: 200_000, maxTokens: 32_000 };
+const SMALL = { contextWindow: 200_000, maxTokens: 32_000, outputLimit: 64_000 };
 const OLD = { ...SMALL, takesEffort: false, adaptiveThinking: false };
 
 export const PRICES: PriceTable = {
@@ -45,20 +50,32 @@ export const PRICES: PriceTable = {
   "claude-opus-5": model(5, 25, 0.5),
   "claude-opus-4-8": model(5, 25, 0.5),
   "claude-opus-4-7": model(5, 25, 0.5),
-  "claude-opus-4-6": model(5, 25, 0.5, { contextWindow: 200_000 }),
-  "claude-opus-4-5": model(5, 25, 0.5, { ...SMALL, adaptiveThinking: false }),
-  "claude-sonnet-4-6": model(3, 15, 0.3, SMALL),
+  "claude-opus-4-6": model(5, 25, 0.5, { contextWindow: 200_000, lacksEfforts: ["xhigh"] }),
+  "claude-opus-4-5": model(5, 25, 0.5, { ...SMALL, adaptiveThinking: false, lacksEfforts: ["xhigh", "max"] }),
+  "claude-sonnet-4-6": model(3, 15, 0.3, { ...SMALL, lacksEfforts: ["xhigh"] }),
   "claude-sonnet-4-5": model(3, 15, 0.3, OLD),
   "claude-haiku-4-5": model(1, 5, 0.1, OLD),
 };
 
 /** What is assumed of a model that the table lacks. Good enough for an estimate, never for a budget. */
-export const UNKNOWN_MODEL: ModelFacts = model(4, 20, 0.2, { ...SMALL, adaptiveThinking: false });
+export const UNKNOWN_MODEL: ModelFacts = model(4, 20, 0.2, {
+  ...SMALL,
+  outputLimit: undefined,
+  adaptiveThinking: false,
+});
 
-/** The table's row for a model id, in any case, with or without a date at its end. */
+/** What Bedrock puts before a model's id: an ARN, a region and the maker. */
+const CLOUD_PREFIX = /^(arn:[^/]*\/)?([a-z-]+\.)?anthropic\./;
+/** Bedrock's `-v1:0`, or Vertex's `@20250929`. */
+const CLOUD_VERSION = /(-v\d+(:\w+)*)?(@\w+)?$/;
+
+/** The table's row for a model id: in any case, as a cloud spells it, and with or without a date at its end. */
 export function factsOf(prices: PriceTable, id: string): ModelFacts | undefined {
   const name = id.toLowerCase();
-  return lookUp(prices, name) ?? lookUp(prices, name.replace(/-(\d{8}|latest)$/, ""));
+  const unprefixed = name.replace(CLOUD_PREFIX, "");
+  // To other makers, `-v3` names another model.
+  const plain = unprefixed.startsWith("claude-") ? unprefixed.replace(CLOUD_VERSION, "") : name;
+  return lookUp(prices, name) ?? lookUp(prices, plain) ?? lookUp(prices, plain.replace(/-(\d{8}|latest)$/, ""));
 }
 
 export function ratesFor(facts: ModelFacts, promptTokens: number): Rates {

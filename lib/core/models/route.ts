@@ -1,6 +1,7 @@
 /** Models: routes, prices, usage, the budget, messages and scripted turns. */
 import { lookUp } from "../data.ts";
-import { factsOf, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
+import type { Mode } from "../permissions/mode.ts";
+import { factsOf, type ModelFacts, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
@@ -31,6 +32,17 @@ export interface Models {
   defaults: Record<string, Alias>;
   prices: PriceTable;
   maxOutputTokens?: number;
+  /** Absent from the runs of a release that did not read them. */
+  preferences?: Preferences;
+}
+
+export interface Preferences {
+  /** From `CLAUDE_CODE_EFFORT_LEVEL`. It beats every other effort, for every agent. */
+  forcedEffort?: Effort;
+  /** From `effortLevel`: the main agent's effort, when nothing else gives one. */
+  mainEffort?: Effort;
+  /** From `CLAUDE_CODE_SUBAGENT_MODEL`: the model of a child whose call and file name none. */
+  childModel?: string;
 }
 
 /** Where an agent's requests go. */
@@ -45,12 +57,20 @@ export function inherits(name: string | undefined): name is undefined {
   return !name || name.toLowerCase() === "inherit";
 }
 
+/** `default` and `opusplan` stand for other aliases, unless the settings define them. */
+function plainName(name: string, { aliases }: Models, mode?: Mode): string {
+  const key = name.toLowerCase().replace(/\[1m\]$/, "");
+  if (lookUp(aliases, key)) return key;
+  if (key === "opusplan") return mode === "plan" ? "opus" : "sonnet";
+  return key === "default" ? "sonnet" : key;
+}
+
 /** The aliases that a name passes through: the setting, the setting once more, then the defaults. */
-export function aliasChain(name: string, models: Models): Alias[] {
+export function aliasChain(name: string, models: Models, mode?: Mode): Alias[] {
   const chain: Alias[] = [];
   for (const table of [models.aliases, models.aliases, models.defaults]) {
     const last = chain.at(-1);
-    const alias = lookUp(table, (last?.model ?? name).toLowerCase().replace(/\[1m\]$/, ""));
+    const alias = lookUp(table, plainName(last?.model ?? name, models, mode));
     // Another provider's model names are its own.
     const isOurs = !last?.provider || (last.provider === DEFAULT_PROVIDER && table === models.defaults);
     if (alias && isOurs) chain.push(alias);
@@ -58,22 +78,40 @@ export function aliasChain(name: string, models: Models): Alias[] {
   return chain;
 }
 
-/** The route of a model name or alias. `effort` beats the alias's own. */
-export function resolveRoute(name: string, effort: Effort | undefined, models: Models): Route {
-  const chain = aliasChain(name, models);
+/** The route of a model name or alias. `effort` beats the alias's own, and `mode` is the agent's. */
+export function resolveRoute(name: string, effort: Effort | undefined, models: Models, mode?: Mode): Route {
+  const chain = aliasChain(name, models, mode);
   const model = (chain.at(-1)?.model ?? name).replace(/\[1m\]$/, "");
+  const facts = factsOf(models.prices, model) ?? UNKNOWN_MODEL;
   return {
     provider: chain.find((alias) => alias.provider)?.provider ?? DEFAULT_PROVIDER,
     model,
-    effort: effort ?? chain.find((alias) => alias.effort)?.effort,
-    maxTokens: models.maxOutputTokens ?? (factsOf(models.prices, model) ?? UNKNOWN_MODEL).maxTokens,
+    effort: models.preferences?.forcedEffort ?? effort ?? chain.find((alias) => alias.effort)?.effort,
+    maxTokens: Math.min(models.maxOutputTokens ?? facts.maxTokens, facts.outputLimit ?? Infinity),
   };
 }
 
 /** A child's route. The parent's effort reaches it only when both run the same model. */
-export function childRoute(name: string | undefined, effort: Effort | undefined, parent: Route, models: Models): Route {
-  if (inherits(name)) return { ...parent, effort: effort ?? parent.effort };
-  const route = resolveRoute(name, effort, models);
+export function childRoute(
+  named: string | undefined,
+  effort: Effort | undefined,
+  parent: Route,
+  models: Models,
+  mode?: Mode,
+): Route {
+  const { childModel, forcedEffort } = models.preferences ?? {};
+  const name = named || childModel;
+  if (inherits(name)) return { ...parent, effort: forcedEffort ?? effort ?? parent.effort };
+  const route = resolveRoute(name, effort, models, mode);
   if (route.model.toLowerCase() === "inherit") return { ...parent, effort: route.effort ?? parent.effort };
   return { ...route, effort: route.effort ?? (route.model === parent.model ? parent.effort : undefined) };
+}
+
+/** The effort to send: the highest level that the model has, up to the one wanted. */
+export function effortFor(
+  wanted: Effort | undefined,
+  { takesEffort, lacksEfforts = [] }: ModelFacts,
+): Effort | undefined {
+  if (!wanted || !takesEffort) return undefined;
+  return EFFORTS.slice(0, EFFORTS.indexOf(wanted) + 1).findLast((level) => !lacksEfforts.includes(level));
 }

@@ -23,6 +23,11 @@ export type Nanos = number;
 export const NANOS_PER_USD = 1e9;
 const NANOS_PER_WEB_SEARCH = 0.01 * NANOS_PER_USD;
 
+/** An amount for a message, with enough digits to tell small ones apart. */
+export function dollars(amount: Nanos): string {
+  return (amount / NANOS_PER_USD).toFixed(4);
+}
+
 export function addUsage(a: Sparse<Usage>, b: Sparse<Usage> = {}): Usage {
   const count = (value: unknown): number => typeof value === "number" && value > 0 ? value : 0;
   const sum = (pick: (usage: Sparse<Usage>) => unknown): number => count(pick(a)) + count(pick(b));

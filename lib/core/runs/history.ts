@@ -76,6 +76,11 @@ export interface RunState {
   turns: number;
   /** Its model requests, failed ones included. */
   requests: number;
+  /**
+   * Under a cap: what counts against it beyond the agent's charges. That is the reservation of a request in flight, and
+   * what its requests with no final usage may have cost.
+   */
+  held?: Nanos;
   /** Where its next shell command starts; null for its workspace. */
   shellDir: string | null;
   /** The commands that it has started with `run_in_background`. */

@@ -25,7 +25,8 @@ export function continuationOf({ start, agents, denials, elapsedMs }: History): 
   );
   const earlier = known.map((agent) => ({ ...savedAgent(agent, elapsedMs), unfinished: unfinishedOf(agent) }));
   const charges = known.flatMap(({ charges }) => summedByModel(charges));
-  return { ...start, run: start.run + 1, earlier, carried: { elapsedMs, charges, denials } };
+  const held = agents.reduce((sum, { state }) => sum + (state.held ?? 0), start.carried?.held ?? 0);
+  return { ...start, run: start.run + 1, earlier, carried: { elapsedMs, charges, held, denials } };
 }
 
 function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAgent {

@@ -72,6 +72,9 @@ export function preflight(plan: Plan): Route[] {
     if (factsOf(config.models.prices, model)) return;
     throw new BadInput(`${place}: ${model} has no price, so --max-budget-usd cannot hold it; add it to deputy.prices`);
   };
+  if (!inherits(config.models.preferences?.childModel)) {
+    requirePrice(childRoute(undefined, undefined, main, config.models), "CLAUDE_CODE_SUBAGENT_MODEL");
+  }
   for (const route of certain) requirePrice(route, "--model");
   if (job.kind === "review") return certain;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {

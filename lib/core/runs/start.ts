@@ -3,6 +3,7 @@ import type { Config, Sources } from "./config.ts";
 import type { Denial } from "./events.ts";
 import type { Charge } from "./history.ts";
 import type { Effort } from "../models/route.ts";
+import type { Nanos } from "../models/usage.ts";
 import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { SavedAgent } from "../agents/profile.ts";
@@ -60,7 +61,7 @@ export interface Start {
   /** The agents that an earlier run of this session left. */
   earlier: SavedAgent[];
   /** Present when this run finishes the job of an earlier one from its stored history: what that one had used. */
-  carried?: { elapsedMs: number; charges: Charge[]; denials: Denial[] };
+  carried?: { elapsedMs: number; charges: Charge[]; held?: Nanos; denials: Denial[] };
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 3600;

@@ -55,6 +55,7 @@ export function configWithEdits(recorded: Config, today: Config, used: Used): Co
     models: {
       ...today.models,
       defaults: Object.fromEntries(defaults),
+      preferences: recorded.models.preferences && today.models.preferences,
       prices: { ...today.models.prices, ...recorded.models.prices },
     },
     embedded: recorded.embedded,
@@ -88,6 +89,7 @@ export function userSettings(config: Config, used: Used): Fields {
     instructions: config.instructions,
     skills: Object.fromEntries(skills.map(({ names, body }) => [names[0], body])),
     model: config.mainModel,
+    ...models.preferences,
     aliases: Object.fromEntries(aliases.map(([name, { origin: _, ...alias }]) => [name, alias])),
     mcpServers: config.mcpServers.join(", "),
     deputy: { ...limits, ...features },

@@ -26,6 +26,7 @@ const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffo
 /** Other products share these files, so unknown keys are fine at the top. Inside the tables that restrict, they are not. */
 const SETTINGS = fields(v.object({
   model: maybe(NAME),
+  effortLevel: maybe(v.picklist(EFFORTS)),
   env: maybe(STRING_TABLE),
   apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),

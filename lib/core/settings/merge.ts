@@ -5,7 +5,7 @@ import { BadInput } from "../bad_input.ts";
 import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
 import { type KeyPath, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
-import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
+import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
 import type { Layer, Settings } from "./layer.ts";
 
@@ -91,6 +91,11 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       ),
       prices: pricesOf(mergedTable((s) => s.deputy?.prices)),
       maxOutputTokens: envInteger("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
+      preferences: {
+        forcedEffort: forcedEffortOf(env),
+        mainEffort: lastSet("effortLevel", (s) => s.effortLevel),
+        childModel: env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || undefined,
+      },
     },
     features: {
       childInstructions: deputySetting("childInstructions") ?? true,
@@ -157,6 +162,14 @@ function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Record<strin
   );
 }
 
+function forcedEffortOf(env: Env): Effort | undefined {
+  const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
+  if (!text || text === "auto" || text === "unset") return undefined;
+  const level = EFFORTS.find((name) => name === text);
+  if (!level) throw new BadInput(`CLAUDE_CODE_EFFORT_LEVEL must be ${EFFORTS.join(", ")} or auto, not ${quote(text)}`);
+  return level;
+}
+
 function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
   const rows = Object.entries(own).map(([id, row]) => {
     const known = factsOf(PRICES, id) ?? UNKNOWN_MODEL;
@@ -167,7 +180,9 @@ function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): 
       cacheWrite: row.cacheWrite ?? row.input * CACHE_WRITE_FACTOR,
       contextWindow: row.contextWindow ?? known.contextWindow,
       maxTokens: row.maxTokens ?? known.maxTokens,
+      outputLimit: row.maxTokens ?? known.outputLimit,
       takesEffort: row.effort ?? known.takesEffort,
+      lacksEfforts: known.lacksEfforts,
       adaptiveThinking: known.adaptiveThinking,
     }];
   });

@@ -63,7 +63,9 @@ export const PHRASES = {
 
   // Endings
   maxTurns: "reached the limit of {turns} turns",
-  budgetReached: "Budget limit reached: the cap is ${cap}",
+  budgetReached:
+    "Budget limit reached: the cap is ${cap}. The next request of agent {agent} needed ${needed}, and ${left} was left",
+  budgetHeld: "; ${held} is held for requests whose cost was never reported",
   unpriced: "{model} has no price, so the budget cannot hold it; add it to deputy.prices",
   timeout: "the run reached its time limit of {seconds} s",
   signal: "stopped by {signal}",

@@ -3,6 +3,7 @@ import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../..
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
 import { childProfile } from "../../core/agents/profile.ts";
+import { modeOf } from "../../core/permissions/agent_scope.ts";
 import { toolError } from "../../core/tools/call.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
@@ -39,7 +40,8 @@ export class Spawner {
 
     const { dispatch, background, isolated } = plan;
     const id = reservedId ?? parent.takeChildId();
-    const call = { id, model: input.model as string | undefined, isolated };
+    const parentMode = modeOf(parent.lineage, this.run.start);
+    const call = { id, model: input.model as string | undefined, isolated, parentMode };
     const child = tree.add(id, childProfile(dispatch, call, parent.profile, config));
     if (dispatch.kind === "fork") {
       child.conversation.inherit(parent.conversation, child.profile.route.model === parent.profile.route.model);

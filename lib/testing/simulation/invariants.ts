@@ -5,9 +5,11 @@ import type { Result, StreamEvent } from "../../core/runs/events.ts";
 import type { History } from "../../core/runs/history.ts";
 import { isText, isToolResult, isToolUse } from "../../core/models/messages.ts";
 import { factsOf } from "../../core/models/prices.ts";
-import { addUsage, costOf, NANOS_PER_USD } from "../../core/models/usage.ts";
+import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
+import { addUsage, costOf, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
 import type { SavedAgent } from "../../core/agents/profile.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { promptUsageOf } from "./model.ts";
 import type { Performed } from "./world.ts";
 
 /** What one simulated run left behind. */
@@ -42,17 +44,21 @@ export function checkRequest(request: Request): void {
   assert.deepEqual(open, [], "no call is left open");
 }
 
-export function checkBudget({ start, result, performed }: Trace): void {
-  const billed = performed.reduce((sum, { request, outcome, wasCut }) => {
-    if (request.kind !== "model") return sum;
-    // A request that was given up on may still be answered in full.
-    const isAbandoned = wasCut || ("failure" in outcome && outcome.failure.abandoned);
-    const usage = "reply" in outcome ? outcome.reply.usage : "failure" in outcome ? outcome.failure.usage : undefined;
-    return sum +
-      costOf(
-        addUsage(isAbandoned ? { output_tokens: request.maxTokens } : usage ?? {}),
-        factsOf(start.config.models.prices, request.model)!,
-      );
+/** What the provider bills for a request, whatever it reported. With no final usage, it wrote for as long as it ran. */
+function usageBilledFor({ request, outcome, from, to, wasCut, hiddenUsage }: Performed): ReportedUsage {
+  if (request.kind !== "model") return {};
+  const isBroken = "failure" in outcome && (outcome.failure.abandoned || outcome.failure.usage);
+  if (!wasCut && hiddenUsage) return hiddenUsage;
+  if (!wasCut && !isBroken) return "reply" in outcome ? outcome.reply.usage : {};
+  const output_tokens = Math.min(request.maxTokens, Math.floor((to - from) * TOKENS_PER_SECOND / 1000));
+  return { ...promptUsageOf(request), output_tokens };
+}
+
+/** `earlier` holds the effects of a run that this one resumes. */
+export function checkBudget({ start, result, performed }: Trace, earlier: Performed[] = []): void {
+  const billed = [...earlier, ...performed].reduce((sum, effect) => {
+    if (effect.request.kind !== "model") return sum;
+    return sum + costOf(addUsage(usageBilledFor(effect)), factsOf(start.config.models.prices, effect.request.model)!);
   }, 0);
   const cap = start.options.maxBudgetUsd ?? Infinity;
   assert.ok(billed / NANOS_PER_USD <= cap && result.total_cost_usd <= cap, `spent ${billed / NANOS_PER_USD} of ${cap}`);

@@ -1,16 +1,20 @@
 import type { Fields } from "../../core/data.ts";
 import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
 import { type Block, text } from "../../core/models/messages.ts";
+import type { ReportedUsage } from "../../core/models/usage.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 import type { Dice } from "./dice.ts";
 import { DEFINITIONS } from "./scenario.ts";
 
+/** Far denser than English, and never read from the cache: the dearest that a prompt can be. */
+export function promptUsageOf({ system, messages, tools }: ModelRequest): ReportedUsage {
+  const tokens = JSON.stringify([system, messages]).length / 1.2 + JSON.stringify(tools).length / 2.2;
+  return { cache_creation_input_tokens: Math.ceil(tokens) + 500 };
+}
+
 /** An erratic model: it delegates, meddles with its children, breaks rules, and fails in every way that one can. */
 export function answer(key: string, request: ModelRequest, dice: Dice, faultRate: number): Outcome<"model"> {
-  // Far denser than English, and never read from the cache: the dearest that a prompt can be.
-  const tokens = JSON.stringify([request.system, request.messages]).length / 1.2 +
-    JSON.stringify(request.tools).length / 2.2;
-  const usage = { cache_creation_input_tokens: Math.ceil(tokens) + 500 };
+  const usage = promptUsageOf(request);
   if (dice.chance(faultRate)) {
     return {
       failure: dice.pick(

@@ -24,7 +24,7 @@ import {
 import { journalOf } from "./memory_journal.ts";
 import { type Scenario, scenarioOf } from "./scenario.ts";
 import { checkPace } from "./storm.ts";
-import { SeededWorld } from "./world.ts";
+import { type Performed, SeededWorld } from "./world.ts";
 
 export interface Simulated extends Trace {
   journal: string;
@@ -74,24 +74,39 @@ export async function simulate(seed: number): Promise<Simulated> {
  */
 export async function simulateCrashes(seed: number, step = 1): Promise<number> {
   const scenario = scenarioOf(seed);
-  const lines = (await play(scenario)).journal.split(/(?<=\n)/);
+  const { journal, performed } = await play(scenario);
+  const lines = journal.split(/(?<=\n)/);
   let crashes = 0;
   for (let kept = 1; kept < lines.length; kept += step, crashes++) {
     const whole = lines.slice(0, kept).join("");
     const torn = lines[kept]!.slice(0, lines[kept]!.length >> 1);
     const history = await readHistory(journalOf(whole + torn), isSignal);
     assert.deepEqual(history, await readHistory(journalOf(whole), isSignal), "a torn line counts as unwritten");
-    await resumeInPlace(scenario, whole);
-    await resumeFromHistory(scenario, history);
+    const left = lines.slice(1, kept).map((text) => JSON.parse(text) as Line);
+    const signalAt = left.findIndex(isSignal);
+    checkBudget(await resumeInPlace(scenario, whole), begunIn(left, performed));
+    checkBudget(
+      await resumeFromHistory(scenario, history),
+      begunIn(signalAt < 0 ? left : left.slice(0, signalAt), performed),
+    );
   }
   return crashes;
+}
+
+/** The effects that a killed run had begun. One that it left open may have gone on for any time. */
+function begunIn(lines: Line[], performed: Performed[]): Performed[] {
+  const keysOf = (type: "ask" | "got"): Set<string> =>
+    new Set(lines.flatMap((line) => line.type === type ? line.key : []));
+  const [asked, answered] = [keysOf("ask"), keysOf("got")];
+  return performed.filter(({ key }) => asked.has(key))
+    .map((effect) => answered.has(effect.key) ? effect : { ...effect, wasCut: true, to: Infinity });
 }
 
 function isSignal(line: Line): boolean {
   return line.type === "input" && line.input.type === "signal";
 }
 
-async function resumeInPlace(scenario: Scenario, left: string): Promise<void> {
+async function resumeInPlace(scenario: Scenario, left: string): Promise<Simulated> {
   const lines = left.trimEnd().split("\n").map((text) => JSON.parse(text) as Line);
   const asked = new Set(lines.flatMap((line) => line.type === "ask" ? line.key : []));
   const answered = new Set(lines.flatMap((line) => line.type === "got" ? line.key : []));
@@ -101,12 +116,14 @@ async function resumeInPlace(scenario: Scenario, left: string): Promise<void> {
     assert.ok(request.kind !== "tool" || request.readOnly || !asked.has(key), `${key} ran twice`);
   }
   for (const check of [checkLimits, checkOutcome, checkHistory]) check(run);
+  return run;
 }
 
-async function resumeFromHistory(scenario: Scenario, history: History): Promise<void> {
+async function resumeFromHistory(scenario: Scenario, history: History): Promise<Simulated> {
   const run = await play({ ...scenario, start: continuationOf(history) });
   checkHistory(run);
   checkContinuation(run, history);
+  return run;
 }
 
 /** Goes on with a seed's session in a second run, from the agents that the first one saved. */

@@ -1,6 +1,8 @@
 import type { Arrival, Input, Outcome, Request, World } from "../../core/runs/effects.ts";
 import type { HookOutcome } from "../../core/hooks/verdict.ts";
 import { scriptedOutcome } from "../../core/models/script.ts";
+import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
+import type { ReportedUsage } from "../../core/models/usage.ts";
 import { Dice } from "./dice.ts";
 import { answer } from "./model.ts";
 import type { Scenario } from "./scenario.ts";
@@ -15,6 +17,8 @@ export interface Performed {
   to: number;
   /** It was under way when it was cancelled. */
   wasCut: boolean;
+  /** What a response really used, when its own usage hides that. */
+  hiddenUsage?: ReportedUsage;
 }
 
 /** A run that has only its distant time limit left to wait for is stuck. */
@@ -40,6 +44,7 @@ export class SeededWorld implements World {
       ? { outcome: { cancelled: true } as const, delayMs: 0 }
       : this.plan(key, request, dice);
     const effect: Performed = { key, request, outcome, from: this.now, to: this.now + delayMs, wasCut: false };
+    if (request.kind === "model" && dice.chance(this.scenario.faultRate)) hideUsage(effect, dice);
     this.due.push(effect);
     if (wasAborted) return;
     this.performed.push(effect);
@@ -113,6 +118,19 @@ export class SeededWorld implements World {
         return {};
     }
   }
+}
+
+/** A gateway drops some or all of a response's counts, or a stream breaks after long hidden thinking. */
+function hideUsage(effect: Performed, dice: Dice): void {
+  const { outcome } = effect;
+  if (!("reply" in outcome)) return;
+  const { output_tokens, ...input } = outcome.reply.usage;
+  effect.to += Math.ceil(output_tokens! * 1000 / TOKENS_PER_SECOND);
+  effect.hiddenUsage = outcome.reply.usage;
+  const usage = dice.pick<ReportedUsage>({}, { input_tokens: 0, output_tokens: 0 }, input, { output_tokens });
+  effect.outcome = dice.chance(0.7)
+    ? { reply: { ...outcome.reply, usage } }
+    : { failure: { message: "cut while thinking", retryable: true, usage: input, receivedBytes: 0 } };
 }
 
 function brokenHook(dice: Dice): HookOutcome {
