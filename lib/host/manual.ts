@@ -10,6 +10,7 @@ import models from "../../docs/models.md" with { type: "text" };
 import permissions from "../../docs/permissions.md" with { type: "text" };
 import recording from "../../docs/recording.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
+import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
 
@@ -24,6 +25,7 @@ const PAGES = {
   context,
   lifecycle,
   recording,
+  telemetry,
   testing,
   library,
   cli,

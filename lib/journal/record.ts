@@ -10,6 +10,8 @@ export interface Recording {
   encoder: LineEncoder;
   /** Appends text to the journal, and throws if it cannot. */
   append(text: string): void;
+  /** Gets every line, in the journal's order. */
+  onLine?(line: Line): void;
   /** Gets each fact once it is in the journal. */
   onFact?(fact: Fact): void;
   /** The result as stdout will carry it, where that is a rendering which a later release might change. */
@@ -24,7 +26,10 @@ export async function record(port: SerialPort, world: World, recording: Recordin
   const { encoder, append, onFact, render } = recording;
   let unwritten = "";
   let fault: string | undefined;
-  const add = (line: Line): void => void (unwritten += encoder.encode(line));
+  const add = (line: Line): void => {
+    unwritten += encoder.encode(line);
+    recording.onLine?.(line);
+  };
   const flush = (): void => {
     try {
       if (unwritten && !fault) append(unwritten);

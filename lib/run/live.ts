@@ -3,6 +3,7 @@ import type { Input } from "../core/runs/effects.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
+import { isOn } from "../core/settings/clouds.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
 import { LiveWorld } from "../host/live_world.ts";
@@ -23,6 +24,8 @@ export interface LiveRun {
   folder: string;
   /** Where the journal goes, if not into that folder. */
   record?: string;
+  /** For a resume: the earlier process ended in good order, so it has exported its part of the trace. */
+  wasExported?: boolean;
   /** For a resume: repairs what the killed process left on this machine. */
   repair?(host: Host): Promise<void>;
   /** For a resume by the same engine: brings the session to where it was, and opens the journal to go on with. */
@@ -47,7 +50,14 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const encoder = new LineEncoder(start);
   const port = new SerialPort(start, runSession);
   if (!catchUp) encoder.skip(header);
-  const caughtUp = await catchUp?.(port, encoder, onLine);
+  const tracing = isOn(loaded.providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY)
+    ? (await import("./tracing.ts")).startTracing(start, loaded, context)
+    : undefined;
+  const caughtUp = await catchUp?.(port, encoder, (line) => {
+    tracing?.add(line);
+    onLine(line);
+  });
+  if (live.wasExported) tracing?.forgetEnded();
   const host = new Host({ ...context, loaded, cwd: start.cwd, folder, beforeHook: () => transcripts.flush() });
   const world = new LiveWorld(host.perform, port.now() + (context.spentMs?.() ?? 0));
   const inject = (input: Input): void => world.inject(input);
@@ -58,9 +68,9 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     await live.repair?.(host);
     const journal = caughtUp ?? await createJournal(folder, start.run, header, live.record);
     if (!caughtUp) undo.push(journal.close);
-    const recording = { encoder, append: journal.append, onFact: onLine, render: context.render };
+    const recording = { encoder, append: journal.append, onFact: onLine, onLine: tracing?.add, render: context.render };
     const result = await record(port, caughtUp ? reopenEffects(port, world) : world, recording);
-    await host.close();
+    await Promise.all([host.close(), tracing?.send()]);
     context.listener.event?.(result);
     return result;
   } finally {

@@ -51,7 +51,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
       : await wasSignalled(journal)
       ? fromBeforeSignal(journal, folder)
       : inPlace(journal, folder);
-    const live = { ...plan, loaded, folder, repair: repairerOf(history) };
+    const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
     return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
   } finally {
     for (const step of undo) step();

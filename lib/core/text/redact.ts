@@ -1,4 +1,5 @@
 import { type Fields, isFields } from "../data.ts";
+import { OTLP_HEADER_VARIABLES, readPairs } from "../telemetry/pairs.ts";
 
 /** Redacting shorter values, such as `true`, would garble ordinary text. */
 export const MIN_SECRET_CHARS = 8;
@@ -18,10 +19,21 @@ const SECRET_HEADER =
 
 /** The secrets inside a variable whose name gives no sign of them: custom headers, and the password in a URL. */
 export function secretsInVariable(name: string, value: string): string[] {
+  if (OTLP_HEADER_VARIABLES.includes(name)) return [value, ...readPairs(value).flatMap(secretInOtlpHeader)];
   if (name === "ANTHROPIC_CUSTOM_HEADERS") {
     return value.split("\n").flatMap((line) => SECRET_HEADER.exec(line.trim())?.[1] ?? []);
   }
   return /_(PROXY|BASE_URL)$/i.test(name) ? /^(?:\w+:\/\/)?[^:/@]*:([^/@]+)@/.exec(value)?.slice(1) ?? [] : [];
+}
+
+/** A shorter value under a plain name, such as `dataset=production`, is a word that ordinary text has too. */
+const MIN_UNNAMED_SECRET_CHARS = 16;
+
+/** Some collectors take their key in a header whose name gives no sign of it. */
+function secretInOtlpHeader([name, value]: [string, string] = ["", ""]): string[] {
+  const named = SECRET_HEADER.exec(`${name}: ${value}`)?.[1];
+  if (named) return [named];
+  return value.length >= MIN_UNNAMED_SECRET_CHARS ? [value] : [];
 }
 
 /** Hides the values of the variables in `keyNames` and of those named like a secret. */

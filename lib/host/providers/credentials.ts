@@ -1,6 +1,7 @@
 /** Which variables and values are providers' credentials, so that they can be withheld from tools and redacted. */
-import { cloudsSwitchedOn, type ProviderKind } from "../../core/settings/clouds.ts";
+import { cloudsSwitchedOn, isOn, type ProviderKind } from "../../core/settings/clouds.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { OTLP_HEADER_VARIABLES } from "../../core/telemetry/pairs.ts";
 import { secretsInVariable } from "../../core/text/redact.ts";
 import { readText } from "../files.ts";
 import type { EndpointSources } from "./endpoint.ts";
@@ -53,11 +54,12 @@ export function credentialsOf({ providers, providerEnv }: EndpointSources, proce
     ...new Set(names.flatMap((name) => [processEnv[name]?.trim() || [], providerEnv[name]?.trim() || []].flat())),
   ];
   const keys = [...namesOf("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
-  const inHeaders = valuesOf(["ANTHROPIC_CUSTOM_HEADERS"]).flatMap((value) =>
-    secretsInVariable("ANTHROPIC_CUSTOM_HEADERS", value)
+  const collectorHeaders = isOn(providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY) ? OTLP_HEADER_VARIABLES : [];
+  const inHeaders = ["ANTHROPIC_CUSTOM_HEADERS", ...collectorHeaders].flatMap((name) =>
+    valuesOf([name]).flatMap((value) => secretsInVariable(name, value))
   );
   return {
-    names: [...keys, ...namesOf("files"), ...namesOf("leads")],
+    names: [...keys, ...namesOf("files"), ...namesOf("leads"), ...collectorHeaders],
     secrets: [...valuesOf(keys), ...valuesOf(namesOf("files")).flatMap(secretsInFile), ...inHeaders],
   };
 }
