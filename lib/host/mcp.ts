@@ -72,8 +72,7 @@ export class McpServers {
     }));
     const tools: ExternalTool[] = mounted.filter(Array.isArray).flat();
     return {
-      // The API refuses a request that lists a name twice.
-      tools: tools.filter((tool, i) => tools.findIndex(({ name }) => name === tool.name) === i),
+      tools,
       failed: mounted.flatMap((one) => Array.isArray(one) ? [] : one),
     };
   }

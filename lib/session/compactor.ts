@@ -1,4 +1,4 @@
-import { clipped } from "../core/models/compaction.ts";
+import { clipped, excerpted } from "../core/models/compaction.ts";
 import { type Message, text, textOf } from "../core/models/messages.ts";
 import { sendableBlocks } from "../core/models/sendable.ts";
 import { withoutThinking } from "../core/models/thinking.ts";
@@ -12,15 +12,19 @@ import { type Answer, type Prompt, providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
 const MAX_SUMMARY_TOKENS = 16_000;
+/** In a small context window, a summary must leave room for the work. */
+const MAX_SUMMARY_SHARE = 0.25;
 /** Text that is clipped shorter than this says too little to summarize. */
 const MIN_CLIPPED_CHARS = 200;
+/** Each response that holds no summary is paid for, so compaction gives up after this many. */
+const MAX_UNUSABLE_SUMMARIES = 4;
 /** A summary that the token limit cut short is still of use. */
 const USABLE_STOPS = ["end_turn", "stop_sequence", "max_tokens"];
 
 /** What all the requests of one turn share. */
 export type Frame = Pick<Prompt, "route" | "system" | "tools" | "turn"> & { fixedBytes: number };
 
-/** `skipped` means that the conversation is as it was: a hook objected, or not even a summary's request fits. */
+/** `skipped` means that the conversation is as it was: a hook objected, or no summary could be had. */
 export type Compaction = "done" | "skipped" | "cancelled" | Failure;
 
 /** Has the model summarize an agent's older turns. */
@@ -37,14 +41,17 @@ export class Compactor {
     if (halt) scheduler.stop(agent, "stopped", executionFailure("hook_stopped", halt));
     if (signal.aborted) return "cancelled";
     if (block) {
-      reporter.warn(say("compactionBlocked", { id: agent.id, reason: block }));
+      reporter.warn(say("notCompacted", { id: agent.id, reason: block }));
       return "skipped";
     }
 
     const request: Message = { role: "user", content: [say("summarize"), ...feedbackOf(context)].map(text) };
+    let unusable = 0;
     for (const { cut, older } of shorterAndShorter(agent.conversation.messages, cuts)) {
       const summary = await this.summarize(agent, frame, older, request);
-      if (summary === "tooLong") continue;
+      if (summary === "unusable" && ++unusable === MAX_UNUSABLE_SUMMARIES) break;
+      // Fewer turns may also get past whatever made the model refuse or say nothing.
+      if (summary === "tooLong" || summary === "unusable") continue;
       if (summary === "cancelled" || !("summary" in summary)) return summary;
       const pre_tokens = Math.round(agent.conversation.estimatedTokens(frame.fixedBytes));
       agent.conversation.compact(cut, summary.summary);
@@ -59,9 +66,8 @@ export class Compactor {
     frame: Frame,
     older: readonly Message[],
     request: Message,
-  ): Promise<{ summary: string } | "tooLong" | "cancelled" | Failure> {
+  ): Promise<{ summary: string } | "tooLong" | "unusable" | "cancelled" | Failure> {
     let messages = [...older, request];
-    let hasAskedAgain = false;
     while (true) {
       const answer = await this.send(agent, frame, messages);
       if ("cancelled" in answer) return "cancelled";
@@ -76,16 +82,18 @@ export class Compactor {
       const { content, stop_reason } = answer.reply;
       const summary = textOf(sendableBlocks(content));
       if (summary && USABLE_STOPS.includes(stop_reason ?? "")) return { summary };
-      if (hasAskedAgain) return executionFailure("compaction_failed", say("noSummary", { stop: String(stop_reason) }));
-      hasAskedAgain = true;
+      if (stop_reason === "model_context_window_exceeded") return "tooLong";
+      this.run.reporter.warn(say("noSummary", { id: agent.id, stop: String(stop_reason) }));
+      return "unusable";
     }
   }
 
   private async send(agent: Agent, { fixedBytes, route, ...frame }: Frame, messages: Message[]): Promise<Answer> {
     const { requests } = agent.state;
+    const room = Math.floor(MAX_SUMMARY_SHARE * this.run.model.factsOf(route).contextWindow);
     const answer = await this.run.model.send(agent, {
       ...frame,
-      route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_SUMMARY_TOKENS) },
+      route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_SUMMARY_TOKENS, room) },
       toolChoice: "none",
       messages,
       // It holds only a part of the conversation, and one message more.
@@ -108,5 +116,9 @@ function* shorterAndShorter(
   const older = messages.slice(0, cuts[0]);
   for (let chars = bytesOf(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
     yield { cut: older.length, older: clipped(older, chars) };
+  }
+  // A turn can be too long from the sheer number of its blocks, however short each one is.
+  for (let chars = bytesOf(clipped(older, MIN_CLIPPED_CHARS)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
+    yield { cut: older.length, older: excerpted(older, chars) };
   }
 }

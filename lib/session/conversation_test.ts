@@ -30,7 +30,11 @@ function streamOf(content, stop_reason) {
 }
 
 /** A turn is a list of blocks, `{content, stop}`, or a `Response`. */
-async function serve(w, turns, { maxBytes = Infinity, maxSummaryBytes = maxBytes, ...options } = {}) {
+async function serve(
+  w,
+  turns,
+  { maxBytes = Infinity, maxSummaryBytes = maxBytes, badSummaries = [], ...options } = {},
+) {
   const [requests, summaries, refused] = [[], [], []];
   const fetch = async (input, init) => {
     const json = await new Request(input, init).text();
@@ -41,6 +45,7 @@ async function serve(w, turns, { maxBytes = Infinity, maxSummaryBytes = maxBytes
     const isTooLong = json.length > (body.tool_choice ? maxSummaryBytes : maxBytes);
     const problem = conversationProblem(body.messages) || (isStale && STALE) || (isTooLong && "prompt is too long");
     if (problem) return refused.push(problem), refusal(problem);
+    if (body.tool_choice && badSummaries.length) return streamOf([], badSummaries.shift());
     if (body.tool_choice?.type === "none") return summaries.push(body), streamOf([text("THE-NOTES")], "end_turn");
     const turn = turns[requests.push(body) - 1];
     if (turn instanceof Response) return turn;
@@ -133,6 +138,21 @@ Deno.test("one turn that is larger than the context is clipped for its summary",
   using w = new Workbench();
   const { result, summaries } = await serve(w, [...writes(1, 300_000), DONE], { maxBytes: 100_000 });
   assert.deepEqual([result.result, summaries.length], ["Done.", 1]);
+});
+
+Deno.test("one turn that is too long from many short strings is summarized from an excerpt", async () => {
+  using w = new Workbench();
+  const turn = [use("Glob", { pattern: Array(30_000).fill("*.ts") })];
+  const { result, summaries } = await serve(w, [turn, DONE], { maxBytes: 100_000 });
+  assert.deepEqual([result.result, summaries.length], ["Done.", 1]);
+});
+
+Deno.test("a response with no summary is followed by a shorter request, but not without end", async () => {
+  using w = new Workbench();
+  const run = (badSummaries) => serve(w, [...writes(8, 20_000), DONE], { maxBytes: 120_000, badSummaries });
+  assert.equal((await run(["model_context_window_exceeded", "refusal"])).result.result, "Done.");
+  const silences = Array(10).fill("end_turn");
+  assert.deepEqual([(await run(silences)).result.exit_code, silences.length], [5, 6]);
 });
 
 Deno.test("a scripted run compacts ahead of time, asks PreCompact, and replays", async () => {

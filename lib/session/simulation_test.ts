@@ -19,6 +19,12 @@ Deno.test("over 1,000 seeds the budget, limits and rules hold, nothing deadlocks
   assert.ok(runs.some((result) => result.agents.some((row) => row.status === "expired")));
 });
 
+Deno.test("some seeds fill their contexts, and complete after a compaction", async () => {
+  const runs = await forSeeds(0, 40, simulate);
+  const hasCompacted = ({ events }) => events.some(({ subtype }) => subtype === "compact_boundary");
+  assert.ok(runs.some((run) => hasCompacted(run) && run.result.terminal_reason === "completed"));
+});
+
 Deno.test("a run killed after a line, or inside one, resumes to a result and repeats no write", async () => {
   const crashes = await forSeeds(1, 6, (seed) => simulateCrashes(seed, 3));
   assert.ok(crashes.reduce((sum, count) => sum + count) > 300);

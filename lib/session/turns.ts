@@ -97,8 +97,8 @@ export class Turns {
   }
 
   private fingerprintOf({ route: { provider, model }, system, tools }: Frame): string {
-    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintOf([provider, model, system, tools]));
-    return this.fingerprints.get(tools)!;
+    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintOf([system, tools]));
+    return fingerprintOf([provider, model, this.fingerprints.get(tools)]);
   }
 
   /** No fewer than the tokens of an agent's system prompt and tools. */

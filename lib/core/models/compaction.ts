@@ -34,3 +34,10 @@ export function clipped(messages: readonly Message[], maxChars: number): Message
     return i ? { ...message, content: content.length ? content : [text(say("clipped"))] } : message;
   });
 }
+
+/** The first message, and then the others as one text of about `maxChars`. */
+export function excerpted(messages: readonly Message[], maxChars: number): Message[] {
+  const [first, ...rest] = withoutThinking(messages) ?? messages;
+  const excerpt = JSON.stringify(rest).slice(0, maxChars) + say("clipped");
+  return [first!, { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
+}

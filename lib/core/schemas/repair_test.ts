@@ -58,3 +58,10 @@ Deno.test("old keywords are translated", () => {
     },
   );
 });
+
+Deno.test("a keyword whose value no draft allows is left out", () => {
+  const odd = { type: "string", description: 5, minLength: "1", enum: "a", anyOf: [], maxLength: 9 };
+  assert.deepEqual(wireSchema({ type: "object", properties: { enum: odd } }).properties, {
+    enum: { type: "string", maxLength: 9 },
+  });
+});

@@ -10,6 +10,20 @@ const HOLDS_SCHEMAS =
 /** Keywords that hold schemas by name. */
 const HOLDS_NAMED_SCHEMAS = /^(properties|patternProperties|\$defs|definitions|dependentSchemas|dependencies)$/;
 
+/** Keywords whose value must be of one kind. The API refuses a whole request over one that is not. */
+const VALUE_RULES: [keywords: RegExp, isValid: (value: unknown) => boolean][] = [
+  [
+    /^(title|description|format|pattern|\$(id|ref|comment|anchor|recursiveAnchor))$/,
+    (value) => typeof value === "string",
+  ],
+  [/^(minimum|maximum|exclusiveM(in|ax)imum)$/, (value) => typeof value === "number"],
+  [/^multipleOf$/, (value) => typeof value === "number" && value > 0],
+  [/^(min|max)(Length|Items|Properties|Contains)$/, (value) => Number.isInteger(value) && Number(value) >= 0],
+  [/^(uniqueItems|deprecated|readOnly|writeOnly)$/, (value) => typeof value === "boolean"],
+  [/^(enum|examples)$/, Array.isArray],
+  [/^(prefixItems|(all|any|one)Of)$/, (value) => Array.isArray(value) && value.length > 0],
+];
+
 /** For each property name in `schema` that the API refuses, the name that the model sees. */
 export function aliasesOf(schema: unknown): Map<string, string> {
   const taken = new Set(propertyNamesIn(schema));
@@ -39,7 +53,9 @@ export function modernSchema(root: Fields): Fields {
   const convert = (node: unknown): unknown => {
     if (!isFields(node)) return typeof node === "boolean" ? node : {};
     return Object.fromEntries(
-      Object.entries(withoutOldKeywords(node)).map(([keyword, value]) => [keyword, convertValue(keyword, value)]),
+      Object.entries(withoutOldKeywords(node)).filter(isWellFormed).map((
+        [keyword, value],
+      ) => [keyword, convertValue(keyword, value)]),
     );
   };
   const convertValue = (keyword: string, value: unknown): unknown => {
@@ -56,6 +72,10 @@ export function modernSchema(root: Fields): Fields {
     );
   };
   return convert(root) as Fields;
+}
+
+function isWellFormed([keyword, value]: [string, unknown]): boolean {
+  return VALUE_RULES.every(([keywords, isValid]) => !keywords.test(keyword) || isValid(value));
 }
 
 /** One level of a schema, with what drafts 3 to 7 said another way translated, and what no draft allows left out. */
@@ -76,7 +96,7 @@ function withoutOldKeywords({ $schema: _draft, id: _id, additionalItems, depende
     node[keyword] = { ...fieldsOf(node[keyword]), [name]: needs };
   }
   const flagged = Object.entries(fieldsOf(node.properties)).filter(([, inner]) => fieldsOf(inner).required === true);
-  const listed: unknown[] | undefined = Array.isArray(node.required) ? node.required : undefined;
+  const listed: unknown[] | undefined = Array.isArray(node.required) ? node.required.map(String) : undefined;
   if (listed || flagged.length) node.required = [...new Set([...listed ?? [], ...flagged.map(([name]) => name)])];
   else delete node.required;
   if (![node.type].flat().every((type) => TYPES.includes(type as string))) delete node.type;

@@ -6,7 +6,7 @@ import type {
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput } from "../../core/bad_input.ts";
-import { type Fields, isFields } from "../../core/data.ts";
+import { type Fields, isFields, mapStrings } from "../../core/data.ts";
 import { type Block, isText, isToolResult, isToolUse, text, textOf } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../core/runs/effects.ts";
 import type { WireTool } from "../../core/tools/specs.ts";
@@ -24,7 +24,9 @@ const OPENAI_MODEL = /(^|\/)(gpt-\d|o\d)/;
 
 /** Throws `BadInput` for a tool or a block that the chat API has no form for. */
 export function chatRequest(request: ModelRequest, baseURL: string): ChatCompletionCreateParamsStreaming {
-  const { model, maxTokens, effort, system, tools, toolChoice, messages } = request;
+  // Servers refuse half of a surrogate pair.
+  const wellFormed = mapStrings(request, (value) => value.toWellFormed());
+  const { model, maxTokens, effort, system, tools, toolChoice, messages } = wellFormed;
   // OpenAI's reasoning models refuse `max_tokens`, while some other servers know no other name for the limit.
   const isOpenAi = OPENAI_HOST.test(new URL(baseURL).hostname) || OPENAI_MODEL.test(model);
   return {

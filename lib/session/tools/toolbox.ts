@@ -6,6 +6,7 @@ import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
 import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { agentTools } from "../../core/tools/agent_tools.ts";
+import { offerableTools } from "../../core/tools/offerable.ts";
 import { registerTools, serverTool } from "../../core/tools/registry.ts";
 import { removes, type ToolLists, type ToolRegistry } from "../../core/tools/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
@@ -46,7 +47,9 @@ export class Toolbox {
     if ("cancelled" in outcome) return [];
     const failed = "fault" in outcome ? servers.map(({ name }) => ({ name, cause: outcome.fault })) : outcome.failed;
     for (const failure of failed) reporter.warn(say("serverFailed", failure));
-    return "tools" in outcome ? outcome.tools : [];
+    const { tools, warnings } = offerableTools("tools" in outcome ? outcome.tools : []);
+    for (const warning of warnings) reporter.warn(warning);
+    return tools;
   }
 
   /** Gives a new agent its tools and its system prompt. `lists` stands in for the tool lists of its definition. */

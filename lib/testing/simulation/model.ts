@@ -22,13 +22,13 @@ export function answer(key: string, request: ModelRequest, dice: Dice, faultRate
         { message: "slow down", status: 429, retryable: true, retryAfterMs: 700 },
         { message: "cut", retryable: true, usage, receivedBytes: dice.between(0, 900) },
         { message: "silent", retryable: true, abandoned: true },
-        { message: "prompt is too long", status: 400, retryable: false },
+        { message: "bad request", status: 400, retryable: false },
       ),
     };
   }
   const wanted = dice.chance(0.1) ? dice.between(3000, 9000) : dice.between(10, 400);
   const odd = dice.chance(faultRate) ? dice.pick("max_tokens", "pause_turn", "refusal") : undefined;
-  const calls = odd === "pause_turn" ? [] : callsOf(request, dice);
+  const calls = odd === "pause_turn" || request.toolChoice === "none" ? [] : callsOf(request, dice);
   const said = dice.chance(faultRate) ? "" : `Said at ${key}.`;
   const content = [
     text(said),

@@ -10,6 +10,7 @@ import { SerialPort } from "../../journal/port.ts";
 import { record, reopenEffects } from "../../journal/record.ts";
 import { verify } from "../../journal/verify.ts";
 import { runSession } from "../../session/session.ts";
+import { checkFullContexts } from "./full_context.ts";
 import {
   checkBudget,
   checkCleanUp,
@@ -57,7 +58,9 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
   });
   const history = await readHistory(journalOf(journal));
   assert.equal(JSON.stringify([replayed, history.result]), JSON.stringify([events, result]), "the run replays exactly");
-  return { start, result, events, journal, history, performed: world.performed, saved: savedAgents(history) };
+  const run = { start, result, events, journal, history, performed: world.performed, saved: savedAgents(history) };
+  checkFullContexts(run);
+  return run;
 }
 
 /** Runs one seed, and throws if any invariant breaks. */

@@ -4,6 +4,7 @@ import { scriptedOutcome } from "../../core/models/script.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
 import { Dice } from "./dice.ts";
+import { overflowOf } from "./full_context.ts";
 import { answer } from "./model.ts";
 import type { Scenario } from "./scenario.ts";
 import { refusalIn } from "./storm.ts";
@@ -87,7 +88,9 @@ export class SeededWorld implements World {
 
   private outcomeOf(key: string, request: Exclude<Request, { kind: "timer" }>, dice: Dice): Outcome {
     const { faultRate } = this.scenario;
-    if (request.kind === "model") return answer(key, request, dice, faultRate);
+    if (request.kind === "model") {
+      return overflowOf(this.scenario.seed, request) ?? answer(key, request, dice, faultRate);
+    }
     if (request.kind === "hook") return dice.chance(faultRate) ? brokenHook(dice) : { code: 0, stdout: "", stderr: "" };
     if (dice.chance(faultRate)) return { fault: "the disk is on fire" };
     switch (request.kind) {

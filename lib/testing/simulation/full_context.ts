@@ -1,0 +1,28 @@
+/** A provider whose context window is far smaller than deputy believes, and what must hold when it fills. */
+import assert from "node:assert/strict";
+import type { ModelOutcome, ModelRequest } from "../../core/runs/effects.ts";
+import { Dice } from "./dice.ts";
+import type { Trace } from "./invariants.ts";
+
+const TOO_LONG = "the context window is full";
+
+/** The refusal of a request whose messages are more than this seed's provider takes. Half of the seeds have no limit. */
+export function overflowOf(seed: number, { messages }: ModelRequest): ModelOutcome | undefined {
+  const maxChars = new Dice(`window ${seed}`).pick(undefined, undefined, 3000, 8000);
+  if (maxChars === undefined || JSON.stringify(messages).length <= maxChars) return undefined;
+  return { failure: { message: TOO_LONG, status: 400, retryable: false, tooLong: true } };
+}
+
+/** Nobody dies of a full context, unless a `PreCompact` hook forbade the summary. */
+export function checkFullContexts({ result, performed }: Trace): void {
+  const forbade = (id: string): boolean =>
+    performed.some(({ key, outcome }) =>
+      key.startsWith(`${id}:`) && key.includes("PreCompact") && "code" in outcome && outcome.code === 2
+    );
+  for (const { agent_id: id, error } of result.agents) {
+    const cause = id === "0" ? error ?? result.errors?.[0] : error;
+    // A review fails with the cause of its reviewer, whose own row is checked.
+    const isPassedOn = id === "0" && result.terminal_reason !== "api_error";
+    assert.ok(!cause?.includes(TOO_LONG) || isPassedOn || forbade(id), `${id} died of a full context`);
+  }
+}
