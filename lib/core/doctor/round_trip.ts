@@ -1,7 +1,7 @@
 /** The smallest conversation that proves a route: the model calls a tool, gets its result and answers. */
 import { isToolUse, text, toolResult } from "../models/messages.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
-import type { Route } from "../models/route.ts";
+import { effortFor, type Route } from "../models/route.ts";
 import type { ModelRequest, Reply } from "../runs/effects.ts";
 import { PING } from "../text/doctor_wording.ts";
 import { failed, passed, type Verdict } from "./diagnosis.ts";
@@ -20,7 +20,7 @@ export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
     provider: route.provider,
     model: route.model,
     maxTokens: Math.min(route.maxTokens, MAX_TOKENS),
-    effort: facts.takesEffort ? route.effort : undefined,
+    effort: effortFor(route.effort, facts),
     thinking: facts.adaptiveThinking,
     system: PING.system,
     tools: [{ name: PING.tool, description: PING.description, input_schema: { type: "object", properties: {} } }],

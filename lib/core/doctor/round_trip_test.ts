@@ -24,3 +24,10 @@ Deno.test("only a call of the offered tool leads to the second request", () => {
   assert.ok("messages" in afterReply(OPENING, reply("tool_use")));
   assert.ok("fix" in afterReply(OPENING, reply("tool_use", "other")));
 });
+
+Deno.test("an effort that the model lacks is lowered, as in a run", () => {
+  const [model] = Object.entries(PRICES).find(([, facts]) =>
+    facts.takesEffort && facts.lacksEfforts?.includes("xhigh")
+  )!;
+  assert.equal(openingRequest({ provider: "own", model, effort: "xhigh", maxTokens: 100 }, PRICES).effort, "high");
+});
