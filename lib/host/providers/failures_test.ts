@@ -14,6 +14,7 @@ Deno.test("each server's way of saying too long is one failure", () => {
       "Your input exceeds the context window of this model.",
       "The decoder prompt (length 9000) is longer than the maximum model length of 8192.",
       "the request exceeds the available context size, try increasing it",
+      "request (9052 tokens) exceeds the available context size (8192 tokens), try increasing it", // llama.cpp 9222
       "litellm.ContextWindowExceededError: too much",
     ]
   ) assert.equal(failure(400, message).tooLong, true, message);
