@@ -75,25 +75,25 @@ function readingOwnBinary(offset: number, length: number): string {
 
 /** A module that stands in for a provider's, whose packed bundle was put into the running binary at `offset`. */
 function providerInOwnBinary(offset: number, length: number): string {
-  return `import { gunzipSync } from "node:zlib";
+  return `import { createRequire } from "node:module";
+    import { gunzipSync } from "node:zlib";
     ${readingOwnBinary(offset, length)}
-    const code = gunzipSync(Buffer.from(gzipBase64, "base64")).toString("base64");
-    export const { createProvider } = await import("data:text/javascript;base64," + code);`;
+    // It wants a file to start from, though it is asked only for Node's own modules.
+    const requireBuiltIn = createRequire(Deno.execPath());
+    // This runtime's node:crypto lacks a function that AWS's SDK needs.
+    requireBuiltIn("node:crypto").getRandomValues = (array) => crypto.getRandomValues(array);
+    const provider = { exports: {} };
+    const code = gunzipSync(Buffer.from(gzipBase64, "base64")).toString();
+    new Function("require", "module", code)(requireBuiltIn, provider);
+    export const { createProvider } = provider.exports;`;
 }
 
-/** A provider's module and all that it imports, as one module that Deno 1.41 can load from a `data:` URL. */
+/** A provider's module and all that it imports, as CommonJS. Deno 1.41 takes seconds over so large a `data:` URL. */
 async function bundleProvider(name: string): Promise<string> {
   const output = await Deno.makeTempFile({ suffix: ".js" });
   try {
-    await denoBundle(["--output", output, join(ROOT, `lib/host/providers/${name}.ts`)]);
-    return (await Deno.readTextFile(output))
-      // `require` wants a file to start from, though it is asked only for Node's own modules.
-      .replace("createRequire(import.meta.url)", "createRequire(Deno.execPath())")
-      // This runtime's node:crypto lacks getRandomValues.
-      .replace(
-        /import\{getRandomValues as ([\w$]+)\}from"node:crypto";/g,
-        "var $1=a=>globalThis.crypto.getRandomValues(a);",
-      );
+    await denoBundle(["--format", "cjs", "--output", output, join(ROOT, `lib/host/providers/${name}.ts`)]);
+    return await Deno.readTextFile(output);
   } finally {
     await Deno.remove(output);
   }
