@@ -9,6 +9,7 @@ import lifecycle from "../../docs/lifecycle.md" with { type: "text" };
 import models from "../../docs/models.md" with { type: "text" };
 import permissions from "../../docs/permissions.md" with { type: "text" };
 import recording from "../../docs/recording.md" with { type: "text" };
+import results from "../../docs/results.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
@@ -21,6 +22,7 @@ const PAGES = {
   hooks,
   threats,
   models,
+  results,
   budget,
   context,
   lifecycle,
