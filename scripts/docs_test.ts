@@ -7,6 +7,7 @@
  *                    exit 0 unless `$ echo $?` follows
  *   sh               each line that calls deputy runs with scripted turns; check_installs.ts covers the installers
  *   ts               is type-checked and run
+ *   text             is a drawing, and is left alone
  */
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -103,7 +104,7 @@ for (const page of PAGES.filter((page) => page !== NOT_RUN && read(page).include
       else if (language === "console") await runConsole(bench, text);
       else if (language === "sh") await runCommands(bench, text);
       else if (language === "ts") programs.push(await runProgram(bench, `example${programs.length}.ts`, text));
-      else assert.fail(`nothing checks this block:\n${text}`);
+      else assert.equal(language, "text", `nothing checks this block:\n${text}`);
     }
     if (programs.length) await deno(bench, "check", ...programs);
   });

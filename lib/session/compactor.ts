@@ -105,7 +105,7 @@ export class Compactor {
   }
 }
 
-/** What to try to summarize: half as many turns each time, and then the one that is left with its text clipped. */
+/** What to try to summarize: half as many turns each time, then the one that is left, clipped, then an excerpt of all. */
 function* shorterAndShorter(
   messages: readonly Message[],
   cuts: readonly number[],
@@ -117,8 +117,9 @@ function* shorterAndShorter(
   for (let chars = bytesOf(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
     yield { cut: older.length, older: clipped(older, chars) };
   }
-  // A turn can be too long from the sheer number of its blocks, however short each one is.
-  for (let chars = bytesOf(clipped(older, MIN_CLIPPED_CHARS)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
-    yield { cut: older.length, older: excerpted(older, chars) };
+  // A turn can be too long from the sheer number of its blocks, however short each one is, and it need not be the first.
+  const all = messages.slice(0, cuts.at(-1));
+  for (let chars = bytesOf(clipped(all, MIN_CLIPPED_CHARS)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
+    yield { cut: all.length, older: excerpted(all, chars) };
   }
 }

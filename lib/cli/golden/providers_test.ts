@@ -67,7 +67,10 @@ for (const { kind, env, handlers } of PROVIDERS) {
         };
         return { env, fetchFor };
       });
-      assert.equal(differenceFrom(Deno.readTextFileSync(join(one.dir, "expected.txt")), facts), undefined);
+      const stored = JSON.stringify(facts);
+      assert.equal(stored.includes("global.anthropic."), kind === "bedrock", "only Bedrock has ids of its own");
+      const plainIds = JSON.parse(stored.replaceAll("global.anthropic.", ""));
+      assert.equal(differenceFrom(Deno.readTextFileSync(join(one.dir, "expected.txt")), plainIds), undefined);
       // A transcript leaves out why an agent failed, so a refused request could hide in a case that expects a failure.
       assert(statuses.includes(200) && !statuses.includes(400), `the statuses were ${statuses}`);
     });

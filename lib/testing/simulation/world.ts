@@ -38,7 +38,9 @@ export class SeededWorld implements World {
     this.due = scenario.inputs.filter(({ at }) => at > now || !now);
   }
 
-  start(key: string, request: Request, signal?: AbortSignal): void {
+  start(key: string, asked: Request, signal?: AbortSignal): void {
+    // The session goes on appending to the same list of messages.
+    const request = asked.kind === "model" ? { ...asked, messages: [...asked.messages] } : asked;
     const dice = new Dice(`${this.scenario.seed} ${key}`);
     const wasAborted = !!signal?.aborted;
     const { outcome, delayMs } = wasAborted
