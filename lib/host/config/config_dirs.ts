@@ -12,6 +12,10 @@ export interface ConfigDir extends ConfigOwner {
   dir: string;
   /** The files and folders that hold its agents. */
   agents: string[];
+  /** The files and folders that hold its commands. */
+  commands: string[];
+  /** Each is a folder of skills, or one skill's own folder: that with a `SKILL.md`. */
+  skills: string[];
   files: ProjectFiles;
   plugin?: string;
 }
@@ -42,6 +46,8 @@ export function configDirsOf(
     source,
     dir,
     agents: [join(dir, "agents")],
+    commands: [join(dir, "commands")],
+    skills: [join(dir, "skills")],
     files: CHECKOUT,
     ...rest,
   });
