@@ -18,6 +18,8 @@ export interface SharedFlags {
   agents?: string;
   pluginDir?: string[];
   configRef?: string;
+  bare?: true;
+  disableSlashCommands?: true;
   mcpConfig?: string[];
   strictMcpConfig?: boolean;
   allowedTools?: string[];
@@ -80,7 +82,9 @@ export function configFlags(command: Command): Command {
     .option("--setting-sources <list>", "which of user, project and local to read", settingSources)
     .option("--agents <json|file>", "more agent definitions, by name", nonEmpty)
     .option("--plugin-dir <dir>", "load a plugin (repeatable)", repeated)
-    .option("--config-ref <ref>", "read the project's configuration from this git ref", nonEmpty);
+    .option("--config-ref <ref>", "read the project's configuration from this git ref", nonEmpty)
+    .option("--bare", "discover no agents, skills, plugins, MCP servers or instructions")
+    .option("--disable-slash-commands", "load no commands and no skills");
 }
 
 export function ruleFlags(command: Command): Command {
@@ -132,6 +136,8 @@ export function sourcesOf(flags: SharedFlags, io: Io): Sources {
     disallowedTools: flags.disallowedTools ?? [],
     addDirs: (flags.addDir ?? []).map(path),
     configRef: flags.configRef,
+    bare: flags.bare,
+    disableSlashCommands: flags.disableSlashCommands,
     script: flags.script && path(flags.script),
   };
 }

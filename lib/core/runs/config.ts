@@ -21,6 +21,10 @@ export interface Sources {
   addDirs: string[];
   configRef?: string;
   script?: string;
+  /** `--bare`: agents, skills, commands, plugins, MCP servers, instructions and memory come only from flags. */
+  bare?: true;
+  /** `--disable-slash-commands`: no commands and no skills. */
+  disableSlashCommands?: true;
 }
 
 export interface Policy {
