@@ -1,4 +1,12 @@
-import { type Block, isText, isToolResult, isToolUse, type Message } from "../core/models/messages.ts";
+import {
+  type Block,
+  isImage,
+  isText,
+  isToolResult,
+  isToolUse,
+  type Message,
+  resultText,
+} from "../core/models/messages.ts";
 
 /** One block as a person reads it. */
 export interface Entry {
@@ -9,7 +17,8 @@ export interface Entry {
 export function entryOf(role: Message["role"], block: Block): Entry {
   if (isText(block)) return { kind: role === "user" ? "user" : "says", text: block.text };
   if (isToolUse(block)) return { kind: "calls", text: `${block.name} ${JSON.stringify(block.input)}` };
-  if (isToolResult(block)) return { kind: block.is_error ? "error" : "result", text: block.content };
+  if (isToolResult(block)) return { kind: block.is_error ? "error" : "result", text: resultText(block) };
+  if (isImage(block)) return { kind: "other", text: block.source.media_type };
   if (block.type === "thinking") return { kind: "thinks", text: String(block.thinking) };
   return { kind: "other", text: block.type === "redacted_thinking" ? block.type : JSON.stringify(block) };
 }

@@ -4,9 +4,9 @@ import { sendableBlocks } from "../core/models/sendable.ts";
 import { withoutThinking } from "../core/models/thinking.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
+import { bytesOf, refusesImages, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
-import { bytesOf } from "./conversation.ts";
 import { feedbackOf } from "./hooks.ts";
 import { type Answer, type Prompt, providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
@@ -74,7 +74,9 @@ export class Compactor {
       if ("lost" in answer) continue;
       if ("failure" in answer) {
         if (answer.failure.tooLong) return "tooLong";
-        const bare = answer.failure.staleThinking && withoutThinking(messages);
+        const bare = refusesImages(answer.failure)
+          ? withoutImages(messages, say("imageRefused"))
+          : answer.failure.staleThinking && withoutThinking(messages);
         if (!bare) return providerFailure(answer.failure);
         messages = bare;
         continue;

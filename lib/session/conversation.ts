@@ -1,10 +1,10 @@
-import { Buffer } from "node:buffer";
 import type { EffectPort } from "../core/runs/effects.ts";
 import { type Block, isToolResult, isToolUse, type Message, type ToolResult } from "../core/models/messages.ts";
 import { compacted, cutsOf } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
 import { withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
+import { bytesOf, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 
 /** What the API adds to a prompt for tool use. */
@@ -127,6 +127,16 @@ export class Conversation {
     return !!bare;
   }
 
+  /** Removes the oldest images if one request cannot hold them all. */
+  limitImages(): void {
+    this.replaceBlocks(withinImageLimits(this.context));
+  }
+
+  /** For when the provider refuses an image, and does not say which. Returns whether there was any. */
+  dropImages(): boolean {
+    return this.replaceBlocks(withoutImages(this.context, say("imageRefused")));
+  }
+
   /**
    * Elides old tool results if the next prompt would come near the end of the context window. If that is not enough,
    * returns the cuts at which to compact.
@@ -174,7 +184,11 @@ export class Conversation {
   }
 
   private elide(chars: number, sparedMessages: number): boolean {
-    const smaller = elide(this.context, chars, say("elided"), sparedMessages);
+    return this.replaceBlocks(elide(this.context, chars, say("elided"), sparedMessages));
+  }
+
+  /** Takes the same messages with some blocks replaced by notes, if there are such. Later thinking is then stale. */
+  private replaceBlocks(smaller: Message[] | undefined): boolean {
     if (!smaller) return false;
     const firstChanged = smaller.findIndex((message, i) => message !== this.context[i]);
     this.shrinkTo(withoutThinking(smaller, firstChanged) ?? smaller);
@@ -205,8 +219,4 @@ export class Conversation {
     const { fixedBytes: measuredBytes = 0, messages = 0 } = this.measure ?? {};
     return Math.max(0, fixedBytes - measuredBytes) + bytesOf(this.context.slice(messages));
   }
-}
-
-export function bytesOf(value: unknown): number {
-  return Buffer.byteLength(JSON.stringify(value));
 }

@@ -10,10 +10,10 @@ import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.t
 import { type Bill, billFor } from "../core/models/unreported.ts";
 import { dollars, type Nanos, NANOS_PER_USD } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
+import { bytesOf } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
-import { bytesOf } from "./conversation.ts";
 import type { Run } from "./run.ts";
 
 /** One thing to ask a model, which stays the same over its attempts. */

@@ -7,10 +7,10 @@ import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { builtInTool } from "../core/tools/table.ts";
+import { bytesOf, refusesImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import type { Compaction, Frame } from "./compactor.ts";
-import { bytesOf } from "./conversation.ts";
 import { providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
@@ -47,6 +47,7 @@ export class Turns {
     const fixed = { route, system: agent.state.system!, tools, turn: agent.state.turns + 1 };
     const frame = { ...fixed, fixedBytes };
     conversation.repairStored();
+    conversation.limitImages();
     // A fork starts with what its parent's model signed.
     const signedFor = agent.state.signedFor ?? agent.parent?.state.signedFor;
     if (signedFor !== this.fingerprintOf(frame)) conversation.dropThinking();
@@ -66,6 +67,10 @@ export class Turns {
       } else if ("failure" in answer) {
         // This recovers only once, as no thinking is left afterwards.
         if (answer.failure.staleThinking && conversation.dropThinking()) continue;
+        if (refusesImages(answer.failure) && conversation.dropImages()) {
+          reporter.warn(say("imagesDropped", { id: agent.id, cause: answer.failure.message }));
+          continue;
+        }
         room = answer.failure.tooLong ? await this.shrink(agent, frame) : "skipped";
         if (room === "skipped") return providerFailure(answer.failure);
       } else if (isFinished(answer.reply)) {

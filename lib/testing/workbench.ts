@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { main } from "../cli/program.ts";
 import type { Fields } from "../core/data.ts";
 import type { Result, StreamEvent } from "../core/runs/events.ts";
-import { isToolResult } from "../core/models/messages.ts";
+import { isToolResult, resultText } from "../core/models/messages.ts";
 import type { Script, Turn } from "../core/models/script.ts";
 
 const CLI = resolve(import.meta.dirname!, "../../cli.ts");
@@ -166,7 +166,7 @@ export function scripted(ran: Ran): Scripted {
     events.flatMap((event) =>
       event.type === "user" && event.agent_id === agentId ? event.message.content.filter(isToolResult) : []
     )
-      .map(({ content, is_error }) => ({ text: content, isError: !!is_error }));
+      .map((result) => ({ text: resultText(result), isError: !!result.is_error }));
   return { ...ran, events, result: events.at(-1) as Result, replies };
 }
 

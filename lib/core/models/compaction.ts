@@ -1,7 +1,8 @@
 /** Compaction replaces the older turns of a conversation with a summary. A cut is the index of the first message kept. */
 import { mapStrings } from "../data.ts";
 import { say } from "../text/wording.ts";
-import { isText, isToolResult, isToolUse, type Message, text } from "./messages.ts";
+import { withoutImages } from "./images.ts";
+import { isText, isToolResult, isToolUse, type Message, resultText, text } from "./messages.ts";
 import { withoutThinking } from "./thinking.ts";
 
 /** The cuts that part no call from its result and have something new before them, in order. The last one keeps nothing. */
@@ -22,13 +23,13 @@ export function compacted(messages: readonly Message[], cut: number, summary: st
   return [messages[0]!, { role: "user", content }, ...withoutThinking(latest) ?? latest];
 }
 
-/** A copy in which no text, tool input or result after the first message is much longer than `maxChars`. */
+/** A copy without images in which no text, tool input or result after the first message is much longer than `maxChars`. */
 export function clipped(messages: readonly Message[], maxChars: number): Message[] {
   const clip = (value: string): string => value.length > maxChars ? value.slice(0, maxChars) + say("clipped") : value;
   return (withoutThinking(messages) ?? messages).map((message, i) => {
     const content = message.content.flatMap((block) => {
       if (isToolUse(block)) return { ...block, input: mapStrings(block.input, clip) };
-      if (isToolResult(block)) return { ...block, content: clip(block.content) };
+      if (isToolResult(block)) return { ...block, content: clip(resultText(block)) };
       return isText(block) ? text(clip(block.text)) : [];
     });
     return i ? { ...message, content: content.length ? content : [text(say("clipped"))] } : message;
@@ -38,6 +39,6 @@ export function clipped(messages: readonly Message[], maxChars: number): Message
 /** The first message, and then the others as one text of about `maxChars`. */
 export function excerpted(messages: readonly Message[], maxChars: number): Message[] {
   const [first, ...rest] = withoutThinking(messages) ?? messages;
-  const excerpt = JSON.stringify(rest).slice(0, maxChars) + say("clipped");
+  const excerpt = JSON.stringify(withoutImages(rest, say("clipped")) ?? rest).slice(0, maxChars) + say("clipped");
   return [first!, { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
 }

@@ -1,3 +1,4 @@
+import { bytesOf } from "./images.ts";
 import { isToolResult, type Message } from "./messages.ts";
 
 /**
@@ -15,8 +16,10 @@ export function elide(
     if (freed >= chars || i >= messages.length - spared) return message;
     const before = freed;
     const content = message.content.map((block) => {
-      if (freed >= chars || !isToolResult(block) || block.content.length <= note.length) return block;
-      freed += block.content.length - note.length;
+      if (freed >= chars || !isToolResult(block)) return block;
+      const size = typeof block.content === "string" ? block.content.length : bytesOf(block.content);
+      if (size <= note.length) return block;
+      freed += size - note.length;
       return { ...block, content: note };
     });
     return freed > before ? { ...message, content } : message;

@@ -5,6 +5,11 @@ export interface TextBlock {
   text: string;
 }
 
+export interface ImageBlock {
+  type: "image";
+  source: { type: "base64"; media_type: string; data: string };
+}
+
 export interface ToolUse {
   type: "tool_use";
   id: string;
@@ -15,12 +20,13 @@ export interface ToolUse {
 export interface ToolResult {
   type: "tool_result";
   tool_use_id: string;
-  content: string;
+  /** A list only when there are images. */
+  content: string | (TextBlock | ImageBlock)[];
   is_error?: true;
 }
 
 /** A content block of the Messages API. Kinds that deputy does not know are carried unchanged. */
-export type Block = TextBlock | ToolUse | ToolResult | ({ type: string } & Fields);
+export type Block = TextBlock | ImageBlock | ToolUse | ToolResult | ({ type: string } & Fields);
 
 export interface Message {
   role: "user" | "assistant";
@@ -31,8 +37,22 @@ export function text(value: string): TextBlock {
   return { type: "text", text: value };
 }
 
-export function toolResult(id: string, content: string, isError: boolean): ToolResult {
+export function toolResult(id: string, output: string, isError: boolean, images: ImageBlock[] = []): ToolResult {
+  // The API allows an error nothing but text.
+  const content = images.length && !isError ? [...output.trim() ? [text(output)] : [], ...images] : output;
   return { type: "tool_result", tool_use_id: id, content, ...isError && { is_error: true } };
+}
+
+export function resultText({ content }: ToolResult): string {
+  return typeof content === "string" ? content : content.filter(isText).map(({ text }) => text).join("\n");
+}
+
+export function resultImages({ content }: ToolResult): ImageBlock[] {
+  return typeof content === "string" ? [] : content.filter(isImage);
+}
+
+export function isImage(block: Block): block is ImageBlock {
+  return block.type === "image" && typeof (block as Partial<ImageBlock>).source?.data === "string";
 }
 
 export function isText(block: Block): block is TextBlock {

@@ -2,7 +2,7 @@ import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { HookOutcome } from "../hooks/verdict.ts";
-import type { Block, Message } from "../models/messages.ts";
+import type { Block, ImageBlock, Message } from "../models/messages.ts";
 import type { Effort } from "../models/route.ts";
 import type { ReportedUsage } from "../models/usage.ts";
 import type { Probe } from "../permissions/decide_shell.ts";
@@ -84,6 +84,8 @@ export interface ToolRequest {
 export interface ToolOutcome {
   text: string;
   isError?: boolean;
+  /** They follow the text, which has a note for each. */
+  images?: ImageBlock[];
   /** Where a shell command ended, if it moved. */
   dir?: string;
 }

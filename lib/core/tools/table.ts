@@ -65,7 +65,7 @@ export const TOOLS = {
   Read: {
     access: "read",
     runsIn: "host",
-    description: "Read a text file as numbered lines, up to 2,000 at a time.",
+    description: "Read a text file as numbered lines, up to 2,000 at a time, or see an image.",
     input_schema: parameters({ file_path: string() }, { offset: count("First line"), limit: count("Number of lines") }),
     pathParameter: "file_path",
     ignoredParameters: ["allow_large"],

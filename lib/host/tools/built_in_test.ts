@@ -29,7 +29,7 @@ Deno.test("Read numbers lines, and takes a window of them", async () => {
     ]),
     [
       "1\tone\n2\t\n3\tthree",
-      "2\t\n[truncated: the file goes on; read on with offset 3]",
+      "2\t",
       "The file has only 3 lines.",
       "The file is empty.",
     ],

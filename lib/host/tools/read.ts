@@ -1,4 +1,5 @@
-import type { ToolRequest } from "../../core/runs/effects.ts";
+import type { Fields } from "../../core/data.ts";
+import type { ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor } from "../../core/text/redact.ts";
 import { statOf } from "../files.ts";
 
@@ -18,15 +19,32 @@ export function requireFile(path: string, shown: unknown): void {
 
 export async function read(
   { input, target }: ToolRequest,
+  redactor: Redactor,
+  signal?: AbortSignal,
+): Promise<string | ToolOutcome> {
+  requireFile(target!, input.file_path);
+  try {
+    return await readText(target!, input, redactor, signal);
+  } catch (error) {
+    if (error instanceof BinaryFile) return await (await import("./image.ts")).readImage(target!);
+    throw error;
+  }
+}
+
+class BinaryFile extends Error {}
+
+async function readText(
+  path: string,
+  input: Fields,
   { redact, margin }: Redactor,
   signal?: AbortSignal,
 ): Promise<string> {
-  requireFile(target!, input.file_path);
+  const wanted = Number(input.limit) || Infinity;
   const first = Number(input.offset) || 1;
-  const last = first + Math.min(Number(input.limit) || MAX_LINES, MAX_LINES) - 1;
+  const last = first + Math.min(wanted, MAX_LINES) - 1;
   const shown: string[] = [];
   let [lineNumber, chars, hasMore] = [0, 0, false];
-  await eachLine(target!, MAX_LINE_CHARS + margin + 1, signal, (line) => {
+  await eachLine(path, MAX_LINE_CHARS + margin + 1, signal, (line) => {
     if (++lineNumber < first) return true;
     hasMore = lineNumber > last || chars > MAX_OUTPUT_CHARS;
     if (hasMore) return false;
@@ -39,7 +57,8 @@ export async function read(
     return true;
   });
   if (!shown.length) return lineNumber ? `The file has only ${lineNumber} lines.` : "The file is empty.";
-  return shown.join("\n") + (hasMore ? `\n[truncated: the file goes on; read on with offset ${lineNumber}]` : "");
+  const isShort = hasMore && shown.length < wanted;
+  return shown.join("\n") + (isShort ? `\n[truncated: the file goes on; read on with offset ${lineNumber}]` : "");
 }
 
 /** Gives `take` the first `keep` characters of each line until it returns false. Memory does not grow with the file. */
@@ -57,7 +76,7 @@ async function eachLine(
     // Most files end in the first chunk, and reading that in place saves a trip to another thread.
     let size = file.readSync(buffer);
     if (buffer.subarray(0, Math.min(size ?? 0, BINARY_CHECK_BYTES)).includes(0)) {
-      throw new Error("this is a binary file, and Read shows only text");
+      throw new BinaryFile();
     }
     for (; size; size = size < CHUNK_BYTES ? file.readSync(buffer) : await file.read(buffer)) {
       signal?.throwIfAborted();

@@ -1,6 +1,6 @@
 import { isFields } from "../../core/data.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
-import { type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
+import { resultImages, resultText, type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
 import { repairInput } from "../../core/schemas/repair.ts";
 import { isReadOnly, toolError } from "../../core/tools/call.ts";
 import { canonicalName } from "../../core/tools/names.ts";
@@ -43,9 +43,9 @@ export class Batches {
       const outcome = answers && call.tool === OUTPUT_TOOL
         ? answers.take(call.use.input, isEarly)
         : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? pipeline.runCall(agent, call);
-      const { text, isError = false } = await outcome;
+      const { text, isError = false, images } = await outcome;
       if (call.childId) scheduler.forgetChild(call.childId);
-      const result = toolResult(call.use.id, text, isError);
+      const result = toolResult(call.use.id, text, isError, images);
       if (calls.length > 1) agent.conversation.noteResult(result);
       return result;
     };
@@ -93,7 +93,7 @@ export class Batches {
     earlier: readonly ToolResult[],
   ): ToolOutcome | Promise<ToolOutcome> | undefined {
     const known = earlier.find(({ tool_use_id }) => tool_use_id === use.id);
-    if (known) return { text: known.content, isError: known.is_error };
+    if (known) return { text: resultText(known), images: resultImages(known), isError: known.is_error };
     if (ordering === "write") return toolError(say("mayHaveHappened"));
     const child = this.run.spawner.childOf(agent, use);
     return child && this.run.spawner.awaitResumed(agent, child);

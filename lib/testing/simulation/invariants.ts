@@ -3,7 +3,7 @@ import { progressIn } from "../../core/agents/agent_state.ts";
 import type { Request } from "../../core/runs/effects.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
 import type { History } from "../../core/runs/history.ts";
-import { isText, isToolResult, isToolUse } from "../../core/models/messages.ts";
+import { isText, isToolResult, isToolUse, resultText } from "../../core/models/messages.ts";
 import { factsOf } from "../../core/models/prices.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import { addUsage, costOf, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
@@ -130,7 +130,7 @@ export function checkCleanUp({ start, events, performed, saved }: Trace): void {
 
 export function checkOutcome({ start, result, events, saved }: Trace): void {
   const heard = events.flatMap((event) => event.type === "user" ? event.message.content : []).map((block) =>
-    isText(block) ? block.text : isToolResult(block) ? block.content : ""
+    isText(block) ? block.text : isToolResult(block) ? resultText(block) : ""
   );
   const told = [...heard, ...saved.flatMap(({ inbox }) => inbox.filter(isText).map(({ text }) => text))];
   for (const { id } of saved.filter(({ id }) => id !== "0" && start.job.kind === "prompt")) {
