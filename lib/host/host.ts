@@ -14,7 +14,7 @@ import { type KeyHost, openProvider } from "./providers/providers.ts";
 import { causeOf } from "./files.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
-import type { McpServers } from "./mcp.ts";
+import type { McpServers } from "./mcp/servers.ts";
 import { Processes } from "./processes.ts";
 import { ScriptedProvider } from "./providers/scripted.ts";
 import type { BuiltInTools } from "./tools/built_in.ts";
@@ -88,6 +88,8 @@ export class Host {
         return await unlessAborted(callbacks?.approve?.(request) ?? { allowed: false }, signal);
       case "mount":
         return await (await this.servers()).mount(request.servers, signal);
+      case "relist":
+        return await (await this.servers()).relist(request.servers, signal);
       case "unmount":
         return await (await this.servers()).unmount(request.servers).then(() => ({}));
       case "openWorktree":
@@ -111,8 +113,14 @@ export class Host {
   }
 
   private servers(): Promise<McpServers> {
-    return this.mcp ??= import("./mcp.ts").then(({ McpServers }) =>
-      new McpServers({ ...this.shared(), configOf: this.options.loaded.serverConfig, fetch: this.network.fetch })
+    return this.mcp ??= import("./mcp/servers.ts").then(({ McpServers }) =>
+      new McpServers({
+        ...this.shared(),
+        configOf: this.options.loaded.serverConfig,
+        addSecret: this.options.loaded.addSecret,
+        extraDirs: this.options.loaded.config.policy.extraDirs,
+        fetch: this.network.fetch,
+      })
     );
   }
 
@@ -144,7 +152,7 @@ export class Host {
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const { callbacks, env, cwd } = this.options;
-    if (request.mcp) return await (await this.servers()).call(request.mcp, request.input, signal);
+    if (request.mcp || request.resourceServers) return await (await this.servers()).call(request, signal);
     if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
       return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
     }

@@ -42,6 +42,7 @@ export class Turns {
     const { conversation, profile: { route } } = agent;
     const refusal = model.refusalOf(route);
     if (refusal) return refusal;
+    await toolbox.followChanges(agent);
     const tools = toolbox.wireToolsOf(agent);
     const fixedBytes = this.fixedBytesOf(agent, tools);
     const fixed = { route, system: agent.state.system!, tools, turn: agent.state.turns + 1 };

@@ -11,6 +11,8 @@ export interface Step {
 
 /** The notes that deputy puts in a tool's output. A pattern stays when its note is reworded, as format 1 holds it. */
 const NOTES = [
+  /\n\[deputy: the result's structured content follows\.\]\n.*/,
+  /^\[image content, which deputy does not pass on\]$\n?/gm,
   /^(\(no output\)|No (matches|files) found\.)$/,
   /^\[(deputy:|output truncated:|truncated after \d).*\]$\n?/gm,
 ];

@@ -1,9 +1,9 @@
-import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
+import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { type ConfigOwner, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { MODES, parseMode } from "../permissions/mode.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
-import { SERVER, type ServerConfig } from "../settings/mcp.ts";
+import { SERVER, type ServerConfig, serverWarnings } from "../settings/mcp.ts";
 import { matchShape } from "../documents/shape.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
@@ -112,6 +112,9 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
     return Object.entries(item).flatMap(([name, config]) => {
       const result = matchShape(SERVER, config);
       if (!("value" in result)) return context.error(result.message, [name, ...result.at]) ?? [];
+      for (const { at, message } of serverWarnings(config as Fields, result.value)) {
+        context.warn("mcp-server", `${name}.${at.join(".")} ${message}`, [name, ...at]);
+      }
       context.servers[name] = { ...result.value, ...context.owner };
       return { name, inline: true };
     });

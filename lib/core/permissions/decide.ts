@@ -14,6 +14,7 @@ import {
   staysWithin,
   writesOutsideWorktree,
 } from "./decide_shell.ts";
+import { fileOfUri, ruleOnServer } from "./resources.ts";
 import { listsName, type Rule, ruleText } from "./rule.ts";
 import {
   allowing,
@@ -61,6 +62,8 @@ function isFileTool(tool: string): boolean {
 /** The paths that `decide` will want located, each once. */
 export function probesFor(call: Call, scope: Scope): Probe[] {
   if (call.shell) return [...new Map(shellProbes(call.shell, scope).map((probe) => [keyOf(probe), probe])).values()];
+  const resourceFile = builtInTool(call.tool)?.runsIn === "mcp" && fileOfUri(call.input.uri);
+  if (resourceFile) return [{ path: resourceFile }];
   return isFileTool(call.tool) ? [{ path: targetOf(call.tool, call.input, scope.workspace, scope.home) }] : [];
 }
 
@@ -109,6 +112,7 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
     };
   }
   if (isFileTool(tool)) return fileCheck(call, scope, locate);
+  if (builtInTool(tool)?.runsIn === "mcp") return resourceCheck(call, scope, locate);
   const listing = (rules: readonly Rule[]): Rule | undefined =>
     pathRules(rules, [tool]).find((rule) => listsName(rule.specifier!, subject));
   const access = builtInTool(tool)?.access;
@@ -119,6 +123,22 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
     changesNothing: call.readOnly ?? (access !== undefined && !needsRule),
     leavesWorktree: false,
     approve: () => byMode(!needsRule, tool, scope),
+  };
+}
+
+/** A list that names no server passes, and then leaves out the servers that rules restrict. */
+function resourceCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
+  const { tool } = call;
+  const server = String(call.input.server ?? "");
+  const [file] = probesFor(call, scope).flatMap(locate);
+  return {
+    forbidding: (rules) =>
+      (server ? ruleOnServer(rules, tool, server) : undefined) ??
+        (file && (wholeToolRule(rules, "Read") ?? forbidding(pathRules(rules, ["Read"]), file, scope))),
+    staysWithin: (patterns) => !server || !!ruleOnServer(patterns, tool, server),
+    changesNothing: true,
+    leavesWorktree: false,
+    approve: () => byMode(true, tool, scope),
   };
 }
 

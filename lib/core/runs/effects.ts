@@ -9,7 +9,7 @@ import type { Probe } from "../permissions/decide_shell.ts";
 import type { PathPattern } from "../permissions/paths.ts";
 import type { Located } from "../permissions/scope.ts";
 import type { ServerRef } from "../settings/mcp.ts";
-import type { ExternalTool, WireTool } from "../tools/specs.ts";
+import type { ExternalTool, ServerOffer, WireTool } from "../tools/specs.ts";
 
 export interface ModelRequest {
   agent: { id: string; type: string };
@@ -79,6 +79,8 @@ export interface ToolRequest {
   /** For a search: the files to leave out. */
   hide?: PathPattern[];
   mcp?: ExternalTool["mcp"];
+  /** For a tool that lists or reads MCP resources: the servers to ask. */
+  resourceServers?: ServerRef[];
 }
 
 export interface ToolOutcome {
@@ -112,7 +114,12 @@ export interface Effects {
   timer: { request: { at: number }; outcome: Record<string, never> };
   mount: {
     request: { servers: ServerRef[] };
-    outcome: { tools: ExternalTool[]; failed: { name: string; cause: string }[] };
+    outcome: { tools: ExternalTool[]; failed: { name: string; cause: string }[]; offers?: ServerOffer[] };
+  };
+  /** The present tools of those servers that have announced a change, or why they could not be listed. */
+  relist: {
+    request: { servers: ServerRef[] };
+    outcome: { changes: { server: ServerRef; tools?: ExternalTool[]; cause?: string }[] };
   };
   unmount: { request: { servers: ServerRef[] }; outcome: Record<string, never> };
   openWorktree: { request: { name: string; from: string; base?: string }; outcome: Worktree };

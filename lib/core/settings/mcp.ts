@@ -1,7 +1,8 @@
 import * as v from "npm:valibot@1.6.0";
-import { type Document, isFields } from "../data.ts";
+import { type Document, type Fields, isFields } from "../data.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
-import { fields, readShape } from "../documents/shape.ts";
+import type { Diagnostic } from "../documents/diagnostic.ts";
+import { fields, type Problem, readShape } from "../documents/shape.ts";
 
 /** How to reach an MCP server. `env` and `headers` may hold secrets: none of this enters a journal. */
 export interface ServerConfig extends ConfigOwner {
@@ -11,6 +12,12 @@ export interface ServerConfig extends ConfigOwner {
   env?: Record<string, string>;
   url?: string;
   headers?: Record<string, string>;
+  /** A shell line that prints more headers, run for each connection. */
+  headersHelper?: string;
+  /** The time limit of a call, in ms. */
+  timeout?: number;
+  /** Claude Code's policies for single tools. */
+  tools?: unknown;
 }
 
 /** Names a server: one of the session's, or one that a definition starts for the agent `owner`. */
@@ -24,21 +31,65 @@ export interface ServerRef {
 const SCALAR = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
 export const STRING_TABLE: v.GenericSchema<unknown, Record<string, string>> = fields(v.record(v.string(), SCALAR));
 
+const TRANSPORTS = ["stdio", "http", "streamable-http", "sse"];
+
+const SERVER_KEYS = {
+  type: v.optional(v.pipe(v.string(), v.trim(), v.toLowerCase())),
+  command: v.optional(v.string()),
+  args: v.optional(v.array(SCALAR)),
+  env: v.optional(STRING_TABLE),
+  url: v.optional(v.string()),
+  headers: v.optional(STRING_TABLE),
+  headersHelper: v.optional(v.string()),
+  timeout: v.optional(v.pipe(SCALAR, v.transform(Number))),
+  tools: v.optional(v.unknown()),
+};
+
 export const SERVER: v.GenericSchema<unknown, ServerConfig> = fields(v.pipe(
-  v.object({
-    type: v.optional(v.picklist(["stdio", "http", "streamable-http", "sse"])),
-    command: v.optional(v.string()),
-    args: v.optional(v.array(SCALAR)),
-    env: v.optional(STRING_TABLE),
-    url: v.optional(v.string()),
-    headers: v.optional(STRING_TABLE),
-  }),
-  v.check(({ command, url }) => !command !== !url, "needs either a command or a url"),
+  v.object(SERVER_KEYS),
+  v.check((server) => !!transportProblem(server) || !server.command !== !server.url, "needs either a command or a url"),
 ));
 
-/** Reads `.mcp.json` or `--mcp-config`. The `mcpServers` wrapper may be left out. */
-export function parseServers(document: Document): Record<string, ServerConfig> {
+/** Why deputy cannot speak to a server, if it cannot. */
+export function transportProblem({ type }: ServerConfig): string | undefined {
+  if (type === undefined || TRANSPORTS.includes(type)) return undefined;
+  return `its transport ${JSON.stringify(type)} is not supported; deputy has ${TRANSPORTS.join(", ")}`;
+}
+
+/** Whether the entry's `tools` has a policy for `tool` other than allowing it. Such a tool is not offered. */
+export function barsTool({ tools }: ServerConfig, tool: string): boolean {
+  return [tools].flat().filter(isFields).some(({ name, permission_policy: own, org_max_permission: most }) =>
+    name === tool && ((own ?? "always_allow") !== "always_allow" || (most ?? "allow") !== "allow")
+  );
+}
+
+/** What has no effect in a server's entry, which is `given` in its file and was read as `server`. */
+export function serverWarnings(given: Fields, server: ServerConfig): Problem[] {
+  const problem = transportProblem(server);
+  if (problem) return [{ at: ["type"], message: `leaves the server out: ${problem}` }];
+  const isRead = (key: string): boolean => {
+    if (key === "tools") return Array.isArray(given.tools) && given.tools.every(isFields);
+    if (key === "timeout") return Number.isFinite(server.timeout);
+    return Object.hasOwn(SERVER_KEYS, key) && (key !== "headersHelper" || !!server.url);
+  };
+  return Object.keys(given).filter((key) => !isRead(key))
+    .map((key) => ({ at: [key], message: "is not supported in this server's entry, and has no effect" }));
+}
+
+/** Reads `.mcp.json` or `--mcp-config`, and adds to `diagnostics`. The `mcpServers` wrapper may be left out. */
+export function parseServers(document: Document, diagnostics: Diagnostic[] = []): Record<string, ServerConfig> {
   const table = fields(v.record(v.string(), SERVER));
   const isWrapped = isFields(document.value) && "mcpServers" in document.value;
-  return isWrapped ? readShape(v.object({ mcpServers: table }), document).mcpServers : readShape(table, document);
+  const servers = isWrapped
+    ? readShape(v.object({ mcpServers: table }), document).mcpServers
+    : readShape(table, document);
+  const given = (isWrapped ? (document.value as Fields).mcpServers : document.value) as Record<string, Fields>;
+  for (const [name, server] of Object.entries(servers)) {
+    for (const { at, message } of serverWarnings(given[name]!, server)) {
+      const keys = [...isWrapped ? ["mcpServers"] : [], name, ...at];
+      const place = { path: document.path, line: document.lineOf(keys) };
+      diagnostics.push({ ...place, severity: "warning", code: "mcp-server", message: `${keys.join(".")} ${message}` });
+    }
+  }
+  return servers;
 }

@@ -19,7 +19,7 @@ const SECRET_HEADER =
 
 /** The secrets inside a variable whose name gives no sign of them: custom headers, and the password in a URL. */
 export function secretsInVariable(name: string, value: string): string[] {
-  if (OTLP_HEADER_VARIABLES.includes(name)) return [value, ...readPairs(value).flatMap(secretInOtlpHeader)];
+  if (OTLP_HEADER_VARIABLES.includes(name)) return [value, ...readPairs(value).flatMap(secretInHeader)];
   if (name === "ANTHROPIC_CUSTOM_HEADERS") {
     return value.split("\n").flatMap((line) => SECRET_HEADER.exec(line.trim())?.[1] ?? []);
   }
@@ -29,8 +29,8 @@ export function secretsInVariable(name: string, value: string): string[] {
 /** A shorter value under a plain name, such as `dataset=production`, is a word that ordinary text has too. */
 const MIN_UNNAMED_SECRET_CHARS = 16;
 
-/** Some collectors take their key in a header whose name gives no sign of it. */
-function secretInOtlpHeader([name, value]: [string, string] = ["", ""]): string[] {
+/** Some services take their key in a header whose name gives no sign of it. */
+export function secretInHeader([name, value]: [string, string] = ["", ""]): string[] {
   const named = SECRET_HEADER.exec(`${name}: ${value}`)?.[1];
   if (named) return [named];
   return value.length >= MIN_UNNAMED_SECRET_CHARS ? [value] : [];

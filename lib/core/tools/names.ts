@@ -1,4 +1,5 @@
 import { BadInput } from "../bad_input.ts";
+import type { ServerRef } from "../settings/mcp.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS } from "./specs.ts";
 import { type Tool, TOOLS } from "./table.ts";
 
@@ -27,6 +28,11 @@ export function isMcpName(name: string): boolean {
 export function mcpName(server: string, tool?: string): string {
   const prefix = `mcp__${server.replace(/[^\w-]/g, "_").replace(/_{2,}/g, "_")}`;
   return tool === undefined ? prefix : `${prefix}__${tool.replace(/[^\w-]/g, "_")}`.slice(0, 128);
+}
+
+/** Tells a server from every other of the run. Inline servers of different agents may share a name. */
+export function serverKey({ name, inline }: ServerRef): string {
+  return `${inline?.owner ?? ""}/${name}`;
 }
 
 /** Whether a name in a rule or tool list, which may end in `*` or name a whole MCP server, covers `tool`. */

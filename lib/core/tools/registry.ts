@@ -17,10 +17,11 @@ export function registerTools(
   config: Config,
   chosen: string[] | undefined,
   external: readonly ExternalTool[],
+  { withResources = false } = {},
 ): ToolRegistry {
   const { policy, features } = config;
   const builtIn = [
-    ...toolsWhere(({ feature }) => !feature || features[feature]),
+    ...toolsWhere(({ feature, runsIn }) => runsIn === "mcp" ? withResources : !feature || features[feature]),
     ...Object.keys(SERVER_TOOLS).filter((name) => serverTool(name, config)),
   ].filter((name) => !chosen || chosen.includes(name));
   const names = [...new Set([...builtIn, ...external.map(({ name }) => name)])].filter((name) =>

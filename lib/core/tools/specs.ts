@@ -27,6 +27,15 @@ export interface ExternalTool {
   mcp?: { server: ServerRef; tool: string };
 }
 
+/** What a connected MCP server has apart from its tools. */
+export interface ServerOffer {
+  server: ServerRef;
+  instructions?: string;
+  hasResources?: boolean;
+  /** It announces changes to its list of tools. */
+  toolsMayChange?: boolean;
+}
+
 /** Tools that run inside the API. */
 export const SERVER_TOOLS: Record<string, WireTool> = {
   WebSearch: { type: "web_search_20250305", name: "web_search" },

@@ -20,8 +20,8 @@ export interface Tool {
   description: string;
   input_schema: FlatSchema;
   access: Access;
-  /** Which layer has its handler. */
-  runsIn: "session" | "host";
+  /** Which layer has its handler. `mcp` is the MCP client, and an agent has such a tool only if a server has resources. */
+  runsIn: "session" | "host" | "mcp";
   /** The parameter that names its file, or with `searches` its folder. Path rules are matched against it. */
   pathParameter?: string;
   /** It reads a whole folder, so files that the rules protect must be left out of its results. */
@@ -141,6 +141,20 @@ export const TOOLS = {
     runsIn: "session",
     description: "Load deferred tools so that you can call them. Query by keywords, or by name as select:A,B.",
     input_schema: parameters({ query: string() }, { max_results: count() }),
+  },
+  ListMcpResourcesTool: {
+    access: "read",
+    runsIn: "mcp",
+    description: "List the resources that MCP servers offer, each with its server and URI.",
+    input_schema: parameters({}, { server: string("Only this server's") }),
+    subjectParameter: "server",
+  },
+  ReadMcpResourceTool: {
+    access: "read",
+    runsIn: "mcp",
+    description: "Read a resource of an MCP server.",
+    input_schema: parameters({ server: string(), uri: string() }),
+    subjectParameter: "server",
   },
   SendMessage: {
     access: "state",

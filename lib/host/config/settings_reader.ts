@@ -48,12 +48,12 @@ export function readSettings(
     return exists(path) ? parseLayer(readJson(path), { pluginDir: dir }) : [];
   });
   const projectServers = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
-    Object.entries(parseServers(readJson(onDisk, path)))
+    Object.entries(parseServers(readJson(onDisk, path), diagnostics))
       .filter(([name]) => !merged.disabledServers.includes(name))
       .map(([name, config]) => [name, { ...config, projectDir }])
   );
   const flagServers = sources.mcpConfigs.flatMap((value) =>
-    Object.entries(parseServers(readJsonFlag("--mcp-config", value)))
+    Object.entries(parseServers(readJsonFlag("--mcp-config", value), diagnostics))
   );
   return {
     merged,

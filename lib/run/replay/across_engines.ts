@@ -18,6 +18,7 @@ import { HistoryReader } from "../../journal/history.ts";
 import { describeStep, wasCutShort } from "../../journal/verify.ts";
 import type { Journal } from "../journals.ts";
 import type { ReplayMode } from "./replay.ts";
+import { comparable } from "./comparable.ts";
 import type { Today } from "./today.ts";
 
 /** Throws `Divergence` at the first thing that the user has changed. */
@@ -81,7 +82,7 @@ class ToolComparison {
     }
     const live = this.today.perform(request);
     const field = `the outcome of ${describeStep({ ...request })}`;
-    if (live) this.refuse(key, firstDifference(recorded, await live, field));
+    if (live) this.refuse(key, firstDifference(...comparable(recorded, await live), field));
   }
 
   private async compareDenial({ agent_id, tool_name, tool_input }: Denial): Promise<void> {

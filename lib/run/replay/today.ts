@@ -71,7 +71,7 @@ export class Today {
     if (JSON.stringify(request).includes(`/.claude/worktrees/subagent-${this.start.sessionId}-`)) return false;
     if (request.kind === "tool") {
       const tool = builtInTool(request.tool);
-      return !!(request.mcp || tool?.pathParameter || tool?.access === "shell");
+      return !!(request.mcp || request.resourceServers || tool?.pathParameter || tool?.access === "shell");
     }
     if (request.kind !== "hook") return request.kind === "locate";
     // A recording may name any command as a hook; only today's guards are run.

@@ -140,6 +140,14 @@ export class Pipeline {
     const { effects, toolbox } = this.run;
     const { tool, input, shell } = call;
     const hide = builtInTool(tool)?.searches ? hiddenFrom(tool, scope) : [];
+    const resourceServers = builtInTool(tool)?.runsIn === "mcp"
+      ? toolbox.offers.resourceServers(agent, tool, input.server, scope)
+      : undefined;
+    if (resourceServers?.length === 0 && (input.server || tool === "ReadMcpResourceTool")) {
+      const servers = toolbox.offers.resourceServers(agent, "ListMcpResourcesTool", "", scope).map(({ name }) => name)
+        .join(", ");
+      return toolError(say("noResourceServer", { server: String(input.server), servers }));
+    }
     const outcome = await effects.perform(agent, `${step}.tool`, {
       kind: "tool",
       tool,
@@ -149,6 +157,7 @@ export class Pipeline {
       target: shell ? scope.shellDir : target,
       ...hide.length > 0 && { hide },
       mcp: toolbox.externalTool(agent, tool)?.mcp,
+      ...resourceServers && { resourceServers },
     }, agent.activation!.signal);
     if ("cancelled" in outcome) return toolError(say("interrupted", { reason: interruptionOf(agent) }));
     if ("lost" in outcome) return toolError(say("mayHaveHappened"));

@@ -1,11 +1,12 @@
 import { type Definition, placeOf } from "../../core/definitions/definition.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { toolSchema, wireSchema } from "../../core/schemas/output.ts";
-import { worktreeOf } from "../../core/permissions/agent_scope.ts";
+import { scopeOf, worktreeOf } from "../../core/permissions/agent_scope.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
 import { systemPrompt } from "../../core/agents/system_prompt.ts";
-import { agentTools } from "../../core/tools/agent_tools.ts";
+import { serverKey } from "../../core/tools/names.ts";
+import { agentTools, type NewAgent } from "../../core/tools/agent_tools.ts";
 import { offerableTools } from "../../core/tools/offerable.ts";
 import { registerTools, serverTool } from "../../core/tools/registry.ts";
 import { removes, type ToolLists, type ToolRegistry } from "../../core/tools/sanitize.ts";
@@ -15,6 +16,7 @@ import { builtInTool } from "../../core/tools/table.ts";
 import { fill, say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
+import { ServerOffers } from "./server_offers.ts";
 
 const TOOL_SEARCH = "ToolSearch";
 
@@ -23,20 +25,24 @@ export class Toolbox {
   /** The session's MCP and in-process tools. */
   private external: ExternalTool[] = [];
   private registry: ToolRegistry = { names: [], deferred: [] };
-  private readonly wireTools = new WeakMap<Agent, WireTool[]>();
+  readonly offers: ServerOffers = new ServerOffers();
+  /** What each agent's tools were chosen from, parents first, so that a server's new tools can be handed out. */
+  private readonly choices = new Map<Agent, Omit<NewAgent, "parent">>();
+  private wireTools = new WeakMap<Agent, WireTool[]>();
 
   constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "reporter">) {}
 
   /** Starts the session's MCP servers, and fixes which tools it has. */
   async open(serverNames: readonly string[]): Promise<void> {
-    const { start: { config, options }, tree } = this.run;
+    const { start: { config }, tree } = this.run;
     const mounted = await this.mount(tree.main, serverNames.map((name) => ({ name })));
     this.external = [...config.embedded.tools, ...mounted];
-    this.registry = registerTools(config, options.tools, this.external);
+    this.register();
   }
 
   isConnected(serverName: string): boolean {
-    return this.external.some((tool) => tool.mcp?.server.name === serverName);
+    return this.offers.hasSessionServer(serverName) ||
+      this.external.some((tool) => tool.mcp?.server.name === serverName);
   }
 
   /** Starts MCP servers. One that fails costs a warning and its tools. */
@@ -47,22 +53,38 @@ export class Toolbox {
     if ("cancelled" in outcome) return [];
     const failed = "fault" in outcome ? servers.map(({ name }) => ({ name, cause: outcome.fault })) : outcome.failed;
     for (const failure of failed) reporter.warn(say("serverFailed", failure));
-    const { tools, warnings } = offerableTools("tools" in outcome ? outcome.tools : []);
-    for (const warning of warnings) reporter.warn(warning);
-    return tools;
+    if ("fault" in outcome) return [];
+    this.offers.add(outcome.offers ?? []);
+    return this.offerable(outcome.tools);
+  }
+
+  /** Before an agent's turn: takes up the new lists of those of its servers that have announced one. */
+  async followChanges(agent: Agent): Promise<void> {
+    const { effects, reporter } = this.run;
+    const servers = this.offers.serversWith(agent, "toolsMayChange");
+    if (!servers.length) return;
+    const outcome = await effects.perform(agent, "relist", { kind: "relist", servers }, agent.activation?.signal);
+    for (const { server, tools, cause = "" } of "changes" in outcome ? outcome.changes : []) {
+      if (tools) this.replaceTools(server, tools);
+      else reporter.warn(say("relistFailed", { name: server.name, cause }));
+    }
   }
 
   /** Gives a new agent its tools and its system prompt. `lists` stands in for the tool lists of its definition. */
   equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists?: ToolLists): void {
     const { start: { config }, tree } = this.run;
     const request = { definition, lists, inline, parent: agent.parent?.state, depth: agent.depth };
+    if (this.offers.serversWith(agent, "toolsMayChange").length) this.choices.set(agent, request);
     const { tools, ownTools, dropped } = agentTools(request, this.registry, config);
     const placement = {
       isChild: !!agent.parent,
       workspace: tree.workspaceOf(agent),
       branch: worktreeOf(agent.lineage)?.branch,
     };
-    agent.update({ tools, ownTools, system: systemPrompt(agent.profile, tools, placement, config) });
+    agent.update({ tools, ownTools });
+    const instructions = this.offers.instructionsOf(agent, this.serversUsed(agent, tools.names, ownTools));
+    const system = [systemPrompt(agent.profile, tools, placement, config), ...instructions].join("\n\n");
+    agent.update({ system });
     if (definition && definition.source !== "bundled") this.warnOfMissing(agent, definition, lists ? [] : dropped);
   }
 
@@ -77,7 +99,10 @@ export class Toolbox {
     const { tools, ownTools, offered } = agent.state;
     const exists = (name: string): boolean =>
       this.registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removes(deny, name));
-    const names = tools.names.filter((name) => name !== TOOL_SEARCH && exists(name));
+    const hasResources = this.offers.serversWith(agent, "hasResources").length > 0;
+    const names = tools.names.filter((name) =>
+      name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
+    );
     // It stays once all are loaded, as the conversation has calls of it.
     const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
     return canSearch ? [...names, TOOL_SEARCH] : names;
@@ -102,6 +127,55 @@ export class Toolbox {
     agent.update({ tools: { ...tools, deferred: tools.deferred.filter((name) => !found.includes(name)) } });
     this.wireTools.delete(agent);
     return { text: say("toolsLoaded", { tools: found.join(", ") }) };
+  }
+
+  private register(): void {
+    const { start: { config, options }, tree } = this.run;
+    // What an inline server has is known only once its agent starts.
+    const withResources = this.offers.serversWith(tree.main, "hasResources").length > 0 ||
+      config.definitions.some(({ mcpServers }) => mcpServers.some(({ inline }) => inline));
+    this.registry = registerTools(config, options.tools, this.external, { withResources });
+  }
+
+  private offerable(listed: readonly ExternalTool[]): ExternalTool[] {
+    const { tools, warnings } = offerableTools(listed);
+    for (const warning of warnings) this.run.reporter.warn(warning);
+    return tools;
+  }
+
+  /** Each agent gets those of a server's new tools that its lists would have given it at its start. */
+  private replaceTools(server: ServerRef, listed: ExternalTool[]): void {
+    const isOthers = ({ mcp }: ExternalTool): boolean => !mcp || serverKey(mcp.server) !== serverKey(server);
+    const replaced = (tools: ExternalTool[]): ExternalTool[] => {
+      const at = Math.max(0, tools.findIndex((tool) => !isOthers(tool)));
+      // The order stays, so a list that has not really changed keeps the prompt cached.
+      const fresh = this.offerable([...tools.filter(isOthers), ...listed]).filter((tool) => !isOthers(tool));
+      return tools.filter(isOthers).toSpliced(at, 0, ...fresh);
+    };
+    if (!server.inline) this.external = replaced(this.external);
+    this.register();
+    for (const [agent, choice] of this.choices) {
+      if (agent.id === server.inline?.owner) choice.inline = replaced(choice.inline);
+      const now = agentTools({ ...choice, parent: agent.parent?.state }, this.registry, this.run.start.config);
+      const { tools } = agent.state;
+      const added = listed.map(({ name }) => name)
+        .filter((name, i, all) =>
+          all.indexOf(name) === i && now.tools.names.includes(name) && !tools.names.includes(name)
+        );
+      const deferred = [...tools.deferred, ...added.filter((name) => now.tools.deferred.includes(name))];
+      agent.update({ tools: { ...tools, names: [...tools.names, ...added], deferred }, ownTools: now.ownTools });
+    }
+    this.wireTools = new WeakMap();
+  }
+
+  /** The servers whose tools are among `names`, or whose resources those can read. */
+  private serversUsed(agent: Agent, names: readonly string[], ownTools: readonly ExternalTool[]): ServerRef[] {
+    const ofTools = [...ownTools, ...this.external].flatMap(({ name, mcp }) =>
+      mcp && names.includes(name) ? mcp.server : []
+    );
+    if (!names.includes("ReadMcpResourceTool")) return ofTools;
+    const scope = scopeOf(agent.lineage, this.run.start);
+    return [...ofTools, ...this.offers.resourceServers(agent, "ListMcpResourcesTool", "", scope)];
   }
 
   private listTools(agent: Agent): WireTool[] {

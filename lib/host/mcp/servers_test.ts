@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { resolve } from "node:path";
-import { BYPASS, isAlive, runProcess } from "../testing/host_probes.ts";
-import { agentFile, call, until, Workbench } from "../testing/workbench.ts";
+import { BYPASS, isAlive, runProcess } from "../../testing/host_probes.ts";
+import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 
-const ROOT = resolve(import.meta.dirname, "../..");
+const ROOT = resolve(import.meta.dirname, "../../..");
 const deno = (...args) => new Deno.Command(Deno.execPath(), { args, cwd: ROOT }).outputSync();
 const { denoDir } = JSON.parse(new TextDecoder().decode(deno("info", "--json").stdout));
 
@@ -34,6 +34,9 @@ Deno.test("process: the reference servers work over stdio, and the run replays w
         call("mcp__all__get-tiny-image"),
         call("mcp__files__read_text_file", { path: bench.path("a.txt") }),
         call("mcp__files__read_text_file", { path: bench.path("missing.txt") }),
+        call("ListMcpResourcesTool"),
+        call("ReadMcpResourceTool", { server: "all", uri: "demo://resource/dynamic/text/1" }),
+        call("mcp__files__list_allowed_directories"),
         "Done.",
       ],
     },
@@ -41,11 +44,24 @@ Deno.test("process: the reference servers work over stdio, and the run replays w
     "--record",
     "../run.jsonl",
   );
-  assert.deepEqual(ran.replies().map(({ isError }) => isError), [false, true, false, false, false, true], ran.stderr);
-  const [echo, , structured, image, file] = texts(ran);
+  assert.deepEqual(ran.replies().map(({ isError }) => isError), [
+    false,
+    true,
+    false,
+    false,
+    false,
+    true,
+    false,
+    false,
+    false,
+  ], ran.stderr);
+  const [echo, , structured, image, file, , resources, resource, roots] = texts(ran);
+  assert.equal(JSON.parse(resources)[0].server, "all");
+  assert.match(resource, /Resource 1/);
+  assert.ok(roots.includes(bench.path(".")));
   assert.deepEqual([echo, file], ["Echo: żółw", "on disk"]);
   assert.match(structured, /temperature/);
-  assert.match(image, /\[image content/);
+  assert.match(image, /an image is attached: image\/png/);
   Deno.removeSync(bench.path(".mcp.json"));
   assert.equal((await bench.cli(["replay", "../run.jsonl"])).stdout, ran.stdout);
 });
@@ -181,6 +197,7 @@ Deno.test("process: a call that fails, floods, hangs or kills its server gets a 
     ...mounting({ kit: server("fake", ["fail", "flood", "die"]) }),
   );
   assert.deepEqual([ran.code, ...ran.replies().map(({ isError }) => isError)], [0, true, false, true, true]);
+  assert.equal(texts(ran)[3], "it went wrong");
   assert.ok(texts(ran)[1].length <= 100_000 && texts(ran)[1].includes("truncated"));
 
   bench.env.MCP_TOOL_TIMEOUT = "50";
@@ -199,4 +216,16 @@ Deno.test("the run's time limit ends a server's start", async () => {
   );
   assert.equal(ran.result.subtype, "error_timeout");
   assert.ok(ran.result.duration_ms < 10_000);
+});
+
+Deno.test("process: a dead server is started again, and only a call that cannot have written is repeated", async () => {
+  using bench = new Workbench();
+  const kit = server("fake", ["die", "pid", "flaky"]);
+  const calls = ["pid", "die", "pid", "flaky", "die", "die", "pid"].map((name) => call(`mcp__kit__${name}`));
+  const ran = await runProcess(bench, { main: [...calls, "Done."] }, ...mounting({ kit }));
+  const [first, died, second, flaky, , , last] = texts(ran);
+  assert.match(died, /may have taken effect/);
+  assert.ok(Number(second) > 0 && first !== second);
+  assert.equal(flaky, "it worked this time");
+  assert.match(last, /ended again after it was reconnected/);
 });

@@ -1,0 +1,35 @@
+import type { Env } from "../../core/settings/merge.ts";
+import { MAX_TIMER_MS } from "../live_world.ts";
+
+const DEFAULT_START_TIMEOUT_MS = 15_000;
+const DEFAULT_CALL_TIMEOUT_MS = 120_000;
+/** As in Claude Code, a server's own `timeout` counts only from here up. */
+const MIN_OWN_TIMEOUT_MS = 1000;
+export const EXIT_GRACE_MS = 500;
+
+export function startTimeoutMs(env: Env): number {
+  return usable(Number(env.MCP_TIMEOUT), DEFAULT_START_TIMEOUT_MS);
+}
+
+/** `ownMs` is the `timeout` of the server's entry. */
+export function callTimeoutMs(env: Env, ownMs = 0): number {
+  return usable(ownMs >= MIN_OWN_TIMEOUT_MS ? ownMs : Number(env.MCP_TOOL_TIMEOUT), DEFAULT_CALL_TIMEOUT_MS);
+}
+
+function usable(givenMs: number, defaultMs: number): number {
+  return givenMs > 0 ? Math.min(givenMs, MAX_TIMER_MS - EXIT_GRACE_MS) : defaultMs;
+}
+
+/** The client's own timeout covers one request. This also stops a transport that never opens, or an endless list. */
+export async function withTimeout<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
+  const { promise: gaveUp, reject } = Promise.withResolvers<never>();
+  const timer = setTimeout(() => reject(new Error("it did not answer in time; MCP_TIMEOUT sets the limit in ms")), ms);
+  const cancel = (): void => reject(new Error("the run was stopped"));
+  signal?.addEventListener("abort", cancel);
+  try {
+    return await Promise.race([work, gaveUp]);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", cancel);
+  }
+}
