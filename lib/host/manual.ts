@@ -6,6 +6,7 @@ import differences from "../../docs/differences.md" with { type: "text" };
 import hooks from "../../docs/hooks.md" with { type: "text" };
 import library from "../../docs/library.md" with { type: "text" };
 import lifecycle from "../../docs/lifecycle.md" with { type: "text" };
+import mcp from "../../docs/mcp.md" with { type: "text" };
 import models from "../../docs/models.md" with { type: "text" };
 import permissions from "../../docs/permissions.md" with { type: "text" };
 import recording from "../../docs/recording.md" with { type: "text" };
@@ -21,6 +22,7 @@ const PAGES = {
   permissions,
   hooks,
   threats,
+  mcp,
   models,
   results,
   budget,

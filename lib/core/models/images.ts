@@ -16,6 +16,9 @@ const MAX_TOTAL_IMAGE_CHARS = 15 * 1024 * 1024;
  */
 const IMAGE_BYTES = 5600;
 
+/** These are about the credential or the load, even if the message names a model such as `llama-vision`. */
+const UNRELATED_STATUSES = [401, 403, 429, 503, 529];
+
 /** The size of a part of a prompt as JSON, with each image counted as the text that would cost as much. */
 export function bytesOf(value: unknown): number {
   let images = 0;
@@ -61,5 +64,6 @@ function latestThatFit(images: readonly ImageBlock[], share: number): number {
 
 /** Whether a provider's refusal is about an image: a damaged one, or any at all for a model that reads only text. */
 export function refusesImages({ status, message }: { status?: number; message: string }): boolean {
-  return status === 413 || (status !== undefined && /image|vision|multi-?modal/i.test(message));
+  if (status === undefined || UNRELATED_STATUSES.includes(status)) return false;
+  return status === 413 || /image|\bvision|multi-?modal/i.test(message);
 }
