@@ -63,8 +63,14 @@ Deno.test("a chat server gets the image, and an agent goes on without it when it
     });
   });
   const providers = { local: { kind: "openai", baseURL: `http://127.0.0.1:${web.addr.port}/v1` } };
-  bench.write({ "a.png": bytes(PNG), ".claude/settings.json": { deputy: { providers } } });
-  const ran = await bench.cli(["-p", "Look.", "--model", "local/small"]);
+  bench.write({
+    "a.png": bytes(PNG),
+    ".claude/settings.json": {
+      deputy: { providers },
+      "model-aliases": { small: { provider: "local", model: "small" } },
+    },
+  });
+  const ran = await bench.cli(["-p", "Look.", "--model", "small"]);
   assert.deepEqual([ran.code, bodies.length], [0, 3], ran.stderr);
   assert.ok(bodies[1].includes(`data:image/png;base64,${PNG}`));
   assert.match(bodies[2], /this image was removed/);
