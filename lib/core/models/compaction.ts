@@ -2,7 +2,7 @@
 import { mapStrings } from "../data.ts";
 import { say } from "../text/wording.ts";
 import { withoutImages } from "./images.ts";
-import { isText, isToolResult, isToolUse, type Message, resultText, text } from "./messages.ts";
+import { type Block, isText, isToolResult, isToolUse, type Message, resultText, text } from "./messages.ts";
 import { withoutThinking } from "./thinking.ts";
 
 /** The cuts that part no call from its result and have something new before them, in order. The last one keeps nothing. */
@@ -15,11 +15,20 @@ function isSummary({ role, content: [first] }: Message): boolean {
   return role === "user" && !!first && isText(first) && first.text === say("summaryFollows");
 }
 
+/** Reports that were waiting when a task came share its message, but are summarized like any others. */
+function isWake(block: Block): boolean {
+  return isText(block) && block.text.startsWith("<task-notification>\n");
+}
+
 /** The first message, the summary, the present `task` if it would be lost, and the messages from `cut` on. */
 export function compacted(messages: readonly Message[], cut: number, summary: string, task?: Message): Message[] {
   const latest = messages.slice(cut);
   const isLost = task && ![messages[0], ...latest].some((kept) => JSON.stringify(kept) === JSON.stringify(task));
-  const content = [text(say("summaryFollows")), text(summary), ...isLost ? task.content : []];
+  const content = [
+    text(say("summaryFollows")),
+    text(summary),
+    ...isLost ? task.content.filter((block) => !isWake(block)) : [],
+  ];
   return [messages[0]!, { role: "user", content }, ...withoutThinking(latest) ?? latest];
 }
 
