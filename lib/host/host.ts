@@ -1,6 +1,7 @@
 /** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
+import { opensFile } from "../core/instructions/late.ts";
 import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
 import type { Redactor } from "../core/text/redact.ts";
 import type { Script } from "../core/models/script.ts";
@@ -102,6 +103,8 @@ export class Host {
         );
       case "countLines":
         return { lines: await (await import("./git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
+      case "instructions":
+        return await loaded.instructions.late(request);
       case "manual":
         return { text: (await import("./manual.ts")).MANUAL };
     }
@@ -159,7 +162,10 @@ export class Host {
     this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
       new BuiltInTools(this.processes, this.redactor, env, cwd, this.options.folder)
     );
-    return await (await this.tools).run(request, signal);
+    const outcome = await (await this.tools).run(request, signal);
+    const opened = opensFile(request.tool) && "text" in outcome && !outcome.isError && request.target;
+    const hasInstructions = opened && this.options.loaded.instructions.mayHaveLate(opened, request.cwd);
+    return hasInstructions ? { ...outcome, hasInstructions } : outcome;
   }
 
   private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {

@@ -37,7 +37,7 @@ export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPa
 const MAX_BRACE_GROUPS = 4;
 
 /** Expands `*.{pem,key}` to `*.pem` and `*.key`. Gitignore would read the braces as part of a name. */
-function expandBraces(specifier: string, groupsLeft = MAX_BRACE_GROUPS): string[] {
+export function expandBraces(specifier: string, groupsLeft = MAX_BRACE_GROUPS): string[] {
   const [, before, list, after] = /^([^{]*)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(specifier) ?? [];
   if (list === undefined || groupsLeft === 0) return [specifier];
   return list.split(",").flatMap((choice) => expandBraces(before + choice + after, groupsLeft - 1));

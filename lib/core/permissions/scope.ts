@@ -79,7 +79,7 @@ export function allowing(rules: readonly Rule[], { real }: Located, scope: Scope
 }
 
 /** The files that a search by `tool` must leave out. */
-export function hiddenFrom(tool: string, scope: Scope): PathPattern[] {
+export function hiddenFrom(tool: string, scope: Places & Pick<Scope, "deny" | "ask">): PathPattern[] {
   return pathRules([...scope.deny, ...scope.ask], ["Read", tool]).flatMap((rule) => patternsOf(rule, scope, true));
 }
 

@@ -84,7 +84,7 @@ export interface ProviderSettings {
 export interface Config {
   definitions: Definition[];
   skills: Skill[];
-  /** The workspace's `CLAUDE.md` and `AGENTS.md`. */
+  /** What agents start with: `CLAUDE.md` and its kin, their imports, and the rules without `paths`. */
   instructions: string;
   /** By agent type. */
   memories: Record<string, { dir: string; text: string }>;

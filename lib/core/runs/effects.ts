@@ -2,6 +2,7 @@ import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { HookOutcome } from "../hooks/verdict.ts";
+import type { Guideline } from "../instructions/late.ts";
 import type { Block, ImageBlock, Message } from "../models/messages.ts";
 import type { Effort } from "../models/route.ts";
 import type { ReportedUsage } from "../models/usage.ts";
@@ -90,6 +91,8 @@ export interface ToolOutcome {
   images?: ImageBlock[];
   /** Where a shell command ended, if it moved. */
   dir?: string;
+  /** There may be instructions about the file that was read or edited. */
+  hasInstructions?: true;
 }
 
 export interface Worktree {
@@ -126,6 +129,11 @@ export interface Effects {
   closeWorktree: { request: { worktree: Worktree }; outcome: { kept: boolean; patch?: string; doubt?: string } };
   /** The length of each file on its longer side of the change; null when it is on neither. */
   countLines: { request: { files: string[]; base?: string }; outcome: { lines: (number | null)[] } };
+  /** The instructions about a file in the workspace `cwd`, less the `known` paths and any imports among `hide`. */
+  instructions: {
+    request: { file: string; cwd: string; known: string[]; hide: PathPattern[] };
+    outcome: { guidelines: Guideline[]; problems: string[] };
+  };
   manual: { request: Record<never, never>; outcome: { text: string } };
 }
 

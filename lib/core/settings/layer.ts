@@ -32,6 +32,7 @@ const SETTINGS = fields(v.object({
   hooks: v.optional(v.unknown()),
   disableAllHooks: BOOLEAN,
   disabledMcpjsonServers: NAMES,
+  claudeMdExcludes: NAMES,
   enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
   permissions: maybe(fields(v.looseObject({
     allow: NAMES,

@@ -31,6 +31,7 @@ export interface Merged {
   env: Record<string, string>;
   enabledPlugins: string[];
   disabledServers: string[];
+  instructionExcludes: string[];
 }
 
 /** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins. */
@@ -114,6 +115,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     apiKeyHelper: keyHelperOf(layers),
     env: settingsEnv,
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
+    instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
 }

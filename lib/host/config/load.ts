@@ -19,7 +19,8 @@ import { withBothProxySpellings } from "../providers/network.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
-import { readInstructions, readMemories, readSkills } from "./prompt_files.ts";
+import { Instructions } from "./instructions.ts";
+import { readMemories, readSkills } from "./prompt_files.ts";
 import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
 import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
@@ -33,6 +34,7 @@ export interface LoadedConfig extends EndpointSources {
   home: string;
   /** Dispose of it when done. */
   project: ProjectFiles;
+  instructions: Instructions;
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
   redactor: Redactor;
@@ -116,13 +118,19 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     },
     definitions: chosen.definitions,
     skills: await readSkills(configDirs),
-    instructions: redactor.redact(readInstructions(sources, userDir, dirs, project)),
+    instructions: "",
     memories: readMemories(chosen.definitions, configDirs, cwd, userDir, project),
     mcpServers: Object.keys(servers),
     embedded: { tools: [], canAsk: false },
   };
+  const instructions = await Instructions.load({
+    ...{ sources, root, home, userDir, project },
+    ...{ policy: config.policy, excludes: merged.instructionExcludes, redact: redactor.redact },
+  });
+  diagnostics.push(...instructions.diagnostics);
   return {
-    config,
+    config: { ...config, instructions: instructions.text },
+    instructions,
     diagnostics: diagnostics.concat(parsed.flat().flatMap((one) => one.diagnostics), chosen.diagnostics),
     root,
     home,

@@ -11,11 +11,18 @@ export interface ProjectFiles {
   onDisk(path: string): string;
   /** Makes every file of the ref present, not only its configuration. */
   complete(): Promise<void>;
+  /** Makes the checkout's `path` present, if the ref has it. */
+  provide(path: string): Promise<void>;
   dispose(): void;
 }
 
 /** Reads the files where they are: the case without `--config-ref`. */
-export const CHECKOUT: ProjectFiles = { onDisk: (path) => path, complete: () => Promise.resolve(), dispose() {} };
+export const CHECKOUT: ProjectFiles = {
+  onDisk: (path) => path,
+  complete: () => Promise.resolve(),
+  provide: () => Promise.resolve(),
+  dispose() {},
+};
 
 const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/s;
 const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
@@ -35,16 +42,28 @@ export async function exportRef(ref: string, root: string, env: Env): Promise<Pr
     [["core.sparseCheckout", "false"], ["core.splitIndex", "false"], ["core.autocrlf", "false"]],
   );
   let fullExport: Promise<unknown> | undefined;
+  /** The mode of each file of the ref that is not configuration. */
+  const otherModes = new Map<string, string>();
+  let lastExport: Promise<unknown> = Promise.resolve();
   const files: ProjectFiles = {
     onDisk: (path) => within(root, path) === undefined ? path : join(tree, within(root, path)!),
-    complete: async () => void await (fullExport ??= git.run(["checkout-index", "--all", "--force"])),
+    complete: async () =>
+      void await (fullExport ??= lastExport.then(() => git.run(["checkout-index", "--all", "--force"]))),
+    async provide(path): Promise<void> {
+      const name = within(root, path) ?? "";
+      const steps = name.split("/").map((_, i, all) => all.slice(0, i + 1).join("/"));
+      if (fullExport || steps.some((step) => otherModes.get(step) === SYMLINK_MODE)) return await files.complete();
+      if (otherModes.delete(name)) lastExport = lastExport.then(() => git.run(["checkout-index", "--", name]));
+      await lastExport;
+    },
     dispose: () => remove(scratch),
   };
   try {
     await git.run(["read-tree", commit]);
-    const entries = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
-      .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }))
-      .filter(({ path }) => CONFIG_PATH.test(path));
+    const all = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
+      .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }));
+    const entries = all.filter(({ path }) => CONFIG_PATH.test(path));
+    for (const { mode, path } of all) if (path && !CONFIG_PATH.test(path)) otherModes.set(path, mode);
     // Its settings would be missing from the export, and their rules and hooks with them.
     if (entries.some(({ mode, path }) => mode === SUBMODULE_MODE && path === ".claude")) {
       throw new BadInput(`--config-ref: .claude is a submodule in ${ref}, so its files cannot be read from there`);

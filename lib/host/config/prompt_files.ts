@@ -1,7 +1,7 @@
-// Reads the files whose text goes into prompts: skills, instructions (CLAUDE.md) and agents' memories.
+// Reads the files whose text goes into prompts: skills and agents' memories.
 
 import { join } from "node:path";
-import type { Config, Skill, Sources } from "../../core/runs/config.ts";
+import type { Config, Skill } from "../../core/runs/config.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { exists, namesIn, readText } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
@@ -22,27 +22,6 @@ export async function readSkills(configDirs: readonly ConfigDir[]): Promise<Skil
     }
   }
   return skills;
-}
-
-/** `AGENTS.md` is often a link to `CLAUDE.md`, so each text counts once. */
-export function readInstructions(
-  { settingSources }: Sources,
-  userDir: string,
-  dirs: string[],
-  project: ProjectFiles,
-): string {
-  if (!settingSources.includes("project")) return "";
-  const names = [
-    "CLAUDE.md",
-    ".claude/CLAUDE.md",
-    "AGENTS.md",
-    ...settingSources.includes("local") ? ["CLAUDE.local.md"] : [],
-  ];
-  const texts = [
-    settingSources.includes("user") ? textAt(join(userDir, "CLAUDE.md"), CHECKOUT) : "",
-    ...dirs.flatMap((dir) => names.map((name) => textAt(join(dir, name), project))),
-  ];
-  return [...new Set(texts)].filter(Boolean).join("\n\n");
 }
 
 export function readMemories(

@@ -16,6 +16,7 @@ import type { Agent } from "../agent.ts";
 import { feedbackOf } from "../hooks.ts";
 import type { Run } from "../run.ts";
 import { type HandlerParts, sessionHandler } from "./handlers.ts";
+import { LateInstructions } from "./late_instructions.ts";
 
 /** One tool call of a response. */
 export interface Pending {
@@ -36,6 +37,8 @@ interface Approved {
 
 /** Takes one tool call through its stages: validation, `PreToolUse`, permission, execution, and the hooks after it. */
 export class Pipeline {
+  private lateInstructions?: LateInstructions;
+
   constructor(
     private readonly run:
       & HandlerParts
@@ -77,7 +80,12 @@ export class Pipeline {
     });
     if (after.halt) this.stopByHook(agent, after.halt);
     const feedback = feedbackOf([...before.context, ...after.context, after.block]);
-    return { ...outcome, text: [outcome.text || say("noOutput"), ...feedback].join("\n\n") };
+    const instructions = outcome.hasInstructions ? await this.instructionsAbout(agent, step, approved) : [];
+    return { ...outcome, text: [outcome.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
+  }
+
+  private instructionsAbout(agent: Agent, step: string, { target, scope }: Approved): Promise<string[]> {
+    return (this.lateInstructions ??= new LateInstructions(this.run)).notesFor(agent, step, target!, scope);
   }
 
   /** The call with all that a decision needs, or why it cannot be made. */

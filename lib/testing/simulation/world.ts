@@ -117,6 +117,8 @@ export class SeededWorld implements World {
         return { kept: dice.chance(0.5) };
       case "countLines":
         return { lines: request.files.map(() => 10) };
+      case "instructions":
+        return { guidelines: [], problems: [] };
       case "manual":
         return { text: "The manual." };
       case "unmount":

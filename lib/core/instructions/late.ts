@@ -1,0 +1,33 @@
+// Late instructions are those that an agent gets with a tool result, once it reads or edits a file that they are about.
+
+import { GENERAL } from "../agents/dispatch.ts";
+import { isToolResult, type Message } from "../models/messages.ts";
+import type { Lineage } from "../permissions/agent_scope.ts";
+import type { Config } from "../runs/config.ts";
+import { builtInTool } from "../tools/table.ts";
+
+/** One file of instructions. */
+export interface Guideline {
+  /** From the root of the repository, or absolute for one of the user's. */
+  path: string;
+  text: string;
+}
+
+/** Whether `tool` reads or edits one file. A search does neither. */
+export function opensFile(tool: string): boolean {
+  return builtInTool(tool)?.pathParameter === "file_path";
+}
+
+/** False when `omitClaudeMd` or `deputy.childInstructions` withholds them from the last agent of `lineage`. */
+export function getsInstructions(lineage: Lineage, config: Pick<Config, "definitions" | "features">): boolean {
+  if (lineage.length === 1) return true;
+  const { type } = lineage.at(-1)!.profile;
+  const definition = config.definitions.find(({ name }) => name === type);
+  if (!definition && type !== GENERAL) return getsInstructions(lineage.slice(0, -1), config);
+  return config.features.childInstructions && !definition?.omitClaudeMd;
+}
+
+/** Looks for the whole of `note`, so that a file which imitates its heading cannot keep the text from the model. */
+export function holdsNote(messages: readonly Message[], note: string): boolean {
+  return messages.some(({ content }) => content.some((block) => isToolResult(block) && block.content.includes(note)));
+}

@@ -1,0 +1,63 @@
+// Reads a file of `.claude/rules`. `paths` is read without the YAML parser: people leave patterns such as `*.ts`
+// unquoted, which YAML refuses, and a project may have a thousand rules to read before it starts.
+
+import ignore from "npm:ignore@7.0.18";
+import { expandBraces } from "../permissions/paths.ts";
+
+export interface RuleFile {
+  /** The text below the frontmatter, after a blank line for each line above it, so that its lines keep their numbers. */
+  body: string;
+  /** Gitignore patterns. Without any, the rule always applies. */
+  paths: string[];
+  warning?: { line: number; message: string };
+}
+
+const FENCE = /^\s*---+\s*$/;
+const KEY = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
+/** What other tools call `paths`, and slips of the hand. */
+const OTHER_NAMES = ["path", "glob", "globs", "applyto"];
+/** A quoted item, or one that runs to the next comma outside braces. */
+const ITEM = /\s*(?:"([^"]*)"|'([^']*)'|((?:\{[^{}]*\}|[^,])+))/g;
+
+export function parseRuleFile(text: string): RuleFile {
+  const lines = text.split("\n");
+  const start = lines.findIndex((line) => line.trim());
+  if (!FENCE.test(lines[start] ?? "")) return { body: text, paths: [] };
+  const end = lines.findIndex((line, i) => i > start && FENCE.test(line));
+  if (end < 0) {
+    const message = "nothing closes the frontmatter, so the whole file always applies";
+    return { body: text, paths: [], warning: { line: start + 1, message } };
+  }
+  const keys = lines.slice(0, end).map((line) => KEY.exec(line)?.[1]!.toLowerCase());
+  // The fences are dividers around prose.
+  if (end > start + 1 && !keys.some(Boolean)) return { body: text, paths: [] };
+  const body = "\n".repeat(end + 1) + lines.slice(end + 1).join("\n");
+  const at = keys.indexOf("paths");
+  if (at < 0) {
+    const other = keys.findIndex((key) => OTHER_NAMES.includes(key ?? ""));
+    const message = `${keys[other]} has no effect, so the rule always applies; write paths`;
+    return { body, paths: [], ...other >= 0 && { warning: { line: other + 1, message } } };
+  }
+  const next = keys.findIndex((key, i) => key && i > at);
+  const paths = patternsIn([KEY.exec(lines[at]!)![2]!, ...lines.slice(at + 1, next < 0 ? end : next)]);
+  return { body, paths: paths.every((path) => path === "**") ? [] : paths };
+}
+
+/** The items of a list in either of YAML's styles, or of a text with commas. */
+function patternsIn(lines: string[]): string[] {
+  const list = lines.map((line) => line.replace(/(^|\s)#.*/, "").trim().replace(/^-\s+|^(-|[|>][+-]?|null|~)$/, ""))
+    .filter(Boolean).join(",").replace(/^\[(.*)\]$/, "$1");
+  return itemsIn(list).flatMap(itemsIn).map((path) => path.replace(/^(!?)\.\//, "$1/"));
+}
+
+function itemsIn(list: string): string[] {
+  return [...list.matchAll(ITEM)].map(([, double, single, plain]) => (double ?? single ?? plain!).trim()).filter(
+    Boolean,
+  );
+}
+
+/** Whether a path, relative to the folder that the rule belongs to, fits `paths`. */
+export function matcherOf(paths: readonly string[]): (path: string) => boolean {
+  const patterns = ignore({ allowRelativePaths: true }).add(paths.flatMap((path) => expandBraces(path)));
+  return (path) => patterns.ignores(path);
+}

@@ -1,0 +1,182 @@
+// Decides which files of instructions apply: those that every agent starts with, and those about particular files.
+
+import { dirname, join } from "node:path";
+import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
+import type { Guideline } from "../../core/instructions/late.ts";
+import { matcherOf } from "../../core/instructions/rule_file.ts";
+import { type PathPattern, within } from "../../core/permissions/paths.ts";
+import { hiddenFrom } from "../../core/permissions/scope.ts";
+import type { Policy, Sources } from "../../core/runs/config.ts";
+import type { Effects } from "../../core/runs/effects.ts";
+import { say } from "../../core/text/wording.ts";
+import { exists } from "../files.ts";
+import { projectDirs } from "./config_dirs.ts";
+import { InstructionReader, type Owner, type ReaderOptions, type Rule } from "./instruction_reader.ts";
+import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
+
+const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+const LOCAL_NAME = "CLAUDE.local.md";
+const RULES = ".claude/rules";
+
+export interface InstructionSources {
+  sources: Sources;
+  root: string;
+  home: string;
+  userDir: string;
+  project: ProjectFiles;
+  policy: Pick<Policy, "deny" | "ask">;
+  /** The setting `claudeMdExcludes`. */
+  excludes: readonly string[];
+  redact(text: string): string;
+}
+
+export interface GuidelineOptions {
+  /** The names to look for in each folder above a file. Default: `CLAUDE.md` and its kin. */
+  names?: readonly string[];
+  /** Leaves out what every agent starts with. */
+  lateOnly?: boolean;
+  /** The files that may not be imported. Default: those that the settings' `Read` rules forbid. */
+  hide?: readonly PathPattern[];
+}
+
+/** The instructions of a project and its user. Under a trusted ref, the project's all come from the ref. */
+export class Instructions {
+  /** What every agent starts with. */
+  text = "";
+  diagnostics: Diagnostic[] = [];
+  private readonly isOn: boolean;
+  private readonly names: string[];
+  private readonly project: Owner;
+  private readonly startDirs: string[];
+  private startTexts = new Set<string>();
+  private userRules: Rule[] = [];
+  /** By the folder that holds `.claude`. */
+  private readonly projectRules = new Map<string, Rule[]>();
+  private readonly matchers = new Map<Rule, (path: string) => boolean>();
+
+  private constructor(private readonly from: InstructionSources, private readonly options: ReaderOptions) {
+    const { sources: { settingSources, cwd, bare }, root, project } = from;
+    this.isOn = settingSources.includes("project") && !bare;
+    this.names = [...SHARED_NAMES, ...settingSources.includes("local") ? [LOCAL_NAME] : []];
+    this.project = { dir: root, files: project };
+    this.startDirs = projectDirs(root, cwd);
+  }
+
+  static async load(from: InstructionSources): Promise<Instructions> {
+    const { sources: { cwd }, root, home, policy, excludes } = from;
+    const instructions = new Instructions(from, {
+      root,
+      home,
+      hide: hiddenFrom("Read", { ...policy, workspace: cwd, session: cwd, root, home }),
+      isExcluded: excludes.length
+        ? (await import("./instruction_excludes.ts")).excluding(excludes, root, home)
+        : () => false,
+    });
+    if (instructions.isOn) await instructions.readStart();
+    return instructions;
+  }
+
+  /**
+   * The guidelines that apply to `files`, which are absolute and need not exist: the named files in the folders above
+   * them, the rules that fit them, and what those import. Throws `BadInput` if one cannot be read.
+   */
+  async guidelinesFor(
+    files: readonly string[],
+    { names = this.names, lateOnly, hide = this.options.hide }: GuidelineOptions = {},
+  ): Promise<{ guidelines: Guideline[]; diagnostics: Diagnostic[] }> {
+    if (!this.isOn) return { guidelines: [], diagnostics: [] };
+    const reader = new InstructionReader({ ...this.options, hide }, lateOnly ? this.startTexts : undefined);
+    const addRules = async (rules: Rule[], dirs: string[]): Promise<void> => {
+      for (const rule of rules) if (files.some((file) => this.applies(rule, dirs, file))) await reader.add(rule);
+    };
+    const atStart = (rules: Rule[]): Rule[] => rules.filter(({ paths }) => !lateOnly || paths.length);
+    await addRules(atStart(this.userRules), this.startDirs);
+    for (const dir of new Set(files.flatMap((file) => this.dirsAbove(file)))) {
+      const isStart = this.startDirs.includes(dir);
+      if (!(isStart && lateOnly)) { for (const name of names) await reader.addFile(join(dir, name), this.project); }
+      await addRules(isStart ? atStart(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
+    }
+    const guidelines = reader.guidelines.map(({ path, text }) => ({ path, text: this.from.redact(text) }));
+    return { guidelines, diagnostics: reader.diagnostics };
+  }
+
+  /** A quick look at whether `late` could find anything, which spares most runs the effect. */
+  mayHaveLate(file: string, workspace: string): boolean {
+    if (!this.isOn) return false;
+    const path = this.inCheckout(file, workspace);
+    const fits = (rules: Rule[], dirs: string[]): boolean =>
+      rules.some((rule) => rule.paths.length && this.applies(rule, dirs, path));
+    return fits(this.userRules, this.startDirs) ||
+      this.dirsAbove(path).some((dir) =>
+        this.startDirs.includes(dir)
+          ? fits(this.projectRules.get(dir)!, [dir])
+          : [...this.names, RULES].some((name) => exists(this.project.files.onDisk(join(dir, name))))
+      );
+  }
+
+  async late(request: Effects["instructions"]["request"]): Promise<Effects["instructions"]["outcome"]> {
+    const { file, cwd, known, hide } = request;
+    const found = await this.guidelinesFor([this.inCheckout(file, cwd)], { lateOnly: true, hide });
+    const reported = new Set(this.diagnostics.map(formatDiagnostic));
+    return {
+      guidelines: found.guidelines.filter(({ path }) => !known.includes(path)),
+      problems: found.diagnostics.filter((one) => !reported.has(formatDiagnostic(one)))
+        .map(({ path, line, message }) => `${path}:${line}: ${message}`),
+    };
+  }
+
+  private async readStart(): Promise<void> {
+    const { sources, userDir, redact } = this.from;
+    const reader = new InstructionReader(this.options);
+    // The other rules' imports are followed too, only so that their faults are known before the run.
+    const checker = new InstructionReader(this.options);
+    const addRules = async (rules: Rule[]): Promise<void> => {
+      for (const rule of rules) {
+        if (!rule.paths.length) await reader.add(rule);
+        else if (rule.text.includes("@")) await checker.add(rule);
+      }
+    };
+    if (sources.settingSources.includes("user")) {
+      const user: Owner = { dir: userDir, files: CHECKOUT, isUser: true };
+      await reader.addFile(join(userDir, "CLAUDE.md"), user);
+      await addRules(this.userRules = reader.rulesIn(join(userDir, "rules"), user));
+    }
+    for (const dir of this.startDirs) {
+      // Without a ref the checkout is trusted, and its `CLAUDE.md` may be a link to one that several projects share.
+      for (const name of this.names) {
+        await reader.addFile(join(dir, name), this.project, { mayLeave: !sources.configRef });
+      }
+      await addRules(this.rulesOf(dir, reader));
+    }
+    this.startTexts = new Set(reader.guidelines.map(({ text }) => text));
+    this.diagnostics = [...reader.diagnostics, ...checker.diagnostics];
+    this.text = redact(
+      reader.guidelines.map(({ path, text, isImport }) => isImport ? say("importedFile", { path, text }) : text)
+        .join("\n\n"),
+    );
+  }
+
+  private rulesOf(dir: string, reader: InstructionReader): Rule[] {
+    if (!this.projectRules.has(dir)) this.projectRules.set(dir, reader.rulesIn(join(dir, RULES), this.project));
+    return this.projectRules.get(dir)!;
+  }
+
+  /** Whether `file` fits the rule's patterns, read from one of `dirs`. */
+  private applies(rule: Rule, dirs: readonly string[], file: string): boolean {
+    const paths = dirs.flatMap((dir) => within(dir, file) || []);
+    if (!rule.paths.length) return paths.length > 0;
+    if (!this.matchers.has(rule)) this.matchers.set(rule, matcherOf(rule.paths));
+    return paths.some(this.matchers.get(rule)!);
+  }
+
+  /** From the root down; none for a file outside the project. */
+  private dirsAbove(file: string): string[] {
+    return within(this.from.root, file) ? projectDirs(this.from.root, dirname(file)) : [];
+  }
+
+  /** A worktree mirrors the root, and its files have the instructions of the checkout's. */
+  private inCheckout(file: string, workspace: string): string {
+    const inWorktree = workspace === this.from.sources.cwd ? undefined : within(workspace, file);
+    return inWorktree === undefined ? file : join(this.from.root, inWorktree);
+  }
+}

@@ -1,0 +1,56 @@
+import { getsInstructions, holdsNote } from "../../core/instructions/late.ts";
+import { hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
+import { say } from "../../core/text/wording.ts";
+import type { Agent } from "../agent.ts";
+import type { Run } from "../run.ts";
+
+/** What an agent was given of one file, and in which of its turns. */
+interface Given {
+  note: string;
+  turn: number;
+}
+
+/**
+ * Gives each agent the instructions about the files that it opens, once. Its conversation says what it has, so a fork
+ * or a resumed agent gets nothing twice, and what compaction took away comes again.
+ */
+export class LateInstructions {
+  private readonly given = new WeakMap<Agent, Map<string, Given>>();
+  private readonly warned = new Set<string>();
+
+  constructor(private readonly run: Pick<Run, "start" | "effects" | "reporter">) {}
+
+  /** The notes to add to the result of the call that opened `file`. */
+  async notesFor(agent: Agent, step: string, file: string, scope: Scope): Promise<string[]> {
+    const { start, effects } = this.run;
+    if (!getsInstructions(agent.lineage, start.config)) return [];
+    const given = this.given.get(agent) ?? new Map<string, Given>();
+    this.given.set(agent, given);
+    const turn = agent.state.turns;
+    // The results of this turn's calls are not in the conversation yet.
+    const has = (path: string, note: string): boolean =>
+      given.get(path)?.turn === turn || holdsNote(agent.conversation.messages, note);
+
+    const outcome = await effects.perform(agent, `${step}.instructions`, {
+      kind: "instructions",
+      file,
+      cwd: scope.workspace,
+      known: [...given].filter(([path, { note }]) => has(path, note)).map(([path]) => path),
+      hide: hiddenFrom("Read", scope),
+    }, agent.activation!.signal);
+    if ("cancelled" in outcome) return [];
+    const { guidelines, problems } = "fault" in outcome ? { guidelines: [], problems: [outcome.fault] } : outcome;
+    for (const problem of problems) this.warnOnce(problem);
+    return guidelines.flatMap(({ path, text }) => {
+      const note = say("lateInstructions", { path, text });
+      const isNew = !has(path, note);
+      given.set(path, { note, turn });
+      return isNew ? note : [];
+    });
+  }
+
+  private warnOnce(problem: string): void {
+    if (!this.warned.has(problem)) this.run.reporter.warn(problem);
+    this.warned.add(problem);
+  }
+}
