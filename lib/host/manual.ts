@@ -4,6 +4,7 @@ import context from "../../docs/context.md" with { type: "text" };
 import definitions from "../../docs/definitions.md" with { type: "text" };
 import differences from "../../docs/differences.md" with { type: "text" };
 import hooks from "../../docs/hooks.md" with { type: "text" };
+import instructions from "../../docs/instructions.md" with { type: "text" };
 import library from "../../docs/library.md" with { type: "text" };
 import lifecycle from "../../docs/lifecycle.md" with { type: "text" };
 import mcp from "../../docs/mcp.md" with { type: "text" };
@@ -18,6 +19,7 @@ import threats from "../../docs/threats.md" with { type: "text" };
 
 const PAGES = {
   definitions,
+  instructions,
   review,
   permissions,
   hooks,

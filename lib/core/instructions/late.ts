@@ -1,7 +1,7 @@
 // Late instructions are those that an agent gets with a tool result, once it reads or edits a file that they are about.
 
 import { GENERAL } from "../agents/dispatch.ts";
-import { isToolResult, type Message } from "../models/messages.ts";
+import { isToolResult, type Message, resultText } from "../models/messages.ts";
 import type { Lineage } from "../permissions/agent_scope.ts";
 import type { Config } from "../runs/config.ts";
 import { builtInTool } from "../tools/table.ts";
@@ -29,5 +29,7 @@ export function getsInstructions(lineage: Lineage, config: Pick<Config, "definit
 
 /** Looks for the whole of `note`, so that a file which imitates its heading cannot keep the text from the model. */
 export function holdsNote(messages: readonly Message[], note: string): boolean {
-  return messages.some(({ content }) => content.some((block) => isToolResult(block) && block.content.includes(note)));
+  return messages.some(({ content }) =>
+    content.some((block) => isToolResult(block) && resultText(block).includes(note))
+  );
 }

@@ -28,7 +28,7 @@ export function parseRuleFile(text: string): RuleFile {
     const message = "nothing closes the frontmatter, so the whole file always applies";
     return { body: text, paths: [], warning: { line: start + 1, message } };
   }
-  const keys = lines.slice(0, end).map((line) => KEY.exec(line)?.[1]!.toLowerCase());
+  const keys = lines.slice(0, end).map((line) => KEY.exec(line)?.[1]?.toLowerCase());
   // The fences are dividers around prose.
   if (end > start + 1 && !keys.some(Boolean)) return { body: text, paths: [] };
   const body = "\n".repeat(end + 1) + lines.slice(end + 1).join("\n");

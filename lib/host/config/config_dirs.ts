@@ -3,7 +3,7 @@ import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { statOf } from "../files.ts";
-import type { Plugin } from "./plugins.ts";
+import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 /** A folder that holds agents and skills: the user's, one of the project's, or a plugin's. */
@@ -53,7 +53,9 @@ export function configDirsOf(
   });
   const uses = (source: "user" | "project"): boolean => sources.settingSources.includes(source);
   return [
-    ...plugins.map(({ name, dir, agents }) => configDir("plugin", dir, { plugin: name, pluginDir: dir, agents })),
+    ...plugins.map(({ name, dir, agents, commands, skills }) =>
+      configDir("plugin", dir, { plugin: name, pluginDir: dir, agents, commands, skills })
+    ),
     ...uses("user") ? [configDir("user", userDir, {})] : [],
     ...uses("project")
       ? dirs.filter((dir) => !isReadAsUser(dir, sources, userDir)).map((dir) =>

@@ -1,22 +1,15 @@
 import * as v from "npm:valibot@1.6.0";
 import { basename, join, resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
+import { fields, readShape } from "../../core/documents/shape.ts";
 import { exists, realDir, statOf } from "../files.ts";
 import { readJson } from "../json_files.ts";
+import { type Plugin, readPlugin } from "./plugin_manifest.ts";
 
-export interface Plugin {
-  name: string;
-  dir: string;
-  /** Files and folders of agents. */
-  agents: string[];
-}
-
-const MANIFEST = fields(v.object({
-  name: v.optional(v.pipe(v.string(), v.regex(/^[^:\s]+$/, "must have no spaces and no colon"))),
-  agents: v.optional(v.union([v.string(), v.array(v.string())])),
-}));
+/** A marketplace with one of these at its root is also a plugin. */
+const DEFAULT_PLACES = ["agents", "commands", "skills", "hooks"];
 const INSTALL = v.object({ installPath: v.string(), projectPath: v.optional(v.string()) });
 const INSTALLED = fields(
   v.object({ plugins: v.optional(v.record(v.string(), v.union([v.array(INSTALL), INSTALL])), {}) }),
@@ -37,7 +30,7 @@ export function findPlugins(
     const install = installs.find(({ projectPath }) => projectPath && within(projectPath, cwd) !== undefined) ??
       installs.find(({ projectPath }) => !projectPath);
     const dir = install && resolve(userDir, "plugins", install.installPath);
-    if (dir && statOf(dir)?.isDirectory) return readPlugin(realDir(dir, id), id.split("@")[0]!);
+    if (dir && statOf(dir)?.isDirectory) return readPlugin(realDir(dir, id), id.split("@")[0]!, diagnostics);
     diagnostics.push({
       path: registry,
       line: 1,
@@ -47,21 +40,17 @@ export function findPlugins(
     });
     return [];
   });
-  return [...fromSettings, ...pluginDirs.map((dir) => readPlugin(realDir(dir, "--plugin-dir"), basename(dir)))];
+  return [...fromSettings, ...pluginDirs.map((dir) => readPluginDir(dir, diagnostics))];
 }
 
-function readPlugin(dir: string, fallbackName: string): Plugin {
-  const path = join(dir, ".claude-plugin", "plugin.json");
-  if (!exists(path)) return { name: fallbackName, dir, agents: [join(dir, "agents")] };
-  const document = readJson(path);
-  const { name = fallbackName, agents } = readShape(MANIFEST, document);
-  const listed = [agents ?? []].flat().map((entry, i) => {
-    const place = resolve(dir, entry);
-    if (within(dir, place) !== undefined && exists(place)) return place;
-    throw problemIn(document, {
-      at: Array.isArray(agents) ? ["agents", i] : ["agents"],
-      message: `names ${entry}, which is not in the plugin`,
-    });
-  });
-  return { name, dir, agents: agents === undefined ? [join(dir, "agents")] : listed };
+function readPluginDir(given: string, diagnostics: Diagnostic[]): Plugin {
+  const dir = realDir(given, "--plugin-dir");
+  const has = (name: string): boolean => exists(join(dir, ".claude-plugin", name));
+  if (has("marketplace.json") && !has("plugin.json")) {
+    const message = `${given} is a marketplace, not a plugin; give the folder of each plugin that it lists`;
+    if (!DEFAULT_PLACES.some((name) => exists(join(dir, name)))) throw new BadInput(`--plugin-dir: ${message}`);
+    const path = join(dir, ".claude-plugin", "marketplace.json");
+    diagnostics.push({ path, line: 1, severity: "warning", code: "plugin", message });
+  }
+  return readPlugin(dir, basename(given), diagnostics);
 }

@@ -1,13 +1,12 @@
-import { join } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
 import { type Env, type Merged, mergeLayers } from "../../core/settings/merge.ts";
-import { exists } from "../files.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
-import { findPlugins, type Plugin } from "./plugins.ts";
+import type { Plugin } from "./plugin_manifest.ts";
+import { findPlugins } from "./plugins.ts";
 
 export interface JsonFile {
   /** As messages name it. */
@@ -43,10 +42,11 @@ export function readSettings(
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, sources.cwd, diagnostics);
   // A plugin's hooks.json has the shape of a settings file; only its hooks count.
-  const pluginLayers = plugins.flatMap(({ dir }) => {
-    const path = join(dir, "hooks", "hooks.json");
-    return exists(path) ? parseLayer(readJson(path), { pluginDir: dir }) : [];
-  });
+  const pluginLayers = plugins.flatMap(({ dir, hooks }) => hooks.map((file) => parseLayer(file, { pluginDir: dir })));
+  const pluginServers = (sources.strictMcpConfig ? [] : plugins).flatMap(({ name: plugin, dir, servers }) =>
+    servers.flatMap((file) => Object.entries(parseServers(file)))
+      .map(([name, config]) => [`plugin:${plugin}:${name}`, { ...config, pluginDir: dir }])
+  );
   const projectServers = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
     Object.entries(parseServers(readJson(onDisk, path), diagnostics))
       .filter(([name]) => !merged.disabledServers.includes(name))
@@ -60,6 +60,6 @@ export function readSettings(
     diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
     plugins,
     pluginHooks: pluginLayers.flatMap(({ hooks }) => hooks),
-    servers: Object.fromEntries([...projectServers, ...flagServers]),
+    servers: Object.fromEntries([...pluginServers, ...projectServers, ...flagServers]),
   };
 }

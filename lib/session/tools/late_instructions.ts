@@ -16,7 +16,6 @@ interface Given {
  */
 export class LateInstructions {
   private readonly given = new WeakMap<Agent, Map<string, Given>>();
-  private readonly warned = new Set<string>();
 
   constructor(private readonly run: Pick<Run, "start" | "effects" | "reporter">) {}
 
@@ -40,17 +39,12 @@ export class LateInstructions {
     }, agent.activation!.signal);
     if ("cancelled" in outcome) return [];
     const { guidelines, problems } = "fault" in outcome ? { guidelines: [], problems: [outcome.fault] } : outcome;
-    for (const problem of problems) this.warnOnce(problem);
+    for (const problem of problems) this.run.reporter.warn(problem);
     return guidelines.flatMap(({ path, text }) => {
       const note = say("lateInstructions", { path, text });
       const isNew = !has(path, note);
       given.set(path, { note, turn });
       return isNew ? note : [];
     });
-  }
-
-  private warnOnce(problem: string): void {
-    if (!this.warned.has(problem)) this.run.reporter.warn(problem);
-    this.warned.add(problem);
   }
 }

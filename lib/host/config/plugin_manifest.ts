@@ -1,0 +1,116 @@
+// Reads one plugin: where its parts lie, by default or as `.claude-plugin/plugin.json` says.
+
+import * as v from "npm:valibot@1.6.0";
+import { join, resolve } from "node:path";
+import { type Document, type Fields, isEmpty, isFields, type KeyPath } from "../../core/data.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
+import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
+import { within } from "../../core/permissions/paths.ts";
+import { closest } from "../../core/text/spelling.ts";
+import { exists } from "../files.ts";
+import { readJson } from "../json_files.ts";
+
+export interface Plugin {
+  name: string;
+  dir: string;
+  /** Each of these three lists files and folders. */
+  agents: string[];
+  commands: string[];
+  skills: string[];
+  /** Each has the shape of a settings file. */
+  hooks: Document[];
+  /** Each has the shape of `.mcp.json`. */
+  servers: Document[];
+}
+
+const PATHS = v.nullish(v.union([v.string(), v.array(v.string())]));
+const TABLE = fields(v.record(v.string(), v.unknown()));
+const FILES_OR_TABLES = v.nullish(v.union([v.string(), v.array(v.union([v.string(), TABLE])), TABLE]));
+const PARTS = {
+  name: v.optional(v.pipe(v.string(), v.regex(/^[^:\s]+$/, "must have no spaces and no colon"))),
+  agents: PATHS,
+  commands: v.union([PATHS, fields(v.record(v.string(), TABLE))]),
+  skills: PATHS,
+  hooks: FILES_OR_TABLES,
+  mcpServers: FILES_OR_TABLES,
+};
+const MANIFEST = fields(v.object({ ...PARTS, commands: v.optional(PARTS.commands) }));
+
+/** Keys that only describe a plugin to a person. */
+const INERT_KEYS = [
+  ...["$schema", "displayName", "version", "description", "author", "homepage", "repository", "license", "keywords"],
+  ...["category", "tags", "metadata"],
+];
+const UNSUPPORTED_PLACES = [".lsp.json", "output-styles", "monitors", "bin", "settings.json", "workflows"];
+
+/** What deputy does not use of the plugin is named in `diagnostics`. Throws `BadInput` at a malformed manifest. */
+export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagnostic[]): Plugin {
+  const path = join(dir, ".claude-plugin", "plugin.json");
+  const document: Document = exists(path) ? readJson(path) : { path, value: {}, lineOf: () => 1 };
+  const manifest = readShape(MANIFEST, document);
+  const warn = (path: string, line: number, message: string): void =>
+    void diagnostics.push({ path, line, severity: "warning", code: "plugin", message });
+  const warnAt = (at: KeyPath, message: string): void => warn(path, document.lineOf(at), `${at.join(".")} ${message}`);
+
+  for (const [key, value] of Object.entries(document.value as Fields)) {
+    if (Object.hasOwn(PARTS, key) || INERT_KEYS.includes(key) || isEmpty(value)) continue;
+    const meant = closest(key, Object.keys(PARTS));
+    // Its guards would be lost.
+    if (meant === "hooks") throw problemIn(document, { at: [key], message: "is not a key of a manifest; write hooks" });
+    warnAt([key], `is not supported, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
+  }
+  for (const name of UNSUPPORTED_PLACES.filter((name) => exists(join(dir, name)))) {
+    warn(join(dir, name), 1, `a plugin's ${name} is not supported, so it is ignored`);
+  }
+
+  const placeOf = (entry: string, at: KeyPath): string => {
+    const place = resolve(dir, entry.replace("${CLAUDE_PLUGIN_ROOT}", "."));
+    if (within(dir, place) !== undefined && exists(place)) return place;
+    throw problemIn(document, { at, message: `names ${entry}, which is not in the plugin` });
+  };
+  const entriesOf = (key: keyof typeof PARTS): [string | Fields, KeyPath][] => {
+    const given = manifest[key];
+    return Array.isArray(given) ? given.map((entry, i) => [entry, [key, i]]) : given ? [[given, [key]]] : [];
+  };
+  const placesOf = (key: keyof typeof PARTS): string[] =>
+    entriesOf(key).flatMap(([entry, at]) => typeof entry === "string" ? placeOf(entry, at) : []);
+  /** The default file, the files that `key` names, each once, and the tables that it holds. */
+  const documentsOf = (key: "hooks" | "mcpServers", usual: string): Document[] => {
+    const files = [...new Set([...[join(dir, usual)].filter(exists), ...placesOf(key)])].filter((file) => {
+      const isBundle = /\.(mcpb|dxt)$/i.test(file);
+      if (isBundle) warnAt([key], `names the bundle ${file}, which is not supported, so it is ignored`);
+      return !isBundle;
+    });
+    const tables = entriesOf(key).flatMap(([value, at]): Document | [] =>
+      isFields(value) ? wrapped(key, { path, value, lineOf: (inner) => document.lineOf([...at, ...inner]) }) : []
+    );
+    return [...files.map((file) => readJson(file)), ...tables];
+  };
+  const tableCommands = Object.entries(isFields(manifest.commands) ? manifest.commands : {}).flatMap(
+    ([name, entry]) => {
+      const { source } = entry as Fields;
+      const at = ["commands", name];
+      warnAt(
+        at,
+        source ? "is read from its source alone, under that file's name" : "has no source file, so it is ignored",
+      );
+      return typeof source === "string" ? placeOf(source, [...at, "source"]) : [];
+    },
+  );
+
+  return {
+    name: manifest.name ?? fallbackName,
+    dir,
+    agents: manifest.agents == null ? [join(dir, "agents")] : placesOf("agents"),
+    commands: manifest.commands == null ? [join(dir, "commands")] : [...placesOf("commands"), ...tableCommands],
+    skills: [...new Set([join(dir, "skills"), ...placesOf("skills")])],
+    hooks: documentsOf("hooks", "hooks/hooks.json"),
+    servers: documentsOf("mcpServers", ".mcp.json"),
+  };
+}
+
+/** `table` under `key`, as a file would have it, unless it has that wrapper already. */
+function wrapped(key: string, table: Document): Document {
+  if (key in (table.value as Fields)) return table;
+  return { path: table.path, value: { [key]: table.value }, lineOf: (at) => table.lineOf(at.slice(1)) };
+}
