@@ -38,7 +38,8 @@ export async function runHook(
   // A project's hook runs in the project's folder, or in a child's worktree to check the files there. With
   // --config-ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
-  const started = processes.start(processes.shell(hook.run), runsInProjectDir ? projectDir : cwd, "piped", env);
+  const argv = hook.args ? [hook.run, ...hook.args].map((word) => withPaths(word, env)) : processes.shell(hook.run);
+  const started = processes.start(argv, runsInProjectDir ? projectDir : cwd, "piped", env);
   const stdout = new Capture(started.child.stdout, MAX_STDOUT_CHARS, redactor);
   const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, redactor);
   const stdin = started.child.stdin.getWriter();
@@ -49,6 +50,11 @@ export async function runHook(
   await Promise.all([stdout.drain(STDOUT_QUIET_MS), stderr.drain()]);
   if (typeof code !== "number") return code === "timeout" ? { timedOut: true } : { cancelled: true };
   return { code, stdout: stdout.text(), stderr: stderr.text() };
+}
+
+/** Fills in `${CLAUDE_PROJECT_DIR}` and its like, as plain text. */
+function withPaths(word: string, paths: Record<string, string | undefined>): string {
+  return word.replace(/\$\{(CLAUDE_\w+)\}/g, (placeholder, name: string) => paths[name] ?? placeholder);
 }
 
 async function runCallback(

@@ -4,6 +4,7 @@ import type { HookEvent } from "../core/hooks/config.ts";
 import { hooksFor } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
+import type { Call } from "../core/permissions/decide.ts";
 import { transcriptPath } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
@@ -16,6 +17,8 @@ export interface Firing {
   /** What matchers are tried on. Without one, every hook of the event runs. */
   subject?: string;
   fields?: Fields;
+  /** The tool call that each hook's `if` is tried on. */
+  call?: Call;
   /** Names the tool call that this belongs to. */
   step?: string;
   /** Without one, the hooks run even when the agent has been stopped. These are the closing hooks. */
@@ -26,7 +29,9 @@ export interface Firing {
 export class Hooks {
   private readonly grace = new AbortController();
 
-  constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter">) {}
+  constructor(
+    private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter" | "permissions">,
+  ) {}
 
   /** Aborts the closing hooks that were under way when the run was halted. */
   endGrace(): void {
@@ -53,11 +58,20 @@ export class Hooks {
       ...firing.fields,
     };
     const signal = firing.signal ?? (halted ? undefined : this.grace.signal);
+    const prefix = `${firing.step ? `${firing.step}.` : ""}${event}`;
+    const coverageOf = firing.call && hooks.some((hook) => hook.if)
+      ? await this.run.permissions.coverage(agent, firing.call, prefix)
+      : undefined;
     const verdicts = hooks.map(async (configured, i) => {
+      const coverage = configured.if ? coverageOf?.(configured.if) ?? "part" : "all";
+      if (coverage === "none") return joinVerdicts([]);
       const hook = halted ? { ...configured, timeoutMs: Math.min(configured.timeoutMs, GRACE_MS) } : configured;
-      const step = `${firing.step ? `${firing.step}.` : ""}${event}.${i + 1}`;
+      const step = `${prefix}.${i + 1}`;
       const outcome = await effects.perform(agent, step, { kind: "hook", hook, input, cwd }, signal);
-      return readHook(hook, outcome, policy.hooksFailOpen);
+      const verdict = readHook(hook, outcome, policy.hooksFailOpen);
+      // An allow for `git status` must not carry `git status && rm -r .` with it.
+      const overreaches = coverage === "part" && verdict.permission?.behavior === "allow";
+      return overreaches ? { ...verdict, permission: undefined } : verdict;
     });
     const verdict = joinVerdicts(await Promise.all(verdicts));
     for (const warning of verdict.warnings) reporter.warn(warning);

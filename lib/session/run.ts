@@ -30,9 +30,9 @@ export class Run {
   readonly scheduler: Scheduler;
   readonly ledger: Ledger;
   readonly reporter: Reporter;
+  readonly permissions: Permissions;
   readonly hooks: Hooks;
   readonly toolbox: Toolbox;
-  readonly permissions: Permissions;
   readonly model: ModelClient;
   readonly compactor: Compactor;
   readonly turns: Turns;
@@ -48,9 +48,9 @@ export class Run {
     this.scheduler = new Scheduler(start.config.limits, this.effects);
     this.ledger = new Ledger(start.config.models.prices, port, start.carried);
     this.reporter = new Reporter(start, port, this.ledger);
+    this.permissions = new Permissions(this);
     this.hooks = new Hooks(this);
     this.toolbox = new Toolbox(this);
-    this.permissions = new Permissions(this);
     this.model = new ModelClient(this);
     this.compactor = new Compactor(this);
     this.turns = new Turns(this);

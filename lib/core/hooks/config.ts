@@ -2,6 +2,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
+import { parseRule, type Rule } from "../permissions/rule.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
 import { isMatcher, PLAIN_MATCHER } from "./matcher.ts";
@@ -32,6 +33,10 @@ export interface Hook extends ConfigOwner {
   matcher: string;
   /** A shell command, or the index of a library callback. */
   run: string | number;
+  /** When present, `run` is a program, which gets these and no shell. */
+  args?: string[];
+  /** It runs only for the calls that this rule matches. */
+  if?: Rule;
   timeoutMs: number;
   origin: string;
 }
@@ -52,6 +57,8 @@ const MATCHER_GROUPS = v.array(fields(v.strictObject({
       v.literal("command", (i) => `must be "command", the one kind that deputy runs, not ${quote(i.input)}`),
     ),
     command: v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
+    args: v.optional(v.array(v.string())),
+    if: v.optional(v.pipe(v.string(), v.check((text) => !("error" in parseRule(text)), "is not a permission rule"))),
     timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
   }))),
 })));
@@ -85,9 +92,18 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
     for (const [i, { matcher, hooks }] of result.value.entries()) {
       const warning = event.includes("ToolUse") && matcherWarning(matcher);
       if (warning) parsed.warnings.push({ at: [name, i, "matcher"], message: warning });
-      for (const [j, { command, timeout }] of hooks.entries()) {
+      for (const [j, { command, timeout, args, if: condition }] of hooks.entries()) {
         const origin = originOf([name, i, "hooks", j]);
-        parsed.hooks.push({ event, matcher, run: command, timeoutMs: Math.ceil(timeout * 1000), origin, ...owner });
+        parsed.hooks.push({
+          event,
+          matcher,
+          run: command,
+          timeoutMs: Math.ceil(timeout * 1000),
+          origin,
+          ...owner,
+          ...args && { args },
+          ...condition && { if: parseRule(condition, origin) as Rule },
+        });
       }
     }
   }

@@ -1,3 +1,4 @@
+import { ruleText } from "../permissions/rule.ts";
 import type { Hook, HookEvent } from "./config.ts";
 import { matches } from "./matcher.ts";
 
@@ -21,5 +22,11 @@ export function hooksFor({ settings, frontmatter, isChild }: AgentHooks, event: 
 }
 
 function isSame(a: Hook, b: Hook): boolean {
-  return a.run === b.run && a.projectDir === b.projectDir && a.pluginDir === b.pluginDir;
+  return identityOf(a) === identityOf(b);
+}
+
+/** Equal for two hooks that do the same, wherever they were declared. */
+export function identityOf({ origin: _, matcher: __, timeoutMs: ___, if: rule, ...rest }: Hook): string {
+  const fields = Object.entries({ ...rest, if: rule && ruleText(rule) }).filter(([, value]) => value !== undefined);
+  return JSON.stringify(fields.sort(([a], [b]) => a < b ? -1 : 1));
 }

@@ -100,6 +100,19 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
   return allowance ? byRule("allow", allowance) : check.approve();
 }
 
+/** How much of a call a rule matches. `part` is some commands of a line, or a match that is only possible. */
+export type Coverage = "none" | "part" | "all";
+
+/** For a hook's `if`. An `Edit` rule is about every tool that writes a file, and a `Read` rule about every one that reads. */
+export function coverageOf(rule: Rule, call: Call, scope: Scope, locate: Locate): Coverage {
+  if (wholeToolRule([rule], call.tool)) return "all";
+  const family = isFileTool(call.tool) ? [WRITE_TOOLS.includes(call.tool) ? "Edit" : "Read"] : [];
+  if (!pathRules([rule], [call.tool, ...family]).length) return "none";
+  const check = checkOf(call, scope, locate);
+  if (!check.forbidding([rule])) return "none";
+  return check.staysWithin([rule]) ? "all" : "part";
+}
+
 function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool, shell, subject = "" } = call;
   if (shell) {

@@ -1,6 +1,7 @@
 import type { Config } from "../../core/runs/config.ts";
 import { mapStrings } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
+import { identityOf } from "../../core/hooks/select.ts";
 import { preflight } from "../../core/runs/preflight.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { builtInTool } from "../../core/tools/table.ts";
@@ -77,7 +78,8 @@ export class Today {
     // A recording may name any command as a hook; only today's guards are run.
     const { policy, definitions } = this.loaded.config;
     const hooks = [...policy.hooks, ...definitions.flatMap(({ hooks }) => hooks)];
-    return request.hook.event === "PreToolUse" && hooks.some(({ run }) => run === this.there(request.hook.run));
+    const identity = identityOf(this.there(request.hook));
+    return request.hook.event === "PreToolUse" && hooks.some((hook) => identityOf(hook) === identity);
   }
 }
 

@@ -1,6 +1,7 @@
 import type { Fields } from "../../core/data.ts";
-import { modeOf } from "../../core/permissions/agent_scope.ts";
-import { type Call, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import { modeOf, scopeOf } from "../../core/permissions/agent_scope.ts";
+import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import type { Rule } from "../../core/permissions/rule.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
@@ -28,6 +29,16 @@ export class Permissions {
     }
     const locate = locatorOf(probes, outcome.files);
     return { decision: decide(call, scope, locate, hook), target: outcome.files[0]?.[0]?.real };
+  }
+
+  /** How much of a call each rule matches. If its paths cannot be resolved, each may match a part. */
+  async coverage(agent: Agent, call: Call, step: string): Promise<(rule: Rule) => Coverage> {
+    const scope = scopeOf(agent.lineage, this.run.start);
+    const probes = probesFor(call, scope);
+    const outcome = probes.length
+      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
+      : { files: [] };
+    return (rule) => "files" in outcome ? coverageOf(rule, call, scope, locatorOf(probes, outcome.files)) : "part";
   }
 
   /** Puts an `ask` decision to the program that embeds deputy. With nobody to ask, it is a denial. */

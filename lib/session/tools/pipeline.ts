@@ -56,7 +56,7 @@ export class Pipeline {
     const valid = await this.validate(agent, tool, use.input);
     if ("text" in valid) return valid;
 
-    const before = await hooks.fire(agent, "PreToolUse", { ...firing, fields: about(valid.input) });
+    const before = await hooks.fire(agent, "PreToolUse", { ...firing, call: valid, fields: about(valid.input) });
     if (signal.aborted) return notRun();
     if (before.halt) this.stopByHook(agent, before.halt);
     const refusal = before.block ?? before.halt;
@@ -76,6 +76,7 @@ export class Pipeline {
     const fields = { ...about(approved.call.input), ...hookFieldsOf(approved.call, outcome) };
     const after = await hooks.fire(agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
       ...firing,
+      call: approved.call,
       fields: { ...fields, duration_ms: effects.now() - began },
     });
     if (after.halt) this.stopByHook(agent, after.halt);
