@@ -55,13 +55,13 @@ export class InstructionReader {
   /** `earlier` holds the texts that the agent has already. */
   constructor(private readonly options: ReaderOptions, private readonly earlier: ReadonlySet<string> = new Set()) {}
 
-  /** Adds the file at `path`, if there is one. Throws `BadInput` if it cannot be read. */
+  /** Adds the file at `path`, if there is one. */
   async addFile(path: string, owner: Owner, { mayLeave = owner.isUser } = {}): Promise<void> {
     await owner.files.provide(path);
     if (!exists(owner.files.onDisk(path)) || this.options.isExcluded(path)) return;
     const refusal = this.linkRefusal(path, owner, mayLeave);
     if (refusal) this.report(path, 1, `is left out: it ${refusal}`);
-    else await this.add({ path, owner, text: textOf(path, owner) });
+    else await this.add({ path, owner, text: this.textOrError(path, owner) });
   }
 
   /** Adds a file that has been read, and then what it imports. */
@@ -98,7 +98,7 @@ export class InstructionReader {
       if (/^(\._|\.#|\.git$)/.test(name)) return [];
       if (isDirectory || (!isFile && statOf(join(real, name))?.isDirectory)) return this.rulesIn(path, owner, seen);
       if (!/\.md$/i.test(name) || this.options.isExcluded(path) || !(isFile || this.mayFollow(path, owner))) return [];
-      const { body, paths, warning } = parseRuleFile(textOf(path, owner, `${real}/${name}`));
+      const { body, paths, warning } = parseRuleFile(this.textOrError(path, owner, `${real}/${name}`));
       if (warning) this.report(path, warning.line, warning.message);
       return { path, owner, text: body, paths };
     });
@@ -131,6 +131,17 @@ export class InstructionReader {
       return await this.add({ path, owner, text }, depth);
     }
     if (isPath) refuse("names no file");
+  }
+
+  /** A file that cannot be read is an error among the diagnostics, and counts as empty. */
+  private textOrError(path: string, owner: Owner, onDisk?: string): string {
+    try {
+      return textOf(path, owner, onDisk);
+    } catch (error) {
+      if (!(error instanceof BadInput)) throw error;
+      this.report(path, 1, error.message.slice(path.length).replace(/^(:1)?: /, ""), "error");
+      return "";
+    }
   }
 
   private mayFollow(path: string, owner: Owner): boolean {

@@ -78,7 +78,7 @@ export class Instructions {
 
   /**
    * The guidelines that apply to `files`, which are absolute and need not exist: the named files in the folders above
-   * them, the rules that fit them, and what those import. Throws `BadInput` if one cannot be read.
+   * them, the rules that fit them, and what those import. One that cannot be read is an error among the diagnostics.
    */
   async guidelinesFor(
     files: readonly string[],

@@ -83,3 +83,21 @@ Deno.test("paths may be written in any of the usual ways", () => {
     assert.deepEqual(parseRuleFile(`---\npaths:${paths}\nother: 1\n---\nText`).paths, ["a/**", "*.{b,c}"]);
   }
 });
+
+Deno.test("a folder's file that cannot be read is named, and costs no other", async () => {
+  using w = new Workbench();
+  w.write(LATE, { "billing/AGENTS.md": Uint8Array.of(0xff, 0xfe, 65, 0) });
+  const ran = await w.run({ main: [read("billing/a.py"), "Done."] });
+  assert.equal(marks(ran.replies()[0].text), "rule folder notes");
+  assert.match(ran.stderr, /AGENTS\.md:1: not UTF-8/);
+});
+
+Deno.test("a rule that cannot be read is an error, and so are too many instructions", async () => {
+  using w = new Workbench();
+  w.write(...[1, 2, 3, 4, 5].map((n) => ({ [`.claude/rules/${n}.md`]: String(n).repeat(2 ** 20) })), {
+    ".claude/rules/0.md": "x".repeat(2 ** 20 + 1),
+  });
+  const ran = await w.cli(["lint"]);
+  assert.equal(ran.code, 1);
+  assert.match(ran.stdout, /0\.md.*limit of 1 MiB[^]*5\.md.*limit of 4 MiB/);
+});
