@@ -105,6 +105,8 @@ export class Host {
         return { lines: await (await import("./git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
       case "instructions":
         return await loaded.instructions.late(request);
+      case "command":
+        return loaded.commands.load(request.name, request.digest);
       case "manual":
         return { text: (await import("./manual.ts")).MANUAL };
     }

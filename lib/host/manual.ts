@@ -1,5 +1,6 @@
 import budget from "../../docs/budget.md" with { type: "text" };
 import cli from "../../docs/cli.md" with { type: "text" };
+import commands from "../../docs/commands.md" with { type: "text" };
 import context from "../../docs/context.md" with { type: "text" };
 import definitions from "../../docs/definitions.md" with { type: "text" };
 import differences from "../../docs/differences.md" with { type: "text" };
@@ -28,6 +29,7 @@ const PAGES = {
   models,
   results,
   budget,
+  commands,
   context,
   lifecycle,
   recording,

@@ -49,6 +49,7 @@ async function run(
   const { callbacks, extend } = splitEmbedding(given);
   const request: RunRequest = {
     job: { kind: "prompt", prompt: given.prompt },
+    typed: given.prompt,
     options,
     sources: sourcesOf(given, realDir(resolve(given.cwd ?? "."), "cwd")),
     record: given.record && resolve(given.record),

@@ -24,6 +24,8 @@ import { runLive } from "./live.ts";
 
 export interface RunRequest {
   job: Job | ((loaded: LoadedConfig) => Job);
+  /** The start of the prompt, as far as it was an argument or a message and not piped. It may name a command. */
+  typed?: string;
   options: Options;
   sources: Sources;
   record?: string;
@@ -45,7 +47,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
     reportDiagnostics(loaded.diagnostics, context);
     const config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withoutKeys(optionsOf(request), loaded);
-    const job = withoutKeys(typeof request.job === "function" ? request.job(loaded) : request.job, loaded);
+    const job = withoutKeys(await jobOf(request, loaded, context), loaded);
     if (after) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await nextRunAfter(after, claim!.folder) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
@@ -77,6 +79,14 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
     claim?.release();
     loaded.project.dispose();
   }
+}
+
+async function jobOf({ job, typed, sources }: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Job> {
+  if (typeof job === "function") return job(loaded);
+  if (job.kind !== "prompt" || !typed?.trimStart().startsWith("/")) return job;
+  const call = (await import("./slash.ts")).commandCallOf(typed, loaded, sources, context);
+  const piped = job.prompt.slice(typed.length).replace(/^\n\n/, "");
+  return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
 }
 
 /** The number of a session's next run, and the agents that its latest run left. */

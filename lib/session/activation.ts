@@ -26,6 +26,10 @@ export class Activation {
     this.update({ admitted: true });
   }
 
+  setCommands(commands: ActivationState["commands"]): void {
+    this.update({ commands });
+  }
+
   detach(): void {
     this.update({ background: true });
     this.detachment.resolve(undefined);

@@ -46,8 +46,12 @@ export class Agent {
     return this.current;
   }
 
+  /** With the model and the hooks of the commands that it is running. */
   get profile(): Profile {
-    return this.current.profile;
+    const { profile, activation } = this.current;
+    if (!activation?.commands) return profile;
+    const { route = profile.route, hooks } = activation.commands;
+    return { ...profile, route, hooks: [...profile.hooks, ...hooks] };
   }
 
   /** Present while it runs. */

@@ -1,3 +1,4 @@
+import type { ToolOutcome } from "../core/runs/effects.ts";
 import { failedEnding } from "../core/runs/failure.ts";
 import type { Ending } from "../core/runs/history.ts";
 import { text } from "../core/models/messages.ts";
@@ -6,6 +7,7 @@ import { mainProfile, type Profile } from "../core/agents/profile.ts";
 import { isFirstRun, type Job, type Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
+import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
 import type { JobEnding } from "./result.ts";
 import { review } from "./review.ts";
@@ -32,7 +34,7 @@ export function planOf(start: Start): JobPlan {
         rootProfile: profile(),
         rootHasModel: true,
         usesServers: true,
-        perform: async (run, context) => ({ ending: await converse(run, job.prompt, context) }),
+        perform: async (run, context) => ({ ending: await converse(run, job, context) }),
       };
     case "review":
       return {
@@ -50,8 +52,8 @@ export function planOf(start: Start): JobPlan {
 
 /** Gives the main agent its prompt, if the `UserPromptSubmit` hooks allow, and lets it work. */
 async function converse(
-  run: Pick<Run, "start" | "tree" | "scheduler" | "hooks" | "spawner" | "work">,
-  prompt: string,
+  run: CommandParts & Pick<Run, "scheduler" | "hooks" | "spawner" | "work">,
+  { prompt, command }: Job & { kind: "prompt" },
   context: string[],
 ): Promise<Ending> {
   const { start, tree: { main }, scheduler, hooks, spawner } = run;
@@ -62,9 +64,11 @@ async function converse(
     const submitted = await hooks.fire(main, "UserPromptSubmit", { fields: { prompt }, signal: activation.signal });
     const refusal = submitted.block ?? submitted.halt;
     if (refusal) return failedEnding("refused", refusal);
+    const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: prompt };
+    if (task.isError) return failedEnding("command_failed", task.text);
     const opening = isFirstRun(start) ? leadDefinition(start)?.initialPrompt ?? "" : "";
-    const texts = [opening, prompt, ...feedbackOf([...context, ...submitted.context])];
-    scheduler.post(main, ...texts.filter((part) => part.trim()).map(text));
+    const texts = [opening, task.text, ...feedbackOf([...context, ...submitted.context])];
+    scheduler.post(main, ...texts.filter((part) => part.trim()).map(text), ...task.images ?? []);
     activation.admit();
   }
   return (await run.work(main)).ending;

@@ -122,7 +122,8 @@ class Session {
       model: main.profile.route.model,
       permissionMode: modeOf(main.lineage, start),
       agents: config.definitions.filter(isReachable).map(({ name }) => name),
-      skills: config.skills.map(({ names }) => names[0]),
+      slash_commands: config.skills.filter(({ modelOnly }) => !modelOnly).map(({ names }) => names[0]),
+      skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),
       deputy_version: start.version,
       ...start.scripted && { scripted: true },
     });

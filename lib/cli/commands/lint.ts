@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { lintCommand } from "../../core/commands/lint.ts";
 import { compareText } from "../../core/data.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import { lintDefinition } from "../../core/definitions/lint.ts";
-import { type Diagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { agentFilesIn, readAgentFile } from "../../host/config/agent_files.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
@@ -28,6 +29,7 @@ export async function lint(
     : { ...loaded, definitions: loaded.config.definitions.filter(({ source }) => source !== "bundled") };
   const diagnostics = found.diagnostics.concat(
     found.definitions.flatMap((definition) => lintDefinition(definition, loaded.config)),
+    paths.length ? [] : commandDiagnostics(loaded),
   )
     .map((one) => ({ ...one, path: shortPath(one.path, io) }))
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
@@ -54,6 +56,15 @@ export async function lint(
   io.out(render(flags.format));
   writeOutputs(outputs, render);
   return diagnostics.some(blocks) ? EXIT.blocked : EXIT.success;
+}
+
+/** What a run finds only when it runs a command, less what it has said already. */
+function commandDiagnostics({ config, commands, diagnostics: known }: LoadedConfig): Diagnostic[] {
+  const said = new Set(known.map(formatDiagnostic));
+  return config.skills.flatMap(({ names }) => {
+    const { path, command, diagnostics } = commands.parse(names[0]!);
+    return [...diagnostics, ...lintCommand(command, path, config)];
+  }).filter((one) => !said.has(formatDiagnostic(one)));
 }
 
 async function readPaths(

@@ -37,7 +37,10 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
     const record = flags.record && resolve(io.cwd, flags.record);
-    return startRun({ job: { kind: "prompt", prompt }, options, sources, record, sessionId, after }, context);
+    return startRun(
+      { job: { kind: "prompt", prompt }, typed: given, options, sources, record, sessionId, after },
+      context,
+    );
   }, startup);
   return result.exit_code;
 }

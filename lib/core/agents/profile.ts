@@ -1,3 +1,4 @@
+import { fillVariables } from "../commands/template.ts";
 import type { Config } from "../runs/config.ts";
 import { lookUp } from "../data.ts";
 import { applyActorContract } from "../definitions/actor_contract.ts";
@@ -120,13 +121,15 @@ function fromDefinition(
   return {
     persona: [
       applyActorContract(definition.body, namedModel, config.features.actorContractModels),
-      ...skills.map(({ names, dir, body }) => say("skill", { name: names[0]!, dir, body })),
+      ...skills.map(({ names, dir, body = "" }) =>
+        say("skill", { name: names[0]!, dir, body: fillVariables(body, { CLAUDE_SKILL_DIR: dir }) })
+      ),
       memory && say("memory", memory).trim(),
     ].filter(Boolean).join("\n\n"),
     maxTurns: definition.maxTurns,
     schema: definition.outputSchema,
     mode: definition.permissionMode,
-    hooks: definition.hooks,
+    hooks: [...definition.hooks, ...skills.flatMap(({ hooks }) => hooks ?? [])],
     ttlMs: isEphemeral(definition) ? definition.ephemeralTtlMs ?? DEFAULT_TTL_MS : undefined,
     autoReleaseMs: definition.autoReleaseMs,
     memoryDir: memory?.dir,

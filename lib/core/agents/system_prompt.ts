@@ -1,3 +1,4 @@
+import { skillListing } from "../commands/listing.ts";
 import type { Config } from "../runs/config.ts";
 import { FORK, GENERAL, isReachable } from "./dispatch.ts";
 import { listsName } from "../permissions/rule.ts";
@@ -21,7 +22,7 @@ export function systemPrompt(profile: Profile, tools: ToolView, placement: Place
     profile.persona,
     profile.instructions && say("instructions", { text: profile.instructions }),
     tools.names.includes("Agent") && agentListing(tools, config),
-    tools.names.includes("Skill") && skillListing(config),
+    tools.names.includes("Skill") && skillListing(config.skills),
     placement.isChild && !profile.schema && say("childRole"),
     profile.schema !== undefined && say("outputRole"),
     branch ? say("inWorktree", { workspace, branch }) : say("inWorkspace", { workspace }),
@@ -40,11 +41,6 @@ function agentListing(tools: ToolView, config: Config): string {
     (!only.length || only.some((rule) => listsName(rule.specifier!, name)))
   );
   return say("agents", { list: rows.map(({ name, description }) => row(name, description)).join("\n") });
-}
-
-function skillListing(config: Config): string {
-  const rows = config.skills.filter((skill) => skill.invocable).map((skill) => row(skill.names[0]!, skill.description));
-  return rows.length ? say("skills", { list: rows.join("\n") }) : "";
 }
 
 function row(name: string, description: string): string {

@@ -32,7 +32,7 @@ const oneLine: Reader<string> = (value, context) => {
   return line && /\p{Cc}/u.test(line) ? context.error(`must be one line, not ${quote(value)}`) : line;
 };
 
-const yesOrNo: Reader<boolean> = (value, { error }) => {
+export const yesOrNo: Reader<boolean> = (value, { error }) => {
   if (typeof value !== "object" && /^(true|yes|on)$/i.test(String(value))) return true;
   if (typeof value !== "object" && /^(false|no|off)$/i.test(String(value))) return false;
   return error(`must be true or false, not ${quote(value)}`);

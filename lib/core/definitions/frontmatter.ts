@@ -24,6 +24,24 @@ export interface Frontmatter {
   unclosed?: number;
 }
 
+/** The fields of one kind of file. */
+export interface Vocabulary {
+  /** The field that a key stands for, however it is spelt. */
+  fieldMeant(key: string): string | undefined;
+  /** Fields that hold free text. */
+  prose: readonly string[];
+  /** Fields that limit an agent. They must never be swallowed by the text around them. */
+  restricting: readonly string[];
+  /** When present, only these fields' values are parsed. */
+  only?: readonly string[];
+}
+
+const AGENT_VOCABULARY: Vocabulary = {
+  fieldMeant,
+  prose: ["description", "initialPrompt"],
+  restricting: ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"],
+};
+
 /** The lines of one key, before its value is read. */
 interface RawEntry {
   key: string;
@@ -44,46 +62,44 @@ const KEY_WITHOUT_COLON = /^([\w-]{1,64}) ?[=：]/;
 const MAX_KEYS = 1000;
 /** How much of one file is read as YAML. The library takes seconds over a megabyte. */
 const MAX_YAML_CHARS = 131_072;
-const PROSE_FIELDS = ["description", "initialPrompt"];
-/** Fields that limit an agent. They must never be swallowed by the text around them. */
-const RESTRICTING_FIELDS = ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"];
 /** Labels in a description's example dialogue, such as `user:`, which look like keys. */
 const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
 
 /**
- * Splits an agent file into keys and body. Each key is read on its own, so prose that is not valid YAML cannot take
+ * Splits a file into keys and body. Each key is read on its own, so prose that is not valid YAML cannot take
  * a neighbouring restriction down with it.
  */
-export function splitFrontmatter(text: string): Frontmatter {
+export function splitFrontmatter(text: string, words: Vocabulary = AGENT_VOCABULARY): Frontmatter {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
-  const start = openingOf(lines);
+  const start = openingOf(words, lines);
   if (start === undefined) return { body: lines.join("\n"), bodyLine: 1 };
-  const end = closingOf(lines, start);
+  const end = closingOf(words, lines, start);
   if (end === undefined) return { body: "", bodyLine: 1, unclosed: Math.max(1, start) };
   const block = dedent(lines.slice(start, end).map((line) => line.replace(/^[\t\u00a0 ]+/, plainSpaces)));
-  return { entries: entriesOf(block, start + 1), body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
+  return { entries: entriesOf(words, block, start + 1), body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
 }
 
 function plainSpaces(indent: string): string {
   return indent.replaceAll("\t", "  ").replaceAll("\u00a0", " ");
 }
 
-function fieldOn(line: string | undefined): string | undefined {
-  return fieldMeant(KEY.exec(line ?? "")?.[3] ?? "");
+function fieldOn(words: Vocabulary, line: string | undefined): string | undefined {
+  return words.fieldMeant(KEY.exec(line ?? "")?.[3] ?? "");
 }
 
 /** The index of the first line of frontmatter. A title may stand above the fence, and the fence may be missing. */
-function openingOf(lines: string[]): number | undefined {
+function openingOf(words: Vocabulary, lines: string[]): number | undefined {
   const first = lines.findIndex((line) => line.trim());
   if (first < 0) return undefined;
   if (FENCE.test(lines[first]!)) return first + 1;
-  if (fieldOn(lines[first]) && lines.some((line) => FENCE.test(line))) return first;
+  if (fieldOn(words, lines[first]) && lines.some((line) => FENCE.test(line))) return first;
   const fence = lines.findIndex((line) => !/^(#.*|<!--.*-->|`{3}\w*)?$/.test(line.trim()));
-  const isOpening = FENCE.test(lines[fence] ?? "") && fieldOn(lines.slice(fence + 1).find((line) => line.trim()));
+  const isOpening = FENCE.test(lines[fence] ?? "") &&
+    fieldOn(words, lines.slice(fence + 1).find((line) => line.trim()));
   return isOpening ? fence + 1 : undefined;
 }
 
-function closingOf(lines: string[], start: number): number | undefined {
+function closingOf(words: Vocabulary, lines: string[], start: number): number | undefined {
   const indent = indentOf(lines.slice(start).find((line) => line.trim()) ?? "");
   const fenceFrom = (from: number): number =>
     lines.findIndex((line, i) => i >= from && FENCE.test(line) && indentOf(line) <= indent);
@@ -93,9 +109,9 @@ function closingOf(lines: string[], start: number): number | undefined {
   // A `---` inside a description does not end the frontmatter when restrictions and another fence follow it.
   const next = fenceFrom(end + 1);
   const between = lines.slice(end + 1, Math.max(0, next));
-  const isDivider = lines.slice(start, end).map(fieldOn).findLast(Boolean) === "description" &&
+  const isDivider = lines.slice(start, end).map((line) => fieldOn(words, line)).findLast(Boolean) === "description" &&
     between.some((line) =>
-      indentOf(line) === indent && /^\s*[a-z]/.test(line) && RESTRICTING_FIELDS.includes(fieldOn(line)!)
+      indentOf(line) === indent && /^\s*[a-z]/.test(line) && words.restricting.includes(fieldOn(words, line)!)
     ) &&
     !between.some((line) => /^\s*(```|#)/.test(line));
   return isDivider ? next : end;
@@ -125,7 +141,7 @@ function yamlReader(): ReadYaml {
   };
 }
 
-function entriesOf(lines: string[], firstLine: number): Entry[] {
+function entriesOf(words: Vocabulary, lines: string[], firstLine: number): Entry[] {
   const readYaml = yamlReader();
   let parsed: YamlResult | undefined;
   const whole = (): unknown => "value" in (parsed ??= readYaml(lines)) ? parsed.value : undefined;
@@ -139,7 +155,7 @@ function entriesOf(lines: string[], firstLine: number): Entry[] {
       fatal: true,
     }];
   }
-  const rawEntries = rawEntriesOf(lines, firstLine);
+  const rawEntries = rawEntriesOf(words, lines, firstLine);
   if (rawEntries.length > MAX_KEYS) {
     return [{
       key: "",
@@ -149,7 +165,7 @@ function entriesOf(lines: string[], firstLine: number): Entry[] {
     }];
   }
   return rawEntries.map((raw) => {
-    const entry = entryOf(raw, readYaml);
+    const entry = entryOf(words, raw, readYaml);
     // An alias can only be read together with its anchor.
     const wholeValue = entry.error ? whole() : undefined;
     return isFields(wholeValue) && raw.key in wholeValue
@@ -158,7 +174,7 @@ function entriesOf(lines: string[], firstLine: number): Entry[] {
   });
 }
 
-function rawEntriesOf(lines: string[], firstLine: number): RawEntry[] {
+function rawEntriesOf(words: Vocabulary, lines: string[], firstLine: number): RawEntry[] {
   const rawEntries: RawEntry[] = [];
   for (const [i, line] of lines.entries()) {
     const [, , , key, inline = ""] = KEY.exec(line) ?? [];
@@ -174,9 +190,9 @@ function rawEntriesOf(lines: string[], firstLine: number): RawEntry[] {
         runsOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
       });
     // Unindented text after an unknown key gets a warning. As part of that key it would be dropped in silence.
-    const isStray = open ? open.key && !fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
-    if (key !== undefined && startsEntry(key, indent, inline, open)) start(key, inline.trim());
-    else if (isStray || restrictionWithoutColon(line)) start("", line);
+    const isStray = open ? open.key && !words.fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
+    if (key !== undefined && startsEntry(words, key, indent, inline, open)) start(key, inline.trim());
+    else if (isStray || restrictionWithoutColon(words, line)) start("", line);
     else if (open) {
       open.nextLines.push(line);
       open.runsOn ||= /^[^\s#]/.test(line);
@@ -185,51 +201,60 @@ function rawEntriesOf(lines: string[], firstLine: number): RawEntry[] {
   return rawEntries;
 }
 
-function restrictionWithoutColon(line: string): string | undefined {
-  const field = fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
-  return field && RESTRICTING_FIELDS.includes(field) ? field : undefined;
+function restrictionWithoutColon(words: Vocabulary, line: string): string | undefined {
+  const field = words.fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
+  return field && words.restricting.includes(field) ? field : undefined;
 }
 
-function isProse({ key }: RawEntry): boolean {
-  return PROSE_FIELDS.includes(fieldMeant(key) ?? "");
+function isProse(words: Vocabulary, { key }: RawEntry): boolean {
+  return words.prose.includes(words.fieldMeant(key) ?? "");
 }
 
 /** Whether a line that looks like `key: inline` is a new key, and not more text of the `open` one. */
-function startsEntry(key: string, indent: number, inline: string, open: RawEntry | undefined): boolean {
-  const field = fieldMeant(key);
+function startsEntry(
+  words: Vocabulary,
+  key: string,
+  indent: number,
+  inline: string,
+  open: RawEntry | undefined,
+): boolean {
+  const field = words.fieldMeant(key);
   if (!open) return true;
   if (indent > open.indent) {
     // Under a value that cannot have children, this is a key that was indented by mistake.
-    if (isProse(open)) return RESTRICTING_FIELDS.includes(field ?? "") && (open.isFinished || !open.inline);
+    if (isProse(words, open)) return words.restricting.includes(field ?? "") && (open.isFinished || !open.inline);
     return open.isFinished && (field !== undefined || !/^\S/.test(inline));
   }
   if (field !== undefined) return true;
   if (/^\S/.test(inline)) return false;
-  if (!isProse(open) || key.toLowerCase() === "color") return true;
+  if (!isProse(words, open) || key.toLowerCase() === "color") return true;
   const isPlain = !/^[|>"']/.test(open.inline);
   return !open.runsOn && !(isPlain && inline.trim() && DIALOGUE_LABEL.test(key));
 }
 
-function entryOf(raw: RawEntry, readYaml: ReadYaml): Entry {
+function entryOf(words: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Entry {
   const { key, line, inline, nextLines } = raw;
   if (!key) {
-    const field = restrictionWithoutColon(inline);
+    const field = restrictionWithoutColon(words, inline);
     return field
       ? { key: field, line, error: "must be followed by a colon" }
       : { key, line, error: "this line is not a key with a value, so it is ignored" };
   }
   const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
-  if (!fieldMeant(key)) return { key, line, value: inline };
-  if (isProse(raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
+  const field = words.fieldMeant(key);
+  if (!field || words.only?.includes(field) === false) return { key, line, value: inline };
+  // Plain quoted text needs no YAML parser, which counts in a project with a thousand files.
+  if (isOneLine && /^("[^"\\]*"|'[^']*')$/.test(inline)) return { key, line, value: inline.slice(1, -1) };
+  if (isProse(words, raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
   if (isOneLine && /^(?!null$)[\w*][^#]*$/.test(inline) && !/^\*\w/.test(inline)) return { key, line, value: inline };
 
   const parsed = readYaml([`key: ${inline}`, ...nextLines]);
   const read = "value" in parsed && isFields(parsed.value) && Object.keys(parsed.value).length === 1;
   const value = read ? (parsed.value as { key: unknown }).key : undefined;
-  if (read && !(isProse(raw) && typeof value === "object" && value !== null)) {
+  if (read && !(isProse(words, raw) && typeof value === "object" && value !== null)) {
     return { key, line, value, lineOf: (at) => line + parsed.lineOf(["key", ...at]) - 1 };
   }
-  if (isProse(raw)) {
+  if (isProse(words, raw)) {
     return { key, line, value: proseOf(raw).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
   }
   const list = /tools$/i.test(key) ? looseListOf(raw) : undefined;

@@ -8,7 +8,10 @@ import { childMode, type Mode } from "./mode.ts";
 import type { Scope } from "./scope.ts";
 
 /** An agent and its ancestors, the main agent first. */
-export type Lineage = readonly Pick<AgentState, "profile" | "tools" | "worktree" | "shellDir">[];
+export type Lineage = readonly (
+  & Pick<AgentState, "profile" | "tools" | "worktree" | "shellDir">
+  & Partial<Pick<AgentState, "activation">>
+)[];
 
 export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "config" | "options">;
 
@@ -32,20 +35,24 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   const worktree = worktreeOf(lineage);
   const workspace = worktree?.path ?? cwd;
   const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removes(deny, tool));
+  // What a command pre-approves is its agent's alone, and what it denies also binds that agent's children.
+  const commands = lineage.at(-1)!.activation?.commands;
+  const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
   return {
     workspace,
     session: cwd,
     root,
     home,
     mode: modeOf(lineage, settings),
-    allow,
+    allow: [...allow, ...commands?.allow ?? []],
     ask,
-    deny: [...deny, ...denied.filter((rule) => rule.specifier !== undefined)],
+    deny: [...deny, ...deniedByCommands, ...denied.filter((rule) => rule.specifier !== undefined)],
     only,
     shellDir: shellDir ?? workspace,
     extraDirs,
     readable: [
-      ...config.skills.map((skill) => skill.dir),
+      ...config.skills.filter(({ isCommand }) => !isCommand).map(({ dir }) => dir),
+      ...commands?.readable ?? [],
       resolve(folder, "patches"),
       resolve(folder, "logs"),
       ...memoryDir ? [memoryDir] : [],

@@ -15,7 +15,7 @@ import {
   writesOutsideWorktree,
 } from "./decide_shell.ts";
 import { fileOfUri, ruleOnServer } from "./resources.ts";
-import { listsName, type Rule, ruleText } from "./rule.ts";
+import { listsName, listsSkill, type Rule, ruleText } from "./rule.ts";
 import {
   allowing,
   byRule,
@@ -127,7 +127,7 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
   if (isFileTool(tool)) return fileCheck(call, scope, locate);
   if (builtInTool(tool)?.runsIn === "mcp") return resourceCheck(call, scope, locate);
   const listing = (rules: readonly Rule[]): Rule | undefined =>
-    pathRules(rules, [tool]).find((rule) => listsName(rule.specifier!, subject));
+    pathRules(rules, [tool]).find((rule) => (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject));
   const access = builtInTool(tool)?.access;
   const needsRule = isMcpName(tool) || access === "shell" || access === "write";
   return {

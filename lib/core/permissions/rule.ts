@@ -92,6 +92,11 @@ export function matchesWildcard(pattern: string, text: string): boolean {
   return text.length - last.length >= at && text.endsWith(last);
 }
 
+/** As `listsName`, for a command. `deploy *` and `deploy:*` stand for it with any arguments. */
+export function listsSkill(specifier: string, name: string): boolean {
+  return listsName(specifier, name) || listsName(specifier.replace(/[ :]\*(?=\s*(,|$))|(?<=^|,)\s*\//g, ""), name);
+}
+
 /** Whether a specifier such as `a, b` or `kit:*` lists `name`, in any case. */
 export function listsName(specifier: string, name: string): boolean {
   return specifier.split(",").some((entry) => matchesWildcard(entry.trim().toLowerCase(), name.toLowerCase()));

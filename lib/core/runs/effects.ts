@@ -1,3 +1,4 @@
+import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
 import type { Hook } from "../hooks/config.ts";
@@ -134,6 +135,7 @@ export interface Effects {
     request: { file: string; cwd: string; known: string[]; hide: PathPattern[] };
     outcome: { guidelines: Guideline[]; problems: string[] };
   };
+  command: { request: { name: string; digest?: string }; outcome: { command: Command; warnings: string[] } };
   manual: { request: Record<never, never>; outcome: { text: string } };
 }
 

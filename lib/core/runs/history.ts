@@ -2,6 +2,7 @@
  * The history of a run: what happened, as plain data. A session reports it as facts, a journal stores each fact as a
  * line, and every later release must be able to read them. Add optional keys freely; never rename or reuse one.
  */
+import type { CommandScope } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Input, Outcome, Worktree } from "./effects.ts";
 import type { AgentRow, AgentStatus, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
@@ -45,6 +46,8 @@ export interface ActivationState {
   admitted: boolean;
   /** The agent's `turns` when it began. */
   turnsBefore: number;
+  /** Present once the agent has run a command. */
+  commands?: CommandScope;
   /** Set once it has been told to stop. */
   interruption?: { status: AgentStatus; failure: Failure };
 }

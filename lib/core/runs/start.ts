@@ -1,4 +1,5 @@
 /** Runs: what one starts from, the effects that it requests, and the events and history that it leaves. */
+import type { CommandCall } from "../commands/command.ts";
 import type { Config, Sources } from "./config.ts";
 import type { Denial } from "./events.ts";
 import type { Charge } from "./history.ts";
@@ -11,7 +12,7 @@ import type { ReviewJob } from "../review/job.ts";
 
 /** What a run is for. */
 export type Job =
-  | { kind: "prompt"; prompt: string }
+  | { kind: "prompt"; prompt: string; command?: CommandCall }
   | ReviewJob
   | { kind: "send"; agent: string; message: string }
   | { kind: "release"; agent: string };

@@ -26,7 +26,7 @@ export function usedBy({ start: { options, job }, agents }: History): Used {
     ...options.requireAgents,
     ...job.kind === "review" ? job.reviewers : [],
   ]);
-  return { types, skills: lowerCase(named("Skill", "skill")) };
+  return { types, skills: lowerCase([...named("Skill", "skill"), job.kind === "prompt" && job.command?.name]) };
 }
 
 /**
@@ -87,7 +87,7 @@ export function userSettings(config: Config, used: Used): Fields {
     hooks: hookList(policy.hooks),
     hooksFailOpen: policy.hooksFailOpen,
     instructions: config.instructions,
-    skills: Object.fromEntries(skills.map(({ names, body }) => [names[0], body])),
+    skills: Object.fromEntries(skills.map(({ names, body, digest }) => [names[0], body ?? digest])),
     model: config.mainModel,
     ...models.preferences,
     aliases: Object.fromEntries(aliases.map(([name, { origin: _, ...alias }]) => [name, alias])),

@@ -6,7 +6,7 @@ import type { ToolOutcome } from "../runs/effects.ts";
 import type { Call } from "../permissions/decide.ts";
 import { changesNothing } from "../permissions/decide_shell.ts";
 import type { Shell } from "../permissions/shell.ts";
-import { skillNamed } from "./skills.ts";
+import { skillNamed } from "../commands/names.ts";
 import { builtInTool } from "./table.ts";
 import { absolute } from "./target.ts";
 

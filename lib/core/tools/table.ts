@@ -130,7 +130,7 @@ export const TOOLS = {
     ignoredParameters: ["dangerouslyDisableSandbox"],
   },
   Skill: {
-    access: "read",
+    access: "state",
     runsIn: "session",
     description: "Load the instructions of one of the available skills.",
     input_schema: parameters({ skill: string() }, { args: string() }),

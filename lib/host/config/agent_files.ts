@@ -9,8 +9,6 @@ import { exists, namesIn, readText, statOf } from "../files.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
-export { parseSkill } from "../../core/definitions/skill.ts";
-
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
 export function agentFilesIn(path: string, { onDisk }: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
   if (!statOf(onDisk(path))?.isDirectory) {

@@ -20,8 +20,9 @@ import type { EndpointSources } from "../providers/endpoint.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { Instructions } from "./instructions.ts";
-import { readMemories, readSkills } from "./prompt_files.ts";
+import { readMemories } from "./prompt_files.ts";
 import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
+import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
 
@@ -30,6 +31,7 @@ export interface LoadedConfig extends EndpointSources {
   config: Config;
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
+  commands: Commands;
   root: string;
   home: string;
   /** Dispose of it when done. */
@@ -105,6 +107,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...variables.flatMap(([name, value]) => secretsInVariable(name, value)),
   ]);
 
+  const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs);
   const { policy } = merged.config;
   const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
   const config: Config = {
@@ -117,7 +120,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },
     definitions: chosen.definitions,
-    skills: await readSkills(configDirs),
+    skills: commands.withBodies(commands.skills, chosen.definitions.flatMap(({ skills }) => skills), diagnostics),
     instructions: "",
     memories: readMemories(chosen.definitions, configDirs, cwd, userDir, project),
     mcpServers: Object.keys(servers),
@@ -131,7 +134,11 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
   return {
     config: { ...config, instructions: instructions.text },
     instructions,
-    diagnostics: diagnostics.concat(parsed.flat().flatMap((one) => one.diagnostics), chosen.diagnostics),
+    diagnostics: diagnostics.concat(
+      parsed.flat().flatMap((one) => one.diagnostics),
+      chosen.diagnostics,
+      commands.warnings,
+    ),
     root,
     home,
     project,
@@ -141,6 +148,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     toolEnv,
     redactor,
     serverConfig,
+    commands,
   };
 }
 

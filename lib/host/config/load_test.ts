@@ -133,7 +133,10 @@ Deno.test("a project's skill beats the user's, and memory and instructions are r
   });
   bench.sh("ln -s CLAUDE.md AGENTS.md");
   const { config } = await load(bench);
-  assert.deepEqual([config.skills.map(({ body }) => body), config.instructions], [["stronger"], "Be brief."]);
+  assert.deepEqual([config.skills.map(({ description }) => description), config.instructions], [
+    ["Style."],
+    "Be brief.",
+  ]);
   for (const scope of ["user", "project", "local"]) assert.equal(config.memories[scope].text, `of ${scope}`);
   assert.equal((await load(bench, { settingSources: ["user"] })).config.instructions, "");
 });

@@ -48,7 +48,10 @@ export class Today {
     const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env);
     reportDiagnostics(loaded.diagnostics, context);
     const used = usedBy(history);
-    const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(loaded.config)) as Config), used);
+    // Journals of early releases hold every skill's body, and are compared by it.
+    const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
+    const config = { ...loaded.config, skills: loaded.commands.withBodies(loaded.config.skills, withBody) };
+    const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
     const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
     preflight(today);
     const host = mode.liveTools

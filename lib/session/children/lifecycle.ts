@@ -1,3 +1,4 @@
+import type { CommandScope } from "../../core/commands/command.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
 import type { Ending } from "../../core/runs/history.ts";
@@ -25,6 +26,8 @@ export interface Assignment {
   definition?: Definition;
   lists?: ToolLists;
   answerRules?: AnswerRules;
+  /** For a child that runs a command. */
+  commands?: CommandScope;
 }
 
 /** A child's ending, with the text that its waiter reads. */
@@ -48,7 +51,8 @@ export class Lifecycle {
    */
   start(child: Agent, assignment: Assignment): Promise<Finished | undefined> {
     const { scheduler } = this.run;
-    const state = child.state.activation ?? { callId: assignment.callId ?? null };
+    const state = child.state.activation ??
+      { callId: assignment.callId ?? null, ...assignment.commands && { commands: assignment.commands } };
     const activation = scheduler.begin(child, assignment.waiter, state);
     const finished = this.admitAndWork(child, assignment)
       .catch((error: unknown): Ending => {
@@ -108,7 +112,7 @@ export class Lifecycle {
     const { effects, toolbox } = this.run;
     if (definition?.source === "bundled" && definition.name === "deputy-guide") {
       const manual = await effects.perform(child, "manual", { kind: "manual" });
-      const { profile } = child;
+      const { profile } = child.state;
       if ("text" in manual) child.update({ profile: { ...profile, persona: `${profile.persona}\n\n${manual.text}` } });
     }
     toolbox.equip(child, inline, definition, lists);

@@ -1,3 +1,5 @@
+import type { CommandGrant } from "../../core/commands/command.ts";
+import { withGrant } from "../../core/commands/grant.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../../core/agents/dispatch.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
@@ -28,7 +30,13 @@ export class Spawner {
   }
 
   /** The handler of `Agent`. */
-  async spawn(parent: Agent, input: Fields, use: ToolUse, reservedId?: string): Promise<ToolOutcome> {
+  async spawn(
+    parent: Agent,
+    input: Fields,
+    use: ToolUse,
+    reservedId?: string,
+    grant?: CommandGrant,
+  ): Promise<ToolOutcome> {
     const { start: { config }, tree, scheduler } = this.run;
     const plan = this.plan(input);
     if ("text" in plan) return plan;
@@ -48,7 +56,8 @@ export class Spawner {
     }
     const description = input.description as string | undefined;
     const { definition } = dispatch;
-    const assignment = { message, waiter: parent, background, callId: use.id, description, definition };
+    const commands = grant && withGrant(undefined, grant, child.profile.route, config.models);
+    const assignment = { message, waiter: parent, background, callId: use.id, description, definition, commands };
     return await this.delegate(child, assignment, { tool_name: "Agent", tool_input: use.input });
   }
 

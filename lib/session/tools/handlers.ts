@@ -1,21 +1,21 @@
 import { type Fields, lookUp } from "../../core/data.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
-import { loadSkill } from "../../core/tools/skills.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import type { Agent } from "../agent.ts";
+import { type CommandParts, runSkill } from "../commands.ts";
 import type { Run } from "../run.ts";
 import type { Pending } from "./pipeline.ts";
 
 const USUAL_SEARCH_RESULTS = 5;
 
-export type HandlerParts = Pick<Run, "start" | "toolbox" | "spawner" | "control">;
+export type HandlerParts = CommandParts & Pick<Run, "start" | "toolbox" | "spawner" | "control">;
 
 /** `input` has been checked against the tool's schema, and the call has been allowed. */
 type Handler = (run: HandlerParts, agent: Agent, input: Fields, call: Pending) => ToolOutcome | Promise<ToolOutcome>;
 
 /** The built-in tools that act on the session itself. */
 const HANDLERS: Record<ToolsIn<"session">, Handler> = {
-  Agent: ({ spawner }, agent, input, { use, childId }) => spawner.spawn(agent, input, use, childId),
+  Agent: ({ spawner }, agent, input, { use, childId, grant }) => spawner.spawn(agent, input, use, childId, grant),
   SendMessage: ({ control }, agent, { to, message }, { use }) =>
     control.send(agent, String(to), String(message), use.id),
   TaskStop: ({ control }, agent, { task_id }) => control.stop(agent, String(task_id)),
@@ -23,7 +23,7 @@ const HANDLERS: Record<ToolsIn<"session">, Handler> = {
   ListAgents: ({ control }, agent) => control.list(agent),
   ToolSearch: ({ toolbox }, agent, { query, max_results }) =>
     toolbox.loadDeferred(agent, String(query), Number(max_results) || USUAL_SEARCH_RESULTS),
-  Skill: ({ start }, _agent, { skill, args = "" }) => loadSkill(start.config.skills, String(skill), String(args)),
+  Skill: runSkill,
 };
 
 /** Undefined for a tool that runs on the host. */

@@ -1,3 +1,4 @@
+import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
@@ -27,6 +28,8 @@ export interface Pending {
   step: string;
   /** For `Agent`: the id that its child will have. */
   childId?: string;
+  /** For `Agent`, when a command runs in the child. */
+  grant?: CommandGrant;
 }
 
 interface Approved {

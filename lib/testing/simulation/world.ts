@@ -119,6 +119,8 @@ export class SeededWorld implements World {
         return { lines: request.files.map(() => 10) };
       case "instructions":
         return { guidelines: [], problems: [] };
+      case "command":
+        throw new Error("no scenario has commands");
       case "manual":
         return { text: "The manual." };
       case "unmount":

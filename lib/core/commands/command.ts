@@ -1,0 +1,43 @@
+/**
+ * Commands: prompts kept in files. A skill is a command with a folder of its own. `Config` lists them all as `Skill`s,
+ * and a session asks for the whole `Command` when it runs one.
+ */
+import type { Hook } from "../hooks/config.ts";
+import type { Effort, Route } from "../models/route.ts";
+import type { Rule } from "../permissions/rule.ts";
+
+/** All that a command's file says, beyond its listing. */
+export interface Command {
+  body: string;
+  /** The names of its positional arguments. */
+  argumentNames: string[];
+  allowedTools: Rule[];
+  disallowedTools: Rule[];
+  hooks: Hook[];
+  model?: string;
+  effort?: Effort;
+  /** The type of the subagent that it runs in. Absent when it runs in the agent that calls it. */
+  agent?: string;
+  pluginDir?: string;
+}
+
+/** A prompt that names a command. */
+export interface CommandCall {
+  name: string;
+  args: string;
+  /** Piped text, which follows the command's own and is never an argument. */
+  piped?: string;
+}
+
+/** What the commands that an agent has run change for it, until its result. */
+export interface CommandScope {
+  allow: Rule[];
+  deny: Rule[];
+  hooks: Hook[];
+  /** The folders of those commands' plugins. */
+  readable: string[];
+  route?: Route;
+}
+
+/** A command's scope before it is known which agent, on which model, will have it. */
+export type CommandGrant = Omit<CommandScope, "route"> & Pick<Command, "model" | "effort">;

@@ -1,0 +1,68 @@
+/** Which command a name, a prompt or a rule means. */
+import { BadInput } from "../bad_input.ts";
+import type { Skill } from "../runs/config.ts";
+import { closest } from "../text/spelling.ts";
+import type { CommandCall } from "./command.ts";
+
+const SLASH_WORD = /^\s*\/([\w:-]+)(?=\s|$)/;
+const MAX_NAMES_SHOWN = 30;
+
+/** The commands that fit `name` best: by their own name before any other, and by exact case first. */
+function candidatesFor(skills: readonly Skill[], name: string): Skill[] {
+  const isAlike = (known: string): boolean => known.toLowerCase() === name.toLowerCase();
+  const alike = skills.filter(({ names }) => names.some(isAlike));
+  return [
+    alike.filter(({ names }) => names[0] === name),
+    alike.filter(({ names }) => isAlike(names[0]!)),
+    alike.filter(({ names }) => names.includes(name)),
+  ].find((found) => found.length) ?? alike;
+}
+
+/** The command that the model means, among those that it may run. */
+export function skillNamed(skills: readonly Skill[], name: string): Skill | undefined {
+  return candidatesFor(skills, name.trim().replace(/^\//, "")).find(({ invocable }) => invocable);
+}
+
+/** The first few names, for an error. */
+export function someNames(skills: readonly Skill[], prefix = ""): string {
+  const names = skills.slice(0, MAX_NAMES_SHOWN).map(({ names }) => prefix + names[0]);
+  return [...names, ...skills.length > MAX_NAMES_SHOWN ? ["…"] : []].join(", ");
+}
+
+export function startsWithSlashWord(prompt: string): boolean {
+  return SLASH_WORD.test(prompt);
+}
+
+/**
+ * What a prompt that a person or a program gave is: a call of a command, or plain text, perhaps with a warning. Throws
+ * `BadInput` when it can only have been meant as a command, and is none. `ref` is the trusted ref.
+ */
+export function readSlashPrompt(
+  prompt: string,
+  skills: readonly Skill[],
+  ref?: string,
+): { call?: CommandCall; warning?: string } {
+  const [word, name] = SLASH_WORD.exec(prompt) ?? [];
+  if (!word || !name) return {};
+  const args = prompt.slice(word.length).trim();
+  const found = candidatesFor(skills, name);
+  if (found.length > 1) throw new BadInput(`/${name} could be any of ${someNames(found, "/")}; give the whole name`);
+  if (found[0]?.modelOnly) throw new BadInput(`only the model can run /${name}: its user-invocable is false`);
+  if (found[0]) return { call: { name: found[0].names[0]!, args } };
+
+  const offered = skills.filter(({ modelOnly }) => !modelOnly);
+  const nearest = nearestTo(name, offered);
+  const unknown = `there is no command /${name}${ref ? ` (the project's are read from ${ref})` : ""}`;
+  if (nearest) throw new BadInput(`${unknown}; did you mean /${nearest}?`);
+  if (args && !name.includes(":")) return { warning: `${unknown}, so the prompt is sent as it is` };
+  throw new BadInput(`${unknown}; ${offered.length ? `there are ${someNames(offered, "/")}` : "none is defined"}`);
+}
+
+/** The command of which `name` is a misspelling, or the same name with another folder or plugin before it. */
+function nearestTo(name: string, skills: readonly Skill[]): string | undefined {
+  const lastPart = (whole: string): string => whole.slice(whole.lastIndexOf(":") + 1).toLowerCase();
+  const spelling = closest(name, skills.flatMap(({ names }) => names));
+  const meant = skills.find(({ names }) => spelling && names.includes(spelling)) ??
+    skills.find(({ names }) => lastPart(names[0]!) === lastPart(name));
+  return meant?.names[0];
+}

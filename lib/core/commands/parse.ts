@@ -1,0 +1,124 @@
+import { GENERAL } from "../agents/dispatch.ts";
+import { type KeyPath, lookUp, quote } from "../data.ts";
+import { FIELD_READERS, type FieldContext, yesOrNo } from "../definitions/fields.ts";
+import { type Entry, splitFrontmatter } from "../definitions/frontmatter.ts";
+import type { Diagnostic } from "../documents/diagnostic.ts";
+import type { ConfigOwner } from "../hooks/config.ts";
+import { inherits } from "../models/route.ts";
+import { fingerprintOf } from "../models/thinking.ts";
+import type { Skill } from "../runs/config.ts";
+import { closest } from "../text/spelling.ts";
+import type { Command } from "./command.ts";
+import { COMMAND_VOCABULARY, LISTED_FIELDS, RESTRICTING_FIELDS, RUN_FIELDS, WARNED_FIELDS } from "./fields.ts";
+
+/** A command's file, or a skill's `SKILL.md`. */
+export interface CommandFile extends ConfigOwner {
+  path: string;
+  dir: string;
+  /** From its path: a skill's folder, or a command's `folder:name`. */
+  name: string;
+  isCommand: boolean;
+  plugin?: string;
+  text: string;
+}
+
+const MAX_DESCRIPTION_CHARS = 1536;
+const { fieldMeant } = COMMAND_VOCABULARY;
+const LISTING_VOCABULARY = { ...COMMAND_VOCABULARY, only: LISTED_FIELDS };
+
+/** Reads no more than a listing needs, and finds no errors: those count only when the command runs. */
+export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagnostic[] } {
+  const { path, dir, name, isCommand, plugin, text } = file;
+  const { entries = [] } = splitFrontmatter(text, LISTING_VOCABULARY);
+  const values = (field: string): string[] =>
+    entries.filter(({ key }) => fieldMeant(key) === field).map(({ value }) => String(value ?? "").trim());
+  const own = [...new Set([(!isCommand && values("name")[0]) || name, name])];
+  const description = [...values("description"), ...values("when_to_use")].join(" ").trim();
+  const skill: Skill = {
+    names: plugin ? [...own.map((one) => `${plugin}:${one}`), ...own] : own,
+    description: description.slice(0, MAX_DESCRIPTION_CHARS),
+    dir,
+    invocable: values("disable-model-invocation").every((value) => /^(false|no|off|)$/i.test(value)),
+    digest: fingerprintOf(text.replaceAll("\r\n", "\n").trim()),
+    ...isCommand && { isCommand },
+    ...values("user-invocable").some((value) => /^(false|no|off)$/i.test(value)) && { modelOnly: true },
+  };
+  const warnings = entries.flatMap(({ key, line }): Diagnostic[] => {
+    const fix = lookUp(WARNED_FIELDS, fieldMeant(key) ?? "");
+    const message = `${key} is not supported in a command`;
+    return fix ? [{ path, line, severity: "warning", code: "unsupported", message, fix }] : [];
+  });
+  return { skill, warnings };
+}
+
+/** Reads the whole file. Never throws; a command with an error among its diagnostics must not run. */
+export function parseCommand(file: CommandFile): { command: Command; diagnostics: Diagnostic[] } {
+  const { path, projectDir, pluginDir } = file;
+  const { entries = [], body, unclosed } = splitFrontmatter(file.text, COMMAND_VOCABULARY);
+  const lists = { argumentNames: [], allowedTools: [], disallowedTools: [], hooks: [] };
+  const command: Command = { ...lists, body: body.trim(), ...pluginDir && { pluginDir } };
+  const diagnostics: Diagnostic[] = [];
+  const report = (severity: Diagnostic["severity"], line: number, code: string, message: string): undefined =>
+    void diagnostics.push({ path, line, severity, code, message });
+  const contextOf = ({ key, line, lineOf }: Entry): FieldContext => {
+    const lineAt = (at: KeyPath): number => (at.length ? lineOf?.(at) : undefined) ?? line;
+    return {
+      owner: { projectDir, pluginDir },
+      servers: {},
+      setSchemaPath() {},
+      origin: (at = []) => `${path}:${lineAt(at)}`,
+      error: (message, at = []) => report("error", lineAt(at), "bad-value", `${[key, ...at].join(".")} ${message}`),
+      warn: (code, message, at = []) => report("warning", lineAt(at), code, `${[key, ...at].join(".")} ${message}`),
+    };
+  };
+
+  if (unclosed) report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed; end it with ---");
+  else if (!command.body && !entries.length) report("error", 1, "empty-command", "the file is empty");
+  for (const entry of entries) {
+    const { key, line, value, error, fatal } = entry;
+    const field = fieldMeant(key);
+    if (fatal) report("error", line, "bad-frontmatter", error!);
+    else if (!key) report("warning", line, "stray-text", error!);
+    else if (!field) {
+      const meant = closest(key, [...LISTED_FIELDS, ...RUN_FIELDS]);
+      const severity = RESTRICTING_FIELDS.includes(meant ?? "") ? "error" : "warning";
+      if (meant) report(severity, line, "unknown-key", `${key} is not a field; did you mean ${meant}?`);
+    } else if (error && field !== "arguments" && !lookUp(WARNED_FIELDS, field)) contextOf(entry).error(error);
+    else if ((value ?? "") !== "") readField(command, field, value, contextOf(entry));
+  }
+  return { command, diagnostics };
+}
+
+/** A list that is given twice keeps the entries of both. */
+function readField(command: Command, field: string, value: unknown, context: FieldContext): void {
+  const word = String(value).toLowerCase();
+  switch (field) {
+    case "allowed-tools":
+      return void command.allowedTools.push(...FIELD_READERS.tools(value, context) ?? []);
+    case "disallowed-tools":
+      return void command.disallowedTools.push(...FIELD_READERS.disallowedTools(value, context) ?? []);
+    case "hooks":
+      return void command.hooks.push(...FIELD_READERS.hooks(value, context) ?? []);
+    case "arguments":
+      // Other tools describe arguments with a table, whose names fill nothing in.
+      if ([value].flat().some((item) => typeof item !== "string")) {
+        return context.warn("foreign-arguments", "is not a list of names, so it is ignored");
+      }
+      return void (command.argumentNames = [value].flat().join(" ").split(/[\s,]+/).filter(Boolean));
+    case "model":
+      return void (command.model = inherits(word) ? undefined : FIELD_READERS.model(value, context));
+    case "effort":
+      return void (command.effort = FIELD_READERS.effort(value, context));
+    case "agent":
+      return void (command.agent = FIELD_READERS.name(value, context));
+    case "context":
+      if (word === "fork") command.agent ??= GENERAL;
+      else if (!/^(inline|inherit)$/.test(word)) context.error(`must be fork or inline, not ${quote(value)}`);
+      return;
+    case "shell":
+      return word === "bash" ? undefined : context.error(`must be bash, not ${quote(value)}`);
+    case "disable-model-invocation":
+    case "user-invocable":
+      return void yesOrNo(value, context);
+  }
+}

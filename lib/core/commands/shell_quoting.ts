@@ -1,0 +1,40 @@
+/** Putting a value into a shell line so that it stays text. */
+
+/** Where quotes follow other rules: a heredoc, `$'…'`, backticks, arithmetic, `case` patterns and `${x:-…}`. */
+const UNCLEAR = /<<(?!<)|\$'|`|\(\(|\$\[|\$\(\s*case\s|\$\{[^}]*$/;
+/** Text that means the same to a shell wherever it stands. */
+const PLAIN = /^[\w./:@%+,-]*$/;
+
+export function isPlainText(value: string): boolean {
+  return PLAIN.test(value);
+}
+
+/** `value` as it must be written after `before`. Undefined when no quoting is sure to hold there. */
+export function quoteAfter(before: string, value: string): string | undefined {
+  const open = UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : openQuoteOf(before);
+  if (open === "unclear") return isPlainText(value) ? value : undefined;
+  if (open === "#" || !value) return "";
+  const escaped = value.replaceAll("'", String.raw`'\''`);
+  if (open === "'") return escaped;
+  return open === '"' ? `"'${escaped}'"` : `'${escaped}'`;
+}
+
+/** The innermost thing that is open at the end of `line`: a quote, a parenthesis or a comment. */
+function openQuoteOf(line: string): string | undefined {
+  const open: string[] = [];
+  for (let i = 0; i < line.length; i++) {
+    const [char, inside] = [line[i]!, open.at(-1)];
+    if (inside === "'" || inside === "#") {
+      if (char === (inside === "#" ? "\n" : "'")) open.pop();
+    } else if (char === "\\") {
+      if (++i === line.length) return "unclear";
+    } else if (char === "$" && i === line.length - 1) {
+      return "unclear";
+    } else if (inside === '"') {
+      if (char === '"') open.pop();
+      else if (line.startsWith("$(", i)) open.push(line[++i]!);
+    } else if (char === ")") open.pop();
+    else if (`'"(`.includes(char) || (char === "#" && /^[\s;&|(]?$/.test(line[i - 1] ?? ""))) open.push(char);
+  }
+  return open.at(-1);
+}

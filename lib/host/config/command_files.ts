@@ -1,0 +1,69 @@
+// Finds the files of commands and skills.
+
+import { basename, dirname, join } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { CommandFile } from "../../core/commands/parse.ts";
+import { compareText } from "../../core/data.ts";
+import type { Diagnostic } from "../../core/documents/diagnostic.ts";
+import { causeOf, namesIn, statOf } from "../files.ts";
+import type { ConfigDir } from "./config_dirs.ts";
+import type { ProjectFiles } from "./project_files.ts";
+
+export type FoundCommand = Pick<CommandFile, "path" | "dir" | "name" | "isCommand">;
+
+const MAX_FOLDER_DEPTH = 10;
+const MAX_COMMANDS = 20_000;
+/** Skips macOS's `._` files and Emacs's `.#` locks. */
+const COMMAND_FILE = /^(?!\._|\.#).+\.md$/is;
+
+/** The skills of a folder of configuration, then its commands. */
+export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnostics: Diagnostic[]): FoundCommand[] {
+  const found = skills.flatMap((dir) => skillsIn(dir, files));
+  const seen = new Set<string>();
+  const add = (path: string, dir: string, name: string): void => {
+    if (found.push({ path, dir, name: name.slice(0, -".md".length), isCommand: true }) <= MAX_COMMANDS) return;
+    throw new BadInput(`${dir}: there are more commands than the limit of ${MAX_COMMANDS}`);
+  };
+  const walk = (dir: string, folders: string[]): void => {
+    const real = Deno.realPathSync(files.onDisk(dir));
+    if (seen.has(real)) return;
+    seen.add(real);
+    if (folders.length > MAX_FOLDER_DEPTH) {
+      const message = `its commands are left out: it is deeper than the limit of ${MAX_FOLDER_DEPTH} folders`;
+      return void diagnostics.push({ path: dir, line: 1, severity: "warning", code: "too-deep", message });
+    }
+    for (const entry of entriesIn(real, dir)) {
+      const [name, path] = [entry.name, `${dir}/${entry.name}`];
+      const kind = entry.isSymlink ? statOf(files.onDisk(path)) ?? { isDirectory: false, isFile: true } : entry;
+      if (kind.isDirectory && name !== ".git" && name !== "node_modules") walk(path, [...folders, name]);
+      else if (kind.isFile && COMMAND_FILE.test(name)) add(path, dir, [...folders, name].join(":"));
+    }
+  };
+  for (const path of commands) {
+    const info = statOf(files.onDisk(path));
+    if (info?.isDirectory) walk(path, []);
+    else if (info?.isFile && COMMAND_FILE.test(basename(path))) add(path, dirname(path), basename(path));
+  }
+  return found;
+}
+
+function entriesIn(real: string, shown: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(real)].sort((a, b) => compareText(a.name, b.name));
+  } catch (error) {
+    throw new BadInput(`${shown}: cannot be read: ${causeOf(error)}`);
+  }
+}
+
+/** `dir` is a folder of skills, or one skill's own. */
+function skillsIn(dir: string, { onDisk }: ProjectFiles): FoundCommand[] {
+  const skillAt = (dir: string): FoundCommand[] => {
+    const file = statOf(onDisk(`${dir}/SKILL.md`))
+      ? "SKILL.md"
+      : namesIn(onDisk(dir)).find((name) => name.toLowerCase() === "skill.md");
+    return file ? [{ path: `${dir}/${file}`, dir, name: basename(dir), isCommand: false }] : [];
+  };
+  const own = skillAt(dir);
+  if (own.length && basename(dir) !== "skills") return own;
+  return [...namesIn(onDisk(dir)).flatMap((name) => skillAt(join(dir, name))), ...own];
+}

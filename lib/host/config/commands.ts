@@ -1,0 +1,82 @@
+import { BadInput } from "../../core/bad_input.ts";
+import type { Command } from "../../core/commands/command.ts";
+import type { CommandFile, parseCommand } from "../../core/commands/parse.ts";
+import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
+import type { Skill } from "../../core/runs/config.ts";
+import { readText } from "../files.ts";
+import { commandFilesIn } from "./command_files.ts";
+import type { ConfigDir } from "./config_dirs.ts";
+
+/** A file as it was when the run began, or why it could not be read. */
+type Kept = CommandFile & { digest?: string; fault?: string };
+
+/**
+ * The commands and skills of a run. Their texts are read at the start, so that an agent cannot rewrite one and then run
+ * it, but each is parsed only when it is needed.
+ */
+export class Commands {
+  /** In order of precedence, highest first. */
+  readonly skills: Skill[] = [];
+  readonly warnings: Diagnostic[] = [];
+  private readonly files = new Map<string, Kept>();
+  private parseFile?: typeof parseCommand;
+
+  static async read(configDirs: readonly ConfigDir[]): Promise<Commands> {
+    const commands = new Commands();
+    for (const configDir of configDirs.toReversed()) await commands.add(configDir);
+    return commands;
+  }
+
+  private async add(configDir: ConfigDir): Promise<void> {
+    const { files, plugin, projectDir, pluginDir } = configDir;
+    const found = commandFilesIn(configDir, this.warnings);
+    if (!found.length) return;
+    const { listCommand, parseCommand } = await import("../../core/commands/parse.ts");
+    this.parseFile = parseCommand;
+    for (const one of found) {
+      const file: Kept = { ...one, plugin, projectDir, pluginDir, text: "" };
+      try {
+        file.text = readText(files.onDisk(one.path), one.path);
+      } catch (error) {
+        if (!(error instanceof BadInput)) throw error;
+        file.fault = error.message.slice(one.path.length).replace(/^(:\d+)?: /, "");
+        this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "unreadable", message: file.fault });
+      }
+      const { skill, warnings } = listCommand(file);
+      if (this.files.has(skill.names[0]!)) continue;
+      file.digest = skill.digest;
+      this.files.set(skill.names[0]!, file);
+      this.skills.push(skill);
+      this.warnings.push(...warnings);
+    }
+  }
+
+  /** `name` is a listed command's own. */
+  parse(name: string): { path: string; command: Command; diagnostics: Diagnostic[] } {
+    const file = this.files.get(name)!;
+    const { path, fault } = file;
+    const parsed = { path, ...this.parseFile!(file) };
+    if (!fault) return parsed;
+    return { ...parsed, diagnostics: [{ path, line: 1, severity: "error", code: "unreadable", message: fault }] };
+  }
+
+  /** A command that may run. Throws `BadInput` if its file has an error, or is not the one that the session listed. */
+  load(name: string, digest?: string): { command: Command; warnings: string[] } {
+    const file = this.files.get(name);
+    if (!file || (digest && digest !== file.digest)) throw new BadInput(`${name} has changed since the run began`);
+    const { command, diagnostics } = this.parse(name);
+    if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
+    return { command, warnings: diagnostics.map((one) => formatDiagnostic(one).replace(": warning:", ":")) };
+  }
+
+  /** `skills`, with the body and hooks of each that one of `names` means. An error in those joins `diagnostics`. */
+  withBodies(skills: readonly Skill[], names: readonly string[], diagnostics: Diagnostic[] = []): Skill[] {
+    const wanted = new Set(names);
+    return skills.map((skill) => {
+      if (!skill.names.some((name) => wanted.has(name))) return skill;
+      const { command: { body, hooks }, diagnostics: found } = this.parse(skill.names[0]!);
+      diagnostics.push(...found.filter(isError));
+      return { ...skill, body, ...hooks.length > 0 && { hooks } };
+    });
+  }
+}
