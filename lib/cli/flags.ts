@@ -9,6 +9,7 @@ import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
 import { isInlineJson, realDir } from "../host/files.ts";
 import type { Io } from "./io.ts";
+import { modelNames } from "../core/models/fallback.ts";
 
 /** The flags that several commands share, as commander hands them over. */
 export interface SharedFlags {
@@ -31,6 +32,15 @@ export interface SharedFlags {
   permissionMode?: Mode;
   dangerouslySkipPermissions?: boolean;
   appendSystemPrompt?: string;
+  appendSystemPromptFile?: string;
+  systemPrompt?: string;
+  systemPromptFile?: string;
+  fallbackModel?: string[];
+  name?: string;
+  sessionPersistence?: boolean;
+  debug?: true | string;
+  debugFile?: string;
+  debugToStderr?: boolean;
   maxTurns?: number;
   maxBudgetUsd?: number;
   timeout?: number;
@@ -75,6 +85,14 @@ const settingSources = flagParser((text) => {
   return names.every((name) => ["user", "project", "local"].includes(name)) ? names : undefined;
 }, "some of user, project and local");
 
+const fallbackModels = flagParser((text) => modelNames(text).length ? modelNames(text) : undefined, "given a value");
+
+/** Refuses a prompt that follows `--debug`, which would be taken for its filter. */
+const debugFilter = flagParser(
+  (text) => /^!?\w+(, *!?\w+)*$/.test(text) ? text : undefined,
+  "categories such as api,hooks; put the prompt before the flag",
+);
+
 export function configFlags(command: Command): Command {
   return command.optionsGroup("Configuration:")
     .option("--cwd <dir>", "the session's directory", nonEmpty)
@@ -83,7 +101,7 @@ export function configFlags(command: Command): Command {
     .option("--agents <json|file>", "more agent definitions, by name", nonEmpty)
     .option("--plugin-dir <dir>", "load a plugin (repeatable)", repeated)
     .option("--config-ref <ref>", "read the project's configuration from this git ref", nonEmpty)
-    .option("--bare", "discover no agents, skills, plugins, MCP servers or instructions")
+    .option("--bare", "discover no agents, skills, plugins, hooks, MCP servers or instructions")
     .option("--disable-slash-commands", "load no commands and no skills");
 }
 
@@ -101,6 +119,7 @@ export function toolFlags(command: Command): Command {
     .option("--tools <names...>", 'the built-in tools to offer; "" for none')
     .option("--permission-mode <mode>", MODES.join(", "), flagParser(parseMode, `one of ${MODES.join(", ")}`))
     .option("--dangerously-skip-permissions", "the mode bypassPermissions")
+    .option("--allow-dangerously-skip-permissions", "permit that mode, without choosing it")
     .option("--mcp-config <json|file...>", "more MCP servers")
     .option("--strict-mcp-config", "use only the servers of --mcp-config and --agents");
 }
@@ -108,11 +127,18 @@ export function toolFlags(command: Command): Command {
 export function sessionFlags(command: Command): Command {
   return command.optionsGroup("Limits and recording:")
     .option("--append-system-prompt <text>", "add to the system prompt")
+    .option("--append-system-prompt-file <file>", "add this file to the system prompt", nonEmpty)
+    .option("--fallback-model <models>", "models to try, in order, when one is unavailable", fallbackModels)
     .option("--max-turns <n>", "most model requests of the main agent, or of each reviewer", positiveInteger)
     .option("--max-budget-usd <usd>", "a ceiling on the whole tree's cost", positiveNumber)
     .option("--timeout <seconds>", `end the run after this long (default: ${DEFAULT_TIMEOUT_SECONDS})`, positiveNumber)
     .option("--record <file>", "write the journal here", nonEmpty)
     .option("--session-id <uuid>", "the new session's id")
+    .option("-n, --name <name>", "the session's name, for tasks and --resume", nonEmpty)
+    .option("--no-session-persistence", "store nothing of this run, apart from --record")
+    .option("-d, --debug [filter]", "log each request, tool call and hook to stderr", debugFilter)
+    .option("--debug-file <file>", "write that log here instead", nonEmpty)
+    .option("--debug-to-stderr", "write that log to stderr, even with --debug-file")
     .option("--script <file>", "take the model's turns from a YAML file", nonEmpty)
     .option("--verbose", "log each tool call; with json, print every event");
 }
@@ -152,6 +178,8 @@ export function optionsOf(flags: SharedFlags, format: string): Options {
     verbose: flags.verbose,
     model: flags.model,
     effort: flags.effort,
+    fallbackModels: flags.fallbackModel,
+    name: flags.name,
     appendSystemPrompt: flags.appendSystemPrompt,
     maxTurns: flags.maxTurns,
     maxBudgetUsd: flags.maxBudgetUsd,

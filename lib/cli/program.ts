@@ -101,7 +101,13 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--require-agent <type>", "exit 0 only if this type completed (repeatable)", repeated)
     .option("--agent <type>", "run this definition as the main agent", nonEmpty)
     .option("--system-prompt <text>", "replace the main agent's own system prompt")
-    .addOption(new Option("-r, --resume <session>", "give an earlier session a new prompt").conflicts("sessionId"));
+    .addOption(
+      new Option("--system-prompt-file <file>", "the same, from a file").argParser(nonEmpty).conflicts("systemPrompt"),
+    )
+    .option("--require-mcp <name>", "begin only if this MCP server has connected (repeatable)", repeated)
+    .option("-r, --resume <session>", "give an earlier session a new prompt", nonEmpty)
+    .addOption(new Option("-c, --continue", "resume this directory's latest session").conflicts("resume"))
+    .option("--fork-session", "resume under a new id, and leave the earlier session as it is");
   sessionFlags(toolFlags(ruleFlags(configFlags(run))));
 
   const review = command("review", "gate a diff on parallel read-only reviewers")

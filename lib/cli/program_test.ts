@@ -31,7 +31,7 @@ Deno.test("a flag that cannot be honoured is refused by name", async () => {
       ["revew", /Did you mean review/],
       ["-p", /there is no prompt/],
       ["-p a b", /too many arguments/],
-      ["-p hi --continue", /unknown option '--continue'/],
+      ["-p hi --continu", /unknown option '--continu'/],
       ["-p hi --output-format xml", /--output-format/],
       ["-p hi --effort huge", /--effort/],
       ["-p hi --max-turns 0", /--max-turns/],

@@ -4,6 +4,7 @@ import type { Line } from "../core/runs/history.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
+import type { Debug } from "./debug_log.ts";
 
 /** What a caller brings to a run, apart from what to do. */
 export interface RunContext {
@@ -19,6 +20,7 @@ export interface RunContext {
   drained?(): Promise<void>;
   /** The time that has passed before the session, which counts towards its limit. */
   spentMs?(): number;
+  debug?: Debug;
   script?: Script;
   fetch?: typeof globalThis.fetch;
   fetchFor?: HostOptions["fetchFor"];

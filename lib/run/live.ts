@@ -68,7 +68,12 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     await live.repair?.(host);
     const journal = caughtUp ?? await createJournal(folder, start.run, header, live.record);
     if (!caughtUp) undo.push(journal.close);
-    const recording = { encoder, append: journal.append, onFact: onLine, onLine: tracing?.add, render: context.render };
+    const logLine = context.debug && (await import("./debug_log.ts")).startDebugLog(start, context.debug);
+    const observe = (line: Line): void => {
+      tracing?.add(line);
+      logLine?.(line);
+    };
+    const recording = { encoder, append: journal.append, onFact: onLine, onLine: observe, render: context.render };
     const result = await record(port, caughtUp ? reopenEffects(port, world) : world, recording);
     await Promise.all([host.close(), tracing?.send()]);
     context.listener.event?.(result);

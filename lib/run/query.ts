@@ -4,6 +4,7 @@ import type { Result, StreamEvent } from "../core/runs/events.ts";
 import { parseScript } from "../core/models/script_file.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
+import { sessionToContinue, sessionToResume } from "./earlier_session.ts";
 import { splitEmbedding } from "./embedding.ts";
 import { openJournal } from "./journals.ts";
 import { optionsOf, type QueryOptions, sourcesOf } from "./query_options.ts";
@@ -47,14 +48,18 @@ async function run(
   const options = optionsOf(given);
   const env = given.env ?? process.env as Env;
   const { callbacks, extend } = splitEmbedding(given);
+  const cwd = realDir(resolve(given.cwd ?? "."), "cwd");
+  const resumed = given.resume === undefined ? undefined : sessionToResume(given.resume, resolve("."), cwd, env);
   const request: RunRequest = {
     job: { kind: "prompt", prompt: given.prompt },
     typed: given.prompt,
     options,
-    sources: sourcesOf(given, realDir(resolve(given.cwd ?? "."), "cwd")),
+    sources: sourcesOf(given, cwd),
     record: given.record && resolve(given.record),
     sessionId: given.sessionId,
-    after: given.resume === undefined ? undefined : openJournal(given.resume, resolve("."), env),
+    after: given.continue ? sessionToContinue(cwd, env) : resumed,
+    forks: given.forkSession,
+    persists: given.persistSession,
     extend,
   };
   return await startRun(request, {

@@ -13,11 +13,13 @@ import { fields, matchShape, wholeNumber } from "../core/documents/shape.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
 import type { Embedding } from "./embedding.ts";
+import { modelNames } from "../core/models/fallback.ts";
 
 type SharedOptions =
   | "model"
   | "effort"
   | "agent"
+  | "name"
   | "tools"
   | "permissionMode"
   | "systemPrompt"
@@ -49,6 +51,16 @@ export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, P
   record?: string;
   sessionId?: string;
   resume?: string;
+  /** Resumes the latest session of `cwd`. */
+  continue?: boolean;
+  forkSession?: boolean;
+  /** Default: true. */
+  persistSession?: boolean;
+  /** One model, or several with commas between. */
+  fallbackModel?: string;
+  requireMcp?: string[];
+  bare?: boolean;
+  disableSlashCommands?: boolean;
   onWarning?(text: string): void;
   /** Ends the run as SIGINT would. So does leaving the loop early. */
   signal?: AbortSignal;
@@ -73,14 +85,20 @@ const QUERY = fields(v.strictObject({
   permissionMode: v.optional(v.picklist(MODES)),
   settingSources: v.optional(v.array(v.picklist(["user", "project", "local"]))),
   maxTurns: v.optional(wholeNumber(1)),
-  strictMcpConfig: v.optional(v.boolean()),
+  ...each(
+    ["strictMcpConfig", "continue", "forkSession", "persistSession", "bare", "disableSlashCommands"],
+    v.boolean(),
+  ),
   ...each(["maxBudgetUsd", "timeoutSeconds"], v.pipe(v.number(), v.finite(), v.gtValue(0))),
   ...each(
-    ["cwd", "model", "agent", "configRef", "record", "sessionId", "resume"],
+    ["cwd", "model", "agent", "configRef", "record", "sessionId", "resume", "name", "fallbackModel"],
     v.pipe(v.string(), v.nonEmpty("must not be empty")),
   ),
   ...each(["systemPrompt", "appendSystemPrompt"], v.string()),
-  ...each(["tools", "allowedTools", "disallowedTools", "addDirs", "pluginDirs", "requireAgents"], v.array(v.string())),
+  ...each(
+    ["tools", "allowedTools", "disallowedTools", "addDirs", "pluginDirs", "requireAgents", "requireMcp"],
+    v.array(v.string()),
+  ),
   ...each(["canUseTool", "onWarning", "fetch"], v.function()),
   ...each(
     ["env", "agents", "settings", "mcpServers", "jsonSchema", "hooks", "customTools", "signal", "script"],
@@ -94,7 +112,10 @@ export function optionsOf(given: QueryOptions): Options {
   if (!("value" in checked)) throw new BadInput(`${checked.at.join(".") || "the options"} ${checked.message}`);
   const problem = given.jsonSchema === undefined ? undefined : schemaProblem(given.jsonSchema);
   if (problem) throw new BadInput(`${["jsonSchema", ...problem.at].join(".")} ${problem.message}`);
-  if (given.resume && given.sessionId) throw new BadInput("resume and sessionId exclude each other");
+  const goesOn = given.resume ? "resume" : given.continue && "continue";
+  if (given.resume && given.continue) throw new BadInput("resume and continue exclude each other");
+  if (goesOn && given.sessionId && !given.forkSession) throw new BadInput(`${goesOn} and sessionId exclude each other`);
+  if (given.forkSession && !goesOn) throw new BadInput("forkSession needs resume or continue");
   return {
     format: "stream-json",
     model: given.model,
@@ -109,6 +130,9 @@ export function optionsOf(given: QueryOptions): Options {
     schema: given.jsonSchema,
     timeoutSeconds: given.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS,
     requireAgents: given.requireAgents ?? [],
+    requireServers: given.requireMcp,
+    fallbackModels: given.fallbackModel ? modelNames(given.fallbackModel) : undefined,
+    name: given.name,
   };
 }
 
@@ -125,5 +149,7 @@ export function sourcesOf(given: QueryOptions, cwd: string): Sources {
     disallowedTools: given.disallowedTools ?? [],
     addDirs: (given.addDirs ?? []).map((dir) => resolve(dir)),
     configRef: given.configRef,
+    bare: given.bare || undefined,
+    disableSlashCommands: given.disableSlashCommands || undefined,
   };
 }

@@ -7,10 +7,10 @@ import { growingRedactor } from "../core/text/redact.ts";
 import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
-import { lockJournal } from "../host/state/journal_file.ts";
 import {
   type Claim,
   claimSession,
+  claimTemporary,
   folderOf,
   isSessionId,
   latestJournal,
@@ -21,6 +21,7 @@ import { type RunContext, warn } from "./context.ts";
 import { keepingInline, masked } from "./inline_secrets.ts";
 import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
+import type { Env } from "../core/settings/merge.ts";
 
 export interface RunRequest {
   job: Job | ((loaded: LoadedConfig) => Job);
@@ -32,15 +33,19 @@ export interface RunRequest {
   sessionId?: string;
   /** The latest journal of the session to go on with. */
   after?: Journal;
+  /** Goes on under a new id, and leaves the session of `after` as it is. */
+  forks?: boolean;
+  /** False: nothing is stored, apart from `record`. */
+  persists?: boolean;
   /** Adds what a program that embeds deputy brings. */
   extend?(config: Config): Config;
 }
 
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun(request: RunRequest, context: RunContext): Promise<Result> {
-  const { sources, after } = request;
+  const { sources, after, forks, persists = true } = request;
   const { env } = context;
-  const sessionId = after?.start.sessionId ?? newSessionId(request.sessionId, context);
+  const sessionId = after && !forks ? after.start.sessionId : newSessionId(request.sessionId, context);
   const loaded = await loadConfig(sources, env);
   let claim: Claim | undefined;
   try {
@@ -48,12 +53,12 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
     const config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withoutKeys(optionsOf(request), loaded);
     const job = withoutKeys(await jobOf(request, loaded, context), loaded);
-    if (after) claim = claimSession(sessionId, env);
-    const { run, earlier } = after ? await nextRunAfter(after, claim!.folder) : { run: 1, earlier: [] };
+    if (after && persists && !forks) claim = claimSession(sessionId, env);
+    const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
 
     pruneSessions(env);
-    const { folder, warning } = claim ??= claimSession(sessionId, env);
+    const { folder, warning } = claim ??= persists ? claimSession(sessionId, env) : claimTemporary();
     if (warning) warn(context, warning);
     if (script) warn(context, "the model's turns are scripted; tools, rules and hooks are real");
     const cwd = job.kind === "review" ? loaded.root : sources.cwd;
@@ -89,15 +94,14 @@ async function jobOf({ job, typed, sources }: RunRequest, loaded: LoadedConfig, 
   return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
 }
 
-/** The number of a session's next run, and the agents that its latest run left. */
-async function nextRunAfter(known: Journal, folder: string): Promise<Pick<Start, "run" | "earlier">> {
-  const [{ latestJournalOf, readHistory }, { savedAgents }] = await Promise.all([
-    import("./journals.ts"),
-    import("../core/runs/next_run.ts"),
-  ]);
-  const journal = latestJournalOf(known, folder);
-  const unlock = await lockJournal(journal.path, journal.start.folder, folder);
-  return { run: journal.start.run + 1, earlier: savedAgents(await readHistory(journal).finally(unlock)) };
+/** Without a claim on its folder, the earlier session is only copied. */
+async function startingPoint(
+  after: Journal,
+  claim: Claim | undefined,
+  env: Env,
+): Promise<Pick<Start, "run" | "earlier">> {
+  const { copyOf, nextRunAfter } = await import("./earlier_session.ts");
+  return await (claim ? nextRunAfter(after, claim.folder) : copyOf(after, env));
 }
 
 function newSessionId(given: string | undefined, { env }: RunContext): string {
@@ -116,6 +120,7 @@ function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
 }
 
 /** Going on with a session keeps its main agent, whose definition may restrict it, unless another is named. */
-function optionsOf({ options, after }: RunRequest): Options {
-  return { ...options, agent: options.agent ?? after?.start.options.agent };
+function optionsOf({ options, after, forks }: RunRequest): Options {
+  const name = options.name ?? (forks ? undefined : after?.start.options.name);
+  return { ...options, name, agent: options.agent ?? after?.start.options.agent };
 }

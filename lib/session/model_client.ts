@@ -15,6 +15,7 @@ import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
 import type { Run } from "./run.ts";
+import { ATTEMPTS_BEFORE_FALLBACK, fallbackTrigger } from "../core/models/fallback.ts";
 
 /** One thing to ask a model, which stays the same over its attempts. */
 export interface Prompt {
@@ -36,7 +37,9 @@ export type Answer = ModelOutcome | Lost | { cancelled: true };
 export class ModelClient {
   private readonly budget?: Budget;
 
-  constructor(private readonly run: Pick<Run, "start" | "effects" | "scheduler" | "ledger" | "reporter">) {
+  constructor(
+    private readonly run: Pick<Run, "fallbacks" | "start" | "effects" | "scheduler" | "ledger" | "reporter">,
+  ) {
     const cap = run.start.options.maxBudgetUsd;
     if (cap === undefined) return;
     const used = run.ledger.total + (run.start.carried?.held ?? 0);
@@ -53,7 +56,7 @@ export class ModelClient {
     return isUnpriced ? executionFailure("budget_unpriced", say("unpriced", { model })) : undefined;
   }
 
-  /** A failure that it returns is final: retrying would not help, or the retries are used up. */
+  /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<Answer> {
     const { signal } = agent.activation!;
     const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
@@ -67,6 +70,8 @@ export class ModelClient {
       if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
       tally = tallied(tally, failure, pacer.pace);
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
+      const mayFallBack = fallbackTrigger(failure) && this.run.fallbacks.next(agent);
+      if (mayFallBack && tally.errors >= ATTEMPTS_BEFORE_FALLBACK) return outcome;
       await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)));
     }
     return { cancelled: true };

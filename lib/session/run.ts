@@ -8,6 +8,7 @@ import { Lifecycle } from "./children/lifecycle.ts";
 import { Spawner } from "./children/spawn.ts";
 import { Compactor } from "./compactor.ts";
 import { EffectClient } from "./effect_client.ts";
+import { Fallbacks } from "./fallbacks.ts";
 import { Hooks } from "./hooks.ts";
 import { Ledger } from "./ledger.ts";
 import { Loop, type Worked } from "./loop.ts";
@@ -34,6 +35,7 @@ export class Run {
   readonly permissions: Permissions;
   readonly hooks: Hooks;
   readonly toolbox: Toolbox;
+  readonly fallbacks: Fallbacks;
   readonly model: ModelClient;
   readonly compactor: Compactor;
   readonly turns: Turns;
@@ -52,6 +54,7 @@ export class Run {
     this.permissions = new Permissions(this);
     this.hooks = new Hooks(this);
     this.toolbox = new Toolbox(this);
+    this.fallbacks = new Fallbacks(this);
     this.model = new ModelClient(this);
     this.compactor = new Compactor(this);
     this.turns = new Turns(this);

@@ -91,6 +91,8 @@ class Session {
       if (!main.activation!.state.admitted) toolbox.equip(main, inline, leadDefinition(start));
     }
     this.announce();
+    const name = start.options.requireServers?.find((name) => usesServers && !toolbox.isConnected(name));
+    if (name) scheduler.halt(executionFailure("required_mcp_missing", say("requiredServer", { name })));
     this.reportDeadCommands();
 
     const context = main.activation!.state.admitted ? [] : await this.fireSessionStart();
@@ -125,6 +127,7 @@ class Session {
       slash_commands: config.skills.filter(({ modelOnly }) => !modelOnly).map(({ names }) => names[0]),
       skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),
       deputy_version: start.version,
+      ...start.options.name && { session_name: start.options.name },
       ...start.scripted && { scripted: true },
     });
     reporter.progress("started", main);

@@ -31,13 +31,24 @@ export class Turns {
   private readonly fixedBytes = new WeakMap<readonly WireTool[], number>();
   private readonly fingerprints = new WeakMap<readonly WireTool[], string>();
 
-  constructor(private readonly run: Pick<Run, "toolbox" | "model" | "reporter" | "compactor">) {}
+  constructor(private readonly run: Pick<Run, "fallbacks" | "toolbox" | "model" | "reporter" | "compactor">) {}
 
   /**
    * Undefined when the agent was interrupted. `readInbox` brings the conversation up to date before a request that a
    * kill cut off is made again.
    */
   async take(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
+    const { turns } = agent.state;
+    while (true) {
+      const taken = await this.takeOnRoute(agent, readInbox);
+      if (!taken || "reply" in taken || taken.terminalReason !== "api_error") return taken;
+      if (!this.run.fallbacks.switchAfter(agent, { status: taken.apiStatus, message: taken.message })) return taken;
+      // The fallback answers the same turn.
+      agent.update({ turns });
+    }
+  }
+
+  private async takeOnRoute(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
     const { toolbox, model, reporter, compactor } = this.run;
     const { conversation, profile: { route } } = agent;
     const refusal = model.refusalOf(route);

@@ -12,6 +12,8 @@ import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { pathsIn, Startup } from "../startup.ts";
+import { debugOf } from "../debug.ts";
+import { systemPromptsOf } from "../system_prompts.ts";
 
 interface Flags extends SharedFlags, FormatFlags {
   base?: string;
@@ -59,7 +61,12 @@ export async function review(io: Io, flags: Flags): Promise<number> {
       context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
       ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
     }, io.env);
-    return startRun({ job, options, sources, record, sessionId }, context);
+    const prompts = await systemPromptsOf(flags, io, startup);
+    const session = { record, sessionId, persists: flags.sessionPersistence };
+    return startRun({ job, options: { ...options, ...prompts }, sources, ...session }, {
+      ...context,
+      debug: debugOf(flags, io),
+    });
   }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);

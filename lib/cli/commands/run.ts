@@ -6,21 +6,26 @@ import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts"
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
 import { pathsIn, Startup } from "../startup.ts";
+import { debugOf } from "../debug.ts";
+import { systemPromptsOf } from "../system_prompts.ts";
+import type { Journal } from "../../run/journals.ts";
 
 interface Flags extends SharedFlags {
   outputFormat: string;
   jsonSchema?: string;
   requireAgent?: string[];
   agent?: string;
-  systemPrompt?: string;
+  requireMcp?: string[];
   resume?: string;
+  continue?: boolean;
+  forkSession?: boolean;
 }
 
 const STDIN_PATIENCE_MS = 3000;
 const MAX_PROMPT_CHARS = 16 * 2 ** 20;
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
-  const { agent, systemPrompt, requireAgent: requireAgents = [], sessionId } = flags;
+  const { agent, requireAgent: requireAgents = [], requireMcp: requireServers, sessionId } = flags;
   const sources = sourcesOf(flags, io);
   const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
   const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
@@ -28,21 +33,39 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const schemaSource = flags.jsonSchema && jsonOrPath(flags.jsonSchema, io);
     await startup.readPipes([schemaSource, ...pathsIn(sources)]);
     const schema = schemaSource === undefined ? undefined : await readSchema(schemaSource);
-    const options = { ...shown, agent, systemPrompt, requireAgents, schema };
-    const after = flags.resume === undefined
-      ? undefined
-      : (await import("../../run/journals.ts")).openJournal(flags.resume, io.cwd, io.env);
+    const options = {
+      ...shown,
+      ...await systemPromptsOf(flags, io, startup),
+      agent,
+      requireAgents,
+      requireServers,
+      schema,
+    };
+    const after = await earlierSession(flags, sources.cwd, io);
+    const session = { sessionId, after, forks: flags.forkSession, persists: flags.sessionPersistence };
 
     const piped = await startup.read(io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined));
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
     const record = flags.record && resolve(io.cwd, flags.record);
-    return startRun(
-      { job: { kind: "prompt", prompt }, typed: given, options, sources, record, sessionId, after },
-      context,
-    );
+    return startRun({ job: { kind: "prompt", prompt }, typed: given, options, sources, record, ...session }, {
+      ...context,
+      debug: debugOf(flags, io),
+    });
   }, startup);
   return result.exit_code;
+}
+
+async function earlierSession(flags: Flags, cwd: string, io: Io): Promise<Journal | undefined> {
+  if (!flags.resume && !flags.continue) {
+    if (flags.forkSession) throw new BadInput("--fork-session needs --resume or --continue");
+    return undefined;
+  }
+  if (flags.sessionId !== undefined && !flags.forkSession) {
+    throw new BadInput("--session-id cannot be used with --resume or --continue, unless with --fork-session");
+  }
+  const { sessionToContinue, sessionToResume } = await import("../../run/earlier_session.ts");
+  return flags.resume ? sessionToResume(flags.resume, io.cwd, cwd, io.env) : sessionToContinue(cwd, io.env);
 }
 
 async function readSchema(value: string): Promise<JsonSchema> {

@@ -48,9 +48,20 @@ function progressSeen(agent: AgentHistory, { state }: Watched): Progress {
 function listSessions(io: Io, json: boolean): number {
   const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => {
     try {
-      const { state, journal: { start: { startedAt, cwd, job } } } = watchSession(id, io.cwd, io.env);
+      const { state, journal: { start: { startedAt, cwd, job, options: { name } } } } = watchSession(
+        id,
+        io.cwd,
+        io.env,
+      );
       const task = job.kind === "prompt" ? brief(job.prompt.slice(0, 500), 50) : job.kind;
-      return { session_id: id, state, started: new Date(startedAt).toISOString().replace(/\.\d+/, ""), cwd, task };
+      return {
+        session_id: id,
+        state,
+        started: new Date(startedAt).toISOString().replace(/\.\d+/, ""),
+        cwd,
+        task,
+        name,
+      };
     } catch (error) {
       // Its recording was written elsewhere, and has since been moved or replaced.
       if (error instanceof BadInput) return [];
@@ -58,7 +69,10 @@ function listSessions(io: Io, json: boolean): number {
     }
   });
   const text = sessions.length
-    ? table([["SESSION", "STATE", "STARTED", "DIRECTORY", "TASK"], ...sessions.map(Object.values)])
+    ? table([
+      ["SESSION", "STATE", "STARTED", "DIRECTORY", "TASK"],
+      ...sessions.map(({ name, task, ...rest }) => [...Object.values(rest), name ? `${oneLine(name)}: ${task}` : task]),
+    ])
     : "No sessions.\n";
   io.out(json ? safeJson({ sessions }, 2) : loggable(text));
   return EXIT.success;

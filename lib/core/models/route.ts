@@ -43,6 +43,8 @@ export interface Preferences {
   mainEffort?: Effort;
   /** From `CLAUDE_CODE_SUBAGENT_MODEL`: the model of a child whose call and file name none. */
   childModel?: string;
+  /** From `fallbackModel`. */
+  fallbackModels?: string[];
 }
 
 /** Where an agent's requests go. */

@@ -21,7 +21,7 @@ export interface Sources {
   addDirs: string[];
   configRef?: string;
   script?: string;
-  /** `--bare`: agents, skills, commands, plugins, MCP servers, instructions and memory come only from flags. */
+  /** `--bare`: agents, skills, commands, plugins, hooks and MCP servers come only from flags, and no CLAUDE.md is read. */
   bare?: true;
   /** `--disable-slash-commands`: no commands and no skills. */
   disableSlashCommands?: true;

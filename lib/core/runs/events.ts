@@ -116,6 +116,7 @@ export interface SystemEvent extends Stamped, Fields {
     | "task_notification"
     | "permission_denied"
     | "api_retry"
+    | "model_fallback"
     | "compact_boundary";
 }
 

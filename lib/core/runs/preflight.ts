@@ -12,6 +12,7 @@ import { closest } from "../text/spelling.ts";
 import type { Start } from "./start.ts";
 import { serverTool } from "../tools/registry.ts";
 import { SERVER_TOOLS } from "../tools/specs.ts";
+import { fallbackRoutes } from "../models/fallback.ts";
 
 type Plan = Pick<Start, "job" | "options" | "config" | "earlier" | "sources">;
 
@@ -34,7 +35,7 @@ export function leadDefinition({ options, config, sources }: Omit<Plan, "job" | 
   return options.agent === undefined ? undefined : definitionNamed(options.agent, "--agent", config, sources.configRef);
 }
 
-/** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that it is sure to use. */
+/** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that must be usable. */
 export function preflight(plan: Plan): Route[] {
   const { job, options, config, earlier, sources: { configRef } } = plan;
   const lead = leadDefinition(plan);
@@ -51,6 +52,10 @@ export function preflight(plan: Plan): Route[] {
       definitionNamed(type, "--require-agent", config, configRef);
     }
   }
+  for (const name of options.requireServers?.filter((name) => !config.mcpServers.includes(name)) ?? []) {
+    const known = config.mcpServers.length ? `there are ${config.mcpServers.join(", ")}` : "none is configured";
+    throw new BadInput(`--require-mcp: there is no MCP server ${quote(name)}; ${known}`);
+  }
   if (config.policy.bypassDisabled && (options.permissionMode ?? config.policy.defaultMode) === "bypassPermissions") {
     throw new BadInput(`${config.origins["permissions.disableBypassPermissionsMode"]}: bypassPermissions is disabled`);
   }
@@ -66,6 +71,8 @@ export function preflight(plan: Plan): Route[] {
     if (barred) throw new BadInput(`${barred.origin}: the rule ${ruleText(barred)} denies one of --reviewers`);
     certain = job.parts.length ? routes : [];
   }
+  const fallbacks = certain.length ? fallbackRoutes(plan) : [];
+  certain = [...certain, ...fallbacks];
   if (options.maxBudgetUsd === undefined) return certain;
 
   const requirePrice = ({ model }: Route, place: string): void => {
@@ -75,6 +82,8 @@ export function preflight(plan: Plan): Route[] {
   if (!inherits(config.models.preferences?.childModel)) {
     requirePrice(childRoute(undefined, undefined, main, config.models), "CLAUDE_CODE_SUBAGENT_MODEL");
   }
+  const fallbackOrigin = options.fallbackModels ? "--fallback-model" : config.origins.fallbackModel!;
+  for (const route of fallbacks) requirePrice(route, fallbackOrigin);
   for (const route of certain) requirePrice(route, "--model");
   if (job.kind === "review") return certain;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {

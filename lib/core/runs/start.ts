@@ -37,6 +37,11 @@ export interface Options {
   schema?: JsonSchema;
   timeoutSeconds: number;
   requireAgents: string[];
+  /** The MCP servers without which the run does not begin. */
+  requireServers?: string[];
+  fallbackModels?: string[];
+  /** The session's name, for lists and for `--resume`. */
+  name?: string;
 }
 
 /** Everything that a session starts from: the first line of its journal. */

@@ -27,6 +27,7 @@ const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffo
 const SETTINGS = fields(v.object({
   model: maybe(NAME),
   effortLevel: maybe(v.picklist(EFFORTS)),
+  fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(NAME) : NAME)),
   env: maybe(STRING_TABLE),
   apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),

@@ -8,6 +8,7 @@ import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/price
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
 import type { Layer, Settings } from "./layer.ts";
+import { modelNames } from "../models/fallback.ts";
 
 export type Env = Readonly<Record<string, string>>;
 
@@ -96,6 +97,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
         forcedEffort: forcedEffortOf(env),
         mainEffort: lastSet("effortLevel", (s) => s.effortLevel),
         childModel: env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || undefined,
+        fallbackModels: lastSet("fallbackModel", (s) => s.fallbackModel ? modelNames(s.fallbackModel) : undefined),
       },
     },
     features: {

@@ -77,6 +77,8 @@ export const PHRASES = {
   parentEnded: "its parent ended",
   expired: "ephemeral child hit its TTL; re-spawn it",
   requiredAgent: "the required agent {type} did not complete",
+  requiredServer: "the required MCP server {name} is not available",
+  fellBack: "agent {id} fell back from {from} to {to}: {cause}",
   stopBlocked: "a hook refused the ending {count} times in a row: {reason}",
   internalError: "internal error: {message}",
 

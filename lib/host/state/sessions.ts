@@ -78,6 +78,18 @@ export function claimSession(sessionId: string, env: Env): Claim {
   }
 }
 
+/** A folder for a session that is not to be stored. Only patches, which a result names, outlast it. */
+export function claimTemporary(): Claim {
+  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-session-" }));
+  const unlock = lock(folder);
+  const release = (): void => {
+    unlock?.();
+    for (const name of namesIn(folder).filter((name) => name !== "patches")) remove(join(folder, name));
+    if (!namesIn(folder).length) remove(folder);
+  };
+  return { folder, release };
+}
+
 /** Removes the sessions that have not been used for 30 days, as far as it can. */
 export function pruneSessions(env: Env): void {
   const sessions = folderOf("", env);

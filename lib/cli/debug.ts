@@ -1,0 +1,21 @@
+import { resolve } from "node:path";
+import { writeOutput } from "../host/files.ts";
+import type { Debug } from "../run/debug_log.ts";
+import type { SharedFlags } from "./flags.ts";
+import type { Io } from "./io.ts";
+import { loggable } from "./text.ts";
+
+/** Where the debug log goes, if a flag asks for one. The filter `api,hooks` keeps those, and `!api` all but that. */
+export function debugOf({ debug, debugFile, debugToStderr }: SharedFlags, io: Io): Debug | undefined {
+  if (!debug && !debugFile && !debugToStderr) return undefined;
+  const filter = typeof debug === "string" ? debug.toLowerCase().split(",").map((name) => name.trim()) : [];
+  const keepsAll = filter.every((name) => name.startsWith("!"));
+  const path = debugFile && resolve(io.cwd, debugFile);
+  if (path) writeOutput(path, "");
+  return (category, text) => {
+    if (filter.includes(`!${category}`) || !(keepsAll || filter.includes(category))) return;
+    const line = `deputy: debug: [${category}] ${loggable(text)}\n`;
+    if (path) Deno.writeTextFileSync(path, line, { append: true });
+    if (!path || debugToStderr) io.err(line);
+  };
+}
