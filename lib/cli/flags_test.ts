@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
+import { FLAG_GROUPS } from "../core/support/flags.ts";
 
 const DONE = { main: ["Done."] };
 const OVERLOADED = [{ error: 529 }, { error: 529 }, { error: 529 }];
@@ -64,7 +65,7 @@ Deno.test("an agent on another provider does not fall back", async () => {
   bench.write(agentFile("private", "model: local"), {
     ".claude/settings.json": {
       "model-aliases": { local: { model: "small", provider: "own" } },
-      deputy: { providers: { own: { baseURL: "http://127.0.0.1:1" } } },
+      deputy: { providers: { own: { baseURL: "http://127.0.0.1:1", apiKeyEnv: "OWN_KEY" } } },
     },
   });
   const spawn = call("Agent", { subagent_type: "private", description: "a", prompt: "a" });
@@ -91,4 +92,39 @@ Deno.test("--debug logs the categories that its filter keeps", async () => {
   assert.doesNotMatch(stderr, /\[config\]/);
   assert.doesNotMatch((await bench.run(DONE, "--debug-file", "../debug.log")).stderr, /debug:/);
   assert.match(bench.read("../debug.log"), /\[config\] session/);
+});
+
+Deno.test("--bare discovers nothing, names the hooks that it skips, and keeps the rules", async () => {
+  using bench = new Workbench();
+  const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch ran" }] }] };
+  bench.write(agentFile("found"), {
+    "CLAUDE.md": "HOUSE-RULE",
+    "secret": "x",
+    ".mcp.json": { mcpServers: { db: { command: "touch", args: ["ran"] } } },
+    ".claude/settings.json": { hooks, permissions: { deny: ["Read(secret)"] } },
+  });
+  const { journal, stderr } = await recorded(bench, "--bare");
+  assert.doesNotMatch(journal, /HOUSE-RULE|You are found/);
+  assert.match(stderr, /settings.json:\d+: .*--bare/);
+  const { result } = await bench.run({ main: [call("Read", { file_path: "secret" }), "Done."] }, "--bare");
+  assert.deepEqual([result.permission_denials.length, bench.has("ran")], [1, false]);
+});
+
+Deno.test("each flag does as its row says", async () => {
+  using bench = new Workbench();
+  const help = (await bench.cli(["run", "--help"])).stdout + (await bench.cli(["--help"])).stdout;
+  for (const { status, flags } of FLAG_GROUPS) {
+    const names = flags.map((flag) => flag.match(/--[\w-]+/g)!.at(-1)!);
+    const args = flags.map((flag, i) => flag.includes("<") ? `${names[i]}=x` : names[i]!);
+    const ran = status === "inert" || status === "warned" ? await bench.run(DONE, ...args) : undefined;
+    for (const [i, name] of names.entries()) {
+      if (status === "honoured") {
+        assert.match(help, new RegExp(`${name}[ ,]`));
+        continue;
+      }
+      const { code, stderr } = ran ?? await bench.run(DONE, args[i]!);
+      const expected = [status === "refused" ? 2 : 0, status !== "inert"];
+      assert.deepEqual([code, stderr.includes(`${name} is not supported`)], expected, name);
+    }
+  }
 });

@@ -8,6 +8,7 @@ import { configFlags, nonEmpty, positiveNumber, repeated, ruleFlags, sessionFlag
 import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
+import { unsupportedFlags } from "./unsupported_flags.ts";
 
 /** A command takes its operands in order, then its flags, and returns the exit code. */
 type Action = (io: Io, ...args: never[]) => number | Promise<number>;
@@ -97,6 +98,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
     .option("-p, --print", "the same as run")
     .addOption(outputFormat("what stdout carries").default("text"))
+    .addOption(choice("--input-format <format>", "what stdin carries", ["text"]))
     .option("--json-schema <json|file>", "the answer must match this schema", nonEmpty)
     .option("--require-agent <type>", "exit 0 only if this type completed (repeatable)", repeated)
     .option("--agent <type>", "run this definition as the main agent", nonEmpty)
@@ -109,6 +111,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .addOption(new Option("-c, --continue", "resume this directory's latest session").conflicts("resume"))
     .option("--fork-session", "resume under a new id, and leave the earlier session as it is");
   sessionFlags(toolFlags(ruleFlags(configFlags(run))));
+  unsupportedFlags(run, io);
 
   const review = command("review", "gate a diff on parallel read-only reviewers")
     .option("--base <ref>", "review everything since the merge base with this ref", nonEmpty)

@@ -51,7 +51,7 @@ export function configDirsOf(
     files: CHECKOUT,
     ...rest,
   });
-  const uses = (source: "user" | "project"): boolean => sources.settingSources.includes(source);
+  const uses = (source: "user" | "project"): boolean => !sources.bare && sources.settingSources.includes(source);
   return [
     ...plugins.map(({ name, dir, agents, commands, skills }) =>
       configDir("plugin", dir, { plugin: name, pluginDir: dir, agents, commands, skills })

@@ -31,9 +31,9 @@ export async function loadSettings(
       : [],
     ...uses("local") ? inEach(dirs, ".claude/settings.local.json") : [],
   ].filter(({ onDisk }) => exists(onDisk));
-  const mcp = inEach(uses("project") && !sources.strictMcpConfig ? dirs : [], ".mcp.json").filter(({ onDisk }) =>
-    exists(onDisk)
-  );
+  const mcp = inEach(uses("project") && !sources.strictMcpConfig && !sources.bare ? dirs : [], ".mcp.json").filter((
+    { onDisk },
+  ) => exists(onDisk));
 
   if ([settings, mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((list) => !list.length)) {
     return { merged: mergeLayers([], env), diagnostics: [], plugins: [], pluginHooks: [], servers: {} };

@@ -1,6 +1,7 @@
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
+import { bareLayer } from "../../core/settings/bare.ts";
 import { parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
 import { type Env, type Merged, mergeLayers } from "../../core/settings/merge.ts";
@@ -35,7 +36,7 @@ export function readSettings(
   const layers = [
     ...files.settings.map(({ path, onDisk, anchor, projectDir }) =>
       parseLayer(readJson(onDisk, path), { projectDir }, anchor)
-    ),
+    ).map((layer) => sources.bare ? bareLayer(layer) : layer),
     ...sources.settings.map((value) => parseLayer(readJsonFlag("--settings", value), {})),
   ];
   const merged = mergeLayers(layers, env);
