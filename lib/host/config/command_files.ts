@@ -9,7 +9,7 @@ import { causeOf, namesIn, statOf } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
-export type FoundCommand = Pick<CommandFile, "path" | "dir" | "name" | "isCommand">;
+export type FoundCommand = Pick<CommandFile, "path" | "dir" | "name" | "isCommand"> & { text?: string };
 
 const MAX_FOLDER_DEPTH = 10;
 const MAX_COMMANDS = 20_000;

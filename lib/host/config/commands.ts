@@ -29,14 +29,15 @@ export class Commands {
 
   private async add(configDir: ConfigDir): Promise<void> {
     const { files, plugin, projectDir, pluginDir } = configDir;
-    const found = commandFilesIn(configDir, this.warnings);
+    const named = (configDir.namedCommands ?? []).map((one) => ({ ...one, dir: configDir.dir, isCommand: true }));
+    const found = [...commandFilesIn(configDir, this.warnings), ...named];
     if (!found.length) return;
     const { listCommand, parseCommand } = await import("../../core/commands/parse.ts");
     this.parseFile = parseCommand;
     for (const one of found) {
       const file: Kept = { ...one, plugin, projectDir, pluginDir, text: "" };
       try {
-        file.text = readText(files.onDisk(one.path), one.path);
+        file.text = one.text ?? readText(files.onDisk(one.path), one.path);
       } catch (error) {
         if (!(error instanceof BadInput)) throw error;
         file.fault = error.message.slice(one.path.length).replace(/^(:\d+)?: /, "");

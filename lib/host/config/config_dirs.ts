@@ -16,6 +16,7 @@ export interface ConfigDir extends ConfigOwner {
   commands: string[];
   /** Each is a folder of skills, or one skill's own folder: that with a `SKILL.md`. */
   skills: string[];
+  namedCommands?: Plugin["namedCommands"];
   files: ProjectFiles;
   plugin?: string;
 }
@@ -53,8 +54,8 @@ export function configDirsOf(
   });
   const uses = (source: "user" | "project"): boolean => !sources.bare && sources.settingSources.includes(source);
   return [
-    ...plugins.map(({ name, dir, agents, commands, skills }) =>
-      configDir("plugin", dir, { plugin: name, pluginDir: dir, agents, commands, skills })
+    ...plugins.map(({ name, dir, agents, commands, skills, namedCommands }) =>
+      configDir("plugin", dir, { plugin: name, pluginDir: dir, agents, commands, skills, namedCommands })
     ),
     ...uses("user") ? [configDir("user", userDir, {})] : [],
     ...uses("project")

@@ -7,8 +7,9 @@ import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { closest } from "../../core/text/spelling.ts";
-import { exists } from "../files.ts";
+import { exists, readText } from "../files.ts";
 import { readJson } from "../json_files.ts";
+import { COMMAND_ENTRY, type NamedCommand, withFields } from "./plugin_commands.ts";
 
 export interface Plugin {
   name: string;
@@ -17,6 +18,7 @@ export interface Plugin {
   agents: string[];
   commands: string[];
   skills: string[];
+  namedCommands: NamedCommand[];
   /** Each has the shape of a settings file. */
   hooks: Document[];
   /** Each has the shape of `.mcp.json`. */
@@ -86,23 +88,20 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
     );
     return [...files.map((file) => readJson(file)), ...tables];
   };
-  const tableCommands = Object.entries(isFields(manifest.commands) ? manifest.commands : {}).flatMap(
-    ([name, entry]) => {
-      const { source } = entry as Fields;
-      const at = ["commands", name];
-      warnAt(
-        at,
-        source ? "is read from its source alone, under that file's name" : "has no source file, so it is ignored",
-      );
-      return typeof source === "string" ? placeOf(source, [...at, "source"]) : [];
-    },
-  );
+  const table = isFields(manifest.commands)
+    ? readShape(v.object({ commands: v.record(v.string(), COMMAND_ENTRY) }), document).commands
+    : {};
+  const namedCommands = Object.entries(table).map(([name, entry]): NamedCommand => {
+    const source = entry.source && placeOf(entry.source, ["commands", name, "source"]);
+    return { name, path: source || path, text: withFields(source ? readText(source) : entry.content!, entry) };
+  });
 
   return {
     name: manifest.name ?? fallbackName,
     dir,
     agents: manifest.agents == null ? [join(dir, "agents")] : placesOf("agents"),
-    commands: manifest.commands == null ? [join(dir, "commands")] : [...placesOf("commands"), ...tableCommands],
+    commands: manifest.commands == null ? [join(dir, "commands")] : placesOf("commands"),
+    namedCommands,
     skills: [...new Set([join(dir, "skills"), ...placesOf("skills")])],
     hooks: documentsOf("hooks", "hooks/hooks.json"),
     servers: documentsOf("mcpServers", ".mcp.json"),

@@ -51,3 +51,15 @@ Deno.test("a manifest whose guards would be lost is refused, and so is a marketp
     await assert.rejects(load(w), /plugin\.json:\d+: hooks /i);
   }
 });
+
+Deno.test("a manifest names commands and skills by path, or commands in a table", async () => {
+  using w = new Workbench();
+  w.write({ "../kit/own/a.md": "Do a.", "../kit/commands/usual.md": "Usual.", "../kit/more/s/SKILL.md": "Skill." });
+  const listed = async (manifest) => {
+    w.write({ [MANIFEST]: manifest });
+    return (await load(w)).config.skills.map(({ names, description }) => `${names[0]} ${description}`.trim());
+  };
+  assert.deepEqual(await listed({ commands: ["./own"], skills: "./more" }), ["kit:s", "kit:a"]);
+  const commands = { first: { source: "./own/a.md", description: "One" }, second: { content: "Do b." } };
+  assert.deepEqual(await listed({ commands }), ["kit:first One", "kit:second"]);
+});
