@@ -82,3 +82,24 @@ Deno.test("a forked command gives its model, rules and hooks to the subagent alo
   assert.deepEqual(["parent", "child", "guarded"].filter((name) => bench.has(name)), ["child"]);
   assert.deepEqual(ran.result.agents.map(({ model }) => /haiku/.test(model)), [false, true]);
 });
+
+Deno.test("under a trusted ref, commands come from the ref", async () => {
+  using bench = new Workbench();
+  bench.write(command("go", "", "FROM-REF"));
+  bench.commit();
+  bench.write(command("go", "", "FROM-CHANGE"), command("added", "", "x"));
+  const { journal } = await slash(bench, "/go", undefined, ["--config-ref", "main"]);
+  assert.deepEqual([journal.includes("FROM-REF"), journal.includes("FROM-CHANGE")], [true, false]);
+  assert.equal((await slash(bench, "/added", undefined, ["--config-ref", "main"])).code, 2);
+});
+
+Deno.test("who may run a command, and what it denies", async () => {
+  using bench = new Workbench();
+  bench.write(command("mine", "disable-model-invocation: true", "x"), command("yours", "user-invocable: false", "x"));
+  bench.write(command("barred", "", "x"), command("safe", "disallowed-tools: Bash", "x"));
+  const calls = ["mine", "yours", "barred", "safe"].map((skill) => call("Skill", { skill }));
+  const flags = ["--allowedTools", "Bash", "--disallowedTools", "Skill(barred *)"];
+  const ran = await slash(bench, "Go", { main: [...calls, touch("made"), DONE] }, flags);
+  assert.deepEqual(ran.replies().map(({ isError }) => isError), [true, false, true, false, true]);
+  assert.deepEqual([(await slash(bench, "/mine")).code, (await slash(bench, "/yours")).code], [0, 2]);
+});

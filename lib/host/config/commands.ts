@@ -70,13 +70,15 @@ export class Commands {
     return { command, warnings: diagnostics.map((one) => formatDiagnostic(one).replace(": warning:", ":")) };
   }
 
-  /** `skills`, with the body and hooks of each that one of `names` means. An error in those joins `diagnostics`. */
+  /** `skills`, with the body and hooks of each that one of `names` means. Their faults join `diagnostics`. */
   withBodies(skills: readonly Skill[], names: readonly string[], diagnostics: Diagnostic[] = []): Skill[] {
     const wanted = new Set(names);
     return skills.map((skill) => {
       if (!skill.names.some((name) => wanted.has(name))) return skill;
       const { command: { body, hooks }, diagnostics: found } = this.parse(skill.names[0]!);
-      diagnostics.push(...found.filter(isError));
+      // Nothing else of such a skill is used, so no other fault in it stops a run.
+      const isLoss = ({ code, message }: Diagnostic): boolean => code !== "bad-value" || /^hooks\b/i.test(message);
+      diagnostics.push(...found.filter((one) => isError(one) && isLoss(one) && one.code !== "empty-command"));
       return { ...skill, body, ...hooks.length > 0 && { hooks } };
     });
   }
