@@ -3,6 +3,7 @@ import type { Config } from "../runs/config.ts";
 import { type FieldName, placeOf } from "../definitions/definition.ts";
 import { chooseLane, resolveDispatch } from "./dispatch.ts";
 import { aliasChain, inherits } from "../models/route.ts";
+import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { childMode } from "../permissions/mode.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
@@ -79,9 +80,16 @@ export function explain(type: string, options: Options, config: Config, cwd: str
     from: [...new Set(list.map(({ origin }) => origin))].join(", ") || "none",
   });
   const hooks = [...policy.hooks, ...profile.hooks];
+  const modelNames = namesOfModel(profile.route.model, config.models);
+  const [denial, question] = [policy.deny, policy.ask].map((list) => ruleForChild(list, dispatch.type, modelNames));
+  const barrier = denial ?? question;
+  const blocks = Object.entries(policy.outsideBlocks ?? {});
 
   const decisions: Record<string, Decided> = {
     dispatch: { value: dispatch.kind, from: definition ? placeOf(definition, "name") : "a reserved type" },
+    ...barrier && {
+      spawn: { value: `${denial ? "denied" : "asked about"} by ${ruleText(barrier)}`, from: barrier.origin },
+    },
     lane: "lane" in lane
       ? { value: lane.lane, from: laneFrom[lane.because] }
       : { value: "refused", from: field("isolation") },
@@ -100,6 +108,10 @@ export function explain(type: string, options: Options, config: Config, cwd: str
     },
     dropped_tools: { value: dropped.filter(({ tool }) => !isMcpName(tool)).map(ruleText), from: field("tools") },
     denied: rules([...policy.deny, ...view.denied]),
+    ...policy.ask.length > 0 && { asked: rules(policy.ask) },
+    ...blocks.length > 0 && {
+      blocks: { value: blocks.map(([setting]) => setting), from: blocks.map(([, origin]) => origin).join(", ") },
+    },
     mode: {
       value: mode,
       from: mode !== parentMode

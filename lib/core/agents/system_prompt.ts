@@ -1,6 +1,7 @@
 import { skillListing } from "../commands/listing.ts";
 import type { Config } from "../runs/config.ts";
 import { FORK, GENERAL, isReachable } from "./dispatch.ts";
+import { modelsIn } from "../permissions/agent_rules.ts";
 import { listsName } from "../permissions/rule.ts";
 import { pathRules } from "../permissions/scope.ts";
 import type { Profile } from "./profile.ts";
@@ -38,7 +39,7 @@ function agentListing(tools: ToolView, config: Config): string {
     ...config.definitions.filter(isReachable),
   ].filter(({ name }) =>
     !denied.some((rule) => listsName(rule.specifier!, name)) &&
-    (!only.length || only.some((rule) => listsName(rule.specifier!, name)))
+    (!only.length || only.some((rule) => modelsIn(rule).length > 0 || listsName(rule.specifier!, name)))
   );
   return say("agents", { list: rows.map(({ name, description }) => row(name, description)).join("\n") });
 }

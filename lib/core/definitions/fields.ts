@@ -2,6 +2,7 @@ import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts"
 import { type ConfigOwner, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { MODES, parseMode } from "../permissions/mode.ts";
+import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
 import { SERVER, type ServerConfig, serverWarnings } from "../settings/mcp.ts";
 import { matchShape } from "../documents/shape.ts";
@@ -65,13 +66,14 @@ const list: Reader<string[]> = (value, { error }) => {
 
 const toolList: Reader<Rule[]> = (value, context) => {
   const meansAll = typeof value === "string" && /^\(?all( tools)?\)?\.?$/i.test(value.trim());
-  return list(meansAll ? "*" : value, context)?.flatMap((entry) => {
+  const rules = list(meansAll ? "*" : value, context)?.flatMap((entry) => {
     const rule = parseRule(entry, context.origin(), context.owner.projectDir);
     if (!("error" in rule)) return rule;
     // An unknown word is kept as a tool name that matches nothing. Broken parentheses could lose a restriction.
     if (!/[()]/.test(entry)) return { tool: entry, origin: context.origin() };
     return context.error(`has ${quote(entry)}, which ${rule.error}`) ?? [];
   });
+  return rules && withExceptions(rules);
 };
 
 /** Refuses `All tools except Write`, which read as a list would grant Write and nothing else. */

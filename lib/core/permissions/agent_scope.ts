@@ -30,7 +30,7 @@ export function worktreeOf(lineage: Lineage): Worktree | undefined {
 /** What the permission decisions of the last agent of `lineage` depend on. */
 export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   const { cwd, root, home, folder, config } = settings;
-  const { allow, ask, deny, extraDirs } = config.policy;
+  const { allow, ask, deny, extraDirs, outsideBlocks } = config.policy;
   const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
   const worktree = worktreeOf(lineage);
   const workspace = worktree?.path ?? cwd;
@@ -59,5 +59,6 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
     ],
     memoryDir: canWrite ? memoryDir : undefined,
     protectedTrees: worktree ? [root, worktree.mainRoot] : [],
+    outsideBlocks,
   };
 }

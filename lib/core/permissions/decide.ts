@@ -4,6 +4,7 @@ import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
 import { say } from "../text/wording.ts";
+import { ruleForChild } from "./agent_rules.ts";
 import {
   approveShell,
   changesNothing,
@@ -16,6 +17,7 @@ import {
 } from "./decide_shell.ts";
 import { fileOfUri, ruleOnServer } from "./resources.ts";
 import { listsName, listsSkill, type Rule, ruleText } from "./rule.ts";
+import { blockedFile, blockedShell } from "./outside.ts";
 import {
   allowing,
   byRule,
@@ -40,6 +42,8 @@ export interface Call {
   shell?: Shell;
   /** For Agent: the resolved type. For Skill: the skill's name. */
   subject?: string;
+  /** For Agent: the names of the model that the child would run on. */
+  modelNames?: string[];
   /** For an MCP or in-process tool: it declares that it changes nothing. */
   readOnly?: boolean;
 }
@@ -51,6 +55,8 @@ interface CallCheck {
   staysWithin(patterns: readonly Rule[]): boolean;
   changesNothing: boolean;
   leavesWorktree: boolean;
+  /** What a block on paths outside the working directories makes of the call. */
+  blocked?: Decision;
   /** The decision when no rule forbids the call and none allows its whole tool. */
   approve(): Decision;
 }
@@ -91,9 +97,11 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
     return deny(say("outsideTools", { rules: patterns.map(ruleText).join(", "), origin: patterns[0]!.origin }));
   }
   if (check.leavesWorktree) return deny(say("outsideWorktree", { workspace: scope.workspace }));
+  if (check.blocked?.behavior === "deny") return check.blocked;
   if (mode === "plan" && !check.changesNothing) return deny(say("planIsReadOnly"));
   const question = ruleIn(scope.ask);
   if (question) return byRule("ask", question);
+  if (check.blocked) return check.blocked;
   if (hook) return hook;
   if (mode === "bypassPermissions") return { behavior: "allow", reason: say("modeAllows", { mode }) };
   const allowance = wholeToolRule(scope.allow, call.tool);
@@ -114,20 +122,23 @@ export function coverageOf(rule: Rule, call: Call, scope: Scope, locate: Locate)
 }
 
 function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
-  const { tool, shell, subject = "" } = call;
+  const { tool, shell, subject = "", modelNames = [] } = call;
   if (shell) {
     return {
       forbidding: (rules) => forbiddingShell(rules, shell, scope, locate),
       staysWithin: (patterns) => staysWithin(patterns, shell),
       changesNothing: changesNothing(shell),
       leavesWorktree: writesOutsideWorktree(shell, scope, locate),
+      blocked: blockedShell(shell, scope, locate),
       approve: () => approveShell(shell, scope, locate),
     };
   }
   if (isFileTool(tool)) return fileCheck(call, scope, locate);
   if (builtInTool(tool)?.runsIn === "mcp") return resourceCheck(call, scope, locate);
   const listing = (rules: readonly Rule[]): Rule | undefined =>
-    pathRules(rules, [tool]).find((rule) => (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject));
+    tool === "Agent"
+      ? ruleForChild(rules, subject, modelNames)
+      : pathRules(rules, [tool]).find((rule) => (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject));
   const access = builtInTool(tool)?.access;
   const needsRule = isMcpName(tool) || access === "shell" || access === "write";
   return {
@@ -169,6 +180,7 @@ function fileCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
     staysWithin: (patterns) => !!allowing(patterns, file, scope),
     changesNothing: !writes,
     leavesWorktree: writes && isOutsideWorktree(file, scope),
+    blocked: blockedFile(file, writes, scope),
     approve() {
       const rule = allowing(pathRules(scope.allow, [tool, writes ? "Edit" : "Read"]), file, scope);
       return rule ? byRule("allow", rule) : byMode(isFree, `${tool}(${file.real})`, scope);

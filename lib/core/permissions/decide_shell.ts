@@ -68,7 +68,7 @@ function redirectProbes(shell: Shell, writes: boolean, scope: Scope): Probe[] {
   return shell.redirects.filter((r) => r.writes === writes).flatMap((r) => probesOf([r.word], r.cdPaths, scope));
 }
 
-function touchedByAll(shell: Shell, scope: Scope): { reads: Probe[]; writes: Probe[] } {
+export function touchedByAll(shell: Shell, scope: Scope): { reads: Probe[]; writes: Probe[] } {
   const touched = shell.commands.filter((command) => !command.isShellWrapper).map((c) => touchedBy(c, scope));
   return {
     reads: [...touched.flatMap(({ reads }) => reads), ...redirectProbes(shell, false, scope)],

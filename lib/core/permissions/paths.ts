@@ -1,5 +1,6 @@
 import ignore, { type Ignore } from "npm:ignore@7.0.18";
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
+import { isException, isRelative } from "./exceptions.ts";
 import type { Rule } from "./rule.ts";
 
 /** The folders that give a path specifier its meaning. */
@@ -20,6 +21,8 @@ export interface PathPattern {
   forbids: boolean;
   /** Paths under this folder are left to other patterns. */
   except?: string;
+  /** Gitignore negations that follow `glob`, from the exceptions of its rule. */
+  negations?: string[];
 }
 
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
@@ -30,7 +33,25 @@ export function within(folder: string, path: string): string | undefined {
 
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
 export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
-  return expandBraces(rule.specifier ?? "//**").flatMap((specifier) => patternsFor(specifier, rule, places, forbids));
+  if (isException(rule)) return [];
+  return expandBraces(rule.specifier ?? "//**").flatMap((specifier) => {
+    const patterns = patternsFor(specifier, rule, places, forbids);
+    if (!forbids || !rule.exceptions || !isRelative(specifier)) return patterns;
+    const paths = rule.exceptions.flatMap((path) => expandBraces(path)).filter(isRelative);
+    return patterns.map((one) => ({ ...one, negations: paths.flatMap((path) => negationsOf(path, one, places)) }));
+  });
+}
+
+/** An exception is read narrowly: a bare name at any depth, and any other path from the workspace's top. */
+function negationsOf(path: string, { base, except }: PathPattern, { workspace, session, root }: Places): string[] {
+  // The pattern for what lies outside the repository has no top.
+  const top = except === root ? undefined : within(base, workspace === session || base === root ? session : workspace);
+  const isBareName = !/\/./.test(path);
+  if (!isBareName && top === undefined) return [];
+  const folder = isBareName ? "**" : top && `/${top.replace(/[\\*?[\]]/g, "\\$&")}`;
+  const glob = `${folder}/${path.replace(/^\.\//, "")}`;
+  // The second is for the test of whether a name is a folder that is forbidden as a whole.
+  return [`!${glob}`, `!${glob}/\0`];
 }
 
 /** Each group multiplies the number of patterns. */
@@ -91,13 +112,14 @@ export function covers(patterns: readonly PathPattern[], path: string): boolean 
 }
 
 function coversExactly(patterns: readonly PathPattern[], path: string): boolean {
-  return patterns.some(({ base, glob, forbids, except }) => {
+  return patterns.some(({ base, glob, forbids, except, negations = [] }) => {
     const rest = within(base, path);
     if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;
     // No file has such a name, and the matcher would run out of stack on it.
     if (rest.length > MAX_PATH_CHARS) return forbids;
-    const key = `${forbids}${glob}`;
-    if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add([glob]));
+    const lines = [glob, ...negations];
+    const key = `${forbids}${lines.join("\n")}`;
+    if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add(lines));
     return compiled.get(key)!.ignores(rest);
   });
 }

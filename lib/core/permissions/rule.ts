@@ -2,6 +2,7 @@ import { BadInput } from "../bad_input.ts";
 import { quote } from "../data.ts";
 import { canonicalName, isMcpName } from "../tools/names.ts";
 import { builtInTool } from "../tools/table.ts";
+import { isException, withExceptions } from "./exceptions.ts";
 
 /** A permission rule, or an entry of a tool list: `Tool` or `Tool(specifier)`. */
 export interface Rule {
@@ -11,7 +12,12 @@ export interface Rule {
   origin: string;
   /** The folder at which a path specifier that starts with one `/` is anchored. Default: the session's. */
   anchor?: string;
+  /** The PATH of each `Tool(!PATH)` that follows this path rule in its list. */
+  exceptions?: string[];
 }
+
+/** An entry of an `Agent(…)` rule that names a model. */
+export const MODEL_ENTRY = /^model\s*:\s*(.*)$/is;
 
 export function ruleText({ tool, specifier }: Rule): string {
   return specifier === undefined ? tool : `${tool}(${specifier})`;
@@ -30,11 +36,11 @@ export function parseRule(text: string, origin = "a rule", anchor?: string): Rul
 
 /** Throws `BadInput` at the first rule that is malformed. */
 export function readRules(texts: readonly string[], origin: string): Rule[] {
-  return texts.map((text) => {
+  return withExceptions(texts.map((text) => {
     const rule = parseRule(text, origin);
     if ("error" in rule) throw new BadInput(`${origin}: ${quote(text)} ${rule.error}`);
     return rule;
-  });
+  }));
 }
 
 function specifierError(tool: string, specifier: string): string | undefined {
@@ -43,6 +49,8 @@ function specifierError(tool: string, specifier: string): string | undefined {
   if (!takesSpecifier(tool)) return `has a specifier, and ${tool} takes none`;
   if (tool === "WebFetch" && !/^domain:[\w*.-]+$/.test(specifier)) return "must be written WebFetch(domain:HOST)";
   if (tool === "Bash" && specifier === ":*") return "names no command before :*";
+  if (specifier === "!" && isException({ tool, specifier, origin: "" })) return "names no path after !";
+  if (tool === "Agent" && MODEL_ENTRY.exec(specifier)?.[1] === "") return "names no model after model:";
   return undefined;
 }
 

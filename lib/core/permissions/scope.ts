@@ -1,7 +1,9 @@
 import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
 import { say } from "../text/wording.ts";
+import { WRITE_TOOLS } from "../tools/table.ts";
 import type { Mode } from "./mode.ts";
+import type { OutsideBlocks } from "./outside_blocks.ts";
 import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
 import { type Rule, ruleText } from "./rule.ts";
 
@@ -23,6 +25,7 @@ export interface Scope extends Places {
   memoryDir?: string;
   /** For an agent in a worktree: the trees that it must leave alone. */
   protectedTrees: string[];
+  outsideBlocks?: OutsideBlocks;
 }
 
 export interface Decision {
@@ -71,11 +74,21 @@ export function reachedBelow(rules: readonly Rule[], folders: readonly Located[]
   return rules.find((rule) => folders.some(({ real }) => mayCoverBelow(patternsOf(rule, scope, true), real)));
 }
 
-export function allowing(rules: readonly Rule[], { real }: Located, scope: Scope): Rule | undefined {
+export function allowing(rules: readonly Rule[], file: Located, scope: Scope): Rule | undefined {
+  const { real } = file;
   return rules.find((rule) => {
+    if (isExceptedFrom(rule, file, scope)) return false;
     const patterns = patternsOf(rule, scope, false);
     return covers(patterns, real) || (rule.specifier!.endsWith("/**") && covers(patterns, `${real}/\0`));
   });
+}
+
+/** An exception to an allow rule restricts, so it is read as widely as a deny, and stops a search from above it. */
+function isExceptedFrom({ exceptions = [], ...rule }: Rule, file: Located, scope: Scope): boolean {
+  const denials = exceptions.map((specifier) => ({ ...rule, specifier }));
+  const maySearch = !file.isFile && !WRITE_TOOLS.includes(rule.tool);
+  return !!forbidding(denials, file, scope) ||
+    (maySearch && denials.some((denial) => mayCoverBelow(patternsOf(denial, scope, true), file.real)));
 }
 
 /** The files that a search by `tool` must leave out. */

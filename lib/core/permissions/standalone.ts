@@ -1,7 +1,10 @@
 import { resolve } from "node:path";
 import type { Fields } from "../data.ts";
 import { GENERAL } from "../agents/dispatch.ts";
+import { resolveRoute } from "../models/route.ts";
+import { mergeLayers } from "../settings/merge.ts";
 import { canonicalName } from "../tools/names.ts";
+import { namesOfModel } from "./agent_rules.ts";
 import { decide } from "./decide.ts";
 import type { Mode } from "./mode.ts";
 import { readRules, type Rule } from "./rule.ts";
@@ -43,5 +46,12 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
   const tool = canonicalName(call.tool);
   const shell = tool === "Bash" ? parseShell(String(input.command)) : undefined;
   const subject = String(input.subagent_type || input.skill || GENERAL);
-  return decide({ tool, input, shell, subject }, scope, ({ path }) => [{ path, real: realPath(path) }]);
+  const modelNames = tool === "Agent" && input.model ? builtInNamesOf(String(input.model)) : [];
+  return decide({ tool, input, shell, subject, modelNames }, scope, ({ path }) => [{ path, real: realPath(path) }]);
+}
+
+/** With no settings to read, only the built-in aliases are known. */
+function builtInNamesOf(model: string): string[] {
+  const { models } = mergeLayers([], {}).config;
+  return namesOfModel(resolveRoute(model, undefined, models).model, models);
 }

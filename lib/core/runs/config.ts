@@ -3,6 +3,7 @@ import type { Definition } from "../definitions/definition.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { Models } from "../models/route.ts";
 import type { Mode } from "../permissions/mode.ts";
+import type { OutsideBlocks } from "../permissions/outside_blocks.ts";
 import type { Rule } from "../permissions/rule.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
@@ -33,6 +34,8 @@ export interface Policy {
   deny: Rule[];
   hooks: Hook[];
   extraDirs: string[];
+  /** Absent when none is on. */
+  outsideBlocks?: OutsideBlocks;
   defaultMode?: Mode;
   bypassDisabled: boolean;
   hooksFailOpen: boolean;

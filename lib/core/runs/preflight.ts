@@ -5,8 +5,8 @@ import { type Definition, placeOf } from "../definitions/definition.ts";
 import { resolveDispatch } from "../agents/dispatch.ts";
 import { factsOf } from "../models/prices.ts";
 import { childRoute, inherits, type Route } from "../models/route.ts";
-import { listsName, ruleText } from "../permissions/rule.ts";
-import { pathRules } from "../permissions/scope.ts";
+import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
+import { ruleText } from "../permissions/rule.ts";
 import { mainProfile } from "../agents/profile.ts";
 import { closest } from "../text/spelling.ts";
 import type { Start } from "./start.ts";
@@ -65,9 +65,9 @@ export function preflight(plan: Plan): Route[] {
   if (job.kind === "send") certain = earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
   if (job.kind === "review") {
     const routes = job.reviewers.map((name) => routeOf(definitionNamed(name, "--reviewers", config, configRef)));
-    const barred = pathRules(config.policy.deny, ["Agent"]).find(({ specifier }) =>
-      job.reviewers.some((name) => listsName(specifier!, name))
-    );
+    const barred = job.reviewers
+      .map((name, i) => ruleForChild(config.policy.deny, name, namesOfModel(routes[i]!.model, config.models)))
+      .find(Boolean);
     if (barred) throw new BadInput(`${barred.origin}: the rule ${ruleText(barred)} denies one of --reviewers`);
     certain = job.parts.length ? routes : [];
   }

@@ -83,6 +83,7 @@ export function userSettings(config: Config, used: Used): Fields {
       deny: ruleList(policy.deny),
       defaultMode: policy.defaultMode,
       additionalDirectories: policy.extraDirs,
+      ...Object.fromEntries(Object.keys(policy.outsideBlocks ?? {}).map((setting) => [setting, true])),
     },
     hooks: hookList(policy.hooks),
     hooksFailOpen: policy.hooksFailOpen,

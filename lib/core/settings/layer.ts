@@ -3,7 +3,9 @@ import { type Document, type Fields, isFields, type KeyPath, quote } from "../da
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
+import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
+import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
 import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
 import { closest } from "../text/spelling.ts";
@@ -40,6 +42,8 @@ const SETTINGS = fields(v.object({
     ask: NAMES,
     deny: NAMES,
     additionalDirectories: NAMES,
+    blockReadsOutsideWorkingDirectories: BOOLEAN,
+    blockWritesOutsideWorkingDirectories: BOOLEAN,
     defaultMode: maybe(MODE),
     disableBypassPermissionsMode: maybe(v.literal("disable")),
   }))),
@@ -90,6 +94,7 @@ const PERMISSION_KEYS = [
   "additionalDirectories",
   "defaultMode",
   "disableBypassPermissionsMode",
+  ...OUTSIDE_BLOCKS,
 ];
 
 /** Restrictions that would be lost as unknown keys at the top of a file. */
@@ -97,6 +102,7 @@ const MISPLACED: Record<string, string> = {
   deny: "permissions.deny",
   ask: "permissions.ask",
   disallowedTools: "permissions.deny",
+  ...Object.fromEntries(OUTSIDE_BLOCKS.map((key) => [key, `permissions.${key}`])),
   ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, `hooks.${event}`])),
 };
 
@@ -132,7 +138,18 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
       if (meant) warn(at, `names ${rule.tool}, which is no tool; did you mean ${meant}?`);
       return rule;
     });
-  const rules = { allow: rulesOf("allow"), ask: rulesOf("ask"), deny: rulesOf("deny") };
+  const listOf = (name: keyof Layer["rules"]): Rule[] => {
+    const list = withExceptions(rulesOf(name));
+    for (const [i, rule] of list.entries()) {
+      if (!liftsNothing(rule, list, name !== "allow")) continue;
+      warn(
+        ["permissions", name, i],
+        `lifts nothing: put it after a ${rule.tool}(PATH) rule of this list, both relative`,
+      );
+    }
+    return list;
+  };
+  const rules = { allow: listOf("allow"), ask: listOf("ask"), deny: listOf("deny") };
 
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });

@@ -6,6 +6,7 @@ import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
 import { type KeyPath, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
+import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
 import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
@@ -78,6 +79,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       deny: layers.flatMap(({ rules }) => rules.deny),
       hooks: layers.flatMap(({ hooks }) => hooks),
       extraDirs: layers.flatMap(({ settings }) => settings.permissions?.additionalDirectories ?? []),
+      ...outsideBlocksOf(layers),
       defaultMode: lastSet("permissions.defaultMode", (s) => s.permissions?.defaultMode),
       bypassDisabled: !!lastSet(
         "permissions.disableBypassPermissionsMode",
@@ -120,6 +122,16 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
+}
+
+/** `true` in any layer wins, so that no file can undo another's block. */
+function outsideBlocksOf(layers: readonly Layer[]): Pick<Config["policy"], "outsideBlocks"> {
+  const blocks = OUTSIDE_BLOCKS.flatMap((key) =>
+    layers.filter(({ settings }) => settings.permissions?.[key]).map((
+      { origin },
+    ) => [key, origin(["permissions", key])])
+  );
+  return blocks.length ? { outsideBlocks: Object.fromEntries(blocks) } : {};
 }
 
 function keyHelperOf(layers: readonly Layer[]): KeyHelper | undefined {

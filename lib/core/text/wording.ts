@@ -138,6 +138,9 @@ export const PHRASES = {
   refusedByProgram: "canUseTool refused: {message}",
   outsideTools: "this agent's tools allow only {rules} ({origin})",
   outsideWorktree: "this agent may write only in its worktree, {workspace}",
+  blockedPath: "permissions.{setting} ({origin}) keeps this call from {path}",
+  blockedUnknownPath:
+    "permissions.{setting} ({origin}) is on, and this command's paths are known only when it runs; write them out",
   planIsReadOnly: "plan mode is read-only",
   shellOpaque:
     "the command has parts that cannot be checked before it runs (substitutions, loops, background jobs or bad syntax)",

@@ -1,0 +1,34 @@
+/** `Agent(…)` rules. An entry names a type, or with `model:` the model that the child would run on. */
+import { DEFAULT_MODELS, type Models, resolveRoute } from "../models/route.ts";
+import { listsName, matchesWildcard, MODEL_ENTRY, type Rule } from "./rule.ts";
+
+/** The plain id inside a dated or a cloud's id, such as `us.anthropic.claude-opus-4-1-20250805-v1:0`. */
+const PLAIN_ID = /claude-[a-z\d.-]+?(?=(-\d{8})?(-v\d+(:\d+)?|@.*)?$)/;
+
+/** Every name that stands for the model `id`, in lower case: the id, its family, and each alias that leads to it. */
+export function namesOfModel(id: string, models: Models): string[] {
+  const lower = id.toLowerCase();
+  const aliases = [...Object.keys({ ...models.defaults, ...models.aliases }), "default", "opusplan"];
+  return [
+    lower,
+    ...PLAIN_ID.exec(lower)?.slice(0, 1) ?? [],
+    ...Object.keys(DEFAULT_MODELS).filter((family) => lower.includes("claude") && lower.includes(`-${family}`)),
+    ...aliases.filter((alias) => resolveRoute(alias, undefined, models).model.toLowerCase() === lower),
+  ];
+}
+
+/** The NAME of each `model:NAME` entry of a rule. */
+export function modelsIn({ specifier = "" }: Rule): string[] {
+  return specifier.toLowerCase().split(",").flatMap((entry) =>
+    MODEL_ENTRY.exec(entry.trim())?.[1]?.replace(/\[1m\]$/, "") ?? []
+  );
+}
+
+/** The first `Agent(…)` rule that lists `type`, or one of the names of the child's model. */
+export function ruleForChild(rules: readonly Rule[], type: string, modelNames: readonly string[]): Rule | undefined {
+  return rules.find((rule) =>
+    rule.tool === "Agent" && rule.specifier !== undefined &&
+    (listsName(rule.specifier, type) ||
+      modelsIn(rule).some((pattern) => modelNames.some((name) => matchesWildcard(pattern, name))))
+  );
+}

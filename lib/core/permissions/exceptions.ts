@@ -1,0 +1,31 @@
+/** Exceptions: a path rule such as `Read(!.env.example)` takes paths out of the rules before it in its own list. */
+import { builtInTool } from "../tools/table.ts";
+import type { Rule } from "./rule.ts";
+
+export function isException({ tool, specifier }: Rule): boolean {
+  return !!specifier?.startsWith("!") && builtInTool(tool)?.pathParameter !== undefined;
+}
+
+/** Gives each path rule of one source's list its exceptions, so that they go no further when lists are joined. */
+export function withExceptions(list: readonly Rule[]): Rule[] {
+  return list.map((rule, i) => {
+    if (rule.specifier === undefined || isException(rule)) return rule;
+    const exceptions = list.slice(i + 1).filter((later) => later.tool === rule.tool && isException(later))
+      .map(({ specifier }) => specifier!.slice(1));
+    return exceptions.length ? { ...rule, exceptions } : rule;
+  });
+}
+
+/** As in Claude Code, a deny or ask has exceptions only where both paths are relative. */
+export function isRelative(path: string): boolean {
+  return !/^(\/|~(\/|$)|\.\.(\/|$))/.test(path);
+}
+
+/** Whether `rule` is an exception that no rule of `list`, from `withExceptions`, can have. */
+export function liftsNothing(rule: Rule, list: readonly Rule[], forbids: boolean): boolean {
+  if (!isException(rule)) return false;
+  const path = rule.specifier!.slice(1);
+  return !list.some(({ tool, specifier, exceptions }) =>
+    tool === rule.tool && exceptions?.includes(path) && (!forbids || (isRelative(path) && isRelative(specifier!)))
+  );
+}
