@@ -17,6 +17,7 @@ import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
 import type { McpServers } from "./mcp/servers.ts";
 import { Processes } from "./processes.ts";
+import { notingRedactor } from "./redaction_note.ts";
 import { ScriptedProvider } from "./providers/scripted.ts";
 import type { BuiltInTools } from "./tools/built_in.ts";
 
@@ -171,7 +172,8 @@ export class Host {
   }
 
   private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {
-    const tidy = (text: string): string => cutMiddle(this.redactor.redact(text), MAX_CALLBACK_CHARS);
+    const { redact, withNote } = notingRedactor(this.redactor);
+    const tidy = (text: string): string => withNote(cutMiddle(redact(text), MAX_CALLBACK_CHARS));
     try {
       return { text: tidy(String(await tool(structuredClone(input), { signal }))) };
     } catch (error) {

@@ -76,7 +76,7 @@ Deno.test("process: tools and hooks get no provider key, and other secrets are r
   });
   const command = "env > tool.env; echo $NPM_TOKEN $GREETING; cat keys.txt";
   const ran = await runProcess(bench, { main: [call("Bash", { command }), "Done."] }, BYPASS);
-  assert.equal(ran.replies()[0].text, "[redacted] hello\n[redacted] [redacted] [redacted]");
+  assert.match(ran.replies()[0].text, /^\[redacted\] hello\n\[redacted\] \[redacted\] \[redacted\]\n\[deputy: secrets/);
   for (const name of ["tool.env", "hook.env"]) {
     assert.doesNotMatch(bench.read(name), /dummy-key/);
     assert.match(bench.read(name), /NPM_TOKEN=dummy-token/);

@@ -4,6 +4,7 @@ import { mapStrings } from "../core/data.ts";
 import type { Result } from "../core/runs/events.ts";
 import { preflight } from "../core/runs/preflight.ts";
 import { growingRedactor } from "../core/text/redact.ts";
+import { say } from "../core/text/wording.ts";
 import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
@@ -50,6 +51,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
   let claim: Claim | undefined;
   try {
     reportDiagnostics(loaded.diagnostics, context);
+    for (const name of loaded.unredacted) warn(context, say("plainWordSecret", { name }));
     const config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withoutKeys(optionsOf(request), loaded);
     const job = withoutKeys(await jobOf(request, loaded, context), loaded);

@@ -116,7 +116,7 @@ Deno.test("the settings' env turns it on; the headers reach the collector and no
   bench.write({ ".claude/settings.json": { env } });
   const command = 'echo "<$OTEL_EXPORTER_OTLP_HEADERS>" dummy-token';
   const ran = await bench.run({ main: [call("Bash", { command }), "Done."] }, "--permission-mode", "bypassPermissions");
-  assert.equal(ran.replies()[0]!.text.trim(), "<> [redacted]");
+  assert.equal(ran.replies()[0]!.text.split("\n")[0], "<> [redacted]");
   const { headers, text } = collector.requests[0]!;
   assert.equal(headers.get("authorization"), "Bearer dummy-token");
   assert.equal(headers.get("content-type"), "application/x-protobuf");

@@ -8,6 +8,14 @@ const SECRET_NAME = /(?:^|_)(?:TOKEN|SECRET|PASSWORD|KEY)$/i;
 /** Stands in a journal for a configured value that must not be stored. */
 export const MASK = "[masked]";
 
+/** Stands in a tool's output for a secret. */
+export const REDACTED = "[redacted]";
+
+/** A password such as `postgres` is also a word of the code, which redaction would garble. */
+const PLAIN_WORD = /^(?:[a-z]{1,12}|[A-Z]{1,12})$/;
+/** No variable has this name. */
+const UNNAMED = "";
+
 export interface Redactor {
   redact(text: string): string;
   /** The length of the longest secret: how much to keep beyond a cut so that none is split before it is found. */
@@ -42,13 +50,13 @@ export function createRedactor(
   keyNames: readonly string[],
 ): Redactor {
   const secrets = variables
-    .filter(([name]) => keyNames.includes(name) || SECRET_NAME.test(name))
+    .filter(([name, value]) => keyNames.includes(name) || (SECRET_NAME.test(name) && !PLAIN_WORD.test(value.trim())))
     // Tools number and filter lines, so each line of a key file is a secret of its own.
     .flatMap(([, value]) => [value, JSON.stringify(value).slice(1, -1), ...value.split("\n").map((l) => l.trim())])
     .filter((value) => value.length >= MIN_SECRET_CHARS);
   const longestFirst = [...new Set(secrets)].sort((a, b) => b.length - a.length);
   return {
-    redact: (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text),
+    redact: (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text),
     margin: longestFirst[0]?.length ?? 0,
   };
 }
@@ -81,7 +89,8 @@ export function growingRedactor(
   secrets: readonly string[],
 ): Redactor & { add(secret: string): void } {
   const all = [...secrets];
-  const build = (): Redactor => createRedactor([...variables, ...all.map((secret) => ["SECRET", secret] as const)], []);
+  const build = (): Redactor =>
+    createRedactor([...variables, ...all.map((secret) => [UNNAMED, secret] as const)], [UNNAMED]);
   let current = build();
   return {
     redact: (text) => current.redact(text),
@@ -94,4 +103,22 @@ export function growingRedactor(
       current = build();
     },
   };
+}
+
+/** The variables that are named like a secret, and that `redactor` leaves alone only because they hold a plain word. */
+export function plainWordVariables(variables: readonly (readonly [string, string])[], { redact }: Redactor): string[] {
+  const isExempt = (word: string): boolean =>
+    word.length >= MIN_SECRET_CHARS && PLAIN_WORD.test(word) && redact(word) === word;
+  const exempt = variables.filter(([name, value]) => SECRET_NAME.test(name) && isExempt(value.trim()));
+  return [...new Set(exempt.map(([name]) => name))];
+}
+
+/** Whether replacing a file's text `before` by `after` loses a secret and brings in the marker that stood for one. */
+export function savesMarkerOverSecret(before: string, after: string, { redact }: Redactor): boolean {
+  const markersIn = (text: string): number => text.split(REDACTED).length - 1;
+  const secretsIn = (text: string): number => markersIn(redact(text)) - markersIn(text);
+  const oldLines = new Set(before.split(/\r?\n/));
+  const addsMarker = markersIn(after) > markersIn(before) ||
+    after.split(/\r?\n/).some((line) => line.includes(REDACTED) && !oldLines.has(line));
+  return addsMarker && secretsIn(after) < secretsIn(before);
 }

@@ -57,6 +57,10 @@ export const PHRASES = {
   noSummary: "agent {id}: the model gave no summary of its earlier turns (stop reason: {stop})",
   notCompacted: "agent {id} was not compacted: {reason}",
   elided: "[deputy: this old result was removed to make room. Call the tool again if you need it.]",
+  outputRedacted: "[deputy: secrets in this output were redacted. The files still hold the real values.]",
+  markerOverSecret:
+    "Not saved: this would put [redacted] in place of a secret in {path}. Use Edit on the text around the secret.",
+  plainWordSecret: "{name} holds one plain word, so its value is not redacted",
   noOutput: "(no output)",
   notRun: "Not run: {reason}",
   interrupted: "Interrupted: {reason}",

@@ -10,7 +10,14 @@ import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import { growingRedactor, MASK, MIN_SECRET_CHARS, type Redactor, secretsInVariable } from "../../core/text/redact.ts";
+import {
+  growingRedactor,
+  MASK,
+  MIN_SECRET_CHARS,
+  plainWordVariables,
+  type Redactor,
+  secretsInVariable,
+} from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
@@ -40,6 +47,8 @@ export interface LoadedConfig extends EndpointSources {
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
   redactor: Redactor;
+  /** The variables that are named like a secret but hold a plain word, which is not redacted. */
+  unredacted: string[];
   /** The providers' credentials, as far as they are known before the run. */
   providerSecrets: string[];
   /** Has `redactor` hide a credential that was made during the run. */
@@ -147,6 +156,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     addSecret: redactor.add,
     toolEnv,
     redactor,
+    unredacted: plainWordVariables(variables, redactor),
     serverConfig,
     commands,
   };

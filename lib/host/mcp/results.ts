@@ -9,6 +9,7 @@ import { parse } from "../../core/schemas/repair.ts";
 import type { Redactor } from "../../core/text/redact.ts";
 import { say } from "../../core/text/wording.ts";
 import { cutMiddle } from "../capture.ts";
+import { notingRedactor } from "../redaction_note.ts";
 
 const MAX_RESULT_CHARS = 100_000;
 
@@ -24,7 +25,8 @@ export async function outcomeOf(
     texts.push(...texts.length ? [say("structuredFollows")] : [], JSON.stringify(structuredContent));
   }
   const images = parts.flatMap(({ image }) => image ?? []);
-  const text = cutMiddle(redactor.redact(texts.join("\n")), MAX_RESULT_CHARS);
+  const { redact, withNote } = notingRedactor(redactor);
+  const text = withNote(cutMiddle(redact(texts.join("\n")), MAX_RESULT_CHARS));
   return { text, ...isError && { isError }, ...images.length > 0 && { images } };
 }
 

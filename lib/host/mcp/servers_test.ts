@@ -156,7 +156,9 @@ Deno.test("process: a server gets no provider key, its own secrets stay out of t
     ...["--record", "../run.jsonl"],
   );
   const [env, ...pids] = texts(ran);
-  assert.deepEqual([JSON.parse(env).KIT_TOKEN, JSON.parse(env).ANTHROPIC_API_KEY], ["[redacted]", undefined]);
+  const [json, note] = env.split("\n[deputy: ");
+  assert.match(note, /were redacted/);
+  assert.deepEqual([JSON.parse(json).KIT_TOKEN, JSON.parse(json).ANTHROPIC_API_KEY], ["[redacted]", undefined]);
   assert.equal(seen[0], "Bearer header-value");
   assert.match(ran.stderr, /Bearer \[redacted\] is wrong/);
   assert.doesNotMatch(bench.read("../run.jsonl") + ran.stderr, /dummy-/);

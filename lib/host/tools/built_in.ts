@@ -6,6 +6,7 @@ import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
+import { notingRedactor } from "../redaction_note.ts";
 import { bash, bashInBackground } from "./bash.ts";
 import { edit, write } from "./edit.ts";
 import { Handoffs } from "./handoffs.ts";
@@ -16,7 +17,7 @@ import { glob, grep } from "./search.ts";
 /** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
 type Handler = (
   request: ToolRequest,
-  tools: BuiltInTools,
+  tools: Omit<BuiltInTools, "run" | "close">,
   signal?: AbortSignal,
 ) => string | Promise<string | Outcome<"tool">>;
 
@@ -24,8 +25,8 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
   Read: (request, { redactor }, signal) => read(request, redactor, signal),
   Grep: async (request, { ripgrep }, signal) => await grep(request, await ripgrep.path(), signal),
   Glob: async (request, { ripgrep }, signal) => await glob(request, await ripgrep.path(), signal),
-  Write: (request) => write(request),
-  Edit: (request) => edit(request),
+  Write: (request, { redactor }) => write(request, redactor),
+  Edit: (request, { redactor }) => edit(request, redactor),
   Bash: (request, { processes, redactor, folder }, signal) =>
     request.input.run_in_background
       ? bashInBackground(request, processes, `${folder}/logs`)
@@ -60,8 +61,10 @@ export class BuiltInTools {
   async run(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
-    const outcome = await handler(request, this, signal);
-    return typeof outcome === "string" ? { text: this.redactor.redact(outcome).toWellFormed() } : outcome;
+    const redactor = notingRedactor(this.redactor);
+    const given = await handler(request, { ...this, redactor }, signal);
+    const outcome = typeof given === "string" ? { text: redactor.redact(given).toWellFormed() } : given;
+    return "text" in outcome ? { ...outcome, text: redactor.withNote(outcome.text) } : outcome;
   }
 
   close(): void {

@@ -1,22 +1,25 @@
 import { dirname } from "node:path";
 import type { ToolRequest } from "../../core/runs/effects.ts";
+import { REDACTED, type Redactor, savesMarkerOverSecret } from "../../core/text/redact.ts";
+import { say } from "../../core/text/wording.ts";
 import { statOf, writeAtomically } from "../files.ts";
 import { requireFile } from "./read.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 * 1024;
 
-export function write({ input, target }: ToolRequest): string {
+export function write({ input, target }: ToolRequest, redactor: Redactor): string {
   const existed = !!statOf(target!);
   if (existed) requireFile(target!, input.file_path);
+  if (existed) protectSecrets(target!, String(input.content), redactor);
   replaceFile(target!, String(input.content));
   return `${existed ? "Replaced" : "Created"} ${input.file_path}`;
 }
 
-export function edit(request: ToolRequest): string {
+export function edit(request: ToolRequest, redactor: Redactor): string {
   const { input, target } = request;
   let [before, after] = [String(input.old_string), String(input.new_string)];
   if (before === after) throw new Error("old_string and new_string are the same");
-  if (!before && !statOf(target!)?.size) return write({ ...request, input: { ...input, content: after } });
+  if (!before && !statOf(target!)?.size) return write({ ...request, input: { ...input, content: after } }, redactor);
   if (!before) throw new Error("old_string is empty, and the file is not");
   const text = exactText(target!, input.file_path);
   // Read shows lines without their CR, so the model's strings lack it in a CRLF file.
@@ -29,8 +32,17 @@ export function edit(request: ToolRequest): string {
   if (count > 1 && !input.replace_all) {
     throw new Error(`old_string occurs ${count} times; add context, or set replace_all`);
   }
-  replaceFile(target!, pieces.join(after));
+  const edited = pieces.join(after);
+  protectSecrets(target!, edited, redactor);
+  replaceFile(target!, edited);
   return `Edited ${input.file_path}: ${count} ${count === 1 ? "replacement" : "replacements"}`;
+}
+
+/** The model saw the marker where the file has a secret, and may write back what it saw. */
+function protectSecrets(path: string, text: string, redactor: Redactor): void {
+  if (text.includes(REDACTED) && savesMarkerOverSecret(Deno.readTextFileSync(path), text, redactor)) {
+    throw new Error(say("markerOverSecret", { path }));
+  }
 }
 
 /** The file's text such that writing it back changes no byte. */
