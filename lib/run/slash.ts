@@ -30,5 +30,5 @@ export function commandCallOf(
   reportDiagnostics([...diagnostics, ...lintCommand(command, path, config)].filter(isError), context);
   const template = templateOf(command, call.args, {});
   if ("error" in template) throw new BadInput(`${path}: ${template.error}`);
-  return call;
+  return { ...call, ...command.model && { model: command.model } };
 }

@@ -12,6 +12,7 @@ type Recorder = Pick<EffectPort, "note">;
 export class Agent {
   readonly depth: number;
   private running?: Activation;
+  private endedOn?: Profile["route"];
 
   private constructor(
     readonly id: string,
@@ -54,6 +55,11 @@ export class Agent {
     return { ...profile, route, hooks: [...profile.hooks, ...hooks] };
   }
 
+  /** The route on which it runs or last ran, which may be a command's. */
+  get lastRoute(): Profile["route"] {
+    return (this.running ? undefined : this.endedOn) ?? this.profile.route;
+  }
+
   /** Present while it runs. */
   get activation(): Activation | undefined {
     return this.running;
@@ -94,6 +100,7 @@ export class Agent {
   }
 
   deactivate(): void {
+    this.endedOn = this.current.activation?.commands?.route;
     this.running = undefined;
     this.update({ activation: null });
   }

@@ -103,3 +103,10 @@ Deno.test("who may run a command, and what it denies", async () => {
   assert.deepEqual(ran.replies().map(({ isError }) => isError), [true, false, true, false, true]);
   assert.deepEqual([(await slash(bench, "/mine")).code, (await slash(bench, "/yours")).code], [0, 2]);
 });
+
+Deno.test("a command's model serves the main agent, and needs a price under a cap", async () => {
+  using bench = new Workbench();
+  bench.write(command("go", "model: haiku", "Go."), command("odd", "model: unpriced-1", "Go."));
+  assert.match((await slash(bench, "/go")).result.agents[0].model, /haiku/);
+  assert.equal((await slash(bench, "/odd", undefined, ["--max-budget-usd", "5"])).code, 2);
+});

@@ -93,7 +93,7 @@ export class Ledger {
       agent_id: agent.id,
       agent_type: profile.type,
       parent_id: agent.parent?.id ?? null,
-      model: hasModel ? profile.route.model : null,
+      model: hasModel ? agent.lastRoute.model : null,
       status,
       turns,
       cost_usd: cost / NANOS_PER_USD,

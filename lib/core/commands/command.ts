@@ -25,6 +25,8 @@ export interface Command {
 export interface CommandCall {
   name: string;
   args: string;
+  /** The command's, so that its key and price are checked before the run. */
+  model?: string;
   /** Piped text, which follows the command's own and is never an argument. */
   piped?: string;
 }

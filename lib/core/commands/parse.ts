@@ -29,9 +29,10 @@ const LISTING_VOCABULARY = { ...COMMAND_VOCABULARY, only: LISTED_FIELDS };
 /** Reads no more than a listing needs, and finds no errors: those count only when the command runs. */
 export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagnostic[] } {
   const { path, dir, name, isCommand, plugin, text } = file;
-  const { entries = [] } = splitFrontmatter(text, LISTING_VOCABULARY);
+  const { entries = [] } = splitFrontmatter(withoutBody(text), LISTING_VOCABULARY);
+  const fields = entries.map(({ key }) => fieldMeant(key));
   const values = (field: string): string[] =>
-    entries.filter(({ key }) => fieldMeant(key) === field).map(({ value }) => String(value ?? "").trim());
+    entries.filter((_, i) => fields[i] === field).map(({ value }) => String(value ?? "").trim());
   const own = [...new Set([(!isCommand && values("name")[0]) || name, name])];
   const description = [...values("description"), ...values("when_to_use")].join(" ").trim();
   const skill: Skill = {
@@ -43,12 +44,18 @@ export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagno
     ...isCommand && { isCommand },
     ...values("user-invocable").some((value) => /^(false|no|off)$/i.test(value)) && { modelOnly: true },
   };
-  const warnings = entries.flatMap(({ key, line }): Diagnostic[] => {
-    const fix = lookUp(WARNED_FIELDS, fieldMeant(key) ?? "");
+  const warnings = entries.flatMap(({ key, line }, i): Diagnostic[] => {
+    const fix = lookUp(WARNED_FIELDS, fields[i] ?? "");
     const message = `${key} is not supported in a command`;
     return fix ? [{ path, line, severity: "warning", code: "unsupported", message, fix }] : [];
   });
   return { skill, warnings };
+}
+
+/** No frontmatter goes on past the last fence, and splitting every body into lines would slow the start. */
+function withoutBody(text: string): string {
+  const end = text.indexOf("\n", text.lastIndexOf("---"));
+  return end < 0 ? text : text.slice(0, end);
 }
 
 /** Reads the whole file. Never throws; a command with an error among its diagnostics must not run. */

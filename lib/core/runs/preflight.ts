@@ -62,6 +62,9 @@ export function preflight(plan: Plan): Route[] {
 
   let certain: Route[] = [];
   if (job.kind === "prompt") certain = [main];
+  if (job.kind === "prompt" && job.command?.model) {
+    certain.push(childRoute(job.command.model, undefined, main, config.models));
+  }
   if (job.kind === "send") certain = earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
   if (job.kind === "review") {
     const routes = job.reviewers.map((name) => routeOf(definitionNamed(name, "--reviewers", config, configRef)));
