@@ -38,7 +38,7 @@ Deno.test("a flag that cannot be honoured is refused by name", async () => {
       ["-p hi --max-turns 1.5", /--max-turns/],
       ["-p hi --max-budget-usd -1", /--max-budget-usd/],
       ["-p hi --timeout 1.2.3", /--timeout/],
-      ["-p hi --permission-mode auto", /--permission-mode/],
+      ["-p hi --permission-mode yolo", /--permission-mode/],
       ["-p hi --permission-mode plan --dangerously-skip-permissions", /contradicts/],
       ["-p hi --setting-sources user,team", /--setting-sources/],
       ["-p hi --tools Raed", /--tools.*Raed/],

@@ -1,3 +1,4 @@
+import { modelRefusal } from "../core/models/lists.ts";
 import type { Lost, ModelFailure, ModelOutcome, Outcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
@@ -82,6 +83,8 @@ export class ModelClient {
     const { effects, ledger } = this.run;
     const { route, system, tools, messages, turn } = prompt;
     const { signal } = agent.activation!;
+    const refusal = modelRefusal(route, this.run.start.config.models);
+    if (refusal) return { failure: { message: refusal, retryable: false } };
     const facts = this.factsOf(route);
     const need = {
       facts,

@@ -32,8 +32,17 @@ export interface Models {
   defaults: Record<string, Alias>;
   prices: PriceTable;
   maxOutputTokens?: number;
+  lists?: ModelLists;
   /** Absent from the runs of a release that did not read them. */
   preferences?: Preferences;
+}
+
+/** The settings `availableModels` and `deniedModels`. */
+export interface ModelLists {
+  available?: string[];
+  /** From `availableModelsMatch`: an id in `available` does not admit later versions. */
+  exact?: boolean;
+  denied: string[];
 }
 
 export interface Preferences {

@@ -1,9 +1,15 @@
 export const MODES = ["default", "dontAsk", "acceptEdits", "plan", "bypassPermissions"] as const;
 export type Mode = typeof MODES[number];
 
-/** A mode by its name in any case. `manual` is another name of `default`. */
+export const AUTO_WARNING = "is auto, which runs as default: no classifier approves calls, so they need allow rules";
+
+export function isAuto(name: unknown): boolean {
+  return typeof name === "string" && name.toLowerCase() === "auto";
+}
+
+/** A mode by its name in any case. `manual` and `auto` run as `default`. */
 export function parseMode(name: string): Mode | undefined {
-  const wanted = name.toLowerCase() === "manual" ? "default" : name.toLowerCase();
+  const wanted = name.toLowerCase() === "manual" || isAuto(name) ? "default" : name.toLowerCase();
   return MODES.find((mode) => mode.toLowerCase() === wanted);
 }
 

@@ -103,6 +103,8 @@ export interface Config {
   policy: Policy;
   models: Models;
   mainModel?: string;
+  /** The setting `agent`: the main agent of a prompt, unless `--agent` names another. */
+  mainAgent?: string;
   limits: Limits;
   features: Features;
   mcpServers: string[];

@@ -3,6 +3,7 @@ import type { Config } from "./config.ts";
 import { quote } from "../data.ts";
 import { type Definition, placeOf } from "../definitions/definition.ts";
 import { resolveDispatch } from "../agents/dispatch.ts";
+import { modelRefusal } from "../models/lists.ts";
 import { factsOf } from "../models/prices.ts";
 import { childRoute, inherits, type Route } from "../models/route.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
@@ -32,7 +33,8 @@ export function definitionNamed(name: string, flag: string, { definitions }: Con
 
 /** The definition that `--agent` runs as the main agent. */
 export function leadDefinition({ options, config, sources }: Omit<Plan, "job" | "earlier">): Definition | undefined {
-  return options.agent === undefined ? undefined : definitionNamed(options.agent, "--agent", config, sources.configRef);
+  const place = options.agent === config.mainAgent ? `${config.origins.agent}: agent` : "--agent";
+  return options.agent === undefined ? undefined : definitionNamed(options.agent, place, config, sources.configRef);
 }
 
 /** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that must be usable. */
@@ -76,6 +78,10 @@ export function preflight(plan: Plan): Route[] {
   }
   const fallbacks = certain.length ? fallbackRoutes(plan) : [];
   certain = [...certain, ...fallbacks];
+  for (const route of certain) {
+    const refusal = modelRefusal(route, config.models);
+    if (refusal) throw new BadInput(refusal);
+  }
   if (options.maxBudgetUsd === undefined) return certain;
 
   const requirePrice = ({ model }: Route, place: string): void => {

@@ -4,13 +4,14 @@ import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
-import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
+import { AUTO_WARNING, isAuto, type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
 import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES } from "../tools/names.ts";
 import { STRING_TABLE } from "./mcp.ts";
+import { SERVER_PATTERN } from "./server_lists.ts";
 import { PROVIDER } from "./provider_entry.ts";
 
 const maybe = v.nullish;
@@ -36,6 +37,15 @@ const SETTINGS = fields(v.object({
   disableAllHooks: BOOLEAN,
   disabledMcpjsonServers: NAMES,
   claudeMdExcludes: NAMES,
+  agent: maybe(NAME),
+  availableModels: maybe(v.array(NAME)),
+  availableModelsMatch: maybe(v.picklist(["prefix", "exact"])),
+  deniedModels: maybe(v.array(NAME)),
+  allowedMcpServers: maybe(v.array(SERVER_PATTERN)),
+  deniedMcpServers: maybe(v.array(SERVER_PATTERN)),
+  allowManagedMcpServersOnly: BOOLEAN,
+  allowManagedPermissionRulesOnly: BOOLEAN,
+  sandbox: maybe(fields(v.looseObject({ enabled: BOOLEAN, failIfUnavailable: BOOLEAN }))),
   enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
   permissions: maybe(fields(v.looseObject({
     allow: NAMES,
@@ -78,6 +88,10 @@ export type Settings = v.InferOutput<typeof SETTINGS>;
 /** One settings file, checked. */
 export interface Layer {
   settings: Settings;
+  /** The file as it was written, with the keys that `settings` leaves out. */
+  document: Document;
+  /** Set for an administrator's file. */
+  managed?: boolean;
   rules: Record<"allow" | "ask" | "deny", Rule[]>;
   hooks: Hook[];
   warnings: Diagnostic[];
@@ -128,6 +142,9 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   }
   refuseTypos(document, ["permissions"], PERMISSION_KEYS);
   if (settings.disableAllHooks) warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
+  if (isAuto((document.value as { permissions?: Fields }).permissions?.defaultMode)) {
+    warn(["permissions", "defaultMode"], AUTO_WARNING);
+  }
 
   const rulesOf = (list: keyof Layer["rules"]): Rule[] =>
     (settings.permissions?.[list] ?? []).map((text, i) => {
@@ -154,7 +171,7 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
-  return { settings, rules, hooks: parsed.hooks, warnings, origin, projectDir: owner.projectDir };
+  return { document, settings, rules, hooks: parsed.hooks, warnings, origin, projectDir: owner.projectDir };
 }
 
 /** Refuses a typo such as `"denny"`, which would pass as an unknown key and leave its rules unapplied. */
@@ -172,7 +189,7 @@ function withDotsNested(document: Document): Document {
   const flat = document.value;
   const value = { ...flat };
   for (const [key, inner] of Object.entries(flat)) {
-    const [, table, name] = /^(deputy|permissions|actor-contract|cc-handoff)\.(.+)$/.exec(key) ?? [];
+    const [, table, name] = /^(deputy|permissions|sandbox|actor-contract|cc-handoff)\.(.+)$/.exec(key) ?? [];
     if (!table || !name) continue;
     const own = value[table] ?? {};
     if (!isFields(own) || name in own) throw problemIn(document, { at: [key], message: `clashes with ${table}` });

@@ -8,6 +8,7 @@ import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/price
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
+import { modelListsOf } from "./managed.ts";
 import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
 
@@ -26,7 +27,7 @@ export interface KeyHelper {
 }
 
 export interface Merged {
-  config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "origins">;
+  config: Pick<Config, "policy" | "models" | "limits" | "features" | "mainModel" | "mainAgent" | "origins">;
   providers: Record<string, ProviderSettings>;
   apiKeyHelper?: KeyHelper;
   /** The `env` of the settings. */
@@ -69,7 +70,10 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   };
   const providers = mergedTable((s) => s.deputy?.providers);
   if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
+  const mainAgent = lastSet("agent", (s) => s.agent);
+  const lists = modelListsOf(layers);
   const config: Merged["config"] = {
+    ...mainAgent && { mainAgent },
     mainModel: env.ANTHROPIC_MODEL || lastSet("model", (s) => s.model),
     limits,
     origins,
@@ -88,6 +92,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       hooksFailOpen: deputySetting("hooksFailOpen") ?? false,
     },
     models: {
+      ...lists && { lists },
       aliases: aliasesOf(layers, providers),
       defaults: defaultModelsOf(
         env,

@@ -72,7 +72,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
-  const { merged, diagnostics, plugins, pluginHooks, servers } = await loadSettings(
+  const { merged, diagnostics, plugins, pluginHooks, servers, limits } = await loadSettings(
     sources,
     env,
     userDir,
@@ -90,7 +90,8 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
   const serverConfig = ({ name, inline: owner }: ServerRef): ServerConfig | undefined => {
     const definition = owner && chosen.definitions.find(({ name }) => name === owner.definition);
     if (definition && sources.strictMcpConfig && definition.source !== "flag") return undefined;
-    return lookUp(owner ? inline.get(definition) ?? {} : servers, name);
+    const found = lookUp(owner ? inline.get(definition) ?? {} : servers, name);
+    return owner && found && limits?.serverRefusal(name, found) ? undefined : found;
   };
 
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
@@ -117,13 +118,18 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
   ]);
 
   const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs);
+  const allowedTools = limits?.managedRulesOnly ? [] : sources.allowedTools;
+  if (allowedTools.length < sources.allowedTools.length) {
+    const message = "is ignored, because managed settings have allowManagedPermissionRulesOnly";
+    diagnostics.push({ path: "--allowedTools", line: 1, severity: "warning", code: "settings", message });
+  }
   const { policy } = merged.config;
   const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
   const config: Config = {
     ...merged.config,
     policy: {
       ...policy,
-      allow: [...policy.allow, ...readRules(sources.allowedTools.flatMap(splitRules), "--allowedTools")],
+      allow: [...policy.allow, ...readRules(allowedTools.flatMap(splitRules), "--allowedTools")],
       deny: [...policy.deny, ...readRules(sources.disallowedTools.flatMap(splitRules), "--disallowedTools")],
       hooks: [...policy.hooks, ...pluginHooks],
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
@@ -140,6 +146,12 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...{ policy: config.policy, excludes: merged.instructionExcludes, redact: redactor.redact },
   });
   diagnostics.push(...instructions.diagnostics);
+  diagnostics.push(
+    ...limits?.check([
+      ...plugins.length ? ["plugins" as const] : [],
+      ...config.skills.length ? ["skills" as const] : [],
+    ]) ?? [],
+  );
   return {
     config: { ...config, instructions: instructions.text },
     instructions,

@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import { type Env, mergeLayers } from "../../core/settings/merge.ts";
 import { exists } from "../files.ts";
+import { managedFiles } from "./managed_files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 import type { JsonFile, SettingsRead } from "./settings_reader.ts";
 import { isReadAsUser } from "./config_dirs.ts";
@@ -35,8 +36,14 @@ export async function loadSettings(
     { onDisk },
   ) => exists(onDisk));
 
-  if ([settings, mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((list) => !list.length)) {
+  const managed = managedFiles(env);
+
+  if (
+    [settings, mcp, managed.settings, managed.mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((
+      list,
+    ) => !list.length)
+  ) {
     return { merged: mergeLayers([], env), diagnostics: [], plugins: [], pluginHooks: [], servers: {} };
   }
-  return (await import("./settings_reader.ts")).readSettings({ settings, mcp }, sources, env, userDir);
+  return (await import("./settings_reader.ts")).readSettings({ settings, mcp, managed }, sources, env, userDir);
 }

@@ -1,3 +1,9 @@
+import { dirname } from "node:path";
+import { managedRulesOnly, withManagedRulesOnly } from "../../core/settings/managed.ts";
+import { serverRefusal } from "../../core/settings/server_lists.ts";
+import { checkSettings } from "../../core/support/check.ts";
+import type { Condition } from "../../core/support/row.ts";
+import type { ManagedFiles } from "./managed_files.ts";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
@@ -24,21 +30,31 @@ export interface SettingsRead {
   plugins: Plugin[];
   pluginHooks: Hook[];
   servers: Record<string, ServerConfig>;
+  /** Absent when no settings were read. */
+  limits?: {
+    /** Whether `--allowedTools` is void. */
+    managedRulesOnly: boolean;
+    /** Why a server that a definition brings may not start, if so. */
+    serverRefusal(name: string, config: ServerConfig): string | undefined;
+    /** What the support table says of the settings, given what else the setup has. */
+    check(has: Condition[]): Diagnostic[];
+  };
 }
 
 /** Reads `files`, then what the flags add, then the plugins that either names. */
 export function readSettings(
-  files: Record<"settings" | "mcp", JsonFile[]>,
+  files: Record<"settings" | "mcp", JsonFile[]> & { managed: ManagedFiles },
   sources: Sources,
   env: Env,
   userDir: string,
 ): SettingsRead {
-  const layers = [
+  const layers = withManagedRulesOnly([
     ...files.settings.map(({ path, onDisk, anchor, projectDir }) =>
       parseLayer(readJson(onDisk, path), { projectDir }, anchor)
     ).map((layer) => sources.bare ? bareLayer(layer) : layer),
     ...sources.settings.map((value) => parseLayer(readJsonFlag("--settings", value), {})),
-  ];
+    ...files.managed.settings.map((path) => ({ ...parseLayer(readJson(path), {}, dirname(path)), managed: true })),
+  ]);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, sources.cwd, diagnostics);
@@ -56,11 +72,35 @@ export function readSettings(
   const flagServers = sources.mcpConfigs.flatMap((value) =>
     Object.entries(parseServers(readJsonFlag("--mcp-config", value), diagnostics))
   );
+  const managedServers = files.managed.mcp.flatMap((path) => Object.entries(parseServers(readJson(path), diagnostics)));
+  const refusalOf = (name: string, config: ServerConfig): string | undefined =>
+    files.managed.mcp.length
+      ? `${files.managed.mcp[0]} names the only servers that may start`
+      : serverRefusal(name, config, layers, { ...env, ...merged.env });
+  const admit = (entries: [string, ServerConfig][], why: typeof refusalOf): [string, ServerConfig][] =>
+    entries.filter(([name, config]) => {
+      const refusal = why(name, config);
+      const message = `the MCP server ${name} is not started: ${refusal}`;
+      const path = files.managed.mcp[0] ??
+        layers.findLast(({ settings: s }) => s.deniedMcpServers ?? s.allowedMcpServers)?.document.path;
+      if (refusal) diagnostics.push({ path: path!, line: 1, severity: "warning", code: "settings", message });
+      return !refusal;
+    });
+  const own: Record<string, ServerConfig> = Object.fromEntries([...pluginServers, ...projectServers, ...flagServers]);
+  const servers = Object.fromEntries([
+    ...admit(Object.entries(own), refusalOf),
+    ...admit(managedServers, (name, config) => serverRefusal(name, config, layers, env, true)),
+  ]);
   return {
+    limits: {
+      managedRulesOnly: managedRulesOnly(layers),
+      serverRefusal: refusalOf,
+      check: (has) => checkSettings(layers, has, { ...env, ...merged.env }),
+    },
     merged,
     diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
     plugins,
     pluginHooks: pluginLayers.flatMap(({ hooks }) => hooks),
-    servers: Object.fromEntries([...pluginServers, ...projectServers, ...flagServers]),
+    servers,
   };
 }

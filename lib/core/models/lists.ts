@@ -1,0 +1,33 @@
+import { type Models, resolveRoute, type Route } from "./route.ts";
+
+const FAMILIES = ["haiku", "sonnet", "opus", "fable"];
+
+/** Why `availableModels` or `deniedModels` bars a route, if so. It is judged by the model that its aliases end at. */
+export function modelRefusal({ model }: Route, models: Models): string | undefined {
+  if (!models.lists) return undefined;
+  const { available, denied, exact } = models.lists;
+  const id = bareId(model);
+  const covers = (entry: string, laterVersions: boolean): boolean => {
+    const name = bareId(entry);
+    if (FAMILIES.includes(name) ? id.split("-").includes(name) : id === name) return true;
+    return laterVersions && id.startsWith(`${name}-`);
+  };
+  const standsFor = (entry: string, table: Models): boolean =>
+    bareId(resolveRoute(entry, undefined, table).model) === id;
+  if (denied.some((entry) => covers(entry, true) || standsFor(entry, models))) {
+    return `the model ${model} is in deniedModels`;
+  }
+  // An empty list leaves the default model. A family's name admits that family alone, wherever an alias points it.
+  const admits = (entry: string): boolean =>
+    covers(entry, !exact) || (!FAMILIES.includes(bareId(entry)) && standsFor(entry, { ...models, aliases: {} }));
+  if (!available || (available.length ? available : ["default"]).some(admits)) return undefined;
+  return `the model ${model} is not in availableModels (${available.join(", ")})`;
+}
+
+/** An id without the vendor's name, a cloud's prefix and suffix, or a date. */
+function bareId(model: string): string {
+  return model.toLowerCase().replace(/\[1m\]$/, "").replace(/^(.*[./])?claude-/, "").replace(
+    /([-@]\d{8})?(-v\d+(:\d+)?)?$/,
+    "",
+  );
+}

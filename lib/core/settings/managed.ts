@@ -1,0 +1,43 @@
+/** Where an administrator's settings do more than win: they shut out the lists of other files. */
+import type { ModelLists } from "../models/route.ts";
+import type { Layer, Settings } from "./layer.ts";
+
+/** A setting as the strongest managed file that has it gives it. */
+export function managedSetting<K extends keyof Settings>(layers: readonly Layer[], key: K): Settings[K] | undefined {
+  return layers.findLast(({ managed, settings }) => managed && settings[key] != null)?.settings[key];
+}
+
+export function managedRulesOnly(layers: readonly Layer[]): boolean {
+  return !!managedSetting(layers, "allowManagedPermissionRulesOnly");
+}
+
+/** Under `allowManagedPermissionRulesOnly`, takes the rules out of every other file, with a warning. */
+export function withManagedRulesOnly(layers: Layer[]): Layer[] {
+  if (!managedRulesOnly(layers)) return layers;
+  return layers.map((layer) => {
+    if (layer.managed || !Object.values(layer.rules).flat().length) return layer;
+    const { path, lineOf } = layer.document;
+    const message = "these rules are ignored, because managed settings have allowManagedPermissionRulesOnly";
+    return {
+      ...layer,
+      rules: { allow: [], ask: [], deny: [] },
+      warnings: [...layer.warnings, {
+        path,
+        line: lineOf(["permissions"]),
+        severity: "warning",
+        code: "settings",
+        message,
+      }],
+    };
+  });
+}
+
+/** The lists of all files add up, but none can lengthen a managed `availableModels`. */
+export function modelListsOf(layers: readonly Layer[]): ModelLists | undefined {
+  const counted = managedSetting(layers, "availableModels") ? layers.filter(({ managed }) => managed) : layers;
+  const available = counted.flatMap(({ settings }) => settings.availableModels ? [settings.availableModels] : []);
+  const denied = layers.flatMap(({ settings }) => settings.deniedModels ?? []);
+  if (!available.length) return denied.length ? { denied } : undefined;
+  const exact = counted.some(({ settings }) => settings.availableModelsMatch === "exact");
+  return { available: available.flat(), exact, denied };
+}

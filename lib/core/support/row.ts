@@ -1,0 +1,20 @@
+// This folder says what becomes of each part of a Claude Code setup. check.ts turns its rows into diagnostics.
+
+/** `inert` changes nothing in an unattended run; `warned` is not supported and is named; `refused` is exit 2. */
+export type Status = "honoured" | "inert" | "warned" | "refused";
+
+/** Something that a setup may have, and without which a key has nothing to act on. */
+export type Condition = "managed" | "plugins" | "skills" | "sandbox" | "bedrock" | "proxy" | "httpHooks";
+
+export interface Row {
+  status: Status;
+  /** Unless all of these hold, a refused key is only warned about. */
+  needs?: Condition[];
+  /** The values that ask for what deputy does anyway. */
+  harmless?: unknown[];
+}
+
+/** The same row for each of `names`, which white space separates. */
+export function rows(status: Status, names: string, rest: Omit<Row, "status"> = {}): Record<string, Row> {
+  return Object.fromEntries(names.trim().split(/\s+/).map((name) => [name, { status, ...rest }]));
+}

@@ -1,0 +1,82 @@
+import { type Row, rows } from "./row.ts";
+
+/** The keys of a settings file. Those inside `permissions` and `sandbox` are written with a dot. */
+export const SETTINGS_ROWS: Record<string, Row> = {
+  ...rows(
+    "honoured",
+    `apiKeyHelper env permissions permissions.allow permissions.deny permissions.ask permissions.defaultMode
+    permissions.disableBypassPermissionsMode permissions.blockReadsOutsideWorkingDirectories
+    permissions.blockWritesOutsideWorkingDirectories permissions.additionalDirectories permissions.disableAutoMode
+    disableAutoMode model availableModels availableModelsMatch enforceAvailableModels deniedModels
+    disabledMcpjsonServers allowedMcpServers deniedMcpServers hooks disableAllHooks allowManagedHooksOnly
+    allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
+    sandbox`,
+  ),
+  ...rows(
+    "refused",
+    `customHeadersHelper modelOverrides lockedEffortLevel maxEffortLevel permissions.workingDirectoriesExclude`,
+  ),
+  ...rows(
+    "refused",
+    `policyHelper allowedProviders forceLoginMethod forceLoginOrgUUID inferenceIdpOidc forceRemoteSettingsRefresh
+    strictPluginOnlyCustomization disableSideloadFlags`,
+    { needs: ["managed"], harmless: [false] },
+  ),
+  ...rows("refused", `strictKnownMarketplaces allowedMarketplaces blockedMarketplaces`, {
+    needs: ["managed", "plugins"],
+  }),
+  ...rows("refused", `skillOverrides disableSkillShellExecution`, { needs: ["skills"], harmless: [false] }),
+  ...rows("refused", `allowedHttpHookUrls httpHookAllowedEnvVars`, { needs: ["httpHooks"] }),
+  ...rows("refused", `awsCredentialExport`, { needs: ["bedrock"] }),
+  ...rows("refused", `proxyAuthHelper`, { needs: ["proxy"] }),
+  ...rows("refused", `sandbox.failIfUnavailable`, { needs: ["sandbox"], harmless: [false] }),
+  ...rows(
+    "warned",
+    `sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands sandbox.network
+    sandbox.filesystem sandbox.credentials sandbox.ignoreViolations sandbox.enableWeakerNestedSandbox
+    sandbox.allowNestedUserNamespaces sandbox.allowNewRepositories sandbox.enableWeakerNetworkIsolation
+    sandbox.allowAppleEvents sandbox.limits sandbox.excludedCommands sandbox.allowManagedExcludedCommandsOnly
+    sandbox.ripgrep sandbox.bwrapPath sandbox.socatPath`,
+    { harmless: [false] },
+  ),
+  ...rows(
+    "warned",
+    `enableAllProjectMcpServers alwaysThinkingEnabled autoCompactEnabled permissions.denyInsteadOfPrompting`,
+    { harmless: [true] },
+  ),
+  ...rows(
+    "warned",
+    `awsAuthRefresh gcpAuthRefresh processWrapper cleanupPeriodDays skillListingMaxDescChars
+    skillListingBudgetFraction attribution includeCoAuthoredBy includeGitInstructions
+    permissions.blockReadsExemptPaths permissions.workingDirectoriesAsGiven permissions.webFetchAllowRulesSkipAsk
+    fallbackModel modelPricing managedMcpServers worktree bashOutputMaxChars prependPlugins appendPlugins
+    pluginRedirects otelHeadersHelper outputStyle language promptCacheTtl subagentPromptCacheTtl modelSettings
+    ultracode autoCompactWindow advisorModel fastMode pluginConfigs plansDirectory autoMemoryEnabled
+    autoMemoryDirectory claudeMd enableWorkflows requiredMinimumVersion requiredMaximumVersion autoMode`,
+    { harmless: [false] },
+  ),
+  ...rows(
+    "inert",
+    `$schema fileSuggestion respectGitignore desktopSessionCleanupPeriodDays syncClaudeAiSkills syncClaudeAiPlugins
+    wslInheritsWindowsSettings attributionProject attributionProjectPolicy modelPicker enabledMcpjsonServers
+    disableClaudeAiConnectors disableBundledSkills disableReplyCheck disableAgentView disableRemoteControl
+    disableWorkflows disableArtifact enableArtifact workflowSizeGuideline workflowKeywordTriggerEnabled
+    disableWindowsBashCommandSplit defaultShell bashEditDiffEnabled taskOutputMaxChars respondToBashCommands
+    desktopMcpServersListScope allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp statusLine prUrlTemplate
+    footerLinksRegexes subagentStatusLine extraKnownMarketplaces additionalMarketplaces
+    disableCommandPluginSources pluginSuggestionMarketplaces forceLoginGatewayUrl gatewayInternalNetworks
+    parentSettingsBehavior managedSourcesBehavior allowNestedModelAccessUnderForceLogin viewMode
+    skipWebFetchPreflight feedbackSurveyRate feedbackDrafts spinnerTipsEnabled spinnerVerbs spinnerTipsOverride
+    syntaxHighlightingDisabled maxProseWidth spellcheck terminalTitleFromRename fastModePerSessionOptIn
+    promptSuggestionEnabled emojiCompletionEnabled showClearContextOnPlanAccept askUserQuestionTimeout
+    dialogExpiry companyAnnouncements remote autoUpdatesChannel minimumVersion downloadsMirrorUrl tui voice
+    channelsEnabled allowedChannelPlugins prefersReducedMotion timeFormat timeZone autoDreamEnabled
+    showThinkingSummaries skipDangerousModePermissionPrompt sshConfigs sshHostCommands pluginTrustMessage theme
+    editorMode keybindingFlavor vimInsertModeRemaps verbose preferredNotifChannel precomputeCompactionEnabled
+    idleCompaction switchModelsOnFlag autoContinueAtUsageLimit autoScrollEnabled wheelScrollAccelerationEnabled
+    fileCheckpointingEnabled showTurnDuration showMessageTimestamps terminalProgressBarEnabled todoFeatureEnabled
+    teammateMode remoteControlAtStartup isolatePeerMachines daemonColdStart crossSessionInbound autoUploadSessions
+    inputNeededNotifEnabled agentPushNotifEnabled skipAutoPermissionPrompt useAutoModeDuringPlan
+    disableDeepLinkRegistration voiceEnabled defaultView`,
+  ),
+};

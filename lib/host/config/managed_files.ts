@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import type { Env } from "../../core/settings/merge.ts";
+import { exists, statOf } from "../files.ts";
+
+/** An administrator's files, weakest first. */
+export type ManagedFiles = Record<"settings" | "mcp", string[]>;
+
+const SYSTEM_DIR = Deno.build.os === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
+
+/** The variable adds a folder and never replaces the system's, so that a job cannot step out of its runner's policy. */
+export function managedFiles(env: Env): ManagedFiles {
+  const dirs = [...new Set([env.CLAUDE_CODE_MANAGED_SETTINGS_PATH || SYSTEM_DIR, SYSTEM_DIR])].filter((dir) =>
+    exists(dir)
+  );
+  return {
+    settings: dirs.flatMap((dir) => [join(dir, "managed-settings.json"), ...dropIns(join(dir, "managed-settings.d"))])
+      .filter((path) => exists(path)),
+    mcp: dirs.map((dir) => join(dir, "managed-mcp.json")).filter((path) => exists(path)).slice(-1),
+  };
+}
+
+function dropIns(dir: string): string[] {
+  if (!statOf(dir)?.isDirectory) return [];
+  const names = Array.from(Deno.readDirSync(dir), ({ name }) => name);
+  return names.filter((name) => /^[^.].*\.json$/.test(name)).sort().map((name) => join(dir, name));
+}
