@@ -82,7 +82,7 @@ export class Host {
       case "tool":
         return await this.tool(request, signal);
       case "locate":
-        return { files: request.probes.map((await import("./tools/locate.ts")).locate) };
+        return { files: await this.locate(request.probes) };
       case "hook":
         this.options.beforeHook?.();
         return await runHook(request, { ...this.shared(), callbacks: callbacks?.hooks ?? [] }, signal);
@@ -157,18 +157,31 @@ export class Host {
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
-    const { callbacks, env, cwd } = this.options;
+    const { callbacks } = this.options;
     if (request.mcp || request.resourceServers) return await (await this.servers()).call(request, signal);
     if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
       return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
     }
-    this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
-      new BuiltInTools(this.processes, this.redactor, env, cwd, this.options.folder)
-    );
-    const outcome = await (await this.tools).run(request, signal);
+    const outcome = await (await this.builtInTools()).run(request, signal);
     const opened = opensFile(request.tool) && "text" in outcome && !outcome.isError && request.target;
     const hasInstructions = opened && this.options.loaded.instructions.mayHaveLate(opened, request.cwd);
     return hasInstructions ? { ...outcome, hasInstructions } : outcome;
+  }
+
+  private builtInTools(): Promise<BuiltInTools> {
+    const { env, cwd, folder } = this.options;
+    return this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
+      new BuiltInTools(this.processes, this.redactor, env, cwd, folder)
+    );
+  }
+
+  private async locate(probes: Effects["locate"]["request"]["probes"]): Promise<Effects["locate"]["outcome"]["files"]> {
+    if (!probes.some(({ below }) => below)) return probes.map((await import("./tools/locate.ts")).locate);
+    const { locateWithReach } = await import("./tools/reach.ts");
+    const listers = { env: this.processes.env, ripgrep: async () => await (await this.builtInTools()).ripgrep.path() };
+    const files = [];
+    for (const probe of probes) files.push(await locateWithReach(probe, listers));
+    return files;
   }
 
   private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {

@@ -79,8 +79,8 @@ export function locatorOf(probes: readonly Probe[], files: readonly Located[][])
   return (probe) => found.get(keyOf(probe))!;
 }
 
-function keyOf({ path, glob }: Probe): string {
-  return `${glob ? "*" : "="}${path}`;
+function keyOf({ path, glob, below }: Probe): string {
+  return JSON.stringify([path, glob, below]);
 }
 
 /** Decides one call. `hook` is what `PreToolUse` hooks answered, if they did not deny. */

@@ -30,13 +30,13 @@ const READ_ONLY = commands`
   node --version ¦ python3 --version ¦ timeout 5 ls ¦ bash -c 'ls | wc -l'`;
 
 const RUNS_OR_WRITES = commands`
-  env ¦ printenv ¦ awk 1 a ¦ npm test ¦ ./ls ¦ PATH=. ls ¦ PATH=.; ls ¦ ls & ¦ f(){ ls; } ¦ echo x | sh ¦ timeout 5 rm a
+  env ¦ printenv ¦ awk -f x a ¦ npm test ¦ ./ls ¦ PATH=. ls ¦ PATH=.; ls ¦ ls & ¦ f(){ ls; } ¦ echo x | sh ¦ timeout 5 rm a
   find . -delete ¦ find . -exec rm {} + ¦ find . -fprintf a b ¦ sort -o a b ¦ sort b -uo a ¦ sort --compress-program=x a
   uniq a b ¦ uniq - b ¦ uniq -f 1 a b ¦ date 0101 ¦ date -s now ¦ rg --pre x y ¦ printf -v PATH x ¦ printf %5n x
   jq -n env ¦ jq -n env.HOME ¦ jq -n '$ENV.HOME' ¦ jq --arg a b -n env ¦ jq --tab -n env
   sed -n 'w x' a ¦ sed -n 1e a ¦ sed 's/a/b/w x' a ¦ sed s/a/b/e a ¦ sed -ni 1p a ¦ sed -n 1p a -i ¦ sed -f x a
   sed -e 1p -e 'w x' a ¦ sed 's/[/]/a/w x/' a ¦ sed -n 1p --expression=1e a
-  git -C . status ¦ git -c a=b log ¦ git add . ¦ git config a ¦ git branch x ¦ git branch -D x ¦ git branch --list -D x
+  git -C . add a ¦ git -c a=b log ¦ git add . ¦ git config a ¦ git branch x ¦ git branch -D x ¦ git branch --list -D x
   git diff --output=f ¦ git diff --ext-diff ¦ git grep -Ox y
   echo a > b ¦ echo a >> b ¦ echo a >| b ¦ echo a &> b ¦ echo a >&b ¦ cat <> b ¦ bash -c ls > b ¦ bash -c 'rm a'
   echo $(pwd) ¦ cat <<E⏎$(rm a)⏎E ¦ cat <<< $(rm a) ¦ cat <(rm a) ¦ echo $((x)) ¦ ls⏎rm a ¦ ls 'a`;
@@ -110,7 +110,9 @@ Deno.test("a star may stand anywhere, and no star is exact", () => {
     check({ allow: [`Bash(${pattern})`] }, "allow", [passing]);
     check({ allow: [`Bash(${pattern})`] }, "ask", [failing]);
   }
-  check({ allow: ["Bash(git diff:*)"] }, "allow", ["git diff --output=f"]);
+  check({ allow: ["Bash(git diff:*)"] }, "ask", ["git diff --output=f"]);
+  check({ allow: ["Bash(git diff:*)", "Edit(f)"] }, "allow", ["git diff --output=f"]);
+  check({ allow: ["Bash(grep *)"], deny: ["Read(.env)"] }, "ask", ["grep -r x ."]);
   check({ allow: ["Bash(touch *)"] }, "ask", ["touch ../a", "touch .git/a"]);
 });
 

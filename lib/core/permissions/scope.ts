@@ -41,6 +41,8 @@ export interface Located {
   real: string;
   /** It is known to be a plain file, so nothing lies below it. */
   isFile?: boolean;
+  /** The host has looked below it, and has listed the protected files that lie in the command's reach. */
+  isSearched?: boolean;
 }
 
 /** Stops `acceptEdits` from writing git's hooks and config, or the rules, hooks and servers of a later run. */

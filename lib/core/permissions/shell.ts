@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import type { Reach } from "./reach.ts";
 import { matchesWildcard } from "./rule.ts";
 import { innerCommands, mayTakeValue } from "./wrappers.ts";
 
@@ -7,8 +8,15 @@ export interface Word {
   text: string;
   /** With quotes removed. */
   value: string;
-  /** `variable` holds a plain `$NAME`; `dynamic` holds anything else that only running it would tell. */
-  kind: "literal" | "glob" | "variable" | "dynamic";
+  /**
+   * `variable` holds a plain `$NAME` or a quoted substitution; `inert` is a number or a commit's id; `dynamic` holds
+   * anything else that only running it would tell.
+   */
+  kind: "literal" | "glob" | "variable" | "inert" | "dynamic";
+  /** It also stands for these files below the folder that it names. */
+  reach?: Reach;
+  /** The shell splits each name that it expands to at blanks. */
+  splits?: boolean;
 }
 
 export interface Command {
@@ -18,6 +26,13 @@ export interface Command {
   cdPaths: string[][];
   /** It is `bash -c SCRIPT` and no more; the script's commands are listed on their own. */
   isShellWrapper?: boolean;
+  /** Its input is a pipe. */
+  isPiped?: boolean;
+  /** The names that arrive on that pipe, if they are known. */
+  input?: Word[];
+  /** Its words with the variables that can be guessed filled in. Rules that forbid look at these too. */
+  likelyWords?: Word[];
+  likelyInput?: Word[];
 }
 
 /** What a shell line would run. */
@@ -25,14 +40,21 @@ export interface Shell {
   source: string;
   commands: Command[];
   redirects: { word: Word; writes: boolean; cdPaths: string[][] }[];
-  /** It has loops, substitutions or the like, so no allow rule can approve it. */
+  /** It has background jobs, functions or the like, so no allow rule can approve it. */
   opaque: boolean;
   /** It may run commands that are not in `commands`, so every `Bash(…)` deny or ask rule counts as matching. */
   hidesCommands: boolean;
 }
 
 /** Any other variable, such as PATH, LD_PRELOAD or GIT_PAGER, could make an allowed command run other code. */
-const HARMLESS_VARIABLE = /^(NODE_ENV|CI|TZ|LANG|LC_\w+|TERM|NO_COLOR|FORCE_COLOR|RUST_BACKTRACE|RUST_LOG)=/;
+const HARMLESS_VARIABLES = [
+  /^(NODE_ENV|CI|TZ|LANG|LC_\w+|TERM|COLUMNS|NO_COLOR|FORCE_COLOR|DEBUG|VERBOSE|LOG_LEVEL|PORT)=/,
+  /^(RUST_BACKTRACE|RUST_LOG|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED))=/,
+  /^((GIT_)?PAGER=cat|NODE_OPTIONS=--max-old-space-size=\d+)$/,
+];
+/** Folders below the current one. That is harmless only for a test runner, which runs the code there anyway. */
+const LOCAL_PYTHON_PATH = /^PYTHONPATH=(?!\/|.*(\.\.|:\/))[\w./:-]+$/;
+const PYTHON_TESTS = /^(pytest|python3? -m (pytest|unittest))( |$)/;
 /** Skipped with their values, so that `git -C dir push` does not get past a rule against `git push`. */
 const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
 /** Bounds the work on a command with very many options. Half are taken from each end. */
@@ -46,11 +68,28 @@ export function isKnown(word: Word): boolean {
   return word.kind === "literal" || word.kind === "glob";
 }
 
-/** The command without harmless variables and `timeout N`; undefined when it sets a variable that could matter. */
-export function unwrap({ words, assignments }: Command): Word[] | undefined {
-  if (!assignments.every((word) => word.kind === "literal" && HARMLESS_VARIABLE.test(word.value))) return undefined;
-  if (words[0]?.value === "timeout" && /^[\d.]+[smhd]?$/.test(words[1]?.text ?? "")) return words.slice(2);
-  return words;
+/** Whether the word is known, or could make no difference to a decision. */
+export function isSettled(word: Word): boolean {
+  return isKnown(word) || word.kind === "inert";
+}
+
+export function hasMatch(args: readonly Word[], pattern?: RegExp): boolean {
+  return !!pattern && args.some((arg) => pattern.test(arg.value));
+}
+
+export function isHarmlessAssignment({ kind, value }: Word): boolean {
+  return (kind === "literal" || kind === "glob") && HARMLESS_VARIABLES.some((pattern) => pattern.test(value));
+}
+
+/** The command without harmless variables, `env` and `timeout N`; undefined when it sets a variable that could matter. */
+export function unwrap({ words, assignments }: Pick<Command, "words" | "assignments">): Word[] | undefined {
+  const afterEnv = words[0]?.value === "env" ? words.findIndex((word, i) => i > 0 && !/^\w+=/.test(word.value)) : 0;
+  const rest = words.slice(Math.max(afterEnv, 0));
+  const inner = rest[0]?.value === "timeout" && /^[\d.]+[smhd]?$/.test(rest[1]?.text ?? "") ? rest.slice(2) : rest;
+  const runsTests = PYTHON_TESTS.test(inner.slice(0, 3).map((word) => word.value).join(" "));
+  const isHarmless = (word: Word): boolean =>
+    isHarmlessAssignment(word) || (runsTests && word.kind === "literal" && LOCAL_PYTHON_PATH.test(word.value));
+  return [...assignments, ...words.slice(1, Math.max(afterEnv, 0))].every(isHarmless) ? inner : undefined;
 }
 
 /** `cmd:*` and `cmd *` match the bare command too, and need a word boundary. */
@@ -63,7 +102,7 @@ export function matchesLine(specifier: string, line: string): boolean {
 export function certainlyMatches(specifier: string, command: Command): boolean {
   const forms = [[...command.assignments, ...command.words], unwrap(command) ?? []];
   return forms.some((words) =>
-    words.length > 0 && words.every(isKnown) &&
+    words.length > 0 && words.every(isSettled) &&
     // A space inside one word must not pass for the gap between two.
     (matchesLine(specifier, words.map((word) => word.value.replace(/\s/g, "\0")).join(" ")) ||
       matchesLine(specifier, words.map((word) => word.text).join(" ")))

@@ -1,6 +1,8 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
-import { type Command, type Shell, unwrap, type Word } from "./shell.ts";
+import { namesPrintedBy } from "./programs.ts";
+import { type Command, isKnown, type Shell, unwrap, type Word } from "./shell.ts";
+import { constantOf, isInert, likelyWord, variableName, wordOf, wordsOf } from "./shell_words.ts";
 import { commandStarts, innerCommands, MAX_STARTS, mayTakeValue } from "./wrappers.ts";
 
 /** For each directory in which the next command might run, the `cd` arguments that lead there. */
@@ -9,6 +11,10 @@ type CdPaths = string[][];
 const MAX_SOURCE_CHARS = 200_000;
 const MAX_DEPTH = 8;
 const MAX_CD_PATHS = 16;
+/** How many times the bodies of a line's loops are read, once for each word of their lists. */
+const MAX_LOOP_ROUNDS = 64;
+/** Other names, such as PATH, IFS or https_proxy, may mean something to the shell or to a program. */
+const LOOP_VARIABLE = /^(?!.*_proxy$|npm_)([a-z][a-z\d_]*|[A-Z]|FILE|DIR)$/;
 const SHELLS = /^(ba|da|z|k|a)?sh$/;
 /** A redirection to one of these touches no file. */
 const DEVICES = /^\/dev\/(null|stdout|stderr|stdin)$/;
@@ -27,6 +33,13 @@ export function parseShell(source: string): Shell {
 }
 
 class Walker {
+  private readonly bindings = new Map<string, Word>();
+  /** The last value that the line has given each variable. */
+  private readonly assigned = new Map([["PWD", "."], ["HOME", "~"]]);
+  private readonly commands = new Map<bash.SyntaxNode, Command>();
+  private readonly quoted = new Set<bash.SyntaxNode>();
+  private rounds = 0;
+
   constructor(private readonly shell: Shell, private readonly depth: number) {}
 
   parse(source: string, cdPaths: CdPaths): void {
@@ -44,6 +57,20 @@ class Walker {
       case "AndOr":
         if (node.operators.includes("||")) break;
         return node.commands.reduce((at, next) => this.visit(next, at), cdPaths).concat(cdPaths);
+      case "Pipeline": {
+        const after = this.children(node, cdPaths);
+        this.connect(node);
+        return after;
+      }
+      case "For":
+        return this.loop(node, cdPaths);
+      case "DoubleQuoted":
+        for (const part of node.parts) this.quoted.add(part);
+        break;
+      case "Word":
+        if (!isInert(node)) break;
+        for (const part of node.parts ?? []) this.quoted.add(part);
+        break;
       case "Redirect":
         this.redirect(node, cdPaths);
         break;
@@ -54,6 +81,10 @@ class Walker {
         if (node.background) this.shell.opaque = true;
         break;
       case "CommandExpansion":
+        if (constantOf(node) !== undefined) return cdPaths;
+        if (!node.script) this.shell.hidesCommands = true;
+        if (!this.quoted.has(node)) this.shell.opaque = true;
+        break;
       case "ProcessSubstitution":
         if (!node.script) this.shell.hidesCommands = true;
         this.shell.opaque = true;
@@ -63,7 +94,7 @@ class Walker {
         if (node.text.includes("\\'")) this.shell.hidesCommands = true;
         break;
       default:
-        if (!ANALYSABLE.has(node.type) && !isPlainVariable(node)) this.shell.opaque = true;
+        if (!ANALYSABLE.has(node.type) && !variableName(node)) this.shell.opaque = true;
     }
     return this.children(node, cdPaths);
   }
@@ -77,21 +108,61 @@ class Walker {
     return cdPaths;
   }
 
+  /** Tells each command of a pipeline what the one before it prints. */
+  private connect({ commands: nodes }: bash.Pipeline): void {
+    const isRedirected = (node: bash.SyntaxNode): boolean =>
+      node.type !== "Command" || !node.redirects.every(isQuietErrors);
+    for (const [i, node] of nodes.entries()) {
+      const [before, command] = [this.commands.get(nodes[i - 1]!), this.commands.get(node)];
+      if (i === 0 || !command || isRedirected(node)) continue;
+      command.isPiped = true;
+      if (before && !isRedirected(nodes[i - 1]!)) command.input = namesPrintedBy(before);
+      const likely = before?.likelyWords && namesPrintedBy({ ...before, words: before.likelyWords });
+      if (likely) command.likelyInput = likely;
+    }
+  }
+
+  /** Reads the body of a `for` once for each word of its list. */
+  private loop(node: bash.For, cdPaths: CdPaths): CdPaths {
+    const name = node.name.text;
+    const words = node.wordlist?.flatMap((word) => wordsOf(word, this.bindings)) ?? [];
+    const likely = words.map((word) => likelyWord(word, this.assigned));
+    this.rounds += words.length;
+    const isBindable = LOOP_VARIABLE.test(name) && !this.bindings.has(name) && this.rounds <= MAX_LOOP_ROUNDS;
+    if (!isBindable || !words.length || !words.every(isKnown)) this.shell.opaque = true;
+    if (!isBindable || !words.length) return this.children(node, cdPaths);
+    for (const word of node.wordlist!) this.visit(word, cdPaths);
+    let after = cdPaths;
+    for (const word of likely) {
+      this.bindings.set(name, word);
+      after = this.visit(node.body, after);
+    }
+    this.bindings.delete(name);
+    // A wildcard makes any number of rounds, and each `cd` starts where the last one ended.
+    if (after.length > cdPaths.length) this.shell.opaque = true;
+    return after;
+  }
+
   private redirect(node: bash.Redirect, cdPaths: CdPaths): void {
     if (node.descriptor?.type === "FileDescriptorVariable" || !node.target) this.shell.opaque = true;
     if (!node.target) return;
-    const word = wordOf(node.target);
+    const word = wordOf(node.target, this.bindings);
     if (word.kind === "literal" && DEVICES.test(word.value)) return;
     // `2>&1` and `>&-` copy or close a descriptor.
     if (node.operator.endsWith("&") && /^(\d+|-)$/.test(word.text)) return;
     // Bash opens a network connection for /dev/tcp/… and /dev/udp/….
     if (word.kind !== "literal" || /^\/dev\/(tcp|udp)\//.test(word.value)) this.shell.opaque = true;
-    this.shell.redirects.push({ word, writes: node.operator.includes(">"), cdPaths });
+    this.shell.redirects.push({ word: likelyWord(word, this.assigned), writes: node.operator.includes(">"), cdPaths });
   }
 
   private command(node: bash.Command, cdPaths: CdPaths): CdPaths {
-    const words = [node.name, ...node.args].flatMap((word) => word ? [wordOf(word)] : []);
-    const assignments = node.prefix.flatMap((item) => item.type === "Assignment" ? [wordOf(item)] : []);
+    const words = [node.name, ...node.args].flatMap((word) => word ? wordsOf(word, this.bindings) : []);
+    const assignments = node.prefix.flatMap((item) => item.type === "Assignment" ? [wordOf(item, this.bindings)] : []);
+    for (const word of words[0]?.value === "export" ? words : assignments) {
+      const [, name, value] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
+      if (name) this.assigned.set(name, likelyWord({ ...word, value: value! }, this.assigned).value);
+      if (this.bindings.has(name ?? "")) this.shell.opaque = true;
+    }
     // To a plain sh, `a &>x b` is two commands.
     const bothStreams = node.suffix.findIndex((item) => item.type === "Redirect" && item.operator.startsWith("&"));
     if (bothStreams >= 0 && node.suffix.slice(bothStreams).some((item) => item.type === "Word")) {
@@ -107,7 +178,10 @@ class Walker {
     }
 
     const command: Command = { words, assignments, cdPaths };
+    const likelyWords = words.map((word) => likelyWord(word, this.assigned));
+    if (likelyWords.some((word, i) => word !== words[i])) command.likelyWords = likelyWords;
     this.shell.commands.push(command);
+    this.commands.set(node, command);
     for (const inner of innerCommands(words)) this.parseNested(inner, cdPaths);
     const inner = unwrap(command) ?? [];
     if (inner.length === 3 && /^(ba)?sh$/.test(inner[0]!.value) && /^-[eux]*c$/.test(inner[1]!.value)) {
@@ -154,8 +228,8 @@ class Walker {
 
 /** The syntax whose effect is known without running it. Any other makes the line opaque. */
 const ANALYSABLE = new Set<string>([
-  ...["Pipeline", "Subshell", "BraceGroup", "CompoundList", "Redirected", "Time", "Negation", "Assignment"],
-  ...["Word", "Literal", "Glob", "SingleQuoted", "DoubleQuoted", "FileDescriptor"],
+  ...["If", "Elif", "Subshell", "BraceGroup", "CompoundList", "Redirected", "Time", "Negation", "Assignment"],
+  ...["Literal", "Glob", "BraceExpansion", "SingleQuoted", "FileDescriptor"],
   ...["HereDoc", "HereDocDelimiter", "HereDocBody", "HereString"],
 ]);
 
@@ -164,33 +238,8 @@ function namesProgram({ kind, text }: Word): boolean {
   return kind === "literal" || (kind === "variable" && /\/[\w.+-]+"?$/.test(text));
 }
 
-function isPlainVariable(node: bash.SyntaxNode): boolean {
-  return node.type === "SimpleExpansion" || (node.type === "ParameterExpansion" && /^\$\{\w+\}$/.test(node.text));
-}
-
-function wordOf(node: bash.Word | bash.Assignment): Word {
-  if (node.type === "Assignment") {
-    const inner = node.value.type === "Word" && !node.index ? wordOf(node.value) : undefined;
-    return { text: node.text, value: `${node.name}=${inner?.value ?? ""}`, kind: inner?.kind ?? "dynamic" };
-  }
-  const parts = (node.parts ?? []).flatMap((part): readonly bash.WordPart[] =>
-    part.type === "DoubleQuoted" ? part.parts : [part]
-  );
-  const types = new Set(
-    parts.map((part) => isPlainVariable(part) ? "SimpleExpansion" : part.type).filter((type) =>
-      !/^(Literal|SingleQuoted|AnsiCQuoted)$/.test(type)
-    ),
-  );
-  const isGlob = types.delete("Glob");
-  const hasVariable = types.delete("SimpleExpansion");
-  const kind = types.size || /^~[^/]/.test(node.text)
-    ? "dynamic"
-    : hasVariable
-    ? "variable"
-    : isGlob
-    ? "glob"
-    : "literal";
-  // A quoted tilde names a file in the current directory.
-  const value = node.value.startsWith("~") && !node.text.startsWith("~") ? `./${node.value}` : node.value;
-  return { text: node.text, value, kind };
+/** Whether it is `2>/dev/null`, which changes neither what a command gets nor what it prints. */
+function isQuietErrors(node: bash.Redirection): boolean {
+  return node.type === "Redirect" && node.descriptor?.type === "FileDescriptor" && node.descriptor.value === 2 &&
+    node.target?.text === "/dev/null";
 }

@@ -1,0 +1,46 @@
+/** A command's reach: which of the files below a folder it would open or change. The host lists them. */
+import { basename } from "node:path";
+import { matchesWildcard } from "./rule.ts";
+
+/** One condition on a file. In a pattern, only `*` is special. */
+export type FileTest =
+  | { on: "name" | "path" | "type"; pattern: string; negated?: boolean; anyCase?: boolean }
+  | { anyOf: FileTest[][] };
+
+export type Reach =
+  & (
+    /** Every file that passes `tests`, outside the folders whose names match `skipped`. */
+    | { by: "walk"; tests?: FileTest[]; skipped?: string[]; followsLinks?: boolean }
+    /** What `rg --files` lists with these options. */
+    | { by: "rg"; options: string[] }
+    /** What `git ls-files` lists with these options, and the files of those `revisions` that exist. */
+    | { by: "git"; options: string[]; pathspecs: string[]; revisions: string[] }
+  )
+  & {
+    /** The names become another command's arguments. That one follows links, and may take in a whole folder. */
+    isPassedOn?: boolean;
+  };
+
+export const WHOLE_FOLDER: Reach = { by: "walk" };
+/** For a command with an unknown option, which could be one that follows links. */
+export const WHOLE_FOLDER_AND_LINKS: Reach = { by: "walk", followsLinks: true };
+
+/** Whether a program's pattern means the same as a `FileTest`'s. */
+export function isSimplePattern(pattern: string): boolean {
+  return !/[?[\\]/.test(pattern);
+}
+
+/** `path` is spelled as the program would print it, and `type` is a letter of `find -type`. */
+export function passesTests(tests: readonly FileTest[], path: string, type: string): boolean {
+  return tests.every((test) => {
+    if ("anyOf" in test) return test.anyOf.some((all) => passesTests(all, path, type));
+    const fold = (text: string): string => test.anyCase ? text.toLowerCase() : text;
+    const subject = { name: basename(path), path, type }[test.on];
+    return matchesWildcard(fold(test.pattern), fold(subject)) !== !!test.negated;
+  });
+}
+
+/** Whether `xargs`, or the shell in an unquoted variable, could read this name as other names or as an option. */
+export function isMisreadable(path: string): boolean {
+  return /[\s'"\\*?]|(^|\/)-/.test(path);
+}

@@ -1,0 +1,128 @@
+/** Lists the files in a command's reach, and keeps the few that a permission decision turns on. */
+import { isAbsolute, join, resolve } from "node:path";
+import type { Probe, ProbeBelow } from "../../core/permissions/decide_shell.ts";
+import { covers, within } from "../../core/permissions/paths.ts";
+import { isMisreadable, passesTests, type Reach } from "../../core/permissions/reach.ts";
+import { matchesWildcard } from "../../core/permissions/rule.ts";
+import type { Located } from "../../core/permissions/scope.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { statOf } from "../files.ts";
+import { Git } from "../git/git.ts";
+import { locate, resolveLinks } from "./locate.ts";
+
+const MAX_FILES = 500_000;
+const MAX_LINKS_OUT = 1000;
+
+/** The environment that the command would have, and where deputy's ripgrep is. */
+export interface Listers {
+  env: Env;
+  ripgrep(): Promise<string>;
+}
+
+/**
+ * What `locate` finds and, for a probe with a reach, what lies below: the first file that each rule protects and, where
+ * the names are passed on, the first that could be misread and the links that lead out of the folder.
+ */
+export async function locateWithReach(probe: Probe, listers: Listers): Promise<Located[]> {
+  const { below } = probe;
+  const located = locate(probe);
+  if (!below) return located;
+  const found: Located[] = [];
+  for (const start of located) {
+    found.push({ ...start, isSearched: true });
+    if (statOf(start.real)?.isDirectory) found.push(...notable(await filesBelow(start, below, listers), start, below));
+  }
+  return found;
+}
+
+function notable(files: Iterable<Located>, start: Located, { reach, protections }: ProbeBelow): Located[] {
+  const kept: Located[] = [];
+  let [unmet, count, hasMisreadable] = [protections, 0, false];
+  for (const file of files) {
+    if (++count > MAX_FILES || kept.length > MAX_LINKS_OUT) {
+      throw new Error(`${start.path} holds too many files to check; name a smaller folder`);
+    }
+    const names = [...new Set([file.real, resolve(file.path)])];
+    const left = unmet.filter((patterns) => !names.some((name) => covers(patterns, name)));
+    const misleads: boolean = !!reach.isPassedOn && !hasMisreadable &&
+      isMisreadable(file.path.slice(start.path.length));
+    const leadsOut = reach.isPassedOn && within(start.real, file.real) === undefined;
+    if (left.length < unmet.length || misleads || leadsOut) kept.push({ ...file, isFile: true });
+    hasMisreadable ||= misleads;
+    unmet = left;
+  }
+  return kept;
+}
+
+async function filesBelow(start: Located, below: ProbeBelow, listers: Listers): Promise<Iterable<Located>> {
+  const { reach, from } = below;
+  // Patterns are matched against paths as the command spells them.
+  const spelled = from !== undefined && start.path.startsWith(`${from}/`)
+    ? start.path.slice(from.length + 1)
+    : start.path;
+  if (reach.by === "walk") return walk(start, spelled, reach, new Set());
+  const dir = reach.by === "git" ? start.path : below.cwd;
+  const names = reach.by === "git"
+    ? await gitFiles(new Git(dir, listers.env), reach)
+    : await ripgrepFiles([...reach.options, "--", spelled], dir, listers);
+  if (!names) return walk(start, spelled, { by: "walk", isPassedOn: reach.isPassedOn }, new Set());
+  const realDir = resolveLinks(dir);
+  const realOf = (name: string): string =>
+    reach.by === "git" ? join(realDir, name) : join(start.real, name.slice(spelled.length));
+  return names.map((name) => {
+    const path = isAbsolute(name) ? name : `${dir}/${name}`;
+    return { path, real: reach.isPassedOn ? resolveLinks(path) : realOf(name) };
+  });
+}
+
+/** Undefined, here and below, when the program cannot tell. */
+async function gitFiles(git: Git, reach: Reach & { by: "git" }): Promise<string[] | undefined> {
+  const lists = [await git.attempt(["ls-files", "-z", ...reach.options, "--", ...reach.pathspecs])];
+  if (lists[0] === undefined) return undefined;
+  for (const revision of reach.revisions) lists.push(await git.attempt(["ls-tree", "-rz", "--name-only", revision]));
+  return lists.flatMap((list) => list?.split("\0") ?? []).filter(Boolean);
+}
+
+async function ripgrepFiles(args: string[], cwd: string, { env, ripgrep }: Listers): Promise<string[] | undefined> {
+  if (!statOf(cwd)?.isDirectory) return undefined;
+  const { code, stdout } = await new Deno.Command(await ripgrep(), {
+    args: ["--files", "--null", ...args],
+    cwd,
+    env: env as Record<string, string>,
+    clearEnv: true,
+    stdin: "null",
+  }).output();
+  // Exit code 1 means that there are no files.
+  return code > 1 ? undefined : new TextDecoder().decode(stdout).split("\0").filter(Boolean);
+}
+
+function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, seen: Set<string>): Generator<Located> {
+  const { skipped = [], followsLinks, isPassedOn } = reach;
+  // A folder whose name is passed on may be searched or removed whole.
+  const tests = isPassedOn && passesTests(reach.tests ?? [], spelled, "d") ? [] : reach.tests ?? [];
+  // A folder that links lead to is walked once with its tests, and once whole.
+  const visit = `${tests.length} ${folder.real}`;
+  if (seen.has(visit)) return;
+  seen.add(visit);
+  for (const { name, isDirectory, isSymlink } of entriesOf(folder.real)) {
+    const [path, inner] = [`${folder.path}/${name}`, spelled.endsWith("/") ? spelled + name : `${spelled}/${name}`];
+    const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");
+    if (isSymlink && !followsLinks && !(isPassedOn && passes)) continue;
+    const real = isSymlink ? resolveLinks(join(folder.real, name)) : join(folder.real, name);
+    if (!isDirectory && !(isSymlink && statOf(real)?.isDirectory)) {
+      if (passes) yield { path, real };
+    } else if (!skipped.some((pattern) => matchesWildcard(pattern, name))) {
+      yield* walk({ path, real }, inner, { ...reach, tests: isSymlink && !followsLinks ? [] : tests }, seen);
+    }
+  }
+}
+
+/** Sorted, so that a run repeats. The command cannot list a folder that deputy may not. */
+function entriesOf(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1);
+  } catch (error) {
+    if (error instanceof Deno.errors.PermissionDenied || error instanceof Deno.errors.NotFound) return [];
+    throw error;
+  }
+}
