@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { lookUp } from "../data.ts";
-import { operandsOf, pathsIn, type Syntax, withoutText, withValue } from "./arguments.ts";
+import { operandsOf, type Syntax, withoutText, withValue } from "./arguments.ts";
 import { combined, type FileAccess, reaching, readAccess, realFiles, writeAccess } from "./file_access.ts";
 import { parseFind } from "./find.ts";
 import { gitAccess } from "./git.ts";

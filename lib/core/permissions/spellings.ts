@@ -2,7 +2,7 @@
  * Shell lines that read or write a given file, in many spellings, for trying rules against. The caller makes every
  * choice, so a property test can shrink them and a command can seed them.
  */
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 
 /** Picks one of the choices, of which there is at least one. */
 export type Choose = <T>(choices: readonly T[]) => T;
@@ -84,7 +84,7 @@ export function spellWrite(file: SpelledFile, choose: Choose): string {
 /** One form with its paths spelled out, perhaps after a `cd`, under a wrapper and inside other syntax. */
 export function spell(form: string, { workspace, path }: SpelledFile, choose: Choose): string {
   const entersFolder = choose([false, true]);
-  const [from, to] = entersFolder ? [`${workspace}/${dirname(path)}`, basename(path)] : [workspace, path];
+  const [from, to] = entersFolder ? [join(workspace, dirname(path)), basename(path)] : [workspace, path];
   // The shell expands no wildcard in the middle of `--option=…`, and a plain sh none in a redirection.
   const expands = !/(=|[<>|] )FILE/.test(form);
   const filled = form.replace(/FILE|FOLDER|NAME/g, (slot) => {
