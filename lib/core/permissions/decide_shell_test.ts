@@ -136,6 +136,7 @@ Deno.test("a deny rule finds its command however it is run", () => {
     command git push ¦ exec curl x ¦ ls | xargs git ¦ ls | xargs -n 1 curl ¦ find . -exec git push \;
     bash -c 'git push' ¦ bash -o pipefail -c 'git push' ¦ nohup sh -lc 'git push' ¦ find . -exec sh -c 'git push' \;
     watch 'ls; git push' ¦ su x -c 'git push' ¦ flock x git push ¦ echo x | bash ¦ source <(echo x) ¦ eval "$X"
+    for f in ls; do f=git; $f push; done ¦ for f in log; do read f; git $f; done ¦ for f in push; do git $f; done
     trap 'git push' EXIT ¦ f(){ git push; } ¦ if git push; then :; fi ¦ a=($(git push)) ¦ cat <<E⏎$(git push)⏎E ¦ ls 'a`,
   );
 });

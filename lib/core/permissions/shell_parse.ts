@@ -39,10 +39,12 @@ class Walker {
   private readonly commands = new Map<bash.SyntaxNode, Command>();
   private readonly quoted = new Set<bash.SyntaxNode>();
   private rounds = 0;
+  private source = "";
 
   constructor(private readonly shell: Shell, private readonly depth: number) {}
 
   parse(source: string, cdPaths: CdPaths): void {
+    this.source = source;
     if (source.length > MAX_SOURCE_CHARS || source.includes("\0") || this.depth > MAX_DEPTH) {
       this.shell.hidesCommands = true;
     } else this.visit(bash.parse(source), cdPaths);
@@ -126,15 +128,17 @@ class Walker {
   private loop(node: bash.For, cdPaths: CdPaths): CdPaths {
     const name = node.name.text;
     const words = node.wordlist?.flatMap((word) => wordsOf(word, this.bindings)) ?? [];
-    const likely = words.map((word) => likelyWord(word, this.assigned));
     this.rounds += words.length;
-    const isBindable = LOOP_VARIABLE.test(name) && !this.bindings.has(name) && this.rounds <= MAX_LOOP_ROUNDS;
+    const isBindable = LOOP_VARIABLE.test(name) && this.rounds <= MAX_LOOP_ROUNDS &&
+      !maySet(name, this.source.slice(node.body.pos, node.body.end));
     if (!isBindable || !words.length || !words.every(isKnown)) this.shell.opaque = true;
     if (!isBindable || !words.length) return this.children(node, cdPaths);
     for (const word of node.wordlist!) this.visit(word, cdPaths);
     let after = cdPaths;
-    for (const word of likely) {
-      this.bindings.set(name, word);
+    for (const word of words) {
+      if (isKnown(word)) this.bindings.set(name, word);
+      else this.bindings.delete(name);
+      this.assigned.set(name, likelyWord(word, this.assigned).value);
       after = this.visit(node.body, after);
     }
     this.bindings.delete(name);
@@ -152,7 +156,9 @@ class Walker {
     if (node.operator.endsWith("&") && /^(\d+|-)$/.test(word.text)) return;
     // Bash opens a network connection for /dev/tcp/… and /dev/udp/….
     if (word.kind !== "literal" || /^\/dev\/(tcp|udp)\//.test(word.value)) this.shell.opaque = true;
-    this.shell.redirects.push({ word: likelyWord(word, this.assigned), writes: node.operator.includes(">"), cdPaths });
+    for (const reading of new Set([word, likelyWord(word, this.assigned)])) {
+      this.shell.redirects.push({ word: reading, writes: node.operator.includes(">"), cdPaths });
+    }
   }
 
   private command(node: bash.Command, cdPaths: CdPaths): CdPaths {
@@ -161,7 +167,6 @@ class Walker {
     for (const word of words[0]?.value === "export" ? words : assignments) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
       if (name) this.assigned.set(name, likelyWord({ ...word, value: value! }, this.assigned).value);
-      if (this.bindings.has(name ?? "")) this.shell.opaque = true;
     }
     // To a plain sh, `a &>x b` is two commands.
     const bothStreams = node.suffix.findIndex((item) => item.type === "Redirect" && item.operator.startsWith("&"));
@@ -236,6 +241,12 @@ const ANALYSABLE = new Set<string>([
 /** Whether the word tells which program runs, if not from which folder. */
 function namesProgram({ kind, text }: Word): boolean {
   return kind === "literal" || (kind === "variable" && /\/[\w.+-]+"?$/.test(text));
+}
+
+/** Whether a loop's body could give its variable another value. */
+function maySet(name: string, body: string): boolean {
+  const setters = "read|readarray|mapfile|getopts|declare|typeset|local|let|unset|eval|source|printf +-v";
+  return new RegExp(String.raw`\b(${name}(\+?=|\[)|(for|select)\s+${name}\b|(${setters})\b)`).test(body);
 }
 
 /** Whether it is `2>/dev/null`, which changes neither what a command gets nor what it prints. */
