@@ -1,10 +1,14 @@
 import { type Command, Option } from "npm:commander@15.1.0";
 import { BadInput } from "../core/bad_input.ts";
+import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import { FLAG_GROUPS } from "../core/support/flags.ts";
 import type { Io } from "./io.ts";
 
 /** Declares the flags of `claude -p` that deputy does not honour, hidden from the help, to do as their rows say. */
 export function unsupportedFlags(command: Command, io: Io): void {
+  command.on("option:permission-mode", (mode: string) => {
+    if (isAuto(mode)) io.err(`deputy: warning: --permission-mode ${AUTO_WARNING}\n`);
+  });
   for (const { status, reason, flags } of FLAG_GROUPS.filter(({ status }) => status !== "honoured")) {
     for (const option of flags.map((flag) => new Option(flag).hideHelp())) {
       command.addOption(option).on(`option:${option.name()}`, () => {

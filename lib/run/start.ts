@@ -55,6 +55,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
     const config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withoutKeys(optionsOf(request), loaded);
     const job = withoutKeys(await jobOf(request, loaded, context), loaded);
+    if (job.kind === "prompt") options.agent ??= config.mainAgent;
     if (after && persists && !forks) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);

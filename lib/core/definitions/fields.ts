@@ -1,7 +1,7 @@
 import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { type ConfigOwner, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
-import { MODES, parseMode } from "../permissions/mode.ts";
+import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
 import { SERVER, type ServerConfig, serverWarnings } from "../settings/mcp.ts";
@@ -131,9 +131,11 @@ export const FIELD_READERS: { [F in FieldName]: Reader<Definition[F]> } = {
   model: oneLine,
   effort: oneOf(EFFORTS),
   maxTurns: wholeNumber(1),
-  permissionMode: (value, { error }) =>
-    (typeof value === "string" ? parseMode(value) : undefined) ??
-      error(`must be ${MODES.join(" or ")}, not ${quote(value)}`),
+  permissionMode: (value, { error, warn }) => {
+    if (isAuto(value)) warn("auto-mode", AUTO_WARNING);
+    return (typeof value === "string" ? parseMode(value) : undefined) ??
+      error(`must be ${MODES.join(" or ")}, not ${quote(value)}`);
+  },
   hooks,
   background: yesOrNo,
   ephemeral: yesOrNo,

@@ -5,6 +5,7 @@ import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
 import type { Condition } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
+import { VARIABLE_ROWS } from "./variables.ts";
 
 /** The tables whose keys have rows of their own. */
 const TABLES = ["permissions", "sandbox"];
@@ -19,7 +20,7 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
     proxy: Object.entries(env).some(([name, value]) => value && /^https?_proxy$/i.test(name)),
     httpHooks: layers.some(({ settings }) => JSON.stringify(settings.hooks ?? {}).includes('"type":"http"')),
   };
-  return layers.flatMap(({ document, managed }) =>
+  const aboutKeys = layers.flatMap(({ document, managed }) =>
     entriesOf(document.value as Fields).flatMap(([at, value]): Diagnostic[] => {
       const key = at.join(".");
       const row = lookUp(SETTINGS_ROWS, key);
@@ -37,6 +38,19 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
         : say("warning", "is not supported, so it is ignored");
     })
   );
+  return [...aboutKeys, ...layers.flatMap(checkVariables)];
+}
+
+function checkVariables({ settings, document }: Layer): Diagnostic[] {
+  return Object.entries(settings.env ?? {})
+    .filter(([name, value]) => value && lookUp(VARIABLE_ROWS, name)?.status === "warned")
+    .map(([name]) => ({
+      path: document.path,
+      line: document.lineOf(["env", name]),
+      severity: "warning",
+      code: "settings",
+      message: `env.${name} is not supported, so only commands see it`,
+    }));
 }
 
 function entriesOf(settings: Fields): [string[], unknown][] {

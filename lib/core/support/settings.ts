@@ -9,7 +9,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     permissions.blockWritesOutsideWorkingDirectories permissions.additionalDirectories permissions.disableAutoMode
     disableAutoMode model availableModels availableModelsMatch enforceAvailableModels deniedModels
     disabledMcpjsonServers allowedMcpServers deniedMcpServers hooks disableAllHooks allowManagedHooksOnly
-    allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
+    allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes fallbackModel
     sandbox`,
   ),
   ...rows(
@@ -49,7 +49,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     `awsAuthRefresh gcpAuthRefresh processWrapper cleanupPeriodDays skillListingMaxDescChars
     skillListingBudgetFraction attribution includeCoAuthoredBy includeGitInstructions
     permissions.blockReadsExemptPaths permissions.workingDirectoriesAsGiven permissions.webFetchAllowRulesSkipAsk
-    fallbackModel modelPricing managedMcpServers worktree bashOutputMaxChars prependPlugins appendPlugins
+    modelPricing managedMcpServers worktree bashOutputMaxChars prependPlugins appendPlugins
     pluginRedirects otelHeadersHelper outputStyle language promptCacheTtl subagentPromptCacheTtl modelSettings
     ultracode autoCompactWindow advisorModel fastMode pluginConfigs plansDirectory autoMemoryEnabled
     autoMemoryDirectory claudeMd enableWorkflows requiredMinimumVersion requiredMaximumVersion autoMode`,
