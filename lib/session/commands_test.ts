@@ -32,8 +32,9 @@ Deno.test("a command is filled in, and an argument stays text", async () => {
 Deno.test("a mistaken name or a broken file is exit 2, and other prompts are text", async () => {
   using bench = new Workbench();
   bench.write(command("deploy", "", "THE-BODY"), command("bad", "disalowed-tools: Bash", "x"));
+  bench.write(command("ps", "shell: powershell", "x"));
   bench.write(command("lost", "agent: nobody", "x"), command("doc", "", "!`cat <<E\n$0\nE`"));
-  for (const prompt of ["/deplyo now", "/a:b c", "/nothing", "/bad", "/lost", "/doc a;b"]) {
+  for (const prompt of ["/deplyo now", "/a:b c", "/nothing", "/bad", "/lost", "/ps", "/doc a;b"]) {
     assert.equal((await slash(bench, prompt)).code, 2, prompt);
   }
   for (

@@ -1,5 +1,5 @@
 import { GENERAL } from "../agents/dispatch.ts";
-import { type KeyPath, lookUp, quote } from "../data.ts";
+import { type KeyPath, quote } from "../data.ts";
 import { FIELD_READERS, type FieldContext, yesOrNo } from "../definitions/fields.ts";
 import { type Entry, splitFrontmatter } from "../definitions/frontmatter.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
@@ -7,9 +7,10 @@ import type { ConfigOwner } from "../hooks/config.ts";
 import { inherits } from "../models/route.ts";
 import { fingerprintOf } from "../models/thinking.ts";
 import type { Skill } from "../runs/config.ts";
+import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
 import { closest } from "../text/spelling.ts";
 import type { Command } from "./command.ts";
-import { COMMAND_VOCABULARY, LISTED_FIELDS, RESTRICTING_FIELDS, RUN_FIELDS, WARNED_FIELDS } from "./fields.ts";
+import { COMMAND_VOCABULARY, FIELD_NAMES, isWarned, LISTED_FIELDS, RESTRICTING_FIELDS } from "./fields.ts";
 
 /** A command's file, or a skill's `SKILL.md`. */
 export interface CommandFile extends ConfigOwner {
@@ -45,9 +46,8 @@ export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagno
     ...values("user-invocable").some((value) => /^(false|no|off)$/i.test(value)) && { modelOnly: true },
   };
   const warnings = entries.flatMap(({ key, line }, i): Diagnostic[] => {
-    const fix = lookUp(WARNED_FIELDS, fields[i] ?? "");
-    const message = `${key} is not supported in a command`;
-    return fix ? [{ path, line, severity: "warning", code: "unsupported", message, fix }] : [];
+    const message = `${key} is not supported in a command, so it is ignored`;
+    return isWarned(fields[i]) ? [{ path, line, severity: "warning", code: "unsupported", message }] : [];
   });
   return { skill, warnings };
 }
@@ -87,10 +87,10 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
     if (fatal) report("error", line, "bad-frontmatter", error!);
     else if (!key) report("warning", line, "stray-text", error!);
     else if (!field) {
-      const meant = closest(key, [...LISTED_FIELDS, ...RUN_FIELDS]);
+      const meant = closest(key, FIELD_NAMES);
       const severity = RESTRICTING_FIELDS.includes(meant ?? "") ? "error" : "warning";
       if (meant) report(severity, line, "unknown-key", `${key} is not a field; did you mean ${meant}?`);
-    } else if (error && field !== "arguments" && !lookUp(WARNED_FIELDS, field)) contextOf(entry).error(error);
+    } else if (error && field !== "arguments" && !isWarned(field)) contextOf(entry).error(error);
     else if ((value ?? "") !== "") readField(command, field, value, contextOf(entry));
   }
   return { command, diagnostics };
@@ -99,6 +99,8 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
 /** A list that is given twice keeps the entries of both. */
 function readField(command: Command, field: string, value: unknown, context: FieldContext): void {
   const word = String(value).toLowerCase();
+  const { status, harmless } = COMMAND_FIELD_ROWS[field]!;
+  if (status === "refused" && !harmless?.includes(word)) return context.error(`${quote(value)} is not supported`);
   switch (field) {
     case "allowed-tools":
       return void command.allowedTools.push(...FIELD_READERS.tools(value, context) ?? []);
@@ -122,8 +124,6 @@ function readField(command: Command, field: string, value: unknown, context: Fie
       if (word === "fork") command.agent ??= GENERAL;
       else if (!/^(inline|inherit)$/.test(word)) context.error(`must be fork or inline, not ${quote(value)}`);
       return;
-    case "shell":
-      return word === "bash" ? undefined : context.error(`must be bash, not ${quote(value)}`);
     case "disable-model-invocation":
     case "user-invocable":
       return void yesOrNo(value, context);

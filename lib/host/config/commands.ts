@@ -21,8 +21,10 @@ export class Commands {
   private readonly files = new Map<string, Kept>();
   private parseFile?: typeof parseCommand;
 
-  static async read(configDirs: readonly ConfigDir[]): Promise<Commands> {
-    const commands = new Commands();
+  private constructor(private readonly managedRulesOnly: boolean) {}
+
+  static async read(configDirs: readonly ConfigDir[], { managedRulesOnly = false } = {}): Promise<Commands> {
+    const commands = new Commands(managedRulesOnly);
     for (const configDir of configDirs.toReversed()) await commands.add(configDir);
     return commands;
   }
@@ -57,6 +59,10 @@ export class Commands {
     const file = this.files.get(name)!;
     const { path, fault } = file;
     const parsed = { path, ...this.parseFile!(file) };
+    if (this.managedRulesOnly && parsed.command.allowedTools.splice(0).length) {
+      const message = "allowed-tools is ignored, because managed settings have allowManagedPermissionRulesOnly";
+      parsed.diagnostics.push({ path, line: 1, severity: "warning", code: "settings", message });
+    }
     if (!fault) return parsed;
     return { ...parsed, diagnostics: [{ path, line: 1, severity: "error", code: "unreadable", message: fault }] };
   }

@@ -117,7 +117,7 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...variables.flatMap(([name, value]) => secretsInVariable(name, value)),
   ]);
 
-  const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs);
+  const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs, limits);
   const allowedTools = limits?.managedRulesOnly ? [] : sources.allowedTools;
   if (allowedTools.length < sources.allowedTools.length) {
     const message = "is ignored, because managed settings have allowManagedPermissionRulesOnly";
