@@ -59,7 +59,7 @@ for (const path of sources(join(ROOT, "lib"))) {
     const complain = (message: string): number => problems.push(`${file}:${i + 1}: ${message}`);
     const code = line.replace(/"(\\.|[^"\\])*"|\/\/.*|^\s*\/?\*.*/g, "");
     if (isPure && IMPURE.test(code)) complain(`${layer} must be deterministic, and this uses ${IMPURE.exec(code)![0]}`);
-    if (layer === "core" && !isTest && /\b(async|await)\b/.test(code)) complain("core must be synchronous");
+    if (layer === "core" && !isTest && /(?<!\.)\b(async|await)\b(?!:)/.test(code)) complain("core must be synchronous");
     if (!isTest && ["journal", "run"].includes(layer) && /\bDeno\./.test(code)) {
       complain("only host and cli may use Deno.*");
     }

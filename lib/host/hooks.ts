@@ -5,6 +5,7 @@ import type { HookOutcome } from "../core/hooks/verdict.ts";
 import type { Redactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
+import { newEnvFile } from "./hook_env.ts";
 import { MAX_TIMER_MS } from "./live_world.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
@@ -21,6 +22,8 @@ export interface HookHost {
   redactor: Redactor;
   project: ProjectFiles;
   sessionDir: string;
+  /** Where the session is stored. */
+  folder: string;
   callbacks: readonly HookCallback[];
 }
 
@@ -33,8 +36,13 @@ export async function runHook(
     return await runCallback(host.callbacks[hook.run], input, hook.timeoutMs, host.redactor, signal);
   }
   const { processes, project, redactor } = host;
+  const envFile = hook.event === "SessionStart" && { CLAUDE_ENV_FILE: newEnvFile(host.folder) };
   const projectDir = hook.projectDir ? await runnableDir(project, hook.projectDir) : host.sessionDir;
-  const env = { CLAUDE_PROJECT_DIR: projectDir, ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir } };
+  const env = {
+    ...envFile,
+    CLAUDE_PROJECT_DIR: projectDir,
+    ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir },
+  };
   // A project's hook runs in the project's folder, or in a child's worktree to check the files there. With
   // --config-ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);

@@ -13,6 +13,7 @@ import { endpointOf } from "./providers/endpoint.ts";
 import { Network } from "./providers/network.ts";
 import { type KeyHost, openProvider } from "./providers/providers.ts";
 import { causeOf } from "./files.ts";
+import { withEnvFiles } from "./hook_env.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
 import type { McpServers } from "./mcp/servers.ts";
@@ -85,7 +86,10 @@ export class Host {
         return { files: await this.locate(request.probes) };
       case "hook":
         this.options.beforeHook?.();
-        return await runHook(request, { ...this.shared(), callbacks: callbacks?.hooks ?? [] }, signal);
+        if (request.hook.type === "http") {
+          return await (await import("./http_hook.ts")).postHook(request, loaded, this.network.fetch, signal);
+        }
+        return await runHook(request, { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] }, signal);
       case "approval":
         return await unlessAborted(callbacks?.approve?.(request) ?? { allowed: false }, signal);
       case "mount":
@@ -113,7 +117,7 @@ export class Host {
     }
   }
 
-  private shared(): Omit<Parameters<typeof runHook>[1], "callbacks"> {
+  private shared(): Omit<Parameters<typeof runHook>[1], "callbacks" | "folder"> {
     const { processes, redactor, options } = this;
     return { processes, redactor, project: options.loaded.project, sessionDir: options.cwd };
   }
@@ -162,7 +166,7 @@ export class Host {
     if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
       return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
     }
-    const outcome = await (await this.builtInTools()).run(request, signal);
+    const outcome = await (await this.builtInTools()).run(withEnvFiles(request, this.options.folder), signal);
     const opened = opensFile(request.tool) && "text" in outcome && !outcome.isError && request.target;
     const hasInstructions = opened && this.options.loaded.instructions.mayHaveLate(opened, request.cwd);
     return hasInstructions ? { ...outcome, hasInstructions } : outcome;

@@ -1,7 +1,8 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { Config } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
-import { DEFAULT_HOOK_SECONDS, type Hook, HOOK_EVENTS, type HookEvent } from "../core/hooks/config.ts";
+import { type Hook, HOOK_EVENTS, type HookEvent } from "../core/hooks/config.ts";
+import { DEFAULT_HOOK_SECONDS } from "../core/hooks/entry.ts";
 import { isMatcher } from "../core/hooks/matcher.ts";
 import { schemaProblem } from "../core/schemas/schema.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../core/tools/names.ts";

@@ -1,7 +1,11 @@
 import { MAIN_ID } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
-import type { HookEvent } from "../core/hooks/config.ts";
-import { hooksFor } from "../core/hooks/select.ts";
+import type { Hook, HookEvent } from "../core/hooks/config.ts";
+import { isEnabled } from "../core/hooks/limits.ts";
+import { text } from "../core/models/messages.ts";
+import type { Outcome } from "../core/runs/effects.ts";
+import { askPromptHook } from "./prompt_hook.ts";
+import { hooksFor, identityOf } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
 import type { Call } from "../core/permissions/decide.ts";
@@ -28,9 +32,15 @@ export interface Firing {
 /** Runs the hooks that bind an agent. */
 export class Hooks {
   private readonly grace = new AbortController();
+  private readonly background = new AbortController();
+  /** The identities of the `once` hooks that have run. */
+  private readonly spent = new Set<string>();
+  /** What background hooks have said since each agent's last tool result. */
+  private readonly late = new Map<Agent, string[]>();
+  private promptCount = 0;
 
   constructor(
-    private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter" | "permissions">,
+    private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter" | "permissions" | "model">,
   ) {}
 
   /** Aborts the closing hooks that were under way when the run was halted. */
@@ -38,12 +48,42 @@ export class Hooks {
     this.grace.abort();
   }
 
+  /** Kills the hooks that nothing waits for. */
+  endBackground(): void {
+    this.background.abort();
+  }
+
+  takeLateContext(agent: Agent): string[] {
+    return this.late.get(agent)?.splice(0) ?? [];
+  }
+
+  private mayRun(hook: Hook): boolean {
+    const { policy } = this.run.start.config;
+    if (isEnabled(hook, policy)) return !this.spent.has(identityOf(hook));
+    const { event, origin } = hook;
+    this.run.reporter.warn(say("hookDisabled", { event, origin, setting: policy.onlyManagedHooks! }));
+    return false;
+  }
+
+  private async finishInBackground(agent: Agent, hook: Hook, running: Promise<Outcome<"hook">>): Promise<void> {
+    const { tree, scheduler, reporter } = this.run;
+    const outcome = await running;
+    if (this.background.signal.aborted) return;
+    const { block, context, warnings } = readHook({ ...hook, onFailure: "continue" }, outcome, true);
+    const wakes = hook.background === "rewake" && "code" in outcome && outcome.code === 2;
+    const reader = wakes && [agent, tree.main].find((one) => scheduler.isOpen(one));
+    if (reader) scheduler.post(reader, ...feedbackOf([block]).map(text));
+    else if (block) reporter.warn(block);
+    for (const warning of warnings) reporter.warn(warning);
+    this.late.set(agent, [...this.takeLateContext(agent), ...context]);
+  }
+
   /** Runs the hooks of one event side by side, and joins their answers. */
   async fire(agent: Agent, event: HookEvent, firing: Firing): Promise<HookVerdict> {
     const { start, tree, effects, scheduler: { halted }, reporter } = this.run;
     const { policy } = start.config;
     const bound = { settings: policy.hooks, frontmatter: agent.profile.hooks, isChild: !!agent.parent };
-    const hooks = hooksFor(bound, event, firing.subject);
+    const hooks = hooksFor(bound, event, firing.subject).filter((hook) => this.mayRun(hook));
     if (!hooks.length) return joinVerdicts([]);
     // Until a child is admitted, the worktree that it once had may not exist.
     const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.workspaceOf(agent);
@@ -67,8 +107,19 @@ export class Hooks {
       if (coverage === "none") return joinVerdicts([]);
       const hook = halted ? { ...configured, timeoutMs: Math.min(configured.timeoutMs, GRACE_MS) } : configured;
       const step = `${prefix}.${i + 1}`;
-      const outcome = await effects.perform(agent, step, { kind: "hook", hook, input, cwd }, signal);
+      const request = { kind: "hook", hook, input, cwd } as const;
+      if (hook.background) {
+        if (hook.once) this.spent.add(identityOf(hook));
+        this.finishInBackground(agent, hook, effects.perform(agent, step, request, this.background.signal));
+        return joinVerdicts([]);
+      }
+      const outcome = hook.type === "unsupported"
+        ? { fault: say("hookUnsupported", { what: hook.run }) }
+        : await (hook.type === "prompt"
+          ? askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal)
+          : effects.perform(agent, step, request, signal));
       const verdict = readHook(hook, outcome, policy.hooksFailOpen);
+      if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identityOf(hook));
       // An allow for `git status` must not carry `git status && rm -r .` with it.
       const overreaches = coverage === "part" && verdict.permission?.behavior === "allow";
       return overreaches ? { ...verdict, permission: undefined } : verdict;

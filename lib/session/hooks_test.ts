@@ -40,3 +40,89 @@ Deno.test("under an if, an allow needs every command to match, and a block needs
   await w.run({ main: again }, ...EDITS, ...guard(...blocks));
   assert.deepEqual(made(w, "e", "f", "g", "src/h", "i"), ["e", "i"]);
 });
+
+Deno.test("background hooks cannot block or hold the run, and asyncRewake reaches the model", async () => {
+  using w = new Workbench();
+  const hooks = [{ async: true, command: "sleep 300" }, { asyncRewake: true, command: "echo WAKE >&2; exit 2" }];
+  const run = await w.run(
+    { main: [write("a"), { text: "Done.", delayMs: 700 }, "Seen."] },
+    ...EDITS,
+    ...guard(...hooks),
+  );
+  assert.deepEqual([run.code, w.has("a"), run.stdout.includes("WAKE")], [0, true, true]);
+});
+
+Deno.test("what lets a call past a guard, and what does not", async () => {
+  const rows = [
+    [guard({ command: "exit 1", onFailure: "continue" }), true],
+    [guard({ command: `echo 'checked {"decision":"block"}'` }), false],
+    [settings({ ...table("PreToolUse", { command: "exit 2" }), disableAllHooks: true }), true],
+    [guard({ type: "agent", prompt: "Safe?" }), false],
+    [on("SessionEnd", { type: "agent", prompt: "Safe?" }), true],
+    [guard({ type: "prompt", prompt: "Safe?" }), true, '{"ok": true}'],
+    [guard({ type: "prompt", prompt: "Safe?" }), false, '{"ok": false}'],
+    [guard({ type: "prompt", prompt: "Safe?" }), false, "Probably."],
+  ];
+  for (const [flags, passes, answer = ""] of rows) {
+    using w = new Workbench();
+    await w.cli(w.runArgs({ main: [write("a"), "Done."], hook: [answer] }, ...EDITS, ...flags));
+    assert.equal(w.has("a"), passes, flags[1] + answer);
+  }
+});
+
+Deno.test("an http guard sends its headers, and denies unless it gets a clear answer from an allowed URL", async () => {
+  const keys = [];
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    keys.push(request.headers.get("x-key"));
+    return new Response("{}", { status: Number(request.url.slice(-3)), headers: { location: "/200" } });
+  });
+  for (const [status, passes, allowedHttpHookUrls] of [[200, true], [500, false], [307, false], [200, false, []]]) {
+    using w = new Workbench();
+    Object.assign(w.env, { ONE: "1", TWO: "2" });
+    const url = `http://127.0.0.1:${server.addr.port}/${status}`;
+    const hook = { type: "http", url, headers: { "x-key": "k$ONE$TWO" }, allowedEnvVars: ["ONE"] };
+    await w.run(
+      { main: [write("a"), "Done."] },
+      ...EDITS,
+      ...settings({ ...table("PreToolUse", hook), allowedHttpHookUrls }),
+    );
+    assert.equal(w.has("a"), passes);
+  }
+  await server.shutdown();
+  assert.deepEqual(keys, ["k1", "k1", "k1"]);
+});
+
+Deno.test("hooks set variables, answer an ask and replace an output", async () => {
+  using w = new Workbench();
+  const { replies } = await w.run(
+    { main: [bash("touch $NAME"), "Done."] },
+    ...on("SessionStart", { command: 'echo export NAME=a >> "$CLAUDE_ENV_FILE"' }),
+    ...on("PermissionRequest", { command: specific({ decision: { behavior: "allow" } }) }),
+    ...on("PostToolUse", { command: specific({ updatedToolOutput: { stdout: "Replaced." } }) }),
+  );
+  assert.deepEqual([w.has("a"), replies()[0].text], [true, "Replaced."]);
+});
+
+Deno.test("a project cannot disable hooks, and once has no effect in settings", async () => {
+  using w = new Workbench();
+  w.write({ ".claude/settings.json": { disableAllHooks: true } });
+  const run = await w.run(
+    { main: [write("a"), write("b"), "Done."] },
+    ...EDITS,
+    ...guard({ once: true, command: "echo x >> log" }),
+  );
+  assert.equal(w.read("log"), "x\nx\n");
+  assert.match(run.stderr, /disableAllHooks is ignored/);
+});
+
+Deno.test("allowManagedHooksOnly and disableAllHooks leave managed hooks on, and no others", async () => {
+  for (const key of ["allowManagedHooksOnly", "disableAllHooks"]) {
+    using w = new Workbench();
+    w.write({
+      "../managed/managed-settings.json": { [key]: true, ...table("PreToolUse", { command: "touch managed" }) },
+    });
+    w.env.CLAUDE_CODE_MANAGED_SETTINGS_PATH = w.path("../managed");
+    await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...guard({ command: "touch own" }));
+    assert.deepEqual(made(w, "managed", "own"), ["managed"]);
+  }
+});

@@ -29,6 +29,8 @@ export interface Prompt {
   maxPromptTokens: number;
   /** The agent's count of turns once it has been sent. */
   turn: number;
+  /** Set for a `prompt` hook's request, which is none of the agent's turns. */
+  forHook?: { signal: AbortSignal; sequence: number };
 }
 
 /** `lost` means that a kill cut the request off. `cancelled` means that the agent was interrupted. */
@@ -59,13 +61,13 @@ export class ModelClient {
 
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<Answer> {
-    const { signal } = agent.activation!;
+    const { signal } = prompt.forHook ?? agent.activation!;
     const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
       const outcome = await this.attempt(agent, prompt);
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
       // A script's turns are found by this count, and the lost one has not been used.
-      if ("lost" in outcome) agent.update({ requests: agent.state.requests - 1 });
+      if ("lost" in outcome && !prompt.forHook) agent.update({ requests: agent.state.requests - 1 });
       if (!("failure" in outcome)) return outcome;
       const { failure } = outcome;
       if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
@@ -82,9 +84,9 @@ export class ModelClient {
   private async attempt(agent: Agent, prompt: Prompt): Promise<Outcome<"model">> {
     const { effects, ledger } = this.run;
     const { route, system, tools, messages, turn } = prompt;
-    const { signal } = agent.activation!;
     const refusal = modelRefusal(route, this.run.start.config.models);
     if (refusal) return { failure: { message: refusal, retryable: false } };
+    const { signal } = prompt.forHook ?? agent.activation!;
     const facts = this.factsOf(route);
     const need = {
       facts,
@@ -107,12 +109,12 @@ export class ModelClient {
     if (effort && effort !== route.effort) {
       this.run.reporter.warn(`${route.model} has no effort ${route.effort}, so it gets ${effort}`);
     }
-    const sequence = agent.state.requests;
-    agent.update({ turns: turn, requests: sequence + 1 });
+    const sequence = prompt.forHook?.sequence ?? agent.state.requests;
+    if (!prompt.forHook) agent.update({ turns: turn, requests: sequence + 1 });
     const began = effects.now();
     const outcome = await effects.perform(agent, "model", {
       kind: "model",
-      agent: { id: agent.id, type: agent.profile.type },
+      agent: prompt.forHook ? { id: "hook", type: "hook" } : { id: agent.id, type: agent.profile.type },
       sequence,
       provider: route.provider,
       model: route.model,

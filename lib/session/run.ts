@@ -23,7 +23,8 @@ import { Turns } from "./turns.ts";
 
 /**
  * The parts of one run, put together. Each part names the others that it needs with `Pick<Run, …>`, and needs only parts
- * above it. There are two ways back. A tool call starts a child, whose loop (`work`) makes tool calls; and a `Skill` call
+ * above it. A `prompt` hook asks `model`, and there are two more ways back.
+ * A tool call starts a child, whose loop (`work`) makes tool calls; and a `Skill` call
  * makes tool calls of its own.
  */
 export class Run {

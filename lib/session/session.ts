@@ -50,6 +50,7 @@ class Session {
     await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } });
 
     this.over.abort();
+    hooks.endBackground();
     scheduler.end(main);
     reporter.progress("settled", main);
     return resultOf(this.run, job, failure);

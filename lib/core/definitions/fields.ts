@@ -1,5 +1,5 @@
 import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts";
-import { type ConfigOwner, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
+import { type ConfigOwner, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
@@ -105,7 +105,7 @@ const hooks: Reader<Definition["hooks"]> = (value, context) => {
   if (isOtherToolsFormat) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
   for (const { at, message } of parsed.errors) context.error(message, at);
   for (const { at, message } of parsed.warnings) context.warn("hooks", message, at);
-  return parsed.hooks;
+  return parsed.hooks.map(withoutOnce);
 };
 
 const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>

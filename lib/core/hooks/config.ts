@@ -2,9 +2,10 @@
 import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
-import { parseRule, type Rule } from "../permissions/rule.ts";
+import type { Rule } from "../permissions/rule.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
+import { parseEntry } from "./entry.ts";
 import { isMatcher, PLAIN_MATCHER } from "./matcher.ts";
 
 export const HOOK_EVENTS = [
@@ -18,6 +19,7 @@ export const HOOK_EVENTS = [
   "SessionEnd",
   "UserPromptSubmit",
   "PreCompact",
+  "PermissionRequest",
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
 
@@ -31,20 +33,27 @@ export interface ConfigOwner {
 export interface Hook extends ConfigOwner {
   event: HookEvent;
   matcher: string;
-  /** A shell command, or the index of a library callback. */
+  /** Absent for a command or a callback. */
+  type?: "http" | "prompt" | "unsupported";
+  /** A command, a URL, a prompt, what is unsupported, or the index of a library callback. */
   run: string | number;
   /** When present, `run` is a program, which gets these and no shell. */
   args?: string[];
   /** It runs only for the calls that this rule matches. */
   if?: Rule;
+  /** Nothing waits for it. With `rewake`, exit 2 is a message to the model. */
+  background?: "async" | "rewake";
+  once?: boolean;
+  onFailure?: "continue" | "block";
+  headers?: Record<string, string>;
+  allowedEnvVars?: string[];
+  model?: string;
+  continueOnBlock?: boolean;
+  /** It is from managed settings. */
+  managed?: boolean;
   timeoutMs: number;
   origin: string;
 }
-
-export const DEFAULT_HOOK_SECONDS = 60;
-
-/** A timer of more than 2^31 ms would fire at once. */
-const MAX_HOOK_SECONDS = 2_000_000;
 
 const MATCHER_GROUPS = v.array(fields(v.strictObject({
   matcher: v.nullish(
@@ -52,15 +61,7 @@ const MATCHER_GROUPS = v.array(fields(v.strictObject({
     "",
   ),
   description: v.optional(v.unknown()),
-  hooks: v.array(fields(v.looseObject({
-    type: v.optional(
-      v.literal("command", (i) => `must be "command", the one kind that deputy runs, not ${quote(i.input)}`),
-    ),
-    command: v.pipe(v.string(), v.regex(/\S/, "must not be empty")),
-    args: v.optional(v.array(v.string())),
-    if: v.optional(v.pipe(v.string(), v.check((text) => !("error" in parseRule(text)), "is not a permission rule"))),
-    timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
-  }))),
+  hooks: v.array(fields(v.looseObject({}))),
 })));
 
 export interface ParsedHooks {
@@ -90,24 +91,32 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
       continue;
     }
     for (const [i, { matcher, hooks }] of result.value.entries()) {
-      const warning = event.includes("ToolUse") && matcherWarning(matcher);
+      const warning = isAboutCall(event) && matcherWarning(matcher);
       if (warning) parsed.warnings.push({ at: [name, i, "matcher"], message: warning });
-      for (const [j, { command, timeout, args, if: condition }] of hooks.entries()) {
-        const origin = originOf([name, i, "hooks", j]);
-        parsed.hooks.push({
-          event,
-          matcher,
-          run: command,
-          timeoutMs: Math.ceil(timeout * 1000),
-          origin,
-          ...owner,
-          ...args && { args },
-          ...condition && { if: parseRule(condition, origin) as Rule },
-        });
+      for (const [j, given] of hooks.entries()) {
+        const place = [name, i, "hooks", j];
+        const placed = ({ at, message }: Problem): Problem => ({ at: [...place, ...at], message });
+        const read = parseEntry(given, originOf(place));
+        if (!("entry" in read)) parsed.errors.push(placed(read));
+        else if (read.entry.if && !isAboutCall(event)) {
+          parsed.warnings.push(placed({ at: ["if"], message: `matches tool calls, so this ${event} hook never runs` }));
+        } else {
+          parsed.warnings.push(...read.warnings.map(placed));
+          parsed.hooks.push({ event, matcher, ...read.entry, ...owner });
+        }
       }
     }
   }
   return parsed;
+}
+
+function isAboutCall(event: HookEvent): boolean {
+  return event.includes("ToolUse") || event === "PermissionRequest";
+}
+
+/** For settings and agent files: as in Claude Code, `once` counts only in a skill. */
+export function withoutOnce({ once: _, ...hook }: Hook): Hook {
+  return hook;
 }
 
 /** Why a tool matcher probably matches nothing, if so. */

@@ -38,7 +38,7 @@ Deno.test("a guard that would never run is an error or a warning", () => {
     [{ PreToolUse: [{ command: "x" }] }, "errors", "PreToolUse.0.hooks"],
     [guard({ matcher: "(" }), "errors", "PreToolUse.0.matcher"],
     [guard({ matchers: "Bash" }), "errors", "PreToolUse.0.matchers"],
-    [guard({}, { type: "prompt" }), "errors", "PreToolUse.0.hooks.0.type"],
+    [guard({}, { type: "telegram" }), "errors", "PreToolUse.0.hooks.0.type"],
     [guard({}, { command: " " }), "errors", "PreToolUse.0.hooks.0.command"],
     ...[0, "5", 1e12].map((timeout) => [guard({}, { timeout }), "errors", "PreToolUse.0.hooks.0.timeout"]),
     [{ Notification: [] }, "warnings", "Notification"],

@@ -16,24 +16,33 @@ export interface HookVerdict {
   halt?: string;
   permission?: { behavior: "allow" | "ask"; reason: string };
   updatedInput?: Fields;
+  /** Replaces what the model gets from a tool. */
+  updatedOutput?: unknown;
   /** Text for the model. */
   context: string[];
   /** Failures of hooks that do not guard anything. */
   warnings: string[];
 }
 
+/** Finds JSON, or a verdict's key amid other text, in output that did not parse. */
+const GARBLED_VERDICT =
+  /^[ \t]*("?\{|\[\s*[{"])|(permissionDecision|hookSpecificOutput|[{,]\s*["']?(decision|continue))["']?\s*:/m;
+
 const NOTHING: HookVerdict = { context: [], warnings: [] };
 
 /** Reads one outcome. A guard that cannot start, or gives no clear answer, denies, unless `failOpen`. */
 export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, failOpen: boolean): HookVerdict {
   const name = { event: hook.event, origin: hook.origin };
-  const isGuard = hook.event === "PreToolUse" || hook.event === "SubagentStart";
+  const isGuard = ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(hook.event);
+  const failsClosed = hook.onFailure
+    ? hook.onFailure === "block" && !hook.event.endsWith("Stop")
+    : isGuard && !failOpen;
   const blocked = (reason: unknown): HookVerdict => (
     { ...NOTHING, block: say("hookBlocked", { ...name, reason: textOf(reason) || say("hookNoReason") }) }
   );
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
-    return isGuard && !failOpen ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
+    return failsClosed ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
   };
   if ("cancelled" in outcome) return NOTHING;
   if ("fault" in outcome) return broken(outcome.fault);
@@ -42,11 +51,15 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   const stdout = outcome.stdout.trim();
   const output = jsonIn(stdout);
   const specific = isFields(output?.hookSpecificOutput) ? output.hookSpecificOutput : {};
-  const decisions = [specific.permissionDecision, output?.permissionDecision, output?.decision].filter((d) =>
-    d != null
-  );
-  const reason = specific.permissionDecisionReason ?? output?.permissionDecisionReason ?? output?.reason;
-  const halt = output?.continue === false ? { halt: blocked(output.stopReason ?? reason).block } : {};
+  // This is how a PermissionRequest hook answers.
+  const answer = isFields(specific.decision) ? specific.decision : { behavior: specific.decision };
+  const decisions = [answer.behavior, specific.permissionDecision, output?.permissionDecision, output?.decision]
+    .filter((decision) => decision != null);
+  const reason = answer.message ?? specific.permissionDecisionReason ?? output?.permissionDecisionReason ??
+    output?.reason;
+  const halt = output?.continue === false || answer.interrupt === true
+    ? { halt: blocked(output?.stopReason ?? reason).block }
+    : {};
   if (outcome.code === 2) return { ...blocked(outcome.stderr.trim() || reason), ...halt };
   if (decisions.some((decision) => ["deny", "block", "defer"].includes(decision as string))) {
     return { ...blocked(reason), ...halt };
@@ -55,14 +68,19 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     return broken(say("hookExited", { code: outcome.code, stderr: outcome.stderr.trim() }).trim());
   }
   if (!output) {
-    if (/^[ \t]*(\{|\[\s*[{"])/m.test(stdout)) return broken(say("hookBadJson"));
+    if (GARBLED_VERDICT.test(stdout)) return broken(say("hookBadJson"));
     const isContext = stdout && (hook.event === "SessionStart" || hook.event === "UserPromptSubmit");
     return isContext ? { ...NOTHING, context: [stdout] } : NOTHING;
   }
-  const { updatedInput, additionalContext } = specific;
+  const isRequest = hook.event === "PermissionRequest";
+  const updatedInput = answer.updatedInput ?? specific.updatedInput;
+  const { additionalContext } = specific;
+  const hasDecided = isRequest ? answer.behavior != null : decisions.length > 0 && answer.behavior == null;
   const isWellFormed = decisions.every((decision) => ["allow", "approve", "ask"].includes(decision as string)) &&
+    typeof (output.continue ?? true) === "boolean" &&
     (updatedInput == null || isFields(updatedInput)) && isFields(output.hookSpecificOutput ?? {});
   if (!isWellFormed) return broken(say("hookBadJson"));
+  const updatedOutput = specific.updatedToolOutput ?? specific.updatedMCPToolOutput;
   const behavior = decisions.includes("ask") ? "ask" : "allow";
   const permission = {
     behavior,
@@ -70,7 +88,8 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   } as const;
   return {
     ...halt,
-    ...decisions.length > 0 && { permission },
+    ...hasDecided && { permission },
+    ...updatedOutput != null && { updatedOutput },
     ...isFields(updatedInput) && { updatedInput },
     context: typeof additionalContext === "string" && additionalContext.trim() ? [additionalContext] : [],
     warnings: typeof output.systemMessage === "string" ? [output.systemMessage] : [],
@@ -81,7 +100,7 @@ function textOf(reason: unknown): string {
   return typeof reason === "string" ? reason.trim() : reason == null ? "" : JSON.stringify(reason);
 }
 
-function jsonIn(stdout: string): Fields | undefined {
+export function jsonIn(stdout: string): Fields | undefined {
   try {
     const value: unknown = JSON.parse(stdout);
     return isFields(value) ? value : undefined;
@@ -92,12 +111,14 @@ function jsonIn(stdout: string): Fields | undefined {
 
 /** Any refusal stands; a question beats an approval; the last rewrite of the input wins. */
 export function joinVerdicts(verdicts: readonly HookVerdict[]): HookVerdict {
+  const updatedOutput = verdicts.findLast((verdict) => "updatedOutput" in verdict)?.updatedOutput;
   const permissions = verdicts.flatMap((verdict) => verdict.permission ?? []);
   return {
     block: verdicts.flatMap((verdict) => verdict.block ?? []).join("\n") || undefined,
     halt: verdicts.find((verdict) => verdict.halt)?.halt,
     permission: permissions.find(({ behavior }) => behavior === "ask") ?? permissions[0],
     updatedInput: verdicts.findLast((verdict) => verdict.updatedInput)?.updatedInput,
+    ...updatedOutput !== undefined && { updatedOutput },
     context: verdicts.flatMap((verdict) => verdict.context),
     warnings: verdicts.flatMap((verdict) => verdict.warnings),
   };

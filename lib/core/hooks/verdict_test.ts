@@ -32,7 +32,7 @@ Deno.test("a broken guard denies; any other broken hook warns", () => {
   for (const outcome of broken) {
     for (const event of HOOK_EVENTS) {
       for (const failOpen of [false, true]) {
-        const denies = !failOpen && ["PreToolUse", "SubagentStart"].includes(event);
+        const denies = !failOpen && ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(event);
         const { block, warnings, permission } = read(outcome, event, failOpen);
         assert.deepEqual([!!block, warnings.length, permission], [denies, denies ? 0 : 1, undefined]);
       }

@@ -39,6 +39,8 @@ export interface Policy {
   defaultMode?: Mode;
   bypassDisabled: boolean;
   hooksFailOpen: boolean;
+  /** The setting that leaves only managed hooks and callbacks on, if one does. */
+  onlyManagedHooks?: string;
 }
 
 export interface Limits {

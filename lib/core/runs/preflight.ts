@@ -4,6 +4,7 @@ import { quote } from "../data.ts";
 import { type Definition, placeOf } from "../definitions/definition.ts";
 import { resolveDispatch } from "../agents/dispatch.ts";
 import { modelRefusal } from "../models/lists.ts";
+import { refuseUnsupportedHooks } from "../hooks/limits.ts";
 import { factsOf } from "../models/prices.ts";
 import { childRoute, inherits, type Route } from "../models/route.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
@@ -41,6 +42,7 @@ export function leadDefinition({ options, config, sources }: Omit<Plan, "job" | 
 export function preflight(plan: Plan): Route[] {
   const { job, options, config, earlier, sources: { configRef } } = plan;
   const lead = leadDefinition(plan);
+  refuseUnsupportedHooks(plan);
   if (
     job.kind === "prompt" && !job.prompt.trim() &&
     (!lead?.initialPrompt || earlier.some(({ unfinished }) => !unfinished))

@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
-import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
+import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { EFFORTS } from "../models/route.ts";
 import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
 import { AUTO_WARNING, isAuto, type Mode, MODES, parseMode } from "../permissions/mode.ts";
@@ -35,6 +35,9 @@ const SETTINGS = fields(v.object({
   apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),
   disableAllHooks: BOOLEAN,
+  allowManagedHooksOnly: BOOLEAN,
+  allowedHttpHookUrls: NAMES,
+  httpHookAllowedEnvVars: NAMES,
   disabledMcpjsonServers: NAMES,
   claudeMdExcludes: NAMES,
   agent: maybe(NAME),
@@ -141,7 +144,9 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
     throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
   }
   refuseTypos(document, ["permissions"], PERMISSION_KEYS);
-  if (settings.disableAllHooks) warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
+  if (settings.disableAllHooks && (owner.projectDir || owner.pluginDir)) {
+    warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
+  }
   if (isAuto((document.value as { permissions?: Fields }).permissions?.defaultMode)) {
     warn(["permissions", "defaultMode"], AUTO_WARNING);
   }
@@ -171,7 +176,15 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
-  return { document, settings, rules, hooks: parsed.hooks, warnings, origin, projectDir: owner.projectDir };
+  return {
+    document,
+    settings,
+    rules,
+    hooks: parsed.hooks.map(withoutOnce),
+    warnings,
+    origin,
+    projectDir: owner.projectDir,
+  };
 }
 
 /** Refuses a typo such as `"denny"`, which would pass as an unknown key and leave its rules unapplied. */

@@ -9,6 +9,7 @@ import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } fr
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
 import { modelListsOf } from "./managed.ts";
+import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
 import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
 
@@ -32,6 +33,8 @@ export interface Merged {
   apiKeyHelper?: KeyHelper;
   /** The `env` of the settings. */
   env: Record<string, string>;
+  /** What HTTP hooks may reach and send. */
+  httpHooks: Record<"managed" | "others", HttpHookLists>;
   enabledPlugins: string[];
   disabledServers: string[];
   instructionExcludes: string[];
@@ -72,6 +75,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
   const mainAgent = lastSet("agent", (s) => s.agent);
   const lists = modelListsOf(layers);
+  const onlyManagedHooks = hookSwitchOf(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
     mainModel: env.ANTHROPIC_MODEL || lastSet("model", (s) => s.model),
@@ -81,7 +85,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       allow: layers.flatMap(({ rules }) => rules.allow),
       ask: layers.flatMap(({ rules }) => rules.ask),
       deny: layers.flatMap(({ rules }) => rules.deny),
-      hooks: layers.flatMap(({ hooks }) => hooks),
+      hooks: layers.flatMap(({ hooks, managed }) => managed ? hooks.map((hook) => ({ ...hook, managed })) : hooks),
       extraDirs: layers.flatMap(({ settings }) => settings.permissions?.additionalDirectories ?? []),
       ...outsideBlocksOf(layers),
       defaultMode: lastSet("permissions.defaultMode", (s) => s.permissions?.defaultMode),
@@ -89,6 +93,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
         "permissions.disableBypassPermissionsMode",
         (s) => s.permissions?.disableBypassPermissionsMode,
       ),
+      ...onlyManagedHooks && { onlyManagedHooks },
       hooksFailOpen: deputySetting("hooksFailOpen") ?? false,
     },
     models: {
@@ -123,6 +128,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     providers,
     apiKeyHelper: keyHelperOf(layers),
     env: settingsEnv,
+    httpHooks: { managed: httpHookListsOf(layers, true), others: httpHookListsOf(layers, false) },
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),

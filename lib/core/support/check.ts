@@ -18,7 +18,6 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
     sandbox: strongestSandbox("enabled") && strongestSandbox("failIfUnavailable"),
     bedrock: cloudsSwitchedOn(env).includes("bedrock"),
     proxy: Object.entries(env).some(([name, value]) => value && /^https?_proxy$/i.test(name)),
-    httpHooks: layers.some(({ settings }) => JSON.stringify(settings.hooks ?? {}).includes('"type":"http"')),
   };
   const aboutKeys = layers.flatMap(({ document, managed }) =>
     entriesOf(document.value as Fields).flatMap(([at, value]): Diagnostic[] => {

@@ -4,7 +4,7 @@
 export type Status = "honoured" | "inert" | "warned" | "refused";
 
 /** Something that a setup may have, and without which a key has nothing to act on. */
-export type Condition = "managed" | "plugins" | "skills" | "sandbox" | "bedrock" | "proxy" | "httpHooks";
+export type Condition = "managed" | "plugins" | "skills" | "sandbox" | "bedrock" | "proxy";
 
 export interface Row {
   status: Status;

@@ -9,7 +9,9 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     permissions.blockWritesOutsideWorkingDirectories permissions.additionalDirectories permissions.disableAutoMode
     disableAutoMode model availableModels availableModelsMatch enforceAvailableModels deniedModels
     disabledMcpjsonServers allowedMcpServers deniedMcpServers hooks disableAllHooks allowManagedHooksOnly
-    allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes fallbackModel
+    allowedHttpHookUrls httpHookAllowedEnvVars
+    allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
+    fallbackModel
     sandbox`,
   ),
   ...rows(
@@ -26,7 +28,6 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     needs: ["managed", "plugins"],
   }),
   ...rows("refused", `skillOverrides disableSkillShellExecution`, { needs: ["skills"], harmless: [false] }),
-  ...rows("refused", `allowedHttpHookUrls httpHookAllowedEnvVars`, { needs: ["httpHooks"] }),
   ...rows("refused", `awsCredentialExport`, { needs: ["bedrock"] }),
   ...rows("refused", `proxyAuthHelper`, { needs: ["proxy"] }),
   ...rows("refused", `sandbox.failIfUnavailable`, { needs: ["sandbox"], harmless: [false] }),

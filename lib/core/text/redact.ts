@@ -78,7 +78,7 @@ export function maskSecrets(value: unknown, byName = false): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, inner]) => [
       key,
-      holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner, byName && key !== "mcpServers"),
+      holdsSecrets(key, inner) ? masked(inner) : maskSecrets(inner, byName && key !== "mcpServers" && key !== "hooks"),
     ]),
   );
 }

@@ -19,7 +19,9 @@ import {
   secretsInVariable,
 } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Hook } from "../../core/hooks/config.ts";
+import { identityOf } from "../../core/hooks/select.ts";
+import type { Env, Merged } from "../../core/settings/merge.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { credentialsOf } from "../providers/credentials.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
@@ -46,6 +48,8 @@ export interface LoadedConfig extends EndpointSources {
   instructions: Instructions;
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
+  /** `headers` has each HTTP hook's real headers, by its identity. */
+  httpHooks: Merged["httpHooks"] & { headers: Map<string, Record<string, string>> };
   redactor: Redactor;
   /** The variables that are named like a secret but hold a plain word, which is not redacted. */
   unredacted: string[];
@@ -167,11 +171,27 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     providerSecrets: secrets,
     addSecret: redactor.add,
     toolEnv,
+    httpHooks: { ...merged.httpHooks, headers: takeHeaders(config) },
     redactor,
     unredacted: plainWordVariables(variables, redactor),
     serverConfig,
     commands,
   };
+}
+
+/** Masks the headers of HTTP hooks in `config`, which is journaled, and returns the real ones. */
+function takeHeaders({ policy, definitions, skills }: Config): Map<string, Record<string, string>> {
+  const taken = new Map<string, Record<string, string>>();
+  const hooks = [policy, ...definitions, ...skills].flatMap((owner) =>
+    "hooks" in owner ? owner.hooks as Hook[] ?? [] : []
+  );
+  for (const hook of new Set(hooks)) {
+    const { headers } = hook;
+    if (!headers) continue;
+    hook.headers = Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
+    taken.set(identityOf(hook), headers);
+  }
+  return taken;
 }
 
 /** One list for each layer. The YAML parser is loaded only when there is something to parse. */

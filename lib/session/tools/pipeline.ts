@@ -1,5 +1,6 @@
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
+import { toolResponseOf, updatedText } from "../../core/hooks/tool_response.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
@@ -83,9 +84,12 @@ export class Pipeline {
       fields: { ...fields, duration_ms: effects.now() - began },
     });
     if (after.halt) this.stopByHook(agent, after.halt);
-    const feedback = feedbackOf([...before.context, ...after.context, after.block]);
+    const feedback = feedbackOf([...before.context, ...after.context, after.block, ...hooks.takeLateContext(agent)]);
+    const shown = after.updatedOutput === undefined || outcome.isError
+      ? outcome
+      : { text: updatedText(after.updatedOutput, toolResponseOf(approved.call, outcome.text)) };
     const instructions = outcome.hasInstructions ? await this.instructionsAbout(agent, step, approved) : [];
-    return { ...outcome, text: [outcome.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
+    return { ...shown, text: [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
   }
 
   private instructionsAbout(agent: Agent, step: string, { target, scope }: Approved): Promise<string[]> {
@@ -124,11 +128,12 @@ export class Pipeline {
     const { decision, target } = await permissions.judge(agent, call, scope, pending.step, hook);
     if (decision.behavior === "allow") return { call, scope, target };
     if (decision.behavior === "deny") return this.deny(agent, pending, decision.reason, decision.rule);
-    const answer = await permissions.requestApproval(agent, call, decision, pending.step);
+    const answer = await this.askHooks(agent, pending, call, scope) ??
+      await permissions.requestApproval(agent, call, decision, pending.step);
     if ("refusal" in answer) return this.deny(agent, pending, answer.refusal, decision.rule);
     if (!answer.updatedInput) return { call, scope, target };
 
-    // The program's own version of the call needs no second approval, but deny rules still hold.
+    // The answerer's own version of the call needs no second approval, but deny rules still hold.
     const changed = await this.validate(agent, call.tool, answer.updatedInput);
     if ("text" in changed) return changed;
     const again = await permissions.judge(agent, changed, scope, pending.step);
@@ -136,6 +141,23 @@ export class Pipeline {
       return this.deny(agent, pending, again.decision.reason, again.decision.rule);
     }
     return { call: changed, scope, target: again.target };
+  }
+
+  /** What the `PermissionRequest` hooks answer to an ask, if they do. */
+  private async askHooks(
+    agent: Agent,
+    { step }: Pending,
+    call: Call,
+    { mode }: Scope,
+  ): Promise<{ refusal: string } | { updatedInput?: Fields } | undefined> {
+    if (mode === "dontAsk") return undefined;
+    const fields = { tool_name: call.tool, tool_input: call.input };
+    const firing = { subject: call.tool, call, step, fields, signal: agent.activation!.signal };
+    const { block, halt, permission, updatedInput } = await this.run.hooks.fire(agent, "PermissionRequest", firing);
+    if (halt) this.stopByHook(agent, halt);
+    const refusal = block ?? halt;
+    if (refusal) return { refusal };
+    return permission?.behavior === "allow" ? { updatedInput } : undefined;
   }
 
   private deny(agent: Agent, { use, tool }: Pending, reason: string, rule?: Rule): ToolOutcome {
@@ -192,8 +214,6 @@ function interruptionOf(agent: Agent): string {
 }
 
 /** What the hooks after a call are told of its outcome. */
-function hookFieldsOf({ shell, input }: Call, { text, isError }: ToolOutcome): Fields {
-  if (isError) return { error: text, is_interrupt: false };
-  if (shell) return { tool_response: { stdout: text, stderr: "", interrupted: false } };
-  return { tool_response: { content: text, ...input.file_path !== undefined && { filePath: input.file_path } } };
+function hookFieldsOf(call: Call, { text, isError }: ToolOutcome): Fields {
+  return isError ? { error: text, is_interrupt: false } : { tool_response: toolResponseOf(call, text) };
 }

@@ -1,0 +1,64 @@
+import { type Fields, isFields } from "../data.ts";
+import type { Call } from "../permissions/decide.ts";
+
+/** A hook's `tool_response`: the text that the model gets, and Claude Code's fields where the call and text give them. */
+export function toolResponseOf({ tool, shell, input }: Call, text: string): Fields {
+  if (shell) return { stdout: text, stderr: "", interrupted: false, isImage: false };
+  return {
+    content: text,
+    ...input.file_path !== undefined && { filePath: input.file_path },
+    ...detailsOf(tool, input, text),
+  };
+}
+
+function detailsOf(tool: string, input: Fields, text: string): Fields {
+  const lines = text.split("\n");
+  const found = /^No (files|matches) found\.$/.test(text) ? [] : lines.filter((line) => !line.startsWith("[truncated"));
+  switch (tool) {
+    case "Read": {
+      const shown = lines.filter((line) => /^\d+\t/.test(line));
+      const content = shown.map((line) => line.replace(/^\d+\t/, "")).join("\n");
+      const startLine = parseInt(shown[0] ?? "1");
+      const total = shown.length === lines.length && !input.limit && { totalLines: startLine + shown.length - 1 };
+      return {
+        type: "text",
+        file: { filePath: input.file_path, content, numLines: shown.length, startLine, ...total },
+      };
+    }
+    case "Write":
+      return { type: text.startsWith("Created") ? "create" : "update", userModified: false };
+    case "Edit":
+      return {
+        oldString: input.old_string,
+        newString: input.new_string,
+        replaceAll: !!input.replace_all,
+        userModified: false,
+      };
+    case "Glob":
+      return { filenames: found, numFiles: found.length, truncated: lines.at(-1)!.startsWith("[truncated") };
+    case "Grep": {
+      const mode = input.output_mode ?? "files_with_matches";
+      const filenames = mode === "files_with_matches" ? found : [];
+      return { mode, filenames, numFiles: filenames.length, numLines: found.length };
+    }
+    default:
+      return {};
+  }
+}
+
+/** The text of an `updatedToolOutput`. `response` holds its text in several fields, so the one that was changed counts. */
+export function updatedText(updated: unknown, response: Fields): string {
+  const before = textsOf(response);
+  const after = textsOf(updated);
+  return after.find((text, i) => text !== undefined && text !== before[i]) ??
+    after.find((text) => text !== undefined) ?? JSON.stringify(updated);
+}
+
+function textsOf(output: unknown): (string | undefined)[] {
+  const { content, file, filenames, stdout, stderr } = isFields(output) ? output : { content: output } as Fields;
+  const streams = stdout === undefined ? undefined : [stdout, stderr].filter(Boolean);
+  return [streams, content, isFields(file) ? file.content : undefined, filenames].map((value) => {
+    if (!Array.isArray(value)) return typeof value === "string" ? value : undefined;
+    return value.map((item) => isFields(item) ? item.text ?? JSON.stringify(item) : item).join("\n");
+  });
+}

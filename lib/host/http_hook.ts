@@ -1,0 +1,66 @@
+import type { Fields } from "../core/data.ts";
+import type { Hook } from "../core/hooks/config.ts";
+import { identityOf } from "../core/hooks/select.ts";
+import { jsonIn } from "../core/hooks/verdict.ts";
+import { matchesWildcard } from "../core/permissions/rule.ts";
+import type { Outcome } from "../core/runs/effects.ts";
+import { MASK } from "../core/text/redact.ts";
+import type { LoadedConfig } from "./config/load.ts";
+import { refusingRedirects } from "./providers/network.ts";
+
+/** Posts a hook's input. Only a 2xx response that is empty or a JSON object is an answer. */
+export async function postHook(
+  { hook, input }: { hook: Hook; input: Fields },
+  loaded: LoadedConfig,
+  send: typeof fetch,
+  outer?: AbortSignal,
+): Promise<Outcome<"hook">> {
+  const url = new URL(String(hook.run));
+  const { urls, envVars } = loaded.httpHooks[hook.managed ? "managed" : "others"];
+  if (urls?.every((pattern) => !allowsUrl(pattern, url))) {
+    return { fault: "allowedHttpHookUrls does not list its URL" };
+  }
+  const headers = headersOf(hook, loaded, envVars);
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  const timer = setTimeout(abort, hook.timeoutMs);
+  outer?.addEventListener("abort", abort);
+  try {
+    const init = { method: "POST", headers, body: JSON.stringify(input), signal: controller.signal };
+    const response = await refusingRedirects(send)(url, init);
+    const stdout = loaded.redactor.redact(await response.text());
+    if (!response.ok) return { fault: `HTTP ${response.status}` };
+    return stdout.trim() && !jsonIn(stdout)
+      ? { fault: "its response is not a JSON object" }
+      : { code: 0, stdout, stderr: "" };
+  } catch (error) {
+    if (!controller.signal.aborted) throw error;
+    return outer?.aborted ? { cancelled: true } : { timedOut: true };
+  } finally {
+    clearTimeout(timer);
+    outer?.removeEventListener("abort", abort);
+  }
+}
+
+/** The host is matched on its own, so that `https://*.example.com/*` does not let in `https://other/.example.com/`. */
+function allowsUrl(pattern: string, url: URL): boolean {
+  const [, origin = pattern, path = "/*"] = /^([^/]*\/\/[^/]*)(\/.*)?$/.exec(pattern) ?? [];
+  return matchesWildcard(origin.toLowerCase(), url.origin) && matchesWildcard(path, url.pathname + url.search);
+}
+
+function headersOf(hook: Hook, { httpHooks: { headers: known }, toolEnv }: LoadedConfig, envVars?: string[]): Headers {
+  const allowed = (hook.allowedEnvVars ?? []).filter((name) => envVars?.includes(name) ?? true);
+  const headers = new Headers({ "content-type": "application/json" });
+  for (const [name, value] of Object.entries(known.get(identityOf(hook)) ?? hook.headers ?? {})) {
+    if (value === MASK) throw new Error(`the journal does not store its header ${name}`);
+    if (/^(content-length|transfer-encoding)$/i.test(name)) continue;
+    headers.set(
+      name,
+      value.replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced?: string, bare?: string) => {
+        const variable = braced ?? bare!;
+        return allowed.includes(variable) ? toolEnv[variable] ?? "" : "";
+      }),
+    );
+  }
+  return headers;
+}
