@@ -1,8 +1,9 @@
-import { type Fields, isFields, lookUp } from "../data.ts";
+import { type Fields, isEmpty, isFields, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { cloudsSwitchedOn } from "../settings/clouds.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
+import { HOOK_EVENT_ROWS } from "./hooks.ts";
 import type { Condition } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 import { VARIABLE_ROWS } from "./variables.ts";
@@ -37,7 +38,22 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
         : say("warning", "is not supported, so it is ignored");
     })
   );
-  return [...aboutKeys, ...layers.flatMap(checkVariables)];
+  return [...aboutKeys, ...layers.flatMap((layer) => checkEvents(layer, has)), ...layers.flatMap(checkVariables)];
+}
+
+function checkEvents({ settings, document }: Layer, has: readonly Condition[]): Diagnostic[] {
+  return Object.entries(settings.hooks ?? {}).flatMap(([event, groups]): Diagnostic[] => {
+    const row = lookUp(HOOK_EVENT_ROWS, event);
+    if (row?.status !== "refused" || isEmpty(groups) || row.needs?.some((need) => !has.includes(need))) return [];
+    const message = `hooks.${event} guards commands and skills, and deputy does not fire it`;
+    return [{
+      path: document.path,
+      line: document.lineOf(["hooks", event]),
+      severity: "error",
+      code: "settings",
+      message,
+    }];
+  });
 }
 
 function checkVariables({ settings, document }: Layer): Diagnostic[] {

@@ -6,14 +6,17 @@ import { withManagedRulesOnly } from "../settings/managed.ts";
 import { mergeLayers } from "../settings/merge.ts";
 import { serverRefusal } from "../settings/server_lists.ts";
 import { checkSettings } from "./check.ts";
+import { HOOK_EVENT_ROWS, HOOK_FIELD_ROWS } from "./hooks.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 
 const read = (path) => Deno.readTextFileSync(new URL(`../../../${path}`, import.meta.url));
 const layer = (value, managed = false) => ({ ...parseLayer({ path: "s", value, lineOf: () => 1 }, {}), managed });
 
 Deno.test("every key of Claude Code's Settings has a row", () => {
-  const { keys } = JSON.parse(read("testdata/claude_code_settings_keys.json"));
+  const { keys, hookEvents, hookFields } = JSON.parse(read("testdata/claude_code_settings_keys.json"));
   assert.deepEqual(keys.filter((key) => !SETTINGS_ROWS[key]), []);
+  assert.deepEqual(hookEvents.filter((key) => !HOOK_EVENT_ROWS[key]), []);
+  assert.deepEqual(hookFields.filter((key) => !HOOK_FIELD_ROWS[key]), []);
 });
 
 Deno.test("the manual lists the table's rows", () => {
@@ -32,6 +35,11 @@ Deno.test("a row decides between silence, a warning and a refusal", () => {
   assert.deepEqual(said({ sandbox: { enabled: true, failIfUnavailable: true } }), ["warning", "error"]);
   assert.deepEqual(said({ allowedProviders: [] }), ["warning"]);
   assert.deepEqual(said({ allowedProviders: [] }, true), ["error"]);
+});
+
+Deno.test("a guard of skills that deputy does not fire is refused only where there are skills", () => {
+  const layers = [layer({ hooks: { PreSkillShellCommand: [{ hooks: [{ command: "false" }] }] } })];
+  assert.deepEqual([[], ["skills"]].map((has) => checkSettings(layers, has, {}).length), [0, 1]);
 });
 
 Deno.test("model lists judge the model behind an alias, and a managed list cannot be lengthened", () => {
