@@ -2,7 +2,9 @@ import type { Vocabulary } from "../definitions/frontmatter.ts";
 import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
 
 /** An inert field, such as `argument-hint`, is for people, and its value is never parsed. */
-export const FIELD_NAMES = Object.keys(COMMAND_FIELD_ROWS).filter((name) => COMMAND_FIELD_ROWS[name]!.status !== "inert");
+export const FIELD_NAMES = Object.keys(COMMAND_FIELD_ROWS).filter((name) =>
+  COMMAND_FIELD_ROWS[name]!.status !== "inert"
+);
 /** The fields that a command's listing needs. Only these are read at the start of a run. */
 export const LISTED_FIELDS = ["name", "description", "when_to_use", "disable-model-invocation", "user-invocable"];
 /** A misspelling of one of these would lose a restriction. */
