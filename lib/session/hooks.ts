@@ -35,7 +35,7 @@ export class Hooks {
   private readonly background = new AbortController();
   /** The identities of the `once` hooks that have run. */
   private readonly spent = new Set<string>();
-  /** What background hooks have said since each agent's last tool result. */
+  /** What background and `PostToolBatch` hooks have said since each agent's last tool result. */
   private readonly late = new Map<Agent, string[]>();
   private promptCount = 0;
 
@@ -51,6 +51,10 @@ export class Hooks {
   /** Kills the hooks that nothing waits for. */
   endBackground(): void {
     this.background.abort();
+  }
+
+  addLateContext(agent: Agent, context: readonly string[]): void {
+    this.late.set(agent, [...this.takeLateContext(agent), ...context]);
   }
 
   takeLateContext(agent: Agent): string[] {
@@ -75,7 +79,7 @@ export class Hooks {
     if (reader) scheduler.post(reader, ...feedbackOf([block]).map(text));
     else if (block) reporter.warn(block);
     for (const warning of warnings) reporter.warn(warning);
-    this.late.set(agent, [...this.takeLateContext(agent), ...context]);
+    this.addLateContext(agent, context);
   }
 
   /** Runs the hooks of one event side by side, and joins their answers. */

@@ -57,6 +57,7 @@ Deno.test("what lets a call past a guard, and what does not", async () => {
     [guard({ command: "exit 1", onFailure: "continue" }), true],
     [guard({ command: `echo 'checked {"decision":"block"}'` }), false],
     [settings({ ...table("PreToolUse", { command: "exit 2" }), disableAllHooks: true }), true],
+    [guard({ type: "mcp_tool", server: "kit", tool: "check" }), false],
     [guard({ type: "agent", prompt: "Safe?" }), false],
     [on("SessionEnd", { type: "agent", prompt: "Safe?" }), true],
     [guard({ type: "prompt", prompt: "Safe?" }), true, '{"ok": true}'],
@@ -125,4 +126,23 @@ Deno.test("allowManagedHooksOnly and disableAllHooks leave managed hooks on, and
     await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...guard({ command: "touch own" }));
     assert.deepEqual(made(w, "managed", "own"), ["managed"]);
   }
+});
+
+Deno.test("a PostToolBatch hook's block stops the agent", async () => {
+  using w = new Workbench();
+  const run = await w.run(
+    { main: [write("a"), write("b"), "Done."] },
+    ...EDITS,
+    ...on("PostToolBatch", { command: "exit 2" }),
+  );
+  assert.deepEqual([run.code, made(w, "a", "b")], [3, ["a"]]);
+});
+
+Deno.test("a prompt hook is billed, and replays beside a background hook", async () => {
+  using w = new Workbench();
+  const hooks = guard({ type: "prompt", prompt: "Safe?" }, { async: true, command: "sleep 300" });
+  const script = { main: [write("a"), "Done."], hook: ['{"ok": true}'] };
+  const { result } = await w.run(script, ...EDITS, ...hooks, "--record", w.path("../run.jsonl"));
+  assert.ok(Object.keys(result.modelUsage).some((model) => model.includes("haiku")));
+  assert.equal((await w.cli(["replay", w.path("../run.jsonl")])).code, 0);
 });

@@ -73,7 +73,7 @@ export class ModelClient {
       if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
       tally = tallied(tally, failure, pacer.pace);
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
-      const mayFallBack = fallbackTrigger(failure) && this.run.fallbacks.next(agent);
+      const mayFallBack = !prompt.forHook && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
       if (mayFallBack && tally.errors >= ATTEMPTS_BEFORE_FALLBACK) return outcome;
       await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)));
     }

@@ -20,6 +20,7 @@ export const HOOK_EVENTS = [
   "UserPromptSubmit",
   "PreCompact",
   "PermissionRequest",
+  "PostToolBatch",
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
 

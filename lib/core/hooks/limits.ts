@@ -21,7 +21,7 @@ export function refuseUnsupportedHooks({ job, config: { policy, definitions } }:
     if (event === "SessionStart" || event === "SessionEnd") return false;
     if (event === "UserPromptSubmit") return job.kind === "prompt";
     if (event === "Stop") return job.kind === "prompt" || inAgents.includes(hook);
-    if (!reviewers || event === "PreCompact") return true;
+    if (!reviewers || event === "PreCompact" || event === "PostToolBatch") return true;
     if (event.startsWith("Subagent")) return reviewers.some((name) => matches(matcher, name));
     return READ_TOOLS.some((tool) => matches(matcher, tool));
   };

@@ -1,4 +1,5 @@
 import { isFields } from "../../core/data.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { resultImages, resultText, type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
 import { repairInput } from "../../core/schemas/repair.ts";
@@ -27,7 +28,9 @@ type Ordering = "read" | "write" | "spawn";
  * and a write also for the reads before it.
  */
 export class Batches {
-  constructor(private readonly run: Pick<Run, "effects" | "scheduler" | "toolbox" | "spawner" | "pipeline">) {}
+  constructor(
+    private readonly run: Pick<Run, "effects" | "scheduler" | "toolbox" | "spawner" | "pipeline" | "hooks">,
+  ) {}
 
   /** Returns the results in call order. */
   async runCalls(agent: Agent, uses: readonly ToolUse[], { answers, earlier }: BatchOptions): Promise<ToolResult[]> {
@@ -52,7 +55,7 @@ export class Batches {
 
     let lastWrite: Promise<unknown> = Promise.resolve();
     let readsSince: Promise<unknown>[] = [];
-    return await Promise.all(calls.map((call, i) => {
+    const results = await Promise.all(calls.map((call, i) => {
       const ordering = orderings[i]!;
       const turn = ordering === "write" ? Promise.all([lastWrite, ...readsSince]) : lastWrite;
       const result = turn.then(() => runOne(call, ordering));
@@ -60,6 +63,24 @@ export class Batches {
       if (ordering === "read") readsSince.push(result);
       return result;
     }));
+    return await this.afterBatch(agent, calls, results);
+  }
+
+  /** A `PostToolBatch` hook's block stops the agent, and its context goes with the next tool result. */
+  private async afterBatch(agent: Agent, calls: readonly Pending[], results: ToolResult[]): Promise<ToolResult[]> {
+    const { signal } = agent.activation!;
+    if (signal.aborted) return results;
+    const tool_calls = calls.map(({ tool, use }, i) => (
+      { tool_name: tool, tool_input: use.input, tool_use_id: use.id, tool_response: results[i]!.content }
+    ));
+    const { block, halt, context } = await this.run.hooks.fire(agent, "PostToolBatch", {
+      fields: { tool_calls },
+      signal,
+    });
+    const refusal = halt ?? block;
+    if (refusal) this.run.scheduler.stop(agent, "stopped", executionFailure("hook_stopped", refusal));
+    if (context.length && !refusal) this.run.hooks.addLateContext(agent, context);
+    return results;
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
