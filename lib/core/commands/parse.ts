@@ -2,6 +2,7 @@ import { GENERAL } from "../agents/dispatch.ts";
 import { type KeyPath, quote } from "../data.ts";
 import { FIELD_READERS, type FieldContext, yesOrNo } from "../definitions/fields.ts";
 import { type Entry, splitFrontmatter } from "../definitions/frontmatter.ts";
+import { placeholderWarnings } from "../definitions/placeholders.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { inherits } from "../models/route.ts";
@@ -64,7 +65,7 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
   const { entries = [], body, unclosed } = splitFrontmatter(file.text, COMMAND_VOCABULARY);
   const lists = { argumentNames: [], allowedTools: [], disallowedTools: [], hooks: [] };
   const command: Command = { ...lists, body: body.trim(), ...pluginDir && { pluginDir } };
-  const diagnostics: Diagnostic[] = [];
+  const diagnostics = placeholderWarnings(file.text, path);
   const report = (severity: Diagnostic["severity"], line: number, code: string, message: string): undefined =>
     void diagnostics.push({ path, line, severity, code, message });
   const contextOf = ({ key, line, lineOf }: Entry): FieldContext => {

@@ -17,6 +17,7 @@ import {
 } from "./definition.ts";
 import { FIELD_READERS, type FieldContext } from "./fields.ts";
 import { type Entry, splitFrontmatter } from "./frontmatter.ts";
+import { placeholderWarnings, withPluginRoot } from "./placeholders.ts";
 
 /** Where a definition comes from. */
 export interface Origin extends ConfigOwner {
@@ -55,6 +56,7 @@ export function parseDefinition(text: string, origin: Origin): ParsedDefinition 
   if (entries && !entries.some(({ fatal }) => fatal) && !builder.definition.description) {
     builder.report("warning", 1, "no-description", "there is no description", "say when to delegate to this agent");
   }
+  if (origin.pluginDir) builder.parsed.diagnostics.push(...placeholderWarnings(text, origin.path));
   return builder.finish(body, bodyLine);
 }
 
@@ -171,7 +173,7 @@ class DefinitionBuilder {
     }
     if (parsed.diagnostics.some(isError)) return parsed;
     const name = origin.plugin ? `${origin.plugin}:${definition.name}` : definition.name;
-    return { ...parsed, definition: { ...definition, name, body: body.trim() } };
+    return { ...parsed, definition: { ...definition, name, body: withPluginRoot(body.trim(), origin.pluginDir) } };
   }
 }
 

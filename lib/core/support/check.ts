@@ -44,7 +44,7 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
 function checkEvents({ settings, document }: Layer, has: readonly Condition[]): Diagnostic[] {
   return Object.entries(settings.hooks ?? {}).flatMap(([event, groups]): Diagnostic[] => {
     const row = lookUp(HOOK_EVENT_ROWS, event);
-    if (row?.status !== "refused" || isEmpty(groups) || row.needs?.some((need) => !has.includes(need))) return [];
+    if (row?.status !== "refused" || !canBlock(groups) || row.needs?.some((need) => !has.includes(need))) return [];
     const message = `hooks.${event} guards commands and skills, and deputy does not fire it`;
     return [{
       path: document.path,
@@ -54,6 +54,12 @@ function checkEvents({ settings, document }: Layer, has: readonly Condition[]): 
       message,
     }];
   });
+}
+
+/** A hook in the background blocks nothing, so it is no guard. */
+function canBlock(groups: unknown): boolean {
+  return !isEmpty(groups) && [groups].flat().flatMap((group) => isFields(group) ? group.hooks : group)
+    .some((hook) => !isFields(hook) || (hook.async !== true && hook.asyncRewake !== true));
 }
 
 function checkVariables({ settings, document }: Layer): Diagnostic[] {

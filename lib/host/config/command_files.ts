@@ -19,6 +19,7 @@ const COMMAND_FILE = /^(?!\._|\.#).+\.md$/is;
 /** The skills of a folder of configuration, then its commands. */
 export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnostics: Diagnostic[]): FoundCommand[] {
   const found = skills.flatMap((dir) => skillsIn(dir, files));
+  diagnostics.push(...skills.flatMap((dir) => nestedSkillWarnings(dir, files, found)));
   const seen = new Set<string>();
   const add = (path: string, dir: string, name: string): void => {
     if (found.push({ path, dir, name: name.slice(0, -".md".length), isCommand: true }) <= MAX_COMMANDS) return;
@@ -66,4 +67,19 @@ function skillsIn(dir: string, { onDisk }: ProjectFiles): FoundCommand[] {
   const own = skillAt(dir);
   if (own.length && basename(dir) !== "skills") return own;
   return [...namesIn(onDisk(dir)).flatMap((name) => skillAt(join(dir, name))), ...own];
+}
+
+/** Names each folder in `dir` that only groups skills, since they lie one level too deep to be found. */
+function nestedSkillWarnings(dir: string, files: ProjectFiles, found: readonly FoundCommand[]): Diagnostic[] {
+  const loaded = new Set(found.map((skill) => skill.dir));
+  if (loaded.has(dir)) return [];
+  return namesIn(files.onDisk(dir)).map((name) => join(dir, name))
+    .filter((group) => !loaded.has(group) && skillsIn(group, files).some((skill) => !loaded.has(skill.dir)))
+    .map((path) => ({
+      path,
+      line: 1,
+      severity: "warning",
+      code: "too-deep",
+      message: `its skills are left out: a skill's folder must lie directly in ${basename(dir)}/`,
+    }));
 }

@@ -1,6 +1,7 @@
 import { BadInput } from "../../core/bad_input.ts";
 import type { Command } from "../../core/commands/command.ts";
 import type { CommandFile, parseCommand } from "../../core/commands/parse.ts";
+import { withPluginRoot } from "../../core/definitions/placeholders.ts";
 import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import type { Skill } from "../../core/runs/config.ts";
 import { readText } from "../files.ts";
@@ -46,7 +47,16 @@ export class Commands {
         this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "unreadable", message: file.fault });
       }
       const { skill, warnings } = listCommand(file);
-      if (this.files.has(skill.names[0]!)) continue;
+      const winner = this.files.get(skill.names[0]!);
+      if (winner) {
+        // One folder of configuration overrides another by design. Within one, a clash is a mistake.
+        const message = `it is left out: the name ${skill.names[0]} is taken by ${winner.path}`;
+        const isClash = winner.pluginDir === pluginDir && winner.projectDir === projectDir && winner.path !== one.path;
+        if (isClash) {
+          this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "duplicate-name", message });
+        }
+        continue;
+      }
       file.digest = skill.digest;
       this.files.set(skill.names[0]!, file);
       this.skills.push(skill);
@@ -81,11 +91,11 @@ export class Commands {
     const wanted = new Set(names);
     return skills.map((skill) => {
       if (!skill.names.some((name) => wanted.has(name))) return skill;
-      const { command: { body, hooks }, diagnostics: found } = this.parse(skill.names[0]!);
+      const { command: { body, hooks, pluginDir }, diagnostics: found } = this.parse(skill.names[0]!);
       // Nothing else of such a skill is used, so no other fault in it stops a run.
       const isLoss = ({ code, message }: Diagnostic): boolean => code !== "bad-value" || /^hooks\b/i.test(message);
       diagnostics.push(...found.filter((one) => isError(one) && isLoss(one) && one.code !== "empty-command"));
-      return { ...skill, body, ...hooks.length > 0 && { hooks } };
+      return { ...skill, body: withPluginRoot(body, pluginDir), ...hooks.length > 0 && { hooks } };
     });
   }
 }

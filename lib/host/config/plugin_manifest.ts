@@ -3,6 +3,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { join, resolve } from "node:path";
 import { type Document, type Fields, isEmpty, isFields, type KeyPath } from "../../core/data.ts";
+import { placeholderWarnings } from "../../core/definitions/placeholders.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
 import { within } from "../../core/permissions/paths.ts";
@@ -86,7 +87,9 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
     const tables = entriesOf(key).flatMap(([value, at]): Document | [] =>
       isFields(value) ? wrapped(key, { path, value, lineOf: (inner) => document.lineOf([...at, ...inner]) }) : []
     );
-    return [...files.map((file) => readJson(file)), ...tables];
+    const documents = [...files.map((file) => readJson(file)), ...tables];
+    diagnostics.push(...documents.flatMap(({ path, value }) => placeholderWarnings(JSON.stringify(value), path)));
+    return documents;
   };
   const table = isFields(manifest.commands)
     ? readShape(v.object({ commands: v.record(v.string(), COMMAND_ENTRY) }), document).commands
@@ -96,16 +99,22 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
     return { name, path: source || path, text: withFields(source ? readText(source) : entry.content!, entry) };
   });
 
-  return {
+  const isOneSkill = manifest.skills == null && !exists(join(dir, "skills")) && exists(join(dir, "SKILL.md"));
+
+  const plugin: Plugin = {
     name: manifest.name ?? fallbackName,
     dir,
     agents: manifest.agents == null ? [join(dir, "agents")] : placesOf("agents"),
     commands: manifest.commands == null ? [join(dir, "commands")] : placesOf("commands"),
     namedCommands,
-    skills: [...new Set([join(dir, "skills"), ...placesOf("skills")])],
+    skills: isOneSkill ? [dir] : [...new Set([join(dir, "skills"), ...placesOf("skills")])],
     hooks: documentsOf("hooks", "hooks/hooks.json"),
     servers: documentsOf("mcpServers", ".mcp.json"),
   };
+  const hasParts = [...plugin.agents, ...plugin.commands, ...plugin.skills].some(exists) ||
+    [namedCommands, plugin.hooks, plugin.servers].some((parts) => parts.length);
+  if (!hasParts) warn(dir, 1, "this plugin has no agents, commands, skills, hooks or MCP servers");
+  return plugin;
 }
 
 /** `table` under `key`, as a file would have it, unless it has that wrapper already. */

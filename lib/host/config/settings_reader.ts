@@ -61,7 +61,7 @@ export function readSettings(
   // A plugin's hooks.json has the shape of a settings file; only its hooks count.
   const pluginLayers = plugins.flatMap(({ dir, hooks }) => hooks.map((file) => parseLayer(file, { pluginDir: dir })));
   const pluginServers = (sources.strictMcpConfig ? [] : plugins).flatMap(({ name: plugin, dir, servers }) =>
-    servers.flatMap((file) => Object.entries(parseServers(file)))
+    servers.flatMap((file) => Object.entries(parseServers(file, diagnostics)))
       .map(([name, config]) => [`plugin:${plugin}:${name}`, { ...config, pluginDir: dir }])
   );
   const projectServers = files.mcp.flatMap(({ path, onDisk, projectDir }) =>
