@@ -143,7 +143,12 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   configFlags(command("agents", "list the agent definitions").option("--json", "as JSON"));
   const explain = command("explain <type>", "show what a spawn would get, and why").option("--json", "as JSON");
   toolFlags(ruleFlags(configFlags(explain)));
-  configFlags(formatFlags(command("lint [paths...]", "check agent files")).option("--strict", "warnings fail too"));
+  configFlags(
+    formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions")).option(
+      "--strict",
+      "warnings fail too",
+    ),
+  );
   const doctor = command("doctor", "try each model, git, ripgrep and the MCP servers, and say what to fix")
     .option("--agent <type>", "take this definition as the main agent", nonEmpty)
     .option("--timeout <seconds>", "how long each model gets", positiveNumber, DOCTOR_TIMEOUT_SECONDS);

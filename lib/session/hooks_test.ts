@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { call, Workbench } from "../testing/workbench.ts";
 
 const EDITS = ["--permission-mode", "acceptEdits"];
@@ -91,6 +92,37 @@ Deno.test("an http guard sends its headers, and denies unless it gets a clear an
   }
   await server.shutdown();
   assert.deepEqual(keys, ["k1", "k1", "k1"]);
+});
+
+Deno.test("an http hook denies and allows with the JSON that a command would print", async () => {
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+    const permissionDecision = (await request.json()).tool_input.content;
+    return Response.json({ hookSpecificOutput: { permissionDecision, permissionDecisionReason: "By policy." } });
+  });
+  using w = new Workbench();
+  const { replies } = await w.run(
+    { main: [write("a", "deny"), write("b", "allow"), "Done."] },
+    ...guard({ type: "http", url: `http://127.0.0.1:${server.addr.port}/` }),
+  );
+  await server.shutdown();
+  assert.deepEqual(made(w, "a", "b"), ["b"]);
+  assert.match(replies()[0].text, /By policy/);
+});
+
+Deno.test("a replaced output loses its images, and one that is handed back keeps them", async () => {
+  const handBack = `sed 's/^{/{"hookSpecificOutput":{/; s/"tool_response"/"updatedToolOutput"/; s/}$/}}/'`;
+  for (const [command, hasImage] of [[specific({ updatedToolOutput: "Hidden." }), false], [handBack, true]]) {
+    using w = new Workbench();
+    w.write({ "a.gif": Buffer.from("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7", "base64") });
+    const ran = await w.run(
+      { main: [call("Read", { file_path: "a.gif" }), "Done."] },
+      ...on("PostToolUse", { command }),
+    );
+    assert.deepEqual([ran.stdout.includes('"type":"image"'), /hook/i.test(ran.stderr.replace(/.*scripted.*/, ""))], [
+      hasImage,
+      false,
+    ]);
+  }
 });
 
 Deno.test("hooks set variables, answer an ask and replace an output", async () => {

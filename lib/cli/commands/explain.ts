@@ -7,10 +7,14 @@ import { loggable, safeJson } from "../text.ts";
 import { readConfig } from "./agents.ts";
 
 export async function explainType(io: Io, type: string, flags: SharedFlags & { json?: boolean }): Promise<number> {
-  const { config, diagnostics } = await readConfig(flags, io);
+  const { config, diagnostics, root, home } = await readConfig(flags, io);
   // A run would refuse to start with these errors, so there is nothing to explain.
   if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
-  const { decisions, ...rest } = explain(type, optionsOf(flags, "text"), config, sourcesOf(flags, io).cwd);
+  const { decisions, ...rest } = explain(type, optionsOf(flags, "text"), config, {
+    cwd: sourcesOf(flags, io).cwd,
+    root,
+    home,
+  });
   const rows = Object.entries(decisions).filter(([name, { value }]) =>
     name === "tools" || !Array.isArray(value) || value.length
   )

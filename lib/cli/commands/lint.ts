@@ -1,21 +1,21 @@
-import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { lintCommand } from "../../core/commands/lint.ts";
 import { compareText } from "../../core/data.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
+import type { Definition } from "../../core/definitions/definition.ts";
 import { lintDefinition } from "../../core/definitions/lint.ts";
 import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
-import { agentFilesIn, readAgentFile } from "../../host/config/agent_files.ts";
-import type { LoadedConfig } from "../../host/config/load.ts";
-import { exists, statOf } from "../../host/files.ts";
-import type { SharedFlags } from "../flags.ts";
+import { readAgentFile } from "../../host/config/agent_files.ts";
+import { Commands } from "../../host/config/commands.ts";
+import { sortPaths } from "../../host/config/lint_paths.ts";
+import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
+import { type SharedFlags, sourcesOf } from "../flags.ts";
 import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { renderCiReport } from "../formats/render.ts";
 import type { CiReport, Format } from "../formats/ci_report.ts";
 import type { Io } from "../io.ts";
 import { plural, safeJson, shortPath } from "../text.ts";
-import { readConfig } from "./agents.ts";
 
 export async function lint(
   io: Io,
@@ -23,14 +23,9 @@ export async function lint(
   flags: SharedFlags & FormatFlags & { strict?: boolean },
 ): Promise<number> {
   const outputs = outputsOf(flags, io);
-  const loaded = await readConfig(flags, io);
-  const found = paths.length
-    ? await readPaths(paths, io)
-    : { ...loaded, definitions: loaded.config.definitions.filter(({ source }) => source !== "bundled") };
-  const diagnostics = found.diagnostics.concat(
-    found.definitions.flatMap((definition) => lintDefinition(definition, loaded.config)),
-    paths.length ? [] : commandDiagnostics(loaded),
-  )
+  const found = await readFiles(paths, flags, io);
+  const all = found.diagnostics.concat(found.definitions.flatMap((one) => lintDefinition(one, found.config)));
+  const diagnostics = [...new Map(all.map((one) => [formatDiagnostic(one), one])).values()]
     .map((one) => ({ ...one, path: shortPath(one.path, io) }))
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
   const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
@@ -58,30 +53,56 @@ export async function lint(
   return diagnostics.some(blocks) ? EXIT.blocked : EXIT.success;
 }
 
-/** What a run finds only when it runs a command, less what it has said already. */
-function commandDiagnostics({ config, commands, diagnostics: known }: LoadedConfig): Diagnostic[] {
-  const said = new Set(known.map(formatDiagnostic));
-  return config.skills.flatMap(({ names }) => {
-    const { path, command, diagnostics } = commands.parse(names[0]!);
-    return [...diagnostics, ...lintCommand(command, path, config)];
-  }).filter((one) => !said.has(formatDiagnostic(one)));
+/** The agents that load, and the faults of all files. */
+interface Found {
+  definitions: Definition[];
+  diagnostics: Diagnostic[];
 }
 
-async function readPaths(
-  paths: string[],
-  io: Io,
-): Promise<Pick<LoadedConfig, "diagnostics"> & Pick<LoadedConfig["config"], "definitions">> {
-  const files = paths.flatMap((given) => {
-    const path = resolve(io.cwd, given);
-    if (!exists(path)) throw new BadInput(`${given}: there is no such file or folder`);
-    // A project's or a plugin's folder stands for the agents in it, not for all its Markdown.
-    return agentFilesIn([`${path}/.claude/agents`, `${path}/agents`].find((dir) => statOf(dir)?.isDirectory) ?? path);
+async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found & Pick<LoadedConfig, "config">> {
+  const loaded = await loadConfig(sourcesOf(flags, io), io.env);
+  try {
+    return { ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded)), config: loaded.config };
+  } finally {
+    loaded.project.dispose();
+  }
+}
+
+async function readAll({ config, commands, instructions, diagnostics }: LoadedConfig): Promise<Found> {
+  return {
+    definitions: config.definitions.filter(({ source }) => source !== "bundled"),
+    diagnostics: [...diagnostics, ...commandDiagnostics(commands, config), ...await instructions.lateFaults()],
+  };
+}
+
+/** What a run finds only when it runs a command. Without `config`, the agents that it may name are not known. */
+function commandDiagnostics(commands: Commands, config?: LoadedConfig["config"]): Diagnostic[] {
+  return commands.skills.flatMap(({ names }) => {
+    const { path, command, diagnostics } = commands.parse(names[0]!);
+    return [...diagnostics, ...config ? lintCommand(command, path, config) : []];
   });
-  if (!files.length) throw new BadInput(`there is no agent file (*.md) in ${paths.join(", ")}`);
-  const parsed = await Promise.all([...new Set(files)].map((path) => readAgentFile({ path })));
+}
+
+async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io): Promise<Found> {
+  const sorted = sortPaths(paths, io.cwd);
+  // Each is read alone, so that none hides another of the same name.
+  const commandSets = await Promise.all([
+    ...sorted.commands.map((path) => Commands.at(path, "commands")),
+    ...sorted.skills.map((path) => Commands.at(path, "skills")),
+  ]);
+  const hasInstructions = sorted.rules.length || sorted.instructions.length || sorted.projects.length;
+  if (!sorted.agents.length && !hasInstructions && !commandSets.some(({ skills }) => skills.length)) {
+    throw new BadInput(`there is no agent file (*.md), command, skill or rule in ${paths.join(", ")}`);
+  }
+  const parsed = await Promise.all([...new Set(sorted.agents)].map((path) => readAgentFile({ path })));
   const definitions = parsed.flatMap(({ definition }) => definition ?? []);
   return {
     definitions,
-    diagnostics: parsed.flatMap(({ diagnostics }) => diagnostics).concat(chooseDefinitions([definitions]).diagnostics),
+    diagnostics: [
+      ...parsed.flatMap(({ diagnostics }) => diagnostics),
+      ...chooseDefinitions([definitions]).diagnostics,
+      ...commandSets.flatMap((commands) => [...commands.warnings, ...commandDiagnostics(commands)]),
+      ...await instructions.faultsOf(sorted),
+    ],
   };
 }

@@ -42,3 +42,41 @@ Deno.test("a path is a file, a folder of agents, or a project or plugin that has
     assert.deepEqual([code, stderr.includes(path)], [2, true]);
   }
 });
+
+Deno.test("a command, skill, rule or CLAUDE.md is checked as what it is", async () => {
+  using bench = new Workbench();
+  const command = "---\nallowed-tools: Read\ncontext: sideways\n---\nBody.";
+  const files = {
+    ".claude/commands/agents/go.md": command,
+    ".claude/skills/style/SKILL.md": command,
+    ".claude/rules/ts.md": "---\npaths: '*.ts'\n---\n@./gone.md",
+    "CLAUDE.md": "@./gone.md",
+    "sub/AGENTS.md": "@./gone.md",
+    "kit/commands/go.md": command,
+    "kit/skills/style/SKILL.md": command,
+  };
+  bench.write(files);
+  const faulted = async (...paths) =>
+    JSON.parse((await bench.cli(["lint", ...paths, "--format", "json"])).stdout).diagnostics.map(
+      ({ path, message }) => {
+        assert.match(message, /^context must be fork|names no file$/);
+        return path;
+      },
+    );
+  const names = Object.keys(files);
+  for (const name of names) assert.deepEqual(await faulted(name), [name]);
+  assert.deepEqual(await faulted(".claude/skills/style"), [names[1]]);
+  assert.deepEqual(await faulted("kit"), names.slice(5));
+  for (const paths of [[], ["."]]) assert.deepEqual(await faulted(...paths), names.slice(0, 5).sort());
+});
+
+Deno.test("a subfolder's instructions are checked, in the trusted ref if there is one", async () => {
+  using bench = new Workbench();
+  bench.write({ "a/b/CLAUDE.md": "@./gone.md", "a/.claude/rules/r.md": "---\nglobs: x\n---\nR." });
+  bench.commit();
+  bench.write({ "c/CLAUDE.md": Uint8Array.of(0xff, 0xfe, 65, 0) });
+  const { code, stdout } = await bench.cli(["lint"]);
+  assert.equal(code, 0);
+  assert.match(stdout, /r\.md:2: warning[^]*b\/CLAUDE\.md:1: warning[^]*c\/CLAUDE\.md:1: warning: not UTF-8/);
+  assert.match((await bench.cli(["lint", "--config-ref", "HEAD"])).stdout, /0 errors, 2 warnings/);
+});

@@ -7,7 +7,7 @@ import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { childMode } from "../permissions/mode.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
-import type { Options } from "../runs/start.ts";
+import type { Options, Start } from "../runs/start.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { isMcpName } from "../tools/names.ts";
 import { registerTools } from "../tools/registry.ts";
@@ -23,7 +23,12 @@ export interface Decided {
 export type Explanation = { type: string; decisions: Record<string, Decided>; system_prompt: string };
 
 /** What the main agent's spawn of `type` would get. MCP servers are not started, so their tools are shown as written. */
-export function explain(type: string, options: Options, config: Config, cwd: string): Explanation {
+export function explain(
+  type: string,
+  options: Options,
+  config: Config,
+  { cwd, root, home }: Pick<Start, "cwd" | "root" | "home">,
+): Explanation {
   const dispatch = resolveDispatch(type, config.definitions);
   if (dispatch.kind === "unknown") {
     const hint = dispatch.wantsScope ? say("scopeHint", { ids: dispatch.scopedIds.join(", ") }) : "";
@@ -144,6 +149,10 @@ export function explain(type: string, options: Options, config: Config, cwd: str
   return {
     type: dispatch.type,
     decisions,
-    system_prompt: systemPrompt(profile, view, { isChild: true, ...place }, config),
+    system_prompt: systemPrompt(profile, view, {
+      isChild: true,
+      places: { workspace: cwd, session: cwd, root, home },
+      ...place,
+    }, config),
   };
 }

@@ -2,10 +2,12 @@ import assert from "node:assert/strict";
 import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
 import { explain } from "./explain.ts";
 
+const FOLDERS = { cwd: "/w", root: "/w", home: "/h" };
+
 Deno.test("each decision names what decided it", () => {
   const fields = "model: fast\ntools: Bash(ls *), Agent, Nope\npermissionMode: plan\nbackground: true\nmaxTurns: 2";
   const config = configOf({ "model-aliases": { fast: "haiku" }, "deputy.maxSpawns": 7 }, [definitionOf("a", fields)]);
-  const { type, decisions, system_prompt } = explain("A", {}, config, "/w");
+  const { type, decisions, system_prompt } = explain("A", {}, config, FOLDERS);
   const wanted = {
     model: ["claude-haiku-5-5", "a.md:3, alias from settings.json:3, alias from built in"],
     tools: [["Agent", "Bash(ls *)"], "a.md:4"],
@@ -19,7 +21,7 @@ Deno.test("each decision names what decided it", () => {
   for (const [name, [value, from]] of Object.entries(wanted)) assert.deepEqual(decisions[name], { value, from });
   assert.equal(type, "a");
   assert.match(system_prompt, /^BODY\n[^]*## Available subagents[^]*- a: The a\./);
-  assert.deepEqual(explain("a", { permissionMode: "acceptEdits" }, config, "/w").decisions.mode, {
+  assert.deepEqual(explain("a", { permissionMode: "acceptEdits" }, config, FOLDERS).decisions.mode, {
     value: "acceptEdits",
     from: "the parent's (--permission-mode)",
   });
@@ -27,10 +29,10 @@ Deno.test("each decision names what decided it", () => {
 
 Deno.test("reserved and bundled types are explained, and an unknown one is refused", () => {
   const config = configOf({}, [], { ANTHROPIC_MODEL: "opus" });
-  const { dispatch, model } = explain("fork", {}, config, "/w").decisions;
+  const { dispatch, model } = explain("fork", {}, config, FOLDERS).decisions;
   assert.deepEqual([dispatch.value, model.value], ["fork", "claude-opus-5-6"]);
   assert.match(model.from, /ANTHROPIC_MODEL/);
-  const { lane, tools, ttl_ms } = explain("explore", {}, config, "/w").decisions;
+  const { lane, tools, ttl_ms } = explain("explore", {}, config, FOLDERS).decisions;
   assert.deepEqual([lane.value, tools.value, ttl_ms.value], ["ephemeral", ["Read", "Grep", "Glob"], 900_000]);
-  assert.throws(() => explain("a:b", {}, config, "/w"), /explore.*scoped id/);
+  assert.throws(() => explain("a:b", {}, config, FOLDERS), /explore.*scoped id/);
 });

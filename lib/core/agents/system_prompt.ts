@@ -2,8 +2,10 @@ import { skillListing } from "../commands/listing.ts";
 import type { Config } from "../runs/config.ts";
 import { FORK, GENERAL, isReachable } from "./dispatch.ts";
 import { modelsIn } from "../permissions/agent_rules.ts";
+import type { Places } from "../permissions/paths.ts";
 import { listsName } from "../permissions/rule.ts";
-import { pathRules } from "../permissions/scope.ts";
+import { withoutImports } from "../instructions/withheld.ts";
+import { hiddenFrom, pathRules } from "../permissions/scope.ts";
 import type { Profile } from "./profile.ts";
 import type { ToolView } from "../tools/sanitize.ts";
 import { say } from "../text/wording.ts";
@@ -12,16 +14,20 @@ import { say } from "../text/wording.ts";
 export interface Placement {
   isChild: boolean;
   workspace: string;
+  /** Those of the session, where the instructions were read. */
+  places: Places;
   /** The branch of its worktree, if it works in one. */
   branch?: string;
 }
 
 /** An agent's system prompt. Nothing in it changes from turn to turn, so that it stays cached. */
 export function systemPrompt(profile: Profile, tools: ToolView, placement: Placement, config: Config): string {
-  const { workspace, branch } = placement;
+  const { workspace, places, branch } = placement;
+  const hide = hiddenFrom("Read", { ...places, deny: tools.denied, ask: [] });
+  const instructions = withoutImports(profile.instructions, config.imports ?? [], hide);
   return [
     profile.persona,
-    profile.instructions && say("instructions", { text: profile.instructions }),
+    instructions && say("instructions", { text: instructions }),
     tools.names.includes("Agent") && agentListing(tools, config),
     tools.names.includes("Skill") && skillListing(config.skills),
     placement.isChild && !profile.schema && say("childRole"),

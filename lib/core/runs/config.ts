@@ -1,3 +1,4 @@
+import type { Import } from "../instructions/withheld.ts";
 import type { ProviderKind } from "../settings/clouds.ts";
 import type { Definition } from "../definitions/definition.ts";
 import type { Hook } from "../hooks/config.ts";
@@ -100,6 +101,8 @@ export interface Config {
   skills: Skill[];
   /** What agents start with: `CLAUDE.md` and its kin, their imports, and the rules without `paths`. */
   instructions: string;
+  /** The imports in `instructions`. Absent unless some agent has `Read` rules of its own. */
+  imports?: Import[];
   /** By agent type. */
   memories: Record<string, { dir: string; text: string }>;
   policy: Policy;

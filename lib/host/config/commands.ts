@@ -7,6 +7,7 @@ import type { Skill } from "../../core/runs/config.ts";
 import { readText } from "../files.ts";
 import { commandFilesIn } from "./command_files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
+import { CHECKOUT } from "./project_files.ts";
 
 /** A file as it was when the run began, or why it could not be read. */
 type Kept = CommandFile & { digest?: string; fault?: string };
@@ -27,6 +28,21 @@ export class Commands {
   static async read(configDirs: readonly ConfigDir[], { managedRulesOnly = false } = {}): Promise<Commands> {
     const commands = new Commands(managedRulesOnly);
     for (const configDir of configDirs.toReversed()) await commands.add(configDir);
+    return commands;
+  }
+
+  /** Those in one file or folder, for `lint`. */
+  static async at(path: string, kind: "commands" | "skills"): Promise<Commands> {
+    const commands = new Commands(false);
+    await commands.add({
+      dir: path,
+      source: "flag",
+      files: CHECKOUT,
+      agents: [],
+      commands: [],
+      skills: [],
+      [kind]: [path],
+    });
     return commands;
   }
 

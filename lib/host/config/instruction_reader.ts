@@ -45,7 +45,8 @@ export interface ReaderOptions {
 
 /** Gathers one batch of instructions. A text counts once, since `AGENTS.md` is often a link to `CLAUDE.md`. */
 export class InstructionReader {
-  readonly guidelines: (Guideline & { isImport: boolean })[] = [];
+  /** `importedFrom` has an import's absolute path, and the one that it links to. */
+  readonly guidelines: (Guideline & { importedFrom?: string[] })[] = [];
   readonly diagnostics: Diagnostic[] = [];
   private readonly texts = new Set<string>();
   /** The least depth at which each file's imports were followed. It ends cycles. */
@@ -81,7 +82,7 @@ export class InstructionReader {
       }
       this.texts.add(text);
       const shown = owner.isUser ? path : within(this.options.root, path)!;
-      this.guidelines.push({ path: shown, text, isImport: depth > 0 });
+      this.guidelines.push({ path: shown, text, ...depth > 0 && { importedFrom: [path, targetOf(path, owner).path] } });
     }
     for (const mention of mentionsIn(file.text)) await this.follow(mention, file, depth + 1);
   }
@@ -98,10 +99,14 @@ export class InstructionReader {
       if (/^(\._|\.#|\.git$)/.test(name)) return [];
       if (isDirectory || (!isFile && statOf(join(real, name))?.isDirectory)) return this.rulesIn(path, owner, seen);
       if (!/\.md$/i.test(name) || this.options.isExcluded(path) || !(isFile || this.mayFollow(path, owner))) return [];
-      const { body, paths, warning } = parseRuleFile(this.textOrError(path, owner, `${real}/${name}`));
-      if (warning) this.report(path, warning.line, warning.message);
-      return { path, owner, text: body, paths };
+      return this.ruleAt(path, owner, `${real}/${name}`);
     });
+  }
+
+  ruleAt(path: string, owner: Owner, onDisk?: string): Rule {
+    const { body, paths, warning } = parseRuleFile(this.textOrError(path, owner, onDisk));
+    if (warning) this.report(path, warning.line, warning.message);
+    return { path, owner, text: body, paths };
   }
 
   private async follow({ readings, line, isPath }: Mention, from: InstructionFile, depth: number): Promise<void> {
@@ -151,12 +156,10 @@ export class InstructionReader {
   }
 
   /** Stops a link from bringing in a secret, or, under a trusted ref, a file of the change. */
-  private linkRefusal(path: string, { dir, files }: Owner, mayLeave = false): string | undefined {
-    if (!statOf(files.onDisk(path))) return undefined;
-    const real = Deno.realPathSync(files.onDisk(path));
-    const inside = within(Deno.realPathSync(files.onDisk(dir)), real);
-    if (inside === undefined && !mayLeave) return `links to a place outside ${dir}`;
-    const target = inside === undefined ? real : join(dir, inside);
+  private linkRefusal(path: string, owner: Owner, mayLeave = false): string | undefined {
+    if (!statOf(owner.files.onDisk(path))) return undefined;
+    const { path: target, isInside } = targetOf(path, owner);
+    if (!isInside && !mayLeave) return `links to a place outside ${owner.dir}`;
     return target !== path && covers(this.options.hide, target)
       ? "links to a file that a Read rule forbids"
       : undefined;
@@ -166,6 +169,13 @@ export class InstructionReader {
     if (this.diagnostics.some((one) => one.path === path && one.line === line && one.message === message)) return;
     this.diagnostics.push({ path, line, severity, code: "instructions", message });
   }
+}
+
+/** Where `path` leads, once its links are followed. */
+function targetOf(path: string, { dir, files }: Owner): { path: string; isInside: boolean } {
+  const real = Deno.realPathSync(files.onDisk(path));
+  const inside = within(Deno.realPathSync(files.onDisk(dir)), real);
+  return inside === undefined ? { path: real, isInside: false } : { path: join(dir, inside), isInside: true };
 }
 
 function textOf(path: string, { files }: Owner, onDisk = files.onDisk(path)): string {

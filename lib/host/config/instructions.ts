@@ -1,15 +1,16 @@
 // Decides which files of instructions apply: those that every agent starts with, and those about particular files.
 
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
 import type { Guideline } from "../../core/instructions/late.ts";
+import type { Import } from "../../core/instructions/withheld.ts";
 import { matcherOf } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../core/permissions/scope.ts";
 import type { Policy, Sources } from "../../core/runs/config.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
-import { exists } from "../files.ts";
+import { exists, namesIn, repositoryRoot } from "../files.ts";
 import { projectDirs } from "./config_dirs.ts";
 import { InstructionReader, type Owner, type ReaderOptions, type Rule } from "./instruction_reader.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
@@ -17,6 +18,7 @@ import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 const LOCAL_NAME = "CLAUDE.local.md";
 const RULES = ".claude/rules";
+const UNSEARCHED = [".git", ".claude", "node_modules"];
 
 export interface InstructionSources {
   sources: Sources;
@@ -43,6 +45,7 @@ export interface GuidelineOptions {
 export class Instructions {
   /** What every agent starts with. */
   text = "";
+  imports: Import[] = [];
   diagnostics: Diagnostic[] = [];
   private readonly isOn: boolean;
   private readonly names: string[];
@@ -93,7 +96,9 @@ export class Instructions {
     await addRules(atStart(this.userRules), this.startDirs);
     for (const dir of new Set(files.flatMap((file) => this.dirsAbove(file)))) {
       const isStart = this.startDirs.includes(dir);
-      if (!(isStart && lateOnly)) { for (const name of names) await reader.addFile(join(dir, name), this.project); }
+      for (const name of isStart && lateOnly ? [] : names) {
+        await reader.addFile(isStart ? asSaved(join(dir, name), this.project.files) : join(dir, name), this.project);
+      }
       await addRules(isStart ? atStart(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
     }
     const guidelines = reader.guidelines.map(({ path, text }) => ({ path, text: this.from.redact(text) }));
@@ -125,6 +130,46 @@ export class Instructions {
     };
   }
 
+  /** For `lint`: the faults in the folders whose instructions arrive late. None of them would stop a run. */
+  async lateFaults(): Promise<Diagnostic[]> {
+    const dirs = this.isOn ? foldersIn(this.from.root, this.project.files) : [];
+    const faults = await this.faultsInFolders(dirs.filter((dir) => !this.startDirs.includes(dir)), this.project);
+    return faults.map((one) => ({ ...one, severity: "warning" }));
+  }
+
+  /** For `lint PATH`: the faults of the given files and projects, as they are on disk. */
+  async faultsOf(given: Record<"rules" | "instructions" | "projects", string[]>): Promise<Diagnostic[]> {
+    const ownerOf = (path: string): Owner => {
+      const { userDir, root } = this.from;
+      if (within(userDir, path) !== undefined) return { dir: userDir, files: CHECKOUT, isUser: true };
+      const outside = path.replace(/(\/\.claude)?(\/rules\/.*|\/[^/]*\.md)$/is, "");
+      return { dir: within(root, path) !== undefined ? root : repositoryRoot(outside) ?? outside, files: CHECKOUT };
+    };
+    const faults: Diagnostic[] = [];
+    for (const path of [...given.rules, ...given.instructions]) {
+      const [reader, owner] = [new InstructionReader(this.options), ownerOf(path)];
+      if (given.rules.includes(path)) await reader.add(reader.ruleAt(path, owner));
+      else await reader.addFile(path, owner, { mayLeave: true });
+      faults.push(...reader.diagnostics);
+    }
+    for (const dir of given.projects) {
+      faults.push(...await this.faultsInFolders(foldersIn(dir, CHECKOUT), ownerOf(dir)));
+    }
+    return faults;
+  }
+
+  /** Each folder has its own reader, since no agent gets them all at once. */
+  private async faultsInFolders(dirs: readonly string[], owner: Owner): Promise<Diagnostic[]> {
+    const faults: Diagnostic[] = [];
+    for (const dir of dirs) {
+      const reader = new InstructionReader(this.options);
+      for (const name of this.names) await reader.addFile(join(dir, name), owner);
+      for (const rule of reader.rulesIn(join(dir, RULES), owner)) await reader.add(rule);
+      faults.push(...reader.diagnostics);
+    }
+    return faults;
+  }
+
   private async readStart(): Promise<void> {
     const { sources, userDir, redact } = this.from;
     const reader = new InstructionReader(this.options);
@@ -138,22 +183,25 @@ export class Instructions {
     };
     if (sources.settingSources.includes("user")) {
       const user: Owner = { dir: userDir, files: CHECKOUT, isUser: true };
-      await reader.addFile(join(userDir, "CLAUDE.md"), user);
+      await reader.addFile(asSaved(join(userDir, "CLAUDE.md"), CHECKOUT), user);
       await addRules(this.userRules = reader.rulesIn(join(userDir, "rules"), user));
     }
     for (const dir of this.startDirs) {
       // Without a ref the checkout is trusted, and its `CLAUDE.md` may be a link to one that several projects share.
       for (const name of this.names) {
-        await reader.addFile(join(dir, name), this.project, { mayLeave: !sources.configRef });
+        await reader.addFile(asSaved(join(dir, name), this.project.files), this.project, {
+          mayLeave: !sources.configRef,
+        });
       }
       await addRules(this.rulesOf(dir, reader));
     }
     this.startTexts = new Set(reader.guidelines.map(({ text }) => text));
     this.diagnostics = [...reader.diagnostics, ...checker.diagnostics];
-    this.text = redact(
-      reader.guidelines.map(({ path, text, isImport }) => isImport ? say("importedFile", { path, text }) : text)
-        .join("\n\n"),
-    );
+    const parts = reader.guidelines.map(({ path, text, importedFrom }) => (
+      { paths: importedFrom ?? [], text: redact(importedFrom ? say("importedFile", { path, text }) : text) }
+    ));
+    this.text = parts.map(({ text }) => text).join("\n\n");
+    this.imports = parts.filter(({ paths }) => paths.length);
   }
 
   private rulesOf(dir: string, reader: InstructionReader): Rule[] {
@@ -179,4 +227,23 @@ export class Instructions {
     const inWorktree = workspace === this.from.sources.cwd ? undefined : within(workspace, file);
     return inWorktree === undefined ? file : join(this.from.root, inWorktree);
   }
+}
+
+/** `path`, or the `claude.md` beside it in another letter case. An `agents.md` is more often a page about agents. */
+function asSaved(path: string, { onDisk }: ProjectFiles): string {
+  const [dir, name] = [dirname(path), basename(path).toLowerCase()];
+  if (!name.startsWith("claude") || exists(onDisk(path))) return path;
+  return join(dir, namesIn(onDisk(dir)).find((one) => one.toLowerCase() === name) ?? basename(path));
+}
+
+/** `dir` and the folders below it that can be listed, without following links. */
+function foldersIn(dir: string, files: ProjectFiles): string[] {
+  let entries: Deno.DirEntry[];
+  try {
+    entries = [...Deno.readDirSync(files.onDisk(dir))];
+  } catch {
+    return [];
+  }
+  const below = entries.filter(({ name, isDirectory }) => isDirectory && !UNSEARCHED.includes(name));
+  return [dir, ...below.flatMap(({ name }) => foldersIn(join(dir, name), files))];
 }

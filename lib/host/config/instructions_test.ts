@@ -101,3 +101,33 @@ Deno.test("a rule that cannot be read is an error, and so are too many instructi
   assert.equal(ran.code, 1);
   assert.match(ran.stdout, /0\.md.*limit of 1 MiB[^]*5\.md.*limit of 4 MiB/);
 });
+
+Deno.test("an agent and its children get no import that its disallowedTools forbid", async () => {
+  using w = new Workbench();
+  w.write(agentFile("blind", "disallowedTools: Read(private/**)\nisolation: worktree"), agentFile("plain"), {
+    "CLAUDE.md": "MARK-top @private/a.md @link.md @open.md",
+    "private/a.md": "MARK-private",
+    "private/b.md": "MARK-linked",
+    "open.md": "MARK-open",
+  });
+  w.sh("ln -s private/b.md link.md");
+  w.commit();
+  const explained = async (type) => marks((await w.cli(["explain", type, "--json"])).stdout);
+  assert.deepEqual([await explained("blind"), await explained("plain")], ["top open", "top private linked open"]);
+  const spawn = (subagent_type) => [call("Agent", { subagent_type, description: "d", prompt: "p" }), "Done."];
+  await w.run({ main: spawn("blind"), blind: spawn("plain"), plain: ["Done."] }, "--record", "../run.jsonl");
+  const systems = [...w.read("../run.jsonl").matchAll(/"system":"((?:[^"\\]|\\.)+)"/g)].map(([, text]) => marks(text));
+  assert.deepEqual(systems, ["top private linked open", "top open", "top open"]);
+  assert.equal((await w.cli(["replay", "--current", "../run.jsonl"])).code, 0);
+});
+
+Deno.test("CLAUDE.md may be saved in another case, also in a trusted ref", async () => {
+  using w = new Workbench();
+  w.write({ "Claude.MD": "MARK-top", ".claude/claude.md": "MARK-inner", "agents.md": "MARK-page" });
+  w.commit();
+  for (const configRef of [undefined, "HEAD"]) {
+    const { config, project } = await load(w, { configRef });
+    project.dispose();
+    assert.equal(marks(config.instructions), "top inner");
+  }
+});

@@ -9,6 +9,7 @@ import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
+import { pathRules } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import {
   growingRedactor,
@@ -156,8 +157,10 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
       ...config.skills.length ? ["skills" as const] : [],
     ]) ?? [],
   );
+  const { imports } = instructions;
+  const hasOwnReadRules = config.definitions.some(({ disallowedTools }) => pathRules(disallowedTools, ["Read"]).length);
   return {
-    config: { ...config, instructions: instructions.text },
+    config: { ...config, instructions: instructions.text, ...hasOwnReadRules && imports.length > 0 && { imports } },
     instructions,
     diagnostics: diagnostics.concat(
       parsed.flat().flatMap((one) => one.diagnostics),

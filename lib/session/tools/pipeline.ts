@@ -87,7 +87,7 @@ export class Pipeline {
     const feedback = feedbackOf([...before.context, ...after.context, after.block, ...hooks.takeLateContext(agent)]);
     const shown = after.updatedOutput === undefined || outcome.isError
       ? outcome
-      : { text: updatedText(after.updatedOutput, toolResponseOf(approved.call, outcome.text)) };
+      : replaced(approved.call, outcome, after.updatedOutput);
     const instructions = outcome.hasInstructions ? await this.instructionsAbout(agent, step, approved) : [];
     return { ...shown, text: [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
   }
@@ -211,6 +211,12 @@ export class Pipeline {
 
 function interruptionOf(agent: Agent): string {
   return agent.state.activation?.interruption?.failure.message ?? "";
+}
+
+/** A hook never sees a result's images, so they stay only if it hands the response back as it got it. */
+function replaced(call: Call, outcome: ToolOutcome, updated: unknown): ToolOutcome {
+  const text = updatedText(updated, toolResponseOf(call, outcome.text));
+  return { text, ...text === outcome.text && outcome.images && { images: outcome.images } };
 }
 
 /** What the hooks after a call are told of its outcome. */

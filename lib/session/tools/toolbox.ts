@@ -72,13 +72,14 @@ export class Toolbox {
 
   /** Gives a new agent its tools and its system prompt. `lists` stands in for the tool lists of its definition. */
   equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists?: ToolLists): void {
-    const { start: { config }, tree } = this.run;
+    const { start: { config, cwd, root, home }, tree } = this.run;
     const request = { definition, lists, inline, parent: agent.parent?.state, depth: agent.depth };
     if (this.offers.serversWith(agent, "toolsMayChange").length) this.choices.set(agent, request);
     const { tools, ownTools, dropped } = agentTools(request, this.registry, config);
     const placement = {
       isChild: !!agent.parent,
       workspace: tree.workspaceOf(agent),
+      places: { workspace: cwd, session: cwd, root, home },
       branch: worktreeOf(agent.lineage)?.branch,
     };
     agent.update({ tools, ownTools });

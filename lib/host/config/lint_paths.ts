@@ -1,0 +1,47 @@
+// Sorts the files and folders that `lint` is given into agents, commands, skills and instructions, by where they lie.
+
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { exists, statOf } from "../files.ts";
+import { agentFilesIn } from "./agent_files.ts";
+
+const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
+const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
+
+/** `agents` and `rules` hold files, and `skills` folders. `projects` are folders with all their instructions. */
+export type LintPaths = Record<typeof FOLDERS[number] | "instructions" | "projects", string[]>;
+
+export function sortPaths(given: readonly string[], cwd: string): LintPaths {
+  const sorted: LintPaths = { agents: [], commands: [], skills: [], rules: [], instructions: [], projects: [] };
+  const add = (kind: keyof LintPaths, path: string): void =>
+    void sorted[kind].push(...kind === "agents" || kind === "rules" ? agentFilesIn(path) : [path]);
+  for (const name of given) {
+    const path = resolve(cwd, name);
+    if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
+    const kind = kindOf(path, cwd);
+    const isFolder = statOf(path)?.isDirectory;
+    // A project's or a plugin's folder stands for the configuration in it, not for all its Markdown.
+    const isProject = statOf(join(path, ".claude"))?.isDirectory;
+    const parts = FOLDERS.map((folder) => [folder, join(path, isProject ? ".claude" : "", folder)] as const)
+      .filter(([, dir]) => statOf(dir)?.isDirectory);
+    if (isProject) {
+      add("projects", path);
+      for (const [folder, dir] of parts) if (folder !== "rules") add(folder, dir);
+    } else if (parts.length && (!kind || parts[0]![0] === "agents" && kind === "agents")) {
+      for (const [folder, dir] of parts) add(folder, dir);
+    } else add(kind ?? "agents", kind === "skills" && !isFolder ? dirname(path) : path);
+  }
+  return sorted;
+}
+
+/** The folder right below `.claude` decides. Elsewhere, as in a plugin, any folder on the way from `cwd` does. */
+function kindOf(path: string, cwd: string): keyof LintPaths | undefined {
+  const steps = path.split("/");
+  const below = steps.includes(".claude") ? steps[steps.lastIndexOf(".claude") + 1] : undefined;
+  const own = FOLDERS.find((folder) => folder === below);
+  if (own) return own;
+  if (/^skill\.md$/i.test(basename(path)) || exists(join(path, "SKILL.md"))) return "skills";
+  const onTheWay = relative(cwd, path).split("/");
+  return FOLDERS.find((folder) => onTheWay.includes(folder)) ??
+    (INSTRUCTION_FILE.test(basename(path)) ? "instructions" : undefined);
+}
