@@ -179,7 +179,7 @@ function targetOf(path: string, { dir, files }: Owner): { path: string; isInside
 }
 
 function textOf(path: string, { files }: Owner, onDisk = files.onDisk(path)): string {
-  return readText(onDisk, path).replaceAll("\r\n", "\n");
+  return readText(onDisk, path).replace(/\r\n?/g, "\n");
 }
 
 function entriesIn(onDisk: string, name: string): Deno.DirEntry[] {

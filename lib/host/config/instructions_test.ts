@@ -131,3 +131,11 @@ Deno.test("CLAUDE.md may be saved in another case, also in a trusted ref", async
     assert.equal(marks(config.instructions), "top inner");
   }
 });
+
+Deno.test("lines may end in a lone CR", async () => {
+  using w = new Workbench();
+  w.write({ "CLAUDE.md": "MARK-top\r```\r@no.md\r```\r", "no.md": "MARK-no" }, {
+    ".claude/rules/a.md": "---\rpaths: a\r---\rMARK-late",
+  });
+  assert.equal(marks((await load(w)).config.instructions), "top");
+});
