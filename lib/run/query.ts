@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import type { Result, StreamEvent } from "../core/runs/events.ts";
 import { parseScript } from "../core/models/script_file.ts";
+import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
 import { sessionToContinue, sessionToResume } from "./earlier_session.ts";
@@ -46,6 +47,7 @@ async function run(
   event: (event: StreamEvent) => void,
 ): Promise<Result> {
   const options = optionsOf(given);
+  if (isAuto(given.permissionMode)) given.onWarning?.(`permissionMode ${AUTO_WARNING}`);
   const env = given.env ?? process.env as Env;
   const { callbacks, extend } = splitEmbedding(given);
   const cwd = realDir(resolve(given.cwd ?? "."), "cwd");

@@ -5,7 +5,7 @@ import type { Sources } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
 import { EFFORTS } from "../core/models/route.ts";
 import type { JsonSchema } from "../core/schemas/output.ts";
-import { MODES } from "../core/permissions/mode.ts";
+import { type Mode, MODES, parseMode } from "../core/permissions/mode.ts";
 import { schemaProblem } from "../core/schemas/schema.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
@@ -21,7 +21,6 @@ type SharedOptions =
   | "agent"
   | "name"
   | "tools"
-  | "permissionMode"
   | "systemPrompt"
   | "appendSystemPrompt"
   | "maxTurns"
@@ -38,6 +37,8 @@ type SharedSources =
 /** The flags of `deputy run`, and what only a program can bring. */
 export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, Partial<Pick<Sources, SharedSources>> {
   prompt: string;
+  /** `auto` runs as `default`, with a warning. */
+  permissionMode?: Mode | "auto";
   cwd?: string;
   /** Default: the process's own. */
   env?: Env;
@@ -82,7 +83,7 @@ function each<K extends string, S extends v.GenericSchema>(
 const QUERY = fields(v.strictObject({
   prompt: v.string(),
   effort: v.optional(v.picklist(EFFORTS)),
-  permissionMode: v.optional(v.picklist(MODES)),
+  permissionMode: v.optional(v.picklist([...MODES, "auto"])),
   settingSources: v.optional(v.array(v.picklist(["user", "project", "local"]))),
   maxTurns: v.optional(wholeNumber(1)),
   ...each(
@@ -122,7 +123,7 @@ export function optionsOf(given: QueryOptions): Options {
     effort: given.effort,
     agent: given.agent,
     tools: given.tools && chosenTools(given.tools, "tools"),
-    permissionMode: given.permissionMode,
+    permissionMode: given.permissionMode && parseMode(given.permissionMode),
     systemPrompt: given.systemPrompt,
     appendSystemPrompt: given.appendSystemPrompt,
     maxTurns: given.maxTurns,

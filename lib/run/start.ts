@@ -25,6 +25,7 @@ import { runLive } from "./live.ts";
 import type { Env } from "../core/settings/merge.ts";
 
 export interface RunRequest {
+  /** A review is a function, because its parts depend on the configuration. */
   job: Job | ((loaded: LoadedConfig) => Job);
   /** The start of the prompt, as far as it was an argument or a message and not piped. It may name a command. */
   typed?: string;
@@ -47,7 +48,8 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
   const { sources, after, forks, persists = true } = request;
   const { env } = context;
   const sessionId = after && !forks ? after.start.sessionId : newSessionId(request.sessionId, context);
-  const loaded = await loadConfig(sources, env);
+  const kind = typeof request.job === "function" ? "review" : request.job.kind;
+  const loaded = await loadConfig(sources, env, { kind, hasBudget: request.options.maxBudgetUsd !== undefined });
   let claim: Claim | undefined;
   try {
     reportDiagnostics(loaded.diagnostics, context);

@@ -3,7 +3,10 @@ import { grantOf, withGrant } from "../core/commands/grant.ts";
 import { skillNamed, someNames } from "../core/commands/names.ts";
 import { type Template, templateOf, type Variables } from "../core/commands/template.ts";
 import type { Fields } from "../core/data.ts";
+import { modelRefusal } from "../core/models/lists.ts";
 import type { ToolUse } from "../core/models/messages.ts";
+import type { Route } from "../core/models/route.ts";
+import { ruleAgainstModel } from "../core/permissions/agent_rules.ts";
 import { listsSkill, ruleText } from "../core/permissions/rule.ts";
 import { pathRules } from "../core/permissions/scope.ts";
 import type { Skill } from "../core/runs/config.ts";
@@ -79,10 +82,22 @@ class Expansion {
     const grant = grantOf(command, caller.isApproved, variables);
     this.warnOfServerTools(grant);
     const before = activation.state.commands;
-    activation.setCommands(withGrant(before, grant, agent.profile.route, this.run.start.config.models));
+    const scope = withGrant(before, grant, agent.profile.route, this.run.start.config.models);
+    const refusal = grant.model && !command.agent && this.refusalOf(scope.route!);
+    if (refusal) return toolError(refusal);
+    activation.setCommands(scope);
     const filled = await this.fill(template);
     if (filled.isError || command.agent) activation.setCommands(before);
     return filled.isError || !command.agent ? filled : await this.delegate(command.agent, filled.text, grant);
+  }
+
+  /** Why the agent may not move to a command's model, if so. A forked command's is judged when its child starts. */
+  private refusalOf(route: Route): string | undefined {
+    const { agent, run: { start: { config } } } = this;
+    if (route.model === agent.profile.route.model) return undefined;
+    const rule = agent.parent && ruleAgainstModel(route.model, config);
+    const cause = rule ? `${rule.origin}: ${ruleText(rule)}` : modelRefusal(route, config.models);
+    return cause && say("commandModelBarred", { name: this.skill.names[0]!, model: route.model, cause });
   }
 
   private async load(): Promise<Command | ToolOutcome> {

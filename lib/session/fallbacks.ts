@@ -1,6 +1,7 @@
 import { mainProfile } from "../core/agents/profile.ts";
 import { fallbackRoutes, fallbackTrigger } from "../core/models/fallback.ts";
 import type { Route } from "../core/models/route.ts";
+import { ruleAgainstModel } from "../core/permissions/agent_rules.ts";
 import type { ModelFailure } from "../core/runs/effects.ts";
 import { leadDefinition } from "../core/runs/preflight.ts";
 import { say } from "../core/text/wording.ts";
@@ -23,7 +24,10 @@ export class Fallbacks {
     // An agent that was routed away from the main model's provider must not have its conversation sent elsewhere.
     const main = mainProfile(leadDefinition(start), start.options, start.config).route;
     if (tried[0]!.provider !== main.provider) return undefined;
-    return routes.find(({ provider, model }) => !tried.some((one) => one.provider === provider && one.model === model));
+    return routes.find(({ provider, model }) =>
+      !tried.some((one) => one.provider === provider && one.model === model) &&
+      !(agent.parent && ruleAgainstModel(model, start.config))
+    );
   }
 
   /** Returns whether the agent now has another model. */

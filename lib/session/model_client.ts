@@ -1,4 +1,4 @@
-import { modelRefusal } from "../core/models/lists.ts";
+import { cappedEffort, modelRefusal } from "../core/models/lists.ts";
 import type { Lost, ModelFailure, ModelOutcome, Outcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
@@ -105,9 +105,10 @@ export class ModelClient {
 
     if (grant) hold(agent, grant.reserved);
     const maxTokens = grant?.maxTokens ?? route.maxTokens;
-    const effort = effortFor(route.effort, facts);
-    if (effort && effort !== route.effort) {
-      this.run.reporter.warn(`${route.model} has no effort ${route.effort}, so it gets ${effort}`);
+    const wanted = cappedEffort(route, this.run.start.config.models);
+    const effort = effortFor(wanted, facts);
+    if (effort && effort !== wanted) {
+      this.run.reporter.warn(`${route.model} has no effort ${wanted}, so it gets ${effort}`);
     }
     const sequence = prompt.forHook?.sequence ?? agent.state.requests;
     if (!prompt.forHook) agent.update({ turns: turn, requests: sequence + 1 });

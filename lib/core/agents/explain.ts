@@ -3,6 +3,7 @@ import type { Config } from "../runs/config.ts";
 import { type FieldName, placeOf } from "../definitions/definition.ts";
 import { chooseLane, resolveDispatch } from "./dispatch.ts";
 import { aliasChain, inherits } from "../models/route.ts";
+import { cappedEffort } from "../models/lists.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { childMode } from "../permissions/mode.ts";
 import { ruleText } from "../permissions/rule.ts";
@@ -78,13 +79,14 @@ export function explain(
   ];
   const settingOrModel = mainEffort && mainEffort === profile.route.effort ? origins.effortLevel! : "the model";
   const effortFrom = forcedEffort
-    ? "CLAUDE_CODE_EFFORT_LEVEL"
+    ? origins.lockedEffortLevel ?? "CLAUDE_CODE_EFFORT_LEVEL"
     : field("effort", options.effort ? "--effort" : settingOrModel);
   const rules = (list: typeof policy.deny): Decided => ({
     value: list.map(ruleText),
     from: [...new Set(list.map(({ origin }) => origin))].join(", ") || "none",
   });
   const hooks = [...policy.hooks, ...profile.hooks];
+  const effort = cappedEffort(profile.route, config.models);
   const modelNames = namesOfModel(profile.route.model, config.models);
   const [denial, question] = [policy.deny, policy.ask].map((list) => ruleForChild(list, dispatch.type, modelNames));
   const barrier = denial ?? question;
@@ -100,7 +102,7 @@ export function explain(
       : { value: "refused", from: field("isolation") },
     model: { value: profile.route.model, from: modelFrom.join(", ") },
     provider: { value: profile.route.provider, from: "the model" },
-    effort: { value: profile.route.effort ?? null, from: effortFrom },
+    effort: { value: effort ?? null, from: effort === profile.route.effort ? effortFrom : "maxEffortLevel" },
     tools: {
       value: view.names.flatMap((name) =>
         view.only.some(({ tool }) => tool === name) ? view.only.filter(({ tool }) => tool === name).map(ruleText) : name

@@ -1,4 +1,4 @@
-import { type Models, resolveRoute, type Route } from "./route.ts";
+import { type Effort, EFFORTS, type Models, resolveRoute, type Route } from "./route.ts";
 
 const FAMILIES = ["haiku", "sonnet", "opus", "fable"];
 
@@ -22,6 +22,14 @@ export function modelRefusal({ model }: Route, models: Models): string | undefin
     covers(entry, !exact) || (!FAMILIES.includes(bareId(entry)) && standsFor(entry, { ...models, aliases: {} }));
   if (!available || (available.length ? available : ["default"]).some(admits)) return undefined;
   return `the model ${model} is not in availableModels (${available.join(", ")})`;
+}
+
+/** A route's effort under the lowest `maxEffortLevel`. A request that names no effort runs at `high`. */
+export function cappedEffort({ model, effort }: Route, { effortCaps = [] }: Models): Effort | undefined {
+  const caps = effortCaps.map(({ all, byModel }) =>
+    Object.entries(byModel).find(([name]) => bareId(name) === bareId(model))?.[1] ?? all
+  );
+  return EFFORTS.slice(0, EFFORTS.indexOf(effort ?? "high")).find((level) => caps.includes(level)) ?? effort;
 }
 
 /** An id without the vendor's name, a cloud's prefix and suffix, or a date. */

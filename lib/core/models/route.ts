@@ -33,6 +33,8 @@ export interface Models {
   prices: PriceTable;
   maxOutputTokens?: number;
   lists?: ModelLists;
+  /** One for each settings file that has any. */
+  effortCaps?: EffortCaps[];
   /** Absent from the runs of a release that did not read them. */
   preferences?: Preferences;
 }
@@ -45,8 +47,14 @@ export interface ModelLists {
   denied: string[];
 }
 
+/** A file's `maxEffortLevel`, and those in its `modelSettings`, which replace it for their model. */
+export interface EffortCaps {
+  all?: Effort;
+  byModel: Record<string, Effort>;
+}
+
 export interface Preferences {
-  /** From `CLAUDE_CODE_EFFORT_LEVEL`. It beats every other effort, for every agent. */
+  /** From `lockedEffortLevel`, else `CLAUDE_CODE_EFFORT_LEVEL`. It beats every other effort, for every agent. */
   forcedEffort?: Effort;
   /** From `effortLevel`: the main agent's effort, when nothing else gives one. */
   mainEffort?: Effort;

@@ -1,5 +1,6 @@
 /** `Agent(…)` rules. An entry names a type, or with `model:` the model that the child would run on. */
 import { DEFAULT_MODELS, type Models, resolveRoute } from "../models/route.ts";
+import type { Config } from "../runs/config.ts";
 import { listsName, matchesWildcard, MODEL_ENTRY, type Rule } from "./rule.ts";
 
 /** The plain id inside a dated or a cloud's id, such as `us.anthropic.claude-opus-4-1-20250805-v1:0`. */
@@ -24,11 +25,20 @@ export function modelsIn({ specifier = "" }: Rule): string[] {
   );
 }
 
+/** The deny or ask rule that keeps a running child from moving to the model `id`. Nobody is asked about such a move. */
+export function ruleAgainstModel(id: string, { policy, models }: Config): Rule | undefined {
+  const names = namesOfModel(id, models);
+  return [...policy.deny, ...policy.ask].find((rule) => rule.tool === "Agent" && listsModel(rule, names));
+}
+
+function listsModel(rule: Rule, names: readonly string[]): boolean {
+  return modelsIn(rule).some((pattern) => names.some((name) => matchesWildcard(pattern, name)));
+}
+
 /** The first `Agent(…)` rule that lists `type`, or one of the names of the child's model. */
 export function ruleForChild(rules: readonly Rule[], type: string, modelNames: readonly string[]): Rule | undefined {
   return rules.find((rule) =>
     rule.tool === "Agent" && rule.specifier !== undefined &&
-    (listsName(rule.specifier, type) ||
-      modelsIn(rule).some((pattern) => modelNames.some((name) => matchesWildcard(pattern, name))))
+    (listsName(rule.specifier, type) || listsModel(rule, modelNames))
   );
 }

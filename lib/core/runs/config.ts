@@ -42,6 +42,8 @@ export interface Policy {
   hooksFailOpen: boolean;
   /** The setting that leaves only managed hooks and callbacks on, if one does. */
   onlyManagedHooks?: string;
+  /** From `denyInsteadOfPrompting`: a program's `canUseTool` is not asked. */
+  neverAsks?: true;
 }
 
 export interface Limits {

@@ -30,6 +30,13 @@ const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffo
 const SETTINGS = fields(v.object({
   model: maybe(NAME),
   effortLevel: maybe(v.picklist(EFFORTS)),
+  lockedEffortLevel: maybe(v.picklist(EFFORTS)),
+  maxEffortLevel: maybe(v.picklist(EFFORTS)),
+  modelSettings: maybe(
+    fields(v.record(v.string(), fields(v.looseObject({ maxEffortLevel: maybe(v.picklist(EFFORTS)) })))),
+  ),
+  claudeMd: maybe(v.string()),
+  managedMcpServers: v.optional(v.unknown()),
   fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(NAME) : NAME)),
   env: maybe(STRING_TABLE),
   apiKeyHelper: maybe(v.string()),
@@ -57,6 +64,7 @@ const SETTINGS = fields(v.object({
     additionalDirectories: NAMES,
     blockReadsOutsideWorkingDirectories: BOOLEAN,
     blockWritesOutsideWorkingDirectories: BOOLEAN,
+    denyInsteadOfPrompting: BOOLEAN,
     defaultMode: maybe(MODE),
     disableBypassPermissionsMode: maybe(v.literal("disable")),
   }))),
@@ -95,6 +103,8 @@ export interface Layer {
   document: Document;
   /** Set for an administrator's file. */
   managed?: boolean;
+  /** Set for a value of `--settings`. */
+  fromFlag?: boolean;
   rules: Record<"allow" | "ask" | "deny", Rule[]>;
   hooks: Hook[];
   warnings: Diagnostic[];
@@ -144,6 +154,11 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
     throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
   }
   refuseTypos(document, ["permissions"], PERMISSION_KEYS);
+  for (const [model, own] of Object.entries(settings.modelSettings ?? {})) {
+    for (const key of Object.keys(own).filter((key) => key !== "maxEffortLevel")) {
+      warn(["modelSettings", model, key], "is not supported, so it is ignored");
+    }
+  }
   if (settings.disableAllHooks && (owner.projectDir || owner.pluginDir)) {
     warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
   }

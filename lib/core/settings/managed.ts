@@ -1,5 +1,5 @@
 /** Where an administrator's settings do more than win: they shut out the lists of other files. */
-import type { ModelLists } from "../models/route.ts";
+import type { EffortCaps, ModelLists } from "../models/route.ts";
 import type { Layer, Settings } from "./layer.ts";
 
 /** A setting as the strongest managed file that has it gives it. */
@@ -29,6 +29,15 @@ export function withManagedRulesOnly(layers: Layer[]): Layer[] {
         message,
       }],
     };
+  });
+}
+
+/** No file can raise another's cap, so each is kept. */
+export function effortCapsOf(layers: readonly Layer[]): EffortCaps[] {
+  return layers.flatMap(({ settings: { maxEffortLevel: all, modelSettings } }) => {
+    const byModel = Object.entries(modelSettings ?? {})
+      .flatMap(([model, { maxEffortLevel }]) => maxEffortLevel ? [[model, maxEffortLevel]] : []);
+    return all || byModel.length ? [{ ...all && { all }, byModel: Object.fromEntries(byModel) }] : [];
   });
 }
 

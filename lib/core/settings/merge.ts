@@ -8,7 +8,7 @@ import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/price
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
-import { modelListsOf } from "./managed.ts";
+import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
 import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
 import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
@@ -38,6 +38,8 @@ export interface Merged {
   enabledPlugins: string[];
   disabledServers: string[];
   instructionExcludes: string[];
+  /** The managed setting `claudeMd`. */
+  managedInstructions?: string;
 }
 
 /** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins. */
@@ -75,6 +77,10 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
   const mainAgent = lastSet("agent", (s) => s.agent);
   const lists = modelListsOf(layers);
+  const effortCaps = effortCapsOf(layers);
+  const lockedEffort = managedSetting(layers, "lockedEffortLevel");
+  if (lockedEffort) origins.lockedEffortLevel = "lockedEffortLevel";
+  const neverAsks = lastSet("permissions.denyInsteadOfPrompting", (s) => s.permissions?.denyInsteadOfPrompting);
   const onlyManagedHooks = hookSwitchOf(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
@@ -94,10 +100,12 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
         (s) => s.permissions?.disableBypassPermissionsMode,
       ),
       ...onlyManagedHooks && { onlyManagedHooks },
+      ...neverAsks && { neverAsks },
       hooksFailOpen: deputySetting("hooksFailOpen") ?? false,
     },
     models: {
       ...lists && { lists },
+      ...effortCaps.length > 0 && { effortCaps },
       aliases: aliasesOf(layers, providers),
       defaults: defaultModelsOf(
         env,
@@ -106,7 +114,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       prices: pricesOf(mergedTable((s) => s.deputy?.prices)),
       maxOutputTokens: envInteger("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
       preferences: {
-        forcedEffort: forcedEffortOf(env),
+        forcedEffort: lockedEffort ?? forcedEffortOf(env),
         mainEffort: lastSet("effortLevel", (s) => s.effortLevel),
         childModel: env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || undefined,
         fallbackModels: lastSet("fallbackModel", (s) => s.fallbackModel ? modelNames(s.fallbackModel) : undefined),
@@ -131,6 +139,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     httpHooks: { managed: httpHookListsOf(layers, true), others: httpHookListsOf(layers, false) },
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
+    managedInstructions: managedSetting(layers, "claudeMd") ?? undefined,
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
 }

@@ -1,26 +1,50 @@
 import { type Fields, isEmpty, isFields, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
+import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
+import type { Job } from "../runs/start.ts";
 import { cloudsSwitchedOn } from "../settings/clouds.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
 import { HOOK_EVENT_ROWS } from "./hooks.ts";
-import type { Condition } from "./row.ts";
+import type { Condition, Row } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 import { VARIABLE_ROWS } from "./variables.ts";
 
 /** The tables whose keys have rows of their own. */
 const TABLES = ["permissions", "sandbox"];
 
+/** What a configuration is read for. Without one, as for `lint`, it may serve any job. */
+export interface Purpose {
+  kind: Job["kind"];
+  hasBudget: boolean;
+}
+
+/** Reviewers run no skill and no shell. */
+const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox"];
+
+/** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
+function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {
+  if (status !== "refused" || purpose?.kind === "release") return false;
+  return needs.every((need) => holds(need) && !(purpose?.kind === "review" && NOT_IN_REVIEW.includes(need)));
+}
+
 /** A warning or an error for each setting that deputy does not obey. `has` is what the settings cannot show. */
-export function checkSettings(layers: readonly Layer[], has: readonly Condition[], env: Env): Diagnostic[] {
+export function checkSettings(
+  layers: readonly Layer[],
+  has: readonly Condition[],
+  env: Env,
+  purpose?: Purpose,
+): Diagnostic[] {
   const strongestSandbox = (key: "enabled" | "failIfUnavailable"): boolean =>
     !!layers.findLast(({ settings }) => settings.sandbox?.[key] != null)?.settings.sandbox?.[key];
   const found: Partial<Record<Condition, boolean>> = {
     sandbox: strongestSandbox("enabled") && strongestSandbox("failIfUnavailable"),
+    budget: !!purpose?.hasBudget,
+    outsideBlock: layers.some(({ settings }) => OUTSIDE_BLOCKS.some((key) => settings.permissions?.[key])),
     bedrock: cloudsSwitchedOn(env).includes("bedrock"),
     proxy: Object.entries(env).some(([name, value]) => value && /^https?_proxy$/i.test(name)),
   };
-  const aboutKeys = layers.flatMap(({ document, managed }) =>
+  const aboutKeys = layers.flatMap(({ document, managed, fromFlag }) =>
     entriesOf(document.value as Fields).flatMap(([at, value]): Diagnostic[] => {
       const key = at.join(".");
       const row = lookUp(SETTINGS_ROWS, key);
@@ -29,22 +53,30 @@ export function checkSettings(layers: readonly Layer[], has: readonly Condition[
       ];
       // Other products keep their keys at the top of these files.
       if (!row) return at.length > 1 ? say("warning", "is not a known setting, so it is ignored") : [];
-      if (value === null || row.harmless?.includes(value) || row.status === "honoured" || row.status === "inert") {
+      if (row.status === "honoured" && row.needs?.includes("managed") && !managed) {
+        return say("warning", "counts only in managed settings, so it is ignored");
+      }
+      const isHarmless = row.harmless?.some((one) => JSON.stringify(one) === JSON.stringify(value));
+      if (value === null || isHarmless || row.status === "honoured" || row.status === "inert") {
         return [];
       }
-      const holds = (need: Condition): boolean => need === "managed" ? !!managed : found[need] ?? has.includes(need);
-      return row.status === "refused" && (row.needs ?? []).every(holds)
+      const here = { ...found, managed: !!managed, flag: !!fromFlag };
+      return stops(row, (need) => here[need] ?? has.includes(need), purpose)
         ? say("error", "restricts or routes this run, and deputy cannot obey it")
         : say("warning", "is not supported, so it is ignored");
     })
   );
-  return [...aboutKeys, ...layers.flatMap((layer) => checkEvents(layer, has)), ...layers.flatMap(checkVariables)];
+  return [
+    ...aboutKeys,
+    ...layers.flatMap((layer) => checkEvents(layer, has, purpose)),
+    ...layers.flatMap(checkVariables),
+  ];
 }
 
-function checkEvents({ settings, document }: Layer, has: readonly Condition[]): Diagnostic[] {
+function checkEvents({ settings, document }: Layer, has: readonly Condition[], purpose?: Purpose): Diagnostic[] {
   return Object.entries(settings.hooks ?? {}).flatMap(([event, groups]): Diagnostic[] => {
     const row = lookUp(HOOK_EVENT_ROWS, event);
-    if (row?.status !== "refused" || !canBlock(groups) || row.needs?.some((need) => !has.includes(need))) return [];
+    if (!row || !canBlock(groups) || !stops(row, (need) => has.includes(need), purpose)) return [];
     const message = `hooks.${event} guards commands and skills, and deputy does not fire it`;
     return [{
       path: document.path,

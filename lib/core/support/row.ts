@@ -4,11 +4,21 @@
 export type Status = "honoured" | "inert" | "warned" | "refused";
 
 /** Something that a setup may have, and without which a key has nothing to act on. */
-export type Condition = "managed" | "plugins" | "skills" | "sandbox" | "bedrock" | "proxy";
+export type Condition =
+  | "managed" // The key is in an administrator's file.
+  | "flag" // The key is in `--settings`.
+  | "sideloading" // `--plugin-dir`, `--agents` or `--mcp-config` is given.
+  | "outsideBlock"
+  | "budget"
+  | "plugins"
+  | "skills"
+  | "sandbox"
+  | "bedrock"
+  | "proxy";
 
 export interface Row {
   status: Status;
-  /** Unless all of these hold, a refused key is only warned about. */
+  /** Unless all of these hold, a refused key is only warned about. An honoured key may need `managed`. */
   needs?: Condition[];
   /** The values that ask for what deputy does anyway. */
   harmless?: unknown[];

@@ -11,23 +11,28 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     disabledMcpjsonServers allowedMcpServers deniedMcpServers hooks disableAllHooks allowManagedHooksOnly
     allowedHttpHookUrls httpHookAllowedEnvVars
     allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
-    fallbackModel
+    fallbackModel maxEffortLevel modelSettings
+    permissions.denyInsteadOfPrompting
     sandbox`,
   ),
-  ...rows(
-    "refused",
-    `customHeadersHelper modelOverrides lockedEffortLevel maxEffortLevel permissions.workingDirectoriesExclude`,
-  ),
+  ...rows("honoured", `lockedEffortLevel managedMcpServers claudeMd`, { needs: ["managed"] }),
+  ...rows("refused", `customHeadersHelper modelOverrides permissions.blockFileToolReadsOutsideWorkingDirectories`, {
+    harmless: [false, "", {}],
+  }),
+  ...rows("refused", `permissions.workingDirectoriesExclude`, { needs: ["flag", "outsideBlock"], harmless: [[]] }),
+  ...rows("refused", `permissions.workingDirectoriesAsGiven`, { needs: ["flag"], harmless: [[]] }),
   ...rows(
     "refused",
     `policyHelper allowedProviders forceLoginMethod forceLoginOrgUUID inferenceIdpOidc forceRemoteSettingsRefresh
-    strictPluginOnlyCustomization disableSideloadFlags`,
+    strictPluginOnlyCustomization requiredMinimumVersion requiredMaximumVersion`,
     { needs: ["managed"], harmless: [false] },
   ),
+  ...rows("refused", `disableSideloadFlags`, { needs: ["managed", "sideloading"], harmless: [false] }),
+  ...rows("refused", `modelPricing`, { needs: ["managed", "budget"] }),
   ...rows("refused", `strictKnownMarketplaces allowedMarketplaces blockedMarketplaces`, {
     needs: ["managed", "plugins"],
   }),
-  ...rows("refused", `skillOverrides disableSkillShellExecution`, { needs: ["skills"], harmless: [false] }),
+  ...rows("refused", `skillOverrides disableSkillShellExecution`, { needs: ["skills"], harmless: [false, {}] }),
   ...rows("refused", `awsCredentialExport`, { needs: ["bedrock"] }),
   ...rows("refused", `proxyAuthHelper`, { needs: ["proxy"] }),
   ...rows("refused", `sandbox.failIfUnavailable`, { needs: ["sandbox"], harmless: [false] }),
@@ -42,18 +47,18 @@ export const SETTINGS_ROWS: Record<string, Row> = {
   ),
   ...rows(
     "warned",
-    `enableAllProjectMcpServers alwaysThinkingEnabled autoCompactEnabled permissions.denyInsteadOfPrompting`,
+    `enableAllProjectMcpServers alwaysThinkingEnabled autoCompactEnabled`,
     { harmless: [true] },
   ),
   ...rows(
     "warned",
     `awsAuthRefresh gcpAuthRefresh processWrapper cleanupPeriodDays skillListingMaxDescChars
     skillListingBudgetFraction attribution includeCoAuthoredBy includeGitInstructions
-    permissions.blockReadsExemptPaths permissions.workingDirectoriesAsGiven permissions.webFetchAllowRulesSkipAsk
-    modelPricing managedMcpServers worktree bashOutputMaxChars prependPlugins appendPlugins
-    pluginRedirects otelHeadersHelper outputStyle language promptCacheTtl subagentPromptCacheTtl modelSettings
+    permissions.blockReadsExemptPaths permissions.webFetchAllowRulesSkipAsk
+    worktree bashOutputMaxChars prependPlugins appendPlugins
+    pluginRedirects otelHeadersHelper outputStyle language promptCacheTtl subagentPromptCacheTtl
     ultracode autoCompactWindow advisorModel fastMode pluginConfigs plansDirectory autoMemoryEnabled
-    autoMemoryDirectory claudeMd enableWorkflows requiredMinimumVersion requiredMaximumVersion autoMode`,
+    autoMemoryDirectory enableWorkflows autoMode`,
     { harmless: [false] },
   ),
   ...rows(

@@ -105,6 +105,7 @@ export const PHRASES = {
   mentionUnread: "[deputy: the file {path} was not read: {text}]",
   commandForked: "[deputy: a subagent has run /{name}. Its report follows; pass on what it found.]\n\n{report}",
   commandFailed: "/{name} did not run: {reason}",
+  commandModelBarred: "{name} needs the model {model}, which is not permitted here ({cause})",
   commandLineFailed: "!`{command}` failed: {cause}",
   commandFileUnread: "/{name} goes on without @{path}: {cause}",
   commandServerTool: "{origin}: allowed-tools cannot add {rule}; allow it in the settings or with --allowedTools",

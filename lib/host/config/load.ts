@@ -23,6 +23,7 @@ import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { identityOf } from "../../core/hooks/select.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
+import type { Purpose } from "../../core/support/check.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { credentialsOf } from "../providers/credentials.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
@@ -61,19 +62,25 @@ export interface LoadedConfig extends EndpointSources {
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
-export async function loadConfig(sources: Sources, env: Env): Promise<LoadedConfig> {
+export async function loadConfig(sources: Sources, env: Env, purpose?: Purpose): Promise<LoadedConfig> {
   const root = repositoryRoot(sources.cwd);
   if (sources.configRef && !root) throw new BadInput(`--config-ref: ${sources.cwd} is not in a git repository`);
   const project = sources.configRef ? await exportRef(sources.configRef, root!, env) : CHECKOUT;
   try {
-    return await readAll(sources, env, root ?? sources.cwd, project);
+    return await readAll(sources, env, root ?? sources.cwd, project, purpose);
   } catch (error) {
     project.dispose();
     throw error;
   }
 }
 
-async function readAll(sources: Sources, env: Env, root: string, project: ProjectFiles): Promise<LoadedConfig> {
+async function readAll(
+  sources: Sources,
+  env: Env,
+  root: string,
+  project: ProjectFiles,
+  purpose?: Purpose,
+): Promise<LoadedConfig> {
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
@@ -98,6 +105,20 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     const found = lookUp(owner ? inline.get(definition) ?? {} : servers, name);
     return owner && found && limits?.serverRefusal(name, found) ? undefined : found;
   };
+  for (const definition of chosen.definitions) {
+    for (const [name, server] of Object.entries(inline.get(definition) ?? {})) {
+      const refusal = limits?.serverRefusal(name, server);
+      if (!refusal) continue;
+      const message = `the MCP server ${name} is not started: ${refusal}`;
+      diagnostics.push({
+        path: definition.path,
+        line: definition.lines.mcpServers ?? 1,
+        severity: "warning",
+        code: "settings",
+        message,
+      });
+    }
+  }
 
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
   const endpoints: EndpointSources = {
@@ -155,12 +176,17 @@ async function readAll(sources: Sources, env: Env, root: string, project: Projec
     ...limits?.check([
       ...plugins.length ? ["plugins" as const] : [],
       ...config.skills.length ? ["skills" as const] : [],
-    ]) ?? [],
+      ...sources.pluginDirs.length || sources.mcpConfigs.length || sources.agents ? ["sideloading" as const] : [],
+    ], purpose) ?? [],
   );
   const { imports } = instructions;
   const hasOwnReadRules = config.definitions.some(({ disallowedTools }) => pathRules(disallowedTools, ["Read"]).length);
   return {
-    config: { ...config, instructions: instructions.text, ...hasOwnReadRules && imports.length > 0 && { imports } },
+    config: {
+      ...config,
+      instructions: [redactor.redact(merged.managedInstructions ?? ""), instructions.text].filter(Boolean).join("\n\n"),
+      ...hasOwnReadRules && imports.length > 0 && { imports },
+    },
     instructions,
     diagnostics: diagnostics.concat(
       parsed.flat().flatMap((one) => one.diagnostics),

@@ -1,9 +1,10 @@
 import { dirname } from "node:path";
 import { managedRulesOnly, withManagedRulesOnly } from "../../core/settings/managed.ts";
 import { serverRefusal } from "../../core/settings/server_lists.ts";
-import { checkSettings } from "../../core/support/check.ts";
+import { checkSettings, type Purpose } from "../../core/support/check.ts";
 import type { Condition } from "../../core/support/row.ts";
 import type { ManagedFiles } from "./managed_files.ts";
+import type { Document } from "../../core/data.ts";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
@@ -37,7 +38,7 @@ export interface SettingsRead {
     /** Why a server that a definition brings may not start, if so. */
     serverRefusal(name: string, config: ServerConfig): string | undefined;
     /** What the support table says of the settings, given what else the setup has. */
-    check(has: Condition[]): Diagnostic[];
+    check(has: Condition[], purpose?: Purpose): Diagnostic[];
   };
 }
 
@@ -52,14 +53,23 @@ export function readSettings(
     ...files.settings.map(({ path, onDisk, anchor, projectDir }) =>
       parseLayer(readJson(onDisk, path), { projectDir }, anchor)
     ).map((layer) => sources.bare ? bareLayer(layer) : layer),
-    ...sources.settings.map((value) => parseLayer(readJsonFlag("--settings", value), {})),
+    ...sources.settings.map((value) => ({ ...parseLayer(readJsonFlag("--settings", value), {}), fromFlag: true })),
     ...files.managed.settings.map((path) => ({ ...parseLayer(readJson(path), {}, dirname(path)), managed: true })),
   ]);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, sources.cwd, diagnostics);
+  const managedLayers = layers.filter(({ managed }) => managed);
+  // The hooks of a plugin that an administrator enables are managed hooks.
+  const managedPlugins = merged.enabledPlugins.filter((id) =>
+    managedLayers.some(({ settings }) => settings.enabledPlugins?.[id])
+  );
+  const managedPluginDirs = findPlugins(managedPlugins, [], userDir, sources.cwd, [])
+    .map(({ dir }) => dir);
   // A plugin's hooks.json has the shape of a settings file; only its hooks count.
-  const pluginLayers = plugins.flatMap(({ dir, hooks }) => hooks.map((file) => parseLayer(file, { pluginDir: dir })));
+  const pluginLayers = plugins.flatMap(({ dir, hooks }) =>
+    hooks.map((file) => ({ ...parseLayer(file, { pluginDir: dir }), managed: managedPluginDirs.includes(dir) }))
+  );
   const pluginServers = (sources.strictMcpConfig ? [] : plugins).flatMap(({ name: plugin, dir, servers }) =>
     servers.flatMap((file) => Object.entries(parseServers(file, diagnostics)))
       .map(([name, config]) => [`plugin:${plugin}:${name}`, { ...config, pluginDir: dir }])
@@ -72,7 +82,14 @@ export function readSettings(
   const flagServers = sources.mcpConfigs.flatMap((value) =>
     Object.entries(parseServers(readJsonFlag("--mcp-config", value), diagnostics))
   );
-  const managedServers = files.managed.mcp.flatMap((path) => Object.entries(parseServers(readJson(path), diagnostics)));
+  const managedServers = [
+    ...files.managed.mcp.map((path) => readJson(path)),
+    ...managedLayers.map(({ document, settings }): Document => ({
+      path: document.path,
+      value: settings.managedMcpServers ?? {},
+      lineOf: (at) => document.lineOf(["managedMcpServers", ...at]),
+    })),
+  ].flatMap((document) => Object.entries(parseServers(document, diagnostics)));
   const refusalOf = (name: string, config: ServerConfig): string | undefined =>
     files.managed.mcp.length
       ? `${files.managed.mcp[0]} names the only servers that may start`
@@ -95,12 +112,14 @@ export function readSettings(
     limits: {
       managedRulesOnly: managedRulesOnly(layers),
       serverRefusal: refusalOf,
-      check: (has) => checkSettings(layers, has, { ...env, ...merged.env }),
+      check: (has, purpose) => checkSettings(layers, has, { ...env, ...merged.env }, purpose),
     },
     merged,
     diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
     plugins,
-    pluginHooks: pluginLayers.flatMap(({ hooks }) => hooks),
+    pluginHooks: pluginLayers.flatMap(({ hooks, managed }) =>
+      managed ? hooks.map((hook) => ({ ...hook, managed })) : hooks
+    ),
     servers,
   };
 }

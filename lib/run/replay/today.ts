@@ -45,7 +45,10 @@ export class Today {
     }
 
     // An edit that is being tried out is in the work tree, not in a ref.
-    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env);
+    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env, {
+      kind: start.job.kind,
+      hasBudget: start.options.maxBudgetUsd !== undefined,
+    });
     reportDiagnostics(loaded.diagnostics, context);
     const used = usedBy(history);
     // Journals of early releases hold every skill's body, and are compared by it.

@@ -65,7 +65,7 @@ export class Permissions {
     step: string,
   ): Promise<{ refusal: string } | { updatedInput?: Fields }> {
     const { start, effects } = this.run;
-    if (!start.config.embedded.canAsk || modeOf(agent.lineage, start) === "dontAsk") {
+    if (!start.config.embedded.canAsk || start.config.policy.neverAsks || modeOf(agent.lineage, start) === "dontAsk") {
       return { refusal: say("nobodyToAsk", { reason }) };
     }
     const request = { kind: "approval", tool, input, agentId: agent.id, reason } as const;
