@@ -108,6 +108,8 @@ Deno.test("who may run a command, and what it denies", async () => {
 Deno.test("a command's model serves the main agent, and needs a price under a cap", async () => {
   using bench = new Workbench();
   bench.write(command("go", "model: haiku", "Go."), command("odd", "model: unpriced-1", "Go."));
-  assert.match((await slash(bench, "/go")).result.agents[0].model, /haiku/);
+  const { agents: [{ model }], modelUsage } = (await slash(bench, "/go")).result;
+  assert.match(model, /haiku/);
+  assert.deepEqual(Object.keys(modelUsage), [model]);
   assert.equal((await slash(bench, "/odd", undefined, ["--max-budget-usd", "5"])).code, 2);
 });

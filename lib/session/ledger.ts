@@ -56,10 +56,10 @@ export class Ledger {
     return this.byAgent.get(id) ?? EMPTY;
   }
 
-  /** Books one response, and returns its cost. */
-  charge(agent: Agent, reported: ReportedUsage): Nanos {
+  /** Books one response to a request for the model `requested`, and returns its cost. */
+  charge(agent: Agent, requested: string, reported: ReportedUsage): Nanos {
     const before = this.spent;
-    for (const { model, usage } of billOf(reported, agent.profile.route.model)) {
+    for (const { model, usage } of billOf(reported, requested)) {
       const cost = costOf(addUsage(usage), factsOf(this.prices, model) ?? UNKNOWN_MODEL);
       const charge = { agent: agent.id, model, usage, cost };
       this.book(charge);

@@ -142,7 +142,7 @@ export class ModelClient {
     if (isEstimate) {
       reporter.warn(`a response from ${model} came without its usage, so its cost is estimated from its size`);
     }
-    const cost = usage ? ledger.charge(agent, usage) : 0;
+    const cost = usage ? ledger.charge(agent, model, usage) : 0;
     if (!grant) return;
     const kept = Math.max(0, Math.min(ceiling, grant.reserved) - cost);
     hold(agent, kept - grant.reserved);
