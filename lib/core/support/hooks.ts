@@ -17,8 +17,8 @@ export const HOOK_EVENT_ROWS: Record<string, Row> = {
 export const HOOK_FIELD_ROWS: Record<string, Row> = {
   ...rows(
     "honoured",
-    `type command args if shell timeout onFailure once async asyncRewake prompt model continueOnBlock url headers
-    allowedEnvVars`,
+    "type command args if shell timeout onFailure once async asyncRewake prompt model continueOnBlock url headers " +
+      "allowedEnvVars",
   ),
   ...rows("inert", "statusMessage"),
   ...rows("refused", "server tool input"),
