@@ -2,6 +2,7 @@ import { type Fields, isEmpty, isFields, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import type { Job } from "../runs/start.ts";
+import { isMatcher, matches } from "../hooks/matcher.ts";
 import { cloudsSwitchedOn } from "../settings/clouds.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
@@ -85,6 +86,19 @@ function checkEvents({ settings, document }: Layer, has: readonly Condition[], p
       code: "settings",
       message,
     }];
+  });
+}
+
+/** An error for each guard of the command with these `names` whose event deputy does not fire. */
+export function checkCommandGuards(layers: readonly Layer[], names: readonly string[]): Diagnostic[] {
+  const isAbout = (group: unknown): boolean => {
+    const matcher = isFields(group) && group.matcher;
+    return typeof matcher !== "string" || !isMatcher(matcher) || names.some((name) => matches(matcher, name));
+  };
+  return layers.flatMap((layer) => {
+    const hooks = { ...layer.settings.hooks as Fields };
+    if (hooks.UserPromptExpansion) hooks.UserPromptExpansion = [hooks.UserPromptExpansion].flat().filter(isAbout);
+    return checkEvents({ ...layer, settings: { ...layer.settings, hooks } }, ["skills"]);
   });
 }
 

@@ -7,7 +7,10 @@ import type { Skill } from "../../core/runs/config.ts";
 import { readText } from "../files.ts";
 import { commandFilesIn } from "./command_files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
+import type { SettingsRead } from "./settings_reader.ts";
 import { CHECKOUT } from "./project_files.ts";
+
+type Limits = Partial<SettingsRead["limits"]>;
 
 /** A file as it was when the run began, or why it could not be read. */
 type Kept = CommandFile & { digest?: string; fault?: string };
@@ -23,17 +26,17 @@ export class Commands {
   private readonly files = new Map<string, Kept>();
   private parseFile?: typeof parseCommand;
 
-  private constructor(private readonly managedRulesOnly: boolean) {}
+  private constructor(private readonly limits?: Limits) {}
 
-  static async read(configDirs: readonly ConfigDir[], { managedRulesOnly = false } = {}): Promise<Commands> {
-    const commands = new Commands(managedRulesOnly);
+  static async read(configDirs: readonly ConfigDir[], limits?: Limits): Promise<Commands> {
+    const commands = new Commands(limits);
     for (const configDir of configDirs.toReversed()) await commands.add(configDir);
     return commands;
   }
 
   /** Those in one file or folder, for `lint`. */
   static async at(path: string, kind: "commands" | "skills"): Promise<Commands> {
-    const commands = new Commands(false);
+    const commands = new Commands();
     await commands.add({
       dir: path,
       source: "flag",
@@ -85,7 +88,7 @@ export class Commands {
     const file = this.files.get(name)!;
     const { path, fault } = file;
     const parsed = { path, ...this.parseFile!(file) };
-    if (this.managedRulesOnly && parsed.command.allowedTools.splice(0).length) {
+    if (this.limits?.managedRulesOnly && parsed.command.allowedTools.splice(0).length) {
       const message = "allowed-tools is ignored, because managed settings have allowManagedPermissionRulesOnly";
       parsed.diagnostics.push({ path, line: 1, severity: "warning", code: "settings", message });
     }
@@ -98,6 +101,7 @@ export class Commands {
     const file = this.files.get(name);
     if (!file || (digest && digest !== file.digest)) throw new BadInput(`${name} has changed since the run began`);
     const { command, diagnostics } = this.parse(name);
+    diagnostics.push(...this.limits?.checkCommand?.(this.skills.find(({ names }) => names[0] === name)!.names) ?? []);
     if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
     return { command, warnings: diagnostics.map((one) => formatDiagnostic(one).replace(": warning:", ":")) };
   }

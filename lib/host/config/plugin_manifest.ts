@@ -47,9 +47,13 @@ const INERT_KEYS = [
 const UNSUPPORTED_PLACES = [".lsp.json", "output-styles", "monitors", "bin", "settings.json", "workflows"];
 
 /** What deputy does not use of the plugin is named in `diagnostics`. Throws `BadInput` at a malformed manifest. */
-export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagnostic[]): Plugin {
-  const path = join(dir, ".claude-plugin", "plugin.json");
-  const document: Document = exists(path) ? readJson(path) : { path, value: {}, lineOf: () => 1 };
+export function readPlugin(
+  dir: string,
+  fallbackName: string,
+  diagnostics: Diagnostic[],
+  document = manifestOf(dir),
+): Plugin {
+  const { path } = document;
   const manifest = readShape(MANIFEST, document);
   const warn = (path: string, line: number, message: string): void =>
     void diagnostics.push({ path, line, severity: "warning", code: "plugin", message });
@@ -57,7 +61,7 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
 
   for (const [key, value] of Object.entries(document.value as Fields)) {
     if (Object.hasOwn(PARTS, key) || INERT_KEYS.includes(key) || isEmpty(value)) continue;
-    const meant = closest(key, Object.keys(PARTS));
+    const meant = key !== "lspServers" && closest(key, Object.keys(PARTS));
     // Its guards would be lost.
     if (meant === "hooks") throw problemIn(document, { at: [key], message: "is not a key of a manifest; write hooks" });
     warnAt([key], `is not supported, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
@@ -101,7 +105,7 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
 
   const isOneSkill = manifest.skills == null && !exists(join(dir, "skills")) && exists(join(dir, "SKILL.md"));
 
-  const plugin: Plugin = {
+  return {
     name: manifest.name ?? fallbackName,
     dir,
     agents: manifest.agents == null ? [join(dir, "agents")] : placesOf("agents"),
@@ -111,10 +115,11 @@ export function readPlugin(dir: string, fallbackName: string, diagnostics: Diagn
     hooks: documentsOf("hooks", "hooks/hooks.json"),
     servers: documentsOf("mcpServers", ".mcp.json"),
   };
-  const hasParts = [...plugin.agents, ...plugin.commands, ...plugin.skills].some(exists) ||
-    [namedCommands, plugin.hooks, plugin.servers].some((parts) => parts.length);
-  if (!hasParts) warn(dir, 1, "this plugin has no agents, commands, skills, hooks or MCP servers");
-  return plugin;
+}
+
+function manifestOf(dir: string): Document {
+  const path = join(dir, ".claude-plugin", "plugin.json");
+  return exists(path) ? readJson(path) : { path, value: {}, lineOf: () => 1 };
 }
 
 /** `table` under `key`, as a file would have it, unless it has that wrapper already. */

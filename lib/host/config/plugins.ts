@@ -6,6 +6,7 @@ import { within } from "../../core/permissions/paths.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
 import { exists, realDir, statOf } from "../files.ts";
 import { readJson } from "../json_files.ts";
+import { readInstalledPlugin } from "./marketplace.ts";
 import { type Plugin, readPlugin } from "./plugin_manifest.ts";
 
 /** A marketplace with one of these at its root is also a plugin. */
@@ -30,7 +31,9 @@ export function findPlugins(
     const install = installs.find(({ projectPath }) => projectPath && within(projectPath, cwd) !== undefined) ??
       installs.find(({ projectPath }) => !projectPath);
     const dir = install && resolve(userDir, "plugins", install.installPath);
-    if (dir && statOf(dir)?.isDirectory) return readPlugin(realDir(dir, id), id.split("@")[0]!, diagnostics);
+    if (dir && statOf(dir)?.isDirectory) {
+      return readInstalledPlugin(id, realDir(dir, id), join(userDir, "plugins"), diagnostics);
+    }
     diagnostics.push({
       path: registry,
       line: 1,
@@ -40,7 +43,17 @@ export function findPlugins(
     });
     return [];
   });
-  return [...fromSettings, ...pluginDirs.map((dir) => readPluginDir(dir, diagnostics))];
+  const plugins = [...fromSettings, ...pluginDirs.map((dir) => readPluginDir(dir, diagnostics))];
+  for (const { dir } of plugins.filter((plugin) => !hasParts(plugin))) {
+    const message = "this plugin has no agents, commands, skills, hooks or MCP servers";
+    diagnostics.push({ path: dir, line: 1, severity: "warning", code: "plugin", message });
+  }
+  return plugins;
+}
+
+function hasParts({ agents, commands, skills, namedCommands, hooks, servers }: Plugin): boolean {
+  return [...agents, ...commands, ...skills].some(exists) ||
+    [namedCommands, hooks, servers].some(({ length }) => length);
 }
 
 function readPluginDir(given: string, diagnostics: Diagnostic[]): Plugin {

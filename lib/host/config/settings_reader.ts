@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { managedRulesOnly, withManagedRulesOnly } from "../../core/settings/managed.ts";
 import { serverRefusal } from "../../core/settings/server_lists.ts";
-import { checkSettings, type Purpose } from "../../core/support/check.ts";
+import { checkCommandGuards, checkSettings, type Purpose } from "../../core/support/check.ts";
 import type { Condition } from "../../core/support/row.ts";
 import type { ManagedFiles } from "./managed_files.ts";
 import type { Document } from "../../core/data.ts";
@@ -37,6 +37,8 @@ export interface SettingsRead {
     managedRulesOnly: boolean;
     /** Why a server that a definition brings may not start, if so. */
     serverRefusal(name: string, config: ServerConfig): string | undefined;
+    /** Why a plugin's hooks keep the command with these names from running, if so. */
+    checkCommand(names: string[]): Diagnostic[];
     /** What the support table says of the settings, given what else the setup has. */
     check(has: Condition[], purpose?: Purpose): Diagnostic[];
   };
@@ -112,6 +114,7 @@ export function readSettings(
     limits: {
       managedRulesOnly: managedRulesOnly(layers),
       serverRefusal: refusalOf,
+      checkCommand: (names) => checkCommandGuards(pluginLayers, names),
       check: (has, purpose) => checkSettings(layers, has, { ...env, ...merged.env }, purpose),
     },
     merged,

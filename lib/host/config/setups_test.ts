@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Workbench } from "../../testing/workbench.ts";
 import { loadConfig } from "./load.ts";
 
-const load = (w, rest = {}) =>
+const load = (w, rest = {}, env = {}) =>
   loadConfig({
     ...{
       settingSources: ["project"],
@@ -14,7 +14,7 @@ const load = (w, rest = {}) =>
       disallowedTools: [],
     },
     ...{ cwd: w.work, pluginDirs: [w.path("../kit")], ...rest },
-  }, w.env);
+  }, { ...w.env, ...env });
 const said = (w, diagnostics, code) =>
   diagnostics.filter((one) => one.code === code).map(({ path }) => path.slice(w.root.length + 1)).sort();
 
@@ -90,4 +90,32 @@ Deno.test("a hook of an event that deputy does not fire is refused only if it co
     return (await load(w, { pluginDirs: [] })).diagnostics.filter(({ severity }) => severity === "error").length;
   };
   assert.deepEqual([await refusals({ async: true }), await refusals({ async: true }, {})], [0, 1]);
+});
+
+Deno.test("a plugin's guard that deputy does not fire stops the commands that it matches, and no others", async () => {
+  using w = new Workbench();
+  const hooks = { UserPromptExpansion: [{ matcher: "^kit:deploy$", hooks: [{ type: "command", command: "exit 2" }] }] };
+  w.write({ "../kit/hooks/hooks.json": { hooks }, "../kit/commands/deploy.md": "Go.", "../kit/commands/ok.md": "Ok." });
+  const { commands, diagnostics } = await load(w);
+  assert.deepEqual(diagnostics.map(({ severity }) => severity), ["warning"]);
+  assert.equal(commands.load("kit:ok").command.body, "Ok.");
+  assert.throws(() => commands.load("kit:deploy"), /hooks\.json:\d+: error: hooks\.UserPromptExpansion guards/);
+});
+
+Deno.test("an installed plugin gets the parts that its marketplace's entry names", async () => {
+  using w = new Workbench();
+  const guard = (command) => ({ PreToolUse: [{ hooks: [{ type: "command", command }] }] });
+  const entry = { name: "kit", source: "./kit", hooks: guard("listed"), skills: ["./tidy"], lspServers: { a: {} } };
+  w.write({
+    ".claude/settings.json": { enabledPlugins: { "kit@shop": true } },
+    "../user/plugins/installed_plugins.json": { plugins: { "kit@shop": [{ installPath: w.path("../kit") }] } },
+    "../user/plugins/known_marketplaces.json": { shop: { installLocation: w.path("../shop") } },
+    "../shop/.claude-plugin/marketplace.json": { plugins: [{ name: "other", hooks: guard("other") }, entry] },
+    "../kit/hooks/hooks.json": { hooks: guard("own") },
+    "../kit/tidy/SKILL.md": "Tidy.",
+  });
+  const { config, diagnostics } = await load(w, { pluginDirs: [] }, { CLAUDE_CONFIG_DIR: w.path("../user") });
+  assert.deepEqual(config.policy.hooks.map(({ run }) => run), ["own", "listed"]);
+  assert.deepEqual(config.skills.map(({ names }) => names[0]), ["kit:tidy"]);
+  assert.deepEqual(diagnostics.map(({ message }) => message), ["lspServers is not supported, so it is ignored"]);
 });
