@@ -125,6 +125,14 @@ Deno.test("a replaced output loses its images, and one that is handed back keeps
   }
 });
 
+Deno.test("an image in a hook's output is named, and its bytes do not reach the model as text", async () => {
+  using w = new Workbench();
+  const command = specific({ updatedToolOutput: [{ type: "text", text: "Shot." }, { type: "image", data: "AAAA" }] });
+  const [{ text }] = (await w.run({ main: [bash("ls"), "Done."] }, ...on("PostToolUse", { command }))).replies();
+  assert.match(text, /^Shot\.\n.*image/);
+  assert.doesNotMatch(text, /AAAA/);
+});
+
 Deno.test("hooks set variables, answer an ask and replace an output", async () => {
   using w = new Workbench();
   const { replies } = await w.run(

@@ -1,5 +1,6 @@
 import { type Fields, isFields } from "../data.ts";
 import type { Call } from "../permissions/decide.ts";
+import { say } from "../text/wording.ts";
 
 /** A hook's `tool_response`: the text that the model gets, and Claude Code's fields where the call and text give them. */
 export function toolResponseOf({ tool, shell, input }: Call, text: string): Fields {
@@ -59,6 +60,10 @@ function textsOf(output: unknown): (string | undefined)[] {
   const streams = stdout === undefined ? undefined : [stdout, stderr].filter(Boolean);
   return [streams, content, isFields(file) ? file.content : undefined, filenames].map((value) => {
     if (!Array.isArray(value)) return typeof value === "string" ? value : undefined;
-    return value.map((item) => isFields(item) ? item.text ?? JSON.stringify(item) : item).join("\n");
+    return value.map((item) => isFields(item) ? blockText(item) : item).join("\n");
   });
+}
+
+function blockText(block: Fields): unknown {
+  return block.type === "image" ? say("notPassedOn", { type: "image" }) : block.text ?? JSON.stringify(block);
 }
