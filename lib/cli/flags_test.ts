@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
-import { FLAG_GROUPS } from "../core/support/flags.ts";
+import { FLAG_ROWS } from "../core/support/flags.ts";
+import { namesWith } from "../core/support/row.ts";
 
 const DONE = { main: ["Done."] };
 const OVERLOADED = [{ error: 529 }, { error: 529 }, { error: 529 }];
@@ -113,7 +114,8 @@ Deno.test("--bare discovers nothing, names the hooks that it skips, and keeps th
 Deno.test("each flag does as its row says", async () => {
   using bench = new Workbench();
   const help = (await bench.cli(["run", "--help"])).stdout + (await bench.cli(["--help"])).stdout;
-  for (const { status, flags } of FLAG_GROUPS) {
+  for (const status of ["honoured", "inert", "warned", "refused"] as const) {
+    const flags = namesWith(status, FLAG_ROWS);
     const names = flags.map((flag) => flag.match(/--[\w-]+/g)!.at(-1)!);
     const args = flags.map((flag, i) => flag.includes("<") ? `${names[i]}=x` : names[i]!);
     const ran = status === "inert" || status === "warned" ? await bench.run(DONE, ...args) : undefined;

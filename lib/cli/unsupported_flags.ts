@@ -1,7 +1,7 @@
 import { type Command, Option } from "npm:commander@15.1.0";
 import { BadInput } from "../core/bad_input.ts";
 import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
-import { FLAG_GROUPS } from "../core/support/flags.ts";
+import { FLAG_ROWS } from "../core/support/flags.ts";
 import type { Io } from "./io.ts";
 
 /** Declares the flags of `claude -p` that deputy does not honour, hidden from the help, to do as their rows say. */
@@ -9,13 +9,13 @@ export function unsupportedFlags(command: Command, io: Io): void {
   command.on("option:permission-mode", (mode: string) => {
     if (isAuto(mode)) io.err(`deputy: warning: --permission-mode ${AUTO_WARNING}\n`);
   });
-  for (const { status, reason, flags } of FLAG_GROUPS.filter(({ status }) => status !== "honoured")) {
-    for (const option of flags.map((flag) => new Option(flag).hideHelp())) {
-      command.addOption(option).on(`option:${option.name()}`, () => {
-        const message = `${option.long} is not supported: ${reason}`;
-        if (status === "refused") throw new BadInput(message);
-        if (status === "warned") io.err(`deputy: warning: ${message}\n`);
-      });
-    }
+  for (const [flag, { status, reason }] of Object.entries(FLAG_ROWS)) {
+    if (status === "honoured") continue;
+    const option = new Option(flag).hideHelp();
+    command.addOption(option).on(`option:${option.name()}`, () => {
+      const message = `${option.long} is not supported: ${reason}`;
+      if (status === "refused") throw new BadInput(message);
+      if (status === "warned") io.err(`deputy: warning: ${message}\n`);
+    });
   }
 }

@@ -5,6 +5,8 @@ import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import type { ServerConfig } from "../settings/mcp.ts";
 import { problemIn } from "../documents/shape.ts";
+import { AGENT_FIELD_ROWS } from "../support/agent_fields.ts";
+import { namesWith } from "../support/row.ts";
 import { closest } from "../text/spelling.ts";
 import { strayMarker } from "./actor_contract.ts";
 import {
@@ -40,6 +42,7 @@ export interface ParsedDefinition {
 const RESERVED_NAMES = ["fork", "general-purpose"];
 /** A shorter unknown key is too easily close to a field's name by chance. */
 const MIN_TYPO_KEY_CHARS = 5;
+const WARNED_KEYS = namesWith("warned", AGENT_FIELD_ROWS).map((key) => key.toLowerCase());
 
 /** Reads an agent file the way its author meant it. Never throws. */
 export function parseDefinition(text: string, origin: Origin): ParsedDefinition {
@@ -98,6 +101,9 @@ class DefinitionBuilder {
     const field = fieldMeant(key);
     if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.error!);
     if (!key && entry.error) return this.report("warning", line, "stray-text", entry.error);
+    if (WARNED_KEYS.includes(key.toLowerCase())) {
+      return this.report("warning", line, "unknown-key", `${key} is not supported, so it is ignored`);
+    }
     if (!field) {
       const meant = key.length >= MIN_TYPO_KEY_CHARS && closest(key, FIELD_NAMES);
       return meant

@@ -2,6 +2,8 @@ import * as v from "npm:valibot@1.6.0";
 import { type Fields, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
+import { HOOK_FIELD_ROWS } from "../support/hooks.ts";
+import { namesWith } from "../support/row.ts";
 import type { Hook } from "./config.ts";
 
 export const DEFAULT_HOOK_SECONDS = 600;
@@ -41,8 +43,7 @@ const ENTRY = v.variant("type", [
   v.object({ ...COMMON, type: v.picklist(["agent", "mcp_tool"]) }),
 ]);
 
-/** Keys that only a person reads. */
-const INERT_KEYS = ["statusMessage", "description"];
+const INERT_KEYS = namesWith("inert", HOOK_FIELD_ROWS);
 
 type Entry = Omit<Hook, "event" | "matcher">;
 

@@ -84,7 +84,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const onlyManagedHooks = hookSwitchOf(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
-    mainModel: env.ANTHROPIC_MODEL || lastSet("model", (s) => s.model),
+    mainModel: env.ANTHROPIC_MODEL || (lastSet("model", (s) => s.model) ?? (env.ANTHROPIC_DEFAULT_MODEL || undefined)),
     limits,
     origins,
     policy: {

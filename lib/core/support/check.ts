@@ -1,33 +1,17 @@
 import { type Fields, isEmpty, isFields, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
-import type { Job } from "../runs/start.ts";
 import { isMatcher, matches } from "../hooks/matcher.ts";
 import { cloudsSwitchedOn } from "../settings/clouds.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
 import { HOOK_EVENT_ROWS } from "./hooks.ts";
-import type { Condition, Row } from "./row.ts";
+import { type Purpose, stops } from "./purpose.ts";
+import type { Condition } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
-import { VARIABLE_ROWS } from "./variables.ts";
 
 /** The tables whose keys have rows of their own. */
 const TABLES = ["permissions", "sandbox"];
-
-/** What a configuration is read for. Without one, as for `lint`, it may serve any job. */
-export interface Purpose {
-  kind: Job["kind"];
-  hasBudget: boolean;
-}
-
-/** Reviewers run no skill and no shell. */
-const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox"];
-
-/** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
-function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {
-  if (status !== "refused" || purpose?.kind === "release") return false;
-  return needs.every((need) => holds(need) && !(purpose?.kind === "review" && NOT_IN_REVIEW.includes(need)));
-}
 
 /** A warning or an error for each setting that deputy does not obey. `has` is what the settings cannot show. */
 export function checkSettings(
@@ -70,10 +54,10 @@ export function checkSettings(
   return [
     ...aboutKeys,
     ...layers.flatMap((layer) => checkEvents(layer, has, purpose)),
-    ...layers.flatMap(checkVariables),
   ];
 }
 
+/** An error for each hook that guards by an event that deputy does not fire. */
 function checkEvents({ settings, document }: Layer, has: readonly Condition[], purpose?: Purpose): Diagnostic[] {
   return Object.entries(settings.hooks ?? {}).flatMap(([event, groups]): Diagnostic[] => {
     const row = lookUp(HOOK_EVENT_ROWS, event);
@@ -106,18 +90,6 @@ export function checkCommandGuards(layers: readonly Layer[], names: readonly str
 function canBlock(groups: unknown): boolean {
   return !isEmpty(groups) && [groups].flat().flatMap((group) => isFields(group) ? group.hooks : group)
     .some((hook) => !isFields(hook) || (hook.async !== true && hook.asyncRewake !== true));
-}
-
-function checkVariables({ settings, document }: Layer): Diagnostic[] {
-  return Object.entries(settings.env ?? {})
-    .filter(([name, value]) => value && lookUp(VARIABLE_ROWS, name)?.status === "warned")
-    .map(([name]) => ({
-      path: document.path,
-      line: document.lineOf(["env", name]),
-      severity: "warning",
-      code: "settings",
-      message: `env.${name} is not supported, so only commands see it`,
-    }));
 }
 
 function entriesOf(settings: Fields): [string[], unknown][] {

@@ -14,7 +14,12 @@ export type Condition =
   | "skills"
   | "sandbox"
   | "bedrock"
-  | "proxy";
+  | "proxy"
+  | "mcp"
+  | "shell"
+  | "keyless" // No variable gives a key or chooses a cloud.
+  | "otherVertexRegion" // The variable names a region other than the one in use.
+  | "routingSettings"; // The `env` of settings has a provider's variable.
 
 export interface Row {
   status: Status;
@@ -22,9 +27,20 @@ export interface Row {
   needs?: Condition[];
   /** The values that ask for what deputy does anyway. */
   harmless?: unknown[];
+  /** For a warning or a refusal: what deputy does instead, or what to use. */
+  reason?: string;
 }
 
-/** The same row for each of `names`, which white space separates. */
-export function rows(status: Status, names: string, rest: Omit<Row, "status"> = {}): Record<string, Row> {
-  return Object.fromEntries(names.trim().split(/\s+/).map((name) => [name, { status, ...rest }]));
+/** The same row for each of `names`: a list, or a text in which white space separates them. */
+export function rows(
+  status: Status,
+  names: string | readonly string[],
+  rest: Omit<Row, "status"> = {},
+): Record<string, Row> {
+  const row = { status, ...rest };
+  return Object.fromEntries((typeof names === "string" ? names.trim().split(/\s+/) : names).map((name) => [name, row]));
+}
+
+export function namesWith(status: Status, table: Record<string, Row>): string[] {
+  return Object.keys(table).filter((name) => table[name]!.status === status);
 }

@@ -23,11 +23,13 @@ import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { identityOf } from "../../core/hooks/select.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
-import type { Purpose } from "../../core/support/check.ts";
+import type { Purpose } from "../../core/support/purpose.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { credentialsOf } from "../providers/credentials.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
+import { checkVariables } from "../../core/support/check_variables.ts";
+import type { Condition } from "../../core/support/row.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { Instructions } from "./instructions.ts";
@@ -172,13 +174,13 @@ async function readAll(
     ...{ policy: config.policy, excludes: merged.instructionExcludes, redact: redactor.redact },
   });
   diagnostics.push(...instructions.diagnostics);
-  diagnostics.push(
-    ...limits?.check([
-      ...plugins.length ? ["plugins" as const] : [],
-      ...config.skills.length ? ["skills" as const] : [],
-      ...sources.pluginDirs.length || sources.mcpConfigs.length || sources.agents ? ["sideloading" as const] : [],
-    ], purpose) ?? [],
-  );
+  const has: Condition[] = [
+    ...plugins.length ? ["plugins" as const] : [],
+    ...config.skills.length ? ["skills" as const] : [],
+    ...[servers, ...inline.values()].some((table) => Object.keys(table).length) ? ["mcp" as const] : [],
+    ...sources.pluginDirs.length || sources.mcpConfigs.length || sources.agents ? ["sideloading" as const] : [],
+  ];
+  diagnostics.push(...limits?.check(has, purpose) ?? [], ...checkVariables(limits?.layers ?? [], has, env, purpose));
   const { imports } = instructions;
   const hasOwnReadRules = config.definitions.some(({ disallowedTools }) => pathRules(disallowedTools, ["Read"]).length);
   return {

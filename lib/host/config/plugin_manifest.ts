@@ -2,11 +2,13 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { join, resolve } from "node:path";
-import { type Document, type Fields, isEmpty, isFields, type KeyPath } from "../../core/data.ts";
+import { type Document, type Fields, isEmpty, isFields, type KeyPath, lookUp } from "../../core/data.ts";
 import { placeholderWarnings } from "../../core/definitions/placeholders.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
 import { within } from "../../core/permissions/paths.ts";
+import { MANIFEST_ROWS, PLUGIN_PLACE_ROWS } from "../../core/support/plugins.ts";
+import { namesWith } from "../../core/support/row.ts";
 import { closest } from "../../core/text/spelling.ts";
 import { exists, readText } from "../files.ts";
 import { readJson } from "../json_files.ts";
@@ -39,13 +41,6 @@ const PARTS = {
 };
 const MANIFEST = fields(v.object({ ...PARTS, commands: v.optional(PARTS.commands) }));
 
-/** Keys that only describe a plugin to a person. */
-const INERT_KEYS = [
-  ...["$schema", "displayName", "version", "description", "author", "homepage", "repository", "license", "keywords"],
-  ...["category", "tags", "metadata"],
-];
-const UNSUPPORTED_PLACES = [".lsp.json", "output-styles", "monitors", "bin", "settings.json", "workflows"];
-
 /** What deputy does not use of the plugin is named in `diagnostics`. Throws `BadInput` at a malformed manifest. */
 export function readPlugin(
   dir: string,
@@ -60,13 +55,14 @@ export function readPlugin(
   const warnAt = (at: KeyPath, message: string): void => warn(path, document.lineOf(at), `${at.join(".")} ${message}`);
 
   for (const [key, value] of Object.entries(document.value as Fields)) {
-    if (Object.hasOwn(PARTS, key) || INERT_KEYS.includes(key) || isEmpty(value)) continue;
-    const meant = key !== "lspServers" && closest(key, Object.keys(PARTS));
+    const status = lookUp(MANIFEST_ROWS, key)?.status;
+    if (status === "honoured" || status === "inert" || isEmpty(value)) continue;
+    const meant = !status && closest(key, namesWith("honoured", MANIFEST_ROWS));
     // Its guards would be lost.
     if (meant === "hooks") throw problemIn(document, { at: [key], message: "is not a key of a manifest; write hooks" });
     warnAt([key], `is not supported, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
   }
-  for (const name of UNSUPPORTED_PLACES.filter((name) => exists(join(dir, name)))) {
+  for (const name of namesWith("warned", PLUGIN_PLACE_ROWS).filter((name) => exists(join(dir, name)))) {
     warn(join(dir, name), 1, `a plugin's ${name} is not supported, so it is ignored`);
   }
 

@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { managedRulesOnly, withManagedRulesOnly } from "../../core/settings/managed.ts";
 import { serverRefusal } from "../../core/settings/server_lists.ts";
-import { checkCommandGuards, checkSettings, type Purpose } from "../../core/support/check.ts";
+import { checkCommandGuards, checkSettings } from "../../core/support/check.ts";
+import type { Purpose } from "../../core/support/purpose.ts";
 import type { Condition } from "../../core/support/row.ts";
 import type { ManagedFiles } from "./managed_files.ts";
 import type { Document } from "../../core/data.ts";
@@ -9,7 +10,7 @@ import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { bareLayer } from "../../core/settings/bare.ts";
-import { parseLayer } from "../../core/settings/layer.ts";
+import { type Layer, parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
 import { type Env, type Merged, mergeLayers } from "../../core/settings/merge.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
@@ -39,6 +40,7 @@ export interface SettingsRead {
     serverRefusal(name: string, config: ServerConfig): string | undefined;
     /** Why a plugin's hooks keep the command with these names from running, if so. */
     checkCommand(names: string[]): Diagnostic[];
+    layers: readonly Layer[];
     /** What the support table says of the settings, given what else the setup has. */
     check(has: Condition[], purpose?: Purpose): Diagnostic[];
   };
@@ -114,6 +116,7 @@ export function readSettings(
     limits: {
       managedRulesOnly: managedRulesOnly(layers),
       serverRefusal: refusalOf,
+      layers,
       checkCommand: (names) => checkCommandGuards(pluginLayers, names),
       check: (has, purpose) => checkSettings(layers, has, { ...env, ...merged.env }, purpose),
     },
