@@ -61,7 +61,7 @@ Deno.test("an in-process tool is validated, redacted and bound by hooks", async 
     hooks: { PreToolUse: [{ hooks: [guard] }] },
   });
   const results = events.filter(({ type }) => type === "user").map(({ message }) => message.content[0].content);
-  assert.match(results.join("\n"), /^2 \[redacted\]\nInvalid input.*\nPermission denied.*unlucky$/);
+  assert.match(results.join("\n"), /^2 \[redacted\]\n\[deputy: .*\nInvalid input.*\nPermission denied.*unlucky$/);
 });
 
 Deno.test("a callback guard that throws or hangs denies", async () => {

@@ -47,8 +47,8 @@ Deno.test("process: Read caps lines and their length, and splits no secret", asy
   const [full, long, wide] = await useAsProcess(bench, [read("full.txt"), read("long.txt"), read("wide.txt")]);
   assert.match(full, /\n2000\tx$/);
   assert.match(long, /^(\d+\t€{40}\n){2000}\[truncated.* offset 2001\]$/);
-  assert.match(wide, /\n60\tx+ \[line truncated\]$/);
-  assert.doesNotMatch(wide, /[A-Z]/);
+  assert.match(wide, /\n60\tx+ \[line truncated\]\n\[deputy: secrets .*\]$/);
+  assert.doesNotMatch(wide.replace(/\n.*$/, ""), /[A-Z]/);
 });
 
 Deno.test("file tools refuse what is not a text file, and never block on a pipe", async () => {

@@ -106,6 +106,8 @@ export class SeededWorld implements World {
         const shout = { name: "mcp__kit__shout", description: "", inputSchema: {}, readOnly: false };
         return { tools: request.servers.map((server) => ({ ...shout, mcp: { server, tool: "shout" } })), failed: [] };
       }
+      case "relist":
+        return { changes: [] };
       case "openWorktree":
         return {
           path: `/work/.claude/worktrees/${request.name}`,
