@@ -26,6 +26,7 @@ export function checkVariables(
     if (!value || row.harmless?.includes(value)) return [];
     const found: Partial<Record<Condition, boolean>> = {
       shell: true,
+      delegation: true,
       bedrock: clouds.includes("bedrock"),
       otherVertexRegion: clouds.includes("vertex") && value !== env.CLOUD_ML_REGION?.trim().toLowerCase(),
       keyless: !clouds.length && !env.ANTHROPIC_API_KEY && !env.ANTHROPIC_AUTH_TOKEN,

@@ -7,8 +7,8 @@ export interface Purpose {
   hasBudget: boolean;
 }
 
-/** Reviewers run no skill and no shell. */
-const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox", "shell"];
+/** Reviewers run no skill and no shell, and spawn nobody. */
+const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox", "shell", "delegation"];
 
 /** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
 export function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {

@@ -17,6 +17,7 @@ export type Condition =
   | "proxy"
   | "mcp"
   | "shell"
+  | "delegation"
   | "keyless" // No variable gives a key or chooses a cloud.
   | "otherVertexRegion" // The variable names a region other than the one in use.
   | "routingSettings"; // The `env` of settings has a provider's variable.

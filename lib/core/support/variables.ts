@@ -29,9 +29,14 @@ export const VARIABLE_ROWS: Record<string, Row> = {
   ...rows("refused", "CLAUDE_CODE_DISABLE_CLAUDE_MDS", { harmless: OFF, reason: "use claudeMdExcludes" }),
   ...rows("refused", "CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS", {
     harmless: OFF,
+    needs: ["delegation"],
     reason: "deny Agent(NAME)",
   }),
-  ...rows("refused", "CLAUDE_CODE_FORK_SUBAGENT", { harmless: ["1", "true"], reason: "deny Agent(fork)" }),
+  ...rows("refused", "CLAUDE_CODE_FORK_SUBAGENT", {
+    harmless: ["1", "true"],
+    needs: ["delegation"],
+    reason: "deny Agent(fork)",
+  }),
   ...rows("refused", "CLAUDE_CODE_MAX_TURNS", { reason: "use --max-turns" }),
   ...rows("refused", "CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION", { reason: "deny WebSearch, or use --max-budget-usd" }),
   ...rows("refused", "CLAUDE_CODE_SKIP_PROMPT_HISTORY", { harmless: OFF, reason: "use --no-session-persistence" }),
