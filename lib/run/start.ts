@@ -26,7 +26,7 @@ import type { Env } from "../core/settings/merge.ts";
 
 export interface RunRequest {
   /** A review is a function, because its parts depend on the configuration. */
-  job: Job | ((loaded: LoadedConfig) => Job);
+  job: Job | ((loaded: LoadedConfig) => Job | Promise<Job>);
   /** The start of the prompt, as far as it was an argument or a message and not piped. It may name a command. */
   typed?: string;
   options: Options;
@@ -92,7 +92,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
 }
 
 async function jobOf({ job, typed, sources }: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Job> {
-  if (typeof job === "function") return job(loaded);
+  if (typeof job === "function") return await job(loaded);
   if (job.kind !== "prompt" || !typed?.trimStart().startsWith("/")) return job;
   const call = (await import("./slash.ts")).commandCallOf(typed, loaded, sources, context);
   const piped = job.prompt.slice(typed.length).replace(/^\n\n/, "");

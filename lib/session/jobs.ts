@@ -10,7 +10,7 @@ import { envelope } from "./children/control.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
 import type { JobEnding } from "./result.ts";
-import { review } from "./review.ts";
+import { review } from "./review/review.ts";
 import type { Run } from "./run.ts";
 
 /** All that differs from one kind of job to the next. The root is agent 0. */

@@ -4,7 +4,7 @@ import type { Shard } from "../../core/review/job.ts";
 import type { ReviewResult } from "../../core/review/merge.ts";
 import type { Severity } from "../../core/review/verdict.ts";
 import { readText } from "../../host/files.ts";
-import { prepareReview, type ReviewRequest } from "../../run/review_job.ts";
+import { prepareReview, type ReviewRequest } from "../../run/review/job.ts";
 import { startRun } from "../../run/start.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";

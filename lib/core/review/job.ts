@@ -1,7 +1,8 @@
 // This folder holds the pure side of a review. diff.ts parses the change, parts.ts cuts it to fit a prompt,
 // verdict.ts merges the reviewers' verdicts, and merge.ts joins the results of shards.
 
-import type { Finding, Severity } from "./verdict.ts";
+import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
+import type { FailOn } from "./verdict.ts";
 
 /** A file whose change no reviewer sees, and why. */
 export interface Skipped {
@@ -15,12 +16,22 @@ export interface Shard {
   total: number;
 }
 
+/** What one or more reviewers are given of one part. Reviewers that need different files of it get an entry each. */
+export interface Part {
+  /** Counts from 1 over the whole diff. */
+  index: number;
+  diff: string;
+  /** Absent: every reviewer. */
+  reviewers?: string[];
+  files?: string[];
+}
+
 export interface ReviewJob {
   kind: "review";
   reviewers: string[];
-  failOn: Severity;
-  /** This shard's share of the diff. `index` counts from 1 over the whole diff. */
-  parts: { index: number; diff: string }[];
+  failOn: FailOn;
+  /** What is to be sent of this shard's share of the diff. */
+  parts: Part[];
   totalParts: number;
   shard: Shard;
   /** Identifies the whole diff, so that shards of different changes are never merged. */
@@ -30,13 +41,16 @@ export interface ReviewJob {
   extents: Record<string, number>;
   /** The merge base. */
   base?: string;
+  /** The commit under review. */
+  head?: string;
   context?: string;
+  waivers?: Waiver[];
 }
 
 /** The `review` of a result. */
 export interface ReviewSummary {
   reviewers: string[];
-  fail_on: Severity;
+  fail_on: FailOn;
   digest: string;
   shard: Shard;
   parts: number[];
@@ -44,6 +58,17 @@ export interface ReviewSummary {
   skipped: Skipped[];
   /** The reviewers that answered `approve: false`. */
   rejected_by: string[];
-  /** Those of every reviewer that completed, also when another did not. */
-  findings: Finding[];
+  /** The open findings of every reviewer that completed, also when another did not. */
+  findings: ReviewFinding[];
+  set_aside?: SetAside[];
+  /** The commits that were compared. A patch has neither. */
+  base?: string;
+  head?: string;
+  /** The reviewers whose `paths` match no changed file. */
+  not_needed?: string[];
+  /** The files that some reviewer did not finish. */
+  unreviewed?: string[];
+  /** Whether the review is unfinished only for passing causes, with nothing blocked so far. */
+  retryable?: boolean;
+  least_cost_usd?: number;
 }

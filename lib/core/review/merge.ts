@@ -5,7 +5,7 @@ import { EXIT, type Result } from "../runs/events.ts";
 import { NANOS_PER_USD } from "../models/usage.ts";
 import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 import type { ReviewSummary } from "./job.ts";
-import { mergeVerdicts, SEVERITIES, type Severity } from "./verdict.ts";
+import { type FailOn, mergeVerdicts, SEVERITIES } from "./verdict.ts";
 
 /** What `review` and `merge` both give, and all that the CI formats need. */
 export type ReviewResult =
@@ -56,7 +56,7 @@ type ShardResult = v.InferOutput<typeof SHARD_RESULT> & { path: string };
 export function mergeShards(
   documents: readonly Document[],
   absent: readonly string[],
-  failOn?: Severity,
+  failOn?: FailOn,
 ): ReviewResult {
   const shards = documents.map(readShard)
     .sort((a, b) => a.review.shard.index - b.review.shard.index || compareText(a.path, b.path));

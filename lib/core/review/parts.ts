@@ -3,31 +3,43 @@ import type { FileChange, Hunk } from "./diff.ts";
 
 export const MAX_PART_BYTES = 200_000;
 
-/** Packs changes, in order, into diffs of at most `limit` bytes. A file is split only if it alone is larger. */
-export function splitIntoParts(files: readonly FileChange[], limit = MAX_PART_BYTES): string[] {
-  return pack(files.flatMap((file) => piecesOf(file, limit)), limit);
+/** A file's change, or as much of it as fits in one part. */
+export interface Piece {
+  file: FileChange;
+  /** A unified diff, with the file's header. */
+  text: string;
 }
 
-function pack(pieces: Iterable<string>, limit: number): string[] {
-  const parts: string[] = [];
+/** Packs changes, in order, into parts of at most `limit` bytes. A file is split only if it alone is larger. */
+export function splitIntoParts(files: readonly FileChange[], limit = MAX_PART_BYTES): Piece[][] {
+  const pieces = files.flatMap((file) => piecesOf(file, limit).map((text) => ({ file, text })));
+  return pack(pieces, ({ text }) => text, limit);
+}
+
+export function diffOf(pieces: readonly Piece[]): string {
+  return pieces.map(({ text }) => text).join("");
+}
+
+function pack<Item>(items: readonly Item[], textOf: (item: Item) => string, limit: number): Item[][] {
+  const packs: Item[][] = [];
   let room = 0;
-  for (const piece of pieces) {
-    const size = Buffer.byteLength(piece);
+  for (const item of items) {
+    const size = Buffer.byteLength(textOf(item));
     if (size > room) {
-      parts.push("");
+      packs.push([]);
       room = limit;
     }
-    parts[parts.length - 1] += piece;
+    packs.at(-1)!.push(item);
     room -= size;
   }
-  return parts;
+  return packs;
 }
 
 function piecesOf(file: FileChange, limit: number): string[] {
   const header = `${file.header.join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
-  const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), room);
-  return bodies.length ? bodies.map((body) => header + body) : [header];
+  const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), (hunk) => hunk, room);
+  return bodies.length ? bodies.map((hunks) => header + hunks.join("")) : [header];
 }
 
 /** Room for a `@@` line. */

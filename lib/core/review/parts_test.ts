@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { fc } from "../../testing/mod.ts";
 import { parseDiff } from "./diff.ts";
-import { splitIntoParts } from "./parts.ts";
+import { diffOf, splitIntoParts } from "./parts.ts";
 
 function patchOf(name, hunks) {
   const bodies = hunks.map((lines, i) => {
@@ -26,6 +26,8 @@ function placedLines(patches) {
   return placed;
 }
 
+const diffsOf = (...args) => splitIntoParts(...args).map(diffOf);
+
 Deno.test("every line is in exactly one part, under its own number, and no part is above the limit", async () => {
   const text = fc.tuple(fc.constantFrom("x", "é", "😀", "-- ", "@@ "), fc.oneof(fc.nat(10), fc.nat(600)));
   const line = fc.tuple(fc.constantFrom(" ", "+", "-"), text).map(([sign, [unit, count]]) => sign + unit.repeat(count));
@@ -33,7 +35,7 @@ Deno.test("every line is in exactly one part, under its own number, and no part 
   await fc.assert(
     fc.property(files, fc.integer({ min: 200, max: 3000 }), (files, limit) => {
       const patch = files.map((hunks, i) => patchOf(`f${i}`, hunks)).join("");
-      const parts = splitIntoParts(parseDiff(patch, "p"), limit);
+      const parts = diffsOf(parseDiff(patch, "p"), limit);
       assert.deepEqual(placedLines(parts), placedLines([patch]));
       for (const part of parts) assert.ok(Buffer.byteLength(part) <= limit && part.isWellFormed());
     }),
@@ -43,10 +45,10 @@ Deno.test("every line is in exactly one part, under its own number, and no part 
 
 Deno.test("files that fit are packed whole and unchanged", () => {
   const [a, b, c] = ["a", "b", "c"].map((name) => patchOf(name, [["-old", "+new"], [" same", "+more"]]));
-  assert.deepEqual(splitIntoParts(parseDiff(a + b + c, "p"), a.length * 2.5), [a + b, c]);
+  assert.deepEqual(diffsOf(parseDiff(a + b + c, "p"), a.length * 2.5), [a + b, c]);
 });
 
 Deno.test("a change with no hunk still has a part, and no change has none", () => {
   const mode = "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n";
-  assert.deepEqual([splitIntoParts(parseDiff(mode, "p")), splitIntoParts([])], [[mode], []]);
+  assert.deepEqual([diffsOf(parseDiff(mode, "p")), diffsOf([])], [[mode], []]);
 });

@@ -5,6 +5,10 @@ import { within } from "../permissions/paths.ts";
 export const SEVERITIES = ["critical", "important", "minor"] as const;
 export type Severity = typeof SEVERITIES[number];
 
+/** The least severity that blocks. With `none` the review only advises. */
+export type FailOn = Severity | "none";
+
+/** A finding as `structured_output` holds it. */
 export interface Finding {
   file: string;
   line: number;
@@ -15,6 +19,24 @@ export interface Finding {
 export interface Verdict {
   approve: boolean;
   findings: Finding[];
+}
+
+/** A finding as a reviewer gives it. */
+export interface Reported extends Finding {
+  title?: string;
+  end_line?: number;
+  /** The lines to put in place of `line` to `end_line`. */
+  suggestion?: string;
+  /** Serious and near the change, but older than it. */
+  preexisting?: boolean;
+}
+
+/** What one reviewer says of one part. */
+export interface Answer {
+  approve: boolean;
+  findings: Reported[];
+  /** The ids of its earlier findings that the change has now fixed. */
+  fixed?: string[];
 }
 
 function strictObject(properties: Fields): Fields {
@@ -35,8 +57,8 @@ export const VERDICT_SCHEMA: Fields = strictObject({
 });
 
 /** Whether the finding is at least as severe as `failOn`. */
-export function blocks({ severity }: Finding, failOn: Severity): boolean {
-  return SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+export function blocks({ severity }: Finding, failOn: FailOn): boolean {
+  return failOn !== "none" && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
 }
 
 /** A finding's file as a path from `root`, when the model gave it in full or with `./`. */
@@ -50,7 +72,7 @@ export function findingKey({ file, line, note }: Finding): string {
 }
 
 /** One verdict from many, whatever their order. Findings with one key count once, at the highest severity. */
-export function mergeVerdicts(verdicts: readonly Verdict[], failOn: Severity): Verdict {
+export function mergeVerdicts(verdicts: readonly Verdict[], failOn: FailOn): Verdict {
   const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
   const sorted = verdicts.flatMap((verdict) => verdict.findings).sort((a, b) =>
     compareText(a.file, b.file) || a.line - b.line || rank(a) - rank(b) || compareText(a.note, b.note)

@@ -1,15 +1,16 @@
 // @ts-types="npm:@types/picomatch@4.0.3"
 import picomatch from "npm:picomatch@4.0.7";
 import { createHash } from "node:crypto";
-import { BadInput } from "../core/bad_input.ts";
-import { type FileChange, parseDiff } from "../core/review/diff.ts";
-import type { ReviewJob, Shard, Skipped } from "../core/review/job.ts";
-import { splitIntoParts } from "../core/review/parts.ts";
-import type { Severity } from "../core/review/verdict.ts";
-import type { Env } from "../core/settings/merge.ts";
-import type { LoadedConfig } from "../host/config/load.ts";
-import { repositoryRoot } from "../host/files.ts";
-import { changeSince } from "../host/git/change.ts";
+import { BadInput } from "../../core/bad_input.ts";
+import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import type { ReviewJob, Shard, Skipped } from "../../core/review/job.ts";
+import { diffOf, splitIntoParts } from "../../core/review/parts.ts";
+import { sharesOf } from "../../core/review/routing.ts";
+import type { FailOn } from "../../core/review/verdict.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
+import { repositoryRoot } from "../../host/files.ts";
+import { changeSince } from "../../host/git/change.ts";
 
 export interface ReviewRequest {
   cwd: string;
@@ -18,7 +19,7 @@ export interface ReviewRequest {
   patch?: { text: string; name: string };
   context?: string;
   reviewers: string[];
-  failOn: Severity;
+  failOn: FailOn;
   exclude: string[];
   shard: Shard;
   /** Files that this run writes, which are no part of the change. */
@@ -48,8 +49,14 @@ export async function prepareReview(request: ReviewRequest, env: Env): Promise<(
     else reviewed.push(file);
   }
   const parts = splitIntoParts(reviewed);
-  const digest = parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest("hex").slice(0, 16);
-  const own = parts.map((diff, i) => ({ index: i + 1, diff })).filter((_, i) => i % shard.total === shard.index - 1);
+  const digest = parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(
+    0,
+    16,
+  );
+  const own = parts.map((pieces, i) => ({ index: i + 1, pieces })).filter((_, i) =>
+    i % shard.total === shard.index - 1
+  );
+  const shares = own.flatMap((part) => sharesOf(part, reviewers, () => true));
   return ({ redactor: { redact } }) => ({
     kind: "review",
     reviewers,
@@ -60,7 +67,12 @@ export async function prepareReview(request: ReviewRequest, env: Env): Promise<(
     extents: extentsOf(change.files),
     base: change.base,
     totalParts: parts.length,
-    parts: own.map(({ index, diff }) => ({ index, diff: redact(diff) })),
+    parts: shares.map(({ index, pieces, reviewers }) => ({
+      index,
+      reviewers,
+      files: pieces.map(({ file }) => file.path),
+      diff: redact(diffOf(pieces)),
+    })),
     context: request.context && redact(request.context),
   });
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { call, Workbench } from "../testing/workbench.ts";
+import { call, Workbench } from "../../testing/workbench.ts";
 
 const verdict = (approve) => call("StructuredOutput", { approve, findings: [] });
 
