@@ -1,32 +1,20 @@
 import { within } from "../core/permissions/paths.ts";
+import { printable } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
 
-/** All control characters but tab and line feed, and those that reorder text. */
-const CONTROL = /[^\t\n -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]/g;
+export { brief, oneLine, plural, printable } from "../core/text/plain.ts";
+
 /** `##[` and `##vso[`, which GitHub and Azure runners obey as a command anywhere in a line. */
 const INLINE_COMMAND = /##(?=(vso)?\[)/g;
-
-function escaped(char: string): string {
-  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
-}
-
-/** Text from a model or a file, made safe for a terminal. */
-export function printable(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(CONTROL, escaped);
-}
 
 /** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
 export function loggable(text: string): string {
   return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
 }
 
-export function oneLine(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
-}
-
 /** JSON that is as safe in a terminal or a log as `loggable` text, and still parses to the same value. */
 export function safeJson(value: unknown, indent?: number): string {
-  return `${JSON.stringify(value, null, indent).replace(CONTROL, escaped).replace(INLINE_COMMAND, "#\\u0023")}\n`;
+  return printable(`${JSON.stringify(value, null, indent)}\n`).replace(INLINE_COMMAND, "#\\u0023");
 }
 
 /** Text as XML or HTML content, or as an attribute in double quotes. */
@@ -35,18 +23,8 @@ export function escapeMarkup(text: string): string {
   return printable(text.toWellFormed()).replace(/[&<>"\ufffe\uffff]/g, (char) => entities[char] ?? "\ufffd");
 }
 
-/** One line of at most `maxChars` characters. */
-export function brief(text: string, maxChars: number): string {
-  const line = oneLine(text);
-  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
-}
-
 export function dollars(amount: number): string {
   return `$${amount.toFixed(4)}`;
-}
-
-export function plural(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /** Left-aligned columns. The last is not padded. */

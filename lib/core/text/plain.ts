@@ -1,0 +1,25 @@
+/** All control characters but tab and line feed, and those that reorder text. */
+const CONTROL = /[^\t\n -~\u00a0-\u2029\u202f-\u2065\u206a-\uffff]/g;
+
+function escaped(char: string): string {
+  return `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+}
+
+/** Text from a model or a file, made safe for a terminal. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(CONTROL, escaped);
+}
+
+export function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** One line of at most `maxChars` characters. */
+export function brief(text: string, maxChars: number): string {
+  const line = oneLine(text);
+  return line.length > maxChars ? `${line.slice(0, maxChars - 1).toWellFormed()}…` : line;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
