@@ -93,7 +93,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   const outputFormat = (description: string): Option =>
     choice("--output-format <format>", description, ["text", "json", "stream-json"]);
   const failOn = (fallback: string): Option =>
-    choice("--fail-on <severity>", `the least severity that blocks (default: ${fallback})`, SEVERITIES);
+    choice("--fail-on <severity>", `the least severity that blocks (default: ${fallback})`, [...SEVERITIES, "none"]);
 
   const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
     .option("-p, --print", "the same as run")

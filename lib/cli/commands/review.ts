@@ -1,13 +1,14 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Shard } from "../../core/review/job.ts";
+import type { ReviewSummary, Shard } from "../../core/review/job.ts";
 import type { ReviewResult } from "../../core/review/merge.ts";
-import type { Severity } from "../../core/review/verdict.ts";
+import { policyOf } from "../../core/review/policy.ts";
+import type { FailOn } from "../../core/review/verdict.ts";
 import { readText } from "../../host/files.ts";
-import { prepareReview, type ReviewRequest } from "../../run/review/job.ts";
-import { startRun } from "../../run/start.ts";
+import { type ReviewRequest, WHOLE } from "../../run/review/job.ts";
+import { type ReviewSession, runReview } from "../../run/review/run.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
-import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { type FormatFlags, type Output, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
@@ -20,57 +21,74 @@ interface Flags extends SharedFlags, FormatFlags {
   diff?: string;
   context?: string;
   reviewers?: string[];
-  failOn?: Severity;
+  failOn?: FailOn;
   exclude?: string[];
   shard?: Shard;
   outputFormat?: string;
 }
 
+type Request = ReviewRequest & ReviewSession;
+
 const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
 export async function review(io: Io, flags: Flags): Promise<number> {
-  const { base, failOn = "important", exclude = [], shard = { index: 1, total: 1 }, sessionId } = flags;
-  if (base === undefined && flags.diff === undefined) throw new BadInput("review needs --base REF, or --diff FILE");
-  const reviewers = (flags.reviewers ?? ["diff-reviewer"]).flatMap((list) => list.split(",")).map((name) => name.trim())
-    .filter(Boolean);
-  if (!reviewers.length) throw new BadInput("--reviewers names nobody");
-  const sources = sourcesOf({ ...flags, configRef: flags.configRef ?? base }, io);
-  // No setting may widen a reviewer's mode.
-  const options = optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format);
+  if (flags.base === undefined && flags.diff === undefined) {
+    throw new BadInput("review needs --base REF, or --diff FILE");
+  }
   const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context]);
-  const record = flags.record && resolve(io.cwd, flags.record);
-
-  const unreviewed = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
-  const startup = new Startup(io, options.timeoutSeconds, {
-    session_id: sessionId,
-    review: { reviewers, fail_on: failOn, shard, ...unreviewed },
+  const request = requestOf(flags, io, outputs);
+  const startup = new Startup(io, request.options.timeoutSeconds, {
+    session_id: flags.sessionId,
+    review: notBegun(request),
   });
-  const result = await present(io, options, true, async (context) => {
-    const files = [flags.diff, flags.context].map((file) => file && resolve(io.cwd, file));
-    await startup.readPipes([...files, ...pathsIn(sources)]);
-    const patch = await startup.read(readPatch(flags.diff, io));
-    if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
-    const job = await prepareReview({
-      cwd: sources.cwd,
-      base,
-      patch,
-      reviewers,
-      failOn,
-      exclude,
-      shard,
-      context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
-      ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
-    }, io.env);
-    const prompts = await systemPromptsOf(flags, io, startup);
-    const session = { record, sessionId, persists: flags.sessionPersistence };
-    return startRun({ job, options: { ...options, ...prompts }, sources, ...session }, {
-      ...context,
-      debug: debugOf(flags, io),
-    });
+  const result = await present(io, request.options, true, async (context) => {
+    const whole = await withFilesRead(request, flags, io, startup);
+    return runReview(whole, { ...context, debug: debugOf(flags, io) });
   }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
   return result.exit_code;
+}
+
+/** The request, as far as the flags alone give it. */
+function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
+  const reviewers = flags.reviewers?.flatMap((list) => list.split(",")).map((name) => name.trim()).filter(Boolean);
+  if (reviewers?.length === 0) throw new BadInput("--reviewers names nobody");
+  const record = flags.record && resolve(io.cwd, flags.record);
+  return {
+    sources: sourcesOf({ ...flags, configRef: flags.configRef ?? flags.base }, io),
+    options: optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
+    base: flags.base,
+    reviewers,
+    failOn: flags.failOn,
+    exclude: flags.exclude,
+    shard: flags.shard,
+    ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
+    record,
+    sessionId: flags.sessionId,
+    persists: flags.sessionPersistence,
+  };
+}
+
+/** Adds what has to be waited for: stdin, and the files that flags name, which may be pipes. */
+async function withFilesRead(request: Request, flags: Flags, io: Io, startup: Startup): Promise<Request> {
+  const files = [flags.diff, flags.context].map((file) => file && resolve(io.cwd, file));
+  await startup.readPipes([...files, ...pathsIn(request.sources)]);
+  const patch = await startup.read(readPatch(flags.diff, io));
+  if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
+  return {
+    ...request,
+    patch,
+    context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
+    options: { ...request.options, ...await systemPromptsOf(flags, io, startup) },
+  };
+}
+
+/** The `review` of a run that was stopped before it had read its settings. */
+function notBegun(request: Request): ReviewSummary {
+  const { reviewers, failOn } = policyOf(request);
+  const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
+  return { reviewers: reviewers.value, fail_on: failOn, shard: request.shard ?? WHOLE, ...nothing };
 }
 
 async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {

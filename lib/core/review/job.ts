@@ -33,6 +33,8 @@ export interface ReviewJob {
   /** What is to be sent of this shard's share of the diff. */
   parts: Part[];
   totalParts: number;
+  /** The indexes of this shard's parts, also of those with nothing to send. Absent: those of `parts`. */
+  ownParts?: number[];
   shard: Shard;
   /** Identifies the whole diff, so that shards of different changes are never merged. */
   digest: string;

@@ -13,6 +13,7 @@ import { BUILT_IN_NAMES } from "../tools/names.ts";
 import { STRING_TABLE } from "./mcp.ts";
 import { SERVER_PATTERN } from "./server_lists.ts";
 import { PROVIDER } from "./provider_entry.ts";
+import { REVIEW } from "./review.ts";
 
 const maybe = v.nullish;
 const BOOLEAN = maybe(v.boolean());
@@ -76,6 +77,7 @@ const SETTINGS = fields(v.object({
     deferMcpTools: BOOLEAN,
     backgroundByDefault: BOOLEAN,
     hooksFailOpen: BOOLEAN,
+    review: maybe(REVIEW),
     maxLiveAgents: maybe(wholeNumber(0)),
     maxSpawns: maybe(wholeNumber(0)),
     providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),

@@ -12,6 +12,8 @@ import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
 import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
 import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
+import type { ReviewSettings } from "../review/policy.ts";
+import { reviewSettingsOf } from "./review.ts";
 
 export type Env = Readonly<Record<string, string>>;
 
@@ -35,6 +37,7 @@ export interface Merged {
   env: Record<string, string>;
   /** What HTTP hooks may reach and send. */
   httpHooks: Record<"managed" | "others", HttpHookLists>;
+  review: ReviewSettings;
   enabledPlugins: string[];
   disabledServers: string[];
   instructionExcludes: string[];
@@ -136,6 +139,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     providers,
     apiKeyHelper: keyHelperOf(layers),
     env: settingsEnv,
+    review: reviewSettingsOf(layers),
     httpHooks: { managed: httpHookListsOf(layers, true), others: httpHookListsOf(layers, false) },
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),

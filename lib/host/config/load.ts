@@ -45,6 +45,7 @@ export interface LoadedConfig extends EndpointSources {
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
   commands: Commands;
+  review: Merged["review"];
   root: string;
   home: string;
   /** Dispose of it when done. */
@@ -207,6 +208,7 @@ async function readAll(
     unredacted: plainWordVariables(variables, redactor),
     serverConfig,
     commands,
+    review: merged.review,
   };
 }
 

@@ -1,80 +1,110 @@
-// @ts-types="npm:@types/picomatch@4.0.3"
-import picomatch from "npm:picomatch@4.0.7";
 import { createHash } from "node:crypto";
 import { BadInput } from "../../core/bad_input.ts";
+import type { Definition } from "../../core/definitions/definition.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
-import type { ReviewJob, Shard, Skipped } from "../../core/review/job.ts";
-import { diffOf, splitIntoParts } from "../../core/review/parts.ts";
-import { sharesOf } from "../../core/review/routing.ts";
-import type { FailOn } from "../../core/review/verdict.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
+import { diffOf, type Piece, splitIntoParts } from "../../core/review/parts.ts";
+import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
+import { type Share, sharesOf } from "../../core/review/routing.ts";
+import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
-import { changeSince } from "../../host/git/change.ts";
+import { type Change, changeSince } from "../../host/git/change.ts";
+import type { RunContext } from "../context.ts";
+import type { RunRequest } from "../start.ts";
+import { selectFiles } from "./select.ts";
 
-export interface ReviewRequest {
-  cwd: string;
+/** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
+export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options"> {
   base?: string;
   /** A patch to review in place of the work tree. */
   patch?: { text: string; name: string };
   context?: string;
-  reviewers: string[];
-  failOn: FailOn;
-  exclude: string[];
-  shard: Shard;
+  shard?: Shard;
   /** Files that this run writes, which are no part of the change. */
-  ownOutputs: string[];
+  ownOutputs?: string[];
 }
 
-/** Reads the change. The job is finished once the configuration says what is secret. */
-export async function prepareReview(request: ReviewRequest, env: Env): Promise<(loaded: LoadedConfig) => ReviewJob> {
-  const { patch, reviewers, failOn, shard } = request;
-  const root = repositoryRoot(request.cwd);
-  if (!patch && !root) throw new BadInput(`${request.cwd} is not in a git repository; pass --diff to review a patch`);
-  const change = patch
-    ? { files: parseDiff(patch.text, patch.name), skipped: [], base: undefined }
-    : await changeSince(request.base!, root!, env, request.ownOutputs);
+/** What a job is made from. */
+export interface JobInputs {
+  request: ReviewRequest;
+  context: RunContext;
+  loaded: LoadedConfig;
+  change: Pick<Change, "files" | "skipped"> & Partial<Change>;
+  policy: ReviewPolicy;
+  /** Each once, in the order given. The job calls them by their definitions' names. */
+  reviewers: Definition[];
+}
 
-  const excluding = exclusionsOf(request.exclude);
-  const reasonFor = (file: FileChange): string | undefined => {
-    // Moving a file into an excluded folder must not hide that it left its old one.
-    const glob = excluding(file.oldPath) && excluding(file.path);
-    return glob ? `--exclude ${glob}` : file.binary ? "binary" : undefined;
+export const WHOLE: Shard = { index: 1, total: 1 };
+
+/** Reads the change. The job is finished once the configuration says what the policy is, and what is secret. */
+export async function prepareReview(
+  request: ReviewRequest,
+  context: RunContext,
+): Promise<(loaded: LoadedConfig) => Promise<ReviewJob>> {
+  const change = await readChange(request, context);
+  return async (loaded) => {
+    const policy = policyOf(request, loaded.review);
+    const { value: names, origin } = policy.reviewers;
+    const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
+    return await jobOf({ request, context, loaded, change, policy, reviewers: [...new Set(named)] });
   };
-  const skipped: Skipped[] = [];
-  const reviewed: FileChange[] = [];
-  for (const file of change.files) {
-    const reason = reasonFor(file);
-    if (reason) skipped.push({ file: file.path, reason });
-    else reviewed.push(file);
-  }
+}
+
+async function readChange(request: ReviewRequest, { env }: RunContext): Promise<JobInputs["change"]> {
+  const { patch, base, sources: { cwd }, ownOutputs = [] } = request;
+  if (patch) return { files: parseDiff(patch.text, patch.name), skipped: [] };
+  const root = repositoryRoot(cwd);
+  if (!root) throw new BadInput(`${cwd} is not in a git repository; pass --diff to review a patch`);
+  return await changeSince(base!, root, env, ownOutputs);
+}
+
+async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
+  const { request, loaded, change, policy } = inputs;
+  const { shard = WHOLE } = request;
+  const { redact } = loaded.redactor;
+  const reviewers = inputs.reviewers.map(({ name }) => name);
+
+  // The split does not depend on the reviewers, so that all shards agree on it.
+  const { reviewed, skipped } = await selectFiles(change.files, policy);
   const parts = splitIntoParts(reviewed);
-  const digest = parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(
-    0,
-    16,
-  );
-  const own = parts.map((pieces, i) => ({ index: i + 1, pieces })).filter((_, i) =>
-    i % shard.total === shard.index - 1
-  );
-  const shares = own.flatMap((part) => sharesOf(part, reviewers, () => true));
-  return ({ redactor: { redact } }) => ({
+  const own = parts.map((pieces, i) => ({ index: i + 1, pieces }))
+    .filter((_, i) => i % shard.total === shard.index - 1);
+
+  // Who is sent what.
+  const covers = (_reviewer: string, _file: FileChange): boolean => true;
+  const needs = (reviewer: string, piece: Piece): boolean => covers(reviewer, piece.file);
+  const shares = own.flatMap((part) => sharesOf(part, reviewers, needs));
+
+  return {
     kind: "review",
     reviewers,
-    failOn,
+    failOn: policy.failOn,
     shard,
-    digest,
+    digest: digestOf(parts),
     skipped: [...skipped, ...change.skipped],
     extents: extentsOf(change.files),
     base: change.base,
     totalParts: parts.length,
-    parts: shares.map(({ index, pieces, reviewers }) => ({
-      index,
-      reviewers,
-      files: pieces.map(({ file }) => file.path),
-      diff: redact(diffOf(pieces)),
-    })),
+    ownParts: own.map(({ index }) => index),
+    parts: shares.map((share) => partOf(share, inputs)),
     context: request.context && redact(request.context),
-  });
+  };
+}
+
+/** A share as the job stores it. */
+function partOf({ index, pieces, reviewers }: Share, { loaded }: JobInputs): Part {
+  return {
+    index,
+    reviewers,
+    files: pieces.map(({ file }) => file.path),
+    diff: loaded.redactor.redact(diffOf(pieces)),
+  };
+}
+
+function digestOf(parts: readonly Piece[][]): string {
+  return parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(0, 16);
 }
 
 /** Without git, only the patch tells of the old side; with it, this covers submodules and links. */
@@ -85,15 +115,4 @@ function extentsOf(files: readonly FileChange[]): Record<string, number> {
     for (const name of [oldPath, path]) extents.set(name, Math.max(extent, extents.get(name) ?? 0));
   }
   return Object.fromEntries(extents);
-}
-
-/** Finds the first glob that covers a path. One with no slash matches at any depth, and a folder covers its files. */
-function exclusionsOf(globs: readonly string[]): (path: string) => string | undefined {
-  const matchers = globs.map((glob) => {
-    const bare = glob.replace(/^\.?\//, "").replace(/\/$/, "");
-    if (!bare) throw new BadInput(`--exclude: "${glob}" names no files`);
-    const pattern = /\/./.test(glob) ? bare : `**/${bare}`;
-    return { glob, fits: picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true }) };
-  });
-  return (path) => matchers.find(({ fits }) => fits(path))?.glob;
 }

@@ -17,7 +17,7 @@ export async function review(run: ReviewRun, job: ReviewJob): Promise<JobEnding>
     fail_on: job.failOn,
     digest: job.digest,
     shard: job.shard,
-    parts: [...new Set(job.parts.map(({ index }) => index))],
+    parts: job.ownParts ?? [...new Set(job.parts.map(({ index }) => index))],
     total_parts: job.totalParts,
     skipped: job.skipped,
     rejected_by: [...new Set(answers.filter(({ approve }) => !approve).map(({ reviewer }) => reviewer))],
