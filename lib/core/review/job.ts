@@ -2,6 +2,7 @@
 // verdict.ts merges the reviewers' verdicts, and merge.ts joins the results of shards.
 
 import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
+import type { ShownFile } from "./shown.ts";
 import type { FailOn } from "./verdict.ts";
 
 /** A file whose change no reviewer sees, and why. */
@@ -47,6 +48,10 @@ export interface ReviewJob {
   head?: string;
   context?: string;
   waivers?: Waiver[];
+  /** The lines that the whole diff shows, without their text. */
+  shown?: ShownFile[];
+  /** Whether the verifier tries to refute each blocking finding. */
+  verify?: boolean;
 }
 
 /** The `review` of a result. */

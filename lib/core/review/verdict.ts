@@ -39,21 +39,35 @@ export interface Answer {
   fixed?: string[];
 }
 
-function strictObject(properties: Fields): Fields {
-  return { type: "object", properties, required: Object.keys(properties), additionalProperties: false };
+export function strictObject(required: Fields, optional: Fields = {}): Fields {
+  const properties = { ...required, ...optional };
+  return { type: "object", properties, required: Object.keys(required), additionalProperties: false };
 }
 
+const LINE = { type: "integer", minimum: 1 };
+
+/** The schema of an `Answer`. */
 export const VERDICT_SCHEMA: Fields = strictObject({
   approve: { type: "boolean" },
   findings: {
     type: "array",
     items: strictObject({
       file: { type: "string" },
-      line: { type: "integer", minimum: 1 },
+      line: LINE,
       severity: { type: "string", enum: [...SEVERITIES] },
       note: { type: "string" },
+    }, {
+      title: { type: "string", description: "The fault in a few words." },
+      end_line: { ...LINE, description: "The last line, when the finding covers several." },
+      suggestion: { type: "string", description: "The exact lines to put in place of line to end_line." },
+      preexisting: {
+        type: "boolean",
+        description: "True for a serious fault near the change that is older than it. Never for an added line.",
+      },
     }),
   },
+}, {
+  fixed: { type: "array", items: { type: "string" }, description: "The ids of your open findings that are now fixed." },
 });
 
 /** Whether the finding is at least as severe as `failOn`. */

@@ -1,0 +1,52 @@
+import { createHash } from "node:crypto";
+
+/** The lines that are known of one version of a file: pairs of a line's number and its `lineDigest`, in order. */
+export type KnownLines = readonly (readonly [line: number, digest: string])[];
+
+/** Names a line without its number. It holds no text, so storing it gives no secret away. */
+export interface Anchor {
+  digest: string;
+  /** Which of the file's lines with this text it is, from 1. */
+  occurrence: number;
+}
+
+/** For a line whose text cannot be had, as in a file that was removed during the run. */
+export function unknownAnchor(line: number): Anchor {
+  return { digest: "", occurrence: line };
+}
+
+/** Too many for a change to search out a line whose finding has the id of a waived one. */
+const HEX_DIGITS = 15;
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, HEX_DIGITS);
+}
+
+/** Indentation and line ends make no difference. */
+export function lineDigest(text: string): string {
+  return digestOf(text.trim());
+}
+
+export function linesOfText(text: string): KnownLines {
+  return text.replace(/\n$/, "").split("\n").map((line, i) => [i + 1, lineDigest(line)]);
+}
+
+/** The anchor of each line, by its number. */
+export function anchorsOf(lines: KnownLines): Map<number, Anchor> {
+  const counts = new Map<string, number>();
+  return new Map(lines.map(([line, digest]) => {
+    const occurrence = (counts.get(digest) ?? 0) + 1;
+    counts.set(digest, occurrence);
+    return [line, { digest, occurrence }];
+  }));
+}
+
+/** It starts with a letter, so that YAML never reads it as a number. */
+export function findingId(reviewer: string, path: string, { digest, occurrence }: Anchor): string {
+  return `f${digestOf(JSON.stringify([reviewer, path, digest, occurrence]))}`;
+}
+
+/** The line at which a finding of `reviewer` in `path` would have this id, if there still is one. */
+export function lineOfId(id: string, reviewer: string, path: string, lines: KnownLines): number | undefined {
+  return [...anchorsOf(lines)].find(([, anchor]) => findingId(reviewer, path, anchor) === id)?.[0];
+}
