@@ -12,6 +12,8 @@ const MAX_VIOLATIONS_IN_FAILURE = 3;
 
 /** What an answer must meet beyond its schema. */
 export interface AnswerRules {
+  /** What the agent is told before the last turn that it may take. */
+  lastTurnNote?: string;
   /** Returns what is wrong with a value that fits the schema. */
   check?(value: unknown): Promise<string[]>;
   /** A second answer in one response voids both. Without this, the last one stands. */

@@ -36,7 +36,7 @@ export class Loop {
   constructor(
     private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "turns" | "batches">,
     private readonly agent: Agent,
-    answerRules: AnswerRules = {},
+    private readonly answerRules: AnswerRules = {},
   ) {
     const { schema } = agent.profile;
     this.activation = agent.activation!;
@@ -63,6 +63,7 @@ export class Loop {
       await scheduler.takeSlot(agent);
       if (activation.state.interruption) return this.endedBy(activation.state.interruption);
       if (this.turnsTaken >= (agent.profile.maxTurns ?? Infinity)) return this.outOfTurns();
+      this.announceLastTurn();
       this.readInbox();
 
       const response = await turns.take(agent, () => this.readInbox());
@@ -163,6 +164,16 @@ export class Loop {
     const other = reply.usage.iterations?.find(({ model }) => model && model !== reply.model)?.model;
     if (other) reporter.warn(say("modelChanged", { id: agent.id, model: other, wanted: agent.profile.route.model }));
     return { ...reply, content };
+  }
+
+  private announceLastTurn(): void {
+    const { agent, answerRules: { lastTurnNote } } = this;
+    if (!lastTurnNote || this.turnsTaken + 1 !== agent.profile.maxTurns) return;
+    if (agent.conversation.stop === "pause_turn") return;
+    // A run that was killed may have said it already.
+    const unanswered = [...agent.conversation.messages.at(-1)?.content ?? [], ...agent.state.inbox];
+    if (unanswered.some((block) => isText(block) && block.text === lastTurnNote)) return;
+    this.run.scheduler.post(agent, text(lastTurnNote));
   }
 
   private readInbox(): void {

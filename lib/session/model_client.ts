@@ -15,6 +15,7 @@ import { bytesOf } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
+import { CacheGate } from "./cache_gate.ts";
 import type { Run } from "./run.ts";
 import { ATTEMPTS_BEFORE_FALLBACK, fallbackTrigger } from "../core/models/fallback.ts";
 
@@ -39,10 +40,12 @@ export type Answer = ModelOutcome | Lost | { cancelled: true };
 /** Sends an agent's requests: within the budget, and with retries. */
 export class ModelClient {
   private readonly budget?: Budget;
+  private readonly cacheGate: CacheGate;
 
   constructor(
     private readonly run: Pick<Run, "fallbacks" | "start" | "effects" | "scheduler" | "ledger" | "reporter">,
   ) {
+    this.cacheGate = new CacheGate(run.effects);
     const cap = run.start.options.maxBudgetUsd;
     if (cap === undefined) return;
     const used = run.ledger.total + (run.start.carried?.held ?? 0);
@@ -64,7 +67,7 @@ export class ModelClient {
     const { signal } = prompt.forHook ?? agent.activation!;
     const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
-      const outcome = await this.attempt(agent, prompt);
+      const outcome = await this.cacheGate.pass(agent, prompt, () => this.attempt(agent, prompt));
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
       // A script's turns are found by this count, and the lost one has not been used.
       if ("lost" in outcome && !prompt.forHook) agent.update({ requests: agent.state.requests - 1 });

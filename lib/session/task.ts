@@ -1,6 +1,7 @@
 import type { Definition } from "../core/definitions/definition.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
+import type { Block } from "../core/models/messages.ts";
 import type { JsonSchema } from "../core/schemas/output.ts";
 import type { Profile } from "../core/agents/profile.ts";
 import type { ToolLists } from "../core/tools/sanitize.ts";
@@ -13,6 +14,10 @@ export interface Task<Value> {
   id: string;
   profile: Profile;
   prompt: string;
+  /** A block that stands before the prompt, and that other tasks start with too. */
+  opening?: Block;
+  /** What the agent is told before the last turn that it may take. */
+  lastTurnNote?: string;
   schema: JsonSchema;
   /** The only tools that it has. */
   lists: ToolLists;
@@ -27,12 +32,24 @@ export interface Task<Value> {
  */
 export async function runTask<Value>(
   { tree, lifecycle }: Pick<Run, "tree" | "lifecycle">,
-  { id, profile, prompt, schema, lists, definition, check }: Task<Value>,
+  { id, profile, prompt, opening, lastTurnNote, schema, lists, definition, check }: Task<Value>,
 ): Promise<{ value: Value } | { failure: Failure }> {
   const agent = tree.get(id) ?? tree.add(id, { ...profile, schema });
   // A second answer must not erase the first.
-  const answerRules = { onePerResponse: true, check: check && ((value: unknown) => check(value as Value, agent)) };
-  const assignment = { message: prompt, waiter: agent.parent!, background: false, definition, lists, answerRules };
+  const answerRules = {
+    onePerResponse: true,
+    lastTurnNote,
+    check: check && ((value: unknown) => check(value as Value, agent)),
+  };
+  const assignment = {
+    opening,
+    message: prompt,
+    waiter: agent.parent!,
+    background: false,
+    definition,
+    lists,
+    answerRules,
+  };
   const { status, output, failure } = agent.state.ending ?? (await lifecycle.start(agent, assignment))!.ending;
   if (status === "completed" && output) return { value: output.value as Value };
   return { failure: failure ?? executionFailure(status, status) };

@@ -23,6 +23,8 @@ export interface Profile {
   route: Route;
   maxTurns?: number;
   schema?: JsonSchema;
+  /** Tools that its requests list although it may not call them, so that it shares a cache entry with others. */
+  listedOnly?: string[];
   /** The mode that its definition asks for. The one that it gets also depends on its parent's. */
   mode?: Mode;
   /** From its own frontmatter and its ancestors'. */

@@ -1,9 +1,10 @@
 // Late instructions are those that an agent gets with a tool result, once it reads or edits a file that they are about.
 
 import { GENERAL } from "../agents/dispatch.ts";
-import { isToolResult, type Message, resultText } from "../models/messages.ts";
+import { isText, isToolResult, type Message, resultText } from "../models/messages.ts";
 import type { Lineage } from "../permissions/agent_scope.ts";
 import type { Config } from "../runs/config.ts";
+import { tell } from "../text/brief_wording.ts";
 import { builtInTool } from "../tools/table.ts";
 
 /** One file of instructions. */
@@ -32,4 +33,10 @@ export function holdsNote(messages: readonly Message[], note: string): boolean {
   return messages.some(({ content }) =>
     content.some((block) => isToolResult(block) && resultText(block).includes(note))
   );
+}
+
+/** Whether a reviewer's first message has given it `guideline`. */
+export function isInBrief([first]: readonly Message[], { path, text }: Guideline): boolean {
+  const note = tell("guideline", { path, text });
+  return !!first?.content.some((block) => isText(block) && block.text.includes(note));
 }

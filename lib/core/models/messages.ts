@@ -37,6 +37,15 @@ export function text(value: string): TextBlock {
   return { type: "text", text: value };
 }
 
+/** A text at whose end the provider is asked to keep a cache entry, for other conversations that begin alike. */
+export function cacheMarked(value: string): Block {
+  return { ...text(value), cache_control: { type: "ephemeral" } };
+}
+
+export function isCacheMarked(block: Block): boolean {
+  return "cache_control" in block;
+}
+
 export function toolResult(id: string, output: string, isError: boolean, images: ImageBlock[] = []): ToolResult {
   // The API allows an error nothing but text.
   const content = images.length && !isError ? [...output.trim() ? [text(output)] : [], ...images] : output;

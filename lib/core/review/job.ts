@@ -1,6 +1,7 @@
 // This folder holds the pure side of a review. diff.ts parses the change, parts.ts cuts it to fit a prompt,
 // verdict.ts merges the reviewers' verdicts, and merge.ts joins the results of shards.
 
+import type { Guideline } from "../instructions/late.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
 import type { ShownFile } from "./shown.ts";
 import type { FailOn } from "./verdict.ts";
@@ -25,6 +26,27 @@ export interface Part {
   /** Absent: every reviewer. */
   reviewers?: string[];
   files?: string[];
+  /** `diff` with its hunks widened to their functions, if any is. */
+  widened?: string;
+  /** The paths of those of the job's guidelines that apply to `files`. */
+  guidelines?: string[];
+}
+
+/** A row of the brief's list of files. One whose diff was never read has no counts. */
+export interface ChangedFile {
+  file: string;
+  oldPath?: string;
+  added?: number;
+  removed?: number;
+  /** Why no reviewer sees it. */
+  skipped?: string;
+}
+
+export interface ReviewGuideline extends Guideline {
+  /** Set when it is among the instructions that every agent starts with. */
+  atStart?: true;
+  /** For an import: its absolute path, and the one that it links to. */
+  importedFrom?: string[];
 }
 
 export interface ReviewJob {
@@ -47,6 +69,10 @@ export interface ReviewJob {
   /** The commit under review. */
   head?: string;
   context?: string;
+  /** The messages of the change's commits, oldest first. */
+  commits?: string[];
+  changed?: ChangedFile[];
+  guidelines?: ReviewGuideline[];
   waivers?: Waiver[];
   /** The lines that the whole diff shows, without their text. */
   shown?: ShownFile[];

@@ -6,7 +6,8 @@ const CACHE = { cache_control: { type: "ephemeral" } };
 
 /**
  * The body of a Messages request. Cache breakpoints stand after the system prompt, which siblings share, and on the
- * last two user messages: the one that is new, and the one where the last request's cache entry ends.
+ * last two user messages: the one that is new, and the one where the last request's cache entry ends. The fourth that
+ * the API allows is left for a first message that comes with its own.
  */
 export function requestBody(request: ModelRequest): string {
   const { model, maxTokens, effort, thinking, system, tools, toolChoice, messages } = request;

@@ -2,7 +2,7 @@ import type { CommandScope } from "../../core/commands/command.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
 import type { Ending } from "../../core/runs/history.ts";
-import { text } from "../../core/models/messages.ts";
+import { type Block, text, textOf } from "../../core/models/messages.ts";
 import { worktreeOf } from "../../core/permissions/agent_scope.ts";
 import type { ToolLists } from "../../core/tools/sanitize.ts";
 import type { ExternalTool } from "../../core/tools/specs.ts";
@@ -17,6 +17,8 @@ import { closeWorktree, openWorktree } from "./worktree.ts";
 /** What starts a child working, the first time or again. */
 export interface Assignment {
   message: string;
+  /** A block that stands before the message, and that other agents start with too. */
+  opening?: Block;
   /** Who gets the report. */
   waiter: Agent;
   background: boolean;
@@ -102,6 +104,7 @@ export class Lifecycle {
     }
     const { worktree } = child.state;
     const where = worktree ? `${say("worktreeLine", { workspace: worktree.path })}\n` : "";
+    if (assignment.opening) scheduler.post(child, assignment.opening);
     scheduler.post(child, text(where + assignment.message), ...feedbackOf(started.context).map(text));
     if (assignment.background) activation.detach();
     activation.admit();
@@ -118,7 +121,7 @@ export class Lifecycle {
     toolbox.equip(child, inline, definition, lists);
   }
 
-  private announce(child: Agent, { callId, description, background, message }: Assignment): undefined {
+  private announce(child: Agent, { callId, description, background, opening, message }: Assignment): undefined {
     const { reporter } = this.run;
     reporter.progress("started", child);
     reporter.system("task_started", {
@@ -129,7 +132,7 @@ export class Lifecycle {
       is_backgrounded: background,
       spawn_depth: child.depth,
       task_type: "local_agent",
-      prompt: message,
+      prompt: opening ? `${textOf([opening])}\n\n${message}` : message,
       ...child.depth > 1 && { parent_task_id: child.parent!.id },
     });
   }

@@ -1,15 +1,16 @@
 import { childProfile, type Profile } from "../../core/agents/profile.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
+import { cacheMarked, text } from "../../core/models/messages.ts";
+import { briefOf, reviewersOf } from "../../core/review/brief.ts";
 import type { Part, ReviewJob } from "../../core/review/job.ts";
 import { type Answer, VERDICT_SCHEMA } from "../../core/review/verdict.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
-import { defuse } from "../../core/text/defuse.ts";
-import { say } from "../../core/text/wording.ts";
-import type { ToolLists } from "../../core/tools/sanitize.ts";
+import { tell } from "../../core/text/brief_wording.ts";
+import { removes, type ToolLists } from "../../core/tools/sanitize.ts";
 import { READ_TOOLS } from "../../core/tools/table.ts";
 import type { Run } from "../run.ts";
-import { runTask } from "../task.ts";
+import { runTask, type Task } from "../task.ts";
 import { misplacedFindings, withRootPaths } from "./check.ts";
 
 export type ReviewRun = Pick<Run, "start" | "tree" | "effects" | "lifecycle">;
@@ -25,18 +26,39 @@ export interface Reading {
 export type ReadingOutcome = Reading & ({ value: Answer } | { failure: Failure });
 
 export async function runReviewer(run: ReviewRun, job: ReviewJob, reading: Reading): Promise<ReadingOutcome> {
-  const { start, tree: { main } } = run;
-  const { id, definition, part } = reading;
+  const { start } = run;
+  const { id, definition } = reading;
   const outcome = await runTask<Answer>(run, {
     id,
     definition,
-    profile: reviewerProfile(definition, id, main.profile, start),
-    prompt: briefOf(job, part),
+    ...briefed(run, job, reading),
     schema: VERDICT_SCHEMA,
     lists: readOnlyLists(definition),
     check: (answer, reviewer) => misplacedFindings(run, job, reviewer, withRootPaths(answer, start.cwd)),
   });
   return { ...reading, ..."value" in outcome ? { value: withRootPaths(outcome.value, start.cwd) } : outcome };
+}
+
+/** The reviewers of a part get one system prompt and one list of tools. All that differs follows the diff. */
+function briefed(
+  { start, tree: { main } }: ReviewRun,
+  job: ReviewJob,
+  { id, definition, part }: Reading,
+): Pick<Task<Answer>, "profile" | "opening" | "prompt" | "lastTurnNote"> {
+  const { appendSystemPrompt, ...options } = start.options;
+  const profile = reviewerProfile(definition, id, main.profile, { ...start, options });
+  const { shared, own, isCached } = briefOf(job, part, definition, start, profile.persona);
+  const listedOnly = READ_TOOLS.filter((tool) =>
+    removes(definition.disallowedTools, tool) &&
+    reviewersOf(job, part, start).some((other) => !removes(other.disallowedTools, tool))
+  );
+  const persona = [tell("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
+  return {
+    profile: { ...profile, persona, instructions: "", ...listedOnly.length > 0 && { listedOnly } },
+    opening: isCached ? cacheMarked(shared) : text(shared),
+    prompt: listedOnly.length ? `${own}\n\n${tell("withheldTools", { tools: listedOnly.join(", ") })}` : own,
+    lastTurnNote: tell("lastTurn"),
+  };
 }
 
 /** Whatever its file says, a reviewer has no mode, worktree or MCP server of its own. */
@@ -59,12 +81,4 @@ function readOnlyLists({ tools, disallowedTools }: Definition): ToolLists {
   const whole = READ_TOOLS.filter((tool) => !patterns.some((rule) => rule.tool === tool))
     .map((tool) => ({ tool, origin: "review" }));
   return { tools: [...whole, ...patterns], disallowedTools };
-}
-
-function briefOf(job: ReviewJob, part: Part): string {
-  return say("reviewTask", {
-    part: job.totalParts > 1 ? say("reviewPart", { index: part.index, total: job.totalParts }) : "",
-    context: job.context ? say("reviewContext", { text: defuse(job.context).text }) : "",
-    diff: defuse(part.diff.replace(/\n$/, "")).text,
-  });
 }

@@ -1,4 +1,4 @@
-import { getsInstructions, holdsNote } from "../../core/instructions/late.ts";
+import { getsInstructions, holdsNote, isInBrief } from "../../core/instructions/late.ts";
 import { hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
@@ -42,7 +42,7 @@ export class LateInstructions {
     for (const problem of problems) this.run.reporter.warn(problem);
     return guidelines.flatMap(({ path, text }) => {
       const note = say("lateInstructions", { path, text });
-      const isNew = !has(path, note);
+      const isNew = !has(path, note) && !isInBrief(agent.conversation.messages, { path, text });
       given.set(path, { note, turn });
       return isNew ? note : [];
     });

@@ -180,9 +180,12 @@ export class Toolbox {
   }
 
   private listTools(agent: Agent): WireTool[] {
-    const { tools: { deferred }, profile: { schema } } = agent.state;
-    const tools = this.namesFor(agent).filter((name) => !deferred.includes(name))
-      .flatMap((name) => this.wireToolOf(agent, name) ?? []);
+    const { tools: { deferred }, profile: { schema, listedOnly } } = agent.state;
+    const own = this.namesFor(agent);
+    const names = listedOnly ? this.registry.names.filter((name) => [...own, ...listedOnly].includes(name)) : own;
+    const tools = names.filter((name) => !deferred.includes(name)).flatMap((name) =>
+      this.wireToolOf(agent, name) ?? []
+    );
     if (schema === undefined) return tools;
     return [...tools, { name: OUTPUT_TOOL, description: say("outputTool"), input_schema: wireSchema(schema) }];
   }
