@@ -24,7 +24,7 @@ export function markdownLine(text: string, maxChars = Infinity): string {
 /** At most `maxChars` characters of `text`, with its lines and paragraphs kept. */
 export function markdownText(text: string, maxChars = Infinity): string {
   const kept = text.length > maxChars ? `${text.slice(0, maxChars - 1).toWellFormed()}…` : text;
-  return kept.split("\n").map((line) => markdownLine(line)).join("\n").replace(/\n{3,}/g, "\n\n").trim();
+  return kept.split(/\r?\n/).map((line) => markdownLine(line)).join("\n").replace(/\n{3,}/g, "\n\n").trim();
 }
 
 /** A fenced block that `code` cannot close. It must start a line. `info` follows the fence, and is deputy's own text. */
