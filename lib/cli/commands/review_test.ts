@@ -199,7 +199,7 @@ Deno.test("more parts than may be live at once queue, and shards share them", as
   assert.deepEqual(parts, [[1], [2], [3], []]);
   const merge = (...names) => bench.cli(["merge", ...names.map((name) => `../${name}.json`)]);
   const merged = await merge(4, 3, 2, 1);
-  assert.deepEqual([merged.code, /^src\/price.py:2: critical.*\nReview blocked/.test(merged.stdout)], [1, true]);
+  assert.deepEqual([merged.code, /^src\/price.py:2: critical[^]*\nReview blocked/.test(merged.stdout)], [1, true]);
   bench.write({ "../empty.json": "" });
   for (const names of [[1, 3, 4], [1, 3, 4, "empty"], [1, 3, 4, "absent"]]) {
     const { code, stderr } = await merge(...names);

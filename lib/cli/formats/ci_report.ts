@@ -1,6 +1,7 @@
 // This folder writes the result of `review`, `merge` or `lint` in the formats that CI systems read. Each command builds
 // a `CiReport`, and render.ts turns that into any format but JSON.
 
+import type { SetAside } from "../../core/review/findings.ts";
 import type { Skipped } from "../../core/review/job.ts";
 
 export const FORMATS = ["text", "json", "github", "sarif", "gitlab", "junit", "markdown"] as const;
@@ -15,6 +16,14 @@ export interface Annotation {
   message: string;
   /** It makes the command fail. */
   blocks: boolean;
+  id?: string;
+  title?: string;
+  endLine?: number;
+  /** The lines to put in place of `line` to `endLine`, with no final line feed. */
+  suggestion?: string;
+  reviewers?: string[];
+  /** Why it does not count. */
+  setAside?: Pick<SetAside, "status" | "by" | "reason" | "expires">;
 }
 
 /** What a command found, in the shape that every CI format is made from. Only `headline` is deputy's own text. */
@@ -27,4 +36,8 @@ export interface CiReport {
   /** Why the command could not finish. */
   errors: string[];
   skipped: Skipped[];
+  /** The files that the command meant to cover and did not finish. */
+  unreviewed?: Skipped[];
+  /** What a reader should know, though it fails nothing. */
+  notes?: string[];
 }

@@ -1,43 +1,69 @@
-import { brief, printable } from "../text.ts";
+import { codeBlock, markdownLine } from "../../core/text/markdown.ts";
+import { loggable } from "../text.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
+import { entriesOf, placeOf, statusOf, suggestionHeading, worstFirst } from "./entries.ts";
 
-/** GitHub drops a job summary of more than 1 MiB. There are three lists, and up to three bytes in a character. */
-const MAX_LIST_CHARS = 100_000;
+/** GitHub drops a job summary of more than 1 MiB. There are five lists, and up to three bytes in a character. */
+const MAX_LIST_CHARS = 65_000;
 const MAX_ITEM_CHARS = 1500;
 
-/**
- * Escapes HTML and Markdown. Escapes do not stop @mentions, #1 and !1 references, :emoji: or bare links, so those get a
- * zero-width space.
- */
-function escapeMarkdown(text: string): string {
-  const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
-  return brief(printable(text), MAX_ITEM_CHARS)
-    .replace(/[@#]|!(?=\d)|:(?=\/\/|[\w+-]+:)|\bwww(?=\.)/gi, "$&\u200b")
-    .replace(/[&<>]/g, (char) => entities[char]!)
-    .replace(/[\\`*_[\]|~$]/g, "\\$&");
+function escape(text: string): string {
+  return markdownLine(text, MAX_ITEM_CHARS);
 }
 
-function truncateList(rows: string[]): string[] {
+/** Leaves out the items that do not fit. */
+function truncateList(items: string[]): string[] {
   let charsLeft = MAX_LIST_CHARS;
-  const kept = rows.filter((row) => (charsLeft -= row.length) >= 0);
-  return kept.length < rows.length ? [...kept, "", `… and ${rows.length - kept.length} more.`] : rows;
+  const kept = items.filter(({ length }) => length < charsLeft && (charsLeft -= length + 1) >= 0);
+  return kept.length < items.length ? [...kept, "", `… and ${items.length - kept.length} more.`] : items;
 }
 
-export function markdown({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
-  const row = ({ file, line, severity, message, blocks }: Annotation): string =>
-    `| ${blocks ? `**${severity}**` : severity} | ${escapeMarkdown(file)}:${line} | ${escapeMarkdown(message)} |`;
-  const rows = annotations.toSorted((a, b) => Number(b.blocks) - Number(a.blocks)).map(row);
+export function markdown(report: CiReport): string {
+  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const ordered = entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+  const open = ordered.filter(({ setAside }) => !setAside);
+  const setAside = ordered.filter(({ setAside }) => setAside);
+  const suggesting = open.filter(({ suggestion }) => suggestion !== undefined);
   const sections = [
     [`## deputy ${command}`],
-    [escapeMarkdown(headline).replaceAll("\\$", () => "$")],
+    [escape(headline).replaceAll("\\$", () => "$")],
     truncateList([
-      ...errors.map((error) => `- Error: ${escapeMarkdown(error)}`),
-      ...rejections.map((text) => `- Blocked: ${escapeMarkdown(text)}`),
+      ...errors.map((error) => `- Error: ${escape(error)}`),
+      ...rejections.map((text) => `- Blocked: ${escape(text)}`),
+      ...notes.map((note) => `- Note: ${escape(note)}`),
     ]),
-    rows.length ? ["| Severity | Place | Finding |", "| --- | --- | --- |", ...truncateList(rows)] : [],
+    table(open),
     truncateList(
-      skipped.map(({ file, reason }) => `- Not reviewed: ${escapeMarkdown(file)} (${escapeMarkdown(reason)})`),
+      [...unreviewed, ...skipped].map(({ file, reason }) => `- Not reviewed: ${escape(file)} (${escape(reason)})`),
     ),
+    suggesting.length ? ["### Suggestions", ...truncateList(suggesting.map(suggestionOf))] : [],
+    setAside.length ? ["### Set aside", "", ...table(setAside)] : [],
   ];
-  return `${sections.filter((lines) => lines.length).map((lines) => lines.join("\n")).join("\n\n")}\n`;
+  return loggable(`${sections.filter((lines) => lines.length).map((lines) => lines.join("\n")).join("\n\n")}\n`);
+}
+
+/** How to fill each column. One that no row fills is left out. */
+const COLUMNS: Record<string, (annotation: Annotation) => string> = {
+  "Severity": ({ severity, blocks }) => blocks ? `**${severity}**` : severity,
+  "Place": (annotation) => escape(placeOf(annotation)),
+  "Finding": ({ title, message }) => `${title?.trim() ? `**${escape(title)}**<br>` : ""}${escape(message)}`,
+  "Status": (annotation) => escape(statusOf(annotation)),
+  "Found by": ({ reviewers = [] }) => escape(reviewers.join(", ")),
+  "Id": ({ id = "" }) => /^[\w-]+$/.test(id) ? `\`${id}\`` : escape(id),
+};
+
+function table(annotations: readonly Annotation[]): string[] {
+  if (!annotations.length) return [];
+  const columns = Object.entries(COLUMNS).filter(([, cellOf]) => annotations.some(cellOf));
+  const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+  return [
+    row(columns.map(([title]) => title)),
+    row(columns.map(() => "---")),
+    ...truncateList(annotations.map((annotation) => row(columns.map(([, cellOf]) => cellOf(annotation))))),
+  ];
+}
+
+function suggestionOf(annotation: Annotation): string {
+  const { file, suggestion } = annotation;
+  return `\n**${escape(file)}**. ${suggestionHeading(annotation)}${suggestion ? `\n\n${codeBlock(suggestion)}` : ""}`;
 }

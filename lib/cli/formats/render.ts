@@ -1,21 +1,24 @@
-import { createHash } from "node:crypto";
-import { VERSION } from "../../core/version.ts";
 import { loggable, oneLine, safeJson } from "../text.ts";
-import { junit } from "./junit.ts";
+import type { CiReport, Format } from "./ci_report.ts";
+import { describe, entriesOf, fingerprintOf, isPresent, placeOf, worstFirst } from "./entries.ts";
+import { junit, type TestCase } from "./junit.ts";
 import { markdown } from "./markdown.ts";
-import type { Annotation, CiReport, Format } from "./ci_report.ts";
+import { sarif } from "./sarif.ts";
 
 /** A command that failed or did not finish shows as such in every format, even with no annotation. */
 export function renderCiReport(report: CiReport, format: Exclude<Format, "json">): string {
   return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](report);
 }
 
-function text({ headline, annotations, rejections, errors, skipped }: CiReport): string {
+function text({ headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] }: CiReport): string {
   const lines = [
-    ...annotations.map(({ file, line, severity, message }) =>
-      `${oneLine(file)}:${line}: ${severity}: ${message.trim().replace(/\s*\n\s*/g, "\n    ")}`
-    ),
+    ...entriesOf(annotations).map((entry) => {
+      const body = describe(entry).split("\n").map((line) => line.trim()).filter(Boolean).join("\n    ");
+      return `${oneLine(entry.file)}:${entry.line}: ${entry.severity}: ${body}`;
+    }),
     ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
+    ...unreviewed.map(({ file, reason }) => oneLine(`unreviewed ${file}: ${reason}`)),
+    ...notes.map((note) => oneLine(`note: ${note}`)),
     ...rejections.map(oneLine),
     ...errors.map((error) => oneLine(`error: ${error}`)),
     headline,
@@ -23,56 +26,29 @@ function text({ headline, annotations, rejections, errors, skipped }: CiReport):
   return `${loggable(lines.join("\n"))}\n`;
 }
 
-function github({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
+/** GitHub keeps only the first ten annotations of each level, so the worst go first. */
+function github(report: CiReport): string {
+  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
   // Escaped as GitHub's workflow commands require, so that text cannot end a command or start another.
   const escapeData = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
   const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
-    ...annotations.map(({ file, line, severity, message, blocks }) => {
-      const place = `file=${escapeProperty(file)},line=${line}`;
-      return `::${blocks ? "error" : "warning"} ${place},title=deputy ${command} (${severity})::${escapeData(message)}`;
+    ...[...errors, ...rejections].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
+    ...entriesOf(annotations).sort(worstFirst).map((entry) => {
+      const { file, line, endLine, severity, blocks, setAside } = entry;
+      // The line of a fixed finding may hold other code by now, so it is only logged.
+      if (setAside?.status === "fixed") return loggable(oneLine(`Was at ${placeOf(entry)}: ${describe(entry)}`));
+      const level = setAside ? "notice" : blocks ? "error" : "warning";
+      const place = `file=${escapeProperty(file)},line=${line}${endLine ? `,endLine=${endLine}` : ""}`;
+      return `::${level} ${place},title=deputy ${command} (${severity})::${escapeData(describe(entry))}`;
     }),
-    ...skipped.map(({ file, reason }) =>
+    ...notes.map((note) => `::notice title=deputy ${command}::${escapeData(note)}`),
+    ...[...unreviewed, ...skipped].map(({ file, reason }) =>
       `::notice file=${escapeProperty(file)},title=deputy ${command}::${escapeData(`Not reviewed: ${reason}`)}`
     ),
-    ...[...rejections, ...errors].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
     loggable(headline),
   ];
   return `${lines.join("\n")}\n`;
-}
-
-function fingerprint(...parts: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 32);
-}
-
-function sarif({ annotations, rejections, errors, skipped }: CiReport): string {
-  // In a SARIF message `[a](b)` is a link and `{0}` is a placeholder.
-  const message = (value: string): { text: string } => {
-    const unlinked = value.includes("](") ? value.replace(/[\\[\]]/g, "\\$&") : value;
-    return { text: unlinked.replace(/\{\d+\}/g, "{$&}") || "(no note)" };
-  };
-  const uri = (file: string): string =>
-    (file.startsWith("/") ? "file://" : "") + file.toWellFormed().split("/").map(encodeURIComponent).join("/");
-  const toolExecutionNotifications = [
-    ...[...errors, ...rejections].map((error) => ({ level: "error", message: message(error) })),
-    ...skipped.map(({ file, reason }) => ({ level: "note", message: message(`${file} was not reviewed: ${reason}`) })),
-  ];
-  const rules = [...new Set(annotations.map(({ rule }) => rule))].map((id) => ({
-    id,
-    shortDescription: { text: `deputy: ${id}` },
-  }));
-  const results = annotations.map(({ file, line, rule, blocks, message: note }) => ({
-    ruleId: rule,
-    level: blocks ? "error" : "warning",
-    message: message(note),
-    locations: [{ physicalLocation: { artifactLocation: { uri: uri(file) }, region: { startLine: line } } }],
-  }));
-  const run = {
-    tool: { driver: { name: "deputy", version: VERSION, rules } },
-    invocations: [{ executionSuccessful: !errors.length, toolExecutionNotifications }],
-    results,
-  };
-  return safeJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }, 2);
 }
 
 const GITLAB_SEVERITIES = {
@@ -83,31 +59,41 @@ const GITLAB_SEVERITIES = {
   warning: "minor",
 };
 
-function gitlab({ command, annotations, rejections, errors }: CiReport): string {
-  const issue = (
-    { file, line, rule, message }: Omit<Annotation, "severity" | "blocks">,
-    severity: string,
-  ): unknown => ({
+/** GitLab counts every issue against the change, and shows one for each fingerprint. */
+function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: CiReport): string {
+  const findings = entriesOf(annotations).filter(isPresent).map((entry) => ({
+    description: describe(entry) || "(no note)",
+    check_name: `deputy/${entry.rule}`,
+    fingerprint: entry.fingerprint,
+    severity: entry.setAside ? "info" : GITLAB_SEVERITIES[entry.severity],
+    location: { path: entry.file, lines: { begin: entry.line, end: entry.endLine } },
+  }));
+  const issue = (file: string, message: string, severity: string): object => ({
     description: message,
-    check_name: `deputy/${rule}`,
-    fingerprint: fingerprint(file, line, rule, message),
+    check_name: `deputy/${command}`,
+    fingerprint: fingerprintOf({ file, line: 1, rule: command, message }),
     severity,
-    location: { path: file, lines: { begin: line } },
+    location: { path: file, lines: { begin: 1 } },
   });
   return safeJson([
-    ...annotations.map((annotation) => issue(annotation, GITLAB_SEVERITIES[annotation.severity])),
-    ...[...rejections, ...errors].map((message) => issue({ file: ".", line: 1, rule: command, message }, "blocker")),
+    ...findings,
+    ...[...new Set([...rejections, ...errors])].map((message) => issue(".", message, "blocker")),
+    ...unreviewed.map(({ file, reason }) => issue(file, `Not reviewed: ${reason}`, "info")),
   ], 2);
 }
 
-function junitOf({ command, headline, annotations, rejections, errors, skipped }: CiReport): string {
-  const cases = [
-    ...annotations.map(({ file, line, severity, message, blocks }, i) => (
-      { name: `${file}:${line} (${severity}) #${i + 1}`, ...blocks ? { failure: message } : { output: message } }
-    )),
-    ...skipped.map(({ file, reason }) => ({ name: file, skipped: reason })),
+function junitOf(report: CiReport): string {
+  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const cases: TestCase[] = [
+    ...entriesOf(annotations).map((entry, i) => {
+      const { id, fingerprint, severity, blocks, setAside } = entry;
+      const outcome = blocks ? "failure" : setAside && setAside.status !== "fixed" ? "skipped" : "output";
+      return { name: `${placeOf(entry)} (${severity}) ${id ? fingerprint : `#${i + 1}`}`, [outcome]: describe(entry) };
+    }),
+    ...[...unreviewed, ...skipped].map(({ file, reason }) => ({ name: file, skipped: reason })),
     ...rejections.map((failure) => ({ name: failure, failure })),
     ...errors.map((error, i) => ({ name: `${command} completes #${i + 1}`, error })),
   ];
-  return junit(`deputy ${command}`, cases.length ? cases : [{ name: command, output: headline }]);
+  if (!cases.length || notes.length) cases.push({ name: command, output: [headline, ...notes].join("\n") });
+  return junit(`deputy ${command}`, cases);
 }

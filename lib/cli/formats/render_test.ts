@@ -40,7 +40,7 @@ Deno.test("sarif: places are URIs, rules are declared, and a note makes no link 
   ]]);
   assert.deepEqual(results[0].locations[0].physicalLocation, {
     artifactLocation: { uri: "my%20dir/%C3%A9%23.py" },
-    region: { startLine: 2 },
+    region: { startLine: 2, startColumn: 1, endLine: 2, endColumn: 1 },
   });
 });
 
@@ -127,7 +127,7 @@ Deno.test("no text makes a control character, a CI command or a tag in any forma
       assert.doesNotMatch(output, /[^\P{Cc}\n]|\u202e|##(vso)?\[/u);
       assert.equal(output.match(/^\s*::/gm)?.length ?? 0, format === "github" ? 4 : 0);
       if (format === "junit" || format === "markdown") assert.doesNotMatch(output, /<x|&(?!#?\w+;)/);
-      if (format === "gitlab") assert.equal(JSON.parse(output)[0].description, text);
+      if (format === "gitlab") assert.equal(JSON.parse(output)[0].description, text || "(no note)");
     }),
     { seed: 5, numRuns: 1000 },
   );
