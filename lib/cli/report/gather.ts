@@ -13,6 +13,8 @@ export interface AgentFacts extends Progress {
   spans: Required<Span>[];
   /** A reviewer's own. */
   findings: Finding[];
+  /** A verifier's answer. */
+  verification?: { outcome: "upheld" | "refuted" | "failed"; reason: string };
   row?: AgentRow;
 }
 
@@ -29,8 +31,10 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
   const { id, state, messages } = agent;
   const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
   const verdict = start.job.kind === "review" && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
+  const progress = progressIn(agent);
   return {
-    ...progressIn(agent),
+    ...progress,
+    verification: result?.review && progress.type === "finding-verifier" ? verificationOf(agent) : undefined,
     system: state.system,
     tools: state.offered ?? state.tools.names,
     messages,
@@ -39,4 +43,10 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
       [],
     row: result?.agents.find((row) => row.agent_id === id),
   };
+}
+
+function verificationOf({ state }: AgentHistory): AgentFacts["verification"] {
+  const answer = state.ending?.output?.value as { upheld: boolean; reason: string } | undefined;
+  if (!answer) return { outcome: "failed", reason: "It gave no answer, so the finding stands." };
+  return { outcome: answer.upheld ? "upheld" : "refuted", reason: answer.reason };
 }

@@ -1,12 +1,13 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
 import type { ReviewResult } from "../../core/review/merge.ts";
-import { findingKey, SEVERITIES } from "../../core/review/verdict.ts";
-import { ciReportOf, reviewStatus } from "../formats/review.ts";
+import { reviewStatus, setAsideCounts } from "../formats/review.ts";
 import { dollars, escapeMarkup, plural } from "../text.ts";
 import { entriesOf, type Entry } from "../transcript.ts";
-import type { AgentFacts, RunFacts } from "./gather.ts";
+import type { RunFacts } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
+import { review } from "./review.ts";
 import style from "./style.css" with { type: "text" };
+import { link, section } from "./table.ts";
 
 /** With more, the transcripts start closed. */
 const MAX_OPEN_TRANSCRIPTS = 3;
@@ -15,7 +16,7 @@ const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "
 
 /** One page with no script and no outside resource, piece by piece. */
 export function* page(facts: RunFacts): Generator<string> {
-  const parts = [header, findings, denials, timeline, models].map((part) => part(facts)?.text ?? "");
+  const parts = [header, review, denials, timeline, models].map((part) => part(facts)?.text ?? "");
   yield `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -40,10 +41,6 @@ function duration(ms: number): string {
   return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 
-function link({ id, type, system }: AgentFacts): Content {
-  return system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
-}
-
 function header(facts: RunFacts): Html {
   const { start, result, agents, elapsedMs } = facts;
   const tone = !result ? "warn" : result.exit_code ? "bad" : "good";
@@ -51,6 +48,8 @@ function header(facts: RunFacts): Html {
   const figures = [
     result && `exit ${result.exit_code}`,
     review && plural(review.findings.length, "finding"),
+    ...review ? setAsideCounts(review) : [],
+    review?.fail_on === "none" && "advisory",
     review ? plural(review.reviewers.length, "reviewer") : plural(agents.length, "agent"),
     review && review.shard.total > 1 && `shard ${review.shard.index}/${review.shard.total}`,
     dollars(agents.reduce((sum, agent) => sum + agent.costUsd, 0)),
@@ -68,32 +67,6 @@ function header(facts: RunFacts): Html {
     ${result?.errors?.map((error) => html`<p class="bad">${error}</p>`)}
     ${answer && html`<h2>Answer</h2><pre class="answer">${answer}</pre>`}
   `;
-}
-
-function section(title: string, head: Html, rows: Html[]): Html | undefined {
-  return rows.length ? html`<section><h2>${title}</h2><table><tr>${head}</tr>${rows}</table></section>` : undefined;
-}
-
-function findings({ result, agents }: RunFacts): Html | undefined {
-  if (!result?.review) return undefined;
-  const { rejections, skipped } = ciReportOf(result as ReviewResult);
-  const row = (kind: string, place: string, note: string, by: AgentFacts[] = []): Html => html`
-    <tr>
-      <td><span class="badge ${kind}">${kind}</span></td>
-      <td class="place"><code>${place}</code></td>
-      <td class="wide">${note}</td>
-      <td>${by.map((agent) => html`<div>${link(agent)}</div>`)}</td>
-    </tr>
-  `;
-  const worstFirst = SEVERITIES.flatMap((severity) => result.review!.findings.filter((one) => one.severity === severity));
-  return section("Findings", html`<th>Severity</th><th>Place</th><th>Note</th><th>Found by</th>`, [
-    ...worstFirst.map((finding) => {
-      const { severity, file, line, note } = finding;
-      return row(severity, `${file}:${line}`, note, agents.filter((agent) => agent.findings.some((own) => findingKey(own) === findingKey(finding))));
-    }),
-    ...rejections.map((text) => row("rejected", "", text)),
-    ...skipped.map(({ file, reason }) => row("skipped", file, `Not reviewed: ${reason}`)),
-  ]);
 }
 
 function denials({ denials }: RunFacts): Html | undefined {

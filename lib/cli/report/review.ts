@@ -1,0 +1,72 @@
+// deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import type { ReviewResult } from "../../core/review/merge.ts";
+import { findingKey } from "../../core/review/verdict.ts";
+import type { Annotation } from "../formats/ci_report.ts";
+import { entriesOf, placeOf, statusOf, suggestionHeading, worstFirst } from "../formats/entries.ts";
+import { ciReportOf } from "../formats/review.ts";
+import type { AgentFacts, RunFacts } from "./gather.ts";
+import { type Content, type Html, html } from "./html.ts";
+import { link, section } from "./table.ts";
+
+/** What a review found, what it set aside, and what its verifiers said. */
+export function review({ result, agents }: RunFacts): Html | undefined {
+  if (!result?.review) return undefined;
+  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result as ReviewResult);
+  const ordered = entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+  const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
+  const open = section("Findings", head("Severity"), [
+    ...ordered.filter(({ setAside }) => !setAside).map((one) => findingRow(one, agents)),
+    ...rejections.map((text) => row("rejected", "", text)),
+    ...unreviewed.map(({ file, reason }) => row("unreviewed", html`<code>${file}</code>`, `Not reviewed: ${reason}`)),
+    ...skipped.map(({ file, reason }) => row("skipped", html`<code>${file}</code>`, `Not reviewed: ${reason}`)),
+  ]);
+  const setAside = section("Set aside", head("Status"), ordered.filter(({ setAside }) => setAside).map((one) => findingRow(one, agents)));
+  return html`
+    ${notes.map((note) => html`<p class="soft">Note: ${note}</p>`)}
+    <div class="findings">${open}${setAside}${verifiers(agents)}</div>
+  `;
+}
+
+function row(kind: string, place: Content, note: Content, foundBy: Content[] = []): Html {
+  return html`
+    <tr>
+      <td><span class="badge ${kind}">${kind}</span></td>
+      <td class="place">${place}</td>
+      <td class="wide">${note}</td>
+      <td>${foundBy.map((finder) => html`<div>${finder}</div>`)}</td>
+    </tr>
+  `;
+}
+
+function findingRow(finding: Annotation, agents: readonly AgentFacts[]): Html {
+  const { id, severity, title, message, suggestion, setAside } = finding;
+  const place = html`<code>${placeOf(finding)}</code>${id && html`<div><code class="soft id" title="The id to waive">${id}</code></div>`}`;
+  const note = html`
+    ${title && html`<div><b>${title}</b></div>`}
+    ${message}
+    ${suggestion !== undefined && html`<div class="soft remark">${suggestionHeading(finding)}</div>`}
+    ${suggestion && html`<pre class="suggestion"><code>${suggestion}</code></pre>`}
+    ${setAside && html`<div class="soft remark">${severity} · ${statusOf(finding)}</div>`}
+  `;
+  return row(setAside?.status ?? severity, place, note, findersOf(finding, agents));
+}
+
+/** A finding that was carried over, or is deputy's own, has a reviewer but no agent in this run. */
+function findersOf(finding: Annotation, agents: readonly AgentFacts[]): Content[] {
+  const { file, line, message, reviewers = [] } = finding;
+  // An agent's own answer may have the path as it was before its repair, so the reviewer's name counts as well.
+  const key = findingKey({ file, line, severity: "minor", note: message });
+  const finders = agents.filter(({ type, findings }) =>
+    findings.some((own) => findingKey(reviewers.includes(type) ? { ...own, file } : own) === key)
+  );
+  return [...finders.map(link), ...reviewers.filter((name) => !finders.some(({ type }) => type === name))];
+}
+
+function verifiers(agents: readonly AgentFacts[]): Html | undefined {
+  const rows = agents.flatMap((agent) => {
+    if (!agent.verification) return [];
+    const { outcome, reason } = agent.verification;
+    return html`<tr><td><span class="badge ${outcome}">${outcome}</span></td><td>${link(agent)}</td><td class="wide">${reason}</td></tr>`;
+  });
+  return section("Verification", html`<th>Answer</th><th>Agent</th><th>Reason</th>`, rows);
+}

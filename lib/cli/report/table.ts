@@ -1,0 +1,14 @@
+// deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import type { AgentFacts } from "./gather.ts";
+import { type Content, type Html, html } from "./html.ts";
+
+/** A titled table, or nothing when it has no rows. */
+export function section(title: string, head: Html, rows: Html[]): Html | undefined {
+  if (!rows.length) return undefined;
+  return html`<section><h2>${title}</h2><table><tr>${head}</tr>${rows}</table></section>`;
+}
+
+/** An agent's name, which leads to its transcript if it has one. */
+export function link({ id, type, system }: AgentFacts): Content {
+  return system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
+}
