@@ -120,6 +120,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--reviewers <list>", "agent types (default: diff-reviewer)", repeated)
     .addOption(failOn("important"))
     .option("--exclude <glob>", "skip these files, and list them (repeatable)", repeated)
+    .option("--expect-changes", "an empty change is an error, not a pass")
     .option("--shard <i/n>", "review one share of the diff's parts", shard)
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
   sessionFlags(ruleFlags(configFlags(formatFlags(review))));

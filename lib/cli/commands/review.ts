@@ -24,6 +24,7 @@ interface Flags extends SharedFlags, FormatFlags {
   failOn?: FailOn;
   exclude?: string[];
   shard?: Shard;
+  expectChanges?: boolean;
   outputFormat?: string;
 }
 
@@ -63,6 +64,7 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
     failOn: flags.failOn,
     exclude: flags.exclude,
     shard: flags.shard,
+    expectChanges: flags.expectChanges,
     ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
     record,
     sessionId: flags.sessionId,

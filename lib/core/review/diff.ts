@@ -7,6 +7,17 @@ export interface Hunk {
   lines: string[];
 }
 
+/** A state of a file other than the work tree's. */
+export type Version = "committed" | "staged";
+
+/** One direction of `git diff --binary`: whole content or a delta, compressed. */
+export interface BinaryBlock {
+  kind: "literal" | "delta";
+  lines: string[];
+  /** The empty line that ends it is there. */
+  isClosed: boolean;
+}
+
 export interface FileChange {
   /** The new path; the old one for a deletion. */
   path: string;
@@ -16,6 +27,10 @@ export interface FileChange {
   binary: boolean;
   /** The last line that the diff shows, on either side. */
   extent: number;
+  /** Set when the new side is not the file in the work tree, which has undone some of this change. */
+  version?: Version;
+  /** What leads to the new content, then what leads back. */
+  binaryData?: BinaryBlock[];
 }
 
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
@@ -68,6 +83,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
     } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
       file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/s.exec(line)?.[1] ?? ""), [line]);
       file.binary = true;
+      if (line.startsWith("GIT")) i = readBinaryData(lines, i, file);
     } else if (inHeader && GIT_HEADER.test(line)) {
       file!.header.push(line);
       const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
@@ -103,6 +119,21 @@ function readHunk(lines: string[], start: number, file: FileChange): number | un
   }
   file.hunks.push({ oldStart, newStart, lines: lines.slice(start, end + 1) });
   file.extent = Math.max(file.extent, oldStart + oldCount - 1, newStart + newCount - 1);
+  return end;
+}
+
+/** Adds the blocks that follow line `start` to `file`, and returns the index of their last line. */
+function readBinaryData(lines: string[], start: number, file: FileChange): number {
+  file.binaryData = [];
+  let end = start;
+  const next = (): string | undefined => lines[end + 1] && withoutCr(lines[end + 1]!);
+  while (/^(literal|delta) \d+$/.test(next() ?? "")) {
+    const block: BinaryBlock = { kind: lines[++end]![0] === "l" ? "literal" : "delta", lines: [], isClosed: false };
+    for (; /^[A-Za-z]\S+$/.test(next() ?? ""); end++) block.lines.push(next()!);
+    block.isClosed = next() === "";
+    if (block.isClosed) end++;
+    file.binaryData.push(block);
+  }
   return end;
 }
 

@@ -208,6 +208,9 @@ export const PHRASES = {
   releasedTag: "released",
 
   // Review
+  versionCommitted: "# The next file is shown as committed. The work tree differs, but this is what would be merged.",
+  versionStaged: "# The next file is shown as staged. The work tree differs, but this is what would be committed.",
+  blockWithdrawn: "it blocked the change, and approved it after its answer was sent back",
   findingNoFile: "{file} exists on neither side of the change",
   findingPastEnd: "{file} has only {lines} lines",
   reviewerIncomplete: "reviewer {type} (agent {id}, part {part}) did not complete: {reason}",

@@ -2,8 +2,10 @@ import { delimiter, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
+import { withVersion } from "../../core/review/versions.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, remove, statOf } from "../files.ts";
+import { attributeOf, hiddenText } from "./content.ts";
 import { Git } from "./git.ts";
 
 /** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
@@ -25,6 +27,7 @@ const PLAIN_DIFF = [
   "-O/dev/null",
 ];
 const NAMES_ONLY = ["--name-only", "-z", "--no-renames", "--ignore-submodules=none"];
+const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
 const PLAIN_CONFIG = Object.entries({
   "core.abbrev": "7",
   "core.quotePath": "false",
@@ -38,45 +41,46 @@ const SCRATCH_CONFIG = Object.entries({
   "core.safecrlf": "false",
   "core.looseCompression": "0",
 });
-/** How far git looks for a NUL byte. */
-const SNIFFED_BYTES = 8000;
+/** A ref under `refs/replace` would show other content than a push carries. */
+const PLAIN_ENV = { GIT_LITERAL_PATHSPECS: "1", GIT_NO_REPLACE_OBJECTS: "1" };
 
 export interface Change {
   /** The merge base. */
   base: string;
+  head: string;
   files: FileChange[];
   skipped: Skipped[];
 }
 
 /** All that differs between the merge base with `ref` and the work tree. The repository is left as it was. */
 export async function changeSince(ref: string, root: string, env: Env, ownOutputs: readonly string[]): Promise<Change> {
-  const repository = new Git(root, env).with({}, PLAIN_CONFIG);
+  const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
   const base = await mergeBase(repository, ref);
+  const head = (await repository.commitOf("HEAD"))!;
   const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
   try {
     const git = await writingTo(scratch, repository, env);
-    const untracked = (await git.run(["ls-files", "--others", "--exclude-standard", "-z"])).split("\0").filter(Boolean);
+    // Read before the index takes in untracked files, which may replace what is staged.
+    const staged = await diffOf(git, ["--cached", base], await namesIn(git, ["--cached", head]));
+    const untracked = (await git.run(UNTRACKED)).split("\0").filter(Boolean);
     const others = untracked.filter((file) => !ownOutputs.includes(join(root, file)));
     const leftOut = (file: string): string | undefined =>
       file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
     await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
     await distrustIndex(git);
 
-    const files = await withTextRevealed(git, base, parseDiff(await git.run([...PLAIN_DIFF, base, "--"]), "git diff"));
-    // What is committed or staged would still be merged, even if the work tree has undone it.
-    for (const range of [[base, "HEAD"], ["--cached", base]]) {
-      for (const file of await furtherFiles(git, range, files)) {
-        files.push(...parseDiff(await git.run([...PLAIN_DIFF, ...range, "--", file]), "git diff"));
-      }
-    }
+    const committed = await diffOf(git, [base, head], await namesIn(git, [head]));
+    const files = withVersion(withVersion(await diffOf(git, [base]), committed, "committed"), staged, "staged");
     const skipped = [
       ...others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []),
       ...(await furtherFiles(git, [base], files)).map((file) => ({
         file,
         reason: "a submodule with uncommitted changes",
       })),
+      ...await unreadableFolders(git),
+      ...await filteredFiles(git, files),
     ];
-    return { base, files, skipped };
+    return { base, head, files, skipped };
   } finally {
     remove(scratch);
   }
@@ -97,8 +101,26 @@ async function distrustIndex(git: Git): Promise<void> {
 /** The files that `git diff` with `range` names and `known` does not. */
 async function furtherFiles(git: Git, range: string[], known: readonly FileChange[]): Promise<string[]> {
   const seen = new Set(known.flatMap(({ path, oldPath }) => [path, oldPath]));
-  const names = await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"]);
-  return names.split("\0").filter((file) => file && !seen.has(file));
+  return [...await namesIn(git, range)].filter((file) => !seen.has(file));
+}
+
+async function namesIn(git: Git, range: string[]): Promise<Set<string>> {
+  return new Set((await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"])).split("\0").filter(Boolean));
+}
+
+/** git only warns of these, and goes on. */
+async function unreadableFolders(git: Git): Promise<Skipped[]> {
+  const warnings = (await git.warnings(UNTRACKED)).matchAll(/^warning: could not open directory '(.*?)': [^'\n]*$/gms);
+  return [...warnings].map(([, file]) => ({ file: file!, reason: "a folder that cannot be read" }));
+}
+
+/** A diff shows what a filter stores, which may be a pointer or a cipher. It is still sent, or an attribute could hide it. */
+async function filteredFiles(git: Git, files: readonly FileChange[]): Promise<Skipped[]> {
+  const filters = await attributeOf(git, "filter", files.filter(({ binary }) => !binary));
+  return [...filters].map(([file, name]) => ({
+    file,
+    reason: `behind the filter ${name}: only its stored form is reviewed`,
+  }));
 }
 
 /** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
@@ -116,7 +138,6 @@ async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
     GIT_INDEX_FILE: join(scratch, "index"),
     GIT_OBJECT_DIRECTORY: scratch,
     GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.join(delimiter),
-    GIT_LITERAL_PATHSPECS: "1",
   }, SCRATCH_CONFIG);
 }
 
@@ -140,35 +161,21 @@ async function mergeBase(git: Git, ref: string): Promise<string> {
   throw new BadInput(`--base: ${ref} and HEAD have no merge base: ${advice}`);
 }
 
-/** A change could hide its source from review with `*.py -diff` in `.gitattributes`, so only content makes a file binary. */
-async function withTextRevealed(git: Git, base: string, files: FileChange[]): Promise<FileChange[]> {
-  const result: FileChange[] = [];
-  for (const file of files) {
-    if (!file.binary || !await startsAsText(git, base, file)) {
-      result.push(file);
-      continue;
-    }
-    const patch = await git.run([...PLAIN_DIFF, "--text", base, "--", file.oldPath, file.path]);
+/**
+ * What `git diff` says of `range`, for all files or `only` some. A change could hide its source with `*.py -diff` in
+ * `.gitattributes`, so only content makes a file binary.
+ */
+async function diffOf(git: Git, range: string[], only?: ReadonlySet<string>): Promise<FileChange[]> {
+  if (only?.size === 0) return [];
+  // The index has no one version of a file with a conflict.
+  const command = [...PLAIN_DIFF, ...range.includes("--cached") ? ["--diff-filter=u"] : [], ...range];
+  const files = parseDiff(await git.run([...command, "--"]), "git diff")
+    .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
+  for (const file of await hiddenText(git, files, range.length === 1)) {
+    const patch = await git.run([...command, "--text", "--", file.oldPath, file.path]);
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.
     const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
-    result.push(same ?? file);
+    files[files.indexOf(file)] = same ?? file;
   }
-  return result;
-}
-
-async function startsAsText(git: Git, base: string, { path, oldPath }: FileChange): Promise<boolean> {
-  const wasText = async (): Promise<boolean> => {
-    const old = await git.attempt(["cat-file", "blob", `${base}:${oldPath}`]);
-    return old !== undefined && !old.slice(0, SNIFFED_BYTES).includes("\0");
-  };
-  const onDisk = join(git.dir, path);
-  if (!statOf(onDisk)?.isFile) return await wasText();
-  const file = Deno.openSync(onDisk);
-  const bytes = new Uint8Array(SNIFFED_BYTES);
-  const start = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0), { stream: true });
-  file.close();
-  if (!start.includes("\0")) return true;
-  // One NUL in a comment must not turn a script into a binary.
-  const isMostlyText = !start.includes("\ufffd") && (start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) <= start.length / 10;
-  return isMostlyText && (/^[^\0]*\n/.test(start) || await wasText());
+  return files;
 }

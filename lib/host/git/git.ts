@@ -13,6 +13,9 @@ const TERM_GRACE_MS = 100;
 /** Ctrl+C reaches git and deputy together. This lets deputy see the signal before it sees git fail. */
 const SIGNAL_LAG_MS = 100;
 
+/** A string cannot be much longer. */
+const MAX_BLOB_BYTES = 256 * 2 ** 20;
+
 const running = new Set<Deno.ChildProcess>();
 /** In the environment of every git of this process, and so of whatever git starts. */
 const MARK = `DEPUTY_GIT_${Deno.pid}_${Date.now()}`;
@@ -75,9 +78,20 @@ export class Git {
   }
 
   /** Its output without the last line break, or undefined if git says no. */
-  async attempt(args: string[]): Promise<string | undefined> {
-    const { success, stdout } = await this.spawn(args);
+  async attempt(args: string[], input?: string): Promise<string | undefined> {
+    const { success, stdout } = await this.spawn(args, input);
     return success ? new TextDecoder().decode(stdout).replace(/\n$/, "") : undefined;
+  }
+
+  /** What it says on stderr, such as what it passed over. */
+  async warnings(args: string[]): Promise<string> {
+    return new TextDecoder().decode((await this.spawn(args)).stderr);
+  }
+
+  /** The content that has this id, if the repository holds it. */
+  async blob(id: string): Promise<string | undefined> {
+    const { success, stdout } = await this.spawn(["cat-file", "blob", id]);
+    return success ? new TextDecoder().decode(stdout.subarray(0, MAX_BLOB_BYTES)) : undefined;
   }
 
   /** The commit that `ref` names, if any. */

@@ -1,17 +1,16 @@
 import { createHash } from "node:crypto";
-import { BadInput } from "../../core/bad_input.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import type { FileChange } from "../../core/review/diff.ts";
 import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
 import { diffOf, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
 import { type Share, sharesOf } from "../../core/review/routing.ts";
 import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
-import { repositoryRoot } from "../../host/files.ts";
-import { type Change, changeSince } from "../../host/git/change.ts";
+import type { Change } from "../../host/git/change.ts";
 import type { RunContext } from "../context.ts";
 import type { RunRequest } from "../start.ts";
+import { readChange } from "./change.ts";
 import { selectFiles } from "./select.ts";
 
 /** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
@@ -23,6 +22,8 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   shard?: Shard;
   /** Files that this run writes, which are no part of the change. */
   ownOutputs?: string[];
+  /** An empty change is an error. */
+  expectChanges?: boolean;
 }
 
 /** What a job is made from. */
@@ -52,14 +53,6 @@ export async function prepareReview(
   };
 }
 
-async function readChange(request: ReviewRequest, { env }: RunContext): Promise<JobInputs["change"]> {
-  const { patch, base, sources: { cwd }, ownOutputs = [] } = request;
-  if (patch) return { files: parseDiff(patch.text, patch.name), skipped: [] };
-  const root = repositoryRoot(cwd);
-  if (!root) throw new BadInput(`${cwd} is not in a git repository; pass --diff to review a patch`);
-  return await changeSince(base!, root, env, ownOutputs);
-}
-
 async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
   const { request, loaded, change, policy } = inputs;
   const { shard = WHOLE } = request;
@@ -86,6 +79,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     skipped: [...skipped, ...change.skipped],
     extents: extentsOf(change.files),
     base: change.base,
+    head: change.head,
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
     parts: shares.map((share) => partOf(share, inputs)),

@@ -1,0 +1,25 @@
+import type { FileChange } from "./diff.ts";
+
+/** How far git looks for a NUL byte. */
+export const SNIFFED_BYTES = 8000;
+
+/** Whether a file that starts with `text` is text. `wasText` tells of the version that it replaces. */
+export function isText(text: string, wasText = false): boolean {
+  const start = text.slice(0, SNIFFED_BYTES);
+  if (!start.includes("\0")) return true;
+  // One NUL in a comment must not turn a script into a binary.
+  const isMostlyText = !start.includes("\ufffd") && (start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) <= start.length / 10;
+  return isMostlyText && (wasText || /^[^\0]*\n/.test(start));
+}
+
+/** The ids of a file's old and new content, as its `index` line gives them. A side that does not exist is null. */
+export function blobsOf({ header }: FileChange): [before?: string | null, after?: string | null] {
+  const [, ...ids] = header.map((line) => /^index ([0-9a-f]+)\.\.([0-9a-f]+)/.exec(line)).find(Boolean) ?? [];
+  return ids.map((id) => /^0+$/.test(id) ? null : id) as [string | null, string | null];
+}
+
+/** Whether the diff shows only the pointer that Git LFS stores in place of the file. */
+export function isLfsPointer({ hunks: [first] }: FileChange): boolean {
+  const pointer = /^[ +]version https:\/\/git-lfs\.github\.com\/spec\/v1/;
+  return first?.newStart === 1 && pointer.test(first.lines.slice(1).find((line) => line[0] !== "-") ?? "");
+}

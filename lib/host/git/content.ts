@@ -1,0 +1,48 @@
+import { join } from "node:path";
+import { blobsOf, isText, SNIFFED_BYTES } from "../../core/review/content.ts";
+import type { FileChange } from "../../core/review/diff.ts";
+import type { Git } from "./git.ts";
+
+/** The first bytes of a plain file, as text. Undefined if there is none that can be read. */
+export function startOfFile(path: string): string | undefined {
+  try {
+    if (!Deno.lstatSync(path).isFile) return undefined;
+    const file = Deno.openSync(path);
+    const bytes = new Uint8Array(SNIFFED_BYTES);
+    const size = file.readSync(bytes) ?? 0;
+    file.close();
+    return new TextDecoder().decode(bytes.subarray(0, size), { stream: true });
+  } catch {
+    return undefined;
+  }
+}
+
+/** The value of an attribute for each of `files` that gives it one. */
+export async function attributeOf(git: Git, name: string, files: readonly FileChange[]): Promise<Map<string, string>> {
+  if (!files.length) return new Map();
+  const output = await git.run(["check-attr", "-z", "--stdin", name], files.map(({ path }) => `${path}\0`).join(""));
+  const rows = [...output.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
+  return new Map(rows.flatMap(([, path, value]) => /^(unspecified|unset|set)$/.test(value!) ? [] : [[path!, value!]]));
+}
+
+/**
+ * Those of `files` that git calls binary though they are text. `isWorkTree` says that their new side is on disk, where
+ * it is cheaper to look, unless a sparse checkout lacks it or git stores it in another form.
+ */
+export async function hiddenText(git: Git, files: readonly FileChange[], isWorkTree: boolean): Promise<FileChange[]> {
+  const binaries = files.filter(({ binary }) => binary);
+  const converted = new Map([
+    ...await attributeOf(git, "filter", binaries),
+    ...await attributeOf(git, "working-tree-encoding", binaries),
+  ]);
+  const hidden: FileChange[] = [];
+  for (const file of binaries) {
+    const [before, after] = blobsOf(file);
+    const onDisk = after && isWorkTree ? startOfFile(join(git.dir, file.path)) : undefined;
+    const now = after && (onDisk === undefined || converted.has(file.path)) ? await git.blob(after) ?? onDisk : onDisk;
+    if (now !== undefined && !isText(now, true)) continue;
+    const wasText = async (): Promise<boolean> => !!before && isText(await git.blob(before) ?? "\0");
+    if (now !== undefined && isText(now) || await wasText()) hidden.push(file);
+  }
+  return hidden;
+}
