@@ -36,3 +36,17 @@ export function isOnChangedLine({ file, line, end_line = line }: Reported, shown
   const last = Math.max(line, end_line);
   return shown.some(({ path, changed }) => path === file && changed.some((at) => line <= at && at <= last));
 }
+
+/**
+ * The version of a file that a finding at `line` speaks of: the first of its whole `versions` that the diff agrees with.
+ * When there is none, as for a patch that is not applied, it is the lines of the diff itself.
+ */
+export function reviewedLines(versions: readonly KnownLines[], shown: readonly ShownFile[], line: number): KnownLines {
+  const withLine = shown.filter(({ lines }) => lines.some(([at]) => at === line));
+  const agrees = (version: KnownLines): boolean =>
+    (withLine.length ? withLine : shown).some(({ lines }) =>
+      lines.every(([at, digest]) => version[at - 1]?.[1] === digest)
+    );
+  const longEnough = versions.filter((version) => version.length >= line);
+  return longEnough.find(agrees) ?? withLine.at(-1)?.lines ?? longEnough[0] ?? [];
+}

@@ -1,0 +1,71 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { within } from "../../core/permissions/paths.ts";
+import type { Waiver } from "../../core/review/findings.ts";
+import { waiverFilesOf } from "../../host/config/config_dirs.ts";
+import { exists } from "../../host/files.ts";
+import { Git } from "../../host/git/git.ts";
+import { resolveLinks } from "../../host/tools/locate.ts";
+import { warn } from "../context.ts";
+import type { JobInputs } from "./job.ts";
+
+/** A file of waivers: where it lies, and what messages call it. */
+interface Source {
+  path: string;
+  name: string;
+}
+
+/** The waivers of the trusted ref and of `--waivers`, expired ones included. None comes from the change. */
+export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
+  const sources = [...projectSources(inputs)];
+  for (const name of inputs.request.waiverFiles ?? []) sources.push(...await flagSource(name, inputs));
+  if (!sources.length) return [];
+
+  const { readWaiverFile } = await import("../../host/config/waivers.ts");
+  const files = sources.map(({ path, name }) => readWaiverFile(path, name));
+  const [error] = files.flatMap(({ errors }) => errors);
+  if (error) throw new BadInput(`${error.path}:${error.line}: ${error.message}`);
+  const { redact } = inputs.loaded.redactor;
+  return files.flatMap(({ listed }) => listed)
+    .map(({ waiver }) => ({ ...waiver, reason: redact(waiver.reason), by: redact(waiver.by) }));
+}
+
+function projectSources({ request: { sources }, loaded: { root, project }, context }: JobInputs): Source[] {
+  const found = waiverFilesOf(root, sources.cwd, project).map((file) => ({ file, name: within(root, file)! }));
+  if (sources.configRef) {
+    return found.map(({ file, name }) => ({ path: project.onDisk(file), name: `${sources.configRef}:${name}` }));
+  }
+  for (const { name } of found) {
+    warn(context, `${name} is ignored, since the work tree may hold the change; pass --config-ref or --waivers`);
+  }
+  return [];
+}
+
+/** A file that the change has written counts only as the trusted ref has it. */
+async function flagSource(name: string, inputs: JobInputs): Promise<Source[]> {
+  const { request: { sources: { configRef } }, loaded: { project }, context } = inputs;
+  const path = resolve(context.cwd, name);
+  const written = await writtenByChange(path, inputs);
+  if (!written) return [{ path, name }];
+
+  await project.provide(written);
+  const isInRef = configRef !== undefined && exists(project.onDisk(written));
+  const outcome = isInRef ? `it is read from ${configRef}` : "it is ignored";
+  warn(context, `--waivers: ${name} is part of the change, which cannot waive itself, so ${outcome}`);
+  return isInRef ? [{ path: project.onDisk(written), name: `${configRef}:${name}` }] : [];
+}
+
+/**
+ * `path`, or the file that it links to, if the change wrote that or put a link on the way to it. An untracked file is the
+ * job's own, as nobody can push one.
+ */
+async function writtenByChange(path: string, { change, loaded, request, context }: JobInputs): Promise<string | undefined> {
+  const { root } = loaded;
+  for (const candidate of new Set([path, resolveLinks(path)])) {
+    const touched = change.files.find((file) => within(resolve(root, file.path), candidate) !== undefined);
+    if (!touched) continue;
+    const listing = ["--literal-pathspecs", "ls-files", "--", touched.path];
+    if (request.patch || await new Git(root, context.env).run(listing)) return candidate;
+  }
+  return undefined;
+}

@@ -1,0 +1,59 @@
+import type { ReviewFinding } from "../../core/review/findings.ts";
+import { findingId, unknownAnchor } from "../../core/review/ids.ts";
+import type { ReviewJob } from "../../core/review/job.ts";
+import { type Evidence, findingsToVerify, type Judgement, OWN_REVIEWER, settle, type Settled } from "../../core/review/settle.ts";
+import { expiryWarning, isExpired } from "../../core/review/waivers.ts";
+import type { Run } from "../run.ts";
+import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
+import { refute } from "./verify.ts";
+
+type SettlingRun = ReviewRun & Pick<Run, "reporter">;
+
+/** What a review knows besides its reviewers' answers. `own` findings need no ids. */
+export type OtherEvidence = Pick<Evidence, "carried" | "fixed" | "own" | "refutations">;
+
+/** Gives the findings their ids, applies the waivers, and has what still blocks verified if the job asks for that. */
+export async function settleFindings(
+  run: SettlingRun,
+  job: ReviewJob,
+  outcomes: readonly ReadingOutcome[],
+  other: OtherEvidence = {},
+): Promise<Settled> {
+  const judgements = outcomes.flatMap((one) => "value" in one ? { reviewer: one.definition.name, ...one.value } : []);
+  const [own, ...answers] = await withIds(run, job, [
+    { reviewer: OWN_REVIEWER, approve: true, findings: other.own ?? [] },
+    ...judgements,
+  ]);
+  const waivers = (job.waivers ?? []).filter((waiver) => {
+    const hasExpired = isExpired(waiver, run.start.startedAt);
+    if (hasExpired) run.reporter.warn(expiryWarning(waiver));
+    return !hasExpired;
+  });
+  const evidence: Evidence = { ...other, failOn: job.failOn, shown: job.shown, answers, own: own!.findings, waivers };
+
+  const doubted = job.verify ? findingsToVerify(evidence) : [];
+  const refutations = doubted.length ? await refute(run, doubted, outcomes) : [];
+  return settle({ ...evidence, refutations: [...other.refutations ?? [], ...refutations] });
+}
+
+async function withIds(
+  { effects, tree: { main } }: ReviewRun,
+  { shown = [], base }: ReviewJob,
+  judgements: readonly Judgement[],
+): Promise<readonly Judgement[]> {
+  const all = judgements.flatMap(({ findings }) => findings);
+  if (!all.length) return judgements;
+  const files = new Set(all.map(({ file }) => file));
+  const outcome = await effects.perform(main, "anchorLines", {
+    kind: "anchorLines",
+    places: all.map(({ file, line }) => ({ file, line })),
+    shown: shown.filter(({ path }) => files.has(path)),
+    base,
+  });
+  const anchors = new Map(all.map((one, i) => [one, "anchors" in outcome ? outcome.anchors[i] : undefined]));
+  const identified = (reviewer: string, finding: ReviewFinding): ReviewFinding => ({
+    ...finding,
+    id: findingId(reviewer, finding.file, anchors.get(finding) ?? unknownAnchor(finding.line)),
+  });
+  return judgements.map((one) => ({ ...one, findings: one.findings.map((each) => identified(one.reviewer, each)) }));
+}
