@@ -108,6 +108,8 @@ export class Host {
         );
       case "countLines":
         return { lines: await (await import("./git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
+      case "anchorLines":
+        return { anchors: await (await import("./git/anchors.ts")).anchorLines(request, cwd, loaded.toolEnv) };
       case "instructions":
         return await loaded.instructions.late(request);
       case "command":

@@ -23,6 +23,8 @@ interface Flags extends SharedFlags, FormatFlags {
   reviewers?: string[];
   failOn?: FailOn;
   exclude?: string[];
+  waivers?: string[];
+  verify?: boolean;
   shard?: Shard;
   expectChanges?: boolean;
   outputFormat?: string;
@@ -36,7 +38,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   if (flags.base === undefined && flags.diff === undefined) {
     throw new BadInput("review needs --base REF, or --diff FILE");
   }
-  const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context]);
+  const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = requestOf(flags, io, outputs);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
@@ -63,6 +65,8 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
     reviewers,
     failOn: flags.failOn,
     exclude: flags.exclude,
+    waiverFiles: flags.waivers?.map((name) => ({ name, path: resolve(io.cwd, name) })),
+    verify: flags.verify,
     shard: flags.shard,
     expectChanges: flags.expectChanges,
     ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
@@ -74,7 +78,7 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
 
 /** Adds what has to be waited for: stdin, and the files that flags name, which may be pipes. */
 async function withFilesRead(request: Request, flags: Flags, io: Io, startup: Startup): Promise<Request> {
-  const files = [flags.diff, flags.context].map((file) => file && resolve(io.cwd, file));
+  const files = [flags.diff, flags.context, ...flags.waivers ?? []].map((file) => file && resolve(io.cwd, file));
   await startup.readPipes([...files, ...pathsIn(request.sources)]);
   const patch = await startup.read(readPatch(flags.diff, io));
   if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");

@@ -5,7 +5,7 @@ const SERENA_TOOLS = ["find_symbol", "find_referencing_symbols", "get_symbols_ov
   `mcp__serena__${t}`
 );
 
-function bundled(name: string, tools: readonly string[], fields: Partial<Definition>): Definition {
+export function bundled(name: string, tools: readonly string[], fields: Partial<Definition>): Definition {
   const path = `bundled/${name}`;
   return { ...blankDefinition(name, "bundled", path), tools: tools.map((tool) => ({ tool, origin: path })), ...fields };
 }

@@ -4,13 +4,17 @@ import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../d
 
 export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
 
-/** Parses strict YAML. Keys stay as typed, so the agent id `0.10` is not the number 0.1. */
-export function tryYaml(text: string): YamlResult {
+/**
+ * Parses strict YAML. Keys stay as typed, so the agent id `0.10` is not the number 0.1. With the `failsafe` schema, values
+ * do too.
+ */
+export function tryYaml(text: string, schema: "core" | "failsafe" = "core"): YamlResult {
   const tooDeep = { error: `nested more than ${MAX_NESTING} levels deep`, line: 1 };
   const lineCounter = new LineCounter();
   try {
     const document = parseDocument(text.replace(/\r(?!\n)/g, "\n"), {
       lineCounter,
+      ...schema === "failsafe" && { schema },
       stringKeys: true,
       uniqueKeys: false,
       prettyErrors: false,

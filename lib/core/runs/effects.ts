@@ -1,3 +1,5 @@
+import type { Anchor } from "../review/ids.ts";
+import type { ShownFile } from "../review/shown.ts";
 import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
@@ -130,6 +132,11 @@ export interface Effects {
   closeWorktree: { request: { worktree: Worktree }; outcome: { kept: boolean; patch?: string; doubt?: string } };
   /** The length of each file on its longer side of the change; null when it is on neither. */
   countLines: { request: { files: string[]; base?: string }; outcome: { lines: (number | null)[] } };
+  /** What names each place's line in the reviewed version of its file. `shown` is what the diff has of those files. */
+  anchorLines: {
+    request: { places: { file: string; line: number }[]; shown: ShownFile[]; base?: string };
+    outcome: { anchors: Anchor[] };
+  };
   /** The instructions about a file in the workspace `cwd`, less the `known` paths and any imports among `hide`. */
   instructions: {
     request: { file: string; cwd: string; known: string[]; hide: PathPattern[] };

@@ -10,6 +10,7 @@ import { childRoute, inherits, type Route } from "../models/route.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { mainProfile } from "../agents/profile.ts";
+import { VERIFIER, verifierOf } from "../review/verifier.ts";
 import { closest } from "../text/spelling.ts";
 import type { Start } from "./start.ts";
 import { serverTool } from "../tools/registry.ts";
@@ -76,6 +77,14 @@ export function preflight(plan: Plan): Route[] {
       .map((name, i) => ruleForChild(config.policy.deny, name, namesOfModel(routes[i]!.model, config.models)))
       .find(Boolean);
     if (barred) throw new BadInput(`${barred.origin}: the rule ${ruleText(barred)} denies one of --reviewers`);
+    if (job.verify) {
+      const route = routeOf(verifierOf(config));
+      const rule = ruleForChild(config.policy.deny, VERIFIER, namesOfModel(route.model, config.models));
+      if (rule) {
+        throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${VERIFIER}, which --verify needs`);
+      }
+      routes.push(route);
+    }
     certain = job.parts.length ? routes : [];
   }
   const fallbacks = certain.length ? fallbackRoutes(plan) : [];

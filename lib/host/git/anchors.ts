@@ -18,7 +18,9 @@ export async function anchorLines(
   env: Env,
 ): Promise<Anchor[]> {
   const versions = new Map<string, KnownLines[]>();
-  for (const file of new Set(places.map(({ file }) => file))) versions.set(file, await versionsOf(file, base, root, env));
+  for (const file of new Set(places.map(({ file }) => file))) {
+    versions.set(file, await versionsOf(file, base, root, env));
+  }
   return places.map(({ file, line }) => {
     const lines = reviewedLines(versions.get(file)!, shown.filter(({ path }) => path === file), line);
     return anchorsOf(lines).get(line) ?? unknownAnchor(line);
@@ -26,7 +28,12 @@ export async function anchorLines(
 }
 
 /** A file as it is in the work tree and, given a `base`, in the index, at `HEAD` and there. Absent ones are left out. */
-export async function versionsOf(file: string, base: string | undefined, root: string, env: Env): Promise<KnownLines[]> {
+export async function versionsOf(
+  file: string,
+  base: string | undefined,
+  root: string,
+  env: Env,
+): Promise<KnownLines[]> {
   const path = resolve(root, file);
   if (!within(root, path) || file.includes("\0")) return [];
   const git = new Git(root, env);

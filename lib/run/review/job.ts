@@ -5,6 +5,7 @@ import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
 import { diffOf, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
 import { type Share, sharesOf } from "../../core/review/routing.ts";
+import { shownFile } from "../../core/review/shown.ts";
 import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import type { Change } from "../../host/git/change.ts";
@@ -12,6 +13,7 @@ import type { RunContext } from "../context.ts";
 import type { RunRequest } from "../start.ts";
 import { readChange } from "./change.ts";
 import { selectFiles } from "./select.ts";
+import { waiversOf } from "./waivers.ts";
 
 /** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
 export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options"> {
@@ -20,6 +22,8 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   patch?: { text: string; name: string };
   context?: string;
   shard?: Shard;
+  /** Further lists of waivers, each with the name that messages give it. */
+  waiverFiles?: { path: string; name: string }[];
   /** Files that this run writes, which are no part of the change. */
   ownOutputs?: string[];
   /** An empty change is an error. */
@@ -78,6 +82,9 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     digest: digestOf(parts),
     skipped: [...skipped, ...change.skipped],
     extents: extentsOf(change.files),
+    shown: change.files.map(shownFile),
+    waivers: await waiversOf(inputs),
+    verify: policy.verify,
     base: change.base,
     head: change.head,
     totalParts: parts.length,

@@ -17,8 +17,8 @@ interface Source {
 
 /** The waivers of the trusted ref and of `--waivers`, expired ones included. None comes from the change. */
 export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
-  const sources = [...projectSources(inputs)];
-  for (const name of inputs.request.waiverFiles ?? []) sources.push(...await flagSource(name, inputs));
+  const sources = projectSources(inputs);
+  for (const file of inputs.request.waiverFiles ?? []) sources.push(...await flagSource(file, inputs));
   if (!sources.length) return [];
 
   const { readWaiverFile } = await import("../../host/config/waivers.ts");
@@ -42,9 +42,8 @@ function projectSources({ request: { sources }, loaded: { root, project }, conte
 }
 
 /** A file that the change has written counts only as the trusted ref has it. */
-async function flagSource(name: string, inputs: JobInputs): Promise<Source[]> {
+async function flagSource({ path, name }: Source, inputs: JobInputs): Promise<Source[]> {
   const { request: { sources: { configRef } }, loaded: { project }, context } = inputs;
-  const path = resolve(context.cwd, name);
   const written = await writtenByChange(path, inputs);
   if (!written) return [{ path, name }];
 
@@ -59,7 +58,10 @@ async function flagSource(name: string, inputs: JobInputs): Promise<Source[]> {
  * `path`, or the file that it links to, if the change wrote that or put a link on the way to it. An untracked file is the
  * job's own, as nobody can push one.
  */
-async function writtenByChange(path: string, { change, loaded, request, context }: JobInputs): Promise<string | undefined> {
+async function writtenByChange(
+  path: string,
+  { change, loaded, request, context }: JobInputs,
+): Promise<string | undefined> {
   const { root } = loaded;
   for (const candidate of new Set([path, resolveLinks(path)])) {
     const touched = change.files.find((file) => within(resolve(root, file.path), candidate) !== undefined);

@@ -1,13 +1,20 @@
 import type { ReviewFinding } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
 import type { ReviewJob } from "../../core/review/job.ts";
-import { type Evidence, findingsToVerify, type Judgement, OWN_REVIEWER, settle, type Settled } from "../../core/review/settle.ts";
+import {
+  type Evidence,
+  findingsToVerify,
+  type Judgement,
+  OWN_REVIEWER,
+  settle,
+  type Settled,
+} from "../../core/review/settle.ts";
 import { expiryWarning, isExpired } from "../../core/review/waivers.ts";
 import type { Run } from "../run.ts";
 import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
 import { refute } from "./verify.ts";
 
-type SettlingRun = ReviewRun & Pick<Run, "reporter">;
+export type SettlingRun = ReviewRun & Pick<Run, "reporter">;
 
 /** What a review knows besides its reviewers' answers. `own` findings need no ids. */
 export type OtherEvidence = Pick<Evidence, "carried" | "fixed" | "own" | "refutations">;

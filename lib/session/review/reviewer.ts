@@ -62,7 +62,12 @@ function briefed(
 }
 
 /** Whatever its file says, a reviewer has no mode, worktree or MCP server of its own. */
-function reviewerProfile(definition: Definition, id: string, root: Profile, { config, options }: Start): Profile {
+export function reviewerProfile(
+  definition: Definition,
+  id: string,
+  root: Profile,
+  { config, options }: Start,
+): Profile {
   const profile = childProfile({ kind: "definition", type: definition.name, definition }, { id }, root, config);
   const maxTurns = Math.min(profile.maxTurns ?? Infinity, options.maxTurns ?? Infinity);
   return {
@@ -76,7 +81,7 @@ function reviewerProfile(definition: Definition, id: string, root: Profile, { co
 }
 
 /** The tools that read files, as far as the definition's own patterns allow. */
-function readOnlyLists({ tools, disallowedTools }: Definition): ToolLists {
+export function readOnlyLists({ tools, disallowedTools }: Definition): ToolLists {
   const patterns = (tools ?? []).filter((rule) => READ_TOOLS.includes(rule.tool) && rule.specifier);
   const whole = READ_TOOLS.filter((tool) => !patterns.some((rule) => rule.tool === tool))
     .map((tool) => ({ tool, origin: "review" }));

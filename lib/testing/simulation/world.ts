@@ -119,6 +119,8 @@ export class SeededWorld implements World {
         return { kept: dice.chance(0.5) };
       case "countLines":
         return { lines: request.files.map(() => 10) };
+      case "anchorLines":
+        return { anchors: request.places.map(({ line }) => ({ digest: "same", occurrence: line })) };
       case "instructions":
         return { guidelines: [], problems: [] };
       case "command":
