@@ -78,6 +78,11 @@ export function writeOutput(path: string, text: string, options?: Deno.WriteFile
   }
 }
 
+/** Empties an output of an earlier run, if there is one. A pipe or a device is left alone. */
+export function emptyFile(path: string): void {
+  if (statOf(path)?.isFile) writeOutput(path, "");
+}
+
 export function writeAll(file: { writeSync(bytes: Uint8Array): number }, text: string): void {
   for (let bytes = new TextEncoder().encode(text); bytes.length;) bytes = bytes.subarray(file.writeSync(bytes));
 }

@@ -6,6 +6,7 @@ import { withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
 import { bytesOf, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
+import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 
 /** What the API adds to a prompt for tool use. */
 const HIDDEN_PROMPT_TOKENS = 800;
@@ -33,6 +34,8 @@ interface Measure {
 
 /** The messages that one agent's model sees, and their size. All that were ever added are in the run's history. */
 export class Conversation {
+  /** What each call of the output tool has given, accepted or not. Compaction leaves this alone. */
+  readonly attempts: unknown[];
   private measure?: Measure;
   /** The message that began the present activation. */
   private task?: Message;
@@ -47,6 +50,7 @@ export class Conversation {
     private lastStop: string | null = null,
   ) {
     this.isUnchecked = context.length > 0;
+    this.attempts = context.flatMap(({ content }) => attemptsIn(content));
   }
 
   /** Only ever appended to. A rewrite makes a new array. */
@@ -81,6 +85,7 @@ export class Conversation {
   addResponse(blocks: Block[], stop: string | null): void {
     const content = sendableBlocks(blocks);
     this.lastStop = stop;
+    this.attempts.push(...attemptsIn(content));
     if (content.length) this.append({ role: "assistant", content }, stop);
   }
 
@@ -219,4 +224,8 @@ export class Conversation {
     const { fixedBytes: measuredBytes = 0, messages = 0 } = this.measure ?? {};
     return Math.max(0, fixedBytes - measuredBytes) + bytesOf(this.context.slice(messages));
   }
+}
+
+function attemptsIn(content: readonly Block[]): unknown[] {
+  return content.filter(isToolUse).filter(({ name }) => name === OUTPUT_TOOL).map(({ input }) => input);
 }

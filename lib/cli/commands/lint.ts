@@ -11,7 +11,7 @@ import { Commands } from "../../host/config/commands.ts";
 import { sortPaths } from "../../host/config/lint_paths.ts";
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
-import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { renderCiReport } from "../formats/render.ts";
 import type { CiReport, Format } from "../formats/ci_report.ts";
 import type { Io } from "../io.ts";
@@ -23,6 +23,7 @@ export async function lint(
   flags: SharedFlags & FormatFlags & { strict?: boolean },
 ): Promise<number> {
   const outputs = outputsOf(flags, io);
+  emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
   const all = found.diagnostics.concat(found.definitions.flatMap((one) => lintDefinition(one, found.config)));
   const diagnostics = [...new Map(all.map((one) => [formatDiagnostic(one), one])).values()]

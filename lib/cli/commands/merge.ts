@@ -3,7 +3,7 @@ import { parseJson } from "../../core/documents/json.ts";
 import { mergeShards } from "../../core/review/merge.ts";
 import type { Severity } from "../../core/review/verdict.ts";
 import { exists, readText } from "../../host/files.ts";
-import { type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
@@ -16,6 +16,7 @@ export function merge(io: Io, files: string[], flags: FormatFlags & { failOn?: S
     const path = resolve(io.cwd, file);
     return { file, text: exists(path) ? readText(path, file, MAX_RESULT_BYTES).trim() : "" };
   });
+  emptyOutputs(outputs);
   // A shard that died leaves no file, or an empty one.
   const absent = texts.filter(({ text }) => !text).map(({ file }) => `${file} is missing or empty`);
   const result = mergeShards(

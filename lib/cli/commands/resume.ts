@@ -1,6 +1,8 @@
+import type { ReviewResult } from "../../core/review/merge.ts";
 import { openJournal } from "../../run/journals.ts";
 import { resumeRun } from "../../run/resume.ts";
 import { jsonOrPath } from "../flags.ts";
+import { emptyOutputs, type Output, writeOutputs } from "../formats/outputs.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { Startup } from "../startup.ts";
@@ -10,5 +12,13 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
   const { options, sessionId } = journal.start;
   const mcpConfigs = mcpConfig.map((value) => jsonOrPath(value, io));
   const startup = new Startup(io, options.timeoutSeconds, { session_id: sessionId });
-  return (await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup)).exit_code;
+  const outputs = (options.outputs ?? []) as Output[];
+  emptyOutputs(outputs);
+  const result = await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup);
+  if (result.review) {
+    const { appendJobSummary, renderReview } = await import("../formats/review.ts");
+    writeOutputs(outputs, (format) => renderReview(result as ReviewResult, format));
+    appendJobSummary(result as ReviewResult, io);
+  }
+  return result.exit_code;
 }

@@ -8,7 +8,7 @@ import { readText } from "../../host/files.ts";
 import { type ReviewRequest, WHOLE } from "../../run/review/job.ts";
 import { type ReviewSession, runReview } from "../../run/review/run.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
-import { type FormatFlags, type Output, outputsOf, writeOutputs } from "../formats/outputs.ts";
+import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
@@ -40,6 +40,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   }
   const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = requestOf(flags, io, outputs);
+  emptyOutputs(outputs);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
     review: notBegun(request),
@@ -60,7 +61,10 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
   const record = flags.record && resolve(io.cwd, flags.record);
   return {
     sources: sourcesOf({ ...flags, configRef: flags.configRef ?? flags.base }, io),
-    options: optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
+    options: {
+      ...optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
+      ...outputs.length > 0 && { outputs: [...outputs] },
+    },
     base: flags.base,
     reviewers,
     failOn: flags.failOn,

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { exists, remove, writeOutput } from "../../host/files.ts";
+import { emptyFile, exists, remove, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 import { type Format, FORMATS } from "./ci_report.ts";
 
@@ -34,6 +34,11 @@ export function outputsOf({ out = [] }: FormatFlags, io: Io, others: readonly (s
     if (!wasThere) remove(path);
     return { format, path };
   });
+}
+
+/** So that a run that is killed leaves no older result. Call it once an earlier result has been read. */
+export function emptyOutputs(outputs: readonly Output[]): void {
+  for (const { path } of outputs) emptyFile(path);
 }
 
 export function writeOutputs(outputs: readonly Output[], render: (format: Format) => string): void {

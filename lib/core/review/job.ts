@@ -64,6 +64,10 @@ export interface ReviewJob {
   skipped: Skipped[];
   /** The last line that the diff shows of each file, for a patch whose files are not in the workspace. */
   extents: Record<string, number>;
+  /** Each renamed file's new name, by its old one. */
+  renames?: Record<string, string>;
+  /** What deputy found by itself. */
+  ownFindings?: ReviewFinding[];
   /** The merge base. */
   base?: string;
   /** The commit under review. */

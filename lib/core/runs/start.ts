@@ -22,6 +22,8 @@ export interface Options {
   /** What stdout carries. */
   format: string;
   verbose?: boolean;
+  /** The files of a review's `--out`, which a resume writes too. */
+  outputs?: { format: string; path: string }[];
   /** It ran on a CI runner, so workflow commands in its text answer were defused. */
   defused?: true;
   model?: string;

@@ -22,6 +22,11 @@ export interface Redactor {
   margin: number;
 }
 
+/** A redactor that also tells each text that it hides. */
+export interface ListingRedactor extends Redactor {
+  secrets: readonly string[];
+}
+
 const SECRET_HEADER =
   /^[^:]*(?:auth|token|secret|key|cookie|passw|credential|signature)[^:]*:\s*(?:Bearer |Basic )?(.+)/i;
 
@@ -48,7 +53,7 @@ export function secretInHeader([name, value]: [string, string] = ["", ""]): stri
 export function createRedactor(
   variables: readonly (readonly [string, string])[],
   keyNames: readonly string[],
-): Redactor {
+): ListingRedactor {
   const secrets = variables
     .filter(([name, value]) => keyNames.includes(name) || (SECRET_NAME.test(name) && !PLAIN_WORD.test(value.trim())))
     // Tools number and filter lines, so each line of a key file is a secret of its own.
@@ -58,6 +63,7 @@ export function createRedactor(
   return {
     redact: (text) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, REDACTED), text),
     margin: longestFirst[0]?.length ?? 0,
+    secrets: longestFirst,
   };
 }
 
@@ -87,15 +93,18 @@ export function maskSecrets(value: unknown, byName = false): unknown {
 export function growingRedactor(
   variables: readonly (readonly [string, string])[],
   secrets: readonly string[],
-): Redactor & { add(secret: string): void } {
+): ListingRedactor & { add(secret: string): void } {
   const all = [...secrets];
-  const build = (): Redactor =>
+  const build = (): ListingRedactor =>
     createRedactor([...variables, ...all.map((secret) => [UNNAMED, secret] as const)], [UNNAMED]);
   let current = build();
   return {
     redact: (text) => current.redact(text),
     get margin(): number {
       return current.margin;
+    },
+    get secrets(): readonly string[] {
+      return current.secrets;
     },
     add(secret): void {
       if (all.includes(secret)) return;

@@ -211,6 +211,8 @@ export const PHRASES = {
   versionCommitted: "# The next file is shown as committed. The work tree differs, but this is what would be merged.",
   versionStaged: "# The next file is shown as staged. The work tree differs, but this is what would be committed.",
   blockWithdrawn: "it blocked the change, and approved it after its answer was sent back",
+  secretLeaked:
+    "This line adds the value of a secret that is live in the job's environment. Take it out of the change and its commits, and replace the secret.",
   findingNoFile: "{file} exists on neither side of the change",
   findingPastEnd: "{file} has only {lines} lines",
   reviewerIncomplete: "reviewer {type} (agent {id}, part {part}) did not complete: {reason}",

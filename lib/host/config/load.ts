@@ -13,10 +13,10 @@ import { pathRules } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import {
   growingRedactor,
+  type ListingRedactor,
   MASK,
   MIN_SECRET_CHARS,
   plainWordVariables,
-  type Redactor,
   secretsInVariable,
 } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
@@ -55,7 +55,7 @@ export interface LoadedConfig extends EndpointSources {
   toolEnv: Env;
   /** `headers` has each HTTP hook's real headers, by its identity. */
   httpHooks: Merged["httpHooks"] & { headers: Map<string, Record<string, string>> };
-  redactor: Redactor;
+  redactor: ListingRedactor;
   /** The variables that are named like a secret but hold a plain word, which is not redacted. */
   unredacted: string[];
   /** The providers' credentials, as far as they are known before the run. */

@@ -3,6 +3,7 @@ import type { Definition } from "../../core/definitions/definition.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
 import { diffOf, type Piece, splitIntoParts } from "../../core/review/parts.ts";
+import { renamesOf } from "../../core/review/placing.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
 import { type Share, sharesOf } from "../../core/review/routing.ts";
 import { shownFile } from "../../core/review/shown.ts";
@@ -12,6 +13,7 @@ import type { Change } from "../../host/git/change.ts";
 import type { RunContext } from "../context.ts";
 import type { RunRequest } from "../start.ts";
 import { readChange } from "./change.ts";
+import { leakedSecrets } from "./leaks.ts";
 import { selectFiles } from "./select.ts";
 import { waiversOf } from "./waivers.ts";
 
@@ -85,6 +87,8 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     shown: change.files.map(shownFile),
     waivers: await waiversOf(inputs),
     verify: policy.verify,
+    renames: renamesOf(change.files),
+    ownFindings: await leakedSecrets(inputs),
     base: change.base,
     head: change.head,
     totalParts: parts.length,

@@ -8,11 +8,12 @@ import { failureOf, runReadings } from "./readings.ts";
 export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEnding> {
   const outcomes = await runReadings(run, job);
 
-  const { verdict, ...settled } = await settleFindings(run, job, outcomes);
+  const { verdict, ...settled } = await settleFindings(run, job, outcomes, { own: job.ownFindings });
 
   const summary: ReviewSummary = {
     reviewers: [...new Set(job.reviewers.map((name) => definitionNamed(name, "--reviewers", run.start.config).name))],
     fail_on: job.failOn,
+    ...job.head && { base: job.base, head: job.head },
     digest: job.digest,
     shard: job.shard,
     parts: job.ownParts ?? [...new Set(job.parts.map(({ index }) => index))],

@@ -11,7 +11,7 @@ import { removes, type ToolLists } from "../../core/tools/sanitize.ts";
 import { READ_TOOLS } from "../../core/tools/table.ts";
 import type { Run } from "../run.ts";
 import { runTask, type Task } from "../task.ts";
-import { misplacedFindings, withRootPaths } from "./check.ts";
+import { misplacedFindings, outcomeOf } from "./check.ts";
 
 export type ReviewRun = Pick<Run, "start" | "tree" | "effects" | "lifecycle">;
 
@@ -26,7 +26,6 @@ export interface Reading {
 export type ReadingOutcome = Reading & ({ value: Answer } | { failure: Failure });
 
 export async function runReviewer(run: ReviewRun, job: ReviewJob, reading: Reading): Promise<ReadingOutcome> {
-  const { start } = run;
   const { id, definition } = reading;
   const outcome = await runTask<Answer>(run, {
     id,
@@ -34,9 +33,9 @@ export async function runReviewer(run: ReviewRun, job: ReviewJob, reading: Readi
     ...briefed(run, job, reading),
     schema: VERDICT_SCHEMA,
     lists: readOnlyLists(definition),
-    check: (answer, reviewer) => misplacedFindings(run, job, reviewer, withRootPaths(answer, start.cwd)),
+    check: (answer, reviewer) => misplacedFindings(run, job, reviewer, answer),
   });
-  return { ...reading, ..."value" in outcome ? { value: withRootPaths(outcome.value, start.cwd) } : outcome };
+  return { ...reading, ..."value" in outcome ? await outcomeOf(run, job, run.tree.get(id)!, outcome.value) : outcome };
 }
 
 /** The reviewers of a part get one system prompt and one list of tools. All that differs follows the diff. */

@@ -1,0 +1,27 @@
+import { resolve } from "node:path";
+import { emptyFile } from "../../host/files.ts";
+import type { Io } from "../io.ts";
+import { FORMATS } from "./ci_report.ts";
+
+const WITH_OUTPUTS = ["review", "merge", "lint"];
+
+/**
+ * Empties the `--out` files of a command line that has failed, perhaps before it could be parsed, so that no older
+ * result is taken for this one. A file that the line also names for something else is kept, unless that is an earlier
+ * result.
+ */
+export function emptyOutputsOf([command, ...args]: readonly string[], io: Io): void {
+  if (!WITH_OUTPUTS.includes(command ?? "")) return;
+  const words = args.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
+  const isInput = (i: number): boolean => command !== "merge" && !["--out", "--previous"].includes(words[i - 1] ?? "");
+  const inputs = words.filter((_, i) => isInput(i)).map((word) => resolve(io.cwd, word));
+  for (const value of words.filter((_, i) => words[i - 1] === "--out")) {
+    const format = FORMATS.find((known) => value.startsWith(`${known}=`));
+    const path = format && resolve(io.cwd, value.slice(format.length + 1));
+    try {
+      if (path && !inputs.includes(path)) emptyFile(path);
+    } catch {
+      // The command has already said why it failed, and the other files are still to be emptied.
+    }
+  }
+}

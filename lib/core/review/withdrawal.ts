@@ -1,0 +1,21 @@
+import { isFields } from "../data.ts";
+import { blocks, type FailOn, type Finding, SEVERITIES } from "./verdict.ts";
+
+/**
+ * Whether a reviewer blocked in one of its `attempts` and passes in its `answer`. Being sent back asks for another form,
+ * not another opinion, so this is no pass. An attempt need not fit the schema.
+ */
+export function hasWithdrawn(attempts: readonly unknown[], answer: unknown, failOn: FailOn): boolean {
+  return failOn !== "none" && !isBlocking(answer, failOn) && attempts.some((one) => isBlocking(one, failOn));
+}
+
+function isBlocking(attempt: unknown, failOn: FailOn): boolean {
+  if (!isFields(attempt)) return false;
+  const word = (value: unknown): string => String(value).trim().toLowerCase();
+  const serious = [attempt.findings].flat().filter(isFields).filter((one) => {
+    const severity = SEVERITIES.find((known) => known === word(one.severity));
+    return severity && blocks({ severity } as Finding, failOn);
+  });
+  // A rejection for nothing but older faults lapses.
+  return serious.length ? serious.some((one) => one.preexisting !== true) : word(attempt.approve) === "false";
+}
