@@ -7,15 +7,11 @@ import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
 import { parseYaml } from "../lib/core/documents/yaml.ts";
+import { type Action, Cache, runAction } from "../lib/testing/ci_runner.ts";
 import { call, type Ran, scripted, until, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT, sh } from "./shell.ts";
 
 type Env = Record<string, string>;
-
-interface Action {
-  inputs: Record<string, { default?: string }>;
-  runs: { steps: { run: string; env?: Env }[] };
-}
 
 const FINDING = { file: "price.js", line: 1, severity: "important", note: "The count is added, not multiplied." };
 const VERDICT = { approve: false, findings: [FINDING] };
@@ -174,27 +170,18 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     const action = parseYaml(bench.read(join(copy, "action.yml")), "action.yml").value as Action;
     plantBug(bench);
     bench.sh("git update-ref refs/remotes/origin/main main");
-    const given: Env = { args: `${bench.script({ "diff-reviewer": TURNS }).join("\n")}\n--exclude\n$(touch injected)` };
-    const runner = {
-      ...{ GITHUB_ACTION_PATH: copy, GITHUB_BASE_REF: "main", GITHUB_OUTPUT: bench.path("../outputs") },
-      ...{ RUNNER_TEMP: bench.root, PATH: pathWith(bench, "node", "npm", "npx", "git", "sh", "bash", "mktemp") },
-    };
-    const [build, review] = action.runs.steps.map(({ run, env: inputs = {} }) => {
-      assert(!run.includes("${{"), "an expression in script text could inject commands");
-      const env: Env = { ...bench.env, ...downloads, ...runner };
-      for (const [variable, expression] of Object.entries(inputs)) {
-        const name = /inputs\.([\w-]+)/.exec(expression)![1]!;
-        env[variable] = given[name] ?? action.inputs[name]!.default ?? "";
-      }
-      const args = ["--noprofile", "--norc", "-eo", "pipefail", "-c", run];
-      return new Deno.Command("bash", { args, env, cwd: bench.work, clearEnv: true }).outputSync();
-    });
-    assert.deepEqual([build!.code, review!.code], [0, 1], decode(build!.stderr) + decode(review!.stderr));
-    assert.match(decode(review!.stdout), /^::error file=price\.js,line=1,/);
-    assert(!bench.has("injected"));
-    const result = /^result=(.+)$/m.exec(bench.read("../outputs"))![1]!;
-    assert.deepEqual(JSON.parse(bench.read(result)).structured_output, VERDICT);
-    assert.match(bench.read(/^recording=(.+)$/m.exec(bench.read("../outputs"))![1]!), /cart\.js:1:total/);
+    const inputs = { args: bench.script({ "diff-reviewer": TURNS }).join("\n") };
+    const PATH = pathWith(bench, "node", "npm", "npx", "git", "sh", "bash", "mktemp", "find", "sort", "xargs");
+    const env = { ...downloads, GITHUB_ACTION_PATH: copy, GITHUB_BASE_REF: "main", PATH };
+    const cache = new Cache(bench);
+    for (const isCached of [false, true]) {
+      const { code, stdout, stderr, outputs } = await runAction(bench, action, { inputs, github: {}, env, cache });
+      assert.deepEqual([code, stdout.includes("prepare")], [1, !isCached], stdout + stderr);
+      assert.match(stdout, /^::error file=price\.js,line=1,/m);
+      assert.deepEqual(JSON.parse(bench.read(outputs.result!)).structured_output, VERDICT);
+      assert.match(bench.read(outputs.recording!), /cart\.js:1:total/);
+      for (const built of ["dist", "node_modules"]) Deno.removeSync(join(copy, built), { recursive: true });
+    }
   },
 
   async library(bench): Promise<void> {

@@ -62,7 +62,7 @@ function addPolicy(path: string, io: Io): void {
   }
   if (after !== before) writeOutput(path, after, { createNew: isNew });
   io.out(`${isNew ? "created" : after === before ? "kept   " : "updated"} ${SETTINGS}\n`);
-  if (!String(JSON.parse(after).deputy.review.reviewers).includes("code-reviewer")) {
+  if (!String(JSON.parse(after).deputy.review.reviewers).split(/\s*,\s*/).includes("code-reviewer")) {
     io.err(`deputy: warning: code-reviewer will not run until you add it to deputy.review.reviewers in ${SETTINGS}\n`);
   }
 }

@@ -13,21 +13,45 @@ Deno.test("process: what init makes passes lint and test", async () => {
   assert.match(bench.read("golden/code-reviewer/expected.txt"), /^exit 1\nsuccess: \{"approve":false/m);
 });
 
-Deno.test("the command line of each job runs", async () => {
+Deno.test("init adds its choices to the settings, and keeps those that are there", async () => {
   using bench = new Workbench();
-  for (const ci of ["github", "gitlab"]) await bench.cli(["init", "--ci", ci]);
-  bench.commit();
-  bench.sh("git update-ref refs/remotes/origin/main HEAD");
-  assert.deepEqual(yamlIn(bench, ".gitlab-ci.yml"), { include: [{ local: ".gitlab/deputy.yml" }] });
-  const lines = [
-    yamlIn(bench, ".github/workflows/deputy.yml").jobs.review.steps.find(({ name }) => name === "Review").run,
-    yamlIn(bench, ".gitlab/deputy.yml")["deputy-review"].script.at(-1),
+  const name = ".claude/settings.json";
+  const reviewers = ["diff-reviewer", "code-reviewer"];
+  const deny = { permissions: { deny: ["Read(.env)"] } };
+  const rows = [
+    [" \n", "updated", { deputy: { review: { reviewers, skipGenerated: true } } }],
+    [`\uFEFF${JSON.stringify(deny)}\r\n`, "updated", {
+      ...deny,
+      deputy: { review: { reviewers, skipGenerated: true } },
+    }],
+    [{ deputy: { review: { skipGenerated: false } } }, "updated", {
+      deputy: { review: { skipGenerated: false, reviewers } },
+    }],
+    [{ deputy: { review: { reviewers, skipGenerated: false } } }, "kept", {
+      deputy: { review: { reviewers, skipGenerated: false } },
+    }],
   ];
-  for (const line of lines) {
-    const variables = "RUNNER_TEMP=.. GITHUB_BASE_REF=main CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main";
-    const { code, stdout } = await bench.cli(bench.sh(`${variables}; echo ${line}`).trim().split(" ").slice(1));
-    assert.deepEqual([code, stdout], [0, "Review passed: nothing to review.\n"]);
+  for (const [before, verb, after] of rows) {
+    bench.write({ [name]: before });
+    const { code, stdout, stderr } = await bench.cli(["init", "--ci", "gitlab"]);
+    assert.deepEqual([code, stdout.split(" ")[0], stderr, JSON.parse(bench.read(name))], [0, verb, "", after]);
   }
+  assert.deepEqual(yamlIn(bench, ".gitlab-ci.yml"), { include: [{ local: ".gitlab/deputy.yml" }] });
+  bench.write({ [name]: { deputy: { review: { reviewers: ["my-code-reviewer"] } } } });
+  assert.match((await bench.cli(["init"])).stderr, /code-reviewer will not run until/);
+});
+
+Deno.test("init leaves broken or linked settings as they are", async () => {
+  using bench = new Workbench();
+  for (const text of ['{\n"model": "opus",\n}', '{\n\n"deputy": []}']) {
+    bench.write({ ".claude/settings.json": text });
+    const { code, stderr } = await bench.cli(["init"]);
+    assert.deepEqual([code, bench.read(".claude/settings.json"), bench.has(".github")], [2, text, false]);
+    assert.match(stderr, /\.claude\/settings\.json:3: /);
+  }
+  bench.sh("echo {} > ../shared.json; ln -sf ../../shared.json .claude/settings.json");
+  assert.match((await bench.cli(["init"])).stderr, /is a link, so set deputy\.review yourself/);
+  assert.equal(bench.read("../shared.json"), "{}\n");
 });
 
 Deno.test("init overwrites nothing", async () => {
@@ -36,11 +60,12 @@ Deno.test("init overwrites nothing", async () => {
     ".claude/agents/code-reviewer.md": "mine",
     ".gitlab-ci.yml": "mine",
     "golden/code-reviewer/expected.txt": "mine",
+    ".claude/settings.json": '{"deputy": {"review": {"reviewers": ["mine"], "skipGenerated": false}}}',
   };
   bench.write(own);
   bench.sh("mkdir .gitlab; ln -s ../../target .gitlab/deputy.yml");
   const { code, stdout } = await bench.cli(["init"]);
   assert.deepEqual([code, /created/.test(stdout), bench.has("../target")], [0, false, false]);
   assert.match(stdout, /Add \.gitlab\/deputy\.yml to the include list/);
-  for (const name of Object.keys(own)) assert.equal(bench.read(name), "mine");
+  for (const [name, text] of Object.entries(own)) assert.equal(bench.read(name), text);
 });

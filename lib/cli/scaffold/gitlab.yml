@@ -17,11 +17,11 @@ deputy-review:
     - head="${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}"
     # GitLab restores a cache inside the checkout, where a change could bring a previous result of its own.
     - |
-      if [ -n "$(git ls-files --with-tree="$head" -- .deputy-ci)" ]; then
-        rm -rf .deputy-ci
-        echo "Nothing may be committed in .deputy-ci, which holds the review's own files."
-        exit 2
-      fi
+        if [ -n "$(git ls-files --with-tree="$head" -- .deputy-ci)" ]; then
+          rm -rf .deputy-ci
+          echo "Nothing may be committed in .deputy-ci, which holds the review's own files."
+          exit 2
+        fi
     - git checkout --quiet --detach "$head"
     - mkdir -p .deputy-ci && echo '*' > .deputy-ci/.gitignore
     - tools="$(mktemp -d)"
@@ -30,15 +30,15 @@ deputy-review:
     - chmod +x "$tools/deputy"
     - git fetch origin "+refs/heads/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME:refs/remotes/origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME"
     - >-
-      "$tools/deputy" review --base "origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" --expect-changes --pr
-      --previous .deputy-ci/previous.json --out json=.deputy-ci/result.json --out gitlab=.deputy-ci/code-quality.json
-      --max-budget-usd 5 --timeout 1500 --record .deputy-ci/review.jsonl
+        "$tools/deputy" review --base "origin/$CI_MERGE_REQUEST_TARGET_BRANCH_NAME" --expect-changes --pr
+        --previous .deputy-ci/previous.json --out json=.deputy-ci/result.json --out gitlab=.deputy-ci/code-quality.json
+        --max-budget-usd 5 --timeout 1500 --record .deputy-ci/review.jsonl
   after_script:
     # A run that failed before it began names no commit. The older result then stays, with its findings.
     - |
-      if grep -qs "\"$(git rev-parse HEAD)\"" .deputy-ci/result.json; then
-        cp .deputy-ci/result.json .deputy-ci/previous.json
-      fi
+        if grep -qs "\"$(git rev-parse HEAD)\"" .deputy-ci/result.json; then
+          cp .deputy-ci/result.json .deputy-ci/previous.json
+        fi
   artifacts:
     when: always
     paths: [.deputy-ci/result.json, .deputy-ci/review.jsonl]
