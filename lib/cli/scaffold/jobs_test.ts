@@ -1,11 +1,11 @@
 /** Runs the shell steps of the Action, and of the jobs that `init` writes, on a pull request with scripted turns. */
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { parseYaml } from "../lib/core/documents/yaml.ts";
-import { Cache, evaluate, runAction, runGitLabJob, runSteps } from "../lib/testing/ci_runner.ts";
-import { call, Workbench } from "../lib/testing/workbench.ts";
-import { ROOT } from "./shell.ts";
+import { parseYaml } from "../../core/documents/yaml.ts";
+import { Cache, evaluate, runAction, runGitLabJob, runSteps } from "../../testing/ci_runner.ts";
+import { call, Workbench } from "../../testing/workbench.ts";
 
+const ROOT = join(import.meta.dirname, "../../..");
 const yaml = (path) => parseYaml(Deno.readTextFileSync(join(ROOT, path)), path).value;
 const FINDING = { file: "price.js", line: 1, severity: "important", note: "The count is added." };
 const BLOCK = { approve: false, findings: [FINDING] };
