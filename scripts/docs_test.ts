@@ -155,7 +155,7 @@ Deno.test("the reference tables are whole", () => {
     assert.match(read("docs/cli.md"), new RegExp(`^\\| [\\d, ]*\\b${code}\\b`, "m"));
   }
   const action = parseYaml(read("action.yml"), "action.yml").value as Record<"inputs" | "outputs", object>;
-  assertNames("docs/review.md", Object.keys({ ...action.inputs, ...action.outputs }));
+  assertNames("docs/ci.md", Object.keys({ ...action.inputs, ...action.outputs }));
   for (const [alias, model] of Object.entries(DEFAULT_MODELS)) {
     const { input, output, cacheRead } = PRICES[model]!;
     const row = read("docs/models.md").split("\n").find((line) =>

@@ -56,5 +56,6 @@ deputy-baseline:
   script:
     - echo '[]' > code-quality.json
   artifacts:
+    expire_in: never
     reports:
       codequality: code-quality.json
