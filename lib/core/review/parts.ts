@@ -1,5 +1,7 @@
 import { Buffer } from "node:buffer";
 import type { FileChange, Hunk } from "./diff.ts";
+import { numbered } from "./numbering.ts";
+import { related } from "./related.ts";
 
 export const MAX_PART_BYTES = 200_000;
 
@@ -8,23 +10,51 @@ export interface Piece {
   file: FileChange;
   /** A unified diff, with the file's header. */
   text: string;
+  /** `text` with its hunks widened, where that fits in a part. */
+  widened?: string;
 }
 
-/** Packs changes, in order, into parts of at most `limit` bytes. A file is split only if it alone is larger. */
-export function splitIntoParts(files: readonly FileChange[], limit = MAX_PART_BYTES): Piece[][] {
-  const pieces = files.flatMap((file) => piecesOf(file, limit).map((text) => ({ file, text })));
-  return pack(pieces, ({ text }) => text, limit);
+/**
+ * Packs changes into parts of at most `limit` bytes, as a brief shows them: widened and numbered. A folder, a source
+ * file with its tests, or a file is split only if it alone is larger.
+ */
+export function splitIntoParts(
+  files: readonly FileChange[],
+  limit = MAX_PART_BYTES,
+  widen: (file: FileChange) => string | undefined = () => undefined,
+): Piece[][] {
+  const pieces = files.flatMap((file): Piece[] => {
+    const texts = piecesOf(file, limit);
+    const widened = texts.length === 1 ? widen(file) : undefined;
+    return widened && shownBytes(widened) <= limit
+      ? [{ file, text: texts[0]!, widened }]
+      : texts.map((text) => ({ file, text }));
+  });
+  const sizes = new Map(pieces.map((piece) => [piece, shownBytes(piece.widened ?? piece.text)]));
+  const sizeOf = (group: readonly Piece[]): number => group.reduce((sum, piece) => sum + sizes.get(piece)!, 0);
+  const fits = (group: readonly Piece[]): boolean => sizeOf(group) <= limit;
+  if (pieces.length && fits(pieces)) return [pieces];
+  const groups = related(pieces, ({ file }) => file.path).flatMap((subjects) =>
+    fits(subjects.flat())
+      ? [subjects.flat()]
+      : subjects.flatMap((subject) => fits(subject) ? [subject] : subject.map((piece) => [piece]))
+  );
+  return pack(groups, sizeOf, limit).map((part) => part.flat());
+}
+
+function shownBytes(diff: string): number {
+  return Buffer.byteLength(numbered(diff));
 }
 
 export function diffOf(pieces: readonly Piece[]): string {
   return pieces.map(({ text }) => text).join("");
 }
 
-function pack<Item>(items: readonly Item[], textOf: (item: Item) => string, limit: number): Item[][] {
+function pack<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Item[][] {
   const packs: Item[][] = [];
   let room = 0;
   for (const item of items) {
-    const size = Buffer.byteLength(textOf(item));
+    const size = sizeOf(item);
     if (size > room) {
       packs.push([]);
       room = limit;
@@ -38,7 +68,7 @@ function pack<Item>(items: readonly Item[], textOf: (item: Item) => string, limi
 function piecesOf(file: FileChange, limit: number): string[] {
   const header = `${file.header.join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
-  const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), (hunk) => hunk, room);
+  const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), shownBytes, room);
   return bodies.length ? bodies.map((hunks) => header + hunks.join("")) : [header];
 }
 
@@ -48,7 +78,8 @@ const HUNK_HEADER_BYTES = 64;
 /** Cuts a hunk into hunks that fit, each with its true line numbers. */
 function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
   const whole = `${lines.join("\n")}\n`;
-  if (Buffer.byteLength(whole) <= room) return [whole];
+  if (shownBytes(whole) <= room) return [whole];
+  const numberBytes = String(Math.max(oldStart, newStart) + lines.length).length + 1;
   const hunks: string[] = [];
   let [body, size, oldCount, newCount] = ["", 0, 0, 0];
   const close = (): void => {
@@ -56,8 +87,8 @@ function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
     [oldStart, newStart] = [oldStart + oldCount, newStart + newCount];
     [body, size, oldCount, newCount] = ["", 0, 0, 0];
   };
-  for (const line of lines.slice(1).flatMap((line) => foldLine(line, room - HUNK_HEADER_BYTES))) {
-    const bytes = Buffer.byteLength(line) + 1;
+  for (const line of lines.slice(1).flatMap((line) => foldLine(line, room - HUNK_HEADER_BYTES - numberBytes))) {
+    const bytes = numberBytes + Buffer.byteLength(line) + 1;
     if (size + bytes > room - HUNK_HEADER_BYTES) close();
     [body, size] = [`${body}${line}\n`, size + bytes];
     if (!/^[+\\]/.test(line)) oldCount++;

@@ -7,6 +7,7 @@ import type { Import } from "../../core/instructions/withheld.ts";
 import { matcherOf } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../core/permissions/scope.ts";
+import type { ReviewGuideline } from "../../core/review/job.ts";
 import type { Policy, Sources } from "../../core/runs/config.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
@@ -17,6 +18,7 @@ import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 const LOCAL_NAME = "CLAUDE.local.md";
+const REVIEW_NAME = "REVIEW.md";
 const RULES = ".claude/rules";
 const UNSEARCHED = [".git", ".claude", "node_modules"];
 
@@ -85,8 +87,25 @@ export class Instructions {
    */
   async guidelinesFor(
     files: readonly string[],
-    { names = this.names, lateOnly, hide = this.options.hide }: GuidelineOptions = {},
+    options: GuidelineOptions = {},
   ): Promise<{ guidelines: Guideline[]; diagnostics: Diagnostic[] }> {
+    const { guidelines, diagnostics } = await this.gather(files, options);
+    return { guidelines: guidelines.map(({ path, text }) => ({ path, text: this.from.redact(text) })), diagnostics };
+  }
+
+  /** The same for a reviewer, who also gets each `REVIEW.md`. */
+  async forReview(files: readonly string[]): Promise<{ guidelines: ReviewGuideline[]; diagnostics: Diagnostic[] }> {
+    const found = await this.gather(files, { names: [...this.names, REVIEW_NAME] });
+    const guidelines = found.guidelines.map((one): ReviewGuideline => (
+      { ...one, text: this.from.redact(one.text), ...this.startTexts.has(one.text) && { atStart: true } }
+    ));
+    return { guidelines, diagnostics: found.diagnostics };
+  }
+
+  private async gather(
+    files: readonly string[],
+    { names = this.names, lateOnly, hide = this.options.hide }: GuidelineOptions,
+  ): Promise<Pick<InstructionReader, "guidelines" | "diagnostics">> {
     if (!this.isOn) return { guidelines: [], diagnostics: [] };
     const reader = new InstructionReader({ ...this.options, hide }, lateOnly ? this.startTexts : undefined);
     const addRules = async (rules: Rule[], dirs: string[]): Promise<void> => {
@@ -101,8 +120,7 @@ export class Instructions {
       }
       await addRules(isStart ? atStart(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
     }
-    const guidelines = reader.guidelines.map(({ path, text }) => ({ path, text: this.from.redact(text) }));
-    return { guidelines, diagnostics: reader.diagnostics };
+    return reader;
   }
 
   /** A quick look at whether `late` could find anything, which spares most runs the effect. */

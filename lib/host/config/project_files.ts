@@ -24,7 +24,7 @@ export const CHECKOUT: ProjectFiles = {
   dispose() {},
 };
 
-const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|AGENTS\.md|\.mcp\.json)$/is;
+const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|(AGENTS|REVIEW)\.md|\.mcp\.json)$/is;
 const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 
 /** Exports the configuration of `ref` to a temporary folder. The work tree and the index are not touched. */

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import type { Definition } from "../../core/definitions/definition.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
-import { diffOf, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { renamesOf } from "../../core/review/placing.ts";
+import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
 import { type Share, sharesOf } from "../../core/review/routing.ts";
 import { shownFile } from "../../core/review/shown.ts";
@@ -14,6 +14,7 @@ import type { RunContext } from "../context.ts";
 import type { RunRequest } from "../start.ts";
 import { readChange } from "./change.ts";
 import { leakedSecrets } from "./leaks.ts";
+import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
 import { selectFiles } from "./select.ts";
 import { waiversOf } from "./waivers.ts";
 
@@ -67,7 +68,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
 
   // The split does not depend on the reviewers, so that all shards agree on it.
   const { reviewed, skipped } = await selectFiles(change.files, policy);
-  const parts = splitIntoParts(reviewed);
+  const parts = splitIntoParts(reviewed, MAX_PART_BYTES, (file) => widenedDiff(file, inputs));
   const own = parts.map((pieces, i) => ({ index: i + 1, pieces }))
     .filter((_, i) => i % shard.total === shard.index - 1);
 
@@ -76,7 +77,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
   const needs = (reviewer: string, piece: Piece): boolean => covers(reviewer, piece.file);
   const shares = own.flatMap((part) => sharesOf(part, reviewers, needs));
 
-  return {
+  return await withBriefing({
     kind: "review",
     reviewers,
     failOn: policy.failOn,
@@ -95,16 +96,18 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     ownParts: own.map(({ index }) => index),
     parts: shares.map((share) => partOf(share, inputs)),
     context: request.context && redact(request.context),
-  };
+  }, inputs);
 }
 
 /** A share as the job stores it. */
-function partOf({ index, pieces, reviewers }: Share, { loaded }: JobInputs): Part {
+function partOf(share: Share, inputs: JobInputs): Part {
+  const { index, pieces, reviewers } = share;
   return {
     index,
     reviewers,
     files: pieces.map(({ file }) => file.path),
-    diff: loaded.redactor.redact(diffOf(pieces)),
+    diff: inputs.loaded.redactor.redact(diffOf(pieces)),
+    widened: widenedShare(share, inputs),
   };
 }
 
