@@ -19,9 +19,9 @@ import type { JobInputs } from "./job.ts";
 /** Of one commit's message, which must not crowd out the others. */
 const MAX_MESSAGE_CHARS = 4000;
 
-export function widenedDiff(file: FileChange, { request }: JobInputs): string | undefined {
+export function widenedDiff(file: FileChange, { loaded }: JobInputs): string | undefined {
   const isWhole = file.header.some((line) => /^(new|deleted) file /.test(line));
-  const source = file.hunks.length && !isWhole ? reviewedText(file, request.sources.cwd) : undefined;
+  const source = file.hunks.length && !isWhole ? reviewedText(file, loaded.root) : undefined;
   return source === undefined ? undefined : widened(file, source);
 }
 
@@ -31,7 +31,7 @@ export function widenedShare(share: Share, { request, loaded, reviewers }: JobIn
   const { cwd } = request.sources;
   const matcherOf = (deny: Rule[]): (path: string) => boolean => {
     const patterns = hiddenFrom("Read", { workspace: cwd, session: cwd, root, home, deny, ask: [] });
-    return (path) => covers(patterns, join(cwd, path));
+    return (path) => covers(patterns, join(root, path));
   };
   const readers = reviewers.filter(({ name }) => share.reviewers.includes(name));
   const forbidden = [...policy.deny, ...policy.ask, ...readers.flatMap(({ disallowedTools }) => disallowedTools)];
@@ -63,7 +63,7 @@ export async function withBriefing(job: ReviewJob, inputs: JobInputs): Promise<R
 
 async function withGuidelines(
   bare: readonly Part[],
-  { request, context, loaded, change }: JobInputs,
+  { context, loaded, change }: JobInputs,
 ): Promise<Pick<ReviewJob, "parts" | "guidelines">> {
   // Moving a file must not free it from the guidelines of its old folder.
   const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
@@ -72,7 +72,7 @@ async function withGuidelines(
   const parts: Part[] = [];
   for (const part of bare) {
     const files = new Set(part.files!.flatMap((file) => [file, oldPaths.get(file) ?? file]));
-    const found = await loaded.instructions.forReview([...files].map((file) => join(request.sources.cwd, file)));
+    const found = await loaded.instructions.forReview([...files].map((file) => join(loaded.root, file)));
     for (const diagnostic of found.diagnostics) {
       const line = formatDiagnostic(diagnostic);
       if (diagnostic.severity === "error") throw new BadInput(line);
