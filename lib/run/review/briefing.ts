@@ -26,11 +26,10 @@ export function widenedDiff(file: FileChange, { loaded }: JobInputs): string | u
 }
 
 /** A share's diff with its widened hunks. A file that one of its reviewers may not read shows only its plain ones. */
-export function widenedShare(share: Share, { request, loaded, reviewers }: JobInputs): string | undefined {
+export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): string | undefined {
   const { config: { policy }, root, home, redactor } = loaded;
-  const { cwd } = request.sources;
   const matcherOf = (deny: Rule[]): (path: string) => boolean => {
-    const patterns = hiddenFrom("Read", { workspace: cwd, session: cwd, root, home, deny, ask: [] });
+    const patterns = hiddenFrom("Read", { workspace: root, session: root, root, home, deny, ask: [] });
     return (path) => covers(patterns, join(root, path));
   };
   const readers = reviewers.filter(({ name }) => share.reviewers.includes(name));
