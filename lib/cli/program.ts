@@ -124,6 +124,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--expect-changes", "an empty change is an error, not a pass")
     .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
     .option("--verify", "have a verifier try to refute each blocking finding")
+    .option("--dry-run", "print what would be sent and its least cost; needs no key")
     .option("--shard <i/n>", "review one share of the diff's parts", shard)
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
   sessionFlags(ruleFlags(configFlags(formatFlags(review))));

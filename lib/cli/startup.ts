@@ -61,7 +61,7 @@ export class Startup {
   }
 
   /** The result of `run`, or one of its own if a stop comes before the session. */
-  async guard(run: Promise<Result>): Promise<Result> {
+  async guard<T>(run: Promise<T>): Promise<T | Result> {
     const settled = run.then(() => {}, () => {});
     await Promise.race([settled, this.stopped]);
     if (!this.stop) return run;

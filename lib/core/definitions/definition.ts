@@ -36,6 +36,8 @@ export interface Definition extends ToolLists {
   initialPrompt?: string;
   omitClaudeMd?: boolean;
   outputSchema?: JsonSchema;
+  /** Globs of the files that it gets as a reviewer. Without any, it gets all. */
+  paths?: string[];
 }
 
 export const FIELD_NAMES = [
@@ -59,6 +61,7 @@ export const FIELD_NAMES = [
   "initialPrompt",
   "omitClaudeMd",
   "outputSchema",
+  "paths",
 ] as const;
 export type FieldName = typeof FIELD_NAMES[number];
 

@@ -1,5 +1,6 @@
 import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { type ConfigOwner, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
+import { itemsIn } from "../instructions/rule_file.ts";
 import { EFFORTS } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
@@ -62,6 +63,17 @@ const list: Reader<string[]> = (value, { error }) => {
   const names = splitRules(items.join(", "));
   if (names.length > MAX_LIST_ENTRIES) return error(`has more than ${MAX_LIST_ENTRIES} entries`);
   return names.map((item) => item.replace(/^(["'`])(.*)\1$/s, "$2"));
+};
+
+/** What is left of a number, a table or a broken list, and a path that names no file. */
+const NO_GLOB = /^(\d+|true|false|!?[./]*)$|"|:(\s|$)|^\[[^\]]*$/;
+
+/** Other products have a `paths` of their own, so a bad value is an error only once the agent is to review. */
+const globs: Reader<string[]> = (value, { warn }) => {
+  const items: unknown[] = [value].flat();
+  const found = items.flatMap((item) => typeof item === "string" ? itemsIn(item) : "");
+  if (found.length <= MAX_LIST_ENTRIES && !found.some((glob) => NO_GLOB.test(glob))) return found;
+  return warn("bad-value", `must be a list of globs, not ${quote(value)}, so this agent cannot be a reviewer`);
 };
 
 const toolList: Reader<Rule[]> = (value, context) => {
@@ -147,6 +159,7 @@ export const FIELD_READERS: { [F in FieldName]: Reader<Definition[F]> } = {
   mcpServers,
   initialPrompt: text,
   omitClaudeMd: yesOrNo,
+  paths: globs,
   outputSchema(value, context) {
     if (isFields(value) || typeof value === "boolean") return value;
     if (typeof value !== "string") return context.error(`must be a JSON Schema or a path, not ${quote(value)}`);

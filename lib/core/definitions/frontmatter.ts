@@ -1,5 +1,6 @@
 import { isFields, type KeyPath } from "../data.ts";
 import { tryYaml, type YamlResult } from "../documents/yaml.ts";
+import { patternsIn } from "../instructions/rule_file.ts";
 import { fieldMeant } from "./definition.ts";
 
 /** One key of the frontmatter. */
@@ -32,6 +33,8 @@ export interface Vocabulary {
   prose: readonly string[];
   /** Fields that limit an agent. They must never be swallowed by the text around them. */
   restricting: readonly string[];
+  /** Fields that hold globs, which people leave unquoted although YAML gives `*`, `{` and `!` other meanings. */
+  globs?: readonly string[];
   /** When present, only these fields' values are parsed. */
   only?: readonly string[];
 }
@@ -39,6 +42,7 @@ export interface Vocabulary {
 const AGENT_VOCABULARY: Vocabulary = {
   fieldMeant,
   prose: ["description", "initialPrompt"],
+  globs: ["paths"],
   restricting: ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"],
 };
 
@@ -243,6 +247,7 @@ function entryOf(words: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Entry {
   const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
   const field = words.fieldMeant(key);
   if (!field || words.only?.includes(field) === false) return { key, line, value: inline };
+  if (words.globs?.includes(field)) return { key, line, value: patternsIn([inline, ...nextLines]) };
   // Plain quoted text needs no YAML parser, which counts in a project with a thousand files.
   if (isOneLine && /^("[^"\\]*"|'[^']*')$/.test(inline)) return { key, line, value: inline.slice(1, -1) };
   if (isProse(words, raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };

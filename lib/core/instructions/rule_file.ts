@@ -44,13 +44,13 @@ export function parseRuleFile(text: string): RuleFile {
 }
 
 /** The items of a list in either of YAML's styles, or of a text with commas. */
-function patternsIn(lines: string[]): string[] {
+export function patternsIn(lines: string[]): string[] {
   const list = lines.map((line) => line.replace(/(^|\s)#.*/, "").trim().replace(/^-\s+|^(-|[|>][+-]?|null|~)$/, ""))
     .filter(Boolean).join(",").replace(/^\[(.*)\]$/, "$1");
   return itemsIn(list).flatMap(itemsIn).map((path) => path.replace(/^(!?)\.\//, "$1/"));
 }
 
-function itemsIn(list: string): string[] {
+export function itemsIn(list: string): string[] {
   return [...list.matchAll(ITEM)].map(([, double, single, plain]) => (double ?? single ?? plain!).trim()).filter(
     Boolean,
   );

@@ -26,6 +26,8 @@ export interface Part {
   /** Absent: every reviewer. */
   reviewers?: string[];
   files?: string[];
+  /** For each of `files`, the bytes of its diff. */
+  sizes?: number[];
   /** `diff` with its hunks widened to their functions, if any is. */
   widened?: string;
   /** The paths of those of the job's guidelines that apply to `files`. */
@@ -62,6 +64,8 @@ export interface ReviewJob {
   /** Identifies the whole diff, so that shards of different changes are never merged. */
   digest: string;
   skipped: Skipped[];
+  /** The reviewers whose `paths` match no file of the whole change. */
+  notNeeded?: string[];
   /** The last line that the diff shows of each file, for a patch whose files are not in the workspace. */
   extents: Record<string, number>;
   /** Each renamed file's new name, by its old one. */

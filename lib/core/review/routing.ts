@@ -1,3 +1,4 @@
+import type { Shard } from "./job.ts";
 import type { Piece } from "./parts.ts";
 
 /** Pieces of one part, and the reviewers that are to read exactly those. */
@@ -5,6 +6,11 @@ export interface Share {
   index: number;
   pieces: Piece[];
   reviewers: string[];
+}
+
+/** Numbers the parts, and deals them out to the shards in turn. */
+export function partsOfShard(parts: readonly Piece[][], shard: Shard): Omit<Share, "reviewers">[] {
+  return parts.map((pieces, i) => ({ index: i + 1, pieces })).filter((_, i) => i % shard.total === shard.index - 1);
 }
 
 /** Gives each reviewer the pieces of a part that it `needs`. One that needs none of them gets no share. */

@@ -73,6 +73,8 @@ export const PHRASES = {
   maxTurns: "reached the limit of {turns} turns",
   budgetReached:
     "Budget limit reached: the cap is ${cap}. The next request of agent {agent} needed ${needed}, and ${left} was left",
+  reviewOverCap:
+    "Budget limit reached: the cap is ${cap}, and this review costs at least ${least}, so nothing was sent. Raise the cap, or exclude files. The largest: {files}",
   budgetHeld: "; ${held} is held for requests whose cost was never reported",
   unpriced: "{model} has no price, so the budget cannot hold it; add it to deputy.prices",
   timeout: "the run reached its time limit of {seconds} s",

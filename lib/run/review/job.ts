@@ -1,11 +1,13 @@
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { Definition } from "../../core/definitions/definition.ts";
+import { coverageOf } from "../../core/review/coverage.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
 import { renamesOf } from "../../core/review/placing.ts";
 import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
-import { type Share, sharesOf } from "../../core/review/routing.ts";
+import { partsOfShard, type Share, sharesOf } from "../../core/review/routing.ts";
 import { shownFile } from "../../core/review/shown.ts";
 import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
@@ -67,13 +69,12 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
   const reviewers = inputs.reviewers.map(({ name }) => name);
 
   // The split does not depend on the reviewers, so that all shards agree on it.
-  const { reviewed, skipped } = await selectFiles(change.files, policy);
+  const { reviewed, skipped } = await selectFiles(inputs);
   const parts = splitIntoParts(reviewed, MAX_PART_BYTES, (file) => widenedDiff(file, inputs));
-  const own = parts.map((pieces, i) => ({ index: i + 1, pieces }))
-    .filter((_, i) => i % shard.total === shard.index - 1);
+  const own = partsOfShard(parts, shard);
 
   // Who is sent what.
-  const covers = (_reviewer: string, _file: FileChange): boolean => true;
+  const { covers, uncovered, notNeeded } = coverageOf(inputs.reviewers, reviewed);
   const needs = (reviewer: string, piece: Piece): boolean => covers(reviewer, piece.file);
   const shares = own.flatMap((part) => sharesOf(part, reviewers, needs));
 
@@ -83,7 +84,8 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     failOn: policy.failOn,
     shard,
     digest: digestOf(parts),
-    skipped: [...skipped, ...change.skipped],
+    skipped: [...skipped, ...uncovered, ...change.skipped],
+    notNeeded,
     extents: extentsOf(change.files),
     shown: change.files.map(shownFile),
     waivers: await waiversOf(inputs),
@@ -106,6 +108,7 @@ function partOf(share: Share, inputs: JobInputs): Part {
     index,
     reviewers,
     files: pieces.map(({ file }) => file.path),
+    sizes: pieces.map(({ text }) => Buffer.byteLength(text)),
     diff: inputs.loaded.redactor.redact(diffOf(pieces)),
     widened: widenedShare(share, inputs),
   };

@@ -15,7 +15,7 @@ export async function runReview(request: ReviewRequest & ReviewSession, context:
 }
 
 /** The project's configuration comes from the base, unless another ref is named. No setting may widen the mode. */
-function setupOf({ base, sources, options }: ReviewRequest): Pick<RunRequest, "sources" | "options"> {
+export function setupOf({ base, sources, options }: ReviewRequest): Pick<RunRequest, "sources" | "options"> {
   return {
     sources: { ...sources, configRef: sources.configRef ?? base },
     options: { ...options, permissionMode: "dontAsk" },

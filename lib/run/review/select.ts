@@ -1,38 +1,46 @@
-// @ts-types="npm:@types/picomatch@4.0.3"
-import picomatch from "npm:picomatch@4.0.7";
 import { BadInput } from "../../core/bad_input.ts";
 import type { FileChange } from "../../core/review/diff.ts";
+import { isLockFile } from "../../core/review/generated.ts";
+import { globMatcher } from "../../core/review/globs.ts";
 import type { Skipped } from "../../core/review/job.ts";
-import type { Given, ReviewPolicy } from "../../core/review/policy.ts";
+import type { Given } from "../../core/review/policy.ts";
+import type { JobInputs } from "./job.ts";
+
+/** Why a path is not sent, if it is not. */
+type Exclusion = (path: string) => string | undefined;
 
 /** Sorts the changed files into those that are cut into parts and those that are only listed. */
-export function selectFiles(
-  files: readonly FileChange[],
-  policy: ReviewPolicy,
-): { reviewed: FileChange[]; skipped: Skipped[] } {
-  const excluding = exclusionsOf(policy.exclude);
-  const reasonFor = (file: FileChange): string | undefined => {
-    // Moving a file into an excluded folder must not hide that it left its old one.
-    const glob = excluding(file.oldPath) && excluding(file.path);
-    return glob ? `--exclude ${glob}` : file.binary ? "binary" : undefined;
-  };
+export async function selectFiles(inputs: JobInputs): Promise<{ reviewed: FileChange[]; skipped: Skipped[] }> {
+  const { change, policy } = inputs;
+  const exclusions = [...policy.exclude.map(byGlob), ...policy.skipGenerated ? [await asGenerated(inputs)] : []];
+  const excluding: Exclusion = (path) => exclusions.map((exclusion) => exclusion(path)).find(Boolean);
   const skipped: Skipped[] = [];
   const reviewed: FileChange[] = [];
-  for (const file of files) {
-    const reason = reasonFor(file);
+  for (const file of change.files) {
+    // Moving a file into an excluded folder must not hide that it left its old one.
+    const reason = (excluding(file.oldPath) && excluding(file.path)) || (file.binary && "binary");
     if (reason) skipped.push({ file: file.path, reason });
     else reviewed.push(file);
   }
   return { reviewed, skipped };
 }
 
-/** Finds the first glob that covers a path. One with no slash matches at any depth, and a folder covers its files. */
-function exclusionsOf(globs: readonly Given<string>[]): (path: string) => string | undefined {
-  const matchers = globs.map(({ value: glob, origin }) => {
-    const bare = glob.replace(/^\.?\//, "").replace(/\/$/, "");
-    if (!bare) throw new BadInput(`${origin}: "${glob}" names no files`);
-    const pattern = /\/./.test(glob) ? bare : `**/${bare}`;
-    return { glob, fits: picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true }) };
-  });
-  return (path) => matchers.find(({ fits }) => fits(path))?.glob;
+function byGlob({ value: glob, origin }: Given<string>): Exclusion {
+  if (/^(\.?\/)?\/?$/.test(glob)) throw new BadInput(`${origin}: "${glob}" names no files`);
+  const fits = globMatcher(glob);
+  const reason = `${origin === "--exclude" ? origin : "deputy.review.exclude"} ${glob}`;
+  return (path) => fits(path) ? reason : undefined;
+}
+
+/** A patch with no trusted ref has only its lock files skipped: the checkout's attributes may be the change's own. */
+async function asGenerated(
+  { change, request: { sources: { configRef } }, loaded, context }: JobInputs,
+): Promise<Exclusion> {
+  const { markedGenerated } = await import("../../host/git/generated.ts");
+  // git refuses to look up a path outside the repository, which a patch can name.
+  const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]).filter((path) =>
+    !/^\/|(^|\/)\.\.\//.test(path)
+  );
+  const marked = configRef ? await markedGenerated(paths, configRef, loaded.root, context.env) : new Set();
+  return (path) => isLockFile(path) ? "a lock file" : marked.has(path) ? "linguist-generated" : undefined;
 }

@@ -1,21 +1,49 @@
-import type { ReviewJob } from "../../core/review/job.ts";
+import { reviewersOf } from "../../core/review/brief.ts";
+import { leastCostOf, overCap } from "../../core/review/cost.ts";
+import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
-import { definitionNamed } from "../../core/runs/preflight.ts";
 import { say } from "../../core/text/wording.ts";
-import { type ReadingOutcome, type ReviewRun, runReviewer } from "./reviewer.ts";
+import { type Reading, type ReadingOutcome, type ReviewRun, runReviewer } from "./reviewer.ts";
 
-/** Has each part read by its reviewers. */
-export function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
-  const { start, tree: { main } } = run;
-  const pairs = job.parts.flatMap((part) => {
-    const named = (part.reviewers ?? job.reviewers).map((name) => definitionNamed(name, "--reviewers", start.config));
-    return [...new Set(named)].map((definition) => ({ part, definition }));
-  });
-  main.update({ spawned: pairs.length });
+/** Has each part read by its reviewers. Under a cap, one part at a time, so that the money buys finished parts. */
+export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
+  const { start, tree, scheduler } = run;
   // Ids follow from the job alone, so that a resumed review finds its reviewers.
-  return Promise.all(pairs.map((pair, i) => runReviewer(run, job, { id: `${main.id}.${i + 1}`, ...pair })));
+  const readings = job.parts.flatMap((part) =>
+    reviewersOf(job, part, start).map((definition) => ({ part, definition }))
+  )
+    .map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
+  tree.main.update({ spawned: readings.length });
+  const cap = start.options.maxBudgetUsd;
+  if (cap === undefined) return await Promise.all(readings.map((reading) => runReviewer(run, job, reading)));
+
+  const hasBegun = ({ id }: Reading): boolean => !!tree.get(id);
+  const refusal = !readings.some(hasBegun) && overCap(job, leastCostOf(job, start), cap);
+  if (refusal) scheduler.halt(refusal);
+  const read = async (reading: Reading): Promise<ReadingOutcome> => {
+    const failure = scheduler.halted;
+    return failure && !hasBegun(reading) ? { ...reading, failure } : await runReviewer(run, job, reading);
+  };
+  const outcomes: ReadingOutcome[] = [];
+  for (const index of new Set(job.parts.map((part) => part.index))) {
+    outcomes.push(...await Promise.all(readings.filter(({ part }) => part.index === index).map(read)));
+  }
+  return outcomes;
+}
+
+/** What a result says of the work that is left. `isBlocked` is the verdict of the reviewers that finished. */
+export function gapsOf(
+  outcomes: readonly ReadingOutcome[],
+  isBlocked: boolean,
+): Pick<ReviewSummary, "unreviewed" | "retryable"> {
+  const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
+  if (!missing.length) return {};
+  return {
+    unreviewed: [...new Set(missing.flatMap(({ part }) => part.files ?? []))],
+    retryable: !isBlocked && missing.every(({ failure }) => failure.exitCode === EXIT.providerPassing),
+  };
 }
 
 /** Why the review is unfinished, if it is. */

@@ -2,7 +2,7 @@ import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
 import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { JobEnding } from "../result.ts";
 import { settleFindings, type SettlingRun } from "./findings.ts";
-import { failureOf, runReadings } from "./readings.ts";
+import { failureOf, gapsOf, runReadings } from "./readings.ts";
 
 /** Has the reviewers judge the parts. There is no main model, so nothing can skip a reviewer or soften a verdict. */
 export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEnding> {
@@ -19,7 +19,9 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
     parts: job.ownParts ?? [...new Set(job.parts.map(({ index }) => index))],
     total_parts: job.totalParts,
     skipped: job.skipped,
+    not_needed: job.notNeeded,
     ...settled,
+    ...gapsOf(outcomes, !verdict.approve),
   };
   const failure = failureOf(outcomes);
   if (failure) return { ending: { status: "failed", text: "", failure }, extraFields: { review: summary } };

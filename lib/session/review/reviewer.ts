@@ -13,7 +13,7 @@ import type { Run } from "../run.ts";
 import { runTask, type Task } from "../task.ts";
 import { misplacedFindings, outcomeOf } from "./check.ts";
 
-export type ReviewRun = Pick<Run, "start" | "tree" | "effects" | "lifecycle">;
+export type ReviewRun = Pick<Run, "start" | "tree" | "effects" | "lifecycle" | "scheduler">;
 
 /** One reviewer's work on one part. */
 export interface Reading {

@@ -1,0 +1,72 @@
+// What a review costs at the least: its first messages, with no tool call and no output.
+
+import { Buffer } from "node:buffer";
+import { mainProfile } from "../agents/profile.ts";
+import { compareText } from "../data.ts";
+import type { Definition } from "../definitions/definition.ts";
+import { factsOf, ratesFor, UNKNOWN_MODEL } from "../models/prices.ts";
+import { childRoute, type Route } from "../models/route.ts";
+import { dollars, type Nanos, NANOS_PER_USD, priceOf } from "../models/usage.ts";
+import { limitFailure } from "../runs/failure.ts";
+import type { Failure } from "../runs/history.ts";
+import { leadDefinition } from "../runs/preflight.ts";
+import type { Start } from "../runs/start.ts";
+import { oneLine } from "../text/plain.ts";
+import { say } from "../text/wording.ts";
+import { briefOf, reviewersOf, type Workspace } from "./brief.ts";
+import type { Part, ReviewJob } from "./job.ts";
+
+export type Setup = Workspace & Pick<Start, "options" | "sources">;
+
+const BYTES_PER_TOKEN = 4;
+const LARGEST_FILES_NAMED = 5;
+
+export function routeOf({ model, effort }: Definition, setup: Setup): Route {
+  const main = mainProfile(leadDefinition(setup), setup.options, setup.config);
+  return childRoute(model, effort, main.route, setup.config.models);
+}
+
+export function leastCostOf(job: ReviewJob, setup: Setup): Nanos {
+  return job.parts.reduce((sum, part) => sum + leastCostOfPart(job, part, setup), 0);
+}
+
+function leastCostOfPart(job: ReviewJob, part: Part, setup: Setup): Nanos {
+  const caches = new Set<string>();
+  let cost = 0;
+  for (const definition of reviewersOf(job, part, setup)) {
+    const { shared, own, isCached } = briefOf(job, part, definition, setup);
+    const { provider, model } = routeOf(definition, setup);
+    const rates = ratesFor(factsOf(setup.config.models.prices, model) ?? UNKNOWN_MODEL, tokensOf(shared + own));
+    const cache = JSON.stringify([provider, model]);
+    const sharedRate = isCached && caches.has(cache) ? rates.cacheRead : rates.input;
+    caches.add(cache);
+    cost += priceOf(tokensOf(shared), sharedRate) + priceOf(tokensOf(own), rates.input);
+  }
+  return cost;
+}
+
+function tokensOf(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+/** The files that are to be sent, largest first, with the bytes of their diffs. */
+export function sizesOf({ parts }: ReviewJob): { file: string; bytes: number }[] {
+  const pieces = parts.flatMap(({ index, files = [], sizes = [] }) =>
+    files.map((file, i) => ({ index, file, bytes: sizes[i] ?? 0 }))
+  );
+  // A piece is in the job once for each group of reviewers that gets it.
+  const distinct = new Map(pieces.map((piece) => [JSON.stringify(piece), piece]));
+  const totals = new Map<string, number>();
+  for (const { file, bytes } of distinct.values()) totals.set(file, (totals.get(file) ?? 0) + bytes);
+  return [...totals].map(([file, bytes]) => ({ file, bytes }))
+    .sort((a, b) => b.bytes - a.bytes || compareText(a.file, b.file));
+}
+
+/** Why the review is not worth beginning, if its least cost passes the cap. */
+export function overCap(job: ReviewJob, leastCost: Nanos, cap: number | undefined): Failure | undefined {
+  if (cap === undefined || leastCost <= cap * NANOS_PER_USD) return undefined;
+  const files = sizesOf(job).slice(0, LARGEST_FILES_NAMED)
+    .map(({ file, bytes }) => `${oneLine(file)} (${Math.ceil(bytes / 1000)} KB)`).join(", ");
+  const message = say("reviewOverCap", { cap, least: dollars(leastCost), files });
+  return limitFailure("error_max_budget_usd", "budget_exhausted", message);
+}

@@ -1,0 +1,26 @@
+import { join } from "node:path";
+import type { Env } from "../../core/settings/merge.ts";
+import { remove } from "../files.ts";
+import { Git } from "./git.ts";
+
+/** Those of `paths` that the `.gitattributes` files of `ref` mark `linguist-generated`. The work tree's do not count. */
+export async function markedGenerated(
+  paths: readonly string[],
+  ref: string,
+  root: string,
+  env: Env,
+): Promise<Set<string>> {
+  const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
+  try {
+    const git = new Git(root, env).with(
+      { GIT_INDEX_FILE: join(scratch, "index"), GIT_ATTR_NOSYSTEM: "1" },
+      [["core.attributesFile", "/dev/null"], ["core.sparseCheckout", "false"], ["core.splitIndex", "false"]],
+    );
+    await git.run(["read-tree", await git.trustedCommit(ref, "--config-ref")]);
+    const answer = await git.run(["check-attr", "--cached", "-z", "--stdin", "linguist-generated"], paths.join("\0"));
+    const rows = [...answer.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
+    return new Set(rows.filter(([, , value]) => value === "set" || value === "true").map(([, path]) => path!));
+  } finally {
+    remove(scratch);
+  }
+}
