@@ -27,6 +27,7 @@ interface Flags extends SharedFlags, FormatFlags {
   verify?: boolean;
   shard?: Shard;
   expectChanges?: boolean;
+  dryRun?: boolean;
   outputFormat?: string;
 }
 
@@ -40,6 +41,11 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   }
   const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = requestOf(flags, io, outputs);
+  if (flags.dryRun) {
+    if (outputs.length || flags.record) io.err("deputy: warning: --dry-run writes no file of --out or --record\n");
+    const { dryRun } = await import("./review_dry_run.ts");
+    return await dryRun(io, request.options, (startup) => withFilesRead(request, flags, io, startup));
+  }
   emptyOutputs(outputs);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,

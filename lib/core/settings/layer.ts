@@ -213,22 +213,28 @@ function refuseTypos(document: Document, at: string[], known: string[]): void {
   }
 }
 
+const DOTTED_KEY = /^(deputy\.review|deputy|permissions|sandbox|actor-contract|cc-handoff)\.(.+)$/;
+
 /** `"deputy.maxSpawns": 5` means the same as `"deputy": {"maxSpawns": 5}`. */
 function withDotsNested(document: Document): Document {
   if (!isFields(document.value)) return document;
   const flat = document.value;
-  const value = { ...flat };
+  let value = { ...flat };
   for (const [key, inner] of Object.entries(flat)) {
-    const [, table, name] = /^(deputy|permissions|sandbox|actor-contract|cc-handoff)\.(.+)$/.exec(key) ?? [];
+    const [, table, name] = DOTTED_KEY.exec(key) ?? [];
     if (!table || !name) continue;
-    const own = value[table] ?? {};
-    if (!isFields(own) || name in own) throw problemIn(document, { at: [key], message: `clashes with ${table}` });
-    value[table] = { ...own, [name]: inner };
+    const withInner = (own: unknown, [step, ...rest]: string[]): Fields => {
+      if (!isFields(own) || (!rest.length && step! in own)) {
+        throw problemIn(document, { at: [key], message: `clashes with ${table}` });
+      }
+      return { ...own, [step!]: rest.length ? withInner(own[step!] ?? {}, rest) : inner };
+    };
+    value = withInner(value, [...table.split("."), name]);
     delete value[key];
   }
   const lineOf = (at: KeyPath): number => {
-    const dotted = at.slice(0, 2).join(".");
-    return document.lineOf(dotted in flat ? [dotted, ...at.slice(2)] : at);
+    const steps = [3, 2].find((count) => at.slice(0, count).join(".") in flat) ?? 0;
+    return document.lineOf(steps ? [at.slice(0, steps).join("."), ...at.slice(steps)] : at);
   };
   return { path: document.path, value, lineOf };
 }
