@@ -3,6 +3,7 @@ import type { AgentRow, Progress } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { type Finding, relativeToRoot, type Verdict } from "../../core/review/verdict.ts";
+import { VERIFIER } from "../../core/review/verifier.ts";
 
 export interface AgentFacts extends Progress {
   /** Absent for an agent that has no model. */
@@ -34,7 +35,7 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
   const progress = progressIn(agent);
   return {
     ...progress,
-    verification: result?.review && progress.type === "finding-verifier" ? verificationOf(agent) : undefined,
+    verification: result?.review && progress.type === VERIFIER ? verificationOf(agent) : undefined,
     system: state.system,
     tools: state.offered ?? state.tools.names,
     messages,
