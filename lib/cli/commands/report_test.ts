@@ -57,6 +57,25 @@ Deno.test("findings come worst first, each with the reviewers that found it", as
   ]]);
 });
 
+Deno.test("a verified review shows each verifier's answer, and the numbered diff in colour", async () => {
+  using bench = new Workbench();
+  bench.write(agentFile("a"), { x: "old\n" });
+  bench.commit();
+  bench.write({ x: "one\ntwo\nthree\n" });
+  const answer = (value) => [call("StructuredOutput", value)];
+  const findings = [1, 2, 3].map((line) => ({ file: "x", line, severity: "critical", note: "Bad." }));
+  const script = bench.script({
+    a: answer({ approve: false, findings }),
+    "0.2": answer({ upheld: true, reason: "IT-IS" }),
+    "0.3": answer({ upheld: false, reason: "IT-IS-NOT" }),
+  });
+  await bench.cli(["review", "--base", "main", "--reviewers", "a", "--verify", "--record", "../r.jsonl", ...script]);
+  const { stdout } = await bench.cli(["report", "../r.jsonl"]);
+  assert.match(stdout, /2 findings · 1 refuted/);
+  assert.match(stdout, /Set aside.*x:2.*IT-IS-NOT.*Verification.*badge upheld.*IT-IS<.*badge refuted.*badge failed/);
+  assert.match(stdout, /<span class="bad"> +-old\n<\/span><span class="good">1 \+one\n/);
+});
+
 Deno.test("a file that is no recording, and a page in the recording's place, are refused", async () => {
   using bench = new Workbench();
   await bench.run({ main: ["Done."] }, "--record", "r.jsonl");

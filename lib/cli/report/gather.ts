@@ -3,7 +3,7 @@ import type { AgentRow, Progress } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { type Finding, relativeToRoot, type Verdict } from "../../core/review/verdict.ts";
-import { VERIFIER } from "../../core/review/verifier.ts";
+import { type Ruling, VERIFIER } from "../../core/review/verifier.ts";
 
 export interface AgentFacts extends Progress {
   /** Absent for an agent that has no model. */
@@ -47,7 +47,7 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
 }
 
 function verificationOf({ state }: AgentHistory): AgentFacts["verification"] {
-  const answer = state.ending?.output?.value as { upheld: boolean; reason: string } | undefined;
+  const answer = state.ending?.output?.value as Ruling | undefined;
   if (!answer) return { outcome: "failed", reason: "It gave no answer, so the finding stands." };
   return { outcome: answer.upheld ? "upheld" : "refuted", reason: answer.reason };
 }

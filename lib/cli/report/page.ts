@@ -135,10 +135,19 @@ function* transcripts({ agents }: RunFacts): Generator<string> {
   }
 }
 
-/** In a message that holds a diff, runs of added and of removed lines are coloured. */
+/** Runs of added and of removed lines, in a plain diff and in one whose lines follow their numbers. */
+const CHANGED_LINES = {
+  plain: /((?<=\n)(?:\+[^\n]*\n){1,500}|(?<=\n)(?:-[^\n]*\n){1,500})/,
+  numbered: /((?<=\n)(?: *\d+ \+[^\n]*\n){1,500}|(?<=\n)(?: *\d* -[^\n]*\n){1,500})/,
+};
+
+/** In a message that holds a diff, the changed lines are coloured. */
 function bodyOf({ kind, text }: Entry): Content {
-  if (kind !== "user" || !text.includes("\n@@ -")) return text;
-  return text.split(/((?<=\n)(?:\+[^\n]*\n){1,500}|(?<=\n)(?:-[^\n]*\n){1,500})/).map((piece, i) =>
-    i % 2 ? html`<span class="${piece.startsWith("+") ? "good" : "bad"}">${piece}</span>` : piece
+  const start = text.indexOf("\n@@ -");
+  if (kind !== "user" || start < 0) return text;
+  const diff = text.slice(start);
+  const pieces = diff.split(CHANGED_LINES[/\n\d+ [ +-]/.test(diff) ? "numbered" : "plain"]).map((piece, i) =>
+    i % 2 ? html`<span class="${/^[ \d]*\+/.test(piece) ? "good" : "bad"}">${piece}</span>` : piece
   );
+  return [text.slice(0, start), pieces];
 }
