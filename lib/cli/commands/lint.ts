@@ -8,8 +8,10 @@ import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents
 import { EXIT } from "../../core/runs/events.ts";
 import { readAgentFile } from "../../host/config/agent_files.ts";
 import { Commands } from "../../host/config/commands.ts";
+import { waiverFilesOf } from "../../host/config/config_dirs.ts";
 import { sortPaths } from "../../host/config/lint_paths.ts";
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
+import { lintWaiverFile } from "../../host/config/waivers.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
 import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { renderCiReport } from "../formats/render.ts";
@@ -61,18 +63,21 @@ interface Found {
 }
 
 async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found & Pick<LoadedConfig, "config">> {
-  const loaded = await loadConfig(sourcesOf(flags, io), io.env);
+  const sources = sourcesOf(flags, io);
+  const loaded = await loadConfig(sources, io.env);
   try {
-    return { ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded)), config: loaded.config };
+    return { ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)), config: loaded.config };
   } finally {
     loaded.project.dispose();
   }
 }
 
-async function readAll({ config, commands, instructions, diagnostics }: LoadedConfig): Promise<Found> {
+async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
+  const { config, commands, instructions, diagnostics, root, project } = loaded;
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
-    diagnostics: [...diagnostics, ...commandDiagnostics(commands, config), ...await instructions.lateFaults()],
+    diagnostics: [...diagnostics, ...commandDiagnostics(commands, config), ...await instructions.lateFaults(),
+...waiverFilesOf(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file))],
   };
 }
 
@@ -92,7 +97,8 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
     ...sorted.skills.map((path) => Commands.at(path, "skills")),
   ]);
   const hasInstructions = sorted.rules.length || sorted.instructions.length || sorted.projects.length;
-  if (!sorted.agents.length && !hasInstructions && !commandSets.some(({ skills }) => skills.length)) {
+  const hasFiles = sorted.agents.length || sorted.waivers.length || hasInstructions;
+  if (!hasFiles && !commandSets.some(({ skills }) => skills.length)) {
     throw new BadInput(`there is no agent file (*.md), command, skill or rule in ${paths.join(", ")}`);
   }
   const parsed = await Promise.all([...new Set(sorted.agents)].map((path) => readAgentFile({ path })));
@@ -104,6 +110,7 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
       ...chooseDefinitions([definitions]).diagnostics,
       ...commandSets.flatMap((commands) => [...commands.warnings, ...commandDiagnostics(commands)]),
       ...await instructions.faultsOf(sorted),
+      ...sorted.waivers.flatMap((file) => lintWaiverFile(file, file)),
     ],
   };
 }

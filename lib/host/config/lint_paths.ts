@@ -1,7 +1,8 @@
-// Sorts the files and folders that `lint` is given into agents, commands, skills and instructions, by where they lie.
+// Sorts the files and folders that `lint` is given into agents, commands, skills, instructions and waivers.
 
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { WAIVER_FILE } from "../../core/review/waivers.ts";
 import { exists, statOf } from "../files.ts";
 import { agentFilesIn } from "./agent_files.ts";
 
@@ -9,10 +10,10 @@ const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
 const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
 
 /** `agents` and `rules` hold files, and `skills` folders. `projects` are folders with all their instructions. */
-export type LintPaths = Record<typeof FOLDERS[number] | "instructions" | "projects", string[]>;
+export type LintPaths = Record<typeof FOLDERS[number] | "instructions" | "projects" | "waivers", string[]>;
 
 export function sortPaths(given: readonly string[], cwd: string): LintPaths {
-  const sorted: LintPaths = { agents: [], commands: [], skills: [], rules: [], instructions: [], projects: [] };
+  const sorted: LintPaths = { agents: [], commands: [], skills: [], rules: [], instructions: [], projects: [], waivers: [] };
   const add = (kind: keyof LintPaths, path: string): void =>
     void sorted[kind].push(...kind === "agents" || kind === "rules" ? agentFilesIn(path) : [path]);
   for (const name of given) {
@@ -24,7 +25,10 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
     const isProject = statOf(join(path, ".claude"))?.isDirectory;
     const parts = FOLDERS.map((folder) => [folder, join(path, isProject ? ".claude" : "", folder)] as const)
       .filter(([, dir]) => statOf(dir)?.isDirectory);
-    if (isProject) {
+    const waivers = join(path, isProject ? WAIVER_FILE : basename(WAIVER_FILE));
+    if (exists(waivers)) add("waivers", waivers);
+    if (!isFolder && /waivers?[^/]*\.(ya?ml|json)$/i.test(path)) add("waivers", path);
+    else if (isProject) {
       add("projects", path);
       for (const [folder, dir] of parts) if (folder !== "rules") add(folder, dir);
     } else if (parts.length && (!kind || parts[0]![0] === "agents" && kind === "agents")) {
