@@ -66,7 +66,10 @@ async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<F
   const sources = sourcesOf(flags, io);
   const loaded = await loadConfig(sources, io.env);
   try {
-    return { ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)), config: loaded.config };
+    return {
+      ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)),
+      config: loaded.config,
+    };
   } finally {
     loaded.project.dispose();
   }
@@ -76,8 +79,12 @@ async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
   const { config, commands, instructions, diagnostics, root, project } = loaded;
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
-    diagnostics: [...diagnostics, ...commandDiagnostics(commands, config), ...await instructions.lateFaults(),
-...waiverFilesOf(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file))],
+    diagnostics: [
+      ...diagnostics,
+      ...commandDiagnostics(commands, config),
+      ...await instructions.lateFaults(),
+      ...waiverFilesOf(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file)),
+    ],
   };
 }
 

@@ -9,6 +9,12 @@ export interface ReviewFinding extends Reported {
   in_diff?: boolean;
 }
 
+/** A range that ends before it starts says nothing, and its suggestion would replace the wrong lines. */
+export function withSoundRange(finding: ReviewFinding): ReviewFinding {
+  const { end_line = finding.line, suggestion: _, ...rest } = finding;
+  return end_line < finding.line ? rest : finding;
+}
+
 /** A person's decision that the findings with this id do not block. */
 export interface Waiver {
   id: string;

@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
-import fc from "npm:";
+import * as fc from "npm:fast-check@5.0.1";
 import { parseDiff } from "./diff.ts";
 import { anchorsOf, findingId, lineOfId, linesOfText } from "./ids.ts";
 import { isInDiff, isOnChangedLine, reviewedLines, shownFile } from "./shown.ts";
 
 const linesOf = (lines) => linesOfText(`${lines.join("\n")}\n`);
-const idAt = (lines, line, reviewer = "a", path = "x.py") => findingId(reviewer, path, anchorsOf(linesOf(lines)).get(line));
+const idAt = (lines, line, reviewer = "a", path = "x.py") =>
+  findingId(reviewer, path, anchorsOf(linesOf(lines)).get(line));
 const code = fc.array(fc.constantFrom("a()", "b()", "}", ""), { minLength: 1 });
 const others = fc.array(fc.constantFrom("c()", "d()"));
 

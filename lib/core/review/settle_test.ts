@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import fc from "npm:";
+import * as fc from "npm:fast-check@5.0.1";
 import { findingsToVerify, settle } from "./settle.ts";
 import { blocks, SEVERITIES } from "./verdict.ts";
 
@@ -23,7 +23,9 @@ const FINDING = fc.record({
   preexisting: fc.boolean(),
 }, { noNullPrototype: true });
 const few = (arbitrary) => fc.array(arbitrary, { maxLength: 3 });
-const JUDGEMENTS = few(fc.record({ reviewer: fc.constantFrom("a", "b"), approve: fc.boolean(), findings: few(FINDING) }));
+const JUDGEMENTS = few(
+  fc.record({ reviewer: fc.constantFrom("a", "b"), approve: fc.boolean(), findings: few(FINDING) }),
+);
 const EVIDENCE = fc.record({
   failOn: fc.constantFrom(...SEVERITIES),
   shown: fc.constant(shown),
@@ -36,7 +38,8 @@ const EVIDENCE = fc.record({
 });
 
 Deno.test("order makes no difference", () => {
-  const reversed = (list) => list.toReversed().map((one) => one.findings ? { ...one, findings: reversed(one.findings) } : one);
+  const reversed = (list) =>
+    list.toReversed().map((one) => one.findings ? { ...one, findings: reversed(one.findings) } : one);
   fc.assert(fc.property(EVIDENCE, ({ failOn, ...lists }) => {
     const backwards = Object.fromEntries(Object.entries(lists).map(([key, list]) => [key, reversed(list)]));
     assert.deepEqual(settle({ failOn, ...backwards }), settle({ failOn, ...lists }));
@@ -47,7 +50,10 @@ Deno.test("the gate passes exactly when nothing open blocks, and no waived id is
   fc.assert(fc.property(EVIDENCE, (evidence) => {
     const { findings, rejected_by, verdict } = settle(evidence);
     assert.equal(verdict.approve, !rejected_by.length && !findings.some((one) => blocks(one, evidence.failOn)));
-    assert.deepEqual(verdict.findings, findings.map(({ file, line, severity, note }) => ({ file, line, severity, note })));
+    assert.deepEqual(
+      verdict.findings,
+      findings.map(({ file, line, severity, note }) => ({ file, line, severity, note })),
+    );
     assert.ok(!findings.some(({ id }) => evidence.waivers.some((one) => one.id === id)));
   }));
 });
@@ -108,7 +114,12 @@ Deno.test("a finding that is reported again is not fixed", () => {
 });
 
 Deno.test("only new, open, blocking findings of reviewers are verified", () => {
-  const fresh = [finding("new"), finding("waived"), finding("small", { severity: "minor" }), finding("old", { note: "again" })];
+  const fresh = [
+    finding("new"),
+    finding("waived"),
+    finding("small", { severity: "minor" }),
+    finding("old", { note: "again" }),
+  ];
   const evidence = {
     failOn: "important",
     answers: [rejects("a", ...fresh)],

@@ -13,7 +13,15 @@ const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
 export type LintPaths = Record<typeof FOLDERS[number] | "instructions" | "projects" | "waivers", string[]>;
 
 export function sortPaths(given: readonly string[], cwd: string): LintPaths {
-  const sorted: LintPaths = { agents: [], commands: [], skills: [], rules: [], instructions: [], projects: [], waivers: [] };
+  const sorted: LintPaths = {
+    agents: [],
+    commands: [],
+    skills: [],
+    rules: [],
+    instructions: [],
+    projects: [],
+    waivers: [],
+  };
   const add = (kind: keyof LintPaths, path: string): void =>
     void sorted[kind].push(...kind === "agents" || kind === "rules" ? agentFilesIn(path) : [path]);
   for (const name of given) {

@@ -1,4 +1,4 @@
-import type { ReviewFinding } from "../../core/review/findings.ts";
+import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
 import type { ReviewJob } from "../../core/review/job.ts";
 import {
@@ -59,7 +59,7 @@ async function withIds(
   });
   const anchors = new Map(all.map((one, i) => [one, "anchors" in outcome ? outcome.anchors[i] : undefined]));
   const identified = (reviewer: string, finding: ReviewFinding): ReviewFinding => ({
-    ...finding,
+    ...withSoundRange(finding),
     id: findingId(reviewer, finding.file, anchors.get(finding) ?? unknownAnchor(finding.line)),
   });
   return judgements.map((one) => ({ ...one, findings: one.findings.map((each) => identified(one.reviewer, each)) }));

@@ -32,6 +32,8 @@ Deno.test("the new fields are in review.findings, and not in structured_output",
   const { code, findings, result } = await review(bench, rejects(finding({ ...more, preexisting: true })));
   assert.deepEqual([code, result.structured_output], [1, { approve: false, findings: [finding()] }]);
   assert.deepEqual(findings, [finding({ ...more, id: ID, reviewers: ["diff-reviewer"], in_diff: true })]);
+  const [backwards] = (await review(bench, rejects(finding({ ...more, end_line: 1 })))).findings;
+  assert.deepEqual([backwards.end_line, backwards.suggestion], [undefined, undefined]);
   const older = await review(bench, rejects(finding({ line: 1, preexisting: true })));
   assert.deepEqual([older.code, older.set_aside[0].status], [0, "preexisting"]);
 });
@@ -104,8 +106,14 @@ Deno.test("each blocking finding gets a read-only verifier, whose failure refute
   };
   const ran = await review(bench, script, "--verify");
   assert.deepEqual([ran.code, ran.findings.map(({ note }) => note)], [1, ["B", "C", "Rounds down."]]);
-  assert.deepEqual(ran.set_aside.map(({ note, status, reason }) => [note, status, reason]), [["A", "refuted", "x is whole."]]);
-  assert.deepEqual([bench.has("made"), ran.stderr.match(/agent \S+ did not complete/g)], [false, ["agent 0.4) did not complete"]]);
+  assert.deepEqual(ran.set_aside.map(({ note, status, reason }) => [note, status, reason]), [[
+    "A",
+    "refuted",
+    "x is whole.",
+  ]]);
+  assert.deepEqual([bench.has("made"), ran.stderr.match(/agent \S+ did not complete/g)], [false, [
+    "agent 0.4) did not complete",
+  ]]);
 });
 
 Deno.test("the rules and model lists bind the verifier, which a project may replace", async () => {
@@ -115,7 +123,10 @@ Deno.test("the rules and model lists bind the verifier, which a project may repl
   const denied = await review(bench, script, "--verify", "--disallowedTools", "Agent(finding-verifier)");
   assert.deepEqual([denied.code, /denies finding-verifier/.test(denied.stderr)], [2, true]);
   const list = ["--model", "sonnet", "--settings", JSON.stringify({ availableModels: ["sonnet"] })];
-  assert.deepEqual([(await review(bench, script, ...list)).code, (await review(bench, script, ...list, "--verify")).code], [1, 2]);
+  assert.deepEqual([
+    (await review(bench, script, ...list)).code,
+    (await review(bench, script, ...list, "--verify")).code,
+  ], [1, 2]);
 });
 
 Deno.test("a review that is killed while it verifies resumes, and replays", async () => {
