@@ -32,7 +32,10 @@ export function isInDiff({ file, line }: Reported, shown: readonly ShownFile[]):
   return shown.some(({ path, isDeleted, lines }) => path === file && !isDeleted && lines.some(([at]) => at === line));
 }
 
-export function isOnChangedLine({ file, line, end_line = line }: Reported, shown: readonly ShownFile[]): boolean {
+export function isOnChangedLine(
+  { file, line, end_line = line }: Pick<Reported, "file" | "line" | "end_line">,
+  shown: readonly ShownFile[],
+): boolean {
   const last = Math.max(line, end_line);
   return shown.some(({ path, changed }) => path === file && changed.some((at) => line <= at && at <= last));
 }

@@ -1,21 +1,30 @@
-import { isFields } from "../data.ts";
+import { type Fields, isFields } from "../data.ts";
+import { isOnChangedLine, type ShownFile } from "./shown.ts";
 import { blocks, type FailOn, type Finding, SEVERITIES } from "./verdict.ts";
 
 /**
  * Whether a reviewer blocked in one of its `attempts` and passes in its `answer`. Being sent back asks for another form,
  * not another opinion, so this is no pass. An attempt need not fit the schema.
  */
-export function hasWithdrawn(attempts: readonly unknown[], answer: unknown, failOn: FailOn): boolean {
-  return failOn !== "none" && !isBlocking(answer, failOn) && attempts.some((one) => isBlocking(one, failOn));
+export function hasWithdrawn(
+  attempts: readonly unknown[],
+  answer: unknown,
+  failOn: FailOn,
+  shown: readonly ShownFile[] = [],
+): boolean {
+  return failOn !== "none" && !isBlocking(answer, failOn, shown) &&
+    attempts.some((one) => isBlocking(one, failOn, shown));
 }
 
-function isBlocking(attempt: unknown, failOn: FailOn): boolean {
+function isBlocking(attempt: unknown, failOn: FailOn, shown: readonly ShownFile[]): boolean {
   if (!isFields(attempt)) return false;
   const word = (value: unknown): string => String(value).trim().toLowerCase();
   const serious = [attempt.findings].flat().filter(isFields).filter((one) => {
     const severity = SEVERITIES.find((known) => known === word(one.severity));
     return severity && blocks({ severity } as Finding, failOn);
   });
+  const isOlder = ({ preexisting, file, line }: Fields): boolean =>
+    preexisting === true && !isOnChangedLine({ file: String(file), line: Number(line) }, shown);
   // A rejection for nothing but older faults lapses.
-  return serious.length ? serious.some((one) => one.preexisting !== true) : word(attempt.approve) === "false";
+  return serious.length ? serious.some((one) => !isOlder(one)) : word(attempt.approve) === "false";
 }

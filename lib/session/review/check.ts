@@ -39,7 +39,7 @@ export async function outcomeOf(
   answer: Answer,
 ): Promise<{ value: Answer } | { failure: Failure }> {
   const attempts = reviewer.conversation.attempts.map((input) => repairInput(reviewer.profile.schema, input));
-  if (hasWithdrawn(attempts, answer, job.failOn)) {
+  if (hasWithdrawn(attempts, answer, job.failOn, job.shown)) {
     return { failure: executionFailure("verdict_withdrawn", say("blockWithdrawn")) };
   }
   const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));

@@ -38,6 +38,13 @@ Deno.test("the new fields are in review.findings, and not in structured_output",
   assert.deepEqual([older.code, older.set_aside[0].status], [0, "preexisting"]);
 });
 
+Deno.test("a finding on an added line cannot be taken back, though it was called preexisting", async () => {
+  using bench = change();
+  const [sentBack] = rejects(finding({ preexisting: true, unknown: 1 }))["diff-reviewer"];
+  const script = { "diff-reviewer": [sentBack, call("StructuredOutput", { approve: true, findings: [] })] };
+  assert.equal((await review(bench, script)).code, 3);
+});
+
 Deno.test("an id comes from the reviewed line, wherever that is to be had", async () => {
   using bench = change();
   const idOf = async (...flags) => (await review(bench, BLOCKS, ...flags)).findings[0].id;
