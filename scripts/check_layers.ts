@@ -14,8 +14,11 @@ const MAY_IMPORT: Record<string, string[]> = {
   cli: ["core", "host", "run"],
   testing: ["core", "session", "journal", "host", "run", "cli"],
 };
+/** `new Date(value)` is left out: it only converts. */
 const IMPURE =
-  /\b(Deno\.|Date\b|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
+  /\b(Deno\.|Date\b(?!\(\w)|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
+/** What deterministic code may import from Node's library. */
+const PURE_IMPORT = /from "node:(path|buffer)"|^import \{ (createHash|inflateSync) \} from /;
 const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/documents\/yaml\.ts$/, commander: /^lib\/cli\// };
 
 function* sources(dir: string): Generator<string> {
@@ -72,7 +75,9 @@ for (const path of sources(join(ROOT, "lib"))) {
     if (name) versions.set(name, version!);
     if (isTest) continue;
     if (name && ONE_IMPORTER[name]?.test(file) === false) complain(`${name} must not be imported here`);
-    if (isPure && /^node:(?!path$|buffer$)/.test(specifier)) complain(`${layer} must not import ${specifier}`);
+    if (isPure && specifier.startsWith("node:") && !PURE_IMPORT.test(line)) {
+      complain(`${layer} must not import ${specifier}`);
+    }
     const [top, target] = specifier.startsWith(".") ? relative(ROOT, join(dirname(path), specifier)).split("/") : [];
     if (top === "lib" && target !== layer && !MAY_IMPORT[layer]?.includes(target!)) {
       complain(`${layer} must not import ${target}`);
