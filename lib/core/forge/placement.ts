@@ -1,0 +1,46 @@
+/** Where in the forge's diff a comment can go. */
+import type { ChangedFile } from "./pull_request.ts";
+
+export interface Place {
+  path: string;
+  oldPath: string;
+  line: number;
+  /** The same as `line`, unless the whole range lies in one hunk. */
+  endLine: number;
+  /** The old number of an unchanged `line`, which GitLab asks for. */
+  oldLine?: number;
+}
+
+interface ShownLine {
+  hunk: number;
+  oldLine?: number;
+}
+
+/** Finds the place for a range of new lines, if the diff shows the first of them. */
+export type Placer = (path: string, line: number, endLine?: number) => Place | undefined;
+
+export function placerOf(files: readonly ChangedFile[]): Placer {
+  const byPath = new Map(files.map((file) => [file.path, { oldPath: file.oldPath, shown: shownLines(file.patch) }]));
+  return (path, line, endLine = line) => {
+    const file = byPath.get(path);
+    const first = file?.shown.get(line);
+    if (!file || !first) return undefined;
+    const isOneHunk = endLine >= line && file.shown.get(endLine)?.hunk === first.hunk;
+    return { path, oldPath: file.oldPath, line, endLine: isOneHunk ? endLine : line, oldLine: first.oldLine };
+  };
+}
+
+/** The lines that a patch shows of the new file, by their numbers. */
+function shownLines(patch: string): Map<number, ShownLine> {
+  const shown = new Map<number, ShownLine>();
+  let [hunk, oldLine, newLine] = [0, 0, 0];
+  for (const text of patch.split("\n")) {
+    const range = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(text);
+    if (range) [hunk, oldLine, newLine] = [hunk + 1, Number(range[1]), Number(range[2])];
+    else if (!hunk) continue;
+    else if (text.startsWith("-")) oldLine++;
+    else if (text.startsWith("+")) shown.set(newLine++, { hunk });
+    else if (text.startsWith(" ")) shown.set(newLine++, { hunk, oldLine: oldLine++ });
+  }
+  return shown;
+}

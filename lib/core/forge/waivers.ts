@@ -1,0 +1,76 @@
+/** `/deputy waive ID REASON` in a pull request's comments. */
+import { quote } from "../data.ts";
+import type { Waiver } from "../review/findings.ts";
+import { fitsMarker } from "./markers.ts";
+import { type Account, type Discussion, isOwn, isSameAccount } from "./pull_request.ts";
+
+const COMMAND = /^ {0,3}\/deputy[^\S\n]+waive(?:\s+(\S+)(?:\s+(.*))?)?\s*$/i;
+const MAX_REASON_CHARS = 1000;
+
+/** The id and the reason are empty where the writer left them out. */
+export interface Command {
+  id: string;
+  reason: string;
+}
+
+/** A comment that asks for waivers, with what the forge says of its writer. */
+export interface WaiverRequest {
+  commands: Command[];
+  /** Who last wrote its text. */
+  writer: Account;
+  /** An error says why the forge could not tell. */
+  canPush: boolean | { error: string };
+}
+
+export interface WaiverRules {
+  author: Account;
+  self: Discussion["self"];
+  selfWaive: boolean;
+}
+
+/** The commands that a reader sees as the writer's own: not in a quotation, a code block or an HTML comment. */
+export function commandsIn(body: string): Command[] {
+  const commands: Command[] = [];
+  let fence: string | undefined;
+  for (const line of body.replace(/^\ufeff/, "").replace(/^ {0,3}<!--[^]*?(?:-->|(?![^]))/gm, "").split(/\r\n?|\n/)) {
+    const mark = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
+    if (fence) {
+      if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;
+      continue;
+    }
+    fence = mark;
+    const [command, id = "", reason = ""] = COMMAND.exec(line) ?? [];
+    if (!command) continue;
+    commands.push({
+      id: id.replace(/^`|`?[:,]?$/g, "").toLowerCase(),
+      reason: reason.trim().slice(0, MAX_REASON_CHARS).toWellFormed(),
+    });
+  }
+  return commands;
+}
+
+/** The waivers that count, and a warning for each that does not. */
+export function judgeWaivers(
+  requests: readonly WaiverRequest[],
+  rules: WaiverRules,
+): { waivers: Waiver[]; warnings: string[] } {
+  const waivers: Waiver[] = [];
+  const warnings = new Set<string>();
+  for (const request of requests) {
+    const by = request.writer.login;
+    for (const { id, reason } of request.commands) {
+      const objection = objectionTo(request, rules) ??
+        (fitsMarker(id) && reason ? undefined : "write it as /deputy waive ID REASON");
+      if (objection) warnings.add(`the waiver of ${quote(id)} by ${by} is ignored: ${objection}`);
+      else waivers.push({ id, reason, by });
+    }
+  }
+  return { waivers, warnings: [...warnings] };
+}
+
+function objectionTo({ writer, canPush }: WaiverRequest, { author, self, selfWaive }: WaiverRules): string | undefined {
+  if (isOwn(writer, self)) return "it comes from the account that deputy posts with";
+  if (typeof canPush === "object") return canPush.error;
+  if (!canPush) return "that account cannot push to the repository";
+  if (!selfWaive && isSameAccount(writer, author)) return "the change's author cannot waive (deputy.review.selfWaive)";
+}
