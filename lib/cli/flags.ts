@@ -70,7 +70,7 @@ export const positiveNumber: (text: string) => number = flagParser(
   (text) => /^[\d.]+(e-?\d+)?$/.test(text) && Number(text) > 0 && Number(text) < 1e9 ? Number(text) : undefined,
   "a number above 0",
 );
-const positiveInteger = flagParser(
+export const positiveInteger: (text: string) => number = flagParser(
   (text) => /^0*[1-9]\d{0,8}$/.test(text) ? Number(text) : undefined,
   "a whole number above 0",
 );

@@ -23,6 +23,8 @@ export interface Io {
   fault?: string;
   /** For tests: the `fetch` that carries one model request. */
   fetchFor?(request: ModelRequest): typeof fetch;
+  /** For tests: the `fetch` that carries requests to GitHub or GitLab. */
+  forgeFetch?: typeof fetch;
 }
 
 const MAX_STDIN_BYTES = 256 * 2 ** 20;

@@ -4,7 +4,7 @@ import { EXIT } from "../core/runs/events.ts";
 import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";
-import { configFlags, nonEmpty, positiveNumber, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
+import { configFlags, nonEmpty, positiveInteger, positiveNumber, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
 import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
@@ -18,6 +18,7 @@ const ACTIONS = {
   run: async () => (await import("./commands/run.ts")).run,
   review: async () => (await import("./commands/review.ts")).review,
   merge: async () => (await import("./commands/merge.ts")).merge,
+  post: async () => (await import("./commands/post.ts")).post,
   replay: async () => (await import("./commands/replay.ts")).replay,
   resume: async () => (await import("./commands/resume.ts")).resume,
   test: async () => (await import("./commands/golden.ts")).test,
@@ -125,12 +126,16 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
     .option("--verify", "have a verifier try to refute each blocking finding")
     .option("--dry-run", "print what would be sent and its least cost; needs no key")
+    .option("--pr", "read the pull request's description and waivers, and post the result there")
+    .option("--number <n>", "with --pr: the pull request, when the job's event names none", positiveInteger)
     .option("--shard <i/n>", "review one share of the diff's parts", shard)
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
   sessionFlags(ruleFlags(configFlags(formatFlags(review))));
 
   formatFlags(command("merge <files...>", "join the JSON results of a review's shards"))
     .addOption(failOn("the shards' own"));
+  command("post <file>", "post a review's JSON result on its pull request")
+    .option("--number <n>", "the pull request, when the job's event names none", positiveInteger);
   command("replay <file>", "run a recording again, offline")
     .option("--current", "use today's definitions and settings")
     .option("--live-tools", "run tools in this checkout, and compare")

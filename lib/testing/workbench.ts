@@ -45,6 +45,8 @@ export class Workbench implements Disposable {
       ),
     ),
   };
+  /** Answers for GitHub or GitLab. */
+  forgeFetch?: typeof fetch;
   private scripts = 0;
 
   constructor() {
@@ -107,6 +109,7 @@ export class Workbench implements Disposable {
       env: this.env,
       cwd: this.path(cwd),
       isProcess: false,
+      forgeFetch: this.forgeFetch,
       drained: () => Promise.resolve(),
       readStdin: () => Promise.resolve(stdin),
       out: (text) => void (ran.stdout += text),

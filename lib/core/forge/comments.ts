@@ -1,74 +1,55 @@
 /** The text of deputy's comments. Whatever a model wrote stays text in them. */
 import type { ReviewFinding } from "../review/findings.ts";
+import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../text/markdown.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";
 import type { Place } from "./placement.ts";
 import type { ForgeName } from "./pull_request.ts";
 
-export interface Style {
-  forge: ForgeName;
-  /** Makes one short line of Markdown that shows the text, and mentions nobody. */
-  escape(text: string): string;
-}
-
-/** GitHub refuses a comment of more than 65,536 characters. GitLab takes a million. */
-export const MAX_COMMENT_CHARS = 60_000;
+/** GitHub refuses a comment of more than 65,536 characters, and the rest is room for a marker and a footer. */
+export const MAX_TEXT_CHARS = 60_000;
+const MAX_TITLE_CHARS = 200;
+const MAX_NOTE_CHARS = 4000;
 const MAX_SUGGESTION_CHARS = 10_000;
 /** GitLab cuts a suggestion's range off at this many lines below the comment. */
 const MAX_LINES_BELOW = 100;
 
-/** What must not stand even in a code block: a marker, a command, a GitLab quick action, or a character that hides. */
-const UNSAFE_CODE = /<!--\s*deputy|\/deputy\s+waive|^[ \t]*\/[a-z_]+(?:\s|$)|[^\t\n -~\u00a0-\u2027\u202f-\u2065\u206a-\uffff]/im;
+const HOW_TO_WAIVE = "a maintainer comments <code>/deputy</code> <code>waive ID REASON</code>";
 
 /** The comment for findings that share an id. The first of them gave the place. */
-export function threadBody(id: string, findings: readonly ReviewFinding[], place: Place, style: Style): string {
-  const blocks = findings.flatMap((finding) => [findingText(finding, style), ...suggestionText(finding, place, style)]);
-  const footer = `<sub>Finding \`${id}\`. To waive it, comment \`/deputy waive ID REASON\`.</sub>`;
+export function threadBody(id: string, findings: readonly ReviewFinding[], place: Place, forge: ForgeName): string {
+  const blocks = findings.flatMap((finding) => [findingText(finding), ...suggestionText(finding, place, forge)]);
+  const footer = `<sub>Finding \`${id}\`. To waive it, ${HOW_TO_WAIVE}.</sub>`;
   return [findingMarker(id), ...withinLimit(blocks), footer].join("\n\n");
 }
 
 /** The summary comment. `report` is the result in Markdown. */
 export function summaryBody(report: string, head: string): string {
-  const lines = withinLimit(withoutCommands(report).trimEnd().split("\n"));
-  const footer = `<sub>For commit ${head}. To waive a finding, comment \`/deputy waive ID REASON\`.</sub>`;
-  return [SUMMARY_MARKER, lines.join("\n"), footer].join("\n\n");
+  const footer = `<sub>For commit ${head}. To waive a finding, ${HOW_TO_WAIVE}.</sub>`;
+  return [SUMMARY_MARKER, withinLimit(report.trimEnd().split("\n")).join("\n"), footer].join("\n\n");
 }
 
-function findingText({ severity, title, note, reviewers = [] }: ReviewFinding, { escape }: Style): string {
-  const source = reviewers.length ? ` (${escape(reviewers.join(", "))})` : "";
-  const paragraphs = (title ? [title, note] : [note]).map(escape);
-  return withoutCommands(`**${severity}**${source}: ${paragraphs.join("\n\n")}`);
+function findingText({ severity, title, note, reviewers = [] }: ReviewFinding): string {
+  const source = reviewers.length ? ` (${markdownLine(reviewers.join(", "), MAX_TITLE_CHARS)})` : "";
+  const heading = title?.trim() ? `: ${markdownLine(title, MAX_TITLE_CHARS)}` : "";
+  return `**${severity}**${source}${heading}\n\n${markdownText(note, MAX_NOTE_CHARS)}`;
 }
 
-/** A suggestion replaces the lines that its comment is on, so one for other lines is shown as plain code. */
-function suggestionText(finding: ReviewFinding, place: Place, { forge, escape }: Style): string[] {
-  if (finding.suggestion === undefined) return [];
-  const { line, end_line: endLine = line } = finding;
-  const code = finding.suggestion.replaceAll("\r\n", "\n").replace(/\n$/, "");
-  const label = `Suggested for ${endLine > line ? `lines ${line} to ${endLine}` : `line ${line}`}:`;
-  if (code.length > MAX_SUGGESTION_CHARS || UNSAFE_CODE.test(code)) {
-    return [withoutCommands(`${label} ${escape(code)}`)];
-  }
-  if (line !== place.line || endLine !== place.endLine) return [`${label}\n\n${fenced(code, "")}`];
-  if (forge === "GitHub") return [fenced(code, "suggestion")];
-  const below = endLine - line;
-  return [below > MAX_LINES_BELOW ? `${label}\n\n${fenced(code, "")}` : fenced(code, `suggestion:-0+${below}`)];
-}
-
-/** The fence is longer than any run of backticks in the code, which therefore cannot close it. */
-function fenced(code: string, info: string): string {
-  const longest = (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return [fence + info, ...code ? [code] : [], fence].join("\n");
-}
-
-/** GitLab and many bots obey a line that starts with a slash. A zero-width space stops them. */
-function withoutCommands(markdown: string): string {
-  return markdown.replace(/^[ \t]*\/|\/(?=deputy\s)/gim, (slash) => slash.replace("/", "\u200b/\u200b"));
+/** The forge's button replaces the lines that the comment is on. Where that would be wrong, the code is only shown. */
+function suggestionText({ suggestion, line, end_line = line }: ReviewFinding, place: Place, forge: ForgeName): string[] {
+  if (suggestion === undefined) return [];
+  if (suggestion.length > MAX_SUGGESTION_CHARS) return ["Its suggestion is too long to show. The job's result has it."];
+  const code = suggestion.replace(/\r?\n$/, "");
+  const below = end_line - line;
+  const isExact = line === place.line && end_line === place.endLine && fitsCodeBlock(code);
+  if (isExact && forge === "GitHub") return [codeBlock(code, "suggestion")];
+  if (isExact && below <= MAX_LINES_BELOW) return [codeBlock(code, `suggestion:-0+${below}`)];
+  const lines = below > 0 ? `lines ${line} to ${end_line}` : `line ${line}`;
+  return [code ? `Suggested for ${lines}:\n\n${codeBlock(code)}` : `Suggested: remove ${lines}.`];
 }
 
 /** Keeps whole pieces, since a cut inside one could undo its escaping. */
 function withinLimit(pieces: readonly string[]): string[] {
-  let room = MAX_COMMENT_CHARS;
+  let room = MAX_TEXT_CHARS;
   const kept = pieces.filter((piece) => (room -= piece.length + 2) >= 0);
   return kept.length < pieces.length ? [...kept, "", "… The rest is in the job's result."] : kept;
 }

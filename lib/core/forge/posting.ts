@@ -2,10 +2,10 @@
 import type { ReviewFinding } from "../review/findings.ts";
 import type { ReviewSummary } from "../review/job.ts";
 import { SEVERITIES } from "../review/verdict.ts";
-import { type Style, threadBody } from "./comments.ts";
+import { threadBody } from "./comments.ts";
 import { fitsMarker, markedId, ownComments, SUMMARY_MARKER } from "./markers.ts";
 import { type Place, placerOf } from "./placement.ts";
-import type { ChangedFile, Comment, Discussion } from "./pull_request.ts";
+import type { ChangedFile, Comment, Discussion, ForgeName } from "./pull_request.ts";
 
 /** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
 export const MAX_THREADS = 50;
@@ -23,7 +23,7 @@ export function threadsToOpen(
   { findings }: Findings,
   files: readonly ChangedFile[],
   discussion: Discussion,
-  style: Style,
+  forge: ForgeName,
 ): NewThread[] {
   const placeOf = placerOf(files);
   const placed = [...groupsOf(findings)].flatMap(([id, group]) => {
@@ -33,7 +33,7 @@ export function threadsToOpen(
   });
   const posted = idsWithThreads(discussion);
   return placed.slice(0, MAX_THREADS).filter(({ id }) => !posted.has(id))
-    .map(({ id, place, group }) => ({ id, place, body: threadBody(id, group, place, style) }));
+    .map(({ id, place, group }) => ({ id, place, body: threadBody(id, group, place, forge) }));
 }
 
 /** The threads of fixed findings. A finding that a result merely lacks keeps its thread open. */

@@ -59,6 +59,7 @@ const RESOLVE_MUTATION = "mutation($threadId: ID!) { resolveReviewThread(input: 
 type Thread = v.InferOutput<typeof THREAD>;
 
 export class GitHub implements Forge {
+  readonly name = "GitHub";
   private readonly api: Api;
   private readonly repo: string;
   private threads?: Promise<Thread[]>;

@@ -35,6 +35,7 @@ const DRAFT = v.object({ id: v.number(), note: TEXT });
 const MEMBER = v.object({ access_level: v.number(), state: v.optional(v.string(), "active") });
 
 export class GitLab implements Forge {
+  readonly name = "GitLab";
   private readonly api: Api;
   private readonly project: string;
   private readonly request: string;

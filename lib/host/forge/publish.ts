@@ -1,4 +1,4 @@
-import { type Style, summaryBody } from "../../core/forge/comments.ts";
+import { summaryBody } from "../../core/forge/comments.ts";
 import { markFixed } from "../../core/forge/markers.ts";
 import { idsWithThreads, summaryIn, threadsToOpen, threadsToResolve } from "../../core/forge/posting.ts";
 import type { Comment } from "../../core/forge/pull_request.ts";
@@ -12,7 +12,6 @@ export interface Publication {
   head: string;
   /** Whether the findings' line numbers are those of `head`. If not, only the summary has them. */
   hasLines: boolean;
-  style: Style;
   /** The result in Markdown. It may leave out the findings with these ids, which have threads. */
   report(inThreads: ReadonlySet<string>): string;
 }
@@ -22,7 +21,7 @@ const MISPLACED = [400, 422];
 
 /** Opens and resolves threads, then writes the summary. The summary is written even when the threads fail. */
 export async function publish(forge: Forge, publication: Publication, warn: (text: string) => void): Promise<void> {
-  const { review, head, hasLines, style } = publication;
+  const { review, head, hasLines } = publication;
   const discussion = await forge.discussion();
   const inThreads = idsWithThreads(discussion);
   let failure: ForgeError | undefined;
@@ -37,7 +36,7 @@ export async function publish(forge: Forge, publication: Publication, warn: (tex
   };
   await attempt(async () => {
     if (!hasLines || !review.findings.length) return;
-    const threads = threadsToOpen(review, await forge.files(), discussion, style);
+    const threads = threadsToOpen(review, await forge.files(), discussion, forge.name);
     if (threads.length) await forge.openThreads(threads, head);
     for (const { id } of threads) inThreads.add(id);
   });

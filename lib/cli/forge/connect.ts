@@ -1,0 +1,28 @@
+import { BadInput } from "../../core/bad_input.ts";
+import type { Target } from "../../core/forge/target.ts";
+import type { Forge } from "../../host/forge/forge.ts";
+import { Network } from "../../host/providers/network.ts";
+import type { Io } from "../io.ts";
+import { onStop } from "../stop.ts";
+
+/** Lends `use` the target's pull request. A signal or the time limit that comes meanwhile ends its requests. */
+export async function withForge<T>(target: Target, io: Io, use: (forge: Forge) => Promise<T>): Promise<T> {
+  const { number, tokenVariable } = target;
+  const token = io.env[tokenVariable]?.trim();
+  if (!number) throw new BadInput("this job belongs to no pull request; pass --number N");
+  if (!token) throw new BadInput(`${tokenVariable} is not set`);
+  if (!/^[!-~]+$/.test(token)) throw new BadInput(`${tokenVariable} has a space or a character that no token has`);
+  const Client = target.forge === "GitHub"
+    ? (await import("../../host/forge/github.ts")).GitHub
+    : (await import("../../host/forge/gitlab.ts")).GitLab;
+  const network = new Network(io.env);
+  const controller = new AbortController();
+  const stopListening = onStop(() => controller.abort());
+  try {
+    const fetch = io.forgeFetch ?? network.fetch;
+    return await use(new Client({ target, token, env: io.env, fetch, signal: controller.signal }, number));
+  } finally {
+    stopListening();
+    network.close();
+  }
+}

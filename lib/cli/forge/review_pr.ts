@@ -1,0 +1,55 @@
+/** `review --pr`. Whatever goes wrong with the forge is a warning, since the exit code is the verdict's. */
+import { messageOf } from "../../core/bad_input.ts";
+import type { Target } from "../../core/forge/target.ts";
+import { judgeWaivers } from "../../core/forge/waivers.ts";
+import type { ReviewResult } from "../../core/review/merge.ts";
+import { findTarget } from "../../host/forge/forge.ts";
+import { readWaiverRequests } from "../../host/forge/waivers.ts";
+import type { ReviewRequest } from "../../run/review/job.ts";
+import type { Io } from "../io.ts";
+import { withForge } from "./connect.ts";
+import { postResult, warn } from "./post_result.ts";
+
+type Additions = Pick<ReviewRequest, "context" | "commentWaivers">;
+
+export class PullRequestReview {
+  private readonly target: Target;
+  /** The pull request's head as the review began. It stands in for a patch's, which has none. */
+  private head?: string;
+
+  /** Throws `BadInput` when the environment names no forge. */
+  constructor(private readonly io: Io, number?: number) {
+    this.target = findTarget(io.env, io.cwd, number);
+  }
+
+  /** What the pull request adds to a request that has this `--context`. */
+  async read(context: string | undefined): Promise<Additions> {
+    const additions: Additions = { context };
+    try {
+      await withForge(this.target, this.io, async (forge) => {
+        const { title, description, author, head } = await forge.pullRequest();
+        this.head = head;
+        additions.context = [title, description, context].map((text) => text?.trim()).filter(Boolean).join("\n\n");
+        const discussion = await forge.discussion();
+        const requests = await readWaiverRequests(forge, discussion);
+        additions.commentWaivers = (selfWaive) => judgeWaivers(requests, { author, self: discussion.self, selfWaive });
+      });
+    } catch (error) {
+      warn(this.io, `the pull request was not read, so none of its waivers count: ${messageOf(error)}`);
+    }
+    return additions;
+  }
+
+  async post(result: ReviewResult): Promise<void> {
+    const { shard, head = this.head } = result.review;
+    // In a merge queue the pull request has its comments already, and the commit is not its own.
+    if (this.target.isQueued) return;
+    try {
+      if (shard.total > 1) throw new Error("it is one shard; use deputy merge, then deputy post");
+      if (!head) throw new Error("it names no commit");
+      await postResult(result, head, this.target, this.io);
+    } catch (error) {
+      warn(this.io, `the result was not posted in full: ${messageOf(error)}`);
+    }
+  }
+}
