@@ -4,7 +4,17 @@ import { EXIT } from "../core/runs/events.ts";
 import { MODES } from "../core/permissions/mode.ts";
 import { SEVERITIES } from "../core/review/verdict.ts";
 import { VERSION } from "../core/version.ts";
-import { configFlags, nonEmpty, positiveInteger, positiveNumber, repeated, ruleFlags, sessionFlags, shard, toolFlags } from "./flags.ts";
+import {
+  configFlags,
+  nonEmpty,
+  positiveInteger,
+  positiveNumber,
+  repeated,
+  ruleFlags,
+  sessionFlags,
+  shard,
+  toolFlags,
+} from "./flags.ts";
 import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";

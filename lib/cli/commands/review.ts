@@ -25,6 +25,8 @@ interface Flags extends SharedFlags, FormatFlags {
   exclude?: string[];
   waivers?: string[];
   verify?: boolean;
+  pr?: boolean;
+  number?: number;
   shard?: Shard;
   expectChanges?: boolean;
   dryRun?: boolean;
@@ -47,16 +49,22 @@ export async function review(io: Io, flags: Flags): Promise<number> {
     return await dryRun(io, request.options, (startup) => withFilesRead(request, flags, io, startup));
   }
   emptyOutputs(outputs);
+  if (flags.number && !flags.pr) throw new BadInput("--number needs --pr");
+  const pullRequest = flags.pr
+    ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, flags.number)
+    : undefined;
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
     review: notBegun(request),
   });
   const result = await present(io, request.options, true, async (context) => {
     const whole = await withFilesRead(request, flags, io, startup);
+    if (pullRequest) Object.assign(whole, await startup.read(pullRequest.read(whole.context)));
     return runReview(whole, { ...context, debug: debugOf(flags, io) });
   }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
+  await pullRequest?.post(result);
   return result.exit_code;
 }
 

@@ -21,7 +21,9 @@ export function postResult(result: ReviewResult, reviewed: string, target: Targe
     const hasLines = reviewed === head;
     const isTrialMerge = reviewed === target.trialMerge?.commit && head === target.trialMerge.head;
     if (!hasLines && !isTrialMerge) {
-      throw new BadInput(`the result is for commit ${reviewed}, but the head of pull request ${target.number} is ${head}`);
+      throw new BadInput(
+        `the result is for commit ${reviewed}, but the head of pull request ${target.number} is ${head}`,
+      );
     }
     if (!hasLines) warn(io, `a trial merge was reviewed, so only the summary is posted; check out ${head} instead`);
     const report = (inThreads: ReadonlySet<string>): string => reportOf(result, inThreads);

@@ -1,6 +1,7 @@
 /** The text of deputy's comments. Whatever a model wrote stays text in them. */
 import type { ReviewFinding } from "../review/findings.ts";
 import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../text/markdown.ts";
+import { REDACTED } from "../text/redact.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";
 import type { Place } from "./placement.ts";
 import type { ForgeName } from "./pull_request.ts";
@@ -35,12 +36,16 @@ function findingText({ severity, title, note, reviewers = [] }: ReviewFinding): 
 }
 
 /** The forge's button replaces the lines that the comment is on. Where that would be wrong, the code is only shown. */
-function suggestionText({ suggestion, line, end_line = line }: ReviewFinding, place: Place, forge: ForgeName): string[] {
+function suggestionText(
+  { suggestion, line, end_line = line }: ReviewFinding,
+  place: Place,
+  forge: ForgeName,
+): string[] {
   if (suggestion === undefined) return [];
   if (suggestion.length > MAX_SUGGESTION_CHARS) return ["Its suggestion is too long to show. The job's result has it."];
   const code = suggestion.replace(/\r?\n$/, "");
   const below = end_line - line;
-  const isExact = line === place.line && end_line === place.endLine && fitsCodeBlock(code);
+  const isExact = line === place.line && end_line === place.endLine && fitsCodeBlock(code) && !code.includes(REDACTED);
   if (isExact && forge === "GitHub") return [codeBlock(code, "suggestion")];
   if (isExact && below <= MAX_LINES_BELOW) return [codeBlock(code, `suggestion:-0+${below}`)];
   const lines = below > 0 ? `lines ${line} to ${end_line}` : `line ${line}`;

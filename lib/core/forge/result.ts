@@ -65,7 +65,9 @@ export function readResult(document: Document): ReviewResult {
   const last = Array.isArray(value) && value.length ? { path, value: value.at(-1), lineOf: () => 1 } : document;
   const { structured_output, ...result } = readShape(RESULT, last);
   const { shard, findings, fail_on } = result.review;
-  if (shard.total > 1) throw new BadInput(`${path} is one shard of ${shard.total}; post what deputy merge makes of them`);
+  if (shard.total > 1) {
+    throw new BadInput(`${path} is one shard of ${shard.total}; post what deputy merge makes of them`);
+  }
   if (result.is_error) return { ...result, subtype: "error_during_execution" };
   if (!structured_output) throw new BadInput(`${path} has no verdict, so it is not the result of a review`);
   const passes = structured_output.approve && !findings.some((finding) => blocks(finding, fail_on));

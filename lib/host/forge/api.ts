@@ -52,9 +52,8 @@ export class Api {
   private readonly redact: (text: string) => string;
 
   constructor(private readonly connection: Connection, private readonly exchange: Exchange) {
-    const { env, target } = connection;
-    const variables = Object.entries(env).map(([name, value = ""]) => [name, value] as const);
-    this.redact = createRedactor(variables, [target.tokenVariable]).redact;
+    const { token, target: { tokenVariable } } = connection;
+    this.redact = createRedactor([[tokenVariable, token]], [tokenVariable]).redact;
   }
 
   /** `path` is under the API's root, unless it is a whole URL. */
@@ -71,7 +70,9 @@ export class Api {
       const answer = await this.send("GET", url.href);
       items.push(...this.read(v.array(item), answer.data, path));
       const next = nextPage(url, answer.headers);
-      if (next && next.origin !== url.origin) throw this.error(`names another host for the next page of ${path}`, false);
+      if (next && next.origin !== url.origin) {
+        throw this.error(`names another host for the next page of ${path}`, false);
+      }
       url = next;
     }
     return items;

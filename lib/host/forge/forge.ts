@@ -1,7 +1,14 @@
 import { resolve } from "node:path";
 import { parseJson } from "../../core/documents/json.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
-import type { Account, ChangedFile, Comment, Discussion, ForgeName, PullRequest } from "../../core/forge/pull_request.ts";
+import type {
+  Account,
+  ChangedFile,
+  Comment,
+  Discussion,
+  ForgeName,
+  PullRequest,
+} from "../../core/forge/pull_request.ts";
 import { type Target, targetOf } from "../../core/forge/target.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { readText } from "../files.ts";

@@ -54,7 +54,8 @@ const THREADS = v.object({
     }),
   }),
 });
-const RESOLVE_MUTATION = "mutation($threadId: ID!) { resolveReviewThread(input: { threadId: $threadId }) { thread { id } } }";
+const RESOLVE_MUTATION =
+  "mutation($threadId: ID!) { resolveReviewThread(input: { threadId: $threadId }) { thread { id } } }";
 
 type Thread = v.InferOutput<typeof THREAD>;
 
@@ -82,7 +83,9 @@ export class GitHub implements Forge {
     const comments = [
       ...general.map((one) => commentOf(one, "general")),
       ...inline.map((one) => commentOf(one, one.in_reply_to_id ? "reply" : "thread")),
-      ...reviews.filter(({ state }) => !["PENDING", "DISMISSED"].includes(state)).map((one) => commentOf(one, "review")),
+      ...reviews.filter(({ state }) => !["PENDING", "DISMISSED"].includes(state)).map((one) =>
+        commentOf(one, "review")
+      ),
     ];
     return { self, comments };
   }

@@ -100,7 +100,9 @@ export class GitLab implements Forge {
       return;
     }
     for (const { id } of pending) await this.api.send("DELETE", `${drafts}/${id}`);
-    for (const thread of threads) await this.api.send("POST", drafts, { note: thread.body, position: positionOf(thread) });
+    for (const thread of threads) {
+      await this.api.send("POST", drafts, { note: thread.body, position: positionOf(thread) });
+    }
     await this.api.send("POST", `${drafts}/bulk_publish`);
   }
 

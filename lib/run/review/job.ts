@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { coverageOf } from "../../core/review/coverage.ts";
 import type { FileChange } from "../../core/review/diff.ts";
+import type { Waiver } from "../../core/review/findings.ts";
 import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
 import { renamesOf } from "../../core/review/placing.ts";
 import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/review/parts.ts";
@@ -29,6 +30,8 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   shard?: Shard;
   /** Further lists of waivers, each with the name that messages give it. */
   waiverFiles?: { path: string; name: string }[];
+  /** The waivers in the pull request's comments, given whether the policy lets its author waive. */
+  commentWaivers?(selfWaive: boolean): { waivers: Waiver[]; warnings: string[] };
   /** Files that this run writes, which are no part of the change. */
   ownOutputs?: string[];
   /** An empty change is an error. */

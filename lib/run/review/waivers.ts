@@ -15,8 +15,16 @@ interface Source {
   name: string;
 }
 
-/** The waivers of the trusted ref and of `--waivers`, expired ones included. None comes from the change. */
+/** The waivers of the trusted ref, `--waivers` and the pull request, expired ones included. None is the change's own. */
 export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
+  const { request, policy, context, loaded: { redactor: { redact } } } = inputs;
+  const { waivers = [], warnings = [] } = request.commentWaivers?.(policy.selfWaive) ?? {};
+  for (const warning of warnings) warn(context, redact(warning));
+  return [...await waiversInFiles(inputs), ...waivers]
+    .map((waiver) => ({ ...waiver, reason: redact(waiver.reason), by: redact(waiver.by) }));
+}
+
+async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {
   const sources = projectSources(inputs);
   for (const file of inputs.request.waiverFiles ?? []) sources.push(...await flagSource(file, inputs));
   if (!sources.length) return [];
@@ -25,9 +33,7 @@ export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
   const files = sources.map(({ path, name }) => readWaiverFile(path, name));
   const [error] = files.flatMap(({ errors }) => errors);
   if (error) throw new BadInput(`${error.path}:${error.line}: ${error.message}`);
-  const { redact } = inputs.loaded.redactor;
-  return files.flatMap(({ listed }) => listed)
-    .map(({ waiver }) => ({ ...waiver, reason: redact(waiver.reason), by: redact(waiver.by) }));
+  return files.flatMap(({ listed }) => listed).map(({ waiver }) => waiver);
 }
 
 function projectSources({ request: { sources }, loaded: { root, project }, context }: JobInputs): Source[] {
