@@ -38,7 +38,7 @@ const RESULT = fields(v.object({
   is_error: v.boolean(),
   exit_code: wholeNumber(0),
   errors: v.optional(NAMES),
-  scripted: v.optional(v.boolean()),
+  scripted: v.optional(v.literal(true)),
   total_cost_usd: v.pipe(v.number(), v.finite()),
   review: v.object({
     reviewers: NAMES,

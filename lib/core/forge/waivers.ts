@@ -16,8 +16,9 @@ export interface Command {
 /** A comment that asks for waivers, with what the forge says of its writer. */
 export interface WaiverRequest {
   commands: Command[];
-  /** Who last wrote its text. */
   writer: Account;
+  /** Who last wrote its text, where that is known. */
+  lastWriter?: Account;
   /** An error says why the forge could not tell. */
   canPush: boolean | { error: string };
 }
@@ -68,9 +69,11 @@ export function judgeWaivers(
   return { waivers, warnings: [...warnings] };
 }
 
-function objectionTo({ writer, canPush }: WaiverRequest, { author, self, selfWaive }: WaiverRules): string | undefined {
+function objectionTo(request: WaiverRequest, { author, self, selfWaive }: WaiverRules): string | undefined {
+  const { writer, lastWriter = writer, canPush } = request;
   if (isOwn(writer, self)) return "it comes from the account that deputy posts with";
   if (typeof canPush === "object") return canPush.error;
   if (!canPush) return "that account cannot push to the repository";
+  if (!isSameAccount(writer, lastWriter)) return `${lastWriter.login} has edited the comment`;
   if (!selfWaive && isSameAccount(writer, author)) return "the change's author cannot waive (deputy.review.selfWaive)";
 }

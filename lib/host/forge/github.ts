@@ -139,7 +139,8 @@ export class GitHub implements Forge {
   private async listThreads(): Promise<Thread[]> {
     const [owner, name] = this.connection.target.project.split("/");
     const threads: Thread[] = [];
-    for (let after: string | undefined;;) {
+    let after: string | undefined;
+    while (true) {
       const { repository } = await this.graphql(THREADS, THREADS_QUERY, { owner, name, number: this.number, after });
       const { nodes, pageInfo: { hasNextPage, endCursor } } = repository.pullRequest.reviewThreads;
       threads.push(...nodes);
