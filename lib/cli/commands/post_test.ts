@@ -1,0 +1,254 @@
+import assert from "node:assert/strict";
+import { FORGE_TOKEN, ScriptedForge } from "../../testing/forge_handlers.ts";
+import { call, Workbench } from "../../testing/workbench.ts";
+
+const HEAD = "a".repeat(40);
+const PATCHES = { "price.py": "@@ -1,3 +1,4 @@\n one\n-two\n+2\n+2.5\n three\n@@ -20 +21 @@\n-x\n+y\n" };
+const finding = (id, extra) => ({
+  id,
+  file: "price.py",
+  line: 2,
+  severity: "important",
+  note: `Note ${id}.`,
+  ...extra,
+});
+const refusal = (status, headers) => Response.json({ message: "No." }, { status, headers });
+
+function resultOf(review, extra) {
+  const whole = { reviewers: ["a"], fail_on: "important", digest: "d", shard: { index: 1, total: 1 }, head: HEAD };
+  return {
+    type: "result",
+    is_error: false,
+    exit_code: 1,
+    total_cost_usd: 0,
+    structured_output: { approve: false },
+    review: { ...whole, parts: [1], total_parts: 1, skipped: [], rejected_by: [], findings: [], ...review },
+    ...extra,
+  };
+}
+
+/** Runs `body` once on each of the forges, in a job for pull request 7. */
+function onForges(title, body, names = ["GitHub", "GitLab"]) {
+  for (const name of names) {
+    Deno.test(`${name}: ${title}`, async () => {
+      using bench = new Workbench();
+      const forge = new ScriptedForge(name, HEAD, PATCHES);
+      bench.forgeFetch = forge.fetch;
+      bench.write({ "../event.json": { pull_request: { number: 7 } } });
+      Object.assign(bench.env, forge.env, name === "GitHub" && { GITHUB_EVENT_PATH: bench.path("../event.json") });
+      const post = (review, extra, ...flags) => {
+        bench.write({ "../result.json": resultOf(review, extra) });
+        return bench.cli(["post", "../result.json", ...flags]);
+      };
+      await body({ bench, forge, post });
+    });
+  }
+}
+
+onForges("one review and one summary, however often it is posted", async ({ forge, post }) => {
+  for (const text of ["one", "<!-- deputy:summary -->", "three"]) forge.say("visitor", text);
+  const findings = [finding("a"), finding("b", { line: 4 }), finding("c", { line: 21 }), finding("far", { line: 10 })];
+  assert.equal((await post({ findings })).code, 0);
+  forge.requests.length = 0;
+  assert.equal((await post({ findings })).code, 0);
+  assert.deepEqual(forge.requests.filter((request) => !request.startsWith("GET")), []);
+  assert.deepEqual([forge.reviews, forge.threads.length, forge.summaries.length], [1, 3, 1]);
+  assert.match(forge.summaries[0].body, /Review blocked[^]*Note far/);
+
+  await post({ findings }, { is_error: true, errors: ["reviewer a timed out"] });
+  assert.deepEqual([forge.summaries.length, forge.comments[1].body], [1, "<!-- deputy:summary -->"]);
+  assert.match(forge.summaries[0].body, /did not complete[^]*timed out/);
+});
+
+onForges("a suggestion can be committed only where its lines lie in one hunk", async ({ forge, post }) => {
+  const findings = [
+    finding("a", { line: 1, end_line: 3, suggestion: "```\nnew\n" }),
+    finding("b", { line: 4, end_line: 21, suggestion: "new" }),
+  ];
+  await post({ findings });
+  const [within, across] = forge.threads;
+  if (forge.name === "GitHub") {
+    assert.deepEqual(within.place, { path: "price.py", start_line: 1, start_side: "RIGHT", line: 3, side: "RIGHT" });
+    assert.deepEqual(across.place, { path: "price.py", line: 4, side: "RIGHT" });
+  } else {
+    const commits = { base_sha: "base", start_sha: "start", head_sha: HEAD, position_type: "text" };
+    assert.deepEqual(across.place, {
+      ...commits,
+      new_path: "price.py",
+      old_path: "price.py",
+      new_line: 4,
+      old_line: 3,
+    });
+  }
+  assert(
+    within.body.includes(`\n\`\`\`\`suggestion${forge.name === "GitLab" ? ":-0+2" : ""}\n\`\`\`\nnew\n\`\`\`\`\n`),
+  );
+  assert.match(across.body, /lines 4 to 21:\n\n```\nnew\n```/);
+});
+
+onForges("a fixed finding's thread is resolved, and a relapse opens another", async ({ forge, post }) => {
+  await post({ findings: [finding("a"), finding("b")] });
+  await post({ set_aside: [finding("a", { status: "fixed" })] });
+  assert.deepEqual(forge.threads.map(({ isResolved }) => !!isResolved), [true, false]);
+  await post({ findings: [finding("a"), finding("b")] });
+  assert.deepEqual(forge.threads.map(({ isResolved }) => !!isResolved), [true, false, false]);
+});
+
+onForges("a thread that cannot be resolved is marked as fixed", async ({ forge, post }) => {
+  await post({ findings: [finding("a")] });
+  forge.interfere = (request) => /graphql|PUT.*discussions/.test(request) ? refusal(403) : undefined;
+  const { code, stderr } = await post({ set_aside: [finding("a", { status: "fixed" })] });
+  assert.deepEqual([code, /not resolved/.test(stderr), /^\*\*Fixed/.test(forge.threads[0].body)], [0, true, true]);
+});
+
+onForges("when the review fails, the summary still has the findings", async ({ forge, post }) => {
+  for (const [status, code] of [[422, 0], [403, 5], [502, 6]]) {
+    forge.requests.length = 0;
+    const isReview = (request) => /^POST.*(reviews|draft_notes)$/.test(request);
+    forge.interfere = (request) => isReview(request) ? refusal(status) : undefined;
+    assert.equal((await post({ findings: [finding(`f${status}`, { suggestion: "better" })] })).code, code);
+    assert.match(forge.summaries[0].body, new RegExp(`Note f${status}[^]*better`));
+    assert.equal(forge.requests.filter(isReview).length, 1);
+  }
+});
+
+onForges("a long summary keeps the findings that have no thread", async ({ forge, post }) => {
+  const long = Array.from({ length: 50 }, (_, i) => finding(`f${i}`, { note: "long ".repeat(400) }));
+  await post({ findings: [...long, finding("far", { line: 10, severity: "minor" })] });
+  assert(forge.summaries[0].body.length < 65_536);
+  assert.match(forge.summaries[0].body, /Note far/);
+});
+
+onForges("a short rate limit is waited out, and a long one is exit 6", async ({ forge, post }) => {
+  const limited = [refusal(429, { "retry-after": "1" })];
+  forge.interfere = (request) => request.startsWith("POST") ? limited.pop() : undefined;
+  const began = Date.now();
+  assert.deepEqual([(await post()).code, forge.summaries.length], [0, 1]);
+  assert(Date.now() - began >= 1000);
+  const reset = String(Math.round(Date.now() / 1000) + 3600);
+  forge.interfere = () => refusal(403, { "x-ratelimit-remaining": "0", "x-ratelimit-reset": reset });
+  assert.equal((await post()).code, 6);
+});
+
+onForges("the token goes to no other host, and into no message", async ({ bench, forge, post }) => {
+  const elsewhere = "https://elsewhere.test/";
+  for (
+    const answer of [
+      () => new Response(null, { status: 307, headers: { location: elsewhere } }),
+      () => Response.json([], { headers: { link: `<${elsewhere}>; rel="next"` } }),
+    ]
+  ) {
+    forge.interfere = (request) => request.includes("per_page") ? answer() : undefined;
+    assert.equal((await post()).code, 5);
+  }
+  assert(!forge.requests.some((request) => request.includes(elsewhere)));
+  forge.interfere = undefined;
+  await post({ findings: [finding("a", { note: FORGE_TOKEN })] });
+  assert.doesNotMatch(JSON.stringify(forge.comments), new RegExp(FORGE_TOKEN));
+  bench.env.GITHUB_TOKEN = bench.env.GITLAB_TOKEN = "a-revoked-token";
+  const { code, stderr } = await post();
+  assert.deepEqual([code, /HTTP 401.*\[redacted\]/.test(stderr)], [5, true]);
+});
+
+onForges("a result that is not a whole review of this head is refused", async ({ forge, post }) => {
+  for (
+    const [review, extra, message] of [
+      [{ head: "b".repeat(40) }, {}, /the head of pull request 7 is a{40}/],
+      [{ head: undefined }, {}, /names no head/],
+      [{ head: "@all" }, {}, /review\.head must be a commit/],
+      [{ shard: { index: 1, total: 2 } }, {}, /deputy merge/],
+      [{ findings: [finding("a", { severity: "@all" })] }, {}, /result\.json:\d+: review\.findings\.0\.severity/],
+      [{}, { structured_output: undefined }, /no verdict/],
+    ]
+  ) {
+    const { code, stderr } = await post(review, extra);
+    assert.match(stderr, message);
+    assert.deepEqual([code, forge.comments], [2, []]);
+  }
+});
+
+onForges("each event gives its pull request, or --number does", async ({ bench, post }) => {
+  for (
+    const [event, flags, code] of [
+      [{ issue: { number: 7, pull_request: {} } }, [], 0],
+      [{ issue: { number: 7 } }, [], 2],
+      [{ workflow_run: {} }, [], 2],
+      [{ workflow_run: {} }, ["--number", "7"], 0],
+      [{ pull_request: { number: 8 } }, ["--number", "7"], 2],
+    ]
+  ) {
+    bench.write({ "../event.json": event });
+    assert.equal((await post({}, {}, ...flags)).code, code, JSON.stringify(event));
+  }
+}, ["GitHub"]);
+
+onForges("drafts of a broken run are replaced, and a person's are not published", async ({ forge, post }) => {
+  forge.say("deputy-bot", "<!-- deputy:finding a -->", {}, forge.drafts);
+  await post({ findings: [finding("a")] });
+  forge.say("deputy-bot", "I am not sure yet.", {}, forge.drafts);
+  await post({ findings: [finding("a"), finding("b")] });
+  assert.deepEqual([forge.threads.length, forge.drafts.length], [2, 1]);
+}, ["GitLab"]);
+
+/** Commits a change, and gives a `review --pr` whose scripted reviewer blocks it. */
+function reviewing(bench, forge, settings = {}) {
+  bench.write({ "price.py": "one\ntwo\nthree\n", ".claude/settings.json": settings });
+  bench.commit();
+  bench.sh("git checkout -qb topic; sed -i.old s/two/2/ price.py; rm price.py.old; git commit -qam Round");
+  forge.head = bench.sh("git rev-parse HEAD").trim();
+  const answer = { approve: false, findings: [{ file: "price.py", line: 2, severity: "important", note: "Wrong." }] };
+  const script = bench.script({ "diff-reviewer": [call("StructuredOutput", answer)] });
+  return async (...flags) => {
+    const ran = await bench.cli(["review", "--base", "main", "--pr", "--format", "json", ...script, ...flags]);
+    return { ...ran, review: JSON.parse(ran.stdout).review };
+  };
+}
+
+onForges("review --pr reads the description, and takes waivers from others who can push", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  const [{ id }] = (await review("--record", "../run.jsonl")).review.findings;
+  assert.match(bench.read("../run.jsonl"), /Round prices\\n\\nFor the till/);
+  assert(!bench.read("../run.jsonl").includes(FORGE_TOKEN));
+  for (const login of ["visitor", "author", "deputy-bot"]) forge.say(login, `/deputy waive ${id} it is fine`);
+  const ignored = await review();
+  assert.deepEqual([ignored.code, ignored.stderr.match(/is ignored/g).length, forge.threads.length], [1, 3, 1]);
+  forge.say("maintainer", `Agreed.\r\n/deputy waive ${id} amounts are whole\r\n`);
+  const { code, review: { set_aside: [{ by, reason }] } } = await review();
+  assert.deepEqual([code, by, reason], [0, "maintainer", "amounts are whole"]);
+  assert.match(forge.summaries[0].body, /Review passed[^]*amounts are whole/);
+});
+
+onForges("selfWaive lets the author waive, but not in another's name", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge, { deputy: { review: { selfWaive: true } } });
+  const command = `/deputy waive ${(await review()).review.findings[0].id} fine`;
+  forge.say("maintainer", command).editor = "author";
+  assert.match((await review()).stderr, /author has edited/);
+  forge.say("author", command);
+  assert.deepEqual((await review()).review.set_aside.map(({ by }) => by), ["author"]);
+}, ["GitHub"]);
+
+onForges("a merge queue's job takes the waivers, and posts nothing", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  forge.say("maintainer", `/deputy waive ${(await review()).review.findings[0].id} fine`);
+  const before = JSON.stringify(forge.comments);
+  bench.write({ "../event.json": { merge_group: { head_ref: `refs/heads/gh-readonly-queue/main/pr-7-${HEAD}` } } });
+  assert.deepEqual([(await review()).code, JSON.stringify(forge.comments)], [0, before]);
+}, ["GitHub"]);
+
+onForges("a trial merge gets only the summary, and the base gets nothing", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  bench.write({ "../event.json": { pull_request: { number: 7, head: { sha: HEAD } } } });
+  [bench.env.GITHUB_SHA, forge.head] = [forge.head, HEAD];
+  for (const [event, summaries] of [["pull_request_target", 0], ["pull_request", 1]]) {
+    bench.env.GITHUB_EVENT_NAME = event;
+    assert.deepEqual([(await review()).code, forge.summaries.length, forge.threads.length], [1, summaries, 0]);
+  }
+}, ["GitHub"]);
+
+onForges("under review --pr a failing forge is a warning", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  forge.interfere = () => refusal(403);
+  const { code, stderr } = await review();
+  assert.equal(code, 1);
+  assert.match(stderr, /warning: the pull request was not read[^]*warning: the result was not posted/);
+});
