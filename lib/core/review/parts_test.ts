@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { fc } from "../../testing/mod.ts";
 import { parseDiff } from "./diff.ts";
+import { numbered } from "./numbering.ts";
 import { diffOf, splitIntoParts } from "./parts.ts";
 
 function patchOf(name, hunks) {
@@ -37,7 +38,7 @@ Deno.test("every line is in exactly one part, under its own number, and no part 
       const patch = files.map((hunks, i) => patchOf(`f${i}`, hunks)).join("");
       const parts = diffsOf(parseDiff(patch, "p"), limit);
       assert.deepEqual(placedLines(parts), placedLines([patch]));
-      for (const part of parts) assert.ok(Buffer.byteLength(part) <= limit && part.isWellFormed());
+      for (const part of parts) assert.ok(Buffer.byteLength(numbered(part)) <= limit && part.isWellFormed());
     }),
     { seed: 2, numRuns: 200 },
   );
@@ -51,4 +52,20 @@ Deno.test("files that fit are packed whole and unchanged", () => {
 Deno.test("a change with no hunk still has a part, and no change has none", () => {
   const mode = "diff --git a/x b/x\nold mode 100644\nnew mode 100755\n";
   assert.deepEqual([diffsOf(parseDiff(mode, "p")), diffsOf([])], [[mode], []]);
+});
+
+Deno.test("a source file stays with its header and its tests, and a folder stays together", () => {
+  const names = ["include/pay.h", "src/cart/a.py", "src/cart/b.py", "src/pay.c", "src/web/x.py", "tests/test_x.py"];
+  const files = parseDiff(names.map((name) => patchOf(name, [[`+${"x".repeat(1000)}`]])).join(""), "p");
+  assert.deepEqual(splitIntoParts(files, 2500).map((part) => part.map(({ file }) => file.path)), [
+    ["include/pay.h", "src/pay.c"],
+    ["src/cart/a.py", "src/cart/b.py"],
+    ["src/web/x.py", "tests/test_x.py"],
+  ]);
+});
+
+Deno.test("widening counts towards the limit, and is given up where it would pass it", () => {
+  const files = parseDiff(["a", "b", "c"].map((name) => patchOf(name, [["+new"]])).join(""), "p");
+  const parts = splitIntoParts(files, 1000, ({ path }) => "x".repeat(path === "c" ? 1001 : 600));
+  assert.deepEqual(parts.map((part) => part.map(({ widened }) => widened?.length)), [[600], [600, undefined]]);
 });
