@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { parseJson } from "../../core/documents/json.ts";
 import { mergeShards } from "../../core/review/merge.ts";
-import type { Severity } from "../../core/review/verdict.ts";
+import type { FailOn } from "../../core/review/verdict.ts";
 import { exists, readText } from "../../host/files.ts";
 import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
@@ -10,7 +10,7 @@ import { loggable } from "../text.ts";
 
 const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
-export function merge(io: Io, files: string[], flags: FormatFlags & { failOn?: Severity }): number {
+export function merge(io: Io, files: string[], flags: FormatFlags & { failOn?: FailOn }): number {
   const outputs = outputsOf(flags, io);
   const texts = [...new Set(files)].map((file) => {
     const path = resolve(io.cwd, file);

@@ -63,6 +63,8 @@ export interface ReviewJob {
   shard: Shard;
   /** Identifies the whole diff, so that shards of different changes are never merged. */
   digest: string;
+  /** Identifies where the diff was cut into parts. */
+  split?: string;
   skipped: Skipped[];
   /** The reviewers whose `paths` match no file of the whole change. */
   notNeeded?: string[];
@@ -93,6 +95,7 @@ export interface ReviewSummary {
   reviewers: string[];
   fail_on: FailOn;
   digest: string;
+  split?: string;
   shard: Shard;
   parts: number[];
   total_parts: number;

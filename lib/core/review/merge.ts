@@ -3,9 +3,11 @@ import { BadInput } from "../bad_input.ts";
 import { compareText, type Document } from "../data.ts";
 import { EXIT, type Result } from "../runs/events.ts";
 import { NANOS_PER_USD } from "../models/usage.ts";
-import { fields, readShape, wholeNumber } from "../documents/shape.ts";
+import { fields, readShape } from "../documents/shape.ts";
 import type { ReviewSummary } from "./job.ts";
-import { type FailOn, mergeVerdicts, SEVERITIES } from "./verdict.ts";
+import { joinSummaries } from "./join.ts";
+import { SUMMARY } from "./stored.ts";
+import { type FailOn, mergeVerdicts } from "./verdict.ts";
 
 /** What `review` and `merge` both give, and all that the CI formats need. */
 export type ReviewResult =
@@ -23,8 +25,6 @@ export type ReviewResult =
   >
   & { review: ReviewSummary };
 
-const MAX_SHARDS = 10_000;
-
 const SHARD_RESULT = fields(v.object({
   type: v.literal("result"),
   is_error: v.boolean(),
@@ -32,19 +32,7 @@ const SHARD_RESULT = fields(v.object({
   scripted: v.optional(v.boolean()),
   total_cost_usd: v.number(),
   structured_output: v.optional(v.object({ approve: v.boolean() })),
-  review: v.object({
-    reviewers: v.array(v.string()),
-    fail_on: v.picklist(SEVERITIES),
-    digest: v.string(),
-    shard: v.object({ index: wholeNumber(1), total: v.pipe(wholeNumber(1), v.maxValue(MAX_SHARDS)) }),
-    parts: v.array(wholeNumber(1)),
-    total_parts: wholeNumber(0),
-    skipped: v.array(v.object({ file: v.string(), reason: v.string() })),
-    rejected_by: v.array(v.string()),
-    findings: v.array(
-      v.object({ file: v.string(), line: wholeNumber(1), severity: v.picklist(SEVERITIES), note: v.string() }),
-    ),
-  }),
+  review: SUMMARY,
 }));
 
 type ShardResult = v.InferOutput<typeof SHARD_RESULT> & { path: string };
@@ -62,24 +50,15 @@ export function mergeShards(
     .sort((a, b) => a.review.shard.index - b.review.shard.index || compareText(a.path, b.path));
   for (const shard of shards) requireSameReview(shard, shards[0]!);
   const reviews = shards.map(({ review }) => review);
-  const [first] = reviews;
-  const fail_on = failOn ?? first?.fail_on ?? "important";
-  const verdict = mergeVerdicts(
-    reviews.map(({ rejected_by, findings }) => ({ approve: !rejected_by.length, findings })),
-    fail_on,
-  );
-  const review: ReviewSummary = {
-    reviewers: first?.reviewers ?? [],
-    fail_on,
-    digest: first?.digest ?? "",
-    shard: { index: 1, total: 1 },
-    parts: [...new Set(reviews.flatMap(({ parts }) => parts))].sort((a, b) => a - b),
-    total_parts: first?.total_parts ?? 0,
-    skipped: first?.skipped ?? [],
-    rejected_by: [...new Set(reviews.flatMap(({ rejected_by }) => rejected_by))].sort(),
-    findings: verdict.findings,
-  };
-  const errors = [...absent.toSorted(), ...gapsIn(shards, review)];
+  const review = joinSummaries(reviews, failOn ?? reviews[0]?.fail_on ?? "important");
+  const { fail_on, rejected_by, findings } = review;
+  const verdict = mergeVerdicts([{ approve: fail_on === "none" || !rejected_by.length, findings }], fail_on);
+  const gaps = [...absent.toSorted(), ...gapsIn(shards, review)];
+  const failed = shards.filter((shard) => shard.is_error || !shard.structured_output);
+  const errors = [...gaps, ...failed.map(({ path, errors }) => `${path} did not complete: ${errors.join("; ")}`)];
+  if (reviews.some(({ retryable }) => retryable !== undefined)) {
+    review.retryable = verdict.approve && !gaps.length && failed.every((shard) => shard.review.retryable);
+  }
   const outcome = errors.length
     ? { subtype: "error_during_execution" as const, is_error: true, exit_code: EXIT.untrusted, errors }
     : {
@@ -107,10 +86,19 @@ function readShard(document: Document): ShardResult {
 }
 
 function requireSameReview({ path, review }: ShardResult, first: ShardResult): void {
+  if (review.head !== first.review.head) {
+    const [own, other] = [review, first.review].map(({ head }) => head ? `commit ${head.slice(0, 12)}` : "no commit");
+    throw new BadInput(`${path} has another head than ${first.path}: it names ${own}, and that names ${other}`);
+  }
   if (review.digest !== first.review.digest) {
     throw new BadInput(
       `${path} is the review of another change than ${first.path}; ` +
         "shards need the same --exclude and the same files, untracked ones such as another shard's result included",
+    );
+  }
+  if (review.split !== first.review.split || review.total_parts !== first.review.total_parts) {
+    throw new BadInput(
+      `${path} has the change split another way than ${first.path}; shards need one version of deputy`,
     );
   }
   const optionsKey = (one: ReviewSummary): string =>
@@ -120,7 +108,7 @@ function requireSameReview({ path, review }: ShardResult, first: ShardResult): v
   }
 }
 
-/** Why the shards are not a whole review. */
+/** What the shards lack of a whole review. */
 function gapsIn(shards: readonly ShardResult[], merged: ReviewSummary): string[] {
   const total = shards[0]?.review.shard.total ?? 1;
   const present = new Set(shards.map(({ review }) => review.shard.index));
@@ -129,6 +117,5 @@ function gapsIn(shards: readonly ShardResult[], merged: ReviewSummary): string[]
   if (!gaps.length && merged.parts.length !== merged.total_parts) {
     gaps.push("the shards do not cover every part of the diff");
   }
-  const failed = shards.filter((shard) => shard.is_error || !shard.structured_output);
-  return [...gaps, ...failed.map(({ path, errors }) => `${path} did not complete: ${errors.join("; ")}`)];
+  return gaps;
 }

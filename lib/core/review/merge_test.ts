@@ -79,3 +79,67 @@ Deno.test("the order of the files makes no difference", async () => {
     { seed: 4 },
   );
 });
+
+Deno.test("heads and ways of splitting are not mixed, and results that name neither join each other", () => {
+  const named = { base: "b1", head: "h1", split: "s1" };
+  const merged = (third) => mergeShards([shard(1, named), shard(2, named), shard(3, third)], []);
+  const { base, head, split } = merged(named).review;
+  assert.deepEqual({ base, head, split }, named);
+  for (const head of ["h2", undefined]) assert.throws(() => merged({ ...named, head }), /3\.json has another head/);
+  for (const other of [{ split: "s2" }, { split: undefined }, { total_parts: 4 }]) {
+    assert.throws(() => merged({ ...named, ...other }), /split another way/);
+  }
+  assert.deepEqual(Object.keys(withThird(shard(3)).review).sort(), Object.keys(shard(3).value.review).sort());
+});
+
+Deno.test("with none, only a gap fails", () => {
+  const blocked = { findings: [finding("critical")], rejected_by: ["a"] };
+  const { exit_code, structured_output } = withThird(shard(3, blocked), "none");
+  assert.deepEqual([exit_code, structured_output], [0, { approve: true, findings: blocked.findings }]);
+  assert.equal(withThird(shard(2), "none").exit_code, 3);
+  const advisory = [1, 2, 3].map((index) => shard(index, { fail_on: "none", rejected_by: ["a"] }));
+  assert.deepEqual([undefined, "critical"].map((failOn) => mergeShards(advisory, [], failOn).exit_code), [0, 1]);
+});
+
+Deno.test("findings keep their fields, and what one shard holds open is not set aside", () => {
+  const full = { ...finding("minor"), id: "f1", title: "T", end_line: 2, suggestion: "s", in_diff: true };
+  const waived = { ...full, id: "f2", line: 9, reviewers: ["a"], status: "waived", by: "team", reason: "r" };
+  const { review, structured_output } = mergeShards([
+    shard(1, { findings: [{ ...full, id: "fb", reviewers: ["b"] }], set_aside: [waived], not_needed: ["c"] }),
+    shard(2, { findings: [{ ...full, reviewers: ["a"] }], set_aside: [waived], not_needed: ["c"] }),
+    shard(3, { set_aside: [{ ...full, status: "refuted" }, { ...full, line: 5, status: "fixed" }], not_needed: ["c"] }),
+  ], []);
+  assert.deepEqual(review.findings, [{ ...full, reviewers: ["a", "b"] }]);
+  assert.deepEqual([review.set_aside, review.not_needed], [[waived], ["c"]]);
+  assert.deepEqual(structured_output.findings, [finding("minor")]);
+});
+
+Deno.test("a rejection lapses at a stricter threshold only where its findings are known", () => {
+  const waived = { ...finding("minor"), reviewers: ["a"], status: "waived" };
+  const code = (more, failOn) => withThird(shard(3, { rejected_by: ["a"], set_aside: [waived], ...more }), failOn);
+  assert.deepEqual(
+    [
+      code({}, "minor"),
+      code({}),
+      code({ parts: [1, 3] }, "minor"),
+      code({ rejected_by: ["b"] }, "minor"),
+      code({ set_aside: [{ ...waived, severity: "critical" }] }, "minor"),
+    ].map(({ exit_code }) => exit_code),
+    [0, 1, 1, 1, 1],
+  );
+});
+
+Deno.test("a retry is advised only if it could mend every gap, and nothing blocks", () => {
+  const failed = (index, retryable) => shard(index, { retryable, unreviewed: [`f${index}`] }, { is_error: true });
+  const reviewOf = (...shards) => mergeShards([failed(1, true), ...shards], []).review;
+  assert.deepEqual(reviewOf(failed(2, true), shard(3)).unreviewed, ["f1", "f2"]);
+  assert.deepEqual(
+    [
+      reviewOf(failed(2, true), shard(3)),
+      reviewOf(failed(2, false), shard(3)),
+      reviewOf(shard(2), shard(3, { rejected_by: ["a"] })),
+      reviewOf(shard(2)),
+    ].map(({ retryable }) => retryable),
+    [true, false, false, false],
+  );
+});

@@ -87,6 +87,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     failOn: policy.failOn,
     shard,
     digest: digestOf(parts),
+    split: splitOf(parts),
     skipped: [...skipped, ...uncovered, ...change.skipped],
     notNeeded,
     extents: extentsOf(change.files),
@@ -119,6 +120,11 @@ function partOf(share: Share, inputs: JobInputs): Part {
 
 function digestOf(parts: readonly Piece[][]): string {
   return parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(0, 16);
+}
+
+/** The digest fixes the order of the parts' text, so their lengths fix the cuts. */
+function splitOf(parts: readonly Piece[][]): string {
+  return createHash("sha256").update(parts.map((part) => diffOf(part).length).join()).digest("hex").slice(0, 8);
 }
 
 /** Without git, only the patch tells of the old side; with it, this covers submodules and links. */

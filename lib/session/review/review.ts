@@ -15,6 +15,7 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
     fail_on: job.failOn,
     ...job.head && { base: job.base, head: job.head },
     digest: job.digest,
+    split: job.split,
     shard: job.shard,
     parts: job.ownParts ?? [...new Set(job.parts.map(({ index }) => index))],
     total_parts: job.totalParts,
