@@ -48,12 +48,13 @@ export function mergeShards(
 ): ReviewResult {
   const shards = documents.map(readShard)
     .sort((a, b) => a.review.shard.index - b.review.shard.index || compareText(a.path, b.path));
-  for (const shard of shards) requireSameReview(shard, shards[0]!);
-  const reviews = shards.map(({ review }) => review);
+  const begun = shards.filter(hasBegun);
+  for (const shard of begun) requireSameReview(shard, begun[0]!);
+  const reviews = (begun.length ? begun : shards).map(({ review }) => review);
   const review = joinSummaries(reviews, failOn ?? reviews[0]?.fail_on ?? "important");
   const { fail_on, rejected_by, findings } = review;
   const verdict = mergeVerdicts([{ approve: fail_on === "none" || !rejected_by.length, findings }], fail_on);
-  const gaps = [...absent.toSorted(), ...gapsIn(shards, review)];
+  const gaps = [...absent.toSorted(), ...gapsIn(begun, review)];
   const failed = shards.filter((shard) => shard.is_error || !shard.structured_output);
   const errors = [...gaps, ...failed.map(({ path, errors }) => `${path} did not complete: ${errors.join("; ")}`)];
   if (reviews.some(({ retryable }) => retryable !== undefined)) {
@@ -83,6 +84,11 @@ function readShard(document: Document): ShardResult {
   const { path, value } = document;
   const result = Array.isArray(value) && value.length ? { path, value: value.at(-1), lineOf: () => 1 } : document;
   return { path, ...readShape(SHARD_RESULT, result) };
+}
+
+/** A shard that was stopped early names no change, so it is a gap in whichever review it is joined to. */
+function hasBegun({ is_error, review }: ShardResult): boolean {
+  return !is_error || review.digest !== "";
 }
 
 function requireSameReview({ path, review }: ShardResult, first: ShardResult): void {

@@ -143,3 +143,11 @@ Deno.test("a retry is advised only if it could mend every gap, and nothing block
     [true, false, false, false],
   );
 });
+
+Deno.test("a shard that was stopped before it read the change is a gap, not another review", () => {
+  const stopped = shard(1, { digest: "", parts: [], total_parts: 0 }, { is_error: true, errors: ["timed out"] });
+  const { exit_code, errors, review } = mergeShards([stopped, shard(2, { head: "h" }), shard(3, { head: "h" })], []);
+  assert.deepEqual([exit_code, review.head], [3, "h"]);
+  assert.deepEqual(errors, ["shard 1/3 is missing", "1.json did not complete: timed out"]);
+  assert.equal(mergeShards([stopped], []).exit_code, 3);
+});

@@ -25,7 +25,9 @@ export function parsePatch(text: string, name: string): FileChange[] {
   const lastLine = lines.findLast((line) => line.trim())!;
   const isOwn = lastLine === last.hunks.at(-1)?.lines.at(-1);
   if (!isOwn && OPENS_A_FILE.test(lastLine)) refuse(lines.length, "no change follows this header");
-  if (!WHOLE_ENDING.test(text)) refuse(lines.length, "the last line has no line break");
+  // A space that a hunk counts is the start of a context line.
+  const endsInContext = text.endsWith("\n ") && last.hunks.at(-1)?.lines.at(-1) === " ";
+  if (endsInContext || !WHOLE_ENDING.test(text)) refuse(lines.length, "the last line has no line break");
   return files;
 }
 

@@ -82,7 +82,7 @@ Deno.test("a block that is sent back cannot become a pass", async () => {
       [answer(false, finding({ line: 9 })), verdict(true), 3],
       [answer(true, finding({ file: "nowhere" })), answer(true, finding({ severity: "minor" })), 3],
       [call("StructuredOutput", { approve: "false" }), verdict(true), 3],
-      [answer(false, finding({ line: 9 })), answer(false, finding({ preexisting: true })), 3],
+      [answer(false, finding({ line: 9 })), answer(false, finding({ preexisting: true })), 1],
       [answer(false, finding({ line: 9 })), answer(false, finding()), 1],
       [answer(true, finding({ line: 9, severity: "minor" })), verdict(true), 0],
       [answer(false, finding({ line: 9 })), verdict(true), 0, "--fail-on", "none"],
@@ -167,7 +167,7 @@ Deno.test("resume writes the outputs of a killed review", async () => {
   w.write({ "a.sh": "echo bad\n" });
   const { sent } = await review(w, [answer(false, finding())], "--out", "json=../out");
   w.write({ "../killed": `${sent.split("\n")[0]}\n`, "../out": "" });
-  w.sh(`rm -r '${JSON.parse(sent.split("\n")[0]).start.folder}'`);
+  w.sh(`rm -r '${JSON.parse(sent.split("\n")[0]).folder}'`);
   assert.equal((await w.cli(["resume", "../killed"])).code, 1);
   assert.equal(JSON.parse(w.read("../out")).review.findings[0].note, "Wrong.");
 });
