@@ -1,0 +1,142 @@
+import { compareText } from "../data.ts";
+import type { FileChange } from "./diff.ts";
+import type { KnownLines } from "./ids.ts";
+import type { Part, ReviewJob, Shard } from "./job.ts";
+import type { Piece } from "./parts.ts";
+import type { Previous } from "./previous.ts";
+import { isOpen, isOwn, type KeptFinding, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
+import { digestOf, pieceKeys, Push, versionsOf } from "./push.ts";
+
+/** The review that is about to begin. */
+export interface Present {
+  /** Every file of the change that has a diff, sent or not. */
+  files: readonly FileChange[];
+  /** The paths of those that have none. */
+  unread: readonly string[];
+  /** The parts of all shards. */
+  parts: readonly (readonly Piece[])[];
+  shard: Shard;
+  /** `setup` is whatever, apart from the change and its guidelines, decides what the reviewer says. */
+  reviewers: readonly { name: string; setup: unknown }[];
+  guidelinesOf(file: FileChange): unknown;
+  /** Today's lines of a file, in the version that a finding at `line` would speak of. */
+  linesOf(path: string, line: number): KnownLines;
+  pullRequest?: string;
+}
+
+export interface CarriedOver {
+  /** How far the review is before anything is sent. */
+  progress: Progress;
+  keyOf(piece: Piece): string;
+  /** Whether a reviewer that covers the piece has to read it. */
+  needs(reviewer: string, piece: Piece): boolean;
+}
+
+/** Decides what of the last review still holds, and so what is sent again. */
+export function carryOver(present: Present, previous?: Previous): CarriedOver {
+  const { parts, shard } = present;
+  const before = previous?.progress;
+  const files = [...versionsOf(present.files), ...present.unread.map((path) => ({ path, digest: "", starts: [] }))];
+  const keys = pieceKeys(parts.flat(), files, present.guidelinesOf);
+  const keyOf = (piece: Piece): string => keys.get(piece)!;
+  const ownParts = parts.filter((_, i) => shardOfPart(i, shard) === shard.index);
+  const reviewers = reviewersNow(present, before, changeDigest(keys), new Set(ownParts.flat().map(keyOf)));
+
+  const unchanged = reviewers.filter((now) =>
+    before?.reviewers.some((was) => was.name === now.name && was.setup === now.setup && was.change === now.change)
+  ).map(({ name }) => name);
+  const aged = <One extends Statement>(one: One): One => unchanged.includes(one.reviewer) ? one : { ...one, due: true };
+  const push = new Push(before?.files ?? [], files, present.linesOf);
+  const assign = assignerOf(present, previous);
+  const findings = (before?.findings ?? []).map(aged)
+    // A fixed finding is reported until the next push.
+    .filter(({ status, due }) => status !== "fixed" || !due)
+    .flatMap((finding) => finding.status === "fixed" ? finding : push.follow(finding) ?? [])
+    .flatMap((finding) => assign(finding, [finding.file], "first"));
+  const rejections = (before?.rejections ?? []).map(aged)
+    .map((one) => ({ ...one, files: one.files.map((path) => push.successorOf(path)?.path ?? path) }))
+    .flatMap((rejection) => assign(rejection, rejection.files, "each"));
+
+  const finished = new Map(reviewers.map(({ name, finished }) => {
+    const rejected = new Set(rejections.filter((one) => one.due && isOwn(one, [name])).flatMap((one) => one.files));
+    const again = new Set(ownParts.filter((part) => part.some(({ file }) => rejected.has(file.path))).flat().map(keyOf));
+    return [name, new Set(finished.filter((key) => !again.has(key)))];
+  }));
+  return {
+    progress: { format: 1, pull_request: present.pullRequest, files, reviewers, findings, rejections },
+    keyOf,
+    needs: (reviewer, piece) => !finished.get(reviewer)?.has(keyOf(piece)),
+  };
+}
+
+function shardOfPart(position: number, { total }: Shard): number {
+  return position % total + 1;
+}
+
+function changeDigest(keys: ReadonlyMap<Piece, string>): string {
+  return digestOf([...keys.values()].sort(compareText));
+}
+
+/** A reviewer that no longer takes part keeps its entry, as its findings wait for its return. */
+function reviewersNow(
+  { reviewers }: Present,
+  before: Progress | undefined,
+  change: string,
+  ownKeys: ReadonlySet<string>,
+): ReviewerProgress[] {
+  const entries = new Map(before?.reviewers.map((one) => [one.name, one]));
+  for (const reviewer of reviewers) {
+    const [{ name }, setup] = [reviewer, digestOf(reviewer.setup)];
+    const was = entries.get(name);
+    entries.set(name, { name, setup, change, finished: was?.setup === setup ? was.finished : [] });
+  }
+  return [...entries.values()].map((one) => ({ ...one, change, finished: one.finished.filter((key) => ownKeys.has(key)) }));
+}
+
+type Assign = <One extends Statement>(one: One, files: readonly string[], owners: "first" | "each") => One[];
+
+/**
+ * Says which shard answers for a statement: the first, or each, that holds one of its files. A shard that is given its
+ * own last result keeps what it had, as no other shard may know of that.
+ */
+function assignerOf({ parts, shard }: Present, previous: Previous | undefined): Assign {
+  if (shard.total > 1 && previous?.shard.index === shard.index && previous.shard.total === shard.total) {
+    return (one) => one.shard === undefined ? [one] : [];
+  }
+  const paths = parts.map((part) => new Set(part.map(({ file }) => file.path)));
+  return (one, files, owners) => {
+    const holders = paths.flatMap((part, i) => files.some((file) => part.has(file)) ? shardOfPart(i, shard) : []);
+    const owner = owners === "each" && holders.includes(shard.index) ? shard.index : holders[0] ?? 1;
+    return [{ ...one, shard: owner === shard.index ? undefined : owner }];
+  };
+}
+
+/** What the job says of earlier pushes. */
+export type Carrying = Pick<ReviewJob, "progress" | "waivers"> & { parts: readonly Sent[] };
+
+/** Who is sent what of a part. */
+export type Sent = Pick<Part, "reviewers" | "files" | "pieces">;
+
+/**
+ * The open findings that a reviewer is shown with one of the job's parts, and so may call fixed. A finding goes with its
+ * file. If that is not sent, the fix may be anywhere, and it goes with every part.
+ */
+export function findingsToJudge({ progress, parts, waivers = [] }: Carrying, part: Sent, reviewer: string): KeptFinding[] {
+  const due = (progress?.findings ?? [])
+    .filter((one) => one.due && isOpen(one) && isOwn(one, [reviewer]) && !waivers.some(({ id }) => id === one.id));
+  if (!due.length) return [];
+  const sent = new Set(partsOf(reviewer, parts).flatMap(({ files = [] }) => files));
+  return due.filter(({ file }) => !sent.has(file) || part.files?.includes(file));
+}
+
+export function partsOf(reviewer: string, parts: readonly Sent[]): Sent[] {
+  return parts.filter(({ reviewers }) => reviewers?.includes(reviewer));
+}
+
+/** Adds a part with no diff for the reviewers that have nothing to read, but open findings to judge. */
+export function withQuestions<Job extends Carrying & Pick<ReviewJob, "reviewers" | "ownParts">>(job: Job): Job {
+  const reviewers = job.reviewers.filter((name) => !partsOf(name, job.parts).length && findingsToJudge(job, {}, name).length);
+  if (!reviewers.length) return job;
+  const question: Part = { index: job.ownParts?.[0] ?? 1, diff: "", reviewers, files: [] };
+  return { ...job, parts: [...job.parts, question] };
+}
