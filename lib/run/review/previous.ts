@@ -1,0 +1,99 @@
+// Gathers what core/review/carry.ts needs to compare a review with the last one.
+
+import { join } from "node:path";
+import { childProfile, mainProfile } from "../../core/agents/profile.ts";
+import { lookUp } from "../../core/data.ts";
+import type { Definition } from "../../core/definitions/definition.ts";
+import { type CarriedOver, carryOver, type Present } from "../../core/review/carry.ts";
+import type { FileChange } from "../../core/review/diff.ts";
+import type { KnownLines } from "../../core/review/ids.ts";
+import type { Shard } from "../../core/review/job.ts";
+import type { Piece } from "../../core/review/parts.ts";
+import { isOpen, type Progress } from "../../core/review/progress.ts";
+import { digestOf } from "../../core/review/push.ts";
+import { reviewedLines, shownFile } from "../../core/review/shown.ts";
+import { leadDefinition } from "../../core/runs/preflight.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { versionsOf } from "../../host/git/anchors.ts";
+import { warn } from "../context.ts";
+import type { JobInputs } from "./job.ts";
+
+/** `parts` are those of all shards. */
+export async function carryOverTo(parts: readonly Piece[][], shard: Shard, inputs: JobInputs): Promise<CarriedOver> {
+  const { change, context } = inputs;
+  const pullRequest = pullRequestIn(context.env);
+  const previous = previousOf(pullRequest, inputs);
+  const guidelines = await guidelinesOf(new Set(parts.flat().map(({ file }) => file)), inputs);
+  const carried = carryOver({
+    files: change.files,
+    unread: change.skipped.map(({ file }) => file),
+    parts,
+    shard,
+    reviewers: inputs.reviewers.map((definition) => ({ name: definition.name, setup: setupOf(definition, inputs) })),
+    guidelinesOf: (file) => guidelines.get(file),
+    linesOf: await lineReaderOf(previous, inputs),
+    pullRequest,
+  }, previous);
+
+  const absent = carried.progress.findings.filter(isOpen).map(({ reviewer }) => reviewer)
+    .filter((reviewer) => !inputs.reviewers.some(({ name }) => name === reviewer));
+  for (const name of new Set(absent)) {
+    warn(context, `--previous: the open findings of ${name} do not count, as it is not among this run's reviewers`);
+  }
+  return carried;
+}
+
+function pullRequestIn(env: Env): string | undefined {
+  return /^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1] ?? (env.CI_MERGE_REQUEST_IID || undefined);
+}
+
+function previousOf(pullRequest: string | undefined, { request: { previous }, context }: JobInputs): Progress | undefined {
+  if (!pullRequest || (previous?.pull_request ?? pullRequest) === pullRequest) return previous;
+  warn(context, "--previous: the result is of another pull request, so the whole change is reviewed");
+  return undefined;
+}
+
+/** Where a definition and its parts were read from, which differs between checkouts. */
+const PLACE_KEYS = ["path", "lines", "origin"];
+
+function setupOf(definition: Definition, { request: { options, sources }, loaded: { config }, policy }: JobInputs): unknown {
+  const main = mainProfile(leadDefinition({ options, config, sources }), options, config);
+  const { route } = childProfile({ kind: "definition", type: definition.name, definition }, { id: "" }, main, config);
+  return {
+    definition: JSON.stringify(definition, (key, value) => PLACE_KEYS.includes(key) ? undefined : value),
+    skills: config.skills.filter(({ names }) => definition.skills.some((name) => names.includes(name)))
+      .map(({ body }) => body),
+    memory: lookUp(config.memories, definition.name),
+    appended: options.appendSystemPrompt,
+    instructions: config.instructions,
+    model: [route.provider, route.model, route.effort, !!sources.script],
+    failOn: policy.failOn,
+  };
+}
+
+async function guidelinesOf(files: Iterable<FileChange>, { request, loaded }: JobInputs): Promise<Map<FileChange, string>> {
+  const digests = new Map<FileChange, string>();
+  for (const file of files) {
+    const paths = [...new Set([file.path, file.oldPath])].map((path) => join(request.sources.cwd, path));
+    const { guidelines } = await loaded.instructions.forReview(paths);
+    digests.set(file, digestOf(guidelines.map(({ text }) => text)));
+  }
+  return digests;
+}
+
+/** Reads whole the files that earlier findings are in. Of the others, the diff shows enough. */
+async function lineReaderOf(
+  previous: Progress | undefined,
+  { request, change, context }: JobInputs,
+): Promise<Present["linesOf"]> {
+  const wanted = new Set(previous?.findings.map(({ file }) => file));
+  for (const { path, oldPath } of change.files) if (wanted.has(oldPath)) wanted.add(path);
+  const versions = new Map<string, KnownLines[]>();
+  for (const path of wanted) versions.set(path, await versionsOf(path, change.base, request.sources.cwd, context.env));
+  return (path, line) => {
+    const shown = change.files.filter((file) => file.path === path).map(shownFile);
+    const lines = reviewedLines(versions.get(path) ?? [], shown, line);
+    // A file may have become shorter than the line.
+    return [lines, reviewedLines(versions.get(path) ?? [], shown, 1), shown.at(-1)?.lines].find((one) => one?.length) ?? [];
+  };
+}
