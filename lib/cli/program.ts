@@ -138,6 +138,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--dry-run", "print what would be sent and its least cost; needs no key")
     .option("--pr", "read the pull request's description and waivers, and post the result there")
     .option("--number <n>", "with --pr: the pull request, when the job's event names none", positiveInteger)
+    .option("--previous <file>", "the last JSON result of this pull request: review only what has changed", nonEmpty)
     .option("--shard <i/n>", "review one share of the diff's parts", shard)
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
   sessionFlags(ruleFlags(configFlags(formatFlags(review))));

@@ -9,6 +9,7 @@ import { definitionNamed } from "../runs/preflight.ts";
 import type { Start } from "../runs/start.ts";
 import { tell } from "../text/brief_wording.ts";
 import { defuse } from "../text/defuse.ts";
+import { findingsToJudge } from "./carry.ts";
 import type { Part, ReviewJob } from "./job.ts";
 import { numbered } from "./numbering.ts";
 
@@ -44,12 +45,13 @@ export function briefOf(
     shared: paragraphs([
       tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
       contextOf(job, part),
-      tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
+      part.files?.length === 0 ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
       allAgree && guidelines,
     ]),
     own: paragraphs([
       !allAgree && guidelines,
       persona && tell("persona", { text: persona }),
+      openFindingsOf(job, part, definition),
       `${tell("answer")} ${job.failOn === "none" ? tell("advisory") : tell("blocks", { severity: job.failOn })}`,
     ]),
     isCached: reviewers.length > 1 && Buffer.byteLength(diff) >= MIN_CACHED_BYTES,
@@ -85,6 +87,13 @@ function fileRows({ changed = [] }: ReviewJob, { files }: Part): string[] {
     ];
     return `- ${onOneLine(file)} (${notes.filter(Boolean).join("; ")})`;
   });
+}
+
+/** A note may quote the change, so it is data like the change. */
+function openFindingsOf(job: ReviewJob, part: Part, { name }: Definition): string {
+  const rows = findingsToJudge(job, part, name)
+    .map(({ id, file, line, severity, note }) => JSON.stringify({ id, file, line, severity, note }));
+  return rows.length ? tell("openFindings", { list: defuse(rows.join("\n")).text }) : "";
 }
 
 function onOneLine(path: string): string {

@@ -3,7 +3,6 @@ import type { FileChange } from "./diff.ts";
 import type { KnownLines } from "./ids.ts";
 import type { Part, ReviewJob, Shard } from "./job.ts";
 import type { Piece } from "./parts.ts";
-import type { Previous } from "./previous.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
 import { digestOf, pieceKeys, Push, versionsOf } from "./push.ts";
 
@@ -33,9 +32,8 @@ export interface CarriedOver {
 }
 
 /** Decides what of the last review still holds, and so what is sent again. */
-export function carryOver(present: Present, previous?: Previous): CarriedOver {
+export function carryOver(present: Present, before?: Progress): CarriedOver {
   const { parts, shard } = present;
-  const before = previous?.progress;
   const files = [...versionsOf(present.files), ...present.unread.map((path) => ({ path, digest: "", starts: [] }))];
   const keys = pieceKeys(parts.flat(), files, present.guidelinesOf);
   const keyOf = (piece: Piece): string => keys.get(piece)!;
@@ -47,7 +45,7 @@ export function carryOver(present: Present, previous?: Previous): CarriedOver {
   ).map(({ name }) => name);
   const aged = <One extends Statement>(one: One): One => unchanged.includes(one.reviewer) ? one : { ...one, due: true };
   const push = new Push(before?.files ?? [], files, present.linesOf);
-  const assign = assignerOf(present, previous);
+  const assign = assignerOf(present, before);
   const findings = (before?.findings ?? []).map(aged)
     // A fixed finding is reported until the next push.
     .filter(({ status, due }) => status !== "fixed" || !due)
@@ -63,7 +61,7 @@ export function carryOver(present: Present, previous?: Previous): CarriedOver {
     return [name, new Set(finished.filter((key) => !again.has(key)))];
   }));
   return {
-    progress: { format: 1, pull_request: present.pullRequest, files, reviewers, findings, rejections },
+    progress: { format: 1, shard, pull_request: present.pullRequest, files, reviewers, findings, rejections },
     keyOf,
     needs: (reviewer, piece) => !finished.get(reviewer)?.has(keyOf(piece)),
   };
@@ -99,7 +97,7 @@ type Assign = <One extends Statement>(one: One, files: readonly string[], owners
  * Says which shard answers for a statement: the first, or each, that holds one of its files. A shard that is given its
  * own last result keeps what it had, as no other shard may know of that.
  */
-function assignerOf({ parts, shard }: Present, previous: Previous | undefined): Assign {
+function assignerOf({ parts, shard }: Present, previous: Progress | undefined): Assign {
   if (shard.total > 1 && previous?.shard.index === shard.index && previous.shard.total === shard.total) {
     return (one) => one.shard === undefined ? [one] : [];
   }
@@ -112,7 +110,7 @@ function assignerOf({ parts, shard }: Present, previous: Previous | undefined): 
 }
 
 /** What the job says of earlier pushes. */
-export type Carrying = Pick<ReviewJob, "progress" | "waivers"> & { parts: readonly Sent[] };
+export type Carrying = Pick<ReviewJob, "progress" | "waived"> & { parts: readonly Sent[] };
 
 /** Who is sent what of a part. */
 export type Sent = Pick<Part, "reviewers" | "files" | "pieces">;
@@ -121,9 +119,9 @@ export type Sent = Pick<Part, "reviewers" | "files" | "pieces">;
  * The open findings that a reviewer is shown with one of the job's parts, and so may call fixed. A finding goes with its
  * file. If that is not sent, the fix may be anywhere, and it goes with every part.
  */
-export function findingsToJudge({ progress, parts, waivers = [] }: Carrying, part: Sent, reviewer: string): KeptFinding[] {
+export function findingsToJudge({ progress, parts, waived = [] }: Carrying, part: Sent, reviewer: string): KeptFinding[] {
   const due = (progress?.findings ?? [])
-    .filter((one) => one.due && isOpen(one) && isOwn(one, [reviewer]) && !waivers.some(({ id }) => id === one.id));
+    .filter((one) => one.due && isOpen(one) && isOwn(one, [reviewer]) && !waived.includes(one.id));
   if (!due.length) return [];
   const sent = new Set(partsOf(reviewer, parts).flatMap(({ files = [] }) => files));
   return due.filter(({ file }) => !sent.has(file) || part.files?.includes(file));

@@ -3,6 +3,7 @@
 
 import type { Guideline } from "../instructions/late.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
+import type { Progress } from "./progress.ts";
 import type { ShownFile } from "./shown.ts";
 import type { FailOn } from "./verdict.ts";
 
@@ -28,6 +29,8 @@ export interface Part {
   files?: string[];
   /** For each of `files`, the bytes of its diff. */
   sizes?: number[];
+  /** The keys by which `Progress` knows its pieces. */
+  pieces?: string[];
   /** `diff` with its hunks widened to their functions, if any is. */
   widened?: string;
   /** The paths of those of the job's guidelines that apply to `files`. */
@@ -84,6 +87,10 @@ export interface ReviewJob {
   changed?: ChangedFile[];
   guidelines?: ReviewGuideline[];
   waivers?: Waiver[];
+  /** The ids that those of them cover which have not expired. */
+  waived?: string[];
+  /** What holds of the last review, before anything is sent. */
+  progress?: Progress;
   /** The lines that the whole diff shows, without their text. */
   shown?: ShownFile[];
   /** Whether the verifier tries to refute each blocking finding. */
@@ -115,4 +122,6 @@ export interface ReviewSummary {
   /** Whether the review is unfinished only for passing causes, with nothing blocked so far. */
   retryable?: boolean;
   least_cost_usd?: number;
+  /** For the `--previous` of the next run. */
+  progress?: Progress;
 }

@@ -2,15 +2,10 @@ import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../bad_input.ts";
 import { parseJson } from "../documents/json.ts";
 import { fields, readShape, wholeNumber } from "../documents/shape.ts";
-import type { Shard } from "./job.ts";
+import { EXIT } from "../runs/events.ts";
+import type { ReviewResult } from "./merge.ts";
 import type { Progress } from "./progress.ts";
 import { SEVERITIES } from "./verdict.ts";
-
-/** What a review takes from the result that `--previous` names. */
-export interface Previous {
-  shard: Shard;
-  progress: Progress;
-}
 
 const TEXT = v.optional(v.string());
 const FLAG = v.optional(v.boolean());
@@ -18,6 +13,7 @@ const STATEMENT = { reviewer: v.string(), due: FLAG, shard: v.optional(wholeNumb
 
 export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
   format: v.literal(1),
+  shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
   pull_request: TEXT,
   files: v.array(v.object({ path: v.string(), old_path: TEXT, digest: v.string(), content: TEXT, starts: v.array(wholeNumber(0)) })),
   reviewers: v.array(
@@ -43,24 +39,30 @@ export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
   rejections: v.array(v.object({ ...STATEMENT, files: v.array(v.string()) })),
 });
 
-const RESULT = fields(v.object({
-  type: v.literal("result"),
-  review: v.object({
-    shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
-    progress: v.optional(PROGRESS),
-  }),
-}));
+const RESULT = fields(v.object({ type: v.literal("result"), review: v.object({ progress: v.optional(PROGRESS) }) }));
 
-/** Reads a review's JSON result. Throws `BadInput` if it is of no use to a review of `pullRequest`. */
-export function parsePrevious(text: string, path: string, pullRequest?: string): Previous {
+/** The progress in a review's JSON result. Throws `BadInput` if it has none that can be used. */
+export function parsePrevious(text: string, path: string): Progress {
   if (!text.trim()) throw new BadInput(`${path} is empty`);
   const document = parseJson(text, path);
   // With `--verbose`, a result is the last of a list of events.
   const result = Array.isArray(document.value) ? { path, value: document.value.at(-1), lineOf: () => 1 } : document;
-  const { shard, progress } = readShape(RESULT, result).review;
+  const { progress } = readShape(RESULT, result).review;
   if (!progress) throw new BadInput(`${path} does not say what was reviewed`);
-  if (pullRequest && progress.pull_request && progress.pull_request !== pullRequest) {
-    throw new BadInput(`${path} is the result of another pull request`);
-  }
-  return { shard, progress };
+  return progress;
+}
+
+/** The result of a review that has not ended. It passes nothing, and hands `progress` on. */
+export function resultKeeping(progress: Progress): ReviewResult {
+  const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
+  const reviewers = progress.reviewers.map(({ name }) => name);
+  return {
+    type: "result",
+    subtype: "error_during_execution",
+    is_error: true,
+    exit_code: EXIT.untrusted,
+    errors: ["the review ended without a result"],
+    total_cost_usd: 0,
+    review: { reviewers, fail_on: "important", shard: progress.shard, ...nothing, progress },
+  };
 }

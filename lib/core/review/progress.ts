@@ -1,10 +1,13 @@
 // What one review of a pull request leaves for the next, as `review.progress`. previous.ts reads it, carry.ts decides
 // from it what is sent again, and advance.ts adds what the reviewers then say.
 
+import type { Shard } from "./job.ts";
 import type { Reported } from "./verdict.ts";
 
 export interface Progress {
   format: 1;
+  /** The share of the review that it answers for. */
+  shard: Shard;
   /** Its number, where the CI job tells it. */
   pull_request?: string;
   /** Every file of the change, also those that are skipped or in other shards. */
@@ -77,10 +80,9 @@ export function isOwn({ shard, reviewer }: Statement, reviewers: readonly string
 }
 
 /** The progress of a whole review, from that of the shards that gave a result. */
-export function mergeProgress(shards: readonly { index: number; progress?: Progress }[]): Progress | undefined {
-  const all = shards.flatMap(({ progress }) => progress ?? []);
+export function mergeProgress(all: readonly Progress[]): Progress | undefined {
   if (!all.length) return undefined;
-  const present = new Set(shards.filter(({ progress }) => progress).map(({ index }) => index));
+  const present = new Set(all.map(({ shard }) => shard.index));
   const joined = <One extends Statement>(statements: One[]): One[] =>
     distinct(
       statements.filter(({ shard }) => shard === undefined || !present.has(shard))
@@ -95,6 +97,7 @@ export function mergeProgress(shards: readonly { index: number; progress?: Progr
   }
   return {
     ...all[0]!,
+    shard: { index: 1, total: 1 },
     reviewers: [...reviewers.values()],
     findings: joined(all.flatMap(({ findings }) => findings)),
     rejections: joined(all.flatMap(({ rejections }) => rejections)),

@@ -1,6 +1,7 @@
+import { earlierEvidence, progressAfter } from "../../core/review/advance.ts";
 import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
-import type { ReviewJob } from "../../core/review/job.ts";
+import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
 import {
   type Evidence,
   findingsToVerify,
@@ -17,7 +18,7 @@ import { refute } from "./verify.ts";
 export type SettlingRun = ReviewRun & Pick<Run, "reporter">;
 
 /** What a review knows besides its reviewers' answers. `own` findings need no ids. */
-export type OtherEvidence = Pick<Evidence, "carried" | "fixed" | "own" | "refutations">;
+export type OtherEvidence = Pick<Evidence, "own">;
 
 /** Gives the findings their ids, applies the waivers, and has what still blocks verified if the job asks for that. */
 export async function settleFindings(
@@ -25,8 +26,9 @@ export async function settleFindings(
   job: ReviewJob,
   outcomes: readonly ReadingOutcome[],
   other: OtherEvidence = {},
-): Promise<Settled> {
-  const judgements = outcomes.flatMap((one) => "value" in one ? { reviewer: one.definition.name, ...one.value } : []);
+): Promise<Settled & Pick<ReviewSummary, "progress">> {
+  const finished = outcomes.flatMap((one) => "value" in one ? one : []);
+  const judgements = finished.map(({ definition, value }) => ({ reviewer: definition.name, ...value }));
   const [own, ...answers] = await withIds(run, job, [
     { reviewer: OWN_REVIEWER, approve: true, findings: other.own ?? [] },
     ...judgements,
@@ -36,11 +38,14 @@ export async function settleFindings(
     if (hasExpired) run.reporter.warn(expiryWarning(waiver));
     return !hasExpired;
   });
-  const evidence: Evidence = { ...other, failOn: job.failOn, shown: job.shown, answers, own: own!.findings, waivers };
+  const replies = answers.map((answer, i) => ({ ...answer, part: finished[i]!.part, fixed: finished[i]!.value.fixed }));
+  const earlier = earlierEvidence(job, replies);
+  const evidence: Evidence = { ...earlier, failOn: job.failOn, shown: job.shown, answers, own: own!.findings, waivers };
 
   const doubted = job.verify ? findingsToVerify(evidence) : [];
-  const refutations = doubted.length ? await refute(run, doubted, outcomes) : [];
-  return settle({ ...evidence, refutations: [...other.refutations ?? [], ...refutations] });
+  const refutations = [...earlier.refutations, ...doubted.length ? await refute(run, doubted, outcomes) : []];
+  const progress = progressAfter(job, replies, refutations);
+  return { ...settle({ ...evidence, refutations }), ...progress && { progress } };
 }
 
 async function withIds(
