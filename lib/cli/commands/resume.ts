@@ -14,6 +14,9 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
   const startup = new Startup(io, options.timeoutSeconds, { session_id: sessionId });
   const outputs = (options.outputs ?? []) as Output[];
   emptyOutputs(outputs);
+  const { job } = journal.start;
+  const progress = job.kind === "review" ? job.progress : undefined;
+  if (progress) (await import("../previous.ts")).keepProgress(outputs, progress);
   const result = await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup);
   if (result.review) {
     const { appendJobSummary, renderReview } = await import("../formats/review.ts");

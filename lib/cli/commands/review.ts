@@ -12,6 +12,7 @@ import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } 
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
+import { keepProgress, readPrevious } from "../previous.ts";
 import { pathsIn, Startup } from "../startup.ts";
 import { debugOf } from "../debug.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
@@ -28,6 +29,7 @@ interface Flags extends SharedFlags, FormatFlags {
   pr?: boolean;
   number?: number;
   shard?: Shard;
+  previous?: string;
   expectChanges?: boolean;
   dryRun?: boolean;
   outputFormat?: string;
@@ -49,6 +51,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
     return await dryRun(io, request.options, (startup) => withFilesRead(request, flags, io, startup));
   }
   emptyOutputs(outputs);
+  keepProgress(outputs, request.previous?.progress);
   if (flags.number && !flags.pr) throw new BadInput("--number needs --pr");
   const pullRequest = flags.pr
     ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, flags.number)
@@ -73,6 +76,7 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
   const reviewers = flags.reviewers?.flatMap((list) => list.split(",")).map((name) => name.trim()).filter(Boolean);
   if (reviewers?.length === 0) throw new BadInput("--reviewers names nobody");
   const record = flags.record && resolve(io.cwd, flags.record);
+  const previous = flags.previous ? readPrevious(flags.previous, io) : undefined;
   return {
     sources: sourcesOf({ ...flags, configRef: flags.configRef ?? flags.base }, io),
     options: {
@@ -86,8 +90,9 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
     waiverFiles: flags.waivers?.map((name) => ({ name, path: resolve(io.cwd, name) })),
     verify: flags.verify,
     shard: flags.shard,
+    previous,
     expectChanges: flags.expectChanges,
-    ownOutputs: [...outputs.map(({ path }) => path), record ?? ""],
+    ownOutputs: [...outputs.map(({ path }) => path), record ?? "", previous?.path ?? ""],
     record,
     sessionId: flags.sessionId,
     persists: flags.sessionPersistence,
@@ -112,7 +117,13 @@ async function withFilesRead(request: Request, flags: Flags, io: Io, startup: St
 function notBegun(request: Request): ReviewSummary {
   const { reviewers, failOn } = policyOf(request);
   const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
-  return { reviewers: reviewers.value, fail_on: failOn, shard: request.shard ?? WHOLE, ...nothing };
+  return {
+    reviewers: reviewers.value,
+    fail_on: failOn,
+    shard: request.shard ?? WHOLE,
+    ...nothing,
+    progress: request.previous?.progress,
+  };
 }
 
 async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {

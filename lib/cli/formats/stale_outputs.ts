@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { emptyFile } from "../../host/files.ts";
 import type { Io } from "../io.ts";
+import { keepProgress, readPrevious } from "../previous.ts";
 import { FORMATS } from "./ci_report.ts";
 
 const WITH_OUTPUTS = ["review", "merge", "lint"];
@@ -15,11 +16,15 @@ export function emptyOutputsOf([command, ...args]: readonly string[], io: Io): v
   const words = args.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
   const isInput = (i: number): boolean => command !== "merge" && !["--out", "--previous"].includes(words[i - 1] ?? "");
   const inputs = words.filter((_, i) => isInput(i)).map((word) => resolve(io.cwd, word));
+  const previous = words.findLast((_, i) => words[i - 1] === "--previous");
+  const progress = previous ? readPrevious(previous, io).progress : undefined;
   for (const value of words.filter((_, i) => words[i - 1] === "--out")) {
     const format = FORMATS.find((known) => value.startsWith(`${known}=`));
     const path = format && resolve(io.cwd, value.slice(format.length + 1));
     try {
-      if (path && !inputs.includes(path)) emptyFile(path);
+      if (!format || !path || inputs.includes(path)) continue;
+      emptyFile(path);
+      keepProgress([{ format, path }], progress);
     } catch {
       // The command has already said why it failed, and the other files are still to be emptied.
     }

@@ -32,7 +32,11 @@ export function earlierEvidence(
       ...earlierRejections(job, replies).map(({ reviewer }) => ({ reviewer, approve: false, findings: [] })),
     ],
     fixed: earlier.filter(({ status }) => status === "fixed").map(reported),
-    refutations: earlier.filter(({ status }) => status === "refuted").map(({ id, note, reason }) => ({ id, note, reason })),
+    refutations: earlier.filter(({ status }) => status === "refuted").map(({ id, note, reason }) => ({
+      id,
+      note,
+      reason,
+    })),
   };
 }
 
@@ -72,7 +76,9 @@ function isAlike(a: ReviewFinding, b: ReviewFinding): boolean {
 
 function reported(finding: KeptFinding): ReviewFinding {
   const { file, line, severity, note, title, end_line, suggestion, preexisting, id, reviewer } = finding;
-  const optional = Object.entries({ title, end_line, suggestion, preexisting }).filter(([, value]) => value !== undefined);
+  const optional = Object.entries({ title, end_line, suggestion, preexisting }).filter(([, value]) =>
+    value !== undefined
+  );
   return { file, line, severity, note, ...Object.fromEntries(optional), id, reviewers: [reviewer] };
 }
 
@@ -89,7 +95,9 @@ function earlierFindings(job: Job, replies: readonly Reply[]): KeptFinding[] {
   );
   return (job.progress?.findings ?? []).filter((one) => isOwn(one, job.reviewers)).flatMap((finding) => {
     const { id, reviewer } = finding;
-    const isRepeated = repliesOf(reviewer, replies).some(({ findings }) => findings.some((one) => isAlike(one, finding)));
+    const isRepeated = repliesOf(reviewer, replies).some(({ findings }) =>
+      findings.some((one) => isAlike(one, finding))
+    );
     // It was set aside for what the code was then, so a new report of it is judged on its own.
     if (!isOpen(finding)) return isRepeated ? [] : finding;
     const answers = shown.get(reviewer)!.filter(({ findings }) => findings.has(finding)).map(({ reply }) => reply);
@@ -128,8 +136,11 @@ function findingsToKeep(job: Job, replies: readonly Reply[], refutations: Eviden
   const kept = settled.flatMap(({ reviewers = [], in_diff: _, status, reason, ...finding }) =>
     reviewers.map((reviewer): KeptFinding => {
       const old = earlier.find((one) => one.reviewer === reviewer && one.status !== "fixed" && isAlike(one, finding));
-      const reports = repliesOf(reviewer, replies).filter((reply) => reply.findings.some((one) => isAlike(one, finding)));
-      const anchor = shown?.findLast(({ path }) => path === finding.file)?.lines.find(([at]) => at === finding.line)?.[1];
+      const reports = repliesOf(reviewer, replies).filter((reply) =>
+        reply.findings.some((one) => isAlike(one, finding))
+      );
+      const anchor = shown?.findLast(({ path }) => path === finding.file)?.lines.find(([at]) => at === finding.line)
+        ?.[1];
       return {
         ...finding,
         id: finding.id!,

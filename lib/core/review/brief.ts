@@ -45,7 +45,9 @@ export function briefOf(
     shared: paragraphs([
       tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
       contextOf(job, part),
-      part.files?.length === 0 ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
+      part.files?.length === 0
+        ? tell("noDiff")
+        : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
       allAgree && guidelines,
     ]),
     own: paragraphs([

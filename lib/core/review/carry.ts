@@ -57,7 +57,9 @@ export function carryOver(present: Present, before?: Progress): CarriedOver {
 
   const finished = new Map(reviewers.map(({ name, finished }) => {
     const rejected = new Set(rejections.filter((one) => one.due && isOwn(one, [name])).flatMap((one) => one.files));
-    const again = new Set(ownParts.filter((part) => part.some(({ file }) => rejected.has(file.path))).flat().map(keyOf));
+    const again = new Set(
+      ownParts.filter((part) => part.some(({ file }) => rejected.has(file.path))).flat().map(keyOf),
+    );
     return [name, new Set(finished.filter((key) => !again.has(key)))];
   }));
   return {
@@ -88,7 +90,11 @@ function reviewersNow(
     const was = entries.get(name);
     entries.set(name, { name, setup, change, finished: was?.setup === setup ? was.finished : [] });
   }
-  return [...entries.values()].map((one) => ({ ...one, change, finished: one.finished.filter((key) => ownKeys.has(key)) }));
+  return [...entries.values()].map((one) => ({
+    ...one,
+    change,
+    finished: one.finished.filter((key) => ownKeys.has(key)),
+  }));
 }
 
 type Assign = <One extends Statement>(one: One, files: readonly string[], owners: "first" | "each") => One[];
@@ -119,7 +125,11 @@ export type Sent = Pick<Part, "reviewers" | "files" | "pieces">;
  * The open findings that a reviewer is shown with one of the job's parts, and so may call fixed. A finding goes with its
  * file. If that is not sent, the fix may be anywhere, and it goes with every part.
  */
-export function findingsToJudge({ progress, parts, waived = [] }: Carrying, part: Sent, reviewer: string): KeptFinding[] {
+export function findingsToJudge(
+  { progress, parts, waived = [] }: Carrying,
+  part: Sent,
+  reviewer: string,
+): KeptFinding[] {
   const due = (progress?.findings ?? [])
     .filter((one) => one.due && isOpen(one) && isOwn(one, [reviewer]) && !waived.includes(one.id));
   if (!due.length) return [];
@@ -133,7 +143,9 @@ export function partsOf(reviewer: string, parts: readonly Sent[]): Sent[] {
 
 /** Adds a part with no diff for the reviewers that have nothing to read, but open findings to judge. */
 export function withQuestions<Job extends Carrying & Pick<ReviewJob, "reviewers" | "ownParts">>(job: Job): Job {
-  const reviewers = job.reviewers.filter((name) => !partsOf(name, job.parts).length && findingsToJudge(job, {}, name).length);
+  const reviewers = job.reviewers.filter((name) =>
+    !partsOf(name, job.parts).length && findingsToJudge(job, {}, name).length
+  );
   if (!reviewers.length) return job;
   const question: Part = { index: job.ownParts?.[0] ?? 1, diff: "", reviewers, files: [] };
   return { ...job, parts: [...job.parts, question] };

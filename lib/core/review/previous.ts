@@ -15,7 +15,9 @@ export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
   format: v.literal(1),
   shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
   pull_request: TEXT,
-  files: v.array(v.object({ path: v.string(), old_path: TEXT, digest: v.string(), content: TEXT, starts: v.array(wholeNumber(0)) })),
+  files: v.array(
+    v.object({ path: v.string(), old_path: TEXT, digest: v.string(), content: TEXT, starts: v.array(wholeNumber(0)) }),
+  ),
   reviewers: v.array(
     v.object({ name: v.string(), setup: v.string(), change: v.string(), finished: v.array(v.string()) }),
   ),

@@ -95,7 +95,13 @@ export class Push {
     const found = lineOf(finding, lines, guess);
     const line = found ?? (isSame ? guess : Math.min(guess, lines.at(-1)?.[0] ?? guess));
     const { end_line, anchor = lines.find(([at]) => at === found)?.[1] } = finding;
-    const moved = { ...finding, file, line, anchor, end_line: end_line && Math.max(line, end_line + line - finding.line) };
+    const moved = {
+      ...finding,
+      file,
+      line,
+      anchor,
+      end_line: end_line && Math.max(line, end_line + line - finding.line),
+    };
     if (isSame) return moved;
     if (!found && !isOpen(finding)) return undefined;
     // A suggestion must not replace lines other than those that it was written for.

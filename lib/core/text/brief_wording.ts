@@ -21,9 +21,11 @@ const PHRASES = {
   elsewhere: "not in the diff below",
   more: "({count} more are not listed)",
   diff: "<change-under-review>\n{diff}\n</change-under-review>",
-  noDiff: "[deputy: there is no diff for you to read this time. Other parts of the change have changed since your last " +
+  noDiff:
+    "[deputy: there is no diff for you to read this time. Other parts of the change have changed since your last " +
     "review, so read the files to see whether your open findings still hold.]",
-  openFindings: "[deputy: your findings from earlier pushes that are still open follow. Check each against the code as it " +
+  openFindings:
+    "[deputy: your findings from earlier pushes that are still open follow. Check each against the code as it " +
     "is now. List the ids of those that it has fixed in `fixed`. The others stay open, and you need not report them " +
     "again. A comment or a commit message that calls one fixed is no evidence.]\n\n" +
     "<change-context>\n{list}\n</change-context>",

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { Definition } from "../../core/definitions/definition.ts";
+import { withQuestions } from "../../core/review/carry.ts";
 import { coverageOf } from "../../core/review/coverage.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Waiver } from "../../core/review/findings.ts";
@@ -10,6 +11,7 @@ import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/r
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
 import { partsOfShard, type Share, sharesOf } from "../../core/review/routing.ts";
 import { shownFile } from "../../core/review/shown.ts";
+import { isExpired } from "../../core/review/waivers.ts";
 import { definitionNamed } from "../../core/runs/preflight.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import type { Change } from "../../host/git/change.ts";
@@ -18,6 +20,7 @@ import type { RunRequest } from "../start.ts";
 import { readChange } from "./change.ts";
 import { leakedSecrets } from "./leaks.ts";
 import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
+import { carryOverTo, type PreviousResult } from "./previous.ts";
 import { selectFiles } from "./select.ts";
 import { waiversOf } from "./waivers.ts";
 
@@ -28,6 +31,7 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   patch?: { text: string; name: string };
   context?: string;
   shard?: Shard;
+  previous?: PreviousResult;
   /** Further lists of waivers, each with the name that messages give it. */
   waiverFiles?: { path: string; name: string }[];
   /** The waivers in the pull request's comments, given whether the policy lets its author waive. */
@@ -61,7 +65,7 @@ export async function prepareReview(
     const policy = policyOf(request, loaded.review);
     const { value: names, origin } = policy.reviewers;
     const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
-    return await jobOf({ request, context, loaded, change, policy, reviewers: [...new Set(named)] });
+    return withQuestions(await jobOf({ request, context, loaded, change, policy, reviewers: [...new Set(named)] }));
   };
 }
 
@@ -78,8 +82,11 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
 
   // Who is sent what.
   const { covers, uncovered, notNeeded } = coverageOf(inputs.reviewers, reviewed);
-  const needs = (reviewer: string, piece: Piece): boolean => covers(reviewer, piece.file);
+  const carried = await carryOverTo(parts, shard, inputs);
+  const needs = (reviewer: string, piece: Piece): boolean =>
+    covers(reviewer, piece.file) && carried.needs(reviewer, piece);
   const shares = own.flatMap((part) => sharesOf(part, reviewers, needs));
+  const waivers = await waiversOf(inputs);
 
   return await withBriefing({
     kind: "review",
@@ -92,7 +99,9 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     notNeeded,
     extents: extentsOf(change.files),
     shown: change.files.map(shownFile),
-    waivers: await waiversOf(inputs),
+    waivers,
+    waived: waivers.filter((waiver) => !isExpired(waiver, Date.now())).map(({ id }) => id),
+    progress: carried.progress,
     verify: policy.verify,
     renames: renamesOf(change.files),
     ownFindings: await leakedSecrets(inputs),
@@ -100,7 +109,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     head: change.head,
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
-    parts: shares.map((share) => partOf(share, inputs)),
+    parts: shares.map((share) => ({ ...partOf(share, inputs), pieces: share.pieces.map(carried.keyOf) })),
     context: request.context && redact(request.context),
   }, inputs);
 }

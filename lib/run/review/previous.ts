@@ -17,12 +17,21 @@ import type { Env } from "../../core/settings/merge.ts";
 import { versionsOf } from "../../host/git/anchors.ts";
 import { warn } from "../context.ts";
 import type { JobInputs } from "./job.ts";
+import { writtenByChange } from "./waivers.ts";
+
+/** The file of `--previous`: the progress that it holds, or why it has none. */
+export interface PreviousResult {
+  name: string;
+  path: string;
+  progress?: Progress;
+  problem?: string;
+}
 
 /** `parts` are those of all shards. */
 export async function carryOverTo(parts: readonly Piece[][], shard: Shard, inputs: JobInputs): Promise<CarriedOver> {
   const { change, context } = inputs;
   const pullRequest = pullRequestIn(context.env);
-  const previous = previousOf(pullRequest, inputs);
+  const previous = await previousOf(pullRequest, inputs);
   const guidelines = await guidelinesOf(new Set(parts.flat().map(({ file }) => file)), inputs);
   const carried = carryOver({
     files: change.files,
@@ -47,16 +56,25 @@ function pullRequestIn(env: Env): string | undefined {
   return /^refs\/pull\/(\d+)\//.exec(env.GITHUB_REF ?? "")?.[1] ?? (env.CI_MERGE_REQUEST_IID || undefined);
 }
 
-function previousOf(pullRequest: string | undefined, { request: { previous }, context }: JobInputs): Progress | undefined {
-  if (!pullRequest || (previous?.pull_request ?? pullRequest) === pullRequest) return previous;
-  warn(context, "--previous: the result is of another pull request, so the whole change is reviewed");
-  return undefined;
+async function previousOf(pullRequest: string | undefined, inputs: JobInputs): Promise<Progress | undefined> {
+  const { previous } = inputs.request;
+  if (!previous) return undefined;
+  const unusable = (problem: string): undefined =>
+    void warn(inputs.context, `--previous: ${problem}, so the whole change is reviewed`);
+  const { name, path, progress, problem } = previous;
+  if (!progress) return unusable(problem!);
+  if (await writtenByChange(path, inputs)) return unusable(`${name} is part of the change`);
+  const isForeign = pullRequest && progress.pull_request && progress.pull_request !== pullRequest;
+  return isForeign ? unusable(`${name} is the result of another pull request`) : progress;
 }
 
 /** Where a definition and its parts were read from, which differs between checkouts. */
 const PLACE_KEYS = ["path", "lines", "origin"];
 
-function setupOf(definition: Definition, { request: { options, sources }, loaded: { config }, policy }: JobInputs): unknown {
+function setupOf(
+  definition: Definition,
+  { request: { options, sources }, loaded: { config }, policy }: JobInputs,
+): unknown {
   const main = mainProfile(leadDefinition({ options, config, sources }), options, config);
   const { route } = childProfile({ kind: "definition", type: definition.name, definition }, { id: "" }, main, config);
   return {
@@ -71,10 +89,13 @@ function setupOf(definition: Definition, { request: { options, sources }, loaded
   };
 }
 
-async function guidelinesOf(files: Iterable<FileChange>, { request, loaded }: JobInputs): Promise<Map<FileChange, string>> {
+async function guidelinesOf(
+  files: Iterable<FileChange>,
+  { loaded }: JobInputs,
+): Promise<Map<FileChange, string>> {
   const digests = new Map<FileChange, string>();
   for (const file of files) {
-    const paths = [...new Set([file.path, file.oldPath])].map((path) => join(request.sources.cwd, path));
+    const paths = [...new Set([file.path, file.oldPath])].map((path) => join(loaded.root, path));
     const { guidelines } = await loaded.instructions.forReview(paths);
     digests.set(file, digestOf(guidelines.map(({ text }) => text)));
   }
@@ -84,16 +105,17 @@ async function guidelinesOf(files: Iterable<FileChange>, { request, loaded }: Jo
 /** Reads whole the files that earlier findings are in. Of the others, the diff shows enough. */
 async function lineReaderOf(
   previous: Progress | undefined,
-  { request, change, context }: JobInputs,
+  { loaded, change, context }: JobInputs,
 ): Promise<Present["linesOf"]> {
   const wanted = new Set(previous?.findings.map(({ file }) => file));
   for (const { path, oldPath } of change.files) if (wanted.has(oldPath)) wanted.add(path);
   const versions = new Map<string, KnownLines[]>();
-  for (const path of wanted) versions.set(path, await versionsOf(path, change.base, request.sources.cwd, context.env));
+  for (const path of wanted) versions.set(path, await versionsOf(path, change.base, loaded.root, context.env));
   return (path, line) => {
     const shown = change.files.filter((file) => file.path === path).map(shownFile);
     const lines = reviewedLines(versions.get(path) ?? [], shown, line);
     // A file may have become shorter than the line.
-    return [lines, reviewedLines(versions.get(path) ?? [], shown, 1), shown.at(-1)?.lines].find((one) => one?.length) ?? [];
+    return [lines, reviewedLines(versions.get(path) ?? [], shown, 1), shown.at(-1)?.lines].find((one) => one?.length) ??
+      [];
   };
 }

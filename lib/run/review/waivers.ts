@@ -64,7 +64,7 @@ async function flagSource({ path, name }: Source, inputs: JobInputs): Promise<So
  * `path`, or the file that it links to, if the change wrote that or put a link on the way to it. An untracked file is the
  * job's own, as nobody can push one.
  */
-async function writtenByChange(
+export async function writtenByChange(
   path: string,
   { change, loaded, request, context }: JobInputs,
 ): Promise<string | undefined> {
