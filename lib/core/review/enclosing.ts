@@ -52,7 +52,9 @@ function continuesHeading(line: string): boolean {
 }
 
 function depthOf(line: string): number {
-  return /^[ \t]*/.exec(line)![0].replaceAll("\t", " ".repeat(TAB_WIDTH)).length;
+  let depth = 0;
+  for (let i = 0; line[i] === " " || line[i] === "\t"; i++) depth += line[i] === " " ? 1 : TAB_WIDTH;
+  return depth;
 }
 
 /** The lines that open the blocks around `text`, from the inside out. It may be one itself. */

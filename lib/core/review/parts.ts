@@ -23,14 +23,15 @@ export function splitIntoParts(
   limit = MAX_PART_BYTES,
   widen: (file: FileChange) => string | undefined = () => undefined,
 ): Piece[][] {
-  const pieces = files.flatMap((file): Piece[] => {
+  const sizes = new Map(files.flatMap((file): [Piece, number][] => {
     const texts = piecesOf(file, limit);
     const widened = texts.length === 1 ? widen(file) : undefined;
-    return widened && shownBytes(widened) <= limit
-      ? [{ file, text: texts[0]!, widened }]
-      : texts.map((text) => ({ file, text }));
-  });
-  const sizes = new Map(pieces.map((piece) => [piece, shownBytes(piece.widened ?? piece.text)]));
+    const size = widened ? shownBytes(widened) : Infinity;
+    return size <= limit
+      ? [[{ file, text: texts[0]!, widened }, size]]
+      : texts.map((text) => [{ file, text }, shownBytes(text)]);
+  }));
+  const pieces = [...sizes.keys()];
   const sizeOf = (group: readonly Piece[]): number => group.reduce((sum, piece) => sum + sizes.get(piece)!, 0);
   const fits = (group: readonly Piece[]): boolean => sizeOf(group) <= limit;
   if (pieces.length && fits(pieces)) return [pieces];

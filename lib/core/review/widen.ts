@@ -70,7 +70,7 @@ function wantedSpan(lines: readonly string[], hunk: Hunk): Span {
     if (!/^[-\\]/.test(line)) index++;
   }
   const code = changed.filter(({ text }) => saysDepth(text));
-  const around = [changed[0], code[0], code.at(-1)]
+  const around = [...new Set([changed[0], code[0], code.at(-1)])]
     .flatMap((one) => (one && functionAround(lines, one.index, one.text)) ?? []);
   const before = lines.slice(Math.min(span.first, ...around.map(({ first }) => first)), span.first).reverse();
   const after = lines.slice(span.last + 1, Math.max(span.last, ...around.map(({ last }) => last)) + 1);
