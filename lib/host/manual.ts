@@ -15,6 +15,7 @@ import recording from "../../docs/recording.md" with { type: "text" };
 import results from "../../docs/results.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
 import findings from "../../docs/review-findings.md" with { type: "text" };
+import policy from "../../docs/review-policy.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
@@ -23,6 +24,7 @@ const PAGES = {
   definitions,
   instructions,
   review,
+  "review-policy": policy,
   "review-findings": findings,
   permissions,
   hooks,

@@ -40,28 +40,34 @@ export function briefOf(
   const reviewers = reviewersOf(job, part, workspace);
   const guidelines = guidelinesOf(job, part, definition, workspace);
   const allAgree = reviewers.every((other) => guidelinesOf(job, part, other, workspace) === guidelines);
-  const diff = part.widened ?? part.diff;
   return {
-    shared: paragraphs([
-      tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
-      contextOf(job, part),
-      part.files?.length === 0
-        ? tell("noDiff")
-        : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
-      allAgree && guidelines,
-    ]),
+    shared: paragraphs([changeOf(job, part), allAgree && guidelines]),
     own: paragraphs([
       !allAgree && guidelines,
       persona && tell("persona", { text: persona }),
       openFindingsOf(job, part, definition),
       `${tell("answer")} ${job.failOn === "none" ? tell("advisory") : tell("blocks", { severity: job.failOn })}`,
     ]),
-    isCached: reviewers.length > 1 && Buffer.byteLength(diff) >= MIN_CACHED_BYTES,
+    isCached: reviewers.length > 1 && Buffer.byteLength(part.widened ?? part.diff) >= MIN_CACHED_BYTES,
   };
 }
 
 export function reviewersOf(job: ReviewJob, part: Part, { config }: Pick<Workspace, "config">): Definition[] {
   return [...new Set((part.reviewers ?? job.reviewers).map((name) => definitionNamed(name, "--reviewers", config)))];
+}
+
+const changes = new WeakMap<Part, string>();
+
+/** The task, the context and the diff. They are long and the same for all reviewers, so they are put together once. */
+function changeOf(job: ReviewJob, part: Part): string {
+  const diff = part.widened ?? part.diff;
+  const text = changes.get(part) ?? paragraphs([
+    tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
+    contextOf(job, part),
+    part.files?.length === 0 ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
+  ]);
+  changes.set(part, text);
+  return text;
 }
 
 function paragraphs(texts: readonly (string | false | undefined)[]): string {
