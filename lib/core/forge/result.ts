@@ -4,33 +4,14 @@ import { BadInput } from "../bad_input.ts";
 import type { Document } from "../data.ts";
 import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 import type { ReviewResult } from "../review/merge.ts";
+import { FINDING, SET_ASIDE } from "../review/stored.ts";
 import { blocks, SEVERITIES } from "../review/verdict.ts";
 import { EXIT } from "../runs/events.ts";
 
 export const MAX_RESULT_BYTES = 16 * 2 ** 20;
 const MAX_FINDINGS = 10_000;
 
-const TEXT = v.optional(v.string());
 const NAMES = v.array(v.string());
-const FINDING = {
-  file: v.string(),
-  line: wholeNumber(1),
-  severity: v.picklist(SEVERITIES),
-  note: v.string(),
-  id: TEXT,
-  title: TEXT,
-  end_line: v.optional(wholeNumber(1)),
-  suggestion: TEXT,
-  reviewers: v.optional(NAMES),
-  in_diff: v.optional(v.boolean()),
-};
-const SET_ASIDE = {
-  ...FINDING,
-  status: v.picklist(["preexisting", "waived", "refuted", "fixed"]),
-  by: TEXT,
-  reason: TEXT,
-  expires: TEXT,
-};
 const TOO_MANY = `has more than ${MAX_FINDINGS} entries`;
 
 const RESULT = fields(v.object({
@@ -49,8 +30,8 @@ const RESULT = fields(v.object({
     total_parts: wholeNumber(0),
     skipped: v.array(v.object({ file: v.string(), reason: v.string() })),
     rejected_by: NAMES,
-    findings: v.pipe(v.array(v.object(FINDING)), v.maxLength(MAX_FINDINGS, TOO_MANY)),
-    set_aside: v.optional(v.pipe(v.array(v.object(SET_ASIDE)), v.maxLength(MAX_FINDINGS, TOO_MANY))),
+    findings: v.pipe(v.array(FINDING), v.maxLength(MAX_FINDINGS, TOO_MANY)),
+    set_aside: v.optional(v.pipe(v.array(SET_ASIDE), v.maxLength(MAX_FINDINGS, TOO_MANY))),
     head: v.optional(v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full hash"))),
     not_needed: v.optional(NAMES),
     unreviewed: v.optional(NAMES),
