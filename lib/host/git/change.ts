@@ -1,4 +1,4 @@
-import { delimiter, join, resolve } from "node:path";
+import { delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
@@ -28,6 +28,8 @@ const PLAIN_DIFF = [
 ];
 const NAMES_ONLY = ["--name-only", "-z", "--no-renames", "--ignore-submodules=none"];
 const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
+/** Tracked files that have changed on disk, if only in size, or that git cannot find. */
+const TOUCHED = ["ls-files", "--modified", "-z"];
 const PLAIN_CONFIG = Object.entries({
   "core.abbrev": "7",
   "core.quotePath": "false",
@@ -63,11 +65,16 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
     // Read before the index takes in untracked files, which may replace what is staged.
     const staged = await diffOf(git, ["--cached", base], await namesIn(git, ["--cached", head]));
     const untracked = (await git.run(UNTRACKED)).split("\0").filter(Boolean);
-    const others = untracked.filter((file) => !ownOutputs.includes(join(root, file)));
+    const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
+    const others = untracked.filter((file) => !denied.has(file) && !ownOutputs.includes(join(root, file)));
     const leftOut = (file: string): string | undefined =>
       file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
     await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
     await distrustIndex(git);
+    const touched = (await git.run(TOUCHED)).split("\0").filter(Boolean);
+    const unreachable = touched.filter((file) => isInClosedFolder(join(root, file)));
+    // git would take them for deleted.
+    await updateIndex(git, ["--skip-worktree"], unreachable);
 
     const committed = await diffOf(git, [base, head], await namesIn(git, [head]));
     const files = withVersion(withVersion(await diffOf(git, [base]), committed, "committed"), staged, "staged");
@@ -77,8 +84,8 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
         file,
         reason: "a submodule with uncommitted changes",
       })),
-      ...await unreadableFolders(git),
-      ...await filteredFiles(git, files),
+      ...await unreadableFolders(git, [...denied, ...unreachable]),
+      ...await filteredFiles(git, files, touched),
     ];
     return { base, head, files, skipped };
   } finally {
@@ -108,15 +115,33 @@ async function namesIn(git: Git, range: string[]): Promise<Set<string>> {
   return new Set((await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"])).split("\0").filter(Boolean));
 }
 
-/** git only warns of these, and goes on. */
-async function unreadableFolders(git: Git): Promise<Skipped[]> {
-  const warnings = (await git.warnings(UNTRACKED)).matchAll(/^warning: could not open directory '(.*?)': [^'\n]*$/gms);
-  return [...warnings].map(([, file]) => ({ file: file!, reason: "a folder that cannot be read" }));
+function isInClosedFolder(path: string): boolean {
+  try {
+    Deno.lstatSync(path);
+    return false;
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
+  }
 }
 
-/** A diff shows what a filter stores, which may be a pointer or a cipher. It is still sent, or an attribute could hide it. */
-async function filteredFiles(git: Git, files: readonly FileChange[]): Promise<Skipped[]> {
-  const filters = await attributeOf(git, "filter", files.filter(({ binary }) => !binary));
+/** Those that git cannot list, of which it only warns, and those that hold one of `unreachable`. */
+async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Skipped[]> {
+  const warnings = (await git.warnings(UNTRACKED)).matchAll(/^warning: could not open directory '(.*?)': [^'\n]*$/gms);
+  const folders = new Set([
+    ...[...warnings].map(([, file]) => file!),
+    ...unreachable.map((file) => `${dirname(file)}/`),
+  ]);
+  return [...folders].map((file) => ({ file, reason: "a folder that cannot be read" }));
+}
+
+/**
+ * A diff shows what a filter stores, which may be a pointer or a cipher. It is still sent, or an attribute could hide it.
+ * A filter may also drop an edit, so that a `touched` file has no diff at all.
+ */
+async function filteredFiles(git: Git, files: readonly FileChange[], touched: readonly string[]): Promise<Skipped[]> {
+  const paths = new Set(files.map(({ path }) => path));
+  const withoutDiff = touched.filter((path) => !paths.has(path)).map((path) => ({ path }));
+  const filters = await attributeOf(git, "filter", [...files.filter(({ binary }) => !binary), ...withoutDiff]);
   return [...filters].map(([file, name]) => ({
     file,
     reason: `behind the filter ${name}: only its stored form is reviewed`,

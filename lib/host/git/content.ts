@@ -18,7 +18,11 @@ export function startOfFile(path: string): string | undefined {
 }
 
 /** The value of an attribute for each of `files` that gives it one. */
-export async function attributeOf(git: Git, name: string, files: readonly FileChange[]): Promise<Map<string, string>> {
+export async function attributeOf(
+  git: Git,
+  name: string,
+  files: readonly { path: string }[],
+): Promise<Map<string, string>> {
   if (!files.length) return new Map();
   const output = await git.run(["check-attr", "-z", "--stdin", name], files.map(({ path }) => `${path}\0`).join(""));
   const rows = [...output.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];

@@ -96,13 +96,25 @@ Deno.test("files behind a filter or LFS are listed, in a patch too", async () =>
   assert.deepEqual([await listed(), await listed(w.sh("git diff main"))], [["b.enc", "big.py"], ["big.py"]]);
 });
 
-Deno.test("a folder that cannot be read is listed", { ignore: Deno.uid() === 0 }, async () => {
-  using w = repository();
-  w.sh(`mkdir shut; echo EVIL > shut/b.py; ${COMMIT}; echo x > shut/c.py; chmod 0 shut`);
-  const change = await changeIn(w).finally(() => w.sh("chmod 755 shut"));
-  assert.deepEqual(change.skipped, [{ file: "shut/", reason: "a folder that cannot be read" }]);
-  assert.ok(linesIn(change).includes("+EVIL"));
+Deno.test("a file whose edit a filter drops is listed", async () => {
+  using w = repository({ ".gitattributes": "*.py filter=drop\n", "same.py": "x\n" });
+  w.sh("git config filter.drop.clean 'grep -v EVIL'; echo EVIL >> a.py; touch same.py");
+  assert.deepEqual((await changeIn(w)).skipped.map(({ file }) => file), ["a.py"]);
 });
+
+for (const mode of ["000", "444", "111"]) {
+  Deno.test(
+    `a folder of mode ${mode} is listed, and its files are not deleted`,
+    { ignore: Deno.uid() === 0 },
+    async () => {
+      using w = repository();
+      w.sh(`echo EVIL > src/b.py; ${COMMIT}; echo x > src/c.py; chmod ${mode} src`);
+      const change = await changeIn(w).finally(() => w.sh("chmod 755 src"));
+      assert.deepEqual(change.skipped, [{ file: "src/", reason: "a folder that cannot be read" }]);
+      assert.deepEqual(linesIn(change).filter((line) => /^[+-]\w/.test(line)), ["+EVIL"]);
+    },
+  );
+}
 
 Deno.test("text that a patch calls binary is shown, or refused if it cannot be had", async () => {
   using w = repository({ ".gitattributes": "*.py -diff\nrun -diff\n" });
