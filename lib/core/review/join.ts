@@ -1,5 +1,6 @@
 import type { ReviewFinding, SetAside } from "./findings.ts";
 import type { ReviewSummary } from "./job.ts";
+import { mergeProgress, type Progress } from "./progress.ts";
 import { mergeFindings } from "./settle.ts";
 import { blocks, type FailOn, findingKey } from "./verdict.ts";
 
@@ -25,6 +26,26 @@ export function joinSummaries(reviews: readonly ReviewSummary[], failOn: FailOn)
     ...has("set_aside") && { set_aside: joinSetAside(reviews.flatMap(({ set_aside = [] }) => set_aside), findings) },
     ...has("unreviewed") && { unreviewed: distinct(reviews.flatMap(({ unreviewed = [] }) => unreviewed)) },
   };
+}
+
+/**
+ * The progress of a whole review. A shard that `stopped` before it began hands on what it was given. Where that is its own
+ * last result, no other shard knows of those findings.
+ */
+export function joinProgress(begun: readonly ReviewSummary[], stopped: readonly ReviewSummary[]): Progress | undefined {
+  const fresh = begun.flatMap(({ progress }) => progress ?? []);
+  const older = stopped.flatMap(({ progress }) => progress ?? []);
+  const [first] = fresh;
+  if (!first) return mergeProgress(older);
+  const isAbsent = ({ shard }: Progress): boolean =>
+    shard.total === first.shard.total && !fresh.some((one) => one.shard.index === shard.index);
+  const aged = (one: Progress): Progress =>
+    one.reviewers[0]?.change === first.reviewers[0]?.change ? one : {
+      ...one,
+      findings: one.findings.map((finding) => ({ ...finding, due: true })),
+      rejections: one.rejections.map((rejection) => ({ ...rejection, due: true })),
+    };
+  return mergeProgress([...fresh, ...older.filter(isAbsent).map(aged)]);
 }
 
 /**

@@ -5,7 +5,7 @@ import { EXIT, type Result } from "../runs/events.ts";
 import { NANOS_PER_USD } from "../models/usage.ts";
 import { fields, readShape } from "../documents/shape.ts";
 import type { ReviewSummary } from "./job.ts";
-import { joinSummaries } from "./join.ts";
+import { joinProgress, joinSummaries } from "./join.ts";
 import { SUMMARY } from "./stored.ts";
 import { type FailOn, mergeVerdicts } from "./verdict.ts";
 
@@ -52,6 +52,9 @@ export function mergeShards(
   for (const shard of begun) requireSameReview(shard, begun[0]!);
   const reviews = (begun.length ? begun : shards).map(({ review }) => review);
   const review = joinSummaries(reviews, failOn ?? reviews[0]?.fail_on ?? "important");
+  const stopped = shards.filter((shard) => !hasBegun(shard));
+  const progress = joinProgress(begun.map(({ review }) => review), stopped.map(({ review }) => review));
+  if (progress) review.progress = progress;
   const { fail_on, rejected_by, findings } = review;
   const verdict = mergeVerdicts([{ approve: fail_on === "none" || !rejected_by.length, findings }], fail_on);
   const gaps = [...absent.toSorted(), ...gapsIn(begun, review)];

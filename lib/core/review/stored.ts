@@ -2,6 +2,7 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { wholeNumber } from "../documents/shape.ts";
+import { PROGRESS } from "./previous.ts";
 import { SEVERITIES } from "./verdict.ts";
 
 const TEXT = v.optional(v.string());
@@ -47,4 +48,5 @@ export const SUMMARY = v.object({
   set_aside: v.optional(v.array(SET_ASIDE)),
   unreviewed: v.optional(NAMES),
   retryable: v.optional(v.boolean()),
+  progress: v.optional(PROGRESS),
 });
