@@ -34,6 +34,7 @@ export class ScriptedForge {
   reviews = 0;
   /** Answers a request in the forge's place, where it gives a response. */
   interfere?: (request: string) => Response | undefined;
+  description = "For the till.";
   private serial = 0;
 
   /** `patches` has each changed file's hunks. */
@@ -83,13 +84,12 @@ export class ScriptedForge {
       body,
       node_id: String(id),
       user: { login, type: login === BOT ? "Bot" : "User" },
-      created_at: "2026-01-01T00:00:00Z",
-      updated_at: `2026-01-0${editor ? 2 : 1}T00:00:00Z`,
+      ...timesOf(editor),
     });
     return {
       "GET /user": () => HttpResponse.json({ message: "Resource not accessible by integration" }, { status: 403 }),
       [`GET ${repo}/pulls/7`]: () => (
-        { title: "Round prices", body: "For the till.", user: { login: "author" }, head: { sha: this.head } }
+        { title: "Round prices", body: this.description, user: { login: "author" }, head: { sha: this.head } }
       ),
       [`GET ${repo}/pulls/7/files`]: () =>
         Object.entries(this.patches).map(([filename, patch]) => ({ filename, patch })),
@@ -123,10 +123,14 @@ export class ScriptedForge {
     const user = (username: string): Fields => ({ id: LOGINS.indexOf(username), username });
     return {
       "GET /user": () => user(BOT),
+      "POST /graphql": ({ variables }) => {
+        const note = this.comments.find(({ id }) => `gid://gitlab/Note/${id}` === (variables as Fields).id);
+        return { data: { note: { lastEditedBy: { username: note?.editor } } } };
+      },
       "GET /projects/3/members/all/:id": (_, id) => ({ access_level: CAN_PUSH.includes(LOGINS[+id]!) ? 30 : 20 }),
       [`GET ${request}`]: () => ({
         title: "Round prices",
-        description: "For the till.",
+        description: this.description,
         author: user("author"),
         sha: this.head,
         diff_refs: { base_sha: "base", start_sha: "start", head_sha: this.head },
@@ -134,8 +138,8 @@ export class ScriptedForge {
       [`GET ${request}/diffs`]: () =>
         Object.entries(this.patches).map(([path, diff]) => ({ new_path: path, old_path: path, diff })),
       [`GET ${request}/discussions`]: () =>
-        this.comments.map(({ id, login, body, place }) => (
-          { id: String(id), notes: [{ id, body, author: user(login), position: place }] }
+        this.comments.map(({ id, login, body, place, editor }) => (
+          { id: String(id), notes: [{ id, body, author: user(login), position: place, ...timesOf(editor) }] }
         )),
       [`POST ${request}/discussions`]: ({ body, position }) => this.say(BOT, body, position),
       [`PUT ${request}/discussions/:id`]: ({ resolved }, id) => this.change(id, { isResolved: resolved === true }),
@@ -154,6 +158,10 @@ export class ScriptedForge {
       },
     };
   }
+}
+
+function timesOf(editor: string | undefined): Fields {
+  return { created_at: "2026-01-01T00:00:00Z", updated_at: `2026-01-0${editor ? 2 : 1}T00:00:00Z` };
 }
 
 function handlerOf(route: string, answer: Route): RequestHandler {

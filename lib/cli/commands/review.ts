@@ -8,6 +8,7 @@ import { readText } from "../../host/files.ts";
 import { type ReviewRequest, WHOLE } from "../../run/review/job.ts";
 import { type ReviewSession, runReview } from "../../run/review/run.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import type { PullRequestReview } from "../forge/review_pr.ts";
 import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
@@ -48,21 +49,18 @@ export async function review(io: Io, flags: Flags): Promise<number> {
   if (flags.dryRun) {
     if (outputs.length || flags.record) io.err("deputy: warning: --dry-run writes no file of --out or --record\n");
     const { dryRun } = await import("./review_dry_run.ts");
-    return await dryRun(io, request.options, (startup) => withFilesRead(request, flags, io, startup));
+    const pullRequest = await pullRequestOf(flags, io);
+    return await dryRun(io, request.options, (startup) => withInputsRead(request, flags, io, startup, pullRequest));
   }
   emptyOutputs(outputs);
   keepProgress(outputs, request.previous?.progress);
-  if (flags.number && !flags.pr) throw new BadInput("--number needs --pr");
-  const pullRequest = flags.pr
-    ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, flags.number)
-    : undefined;
+  const pullRequest = await pullRequestOf(flags, io);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
     review: notBegun(request),
   });
   const result = await present(io, request.options, true, async (context) => {
-    const whole = await withFilesRead(request, flags, io, startup);
-    if (pullRequest) Object.assign(whole, await startup.read(pullRequest.read(whole.context)));
+    const whole = await withInputsRead(request, flags, io, startup, pullRequest);
     return runReview(whole, { ...context, debug: debugOf(flags, io) });
   }, startup) as ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
@@ -99,16 +97,29 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
   };
 }
 
-/** Adds what has to be waited for: stdin, and the files that flags name, which may be pipes. */
-async function withFilesRead(request: Request, flags: Flags, io: Io, startup: Startup): Promise<Request> {
+async function pullRequestOf({ pr, number }: Flags, io: Io): Promise<PullRequestReview | undefined> {
+  if (number && !pr) throw new BadInput("--number needs --pr");
+  return pr ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, number) : undefined;
+}
+
+/** Adds what has to be waited for: stdin, the files that flags name, which may be pipes, and the pull request. */
+async function withInputsRead(
+  request: Request,
+  flags: Flags,
+  io: Io,
+  startup: Startup,
+  pullRequest?: PullRequestReview,
+): Promise<Request> {
   const files = [flags.diff, flags.context, ...flags.waivers ?? []].map((file) => file && resolve(io.cwd, file));
   await startup.readPipes([...files, ...pathsIn(request.sources)]);
   const patch = await startup.read(readPatch(flags.diff, io));
   if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
+  const context = flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim();
   return {
     ...request,
     patch,
-    context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
+    context,
+    ...pullRequest && await startup.read(pullRequest.read(context)),
     options: { ...request.options, ...await systemPromptsOf(flags, io, startup) },
   };
 }

@@ -47,6 +47,11 @@ const DEFAULT_PAUSE_MS = 60_000;
 const MAX_WAIT_MS = 180_000;
 const MAX_PAGES = 300;
 
+const GRAPHQL_ANSWER = v.object({
+  data: v.optional(v.unknown()),
+  errors: v.nullish(v.array(v.object({ message: v.string() })), []),
+});
+
 export class Api {
   private waitedMs = 0;
   private readonly redact: (text: string) => string;
@@ -62,9 +67,9 @@ export class Api {
   }
 
   /** Every page of a list. */
-  async list<T>(item: v.GenericSchema<unknown, T>, path: string): Promise<T[]> {
+  async list<T>(item: v.GenericSchema<unknown, T>, path: string, pageSize = 100): Promise<T[]> {
     const items: T[] = [];
-    let url: URL | undefined = new URL(`${this.connection.target.api}${path}?per_page=100`);
+    let url: URL | undefined = new URL(`${this.connection.target.api}${path}?per_page=${pageSize}`);
     for (let page = 1; url; page++) {
       if (page > MAX_PAGES) throw this.error(`has more than ${MAX_PAGES} pages of ${path}`, false);
       const answer = await this.send("GET", url.href);
@@ -78,18 +83,26 @@ export class Api {
     return items;
   }
 
-  async send(method: Method, path: string, body?: Fields): Promise<Answer> {
+  /** Every query and mutation of deputy's is safe to send twice. */
+  async graphql<T>(schema: v.GenericSchema<unknown, T>, url: string, query: string, variables: Fields): Promise<T> {
+    const answer = await this.send("POST", url, { query, variables }, true);
+    const { data, errors: [error] } = this.read(GRAPHQL_ANSWER, answer.data, "GraphQL");
+    if (error) throw this.error(`failed at GraphQL: ${quote(error.message, 300)}`, false);
+    return this.read(schema, data, "GraphQL");
+  }
+
+  /** A POST that broke off may have been carried out, so it is sent again only if it `isRepeatable`. */
+  async send(method: Method, path: string, body?: Fields, isRepeatable = method !== "POST"): Promise<Answer> {
     const { target, signal, sleep: pause = sleep } = this.connection;
     const url = path.startsWith("/") ? target.api + path : path;
     const request = `${method} ${new URL(url).pathname}`;
     for (let tries = 1;; tries++) {
       const answer = await this.tryOnce(method, url, body);
       const status = answer instanceof Error ? undefined : answer.status;
-      if (!(answer instanceof Error) && answer.status < 300) return answer;
       const limitMs = answer instanceof Error ? undefined : rateLimitMs(answer);
+      if (!(answer instanceof Error) && answer.status < 300 && limitMs === undefined) return answer;
       const isPassing = limitMs !== undefined || !status || status >= 500 || status === 408;
-      // A POST that broke off may have been carried out, and must not post twice.
-      const mayRepeat = limitMs !== undefined || (isPassing && method !== "POST");
+      const mayRepeat = limitMs !== undefined || (isPassing && isRepeatable);
       const waitMs = limitMs ?? FIRST_RETRY_MS * 2 ** (tries - 1);
       if (!mayRepeat || tries === MAX_TRIES || this.waitedMs + waitMs > MAX_WAIT_MS || signal?.aborted) {
         const cause = answer instanceof Error ? answer.message : this.describe(answer);
@@ -122,13 +135,13 @@ export class Api {
   }
 
   private describe({ status, data }: Answer): string {
-    if (status < 400) return `HTTP ${status}, and deputy follows no redirect with a token`;
+    if (status >= 300 && status < 400) return `HTTP ${status}, and deputy follows no redirect with a token`;
     const said = isFields(data) ? data.errors ?? data.message ?? data.error : undefined;
     // It is redacted before it is cut short, which could split a secret.
     return `HTTP ${status}${said ? ` ${quote(mapStrings(said, this.redact), 300)}` : ""}`;
   }
 
-  read<T>(schema: v.GenericSchema<unknown, T>, data: unknown, path: string): T {
+  private read<T>(schema: v.GenericSchema<unknown, T>, data: unknown, path: string): T {
     const match = matchShape(schema, mapStrings(data, this.redact));
     if ("value" in match) return match.value;
     throw this.error(`gave an unusable answer for ${path}: ${match.at.join(".") || "it"} ${match.message}`, false);
@@ -162,7 +175,10 @@ function rateLimitMs({ status, headers, data }: Answer): number | undefined {
   const after = headers.get("retry-after");
   const isSpent = (headers.get("x-ratelimit-remaining") ?? headers.get("ratelimit-remaining")) === "0";
   const saysSo = isFields(data) && /rate limit/i.test(String(data.message));
-  if (status !== 429 && !(status === 403 && (after || isSpent || saysSo))) return undefined;
+  // GitHub's GraphQL answers 200, with the limit among its errors.
+  const isInGraphql = isFields(data) && Array.isArray(data.errors) &&
+    data.errors.some((error) => isFields(error) && /^RATE_LIMIT/.test(String(error.type)));
+  if (status !== 429 && !isInGraphql && !(status === 403 && (after || isSpent || saysSo))) return undefined;
   const reset = isSpent ? headers.get("x-ratelimit-reset") ?? headers.get("ratelimit-reset") : null;
   const waitMs = after
     ? /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()

@@ -1,6 +1,6 @@
 import { request } from "npm:@octokit/request@10.0.19";
 import * as v from "npm:valibot@1.6.0";
-import { type Fields, quote } from "../../core/data.ts";
+import type { Fields } from "../../core/data.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
 import type { Account, ChangedFile, Comment, Discussion, PullRequest } from "../../core/forge/pull_request.ts";
 import { VERSION } from "../../core/version.ts";
@@ -24,10 +24,6 @@ const COMMENT = v.object({
   updated_at: TEXT,
   in_reply_to_id: v.nullish(v.number()),
   state: TEXT,
-});
-const GRAPHQL_ANSWER = v.object({
-  data: v.optional(v.unknown()),
-  errors: v.nullish(v.array(v.object({ message: TEXT, type: TEXT })), []),
 });
 
 const EDITOR_QUERY = "query($id: ID!) { node(id: $id) { ... on Comment { editor { login type: __typename } } } }";
@@ -156,9 +152,7 @@ export class GitHub implements Forge {
     if (!URL.canParse(url) || new URL(url).origin !== new URL(target.api).origin) {
       throw this.api.error("is not asked: GITHUB_GRAPHQL_URL must be on the host of GITHUB_API_URL", false);
     }
-    const { data, errors: [error] } = await this.api.ask(GRAPHQL_ANSWER, "POST", url, { query, variables });
-    if (error) throw this.api.error(`failed at GraphQL: ${quote(error.message, 300)}`, error.type === "RATE_LIMITED");
-    return this.api.read(schema, data, "GraphQL");
+    return await this.api.graphql(schema, url, query, variables);
   }
 }
 

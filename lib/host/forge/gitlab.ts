@@ -9,6 +9,11 @@ import type { Forge } from "./forge.ts";
 /** The access level of the Developer role, the lowest that can push. */
 const DEVELOPER = 30;
 
+/** Older GitLabs answer 500 to a larger page of diffs. */
+const DIFFS_PER_PAGE = 30;
+/** Saving a new note can touch it once more. */
+const SAVING_MS = 1000;
+
 const USER = v.pipe(
   v.object({ id: v.number(), username: v.string() }),
   v.transform(({ id, username }): Account => ({ id, login: username })),
@@ -27,6 +32,8 @@ const NOTE = v.object({
   id: v.number(),
   body: TEXT,
   author: USER,
+  created_at: TEXT,
+  updated_at: TEXT,
   system: v.optional(v.boolean()),
   position: v.optional(v.unknown()),
 });
@@ -34,16 +41,21 @@ const DISCUSSION = v.object({ id: v.string(), notes: v.array(NOTE) });
 const DRAFT = v.object({ id: v.number(), note: TEXT });
 const MEMBER = v.object({ access_level: v.number(), state: v.optional(v.string(), "active") });
 
+const EDITOR_QUERY = "query($id: NoteID!) { note(id: $id) { lastEditedBy { username } } }";
+const EDITOR = v.object({ note: v.object({ lastEditedBy: v.nullable(v.object({ username: v.string() })) }) });
+
 export class GitLab implements Forge {
   readonly name = "GitLab";
   private readonly api: Api;
   private readonly project: string;
   private readonly request: string;
+  private readonly graphqlUrl: string;
 
   constructor(connection: Connection, number: number) {
     this.api = new Api(connection, exchangeOf(connection));
     this.project = `/projects/${encodeURIComponent(connection.target.project)}`;
     this.request = `${this.project}/merge_requests/${number}`;
+    this.graphqlUrl = `${connection.target.api.replace(/\/v4$/, "")}/graphql`;
   }
 
   async pullRequest(): Promise<PullRequest> {
@@ -56,15 +68,20 @@ export class GitLab implements Forge {
     const discussions = await this.api.list(DISCUSSION, `${this.request}/discussions`);
     const comments = discussions.flatMap(({ id: handle, notes }) =>
       // A system note, such as a list of new commits, has a person's name on text that they did not write.
-      notes.filter(({ system }) => !system).map(({ id, body, author, position }, i): Comment => (
-        { id, body, handle, writer: author, kind: i ? "reply" : position ? "thread" : "general" }
-      ))
+      notes.filter(({ system }) => !system).map((note, i): Comment => ({
+        id: note.id,
+        body: note.body,
+        handle,
+        writer: note.author,
+        kind: i ? "reply" : note.position ? "thread" : "general",
+        mayBeEdited: Date.parse(note.updated_at) - Date.parse(note.created_at) > SAVING_MS,
+      }))
     );
     return { self, comments };
   }
 
   async files(): Promise<ChangedFile[]> {
-    const diffs = await this.api.list(DIFF, `${this.request}/diffs`);
+    const diffs = await this.api.list(DIFF, `${this.request}/diffs`, DIFFS_PER_PAGE);
     return diffs.map(({ new_path, old_path, diff }) => ({ path: new_path, oldPath: old_path, patch: diff }));
   }
 
@@ -73,9 +90,11 @@ export class GitLab implements Forge {
     return member?.state === "active" && member.access_level >= DEVELOPER;
   }
 
-  /** GitLab's REST API does not say who edited a note. */
-  lastWriter({ writer }: Comment): Promise<Account> {
-    return Promise.resolve(writer);
+  /** A maintainer can edit anyone's note, and only GraphQL says who did. */
+  async lastWriter({ id, writer, mayBeEdited }: Comment): Promise<Account> {
+    if (!mayBeEdited) return writer;
+    const { note } = await this.api.graphql(EDITOR, this.graphqlUrl, EDITOR_QUERY, { id: `gid://gitlab/Note/${id}` });
+    return note.lastEditedBy ? { login: note.lastEditedBy.username } : writer;
   }
 
   /** A review is a set of drafts, published together. Where drafts cannot be used, threads are opened one by one. */

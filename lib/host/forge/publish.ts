@@ -53,7 +53,8 @@ async function closeThread(forge: Forge, thread: Comment, head: string, warn: (t
     await forge.resolve(thread);
   } catch (error) {
     if (!(error instanceof ForgeError) || error.isPassing) throw error;
-    warn(`a fixed finding's thread is marked, but not resolved: ${error.message}`);
+    const advice = forge.name === "GitHub" ? "; a job's token needs contents: write for that" : "";
+    warn(`a fixed finding's thread is marked, but not resolved: ${error.message}${advice}`);
   }
   await forge.edit(thread, markFixed(thread.body, head));
 }
