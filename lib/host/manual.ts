@@ -11,6 +11,7 @@ import lifecycle from "../../docs/lifecycle.md" with { type: "text" };
 import mcp from "../../docs/mcp.md" with { type: "text" };
 import models from "../../docs/models.md" with { type: "text" };
 import permissions from "../../docs/permissions.md" with { type: "text" };
+import pullRequests from "../../docs/pull-requests.md" with { type: "text" };
 import recording from "../../docs/recording.md" with { type: "text" };
 import results from "../../docs/results.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
@@ -26,6 +27,7 @@ const PAGES = {
   review,
   "review-policy": policy,
   "review-findings": findings,
+  "pull-requests": pullRequests,
   permissions,
   hooks,
   threats,

@@ -14,6 +14,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
+      # GitHub lets a job resolve a thread only with write here. With read, a fixed finding's thread is just marked.
       contents: read
       pull-requests: write
     env:
