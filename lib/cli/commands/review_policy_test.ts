@@ -118,6 +118,17 @@ Deno.test("a dry run needs no key, and writes nothing", async () => {
   assert.equal((await dryRun(bench, "--format", "sarif")).code, 2);
 });
 
+Deno.test("a dry run honours --previous", async () => {
+  using bench = change([policy({ reviewers: ["a"] })]);
+  await review(bench, { a: PASS }, "--out", "json=../last.json");
+  // A scripted result counts only for a scripted review.
+  const again = ["--previous", "../last.json", ...bench.script({ a: PASS })];
+  const same = await planOf(bench, ...again);
+  assert.deepEqual([same.least_cost_usd, same.files, same.parts], [0, [], [1]]);
+  bench.write({ "new.py": "y = 2\n" });
+  assert.deepEqual(names((await planOf(bench, ...again)).files), ["new.py"]);
+});
+
 Deno.test("the least cost is four bytes a token, at the cache's price for a second reviewer of one model", async () => {
   const prices = { m: { input: 10, output: 99, cacheRead: 1 }, n: { input: 10, output: 99 } };
   const team = [agentFile("a", "model: m"), agentFile("b", "model: m"), agentFile("c", "model: n")];

@@ -43,6 +43,11 @@ export interface GuidelineOptions {
   hide?: readonly PathPattern[];
 }
 
+export interface ReviewInstructions {
+  guidelines: ReviewGuideline[];
+  diagnostics: Diagnostic[];
+}
+
 /** The instructions of a project and its user. Under a trusted ref, the project's all come from the ref. */
 export class Instructions {
   /** What every agent starts with. */
@@ -57,6 +62,9 @@ export class Instructions {
   private userRules: Rule[] = [];
   /** By the folder that holds `.claude`. */
   private readonly projectRules = new Map<string, Rule[]>();
+  /** What was wrong with each folder's rules, which are read only once. */
+  private readonly ruleFaults = new Map<string, Diagnostic[]>();
+  private readonly reviews = new Map<string, ReviewInstructions>();
   private readonly matchers = new Map<Rule, (path: string) => boolean>();
 
   private constructor(private readonly from: InstructionSources, private readonly options: ReaderOptions) {
@@ -94,12 +102,27 @@ export class Instructions {
   }
 
   /** The same for a reviewer, who also gets each `REVIEW.md`. */
-  async forReview(files: readonly string[]): Promise<{ guidelines: ReviewGuideline[]; diagnostics: Diagnostic[] }> {
+  async forReview(files: readonly string[]): Promise<ReviewInstructions> {
+    if (!this.isOn) return { guidelines: [], diagnostics: [] };
+    const dirs = [...new Set(files.flatMap((file) => this.dirsAbove(file)))];
+    const reader = new InstructionReader(this.options);
+    const fitting = (rules: Rule[], from: string[]): boolean[] =>
+      rules.map((rule) => files.some((file) => this.applies(rule, from, file)));
+    // A review asks about each of its files, and those of one folder mostly have the same answer.
+    const key = JSON.stringify([
+      fitting(this.userRules, this.startDirs),
+      dirs.map((dir) => [dir, fitting(this.rulesOf(dir, reader), [dir])]),
+    ]);
+    if (!this.reviews.has(key)) this.reviews.set(key, await this.readForReview(files, dirs));
+    return this.reviews.get(key)!;
+  }
+
+  private async readForReview(files: readonly string[], dirs: readonly string[]): Promise<ReviewInstructions> {
     const found = await this.gather(files, { names: [...this.names, REVIEW_NAME] });
     const guidelines = found.guidelines.map((one): ReviewGuideline => (
       { ...one, text: this.from.redact(one.text), ...this.startTexts.has(one.text) && { atStart: true } }
     ));
-    return { guidelines, diagnostics: found.diagnostics };
+    return { guidelines, diagnostics: [...dirs.flatMap((dir) => this.ruleFaults.get(dir)!), ...found.diagnostics] };
   }
 
   private async gather(
@@ -223,7 +246,11 @@ export class Instructions {
   }
 
   private rulesOf(dir: string, reader: InstructionReader): Rule[] {
-    if (!this.projectRules.has(dir)) this.projectRules.set(dir, reader.rulesIn(join(dir, RULES), this.project));
+    if (!this.projectRules.has(dir)) {
+      const known = reader.diagnostics.length;
+      this.projectRules.set(dir, reader.rulesIn(join(dir, RULES), this.project));
+      this.ruleFaults.set(dir, reader.diagnostics.slice(known));
+    }
     return this.projectRules.get(dir)!;
   }
 

@@ -103,6 +103,13 @@ Deno.test("guidelines come once each, from the base, for the changed files alone
   );
 });
 
+Deno.test("a folder's rule that cannot be read stops the review", async () => {
+  using bench = change([{ "db/.claude/rules/sql.md": new Uint8Array(2 ** 21).fill(97) }], { "db/1.sql": "1\n" });
+  const { code, stderr } = await bench.cli(["review", "--base", "main", "--dry-run"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /db\/\.claude\/rules\/sql\.md/);
+});
+
 Deno.test("a reviewer is told of its last turn, and not before", async () => {
   using bench = change([agentFile("a", "maxTurns: 3")], { "a.py": "x\n" });
   const isTold = ({ messages }) => JSON.stringify(messages.at(-1)).includes("your last turn");
