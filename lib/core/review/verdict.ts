@@ -67,7 +67,11 @@ export const VERDICT_SCHEMA: Fields = strictObject({
     }),
   },
 }, {
-  fixed: { type: "array", items: { type: "string" }, description: "The ids of your open findings that are now fixed." },
+  fixed: {
+    type: "array",
+    items: { type: "string" },
+    description: "Only if you were shown open findings: the ids of those now fixed.",
+  },
 });
 
 /** Whether the finding is at least as severe as `failOn`. */
