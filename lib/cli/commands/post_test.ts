@@ -310,3 +310,9 @@ onForges("nothing that the change's author controls waives or closes a finding",
     { numRuns: 5, endOnFailure: true },
   );
 });
+
+onForges("a waiver still counts when its note was touched but not edited", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  forge.say("maintainer", `/deputy waive ${(await review()).review.findings[0].id} fine`).editor = "ghost";
+  assert.equal((await review()).code, 0);
+}, ["GitLab"]);

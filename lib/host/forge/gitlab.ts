@@ -13,6 +13,8 @@ const DEVELOPER = 30;
 const DIFFS_PER_PAGE = 30;
 /** Saving a new note can touch it once more. */
 const SAVING_MS = 1000;
+/** The editor that GitLab may name for a note that was only touched, as by resolving its thread. */
+const NOBODY = "ghost";
 
 const USER = v.pipe(
   v.object({ id: v.number(), username: v.string() }),
@@ -94,7 +96,8 @@ export class GitLab implements Forge {
   async lastWriter({ id, writer, mayBeEdited }: Comment): Promise<Account> {
     if (!mayBeEdited) return writer;
     const { note } = await this.api.graphql(EDITOR, this.graphqlUrl, EDITOR_QUERY, { id: `gid://gitlab/Note/${id}` });
-    return note.lastEditedBy ? { login: note.lastEditedBy.username } : writer;
+    const login = note.lastEditedBy?.username ?? NOBODY;
+    return login === NOBODY ? writer : { login };
   }
 
   /** A review is a set of drafts, published together. Where drafts cannot be used, threads are opened one by one. */
