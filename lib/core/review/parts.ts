@@ -66,11 +66,18 @@ function pack<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limi
   return packs;
 }
 
+/** The most that its number adds to a line. */
+const MAX_NUMBER_BYTES = 24;
+
 function piecesOf(file: FileChange, limit: number): string[] {
   const header = `${file.header.join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
+  // Most files are far from the limit, and need no measuring.
+  const lines = file.hunks.flatMap((hunk) => hunk.lines);
+  const whole = [...lines, ""].join("\n");
+  if (Buffer.byteLength(whole) + lines.length * MAX_NUMBER_BYTES <= room) return [header + whole];
   const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), shownBytes, room);
-  return bodies.length ? bodies.map((hunks) => header + hunks.join("")) : [header];
+  return bodies.map((hunks) => header + hunks.join(""));
 }
 
 /** Room for a `@@` line. */

@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { FileChange } from "../../core/review/diff.ts";
@@ -25,15 +26,15 @@ export function reviewedText({ path, header }: FileChange, workspace: string): s
     // Its plain diff is still reviewed.
     return undefined;
   }
+  if (isBlob(text, blob)) return text;
   // git may have converted the line ends on checkout.
-  return [text, text.replaceAll("\r\n", "\n")].find((version) => isBlob(version, blob));
+  const converted = text.replaceAll("\r\n", "\n");
+  return isBlob(converted, blob) ? converted : undefined;
 }
 
 function isBlob(text: string, id: string): boolean {
-  const bytes = new TextEncoder().encode(text);
-  return ["sha1", "sha256"].some((algorithm) =>
-    createHash(algorithm).update(`blob ${bytes.length}\0`).update(bytes).digest("hex").startsWith(id)
-  );
+  const object = `blob ${Buffer.byteLength(text)}\0${text}`;
+  return ["sha1", "sha256"].some((algorithm) => createHash(algorithm).update(object).digest("hex").startsWith(id));
 }
 
 /** The messages of the latest commits since `base`, oldest first. */

@@ -10,7 +10,7 @@ import { setupOf } from "./run.ts";
 /** Works out what a review would send. It needs no key, runs no hook and stores no session. */
 export async function planReview(request: ReviewRequest, context: RunContext): Promise<ReviewPlan> {
   const { sources, options } = setupOf(request);
-  const jobFor = await prepareReview({ ...request, sources, options }, context);
+  const jobFor = await prepareReview({ ...request, sources, options, isDryRun: true }, context);
   const hasBudget = options.maxBudgetUsd !== undefined;
   const loaded = await loadConfig(sources, context.env, { kind: "review", hasBudget });
   try {

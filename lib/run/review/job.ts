@@ -40,6 +40,8 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   ownOutputs?: string[];
   /** An empty change is an error. */
   expectChanges?: boolean;
+  /** The job will only be planned, so it needs nothing that serves to settle findings. */
+  isDryRun?: boolean;
 }
 
 /** What a job is made from. */
@@ -98,13 +100,12 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     skipped: [...skipped, ...uncovered, ...change.skipped],
     notNeeded,
     extents: extentsOf(change.files),
-    shown: change.files.map(shownFile),
     waivers,
     waived: waivers.filter((waiver) => !isExpired(waiver, Date.now())).map(({ id }) => id),
     progress: carried.progress,
     verify: policy.verify,
     renames: renamesOf(change.files),
-    ownFindings: await leakedSecrets(inputs),
+    ...!request.isDryRun && { shown: change.files.map(shownFile), ownFindings: await leakedSecrets(inputs) },
     base: change.base,
     head: change.head,
     totalParts: parts.length,
