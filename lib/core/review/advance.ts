@@ -145,7 +145,8 @@ function findingsToKeep(job: Job, replies: readonly Reply[], refutations: Eviden
         ...finding,
         id: finding.id!,
         reviewer,
-        anchor: old?.anchor ?? anchor,
+        // It goes with the id, which may be that of a finding that this one was merged with.
+        anchor: earlier.find(({ id }) => id === finding.id)?.anchor ?? anchor,
         outside: old ? old.outside : !inChange.has(finding.file) || undefined,
         rejects: old?.rejects || reports.some(({ approve }) => !approve) || undefined,
         due: reports.length ? undefined : old?.due,

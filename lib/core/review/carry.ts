@@ -21,6 +21,8 @@ export interface Present {
   /** Today's lines of a file, in the version that a finding at `line` would speak of. */
   linesOf(path: string, line: number): KnownLines;
   pullRequest?: string;
+  /** Whether the verifier is on. If not, its earlier rulings do not count. */
+  verify?: boolean;
 }
 
 export interface CarriedOver {
@@ -47,6 +49,7 @@ export function carryOver(present: Present, before?: Progress): CarriedOver {
   const push = new Push(before?.files ?? [], files, present.linesOf);
   const assign = assignerOf(present, before);
   const findings = (before?.findings ?? []).map(aged)
+    .map((one) => one.status === "refuted" && !present.verify ? { ...one, status: undefined, reason: undefined } : one)
     // A fixed finding is reported until the next push.
     .filter(({ status, due }) => status !== "fixed" || !due)
     .flatMap((finding) => finding.status === "fixed" ? finding : push.follow(finding) ?? [])

@@ -42,6 +42,7 @@ export async function carryOverTo(parts: readonly Piece[][], shard: Shard, input
     guidelinesOf: (file) => guidelines.get(file),
     linesOf: await lineReaderOf(previous, inputs),
     pullRequest,
+    verify: inputs.policy.verify,
   }, previous);
 
   const absent = carried.progress.findings.filter(isOpen).map(({ reviewer }) => reviewer)
