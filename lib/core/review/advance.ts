@@ -15,6 +15,17 @@ export interface Reply extends Judgement {
 
 type Job = Carrying & Pick<ReviewJob, "reviewers" | "failOn" | "shown">;
 
+/** A finding that is said again in the same words keeps its id, though its line was edited. A waiver is not handed on. */
+export function withKnownIds({ progress, waived = [] }: Carrying, answer: Judgement): Judgement {
+  const open = (progress?.findings ?? []).filter((one) => isOpen(one) && isOwn(one, [answer.reviewer]));
+  const findings = answer.findings.map((finding) => {
+    if (open.some(({ id }) => id === finding.id)) return finding;
+    const known = open.find((one) => isAlike(one, finding) && !waived.includes(one.id));
+    return known ? { ...finding, id: known.id } : finding;
+  });
+  return { ...answer, findings };
+}
+
 /** What still stands of earlier pushes, for `settle`. */
 export function earlierEvidence(
   job: Job,

@@ -46,7 +46,7 @@ export function carryOver(present: Present, before?: Progress): CarriedOver {
     before?.reviewers.some((was) => was.name === now.name && was.setup === now.setup && was.change === now.change)
   ).map(({ name }) => name);
   const aged = <One extends Statement>(one: One): One => unchanged.includes(one.reviewer) ? one : { ...one, due: true };
-  const push = new Push(before?.files ?? [], files, present.linesOf);
+  const push = new Push(before?.files ?? [], files, present.linesOf, reviewers.map(({ name }) => name));
   const assign = assignerOf(present, before);
   const findings = (before?.findings ?? []).map(aged)
     .map((one) => one.status === "refuted" && !present.verify ? { ...one, status: undefined, reason: undefined } : one)

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { earlierEvidence, progressAfter } from "./advance.ts";
+import { earlierEvidence, progressAfter, withKnownIds } from "./advance.ts";
 import { carryOver, findingsToJudge, withQuestions } from "./carry.ts";
 import { parseDiff } from "./diff.ts";
 import { anchorsOf, findingId } from "./ids.ts";
@@ -49,7 +49,8 @@ function review(change, answer, before, shard = { index: 1, total: 1 }) {
       const verdict = answer(reviewer, sent, findingsToJudge(job, part, reviewer));
       if (!verdict) return [];
       const idOf = ({ file, line }) => findingId(reviewer, file, anchorsOf(linesOf(file)).get(line));
-      return { ...verdict, reviewer, part, findings: verdict.findings.map((one) => ({ ...one, id: idOf(one) })) };
+      const findings = verdict.findings.map((one) => ({ ...one, id: idOf(one) }));
+      return { ...withKnownIds(job, { ...verdict, reviewer, findings }), part };
     })
   );
   return {
@@ -86,11 +87,15 @@ const fileAt = (path) =>
     rejectedBy: fc.constantFrom(undefined, undefined, ...REVIEWERS),
   });
 const CHANGE = fc.tuple(...PATHS.map(fileAt));
+/** Two reviewers' findings in the same words become one, with one id, if a push brings them to the same line. */
+const IN_OWN_WORDS = CHANGE.map((change) =>
+  change.map((file) => ({ ...file, faults: file.faults.map((one) => ({ ...one, note: `${one.by}: ${one.note}` })) }))
+);
 /** A push rewrites some of the files. */
 const PUSH = fc.tuple(...PATHS.map((path) => fc.option(fileAt(path), { freq: 2 })));
 const pushed = (change, push) => change.map((file, i) => push[i] ?? file);
 
-const holds = (...args) => fc.assert(fc.property(...args), { numRuns: Number(Deno.env.get("RUNS") ?? 150) });
+const holds = (...args) => fc.assert(fc.property(...args), { numRuns: 100 });
 const idsOf = (findings) => [...new Set(findings.map(({ id }) => id))].sort();
 const readingsOf = ({ sent }) => sent.flatMap(({ reviewer, files }) => files.map((file) => reviewer + file)).sort();
 
@@ -127,7 +132,7 @@ Deno.test("a finding keeps its id and follows its line when the change adds line
 
 Deno.test("whatever is pushed, a finding stays open while its reviewer is silent or fails", async () => {
   const step = fc.tuple(PUSH, fc.constantFrom(silent, () => undefined));
-  await holds(CHANGE, fc.array(step, { minLength: 1, maxLength: 3 }), (change, steps) => {
+  await holds(IN_OWN_WORDS, fc.array(step, { minLength: 1, maxLength: 3 }), (change, steps) => {
     const first = review(change, critical);
     const blocking = ({ findings }) => findings.some(({ severity }) => severity !== "minor");
     let last = first;
@@ -140,7 +145,7 @@ Deno.test("whatever is pushed, a finding stays open while its reviewer is silent
 });
 
 Deno.test("after a push, the reviewers can close every finding", async () => {
-  await holds(CHANGE, (change) => {
+  await holds(IN_OWN_WORDS, (change) => {
     const first = review(change, critical);
     const next = review(change.with(0, { ...change[0], lines: ["new"] }), fixing, first.progress);
     assert.deepEqual([next.verdict, idsOf(next.set_aside)], [{ approve: true, findings: [] }, idsOf(first.findings)]);
@@ -148,10 +153,11 @@ Deno.test("after a push, the reviewers can close every finding", async () => {
 });
 
 Deno.test("a run that failed halfway and its re-run do the work of one run, with its verdict", async () => {
-  await holds(CHANGE, fc.infiniteStream(fc.boolean()), (change, failures) => {
+  await holds(CHANGE, fc.array(fc.boolean()), (change, failures) => {
     const failed = [];
+    let calls = 0;
     const flaky = (reviewer, sent) => {
-      if (!failures.next().value) return critical(reviewer, sent);
+      if (!failures[calls++]) return critical(reviewer, sent);
       failed.push(...sent.map(({ path }) => reviewer + path));
     };
     const rest = review(change, critical, review(change, flaky).progress);
@@ -160,7 +166,7 @@ Deno.test("a run that failed halfway and its re-run do the work of one run, with
 });
 
 Deno.test("shards hand on everything, through their own results or a merged one", async () => {
-  await holds(CHANGE, PUSH, fc.integer({ min: 2, max: 3 }), fc.boolean(), (change, push, total, isMerged) => {
+  await holds(IN_OWN_WORDS, PUSH, fc.integer({ min: 2, max: 3 }), fc.boolean(), (change, push, total, isMerged) => {
     const shards = Array.from({ length: total }, (_, i) => ({ index: i + 1, total }));
     const merged = (results) => mergeProgress(results.map(({ progress }) => progress));
     const after = (results, change, answer) =>

@@ -63,6 +63,7 @@ export class Push {
     before: readonly FileVersion[],
     after: readonly FileVersion[],
     private readonly linesOf: (path: string, line: number) => KnownLines,
+    private readonly reviewers: readonly string[],
   ) {
     this.before = new Map(before.map((file) => [file.path, file]));
     this.after = new Map(after.map((file) => [file.path, file]));
@@ -92,7 +93,8 @@ export class Push {
     const isSame = was?.digest === now?.digest;
     const guess = was && now && isSame ? shifted(finding.line, was.starts, now.starts) : finding.line;
     const lines = this.linesOf(file, guess);
-    const found = lineOf(finding, lines, guess);
+    const isInPlace = isSame && lines.some(([at, digest]) => at === guess && digest === finding.anchor);
+    const found = isInPlace ? guess : this.lineOf(finding, lines, guess);
     const line = found ?? (isSame ? guess : Math.min(guess, lines.at(-1)?.[0] ?? guess));
     const { end_line, anchor = lines.find(([at]) => at === found)?.[1] } = finding;
     const moved = {
@@ -109,13 +111,21 @@ export class Push {
     return { ...moved, due: true, ...!isIntact && { end_line: undefined, suggestion: undefined } };
   }
 
+  /** The line with the text that the finding was anchored to: where its id says, or else the nearest to `guess`. */
+  private lineOf({ id, file, anchor }: KeptFinding, lines: KnownLines, guess: number): number | undefined {
+    // The id of a merged finding may be made from another reviewer's name.
+    const [named] = this.reviewers.flatMap((reviewer) => lineOfId(id, reviewer, file, lines) ?? []);
+    const alike = lines.filter(([, digest]) => digest === anchor).map(([line]) => line);
+    return named ?? alike.sort((a, b) => Math.abs(a - guess) - Math.abs(b - guess))[0];
+  }
+
   private isAllGone(): boolean {
     return [...this.before.keys()].every((path) => !this.successorOf(path));
   }
 
   /** No diff shows the renaming of a file that the change itself added. If it was edited too, the line tells. */
   private newHomeOf(finding: KeptFinding): FileVersion | undefined {
-    return this.entered.find(({ path }) => lineOf(finding, this.linesOf(path, finding.line), finding.line));
+    return this.entered.find(({ path }) => this.lineOf(finding, this.linesOf(path, finding.line), finding.line));
   }
 }
 
@@ -123,11 +133,4 @@ export class Push {
 function shifted(line: number, before: readonly number[], after: readonly number[]): number {
   const hunk = before.findLastIndex((start) => start <= line);
   return hunk < 0 ? line : Math.max(1, line + (after[hunk] ?? before[hunk]!) - before[hunk]!);
-}
-
-/** The line with the text that the finding was anchored to: at `guess`, or where its id says, or the nearest. */
-function lineOf({ id, reviewer, file, anchor }: KeptFinding, lines: KnownLines, guess: number): number | undefined {
-  const alike = lines.filter(([, digest]) => digest === anchor).map(([line]) => line)
-    .sort((a, b) => Math.abs(a - guess) - Math.abs(b - guess));
-  return alike[0] === guess ? guess : lineOfId(id, reviewer, file, lines) ?? alike[0];
 }

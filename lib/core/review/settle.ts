@@ -132,7 +132,7 @@ export function mergeFindings(findings: readonly ReviewFinding[]): ReviewFinding
   );
   const groups = new Map<string, ReviewFinding[]>();
   for (const one of sorted) groups.set(findingKey(one), [...groups.get(findingKey(one)) ?? [], one]);
-  return [...groups.values()].map((group) => {
+  return [...groups.values()].flatMap(splitById).map((group) => {
     const { preexisting: _, ...worst } = group[0]!;
     const reviewers = [...new Set(group.flatMap((one) => one.reviewers ?? []))].sort(compareText);
     const { id } = group.find((one) => one.reviewers?.includes(reviewers[0]!)) ?? worst;
@@ -143,4 +143,15 @@ export function mergeFindings(findings: readonly ReviewFinding[]): ReviewFinding
       ...group.every(({ preexisting }) => preexisting) && { preexisting: true },
     };
   });
+}
+
+/**
+ * A push can bring two findings of one reviewer, in the same words, to the same line. They stay two, so that a waiver of
+ * one does not cover the other.
+ */
+function splitById(group: readonly ReviewFinding[]): ReviewFinding[][] {
+  const [first] = group.flatMap((one) => one.reviewers ?? []).sort(compareText);
+  const ids = [...new Set(group.filter((one) => one.reviewers?.includes(first!)).map(({ id }) => id))];
+  if (ids.length < 2) return [[...group]];
+  return ids.map((id, i) => group.filter((one) => ids.includes(one.id) ? one.id === id : i === 0));
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { findingsToVerify, settle } from "./settle.ts";
-import { blocks, SEVERITIES } from "./verdict.ts";
+import { blocks, findingKey, SEVERITIES } from "./verdict.ts";
 
 /** Line 1 is context, and the change added line 2. */
 const shown = [{ path: "x", lines: [[1, ""], [2, ""]], changed: [2] }];
@@ -37,37 +37,39 @@ const EVIDENCE = fc.record({
   refutations: few(fc.record({ id: ID, note: NOTE, reason: NOTE })),
 });
 
-Deno.test("order makes no difference", () => {
+Deno.test("order makes no difference", async () => {
   const reversed = (list) =>
     list.toReversed().map((one) => one.findings ? { ...one, findings: reversed(one.findings) } : one);
-  fc.assert(fc.property(EVIDENCE, ({ failOn, ...lists }) => {
+  await fc.assert(fc.property(EVIDENCE, ({ failOn, ...lists }) => {
     const backwards = Object.fromEntries(Object.entries(lists).map(([key, list]) => [key, reversed(list)]));
     assert.deepEqual(settle({ failOn, ...backwards }), settle({ failOn, ...lists }));
   }));
 });
 
-Deno.test("the gate passes exactly when nothing open blocks, and no waived id is open", () => {
-  fc.assert(fc.property(EVIDENCE, (evidence) => {
+Deno.test("the gate passes exactly when nothing open blocks, and no waived id is open", async () => {
+  await fc.assert(fc.property(EVIDENCE, (evidence) => {
     const { findings, rejected_by, verdict } = settle(evidence);
     assert.equal(verdict.approve, !rejected_by.length && !findings.some((one) => blocks(one, evidence.failOn)));
-    assert.deepEqual(
-      verdict.findings,
-      findings.map(({ file, line, severity, note }) => ({ file, line, severity, note })),
-    );
+    // Findings that differ only in their ids are one in the verdict.
+    assert.deepEqual(verdict.findings.map(findingKey).sort(), [...new Set(findings.map(findingKey))].sort());
+    for (const one of verdict.findings) {
+      assert.deepEqual(Object.keys(one), ["file", "line", "severity", "note"]);
+      assert.ok(findings.some((open) => Object.keys(one).every((key) => open[key] === one[key])));
+    }
     assert.ok(!findings.some(({ id }) => evidence.waivers.some((one) => one.id === id)));
   }));
 });
 
-Deno.test("without a waiver or a refutation, nothing that an answer says passes a blocking finding on an added line", () => {
-  fc.assert(fc.property(EVIDENCE, FINDING, (evidence, one) => {
+Deno.test("without a waiver or a refutation, nothing that an answer says passes a blocking finding on an added line", async () => {
+  await fc.assert(fc.property(EVIDENCE, FINDING, (evidence, one) => {
     const answer = { reviewer: "a", approve: true, findings: [{ ...one, line: 2, severity: "critical" }] };
     const answers = [...evidence.answers, answer];
     assert.equal(settle({ ...evidence, answers, waivers: [], refutations: [] }).verdict.approve, false);
   }));
 });
 
-Deno.test("a rejection with no blocking finding never lapses", () => {
-  fc.assert(fc.property(EVIDENCE, (evidence) => {
+Deno.test("a rejection with no blocking finding never lapses", async () => {
+  await fc.assert(fc.property(EVIDENCE, (evidence) => {
     const answers = [...evidence.answers, rejects("a")];
     assert.ok(settle({ ...evidence, answers }).rejected_by.includes("a"));
   }));

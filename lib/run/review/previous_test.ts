@@ -152,6 +152,19 @@ Deno.test("a finding that was waived during a push is open again once its waiver
   assert.deepEqual([code, findings[0].id, findings[0].line], [1, id, 3]);
 });
 
+Deno.test("a finding that is said again on an edited line keeps its id, but not its waiver", async () => {
+  using bench = change();
+  const [{ id }] = (await review(bench, BLOCKS)).findings;
+  push(bench, { "price.py": "def total(x):\n  return int(x) + 0\n" });
+  assert.deepEqual((await review(bench, BLOCKS)).findings.map((one) => one.id), [id]);
+  bench.write({ "../waivers.yaml": [{ id, by: "billing", reason: "Amounts are whole." }] });
+  push(bench, { "price.py": "def total(x):\n  return int(x / 2)\n" });
+  for (const script of [BLOCKS, APPROVES]) {
+    const { code, findings, statuses } = await review(bench, script, ["--waivers", "../waivers.yaml"]);
+    assert.deepEqual([code, findings.length, statuses], [1, 1, ["waived"]]);
+  }
+});
+
 Deno.test("a finding that the verifier upheld, or failed on, is not verified again", async () => {
   for (const first of [ruling(true), { "finding-verifier": [{ error: 400 }] }]) {
     using bench = change();

@@ -1,4 +1,4 @@
-import { earlierEvidence, progressAfter } from "../../core/review/advance.ts";
+import { earlierEvidence, progressAfter, withKnownIds } from "../../core/review/advance.ts";
 import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
@@ -29,10 +29,11 @@ export async function settleFindings(
 ): Promise<Settled & Pick<ReviewSummary, "progress">> {
   const finished = outcomes.flatMap((one) => "value" in one ? one : []);
   const judgements = finished.map(({ definition, value }) => ({ reviewer: definition.name, ...value }));
-  const [own, ...answers] = await withIds(run, job, [
+  const [own, ...identified] = await withIds(run, job, [
     { reviewer: OWN_REVIEWER, approve: true, findings: other.own ?? [] },
     ...judgements,
   ]);
+  const answers = identified.map((answer) => withKnownIds(job, answer));
   const waivers = (job.waivers ?? []).filter((waiver) => {
     const hasExpired = isExpired(waiver, run.start.startedAt);
     if (hasExpired) run.reporter.warn(expiryWarning(waiver));
