@@ -1,4 +1,5 @@
 import budget from "../../docs/budget.md" with { type: "text" };
+import ci from "../../docs/ci.md" with { type: "text" };
 import cli from "../../docs/cli.md" with { type: "text" };
 import commands from "../../docs/commands.md" with { type: "text" };
 import context from "../../docs/context.md" with { type: "text" };
@@ -17,6 +18,7 @@ import results from "../../docs/results.md" with { type: "text" };
 import review from "../../docs/review.md" with { type: "text" };
 import findings from "../../docs/review-findings.md" with { type: "text" };
 import policy from "../../docs/review-policy.md" with { type: "text" };
+import reviewResults from "../../docs/review-results.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
@@ -27,7 +29,9 @@ const PAGES = {
   review,
   "review-policy": policy,
   "review-findings": findings,
+  "review-results": reviewResults,
   "pull-requests": pullRequests,
+  ci,
   permissions,
   hooks,
   threats,
