@@ -3,27 +3,30 @@
 name: deputy waiver
 on:
   issue_comment:
+  pull_request_review:
   pull_request_review_comment:
 permissions: {}
 jobs:
   rerun:
     if: >-
-      (github.event.issue.pull_request || github.event.pull_request) && github.event.comment.user.type != 'Bot' &&
-      (contains(github.event.comment.body, '/deputy waive') || contains(github.event.changes.body.from, '/deputy waive'))
+      (github.event.issue.pull_request || github.event.pull_request) &&
+      (github.event.comment.user.type || github.event.review.user.type) != 'Bot' &&
+      (contains(github.event.comment.body || github.event.review.body, '/deputy waive') ||
+      contains(github.event.changes.body.from, '/deputy waive'))
     runs-on: ubuntu-latest
     timeout-minutes: 35
     permissions:
       actions: write
       pull-requests: read
     concurrency:
-      group: deputy-waiver-${{ github.event.issue.number || github.event.pull_request.number }}-${{ github.event.comment.user.id }}
+      group: deputy-waiver-${{ github.event.issue.number || github.event.pull_request.number }}-${{ github.event.comment.user.id || github.event.review.user.id }}
     steps:
       - name: Run the review again
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
           NUMBER: ${{ github.event.issue.number || github.event.pull_request.number }}
-          WRITER: ${{ github.event.comment.user.login }}
+          WRITER: ${{ github.event.comment.user.login || github.event.review.user.login }}
           WORKFLOW: deputy.yml
         run: |
           # This only spares a run. The review decides whether the waiver counts.

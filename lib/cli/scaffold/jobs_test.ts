@@ -245,6 +245,8 @@ Deno.test("a waiver from someone who can push runs the pull request's own job ag
   const waiver = "/deputy waive 1 $(touch injected)";
   assert(await rerunsAfter("maintainer", waiver));
   assert(await rerunsAfter("maintainer", "I take it back.", { changes: { body: { from: waiver } } }));
+  const review = { body: waiver, user: { login: "maintainer" } };
+  assert(await rerunsAfter("", "", { issue: undefined, comment: undefined, pull_request: { number: 7 }, review }));
   assert(!await rerunsAfter("maintainer", "Looks good."));
   assert(!await rerunsAfter("maintainer", waiver, { issue: { number: 7 } }));
   assert(!await rerunsAfter("visitor", waiver));
