@@ -67,6 +67,8 @@ for (const path of sources(join(ROOT, "lib"))) {
       complain("only host and cli may use Deno.*");
     }
 
+    if (/^\s*fc\.assert\(/.test(code)) complain("fc.assert must be awaited");
+
     const specifier = /(?:from |import\()"([^"]+)"/.exec(line)?.[1] ?? "";
     const [, name, version] = /^npm:(@?[^@]+)@([^/]+)/.exec(specifier) ?? [];
     if (name && (versions.get(name) ?? version) !== version) {

@@ -16,9 +16,9 @@ Deno.test("a default is added in the file's own layout, and only where nothing i
   assert.throws(() => withDefault("[]", "f", ["a"], 1), /f:1: the file must be an object/);
 });
 
-Deno.test("adding a default loses nothing", () => {
+Deno.test("adding a default loses nothing", async () => {
   const others = fc.dictionary(fc.string({ unit: "grapheme" }), fc.jsonValue({ maxDepth: 3 }));
-  fc.assert(fc.property(others, others, fc.constantFrom("", "  ", "\t"), (outer, inner, indent) => {
+  await fc.assert(fc.property(others, others, fc.constantFrom("", "  ", "\t"), (outer, inner, indent) => {
     const text = JSON.stringify({ ...outer, a: inner }, null, indent);
     const before = JSON.parse(text);
     assert.deepEqual(JSON.parse(withDefault(text, "f", ["a", "b"], 1)), { ...before, a: { b: 1, ...before.a } });

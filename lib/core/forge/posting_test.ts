@@ -28,8 +28,8 @@ const posted = (threads, writer = SELF) => (
   { self: SELF, comments: threads.map(({ body }, id) => ({ id, body, writer, kind: "thread", handle: "" })) }
 );
 
-Deno.test("nothing is posted twice, and another's marker holds nothing back", () => {
-  fc.assert(
+Deno.test("nothing is posted twice, and another's marker holds nothing back", async () => {
+  await fc.assert(
     fc.property(findings, forge, fc.nat(MAX_THREADS), (findings, forge, done) => {
       const open = (discussion) => threadsToOpen({ findings }, FILES, discussion, forge);
       const threads = open(posted([]));
@@ -45,8 +45,8 @@ Deno.test("nothing is posted twice, and another's marker holds nothing back", ()
   );
 });
 
-Deno.test("model text is never a mention, a marker, a quick action or a command", () => {
-  fc.assert(
+Deno.test("model text is never a mention, a marker, a quick action or a command", async () => {
+  await fc.assert(
     fc.property(fc.array(finding, { minLength: 1, maxLength: 3 }), forge, (group, forge) => {
       const [{ line, end_line = line }] = group;
       const body = threadBody("own", group, { path: "a", oldPath: "a", line, endLine: end_line }, forge);

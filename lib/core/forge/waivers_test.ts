@@ -28,11 +28,11 @@ Deno.test("a waiver needs an id and a reason", () => {
   assert.deepEqual([waivers, warnings.length], [[], 2]);
 });
 
-Deno.test("a comment waives only if another who can push wrote it, and otherwise gives a warning", () => {
+Deno.test("a comment waives only if another who can push wrote it, and otherwise gives a warning", async () => {
   const account = fc.record({ login: fc.constantFrom("a", "A", "b", "c"), isBot: fc.boolean() });
   const canPush = fc.constantFrom(true, false, { error: "no answer" });
   const rules = fc.record({ author: account, self: fc.option(account, { nil: undefined }), selfWaive: fc.boolean() });
-  fc.assert(
+  await fc.assert(
     fc.property(account, canPush, rules, (writer, canPush, rules) => {
       const isWriter = ({ login }) => login.toUpperCase() === writer.login.toUpperCase();
       const isOwn = rules.self ? isWriter(rules.self) : writer.isBot;

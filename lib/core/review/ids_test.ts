@@ -10,8 +10,8 @@ const idAt = (lines, line, reviewer = "a", path = "x.py") =>
 const code = fc.array(fc.constantFrom("a()", "b()", "}", ""), { minLength: 1 });
 const others = fc.array(fc.constantFrom("c()", "d()"));
 
-Deno.test("moving and indenting code keeps an id, and the id finds the new line", () => {
-  fc.assert(fc.property(code, others, others, fc.nat(), (lines, above, below, pick) => {
+Deno.test("moving and indenting code keeps an id, and the id finds the new line", async () => {
+  await fc.assert(fc.property(code, others, others, fc.nat(), (lines, above, below, pick) => {
     const line = pick % lines.length + 1;
     const moved = [...above, ...lines.map((text) => `\t${text}\r`), ...below];
     assert.equal(idAt(moved, line + above.length), idAt(lines, line));
@@ -19,8 +19,8 @@ Deno.test("moving and indenting code keeps an id, and the id finds the new line"
   }));
 });
 
-Deno.test("each line, reviewer and path has an id of its own", () => {
-  fc.assert(fc.property(code, (lines) => {
+Deno.test("each line, reviewer and path has an id of its own", async () => {
+  await fc.assert(fc.property(code, (lines) => {
     const ids = lines.flatMap((_, i) => [idAt(lines, i + 1), idAt(lines, i + 1, "b"), idAt(lines, i + 1, "a", "y.py")]);
     assert.equal(new Set(ids).size, ids.length);
     for (const id of ids) assert.match(id, /^f[0-9a-f]{15}$/);

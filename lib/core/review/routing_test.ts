@@ -28,8 +28,8 @@ const changes = fc.array(fc.tuple(place, fc.option(place), fc.integer({ min: 1, 
 const teams = fc.array(fc.subarray(Object.keys(GLOBS)), { minLength: 1, maxLength: 4 })
   .map((lists) => lists.map((paths, i) => ({ ...blankDefinition(`r${i}`, "project", "r.md"), paths })));
 
-Deno.test("over all shards, each piece goes once to each reviewer that covers it, or is listed", () => {
-  fc.assert(fc.property(changes, teams, fc.integer({ min: 1, max: 5 }), (files, team, total) => {
+Deno.test("over all shards, each piece goes once to each reviewer that covers it, or is listed", async () => {
+  await fc.assert(fc.property(changes, teams, fc.integer({ min: 1, max: 5 }), (files, team, total) => {
     const parts = splitIntoParts(files, 800);
     const { covers, uncovered, notNeeded } = coverageOf(team, files);
     const own = Array.from({ length: total }, (_, i) => partsOfShard(parts, { index: i + 1, total })).flat();

@@ -71,10 +71,10 @@ Deno.test("a source that does not hold the hunk is not used", () => {
   assert.equal(widened(patchOf(["def f():", "  a"], [1]), "def f():\n  b\n"), undefined);
 });
 
-Deno.test("a widened diff has the same changes, and each line of the source once under its own number", () => {
+Deno.test("a widened diff has the same changes, and each line of the source once under its own number", async () => {
   const line = fc.tuple(fc.constantFrom("def f():", "  if a:", "    b", "  c", "}", "", "x = 1"), fc.boolean());
   let gained = 0;
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line, { minLength: 1, maxLength: 40, size: "max" }), (rows) => {
       const lines = rows.map(([text]) => text);
       const file = patchOf(lines, rows.flatMap(([, isChanged], i) => isChanged ? i : []));
