@@ -1,8 +1,10 @@
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
+import { within } from "../core/permissions/paths.ts";
 import { parsePrevious, resultKeeping } from "../core/review/previous.ts";
-import type { Progress } from "../core/review/progress.ts";
-import { exists, readText, writeOutput } from "../host/files.ts";
+import { type Progress, withoutPasses } from "../core/review/progress.ts";
+import { exists, readText, repositoryRoot, writeOutput } from "../host/files.ts";
+import { isTracked } from "../host/git/tracked.ts";
 import type { PreviousResult } from "../run/review/previous.ts";
 import type { Output } from "./formats/outputs.ts";
 import type { Io } from "./io.ts";
@@ -20,6 +22,28 @@ export function readPrevious(name: string, io: Io): PreviousResult {
     if (!(error instanceof BadInput)) throw error;
     return { name, path, problem: error.message };
   }
+}
+
+/**
+ * What a run may hand on before it has read the change, and so knows whether the change wrote `previous`. The next run
+ * would trust the copy.
+ */
+export async function progressToHandOn(
+  previous: PreviousResult | undefined,
+  isPatch: boolean,
+  io: Io,
+): Promise<Progress | undefined> {
+  if (!previous?.progress) return undefined;
+  const { path, progress } = previous;
+  const root = repositoryRoot(io.cwd);
+  try {
+    if (root && await isTracked(path, root, io.env)) return undefined;
+  } catch (error) {
+    if (!(error instanceof BadInput)) throw error;
+    return withoutPasses(progress);
+  }
+  // A patch that has been applied leaves its new files untracked.
+  return isPatch && within(root ?? io.cwd, path) !== undefined ? withoutPasses(progress) : progress;
 }
 
 /** Call it on emptied outputs. However the run then ends, its JSON results still hold what was open. */

@@ -63,7 +63,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
     code = conclude(error, io);
-    if (code) (await import("./formats/stale_outputs.ts")).emptyOutputsOf(args, io);
+    if (code) await (await import("./formats/stale_outputs.ts")).emptyOutputsOf(args, io);
   }
   code = await io.finish?.(code) ?? code;
   if (!io.fault) return code;

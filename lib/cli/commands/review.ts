@@ -3,6 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { ReviewSummary, Shard } from "../../core/review/job.ts";
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { policyOf } from "../../core/review/policy.ts";
+import type { Progress } from "../../core/review/progress.ts";
 import type { FailOn } from "../../core/review/verdict.ts";
 import { readText } from "../../host/files.ts";
 import { type ReviewRequest, WHOLE } from "../../run/review/job.ts";
@@ -13,7 +14,7 @@ import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } 
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
-import { keepProgress, readPrevious } from "../previous.ts";
+import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
 import { pathsIn, Startup } from "../startup.ts";
 import { debugOf } from "../debug.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
@@ -53,11 +54,12 @@ export async function review(io: Io, flags: Flags): Promise<number> {
     return await dryRun(io, request.options, (startup) => withInputsRead(request, flags, io, startup, pullRequest));
   }
   emptyOutputs(outputs);
-  keepProgress(outputs, request.previous?.progress);
+  const progress = await progressToHandOn(request.previous, flags.diff !== undefined, io);
+  keepProgress(outputs, progress);
   const pullRequest = await pullRequestOf(flags, io);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
-    review: notBegun(request),
+    review: notBegun(request, progress),
   });
   const result = await present(io, request.options, true, async (context) => {
     const whole = await withInputsRead(request, flags, io, startup, pullRequest);
@@ -125,7 +127,7 @@ async function withInputsRead(
 }
 
 /** The `review` of a run that was stopped before it had read its settings. */
-function notBegun(request: Request): ReviewSummary {
+function notBegun(request: Request, progress: Progress | undefined): ReviewSummary {
   const { reviewers, failOn } = policyOf(request);
   const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
   return {
@@ -133,7 +135,7 @@ function notBegun(request: Request): ReviewSummary {
     fail_on: failOn,
     shard: request.shard ?? WHOLE,
     ...nothing,
-    progress: request.previous?.progress,
+    progress,
   };
 }
 

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { emptyFile } from "../../host/files.ts";
 import type { Io } from "../io.ts";
-import { keepProgress, readPrevious } from "../previous.ts";
+import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
 import { FORMATS } from "./ci_report.ts";
 
 const WITH_OUTPUTS = ["review", "merge", "lint"];
@@ -11,13 +11,15 @@ const WITH_OUTPUTS = ["review", "merge", "lint"];
  * result is taken for this one. A file that the line also names for something else is kept, unless that is an earlier
  * result.
  */
-export function emptyOutputsOf([command, ...args]: readonly string[], io: Io): void {
+export async function emptyOutputsOf([command, ...args]: readonly string[], io: Io): Promise<void> {
   if (!WITH_OUTPUTS.includes(command ?? "")) return;
   const words = args.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
   const isInput = (i: number): boolean => command !== "merge" && !["--out", "--previous"].includes(words[i - 1] ?? "");
   const inputs = words.filter((_, i) => isInput(i)).map((word) => resolve(io.cwd, word));
   const previous = words.findLast((_, i) => words[i - 1] === "--previous");
-  const progress = previous ? readPrevious(previous, io).progress : undefined;
+  const progress = previous
+    ? await progressToHandOn(readPrevious(previous, io), words.includes("--diff"), io)
+    : undefined;
   for (const value of words.filter((_, i) => words[i - 1] === "--out")) {
     const format = FORMATS.find((known) => value.startsWith(`${known}=`));
     const path = format && resolve(io.cwd, value.slice(format.length + 1));

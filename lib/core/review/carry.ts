@@ -65,8 +65,19 @@ export function carryOver(present: Present, before?: Progress): CarriedOver {
     );
     return [name, new Set(finished.filter((key) => !again.has(key)))];
   }));
+  const isRerun = digestOf(before?.files.map(({ digest }) => digest)) === digestOf(files.map(({ digest }) => digest));
+  const leaks = before?.leaks?.filter(({ fixed }) => !fixed || isRerun);
   return {
-    progress: { format: 1, shard, pull_request: present.pullRequest, files, reviewers, findings, rejections },
+    progress: {
+      format: 1,
+      shard,
+      pull_request: present.pullRequest,
+      files,
+      reviewers,
+      findings,
+      rejections,
+      ...leaks && { leaks },
+    },
     keyOf,
     needs: (reviewer, piece) => !finished.get(reviewer)?.has(keyOf(piece)),
   };

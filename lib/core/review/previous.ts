@@ -39,6 +39,9 @@ export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
     reason: TEXT,
   })),
   rejections: v.array(v.object({ ...STATEMENT, files: v.array(v.string()) })),
+  leaks: v.optional(
+    v.array(v.object({ id: v.string(), file: v.string(), line: wholeNumber(1), note: v.string(), fixed: FLAG })),
+  ),
 });
 
 const RESULT = fields(v.object({ type: v.literal("result"), review: v.object({ progress: v.optional(PROGRESS) }) }));

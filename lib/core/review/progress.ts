@@ -15,6 +15,13 @@ export interface Progress {
   reviewers: ReviewerProgress[];
   findings: KeptFinding[];
   rejections: Rejection[];
+  /** Every shard finds them all. */
+  leaks?: KeptLeak[];
+}
+
+/** A finding of deputy's own: a secret of the environment in an added line. */
+export interface KeptLeak extends Pick<KeptFinding, "id" | "file" | "line" | "note"> {
+  fixed?: boolean;
 }
 
 /** Enough of a file's diff to know it again. */
@@ -95,12 +102,26 @@ export function mergeProgress(all: readonly Progress[]): Progress | undefined {
     const finished = [...new Set([...known.finished, ...one.setup === known.setup ? one.finished : []])];
     reviewers.set(one.name, { ...known, finished });
   }
+  // Runners may hold different secrets. The first to name a leak has the newest word on it.
+  const leaks = all.flatMap((one) => one.leaks ?? [])
+    .filter(({ id }, i, list) => list.findIndex((other) => other.id === id) === i);
   return {
     ...all[0]!,
     shard: { index: 1, total: 1 },
     reviewers: [...reviewers.values()],
     findings: joined(all.flatMap(({ findings }) => findings)),
     rejections: joined(all.flatMap(({ rejections }) => rejections)),
+    ...leaks.length > 0 && { leaks },
+  };
+}
+
+/** What is safe to take from a file that the change may have written: all that blocks, and nothing that passes. */
+export function withoutPasses(progress: Progress): Progress {
+  return {
+    ...progress,
+    reviewers: progress.reviewers.map((one) => ({ ...one, finished: [] })),
+    findings: progress.findings.filter(isOpen),
+    leaks: progress.leaks?.filter(({ fixed }) => !fixed),
   };
 }
 

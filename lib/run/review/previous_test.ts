@@ -246,3 +246,51 @@ Deno.test("a push to one file of 1,000 sends each of three reviewers only that f
   const next = await review(bench, all);
   assert.deepEqual([next.code, next.sent], [0, Array(3).fill(["d7/f7.py"])]);
 });
+
+Deno.test("a run that fails early hands on nothing from a result that the change brings with it", async () => {
+  using bench = change();
+  await review(bench, APPROVES);
+  push(bench, { "kept/last.json": bench.read(LAST) });
+  bench.sh("ln -s .. up; git add up; git commit -qm link");
+  for (const planted of ["kept/last.json", "up/last.json"]) {
+    for (const fault of [["--base", "nowhere"], ["--base", "main", "--no-such-flag"]]) {
+      bench.write({ "../next.json": "an older result" });
+      const { code } = await bench.cli(["review", "--previous", planted, "--out", "json=../next.json", ...fault]);
+      assert.deepEqual([code, bench.read("../next.json")], [2, ""]);
+    }
+  }
+});
+
+Deno.test("an untracked result in the checkout is handed on, but beside a patch only what blocks", async () => {
+  using bench = change();
+  await review(bench, BLOCKS, [], "last.json");
+  const handedOn = async (...flags) => {
+    assert.equal((await bench.cli(["review", "--previous", "last.json", "--out", "json=last.json", ...flags])).code, 2);
+    const { reviewers, findings } = JSON.parse(bench.read("last.json")).review.progress;
+    return [reviewers[0].finished.length, findings.length];
+  };
+  assert.deepEqual(await handedOn("--base", "nowhere"), [2, 1]);
+  assert.deepEqual(await handedOn("--diff", "missing.patch"), [0, 1]);
+});
+
+Deno.test("a leaked secret stays open while its line is there, and is then fixed until the next push", async () => {
+  using bench = change();
+  const secret = "dummy-value-of-a-deploy-token";
+  bench.env.DEPLOY_TOKEN = secret;
+  push(bench, { "tax.py": `RATE = 2\nTOKEN = "${secret}"\n` });
+  const [{ id }] = (await review(bench, APPROVES)).findings;
+  assert.equal(bench.read(LAST).includes(secret), false);
+
+  delete bench.env.DEPLOY_TOKEN;
+  push(bench, { "tax.py": `# Tax.\nRATE = 2\nTOKEN = "${secret}"\n` });
+  const unaware = await review(bench, APPROVES);
+  assert.deepEqual([unaware.code, unaware.findings.map((one) => [one.id, one.line])], [1, [[id, 3]]]);
+
+  push(bench, { "tax.py": "RATE = 2\n" });
+  for (const _ of ["the push", "a re-run"]) {
+    const { code, set_aside } = await review(bench, APPROVES);
+    assert.deepEqual([code, set_aside.map((one) => [one.id, one.status])], [0, [[id, "fixed"]]]);
+  }
+  push(bench, { "tax.py": "RATE = 3\n" });
+  assert.deepEqual((await review(bench, APPROVES)).statuses, []);
+});

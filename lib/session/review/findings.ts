@@ -1,4 +1,5 @@
 import { earlierEvidence, progressAfter, withKnownIds } from "../../core/review/advance.ts";
+import { followLeaks } from "../../core/review/earlier_leaks.ts";
 import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
@@ -41,11 +42,21 @@ export async function settleFindings(
   });
   const replies = answers.map((answer, i) => ({ ...answer, part: finished[i]!.part, fixed: finished[i]!.value.fixed }));
   const earlier = earlierEvidence(job, replies);
-  const evidence: Evidence = { ...earlier, failOn: job.failOn, shown: job.shown, answers, own: own!.findings, waivers };
+  const leaks = followLeaks(job.progress?.leaks ?? [], own!.findings, job.shown ?? []);
+  const evidence: Evidence = {
+    ...earlier,
+    failOn: job.failOn,
+    shown: job.shown,
+    answers,
+    own: leaks.open,
+    fixed: [...earlier.fixed, ...leaks.fixed],
+    waivers,
+  };
 
   const doubted = job.verify ? findingsToVerify(evidence) : [];
   const refutations = [...earlier.refutations, ...doubted.length ? await refute(run, doubted, outcomes) : []];
   const progress = progressAfter(job, replies, refutations);
+  if (progress && leaks.kept.length) progress.leaks = leaks.kept;
   return { ...settle({ ...evidence, refutations }), ...progress && { progress } };
 }
 
