@@ -115,10 +115,10 @@ type Assign = <One extends Statement>(one: One, files: readonly string[], owners
 
 /**
  * Says which shard answers for a statement: the first, or each, that holds one of its files. A shard that is given its
- * own last result keeps what it had, as no other shard may know of that.
+ * own last result keeps what it had, as no other shard may know of that, even when the number of shards has changed.
  */
 function assignerOf({ parts, shard }: Present, previous: Progress | undefined): Assign {
-  if (shard.total > 1 && previous?.shard.index === shard.index && previous.shard.total === shard.total) {
+  if (shard.total > 1 && previous?.shard.index === shard.index && previous.shard.total > 1) {
     return (one) => one.shard === undefined ? [one] : [];
   }
   const paths = parts.map((part) => new Set(part.map(({ file }) => file.path)));

@@ -1,6 +1,9 @@
 import { say } from "../text/wording.ts";
 import type { FileChange } from "./diff.ts";
-import type { Finding } from "./verdict.ts";
+import type { ReviewFinding } from "./findings.ts";
+import { anchorsOf, findingId, unknownAnchor } from "./ids.ts";
+import { OWN_REVIEWER } from "./settle.ts";
+import { shownFile } from "./shown.ts";
 
 /** A shorter value could be in the code by chance. */
 const MIN_LEAK_CHARS = 16;
@@ -9,14 +12,15 @@ const ARMOR = /^-----(BEGIN|END) [A-Z\d ]+-----$/;
 
 /** An added line that holds a secret. */
 export interface Leak {
-  file: string;
+  /** A path has more than one where the work tree has undone a commit. */
+  file: FileChange;
   line: number;
   secret: string;
 }
 
 /** Where the change adds one of `secrets` that no line of its old side shows. */
 export function leaksIn(files: readonly FileChange[], secrets: readonly string[]): Leak[] {
-  const hunks = files.flatMap(({ path, hunks }) => hunks.map((hunk) => ({ file: path, ...hunk })));
+  const hunks = files.flatMap((file) => file.hunks.map((hunk) => ({ file, ...hunk })));
   return secrets.filter((secret) => secret.length >= MIN_LEAK_CHARS && !ARMOR.test(secret)).flatMap((secret) => {
     const leaks: Leak[] = [];
     for (const { file, newStart, lines } of hunks) {
@@ -34,7 +38,17 @@ export function leaksIn(files: readonly FileChange[], secrets: readonly string[]
 }
 
 /** One finding for each line. Its note never holds the secret, and is the same on every runner. */
-export function findingsOfLeaks(leaks: readonly Leak[]): Finding[] {
-  const byLine = new Map(leaks.map(({ file, line }) => [`${line}:${file}`, { file, line }]));
-  return [...byLine.values()].map((place) => ({ ...place, severity: "critical", note: say("secretLeaked") }));
+export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
+  // Every line that holds the secret is an added one, so the diff is enough to count its occurrences.
+  const anchors = new Map(
+    [...new Set(leaks.map(({ file }) => file))].map((file) => [file, anchorsOf(shownFile(file).lines)]),
+  );
+  const findings = leaks.map(({ file, line }): ReviewFinding => ({
+    file: file.path,
+    line,
+    severity: "critical",
+    note: say("secretLeaked"),
+    id: findingId(OWN_REVIEWER, file.path, anchors.get(file)!.get(line) ?? unknownAnchor(line)),
+  }));
+  return [...new Map(findings.map((one) => [one.id, one])).values()];
 }

@@ -16,9 +16,17 @@ export function hasWithdrawn(
     attempts.some((one) => isBlocking(one, failOn, shown));
 }
 
+/** Whether a verifier upheld its finding in one of its `attempts`. It cannot take that back either. */
+export function hasUpheld(attempts: readonly unknown[]): boolean {
+  return attempts.some((one) => isFields(one) && word(one.upheld) === "true");
+}
+
+function word(value: unknown): string {
+  return String(value).trim().toLowerCase();
+}
+
 function isBlocking(attempt: unknown, failOn: FailOn, shown: readonly ShownFile[]): boolean {
   if (!isFields(attempt)) return false;
-  const word = (value: unknown): string => String(value).trim().toLowerCase();
   const serious = [attempt.findings].flat().filter(isFields).filter((one) => {
     const severity = SEVERITIES.find((known) => known === word(one.severity));
     return severity && blocks({ severity } as Finding, failOn);

@@ -1,10 +1,10 @@
+import type { ReviewFinding } from "../../core/review/findings.ts";
 import { findingsOfLeaks, leaksIn } from "../../core/review/leaks.ts";
-import type { Finding } from "../../core/review/verdict.ts";
 import { Git } from "../../host/git/git.ts";
 import type { JobInputs } from "./job.ts";
 
 /** Redaction hides a leaked secret from the reviewers, so deputy reports it itself, in skipped files too. */
-export async function leakedSecrets({ request, context, loaded, change }: JobInputs): Promise<Finding[]> {
+export async function leakedSecrets({ request, context, loaded, change }: JobInputs): Promise<ReviewFinding[]> {
   const leaks = leaksIn(change.files, loaded.redactor.secrets);
   const git = new Git(loaded.root, context.env);
   const base = change.base ?? (leaks.length > 0 && request.base && await git.commitOf(request.base));

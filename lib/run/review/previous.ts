@@ -66,7 +66,15 @@ async function previousOf(pullRequest: string | undefined, inputs: JobInputs): P
   if (!progress) return unusable(problem!);
   if (await writtenByChange(path, inputs)) return unusable(`${name} is part of the change`);
   const isForeign = pullRequest && progress.pull_request && progress.pull_request !== pullRequest;
-  return isForeign ? unusable(`${name} is the result of another pull request`) : progress;
+  if (isForeign) return unusable(`${name} is the result of another pull request`);
+  const [before, now] = [progress.shard.total, inputs.request.shard?.total ?? 1];
+  if (before > now) {
+    warn(
+      inputs.context,
+      `--previous: ${name} is one shard of ${before}, and may lack the others' findings; pass the merged result`,
+    );
+  }
+  return progress;
 }
 
 /** Where a definition and its parts were read from, which differs between checkouts. */

@@ -294,3 +294,25 @@ Deno.test("a leaked secret stays open while its line is there, and is then fixed
   push(bench, { "tax.py": "RATE = 3\n" });
   assert.deepEqual((await review(bench, APPROVES)).statuses, []);
 });
+
+Deno.test("a committed secret keeps its id when the work tree undoes it, and is fixed once that is committed", async () => {
+  using bench = change();
+  bench.env.DEPLOY_TOKEN = "dummy-value-of-a-deploy-token";
+  push(bench, { "tax.py": `RATE = 2\nTOKEN = "${bench.env.DEPLOY_TOKEN}"\n` });
+  const [{ id }] = (await review(bench, APPROVES)).findings;
+  bench.write({ "tax.py": "RATE = 2\nTOKEN = None\n" });
+  assert.deepEqual((await review(bench, APPROVES)).findings.map((one) => one.id), [id]);
+  bench.commit();
+  const { code, statuses } = await review(bench, APPROVES);
+  assert.deepEqual([code, statuses], [0, ["fixed"]]);
+});
+
+Deno.test("a shard keeps its finding when a new shard takes over the file, and warns when one is gone", async () => {
+  using bench = change();
+  const large = "x = 'a line that takes up room in a part'\n".repeat(3000);
+  push(bench, { "a/large.py": large, "b/large.py": large, "c/large.py": large });
+  const first = await review(bench, { a: verdict(false, [finding({ file: "c/large.py" })]) }, ["--shard", "1/2"]);
+  const more = await review(bench, APPROVES, ["--shard", "1/3"]);
+  assert.deepEqual([more.code, more.findings.map(({ id }) => id)], [1, [first.findings[0].id]]);
+  assert.match((await review(bench, APPROVES, ["--shard", "1/2"])).stderr, /is one shard of 3, and may lack/);
+});

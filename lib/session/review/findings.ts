@@ -3,14 +3,7 @@ import { followLeaks } from "../../core/review/earlier_leaks.ts";
 import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
 import { findingId, unknownAnchor } from "../../core/review/ids.ts";
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
-import {
-  type Evidence,
-  findingsToVerify,
-  type Judgement,
-  OWN_REVIEWER,
-  settle,
-  type Settled,
-} from "../../core/review/settle.ts";
+import { type Evidence, findingsToVerify, type Judgement, settle, type Settled } from "../../core/review/settle.ts";
 import { expiryWarning, isExpired } from "../../core/review/waivers.ts";
 import type { Run } from "../run.ts";
 import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
@@ -18,23 +11,15 @@ import { refute } from "./verify.ts";
 
 export type SettlingRun = ReviewRun & Pick<Run, "reporter">;
 
-/** What a review knows besides its reviewers' answers. `own` findings need no ids. */
-export type OtherEvidence = Pick<Evidence, "own">;
-
 /** Gives the findings their ids, applies the waivers, and has what still blocks verified if the job asks for that. */
 export async function settleFindings(
   run: SettlingRun,
   job: ReviewJob,
   outcomes: readonly ReadingOutcome[],
-  other: OtherEvidence = {},
 ): Promise<Settled & Pick<ReviewSummary, "progress">> {
   const finished = outcomes.flatMap((one) => "value" in one ? one : []);
   const judgements = finished.map(({ definition, value }) => ({ reviewer: definition.name, ...value }));
-  const [own, ...identified] = await withIds(run, job, [
-    { reviewer: OWN_REVIEWER, approve: true, findings: other.own ?? [] },
-    ...judgements,
-  ]);
-  const answers = identified.map((answer) => withKnownIds(job, answer));
+  const answers = (await withIds(run, job, judgements)).map((answer) => withKnownIds(job, answer));
   const waivers = (job.waivers ?? []).filter((waiver) => {
     const hasExpired = isExpired(waiver, run.start.startedAt);
     if (hasExpired) run.reporter.warn(expiryWarning(waiver));
@@ -42,7 +27,7 @@ export async function settleFindings(
   });
   const replies = answers.map((answer, i) => ({ ...answer, part: finished[i]!.part, fixed: finished[i]!.value.fixed }));
   const earlier = earlierEvidence(job, replies);
-  const leaks = followLeaks(job.progress?.leaks ?? [], own!.findings, job.shown ?? []);
+  const leaks = followLeaks(job.progress?.leaks ?? [], job.ownFindings ?? [], job.shown ?? []);
   const evidence: Evidence = {
     ...earlier,
     failOn: job.failOn,

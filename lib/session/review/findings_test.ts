@@ -149,3 +149,12 @@ Deno.test("a review that is killed while it verifies resumes, and replays", asyn
   assert.equal(resumed.code, 0, resumed.stderr);
   assert.equal(JSON.parse(resumed.stdout).review.set_aside[0].status, "refuted");
 });
+
+Deno.test("a verifier that upheld a finding cannot refute it after a correction request", async () => {
+  using bench = change();
+  const afterCorrection = (upheld) =>
+    review(bench, { ...BLOCKS, "finding-verifier": [call("StructuredOutput", { upheld }), ruling(false)] }, "--verify");
+  const ran = await afterCorrection(true);
+  assert.deepEqual([ran.code, ran.set_aside, /took back its ruling/.test(ran.stderr)], [1, [], true]);
+  assert.equal((await afterCorrection(false)).code, 0);
+});

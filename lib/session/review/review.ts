@@ -8,7 +8,7 @@ import { failureOf, gapsOf, runReadings } from "./readings.ts";
 export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEnding> {
   const outcomes = await runReadings(run, job);
 
-  const { verdict, ...settled } = await settleFindings(run, job, outcomes, { own: job.ownFindings });
+  const { verdict, ...settled } = await settleFindings(run, job, outcomes);
 
   const summary: ReviewSummary = {
     reviewers: [...new Set(job.reviewers.map((name) => definitionNamed(name, "--reviewers", run.start.config).name))],

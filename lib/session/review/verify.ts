@@ -2,6 +2,7 @@ import type { ReviewFinding } from "../../core/review/findings.ts";
 import type { Refutation } from "../../core/review/settle.ts";
 import { findingKey } from "../../core/review/verdict.ts";
 import { type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief, verifierOf } from "../../core/review/verifier.ts";
+import { hasUpheld } from "../../core/review/withdrawal.ts";
 import type { Run } from "../run.ts";
 import { runTask } from "../task.ts";
 import { type ReadingOutcome, readOnlyLists, reviewerProfile, type ReviewRun } from "./reviewer.ts";
@@ -37,6 +38,10 @@ export async function refute(
       return [];
     }
     const { upheld, reason } = outcome.value;
+    if (!upheld && hasUpheld(run.tree.get(id)!.conversation.attempts)) {
+      reporter.warn(`${VERIFIER} (agent ${id}) took back its ruling when it was sent back, so ${finding.id} stands`);
+      return [];
+    }
     return upheld ? [] : [{ id: finding.id, note: finding.note, reason }];
   }));
   return refutations.flat();
