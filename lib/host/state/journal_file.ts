@@ -54,7 +54,7 @@ export async function lockJournal(path: string, recordedFolder: string, ownFolde
   const file = Deno.openSync(path);
   // A run of format 1 locked only its folder.
   const isHeld = (recordedFolder !== ownFolder && isLocked(recordedFolder)) || !await tryLock(file);
-  if (!isHeld) return () => file.close();
+  if (!isHeld) return () => release(file);
   file.close();
   throw new BadInput(`${path}: its run is still going on in another process`);
 }
@@ -87,6 +87,12 @@ async function tryLock(file: Deno.FsFile): Promise<boolean> {
   return !!isOurs;
 }
 
+/** Closing is not enough: a process that is just being started holds a copy of the descriptor, and so the lock. */
+function release(file: Deno.FsFile): void {
+  if (file.statSync().isFile) file.unlockSync();
+  file.close();
+}
+
 function refuseToReplace(path: string, ownFolder: string): void {
   if (!statOf(path)?.size) return;
   const file = Deno.openSync(path);
@@ -109,7 +115,7 @@ function appender(file: Deno.FsFile): JournalFile {
         throw new Error(causeOf(error));
       }
     },
-    close: () => file.close(),
+    close: () => release(file),
   };
 }
 

@@ -5,11 +5,15 @@ import { Dice } from "./dice.ts";
 import type { Trace } from "./invariants.ts";
 
 const TOO_LONG = "the context window is full";
+/** A reviewer's first message holds its instructions, which no summary can shorten. */
+const BRIEF_CHARS = 3000;
 
 /** The refusal of a request whose messages are more than this seed's provider takes. Half of the seeds have no limit. */
 export function overflowOf(seed: number, { messages }: ModelRequest): ModelOutcome | undefined {
   const maxChars = new Dice(`window ${seed}`).pick(undefined, undefined, 3000, 8000);
-  if (maxChars === undefined || JSON.stringify(messages).length <= maxChars) return undefined;
+  const sent = JSON.stringify(messages);
+  const allowance = sent.includes("<change-under-review>") ? BRIEF_CHARS : 0;
+  if (maxChars === undefined || sent.length <= maxChars + allowance) return undefined;
   return { failure: { message: TOO_LONG, status: 400, retryable: false, tooLong: true } };
 }
 
