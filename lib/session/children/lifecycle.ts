@@ -132,7 +132,8 @@ export class Lifecycle {
       is_backgrounded: background,
       spawn_depth: child.depth,
       task_type: "local_agent",
-      prompt: opening ? `${textOf([opening])}\n\n${message}` : message,
+      // A reviewer's task is the opening. Left unjoined, the journal stores it once for all reviewers.
+      prompt: opening ? textOf([opening]) : message,
       ...child.depth > 1 && { parent_task_id: child.parent!.id },
     });
   }
