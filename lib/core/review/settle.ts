@@ -46,8 +46,10 @@ export const OWN_REVIEWER = "deputy";
 export function settle(evidence: Evidence): Settled {
   const { failOn, shown, answers, carried = [], fixed = [], own = [] } = evidence;
   const fresh = answers.flatMap(findingsOf);
-  const counting = fresh.filter((one) => !excuseFor(one, evidence));
-  const earlier = carried.flatMap(findingsOf).filter((old) => !counting.some((one) => restates(one, old)));
+  const known = new Set(carried.flatMap(findingsOf).map(findingKey));
+  // A finding that is said again word for word is no rewording of another on its line.
+  const reworded = fresh.filter((one) => !excuseFor(one, evidence) && !known.has(findingKey(one)));
+  const earlier = carried.flatMap(findingsOf).filter((old) => !reworded.some((one) => restates(one, old)));
   const all = mergeFindings([...fresh, ...earlier, ...findingsOf({ reviewer: OWN_REVIEWER, findings: own })]);
 
   const findings: ReviewFinding[] = [];
@@ -58,14 +60,18 @@ export function settle(evidence: Evidence): Settled {
     if (excuse) set_aside.push({ ...finding, ...excuse });
     else findings.push(finding);
   }
+  // A merged finding is waived or refuted under its first reviewer's id, and that counts for the others too.
+  const excused = new Set(set_aside.map(findingKey));
   // A finding that is reported again has not been fixed, whatever else the answer says.
   const closed = mergeFindings(fixed).filter(({ id }) => !all.some((one) => one.id === id));
   set_aside.push(...closed.map((one): SetAside => ({ ...one, status: "fixed" })));
 
   const open = new Set(findings.map(findingKey));
+  const isSetAside = (one: ReviewFinding): boolean =>
+    (excused.has(findingKey(one)) || !!excuseFor(one, evidence)) && !open.has(findingKey(one));
   const hasLapsed = (judgement: Judgement): boolean => {
     const blocking = findingsOf(judgement).filter((one) => blocks(one, failOn));
-    return blocking.length > 0 && blocking.every((one) => excuseFor(one, evidence) && !open.has(findingKey(one)));
+    return blocking.length > 0 && blocking.every(isSetAside);
   };
   const rejections = [...answers, ...carried].filter((one) => !one.approve && !hasLapsed(one));
   const rejected_by = [...new Set(rejections.map(({ reviewer }) => reviewer))].sort(compareText);

@@ -316,3 +316,23 @@ Deno.test("a shard keeps its finding when a new shard takes over the file, and w
   assert.deepEqual([more.code, more.findings.map(({ id }) => id)], [1, [first.findings[0].id]]);
   assert.match((await review(bench, APPROVES, ["--shard", "1/2"])).stderr, /is one shard of 3, and may lack/);
 });
+
+Deno.test("a finding of two reviewers lifts both rejections when it is waived or refuted", async () => {
+  using bench = change();
+  const both = { ...BLOCKS, b: BLOCKS.a };
+  const [{ id }] = (await review(bench, both, [], "../first.json")).findings;
+  bench.write({ "../waivers.yaml": [{ id, by: "billing", reason: "Amounts are whole." }] });
+  for (const [status, flags] of [["waived", ["--waivers", "../waivers.yaml"]], ["refuted", ["--verify"]]]) {
+    for (const _ of ["the first run", "a re-run"]) {
+      const ran = await review(bench, { ...both, ...ruling(false) }, flags, `../${status}.json`);
+      assert.deepEqual([ran.code, ran.rejected_by, ran.statuses], [0, [], [status]]);
+    }
+  }
+});
+
+Deno.test("repeating one of two findings on a line leaves the other open", async () => {
+  using bench = change();
+  await review(bench, { a: verdict(false, [finding(), finding({ note: "Fails on None." })]) });
+  push(bench, { "price.py": "def total(x):\n  return int(x)\n# End.\n" });
+  assert.deepEqual((await review(bench, BLOCKS)).findings.map(({ note }) => note), ["Fails on None.", "Rounds down."]);
+});
