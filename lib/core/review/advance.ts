@@ -15,12 +15,19 @@ export interface Reply extends Judgement {
 
 type Job = Carrying & Pick<ReviewJob, "reviewers" | "failOn" | "shown">;
 
-/** A finding that is said again in the same words keeps its id, though its line was edited. A waiver is not handed on. */
-export function withKnownIds({ progress, waived = [] }: Carrying, answer: Judgement): Judgement {
+/** A finding that is said again in the same words keeps its id. If its line was edited, a waived one does not. */
+export function withKnownIds(
+  { progress, waived = [], shown = [] }: Carrying & Pick<Job, "shown">,
+  answer: Judgement,
+): Judgement {
+  const isIntact = ({ file, line, anchor }: KeptFinding): boolean =>
+    shown.filter(({ path }) => path === file).every(({ lines }) =>
+      lines.every(([at, digest]) => at !== line || digest === anchor)
+    );
   const open = (progress?.findings ?? []).filter((one) => isOpen(one) && isOwn(one, [answer.reviewer]));
   const findings = answer.findings.map((finding) => {
     if (open.some(({ id }) => id === finding.id)) return finding;
-    const known = open.find((one) => isAlike(one, finding) && !waived.includes(one.id));
+    const known = open.find((one) => isAlike(one, finding) && (!waived.includes(one.id) || isIntact(one)));
     return known ? { ...finding, id: known.id } : finding;
   });
   return { ...answer, findings };
@@ -106,11 +113,10 @@ function earlierFindings(job: Job, replies: readonly Reply[]): KeptFinding[] {
   );
   return (job.progress?.findings ?? []).filter((one) => isOwn(one, job.reviewers)).flatMap((finding) => {
     const { id, reviewer } = finding;
-    const isRepeated = repliesOf(reviewer, replies).some(({ findings }) =>
-      findings.some((one) => isAlike(one, finding))
-    );
+    const repeats = ({ findings }: Reply): boolean => findings.some((one) => isAlike(one, finding));
     // It was set aside for what the code was then, so a new report of it is judged on its own.
-    if (!isOpen(finding)) return isRepeated ? [] : finding;
+    if (!isOpen(finding)) return replies.some(repeats) ? [] : finding;
+    const isRepeated = repliesOf(reviewer, replies).some(repeats);
     const answers = shown.get(reviewer)!.filter(({ findings }) => findings.has(finding)).map(({ reply }) => reply);
     if (!isRepeated && answers.some((reply) => reply?.fixed?.includes(id))) {
       return { ...finding, status: "fixed" as const, due: undefined };
@@ -141,7 +147,14 @@ function findingsToKeep(job: Job, replies: readonly Reply[], refutations: Eviden
   const { failOn, shown, progress } = job;
   const earlier = earlierFindings(job, replies);
   const { carried } = earlierEvidence(job, replies);
-  const { findings, set_aside } = settle({ failOn, shown, answers: replies, carried, refutations });
+  const { findings, set_aside } = settle({
+    failOn,
+    shown,
+    answers: replies,
+    carried,
+    refutations,
+    keepApart: job.waived,
+  });
   const inChange = new Set(progress!.files.map(({ path }) => path));
   const settled = [...findings.map((one) => ({ ...one, status: undefined, reason: undefined })), ...set_aside];
   const kept = settled.flatMap(({ reviewers = [], in_diff: _, status, reason, ...finding }) =>

@@ -27,6 +27,8 @@ export interface Evidence {
   own?: readonly ReviewFinding[];
   /** Those that have not expired. */
   waivers?: readonly Waiver[];
+  /** The waived ids, when the waivers themselves are not to be applied. */
+  keepApart?: readonly string[];
   refutations?: readonly Refutation[];
 }
 
@@ -50,7 +52,10 @@ export function settle(evidence: Evidence): Settled {
   // A finding that is said again word for word is no rewording of another on its line.
   const reworded = fresh.filter((one) => !excuseFor(one, evidence) && !known.has(findingKey(one)));
   const earlier = carried.flatMap(findingsOf).filter((old) => !reworded.some((one) => restates(one, old)));
-  const all = mergeFindings([...fresh, ...earlier, ...findingsOf({ reviewer: OWN_REVIEWER, findings: own })]);
+  const all = mergeAroundWaivers(
+    [...fresh, ...earlier, ...findingsOf({ reviewer: OWN_REVIEWER, findings: own })],
+    evidence,
+  );
 
   const findings: ReviewFinding[] = [];
   const set_aside: SetAside[] = [];
@@ -103,6 +108,24 @@ function rank({ severity }: ReviewFinding): number {
 /** Whether `fresh` takes the place of `old`, so that rewordings do not pile up from push to push. */
 function restates(fresh: ReviewFinding, old: ReviewFinding): boolean {
   return fresh.id === old.id && rank(fresh) <= rank(old) && findingKey(fresh) !== findingKey(old);
+}
+
+/**
+ * A reviewer that repeats its waived finding under another id speaks of an edited line. Merging the two would hand the
+ * waiver on.
+ */
+function mergeAroundWaivers(
+  findings: readonly ReviewFinding[],
+  { waivers = [], keepApart = waivers.map(({ id }) => id) }: Evidence,
+): ReviewFinding[] {
+  const waived = findings.filter(({ id = "" }) => keepApart.includes(id));
+  const isRenewed = (one: ReviewFinding): boolean =>
+    !waived.includes(one) &&
+    waived.some((old) =>
+      findingKey(old) === findingKey(one) && old.reviewers?.some((name) => one.reviewers?.includes(name))
+    );
+  return [...mergeFindings(findings.filter((one) => !isRenewed(one))), ...mergeFindings(findings.filter(isRenewed))]
+    .sort((a, b) => compareText(a.file, b.file) || a.line - b.line);
 }
 
 /** Why a finding does not count, if it does not. */

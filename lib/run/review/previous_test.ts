@@ -336,3 +336,21 @@ Deno.test("repeating one of two findings on a line leaves the other open", async
   push(bench, { "price.py": "def total(x):\n  return int(x)\n# End.\n" });
   assert.deepEqual((await review(bench, BLOCKS)).findings.map(({ note }) => note), ["Fails on None.", "Rounds down."]);
 });
+
+Deno.test("a merged finding's waiver covers a repeat by its second reviewer only on an unedited line", async () => {
+  using bench = change();
+  const [{ id }] = (await review(bench, { ...BLOCKS, b: BLOCKS.a })).findings;
+  bench.write({ "../waivers.yaml": [{ id, by: "billing", reason: "Amounts are whole." }] });
+  const codeOf = async (b) => (await review(bench, { ...APPROVES, b }, ["--waivers", "../waivers.yaml"])).code;
+  push(bench, { "price.py": "def total(x):\n  return int(x)\n# End.\n" });
+  assert.equal(await codeOf(BLOCKS.a), 0);
+  push(bench, { "price.py": "def total(x):\n  return int(x / 2)\n" });
+  assert.deepEqual([await codeOf(BLOCKS.a), await codeOf(APPROVES.a)], [1, 1]);
+});
+
+Deno.test("a merged finding that was refuted is verified again when its second reviewer repeats it", async () => {
+  using bench = change();
+  await review(bench, { ...BLOCKS, b: BLOCKS.a, ...ruling(false) }, ["--verify"]);
+  push(bench, { "price.py": "def total(x):\n  return int(x)\ntotal(0.5)\n" });
+  assert.equal((await review(bench, { ...APPROVES, b: BLOCKS.a, ...ruling(true) }, ["--verify"])).code, 1);
+});
