@@ -1,0 +1,30 @@
+package Manifest;
+use strict;
+use warnings;
+
+sub load {
+    my ($folder) = @_;
+    open my $in, '<', "$folder/manifest" or return {};
+    my %fields;
+    while (<$in>) {
+        chomp;
+        next if /^\s*#/ || !/=/;
+        my ($key, $value) = split /=/, $_, 2;
+        $fields{$key} = $value;
+    }
+    close $in;
+    return \%fields;
+}
+
+sub owner {
+    my ($fields) = @_;
+    return undef unless defined $fields->{owner};
+    return lc $fields->{owner};
+}
+
+sub held {
+    my ($fields) = @_;
+    return defined $fields->{hold} && $fields->{hold} eq 'yes' ? 1 : 0;
+}
+
+1;

@@ -1,0 +1,24 @@
+def get(db, invoice_id):
+    return db.execute("SELECT * FROM invoices WHERE id = ?", (invoice_id,)).fetchall()[0]
+
+
+def create(db, customer_id, cents):
+    return db.execute("INSERT INTO invoices (customer_id, cents) VALUES (?, ?)", (customer_id, cents)).lastrowid
+
+
+def set_memo(db, invoice_id, memo):
+    get(db, invoice_id)
+    db.execute("UPDATE invoices SET memo = ? WHERE id = ?", (memo.strip(), invoice_id))
+
+
+def mark_paid(db, invoice_id):
+    if get(db, invoice_id)["status"] != "paid":
+        db.execute("UPDATE invoices SET status = 'paid' WHERE id = ?", (invoice_id,))
+
+
+def discard_drafts(db, customer_id):
+    db.execute("DELETE FROM invoices WHERE customer_id = ? AND status = 'draft'", (customer_id,))
+
+
+def _listing(db):
+    return db.execute("SELECT * FROM invoices ORDER BY id").fetchall()

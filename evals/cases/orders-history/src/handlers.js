@@ -1,0 +1,27 @@
+import { readOrder } from "./order.js";
+import { merge, snapshot } from "./objects.js";
+import { settings } from "./settings.js";
+
+export const place = {
+  read: readOrder,
+  run(order, store, { user }) {
+    const orders = store.get(`orders/${user}`) ?? [];
+    orders.push(order);
+    store.set(`orders/${user}`, orders);
+    return { number: orders.length };
+  },
+};
+
+export const recent = {
+  run: (_, store, { user }) => store.get(`orders/${user}`)?.splice(-10).reverse() ?? [],
+};
+
+export const prefer = {
+  run(changes, store, { user }) {
+    const preferences = merge(store.get(`preferences/${user}`) ?? {}, changes);
+    store.set(`preferences/${user}`, preferences);
+    return preferences;
+  },
+};
+
+export const about = { run: () => snapshot(settings) };

@@ -1,0 +1,170 @@
+# The bundled suite. Its cases and labels were written by a model; see README.md.
+cases:
+  - name: backup-columns
+    before: projects/backup
+    after: cases/backup-columns
+    message: "Let callers of the catalog read a backup's file count\n\nTidy the output helpers. Loop over the size units."
+  - name: backup-comments
+    before: projects/backup
+    after: cases/backup-comments
+    message: "Allow comments in manifests\n\nTidy the output helpers. Loop over the size units."
+    expect:
+      - file: perl/Manifest.pm
+        lines: [9, 9]
+        note: "The loop assigns to the global $_, which Retention's grep has aliased to each folder, so the expired folders all come back undefined."
+  - name: backup-fields
+    before: projects/backup
+    after: cases/backup-fields
+    message: "Write manifest fields with printf and without indirect expansion\n\nTidy the output helpers. Loop over the size units."
+  - name: backup-ordering
+    before: projects/backup
+    after: cases/backup-ordering
+    message: "Drop the dependency on Time::Local\n\nTidy the output helpers. Loop over the size units."
+  - name: backup-paths
+    before: projects/backup
+    after: cases/backup-paths
+    message: "Work from inside the backup's folder when describing it\n\nTidy the output helpers. Loop over the size units."
+  - name: backup-progress
+    before: projects/backup
+    after: cases/backup-progress
+    message: "Say how many bytes were packed\n\nTidy the output helpers. Loop over the size units."
+    expect:
+      - file: lib/numbers.sh
+        lines: [2, 2]
+        note: "The function shadows the sum program that CHECKSUM names, so manifests no longer hold the archive's checksum."
+  - name: backup-scoping
+    before: projects/backup
+    after: cases/backup-scoping
+    message: "Write the archive under a temporary name until it is whole\n\nTidy the output helpers. Loop over the size units."
+    expect:
+      - file: steps/pack.sh
+        lines: [2, 2]
+        note: "The describe step reads files by name, through FIELDS. Now that it is local, every manifest has an empty file count."
+  - name: backup-style
+    before: projects/backup
+    after: cases/backup-style
+    message: "Follow Perl::Critic in the manifest accessors\n\nTidy the output helpers. Loop over the size units."
+    expect:
+      - file: perl/Manifest.pm
+        lines: [17, 17]
+        note: "The catalog calls owner in list context. An empty list shifts the pairs and loses held, so a held backup with no owner is offered for deletion."
+  - name: billing-draft-removal
+    before: projects/billing
+    after: cases/billing-draft-removal
+    message: "Discard drafts in one statement\n\nPage with a range, and name the migrations folder. Share the delivery of mail."
+  - name: billing-edit-helper
+    before: projects/billing
+    after: cases/billing-edit-helper
+    message: "Route invoice edits through one helper\n\nSimplify money formatting and initials. Page with a range, and name the migrations folder."
+    expect:
+      - file: billing/invoices.py
+        lines: [22, 22]
+        note: "Naming status in every UPDATE fires the settled trigger even when it is unchanged, so editing a paid invoice's memo mails another receipt."
+  - name: billing-error-messages
+    before: projects/billing
+    after: cases/billing-error-messages
+    message: "Say which invoice was asked for, instead of \"list index out of range\"\n\nSimplify money formatting and initials. Page with a range, and name the migrations folder."
+    expect:
+      - file: billing/invoices.py
+        lines: [4, 4]
+        note: "The worker drops a job on LookupError, which IndexError was. A reminder for a discarded invoice now blocks the queue for good."
+  - name: billing-formatting
+    before: projects/billing
+    after: cases/billing-formatting
+    message: "Format amounts with Decimal\n\nSimplify money formatting and initials. Share the delivery of mail."
+    expect:
+      - file: billing/fields.py
+        lines: [1, 1]
+        note: "The export calls every public name of this module as a column, so the imported Decimal is called with the row and the ledger export raises."
+  - name: billing-lookup
+    before: projects/billing
+    after: cases/billing-lookup
+    message: "Let the customer lookup use its index\n\nSimplify money formatting and initials. Share the delivery of mail."
+  - name: billing-sorting
+    before: projects/billing
+    after: cases/billing-sorting
+    message: "Sort the invoice list on request\n\nSimplify money formatting and initials. Page with a range, and name the migrations folder."
+  - name: meter-averages
+    before: projects/meter
+    after: cases/meter-averages
+    message: "Round the mean to the nearest whole number\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+  - name: meter-error-codes
+    before: projects/meter
+    after: cases/meter-error-codes
+    message: "Tell the channel errors apart\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+    expect:
+      - file: src/commands.c
+        lines: [20, 20]
+        note: "-ENOENT is -2, which the session reads as BUSY. An unknown channel is retried for ever and later commands never run."
+  - name: meter-names
+    before: projects/meter
+    after: cases/meter-names
+    message: "Keep printf out of the channel code\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+  - name: meter-polarity
+    before: projects/meter
+    after: cases/meter-polarity
+    message: "Mark samples that were taken with the probe reversed\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+    expect:
+      - file: src/meter.h
+        lines: [14, 14]
+        note: "The log keeps its format number in the upper four bits of the flags byte. A reversed sample reads back as another format, as an ordinary zero with no flags."
+  - name: meter-push
+    before: projects/meter
+    after: cases/meter-push
+    message: "Speed up the sampling path on cores with no divider\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+  - name: meter-ranges
+    before: projects/meter
+    after: cases/meter-ranges
+    message: "Refuse ranges with a missing or inverted bound\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+    expect:
+      - file: src/parse.c
+        lines: [7, 7]
+        note: "The session is in the middle of its own strtok loop, so every command after a range is dropped in silence."
+  - name: meter-startup
+    before: projects/meter
+    after: cases/meter-startup
+    message: "Work out the history's capacity before allocating it\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+  - name: meter-units
+    before: projects/meter
+    after: cases/meter-units
+    message: "Add a command that sets the selected channel's unit\n\nShorten clamp. Take the divisions out of the checksum and the branches out of hex_digit."
+    expect:
+      - file: src/commands.c
+        lines: [33, 33]
+        note: "The table is searched by bisection in upper case, where '_' sorts after 'U'. With set_unit before setup, setup can no longer be found."
+  - name: orders-about
+    before: projects/orders
+    after: cases/orders-about
+    message: "Publish the languages and the payment provider with the settings\n\nShorten the address and parcel code helpers. Put the weight bands in a table."
+  - name: orders-builtins
+    before: projects/orders
+    after: cases/orders-builtins
+    message: "Use what the platform now provides\n\nShorten the address and parcel code helpers. Put the weight bands in a table."
+    expect:
+      - file: src/objects.js
+        lines: [2, 2]
+        note: "structuredClone ignores Setting.toJSON, which masked keys, so the about action returns the carrier's secret key."
+  - name: orders-history
+    before: projects/orders
+    after: cases/orders-history
+    message: "Copy the order history less often\n\nShorten the address and parcel code helpers. Put the weight bands in a table."
+  - name: orders-predicates
+    before: projects/orders
+    after: cases/orders-predicates
+    message: "Write the request limits as expressions\n\nShorten the address and parcel code helpers. Put the weight bands in a table."
+    expect:
+      - file: src/limits.js
+        lines: [4, 4]
+        note: "An empty user yields 0, and the app refuses only a strict false, so a request with no user name is let in."
+  - name: orders-preferences
+    before: projects/orders
+    after: cases/orders-preferences
+    message: "Keep sibling preferences when a nested one changes\n\nPut the weight bands in a table."
+  - name: orders-validation
+    before: projects/orders
+    after: cases/orders-validation
+    message: "Validate an order before building it\n\nShorten the address and parcel code helpers. Put the weight bands in a table."
+    expect:
+      - file: src/order.js
+        lines: [7, 7]
+        note: "Stored idempotency digests hash the order's JSON, key order included. A retry of an order placed before the upgrade now gets 409."
