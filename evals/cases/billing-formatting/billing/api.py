@@ -2,7 +2,7 @@ import configparser
 import json
 from pathlib import Path
 
-from . import export, invoices
+from . import audit, export, invoices
 
 SETTINGS = configparser.ConfigParser()
 SETTINGS.read(Path(__file__).parent.parent / "billing.ini")
@@ -17,6 +17,10 @@ def list_invoices(db, query):
 
 def remind(db, invoice_id):
     db.execute("INSERT INTO jobs (kind, args) VALUES ('reminder', ?)", (json.dumps({"invoice": invoice_id}),))
+
+
+def audit_sample(db):
+    return audit.sample(db, **SETTINGS["audit"])
 
 
 def ledger(db, out):

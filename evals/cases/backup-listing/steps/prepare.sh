@@ -1,0 +1,4 @@
+step_prepare() {
+  mkdir -p "$work"
+  rm -f "$work"/{data.tar,contents,manifest}
+}

@@ -1,0 +1,6 @@
+import { take } from "./allowance.js";
+import { signedIn, withinSize } from "./limits.js";
+
+export const session = (request) => signedIn(request);
+export const size = (request) => withinSize(request);
+export const rate = () => take();

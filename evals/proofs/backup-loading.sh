@@ -1,0 +1,3 @@
+source "${0%/*}/backup_fixture.sh"
+backup one || disproved
+grep -qx name=one out/one/manifest || disproved
