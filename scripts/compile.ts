@@ -13,6 +13,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
+import { BUNDLED_FILES } from "../lib/host/eval/bundled_files.ts";
 import { ROOT, sh } from "./shell.ts";
 // Has `yaml` installed, so that `yamlAsModules` can find it.
 import "../lib/core/documents/yaml.ts";
@@ -119,9 +120,11 @@ async function bundle(outdir: string, standIns: Record<string, string>, hasPrelu
     .map((name) => [url(ROOT, `lib/host/providers/${name}.ts`), url(source, `${name}.js`)]);
   const files = {
     ...standIns,
+    "evals.js": `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
     "imports.json": JSON.stringify({
       imports: {
         [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js"),
+        [url(ROOT, "lib/host/eval/bundled_files.ts")]: url(source, "evals.js"),
         ...Object.fromEntries(clouds),
         ...yamlAsModules(),
       },

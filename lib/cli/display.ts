@@ -81,7 +81,7 @@ class Tree implements Display {
   }
 }
 
-function terminalSize(): { columns: number; rows: number } {
+export function terminalSize(): { columns: number; rows: number } {
   try {
     const { columns, rows } = Deno.consoleSize();
     return { columns: columns || 80, rows: rows || 24 };

@@ -15,6 +15,7 @@ import {
   shard,
   toolFlags,
 } from "./flags.ts";
+import { baselineFlags, evalFlags } from "./eval/flags.ts";
 import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
@@ -28,6 +29,7 @@ const ACTIONS = {
   run: async () => (await import("./commands/run.ts")).run,
   review: async () => (await import("./commands/review.ts")).review,
   merge: async () => (await import("./commands/merge.ts")).merge,
+  eval: async () => (await import("./commands/eval.ts")).evaluate,
   post: async () => (await import("./commands/post.ts")).post,
   replay: async () => (await import("./commands/replay.ts")).replay,
   resume: async () => (await import("./commands/resume.ts")).resume,
@@ -99,13 +101,23 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     parent.command(usage).description(description).action((...given) => perform(usage.split(" ")[0] as Name, given));
   const choice = (flags: string, description: string, choices: readonly string[]): Option =>
     new Option(flags, description).choices(choices);
-  const formatFlags = (target: Command): Command =>
-    target.addOption(choice("--format <format>", "what stdout carries", FORMATS).default("text"))
+  const formatFlags = (target: Command, formats: readonly string[] = FORMATS): Command =>
+    target.addOption(choice("--format <format>", "what stdout carries", formats).default("text"))
       .option("--out <format=file>", "also write this format to a file (repeatable)", repeated);
   const outputFormat = (description: string): Option =>
     choice("--output-format <format>", description, ["text", "json", "stream-json"]);
   const failOn = (fallback: string): Option =>
     choice("--fail-on <severity>", `the least severity that blocks (default: ${fallback})`, [...SEVERITIES, "none"]);
+
+  const reviewFlags = (target: Command): Command =>
+    target
+      .option("--context <file>", "the ticket or description of the change", nonEmpty)
+      .option("--reviewers <list>", "agent types (default: diff-reviewer)", repeated)
+      .addOption(failOn("important"))
+      .option("--exclude <glob>", "skip these files, and list them (repeatable)", repeated)
+      .option("--expect-changes", "an empty change is an error, not a pass")
+      .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
+      .option("--verify", "have a verifier try to refute each blocking finding");
 
   const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
     .option("-p, --print", "the same as run")
@@ -127,14 +139,8 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
 
   const review = command("review", "gate a diff on parallel read-only reviewers")
     .option("--base <ref>", "review everything since the merge base with this ref", nonEmpty)
-    .option("--diff <file|->", "review this patch instead", nonEmpty)
-    .option("--context <file>", "the ticket or description of the change", nonEmpty)
-    .option("--reviewers <list>", "agent types (default: diff-reviewer)", repeated)
-    .addOption(failOn("important"))
-    .option("--exclude <glob>", "skip these files, and list them (repeatable)", repeated)
-    .option("--expect-changes", "an empty change is an error, not a pass")
-    .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
-    .option("--verify", "have a verifier try to refute each blocking finding")
+    .option("--diff <file|->", "review this patch instead", nonEmpty);
+  reviewFlags(review)
     .option("--dry-run", "print what would be sent and its least cost; needs no key")
     .option("--pr", "read the pull request's description and waivers, and post the result there")
     .option("--number <n>", "with --pr: the pull request, when the job's event names none", positiveInteger)
@@ -143,8 +149,11 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
   sessionFlags(ruleFlags(configFlags(formatFlags(review))));
 
-  formatFlags(command("merge <files...>", "join the JSON results of a review's shards"))
-    .addOption(failOn("the shards' own"));
+  const evaluate = evalFlags(command("eval [suite]", "measure the reviewers on changes whose defects are known"));
+  sessionFlags(ruleFlags(configFlags(reviewFlags(evaluate))));
+
+  const merge = command("merge <files...>", "join the JSON results of a review's or an eval's shards");
+  baselineFlags(formatFlags(merge, [...FORMATS, "html"]).addOption(failOn("the shards' own")));
   command("post <file>", "post a review's JSON result on its pull request")
     .option("--number <n>", "the pull request, when the job's event names none", positiveInteger);
   command("replay <file>", "run a recording again, offline")

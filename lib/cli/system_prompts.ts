@@ -9,11 +9,11 @@ import type { Startup } from "./startup.ts";
 export async function systemPromptsOf(
   flags: SharedFlags,
   io: Io,
-  startup: Startup,
+  startup?: Startup,
 ): Promise<Pick<Options, "systemPrompt" | "appendSystemPrompt">> {
   const textOf = async (file: string): Promise<string> => {
     const path = resolve(io.cwd, file);
-    await startup.readPipes([path]);
+    await startup?.readPipes([path]);
     return readText(path, file).replaceAll("\r\n", "\n").trim();
   };
   const { systemPrompt, systemPromptFile, appendSystemPrompt, appendSystemPromptFile } = flags;

@@ -20,6 +20,8 @@ export interface RunContext {
   drained?(): Promise<void>;
   /** The time that has passed before the session, which counts towards its limit. */
   spentMs?(): number;
+  /** Gets each fact of a live run, as it is journaled. */
+  onFact?(line: Line): void;
   debug?: Debug;
   script?: Script;
   fetch?: typeof globalThis.fetch;

@@ -25,7 +25,7 @@ export function sessionToContinue(cwd: string, env: Env): Journal {
   const journal = latestSession(
     cwd,
     env,
-    ({ job, earlier }) => job.kind !== "review" && earlier[0]?.profile.type !== "review",
+    ({ job, earlier }) => job.kind !== "review" && job.kind !== "judge" && earlier[0]?.profile.type !== "review",
   );
   if (!journal) throw new BadInput(`--continue: no session has been stored for ${cwd}`);
   return journal;

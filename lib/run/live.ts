@@ -41,6 +41,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const channel = new Channel(folder);
   const transcripts = new Transcripts(start);
   const onLine = (line: Line): void => {
+    context.onFact?.(line);
     if (line.type === "agent") transcripts.add(line.agent);
     if (line.type === "message") transcripts.add(line.agent, line.message);
     if (line.type === "notice" && line.notice.kind === "answer") channel.answer(line.notice.ticket, line.notice);

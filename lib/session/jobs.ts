@@ -9,6 +9,7 @@ import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
+import { judge } from "./judge.ts";
 import type { JobEnding } from "./result.ts";
 import { review } from "./review/review.ts";
 import type { Run } from "./run.ts";
@@ -42,6 +43,13 @@ export function planOf(start: Start): JobPlan {
         rootHasModel: false,
         usesServers: false,
         perform: (run) => review(run, job),
+      };
+    case "judge":
+      return {
+        rootProfile: { ...profile(), type: "judge" },
+        rootHasModel: false,
+        usesServers: false,
+        perform: async (run) => ({ ending: await judge(run, job.briefs) }),
       };
     case "send":
       return { rootHasModel: false, usesServers: true, perform: async (run) => ({ ending: await send(run, job) }) };

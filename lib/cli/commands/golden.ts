@@ -6,6 +6,7 @@ import type { Shard } from "../../core/review/job.ts";
 import { junit } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
+import { fits } from "../filter.ts";
 import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
 
@@ -45,12 +46,4 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
       : loggable(`${lines.join("")}${results.length - failed} passed, ${failed} failed\n`),
   );
   return failed ? EXIT.blocked : EXIT.success;
-}
-
-function fits(name: string, filter = ""): boolean {
-  try {
-    return name.includes(filter) || new RegExp(filter).test(name);
-  } catch {
-    return false;
-  }
 }

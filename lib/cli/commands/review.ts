@@ -19,7 +19,7 @@ import { pathsIn, Startup } from "../startup.ts";
 import { debugOf } from "../debug.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
 
-interface Flags extends SharedFlags, FormatFlags {
+export interface ReviewFlags extends SharedFlags, FormatFlags {
   base?: string;
   diff?: string;
   context?: string;
@@ -41,7 +41,7 @@ type Request = ReviewRequest & ReviewSession;
 
 const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
-export async function review(io: Io, flags: Flags): Promise<number> {
+export async function review(io: Io, flags: ReviewFlags): Promise<number> {
   if (flags.base === undefined && flags.diff === undefined) {
     throw new BadInput("review needs --base REF, or --diff FILE");
   }
@@ -72,7 +72,7 @@ export async function review(io: Io, flags: Flags): Promise<number> {
 }
 
 /** The request, as far as the flags alone give it. */
-function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
+export function requestOf(flags: ReviewFlags, io: Io, outputs: readonly Output[]): Request {
   const reviewers = flags.reviewers?.flatMap((list) => list.split(",")).map((name) => name.trim()).filter(Boolean);
   if (reviewers?.length === 0) throw new BadInput("--reviewers names nobody");
   const record = flags.record && resolve(io.cwd, flags.record);
@@ -99,7 +99,7 @@ function requestOf(flags: Flags, io: Io, outputs: readonly Output[]): Request {
   };
 }
 
-async function pullRequestOf({ pr, number }: Flags, io: Io): Promise<PullRequestReview | undefined> {
+async function pullRequestOf({ pr, number }: ReviewFlags, io: Io): Promise<PullRequestReview | undefined> {
   if (number && !pr) throw new BadInput("--number needs --pr");
   return pr ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, number) : undefined;
 }
@@ -107,7 +107,7 @@ async function pullRequestOf({ pr, number }: Flags, io: Io): Promise<PullRequest
 /** Adds what has to be waited for: stdin, the files that flags name, which may be pipes, and the pull request. */
 async function withInputsRead(
   request: Request,
-  flags: Flags,
+  flags: ReviewFlags,
   io: Io,
   startup: Startup,
   pullRequest?: PullRequestReview,

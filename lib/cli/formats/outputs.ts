@@ -9,8 +9,8 @@ export interface FormatFlags {
   out?: string[];
 }
 
-export interface Output {
-  format: Format;
+export interface Output<Name = Format> {
+  format: Name;
   path: string;
 }
 
@@ -18,13 +18,23 @@ export interface Output {
  * The files of `--out`. Each is checked for writing now, before any model is paid. None may be one of `others`, the
  * files that the command uses for something else.
  */
-export function outputsOf({ out = [] }: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
+export function outputsOf(flags: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
+  return outputsIn(FORMATS, flags, io, others);
+}
+
+/** The same, for a command with `formats` of its own. */
+export function outputsIn<Name extends string>(
+  formats: readonly Name[],
+  { out = [] }: { out?: string[] },
+  io: Io,
+  others: readonly (string | undefined)[],
+): Output<Name>[] {
   const taken = new Set(others.flatMap((file) => file ? resolve(io.cwd, file) : []));
   return out.map((value) => {
     const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
-    const format = FORMATS.find((known) => known === name);
+    const format = formats.find((known) => known === name);
     if (!format || !file) {
-      throw new BadInput(`--out must be FORMAT=FILE, with one of ${FORMATS.join(", ")}, not "${value}"`);
+      throw new BadInput(`--out must be FORMAT=FILE, with one of ${formats.join(", ")}, not "${value}"`);
     }
     const path = resolve(io.cwd, file);
     if (taken.has(path)) throw new BadInput(`--out ${value}: this command already uses ${file} for something else`);
@@ -37,7 +47,7 @@ export function outputsOf({ out = [] }: FormatFlags, io: Io, others: readonly (s
 }
 
 /** So that a run that is killed leaves no older result. Call it once an earlier result has been read. */
-export function emptyOutputs(outputs: readonly Output[]): void {
+export function emptyOutputs(outputs: readonly Output<string>[]): void {
   for (const { path } of outputs) emptyFile(path);
 }
 

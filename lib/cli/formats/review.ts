@@ -88,10 +88,15 @@ export function renderReview(result: ReviewResult, format: Format): string {
   return format === "json" ? safeJson(result) : renderCiReport(ciReportOf(result), format);
 }
 
-export function appendJobSummary(result: ReviewResult, { env, err }: Io): void {
+export function appendJobSummary(result: ReviewResult, io: Io): void {
+  appendSummary(() => renderReview(result, "markdown"), io);
+}
+
+/** Adds Markdown to the job's summary, on a runner that has one. */
+export function appendSummary(markdown: () => string, { env, err }: Io): void {
   try {
     if (env.GITHUB_STEP_SUMMARY) {
-      writeOutput(env.GITHUB_STEP_SUMMARY, `${renderReview(result, "markdown")}\n`, { append: true });
+      writeOutput(env.GITHUB_STEP_SUMMARY, `${markdown()}\n`, { append: true });
     }
   } catch (error) {
     err(`deputy: warning: ${messageOf(error)}\n`);

@@ -1,12 +1,12 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { reviewStatus, setAsideCounts } from "../formats/review.ts";
-import { dollars, escapeMarkup, plural } from "../text.ts";
+import { dollars, plural } from "../text.ts";
 import { entriesOf, type Entry } from "../transcript.ts";
 import type { RunFacts } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
+import { pageStart } from "./page_start.ts";
 import { review } from "./review.ts";
-import style from "./style.css" with { type: "text" };
 import { link, section } from "./table.ts";
 
 /** With more, the transcripts start closed. */
@@ -17,14 +17,7 @@ const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "
 /** One page with no script and no outside resource, piece by piece. */
 export function* page(facts: RunFacts): Generator<string> {
   const parts = [header, review, denials, timeline, models].map((part) => part(facts)?.text ?? "");
-  yield `<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>deputy: ${escapeMarkup(titleOf(facts))}</title>
-<style>${style}</style>
-<body>${parts.join("\n")}
+  yield `${pageStart(titleOf(facts))}${parts.join("\n")}
 `;
   yield* transcripts(facts);
   yield "</body>\n</html>\n";

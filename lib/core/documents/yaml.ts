@@ -58,8 +58,8 @@ function repeatedKey(document: Tree): Scalar | undefined {
 }
 
 /** Like `tryYaml`, but throws `BadInput`. */
-export function parseYaml(text: string, path: string): Document {
-  const result = tryYaml(text);
+export function parseYaml(text: string, path: string, schema?: "core" | "failsafe"): Document {
+  const result = tryYaml(text, schema);
   if ("error" in result) throw new BadInput(`${path}:${result.line}: not valid YAML: ${result.error}`);
   return { path, ...result };
 }

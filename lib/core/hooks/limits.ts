@@ -12,7 +12,8 @@ export function isEnabled(hook: Hook, { onlyManagedHooks }: Policy): boolean {
 
 /** Throws `BadInput` if a hook that deputy cannot run could have restricted this job. */
 export function refuseUnsupportedHooks({ job, config: { policy, definitions } }: Pick<Start, "job" | "config">): void {
-  if (job.kind === "release") return;
+  // A release only frees an agent, and a judge has no tools.
+  if (job.kind === "release" || job.kind === "judge") return;
   const reviewers = job.kind === "review" ? job.reviewers.map((name) => name.toLowerCase()) : undefined;
   const inAgents = definitions.filter(({ name }) => reviewers?.includes(name.toLowerCase()) ?? true)
     .flatMap(({ hooks }) => hooks);

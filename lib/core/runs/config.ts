@@ -22,6 +22,8 @@ export interface Sources {
   disallowedTools: string[];
   addDirs: string[];
   configRef?: string;
+  /** For an eval, whose `cwd` is in an export: the user's checkout, which the project's configuration comes from. */
+  checkout?: { root: string; cwd: string };
   script?: string;
   /** `--bare`: agents, skills, commands, plugins, hooks and MCP servers come only from flags, and no CLAUDE.md is read. */
   bare?: true;

@@ -66,7 +66,7 @@ export function preflight(plan: Plan): Route[] {
   }
 
   let certain: Route[] = [];
-  if (job.kind === "prompt") certain = [main];
+  if (job.kind === "prompt" || job.kind === "judge") certain = [main];
   if (job.kind === "prompt" && job.command?.model) {
     certain.push(childRoute(job.command.model, undefined, main, config.models));
   }
@@ -104,8 +104,8 @@ export function preflight(plan: Plan): Route[] {
   }
   const fallbackOrigin = options.fallbackModels ? "--fallback-model" : config.origins.fallbackModel!;
   for (const route of fallbacks) requirePrice(route, fallbackOrigin);
-  for (const route of certain) requirePrice(route, "--model");
-  if (job.kind === "review") return certain;
+  for (const route of certain) requirePrice(route, job.kind === "judge" ? "--judge" : "--model");
+  if (job.kind === "review" || job.kind === "judge") return certain;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {
     requirePrice(routeOf(definition), placeOf(definition, "model"));
   }

@@ -14,6 +14,7 @@ import type { ReviewJob } from "../review/job.ts";
 export type Job =
   | { kind: "prompt"; prompt: string; command?: CommandCall }
   | ReviewJob
+  | { kind: "judge"; briefs: string[] }
   | { kind: "send"; agent: string; message: string }
   | { kind: "release"; agent: string };
 

@@ -13,5 +13,6 @@ const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox", "shell", "delegation"];
 /** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
 export function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {
   if (status !== "refused" || purpose?.kind === "release") return false;
-  return needs.every((need) => holds(need) && !(purpose?.kind === "review" && NOT_IN_REVIEW.includes(need)));
+  const onlyReads = purpose?.kind === "review" || purpose?.kind === "judge";
+  return needs.every((need) => holds(need) && !(onlyReads && NOT_IN_REVIEW.includes(need)));
 }

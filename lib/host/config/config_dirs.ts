@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
@@ -35,8 +35,12 @@ export function waiverFilesOf(root: string, cwd: string, project: ProjectFiles):
 }
 
 /** In the home folder, the project's `.claude` is the user's own, and must not be read twice. */
-export function isReadAsUser(dir: string, { configRef, settingSources }: Sources, userDir: string): boolean {
-  const own = join(dir, ".claude");
+export function isReadAsUser(
+  dir: string,
+  { configRef, settingSources, cwd, checkout }: Sources,
+  userDir: string,
+): boolean {
+  const own = join(checkout ? join(checkout.cwd, relative(cwd, dir)) : dir, ".claude");
   return !configRef && settingSources.includes("user") && !!statOf(own) && !!statOf(userDir) &&
     Deno.realPathSync(own) === Deno.realPathSync(userDir);
 }

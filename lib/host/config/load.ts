@@ -34,7 +34,7 @@ import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { Instructions } from "./instructions.ts";
 import { readMemories } from "./prompt_files.ts";
-import { CHECKOUT, exportRef, type ProjectFiles } from "./project_files.ts";
+import { CHECKOUT, exportRef, type ProjectFiles, standingIn } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
@@ -67,8 +67,12 @@ export interface LoadedConfig extends EndpointSources {
 
 export async function loadConfig(sources: Sources, env: Env, purpose?: Purpose): Promise<LoadedConfig> {
   const root = repositoryRoot(sources.cwd);
-  if (sources.configRef && !root) throw new BadInput(`--config-ref: ${sources.cwd} is not in a git repository`);
-  const project = sources.configRef ? await exportRef(sources.configRef, root!, env) : CHECKOUT;
+  const { configRef, checkout } = sources;
+  const { cwd } = checkout ?? sources;
+  const repository = repositoryRoot(cwd);
+  if (configRef && !repository) throw new BadInput(`--config-ref: ${cwd} is not in a git repository`);
+  const files = configRef ? await exportRef(configRef, repository!, env) : CHECKOUT;
+  const project = checkout && root ? standingIn(files, checkout.root, root) : files;
   try {
     return await readAll(sources, env, root ?? sources.cwd, project, purpose);
   } catch (error) {
@@ -85,7 +89,7 @@ async function readAll(
   purpose?: Purpose,
 ): Promise<LoadedConfig> {
   const { cwd } = sources;
-  const [home, userDir] = [homeOf(env), resolve(cwd, userDirOf(env))];
+  const [home, userDir] = [homeOf(env), resolve(sources.checkout?.cwd ?? cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
   const { merged, diagnostics, plugins, pluginHooks, servers, limits } = await loadSettings(
     sources,
@@ -153,7 +157,9 @@ async function readAll(
     diagnostics.push({ path: "--allowedTools", line: 1, severity: "warning", code: "settings", message });
   }
   const { policy } = merged.config;
-  const listedDirs = policy.extraDirs.map((dir) => absolute(dir, cwd, home)).filter((dir) => statOf(dir)?.isDirectory);
+  const listedDirs = policy.extraDirs.map((dir) => absolute(dir, sources.checkout?.cwd ?? cwd, home)).filter((dir) =>
+    statOf(dir)?.isDirectory
+  );
   const config: Config = {
     ...merged.config,
     policy: {

@@ -24,6 +24,13 @@ export const CHECKOUT: ProjectFiles = {
   dispose() {},
 };
 
+/** The files of `project`, which lies in `projectRoot`, as those of the workspace in `root`. */
+export function standingIn(project: ProjectFiles, projectRoot: string, root: string): ProjectFiles {
+  const moved = (path: string): string =>
+    within(root, path) === undefined ? path : join(projectRoot, within(root, path)!);
+  return { ...project, onDisk: (path) => project.onDisk(moved(path)), provide: (path) => project.provide(moved(path)) };
+}
+
 const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|(AGENTS|REVIEW)\.md|\.mcp\.json)$/is;
 const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 

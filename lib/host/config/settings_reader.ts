@@ -62,13 +62,14 @@ export function readSettings(
   ]);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
-  const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, sources.cwd, diagnostics);
+  const { cwd } = sources.checkout ?? sources;
+  const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
   const managedLayers = layers.filter(({ managed }) => managed);
   // The hooks of a plugin that an administrator enables are managed hooks.
   const managedPlugins = merged.enabledPlugins.filter((id) =>
     managedLayers.some(({ settings }) => settings.enabledPlugins?.[id])
   );
-  const managedPluginDirs = findPlugins(managedPlugins, [], userDir, sources.cwd, [])
+  const managedPluginDirs = findPlugins(managedPlugins, [], userDir, cwd, [])
     .map(({ dir }) => dir);
   // A plugin's hooks.json has the shape of a settings file; only its hooks count.
   const pluginLayers = plugins.flatMap(({ dir, hooks }) =>

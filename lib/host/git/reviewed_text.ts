@@ -38,8 +38,8 @@ function isBlob(text: string, id: string): boolean {
 }
 
 /** The messages of the latest commits since `base`, oldest first. */
-export async function messagesSince(base: string, root: string, env: Env): Promise<string[]> {
+export async function messagesSince(base: string, root: string, env: Env, head = "HEAD"): Promise<string[]> {
   const flags = ["-z", "--format=%B", "--reverse", "--no-show-signature", "--encoding=UTF-8", `-${MAX_COMMITS}`];
-  const log = await new Git(root, env).run(["log", ...flags, `${base}..HEAD`, "--"]);
+  const log = await new Git(root, env).run(["log", ...flags, `${base}..${head}`, "--"]);
   return log.split("\0").map((message) => message.trim()).filter(Boolean);
 }

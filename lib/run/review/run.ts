@@ -14,10 +14,10 @@ export async function runReview(request: ReviewRequest & ReviewSession, context:
   return await startRun({ job, ...setup, record, sessionId, persists, extend }, context);
 }
 
-/** The project's configuration comes from the base, unless another ref is named. No setting may widen the mode. */
+/** The project's configuration comes from the base, unless another ref or checkout is named. No setting may widen the mode. */
 export function setupOf({ base, sources, options }: ReviewRequest): Pick<RunRequest, "sources" | "options"> {
   return {
-    sources: { ...sources, configRef: sources.configRef ?? base },
+    sources: sources.checkout ? sources : { ...sources, configRef: sources.configRef ?? base },
     options: { ...options, permissionMode: "dontAsk" },
   };
 }

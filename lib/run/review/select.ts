@@ -34,13 +34,15 @@ function byGlob({ value: glob, origin }: Given<string>): Exclusion {
 
 /** A patch with no trusted ref has only its lock files skipped: the checkout's attributes may be the change's own. */
 async function asGenerated(
-  { change, request: { sources: { configRef } }, loaded, context }: JobInputs,
+  { change, request: { sources }, loaded, context }: JobInputs,
 ): Promise<Exclusion> {
   const { markedGenerated } = await import("../../host/git/generated.ts");
   // git refuses to look up a path outside the repository, which a patch can name.
   const paths = change.files.flatMap(({ path, oldPath }) => [path, oldPath]).filter((path) =>
     !/^\/|(^|\/)\.\.\//.test(path)
   );
+  // An eval's export has no commit of the user's checkout.
+  const configRef = sources.checkout ? change.base : sources.configRef;
   const marked = configRef ? await markedGenerated(paths, configRef, loaded.root, context.env) : new Set();
   return (path) => isLockFile(path) ? "a lock file" : marked.has(path) ? "linguist-generated" : undefined;
 }

@@ -38,8 +38,9 @@ async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {
 
 function projectSources({ request: { sources }, loaded: { root, project }, context }: JobInputs): Source[] {
   const found = waiverFilesOf(root, sources.cwd, project).map((file) => ({ file, name: within(root, file)! }));
-  if (sources.configRef) {
-    return found.map(({ file, name }) => ({ path: project.onDisk(file), name: `${sources.configRef}:${name}` }));
+  if (sources.configRef || sources.checkout) {
+    const prefix = sources.configRef ? `${sources.configRef}:` : "";
+    return found.map(({ file, name }) => ({ path: project.onDisk(file), name: prefix + name }));
   }
   for (const { name } of found) {
     warn(context, `${name} is ignored, since the work tree may hold the change; pass --config-ref or --waivers`);

@@ -1,0 +1,127 @@
+import { createHash } from "node:crypto";
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { type Baseline, type Measurement, resultOf } from "../../core/eval/result.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { findChange } from "../../host/eval/changes.ts";
+import { readText, remove, statOf } from "../../host/files.ts";
+import { type FoundCase, labelsOf, runEval } from "../../run/eval/run.ts";
+import { makeScratchDir, type TrialRequest } from "../../run/eval/trial.ts";
+import { WHOLE } from "../../run/review/job.ts";
+import { debugOf } from "../debug.ts";
+import { EVAL_FORMATS, type EvalFormat } from "../eval/flags.ts";
+import { EvalDisplay } from "../eval/progress.ts";
+import { readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";
+import { stopOnSignals, type Stopping } from "../eval/stopping.ts";
+import { readSuiteFile, type SuiteFile, unpackBundledSuite } from "../eval/suite_file.ts";
+import { fits } from "../filter.ts";
+import { emptyOutputs, outputsIn } from "../formats/outputs.ts";
+import type { Io } from "../io.ts";
+import { pathsIn } from "../startup.ts";
+import { systemPromptsOf } from "../system_prompts.ts";
+import { requestOf, type ReviewFlags } from "./review.ts";
+
+interface Flags extends Omit<ReviewFlags, "format">, ResultFlags {
+  format: EvalFormat;
+  bundled?: boolean;
+  repeat?: number;
+  judge?: string;
+  filter?: string;
+}
+
+const MAX_REPEAT = 1000;
+
+export async function evaluate(io: Io, file: string | undefined, flags: Flags): Promise<number> {
+  if (file && flags.bundled) throw new BadInput("eval takes a suite file or --bundled, not both");
+  if (!file && !flags.bundled) throw new BadInput("eval needs a suite file, --bundled or --mine");
+  if (flags.sessionId) throw new BadInput("eval does not take --session-id: each review has a session of its own");
+  if ((flags.repeat ?? 1) > MAX_REPEAT) throw new BadInput(`--repeat must be at most ${MAX_REPEAT}`);
+  const inputs = [file, flags.baseline, flags.context, flags.script, ...flags.waivers ?? []];
+  const outputs = outputsIn(EVAL_FORMATS, flags, io, inputs);
+  emptyOutputs(outputs);
+  const baseline = readBaseline(flags, flags.judge, io);
+  const review = await reviewRequestOf(flags, io);
+  const given = file ? readSuiteFile(file, io) : undefined;
+
+  const stopping = stopOnSignals(io);
+  const scratch = given ? undefined : makeScratchDir();
+  try {
+    const suite = given ?? await unpackBundledSuite(scratch!, io);
+    const measurement = await measure({ suite, review, baseline, stopping }, flags, io);
+    const result = resultOf(measurement, baseline);
+    const signal = stopping.stoppedBy();
+    return showResult(signal ? { ...result, exit_code: EXIT[signal] } : result, flags.format, outputs, io);
+  } catch (error) {
+    const signal = stopping.stoppedBy();
+    if (!signal) throw error;
+    io.err(`deputy: stopped by ${signal} before the first review\n`);
+    return EXIT[signal];
+  } finally {
+    if (scratch) remove(scratch);
+  }
+}
+
+/** What every review is asked. The shard is the suite's, so each review covers its whole change. */
+async function reviewRequestOf(flags: Flags, io: Io): Promise<TrialRequest> {
+  const request = requestOf({ ...flags, format: "json", shard: undefined }, io, []);
+  const reread = [...pathsIn(request.sources), ...request.waiverFiles?.map(({ path }) => path) ?? []];
+  const pipe = reread.find((path) => path && statOf(path)?.isFifo);
+  if (pipe) throw new BadInput(`${pipe} is a pipe, but each review reads it anew; save it to a file`);
+  if (request.record && statOf(request.record)?.isDirectory === false) {
+    throw new BadInput(`--record: ${flags.record} is a file, and eval needs a folder for its journals`);
+  }
+  return {
+    ...request,
+    context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
+    options: { ...request.options, ...await systemPromptsOf(flags, io) },
+  };
+}
+
+interface Plan {
+  suite: SuiteFile;
+  review: TrialRequest;
+  baseline?: Baseline;
+  stopping: Stopping;
+}
+
+/** Checks every case of this shard, and only then reviews them. */
+async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags, io: Io): Promise<Measurement> {
+  const { filter, shard = WHOLE, repeat = 1, judge } = flags;
+  const names = suite.cases.map(({ name }) => name);
+  const selected = suite.cases.map((one, i) => ({ ...one, number: i + 1 })).filter(({ name }) => fits(name, filter));
+  // A shard may be empty, since the others have the cases.
+  if (!selected.length) throw new BadInput(`--filter: no case of the suite matches ${filter}`);
+  const cases: FoundCase[] = [];
+  for (const one of selected.filter((_, i) => i % shard.total === shard.index - 1)) {
+    cases.push({
+      ...one,
+      change: await findChange(one, { suiteDir: suite.dir, cwd: review.sources.cwd, env: io.env }),
+    });
+  }
+  if (baseline) requireOverlap(baseline, cases.map(labelsOf), names, flags.baseline!);
+
+  const origins = cases.flatMap(({ change }) => "repo" in change ? change.repo : [change.before, change.after]);
+  const answers = {
+    suiteFile: suite.path,
+    paths: [...origins, ...flags.baseline ? [resolve(io.cwd, flags.baseline)] : []],
+  };
+  const display = new EvalDisplay(io, !!flags.verbose);
+  const context = {
+    env: io.env,
+    fetchFor: io.fetchFor,
+    debug: debugOf(flags, io),
+    listener: display,
+    onProgress: display.progress,
+    ...stopping,
+  };
+  const tried = await runEval({ cases, review, answers, repeat, judge }, context).finally(() => display.close());
+  const digest = createHash("sha256").update(JSON.stringify(suite.cases)).digest("hex").slice(0, 16);
+  return {
+    suite: { digest, names, selected: selected.map(({ name }) => name) },
+    shard,
+    repeat,
+    judge,
+    scripted: flags.script ? true : undefined,
+    cases: tried,
+  };
+}

@@ -1,0 +1,45 @@
+import type { EvalResult } from "../../core/eval/result.ts";
+import { markdownLine } from "../../core/text/markdown.ts";
+import { loggable, oneLine, safeJson, table } from "../text.ts";
+import type { EvalFormat } from "./flags.ts";
+import { evalPage } from "./page.ts";
+import * as words from "./words.ts";
+
+export function renderEval(result: EvalResult, format: EvalFormat): string {
+  return { text, markdown, html: evalPage, json: safeJson }[format](result);
+}
+
+function caseRows({ cases }: EvalResult): string[][] {
+  return cases.map((one) => [oneLine(one.name), words.outcomeOf(one), ...words.figuresOf(one)]);
+}
+
+function text(result: EvalResult): string {
+  const comparison = result.baseline && words.comparisonLines(result.baseline).map((line) => `  ${oneLine(line)}\n`);
+  const sessions = result.cases.map(({ runs }) =>
+    runs.flatMap((run) => run.journal && run.session_id?.slice(0, 8) || [])
+  );
+  const blocks = [
+    table([[...words.CASES_HEAD, "Sessions"], ...caseRows(result).map((row, i) => [...row, sessions[i]!.join(" ")])]),
+    table([words.TOTALS_HEAD, ...words.totalsRows(result)]),
+    comparison && `Against the baseline\n${comparison.join("")}`,
+    `${words.titleOf(result)}: ${words.scopeOf(result).join(", ")}\n`,
+  ];
+  return loggable(blocks.filter(Boolean).join("\n"));
+}
+
+function markdown(result: EvalResult): string {
+  const row = (cells: string[]): string => `| ${cells.join(" | ")} |\n`;
+  const grid = (head: string[], rows: string[][]): string => [head, head.map(() => "---"), ...rows].map(row).join("");
+  const list = (title: string, lines: string[]): string =>
+    lines.length ? `### ${title}\n\n${lines.map((line) => `- ${markdownLine(line)}\n`).join("")}` : "";
+  // Even inside a code span, a bar ends a cell.
+  const cell = (name: string): string => markdownLine(name).replace(/(?<!\\)\|/g, "\\|");
+  const blocks = [
+    `## ${words.titleOf(result)}\n\n${markdownLine(words.scopeOf(result).join(", "))}\n`,
+    grid(words.TOTALS_HEAD, words.totalsRows(result)),
+    list("Against the baseline", result.baseline ? words.comparisonLines(result.baseline) : []),
+    list("Unfinished", words.errorLines(result)),
+    grid(words.CASES_HEAD, caseRows(result).map(([name, ...rest]) => [cell(name!), ...rest])),
+  ];
+  return loggable(blocks.filter(Boolean).join("\n"));
+}

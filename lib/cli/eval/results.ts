@@ -1,0 +1,85 @@
+import { resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import type { Document } from "../../core/data.ts";
+import { parseJson } from "../../core/documents/json.ts";
+import { type Baseline, type EvalResult, joinShards, readMeasurement, resultOf } from "../../core/eval/result.ts";
+import { isSameCase } from "../../core/eval/baseline.ts";
+import { finishedRuns, type TriedCase } from "../../core/eval/score.ts";
+import { readText, writeOutput } from "../../host/files.ts";
+import { appendSummary } from "../formats/review.ts";
+import { emptyOutputs, type Output, outputsIn } from "../formats/outputs.ts";
+import type { Io } from "../io.ts";
+import { loggable } from "../text.ts";
+import { EVAL_FORMATS, type EvalFormat } from "./flags.ts";
+import { renderEval } from "./render.ts";
+import { errorLines } from "./words.ts";
+
+export interface ResultFlags {
+  format: string;
+  out?: string[];
+  baseline?: string;
+  tolerance?: number;
+}
+
+const MAX_RESULT_BYTES = 64 * 2 ** 20;
+
+/** `judge` is that of the result which will be compared with it. */
+export function readBaseline(
+  { baseline, tolerance }: ResultFlags,
+  judge: string | undefined,
+  io: Io,
+): Baseline | undefined {
+  if (baseline === undefined && tolerance !== undefined) throw new BadInput("--tolerance needs --baseline");
+  if (baseline === undefined) return undefined;
+  const earlier = readMeasurement(parseJson(readText(resolve(io.cwd, baseline), baseline, MAX_RESULT_BYTES), baseline));
+  if (earlier.judge !== judge) {
+    const [then, now] = [earlier.judge, judge].map((model) => model ?? "nearness");
+    io.err(loggable(`deputy: warning: ${baseline} was judged by ${then}, and this result by ${now}\n`));
+  }
+  return { cases: earlier.cases, tolerance: tolerance ?? 0 };
+}
+
+/** Prints a result and writes its files. Returns its exit code. */
+export function showResult(
+  result: EvalResult,
+  format: EvalFormat,
+  outputs: readonly Output<EvalFormat>[],
+  io: Io,
+): number {
+  io.out(renderEval(result, format));
+  for (const error of errorLines(result)) io.err(`deputy: error: ${loggable(error)}\n`);
+  for (const { format, path } of outputs) writeOutput(path, renderEval(result, format));
+  appendSummary(() => renderEval(result, "markdown"), io);
+  return result.exit_code;
+}
+
+/** `deputy merge` for the shards of an eval. `absent` describes the files that held nothing. */
+export function mergeEvals(
+  io: Io,
+  shards: Document[],
+  absent: string[],
+  flags: ResultFlags & { failOn?: string },
+): number {
+  const format = EVAL_FORMATS.find((known) => known === flags.format);
+  if (!format) throw new BadInput(`--format: an eval is shown as one of ${EVAL_FORMATS.join(", ")}`);
+  if (flags.failOn) throw new BadInput("--fail-on: the shards of an eval are scored already; give it to deputy eval");
+  const outputs = outputsIn(EVAL_FORMATS, flags, io, [flags.baseline]);
+  emptyOutputs(outputs);
+  const whole = joinShards(shards, absent);
+  const baseline = readBaseline(flags, whole.judge, io);
+  if (baseline) requireOverlap(baseline, whole.cases, whole.suite.names, flags.baseline!);
+  return showResult(resultOf(whole, baseline), format, outputs, io);
+}
+
+/** Refuses a baseline that could never fail. Some `cases` of the suite's `names`, such as a shard's, may all be new. */
+export function requireOverlap(
+  baseline: Baseline,
+  cases: readonly Omit<TriedCase, "runs">[],
+  names: readonly string[],
+  file: string,
+): void {
+  const isShared = (earlier: TriedCase): boolean =>
+    cases.length < names.length ? names.includes(earlier.name) : cases.some((one) => isSameCase(earlier, one));
+  if (baseline.cases.some((earlier) => finishedRuns(earlier).length && isShared(earlier))) return;
+  throw new BadInput(`${file}: this baseline has finished no case as the suite has it now, so nothing can be compared`);
+}
