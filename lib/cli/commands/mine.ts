@@ -1,0 +1,52 @@
+import { BadInput } from "../../core/bad_input.ts";
+import { areEnough, cleanCases, defectCases, isTooLarge, neighboursOf, type Traced } from "../../core/mine/cases.ts";
+import { short } from "../../core/mine/history.ts";
+import { type Mined, suiteText, summaryOf, warningsOf } from "../../core/mine/output.ts";
+import { trace } from "../../core/mine/trace.ts";
+import { Git } from "../../host/git/git.ts";
+import { readDiffs, readHistory, readSizes } from "../../host/git/history.ts";
+import type { Io } from "../io.ts";
+
+const DEFAULT_LIMIT = 50;
+/** How many blames are traced at once. */
+const BATCH = 8;
+
+/** `deputy eval --mine`: prints a suite of at most `limit` cases, made from the history of HEAD. */
+export async function mine(io: Io, limit: number = DEFAULT_LIMIT): Promise<number> {
+  const mined = await mineHistory(new Git(io.cwd, io.env), limit);
+  for (const warning of warningsOf(mined)) io.err(`deputy: warning: ${warning}\n`);
+  if (!mined.cases.length) throw new BadInput(summaryOf(mined));
+  io.out(suiteText(mined.cases));
+  io.err(`deputy: ${summaryOf(mined)}\n`);
+  return 0;
+}
+
+async function mineHistory(git: Git, limit: number): Promise<Mined> {
+  const history = await readHistory(git);
+  const { pairs, skips } = history.pairs();
+  const wanted = Math.ceil(limit / 2);
+  const traced: Traced[] = [];
+  while (pairs.length && !areEnough(defectCases(traced), wanted)) {
+    const batch = pairs.splice(0, BATCH);
+    const sizes = await readSizes(git, batch.flatMap(({ blamed, fix }) => [blamed, fix]));
+    const results = await Promise.all(batch.map(async (pair) => {
+      const isLarge = [pair.blamed, pair.fix].some(({ hash }) => isTooLarge(sizes.get(hash)!));
+      return { ...pair, isLarge, places: isLarge ? [] : trace(await readDiffs(git, pair)) };
+    }));
+    for (const result of results) {
+      if (result.places.length) traced.push(result);
+      else skips.push({ reason: result.isLarge ? "large" : "untraced", name: short(result.blamed) });
+    }
+  }
+  const found = defectCases(traced);
+  const blamed = found.slice(0, wanted);
+  const candidates = neighboursOf(blamed, history);
+  const sizes = await readSizes(git, [...blamed.map(({ commit }) => commit), ...candidates]);
+  return {
+    cases: [...blamed, ...cleanCases(blamed, candidates, sizes)].slice(0, limit),
+    skips,
+    commitCount: history.commits.length,
+    isShallow: history.isShallow,
+    hasMore: pairs.length > 0 || found.length > wanted,
+  };
+}
