@@ -1,5 +1,5 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { areEnough, cleanCases, defectCases, isTooLarge, neighboursOf, type Traced } from "../../core/mine/cases.ts";
+import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../core/mine/cases.ts";
 import { short } from "../../core/mine/history.ts";
 import { type Mined, suiteText, summaryOf, warningsOf } from "../../core/mine/output.ts";
 import { trace } from "../../core/mine/trace.ts";
@@ -30,7 +30,7 @@ async function mineHistory(git: Git, limit: number): Promise<Mined> {
     const batch = pairs.splice(0, BATCH);
     const sizes = await readSizes(git, batch.flatMap(({ blamed, fix }) => [blamed, fix]));
     const results = await Promise.all(batch.map(async (pair) => {
-      const isLarge = [pair.blamed, pair.fix].some(({ hash }) => isTooLarge(sizes.get(hash)!));
+      const isLarge = !canBeTraced(pair, sizes);
       return { ...pair, isLarge, places: isLarge ? [] : trace(await readDiffs(git, pair)) };
     }));
     for (const result of results) {

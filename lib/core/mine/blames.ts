@@ -83,9 +83,9 @@ export function mentionsIn(message: string): Reference[] {
   ];
 }
 
-/** The pull request that a commit landed, as GitHub and GitLab record it. */
+/** The pull request that a commit landed, as GitHub and GitLab record it, or as one merged by hand closes it. */
 export function pullRequestOf(message: string): string | undefined {
   const match = /^Merge pull request #(\d+) |\(#(\d+)\)$/.exec(subjectOf(message)) ??
-    /^See merge request \S*!(\d+)$/m.exec(message);
+    /^See merge request \S*!(\d+)$/m.exec(message) ?? /^Closes #(\d+)$/m.exec(message);
   return match?.[1] ?? match?.[2];
 }

@@ -18,8 +18,10 @@ export interface MinedCase {
   defects: (Place & { fix: Commit })[];
 }
 
-export const MAX_LINES = 3000;
-export const MAX_FILES = 200;
+const MAX_LINES = 3000;
+const MAX_FILES = 200;
+/** A longer fix rewrites or removes a feature, and does not say where the fault was. */
+const MAX_FIX_LINES = 500;
 /** The search for defects in code ends when it has found this many times the wanted cases of any kind. */
 const MAX_SURPLUS = 3;
 /** How many unblamed commits around each blamed one are measured. */
@@ -28,8 +30,13 @@ const NEIGHBOURS = 16;
 const MAX_SIZE_RATIO = 3;
 const SIZE_SLACK = 10;
 
-export function isTooLarge({ lines, paths }: Size): boolean {
+function isTooLarge({ lines, paths }: Size): boolean {
   return lines > MAX_LINES || paths.length > MAX_FILES;
+}
+
+export function canBeTraced({ blamed, fix, kind }: Pair, sizes: Map<string, Size>): boolean {
+  const [blamedSize, fixSize] = [sizes.get(blamed.hash)!, sizes.get(fix.hash)!];
+  return !isTooLarge(blamedSize) && !isTooLarge(fixSize) && (kind === "revert" || fixSize.lines <= MAX_FIX_LINES);
 }
 
 const isInCode = ({ defects }: MinedCase): boolean => defects.some(({ file }) => isCode(file));

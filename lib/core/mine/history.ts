@@ -22,10 +22,11 @@ export interface Skip {
 }
 
 const MIN_HASH_CHARS = 7;
+const SHORT_HASH_CHARS = 12;
 const KIND_ORDER: Record<BlameKind, number> = { stated: 0, revert: 0, hint: 1 };
 
 export function short(commit: Commit): string {
-  return commit.hash.slice(0, 12);
+  return commit.hash.slice(0, SHORT_HASH_CHARS);
 }
 
 /** The commits that lead to HEAD, each before its parents. */
@@ -57,7 +58,8 @@ export class History {
       for (const blame of blamesIn(fix.message)) {
         const [blamed, another] = this.named(blame);
         if (!blamed || another) {
-          const name = blame.hash ?? (blame.pullRequest ? `#${blame.pullRequest}` : `the subject in ${short(fix)}`);
+          const name = blame.hash?.slice(0, SHORT_HASH_CHARS) ??
+            (blame.pullRequest ? `#${blame.pullRequest}` : `the subject in ${short(fix)}`);
           skips.push({ reason: blamed ? "ambiguous" : "unknown", name });
         } else if (!seen.has(blamed)) {
           seen.add(blamed);

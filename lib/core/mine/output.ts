@@ -1,6 +1,6 @@
 import { brief, plural, printable } from "../text/plain.ts";
 import { subjectOf } from "./blames.ts";
-import { MAX_FILES, MAX_LINES, type MinedCase } from "./cases.ts";
+import type { MinedCase } from "./cases.ts";
 import { short, type Skip, type SkipReason } from "./history.ts";
 
 export interface Mined {
@@ -15,7 +15,8 @@ export interface Mined {
 const MAX_NOTE_CHARS = 200;
 const MAX_EXAMPLES = 3;
 
-const HEADER = `# Made by deputy eval --mine. These labels are inferred from commit messages, and nobody has checked them.
+const HEADER =
+  `# Made by deputy eval --mine. These labels are inferred from commit messages, and nobody has checked them.
 # A defect is where a later fix touched the commit that it blames. A clean case is only one that nothing blames.
 `;
 
@@ -26,7 +27,7 @@ const REASONS: Record<SkipReason, string> = {
   cut: "at the edge of this shallow clone, with no base to compare with",
   unrelated: "not an ancestor of the commit that blames it",
   reapplied: "part of a revert that was itself reverted",
-  large: `it or its fix changes over ${MAX_LINES} lines or ${MAX_FILES} files`,
+  large: "too large, or fixed by too large a change",
   untraced: "the fix touches no line that its diff shows, or too many places",
 };
 
@@ -69,6 +70,8 @@ export function summaryOf({ cases, skips, commitCount, hasMore }: Mined): string
       : `no case could be mined from ${commits}: none blames another, as "Fixes: HASH", "regression from HASH" or a revert does`;
   }
   const clean = cases.filter(({ defects }) => !defects.length).length;
-  return `mined ${cases.length - clean} blamed and ${plural(clean, "clean case")} from ${commits}, with inferred labels` +
+  return `mined ${cases.length - clean} blamed and ${
+    plural(clean, "clean case")
+  } from ${commits}, with inferred labels` +
     (hasMore ? "; a higher --limit may find more" : "");
 }

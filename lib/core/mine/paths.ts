@@ -1,6 +1,7 @@
 import { isLockFile } from "../review/generated.ts";
 
-const DOCS = /(^|\/)(docs?|documentation|man|changelog\.d)\/|\.(md|rst|adoc|scd|[1-8])$|(?<!CMakeLists|requirements)\.txt$/i;
+const DOCS =
+  /(^|\/)(docs?|documentation|man|changelog\.d)\/|\.(md|rst|adoc|scd|[1-8])$|(?<!CMakeLists|requirements)\.txt$/i;
 const NOTES = /(^|\/)(README|CHANGES|CHANGELOG|NEWS|RELEASE-NOTES|AUTHORS|THANKS|TODO)$/;
 const TESTS = /(^|\/)(tests?|__tests__|spec|testdata|fixtures)\/|(^|\/)test_[^/]+$|[._-](test|spec)\.\w+$/i;
 

@@ -9,7 +9,7 @@ import { attributeOf, hiddenText } from "./content.ts";
 import { Git } from "./git.ts";
 
 /** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
-const PLAIN_DIFF = [
+export const PLAIN_DIFF = [
   "diff",
   "--no-color",
   "--no-ext-diff",

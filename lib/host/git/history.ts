@@ -3,12 +3,11 @@ import type { Size } from "../../core/mine/cases.ts";
 import { type Commit, History, type Pair } from "../../core/mine/history.ts";
 import type { Diffs } from "../../core/mine/trace.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
-import { DIFF } from "./change.ts";
+import { PLAIN_DIFF } from "./change.ts";
 import type { Git } from "./git.ts";
 
 const LOG = ["log", "-z", "--no-color", "--no-show-signature", "--encoding=UTF-8"];
-/** git's defaults, so that a user's settings do not change the result. */
-const DEFAULT_DIFF = ["--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0", "-O/dev/null", "-l1000"];
+const SIZES = ["--numstat", "--find-renames", "--no-relative", "--no-textconv", "--diff-algorithm=myers"];
 /** A hash, or a row of `--numstat -z`, in which a rename has two paths. */
 const NUMSTAT = /([0-9a-f]{40,})\0|(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]+)\0/g;
 
@@ -29,9 +28,9 @@ export async function readSizes(git: Git, commits: Commit[]): Promise<Map<string
   const sizes = new Map<string, Size>();
   // With no commit on stdin, git would show HEAD.
   if (!commits.length) return sizes;
-  const args = ["--no-walk", "--stdin", "-m", "--first-parent", "--format=%H", "--numstat", "-M", "--no-relative"];
+  const args = ["--no-walk", "--stdin", "-m", "--first-parent", "--root", "--format=%H"];
   const input = commits.map(({ hash }) => `${hash}\n`).join("");
-  const log = await git.run([...LOG, ...args, "--no-textconv", ...DEFAULT_DIFF], input);
+  const log = await git.run([...LOG, ...args, ...SIZES], input);
   let size: Size = { lines: 0, paths: [] };
   for (const [, hash, added, removed, path] of log.matchAll(NUMSTAT)) {
     if (hash) {
@@ -47,7 +46,7 @@ export async function readSizes(git: Git, commits: Commit[]): Promise<Map<string
 export async function readDiffs(git: Git, pair: Pair): Promise<Diffs> {
   const diff = async (from: string, to: string, flags: string[] = [], paths: string[] = []): Promise<FileChange[]> => {
     const pathspecs = paths.map((path) => `:(top,literal)${path}`);
-    const text = await git.run([...DIFF, ...DEFAULT_DIFF, ...flags, from, to, "--", ...pathspecs]);
+    const text = await git.run([...PLAIN_DIFF, ...flags, from, to, "--", ...pathspecs]);
     return parseDiff(text, `${from}..${to}`);
   };
   const own = ({ parents, hash }: Commit): Promise<FileChange[]> => diff(parents[0]!, hash);
