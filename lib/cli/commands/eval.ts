@@ -24,6 +24,8 @@ import { requestOf, type ReviewFlags } from "./review.ts";
 interface Flags extends Omit<ReviewFlags, "format">, ResultFlags {
   format: EvalFormat;
   bundled?: boolean;
+  mine?: boolean;
+  limit?: number;
   repeat?: number;
   judge?: string;
   filter?: string;
@@ -32,6 +34,7 @@ interface Flags extends Omit<ReviewFlags, "format">, ResultFlags {
 const MAX_REPEAT = 1000;
 
 export async function evaluate(io: Io, file: string | undefined, flags: Flags): Promise<number> {
+  if (flags.mine) return (await import("./mine.ts")).mine(io, flags);
   if (file && flags.bundled) throw new BadInput("eval takes a suite file or --bundled, not both");
   if (!file && !flags.bundled) throw new BadInput("eval needs a suite file, --bundled or --mine");
   if (flags.sessionId) throw new BadInput("eval does not take --session-id: each review has a session of its own");

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../core/mine/cases.ts";
 import { short } from "../../core/mine/history.ts";
@@ -12,8 +13,11 @@ const DEFAULT_LIMIT = 50;
 const BATCH = 8;
 
 /** `deputy eval --mine`: prints a suite of at most `limit` cases, made from the history of HEAD. */
-export async function mine(io: Io, limit: number = DEFAULT_LIMIT): Promise<number> {
-  const mined = await mineHistory(new Git(io.cwd, io.env), limit);
+export async function mine(
+  io: Io,
+  { limit = DEFAULT_LIMIT, cwd = "." }: { limit?: number; cwd?: string },
+): Promise<number> {
+  const mined = await mineHistory(new Git(resolve(io.cwd, cwd), io.env), limit);
   for (const warning of warningsOf(mined)) io.err(`deputy: warning: ${warning}\n`);
   if (!mined.cases.length) throw new BadInput(summaryOf(mined));
   io.out(suiteText(mined.cases));

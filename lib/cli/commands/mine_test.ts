@@ -34,7 +34,7 @@ Deno.test("a fix is traced through a rename and later edits, and a clean case of
   ]);
   assert.match(first.stdout, /labels are inferred/);
   bench.sh("git config diff.relative true; git config diff.noprefix true; git config diff.renames false");
-  assert.equal((await mined(bench, [], "src")).stdout, first.stdout);
+  assert.equal((await mined(bench, ["--cwd", "work/src"], "..")).stdout, first.stdout);
   assert.deepEqual((await mined(bench, ["--limit", "1"])).cases, first.cases.slice(0, 1));
 });
 
@@ -92,4 +92,20 @@ Deno.test("a history that gives no case says why, and prints no suite", async ()
   await refuses(/touches no line that its diff shows/);
   bench.sh('git clone -q --depth 2 "file://$PWD" ../shallow');
   await refuses(/git fetch --unshallow[^]*edge of this shallow clone/, "../shallow");
+});
+
+Deno.test("what mining would ignore is refused", async () => {
+  using bench = new Workbench();
+  for (
+    const [args, error] of [
+      ["--mine suite.yaml", /--mine does not take a suite file/],
+      ["--mine --format json", /--mine does not take --format/],
+      ["suite.yaml --limit 3", /--limit needs --mine/],
+      ["--mine --limit 0", /--limit/],
+    ]
+  ) {
+    const { code, stderr } = await bench.cli(["eval", ...args.split(" ")]);
+    assert.equal(code, 2);
+    assert.match(stderr, error);
+  }
 });

@@ -18,6 +18,8 @@ const REFUSED = {
   "--output-format": "use --format",
 };
 
+const MINE_FLAGS = ["--mine", "--limit", "--cwd"];
+
 function tolerance(text: string): number {
   if (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= 1) return Number(text);
   throw new InvalidArgumentError("It must be a share from 0 to 1, such as 0.05.");
@@ -27,6 +29,21 @@ export function baselineFlags(command: Command): Command {
   return command
     .option("--baseline <file>", "an earlier JSON result of eval: exit 1 if this one is worse", nonEmpty)
     .option("--tolerance <share>", "with --baseline: how much worse a share may be (default: 0)", tolerance);
+}
+
+/** Mining runs no review, so any flag of one is refused. */
+function mineFlags(command: Command): Command {
+  return command
+    .option("--mine", "print a suite made from this repository's history")
+    .option("--limit <n>", "with --mine: at most this many cases (default: 50)", positiveInteger)
+    .hook("preAction", () => {
+      const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli")
+        .map((option) => option.long!);
+      if (given.includes("--limit") && !given.includes("--mine")) command.error("error: --limit needs --mine");
+      if (!given.includes("--mine")) return;
+      const stray = command.args.length ? "a suite file" : given.find((flag) => !MINE_FLAGS.includes(flag));
+      if (stray) command.error(`error: --mine does not take ${stray}: it only prints a suite on stdout`);
+    });
 }
 
 export function evalFlags(command: Command): Command {
@@ -42,5 +59,5 @@ export function evalFlags(command: Command): Command {
     command.addOption(new Option(`${flag} [value]`).hideHelp());
     command.on(`option:${flag.slice(2)}`, () => command.error(`error: eval does not take ${flag}: ${why}`));
   }
-  return baselineFlags(command);
+  return mineFlags(baselineFlags(command));
 }
