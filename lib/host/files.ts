@@ -103,6 +103,17 @@ export function makePrivateDir(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
+/** The real path of a new temporary folder. */
+export function makeScratchDir(): string {
+  try {
+    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
+  } catch (error) {
+    throw new BadInput(
+      `no temporary folder can be made (${causeOf(error)}); set TMPDIR to a folder that can be written`,
+    );
+  }
+}
+
 /** Removes a file or folder of deputy's own, if it can. */
 export function remove(path: string): void {
   try {

@@ -1,5 +1,4 @@
 import { join, relative } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
 import { judgeBrief, type Judgement } from "../../core/eval/judge.ts";
 import { isNear, type Recording, sumOfDollars, type Trial } from "../../core/eval/score.ts";
 import { sum } from "../../core/eval/intervals.ts";
@@ -12,7 +11,7 @@ import { EXIT, type Result } from "../../core/runs/events.ts";
 import type { Job } from "../../core/runs/start.ts";
 import type { CaseChange } from "../../host/eval/changes.ts";
 import { exportChange } from "../../host/eval/export.ts";
-import { causeOf, remove, repositoryRoot } from "../../host/files.ts";
+import { makeScratchDir, remove, repositoryRoot } from "../../host/files.ts";
 import { homeOf, stateDir } from "../../host/places.ts";
 import { folderOf, latestJournal } from "../../host/state/sessions.ts";
 import { type RunContext, warn } from "../context.ts";
@@ -48,16 +47,6 @@ export async function reviewInExport(
     return await runReview({ ...request, base, sources, extend }, context);
   } finally {
     remove(dir);
-  }
-}
-
-export function makeScratchDir(): string {
-  try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
-  } catch (error) {
-    throw new BadInput(
-      `no temporary folder can be made (${causeOf(error)}); set TMPDIR to a folder that can be written`,
-    );
   }
 }
 
