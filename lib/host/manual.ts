@@ -5,6 +5,7 @@ import commands from "../../docs/commands.md" with { type: "text" };
 import context from "../../docs/context.md" with { type: "text" };
 import definitions from "../../docs/definitions.md" with { type: "text" };
 import differences from "../../docs/differences.md" with { type: "text" };
+import evalPage from "../../docs/eval.md" with { type: "text" };
 import hooks from "../../docs/hooks.md" with { type: "text" };
 import instructions from "../../docs/instructions.md" with { type: "text" };
 import library from "../../docs/library.md" with { type: "text" };
@@ -31,6 +32,7 @@ const PAGES = {
   "review-findings": findings,
   "review-results": reviewResults,
   "pull-requests": pullRequests,
+  eval: evalPage,
   ci,
   permissions,
   hooks,
