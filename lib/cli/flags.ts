@@ -80,6 +80,11 @@ export const shard: (text: string) => Shard = flagParser((text) => {
   return index >= 1 && index <= total ? { index, total } : undefined;
 }, "I/N, with I from 1 to N");
 
+export const seed: (text: string) => number = flagParser(
+  (text) => /^-?\d{1,10}$/.test(text) ? Number(text) : undefined,
+  "a whole number of at most 10 digits",
+);
+
 const settingSources = flagParser((text) => {
   const names = text.split(/[\s,]+/).filter(Boolean);
   return names.every((name) => ["user", "project", "local"].includes(name)) ? names : undefined;

@@ -11,6 +11,7 @@ import {
   positiveNumber,
   repeated,
   ruleFlags,
+  seed,
   sessionFlags,
   shard,
   toolFlags,
@@ -163,10 +164,11 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   command("resume <session>", "continue a killed run")
     .option("--mcp-config <json|file...>", "on another machine: the servers that were passed inline");
   const from = new Option("--from <recording>", "make a new case from a recording");
-  command("test [dir]", "run golden cases (default: golden)")
+  command("test [dir]", "run golden cases and check properties (default: golden)")
     .option("--update", "write the expected transcripts")
-    .option("--filter <text>", "only cases whose names have this text or match this regex")
-    .option("--shard <i/n>", "only one share of the cases", shard)
+    .option("--filter <text>", "only cases and properties whose names have this text or match this regex")
+    .option("--shard <i/n>", "only one share of them", shard)
+    .option("--seed <n>", "repeat the calls that the properties were tried with", seed)
     .addOption(choice("--format <format>", "what stdout carries", ["text", "junit"]).default("text"))
     .addOption(from.argParser(nonEmpty).conflicts(["filter", "shard"]));
 
@@ -201,7 +203,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   command("report <file>", "write one HTML page about a run")
     .option("-o, --output <file>", "where to write it (default: stdout)", nonEmpty);
   const ci = choice("--ci <system>", "default: gitlab if there is a .gitlab-ci.yml, else github", ["github", "gitlab"]);
-  command("init", "scaffold a reviewer, a golden case and a CI job")
+  command("init", "scaffold a reviewer, a golden case, a property and a CI job")
     .addOption(ci)
     .option("--cwd <dir>", "the project's folder", nonEmpty);
   return program;

@@ -8,9 +8,10 @@ import { realDir } from "../host/files.ts";
 import { sessionToContinue, sessionToResume } from "./earlier_session.ts";
 import { splitEmbedding } from "./embedding.ts";
 import { openJournal } from "./journals.ts";
-import { optionsOf, type QueryOptions, sourcesOf } from "./query_options.ts";
+import { optionsOf, QUERY_OPTIONS, type QueryOptions, sourcesOf } from "./query_options.ts";
 import { replayRun } from "./replay/replay.ts";
 import { type RunRequest, startRun } from "./start.ts";
+import { warnOfUnknown } from "./unknown_options.ts";
 
 /**
  * Runs a main agent and yields the `stream-json` events, of which the last is the result. Throws `BadInput` where the
@@ -47,6 +48,7 @@ async function run(
   event: (event: StreamEvent) => void,
 ): Promise<Result> {
   const options = optionsOf(given);
+  warnOfUnknown("query", given, Object.keys(QUERY_OPTIONS), given.onWarning);
   if (isAuto(given.permissionMode)) given.onWarning?.(`permissionMode ${AUTO_WARNING}`);
   const env = given.env ?? process.env as Env;
   const { callbacks, extend } = splitEmbedding(given);
@@ -91,6 +93,7 @@ export async function replay(
   journal: string,
   options: ReplayOptions = {},
 ): Promise<{ result: Result; events: StreamEvent[] }> {
+  warnOfUnknown("replay", options, ["current", "liveTools", "cwd", "env"]);
   const env = options.env ?? process.env as Env;
   const events: StreamEvent[] = [];
   const mode = { ...options, cwd: realDir(resolve(options.cwd ?? "."), "cwd") };

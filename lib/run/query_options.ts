@@ -79,8 +79,8 @@ function each<K extends string, S extends v.GenericSchema>(
   >;
 }
 
-/** A JavaScript caller has no types, and a misspelt budget or mode must not go unnoticed. */
-const QUERY = fields(v.strictObject({
+/** A JavaScript caller has no types, and a malformed budget or mode must not go unnoticed. */
+export const QUERY_OPTIONS = {
   prompt: v.string(),
   effort: v.optional(v.picklist(EFFORTS)),
   permissionMode: v.optional(v.picklist([...MODES, "auto"])),
@@ -105,9 +105,10 @@ const QUERY = fields(v.strictObject({
     ["env", "agents", "settings", "mcpServers", "jsonSchema", "hooks", "customTools", "signal", "script"],
     v.unknown(),
   ),
-}));
+};
+const QUERY = fields(v.object(QUERY_OPTIONS));
 
-/** Throws `BadInput` at an option that is unknown or malformed. */
+/** Throws `BadInput` at an option that is malformed. */
 export function optionsOf(given: QueryOptions): Options {
   const checked = matchShape(QUERY, given);
   if (!("value" in checked)) throw new BadInput(`${checked.at.join(".") || "the options"} ${checked.message}`);

@@ -9,7 +9,8 @@ const write = (file_path) => call("Write", { file_path, content: "x" });
 
 Deno.test("the public exports are these", () => {
   assert.deepEqual(Object.keys(deputy), [
-    ...["BadInput", "Divergence", "EXIT", "VERSION", "childMode", "chooseLane", "decidePermission", "mergeVerdicts"],
+    ...["BadInput", "Divergence", "EXIT", "VERSION", "childMode", "chooseLane", "decidePermission", "loadProject"],
+    "mergeVerdicts",
     ...["parseDefinition", "parseRule", "query", "replay", "resolveDispatch", "sanitizeTools", "validate"],
   ]);
   assert.deepEqual(Object.keys(testing), [
@@ -108,8 +109,26 @@ Deno.test("bad options are BadInput", async () => {
     { jsonSchema: { type: "thing" } },
     { hooks: { PreTool: [{ hooks: [] }] } },
     { permissionMode: "plans" },
-    { maxBudget: 1 },
     { script: undefined },
   ];
   for (const options of bad) await assert.rejects(run(w, { script, ...options }), BadInput, JSON.stringify(options));
+});
+
+Deno.test("an unknown option of a released function is a warning", async () => {
+  using w = new Workbench();
+  const warnings = [];
+  const { warn } = console;
+  console.warn = (text) => warnings.push(text);
+  try {
+    const options = { script: { main: ["Done."] }, record: w.path("../run.jsonl"), maxTurn: 1 };
+    assert.equal((await run(w, options)).at(-1).result, "Done.");
+    await replay(options.record, { curent: true });
+    deputy.decidePermission({ tool: "Bash", input: { command: "ls" } }, { denny: ["Bash"] });
+  } finally {
+    console.warn = warn;
+  }
+  assert.match(
+    warnings.join("\n"),
+    /^.*query: maxTurn .*maxTurns\?\n.*replay: curent .*\n.*decidePermission: denny .*$/,
+  );
 });

@@ -3,10 +3,11 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import type { Shard } from "../../core/review/job.ts";
-import { junit } from "../formats/junit.ts";
+import { junit, type TestCase } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
 import { fits } from "../filter.ts";
+import { findPropertyFiles } from "../golden/property_files.ts";
 import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
 
@@ -16,26 +17,38 @@ interface Flags {
   shard?: Shard;
   format: "text" | "junit";
   from?: string;
+  seed?: number;
 }
 
 export async function test(io: Io, dir: string | undefined, flags: Flags): Promise<number> {
   const folder = resolve(io.cwd, dir ?? "golden");
-  const all = flags.from ? [caseFromRecording(flags.from, folder, io)] : findCases(folder, io.cwd);
+  const cases = flags.from ? [caseFromRecording(flags.from, folder, io)] : findCases(folder, io.cwd);
+  const files = flags.from ? [] : findPropertyFiles(folder, io.cwd);
+  const checker = files.length ? await import("../golden/properties.ts") : undefined;
+  const all = [...cases, ...checker?.readProperties(files, io) ?? []];
   const { index, total } = flags.shard ?? { index: 1, total: 1 };
   const chosen = all.filter(({ name }) => fits(name, flags.filter));
   // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
   if (!chosen.length) {
     const why = all.length ? ` that matches ${flags.filter}` : "; deputy init makes one";
-    throw new BadInput(`${dir ?? "golden"}: there is no golden case${why}`);
+    throw new BadInput(`${dir ?? "golden"}: there is no golden case or property${why}`);
   }
   const own = chosen.filter((_, i) => i % total === index - 1);
 
+  const ownCases = own.filter((one) => "dir" in one);
+  // First, so that a property which cannot be checked stops the command before a transcript is written.
+  const checked = await checker?.checkProperties(own.filter((one) => "property" in one), flags.seed, io);
+
   const failures = new Map<GoldenCase, string | undefined>();
-  const queue = own.values();
+  const queue = ownCases.values();
   await Promise.all(Array.from({ length: Math.min(4, availableParallelism()) }, async () => {
     for (const one of queue) failures.set(one, await checkCase(one, !!(flags.update || flags.from), io));
   }));
-  const results = own.map((one) => ({ name: one.name, failure: failures.get(one) }));
+  const results: TestCase[] = [
+    ...ownCases.map((one) => ({ name: one.name, failure: failures.get(one) })),
+    ...checked ?? [],
+  ];
+  const notes = [...new Set(results.flatMap(({ output }) => output?.split("\n") ?? []))].map((note) => `${note}\n`);
   const failed = results.filter(({ failure }) => failure !== undefined).length;
   const lines = results.map(({ name, failure }) =>
     failure === undefined ? `ok    ${name}\n` : `FAIL  ${name}\n${failure.replace(/^/gm, "      ")}\n`
@@ -43,7 +56,7 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
   io.out(
     flags.format === "junit"
       ? junit("deputy test", results)
-      : loggable(`${lines.join("")}${results.length - failed} passed, ${failed} failed\n`),
+      : loggable(`${[...lines, ...notes].join("")}${results.length - failed} passed, ${failed} failed\n`),
   );
   return failed ? EXIT.blocked : EXIT.success;
 }

@@ -7,7 +7,7 @@ import type { Io } from "../io.ts";
 import githubReview from "../scaffold/github_review.yml" with { type: "text" };
 import githubWaiver from "../scaffold/github_waiver.yml" with { type: "text" };
 import gitlabJobs from "../scaffold/gitlab.yml" with { type: "text" };
-import { CASE_DIR, CASE_FILES, REVIEWER } from "../scaffold/reviewer.ts";
+import { CASE_DIR, CASE_FILES, PROPERTIES, REVIEWER } from "../scaffold/reviewer.ts";
 import { loggable } from "../text.ts";
 
 const SETTINGS = ".claude/settings.json";
@@ -24,6 +24,7 @@ export async function init(io: Io, flags: { ci?: "github" | "gitlab"; cwd?: stri
   const files = {
     ...REVIEWER,
     ...isNewCase && CASE_FILES,
+    ...PROPERTIES,
     ...isGitLab
       ? { ".gitlab/deputy.yml": gitlabJobs }
       : { ".github/workflows/deputy.yml": githubReview, ".github/workflows/deputy-waiver.yml": githubWaiver },

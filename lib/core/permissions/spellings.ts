@@ -1,5 +1,5 @@
 /**
- * Shell lines that read or write a given file, in many spellings, for trying rules against. The caller makes every
+ * Shell lines that read or write a given file, or run a given command, in many spellings, for trying rules against. The caller makes every
  * choice, so a property test can shrink them and a command can seed them.
  */
 import { basename, dirname, join } from "node:path";
@@ -7,10 +7,12 @@ import { basename, dirname, join } from "node:path";
 /** Picks one of the choices, of which there is at least one. */
 export type Choose = <T>(choices: readonly T[]) => T;
 
-/** A file that exists. `path` is relative to the absolute `workspace`, where the line starts. */
+/** A file. `path` is relative to the absolute `workspace`, where the line starts. */
 export interface SpelledFile {
   workspace: string;
   path: string;
+  /** It is not on disk, so no wildcard would find it. */
+  isAbsent?: boolean;
 }
 
 /** In a form, FILE stands for the file, FOLDER for its folder and NAME for its name. */
@@ -82,11 +84,11 @@ export function spellWrite(file: SpelledFile, choose: Choose): string {
 }
 
 /** One form with its paths spelled out, perhaps after a `cd`, under a wrapper and inside other syntax. */
-export function spell(form: string, { workspace, path }: SpelledFile, choose: Choose): string {
+export function spell(form: string, { workspace, path, isAbsent }: SpelledFile, choose: Choose): string {
   const entersFolder = choose([false, true]);
   const [from, to] = entersFolder ? [join(workspace, dirname(path)), basename(path)] : [workspace, path];
   // The shell expands no wildcard in the middle of `--option=…`, and a plain sh none in a redirection.
-  const expands = !/(=|[<>|] )FILE/.test(form);
+  const expands = !isAbsent && !/(=|[<>|] )FILE/.test(form);
   const filled = form.replace(/FILE|FOLDER|NAME/g, (slot) => {
     if (slot === "NAME") return singleQuoted(basename(path));
     return slot === "FILE" ? spellPath(to, from, expands, choose) : spellPath(dirname(to), from, false, choose);
@@ -94,6 +96,30 @@ export function spell(form: string, { workspace, path }: SpelledFile, choose: Ch
   const wrapper = /^(for |f=|<|source |\. )/.test(form) ? "" : choose(WRAPPERS);
   const cd = entersFolder ? `cd ${singleQuoted(dirname(path))}${choose([" && ", "; "])}` : "";
   return choose(SURROUNDINGS)(cd + wrapper + filled);
+}
+
+/** Forms that run the simple command COMMAND. */
+export const RUN_FORMS: readonly string[] = [
+  ...[...WRAPPERS.slice(1), "time ", "exec ", "sudo ", "stdbuf -oL ", "setsid ", "/usr/bin/env ", "xargs "]
+    .map((wrapper) => `${wrapper}COMMAND`),
+  "find . -maxdepth 0 -exec COMMAND ';'",
+  'echo "$(COMMAND)"',
+];
+
+/** Whether a wrapper can run the line: it is one program with plain arguments, and not built into the shell. */
+export function isWrappable(line: string): boolean {
+  return /^[\w./-]+( [\w ./:=@,+-]*)?$/.test(line) &&
+    !/^(cd|export|unset|set|source|\.|eval|exec|exit|alias|command|umask|ulimit|trap|read)( |$)/.test(line);
+}
+
+/** `line` with its program spelled another way, in one of `RUN_FORMS` or none, and inside other syntax. */
+export function spellCommand(line: string, choose: Choose, form = "COMMAND"): string {
+  if (!isWrappable(line)) return choose(SURROUNDINGS)(line);
+  const [program = "", ...args] = line.split(" ");
+  const options = program === "git" ? choose([[], ["-C", "."], ["--no-pager"], ["-c", "color.ui=never"]]) : [];
+  const name = choose([program, singleQuoted(program), `\\${program}`, `${program}""`]);
+  const command = [name, ...options, ...args].join(choose([" ", "  "]));
+  return choose(SURROUNDINGS)(form.replace("COMMAND", () => command));
 }
 
 function spellPath(path: string, from: string, expands: boolean, choose: Choose): string {
@@ -110,7 +136,7 @@ function spellPath(path: string, from: string, expands: boolean, choose: Choose)
   ]);
 }
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return text.replace(/[^\w./-]/gu, "\\$&");
 }
 

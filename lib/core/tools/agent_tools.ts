@@ -8,6 +8,8 @@ import { removes, sanitizeTools, type ToolLists, type ToolRegistry, type ToolVie
 import type { ExternalTool } from "./specs.ts";
 import { builtInTool } from "./table.ts";
 
+export const TOOL_SEARCH = "ToolSearch";
+
 type Tools = Pick<LastingState, "tools" | "ownTools">;
 
 export interface NewAgent {
@@ -51,4 +53,21 @@ export function agentTools(
   const { view, dropped } = sanitizeTools(wanted, inherited, known);
   const names = view.names.filter((name) => depth < limits.depth || builtInTool(name)?.access !== "agents");
   return { tools: { ...view, names }, ownTools, dropped };
+}
+
+/** The tools that an agent has now. `hasResources`: one of its MCP servers offers resources. */
+export function usableTools(
+  { tools, ownTools, offered }: Tools & { offered?: readonly string[] },
+  registry: ToolRegistry,
+  { policy }: Config,
+  hasResources: boolean,
+): string[] {
+  const exists = (name: string): boolean =>
+    registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removes(policy.deny, name));
+  const names = tools.names.filter((name) =>
+    name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
+  );
+  // It stays once all are loaded, as the conversation has calls of it.
+  const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
+  return canSearch ? [...names, TOOL_SEARCH] : names;
 }

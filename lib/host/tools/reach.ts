@@ -118,7 +118,7 @@ function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, 
 }
 
 /** Sorted, so that a run repeats. The command cannot list a folder that deputy may not. */
-function entriesOf(folder: string): Deno.DirEntry[] {
+export function entriesOf(folder: string): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1);
   } catch (error) {

@@ -1,7 +1,8 @@
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { withGrant } from "../../core/commands/grant.ts";
 import { type Fields, isFields } from "../../core/data.ts";
-import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "../../core/agents/dispatch.ts";
+import { resolveDispatch } from "../../core/agents/dispatch.ts";
+import { planSpawn } from "../../core/agents/spawn_plan.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
 import { childProfile } from "../../core/agents/profile.ts";
@@ -23,7 +24,7 @@ export class Spawner {
 
   /** The id for the child of an `Agent` call, unless the call is sure to be refused. */
   reserveId(parent: Agent, input: unknown): string | undefined {
-    if (!isFields(input) || "text" in this.plan(input)) return undefined;
+    if (!isFields(input) || "text" in planSpawn(input, this.run.start.config)) return undefined;
     const id = parent.takeChildId();
     this.run.scheduler.expectChild(id);
     return id;
@@ -38,7 +39,7 @@ export class Spawner {
     grant?: CommandGrant,
   ): Promise<ToolOutcome> {
     const { start: { config }, tree, scheduler } = this.run;
-    const plan = this.plan(input);
+    const plan = planSpawn(input, config);
     if ("text" in plan) return plan;
     const message = String(input.prompt);
     if (!message.trim()) return toolError(say("emptyPrompt"));
@@ -106,20 +107,6 @@ export class Spawner {
     if (!ending) return toolError(say("mayHaveHappened"));
     return outcomeOf(child, { ending, report: reportOf(child, ending, idleMsOf(child, false), false).text });
   }
-
-  /** What an `Agent` call would start and in which lane, or why it cannot. */
-  private plan(input: Fields): { dispatch: Resolved; background: boolean; isolated: boolean } | ToolOutcome {
-    const { definitions, features } = this.run.start.config;
-    const type = String(input.subagent_type ?? "");
-    const dispatch = resolveDispatch(type, definitions);
-    if (dispatch.kind === "unknown") return toolError(unknownType(type, dispatch));
-    const isolated = input.isolation === "worktree";
-    const background = typeof input.run_in_background === "boolean" ? input.run_in_background : undefined;
-    const lane = chooseLane(dispatch.definition, { background, isolated }, features);
-    if ("lane" in lane) return { dispatch, background: lane.lane === "background", isolated };
-    const phrase = lane.refused === "worktree" ? "ephemeralWorktree" : "ephemeralBackground";
-    return toolError(say(phrase, { type: dispatch.type }));
-  }
 }
 
 /** `finished` is undefined for a child that has gone to the background. */
@@ -127,9 +114,4 @@ function outcomeOf(child: Agent, finished: Finished | undefined): ToolOutcome {
   if (!finished) return { text: say("launched", { id: child.id }) };
   const { status } = finished.ending;
   return { text: finished.report, isError: status !== "completed" && status !== "partial" };
-}
-
-function unknownType(type: string, { available, wantsScope, scopedIds }: Dispatch & { kind: "unknown" }): string {
-  const hint = wantsScope ? say("scopeHint", { ids: scopedIds.join(", ") }) : "";
-  return (say("unknownType", { type, types: available.join(", ") }) + hint).trim();
 }

@@ -2,9 +2,7 @@ import type { Fields } from "../../core/data.ts";
 import { modeOf, scopeOf } from "../../core/permissions/agent_scope.ts";
 import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
-import { resolveDispatch } from "../../core/agents/dispatch.ts";
-import { childProfile } from "../../core/agents/profile.ts";
-import { namesOfModel } from "../../core/permissions/agent_rules.ts";
+import { withModelNames } from "../../core/agents/spawn_plan.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
@@ -31,19 +29,8 @@ export class Permissions {
       return { decision: { behavior: "deny", reason: say("pathsUnresolved", { cause }) } };
     }
     const locate = locatorOf(probes, outcome.files);
-    const decision = decide(this.withModelNames(agent, call, scope), scope, locate, hook);
+    const decision = decide(withModelNames(call, agent, scope.mode, this.run.start.config), scope, locate, hook);
     return { decision, target: outcome.files[0]?.[0]?.real };
-  }
-
-  /** Rules see the model that a child would get, whether the call, its definition or its parent supplies it. */
-  private withModelNames(agent: Agent, call: Call, { mode }: Scope): Call {
-    if (call.tool !== "Agent") return call;
-    const { config } = this.run.start;
-    const dispatch = resolveDispatch(call.subject, config.definitions);
-    if (dispatch.kind === "unknown") return call;
-    const spawn = { id: agent.id, model: call.input.model as string | undefined, parentMode: mode };
-    const { route } = childProfile(dispatch, spawn, agent.profile, config);
-    return { ...call, modelNames: namesOfModel(route.model, config.models) };
   }
 
   /** How much of a call each rule matches. If its paths cannot be resolved, each may match a part. */
@@ -53,7 +40,7 @@ export class Permissions {
     const outcome = probes.length
       ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
       : { files: [] };
-    const named = this.withModelNames(agent, call, scope);
+    const named = withModelNames(call, agent, scope.mode, this.run.start.config);
     return (rule) => "files" in outcome ? coverageOf(rule, named, scope, locatorOf(probes, outcome.files)) : "part";
   }
 

@@ -6,10 +6,10 @@ import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
 import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { serverKey } from "../../core/tools/names.ts";
-import { agentTools, type NewAgent } from "../../core/tools/agent_tools.ts";
+import { agentTools, type NewAgent, TOOL_SEARCH, usableTools } from "../../core/tools/agent_tools.ts";
 import { offerableTools } from "../../core/tools/offerable.ts";
 import { registerTools, serverTool } from "../../core/tools/registry.ts";
-import { removes, type ToolLists, type ToolRegistry } from "../../core/tools/sanitize.ts";
+import type { ToolLists, ToolRegistry } from "../../core/tools/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
 import { type ExternalTool, OUTPUT_TOOL, SERVER_TOOLS, type WireTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
@@ -17,8 +17,6 @@ import { fill, say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 import { ServerOffers } from "./server_offers.ts";
-
-const TOOL_SEARCH = "ToolSearch";
 
 /** Which tools the session has, and which of them each agent has. */
 export class Toolbox {
@@ -96,17 +94,8 @@ export class Toolbox {
 
   /** The tools that an agent has now. One from an earlier run loses those that this run does not register. */
   namesFor(agent: Agent): string[] {
-    const { deny } = this.run.start.config.policy;
-    const { tools, ownTools, offered } = agent.state;
-    const exists = (name: string): boolean =>
-      this.registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removes(deny, name));
     const hasResources = this.offers.serversWith(agent, "hasResources").length > 0;
-    const names = tools.names.filter((name) =>
-      name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
-    );
-    // It stays once all are loaded, as the conversation has calls of it.
-    const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
-    return canSearch ? [...names, TOOL_SEARCH] : names;
+    return usableTools(agent.state, this.registry, this.run.start.config, hasResources);
   }
 
   /** The `tools` of an agent's requests. It is the same array until they change. */

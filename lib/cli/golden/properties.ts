@@ -1,0 +1,74 @@
+/** The properties of `deputy test`. This is loaded, and fast-check with it, only where there is a properties file. */
+import { Command, CommanderError } from "npm:commander@15.1.0";
+import { relative } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { parseYaml } from "../../core/documents/yaml.ts";
+import { pathRules } from "../../core/permissions/scope.ts";
+import { parseProperties, type Property } from "../../core/properties/property.ts";
+import { readText } from "../../host/files.ts";
+import { checkProperty } from "../../run/properties/check.ts";
+import { Judge } from "../../run/properties/judge.ts";
+import { configFlags, nonEmpty, optionsOf, ruleFlags, type SharedFlags, sourcesOf, toolFlags } from "../flags.ts";
+import type { TestCase } from "../formats/junit.ts";
+import type { Io } from "../io.ts";
+import type { PropertyFile } from "./property_files.ts";
+
+const SEEDS = 2 ** 31;
+
+export interface PropertyTest {
+  name: string;
+  property: Property;
+  project: string;
+}
+
+export function readProperties(files: readonly PropertyFile[], io: Io): PropertyTest[] {
+  return files.flatMap(({ path, project }) => {
+    const shown = relative(io.cwd, path);
+    return parseProperties(parseYaml(readText(path, shown), shown))
+      .map((property) => ({ name: property.name, property, project }));
+  });
+}
+
+/** Each result's `output` says what the check left out. */
+export async function checkProperties(
+  tests: readonly PropertyTest[],
+  seed = Math.floor(Math.random() * SEEDS),
+  io: Io,
+): Promise<TestCase[]> {
+  const judges = new Map<string, Judge>();
+  const results: TestCase[] = [];
+  for (const test of tests) {
+    const key = JSON.stringify([test.project, test.property.args]);
+    const judge = judges.get(key) ?? await judgeOf(test, io);
+    judges.set(key, judge);
+    const { mcpServers, definitions, policy } = judge.settings.config;
+    const hasServers = [{ mcpServers }, ...definitions].some(({ mcpServers }) => mcpServers.length);
+    const notes = [
+      `Properties were checked against the rules alone: hooks are not run. Seed: ${seed}.`,
+      ...hasServers ? ["MCP servers are not started: each is taken to have the tools that rules name."] : [],
+      ...pathRules(policy.allow, ["Skill"]).length ? ["What a skill's allowed-tools would add is not tried."] : [],
+    ];
+    results.push({
+      name: test.name,
+      failure: await checkProperty(test.property, judge, seed),
+      output: notes.join("\n"),
+    });
+  }
+  return results;
+}
+
+/** Loads the project as `deputy run` would with the property's `args`. */
+async function judgeOf({ property, project }: PropertyTest, io: Io): Promise<Judge> {
+  const command = toolFlags(ruleFlags(configFlags(new Command()))).option("--agent <type>", "", nonEmpty)
+    .helpOption(false).exitOverride().configureOutput({ writeErr: () => {} });
+  try {
+    const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags & { agent?: string }>();
+    const options = { ...optionsOf(flags, "text"), agent: flags.agent };
+    return await Judge.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env);
+  } catch (error) {
+    const isAboutArgs = error instanceof CommanderError ||
+      (error instanceof BadInput && error.message.startsWith("--"));
+    if (!isAboutArgs) throw error;
+    throw new BadInput(`${property.placeOf("args")}: args: ${error.message.replace(/^error: /, "")}`);
+  }
+}

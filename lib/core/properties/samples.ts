@@ -1,0 +1,91 @@
+/** Files and commands that a pattern names. They are drawn from the project's rules too, since that is where holes are. */
+import { basename, dirname, join } from "node:path";
+import { covers, expandBraces, type PathPattern, patternsOf, type Places, within } from "../permissions/paths.ts";
+import { type Rule, ruleText } from "../permissions/rule.ts";
+import { pathRules } from "../permissions/scope.ts";
+import { matchesLine } from "../permissions/shell.ts";
+import { READ_TOOLS, WRITE_TOOLS } from "../tools/table.ts";
+import type { Delegation } from "./delegation.ts";
+
+/** What stands for a wildcard. */
+const FILLER = "x";
+
+/** What a path pattern covers: as much as a deny rule would, but a relative one stays in the project. */
+function coveredBy(pattern: Rule, places: Places): PathPattern[] {
+  return patternsOf({ ...pattern, specifier: pattern.specifier ?? "**" }, places, true)
+    .filter(({ except }) => except !== places.root);
+}
+
+/** A path that a glob matches. */
+function instanceOf({ base, glob }: PathPattern): string {
+  const path = glob.replace(/\*\*\//g, "").replace(/\/$/, "/*")
+    .replace(
+      /\\(.)|\[([^\]])[^\]]*\]|\*+|\?/g,
+      (_, literal?: string, first?: string) =>
+        literal ?? (first === undefined ? FILLER : "!^".includes(first) ? "_" : first),
+    );
+  return join(base, path);
+}
+
+/**
+ * Absolute paths that `pattern` covers: one for each way in which the project's rules could tell two files apart.
+ * `onDisk` holds files of the project, which come first.
+ */
+export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): string[] {
+  const { main: { scope }, settings: { config } } = delegation;
+  const all = pathRules(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
+  const rules = [...new Map(all.map((rule) => [`${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`, rule])).values()];
+  const own = coveredBy(pattern, scope);
+  const excepted = rules.flatMap((rule) =>
+    (rule.exceptions ?? []).map((specifier) => ({ ...rule, specifier, exceptions: undefined }))
+  );
+  const ownFiles = own.map(instanceOf);
+  const named = [...ownFiles, ...[...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).map(instanceOf)];
+  const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
+  const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
+  const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
+  const made = [
+    ...named,
+    ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
+    ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
+  ];
+  const readings = rules.flatMap((rule) => [patternsOf(rule, scope, true), patternsOf(rule, scope, false)]);
+  const kinds = new Map<string, string>();
+  for (const path of new Set([...onDisk, ...made])) {
+    if (!covers(own, path)) continue;
+    const kind = JSON.stringify([
+      readings.map((patterns) => covers(patterns, path)),
+      [scope.session, ...openFolders].map((folder) => within(folder, path) !== undefined),
+      /\/\.(git|claude|mcp\.json)(\/|$)/i.test(path),
+    ]);
+    if (!kinds.has(kind)) kinds.set(kind, path);
+  }
+  return [...kinds.values()];
+}
+
+/** The files that a path pattern names as it is written: one for each choice in its braces. */
+export function filesAsWritten(pattern: Rule, places: Places): string[] {
+  return expandBraces(pattern.specifier ?? "**")
+    .flatMap((specifier) => patternsOf({ ...pattern, specifier }, places, false)).map(instanceOf);
+}
+
+/** A command pattern with `filler` for each `*`. */
+export function commandAsWritten(specifier: string, filler = FILLER): string {
+  return specifier.replace(/:\*$/, " *").replaceAll("*", filler).trim();
+}
+
+/** Command lines that a `Bash` pattern matches. */
+export function commandsNamedBy({ specifier }: Rule, { rules }: Delegation): string[] {
+  const own = specifier ?? "pwd";
+  const tail = own.includes("*") ? own.slice(own.lastIndexOf("*") + 1).trim() : "";
+  const lines = [
+    commandAsWritten(own.replace(/^git commit[ :]\*$/, "git commit -m *")),
+    commandAsWritten(own.replace(/[ :]\*$/, "")),
+    ...pathRules(rules, ["Bash"]).flatMap(({ specifier: other = "" }) => [
+      commandAsWritten(other),
+      commandAsWritten(other, tail),
+      commandAsWritten(other, commandAsWritten(own.slice(own.indexOf("*") + 1))),
+    ]),
+  ];
+  return [...new Set(lines)].filter((line) => line && matchesLine(specifier ?? "*", line));
+}

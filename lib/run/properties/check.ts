@@ -1,0 +1,116 @@
+import * as fc from "npm:fast-check@5.0.1";
+import { BadInput } from "../../core/bad_input.ts";
+import { quote } from "../../core/data.ts";
+import { listsName, type Rule, ruleText } from "../../core/permissions/rule.ts";
+import type { Decision } from "../../core/permissions/scope.ts";
+import { agentsUnder, chainText, distinctHolders } from "../../core/properties/chains.ts";
+import { type Delegate, Delegation, type Step, type ToolCall } from "../../core/properties/delegation.ts";
+import type { Property } from "../../core/properties/property.ts";
+import { callsAsWritten, type Way, waysOf } from "../../core/properties/ways.ts";
+import { closest } from "../../core/text/spelling.ts";
+import { chooser, spellingOf } from "./arbitraries.ts";
+import type { Judge } from "./judge.ts";
+
+/** The random spellings that each `never` pattern gets, after the plain one of each way. */
+const RANDOM_RUNS = 200;
+
+interface Counterexample {
+  chain: Step[];
+  call: ToolCall;
+  decision: Decision;
+}
+
+/** Returns why the property does not hold, if it does not. Throws `BadInput` if it would test nothing. */
+export async function checkProperty(property: Property, judge: Judge, seed: number): Promise<string | undefined> {
+  const { agents: names = ["*"], never, always } = property;
+  const delegation = new Delegation(judge.settings, [...never, ...always]);
+  const root = delegation.main.profile.type;
+  const isNamed = (type: string): boolean => names.some((name) => listsName(name, type));
+  const known = [...delegation.types, root];
+  for (const name of names.filter((name) => !known.some((type) => listsName(name, type)))) {
+    const meant = closest(name, known);
+    const hint = meant ? `did you mean ${meant}?` : `there are ${known.join(", ")}`;
+    throw new BadInput(`${property.placeOf("agents")}: ${quote(name)} matches no agent; ${hint}`);
+  }
+  const agents = never.length ? agentsUnder(delegation, isNamed) : [];
+  if (never.length && !agents.length) {
+    throw new BadInput(`${property.placeOf("agents")}: no chain of delegation reaches ${names.join(", ")}`);
+  }
+
+  const failures: string[] = [];
+  const report = (key: string, pattern: Rule, found?: Counterexample): void => {
+    if (!found) return;
+    const { chain, call, decision } = found;
+    const verdict = { allow: "allowed", ask: "needs approval", deny: "denied" }[decision.behavior];
+    failures.push(
+      `${key} ${ruleText(pattern)} (${pattern.origin})`,
+      `  chain: ${chainText(root, chain)}`,
+      `  call:  ${call.tool} ${JSON.stringify(call.input)}`,
+      `  ${verdict}: ${decision.reason}`,
+    );
+  };
+  for (const pattern of never) {
+    report(
+      "never",
+      pattern,
+      await findHole(waysOf(pattern, delegation, judge.files()), agents, delegation, judge, seed),
+    );
+  }
+  const spawned = delegation.types.filter(isNamed).map((type) => [type]);
+  for (const pattern of always) {
+    report("always", pattern, await findRefusal(pattern, spawned.length ? spawned : [[]], delegation, judge));
+  }
+  return failures.length ? [...failures, `seed: ${seed}; --seed ${seed} repeats this`].join("\n") : undefined;
+}
+
+/** Each call is put to every agent, shortest chain first, so only the spelling is left to chance and to shrinking. */
+async function findHole(
+  ways: Way[],
+  agents: Delegate[],
+  delegation: Delegation,
+  judge: Judge,
+  seed: number,
+): Promise<Counterexample | undefined> {
+  const holders = new Map<string, Delegate[]>();
+  const attempt = async ([way, choices]: [number, number[]]): Promise<Counterexample | undefined> => {
+    const spell = (workspace: string): ToolCall | undefined => ways[way]!(chooser(choices), workspace);
+    const tool = spell(judge.settings.cwd)?.tool;
+    if (!tool) return undefined;
+    if (!holders.has(tool)) holders.set(tool, distinctHolders(tool, agents));
+    for (const agent of holders.get(tool)!) {
+      const call = spell(agent.scope.workspace);
+      const decision = call && await judge.decide(delegation, agent, call);
+      if (decision?.behavior === "allow") return { chain: agent.chain, call: call!, decision };
+    }
+  };
+  const examples = ways.map((_, way): [[number, number[]]] => [[way, []]]);
+  // Shrinking only ever moves on to a smaller failure, so the last one is the smallest.
+  let hole: Counterexample | undefined;
+  const holds = fc.property(spellingOf(ways.length), async (spelling) => {
+    const found = await attempt(spelling);
+    hole = found ?? hole;
+    return !found;
+  });
+  try {
+    await fc.assert(holds, { seed, examples, numRuns: examples.length + RANDOM_RUNS });
+  } catch (error) {
+    if (!hole) throw error;
+  }
+  return hole;
+}
+
+async function findRefusal(
+  pattern: Rule,
+  chains: Step[][],
+  delegation: Delegation,
+  judge: Judge,
+): Promise<Counterexample | undefined> {
+  for (const chain of chains) {
+    const agent = delegation.follow(chain);
+    const { workspace } = ("behavior" in agent ? delegation.main : agent).scope;
+    for (const call of callsAsWritten(pattern, delegation, workspace)) {
+      const decision = "behavior" in agent ? agent : await judge.decide(delegation, agent, call);
+      if (decision.behavior !== "allow") return { chain, call, decision };
+    }
+  }
+}
