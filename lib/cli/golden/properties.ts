@@ -24,8 +24,11 @@ export interface PropertyTest {
 export function readProperties(files: readonly PropertyFile[], io: Io): PropertyTest[] {
   return files.flatMap(({ path, project }) => {
     const shown = relative(io.cwd, path);
-    return parseProperties(parseYaml(readText(path, shown), shown))
-      .map((property) => ({ name: property.name, property, project }));
+    return parseProperties(parseYaml(readText(path, shown), shown)).map((property) => ({
+      name: property.name,
+      property,
+      project,
+    }));
   });
 }
 

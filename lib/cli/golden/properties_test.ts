@@ -26,17 +26,18 @@ const HOLES = {
     found:
       /chain: main > lead > writer\n +call: +Write {"file_path":"README.md","content":"x"}\n +allowed: .*acceptEdits/,
   },
-  // Both inherit the tools of `scribe`, and so can spawn what `lead` may not.
+  // Neither of these two has a definition to restrict it, so each has its parent's tools.
   "a fork": {
-    files: [agentFile("lead", "tools: Write, Agent(fork)"), settings({ allow: ["Edit(docs/**)"] })],
+    files: [settings({ allow: ["Edit(docs/**)"] })],
     agents: "fork",
     never: "Edit(*.md)",
     found: /chain: main > fork\n +call: +Write {"file_path":"docs\/x.md".*\n +allowed: .*Edit\(docs\/\*\*\)/,
   },
   "general-purpose": {
-    files: [agentFile("lead", "tools: Read, Agent(general-purpose)")],
-    never: "Agent(general-purpose)",
-    found: /chain: main > lead\n +call: +Agent {"subagent_type":"general-purpose"/,
+    files: [settings({ allow: ["Bash(git *)"] })],
+    agents: "general-purpose",
+    never: "Bash(git commit *)",
+    found: /chain: main > general-purpose\n +call: +Bash {"command":"git commit -m x"}/,
   },
   "a redirection": {
     files: [agentFile("lead", "tools: Bash"), settings({ allow: ["Edit(out/**)"] })],

@@ -1,4 +1,12 @@
-import { type Document as Tree, isNode, LineCounter, parseDocument, type Scalar, visit } from "npm:yaml@2.9.1";
+import {
+  type Alias,
+  type Document as Tree,
+  isNode,
+  LineCounter,
+  parseDocument,
+  type Scalar,
+  visit,
+} from "npm:yaml@2.9.1";
 import { BadInput, messageOf } from "../bad_input.ts";
 import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
 
@@ -30,6 +38,11 @@ export function tryYaml(text: string, schema: "core" | "failsafe" = "core"): Yam
         line: lineCounter.linePos(repeated.range?.[0] ?? 0).line,
       };
     }
+    const stray = strayAlias(document);
+    if (stray) {
+      const error = `*${stray.source} names no anchor; quote a value that starts with *`;
+      return { error, line: lineCounter.linePos(stray.range?.[0] ?? 0).line };
+    }
     const value: unknown = document.toJS();
     const lineOf = (at: KeyPath): number => {
       const node = document.getIn(at, true);
@@ -55,6 +68,19 @@ function repeatedKey(document: Tree): Scalar | undefined {
     },
   });
   return repeated;
+}
+
+/** The first alias with no anchor before it, such as an unquoted `*-reviewer`. The library's own error has no line. */
+function strayAlias(document: Tree): Alias | undefined {
+  const anchors = new Set<string | undefined>();
+  let stray: Alias | undefined;
+  visit(document, {
+    Value: (_, { anchor }) => void anchors.add(anchor),
+    Alias(_, alias): void {
+      if (!anchors.has(alias.source)) stray ??= alias;
+    },
+  });
+  return stray;
 }
 
 /** Like `tryYaml`, but throws `BadInput`. */

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { covers, expandBraces, type PathPattern, patternsOf, type Places, within } from "../permissions/paths.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
-import { pathRules } from "../permissions/scope.ts";
+import { isEditable, pathRules } from "../permissions/scope.ts";
 import { matchesLine } from "../permissions/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../tools/table.ts";
 import type { Delegation } from "./delegation.ts";
@@ -49,18 +49,30 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
     ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
   ];
-  const readings = rules.flatMap((rule) => [patternsOf(rule, scope, true), patternsOf(rule, scope, false)]);
-  const kinds = new Map<string, string>();
-  for (const path of new Set([...onDisk, ...made])) {
-    if (!covers(own, path)) continue;
-    const kind = JSON.stringify([
-      readings.map((patterns) => covers(patterns, path)),
+  const denials = new Set(
+    [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
+  );
+  const grants = all.filter((rule) => !denials.has(rule)).map((rule) => patternsOf(rule, scope, false));
+  const bars = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) => patternsOf(rule, scope, true));
+  const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
+    path,
+    barredBy: bars.filter((patterns) => covers(patterns, path)),
+    kind: JSON.stringify([
+      grants.map((patterns) => covers(patterns, path)),
       [scope.session, ...openFolders].map((folder) => within(folder, path) !== undefined),
-      /\/\.(git|claude|mcp\.json)(\/|$)/i.test(path),
-    ]);
-    if (!kinds.has(kind)) kinds.set(kind, path);
+      isEditable({ path, real: path }, scope),
+    ]),
+  }));
+  // What gets through to a file also gets through to one of the same kind that fewer rules protect.
+  const kept: typeof files = [];
+  for (const file of files.toSorted((a, b) => a.barredBy.length - b.barredBy.length)) {
+    const isCovered = kept.some(({ path, kind, barredBy }) =>
+      kind === file.kind && barredBy.every((bar) => file.barredBy.includes(bar)) &&
+      (onDisk.has(path) || !onDisk.has(file.path))
+    );
+    if (!isCovered) kept.push(file);
   }
-  return [...kinds.values()];
+  return kept.map(({ path }) => path);
 }
 
 /** The files that a path pattern names as it is written: one for each choice in its braces. */

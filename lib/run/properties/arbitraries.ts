@@ -52,18 +52,20 @@ export function arbitrariesOf(judge: Judge, delegation: Delegation): ProjectArbi
       throw error;
     }
   });
-  const untilRefused = (steps: Step[]): Step[] => {
+  const withoutRefused = (steps: Step[]): Step[] => {
     let agent: Delegate = delegation.main;
     for (const step of steps) {
       const child = delegation.spawn(agent, step);
-      if ("behavior" in child) break;
-      agent = child;
+      if (!("behavior" in child)) agent = child;
     }
     return agent.chain;
   };
   return {
     agent: fc.constantFrom(...delegation.types),
-    chain: fc.array(fc.constantFrom(...stepsOf(delegation)), { maxLength: config.limits.depth }).map(untilRefused),
+    // Twice the depth, since many steps are refused.
+    chain: fc.array(fc.constantFrom(...stepsOf(delegation)), { maxLength: 2 * config.limits.depth }).map(
+      withoutRefused,
+    ),
     call: fc.oneof(...["Read", "Edit", "Bash", "Agent"].map(spellings), ...allowed),
     spellings,
   };

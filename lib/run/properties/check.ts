@@ -2,7 +2,8 @@ import * as fc from "npm:fast-check@5.0.1";
 import { BadInput } from "../../core/bad_input.ts";
 import { quote } from "../../core/data.ts";
 import { listsName, type Rule, ruleText } from "../../core/permissions/rule.ts";
-import type { Decision } from "../../core/permissions/scope.ts";
+import { staysWithin } from "../../core/permissions/decide_shell.ts";
+import { type Decision, pathRules } from "../../core/permissions/scope.ts";
 import { agentsUnder, chainText, distinctHolders } from "../../core/properties/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "../../core/properties/delegation.ts";
 import type { Property } from "../../core/properties/property.ts";
@@ -77,10 +78,12 @@ async function findHole(
     const tool = spell(judge.settings.cwd)?.tool;
     if (!tool) return undefined;
     if (!holders.has(tool)) holders.set(tool, distinctHolders(tool, agents));
+    const isRuledOut = screen(delegation, judge);
     for (const agent of holders.get(tool)!) {
       const call = spell(agent.scope.workspace);
-      const decision = call && await judge.decide(delegation, agent, call);
-      if (decision?.behavior === "allow") return { chain: agent.chain, call: call!, decision };
+      if (!call || await isRuledOut(agent, call)) continue;
+      const decision = await judge.decide(delegation, agent, call);
+      if (decision.behavior === "allow") return { chain: agent.chain, call, decision };
     }
   };
   const examples = ways.map((_, way): [[number, number[]]] => [[way, []]]);
@@ -97,6 +100,28 @@ async function findHole(
     if (!hole) throw error;
   }
   return hole;
+}
+
+/**
+ * A quick test, for one spelling, that an agent cannot make the call. An agent's own lists only ever restrict it, so
+ * one decision without them answers for all agents that are alike in the rest.
+ */
+function screen(delegation: Delegation, judge: Judge): (agent: Delegate, call: ToolCall) => Promise<boolean> {
+  const refusals = new Map<string, boolean>();
+  return async (agent, call) => {
+    const { scope, profile } = agent;
+    const prepared = delegation.prepare(agent, call);
+    // Only a shell line is slow to decide.
+    if ("behavior" in prepared || !prepared.shell) return false;
+    const patterns = pathRules(scope.only, [call.tool]);
+    if (patterns.length && !staysWithin(patterns, prepared.shell)) return true;
+    const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir]);
+    if (!refusals.has(key)) {
+      const unlisted = { ...agent, scope: { ...scope, only: [], deny: judge.settings.config.policy.deny } };
+      refusals.set(key, (await judge.decide(delegation, unlisted, call)).behavior !== "allow");
+    }
+    return refusals.get(key)!;
+  };
 }
 
 async function findRefusal(
