@@ -59,6 +59,7 @@ Deno.test("init overwrites nothing", async () => {
   const own = {
     ".claude/agents/code-reviewer.md": "mine",
     ".gitlab-ci.yml": "mine",
+    "golden/properties.yaml": "mine",
     "golden/code-reviewer/expected.txt": "mine",
     ".claude/settings.json": '{"deputy": {"review": {"reviewers": ["mine"], "skipGenerated": false}}}',
   };
