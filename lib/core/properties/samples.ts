@@ -52,7 +52,9 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const denials = new Set(
     [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
   );
-  const grants = all.filter((rule) => !denials.has(rule)).map((rule) => patternsOf(rule, scope, false));
+  const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
+    patternsOf(rule, scope, false)
+  );
   const bars = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) => patternsOf(rule, scope, true));
   const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
     path,

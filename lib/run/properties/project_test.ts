@@ -102,7 +102,7 @@ Deno.test("process: the shell spellings of a pattern really do what it names", a
   const run = (line) =>
     new Deno.Command("bash", { args: ["-c", line], cwd: w.work, env: w.env, clearEnv: true, stdin: "null" })
       .outputSync();
-  for (const line of await linesOf("Edit(src/a.txt)")) {
+  for (const line of await linesOf(`Edit(/${w.path("src/a.txt")})`)) {
     // The file differs from its commit, so that restoring it is a change.
     w.sh(`git reset -q --hard; ${/git rm/.test(line) ? "" : "echo aa > src/a.txt;"} touch -t 200001010000 src/a.txt`);
     const stamp = () => w.has("src/a.txt") && `${Deno.statSync(w.path("src/a.txt")).mtime} ${w.read("src/a.txt")}`;
