@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { parseYaml } from "../../core/documents/yaml.ts";
+import { placesOf } from "../../core/eval/suite.ts";
 import { Workbench } from "../../testing/workbench.ts";
 
 const filler = (name, count = 20) => Array.from({ length: count }, (_, i) => `${name}${i} = ${i}\n`).join("");
@@ -14,7 +15,9 @@ function commit(bench, files, message = "Change") {
 async function mined(bench, flags = [], cwd = ".") {
   const ran = await bench.cli(["eval", "--mine", ...flags], { cwd });
   const cases = ran.stdout ? parseYaml(ran.stdout, "suite").value.cases : [];
-  const places = cases.flatMap(({ expect = [] }) => expect.map(({ file, lines }) => `${file}:${lines.join("-")}`));
+  const places = cases.flatMap(({ expect = [] }) =>
+    expect.flatMap(placesOf).map(({ file, lines }) => `${file}:${lines.join("-")}`)
+  );
   return { ...ran, cases, places };
 }
 
@@ -108,4 +111,14 @@ Deno.test("what mining would ignore is refused", async () => {
     assert.equal(code, 2);
     assert.match(stderr, error);
   }
+});
+
+Deno.test("a fix that touches two files is one defect, with two places", async () => {
+  using bench = new Workbench();
+  commit(bench, { "a.py": "x = 1\n", "b.py": "y = 1\n" });
+  const bug = commit(bench, { "a.py": "x = 2\n", "b.py": "y = 2\n" });
+  commit(bench, { "a.py": "x = 3\n", "b.py": "y = 3\n" }, `Use three\n\nFixes: ${bug}`);
+  assert.deepEqual((await mined(bench)).cases[0].expect, [
+    { file: "a.py", lines: [1, 1], note: "Use three", also: [{ file: "b.py", lines: [1, 1] }] },
+  ]);
 });

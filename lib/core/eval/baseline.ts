@@ -1,4 +1,5 @@
 import { finishedRuns, scoreCase, scoreSuite, type TriedCase } from "./score.ts";
+import { placesOf } from "./suite.ts";
 
 const GATED = ["recall", "false_blocks"] as const;
 type Gated = typeof GATED[number];
@@ -28,7 +29,7 @@ export interface Comparison extends Record<Gated, Movement> {
 /** Whether two cases have the same commits and the same defects, however those are worded or ordered. */
 export function isSameCase(a: Omit<TriedCase, "runs">, b: Omit<TriedCase, "runs">): boolean {
   const keyOf = ({ name, base, head, expect }: typeof a): string =>
-    JSON.stringify([name, base, head, expect.map(({ file, lines }) => `${file}:${lines}`).sort()]);
+    JSON.stringify([name, base, head, expect.flatMap(placesOf).map(({ file, lines }) => `${file}:${lines}`).sort()]);
   return keyOf(a) === keyOf(b);
 }
 

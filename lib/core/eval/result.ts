@@ -68,12 +68,13 @@ const TRIAL = v.object({
   journal: MAYBE_TEXT,
   judge: v.optional(v.object({ session_id: v.string(), journal: MAYBE_TEXT, reasons: v.array(v.string()) })),
 });
+const PLACE = { file: v.string(), lines: v.tuple([v.number(), v.number()]) };
 const TRIED_CASE = v.pipe(
   v.object({
     name: v.string(),
     base: MAYBE_TEXT,
     head: MAYBE_TEXT,
-    expect: v.array(v.object({ file: v.string(), lines: v.tuple([v.number(), v.number()]), note: v.string() })),
+    expect: v.array(v.object({ ...PLACE, note: v.string(), also: v.optional(v.array(v.object(PLACE))) })),
     runs: v.array(TRIAL),
   }),
   v.check(

@@ -1,6 +1,6 @@
 import type { ReviewFinding } from "../review/findings.ts";
 import { type Interval, meanShare, type Sample, shareInterval, sum, totalInterval } from "./intervals.ts";
-import type { Defect } from "./suite.ts";
+import { type Defect, placesOf } from "./suite.ts";
 
 /** How far from a defect a finding may be. */
 export const NEAR_LINES = 5;
@@ -46,8 +46,9 @@ export interface Scores extends Record<Share, number | null> {
 }
 
 export function isNear({ file, line, end_line = line }: ReviewFinding, defect: Defect): boolean {
-  const [first, last] = defect.lines;
-  return file === defect.file && line <= last + NEAR_LINES && Math.max(line, end_line) >= first - NEAR_LINES;
+  return placesOf(defect).some(({ file: known, lines: [first, last] }) =>
+    file === known && line <= last + NEAR_LINES && Math.max(line, end_line) >= first - NEAR_LINES
+  );
 }
 
 export function finishedRuns({ runs }: TriedCase): Trial[] {

@@ -32,6 +32,7 @@ Deno.test("a finding is near a defect within five lines of either end, in its fi
   const near = (line, more = {}) => isNear({ file: "a.py", line, ...more }, defect(10));
   assert.deepEqual([4, 5, 16, 17].map((line) => near(line)), [false, true, true, false]);
   assert.deepEqual([near(1, { end_line: 5 }), near(10, { file: "b.py" })], [true, false]);
+  assert.ok(isNear({ file: "b.py", line: 3 }, { ...defect(10), also: [{ file: "b.py", lines: [1, 1] }] }));
 });
 
 Deno.test("intervals match the published values", () => {

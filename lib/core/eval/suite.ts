@@ -7,11 +7,21 @@ import type { BadInput } from "../bad_input.ts";
 import { type Document, type KeyPath, quote } from "../data.ts";
 import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
 
-/** A fault that a change is known to bring in. `lines` are its first and last line in the changed file. */
-export interface Defect {
+/** The first and last of some lines in a changed file. */
+export interface Place {
   file: string;
   lines: [number, number];
+}
+
+/** A fault that a change is known to bring in. */
+export interface Defect extends Place {
   note: string;
+  /** Other places where the same fault shows. A finding at any of them catches it. */
+  also?: Place[];
+}
+
+export function placesOf({ file, lines, also = [] }: Defect): Place[] {
+  return [{ file, lines }, ...also];
 }
 
 /** Two refs of a repository, or two folders and a commit message. Paths are as the suite gives them. */
@@ -47,7 +57,12 @@ const FILE = v.pipe(
   v.transform((file) => posix.normalize(file)),
   v.check((file) => !/^(\/|\.\.(\/|$))/.test(file), "must be a path from the repository's root"),
 );
-const DEFECT = fields(v.strictObject({ file: FILE, lines: LINES, note: v.optional(v.pipe(v.string(), v.trim()), "") }));
+const PLACE = { file: FILE, lines: LINES };
+const DEFECT = fields(v.strictObject({
+  ...PLACE,
+  note: v.optional(v.pipe(v.string(), v.trim()), ""),
+  also: v.optional(v.array(fields(v.strictObject(PLACE)), "must be a list of places, each with file and lines")),
+}));
 const CASE = fields(v.strictObject({
   name: TEXT,
   repo: v.optional(TEXT),

@@ -36,17 +36,27 @@ function quoted(text: string): string {
   return printable(JSON.stringify(text));
 }
 
+/** One fix is one defect, however many places it touches. */
+function defectLines([first, ...others]: MinedCase["defects"]): string[] {
+  const { file, lines, fix } = first!;
+  return [
+    `      - file: ${quoted(file)} # fixed by ${short(fix)}`,
+    `        lines: [${lines.join(", ")}]`,
+    `        note: ${quoted(brief(subjectOf(fix.message), MAX_NOTE_CHARS))}`,
+    ...others.length ? ["        also:"] : [],
+    ...others.map(({ file, lines }) => `          - { file: ${quoted(file)}, lines: [${lines.join(", ")}] }`),
+  ];
+}
+
 export function suiteText(cases: MinedCase[]): string {
   const lines = cases.flatMap(({ commit, defects }) => [
     `  - name: ${defects.length ? "blamed" : "clean"}-${short(commit)}`,
     `    base: "${commit.parents[0]}"${commit.parents.length > 1 ? " # the first parent of a merge" : ""}`,
     `    head: "${commit.hash}"`,
     ...defects.length ? ["    expect:"] : [],
-    ...defects.flatMap(({ file, lines, fix }) => [
-      `      - file: ${quoted(file)} # fixed by ${short(fix)}`,
-      `        lines: [${lines.join(", ")}]`,
-      `        note: ${quoted(brief(subjectOf(fix.message), MAX_NOTE_CHARS))}`,
-    ]),
+    ...[...new Set(defects.map(({ fix }) => fix))].flatMap((fix) =>
+      defectLines(defects.filter((one) => one.fix === fix))
+    ),
   ]);
   return `${HEADER}cases:\n${lines.join("\n")}\n`;
 }
