@@ -58,7 +58,7 @@ async function runConsole(bench: Workbench, text: string): Promise<void> {
     assert.equal(code, Number(exit), `${line} exited with ${code}:\n${output}`);
     for (const wanted of expected) {
       const pieces = wanted.split("…").map((piece) => piece.trim().replace(/[^\w ]/g, "\\$&"));
-      assert.match(output, new RegExp(`^${pieces.join(".*")}$`, "m"));
+      assert.match(output, new RegExp(`^ *${pieces.join(".*")}$`, "m"));
     }
   }
 }

@@ -23,15 +23,14 @@ const HOLES = {
   "a child in a wider mode": {
     files: [agentFile("lead", "tools: Read, Agent"), agentFile("writer", "tools: Write\npermissionMode: acceptEdits")],
     never: "Edit(**)",
-    found:
-      /chain: main > lead > writer\n +call: +Write {"file_path":"README.md","content":"x"}\n +allowed: .*acceptEdits/,
+    found: /chain: main > lead > writer\n +call: +Write {"file_path":"README.md","content":"x"}\n +why: .*acceptEdits/,
   },
   // Neither of these two has a definition to restrict it, so each has its parent's tools.
   "a fork": {
     files: [settings({ allow: ["Edit(docs/**)"] })],
     agents: "fork",
     never: "Edit(*.md)",
-    found: /chain: main > fork\n +call: +Write {"file_path":"docs\/x.md".*\n +allowed: .*Edit\(docs\/\*\*\)/,
+    found: /chain: main > fork\n +call: +Write {"file_path":"docs\/x.md".*\n +why: .*Edit\(docs\/\*\*\)/,
   },
   "general-purpose": {
     files: [settings({ allow: ["Bash(git *)"] })],
@@ -47,7 +46,7 @@ const HOLES = {
   "a wrapper": {
     files: [agentFile("lead", "tools: Bash"), settings({ allow: ["Bash(nice *)"] })],
     never: "Bash(git commit *)",
-    found: /chain: main > lead\n +call: +Bash {"command":"nice git commit -m x"}\n +allowed: .*Bash\(nice \*\)/,
+    found: /chain: main > lead\n +call: +Bash {"command":"nice git commit -m x"}\n +why: .*Bash\(nice \*\)/,
   },
 };
 
@@ -107,7 +106,7 @@ Deno.test("each kind of pattern can fail", async () => {
   for (const never of patterns) assert.equal((await check(w, { never })).code, 1, never);
   const { code, stdout } = await check(w, { always: "Bash(npm test)" });
   assert.equal(code, 1);
-  assert.match(stdout, /chain: main > lead\n +call: +Bash {"command":"npm test"}\n +needs approval: /);
+  assert.match(stdout, /chain: main > lead\n +call: +Bash {"command":"npm test"}\n +why: .*npm test/);
 });
 
 Deno.test("a named agent is also tried below a parent whose mode is wider", async () => {

@@ -42,12 +42,11 @@ export async function checkProperty(property: Property, judge: Judge, seed: numb
   const report = (key: string, pattern: Rule, found?: Counterexample): void => {
     if (!found) return;
     const { chain, call, decision } = found;
-    const verdict = { allow: "allowed", ask: "needs approval", deny: "denied" }[decision.behavior];
     failures.push(
       `${key} ${ruleText(pattern)} (${pattern.origin})`,
       `  chain: ${chainText(root, chain)}`,
       `  call:  ${call.tool} ${JSON.stringify(call.input)}`,
-      `  ${verdict}: ${decision.reason}`,
+      `  why:   ${decision.reason}`,
     );
   };
   for (const pattern of never) {
