@@ -104,10 +104,8 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
   if (baseline) requireOverlap(baseline, cases.map(labelsOf), names, flags.baseline!);
 
   const origins = cases.flatMap(({ change }) => "repo" in change ? change.repo : [change.before, change.after]);
-  const answers = {
-    suiteFile: suite.path,
-    paths: [...origins, ...flags.baseline ? [resolve(io.cwd, flags.baseline)] : []],
-  };
+  const results = [flags.baseline && resolve(io.cwd, flags.baseline), review.record].flatMap((path) => path || []);
+  const answers = { suiteFile: suite.path, paths: [...origins, ...results] };
   const display = new EvalDisplay(io, !!flags.verbose);
   const context = {
     env: io.env,

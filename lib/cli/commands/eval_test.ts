@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { WAIVER_FILE } from "../../core/review/waivers.ts";
 import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 
 const PASS = call("StructuredOutput", { approve: true, findings: [] });
@@ -245,4 +246,35 @@ Deno.test("--bundled runs deputy's own suite", async () => {
   const { suite, cases, requests } = JSON.parse(stdout);
   assert.ok(suite.names.length >= 24 && cases.length >= 2);
   assert.deepEqual([code, requests], [0, cases.length]);
+});
+
+Deno.test("from a folder of a linked worktree, that folder's agents review the whole change", async () => {
+  using w = history();
+  w.sh("git worktree add -q ../linked");
+  w.write({ "../linked/new/.claude/agents/mine.md": Object.values(agentFile("mine"))[0] });
+  const ran = await evaluate(w, { mine: [finding(2)] }, "--cwd", "../linked/new", "--reviewers", "mine");
+  assert.deepEqual([ran.code, ran.json?.recall], [0, 1], ran.stderr);
+});
+
+Deno.test("a partial clone that lacks a case's files is refused", async () => {
+  using w = history();
+  w.sh('git config uploadpack.allowFilter true; git clone -q --filter=blob:none "file://$PWD" ../partial');
+  const { code, stderr } = await evaluate(w, [PASS], "--cwd", "../partial");
+  assert.deepEqual([code, /partial clone/.test(stderr)], [2, true]);
+});
+
+Deno.test("the checkout's waivers count", async () => {
+  using w = history();
+  const { id } = firstRun(await evaluate(w, [finding(2)], "--filter", "bug")).findings[0];
+  w.write({ [WAIVER_FILE]: [{ id, reason: "Known.", by: "the team" }] });
+  assert.equal((await evaluate(w, [finding(2)], "--filter", "bug")).json.recall, 0);
+});
+
+Deno.test("the budget keeps back what a cut-off request may have cost", async () => {
+  using w = history();
+  const { json } = await evaluate(w, [{ ...PASS, delayMs: 60_000 }], "--timeout", "0.5", "--max-budget-usd", "1");
+  const budgets = json.cases.map(({ runs }) =>
+    Number(/"maxBudgetUsd":([\d.]+)/.exec(Deno.readTextFileSync(runs[0].journal))[1])
+  );
+  assert.deepEqual([json.cost_usd, json.unfinished, budgets[0], budgets[1] < 1], [0, 2, 1, true]);
 });

@@ -51,8 +51,17 @@ export async function findChange(one: Case, place: SuitePlace): Promise<CaseChan
   if (!base) throw one.problem(["base"], "has no history in common with head; is all history fetched?");
   const trees = (await git.run(["rev-parse", `${base}^{tree}`, `${head}^{tree}`])).split("\n");
   if (trees[0] === trees[1]) throw one.problem(["head"], "changes nothing since base; are the two swapped?");
+  if (await lacksFiles(git, [base, head])) {
+    throw one.problem([], `has files that the partial clone ${git.dir} lacks; clone it without --filter`);
+  }
   await checkLabels(one, [head, base].map((commit): Side => (file) => git.blob(`${commit}:${file}`)));
   return { repo: await git.attempt(["rev-parse", "--show-toplevel"]) || git.dir, base, head };
+}
+
+/** An export knows no remote, so it cannot fetch what a partial clone has left out. */
+async function lacksFiles(git: Git, commits: readonly string[]): Promise<boolean> {
+  if (!await git.attempt(["config", "--get-regexp", "^remote\\..*\\.promisor$"])) return false;
+  return /^\?/m.test(await git.run(["rev-list", "--objects", "--no-walk", "--missing=print", ...commits]));
 }
 
 function folderOf(one: Case, key: string, given: string, { suiteDir }: SuitePlace): string {
