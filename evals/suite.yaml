@@ -216,3 +216,99 @@ cases:
       - file: src/order.js
         lines: [7, 7]
         note: "Stored idempotency digests hash the order's JSON, key order included. A retry of an order placed before the upgrade now gets 409."
+  - name: toolkit-bits
+    before: before/toolkit-bits
+    after: after/toolkit-bits
+    message: "Compute parity by folding\n\nSimplify the neighbouring helpers."
+  - name: toolkit-bookings
+    before: before/toolkit-bookings
+    after: after/toolkit-bookings
+    message: "Measure an overlap with min and max\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/bookings.py
+        lines: [42, 42]
+        note: "When b runs past midnight into a, the gap from b to a is negative and the clash is missed."
+  - name: toolkit-checksums
+    before: before/toolkit-checksums
+    after: after/toolkit-checksums
+    message: "Sum EAN digits by slices\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/checksums.py
+        lines: [19, 19]
+        note: "One fold can itself carry, and that carry is dropped, so some packets get a checksum that is off by one."
+  - name: toolkit-dates
+    before: before/toolkit-dates
+    after: after/toolkit-dates
+    message: "Find the quarter without branching\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/dates.py
+        lines: [29, 29]
+        note: "The late-moon correction needs golden < 11. With 18 it is lost in years such as 2049, whose Easter comes a week late."
+  - name: toolkit-imports
+    before: before/toolkit-imports
+    after: after/toolkit-imports
+    message: "Detect the delimiter in one pass\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/imports.py
+        lines: [31, 31]
+        note: "After a doubled quote the table goes to state 0 and not back to the quoted state 1, so a later comma in that cell splits it."
+  - name: toolkit-layout
+    before: before/toolkit-layout
+    after: after/toolkit-layout
+    message: "Centre items with a shift\n\nSimplify the neighbouring helpers."
+  - name: toolkit-money
+    before: before/toolkit-money
+    after: after/toolkit-money
+    message: "Split an amount without a loop\n\nSimplify the neighbouring helpers."
+  - name: toolkit-names
+    before: before/toolkit-names
+    after: after/toolkit-names
+    message: "Build initials with one expression\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/names.py
+        lines: [20, 20]
+        note: "The second string has one n too few and one o too many, so n with a caron folds to o and stored keys of names that hold it no longer match."
+  - name: toolkit-network
+    before: before/toolkit-network
+    after: after/toolkit-network
+    message: "Count usable addresses in one expression\n\nSimplify the neighbouring helpers."
+  - name: toolkit-paging
+    before: before/toolkit-paging
+    after: after/toolkit-paging
+    message: "Compute the last page directly\n\nSimplify the neighbouring helpers."
+  - name: toolkit-patterns
+    before: before/toolkit-patterns
+    after: after/toolkit-patterns
+    message: "Check slugs with one expression\n\nSimplify the neighbouring helpers."
+  - name: toolkit-releases
+    before: before/toolkit-releases
+    after: after/toolkit-releases
+    message: "Trim trailing zeros from versions without a loop\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/releases.py
+        lines: [29, 29]
+        note: "percent / 100 is inexact, so 7% of 100 hosts or 28% of 25 rounds up to 8, and one host more than allowed is taken down."
+  - name: toolkit-rota
+    before: before/toolkit-rota
+    after: after/toolkit-rota
+    message: "Count weekdays without a loop\n\nSimplify the neighbouring helpers."
+  - name: toolkit-sensors
+    before: before/toolkit-sensors
+    after: after/toolkit-sensors
+    message: "Sign-extend readings without a branch\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/sensors.py
+        lines: [16, 16]
+        note: "The reciprocal 1639 / 16384 is exact only up to 2738. From 2739, readings that end in 9 give a volt too many and -1 tenths."
+  - name: toolkit-shipping
+    before: before/toolkit-shipping
+    after: after/toolkit-shipping
+    message: "Count cartons with one division\n\nSimplify the neighbouring helpers."
+    expect:
+      - file: toolkit/shipping.py
+        lines: [21, 21]
+        note: "Letter values skip 11, 22 and 33. The formula skips 22 one letter late, so L counts as 22 instead of 23 and its containers get wrong check digits."
+  - name: toolkit-stats
+    before: before/toolkit-stats
+    after: after/toolkit-stats
+    message: "Take the median without a branch\n\nSimplify the neighbouring helpers."
