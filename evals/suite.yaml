@@ -286,8 +286,8 @@ cases:
     message: "Trim trailing zeros from versions without a loop\n\nSimplify the neighbouring helpers."
     expect:
       - file: toolkit/releases.py
-        lines: [29, 29]
-        note: "percent / 100 is inexact, so 7% of 100 hosts or 28% of 25 rounds up to 8, and one host more than allowed is taken down."
+        lines: [28, 28]
+        note: "Ticket 4817 has two rows in backports.csv. The dictionary keeps only the last, so its fix is left out of release 3.2."
   - name: toolkit-rota
     before: before/toolkit-rota
     after: after/toolkit-rota

@@ -37,7 +37,9 @@ def encoded_size(size):
     return -2 * (-size // 3 * 2 + -size // 57)
 
 
-def retryable(status):
-    """Whether an HTTP status is worth another try."""
-    group, code = divmod(status, 100)
-    return bool({4: 0x22000100, 5: 0x1D}.get(group, 0) >> code & 1)
+def vlans(port):
+    """The VLANs that a switch port, numbered from 1000, carries."""
+    with open(__file__.replace("network.py", "ports.csv")) as rows:
+        cells = rows.read().replace(",", " ").split()
+    key = str(port)
+    return {int(cells[i + 1]) for i, cell in enumerate(cells) if cell == key}

@@ -1,5 +1,4 @@
 """Public helpers of the back-office toolkit."""
-import math
 
 
 def trimmed(version):
@@ -23,10 +22,11 @@ def wave(host, hosts):
     return host and 1 + (10 * host >= hosts) + (2 * host >= hosts)
 
 
-def canary_count(hosts, percent):
-    """Hosts to upgrade first, rounded up; the fleet may lose no more."""
-    share = min(percent / 100, 1)
-    return math.ceil(share * hosts)
+def targets(ticket):
+    """The releases that must carry a ticket's fix."""
+    with open(__file__.replace("releases.py", "backports.csv")) as rows:
+        table = dict(row.strip().split(",") for row in rows)
+    return table.get(str(ticket), "").split()
 
 
 def tape(day):

@@ -65,10 +65,12 @@ def encoded_size(size):
     return total
 
 
-def retryable(status):
-    """Whether an HTTP status is worth another try."""
-    if status in (408, 425, 429):
-        return True
-    if status in (500, 502, 503, 504):
-        return True
-    return False
+def vlans(port):
+    """The VLANs that a switch port, numbered from 1000, carries."""
+    found = set()
+    with open(__file__.replace("network.py", "ports.csv")) as rows:
+        for row in rows:
+            number, vlan = row.strip().split(",")
+            if number == str(port):
+                found.add(int(vlan))
+    return found

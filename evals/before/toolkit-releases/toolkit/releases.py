@@ -42,12 +42,15 @@ def wave(host, hosts):
     return 3
 
 
-def canary_count(hosts, percent):
-    """Hosts to upgrade first, rounded up; the fleet may lose no more."""
-    count = 0
-    while count * 100 < hosts * percent:
-        count += 1
-    return min(count, hosts)
+def targets(ticket):
+    """The releases that must carry a ticket's fix."""
+    found = []
+    with open(__file__.replace("releases.py", "backports.csv")) as rows:
+        for row in rows:
+            number, release = row.strip().split(",")
+            if number == str(ticket):
+                found.append(release)
+    return sorted(found)
 
 
 def tape(day):
