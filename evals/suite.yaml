@@ -312,3 +312,39 @@ cases:
     before: before/toolkit-stats
     after: after/toolkit-stats
     message: "Take the median without a branch\n\nSimplify the neighbouring helpers."
+  - name: tables-despike
+    before: before/tables-despike
+    after: after/tables-despike
+    message: "Model the despiking filter as the FPGA will run it"
+    expect:
+      - file: despike.py
+        lines: [1, 4]
+        note: "The network lacks one exchange, so [1, 0, 0, 1, 1, 0, 0, 0, 1, 1, 0] gives a wrong result."
+  - name: tables-lanes
+    before: before/tables-lanes
+    after: after/tables-lanes
+    message: "Order the lanes with a fixed sequence of exchanges"
+  - name: tables-quartiles
+    before: before/tables-quartiles
+    after: after/tables-quartiles
+    message: "Take the quartiles in a fixed number of steps"
+  - name: tables-scores
+    before: before/tables-scores
+    after: after/tables-scores
+    message: "Sort the marks as the scoreboard controller does"
+    expect:
+      - file: marks.py
+        lines: [1, 4]
+        note: "The network lacks one exchange, so [1, 1, 0, 1, 0, 1, 1, 0, 1] gives a wrong result."
+  - name: tables-keywords
+    before: before/tables-keywords
+    after: after/tables-keywords
+    message: "Find a keyword with a perfect hash"
+    expect:
+      - file: keywords.py
+        lines: [7, 16]
+        note: "delete and between share a slot, so delete is no longer recognised."
+  - name: tables-headers
+    before: before/tables-headers
+    after: after/tables-headers
+    message: "Find a known header with a perfect hash"
