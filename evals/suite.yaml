@@ -348,3 +348,15 @@ cases:
     before: before/tables-headers
     after: after/tables-headers
     message: "Find a known header with a perfect hash"
+  - name: tables-functions
+    before: before/tables-functions
+    after: after/tables-functions
+    message: "Find a built-in function with a perfect hash"
+    expect:
+      - file: functions.py
+        lines: [14, 23]
+        note: "index and islogical share a slot, so index is no longer recognised."
+  - name: tables-elements
+    before: before/tables-elements
+    after: after/tables-elements
+    message: "Find an element with a perfect hash"
