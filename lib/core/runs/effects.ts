@@ -12,6 +12,7 @@ import type { ReportedUsage } from "../models/usage.ts";
 import type { Probe } from "../permissions/decide_shell.ts";
 import type { PathPattern } from "../permissions/paths.ts";
 import type { Located } from "../permissions/scope.ts";
+import type { SandboxPlan, SandboxRefusals } from "../sandbox/plan.ts";
 import type { ServerRef } from "../settings/mcp.ts";
 import type { ExternalTool, ServerOffer, WireTool } from "../tools/specs.ts";
 
@@ -82,6 +83,8 @@ export interface ToolRequest {
   target?: string;
   /** For a search: the files to leave out. */
   hide?: PathPattern[];
+  /** For Bash: the command runs in the OS sandbox, or not at all. */
+  sandbox?: SandboxPlan;
   mcp?: ExternalTool["mcp"];
   /** For a tool that lists or reads MCP resources: the servers to ask. */
   resourceServers?: ServerRef[];
@@ -94,6 +97,7 @@ export interface ToolOutcome {
   images?: ImageBlock[];
   /** Where a shell command ended, if it moved. */
   dir?: string;
+  refusals?: SandboxRefusals;
   /** There may be instructions about the file that was read or edited. */
   hasInstructions?: true;
 }

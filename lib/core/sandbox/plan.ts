@@ -1,0 +1,35 @@
+// This folder decides whether a shell command runs in the OS sandbox, and what it may reach there. host/sandbox/ carries
+// the plan out.
+
+import type { PathPattern } from "../permissions/paths.ts";
+
+/** Names such as `example.com` or `*.example.com`, or addresses. A denied one wins. */
+export interface DomainList {
+  allowed: string[];
+  denied: string[];
+}
+
+/** What one sandboxed command may reach. Paths are absolute. All that is not named can be read and not written. */
+export interface SandboxPlan {
+  /** Folders and files that it may write, besides a private temporary folder. */
+  writable: string[];
+  /** Paths within those that stay read-only. One that the command makes is removed when the command ends. */
+  neverWritable: string[];
+  /** Files that match when the command begins are read-only. */
+  denyWrite: PathPattern[];
+  /** Paths that cannot be read. */
+  hidden: string[];
+  /** Files that match when the command begins cannot be read. */
+  denyRead: PathPattern[];
+  /** Paths below `hidden` ones that can be read after all. */
+  allowRead: string[];
+  /** With none, there is no network. */
+  network?: DomainList;
+}
+
+/** What the sandbox is known to have refused a command. */
+export interface SandboxRefusals {
+  hosts: string[];
+  /** Never-writable paths that the command made, and that were removed. */
+  removed: string[];
+}
