@@ -1,0 +1,152 @@
+import { Buffer } from "node:buffer";
+import { lookup } from "node:dns/promises";
+import { messageOf } from "../../core/bad_input.ts";
+import { canonicalHost, isAddress } from "../../core/sandbox/addresses.ts";
+import {
+  type Destination,
+  type NetworkRefusal,
+  refusalOfAddress,
+  refusalOfHost,
+  upstreamVariable,
+} from "../../core/sandbox/domains.ts";
+import type { DomainList } from "../../core/sandbox/plan.ts";
+import { parseProxyRequest } from "../../core/sandbox/proxy_request.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { PROXY } from "../../core/text/proxy_wording.ts";
+
+const CHUNK_BYTES = 64 * 1024;
+const MAX_HEAD_BYTES = 64 * 1024;
+/** A command must not use up deputy's file descriptors, or fill its journal. */
+const MAX_CONNECTIONS = 512;
+const MAX_REFUSED_HOSTS = 50;
+const END_OF_HEAD = "\r\n\r\n";
+
+/** Gives a name's addresses. */
+export type Resolver = (name: string) => Promise<string[]>;
+
+const systemResolver: Resolver = async (name) => (await lookup(name, { all: true })).map(({ address }) => address);
+
+/** An HTTP and CONNECT proxy on a Unix socket. It serves one command, so it knows what that command was refused. */
+export class DomainProxy {
+  private readonly listener: Deno.Listener;
+  private readonly connections = new Set<Deno.Conn>();
+  private readonly refused = new Set<string>();
+  private isClosed = false;
+
+  /** `env` is the runner's, and says whether it has a proxy of its own. */
+  constructor(
+    path: string,
+    private readonly list: DomainList,
+    private readonly env: Env,
+    private readonly resolve: Resolver = systemResolver,
+  ) {
+    this.listener = Deno.listen({ transport: "unix", path });
+    this.accept().catch(() => this.close());
+  }
+
+  get refusedHosts(): string[] {
+    return [...this.refused];
+  }
+
+  close(): void {
+    if (this.isClosed) return;
+    this.isClosed = true;
+    this.listener.close();
+    for (const connection of this.connections) this.drop(connection);
+  }
+
+  private async accept(): Promise<void> {
+    for await (const client of this.listener) {
+      // A connection that breaks is the client's to report.
+      if (this.keep(client)) this.serve(client).catch(() => {}).finally(() => this.drop(client));
+    }
+  }
+
+  private keep(connection: Deno.Conn): boolean {
+    this.connections.add(connection);
+    if (this.isClosed || this.connections.size > MAX_CONNECTIONS) this.drop(connection);
+    return this.connections.has(connection);
+  }
+
+  private drop(connection: Deno.Conn): void {
+    if (this.connections.delete(connection)) connection.close();
+  }
+
+  private async serve(client: Deno.Conn): Promise<void> {
+    const received = await readHead(client);
+    const request = received && parseProxyRequest(received.head);
+    if (!request) return answer(client, "400 Bad Request", PROXY.badRequest);
+    const { to, head } = request;
+    let server: Deno.Conn | NetworkRefusal;
+    try {
+      server = await this.connect(to);
+    } catch (error) {
+      return answer(client, "502 Bad Gateway", PROXY.unreachable(to.host, messageOf(error)));
+    }
+    if (typeof server === "string") {
+      if (this.refused.size < MAX_REFUSED_HOSTS) this.refused.add(to.host);
+      return answer(client, "403 Forbidden", PROXY.refused(to.host, server));
+    }
+    if (!this.keep(server)) return;
+    try {
+      if (head) await send(server, Buffer.from(head, "latin1"));
+      else await send(client, Buffer.from(`HTTP/1.1 200 Connection established${END_OF_HEAD}`));
+      await send(server, received.rest);
+      await Promise.all([copy(client, server), copy(server, client)]);
+    } finally {
+      this.drop(server);
+    }
+  }
+
+  /** The name is resolved once, and the address that was checked is the one connected to. */
+  private async connect(to: Destination): Promise<Deno.Conn | NetworkRefusal> {
+    let refusal = refusalOfHost(this.list, to) ?? (upstreamVariable(this.env, to) ? "upstream" : undefined);
+    if (refusal) return refusal;
+    const addresses = isAddress(to.host) ? [to.host] : await this.resolve(to.host);
+    let failure: unknown;
+    for (const host of addresses.flatMap((address) => canonicalHost(address) ?? [])) {
+      refusal = refusalOfAddress(this.list, { ...to, host });
+      if (refusal) continue;
+      try {
+        return await Deno.connect({ hostname: host.replace(/[[\]]/g, ""), port: to.port });
+      } catch (error) {
+        failure = error;
+      }
+    }
+    if (refusal && !failure) return refusal;
+    throw failure ?? new Error("the name has no address");
+  }
+}
+
+/** What comes before the first blank line, and the bytes that were read beyond it. */
+async function readHead(client: Deno.Conn): Promise<{ head: string; rest: Uint8Array } | undefined> {
+  const buffer = Buffer.alloc(MAX_HEAD_BYTES);
+  for (let length = 0; length < buffer.length;) {
+    const count = await client.read(buffer.subarray(length));
+    if (count === null) break;
+    length += count;
+    const end = buffer.subarray(0, length).indexOf(END_OF_HEAD);
+    if (end < 0) continue;
+    return { head: buffer.toString("latin1", 0, end), rest: buffer.subarray(end + END_OF_HEAD.length, length) };
+  }
+  return undefined;
+}
+
+function answer(client: Deno.Conn, status: string, text: string): Promise<void> {
+  const body = `${text}\n`;
+  const head = [`HTTP/1.1 ${status}`, "Connection: close", `Content-Length: ${Buffer.byteLength(body)}`];
+  return send(client, Buffer.from(head.join("\r\n") + END_OF_HEAD + body));
+}
+
+async function send(to: Deno.Conn, bytes: Uint8Array): Promise<void> {
+  for (let sent = 0; sent < bytes.length;) sent += await to.write(bytes.subarray(sent));
+}
+
+/** Unlike `pipeTo`, this closes one direction only, so that an answer can still come back. */
+async function copy(from: Deno.Conn, to: Deno.Conn): Promise<void> {
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  for (let count = await from.read(buffer); count !== null; count = await from.read(buffer)) {
+    await send(to, buffer.subarray(0, count));
+  }
+  await to.closeWrite();
+}
