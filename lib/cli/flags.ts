@@ -20,6 +20,7 @@ export interface SharedFlags {
   pluginDir?: string[];
   configRef?: string;
   bare?: true;
+  sandbox?: true;
   disableSlashCommands?: true;
   mcpConfig?: string[];
   strictMcpConfig?: boolean;
@@ -125,6 +126,7 @@ export function toolFlags(command: Command): Command {
     .option("--permission-mode <mode>", MODES.join(", "), flagParser(parseMode, `one of ${MODES.join(", ")}`))
     .option("--dangerously-skip-permissions", "the mode bypassPermissions")
     .option("--allow-dangerously-skip-permissions", "permit that mode, without choosing it")
+    .option("--sandbox", "run every command in the OS sandbox, or exit 2 if that cannot work")
     .option("--mcp-config <json|file...>", "more MCP servers")
     .option("--strict-mcp-config", "use only the servers of --mcp-config and --agents");
 }
@@ -168,6 +170,7 @@ export function sourcesOf(flags: SharedFlags, io: Io): Sources {
     addDirs: (flags.addDir ?? []).map(path),
     configRef: flags.configRef,
     bare: flags.bare,
+    sandbox: flags.sandbox,
     disableSlashCommands: flags.disableSlashCommands,
     script: flags.script && path(flags.script),
   };

@@ -2,7 +2,7 @@ import * as v from "npm:valibot@1.6.0";
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import type { Sources } from "../core/runs/config.ts";
-import type { Fields } from "../core/data.ts";
+import { type Fields, isFields } from "../core/data.ts";
 import { EFFORTS } from "../core/models/route.ts";
 import type { JsonSchema } from "../core/schemas/output.ts";
 import { type Mode, MODES, parseMode } from "../core/permissions/mode.ts";
@@ -61,6 +61,8 @@ export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, P
   fallbackModel?: string;
   requireMcp?: string[];
   bare?: boolean;
+  /** `true` is `--sandbox`. An object is the setting `sandbox`, in which `failIfUnavailable` is then true by default. */
+  sandbox?: boolean | Fields;
   disableSlashCommands?: boolean;
   onWarning?(text: string): void;
   /** Ends the run as SIGINT would. So does leaving the loop early. */
@@ -85,6 +87,9 @@ export const QUERY_OPTIONS = {
   effort: v.optional(v.picklist(EFFORTS)),
   permissionMode: v.optional(v.picklist([...MODES, "auto"])),
   settingSources: v.optional(v.array(v.picklist(["user", "project", "local"]))),
+  sandbox: v.optional(
+    v.custom((value) => typeof value === "boolean" || isFields(value), "must be a boolean or an object"),
+  ),
   maxTurns: v.optional(wholeNumber(1)),
   ...each(
     ["strictMcpConfig", "continue", "forkSession", "persistSession", "bare", "disableSlashCommands"],
@@ -139,10 +144,17 @@ export function optionsOf(given: QueryOptions): Options {
 }
 
 export function sourcesOf(given: QueryOptions, cwd: string): Sources {
+  const sandbox = isFields(given.sandbox) && {
+    sandbox: {
+      failIfUnavailable: (given.settings?.sandbox as Fields | undefined)?.failIfUnavailable ?? true,
+      ...given.sandbox,
+    },
+  };
   return {
     cwd,
     settingSources: given.settingSources ?? ["user", "project", "local"],
-    settings: given.settings ? [JSON.stringify(given.settings)] : [],
+    settings: [given.settings, sandbox].filter(Boolean).map((settings) => JSON.stringify(settings)),
+    sandbox: given.sandbox === true || undefined,
     agents: given.agents && JSON.stringify(given.agents),
     mcpConfigs: given.mcpServers ? [JSON.stringify({ mcpServers: given.mcpServers })] : [],
     strictMcpConfig: given.strictMcpConfig ?? false,

@@ -45,6 +45,8 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     const sources = { ...given, mcpConfigs: [...given.mcpConfigs, ...mcpConfigs] };
     loaded = await loadConfig(sources, context.env);
     const script = await scriptOrKeys(sources, preflight(start), loaded, context);
+    const { sandbox } = start.config.policy;
+    if (sandbox) await (await import("./sandbox.ts")).demandSandbox(sandbox, context.env);
 
     const plan = !journal.isSameEngine
       ? fromStoredHistory(journal, history, folder, context)

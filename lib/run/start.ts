@@ -45,7 +45,9 @@ export interface RunRequest {
 
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun(request: RunRequest, context: RunContext): Promise<Result> {
-  const { sources, after, forks, persists = true } = request;
+  const { after, forks, persists = true } = request;
+  // A session that was begun under `--sandbox` stays under it.
+  const sources: Sources = after?.start.sources.sandbox ? { ...request.sources, sandbox: true } : request.sources;
   const { env } = context;
   const sessionId = after && !forks ? after.start.sessionId : newSessionId(request.sessionId, context);
   const kind = typeof request.job === "function" ? "review" : request.job.kind;
@@ -54,13 +56,15 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
   try {
     reportDiagnostics(loaded.diagnostics, context);
     for (const name of loaded.unredacted) warn(context, say("plainWordSecret", { name }));
-    const config = request.extend?.(loaded.config) ?? loaded.config;
+    let config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withoutKeys(optionsOf(request), loaded);
     const job = withoutKeys(await jobOf(request, loaded, context), loaded);
     if (job.kind === "prompt") options.agent ??= config.mainAgent;
     if (after && persists && !forks) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
+    const sandbox = config.policy.sandbox && await import("./sandbox.ts");
+    if (sandbox) config = await sandbox.withWorkingSandbox(config, job, env, context);
 
     pruneSessions(env);
     const { folder, warning } = claim ??= persists ? claimSession(sessionId, env) : claimTemporary();
@@ -76,6 +80,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
       root: loaded.root,
       cwd,
       home: loaded.home,
+      ...config.policy.sandbox && { ownPaths: sandbox?.ownPathsOf(sources, env, folder, request.record) },
       scripted: !!script,
       options,
       sources: masked(sources),

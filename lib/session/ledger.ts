@@ -25,6 +25,8 @@ const EMPTY: Account = { usage: NO_USAGE, cost: 0 };
 /** What the whole tree has used and been denied. */
 export class Ledger {
   readonly denials: Denial[];
+  /** The hosts that the sandbox refused. */
+  readonly refusedHosts = new Set<string>();
   private readonly byAgent = new Map<string, Account>();
   private readonly byModel = new Map<string, Account>();
   private spent: Nanos = 0;

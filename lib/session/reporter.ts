@@ -5,6 +5,7 @@ import type { Denial, Notice, SystemEvent } from "../core/runs/events.ts";
 import type { Block } from "../core/models/messages.ts";
 import { stampOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
+import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import type { Ledger } from "./ledger.ts";
 
@@ -44,6 +45,12 @@ export class Reporter {
     this.ledger.denials.push(denial);
     this.system("permission_denied", { tool_name, tool_use_id, agent_id, message: reason, ...rule && { rule } });
     this.warn(`agent ${agent_id} was denied ${tool_name}: ${reason}`);
+  }
+
+  /** Lists a host that the sandbox refused in the result, and reports it now. */
+  refusedHost(host: string): void {
+    this.ledger.refusedHosts.add(host);
+    this.warn(say("hostRefused", { host }));
   }
 
   progress(kind: "started" | "turn" | "settled", agent: Agent): void {

@@ -47,6 +47,8 @@ export function resultOf(
     ...outcome,
     api_error_status: failure?.apiStatus ?? null,
     ...start.scripted && { scripted: true },
+    ...start.config.policy.sandbox && { sandboxed: true },
+    ...ledger.refusedHosts.size > 0 && { refused_hosts: [...ledger.refusedHosts] },
     total_cost_usd: ledger.total / NANOS_PER_USD,
     usage: ledger.accountOf(main).usage,
     modelUsage: ledger.modelUsage(),

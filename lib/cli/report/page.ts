@@ -16,7 +16,7 @@ const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "
 
 /** One page with no script and no outside resource, piece by piece. */
 export function* page(facts: RunFacts): Generator<string> {
-  const parts = [header, review, denials, timeline, models].map((part) => part(facts)?.text ?? "");
+  const parts = [header, review, denials, refusedHosts, timeline, models].map((part) => part(facts)?.text ?? "");
   yield `${pageStart(titleOf(facts))}${parts.join("\n")}
 `;
   yield* transcripts(facts);
@@ -49,7 +49,7 @@ function header(facts: RunFacts): Html {
     duration(elapsedMs),
   ];
   const when = new Date(start.startedAt).toISOString().replace("T", " ").replace(/\..*/, " UTC");
-  const origin = [`Session ${start.sessionId}`, when, `deputy ${start.version}`, start.scripted && "scripted model"];
+  const origin = [`Session ${start.sessionId}`, when, `deputy ${start.version}`, start.scripted && "scripted model", start.config.policy.sandbox && "sandboxed"];
   const answer = !review && result?.result;
   return html`
     <header class="${tone}">
@@ -67,6 +67,11 @@ function denials({ denials }: RunFacts): Html | undefined {
     html`<tr><td><a href="#agent-${id}">${id}</a></td><td>${tool_name}</td><td class="wide">${reason}</td></tr>`
   );
   return section("Denials", html`<th>Agent</th><th>Tool</th><th>Reason</th>`, rows);
+}
+
+function refusedHosts({ result }: RunFacts): Html | undefined {
+  const rows = (result?.refused_hosts ?? []).map((host) => html`<tr><td class="wide">${host}</td></tr>`);
+  return section("Refused by the sandbox", html`<th>Host</th>`, rows);
 }
 
 function timeline({ agents, elapsedMs }: RunFacts): Html | undefined {

@@ -30,7 +30,7 @@ export function worktreeOf(lineage: Lineage): Worktree | undefined {
 /** What the permission decisions of the last agent of `lineage` depend on. */
 export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   const { cwd, root, home, folder, config } = settings;
-  const { allow, ask, deny, extraDirs, outsideBlocks } = config.policy;
+  const { allow, ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
   const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
   const worktree = worktreeOf(lineage);
   const workspace = worktree?.path ?? cwd;
@@ -38,12 +38,14 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   // What a command pre-approves is its agent's alone, and what it denies also binds that agent's children.
   const commands = lineage.at(-1)!.activation?.commands;
   const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
+  const mode = modeOf(lineage, settings);
+  const isForbidden = (tool: string): boolean => removes([...deny, ...ask, ...deniedByCommands, ...denied], tool);
   return {
     workspace,
     session: cwd,
     root,
     home,
-    mode: modeOf(lineage, settings),
+    mode,
     allow: [...allow, ...commands?.allow ?? []],
     ask,
     deny: [...deny, ...deniedByCommands, ...denied.filter((rule) => rule.specifier !== undefined)],
@@ -60,5 +62,7 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
     memoryDir: canWrite ? memoryDir : undefined,
     protectedTrees: worktree ? [root, worktree.mainRoot] : [],
     outsideBlocks,
+    ...sandbox &&
+      { sandbox, mayNotEdit: mode === "plan" || ["Write", "Edit"].every(isForbidden), mayNotRead: isForbidden("Read") },
   };
 }

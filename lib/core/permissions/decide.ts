@@ -1,5 +1,6 @@
 /** Permissions: whether a tool call may run, from the rules, the mode and the files that it really names. */
 import type { Fields } from "../data.ts";
+import { placementOf } from "../sandbox/placement.ts";
 import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
@@ -99,13 +100,22 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
   if (check.leavesWorktree) return deny(say("outsideWorktree", { workspace: scope.workspace }));
   if (check.blocked?.behavior === "deny") return check.blocked;
   if (mode === "plan" && !check.changesNothing) return deny(say("planIsReadOnly"));
+  const { sandbox } = scope;
+  const allowance = wholeToolRule(scope.allow, call.tool);
+  const placement = sandbox && call.shell && placementOf(call.shell, call.input, sandbox);
+  if (placement === "askedOutside") {
+    if (!sandbox?.allowUnsandboxed) return deny(say("sandboxStaysOn"));
+    if (!allowance && !check.approve().rule) return deny(say("unsandboxedNeedsRule"));
+  }
   const question = ruleIn(scope.ask);
   if (question) return byRule("ask", question);
   if (check.blocked) return check.blocked;
   if (hook) return hook;
   if (mode === "bypassPermissions") return { behavior: "allow", reason: say("modeAllows", { mode }) };
-  const allowance = wholeToolRule(scope.allow, call.tool);
-  return allowance ? byRule("allow", allowance) : check.approve();
+  if (allowance) return byRule("allow", allowance);
+  const decision = check.approve();
+  const needsNoRule = placement === "inside" && sandbox?.autoAllow && !scope.mayNotRead;
+  return needsNoRule && decision.behavior === "ask" ? { behavior: "allow", reason: say("sandboxAllows") } : decision;
 }
 
 /** How much of a call a rule matches. `part` is some commands of a line, or a match that is only possible. */

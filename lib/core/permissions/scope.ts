@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
 import { say } from "../text/wording.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
+import type { SandboxPolicy } from "../sandbox/policy.ts";
 import type { Mode } from "./mode.ts";
 import type { OutsideBlocks } from "./outside_blocks.ts";
 import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
@@ -26,6 +27,11 @@ export interface Scope extends Places {
   /** For an agent in a worktree: the trees that it must leave alone. */
   protectedTrees: string[];
   outsideBlocks?: OutsideBlocks;
+  sandbox?: SandboxPolicy;
+  /** It is in plan mode, or rules forbid both `Write` and `Edit` outright. Lacking them in `tools` is not enough. */
+  mayNotEdit?: boolean;
+  /** A rule forbids `Read` outright, which no sandbox can enforce. */
+  mayNotRead?: boolean;
 }
 
 export interface Decision {

@@ -6,6 +6,7 @@ import type { Models } from "../models/route.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { OutsideBlocks } from "../permissions/outside_blocks.ts";
 import type { Rule } from "../permissions/rule.ts";
+import type { SandboxPolicy } from "../sandbox/policy.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
 /** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */
@@ -29,6 +30,8 @@ export interface Sources {
   bare?: true;
   /** `--disable-slash-commands`: no commands and no skills. */
   disableSlashCommands?: true;
+  /** `--sandbox`. */
+  sandbox?: true;
 }
 
 export interface Policy {
@@ -46,6 +49,8 @@ export interface Policy {
   onlyManagedHooks?: string;
   /** From `denyInsteadOfPrompting`: a program's `canUseTool` is not asked. */
   neverAsks?: true;
+  /** Present if the sandbox is on. In a run, it has also been tried and works. */
+  sandbox?: SandboxPolicy;
 }
 
 export interface Limits {

@@ -88,6 +88,10 @@ export interface Result extends Stamped {
   api_error_status: number | null;
   /** Present when the model's turns came from a script. */
   scripted?: true;
+  /** Present when commands ran in the sandbox, apart from those that the settings let out. */
+  sandboxed?: true;
+  /** The hosts that the sandbox refused to connect to, if any. */
+  refused_hosts?: string[];
   total_cost_usd: number;
   /** The main agent's only. */
   usage: Usage;

@@ -8,6 +8,7 @@ import type { Nanos } from "../models/usage.ts";
 import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { SavedAgent } from "../agents/profile.ts";
+import type { OwnPaths } from "../sandbox/agent_plan.ts";
 import type { ReviewJob } from "../review/job.ts";
 
 /** What a run is for. */
@@ -61,6 +62,8 @@ export interface Start {
   home: string;
   /** Where the session keeps transcripts and patches. */
   folder: string;
+  /** Present when commands are sandboxed. */
+  ownPaths?: OwnPaths;
   /** The model's turns come from a script. */
   scripted: boolean;
   job: Job;

@@ -85,6 +85,7 @@ export function userSettings(config: Config, used: Used): Fields {
       additionalDirectories: policy.extraDirs,
       ...Object.fromEntries(Object.keys(policy.outsideBlocks ?? {}).map((setting) => [setting, true])),
     },
+    ...policy.sandbox && { sandbox: policy.sandbox },
     hooks: hookList(policy.hooks),
     hooksFailOpen: policy.hooksFailOpen,
     instructions: config.instructions,

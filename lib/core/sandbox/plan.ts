@@ -25,6 +25,8 @@ export interface SandboxPlan {
   allowRead: string[];
   /** With none, there is no network. */
   network?: DomainList;
+  /** Variables that it does not get. */
+  hiddenVariables?: string[];
 }
 
 /** What the sandbox is known to have refused a command. */

@@ -14,6 +14,7 @@ import { STRING_TABLE } from "./mcp.ts";
 import { SERVER_PATTERN } from "./server_lists.ts";
 import { PROVIDER } from "./provider_entry.ts";
 import { REVIEW } from "./review.ts";
+import { SANDBOX } from "./sandbox.ts";
 
 const maybe = v.nullish;
 const BOOLEAN = maybe(v.boolean());
@@ -56,7 +57,7 @@ const SETTINGS = fields(v.object({
   deniedMcpServers: maybe(v.array(SERVER_PATTERN)),
   allowManagedMcpServersOnly: BOOLEAN,
   allowManagedPermissionRulesOnly: BOOLEAN,
-  sandbox: maybe(fields(v.looseObject({ enabled: BOOLEAN, failIfUnavailable: BOOLEAN }))),
+  sandbox: maybe(SANDBOX),
   enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
   permissions: maybe(fields(v.looseObject({
     allow: NAMES,
@@ -151,7 +152,15 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
       message: `${at.join(".")} ${message}`,
     });
   };
-  refuseTypos(document, [], ["permissions", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"]);
+  refuseTypos(document, [], [
+    "permissions",
+    "sandbox",
+    "hooks",
+    "deputy",
+    "model-aliases",
+    "actor-contract",
+    "cc-handoff",
+  ]);
   for (const [key, meant] of Object.entries(MISPLACED).filter(([key]) => key in (document.value as Fields))) {
     throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
   }
@@ -213,7 +222,8 @@ function refuseTypos(document: Document, at: string[], known: string[]): void {
   }
 }
 
-const DOTTED_KEY = /^(deputy\.review|deputy|permissions|sandbox|actor-contract|cc-handoff)\.(.+)$/;
+const DOTTED_KEY =
+  /^(deputy\.review|deputy|permissions|sandbox(?:\.(?:filesystem|network|credentials))?|actor-contract|cc-handoff)\.(.+)$/;
 
 /** `"deputy.maxSpawns": 5` means the same as `"deputy": {"maxSpawns": 5}`. */
 function withDotsNested(document: Document): Document {

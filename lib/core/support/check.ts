@@ -5,13 +5,14 @@ import { isMatcher, matches } from "../hooks/matcher.ts";
 import { cloudsSwitchedOn } from "../settings/clouds.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
+import { closest } from "../text/spelling.ts";
 import { HOOK_EVENT_ROWS } from "./hooks.ts";
 import { type Purpose, stops } from "./purpose.ts";
 import type { Condition } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 
 /** The tables whose keys have rows of their own. */
-const TABLES = ["permissions", "sandbox"];
+const TABLES = ["permissions", "sandbox", "sandbox.filesystem", "sandbox.network", "sandbox.credentials"];
 
 /** A warning or an error for each setting that deputy does not obey. `has` is what the settings cannot show. */
 export function checkSettings(
@@ -20,10 +21,7 @@ export function checkSettings(
   env: Env,
   purpose?: Purpose,
 ): Diagnostic[] {
-  const strongestSandbox = (key: "enabled" | "failIfUnavailable"): boolean =>
-    !!layers.findLast(({ settings }) => settings.sandbox?.[key] != null)?.settings.sandbox?.[key];
   const found: Partial<Record<Condition, boolean>> = {
-    sandbox: strongestSandbox("enabled") && strongestSandbox("failIfUnavailable"),
     budget: !!purpose?.hasBudget,
     outsideBlock: layers.some(({ settings }) => OUTSIDE_BLOCKS.some((key) => settings.permissions?.[key])),
     bedrock: cloudsSwitchedOn(env).includes("bedrock"),
@@ -36,6 +34,13 @@ export function checkSettings(
       const say = (severity: Diagnostic["severity"], text: string): Diagnostic[] => [
         { path: document.path, line: document.lineOf(at), severity, code: "settings", message: `${key} ${text}` },
       ];
+      const meant = !row && at[0] === "sandbox" && closest(at.at(-1)!, keysBeside(at));
+      if (meant) {
+        return say(
+          has.includes("sandbox") || meant === "enabled" ? "error" : "warning",
+          `is not a setting; write ${meant}`,
+        );
+      }
       // Other products keep their keys at the top of these files.
       if (!row) return at.length > 1 ? say("warning", "is not a known setting, so it is ignored") : [];
       if (row.status === "honoured" && row.needs?.includes("managed") && !managed) {
@@ -92,10 +97,16 @@ function canBlock(groups: unknown): boolean {
     .some((hook) => !isFields(hook) || (hook.async !== true && hook.asyncRewake !== true));
 }
 
-function entriesOf(settings: Fields): [string[], unknown][] {
+/** The known keys of the table that holds the key `at`. */
+function keysBeside(at: readonly string[]): string[] {
+  const table = `${at.slice(0, -1).join(".")}.`;
+  return Object.keys(SETTINGS_ROWS).filter((key) => key.startsWith(table)).map((key) => key.slice(table.length));
+}
+
+function entriesOf(settings: Fields, table: string[] = []): [string[], unknown][] {
   return Object.entries(settings).flatMap(([key, value]): [string[], unknown][] =>
-    TABLES.includes(key) && isFields(value)
-      ? Object.entries(value).map(([inner, one]) => [[key, inner], one])
-      : [[[key], value]]
+    TABLES.includes([...table, key].join(".")) && isFields(value)
+      ? entriesOf(value, [...table, key])
+      : [[[...table, key], value]]
   );
 }

@@ -12,7 +12,7 @@ export type Condition =
   | "budget"
   | "plugins"
   | "skills"
-  | "sandbox"
+  | "sandbox" // The sandbox is on.
   | "bedrock"
   | "proxy"
   | "mcp"

@@ -1,4 +1,5 @@
 import { type Row, rows } from "./row.ts";
+import { SANDBOX_ROWS } from "./sandbox.ts";
 
 /** The keys of a settings file. Those inside `permissions` and `sandbox` are written with a dot. */
 export const SETTINGS_ROWS: Record<string, Row> = {
@@ -12,8 +13,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     allowedHttpHookUrls httpHookAllowedEnvVars
     allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
     fallbackModel maxEffortLevel modelSettings
-    permissions.denyInsteadOfPrompting
-    sandbox`,
+    permissions.denyInsteadOfPrompting`,
   ),
   ...rows("honoured", `lockedEffortLevel managedMcpServers claudeMd`, { needs: ["managed"] }),
   ...rows("refused", `customHeadersHelper modelOverrides permissions.blockFileToolReadsOutsideWorkingDirectories`, {
@@ -35,16 +35,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
   ...rows("refused", `skillOverrides disableSkillShellExecution`, { needs: ["skills"], harmless: [false, {}] }),
   ...rows("refused", `awsCredentialExport`, { needs: ["bedrock"] }),
   ...rows("refused", `proxyAuthHelper`, { needs: ["proxy"] }),
-  ...rows("refused", `sandbox.failIfUnavailable`, { needs: ["sandbox"], harmless: [false] }),
-  ...rows(
-    "warned",
-    `sandbox.enabled sandbox.autoAllowBashIfSandboxed sandbox.allowUnsandboxedCommands sandbox.network
-    sandbox.filesystem sandbox.credentials sandbox.ignoreViolations sandbox.enableWeakerNestedSandbox
-    sandbox.allowNestedUserNamespaces sandbox.allowNewRepositories sandbox.enableWeakerNetworkIsolation
-    sandbox.allowAppleEvents sandbox.limits sandbox.excludedCommands sandbox.allowManagedExcludedCommandsOnly
-    sandbox.ripgrep sandbox.bwrapPath sandbox.socatPath`,
-    { harmless: [false] },
-  ),
+  ...SANDBOX_ROWS,
   ...rows(
     "warned",
     `enableAllProjectMcpServers alwaysThinkingEnabled autoCompactEnabled`,

@@ -22,8 +22,7 @@ Deno.test("every key of Claude Code's Settings has a row", () => {
 Deno.test("the manual lists the table's rows", () => {
   for (const status of ["Honoured", "Warned", "Refused"]) {
     const item = new RegExp(`^- ${status}:([^]*?)\\.$`, "m").exec(read("docs/differences.md"))[1];
-    const names = Object.keys(SETTINGS_ROWS).filter((key) => SETTINGS_ROWS[key].status === status.toLowerCase())
-      .map((key) => status === "Warned" ? key.replace(/^sandbox\..*/, "sandbox.*") : key);
+    const names = Object.keys(SETTINGS_ROWS).filter((key) => SETTINGS_ROWS[key].status === status.toLowerCase());
     assert.deepEqual(new Set([...item.matchAll(/`(.+?)`/g)].map(([, name]) => name)), new Set(names));
   }
 });
@@ -32,7 +31,10 @@ Deno.test("a row decides between silence, a warning and a refusal", () => {
   const said = (value, managed) => checkSettings([layer(value, managed)], [], {}).map(({ severity }) => severity);
   assert.deepEqual(said({ theme: "dark", otherProduct: 1, sandbox: { enabled: false } }), []);
   assert.deepEqual(said({ outputStyle: "x", permissions: { unheardOf: 1 } }), ["warning", "warning"]);
-  assert.deepEqual(said({ sandbox: { enabled: true, failIfUnavailable: true } }), ["warning", "error"]);
+  assert.deepEqual(said({ sandbox: { enabled: true, failIfUnavailable: true } }), []);
+  assert.deepEqual(said({ sandbox: { enable: true, network: { allowAllUnixSockets: true } } }), ["error", "warning"]);
+  const proxied = [layer({ sandbox: { network: { httpProxyPort: 8080 }, filesystem: { denyReads: ["x"] } } })];
+  assert.deepEqual(checkSettings(proxied, ["sandbox"], {}).map(({ severity }) => severity), ["error", "error"]);
   assert.deepEqual(said({ allowedProviders: [] }), ["warning"]);
   assert.deepEqual(said({ allowedProviders: [] }, true), ["error"]);
 });

@@ -148,6 +148,12 @@ export const PHRASES = {
   blockedPath: "permissions.{setting} ({origin}) keeps this call from {path}",
   blockedUnknownPath:
     "permissions.{setting} ({origin}) is on, and this command's paths are known only when it runs; write them out",
+  sandboxAllows: "the command runs in the sandbox, and sandbox.autoAllowBashIfSandboxed is set",
+  sandboxStaysOn:
+    "dangerouslyDisableSandbox is refused, because sandbox.allowUnsandboxedCommands is not set; call again without it",
+  unsandboxedNeedsRule:
+    "dangerouslyDisableSandbox is refused, because no rule allows this command; call again without it",
+  hostRefused: "the sandbox refused a connection to {host}",
   planIsReadOnly: "plan mode is read-only",
   shellOpaque:
     "the command has parts that cannot be checked before it runs (substitutions, loops, background jobs or bad syntax)",

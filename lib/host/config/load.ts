@@ -183,6 +183,7 @@ async function readAll(
   diagnostics.push(...instructions.diagnostics);
   const has: Condition[] = [
     ...plugins.length ? ["plugins" as const] : [],
+    ...policy.sandbox ? ["sandbox" as const] : [],
     ...config.skills.length ? ["skills" as const] : [],
     ...[servers, ...inline.values()].some((table) => Object.keys(table).length) ? ["mcp" as const] : [],
     ...sources.pluginDirs.length || sources.mcpConfigs.length || sources.agents ? ["sideloading" as const] : [],

@@ -39,6 +39,7 @@ export async function loadSettings(
   const managed = managedFiles(env);
 
   if (
+    !sources.sandbox &&
     [settings, mcp, managed.settings, managed.mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((
       list,
     ) => !list.length)

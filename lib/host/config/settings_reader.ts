@@ -9,11 +9,13 @@ import type { Document } from "../../core/data.ts";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
+import { sandboxPolicyOf } from "../../core/sandbox/merge.ts";
 import { bareLayer } from "../../core/settings/bare.ts";
 import { type Layer, parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/settings/mcp.ts";
 import { type Env, type Merged, mergeLayers } from "../../core/settings/merge.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
+import { homeOf } from "../places.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { findPlugins } from "./plugins.ts";
 
@@ -62,6 +64,14 @@ export function readSettings(
   ]);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
+  const sandbox = sandboxPolicyOf(layers, {
+    byFlag: !!sources.sandbox,
+    trustsProject: !!sources.configRef,
+    cwd: sources.cwd,
+    home: homeOf(env),
+  });
+  if (sandbox.policy) merged.config.policy.sandbox = sandbox.policy;
+  diagnostics.push(...sandbox.warnings);
   const { cwd } = sources.checkout ?? sources;
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
   const managedLayers = layers.filter(({ managed }) => managed);

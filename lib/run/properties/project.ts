@@ -16,7 +16,7 @@ import type { ProjectArbitraries } from "./arbitraries.ts";
 const OPTION_NAMES = [
   ...["agent", "agents", "model", "tools", "permissionMode", "allowedTools", "disallowedTools", "addDirs"] as const,
   ...["settings", "settingSources", "configRef", "pluginDirs", "mcpServers", "strictMcpConfig"] as const,
-  ...["bare", "disableSlashCommands", "env"] as const,
+  ...["bare", "disableSlashCommands", "sandbox", "env"] as const,
 ] as const;
 
 /** Those options of `query()` that bear on what an agent may do. */
@@ -27,7 +27,7 @@ export interface Project {
   dispatch(type?: string): Dispatch;
   /**
    * What a session would decide if the last agent of `chain` made the call. The empty chain is the main agent. If a
-   * spawn on the way is refused, that is the decision. Hooks are not run.
+   * spawn on the way is refused, that is the decision. Hooks are not run, and a sandbox that is on is taken to work.
    */
   decide(chain: readonly Step[], call: ToolCall): Promise<Decision>;
   arbitraries: ProjectArbitraries;

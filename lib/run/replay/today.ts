@@ -9,6 +9,7 @@ import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { Host } from "../../host/host.ts";
+import { ownPathsOf } from "../../host/own_paths.ts";
 import { homeOf } from "../../host/places.ts";
 import { reportDiagnostics } from "../checks.ts";
 import { type RunContext, warn } from "../context.ts";
@@ -55,7 +56,10 @@ export class Today {
     const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
     const config = { ...loaded.config, skills: loaded.commands.withBodies(loaded.config.skills, withBody) };
     const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
+    // A review has no sandbox, whatever the settings say.
+    if (start.job.kind !== "prompt" && start.job.kind !== "send") delete edited.policy.sandbox;
     const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
+    if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
     preflight(today);
     const host = mode.liveTools
       ? new Host({ loaded, env, cwd: there(start.cwd), folder: crypto.randomUUID() })

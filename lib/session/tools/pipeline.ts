@@ -9,6 +9,9 @@ import type { Call } from "../../core/permissions/decide.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { type Decision, hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
+import { planFor } from "../../core/sandbox/agent_plan.ts";
+import { placementOf } from "../../core/sandbox/placement.ts";
+import { refusalNote } from "../../core/text/sandbox_wording.ts";
 import { builtInCall, isReadOnly, toolError } from "../../core/tools/call.ts";
 import { inputProblems } from "../../core/tools/input.ts";
 import { SERVER_TOOLS } from "../../core/tools/specs.ts";
@@ -171,7 +174,7 @@ export class Pipeline {
   }
 
   private async runOnHost(agent: Agent, step: string, { call, scope, target }: Approved): Promise<ToolOutcome> {
-    const { effects, toolbox } = this.run;
+    const { start, effects, toolbox, reporter } = this.run;
     const { tool, input, shell } = call;
     const hide = builtInTool(tool)?.searches ? hiddenFrom(tool, scope) : [];
     const resourceServers = builtInTool(tool)?.runsIn === "mcp"
@@ -182,6 +185,9 @@ export class Pipeline {
         .join(", ");
       return toolError(say("noResourceServer", { server: String(input.server), servers }));
     }
+    const sandbox = shell && scope.sandbox && placementOf(shell, input, scope.sandbox) === "inside"
+      ? planFor(scope, scope.sandbox, start.ownPaths!)
+      : undefined;
     const outcome = await effects.perform(agent, `${step}.tool`, {
       kind: "tool",
       tool,
@@ -190,6 +196,7 @@ export class Pipeline {
       readOnly: isReadOnly(call),
       target: shell ? scope.shellDir : target,
       ...hide.length > 0 && { hide },
+      ...sandbox && { sandbox },
       mcp: toolbox.externalTool(agent, tool)?.mcp,
       ...resourceServers && { resourceServers },
     }, agent.activation!.signal);
@@ -197,7 +204,8 @@ export class Pipeline {
     if ("lost" in outcome) return toolError(say("mayHaveHappened"));
     if ("fault" in outcome) return toolError(outcome.fault);
 
-    const { dir, ...result } = outcome;
+    const { dir, refusals, ...result } = outcome;
+    for (const host of refusals?.hosts ?? []) reporter.refusedHost(host);
     if (dir) {
       const isInside = [scope.workspace, ...scope.extraDirs].some((open) => within(open, dir) !== undefined);
       agent.update({ shellDir: isInside ? dir : null });
@@ -205,7 +213,8 @@ export class Pipeline {
     if (shell && input.run_in_background) {
       agent.update({ backgroundCommands: [...agent.state.backgroundCommands, String(input.command)] });
     }
-    return result;
+    const note = sandbox && refusalNote(outcome, sandbox);
+    return note ? { ...result, text: `${result.text}\n\n${note}`.trimStart() } : result;
   }
 }
 

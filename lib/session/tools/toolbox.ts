@@ -13,6 +13,7 @@ import type { ToolLists, ToolRegistry } from "../../core/tools/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
 import { type ExternalTool, OUTPUT_TOOL, SERVER_TOOLS, type WireTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
+import { sandboxedBash } from "../../core/text/sandbox_wording.ts";
 import { fill, say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
@@ -186,6 +187,10 @@ export class Toolbox {
     const external = this.externalTool(agent, name);
     if (external) return { name, description: external.description, input_schema: toolSchema(external.inputSchema) };
     const tool = builtInTool(name)!;
+    if (tool.access === "shell" && config.policy.sandbox) {
+      const { mayNotEdit = false } = scopeOf(agent.lineage, this.run.start);
+      return { name, ...sandboxedBash(tool, config.policy.sandbox, mayNotEdit) };
+    }
     const description = name === TOOL_SEARCH && deferred.length
       ? say("deferredTools", { description: tool.description, tools: deferred.join(", ") })
       : fill(tool.description, { threshold: config.features.handoffThreshold });

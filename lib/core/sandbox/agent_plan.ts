@@ -1,0 +1,101 @@
+/** What an agent's sandboxed commands may reach, from the settings, the rules that bind it, and where it works. */
+import { dirname, join } from "node:path";
+import { expandBraces, type PathPattern, patternsOf, within } from "../permissions/paths.ts";
+import { pathRules, type Scope } from "../permissions/scope.ts";
+import { WRITE_TOOLS } from "../tools/table.ts";
+import type { SandboxPlan } from "./plan.ts";
+import type { ListedPath, SandboxPolicy } from "./policy.ts";
+
+/** The paths that a run itself depends on, or that hold its credentials. */
+export interface OwnPaths {
+  /** deputy's state and the journal: neither read nor written, whatever the settings say. */
+  secret: string[];
+  /** What an agent is pointed to within those, such as the output of a background command. */
+  shared: string[];
+  /** deputy's cache, and configuration outside the project: read but not written. */
+  fixed: string[];
+  /** The usual credential files. */
+  credentials: string[];
+}
+
+/** They hold the rules, hooks and servers of a later run. */
+const CONFIGURATION = [".claude", ".mcp.json"];
+
+export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): SandboxPlan {
+  const allowRead = policy.allowRead.flatMap((path) => copiesOf(path, scope))
+    .filter((path) => !isUnder(own.secret, path));
+  const unreadable = policy.denyRead.flatMap((listed) => listedCopiesOf(listed, scope));
+  const unwritable = policy.denyWrite.flatMap((listed) => listedCopiesOf(listed, scope));
+  const hidden = [...policy.hidesCredentials ? own.credentials : [], ...plainPaths(unreadable)]
+    .filter((path) => !allowRead.includes(path));
+  const forbiddenBy = (tools: readonly string[]): PathPattern[] =>
+    pathRules([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
+  return {
+    ...writesOf(scope, policy, plainPaths(unwritable), own),
+    denyWrite: [...forbiddenBy(WRITE_TOOLS), ...wildPaths(unwritable, [])],
+    hidden: unique([...own.secret, ...hidden]),
+    denyRead: [...forbiddenBy(["Read"]), ...wildPaths(unreadable, allowRead)],
+    allowRead: unique([...own.shared, ...allowRead]),
+    ...policy.network && { network: policy.network },
+    ...policy.hiddenVariables.length > 0 && { hiddenVariables: policy.hiddenVariables },
+  };
+}
+
+function writesOf(
+  scope: Scope,
+  { allowWrite }: SandboxPolicy,
+  denied: string[],
+  own: OwnPaths,
+): Pick<SandboxPlan, "writable" | "neverWritable"> {
+  const { workspace, extraDirs, protectedTrees, mayNotEdit, root, session } = scope;
+  const workspaces = [workspace, ...extraDirs];
+  const closed = [...denied, ...mayNotEdit ? [...workspaces, root] : []];
+  const guarded = [
+    ...own.secret,
+    ...own.fixed,
+    ...protectedTrees,
+    ...[...workspaces, ...allowWrite.filter((path) => isUnder([path], root)), ...foldersUpTo(root, session)]
+      .flatMap((folder) => CONFIGURATION.map((name) => join(folder, name))),
+  ];
+  // A worktree lies within guarded folders, and is the one place there that can be written.
+  const added = [...extraDirs, ...allowWrite].filter((path) => !isUnder(guarded, path));
+  const writable = unique([workspace, ...added]).filter((path) => !isUnder(closed, path));
+  return { writable, neverWritable: unique([...closed, ...guarded]).filter((path) => isUnder(writable, path)) };
+}
+
+/** `folder` and those above it, as far as `root`. */
+function foldersUpTo(root: string, folder: string): string[] {
+  return within(root, folder) ? [folder, ...foldersUpTo(root, dirname(folder))] : [folder];
+}
+
+/** A path in the checkout also stands for its copy in the agent's worktree. */
+function copiesOf(path: string, { root, workspace, session }: Scope): string[] {
+  const rest = workspace === session ? undefined : within(root, path);
+  return rest === undefined ? [path] : [path, join(workspace, rest)];
+}
+
+function listedCopiesOf(listed: ListedPath, scope: Scope): ListedPath[] {
+  return copiesOf(listed.path, scope).map((path) => ({ ...listed, path }));
+}
+
+function plainPaths(listed: readonly ListedPath[]): string[] {
+  return listed.filter(({ glob }) => !glob).map(({ path }) => path);
+}
+
+function wildPaths(listed: readonly ListedPath[], exceptions: readonly string[]): PathPattern[] {
+  return listed.flatMap(({ path: base, glob }) => {
+    const negations = exceptions.flatMap((path) => within(base, path) || [])
+      .map((rest) => `!/${rest.replace(/[\\*?[\]]/g, "\\$&")}`).flatMap((line) => [line, `${line}/**`]);
+    return (glob ? expandBraces(glob) : []).map((one) => (
+      { base, glob: `/${one}`, forbids: true, ...negations.length > 0 && { negations } }
+    ));
+  });
+}
+
+function isUnder(folders: readonly string[], path: string): boolean {
+  return folders.some((folder) => within(folder, path) !== undefined);
+}
+
+function unique(paths: readonly string[]): string[] {
+  return [...new Set(paths)];
+}

@@ -1,0 +1,227 @@
+/** Joins the `sandbox` settings of all files. What tightens counts from every file; what loosens, only from some. */
+import { dirname, resolve } from "node:path";
+import type { Diagnostic } from "../documents/diagnostic.ts";
+import { pathRules } from "../permissions/scope.ts";
+import type { Layer } from "../settings/layer.ts";
+import type { SandboxSettings } from "../settings/sandbox.ts";
+import type { DomainList } from "./plan.ts";
+import type { ListedPath, SandboxPolicy } from "./policy.ts";
+
+export interface SandboxContext {
+  /** `--sandbox` was given. */
+  byFlag: boolean;
+  /** The project's files are those of `--config-ref`, so the change under review did not write them. */
+  trustsProject: boolean;
+  cwd: string;
+  home: string;
+}
+
+type Getter<T> = (settings: SandboxSettings) => T | null | undefined;
+/** Why a file may not loosen a setting, if so. */
+type Objection = (layer: Layer) => string | undefined;
+type PathRules = NonNullable<SandboxSettings["filesystem"]>["deny"];
+
+/** `layers` go from the weakest to the strongest. There is no policy if the sandbox is off. */
+export function sandboxPolicyOf(
+  layers: readonly Layer[],
+  context: SandboxContext,
+): { policy?: SandboxPolicy; warnings: Diagnostic[] } {
+  const merge = new Merge(layers, context);
+  return { policy: merge.policy(), warnings: merge.warnings };
+}
+
+class Merge {
+  readonly warnings: Diagnostic[] = [];
+  /** Why a project's files may only tighten the sandbox, if so. */
+  private readonly lock?: string;
+
+  constructor(private readonly layers: readonly Layer[], private readonly context: SandboxContext) {
+    const operators = layers.filter(({ managed, fromFlag }) => managed || fromFlag);
+    if (
+      strongest(operators, (s) => s.allowUnsandboxedCommands) === false ||
+      this.isManaged((s) => s.network?.allowManagedDomainsOnly)
+    ) {
+      this.lock = "managed settings or --settings lock the sandbox";
+    } else if (!context.trustsProject && (context.byFlag || strongest(this.outsideProject, (s) => s.enabled))) {
+      this.lock = "a checkout cannot loosen a sandbox that it did not turn on; use --settings or --config-ref";
+    }
+  }
+
+  policy(): SandboxPolicy | undefined {
+    const { byFlag } = this.context;
+    if (!byFlag && !this.layers.some(({ settings }) => settings.sandbox?.enabled)) return undefined;
+    if (!this.guard("enabled", (s) => s.enabled) && !byFlag) return undefined;
+    const isRequired = this.guard("failIfUnavailable", (s) => s.failIfUnavailable);
+    const onlyManagedCommands = this.managedOnly(
+      "allowManagedExcludedCommandsOnly",
+      (s) => s.allowManagedExcludedCommandsOnly,
+    );
+    const onlyManagedReads = this.managedOnly(
+      "filesystem.allowManagedReadPathsOnly",
+      (s) => s.filesystem?.allowManagedReadPathsOnly,
+    );
+    this.warnOfMasks();
+    return {
+      requiredBy: byFlag ? "--sandbox" : isRequired ? "sandbox.failIfUnavailable" : undefined,
+      autoAllow: this.permit("autoAllowBashIfSandboxed", (s) => s.autoAllowBashIfSandboxed),
+      allowUnsandboxed: this.permit("allowUnsandboxedCommands", (s) => s.allowUnsandboxedCommands),
+      excludedCommands: this.loosening("excludedCommands", (s) => s.excludedCommands, onlyManagedCommands)
+        .flatMap(([, list]) => list),
+      allowWrite: [
+        ...this.opened("filesystem.allowWrite", (s) => s.filesystem?.allowWrite),
+        ...this.opened("filesystem.allow", (s) => pathsIn(s.filesystem?.allow)),
+      ],
+      allowRead: this.opened("filesystem.allowRead", (s) => s.filesystem?.allowRead, onlyManagedReads),
+      denyWrite: this.closed(({ filesystem: f }) => [...f?.denyWrite ?? [], ...pathsIn(f?.deny), ...pathsIn(f?.ask)]),
+      denyRead: this.closed(({ filesystem: f, credentials }) => [
+        ...f?.denyRead ?? [],
+        ...pathsIn([...f?.deny ?? [], ...f?.ask ?? []].filter((rule) => typeof rule === "string" || !rule.access)),
+        ...credentials?.files?.map(({ path }) => path) ?? [],
+      ]),
+      hidesCredentials: !this.permit("credentials.preset", ({ credentials: c }) => c?.preset && c.preset === "none"),
+      hiddenVariables: valuesIn(this.layers, (s) => s.credentials?.envVars).flatMap(([, list]) =>
+        list.map(({ name }) => name)
+      ),
+      network: this.network(),
+      bwrapPath: this.program("bwrapPath"),
+      socatPath: this.program("socatPath"),
+    };
+  }
+
+  private get outsideProject(): Layer[] {
+    return this.layers.filter(({ projectDir }) => !projectDir);
+  }
+
+  private network(): DomainList | undefined {
+    const onlyManaged = this.managedOnly("network.allowManagedDomainsOnly", (s) => s.network?.allowManagedDomainsOnly);
+    const isStrict = strongest(this.outsideProject, (s) => s.network?.strictAllowlist);
+    const objection: Objection = (layer) =>
+      onlyManaged(layer) ?? (isStrict && layer.projectDir ? "sandbox.network.strictAllowlist is set" : undefined);
+    const allowed = this.loosening("network.allowedDomains", (s) => s.network?.allowedDomains, objection)
+      .flatMap(([, list]) => list);
+    if (!allowed.length) return undefined;
+    const denied = this.layers.flatMap((layer) => {
+      const network = layer.settings.sandbox?.network;
+      const byRules = (["deny", "ask"] as const).flatMap((key) =>
+        (network?.[key] ?? []).flatMap((rule) => {
+          if (typeof rule === "string") return rule;
+          if (["access", "path", "when", "unless"].some((part) => part in rule)) {
+            this.warn(layer, `network.${key}`, `closes all of ${rule.domain}, because deputy does not read requests`);
+          }
+          return rule.domain;
+        })
+      );
+      const byWebFetch = pathRules([...layer.rules.deny, ...layer.rules.ask], ["WebFetch"])
+        .map(({ specifier }) => specifier!.replace(/^domain:/, ""));
+      return [...network?.deniedDomains ?? [], ...byRules, ...byWebFetch];
+    });
+    return { allowed, denied };
+  }
+
+  /** A switch that tightens. If a file outside the project turns it on, the project's cannot turn it off. */
+  private guard(key: string, get: Getter<boolean>): boolean {
+    const isFixed = (this.context.byFlag || strongest(this.outsideProject, get)) === true;
+    const counted = valuesIn(this.layers, get).filter(([layer, isOn]) => {
+      if (isOn || !isFixed || !layer.projectDir) return true;
+      this.warn(layer, key, "is ignored: a project cannot turn off what was turned on outside it");
+      return false;
+    });
+    return counted.at(-1)?.[1] ?? false;
+  }
+
+  /** A switch that loosens. If a file outside the project turns it off, the project's cannot turn it on. */
+  private permit(key: string, get: Getter<boolean>): boolean {
+    const isFixed = strongest(this.outsideProject, get) === false;
+    const objection: Objection = ({ projectDir }) =>
+      isFixed && projectDir ? "a project cannot loosen what was set outside it" : undefined;
+    return valuesIn(this.layers, get).filter(([layer, isOn]) => !isOn || this.mayLoosen(layer, key, objection))
+      .at(-1)?.[1] ?? false;
+  }
+
+  /** The lists of those files that may loosen the sandbox. */
+  private loosening(key: string, get: Getter<string[]>, objection?: Objection): [Layer, string[]][] {
+    return valuesIn(this.layers, get).filter(([layer, list]) => list.length && this.mayLoosen(layer, key, objection));
+  }
+
+  private mayLoosen(layer: Layer, key: string, objection?: Objection): boolean {
+    const reason = objection?.(layer) ?? (layer.projectDir && this.lock);
+    if (reason) this.warn(layer, key, `is ignored: ${reason}`);
+    return !reason;
+  }
+
+  private isManaged(get: Getter<boolean>): boolean {
+    return !!strongest(this.layers.filter(({ managed }) => managed), get);
+  }
+
+  /** For a key by which an administrator shuts out the lists of other files. */
+  private managedOnly(key: string, get: Getter<boolean>): Objection {
+    for (const [layer, isOn] of valuesIn(this.layers, get)) {
+      if (isOn && !layer.managed) this.warn(layer, key, "counts only in managed settings, so it is ignored");
+    }
+    return ({ managed }) => this.isManaged(get) && !managed ? `managed settings have sandbox.${key}` : undefined;
+  }
+
+  private opened(key: string, get: Getter<string[]>, objection?: Objection): string[] {
+    return this.loosening(key, get, objection).flatMap(([layer, list]) =>
+      list.flatMap((text) => {
+        const { path, glob } = this.listedPath(text, layer);
+        if (glob) this.warn(layer, key, `has ${text}, which is ignored: name a folder or a file, with no wildcard`);
+        return glob ? [] : [path];
+      })
+    );
+  }
+
+  private closed(get: Getter<string[]>): ListedPath[] {
+    return valuesIn(this.layers, get).flatMap(([layer, list]) => list.map((text) => this.listedPath(text, layer)));
+  }
+
+  /** Unlike in a permission rule, `/x` is absolute. A relative path is from the project, or from the file's folder. */
+  private listedPath(text: string, { projectDir, fromFlag, document }: Layer): ListedPath {
+    const { cwd, home } = this.context;
+    const steps = text.replace(/\/\*\*\/?$/, "/").split("/");
+    const wild = steps.findIndex((step) => /[*?[{]/.test(step));
+    const fixed = wild < 0 ? steps.join("/") : steps.slice(0, wild).map((step) => `${step}/`).join("");
+    const from = projectDir ?? (fromFlag ? cwd : dirname(document.path));
+    const path = /^~(\/|$)/.test(fixed) ? resolve(home, `./${fixed.slice(1)}`) : resolve(from, fixed);
+    return wild < 0 ? { path } : { path, glob: steps.slice(wild).join("/") };
+  }
+
+  /** It runs outside the sandbox, so no project chooses it. */
+  private program(key: "bwrapPath" | "socatPath"): string | undefined {
+    for (const [layer] of valuesIn(this.layers, (s) => s[key])) {
+      if (layer.projectDir) this.warn(layer, key, "is ignored in a project's settings");
+    }
+    return strongest(this.outsideProject, (s) => s[key]);
+  }
+
+  private warnOfMasks(): void {
+    for (const key of ["files", "envVars"] as const) {
+      for (const [layer, list] of valuesIn<{ mode: string }[]>(this.layers, (s) => s.credentials?.[key])) {
+        if (!list.some(({ mode }) => mode === "mask")) continue;
+        this.warn(layer, `credentials.${key}`, "has the mode mask, which acts as deny");
+      }
+    }
+  }
+
+  private warn({ document }: Layer, key: string, text: string): void {
+    const line = document.lineOf(["sandbox", ...key.split(".")]);
+    const message = `sandbox.${key} ${text}`;
+    this.warnings.push({ path: document.path, line, severity: "warning", code: "settings", message });
+  }
+}
+
+/** Each file that has a setting, with its value. */
+function valuesIn<T>(layers: readonly Layer[], get: Getter<T>): [Layer, T][] {
+  return layers.flatMap((layer): [Layer, T][] => {
+    const value = get(layer.settings.sandbox ?? {});
+    return value == null ? [] : [[layer, value]];
+  });
+}
+
+function strongest<T>(layers: readonly Layer[], get: Getter<T>): T | undefined {
+  return valuesIn(layers, get).at(-1)?.[1];
+}
+
+function pathsIn(rules: PathRules): string[] {
+  return (rules ?? []).flatMap((rule) => typeof rule === "string" ? rule : rule.path);
+}

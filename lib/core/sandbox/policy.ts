@@ -1,0 +1,29 @@
+import type { DomainList } from "./plan.ts";
+
+/** A path from the settings: a folder or file, and after it the part that has wildcards, if any does. */
+export interface ListedPath {
+  path: string;
+  glob?: string;
+}
+
+/** The `sandbox` settings of all files, joined. A configuration has one only if the sandbox is on. Paths are absolute. */
+export interface SandboxPolicy {
+  /** The flag or setting that forbids a run without the sandbox. */
+  requiredBy?: string;
+  /** A sandboxed command needs no allow rule. */
+  autoAllow: boolean;
+  /** A call may ask to run outside. */
+  allowUnsandboxed: boolean;
+  /** Specifiers, as in `Bash(…)`, of the commands that run outside. */
+  excludedCommands: string[];
+  allowWrite: string[];
+  denyWrite: ListedPath[];
+  allowRead: string[];
+  denyRead: ListedPath[];
+  /** The usual credential files cannot be read. */
+  hidesCredentials: boolean;
+  hiddenVariables: string[];
+  network?: DomainList;
+  bwrapPath?: string;
+  socatPath?: string;
+}
