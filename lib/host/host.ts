@@ -70,8 +70,8 @@ export class Host {
 
   async close(): Promise<void> {
     await (await this.mcp)?.unmount();
-    (await this.tools)?.close();
     this.processes.killAll();
+    await (await this.tools)?.close();
     this.network.close();
   }
 
@@ -99,8 +99,9 @@ export class Host {
       case "unmount":
         return await (await this.servers()).unmount(request.servers).then(() => ({}));
       case "openWorktree":
-        return await (await import("./git/worktrees.ts")).openWorktree(request, loaded.toolEnv);
+        return await (await import("./git/worktrees.ts")).openWorktree(request, loaded.toolEnv, this.beforeMaking);
       case "closeWorktree":
+        (await this.tools)?.sandbox?.restore();
         return await (await import("./git/worktrees.ts")).closeWorktree(
           request.worktree,
           `${folder}/patches`,
@@ -118,6 +119,13 @@ export class Host {
         return { text: (await import("./manual.ts")).MANUAL };
     }
   }
+
+  /** Tells the sandbox, if there is one, that these paths are deputy's own work and no command's. */
+  private readonly beforeMaking = async (paths: string[]): Promise<void> => {
+    const sandbox = (await this.tools)?.sandbox;
+    sandbox?.restore();
+    for (const path of paths) sandbox?.spare(path, "worktree");
+  };
 
   private shared(): Omit<Parameters<typeof runHook>[1], "callbacks" | "folder"> {
     const { processes, redactor, options } = this;

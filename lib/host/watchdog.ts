@@ -5,13 +5,15 @@ import { statOf } from "./files.ts";
 export type Watched = "group" | "orphaned" | "git";
 
 /**
- * Does for a dead deputy what `killFamily` does for a live one. Each line of stdin lists the processes being watched,
- * and stdin ends when deputy does. `$1` is the mark. Processes are stopped as they are found and killed at the end,
- * since a death would hide which children a process had.
+ * Does for a dead deputy what `killFamily` does for a live one. Each line of stdin lists the processes being watched or
+ * names a script to run last, and stdin ends when deputy does. `$1` is the mark. Processes are stopped as they are found
+ * and killed at the end, since a death would hide which children a process had.
  */
 const SCRIPT = String.raw`
 trap '' HUP INT TERM
-while read -r line; do watched=$line; done
+while IFS= read -r line; do
+  case $line in /*) set -- "$@" "$line" ;; *) watched=$line ;; esac
+done
 for entry in $watched; do
   pid=${"${entry#*:}"}
   case $entry in
@@ -40,6 +42,9 @@ while [ $((rounds += 1)) -le 100 ]; do
 done
 for pid in $groups; do kill -KILL "-$pid"; done
 kill -KILL $found
+shift
+[ $# = 0 ] || sleep 0.2
+for script; do /bin/sh "$script"; done
 `;
 
 /** Deno 1 ignores `detached`, so there `setsid` makes the process group. */
@@ -55,6 +60,7 @@ export function spawnDetached(argv: string[], options: Deno.CommandOptions): Den
 const watched = new Map<number, Watched>();
 /** The users of the watchdog that have not yet ended their own processes. */
 const holders = new Set<unknown>();
+const scripts: string[] = [];
 let mark: string | undefined;
 let watchdog: { child: Deno.ChildProcess; input: WritableStreamDefaultWriter<Uint8Array> } | undefined;
 
@@ -78,7 +84,16 @@ export function releaseWatchdog(holder: unknown): void {
 export function watch(pid: number, kind?: Watched): void {
   if (kind) watched.set(pid, kind);
   else watched.delete(pid);
-  const line = [...watched].map(([pid, kind]) => `${kind}:${pid}`).join(" ");
+  send([...watched].map(([pid, kind]) => `${kind}:${pid}`).join(" "));
+}
+
+/** If deputy is killed, the shell script at this absolute path runs once the processes are gone, if it still exists. */
+export function runAfterKill(script: string): void {
+  scripts.push(script);
+  send(script);
+}
+
+function send(line: string): void {
   watchdog?.input.write(new TextEncoder().encode(`${line}\n`)).catch(() => {});
 }
 
@@ -91,6 +106,7 @@ function startWatchdog(mark: string, path: string): void {
     stderr: "null",
   });
   watchdog = { child, input: child.stdin.getWriter() };
+  scripts.forEach(send);
   // If a command kills it, the next process gets a new one.
   child.status.then(() => watchdog = undefined);
   child.unref();

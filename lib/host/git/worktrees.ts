@@ -22,6 +22,7 @@ function inTurn<T>(change: () => Promise<T>): Promise<T> {
 export async function openWorktree(
   { name, from, base }: Effects["openWorktree"]["request"],
   env: Env,
+  beforeMaking?: (paths: string[]) => Promise<void>,
 ): Promise<Worktree> {
   const parent = new Git(from, env);
   const [top, common] = (await parent.run(["rev-parse", "--show-toplevel", "--git-common-dir"])).trimEnd().split("\n");
@@ -35,6 +36,7 @@ export async function openWorktree(
   const commit = base ?? tip ?? await parent.commitOf("HEAD");
   if (!commit) throw new Error("the repository has no commit yet");
 
+  await beforeMaking?.([path, join(dirname(path), ".gitignore")]);
   await clearLeftovers(path, branch, commonDir);
   const isNew = !exists(path);
   try {

@@ -1,8 +1,10 @@
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor } from "../../core/text/redact.ts";
+import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { Capture, eachChunk } from "../capture.ts";
 import { makePrivateDir, namesIn, statOf } from "../files.ts";
-import { awaitExit, type Processes } from "../processes.ts";
+import { awaitExit, type Processes, type Started } from "../processes.ts";
+import type { Box } from "../sandbox/sandbox.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -12,6 +14,11 @@ const MAX_PWD_CHARS = 8192;
 const MAX_ARGUMENT_CHARS = 30_000;
 /** With CDPATH set, `cd` could go to another folder than the one that the permission check assumed. */
 const SHELL_ENV = { CDPATH: "", GIT_PAGER: "cat" };
+/** The shell writes this to the real stderr first. Without it, what is there comes from a sandbox that did not start. */
+const START_MARK = "\x01";
+const TO_LOG = 'exec "$@" >"$0"';
+/** A sandbox ends with its shell, and would take a background command's own jobs with it. */
+const WAIT_FOR_JOBS = "trap wait EXIT; ";
 
 /**
  * The argv that runs a command with stderr joined to stdout. The real stderr then carries a NUL and the shell's final
@@ -20,20 +27,52 @@ const SHELL_ENV = { CDPATH: "", GIT_PAGER: "cat" };
 function argvOf(command: string, processes: Processes): string[] {
   const pieces = command.match(new RegExp(`.{1,${MAX_ARGUMENT_CHARS}}`, "gsu")) ?? [];
   const whole = pieces.map((_, i) => `\${${i + 1}}`).join("");
-  const wrapper = `exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
+  const wrapper = `printf '\\1' >&2; exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
     "printf '\\0' >&9; pwd -P >&9 2>/dev/null; exit $1";
   return [...processes.shell(wrapper), "sh", ...pieces];
 }
 
+/** Starts a command, in its sandbox if it has one. */
+function start(argv: string[], from: string, processes: Processes, box?: Box): Started {
+  try {
+    return processes.start(argv, from, "null", { ...SHELL_ENV, ...box?.env });
+  } catch (error) {
+    void box?.finish();
+    throw error;
+  }
+}
+
 /** Starts a command that runs on until it ends or the run does. Its output goes to a new file in `logDir`. */
-export function bashInBackground({ input, target }: ToolRequest, processes: Processes, logDir: string): string {
+export async function bashInBackground(
+  { input, target }: ToolRequest,
+  processes: Processes,
+  logDir: string,
+  openBox?: () => Promise<Box>,
+): Promise<string> {
   makePrivateDir(logDir);
+  const box = await openBox?.();
   const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
   Deno.writeTextFileSync(log, "", { mode: 0o600 });
-  const argv = argvOf(`exec >"$DEPUTY_LOG" 2>&1\n${input.command}`, processes);
-  const { child } = processes.start(argv, target!, "null", { ...SHELL_ENV, DEPUTY_LOG: log });
-  for (const stream of [child.stdout, child.stderr]) eachChunk(stream, () => {}).catch(() => {});
+  const argv = argvOf(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
+  // The log is opened outside the sandbox, where it can be written.
+  const logged = [...box ? ["/bin/sh", "-c", TO_LOG] : processes.shell(TO_LOG), log, ...box?.wrap(argv) ?? argv];
+  const { child } = start(logged, target!, processes, box);
+  if (box) child.status.then(box.finish).catch(() => {});
+  eachChunk(child.stdout, () => {}).catch(() => {});
+  const failure = await failureToStart(child.stderr);
+  if (box && failure !== undefined) throw new Error(sandboxFailed(failure));
   return `Running in the background, until the run ends at the latest. Read its output from ${log}`;
+}
+
+/** Nothing once the shell has started; otherwise all that was said. The stream is read to its end either way. */
+function failureToStart(stderr: ReadableStream<Uint8Array>): Promise<string | undefined> {
+  return new Promise((resolve) => {
+    let said = "";
+    eachChunk(stderr, (chunk) => {
+      said = (said + new TextDecoder().decode(chunk)).slice(0, MAX_PWD_CHARS);
+      if (chunk.includes(START_MARK.charCodeAt(0))) resolve(undefined);
+    }).catch(() => {}).then(() => resolve(said.trim()));
+  });
 }
 
 export async function bash(
@@ -41,6 +80,7 @@ export async function bash(
   processes: Processes,
   redactor: Redactor,
   signal?: AbortSignal,
+  openBox?: () => Promise<Box>,
 ): Promise<Outcome<"tool">> {
   const from = statOf(target!)?.isDirectory ? target! : undefined;
   // The command was approved for that directory, so it cannot run in another.
@@ -53,14 +93,20 @@ export async function bash(
   }
   const timeoutMs = Math.min(Number(input.timeout) || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const argv = argvOf(String(input.command), processes);
-  const started = processes.start(argv, from, "null", SHELL_ENV);
+  const box = await openBox?.();
+  const started = start(box?.wrap(argv) ?? argv, from, processes, box);
   const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
   const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, { redact: (text) => text, margin: 0 });
   const code = await awaitExit(started, timeoutMs, signal);
+  const refusals = await box?.finish();
   await Promise.all([output.drain(), finalDir.drain()]);
   if (code === "cancelled") return { cancelled: true };
+  if (box && code !== "timeout" && !finalDir.text().includes(START_MARK)) {
+    return { text: redactor.redact(sandboxFailed(finalDir.text().trim() || `exit code ${code}`)), isError: true };
+  }
 
-  const dir = finalDir.text().split("\0")[1]?.replace(/\n$/, "") ?? "";
+  const reported = finalDir.text().split("\0")[1]?.replace(/\n$/, "") ?? "";
+  const dir = reported && (box?.outside(reported) ?? reported);
   const ending = code === "timeout"
     ? `Timed out after ${timeoutMs} ms, and was killed.`
     : code
@@ -70,5 +116,6 @@ export async function bash(
     text: [output.text().trimEnd(), ending].filter(Boolean).join("\n"),
     ...code !== 0 && { isError: true },
     ...dir !== from && dir.startsWith("/") && statOf(dir)?.isDirectory && { dir },
+    ...refusals && refusals.hosts.length + refusals.removed.length > 0 && { refusals },
   };
 }

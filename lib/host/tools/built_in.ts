@@ -4,9 +4,12 @@ import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor } from "../../core/text/redact.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
+import { sandboxFailed } from "../../core/text/mount_wording.ts";
+import { causeOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
 import { notingRedactor } from "../redaction_note.ts";
+import type { Box, Sandbox } from "../sandbox/sandbox.ts";
 import { bash, bashInBackground } from "./bash.ts";
 import { edit, write } from "./edit.ts";
 import { Handoffs } from "./handoffs.ts";
@@ -17,7 +20,7 @@ import { glob, grep } from "./search.ts";
 /** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
 type Handler = (
   request: ToolRequest,
-  tools: Omit<BuiltInTools, "run" | "close">,
+  tools: Omit<BuiltInTools, "run" | "close" | "sandbox"> & { openBox?: () => Promise<Box> },
   signal?: AbortSignal,
 ) => string | Promise<string | Outcome<"tool">>;
 
@@ -27,10 +30,10 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
   Glob: async (request, { ripgrep }, signal) => await glob(request, await ripgrep.path(), signal),
   Write: (request, { redactor }) => write(request, redactor),
   Edit: (request, { redactor }) => edit(request, redactor),
-  Bash: (request, { processes, redactor, folder }, signal) =>
+  Bash: (request, { processes, redactor, folder, openBox }, signal) =>
     request.input.run_in_background
-      ? bashInBackground(request, processes, `${folder}/logs`)
-      : bash(request, processes, redactor, signal),
+      ? bashInBackground(request, processes, `${folder}/logs`, openBox)
+      : bash(request, processes, redactor, signal, openBox),
   handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), input.label as string | undefined),
   handoff_get({ input }, { handoffs, redactor }) {
     // Before the cut, which could split a secret.
@@ -46,6 +49,8 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
 export class BuiltInTools {
   readonly ripgrep: Ripgrep;
   readonly handoffs: Handoffs;
+  /** Made for the first sandboxed command. */
+  sandbox?: Sandbox;
 
   constructor(
     readonly processes: Processes,
@@ -62,12 +67,33 @@ export class BuiltInTools {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
     const redactor = notingRedactor(this.redactor);
-    const given = await handler(request, { ...this, redactor }, signal);
+    const openBox = request.sandbox && (() => this.openBox(request));
+    const writes = request.tool === "Write" || request.tool === "Edit";
+    if (writes) this.sandbox?.restore();
+    const given = await handler(request, { ...this, redactor, openBox }, signal);
+    if (writes) this.sandbox?.spare(request.target!, "file");
     const outcome = typeof given === "string" ? { text: redactor.redact(given).toWellFormed() } : given;
     return "text" in outcome ? { ...outcome, text: redactor.withNote(outcome.text) } : outcome;
   }
 
-  close(): void {
+  private async openBox({ sandbox: plan, cwd, target }: ToolRequest): Promise<Box> {
+    try {
+      const { Sandbox } = await import("../sandbox/sandbox.ts");
+      this.sandbox ??= new Sandbox(this.processes.env);
+      // The logs of background commands lie in deputy's state, which is hidden.
+      return await this.sandbox.open(
+        { ...plan!, allowRead: [...plan!.allowRead, `${this.folder}/logs`] },
+        cwd,
+        target!,
+      );
+    } catch (error) {
+      throw new Error(sandboxFailed(causeOf(error)));
+    }
+  }
+
+  /** Call when every command has been killed. */
+  async close(): Promise<void> {
     this.ripgrep.close();
+    await this.sandbox?.close();
   }
 }

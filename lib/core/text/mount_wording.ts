@@ -1,0 +1,13 @@
+// What a model is told when the sandbox could not be set up for its command.
+
+export function sandboxFailed(cause: string): string {
+  return `Not run: the sandbox could not start: ${cause}`;
+}
+
+export function tooManyMounts(count: number, limit: number): string {
+  return `it would have to protect ${count} files and folders one by one, and the limit is ${limit}. ` +
+    "The user can write the deny rules for whole folders in place of the files in them.";
+}
+
+export const NO_BWRAP = "bwrap was not found.";
+export const NO_FILTER = "Unix sockets cannot be closed off on this kind of processor.";

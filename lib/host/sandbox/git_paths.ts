@@ -1,0 +1,137 @@
+import { basename, dirname, join, resolve } from "node:path";
+import type { Env } from "../../core/settings/merge.ts";
+import { repositoryRoot, statOf } from "../files.ts";
+import { Git } from "../git/git.ts";
+import { homeOf } from "../places.ts";
+import { entriesOf } from "./trace.ts";
+
+const PATH_KEYS = String.raw`^(core\.hookspath|include(if\..*)?\.path)$`;
+
+/** A setting of git's that names a path, and the file that holds it. */
+interface PathSetting {
+  key: string;
+  value: string;
+  origin: string;
+}
+
+export interface GitPaths {
+  /** What a commit in the workspace writes to. */
+  stores: string[];
+  /** What could make a git outside the sandbox run a program. They need not exist. */
+  neverWritable: string[];
+}
+
+/** Finds git's own files for the checkouts that a command may write, with their submodules and worktrees. */
+export class GitPathFinder {
+  private readonly settings = new Map<string, Promise<PathSetting[]>>();
+
+  constructor(private readonly env: Env) {}
+
+  async find(workspace: string, writable: string[]): Promise<GitPaths> {
+    const home = homeOf(this.env);
+    const own = [join(home, ".gitconfig"), join(this.env.XDG_CONFIG_HOME || join(home, ".config"), "git/config")];
+    const found = new Set([...own, ...this.env.GIT_CONFIG_GLOBAL ? [resolve(this.env.GIT_CONFIG_GLOBAL)] : []]);
+    const folders = writable.filter((path) => statOf(path)?.isDirectory);
+    // It grows while it is walked.
+    const checkouts = new Set(folders.flatMap((folder) => [folder, repositoryRoot(folder) ?? folder]));
+    const seen = new Set<string>();
+    for (const checkout of checkouts) {
+      if (statOf(checkout)?.isDirectory) {
+        const real = Deno.realPathSync(checkout);
+        if (seen.has(real)) continue;
+        seen.add(real);
+      }
+      const dotGit = join(checkout, ".git");
+      if (statOf(dotGit)?.isFile) found.add(dotGit);
+      const gitDir = gitDirOf(checkout);
+      const commonDir = commonDirOf(gitDir);
+      for (const path of storeFiles(commonDir)) found.add(path);
+      if (!statOf(join(gitDir, "HEAD"))) continue;
+      for (const path of linkedCheckouts(commonDir)) found.add(join(path, ".git"));
+      for (const path of submodulesOf(checkout)) checkouts.add(path);
+      for (const { key, value, origin } of await this.settingsOf(gitDir, commonDir)) {
+        if (key === "core.hookspath") found.add(hooksFolder(resolve(checkout, value)));
+        else found.add(resolve(dirname(origin), value));
+      }
+    }
+    const gitDir = gitDirOf(repositoryRoot(workspace) ?? workspace);
+    const stores = [gitDir, commonDirOf(gitDir)].filter((dir) => statOf(join(dir, "HEAD")));
+    return { stores, neverWritable: [...found] };
+  }
+
+  /** git is asked again only when the repository's config has changed. */
+  private settingsOf(gitDir: string, commonDir: string): Promise<PathSetting[]> {
+    const key = `${gitDir}\0${textOf(join(commonDir, "config"))}\0${textOf(join(gitDir, "config.worktree"))}`;
+    if (!this.settings.has(key)) this.settings.set(key, this.ask(gitDir));
+    return this.settings.get(key)!;
+  }
+
+  private async ask(gitDir: string): Promise<PathSetting[]> {
+    const args = ["config", "-z", "--show-origin", "--type=path", "--get-regexp", PATH_KEYS];
+    // A machine without git has no hooks to run.
+    const listed = await new Git("/", this.env, { GIT_DIR: gitDir }, []).attempt(args).catch(() => "");
+    return [...(listed ?? "").matchAll(/(?:file:)?([^\0]*)\0([^\n]*)\n([^\0]*)\0/g)]
+      .map(([, origin, key, value]) => ({ origin: origin!, key: key!, value: value! }))
+      .filter(({ value }) => value);
+  }
+}
+
+/** Empty for anything but a regular file: reading a pipe would never end. */
+function textOf(path: string): string {
+  try {
+    return statOf(path)?.isFile ? Deno.readTextFileSync(path).trimEnd() : "";
+  } catch {
+    return "";
+  }
+}
+
+function gitDirOf(checkout: string): string {
+  return resolve(checkout, /^gitdir: (.+)/.exec(textOf(join(checkout, ".git")))?.[1] ?? ".git");
+}
+
+function commonDirOf(gitDir: string): string {
+  return resolve(gitDir, textOf(join(gitDir, "commondir")));
+}
+
+function foldersIn(folder: string): string[] {
+  return entriesOf(folder).filter(({ isDirectory }) => isDirectory).map(({ name }) => join(folder, name));
+}
+
+/** The protected files of a repository's folder, and of the folders that it keeps for worktrees and submodules. */
+function storeFiles(store: string): string[] {
+  const perCheckout = (dir: string): string[] => [
+    join(dir, "commondir"),
+    join(dir, "config.worktree"),
+    ...statOf(join(dir, "modules")) ? moduleFiles(join(dir, "modules")) : [join(dir, "modules")],
+  ];
+  // One without `commondir` is still being made.
+  const worktrees = foldersIn(join(store, "worktrees")).filter((dir) => statOf(join(dir, "commondir")));
+  return [join(store, "config"), join(store, "hooks"), ...[store, ...worktrees].flatMap(perCheckout)];
+}
+
+/** A submodule's name may hold slashes. */
+function moduleFiles(folder: string): string[] {
+  return foldersIn(folder).flatMap((dir) => {
+    if (!statOf(join(dir, "HEAD")) && !statOf(join(dir, "config"))?.isFile) return moduleFiles(dir);
+    // `.gitmodules` says the same, but a command can rewrite that.
+    const checkout = /^\s*worktree = (.+)/m.exec(textOf(join(dir, "config")))?.[1];
+    return [...storeFiles(dir), ...checkout ? [resolve(dir, checkout, ".git")] : []];
+  });
+}
+
+function linkedCheckouts(store: string): string[] {
+  return foldersIn(join(store, "worktrees")).flatMap((dir) => {
+    const dotGit = textOf(join(dir, "gitdir"));
+    return dotGit && statOf(resolve(dir, dotGit))?.isFile ? [dirname(resolve(dir, dotGit))] : [];
+  });
+}
+
+function submodulesOf(checkout: string): string[] {
+  return [...textOf(join(checkout, ".gitmodules")).matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)]
+    .map(([, path]) => resolve(checkout, path!)).filter((path) => path.startsWith(`${checkout}/`));
+}
+
+/** Husky points git at `.husky/_`, whose hooks run the scripts one folder up. */
+function hooksFolder(path: string): string {
+  return basename(path) === "_" && basename(dirname(path)) === ".husky" ? dirname(path) : path;
+}

@@ -1,0 +1,161 @@
+// This folder carries a `SandboxPlan` out with the system's bwrap.
+
+import { join } from "node:path";
+import { within } from "../../core/permissions/paths.ts";
+import { bwrapArgs, MAX_MOUNTS, mountsOf } from "../../core/sandbox/mounts.ts";
+import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { NO_BWRAP, NO_FILTER, tooManyMounts } from "../../core/text/mount_wording.ts";
+import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
+import { sleep } from "../live_world.ts";
+import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
+import { GitPathFinder } from "./git_paths.ts";
+import { type Guard, isDisturbed, quoted, restoringScript } from "./guards.ts";
+import { findProgram } from "./probe.ts";
+import { seccompFilter } from "./seccomp.ts";
+import { survey } from "./survey.ts";
+import { trace } from "./trace.ts";
+
+/** `Deno.Command` passes on no further descriptor, so a shell opens bwrap's. `$0` is where this command's files start. */
+const LAUNCH = 'exec "$@" 6>"$0.info" 7<"${0%/*}/filter" 8<"$0.args"';
+const DESCRIPTORS = ["--info-fd", "6", "--seccomp", "7", "--args", "8"];
+/** How long to wait, in steps of a millisecond, for the kernel to end a sandbox's last processes. */
+const MAX_EXIT_POLLS = 2000;
+
+/** The sandbox of one command. */
+export interface Box {
+  /** The arguments that run `argv` inside. */
+  wrap(argv: string[]): string[];
+  env: Env;
+  /** The path by which deputy knows a folder that the command names. */
+  outside(path: string): string;
+  /** Call when the command has ended, or did not start. */
+  finish(): Promise<SandboxRefusals>;
+}
+
+/** What the sandboxed commands of one run share. */
+export class Sandbox {
+  private readonly scratch = makeScratchDir();
+  private readonly tmp = join(this.scratch, "tmp");
+  private readonly git: GitPathFinder;
+  /** For each command that has not ended: its guards, and what they have removed. */
+  private readonly running = new Set<{ guards: Guard[]; removed: string[] }>();
+  private readonly spared = new Map<string, string | undefined>();
+  private bwrap?: string;
+  private count = 0;
+
+  constructor(private readonly env: Env) {
+    this.git = new GitPathFinder(env);
+    makePrivateDir(this.tmp);
+    const scratch = quoted(this.scratch);
+    const ending =
+      `/bin/sh ${scratch}/restore\nrm -rf ${scratch} || { chmod -R u+rwx ${scratch}; rm -rf ${scratch}; }\n`;
+    Deno.writeTextFileSync(join(this.scratch, "end"), ending);
+    holdWatchdog(this, env.PATH);
+    runAfterKill(join(this.scratch, "end"));
+  }
+
+  /** Throws, with a cause for the model, if the plan cannot be carried out. */
+  async open(plan: SandboxPlan, workspace: string, start: string): Promise<Box> {
+    // Found once, before any command could put another on the PATH.
+    const bwrap = this.bwrap ??= findProgram(plan.bwrapPath ?? "bwrap", this.env);
+    const filter = seccompFilter();
+    if (!bwrap || !filter) throw new Error(bwrap ? NO_FILTER : NO_BWRAP);
+    if (!statOf(join(this.scratch, "filter"))) Deno.writeFileSync(join(this.scratch, "filter"), filter);
+
+    this.restore();
+    const earlier = this.guards();
+    const { env, git, scratch, tmp } = this;
+    const { layout, guards } = await survey(plan, { workspace, start, env, git, scratch, tmp });
+    const mounts = mountsOf(layout);
+    if (mounts.length > MAX_MOUNTS) throw new Error(tooManyMounts(mounts.length, MAX_MOUNTS));
+    // What another command has made just now will be removed, and its mount with it.
+    const inherited = earlier.filter(({ path }) => layout.readOnly.includes(path));
+    const command = { guards: [...guards, ...inherited], removed: [] };
+    const files = join(scratch, String(++this.count));
+    Deno.writeTextFileSync(`${files}.args`, [...bwrapArgs(mounts), "--chdir", start, ""].join("\0"));
+    this.running.add(command);
+    this.writeScript();
+    return {
+      wrap: (argv) => ["/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
+      env: { TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } },
+      outside: (path) => {
+        const rest = layout.tmp?.shown.some((entry) => within(entry, path) !== undefined)
+          ? undefined
+          : within("/tmp", path);
+        return layout.tmp && rest !== undefined ? join(tmp, rest) : path;
+      },
+      finish: async () => {
+        await untilEmpty(`${files}.info`);
+        this.restore();
+        if (this.running.delete(command)) this.writeScript();
+        for (const ending of ["args", "info"]) remove(`${files}.${ending}`);
+        return { hosts: [], removed: [...new Set(command.removed)] };
+      },
+    };
+  }
+
+  /** Undoes what running commands have done to guarded paths so far. */
+  restore(): void {
+    if (!this.guards().some(isDisturbed)) return;
+    for (const path of this.runScript("restore").split("\0").filter(Boolean)) {
+      for (const { guards, removed } of this.running) {
+        if (guards.some((guard) => (within(guard.path, path) ?? within(path, guard.path)) !== undefined)) {
+          removed.push(path);
+        }
+      }
+    }
+  }
+
+  /** Keeps the guards from removing what deputy itself makes: a file as it is now, or a worktree with all in it. */
+  spare(given: string, kind: "file" | "worktree"): void {
+    const path = trace(given).real;
+    if (kind === "file" && !this.guards().some((guard) => within(guard.path, path) !== undefined)) return;
+    const copy = kind === "file" ? join(this.scratch, `${++this.count}.copy`) : undefined;
+    if (copy) Deno.copyFileSync(path, copy);
+    this.spared.set(path, copy);
+    this.writeScript();
+  }
+
+  /** Call when every command has been killed. */
+  async close(): Promise<void> {
+    for (let serial = 1; this.running.size && serial <= this.count; serial++) {
+      await untilEmpty(join(this.scratch, `${serial}.info`));
+    }
+    this.running.clear();
+    this.runScript("end");
+    releaseWatchdog(this);
+  }
+
+  private guards(): Guard[] {
+    return [...this.running].flatMap(({ guards }) => guards);
+  }
+
+  private writeScript(): void {
+    const guards = this.guards();
+    // A file's copy is good only while a guard covers it. After that, others may change the file.
+    for (const [path, copy] of this.spared) {
+      if (copy && !guards.some((guard) => within(guard.path, path) !== undefined)) this.spared.delete(path);
+    }
+    writeAtomically(join(this.scratch, "restore"), restoringScript(guards, this.spared));
+  }
+
+  private runScript(name: string): string {
+    const env = { PATH: `/usr/bin:/bin:${this.env.PATH ?? ""}` };
+    const options = { args: [join(this.scratch, name)], cwd: "/", env, clearEnv: true };
+    return new TextDecoder().decode(new Deno.Command("/bin/sh", options).outputSync().stdout);
+  }
+}
+
+/** bwrap exits before the processes that its command left. Its first process inside is the last to go. */
+async function untilEmpty(infoFile: string): Promise<void> {
+  try {
+    const pid = /"child-pid": (\d+)/.exec(Deno.readTextFileSync(infoFile))?.[1];
+    for (let polls = 0; pid && polls < MAX_EXIT_POLLS; polls++) {
+      if (/\) [ZX] [^)]*$/.test(Deno.readTextFileSync(`/proc/${pid}/stat`))) return;
+      await sleep(1);
+    }
+  } catch {
+    // It is gone, or never started.
+  }
+}

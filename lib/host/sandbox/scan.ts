@@ -1,0 +1,120 @@
+import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
+import { statOf } from "../files.ts";
+
+const ANY_DEPTH = "**";
+/** Where a checkout keeps its worktrees, in which its rules hold too. */
+const WORKTREES = [{ name: ".claude" }, { name: "worktrees" }, /^subagent-/];
+
+/** One level of a pattern: an exact name, a test of names, or any number of folders. */
+type Step = { name: string } | RegExp | typeof ANY_DEPTH;
+
+/** A pattern, and the steps of it that are left at some folder. The steps only find candidates; `covers` decides. */
+interface Cursor {
+  pattern: PathPattern;
+  steps: Step[];
+}
+
+export interface ScanRequest {
+  denyRead: PathPattern[];
+  denyWrite: PathPattern[];
+  /** `denyWrite` matters only in these. */
+  writable: string[];
+  /** A pattern for any folder of the machine is looked for below these, and at the top of `home`. */
+  roots: string[];
+  home: string;
+}
+
+/** The paths that match, from one walk that enters only the folders that some pattern could match in. */
+export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: string[] } {
+  const found = { denyRead: [] as string[], denyWrite: [] as string[] };
+  const forReads = new Set(request.denyRead);
+  const note = (pattern: PathPattern, path: string): void =>
+    void found[forReads.has(pattern) ? "denyRead" : "denyWrite"].push(path);
+  const touchesWritable = (path: string): boolean =>
+    request.writable.some((root) => `${path}/`.startsWith(slashed(root)) || root.startsWith(slashed(path)));
+
+  function visit(folder: string, given: Cursor[]): void {
+    const isWritable = touchesWritable(folder);
+    const cursors = given.filter(({ pattern }) => pattern.except !== folder && (isWritable || forReads.has(pattern)))
+      .flatMap(withSkips);
+    const entries = entriesFor(folder, cursors);
+    // A command could open the folder again with chmod, so it counts as a match.
+    if (!entries) return cursors.forEach(({ pattern }) => note(pattern, folder));
+    for (const entry of entries) {
+      const path = slashed(folder) + entry.name;
+      const below: Cursor[] = [];
+      for (const cursor of cursors) {
+        const { pattern, steps } = cursor;
+        const step = steps[0]!;
+        if (step === ANY_DEPTH && steps.length > 1) {
+          if (entry.isDirectory && entry.name !== ".git") below.push(cursor);
+          continue;
+        }
+        if (step !== ANY_DEPTH && !(step instanceof RegExp ? step.test(entry.name) : step.name === entry.name)) {
+          continue;
+        }
+        const isFolder = entry.isDirectory || (step !== ANY_DEPTH && entry.isSymlink && !!statOf(path)?.isDirectory);
+        const rest = steps.slice(1);
+        const isLast = rest.every((one) => one === ANY_DEPTH);
+        if (isLast && isMatch(pattern, path, isFolder)) note(pattern, path);
+        else if (isFolder) below.push({ pattern, steps: isLast ? [ANY_DEPTH] : rest });
+      }
+      if (below.length) visit(path, below);
+    }
+  }
+
+  visit("/", [...request.denyRead, ...request.denyWrite].flatMap((pattern) => cursorsOf(pattern, request)));
+  return found;
+}
+
+function slashed(folder: string): string {
+  return folder === "/" ? folder : `${folder}/`;
+}
+
+/** A folder matches as a whole only if no exception could lie in it. */
+function isMatch(pattern: PathPattern, path: string, isFolder: boolean): boolean {
+  return isFolder ? !pattern.negations?.length && covers([pattern], `${path}/\0`) : covers([pattern], path);
+}
+
+/** `**` may stand for no folder at all. */
+function withSkips(cursor: Cursor): Cursor[] {
+  const [first, ...rest] = cursor.steps;
+  return first === ANY_DEPTH && rest.length ? [cursor, ...withSkips({ ...cursor, steps: rest })] : [cursor];
+}
+
+type Entry = Pick<Deno.DirEntry, "name" | "isDirectory" | "isSymlink">;
+
+/** Lists a folder only if some step needs that. Undefined for a folder of this user's that cannot be listed. */
+function entriesFor(folder: string, cursors: Cursor[]): Entry[] | undefined {
+  const names = cursors.map(({ steps: [step] }) => typeof step === "object" && "name" in step ? step.name : undefined);
+  if (names.includes(undefined)) {
+    try {
+      return [...Deno.readDirSync(folder)];
+    } catch (error) {
+      if (error instanceof Deno.errors.PermissionDenied && statOf(folder)?.uid === Deno.uid()) return undefined;
+    }
+  }
+  return [...new Set(names)].flatMap((name) => {
+    const info = name && statOf(slashed(folder) + name);
+    return info ? [{ name, isDirectory: info.isDirectory, isSymlink: false }] : [];
+  });
+}
+
+function cursorsOf(pattern: PathPattern, { roots, home }: ScanRequest): Cursor[] {
+  const exact = (path: string): Step[] => path.split("/").filter(Boolean).map((name) => ({ name }));
+  const from = (base: string, steps: Step[]): Cursor => ({ pattern, steps: [...exact(base), ...steps] });
+  // As in gitignore, a name with no slash before its end matches at any depth.
+  const glob = /\/./.test(pattern.glob) ? pattern.glob : `**/${pattern.glob}`;
+  const steps = glob.trimEnd().split("/").filter(Boolean).map(stepOf);
+  if (steps[0] !== ANY_DEPTH) return [from(pattern.base, steps), from(pattern.base, [...WORKTREES, ...steps])];
+  if (pattern.base !== "/") return [from(pattern.base, steps)];
+  const outermost = roots.filter((root) => !roots.some((other) => within(other, root)));
+  return [...outermost.map((root) => from(root, steps)), ...steps.length > 1 ? [from(home, steps.slice(1))] : []];
+}
+
+/** Lets through at least the names that gitignore would: brackets, escapes and `?` are all read as `*`. */
+function stepOf(segment: string): Step {
+  if (segment === ANY_DEPTH) return ANY_DEPTH;
+  const pieces = segment.split(/(?:\[.+\]|\\.|[*?])+/s).map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
+  return new RegExp(`^${pieces.join(".*")}$`, "is");
+}

@@ -1,0 +1,49 @@
+import { dirname, join } from "node:path";
+
+/** Linux follows no more in one path. */
+const MAX_LINKS = 40;
+
+/** Where a path leads. A mount cannot cover a symbolic link or what is missing, so those are named too. */
+export interface Trace {
+  /** Each link on the way, and what it says. */
+  links: { path: string; target: string }[];
+  /** The path without links. If a folder on the way cannot be entered, that folder. */
+  real: string;
+  /** Of a missing path, the nearest folder that exists. */
+  missingBelow?: string;
+  isFolder: boolean;
+}
+
+export function trace(path: string): Trace {
+  const links: Trace["links"] = [];
+  const rest = path.split("/");
+  let [real, isFolder] = ["/", true];
+  while (rest.length) {
+    const next = join(real, rest.shift()!);
+    try {
+      const info = Deno.lstatSync(next);
+      if (!info.isSymlink) {
+        [real, isFolder] = [next, info.isDirectory];
+        continue;
+      }
+      const target = Deno.readLinkSync(next);
+      if (links.push({ path: next, target }) > MAX_LINKS) return { links, real, isFolder };
+      rest.unshift(...target.split("/"));
+      if (target.startsWith("/")) real = "/";
+    } catch (error) {
+      // A command could open such a folder again with chmod.
+      if (error instanceof Deno.errors.PermissionDenied) break;
+      return { links, real: join(next, ...rest), missingBelow: isFolder ? real : dirname(real), isFolder: false };
+    }
+  }
+  return { links, real, isFolder };
+}
+
+/** The entries of a folder; none if it is missing or closed. */
+export function entriesOf(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)];
+  } catch {
+    return [];
+  }
+}
