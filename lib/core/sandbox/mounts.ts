@@ -95,9 +95,11 @@ export function mountsOf(layout: Layout): Mount[] {
   ];
 }
 
-export function bwrapArgs(mounts: readonly Mount[]): string[] {
+/** A `bridged` command keeps the network that it starts in, which holds only the way to the proxy. */
+export function bwrapArgs(mounts: readonly Mount[], { bridged }: { bridged: boolean }): string[] {
+  const isolation = isolationArgs().filter((flag) => !bridged || flag !== "--unshare-net");
   const sealed = mounts.filter(({ kind }) => kind === "screen" || kind === "hideFolder");
-  return [...isolationArgs(), ...mounts.flatMap(argsOf), ...sealed.flatMap(({ path }) => ["--remount-ro", path])];
+  return [...isolation, ...mounts.flatMap(argsOf), ...sealed.flatMap(({ path }) => ["--remount-ro", path])];
 }
 
 function argsOf(mount: Mount): string[] {

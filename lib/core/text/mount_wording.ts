@@ -9,5 +9,8 @@ export function tooManyMounts(count: number, limit: number): string {
     "The user can write the deny rules for whole folders in place of the files in them.";
 }
 
-export const NO_BWRAP = "bwrap was not found.";
+export function noProgram(name: string): string {
+  return `${name} was not found.`;
+}
+
 export const NO_FILTER = "Unix sockets cannot be closed off on this kind of processor.";

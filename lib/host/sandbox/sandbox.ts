@@ -5,10 +5,11 @@ import { within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { NO_BWRAP, NO_FILTER, tooManyMounts } from "../../core/text/mount_wording.ts";
+import { NO_FILTER, noProgram, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
+import { openBridge } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";
 import { type Guard, isDisturbed, quoted, restoringScript } from "./guards.ts";
 import { findProgram } from "./probe.ts";
@@ -41,7 +42,7 @@ export class Sandbox {
   /** For each command that has not ended: its guards, and what they have removed. */
   private readonly running = new Set<{ guards: Guard[]; removed: string[] }>();
   private readonly spared = new Map<string, string | undefined>();
-  private bwrap?: string;
+  private readonly programs = new Map<string, string>();
   private count = 0;
 
   constructor(private readonly env: Env) {
@@ -57,10 +58,10 @@ export class Sandbox {
 
   /** Throws, with a cause for the model, if the plan cannot be carried out. */
   async open(plan: SandboxPlan, workspace: string, start: string): Promise<Box> {
-    // Found once, before any command could put another on the PATH.
-    const bwrap = this.bwrap ??= findProgram(plan.bwrapPath ?? "bwrap", this.env);
+    const bwrap = this.program(plan.bwrapPath ?? "bwrap");
+    const socat = plan.network && this.program(plan.socatPath ?? "socat");
     const filter = seccompFilter();
-    if (!bwrap || !filter) throw new Error(bwrap ? NO_FILTER : NO_BWRAP);
+    if (!filter) throw new Error(NO_FILTER);
     if (!statOf(join(this.scratch, "filter"))) Deno.writeFileSync(join(this.scratch, "filter"), filter);
 
     this.restore();
@@ -73,12 +74,16 @@ export class Sandbox {
     const inherited = earlier.filter(({ path }) => layout.readOnly.includes(path));
     const command = { guards: [...guards, ...inherited], removed: [] };
     const files = join(scratch, String(++this.count));
-    Deno.writeTextFileSync(`${files}.args`, [...bwrapArgs(mounts), "--chdir", start, ""].join("\0"));
+    Deno.writeTextFileSync(
+      `${files}.args`,
+      [...bwrapArgs(mounts, { bridged: !!socat }), "--chdir", start, ""].join("\0"),
+    );
+    const bridge = plan.network && openBridge(plan.network, { bwrap, socat: socat! }, env);
     this.running.add(command);
     this.writeScript();
     return {
-      wrap: (argv) => ["/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
-      env: { TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } },
+      wrap: (argv) => [...bridge?.argv ?? [], "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
+      env: { ...bridge?.env, TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } },
       outside: (path) => {
         const rest = layout.tmp?.shown.some((entry) => within(entry, path) !== undefined)
           ? undefined
@@ -86,11 +91,12 @@ export class Sandbox {
         return layout.tmp && rest !== undefined ? join(tmp, rest) : path;
       },
       finish: async () => {
+        const hosts = bridge?.close() ?? [];
         await untilEmpty(`${files}.info`);
         this.restore();
         if (this.running.delete(command)) this.writeScript();
         for (const ending of ["args", "info"]) remove(`${files}.${ending}`);
-        return { hosts: [], removed: [...new Set(command.removed)] };
+        return { hosts, removed: [...new Set(command.removed)] };
       },
     };
   }
@@ -125,6 +131,14 @@ export class Sandbox {
     this.running.clear();
     this.runScript("end");
     releaseWatchdog(this);
+  }
+
+  /** Each is found once, before any command could put another on the PATH. */
+  private program(name: string): string {
+    const path = this.programs.get(name) ?? findProgram(name, this.env);
+    if (!path) throw new Error(noProgram(name));
+    this.programs.set(name, path);
+    return path;
   }
 
   private guards(): Guard[] {
