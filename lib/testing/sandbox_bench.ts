@@ -35,7 +35,7 @@ export class SandboxBench extends Workbench implements AsyncDisposable {
   /** The patterns of deny rules with these specifiers. */
   denying(...specifiers: string[]): PathPattern[] {
     const places = { workspace: this.work, session: this.work, root: this.work, home: this.home };
-    return specifiers.flatMap((specifier) => patternsOf({ tool: "Read", specifier }, places, true));
+    return specifiers.flatMap((specifier) => patternsOf({ tool: "Read", specifier, origin: "test" }, places, true));
   }
 
   async bash(command: string, more: Fields = {}, cwd: string = this.work): Promise<ToolOutcome> {
