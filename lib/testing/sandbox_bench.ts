@@ -21,7 +21,7 @@ export class SandboxBench extends Workbench implements AsyncDisposable {
     denyWrite: [],
     hidden: [this.state],
     denyRead: [],
-    allowRead: [],
+    allowRead: [join(this.state, "logs")],
   };
   private readonly processes = new Processes(this.env, this.root);
   readonly tools: BuiltInTools = new BuiltInTools(

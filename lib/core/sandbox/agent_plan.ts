@@ -38,6 +38,9 @@ export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): San
     allowRead: unique([...own.shared, ...allowRead]),
     ...policy.network && { network: policy.network },
     ...policy.hiddenVariables.length > 0 && { hiddenVariables: policy.hiddenVariables },
+    ...scope.extraDirs.length > 0 && { addedDirs: [...scope.extraDirs] },
+    ...policy.bwrapPath && { bwrapPath: policy.bwrapPath },
+    ...policy.socatPath && { socatPath: policy.socatPath },
   };
 }
 
@@ -60,7 +63,9 @@ function writesOf(
   // A worktree lies within guarded folders, and is the one place there that can be written.
   const added = [...extraDirs, ...allowWrite].filter((path) => !isUnder(guarded, path));
   const writable = unique([workspace, ...added]).filter((path) => !isUnder(closed, path));
-  return { writable, neverWritable: unique([...closed, ...guarded]).filter((path) => isUnder(writable, path)) };
+  // The host opens git's folder for commits, also where that lies outside the workspace.
+  const opened = writable.includes(workspace) ? [...writable, join(root, ".git")] : writable;
+  return { writable, neverWritable: unique([...closed, ...guarded]).filter((path) => isUnder(opened, path)) };
 }
 
 /** `folder` and those above it, as far as `root`. */

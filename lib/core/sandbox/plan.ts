@@ -27,6 +27,11 @@ export interface SandboxPlan {
   network?: DomainList;
   /** Variables that it does not get. */
   hiddenVariables?: string[];
+  /** Folders that were added to the workspace, writable or not. A deny pattern for any folder is looked for there too. */
+  addedDirs?: string[];
+  /** A program with no path here is looked for on the PATH. */
+  bwrapPath?: string;
+  socatPath?: string;
 }
 
 /** What the sandbox is known to have refused a command. */

@@ -1,8 +1,8 @@
 // This folder carries a `SandboxPlan` out with the system's bwrap.
 
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
-import { bwrapArgs, MAX_MOUNTS, mountsOf } from "../../core/sandbox/mounts.ts";
+import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { NO_FILTER, noProgram, tooManyMounts } from "../../core/text/mount_wording.ts";
@@ -34,13 +34,20 @@ export interface Box {
   finish(): Promise<SandboxRefusals>;
 }
 
+/** A command that has not ended. */
+interface Running {
+  mounts: Mount[];
+  guards: Guard[];
+  /** What its guards have removed so far. */
+  removed: string[];
+}
+
 /** What the sandboxed commands of one run share. */
 export class Sandbox {
   private readonly scratch = makeScratchDir();
   private readonly tmp = join(this.scratch, "tmp");
   private readonly git: GitPathFinder;
-  /** For each command that has not ended: its guards, and what they have removed. */
-  private readonly running = new Set<{ guards: Guard[]; removed: string[] }>();
+  private readonly running = new Set<Running>();
   private readonly spared = new Map<string, string | undefined>();
   private readonly programs = new Map<string, string>();
   private count = 0;
@@ -72,7 +79,7 @@ export class Sandbox {
     if (mounts.length > MAX_MOUNTS) throw new Error(tooManyMounts(mounts.length, MAX_MOUNTS));
     // What another command has made just now will be removed, and its mount with it.
     const inherited = earlier.filter(({ path }) => layout.readOnly.includes(path));
-    const command = { guards: [...guards, ...inherited], removed: [] };
+    const command = { mounts, guards: [...guards, ...inherited], removed: [] };
     const files = join(scratch, String(++this.count));
     Deno.writeTextFileSync(
       `${files}.args`,
@@ -81,8 +88,11 @@ export class Sandbox {
     const bridge = plan.network && openBridge(plan.network, { bwrap, socat: socat! }, env);
     this.running.add(command);
     this.writeScript();
+    // Before bwrap starts: its own `--unsetenv` would leave them in /proc/1/environ.
+    const unset = (plan.hiddenVariables ?? []).flatMap((name) => ["-u", name]);
+    const before = [...bridge?.argv ?? [], ...unset.length ? ["/usr/bin/env", ...unset] : []];
     return {
-      wrap: (argv) => [...bridge?.argv ?? [], "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
+      wrap: (argv) => [...before, "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
       env: { ...bridge?.env, TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } },
       outside: (path) => {
         const rest = layout.tmp?.shown.some((entry) => within(entry, path) !== undefined)
@@ -116,6 +126,12 @@ export class Sandbox {
   /** Keeps the guards from removing what deputy itself makes: a file as it is now, or a worktree with all in it. */
   spare(given: string, kind: "file" | "worktree"): void {
     const path = trace(given).real;
+    // A file that is replaced from outside loses its mount, and needs a guard from then on.
+    for (const { mounts, guards } of this.running) {
+      if (mounts.some((mount) => mount.kind === "read" && mount.path === path)) {
+        guards.push({ path, folder: dirname(path) });
+      }
+    }
     if (kind === "file" && !this.guards().some((guard) => within(guard.path, path) !== undefined)) return;
     const copy = kind === "file" ? join(this.scratch, `${++this.count}.copy`) : undefined;
     if (copy) Deno.copyFileSync(path, copy);

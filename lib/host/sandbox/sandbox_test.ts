@@ -138,6 +138,17 @@ test("what deputy makes during a background command stays, and what the command 
   assert.ok(bench.has(`${path}/.git`) && bench.has(".claude/worktrees/.gitignore"));
 });
 
+test("a protected file that deputy rewrites during a background command stays as deputy wrote it", async (bench) => {
+  bench.write({ ".mcp.json": "old" });
+  const log = await inBackground(bench, "until [ -e go ]; do sleep 0.02; done; echo theirs > .mcp.json; echo tried");
+  const target = bench.path(".mcp.json");
+  await bench.tools.run({ tool: "Write", input: { content: "ours" }, cwd: bench.work, target, readOnly: false });
+  bench.write({ go: "" });
+  await until(() => Deno.readTextFileSync(log).includes("tried"));
+  await bench.endRun();
+  assert.equal(bench.read(".mcp.json"), "ours");
+});
+
 test("a background command keeps its jobs and its log, and is cleaned up after", async (bench) => {
   const log = await inBackground(bench, "(sleep 0.2; touch .mcp.json; echo late >&2) & echo early");
   await until(() => Deno.readTextFileSync(log) === "early\nlate\n" && !bench.has(".mcp.json"));
@@ -205,6 +216,13 @@ test("other processes and their keys are out of sight", async (bench) => {
     other.kill();
     await other.status;
   }
+});
+
+test("a hidden variable is in no process's environment", async (bench) => {
+  bench.env.A_KEY = "dummy-key";
+  bench.plan.hiddenVariables = ["A_KEY"];
+  assert.doesNotMatch(await assertRuns(bench, "cat /proc/[12]/environ"), /dummy-key/);
+  await assertRefused(bench, "printenv A_KEY");
 });
 
 test("cd, exit codes and long commands work as they do outside", async (bench) => {

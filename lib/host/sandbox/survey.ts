@@ -32,7 +32,7 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
   const mayCommit = granted.some((path) => within(path, workspace) !== undefined);
   const writable = [...new Set([...granted, ...mayCommit ? realPaths(git.stores) : []])];
   const { denyRead, denyWrite } = plan;
-  const roots = [...new Set([workspace, ...granted])];
+  const roots = [...new Set([workspace, ...granted, ...realPaths(plan.addedDirs ?? [])])];
   const matches = scan({ denyRead, denyWrite, writable, roots, home: homeOf(site.env) });
 
   const named = [...new Set([...plan.neverWritable, ...git.neverWritable])];
@@ -42,7 +42,7 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
   const hidden = [site.scratch, ...plan.hidden, ...matches.denyRead].map(trace)
     .filter(({ real }) => !/^\/proc\/\d/.test(real) && real !== "/dev/null");
   const readable = realPaths(plan.allowRead);
-  const needed = [workspace, site.start, site.tmp, ...writable, ...readable, ...realPaths(git.stores)];
+  const needed = [...roots, site.start, site.tmp, ...writable, ...readable, ...realPaths(git.stores)];
   const layout: Layout = {
     workspace,
     writable: [...writable, site.tmp],

@@ -80,12 +80,7 @@ export class BuiltInTools {
     try {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
       this.sandbox ??= new Sandbox(this.processes.env);
-      // The logs of background commands lie in deputy's state, which is hidden.
-      return await this.sandbox.open(
-        { ...plan!, allowRead: [...plan!.allowRead, `${this.folder}/logs`] },
-        cwd,
-        target!,
-      );
+      return await this.sandbox.open(plan!, cwd, target!);
     } catch (error) {
       throw new Error(sandboxFailed(causeOf(error)));
     }
