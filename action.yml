@@ -19,6 +19,9 @@ inputs:
   max-budget-usd:
     description: A ceiling on the cost.
     default: "5"
+  sandbox:
+    description: With true, the Action installs bubblewrap and socat, allows user namespaces, and passes --sandbox.
+    default: "false"
   args:
     description: More arguments for deputy, one to a line. No shell reads them.
   post:
@@ -79,6 +82,18 @@ runs:
           ${{ steps.names.outputs.folder }}/dist/npm
           ${{ steps.names.outputs.folder }}/node_modules
 
+    - name: Install the sandbox
+      if: inputs.post == '' && inputs.sandbox != 'false' && inputs.sandbox != ''
+      shell: bash
+      env:
+        SANDBOX: ${{ inputs.sandbox }}
+      run: |
+        if [ "$SANDBOX" != true ]; then
+          echo "::error::The input sandbox must be true or false."
+          exit 2
+        fi
+        bash "$GITHUB_ACTION_PATH/scripts/install_sandbox.sh"
+
     # A cache entry cannot be replaced, so each attempt saves a new one. This takes the newest for this commit, or else
     # the newest of the pull request.
     - name: Restore the previous result
@@ -101,6 +116,7 @@ runs:
         REVIEWERS: ${{ inputs.reviewers }}
         FAIL_ON: ${{ inputs.fail-on }}
         BUDGET: ${{ inputs.max-budget-usd }}
+        SANDBOX: ${{ inputs.sandbox }}
         ARGS: ${{ inputs.args }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
@@ -128,6 +144,7 @@ runs:
         if [ -n "$REVIEWERS" ]; then set -- "$@" --reviewers "$REVIEWERS"; fi
         if [ -n "$FAIL_ON" ]; then set -- "$@" --fail-on "$FAIL_ON"; fi
         if [ -n "$BUDGET" ]; then set -- "$@" --max-budget-usd "$BUDGET"; fi
+        if [ "$SANDBOX" = true ]; then set -- "$@" --sandbox; fi
         while IFS= read -r arg; do
           if [ -n "$arg" ]; then set -- "$@" "$arg"; fi
         done <<< "$ARGS"

@@ -20,6 +20,7 @@ import review from "../../docs/review.md" with { type: "text" };
 import findings from "../../docs/review-findings.md" with { type: "text" };
 import policy from "../../docs/review-policy.md" with { type: "text" };
 import reviewResults from "../../docs/review-results.md" with { type: "text" };
+import sandbox from "../../docs/sandbox.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
@@ -36,6 +37,7 @@ const PAGES = {
   ci,
   permissions,
   hooks,
+  sandbox,
   threats,
   mcp,
   models,

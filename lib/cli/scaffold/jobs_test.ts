@@ -252,3 +252,13 @@ Deno.test("a waiver from someone who can push runs the pull request's own job ag
   assert(!await rerunsAfter("visitor", waiver));
   assert(!bench.has("injected"));
 });
+
+Deno.test("the Action sets the sandbox up only when asked, and refuses another value", async () => {
+  await using pull = new PullRequest();
+  pull.write({ "../action/scripts/install_sandbox.sh": `touch ${pull.root}/installed\n` });
+  assertExit(await pull.action(PASS), 0);
+  assertExit(await pull.action(PASS, { sandbox: "yes" }), 2);
+  assert.deepEqual([pull.has("../installed"), pull.arguments.includes("--sandbox")], [false, false]);
+  await pull.action(PASS, { sandbox: "true" });
+  assert.deepEqual([pull.has("../installed"), pull.arguments.includes("--sandbox")], [true, true]);
+});
