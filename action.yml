@@ -34,6 +34,9 @@ outputs:
   recording:
     description: The path of the journal, for deputy replay and deputy report.
     value: ${{ steps.review.outputs.recording }}
+  program:
+    description: The path of deputy's launcher, for a later step to run with node.
+    value: ${{ steps.names.outputs.folder }}/scripts/npm_launcher.mjs
 
 runs:
   using: composite

@@ -14,6 +14,7 @@ export const FIXES = {
   noGit: "install git, and put it on PATH",
   badRepository: "repair the checkout; if another user owns it, add it to git's safe.directory",
   ripgrep: "set DEPUTY_RIPGREP to a working rg, or XDG_CACHE_HOME to a folder where programs may run",
+  upstreamProxy: "add hosts that need no proxy to NO_PROXY, and fetch from the others before deputy runs",
   server: "check its command or url, and its credentials; MCP_TIMEOUT gives a slow server longer",
   missingServer: "add it to .mcp.json, or pass --mcp-config",
 } as const;

@@ -21,10 +21,11 @@ import { reportDiagnostics, scriptOrKeys } from "../checks.ts";
 import type { Check, Machine, Project } from "./check.ts";
 import { checkGit, checkRipgrep } from "./programs.ts";
 import { checkRoutes } from "./routes.ts";
+import { checkSandbox } from "./sandbox.ts";
 import { checkServers } from "./servers.ts";
 
 /** They run at the same time, and their lines come in this order. */
-const CHECKS: Check[] = [checkGit, checkRipgrep, checkRoutes, checkServers];
+const CHECKS: Check[] = [checkGit, checkRipgrep, checkSandbox, checkRoutes, checkServers];
 
 const SUBJECT = "configuration";
 
