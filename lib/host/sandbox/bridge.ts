@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { proxyVariables } from "../../core/sandbox/domains.ts";
 import type { DomainList } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { DomainProxy, type Resolver } from "./proxy.ts";
+import { DomainProxy } from "./proxy.ts";
 
 /** Above the ports that Linux hands out, and unlikely to be one that a project's tests want. */
 const PORT = 61080;
@@ -16,7 +16,7 @@ const MOUNTED_SOCKET = "/dev/proxy";
 
 /**
  * `$1` is socat, `$2` the socket's folder, and the rest is the sandbox. The mount keeps the socket alive, so its folder
- * goes at once and no kill can leave it. A second line in /proc/net/tcp means that socat listens.
+ * goes at once. A second line in /proc/net/tcp means that socat listens.
  */
 const SCRIPT = `
 command -p rm -r "$2"
@@ -41,16 +41,21 @@ export interface Bridge {
   close(): string[];
 }
 
-/** Opens the way out for one command. `env` is the runner's. */
+/** A shell line that removes the sockets of an owner that was killed between opening a bridge and starting it. */
+export function socketRemoval(owner: string): string {
+  return `rm -rf ${SOCKETS_FOLDER}/${owner}-proxy-*`;
+}
+
+/** Opens the way out for one command. `env` is the runner's, and `owner` is a random word that names the run. */
 export function openBridge(
   list: DomainList,
   programs: { bwrap: string; socat: string },
   env: Env,
-  resolve?: Resolver,
+  owner: string,
 ): Bridge {
-  const folder = Deno.makeTempDirSync({ dir: SOCKETS_FOLDER, prefix: "deputy-proxy-" });
+  const folder = Deno.makeTempDirSync({ dir: SOCKETS_FOLDER, prefix: `${owner}-proxy-` });
   const socket = join(folder, "socket");
-  const proxy = new DomainProxy(socket, list, env, resolve);
+  const proxy = new DomainProxy(socket, list, env);
   return {
     argv: [
       [programs.bwrap, "--unshare-user", "--unshare-net", "--die-with-parent"],

@@ -2,6 +2,8 @@ import { delimiter, join } from "node:path";
 import { isolationArgs } from "../../core/sandbox/mounts.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { causeOf, statOf } from "../files.ts";
+import { awaitExit, Processes } from "../processes.ts";
+import { openBridge } from "./bridge.ts";
 
 const PROBE_TIMEOUT_MS = 10_000;
 
@@ -31,9 +33,13 @@ export async function probeSandbox(needs: SandboxNeeds, env: Env): Promise<Sandb
   const socat = needs.needsNetwork ? findProgram(needs.socatPath ?? "socat", env) : undefined;
   if (needs.needsNetwork && !socat) return missing("socat", "socat", needs.socatPath);
   const failure = await failureOf(bwrap);
-  return failure
-    ? { ok: false, cause: `${bwrap} cannot start a sandbox: ${failure}`, fix: fixFor(failure) }
-    : { ok: true, bwrap, ...socat && { socat } };
+  if (failure) return { ok: false, cause: `${bwrap} cannot start a sandbox: ${failure}`, fix: fixFor(failure) };
+  const noWayOut = socat && await bridgeFailureOf(bwrap, socat).catch(causeOf);
+  if (noWayOut) {
+    const fix = "check that socat runs, that /dev/shm can be written, and that user namespaces can be nested";
+    return { ok: false, cause: `the sandbox cannot reach its proxy: ${noWayOut}`, fix };
+  }
+  return { ok: true, bwrap, ...socat && { socat } };
 }
 
 function missing(program: string, debianPackage: string, given?: string): SandboxProbe {
@@ -54,6 +60,25 @@ async function failureOf(bwrap: string): Promise<string | undefined> {
     return success ? undefined : new TextDecoder().decode(stderr).trim().split("\n")[0] || `exit code ${code}`;
   } catch (error) {
     return causeOf(error);
+  }
+}
+
+async function bridgeFailureOf(bwrap: string, socat: string): Promise<string | undefined> {
+  const owner = `deputy-${crypto.randomUUID()}`;
+  const bridge = openBridge({ allowed: [], denied: [] }, { bwrap, socat }, {}, owner);
+  const processes = new Processes({}, owner);
+  try {
+    const inner = [bwrap, ...isolationArgs(), "--ro-bind", "/", "/", "--proc", "/proc", "--", "/bin/sh", "-c", ":"];
+    const started = processes.start([...bridge.argv, ...inner], "/", "null");
+    const [stderr, ending] = await Promise.all([
+      new Response(started.child.stderr).text(),
+      awaitExit(started, PROBE_TIMEOUT_MS),
+      started.child.stdout.cancel(),
+    ]);
+    return ending === 0 ? undefined : stderr.trim().split("\n")[0] || `it ended with ${ending}`;
+  } finally {
+    processes.killAll();
+    bridge.close();
   }
 }
 

@@ -1,6 +1,6 @@
 // This folder carries a `SandboxPlan` out with the system's bwrap.
 
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
@@ -9,7 +9,7 @@ import { NO_FILTER, noProgram, tooManyMounts } from "../../core/text/mount_wordi
 import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
-import { openBridge } from "./bridge.ts";
+import { openBridge, socketRemoval } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";
 import { type Guard, isDisturbed, quoted, restoringScript } from "./guards.ts";
 import { findProgram } from "./probe.ts";
@@ -58,7 +58,7 @@ export class Sandbox {
     const scratch = quoted(this.scratch);
     const ending =
       `/bin/sh ${scratch}/restore\nrm -rf ${scratch} || { chmod -R u+rwx ${scratch}; rm -rf ${scratch}; }\n`;
-    Deno.writeTextFileSync(join(this.scratch, "end"), ending);
+    Deno.writeTextFileSync(join(this.scratch, "end"), `${socketRemoval(basename(this.scratch))}\n${ending}`);
     holdWatchdog(this, env.PATH);
     runAfterKill(join(this.scratch, "end"));
   }
@@ -85,7 +85,7 @@ export class Sandbox {
       `${files}.args`,
       [...bwrapArgs(mounts, { bridged: !!socat }), "--chdir", start, ""].join("\0"),
     );
-    const bridge = plan.network && openBridge(plan.network, { bwrap, socat: socat! }, env);
+    const bridge = plan.network && openBridge(plan.network, { bwrap, socat: socat! }, env, basename(scratch));
     this.running.add(command);
     this.writeScript();
     // Before bwrap starts: its own `--unsetenv` would leave them in /proc/1/environ.
