@@ -20,7 +20,9 @@ inputs:
     description: A ceiling on the cost.
     default: "5"
   sandbox:
-    description: With true, the Action installs bubblewrap and socat, allows user namespaces, and passes --sandbox.
+    description: >-
+      With true, the Action installs bubblewrap and socat and allows user namespaces, so that later steps can run deputy
+      with --sandbox. The review itself runs no commands.
     default: "false"
   args:
     description: More arguments for deputy, one to a line. No shell reads them.
@@ -119,7 +121,6 @@ runs:
         REVIEWERS: ${{ inputs.reviewers }}
         FAIL_ON: ${{ inputs.fail-on }}
         BUDGET: ${{ inputs.max-budget-usd }}
-        SANDBOX: ${{ inputs.sandbox }}
         ARGS: ${{ inputs.args }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
         QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
@@ -147,7 +148,6 @@ runs:
         if [ -n "$REVIEWERS" ]; then set -- "$@" --reviewers "$REVIEWERS"; fi
         if [ -n "$FAIL_ON" ]; then set -- "$@" --fail-on "$FAIL_ON"; fi
         if [ -n "$BUDGET" ]; then set -- "$@" --max-budget-usd "$BUDGET"; fi
-        if [ "$SANDBOX" = true ]; then set -- "$@" --sandbox; fi
         while IFS= read -r arg; do
           if [ -n "$arg" ]; then set -- "$@" "$arg"; fi
         done <<< "$ARGS"

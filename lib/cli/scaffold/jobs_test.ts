@@ -258,7 +258,9 @@ Deno.test("the Action sets the sandbox up only when asked, and refuses another v
   pull.write({ "../action/scripts/install_sandbox.sh": `touch ${pull.root}/installed\n` });
   assertExit(await pull.action(PASS), 0);
   assertExit(await pull.action(PASS, { sandbox: "yes" }), 2);
-  assert.deepEqual([pull.has("../installed"), pull.arguments.includes("--sandbox")], [false, false]);
-  await pull.action(PASS, { sandbox: "true" });
-  assert.deepEqual([pull.has("../installed"), pull.arguments.includes("--sandbox")], [true, true]);
+  assert.ok(!pull.has("../installed"));
+  const ran = await pull.action(PASS, { sandbox: "true" });
+  assertExit(ran, 0);
+  assert.ok(pull.has("../installed"));
+  assert.equal(ran.outputs.program, pull.path("../action/scripts/npm_launcher.mjs"));
 });
