@@ -36,6 +36,8 @@ export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): San
     hidden: unique([...own.secret, ...hidden]),
     denyRead: [...forbiddenBy(["Read"]), ...wildPaths(unreadable, allowRead)],
     allowRead: unique([...own.shared, ...allowRead]),
+    ...policy.bwrapPath && { bwrapPath: policy.bwrapPath },
+    ...policy.socatPath && { socatPath: policy.socatPath },
     ...policy.network && { network: policy.network },
     ...policy.hiddenVariables.length > 0 && { hiddenVariables: policy.hiddenVariables },
     ...scope.extraDirs.length > 0 && { addedDirs: [...scope.extraDirs] },
@@ -55,7 +57,8 @@ function writesOf(
   const closed = [...denied, ...mayNotEdit ? [...workspaces, root] : []];
   const guarded = [
     ...own.secret,
-    ...own.fixed,
+    // A plugin may be tried out from the workspace itself.
+    ...own.fixed.filter((path) => path !== workspace),
     ...protectedTrees,
     ...[...workspaces, ...allowWrite.filter((path) => isUnder([path], root)), ...foldersUpTo(root, session)]
       .flatMap((folder) => CONFIGURATION.map((name) => join(folder, name))),

@@ -1,9 +1,11 @@
 /** Joins the `sandbox` settings of all files. What tightens counts from every file; what loosens, only from some. */
 import { dirname, resolve } from "node:path";
+import { quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { pathRules } from "../permissions/scope.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { SandboxSettings } from "../settings/sandbox.ts";
+import { isDomainEntry } from "./domains.ts";
 import type { DomainList } from "./plan.ts";
 import type { ListedPath, SandboxPolicy } from "./policy.ts";
 
@@ -25,13 +27,13 @@ type PathRules = NonNullable<SandboxSettings["filesystem"]>["deny"];
 export function sandboxPolicyOf(
   layers: readonly Layer[],
   context: SandboxContext,
-): { policy?: SandboxPolicy; warnings: Diagnostic[] } {
+): { policy?: SandboxPolicy; diagnostics: Diagnostic[] } {
   const merge = new Merge(layers, context);
-  return { policy: merge.policy(), warnings: merge.warnings };
+  return { policy: merge.policy(), diagnostics: merge.diagnostics };
 }
 
 class Merge {
-  readonly warnings: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[] = [];
   /** Why a project's files may only tighten the sandbox, if so. */
   private readonly lock?: string;
 
@@ -98,24 +100,36 @@ class Merge {
     const objection: Objection = (layer) =>
       onlyManaged(layer) ?? (isStrict && layer.projectDir ? "sandbox.network.strictAllowlist is set" : undefined);
     const allowed = this.loosening("network.allowedDomains", (s) => s.network?.allowedDomains, objection)
-      .flatMap(([, list]) => list);
-    if (!allowed.length) return undefined;
-    const denied = this.layers.flatMap((layer) => {
-      const network = layer.settings.sandbox?.network;
-      const byRules = (["deny", "ask"] as const).flatMap((key) =>
-        (network?.[key] ?? []).flatMap((rule) => {
-          if (typeof rule === "string") return rule;
-          if (["access", "path", "when", "unless"].some((part) => part in rule)) {
-            this.warn(layer, `network.${key}`, `closes all of ${rule.domain}, because deputy does not read requests`);
-          }
-          return rule.domain;
-        })
-      );
-      const byWebFetch = pathRules([...layer.rules.deny, ...layer.rules.ask], ["WebFetch"])
-        .map(({ specifier }) => specifier!.replace(/^domain:/, ""));
-      return [...network?.deniedDomains ?? [], ...byRules, ...byWebFetch];
+      .flatMap(([layer, list]) => this.domains(layer, "network.allowedDomains", list, "warning"));
+    return allowed.length ? { allowed, denied: this.layers.flatMap((layer) => this.deniedDomains(layer)) } : undefined;
+  }
+
+  private deniedDomains(layer: Layer): string[] {
+    const network = layer.settings.sandbox?.network;
+    const byRules = (["deny", "ask"] as const).flatMap((key) => {
+      const rules = (network?.[key] ?? []).map((rule) => typeof rule === "string" ? { domain: rule } : rule);
+      for (const rule of rules.filter((rule) => ["access", "path", "when", "unless"].some((part) => part in rule))) {
+        this.report(layer, `network.${key}`, `closes all of ${rule.domain}, because deputy does not read requests`);
+      }
+      return this.domains(layer, `network.${key}`, rules.flatMap(({ domain }) => domain), "error");
     });
-    return { allowed, denied };
+    const byWebFetch = pathRules([...layer.rules.deny, ...layer.rules.ask], ["WebFetch"])
+      .map(({ specifier }) => specifier!.replace(/^domain:/, ""));
+    const listed = this.domains(layer, "network.deniedDomains", network?.deniedDomains ?? [], "error");
+    return [...listed, ...byRules, ...byWebFetch];
+  }
+
+  /** An entry that matches nothing is an error in a list that forbids. */
+  private domains(layer: Layer, key: string, entries: string[], severity: Diagnostic["severity"]): string[] {
+    for (const entry of entries.filter((entry) => !isDomainEntry(entry))) {
+      this.report(
+        layer,
+        key,
+        `has ${quote(entry)}, which matches no host; write example.com or *.example.com`,
+        severity,
+      );
+    }
+    return entries.filter(isDomainEntry);
   }
 
   /** A switch that tightens. If a file outside the project turns it on, the project's cannot turn it off. */
@@ -123,7 +137,7 @@ class Merge {
     const isFixed = (this.context.byFlag || strongest(this.outsideProject, get)) === true;
     const counted = valuesIn(this.layers, get).filter(([layer, isOn]) => {
       if (isOn || !isFixed || !layer.projectDir) return true;
-      this.warn(layer, key, "is ignored: a project cannot turn off what was turned on outside it");
+      this.report(layer, key, "is ignored: a project cannot turn off what was turned on outside it");
       return false;
     });
     return counted.at(-1)?.[1] ?? false;
@@ -145,7 +159,7 @@ class Merge {
 
   private mayLoosen(layer: Layer, key: string, objection?: Objection): boolean {
     const reason = objection?.(layer) ?? (layer.projectDir && this.lock);
-    if (reason) this.warn(layer, key, `is ignored: ${reason}`);
+    if (reason) this.report(layer, key, `is ignored: ${reason}`);
     return !reason;
   }
 
@@ -156,7 +170,7 @@ class Merge {
   /** For a key by which an administrator shuts out the lists of other files. */
   private managedOnly(key: string, get: Getter<boolean>): Objection {
     for (const [layer, isOn] of valuesIn(this.layers, get)) {
-      if (isOn && !layer.managed) this.warn(layer, key, "counts only in managed settings, so it is ignored");
+      if (isOn && !layer.managed) this.report(layer, key, "counts only in managed settings, so it is ignored");
     }
     return ({ managed }) => this.isManaged(get) && !managed ? `managed settings have sandbox.${key}` : undefined;
   }
@@ -165,7 +179,7 @@ class Merge {
     return this.loosening(key, get, objection).flatMap(([layer, list]) =>
       list.flatMap((text) => {
         const { path, glob } = this.listedPath(text, layer);
-        if (glob) this.warn(layer, key, `has ${text}, which is ignored: name a folder or a file, with no wildcard`);
+        if (glob) this.report(layer, key, `has ${text}, which is ignored: name a folder or a file, with no wildcard`);
         return glob ? [] : [path];
       })
     );
@@ -189,7 +203,7 @@ class Merge {
   /** It runs outside the sandbox, so no project chooses it. */
   private program(key: "bwrapPath" | "socatPath"): string | undefined {
     for (const [layer] of valuesIn(this.layers, (s) => s[key])) {
-      if (layer.projectDir) this.warn(layer, key, "is ignored in a project's settings");
+      if (layer.projectDir) this.report(layer, key, "is ignored in a project's settings");
     }
     return strongest(this.outsideProject, (s) => s[key]);
   }
@@ -198,15 +212,15 @@ class Merge {
     for (const key of ["files", "envVars"] as const) {
       for (const [layer, list] of valuesIn<{ mode: string }[]>(this.layers, (s) => s.credentials?.[key])) {
         if (!list.some(({ mode }) => mode === "mask")) continue;
-        this.warn(layer, `credentials.${key}`, "has the mode mask, which acts as deny");
+        this.report(layer, `credentials.${key}`, "has the mode mask, which acts as deny");
       }
     }
   }
 
-  private warn({ document }: Layer, key: string, text: string): void {
+  private report({ document }: Layer, key: string, text: string, severity: Diagnostic["severity"] = "warning"): void {
     const line = document.lineOf(["sandbox", ...key.split(".")]);
     const message = `sandbox.${key} ${text}`;
-    this.warnings.push({ path: document.path, line, severity: "warning", code: "settings", message });
+    this.diagnostics.push({ path: document.path, line, severity, code: "settings", message });
   }
 }
 

@@ -71,7 +71,7 @@ export function readSettings(
     home: homeOf(env),
   });
   if (sandbox.policy) merged.config.policy.sandbox = sandbox.policy;
-  diagnostics.push(...sandbox.warnings);
+  diagnostics.push(...sandbox.diagnostics);
   const { cwd } = sources.checkout ?? sources;
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
   const managedLayers = layers.filter(({ managed }) => managed);
