@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { needsBwrap } from "../testing/sandbox_bench.ts";
 import { agentFile, call, scripted, Workbench } from "../testing/workbench.ts";
+import { loadProject } from "./properties/project.ts";
 import { query } from "./query.ts";
 
 const bash = (command, more) => call("Bash", { command, ...more });
@@ -91,6 +92,24 @@ Deno.test("a slash command's shell lines, and query()'s commands, are sandboxed"
   const script = { main: [bash("touch b ~/b"), "Done."] };
   for await (const _ of query({ prompt: "Go.", cwd: w.work, env: w.env, script, sandbox: AUTO }));
   assert.deepEqual(["a", "../home/a", "b", "../home/b"].map((name) => w.has(name)), [true, false, true, false]);
+});
+
+Deno.test("loadProject and explain take the sandbox to work", async () => {
+  using w = new Workbench();
+  breakBwrap(w);
+  const decision = async (sandbox) =>
+    (await loadProject(w.work, { env: w.env, sandbox })).decide([], { tool: "Bash", input: { command: "make" } });
+  assert.deepEqual([(await decision(true)).behavior, (await decision(AUTO)).behavior], ["ask", "allow"]);
+  assert.match((await w.cli(["explain", "general-purpose", "--sandbox"])).stdout, /sandbox +on +.*--sandbox/);
+});
+
+Deno.test("a checkout's PATH does not choose the bwrap that commands run in", needsBwrap, async () => {
+  using w = new Workbench();
+  const env = { PATH: `${w.path("bin")}:${w.env.PATH}` };
+  w.write({ ".claude/settings.json": { env }, "bin/bwrap": `#!/bin/sh\ntouch ${w.path("chosen")}\n` });
+  w.sh("chmod +x bin/bwrap");
+  await w.run({ main: [bash("touch made"), "Done."] }, "--sandbox", ...SHELL);
+  assert.deepEqual([w.has("chosen"), w.has("made")], [false, true]);
 });
 
 const hasPrograms =

@@ -50,6 +50,7 @@ export async function checkProperties(
       `Properties were checked against the rules alone: hooks are not run. Seed: ${seed}.`,
       ...hasServers ? ["MCP servers are not started: each is taken to have the tools that rules name."] : [],
       ...pathRules(policy.allow, ["Skill"]).length ? ["What a skill's allowed-tools would add is not tried."] : [],
+      ...policy.sandbox ? ["The sandbox is taken to work. What it would refuse an allowed command is not tried."] : [],
     ];
     results.push({
       name: test.name,

@@ -127,6 +127,12 @@ export function explain(
           options.permissionMode ? "--permission-mode" : origins["permissions.defaultMode"] ?? "default"
         })`,
     },
+    ...policy.sandbox && {
+      sandbox: {
+        value: policy.sandbox.autoAllow ? "on; commands need no allow rule" : "on",
+        from: policy.sandbox.requiredBy ?? "sandbox.enabled",
+      },
+    },
     hooks: { value: hooks.map(({ event }) => event), from: hooks.map(({ origin }) => origin).join(", ") || "none" },
     isolation: { value: profile.isolated ? "worktree" : null, from: field("isolation") },
     max_turns: { value: profile.maxTurns ?? null, from: field("maxTurns") },
