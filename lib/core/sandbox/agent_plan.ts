@@ -41,8 +41,6 @@ export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): San
     ...policy.network && { network: policy.network },
     ...policy.hiddenVariables.length > 0 && { hiddenVariables: policy.hiddenVariables },
     ...scope.extraDirs.length > 0 && { addedDirs: [...scope.extraDirs] },
-    ...policy.bwrapPath && { bwrapPath: policy.bwrapPath },
-    ...policy.socatPath && { socatPath: policy.socatPath },
   };
 }
 

@@ -52,7 +52,8 @@ export class Sandbox {
   private readonly programs = new Map<string, string>();
   private count = 0;
 
-  constructor(private readonly env: Env) {
+  /** `env` is the commands'. bwrap and socat are found by `ownEnv`, deputy's own, which no project's settings change. */
+  constructor(private readonly env: Env, private readonly ownEnv: Env = env) {
     this.git = new GitPathFinder(env);
     makePrivateDir(this.tmp);
     const scratch = quoted(this.scratch);
@@ -151,7 +152,7 @@ export class Sandbox {
 
   /** Each is found once, before any command could put another on the PATH. */
   private program(name: string): string {
-    const path = this.programs.get(name) ?? findProgram(name, this.env);
+    const path = this.programs.get(name) ?? findProgram(name, this.ownEnv);
     if (!path) throw new Error(noProgram(name));
     this.programs.set(name, path);
     return path;

@@ -55,7 +55,7 @@ export class BuiltInTools {
   constructor(
     readonly processes: Processes,
     readonly redactor: Redactor,
-    env: Env,
+    readonly env: Env,
     sessionDir: string,
     readonly folder: string,
   ) {
@@ -79,7 +79,7 @@ export class BuiltInTools {
   private async openBox({ sandbox: plan, cwd, target }: ToolRequest): Promise<Box> {
     try {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
-      this.sandbox ??= new Sandbox(this.processes.env);
+      this.sandbox ??= new Sandbox(this.processes.env, this.env);
       return await this.sandbox.open(plan!, cwd, target!);
     } catch (error) {
       throw new Error(sandboxFailed(causeOf(error)));
