@@ -81,6 +81,7 @@ Deno.test("a child in a worktree commits there, and leaves the checkout alone", 
   const ran = await w.run({ main, fixer }, ...settings(AUTO));
   assert.deepEqual(ran.replies("0.1").map(({ isError }) => isError), [false, true]);
   assert.match(w.sh("git log --all --format=%s"), /fixed/);
+  assert.match(ran.replies("0.1")[1].text, /Read-only file system/);
   assert.equal(w.has("escaped"), false);
 });
 

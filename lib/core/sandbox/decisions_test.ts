@@ -106,8 +106,8 @@ const SANDBOX = fc.record({
   excludedCommands: some("docker *", "npm *"),
 });
 
-Deno.test("the sandbox lifts no denial, and what it newly allows runs inside it", () => {
-  fc.assert(
+Deno.test("the sandbox lifts no denial, and what it newly allows runs inside it", async () => {
+  await fc.assert(
     fc.property(LINE, SETUP, SANDBOX, fc.constantFrom({}, OUTSIDE), (line, setup, sandbox, input) => {
       const [without, within] = [behavior(line, setup, input), behavior(line, { ...setup, sandbox }, input)];
       if (without === "deny") assert.equal(within, "deny");
@@ -131,10 +131,10 @@ const LOOSE = {
   credentials: { preset: "none" },
 };
 
-Deno.test("a checkout cannot loosen a sandbox that was turned on outside it, and is told so", () => {
+Deno.test("a checkout cannot loosen a sandbox that was turned on outside it, and is told so", async () => {
   const on = { enabled: true, failIfUnavailable: true };
   const outside = fc.constantFrom([[], [], true], [[user(on)], []], [[], [flag(on)]], [[], [managed(on)]]);
-  fc.assert(fc.property(outside, fc.subarray(Object.entries(LOOSE)), ([below, above, byFlag], entries) => {
+  await fc.assert(fc.property(outside, fc.subarray(Object.entries(LOOSE)), ([below, above, byFlag], entries) => {
     const { policy, diagnostics } = merge([...below, project(Object.fromEntries(entries)), ...above], { byFlag });
     assert.deepEqual(policy, merge([...below, ...above], { byFlag }).policy);
     for (const [key] of entries) {
@@ -202,7 +202,7 @@ Deno.test("only an agent that may not edit has a read-only workspace", () => {
   for (const setup of [{}, { denied: ["Write"] }]) assert.deepEqual(plan(setup).writable, ["/work"]);
 });
 
-Deno.test("no list opens deputy's state, the checkout of an agent in a worktree, or a read-only workspace", () => {
+Deno.test("no list opens deputy's state, the checkout of an agent in a worktree, or a read-only workspace", async () => {
   const paths = some(
     "/",
     "/work",
@@ -214,7 +214,7 @@ Deno.test("no list opens deputy's state, the checkout of an agent in a worktree,
     "~/state/x",
     "~/cache",
   );
-  fc.assert(fc.property(paths, fc.boolean(), fc.boolean(), (allowWrite, inWorktree, isPlan) => {
+  await fc.assert(fc.property(paths, fc.boolean(), fc.boolean(), (allowWrite, inWorktree, isPlan) => {
     const { writable, neverWritable } = plan({
       sandbox: { filesystem: { allowWrite } },
       worktree: inWorktree ? WORKTREE : undefined,
