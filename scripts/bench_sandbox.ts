@@ -49,6 +49,7 @@ function fill(bench: SandboxBench, files: number): void {
 assert.ok(!needsBwrap.ignore, "bwrap does not work here");
 const PATTERNS = [[], ["/secrets/**"], [".env"], [".env", "*.pem", "*.key", "id_*"]];
 const rows = [["Files", "Deny patterns", "Added"]];
+let isTooSlow = false;
 for (const files of [100, 100_000]) {
   const bench = new SandboxBench();
   try {
@@ -56,10 +57,11 @@ for (const files of [100, 100_000]) {
     for (const patterns of PATTERNS) {
       const added = await addedTime(bench, patterns);
       rows.push([String(files), patterns.join(" ") || "none", `${added.toFixed(0)} ms`]);
-      if (!patterns.length && added > MAX_ADDED_MS) throw new Error(`the sandbox added ${added.toFixed(0)} ms`);
+      isTooSlow ||= !patterns.length && added > MAX_ADDED_MS;
     }
   } finally {
     await bench[Symbol.asyncDispose]();
-    if (rows.length > 1) console.log(table([rows[0]!, ...rows.splice(1)]));
   }
 }
+console.log(table(rows));
+assert.ok(!isTooSlow, `the sandbox added more than ${MAX_ADDED_MS} ms; is the machine busy?`);

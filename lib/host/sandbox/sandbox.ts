@@ -168,7 +168,10 @@ export class Sandbox {
     for (const [path, copy] of this.spared) {
       if (copy && !guards.some((guard) => within(guard.path, path) !== undefined)) this.spared.delete(path);
     }
-    writeAtomically(join(this.scratch, "restore"), restoringScript(guards, this.spared));
+    const script = join(this.scratch, "restore");
+    // Replacing a file makes ext4 write it out, which takes milliseconds.
+    if (guards.length) writeAtomically(script, restoringScript(guards, this.spared));
+    else remove(script);
   }
 
   private runScript(name: string): string {
@@ -178,12 +181,15 @@ export class Sandbox {
   }
 }
 
-/** bwrap exits before the processes that its command left. Its first process inside is the last to go. */
+/** bwrap exits before the processes that its command left. They all descend from its first process inside. */
 async function untilEmpty(infoFile: string): Promise<void> {
   try {
     const pid = /"child-pid": (\d+)/.exec(Deno.readTextFileSync(infoFile))?.[1];
     for (let polls = 0; pid && polls < MAX_EXIT_POLLS; polls++) {
       if (/\) [ZX] [^)]*$/.test(Deno.readTextFileSync(`/proc/${pid}/stat`))) return;
+      // This tells sooner, but not every kernel has it.
+      const children = `/proc/${pid}/task/${pid}/children`;
+      if (statOf(children) && !Deno.readTextFileSync(children)) return;
       await sleep(1);
     }
   } catch {

@@ -65,6 +65,6 @@ Deno.test("process: sandbox: a child commits in its worktree, and cannot read de
   const ran = await runProcess(bench, { main, worker: [bash(commit), bash(search), "Done."] }, BYPASS, "--sandbox");
   assert.equal(ran.code, 0, ran.stderr);
   assert.match(bench.sh("git log --all --format=%s"), /^inside$/m);
-  assert.match(ran.replies("0.0")[1].text, /^0\n/);
+  assert.match(ran.replies("0.1")[1].text, /^0\n/);
   assert.equal(bench.sh("git status --short"), "");
 });
