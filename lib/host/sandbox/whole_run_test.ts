@@ -36,7 +36,7 @@ for (const network of [undefined, { allowedDomains: ["example.invalid"] }]) {
       const pids = processesWith(`HOME=${bench.home}\0`);
       assert.ok(pids.length >= 8);
       const mounts = pids.map((pid) => Deno.readTextFileSync(`/proc/${pid}/mountinfo`)).join("");
-      const sockets = [...mounts.matchAll(/deputy-proxy-\w+/g)].map(([name]) => `/dev/shm/${name}`);
+      const sockets = [...mounts.matchAll(/deputy-\w+-proxy-\w+/g)].map(([name]) => `/dev/shm/${name}`);
       assert.equal(sockets.length > 0, !!network);
       const scratch = () => namesIn(bench.env.TMPDIR).filter((name) => name.startsWith("deputy-"));
       assert.equal(scratch().length, 1);
