@@ -85,9 +85,10 @@ export function mountsOf(layout: Layout): Mount[] {
     .filter((path) => path !== "/" && !mounted.has(path) && accessOf(dirname(path)) === "write")
     .sort((a, b) => b.length - a.length || compareText(a, b));
   return [
-    { kind: "read", path: "/" },
+    mountAt("/"),
     ...pins.map((path): Mount => ({ kind: "pin", path })),
-    ...accessOf("/") === "read" ? [] : [mountAt("/")],
+    // Where all is writable, no other mount would cover these pins.
+    ...pins.filter((path) => dirname(path) === "/").map(mountAt),
     { kind: "dev", path: "/dev" },
     { kind: "proc", path: "/proc" },
     ...tmp ? [{ kind: "tmp", path: "/tmp", source: tmp.folder } as const] : [],

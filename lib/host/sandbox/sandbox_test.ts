@@ -189,6 +189,21 @@ test("deny patterns cover what matches, and moving a folder does not uncover it"
   await assertRefused(bench, ...secrets.map((name) => `cat '${name}'`), "ln .env hard", ...moves);
 });
 
+test("matches with odd names, broken links and circles of links do not stop a command", async (bench) => {
+  bench.write({ "a b'\n$x/k.pem": "x" });
+  bench.sh("ln -s nowhere a.pem; ln -s /dev/null b.pem; ln -s c.pem c.pem; ln -s .claude .claude; mkfifo d.pem");
+  bench.plan.denyRead = bench.denying("*.pem");
+  assert.deepEqual(await bench.bash("echo > /dev/null"), { text: "" });
+  await assertRefused(bench, "cat */k.pem");
+});
+
+test("with all of the machine writable, a protected path still cannot be moved", async (bench) => {
+  bench.commit();
+  bench.plan.writable.push("/");
+  await assertRuns(bench, "touch ../outside");
+  await assertRefused(bench, "touch .git/hooks/a", "mv ../work ../moved && mv ../moved ../work");
+});
+
 test("closing a folder with chmod does not take its files out of a deny pattern", async (bench) => {
   bench.write({ "app/.env": "SECRET" });
   bench.plan.denyRead = bench.denying(".env");

@@ -47,7 +47,7 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
     workspace,
     writable: [...writable, site.tmp],
     readOnly: readOnly.filter(isThere).map(({ real }) => real),
-    hidden: hidden.filter(isThere).map(({ real, isFolder }) => ({ path: real, isFolder })),
+    hidden: hidden.filter(isThere).map(({ real, kind }) => ({ path: real, isFolder: kind === "folder" })),
     readable,
     pinned: [],
     ...!writable.includes("/tmp") && !writable.includes("/") && workspace !== "/tmp" &&
@@ -62,8 +62,8 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
   return { layout: { ...layout, pinned: guards.map(({ folder }) => folder) }, guards };
 }
 
-function isThere({ missingBelow }: Trace): boolean {
-  return !missingBelow;
+function isThere({ kind }: Trace): boolean {
+  return !!kind;
 }
 
 function realPaths(paths: string[]): string[] {
@@ -97,8 +97,8 @@ function showInTmp(paths: string[], folder: string): string[] {
   const present = [...shown].filter(statOf);
   for (const entry of present) {
     const place = join(folder, basename(entry));
-    const { links, isFolder } = trace(place);
-    if (links.length || isFolder !== statOf(entry)?.isDirectory) remove(place);
+    const { links, kind } = trace(place);
+    if (links.length || (kind && kind !== trace(entry).kind)) remove(place);
   }
   return present;
 }

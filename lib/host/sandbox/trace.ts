@@ -11,7 +11,8 @@ export interface Trace {
   real: string;
   /** Of a missing path, the nearest folder that exists. */
   missingBelow?: string;
-  isFolder: boolean;
+  /** Nothing if the path is missing, or its links go round in a circle. */
+  kind?: "file" | "folder";
 }
 
 export function trace(path: string): Trace {
@@ -27,16 +28,16 @@ export function trace(path: string): Trace {
         continue;
       }
       const target = Deno.readLinkSync(next);
-      if (links.push({ path: next, target }) > MAX_LINKS) return { links, real, isFolder };
+      if (links.push({ path: next, target }) > MAX_LINKS) return { links, real: next };
       rest.unshift(...target.split("/"));
       if (target.startsWith("/")) real = "/";
     } catch (error) {
       // A command could open such a folder again with chmod.
       if (error instanceof Deno.errors.PermissionDenied) break;
-      return { links, real: join(next, ...rest), missingBelow: isFolder ? real : dirname(real), isFolder: false };
+      return { links, real: join(next, ...rest), missingBelow: isFolder ? real : dirname(real) };
     }
   }
-  return { links, real, isFolder };
+  return { links, real, kind: isFolder ? "folder" : "file" };
 }
 
 /** The entries of a folder; none if it is missing or closed. */
