@@ -4,6 +4,7 @@ import type { SandboxPolicy } from "../core/sandbox/policy.ts";
 import type { Config } from "../core/runs/config.ts";
 import type { Job } from "../core/runs/start.ts";
 import type { Env } from "../core/settings/merge.ts";
+import { runsCommands } from "../core/support/purpose.ts";
 import { probeSandbox } from "../host/sandbox/probe.ts";
 import { type RunContext, warn } from "./context.ts";
 
@@ -12,8 +13,7 @@ export { ownPathsOf } from "../host/own_paths.ts";
 /** The configuration of a new run. It keeps its sandbox only if that works, so nothing is allowed on the strength of none. */
 export async function withWorkingSandbox(config: Config, job: Job, env: Env, context: RunContext): Promise<Config> {
   const { sandbox, ...policy } = config.policy;
-  // No other job runs a command.
-  if (!sandbox || (job.kind !== "prompt" && job.kind !== "send")) return { ...config, policy };
+  if (!sandbox || !runsCommands(job.kind)) return { ...config, policy };
   const problem = await problemWith(sandbox, env);
   if (!problem) return config;
   if (sandbox.requiredBy) throw new BadInput(`${sandbox.requiredBy}: the sandbox cannot start: ${problem}`);

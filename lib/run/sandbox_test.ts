@@ -113,6 +113,21 @@ Deno.test("a checkout's PATH does not choose the bwrap that commands run in", ne
   assert.deepEqual([w.has("chosen"), w.has("made")], [false, true]);
 });
 
+Deno.test("a review, which runs no command, is not stopped by the sandbox's settings", async () => {
+  using w = new Workbench();
+  breakBwrap(w);
+  const network = { allowedDomains: ["*"], deniedDomains: ["https://x.test/"], httpProxyPort: 1 };
+  const flags = settings({ enabled: true, failIfUnavailable: true, excludedCommand: [], network });
+  w.write(agentFile("reviewer"));
+  w.commit();
+  w.write({ "a.txt": "new\n" });
+  w.commit();
+  const script = w.script({ reviewer: [call("StructuredOutput", { approve: true, findings: [] })] });
+  const reviewed = await w.cli(["review", "--base", "HEAD~1", "--reviewers", "reviewer", ...script, ...flags]);
+  assert.equal(reviewed.code, 0, reviewed.stderr);
+  assert.match((await w.run({ main: ["Done."] }, ...flags)).stderr, /deniedDomains has .* which matches no host/);
+});
+
 const hasPrograms =
   new Deno.Command("sh", { args: ["-c", "command -v socat && command -v curl"] }).outputSync().success;
 

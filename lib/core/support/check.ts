@@ -7,7 +7,7 @@ import type { Layer } from "../settings/layer.ts";
 import type { Env } from "../settings/merge.ts";
 import { closest } from "../text/spelling.ts";
 import { HOOK_EVENT_ROWS } from "./hooks.ts";
-import { type Purpose, stops } from "./purpose.ts";
+import { type Purpose, runsCommands, stops } from "./purpose.ts";
 import type { Condition } from "./row.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 
@@ -37,7 +37,7 @@ export function checkSettings(
       const meant = !row && at[0] === "sandbox" && closest(at.at(-1)!, keysBeside(at));
       if (meant) {
         return say(
-          has.includes("sandbox") || meant === "enabled" ? "error" : "warning",
+          runsCommands(purpose?.kind) && (has.includes("sandbox") || meant === "enabled") ? "error" : "warning",
           `is not a setting; write ${meant}`,
         );
       }

@@ -10,6 +10,11 @@ export interface Purpose {
 /** Reviewers run no skill and no shell, and spawn nobody. */
 const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox", "shell", "delegation"];
 
+/** Only these jobs have agents with a shell, so the sandbox bears on no other. */
+export function runsCommands(kind: Job["kind"] = "prompt"): boolean {
+  return kind === "prompt" || kind === "send";
+}
+
 /** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
 export function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {
   if (status !== "refused" || purpose?.kind === "release") return false;

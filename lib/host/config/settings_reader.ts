@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { managedRulesOnly, withManagedRulesOnly } from "../../core/settings/managed.ts";
 import { serverRefusal } from "../../core/settings/server_lists.ts";
 import { checkCommandGuards, checkSettings } from "../../core/support/check.ts";
-import type { Purpose } from "../../core/support/purpose.ts";
+import { type Purpose, runsCommands } from "../../core/support/purpose.ts";
 import type { Condition } from "../../core/support/row.ts";
 import type { ManagedFiles } from "./managed_files.ts";
 import type { Document } from "../../core/data.ts";
@@ -71,7 +71,6 @@ export function readSettings(
     home: homeOf(env),
   });
   if (sandbox.policy) merged.config.policy.sandbox = sandbox.policy;
-  diagnostics.push(...sandbox.diagnostics);
   const { cwd } = sources.checkout ?? sources;
   const plugins = findPlugins(merged.enabledPlugins, sources.pluginDirs, userDir, cwd, diagnostics);
   const managedLayers = layers.filter(({ managed }) => managed);
@@ -129,7 +128,13 @@ export function readSettings(
       serverRefusal: refusalOf,
       layers,
       checkCommand: (names) => checkCommandGuards(pluginLayers, names),
-      check: (has, purpose) => checkSettings(layers, has, { ...env, ...merged.env }, purpose),
+      check: (
+        has,
+        purpose,
+      ) => [
+        ...checkSettings(layers, has, { ...env, ...merged.env }, purpose),
+        ...runsCommands(purpose?.kind) ? sandbox.diagnostics : [],
+      ],
     },
     merged,
     diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],

@@ -4,6 +4,7 @@ import type { Outcome, Request } from "../../core/runs/effects.ts";
 import { identityOf } from "../../core/hooks/select.ts";
 import { preflight } from "../../core/runs/preflight.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { runsCommands } from "../../core/support/purpose.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
@@ -56,8 +57,7 @@ export class Today {
     const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
     const config = { ...loaded.config, skills: loaded.commands.withBodies(loaded.config.skills, withBody) };
     const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
-    // A review has no sandbox, whatever the settings say.
-    if (start.job.kind !== "prompt" && start.job.kind !== "send") delete edited.policy.sandbox;
+    if (!runsCommands(start.job.kind)) delete edited.policy.sandbox;
     const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
     if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
     preflight(today);
