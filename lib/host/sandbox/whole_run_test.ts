@@ -35,7 +35,8 @@ for (const network of [undefined, { allowedDomains: ["example.invalid"] }]) {
       await until(() => bench.has(".mcp.json"));
       const pids = processesWith(`HOME=${bench.home}\0`);
       assert.ok(pids.length >= 8);
-      const mounts = pids.map((pid) => Deno.readTextFileSync(`/proc/${pid}/mountinfo`)).join("");
+      // One of them may be `touch`, which has ended by now.
+      const mounts = bench.sh(`cat ${pids.map((pid) => `/proc/${pid}/mountinfo`).join(" ")} || true`);
       const sockets = [...mounts.matchAll(/deputy-\w+-proxy-\w+/g)].map(([name]) => `/dev/shm/${name}`);
       assert.equal(sockets.length > 0, !!network);
       const scratch = () => namesIn(bench.env.TMPDIR).filter((name) => name.startsWith("deputy-"));
