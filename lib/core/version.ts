@@ -5,4 +5,4 @@ export const VERSION = "0.1.0";
  * Counts the versions of the session logic. Raise it whenever a session would decide, ask or report anything
  * differently: only a journal of the same engine is run again. The corpus in `testdata/corpus/` fails until you do.
  */
-export const ENGINE = 4;
+export const ENGINE = 5;
