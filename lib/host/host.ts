@@ -115,6 +115,8 @@ export class Host {
         return await loaded.instructions.late(request);
       case "command":
         return loaded.commands.load(request.name, request.digest);
+      case "refusedHosts":
+        return { hosts: (await this.tools)?.sandbox?.refusedHosts ?? [] };
       case "manual":
         return { text: (await import("./manual.ts")).MANUAL };
     }

@@ -38,10 +38,10 @@ export class Processes {
     return [bash ?? (statOf("/bin/sh") ? "/bin/sh" : "sh"), "-c", line];
   }
 
-  start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}): Started {
+  start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}, baseEnv: Env = this.env): Started {
     if (!statOf(cwd)?.isDirectory) throw new Error(`the directory ${cwd} does not exist`);
     const serial = String(++this.count);
-    const env = { ...this.env, PWD: cwd, ...extraEnv, ...holdWatchdog(this, this.env.PATH), [this.mark]: serial };
+    const env = { ...baseEnv, PWD: cwd, ...extraEnv, ...holdWatchdog(this, this.env.PATH), [this.mark]: serial };
     const child = spawnDetached(argv, { cwd, env, stdin, stdout: "piped", stderr: "piped" });
     const { pid } = child;
     this.groups.set(pid, false);

@@ -2,6 +2,7 @@
  * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
  * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
  */
+import type { Agent } from "./agent.ts";
 import { MAIN_ID } from "../core/agents/agent_state.ts";
 import { isReachable } from "../core/agents/dispatch.ts";
 import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
@@ -47,6 +48,7 @@ class Session {
       main.update({ status, ending: { ...job.ending, status, failure: cause } });
     }
     const failure = cause ?? missingRequirement(this.run);
+    await this.listRefusedHosts(main);
     await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } });
 
     this.over.abort();
@@ -132,6 +134,17 @@ class Session {
       ...start.scripted && { scripted: true },
     });
     reporter.progress("started", main);
+  }
+
+  /** Adds the hosts that background commands were refused. */
+  private async listRefusedHosts(main: Agent): Promise<void> {
+    const { start, tree, effects, ledger, reporter } = this.run;
+    if (!start.config.policy.sandbox?.network) return;
+    if (!tree.all().some(({ state }) => state.backgroundCommands.length)) return;
+    const outcome = await effects.perform(main, "refusedHosts", { kind: "refusedHosts" });
+    for (const host of "hosts" in outcome ? outcome.hosts : []) {
+      if (!ledger.refusedHosts.has(host)) reporter.refusedHost(host);
+    }
   }
 
   /** Background commands die with the process that started them. */

@@ -147,6 +147,8 @@ export interface Effects {
     outcome: { guidelines: Guideline[]; problems: string[] };
   };
   command: { request: { name: string; digest?: string }; outcome: { command: Command; warnings: string[] } };
+  /** The hosts that the sandbox has refused so far. A background command has no outcome that could list them. */
+  refusedHosts: { request: Record<never, never>; outcome: { hosts: string[] } };
   manual: { request: Record<never, never>; outcome: { text: string } };
 }
 

@@ -14,3 +14,9 @@ export function noProgram(name: string): string {
 }
 
 export const NO_FILTER = "Unix sockets cannot be closed off on this kind of processor.";
+
+export function unnameable(path: string): string {
+  return `a deny rule may cover ${JSON.stringify(path)}, which cannot be protected until its path is valid UTF-8`;
+}
+
+export const NUL_IN_ENV = "a variable of the environment holds a NUL character";

@@ -47,13 +47,16 @@ export function sandboxedBash(
 export function refusalNote({ text, isError, refusals }: ToolOutcome, plan: SandboxPlan): string | undefined {
   const { hosts = [], removed = [] } = refusals ?? {};
   const failedWith = (error: RegExp): boolean => !!isError && error.test(text);
+  // In a hidden folder that has a readable part, the rest looks missing.
+  const namesHidden = !!isError && plan.hidden.some((path) => text.includes(`${path}/`));
   const writable = [...plan.writable, "$TMPDIR"].join(", ");
   const sentences = [
     hosts.length > 0 && `The sandbox refused connections to ${hosts.join(", ")}. ${networkOf(plan)}`,
     removed.length > 0 && `The sandbox removed ${removed.join(", ")}, which no command may make.`,
     failedWith(WRITE_ERROR) &&
     `The sandbox refuses writes outside ${writable}, and to git's hooks and config, .claude, .mcp.json and files that rules protect.`,
-    failedWith(READ_ERROR) && "The sandbox refuses reads of credentials and of files that rules protect.",
+    (failedWith(READ_ERROR) || namesHidden) &&
+    "The sandbox refuses reads of credentials and of files that rules protect.",
     failedWith(SOCKET_ERROR) && "The sandbox refuses Unix sockets and privileged operations.",
     !hosts.length && failedWith(NETWORK_ERROR) && `The sandbox refuses outside connections. ${networkOf(plan)}`,
   ].filter(Boolean);

@@ -118,8 +118,9 @@ export async function closeWorktree(
 }
 
 async function holdsWork(git: Git, base: string): Promise<boolean> {
-  const [status, files, head, visited] = await Promise.all([
-    git.run(["status", "--porcelain", "--ignored", "--untracked-files=all", "--ignore-submodules=none"]),
+  const [status, nested, files, head, visited] = await Promise.all([
+    git.run(["status", "--porcelain", "--ignored", "--untracked-files=all", "--ignore-submodules=dirty"]),
+    gitlinksOf(git),
     git.run(["ls-files", "-v"]),
     git.commitOf("HEAD"),
     git.run(["log", "--walk-reflogs", "--format=%H", "--no-show-signature", "HEAD"]),
@@ -128,7 +129,19 @@ async function holdsWork(git: Git, base: string): Promise<boolean> {
   const hasUnseen = files.split("\n").some((line) =>
     /^[a-z]/.test(line) || (line[0] === "S" && exists(join(git.dir, line.slice(2))))
   );
-  return status !== "" || hasUnseen || head !== base || visited.split("\n").some((commit) => commit && commit !== base);
+  // It is not looked into, so it may hold work. A quoted path cannot be looked up.
+  const hasNested = nested.some((path) => path.startsWith('"') || namesIn(join(git.dir, path)).length > 0);
+  return status !== "" || hasUnseen || hasNested || head !== base ||
+    visited.split("\n").some((commit) => commit && commit !== base);
+}
+
+/**
+ * The paths at which the index has another repository, quoted as git reads them back. To see whether one has changed
+ * files, git would run the filters of that repository's own config, which a sandboxed command may have written.
+ */
+async function gitlinksOf(git: Git): Promise<string[]> {
+  const entries = await git.with({}, [["core.quotePath", "true"]]).run(["ls-files", "--stage"]);
+  return entries.split("\n").flatMap((entry) => /^160000 [^\t]*\t(.*)/.exec(entry)?.[1] ?? []);
 }
 
 /** Everything since the base, untracked files included, without touching the worktree's own index. */
@@ -140,6 +153,11 @@ async function savePatch(own: Git, { path, base }: Worktree, patchDir: string): 
   const git = own.with({ GIT_INDEX_FILE: `${patch}.index` });
   try {
     await git.run(["read-tree", "HEAD"]);
+    // Each nested repository's commit is noted first, so that `add` can be kept from looking inside.
+    for (const flags of [["--remove", "--add", "--replace"], ["--assume-unchanged"]]) {
+      const nested = await gitlinksOf(git);
+      if (nested.length) await git.run(["update-index", ...flags, "--stdin"], `${nested.join("\n")}\n`);
+    }
     await git.run(["add", "--all"]);
     await git.run([
       "diff-index",

@@ -52,10 +52,12 @@ export function openBridge(
   programs: { bwrap: string; socat: string },
   env: Env,
   owner: string,
+  refusedInRun?: Set<string>,
 ): Bridge {
   const folder = Deno.makeTempDirSync({ dir: SOCKETS_FOLDER, prefix: `${owner}-proxy-` });
   const socket = join(folder, "socket");
   const proxy = new DomainProxy(socket, list, env);
+  proxy.onRefusal = (host) => refusedInRun?.add(host);
   return {
     argv: [
       [programs.bwrap, "--unshare-user", "--unshare-net", "--die-with-parent"],

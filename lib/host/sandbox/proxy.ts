@@ -32,6 +32,7 @@ export class DomainProxy {
   private readonly connections = new Set<Deno.Conn>();
   private readonly refused = new Set<string>();
   private isClosed = false;
+  onRefusal?: (host: string) => void;
 
   /** `env` is the runner's, and says whether it has a proxy of its own. */
   constructor(
@@ -84,7 +85,10 @@ export class DomainProxy {
       return answer(client, "502 Bad Gateway", PROXY.unreachable(to.host, messageOf(error)));
     }
     if (typeof server === "string") {
-      if (this.refused.size < MAX_REFUSED_HOSTS) this.refused.add(to.host);
+      if (this.refused.size < MAX_REFUSED_HOSTS) {
+        this.refused.add(to.host);
+        this.onRefusal?.(to.host);
+      }
       return answer(client, "403 Forbidden", PROXY.refused(to.host, server));
     }
     if (!this.keep(server)) return;

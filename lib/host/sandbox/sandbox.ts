@@ -5,7 +5,7 @@ import { within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { NO_FILTER, noProgram, tooManyMounts } from "../../core/text/mount_wording.ts";
+import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
 import { sleep } from "../live_world.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
@@ -27,7 +27,8 @@ const MAX_EXIT_POLLS = 2000;
 export interface Box {
   /** The arguments that run `argv` inside. */
   wrap(argv: string[]): string[];
-  env: Env;
+  /** For the programs that start the sandbox. The command gets the rest of its environment inside. */
+  launcherEnv: Env;
   /** The path by which deputy knows a folder that the command names. */
   outside(path: string): string;
   /** Call when the command has ended, or did not start. */
@@ -50,22 +51,28 @@ export class Sandbox {
   private readonly running = new Set<Running>();
   private readonly spared = new Map<string, string | undefined>();
   private readonly programs = new Map<string, string>();
+  /** What a configured `env` has left as deputy's own. Only this may reach a program outside the sandbox. */
+  private readonly inherited: Env;
+  private readonly refused = new Set<string>();
   private count = 0;
 
   /** `env` is the commands'. bwrap and socat are found by `ownEnv`, deputy's own, which no project's settings change. */
   constructor(private readonly env: Env, private readonly ownEnv: Env = env) {
-    this.git = new GitPathFinder(env);
+    this.inherited = Object.fromEntries(Object.entries(env).filter(([name, value]) => ownEnv[name] === value));
+    // These say where git's settings are, and run nothing.
+    const places = Object.entries(env).filter(([name]) => /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/.test(name));
+    this.git = new GitPathFinder({ ...this.inherited, ...Object.fromEntries(places), PATH: ownEnv.PATH ?? "" });
     makePrivateDir(this.tmp);
     const scratch = quoted(this.scratch);
     const ending =
       `/bin/sh ${scratch}/restore\nrm -rf ${scratch} || { chmod -R u+rwx ${scratch}; rm -rf ${scratch}; }\n`;
     Deno.writeTextFileSync(join(this.scratch, "end"), `${socketRemoval(basename(this.scratch))}\n${ending}`);
-    holdWatchdog(this, env.PATH);
+    holdWatchdog(this, ownEnv.PATH);
     runAfterKill(join(this.scratch, "end"));
   }
 
   /** Throws, with a cause for the model, if the plan cannot be carried out. */
-  async open(plan: SandboxPlan, workspace: string, start: string): Promise<Box> {
+  async open(plan: SandboxPlan, workspace: string, start: string, extraEnv: Env = {}): Promise<Box> {
     const bwrap = this.program(plan.bwrapPath ?? "bwrap");
     const socat = plan.network && this.program(plan.socatPath ?? "socat");
     const filter = seccompFilter();
@@ -82,19 +89,25 @@ export class Sandbox {
     const inherited = earlier.filter(({ path }) => layout.readOnly.includes(path));
     const command = { mounts, guards: [...guards, ...inherited], removed: [] };
     const files = join(scratch, String(++this.count));
-    Deno.writeTextFileSync(
-      `${files}.args`,
-      [...bwrapArgs(mounts, { bridged: !!socat }), "--chdir", start, ""].join("\0"),
-    );
-    const bridge = plan.network && openBridge(plan.network, { bwrap, socat: socat! }, env, basename(scratch));
+    if (Object.entries(env).join().includes("\0")) throw new Error(NUL_IN_ENV);
+    const bridge = plan.network &&
+      openBridge(plan.network, { bwrap, socat: socat! }, env, basename(scratch), this.refused);
+    // They are left out from the start: bwrap's `--unsetenv` would leave them in /proc/1/environ.
+    const shown = (all: Env): [string, string][] =>
+      Object.entries(all).flatMap(([name, value]) =>
+        value === undefined || plan.hiddenVariables?.includes(name) ? [] : [[name, value]]
+      );
+    const launcherEnv = Object.fromEntries(shown({ ...this.inherited, PATH: this.ownEnv.PATH ?? "" }));
+    const temporary = { TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } };
+    const variables = shown({ ...env, ...extraEnv, ...bridge?.env, ...temporary })
+      .filter(([name, value]) => launcherEnv[name] !== value).flatMap((pair) => ["--setenv", ...pair]);
+    const args = [...bwrapArgs(mounts, { bridged: !!socat }), ...variables, "--chdir", start];
+    Deno.writeTextFileSync(`${files}.args`, [...args, ""].join("\0"), { mode: 0o600 });
     this.running.add(command);
     this.writeScript();
-    // Before bwrap starts: its own `--unsetenv` would leave them in /proc/1/environ.
-    const unset = (plan.hiddenVariables ?? []).flatMap((name) => ["-u", name]);
-    const before = [...bridge?.argv ?? [], ...unset.length ? ["/usr/bin/env", ...unset] : []];
     return {
-      wrap: (argv) => [...before, "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
-      env: { ...bridge?.env, TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } },
+      wrap: (argv) => [...bridge?.argv ?? [], "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
+      launcherEnv,
       outside: (path) => {
         const rest = layout.tmp?.shown.some((entry) => within(entry, path) !== undefined)
           ? undefined
@@ -110,6 +123,11 @@ export class Sandbox {
         return { hosts, removed: [...new Set(command.removed)] };
       },
     };
+  }
+
+  /** The hosts that any command has been refused so far, whether or not it has ended. */
+  get refusedHosts(): string[] {
+    return [...this.refused];
   }
 
   /** Undoes what running commands have done to guarded paths so far. */
@@ -175,7 +193,7 @@ export class Sandbox {
   }
 
   private runScript(name: string): string {
-    const env = { PATH: `/usr/bin:/bin:${this.env.PATH ?? ""}` };
+    const env = { PATH: `/usr/bin:/bin:${this.ownEnv.PATH ?? ""}` };
     const options = { args: [join(this.scratch, name)], cwd: "/", env, clearEnv: true };
     return new TextDecoder().decode(new Deno.Command("/bin/sh", options).outputSync().stdout);
   }

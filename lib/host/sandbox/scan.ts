@@ -1,7 +1,10 @@
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
+import { unnameable } from "../../core/text/mount_wording.ts";
 import { statOf } from "../files.ts";
 
 const ANY_DEPTH = "**";
+/** What Deno puts in a name for bytes that are not UTF-8. */
+const REPLACEMENT = "\ufffd";
 /** Where a checkout keeps its worktrees, in which its rules hold too. */
 const WORKTREES = [{ name: ".claude" }, { name: "worktrees" }, /^subagent-/];
 
@@ -40,6 +43,11 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
     const entries = entriesFor(folder, cursors);
     // A command could open the folder again with chmod, so it counts as a match.
     if (!entries) return cursors.forEach(({ pattern }) => note(pattern, folder));
+    if (entries.some(({ name }) => name.includes(REPLACEMENT))) {
+      const patterns = [...new Set(cursors.map(({ pattern }) => pattern))];
+      const match = unnameablePaths(folder).find((path) => patterns.some((pattern) => covers([pattern], path)));
+      if (match) throw new Error(unnameable(match));
+    }
     for (const entry of entries) {
       const path = slashed(folder) + entry.name;
       const below: Cursor[] = [];
@@ -65,6 +73,17 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
 
   visit("/", [...request.denyRead, ...request.denyWrite].flatMap((pattern) => cursorsOf(pattern, request)));
   return found;
+}
+
+/** The entries of a folder whose names are not UTF-8, and all below them. Deno can neither list these nor mount them. */
+function unnameablePaths(folder: string): string[] {
+  const skipAscii = ["-path", "./*", "!", "-path", "./*/*", "!", "-name", "*[! -~]*", "-prune"];
+  const env = { PATH: "/usr/bin:/bin", LC_ALL: "C" };
+  const options = { args: [".", ...skipAscii, "-o", "-print0"], cwd: folder, env, clearEnv: true };
+  const { success, stdout } = new Deno.Command("find", options).outputSync();
+  if (!success) throw new Error(unnameable(`${slashed(folder)}${REPLACEMENT}`));
+  return new TextDecoder().decode(stdout).split("\0").filter((path) => path.split("/")[1]?.includes(REPLACEMENT))
+    .map((path) => slashed(folder) + path.slice("./".length));
 }
 
 function slashed(folder: string): string {

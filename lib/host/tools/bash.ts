@@ -1,4 +1,5 @@
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
+import type { Env } from "../../core/settings/merge.ts";
 import type { Redactor } from "../../core/text/redact.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { Capture, eachChunk } from "../capture.ts";
@@ -35,7 +36,7 @@ function argvOf(command: string, processes: Processes): string[] {
 /** Starts a command, in its sandbox if it has one. */
 function start(argv: string[], from: string, processes: Processes, box?: Box): Started {
   try {
-    return processes.start(argv, from, "null", { ...SHELL_ENV, ...box?.env });
+    return processes.start(argv, from, "null", SHELL_ENV, box?.launcherEnv);
   } catch (error) {
     void box?.finish();
     throw error;
@@ -47,10 +48,10 @@ export async function bashInBackground(
   { input, target }: ToolRequest,
   processes: Processes,
   logDir: string,
-  openBox?: () => Promise<Box>,
+  openBox?: (extraEnv: Env) => Promise<Box>,
 ): Promise<string> {
   makePrivateDir(logDir);
-  const box = await openBox?.();
+  const box = await openBox?.(SHELL_ENV);
   const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
   Deno.writeTextFileSync(log, "", { mode: 0o600 });
   const argv = argvOf(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
@@ -80,7 +81,7 @@ export async function bash(
   processes: Processes,
   redactor: Redactor,
   signal?: AbortSignal,
-  openBox?: () => Promise<Box>,
+  openBox?: (extraEnv: Env) => Promise<Box>,
 ): Promise<Outcome<"tool">> {
   const from = statOf(target!)?.isDirectory ? target! : undefined;
   // The command was approved for that directory, so it cannot run in another.
@@ -93,7 +94,7 @@ export async function bash(
   }
   const timeoutMs = Math.min(Number(input.timeout) || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
   const argv = argvOf(String(input.command), processes);
-  const box = await openBox?.();
+  const box = await openBox?.(SHELL_ENV);
   const started = start(box?.wrap(argv) ?? argv, from, processes, box);
   const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
   const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, { redact: (text) => text, margin: 0 });

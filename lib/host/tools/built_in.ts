@@ -20,7 +20,7 @@ import { glob, grep } from "./search.ts";
 /** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
 type Handler = (
   request: ToolRequest,
-  tools: Omit<BuiltInTools, "run" | "close" | "sandbox"> & { openBox?: () => Promise<Box> },
+  tools: Omit<BuiltInTools, "run" | "close" | "sandbox"> & { openBox?: (extraEnv: Env) => Promise<Box> },
   signal?: AbortSignal,
 ) => string | Promise<string | Outcome<"tool">>;
 
@@ -67,7 +67,7 @@ export class BuiltInTools {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
     const redactor = notingRedactor(this.redactor);
-    const openBox = request.sandbox && (() => this.openBox(request));
+    const openBox = request.sandbox && ((extraEnv: Env) => this.openBox(request, extraEnv));
     const writes = request.tool === "Write" || request.tool === "Edit";
     if (writes) this.sandbox?.restore();
     const given = await handler(request, { ...this, redactor, openBox }, signal);
@@ -76,11 +76,11 @@ export class BuiltInTools {
     return "text" in outcome ? { ...outcome, text: redactor.withNote(outcome.text) } : outcome;
   }
 
-  private async openBox({ sandbox: plan, cwd, target }: ToolRequest): Promise<Box> {
+  private async openBox({ sandbox: plan, cwd, target }: ToolRequest, extraEnv: Env): Promise<Box> {
     try {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
       this.sandbox ??= new Sandbox(this.processes.env, this.env);
-      return await this.sandbox.open(plan!, cwd, target!);
+      return await this.sandbox.open(plan!, cwd, target!, extraEnv);
     } catch (error) {
       throw new Error(sandboxFailed(causeOf(error)));
     }

@@ -12,6 +12,8 @@ import { locate, resolveLinks } from "./locate.ts";
 
 const MAX_FILES = 500_000;
 const MAX_LINKS_OUT = 1000;
+/** git fetches an object that a partial clone lacks, with a program that the repository's config may name. */
+const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none" };
 
 /** The environment that the command would have, and where deputy's ripgrep is. */
 export interface Listers {
@@ -63,7 +65,7 @@ async function filesBelow(start: Located, below: ProbeBelow, listers: Listers): 
   if (reach.by === "walk") return walk(start, spelled, reach, new Set());
   const dir = reach.by === "git" ? start.path : below.cwd;
   const names = reach.by === "git"
-    ? await gitFiles(new Git(dir, listers.env), reach)
+    ? await gitFiles(new Git(dir, listers.env, NO_FETCH), reach)
     : await ripgrepFiles([...reach.options, "--", spelled], dir, listers);
   if (!names) return walk(start, spelled, { by: "walk", isPassedOn: reach.isPassedOn }, new Set());
   const realDir = resolveLinks(dir);

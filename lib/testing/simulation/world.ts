@@ -125,6 +125,8 @@ export class SeededWorld implements World {
         return { guidelines: [], problems: [] };
       case "command":
         throw new Error("no scenario has commands");
+      case "refusedHosts":
+        return { hosts: [] };
       case "manual":
         return { text: "The manual." };
       case "unmount":
