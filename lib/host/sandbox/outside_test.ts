@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { BYPASS, runProcess } from "../../testing/host_probes.ts";
 import { needsBwrap, SandboxBench } from "../../testing/sandbox_bench.ts";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
+import { locateWithReach } from "../tools/reach.ts";
 import { findProgram } from "./probe.ts";
 
 const bash = (command, more = {}) => call("Bash", { command, ...more });
@@ -75,4 +76,19 @@ Deno.test("process: sandbox: the model is told why a file in a hidden folder loo
   const main = [bash('cat "$PWD/secret/a"'), "Done."];
   const ran = await runProcess(bench, { main }, ...boxed({ sandbox: { filesystem } }));
   assert.match(ran.replies()[0].text, /The sandbox refuses reads/);
+});
+
+Deno.test("listing what git would search fetches nothing for a partial clone", async () => {
+  using bench = new Workbench();
+  bench.commit();
+  const config = {
+    "remote.origin.url": bench.work,
+    "remote.origin.promisor": "true",
+    "remote.origin.uploadpack": `touch ${bench.root}/ran; false`,
+  };
+  for (const [key, value] of Object.entries(config)) bench.sh(`git config ${key} '${value}'`);
+  const reach = { by: "git", options: [], pathspecs: [], revisions: ["1".repeat(40)] };
+  const probe = { path: bench.work, below: { reach, cwd: bench.work, protections: [] } };
+  await locateWithReach(probe, { env: bench.env, ripgrep: () => Promise.reject() });
+  assert.ok(!bench.has("../ran"));
 });
