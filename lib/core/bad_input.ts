@@ -7,3 +7,10 @@ export class BadInput extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** What a `BadInput` about the file at `path` says, without the `PATH:LINE: ` before it. Any other error is thrown on. */
+export function problemWith(path: string, error: unknown): string {
+  if (!(error instanceof BadInput)) throw error;
+  const { message } = error;
+  return message.startsWith(`${path}:`) ? message.slice(path.length).replace(/^(:\d+)?: /, "") : message;
+}

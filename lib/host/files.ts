@@ -123,13 +123,26 @@ export function remove(path: string): void {
   }
 }
 
-/** The sorted names in a folder; none if there is no such folder. */
-export function namesIn(dir: string): string[] {
+/** A folder's entries, sorted by name; none if there is no such folder. Throws `BadInput` that starts with `name`. */
+export function entriesIn(dir: string, name = dir): Deno.DirEntry[] {
   try {
-    return [...Deno.readDirSync(dir)].map(({ name }) => name).sort(compareText);
+    return [...Deno.readDirSync(dir)].sort((a, b) => compareText(a.name, b.name));
   } catch (error) {
     if (!statOf(dir)?.isDirectory) return [];
-    throw new BadInput(`${dir}: cannot be read: ${causeOf(error)}`);
+    throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
+  }
+}
+
+export function namesIn(dir: string): string[] {
+  return entriesIn(dir).map(({ name }) => name);
+}
+
+/** A folder's entries, in no order; none if it is missing or cannot be listed. */
+export function entriesOrNone(dir: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(dir)];
+  } catch {
+    return [];
   }
 }
 

@@ -1,3 +1,5 @@
+import { BadInput } from "../bad_input.ts";
+
 /** Something wrong or surprising in a user's file. */
 export interface Diagnostic {
   path: string;
@@ -15,4 +17,10 @@ export function formatDiagnostic({ path, line, severity, message, fix }: Diagnos
 
 export function isError(diagnostic: Diagnostic): boolean {
   return diagnostic.severity === "error";
+}
+
+/** Throws `BadInput` with a line for each error among `diagnostics`, if there is one. */
+export function throwErrors(diagnostics: readonly Diagnostic[]): void {
+  const errors = diagnostics.filter(isError);
+  if (errors.length) throw new BadInput(errors.map(formatDiagnostic).join("\n"));
 }

@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
+import { BadInput, problemWith } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
 import { type Definition, placeOf } from "../../core/definitions/definition.ts";
 import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
@@ -10,7 +10,8 @@ import { readJson, readJsonFlag } from "../json_files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
-export function agentFilesIn(path: string, { onDisk }: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
+export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
+  const { onDisk } = files;
   if (!statOf(onDisk(path))?.isDirectory) {
     // Skips a README, macOS's `._` files and Emacs's `.#` locks.
     const isAgent = /^(?!readme\.md$|\._|\.#).*\.md$/is.test(basename(path));
@@ -20,7 +21,7 @@ export function agentFilesIn(path: string, { onDisk }: ProjectFiles = CHECKOUT, 
   if (seen.has(real)) return [];
   seen.add(real);
   return namesIn(real).filter((name) => name !== ".git" && name !== "node_modules")
-    .flatMap((name) => agentFilesIn(join(path, name), { ...CHECKOUT, onDisk }, seen));
+    .flatMap((name) => agentFilesIn(join(path, name), files, seen));
 }
 
 /** A file that cannot be read is a diagnostic like any other. */
@@ -72,9 +73,5 @@ async function schemaFile(given: string, bases: string[], project: ProjectFiles)
 }
 
 function diagnosticOf(error: unknown, path: string, line: number, code: string): Diagnostic {
-  if (!(error instanceof BadInput)) throw error;
-  const message = error.message.startsWith(`${path}:`)
-    ? error.message.slice(path.length).replace(/^(:\d+)?: /, "")
-    : error.message;
-  return { path, line, severity: "error", code, message };
+  return { path, line, severity: "error", code, message: problemWith(path, error) };
 }

@@ -3,9 +3,8 @@
 import { basename, dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { CommandFile } from "../../core/commands/parse.ts";
-import { compareText } from "../../core/data.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
-import { causeOf, namesIn, statOf } from "../files.ts";
+import { entriesIn, namesIn, statOf } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
@@ -22,8 +21,10 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
   diagnostics.push(...skills.flatMap((dir) => nestedSkillWarnings(dir, files, found)));
   const seen = new Set<string>();
   const add = (path: string, dir: string, name: string): void => {
-    if (found.push({ path, dir, name: name.slice(0, -".md".length), isCommand: true }) <= MAX_COMMANDS) return;
-    throw new BadInput(`${dir}: there are more commands than the limit of ${MAX_COMMANDS}`);
+    found.push({ path, dir, name: name.slice(0, -".md".length), isCommand: true });
+    if (found.length > MAX_COMMANDS) {
+      throw new BadInput(`${dir}: there are more commands than the limit of ${MAX_COMMANDS}`);
+    }
   };
   const walk = (dir: string, folders: string[]): void => {
     const real = Deno.realPathSync(files.onDisk(dir));
@@ -46,14 +47,6 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
     else if (info?.isFile && COMMAND_FILE.test(basename(path))) add(path, dirname(path), basename(path));
   }
   return found;
-}
-
-function entriesIn(real: string, shown: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(real)].sort((a, b) => compareText(a.name, b.name));
-  } catch (error) {
-    throw new BadInput(`${shown}: cannot be read: ${causeOf(error)}`);
-  }
 }
 
 /** `dir` is a folder of skills, or one skill's own. */

@@ -1,8 +1,8 @@
-import { BadInput } from "../../core/bad_input.ts";
+import { BadInput, problemWith } from "../../core/bad_input.ts";
 import type { Command } from "../../core/commands/command.ts";
 import type { CommandFile, parseCommand } from "../../core/commands/parse.ts";
 import { withPluginRoot } from "../../core/definitions/placeholders.ts";
-import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { type Diagnostic, formatDiagnostic, isError, throwErrors } from "../../core/documents/diagnostic.ts";
 import type { Skill } from "../../core/runs/config.ts";
 import { readText } from "../files.ts";
 import { commandFilesIn } from "./command_files.ts";
@@ -13,7 +13,7 @@ import { CHECKOUT } from "./project_files.ts";
 type Limits = Partial<SettingsRead["limits"]>;
 
 /** A file as it was when the run began, or why it could not be read. */
-type Kept = CommandFile & { digest?: string; fault?: string };
+type FileAtStart = CommandFile & { digest?: string; fault?: string };
 
 /**
  * The commands and skills of a run. Their texts are read at the start, so that an agent cannot rewrite one and then run
@@ -23,7 +23,7 @@ export class Commands {
   /** In order of precedence, highest first. */
   readonly skills: Skill[] = [];
   readonly warnings: Diagnostic[] = [];
-  private readonly files = new Map<string, Kept>();
+  private readonly files = new Map<string, FileAtStart>();
   private parseFile?: typeof parseCommand;
 
   private constructor(private readonly limits?: Limits) {}
@@ -57,12 +57,11 @@ export class Commands {
     const { listCommand, parseCommand } = await import("../../core/commands/parse.ts");
     this.parseFile = parseCommand;
     for (const one of found) {
-      const file: Kept = { ...one, plugin, projectDir, pluginDir, text: "" };
+      const file: FileAtStart = { ...one, plugin, projectDir, pluginDir, text: "" };
       try {
         file.text = one.text ?? readText(files.onDisk(one.path), one.path);
       } catch (error) {
-        if (!(error instanceof BadInput)) throw error;
-        file.fault = error.message.slice(one.path.length).replace(/^(:\d+)?: /, "");
+        file.fault = problemWith(one.path, error);
         this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "unreadable", message: file.fault });
       }
       const { skill, warnings } = listCommand(file);
@@ -88,7 +87,8 @@ export class Commands {
     const file = this.files.get(name)!;
     const { path, fault } = file;
     const parsed = { path, ...this.parseFile!(file) };
-    if (this.limits?.managedRulesOnly && parsed.command.allowedTools.splice(0).length) {
+    if (this.limits?.managedRulesOnly && parsed.command.allowedTools.length) {
+      parsed.command.allowedTools = [];
       const message = "allowed-tools is ignored, because managed settings have allowManagedPermissionRulesOnly";
       parsed.diagnostics.push({ path, line: 1, severity: "warning", code: "settings", message });
     }
@@ -102,7 +102,7 @@ export class Commands {
     if (!file || (digest && digest !== file.digest)) throw new BadInput(`${name} has changed since the run began`);
     const { command, diagnostics } = this.parse(name);
     diagnostics.push(...this.limits?.checkCommand?.(this.skills.find(({ names }) => names[0] === name)!.names) ?? []);
-    if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
+    throwErrors(diagnostics);
     return { command, warnings: diagnostics.map((one) => formatDiagnostic(one).replace(": warning:", ":")) };
   }
 
@@ -112,10 +112,15 @@ export class Commands {
     return skills.map((skill) => {
       if (!skill.names.some((name) => wanted.has(name))) return skill;
       const { command: { body, hooks, pluginDir }, diagnostics: found } = this.parse(skill.names[0]!);
-      // Nothing else of such a skill is used, so no other fault in it stops a run.
-      const isLoss = ({ code, message }: Diagnostic): boolean => code !== "bad-value" || /^hooks\b/i.test(message);
-      diagnostics.push(...found.filter((one) => isError(one) && isLoss(one) && one.code !== "empty-command"));
+      diagnostics.push(...found.filter(spoilsPreloading));
       return { ...skill, body: withPluginRoot(body, pluginDir), ...hooks.length > 0 && { hooks } };
     });
   }
+}
+
+/** An agent that preloads a skill uses only its body and hooks, so a bad value in another field does not stop the run. */
+function spoilsPreloading(diagnostic: Diagnostic): boolean {
+  const { code, message } = diagnostic;
+  if (!isError(diagnostic) || code === "empty-command") return false;
+  return code !== "bad-value" || /^hooks\b/i.test(message);
 }

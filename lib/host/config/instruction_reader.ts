@@ -1,15 +1,15 @@
 // Reads files of instructions with their imports, and keeps both inside the folder that they belong to.
 
 import { dirname, join, resolve } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
-import { compareText, MAX_FILE_BYTES } from "../../core/data.ts";
+import { problemWith } from "../../core/bad_input.ts";
+import { MAX_FILE_BYTES } from "../../core/data.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { type Mention, mentionsIn } from "../../core/instructions/imports.ts";
 import type { Guideline } from "../../core/instructions/late.ts";
 import { parseRuleFile } from "../../core/instructions/rule_file.ts";
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { causeOf, exists, readText, statOf } from "../files.ts";
+import { entriesIn, exists, readText, statOf } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
 const MAX_IMPORT_DEPTH = 5;
@@ -30,7 +30,8 @@ export interface InstructionFile {
   owner: Owner;
 }
 
-export interface Rule extends InstructionFile {
+/** A file of `.claude/rules`. It is text for agents, and no permission rule. */
+export interface InstructionRule extends InstructionFile {
   /** Empty when it always applies. */
   paths: string[];
 }
@@ -88,7 +89,7 @@ export class InstructionReader {
   }
 
   /** The rules in a folder and below it, in the order of their paths. Links are followed, each folder once. */
-  rulesIn(dir: string, owner: Owner, seen = new Set<string>()): Rule[] {
+  rulesIn(dir: string, owner: Owner, seen = new Set<string>()): InstructionRule[] {
     if (!statOf(owner.files.onDisk(dir))?.isDirectory || !this.mayFollow(dir, owner)) return [];
     const real = Deno.realPathSync(owner.files.onDisk(dir));
     if (seen.has(real)) return [];
@@ -103,7 +104,7 @@ export class InstructionReader {
     });
   }
 
-  ruleAt(path: string, owner: Owner, onDisk?: string): Rule {
+  ruleAt(path: string, owner: Owner, onDisk?: string): InstructionRule {
     const { body, paths, warning } = parseRuleFile(this.textOrError(path, owner, onDisk));
     if (warning) this.report(path, warning.line, warning.message);
     return { path, owner, text: body, paths };
@@ -143,8 +144,7 @@ export class InstructionReader {
     try {
       return textOf(path, owner, onDisk);
     } catch (error) {
-      if (!(error instanceof BadInput)) throw error;
-      this.report(path, 1, error.message.slice(path.length).replace(/^(:1)?: /, ""), "error");
+      this.report(path, 1, problemWith(path, error), "error");
       return "";
     }
   }
@@ -180,12 +180,4 @@ function targetOf(path: string, { dir, files }: Owner): { path: string; isInside
 
 function textOf(path: string, { files }: Owner, onDisk = files.onDisk(path)): string {
   return readText(onDisk, path).replace(/\r\n?/g, "\n");
-}
-
-function entriesIn(onDisk: string, name: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(onDisk)].sort((a, b) => compareText(a.name, b.name));
-  } catch (error) {
-    throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
-  }
 }

@@ -13,7 +13,7 @@ import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
 import { exists, namesIn, repositoryRoot } from "../files.ts";
 import { projectDirs } from "./config_dirs.ts";
-import { InstructionReader, type Owner, type ReaderOptions, type Rule } from "./instruction_reader.ts";
+import { InstructionReader, type InstructionRule, type Owner, type ReaderOptions } from "./instruction_reader.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
@@ -59,13 +59,13 @@ export class Instructions {
   private readonly project: Owner;
   private readonly startDirs: string[];
   private startTexts = new Set<string>();
-  private userRules: Rule[] = [];
+  private userRules: InstructionRule[] = [];
   /** By the folder that holds `.claude`. */
-  private readonly projectRules = new Map<string, Rule[]>();
+  private readonly projectRules = new Map<string, InstructionRule[]>();
   /** What was wrong with each folder's rules, which are read only once. */
   private readonly ruleFaults = new Map<string, Diagnostic[]>();
   private readonly reviews = new Map<string, ReviewInstructions>();
-  private readonly matchers = new Map<Rule, (path: string) => boolean>();
+  private readonly matchers = new Map<InstructionRule, (path: string) => boolean>();
 
   private constructor(private readonly from: InstructionSources, private readonly options: ReaderOptions) {
     const { sources: { settingSources, cwd, bare }, root, project } = from;
@@ -106,7 +106,7 @@ export class Instructions {
     if (!this.isOn) return { guidelines: [], diagnostics: [] };
     const dirs = [...new Set(files.flatMap((file) => this.dirsAbove(file)))];
     const reader = new InstructionReader(this.options);
-    const fitting = (rules: Rule[], from: string[]): boolean[] =>
+    const fitting = (rules: InstructionRule[], from: string[]): boolean[] =>
       rules.map((rule) => files.some((file) => this.applies(rule, from, file)));
     // A review asks about each of its files, and those of one folder mostly have the same answer.
     const key = JSON.stringify([
@@ -131,17 +131,19 @@ export class Instructions {
   ): Promise<Pick<InstructionReader, "guidelines" | "diagnostics">> {
     if (!this.isOn) return { guidelines: [], diagnostics: [] };
     const reader = new InstructionReader({ ...this.options, hide }, lateOnly ? this.startTexts : undefined);
-    const addRules = async (rules: Rule[], dirs: string[]): Promise<void> => {
+    const addRules = async (rules: InstructionRule[], dirs: string[]): Promise<void> => {
       for (const rule of rules) if (files.some((file) => this.applies(rule, dirs, file))) await reader.add(rule);
     };
-    const atStart = (rules: Rule[]): Rule[] => rules.filter(({ paths }) => !lateOnly || paths.length);
-    await addRules(atStart(this.userRules), this.startDirs);
+    // A rule with no `paths` is among what every agent starts with.
+    const wanted = (rules: InstructionRule[]): InstructionRule[] =>
+      rules.filter(({ paths }) => !lateOnly || paths.length);
+    await addRules(wanted(this.userRules), this.startDirs);
     for (const dir of new Set(files.flatMap((file) => this.dirsAbove(file)))) {
       const isStart = this.startDirs.includes(dir);
       for (const name of isStart && lateOnly ? [] : names) {
         await reader.addFile(isStart ? asSaved(join(dir, name), this.project.files) : join(dir, name), this.project);
       }
-      await addRules(isStart ? atStart(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
+      await addRules(isStart ? wanted(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
     }
     return reader;
   }
@@ -150,7 +152,7 @@ export class Instructions {
   mayHaveLate(file: string, workspace: string): boolean {
     if (!this.isOn) return false;
     const path = this.inCheckout(file, workspace);
-    const fits = (rules: Rule[], dirs: string[]): boolean =>
+    const fits = (rules: InstructionRule[], dirs: string[]): boolean =>
       rules.some((rule) => rule.paths.length && this.applies(rule, dirs, path));
     return fits(this.userRules, this.startDirs) ||
       this.dirsAbove(path).some((dir) =>
@@ -216,7 +218,7 @@ export class Instructions {
     const reader = new InstructionReader(this.options);
     // The other rules' imports are followed too, only so that their faults are known before the run.
     const checker = new InstructionReader(this.options);
-    const addRules = async (rules: Rule[]): Promise<void> => {
+    const addRules = async (rules: InstructionRule[]): Promise<void> => {
       for (const rule of rules) {
         if (!rule.paths.length) await reader.add(rule);
         else if (rule.text.includes("@")) await checker.add(rule);
@@ -225,7 +227,8 @@ export class Instructions {
     if (sources.settingSources.includes("user")) {
       const user: Owner = { dir: userDir, files: CHECKOUT, isUser: true };
       await reader.addFile(asSaved(join(userDir, "CLAUDE.md"), CHECKOUT), user);
-      await addRules(this.userRules = reader.rulesIn(join(userDir, "rules"), user));
+      this.userRules = reader.rulesIn(join(userDir, "rules"), user);
+      await addRules(this.userRules);
     }
     for (const dir of this.startDirs) {
       // Without a ref the checkout is trusted, and its `CLAUDE.md` may be a link to one that several projects share.
@@ -245,7 +248,7 @@ export class Instructions {
     this.imports = parts.filter(({ paths }) => paths.length);
   }
 
-  private rulesOf(dir: string, reader: InstructionReader): Rule[] {
+  private rulesOf(dir: string, reader: InstructionReader): InstructionRule[] {
     if (!this.projectRules.has(dir)) {
       const known = reader.diagnostics.length;
       this.projectRules.set(dir, reader.rulesIn(join(dir, RULES), this.project));
@@ -255,7 +258,7 @@ export class Instructions {
   }
 
   /** Whether `file` fits the rule's patterns, read from one of `dirs`. */
-  private applies(rule: Rule, dirs: readonly string[], file: string): boolean {
+  private applies(rule: InstructionRule, dirs: readonly string[], file: string): boolean {
     const paths = dirs.flatMap((dir) => within(dir, file) || []);
     if (!rule.paths.length) return paths.length > 0;
     if (!this.matchers.has(rule)) this.matchers.set(rule, matcherOf(rule.paths));

@@ -11,36 +11,27 @@ import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { pathRules } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import {
-  growingRedactor,
-  type ListingRedactor,
-  MASK,
-  MIN_SECRET_CHARS,
-  plainWordVariables,
-  secretsInVariable,
-} from "../../core/text/redact.ts";
+import { MASK } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { identityOf } from "../../core/hooks/select.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
 import type { Purpose } from "../../core/support/purpose.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { credentialsOf } from "../providers/credentials.ts";
-import { withBothProxySpellings } from "../providers/network.ts";
-import type { EndpointSources } from "../providers/endpoint.ts";
 import { checkVariables } from "../../core/support/check_variables.ts";
 import type { Condition } from "../../core/support/row.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
+import { type Environments, environmentsOf } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
-import { readMemories } from "./prompt_files.ts";
+import { readMemories } from "./memories.ts";
 import { CHECKOUT, exportRef, type ProjectFiles, standingIn } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
-export interface LoadedConfig extends EndpointSources {
+export interface LoadedConfig extends Environments {
   config: Config;
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
@@ -51,17 +42,8 @@ export interface LoadedConfig extends EndpointSources {
   /** Dispose of it when done. */
   project: ProjectFiles;
   instructions: Instructions;
-  /** The environment of tools, hooks and MCP servers. */
-  toolEnv: Env;
   /** `headers` has each HTTP hook's real headers, by its identity. */
   httpHooks: Merged["httpHooks"] & { headers: Map<string, Record<string, string>> };
-  redactor: ListingRedactor;
-  /** The variables that are named like a secret but hold a plain word, which is not redacted. */
-  unredacted: string[];
-  /** The providers' credentials, as far as they are known before the run. */
-  providerSecrets: string[];
-  /** Has `redactor` hide a credential that was made during the run. */
-  addSecret(secret: string): void;
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
@@ -127,28 +109,9 @@ async function readAll(
     }
   }
 
-  const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
-  const endpoints: EndpointSources = {
-    providers: merged.providers,
-    // A value that the journal masked stays masked unless the process has one, so that its absence is an error.
-    providerEnv: { ...merged.env, ...env, ...withBothProxySpellings(settingsEnv) },
-    apiKeyHelper: merged.apiKeyHelper,
-  };
-  const { names: apiKeyNames, secrets } = credentialsOf(endpoints, env);
-  const containsApiKey = (value: string): boolean =>
-    secrets.some((secret) => secret.length >= MIN_SECRET_CHARS && value.includes(secret));
-  // Keeps API keys from tools, hooks and MCP servers, even when another variable holds a copy.
-  const toolEnv = Object.fromEntries(
-    Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) =>
-      !apiKeyNames.includes(name) && !containsApiKey(value)
-    ),
-  );
-  const serverSecrets = [servers, ...inline.values()].flatMap(Object.values).flatMap(secretsOf);
-  const variables = [...Object.entries(env), ...Object.entries(settingsEnv), ...serverSecrets];
-  const redactor = growingRedactor(variables, [
-    ...secrets,
-    ...variables.flatMap(([name, value]) => secretsInVariable(name, value)),
-  ]);
+  const allServers = [servers, ...inline.values()].flatMap((table) => Object.values(table));
+  const environments = environmentsOf(merged, env, allServers);
+  const { redactor } = environments;
 
   const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs, limits);
   const allowedTools = limits?.managedRulesOnly ? [] : sources.allowedTools;
@@ -177,15 +140,21 @@ async function readAll(
     embedded: { tools: [], canAsk: false },
   };
   const instructions = await Instructions.load({
-    ...{ sources, root, home, userDir, project },
-    ...{ policy: config.policy, excludes: merged.instructionExcludes, redact: redactor.redact },
+    sources,
+    root,
+    home,
+    userDir,
+    project,
+    policy: config.policy,
+    excludes: merged.instructionExcludes,
+    redact: redactor.redact,
   });
   diagnostics.push(...instructions.diagnostics);
   const has: Condition[] = [
     ...plugins.length ? ["plugins" as const] : [],
     ...policy.sandbox ? ["sandbox" as const] : [],
     ...config.skills.length ? ["skills" as const] : [],
-    ...[servers, ...inline.values()].some((table) => Object.keys(table).length) ? ["mcp" as const] : [],
+    ...allServers.length ? ["mcp" as const] : [],
     ...sources.pluginDirs.length || sources.mcpConfigs.length || sources.agents ? ["sideloading" as const] : [],
   ];
   diagnostics.push(...limits?.check(has, purpose) ?? [], ...checkVariables(limits?.layers ?? [], has, env, purpose));
@@ -206,13 +175,8 @@ async function readAll(
     root,
     home,
     project,
-    ...endpoints,
-    providerSecrets: secrets,
-    addSecret: redactor.add,
-    toolEnv,
+    ...environments,
     httpHooks: { ...merged.httpHooks, headers: takeHeaders(config) },
-    redactor,
-    unredacted: plainWordVariables(variables, redactor),
     serverConfig,
     commands,
     review: merged.review,
@@ -249,14 +213,4 @@ async function readDefinitions(
     return Promise.all([...paths].map((path) => readAgentFile({ path, source, plugin, projectDir, pluginDir }, files)));
   });
   return await Promise.all([...layers, ...agents === undefined ? [] : [readAgentsFlag(agents, cwd)]]);
-}
-
-/** A server's variables and credential headers, for the redactor: the server may repeat them in its output. */
-function secretsOf({ env = {}, headers = {} }: ServerConfig): [string, string][] {
-  const credentials = Object.entries(headers).filter(([name]) => /authorization|token|secret|key|cookie/i.test(name));
-  const all = [
-    ...Object.entries(env),
-    ...credentials.map(([, value]): [string, string] => ["HEADER_SECRET", value.replace(/^(Bearer|Basic) /i, "")]),
-  ];
-  return all.filter(([, value]) => value !== MASK && !value.includes("${"));
 }

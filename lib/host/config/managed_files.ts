@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, statOf } from "../files.ts";
+import { exists, namesIn } from "../files.ts";
 
 /** An administrator's files, weakest first. */
 export type ManagedFiles = Record<"settings" | "mcp", string[]>;
@@ -20,7 +20,5 @@ export function managedFiles(env: Env): ManagedFiles {
 }
 
 function dropIns(dir: string): string[] {
-  if (!statOf(dir)?.isDirectory) return [];
-  const names = Array.from(Deno.readDirSync(dir), ({ name }) => name);
-  return names.filter((name) => /^[^.].*\.json$/.test(name)).sort().map((name) => join(dir, name));
+  return namesIn(dir).filter((name) => /^[^.].*\.json$/.test(name)).map((name) => join(dir, name));
 }

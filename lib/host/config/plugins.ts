@@ -1,6 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { basename, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { lookUp } from "../../core/data.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
@@ -27,7 +28,7 @@ export function findPlugins(
   const registry = join(userDir, "plugins", "installed_plugins.json");
   const installed = enabled.length && exists(registry) ? readShape(INSTALLED, readJson(registry)).plugins : {};
   const fromSettings = enabled.flatMap((id) => {
-    const installs = [installed[id] ?? []].flat();
+    const installs = [lookUp(installed, id) ?? []].flat();
     const install = installs.find(({ projectPath }) => projectPath && within(projectPath, cwd) !== undefined) ??
       installs.find(({ projectPath }) => !projectPath);
     const dir = install && resolve(userDir, "plugins", install.installPath);

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { remove } from "../files.ts";
+import { makeScratchDir, remove } from "../files.ts";
 import { Git } from "../git/git.ts";
 
 /** Where the project's configuration really lies: in the checkout, or in an export of a trusted ref. */
@@ -40,7 +40,7 @@ export async function exportRef(ref: string, root: string, env: Env): Promise<Pr
   const gitDir = (await repository.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
   const commit = await repository.trustedCommit(ref, "--config-ref");
 
-  const scratch = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
+  const scratch = makeScratchDir();
   const tree = join(scratch, "tree");
   Deno.mkdirSync(tree);
   // With the export as the work tree, the change's own .gitattributes cannot alter what is written.

@@ -32,18 +32,13 @@ export async function loadSettings(
       : [],
     ...uses("local") ? inEach(dirs, ".claude/settings.local.json") : [],
   ].filter(({ onDisk }) => exists(onDisk));
-  const mcp = inEach(uses("project") && !sources.strictMcpConfig && !sources.bare ? dirs : [], ".mcp.json").filter((
-    { onDisk },
-  ) => exists(onDisk));
-
+  const readsMcpFiles = uses("project") && !sources.strictMcpConfig && !sources.bare;
+  const mcp = readsMcpFiles ? inEach(dirs, ".mcp.json").filter(({ onDisk }) => exists(onDisk)) : [];
   const managed = managedFiles(env);
 
-  if (
-    !sources.sandbox &&
-    [settings, mcp, managed.settings, managed.mcp, sources.settings, sources.mcpConfigs, sources.pluginDirs].every((
-      list,
-    ) => !list.length)
-  ) {
+  const fromFlags = [...sources.settings, ...sources.mcpConfigs, ...sources.pluginDirs];
+  const toParse = [...settings, ...mcp, ...managed.settings, ...managed.mcp, ...fromFlags];
+  if (!toParse.length && !sources.sandbox) {
     return { merged: mergeLayers([], env), diagnostics: [], plugins: [], pluginHooks: [], servers: {} };
   }
   return (await import("./settings_reader.ts")).readSettings({ settings, mcp, managed }, sources, env, userDir);

@@ -28,6 +28,13 @@ export interface JsonFile {
   projectDir?: string;
 }
 
+/** The files that apply. Each list goes from the weakest to the strongest. */
+interface SettingsFiles {
+  settings: JsonFile[];
+  mcp: JsonFile[];
+  managed: ManagedFiles;
+}
+
 export interface SettingsRead {
   merged: Merged;
   diagnostics: Diagnostic[];
@@ -50,7 +57,7 @@ export interface SettingsRead {
 
 /** Reads `files`, then what the flags add, then the plugins that either names. */
 export function readSettings(
-  files: Record<"settings" | "mcp", JsonFile[]> & { managed: ManagedFiles },
+  files: SettingsFiles,
   sources: Sources,
   env: Env,
   userDir: string,
@@ -84,6 +91,38 @@ export function readSettings(
   const pluginLayers = plugins.flatMap(({ dir, hooks }) =>
     hooks.map((file) => ({ ...parseLayer(file, { pluginDir: dir }), managed: managedPluginDirs.includes(dir) }))
   );
+  const { servers, refusalOf } = readServers({ files, layers, merged, plugins }, sources, env, diagnostics);
+  return {
+    limits: {
+      managedRulesOnly: managedRulesOnly(layers),
+      serverRefusal: refusalOf,
+      layers,
+      checkCommand: (names) => checkCommandGuards(pluginLayers, names),
+      check: (has, purpose) => [
+        ...checkSettings(layers, has, { ...env, ...merged.env }, purpose),
+        ...runsCommands(purpose?.kind) ? sandbox.diagnostics : [],
+      ],
+    },
+    merged,
+    diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
+    plugins,
+    pluginHooks: pluginLayers.flatMap(({ hooks, managed }) =>
+      managed ? hooks.map((hook) => ({ ...hook, managed })) : hooks
+    ),
+    servers,
+  };
+}
+
+/**
+ * The MCP servers that may start, from plugins, the project, flags and an administrator; a later one takes an earlier
+ * one's name. Each that may not start is named in `diagnostics`.
+ */
+function readServers(
+  { files, layers, merged, plugins }: { files: SettingsFiles; layers: Layer[]; merged: Merged; plugins: Plugin[] },
+  sources: Sources,
+  env: Env,
+  diagnostics: Diagnostic[],
+): { servers: Record<string, ServerConfig>; refusalOf(name: string, config: ServerConfig): string | undefined } {
   const pluginServers = (sources.strictMcpConfig ? [] : plugins).flatMap(({ name: plugin, dir, servers }) =>
     servers.flatMap((file) => Object.entries(parseServers(file, diagnostics)))
       .map(([name, config]) => [`plugin:${plugin}:${name}`, { ...config, pluginDir: dir }])
@@ -98,7 +137,7 @@ export function readSettings(
   );
   const managedServers = [
     ...files.managed.mcp.map((path) => readJson(path)),
-    ...managedLayers.map(({ document, settings }): Document => ({
+    ...layers.filter(({ managed }) => managed).map(({ document, settings }): Document => ({
       path: document.path,
       value: settings.managedMcpServers ?? {},
       lineOf: (at) => document.lineOf(["managedMcpServers", ...at]),
@@ -122,26 +161,5 @@ export function readSettings(
     ...admit(Object.entries(own), refusalOf),
     ...admit(managedServers, (name, config) => serverRefusal(name, config, layers, env, true)),
   ]);
-  return {
-    limits: {
-      managedRulesOnly: managedRulesOnly(layers),
-      serverRefusal: refusalOf,
-      layers,
-      checkCommand: (names) => checkCommandGuards(pluginLayers, names),
-      check: (
-        has,
-        purpose,
-      ) => [
-        ...checkSettings(layers, has, { ...env, ...merged.env }, purpose),
-        ...runsCommands(purpose?.kind) ? sandbox.diagnostics : [],
-      ],
-    },
-    merged,
-    diagnostics: [...diagnostics, ...pluginLayers.flatMap(({ warnings }) => warnings)],
-    plugins,
-    pluginHooks: pluginLayers.flatMap(({ hooks, managed }) =>
-      managed ? hooks.map((hook) => ({ ...hook, managed })) : hooks
-    ),
-    servers,
-  };
+  return { servers, refusalOf };
 }

@@ -4,7 +4,7 @@ import { type FileChange, parseDiff } from "../../core/review/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
 import { withVersion } from "../../core/review/versions.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, remove, statOf } from "../files.ts";
+import { exists, makeScratchDir, remove, statOf } from "../files.ts";
 import { attributeOf, hiddenText } from "./content.ts";
 import { Git } from "./git.ts";
 
@@ -59,7 +59,7 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
   const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
   const base = await mergeBase(repository, ref);
   const head = (await repository.commitOf("HEAD"))!;
-  const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
+  const scratch = makeScratchDir();
   try {
     const git = await writingTo(scratch, repository, env);
     // Read before the index takes in untracked files, which may replace what is staged.

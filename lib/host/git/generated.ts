@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
-import { remove } from "../files.ts";
+import { makeScratchDir, remove } from "../files.ts";
 import { Git } from "./git.ts";
 
 /** Those of `paths` that the `.gitattributes` files of `ref` mark `linguist-generated`. The work tree's do not count. */
@@ -10,7 +10,7 @@ export async function markedGenerated(
   root: string,
   env: Env,
 ): Promise<Set<string>> {
-  const scratch = Deno.makeTempDirSync({ prefix: "deputy-" });
+  const scratch = makeScratchDir();
   try {
     const git = new Git(root, env).with(
       { GIT_INDEX_FILE: join(scratch, "index"), GIT_ATTR_NOSYSTEM: "1" },

@@ -1,9 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
-import { repositoryRoot, statOf } from "../files.ts";
+import { entriesOrNone, repositoryRoot, statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
 import { homeOf } from "../places.ts";
-import { entriesOf } from "./trace.ts";
 
 const PATH_KEYS = String.raw`^(core\.hookspath|include(if\..*)?\.path)$`;
 
@@ -62,11 +61,11 @@ export class GitPathFinder {
   /** git is asked again only when the repository's config has changed. */
   private settingsOf(gitDir: string, commonDir: string): Promise<PathSetting[]> {
     const key = `${gitDir}\0${textOf(join(commonDir, "config"))}\0${textOf(join(gitDir, "config.worktree"))}`;
-    if (!this.settings.has(key)) this.settings.set(key, this.ask(gitDir));
+    if (!this.settings.has(key)) this.settings.set(key, this.readSettings(gitDir));
     return this.settings.get(key)!;
   }
 
-  private async ask(gitDir: string): Promise<PathSetting[]> {
+  private async readSettings(gitDir: string): Promise<PathSetting[]> {
     const args = ["config", "-z", "--show-origin", "--type=path", "--get-regexp", PATH_KEYS];
     // A machine without git has no hooks to run.
     const listed = await new Git("/", this.env, { GIT_DIR: gitDir }, []).attempt(args).catch(() => "");
@@ -94,7 +93,7 @@ function commonDirOf(gitDir: string): string {
 }
 
 function foldersIn(folder: string): string[] {
-  return entriesOf(folder).filter(({ isDirectory }) => isDirectory).map(({ name }) => join(folder, name));
+  return entriesOrNone(folder).filter(({ isDirectory }) => isDirectory).map(({ name }) => join(folder, name));
 }
 
 /** The protected files of a repository's folder, and of the folders that it keeps for worktrees and submodules. */

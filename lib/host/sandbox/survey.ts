@@ -3,12 +3,12 @@ import { within } from "../../core/permissions/paths.ts";
 import { accessIn, type Layout } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { remove, statOf } from "../files.ts";
+import { entriesOrNone, remove, statOf } from "../files.ts";
 import { homeOf } from "../places.ts";
 import type { GitPathFinder } from "./git_paths.ts";
 import type { Guard } from "./guards.ts";
 import { scan } from "./scan.ts";
-import { entriesOf, type Trace, trace } from "./trace.ts";
+import { type Trace, trace } from "./trace.ts";
 
 /** How deep to look for links that lead out of a protected folder, as `.claude/agents/a.md` or a hook may. */
 const LINK_DEPTHS: Record<string, number> = { ".claude": 2, hooks: 1 };
@@ -71,7 +71,7 @@ function realPaths(paths: string[]): string[] {
 }
 
 function linksIn(folder: string, depth: number): string[] {
-  return (depth ? entriesOf(folder) : []).flatMap(({ name, isSymlink, isDirectory }) =>
+  return (depth ? entriesOrNone(folder) : []).flatMap(({ name, isSymlink, isDirectory }) =>
     isSymlink ? [join(folder, name)] : isDirectory ? linksIn(join(folder, name), depth - 1) : []
   );
 }

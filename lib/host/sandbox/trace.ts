@@ -39,12 +39,3 @@ export function trace(path: string): Trace {
   }
   return { links, real, kind: isFolder ? "folder" : "file" };
 }
-
-/** The entries of a folder; none if it is missing or closed. */
-export function entriesOf(folder: string): Deno.DirEntry[] {
-  try {
-    return [...Deno.readDirSync(folder)];
-  } catch {
-    return [];
-  }
-}

@@ -1,7 +1,7 @@
 /** This folder checks properties of a project's rules. Here the project is loaded, and calls are decided on its disk. */
 import { join } from "node:path";
-import { BadInput, messageOf } from "../../core/bad_input.ts";
-import { formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { messageOf } from "../../core/bad_input.ts";
+import { throwErrors } from "../../core/documents/diagnostic.ts";
 import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Decision, Located } from "../../core/permissions/scope.ts";
@@ -32,7 +32,7 @@ export class Judge {
   static async load(sources: Sources, given: Options, env: Env): Promise<Judge> {
     const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env);
     project.dispose();
-    if (diagnostics.some(isError)) throw new BadInput(diagnostics.filter(isError).map(formatDiagnostic).join("\n"));
+    throwErrors(diagnostics);
     const options = { ...given, agent: given.agent ?? config.mainAgent };
     preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources });
     return new Judge({

@@ -1,4 +1,4 @@
-// Reads the files whose text goes into prompts: agents' memories.
+// Finds the memory folder of each agent that has one, and reads its `MEMORY.md`.
 
 import { join } from "node:path";
 import type { Config } from "../../core/runs/config.ts";
