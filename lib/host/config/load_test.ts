@@ -158,3 +158,10 @@ Deno.test("--mcp-config beats .mcp.json, and --strict-mcp-config leaves only it"
   assert.deepEqual(["a", "b"].map((name) => both.serverConfig({ name }).command), ["flag", "file"]);
   assert.deepEqual((await load(bench, { mcpConfigs, strictMcpConfig: true })).config.mcpServers, ["a"]);
 });
+
+Deno.test("an enabled plugin that is named like a method of objects is not installed", async () => {
+  using bench = new Workbench();
+  bench.write({ ".claude/settings.json": { enabledPlugins: { toString: true } } });
+  const { diagnostics } = await load(bench);
+  assert.ok(diagnostics.some(({ message }) => /toString is not installed/.test(message)));
+});

@@ -81,3 +81,15 @@ Deno.test("a ref that cannot give the configuration is exit 2", async () => {
   bench.sh("git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),.claude; git commit -qm submodule");
   assert.match(await refusal("main"), /submodule/);
 });
+
+for (const flags of [["--base", "main"], ["--base", "main", "--config-ref", "main"]]) {
+  Deno.test(`process: review ${flags.join(" ")} names TMPDIR when it is no folder`, async () => {
+    using bench = new Workbench();
+    bench.commit();
+    bench.write({ "a.txt": "changed\n" });
+    const env = { ...bench.env, TMPDIR: bench.path("../missing") };
+    const { code, stderr } = await bench.spawn(["review", ...flags], { env }).done;
+    assert.equal(code, 2, stderr);
+    assert.match(stderr, /set TMPDIR to a folder that can be written/);
+  });
+}
