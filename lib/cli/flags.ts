@@ -49,6 +49,8 @@ export interface SharedFlags {
   sessionId?: string;
   script?: string;
   verbose?: boolean;
+  includePartialMessages?: boolean;
+  includeHookEvents?: boolean;
 }
 
 /** Collects the values of a flag that may be given more than once. */
@@ -147,6 +149,8 @@ export function sessionFlags(command: Command): Command {
     .option("--debug-file <file>", "write that log here instead", nonEmpty)
     .option("--debug-to-stderr", "write that log to stderr, even with --debug-file")
     .option("--script <file>", "take the model's turns from a YAML file", nonEmpty)
+    .option("--include-partial-messages", "with stream-json, print each response while it arrives")
+    .option("--include-hook-events", "with stream-json, print each hook's start and response")
     .option("--verbose", "log each tool call; with json, print every event");
 }
 
@@ -184,6 +188,8 @@ export function optionsOf(flags: SharedFlags, format: string): Options {
   return {
     format,
     verbose: flags.verbose,
+    includePartialMessages: flags.includePartialMessages,
+    includeHookEvents: flags.includeHookEvents,
     model: flags.model,
     effort: flags.effort,
     fallbackModels: flags.fallbackModel,

@@ -3,7 +3,7 @@ import type { Result, StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
 import type { ReviewResult } from "../core/review/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
-import type { Options } from "../core/runs/start.ts";
+import { type Options, printsEvents } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
@@ -12,7 +12,10 @@ import type { Io } from "./io.ts";
 import { Startup } from "./startup.ts";
 import { loggable, printable, safeJson } from "./text.ts";
 
-type Shown = Pick<Options, "format" | "verbose" | "defused" | "timeoutSeconds">;
+type Shown = Pick<
+  Options,
+  "format" | "verbose" | "defused" | "timeoutSeconds" | "includePartialMessages" | "includeHookEvents"
+>;
 
 /** Shows a run, live or replayed: its result on stdout, all else on stderr. */
 export async function present(
@@ -24,6 +27,9 @@ export async function present(
 ): Promise<Result> {
   const { format, verbose } = options;
   const display = displayFor(io, isLive);
+  if (!printsEvents(options) && (options.includePartialMessages || options.includeHookEvents)) {
+    display.log("warning: --include-partial-messages and --include-hook-events need --output-format stream-json");
+  }
   const events: StreamEvent[] = [];
   const event = (event: StreamEvent): void => {
     if (format === "stream-json" && event.type !== "result") display.around(() => io.out(safeJson(event)));

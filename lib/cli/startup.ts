@@ -1,6 +1,6 @@
 import type { Sources } from "../core/runs/config.ts";
 import type { Result } from "../core/runs/events.ts";
-import { NO_USAGE } from "../core/models/usage.ts";
+import { NO_DETAILS, NO_USAGE } from "../core/models/usage.ts";
 import { readAhead } from "../host/files.ts";
 import { stopGit } from "../host/git/git.ts";
 import { sleep } from "../host/live_world.ts";
@@ -90,7 +90,7 @@ export class Startup {
       errors: [`${cause} before its session began`],
       api_error_status: null,
       total_cost_usd: 0,
-      usage: NO_USAGE,
+      usage: { ...NO_USAGE, ...NO_DETAILS },
       modelUsage: {},
       permission_denials: [],
       agents: [],

@@ -6,3 +6,6 @@ export const VERSION = "0.1.0";
  * differently: only a journal of the same engine is run again. The corpus in `testdata/corpus/` fails until you do.
  */
 export const ENGINE = 5;
+
+/** The release of Claude Code whose flags and events deputy follows. */
+export const CLAUDE_CODE_VERSION = "2.1.358";

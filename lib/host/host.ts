@@ -2,7 +2,15 @@
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
 import { opensFile } from "../core/instructions/late.ts";
-import type { Effects, ModelRequest, Outcome, Provider, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
+import type {
+  Effects,
+  ModelRequest,
+  Outcome,
+  Provider,
+  ReplyWatcher,
+  ToolOutcome,
+  ToolRequest,
+} from "../core/runs/effects.ts";
 import type { Redactor } from "../core/text/redact.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
@@ -41,6 +49,8 @@ export interface HostOptions {
   callbacks?: Callbacks;
   /** Called before each hook, which may read the transcripts. */
   beforeHook?(): void;
+  /** Gives what is to see the response to a request while it arrives. */
+  watch?(request: ModelRequest): ReplyWatcher | undefined;
 }
 
 const MAX_CALLBACK_CHARS = 100_000;
@@ -147,7 +157,9 @@ export class Host {
   }
 
   private async model(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
-    const outcome = await (await this.providerFor(request)).send(request, signal);
+    const watcher = this.options.watch?.(request);
+    const outcome = await (await this.providerFor(request)).send(request, signal, watcher);
+    if ("reply" in outcome) watcher?.finish(outcome.reply);
     return "failure" in outcome
       ? { failure: { ...outcome.failure, message: this.redactor.redact(outcome.failure.message) } }
       : outcome;

@@ -1,6 +1,8 @@
 import type { Input } from "../core/runs/effects.ts";
-import type { Listener, Result } from "../core/runs/events.ts";
+import type { Listener, MessageEvent, Result, StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
+import type { Start } from "../core/runs/start.ts";
+import { completeMessage } from "../core/models/api_fields.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
@@ -30,9 +32,14 @@ export interface RunContext {
 }
 
 /** Passes a line on to the listener, if it is an event or a notice. */
-export function forward(line: Line, listener: Listener): void {
-  if (line.type === "event") listener.event?.(line.event);
+export function forward(line: Line, listener: Listener, start: Start): void {
+  if (line.type === "event") listener.event?.(shown(line.event, start));
   if (line.type === "notice") listener.notice?.(line.notice);
+}
+
+function shown(event: StreamEvent, { completesMessages }: Start): StreamEvent {
+  if (event.type !== "assistant" || !completesMessages) return event;
+  return { ...event, message: completeMessage(event.message) as MessageEvent["message"] };
 }
 
 export function warn({ listener }: Pick<RunContext, "listener">, text: string): void {

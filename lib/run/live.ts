@@ -1,8 +1,9 @@
 /** The only layer that wires a session, its journal and the host together. This file does so for a live run. */
+import { messageOf } from "../core/bad_input.ts";
 import type { Input } from "../core/runs/effects.ts";
-import type { Result } from "../core/runs/events.ts";
+import type { Result, StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
-import type { Start } from "../core/runs/start.ts";
+import { printsEvents, type Start } from "../core/runs/start.ts";
 import { isOn } from "../core/settings/clouds.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
@@ -15,7 +16,7 @@ import { encodeHeader } from "../journal/format.ts";
 import { SerialPort } from "../journal/port.ts";
 import { record, reopenEffects } from "../journal/record.ts";
 import { runSession } from "../session/session.ts";
-import { forward, type RunContext } from "./context.ts";
+import { forward, type RunContext, warn } from "./context.ts";
 
 export interface LiveRun {
   start: Start;
@@ -40,12 +41,17 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const start = JSON.parse(header) as Start;
   const channel = new Channel(folder);
   const transcripts = new Transcripts(start);
+  const partials = start.options.includePartialMessages
+    ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, loaded.redactor, context.listener)
+    : undefined;
   const onLine = (line: Line): void => {
+    partials?.add(line);
     context.onFact?.(line);
     if (line.type === "agent") transcripts.add(line.agent);
     if (line.type === "message") transcripts.add(line.agent, line.message);
+    if (line.type === "event" && printsEvents(start.options)) writeOutputFile(line.event, transcripts, context);
     if (line.type === "notice" && line.notice.kind === "answer") channel.answer(line.notice.ticket, line.notice);
-    else forward(line, context.listener);
+    else forward(line, context.listener, start);
   };
 
   const encoder = new LineEncoder(start);
@@ -59,7 +65,14 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     onLine(line);
   });
   if (live.wasExported) tracing?.forgetEnded();
-  const host = new Host({ ...context, loaded, cwd: start.cwd, folder, beforeHook: () => transcripts.flush() });
+  const host = new Host({
+    ...context,
+    loaded,
+    cwd: start.cwd,
+    folder,
+    beforeHook: () => transcripts.flush(),
+    watch: partials?.watch,
+  });
   const world = new LiveWorld(host.perform, port.now() + (context.spentMs?.() ?? 0));
   const inject = (input: Input): void => world.inject(input);
   const undo = [caughtUp?.close, () => host.processes.killAll()];
@@ -81,5 +94,15 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     return result;
   } finally {
     for (const step of undo) step?.();
+  }
+}
+
+/** A `task_notification` names the child's transcript, which must be there by the time that the event is read. */
+function writeOutputFile(event: StreamEvent, transcripts: Transcripts, context: RunContext): void {
+  if (event.type !== "system" || event.subtype !== "task_notification") return;
+  try {
+    transcripts.flush(String(event.task_id));
+  } catch (error) {
+    warn(context, `the transcript of agent ${event.task_id} could not be written: ${messageOf(error)}`);
   }
 }

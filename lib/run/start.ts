@@ -17,6 +17,7 @@ import {
   latestJournal,
   pruneSessions,
 } from "../host/state/sessions.ts";
+import { apiKeySourceOf } from "../host/providers/endpoint.ts";
 import { reportDiagnostics, scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
 import { keepingInline, masked } from "./inline_secrets.ts";
@@ -82,6 +83,9 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
       home: loaded.home,
       ...config.policy.sandbox && { ownPaths: sandbox?.ownPathsOf(sources, env, folder, request.record) },
       scripted: !!script,
+      apiKeySource: script ? "none" : apiKeySourceOf(loaded),
+      plugins: loaded.plugins,
+      completesMessages: true,
       options,
       sources: masked(sources),
       job,

@@ -1,6 +1,7 @@
 import { MAIN_ID } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { Hook, HookEvent } from "../core/hooks/config.ts";
+import { hookResponseOf } from "../core/hooks/events.ts";
 import { isEnabled } from "../core/hooks/limits.ts";
 import { text } from "../core/models/messages.ts";
 import type { Outcome } from "../core/runs/effects.ts";
@@ -16,6 +17,8 @@ import type { Run } from "./run.ts";
 
 /** How long a closing hook may hold up a run that has been halted. */
 export const GRACE_MS = 5000;
+
+type Running = Promise<Outcome<"hook">>;
 
 export interface Firing {
   /** What matchers are tried on. Without one, every hook of the event runs. */
@@ -69,7 +72,7 @@ export class Hooks {
     return false;
   }
 
-  private async finishInBackground(agent: Agent, hook: Hook, running: Promise<Outcome<"hook">>): Promise<void> {
+  private async finishInBackground(agent: Agent, hook: Hook, running: Running): Promise<void> {
     const { tree, scheduler, reporter } = this.run;
     const outcome = await running;
     if (this.background.signal.aborted) return;
@@ -80,6 +83,23 @@ export class Hooks {
     else if (block) reporter.warn(block);
     for (const warning of warnings) reporter.warn(warning);
     this.addLateContext(agent, context);
+  }
+
+  /** Under `--include-hook-events`, reports that a hook has started, and later how it ended. */
+  private announced(agent: Agent, { event }: Hook, { subject }: Firing, running: Running): Running {
+    const { start, reporter } = this.run;
+    if (!start.options.includeHookEvents) return running;
+    const about = {
+      hook_id: reporter.nextStamp().uuid,
+      hook_name: subject ? `${event}:${subject}` : event,
+      hook_event: event,
+      agent_id: agent.id,
+    };
+    reporter.system("hook_started", about);
+    return running.then((outcome) => {
+      reporter.system("hook_response", { ...about, ...hookResponseOf(outcome) });
+      return outcome;
+    });
   }
 
   /** Runs the hooks of one event side by side, and joins their answers. */
@@ -114,14 +134,16 @@ export class Hooks {
       const request = { kind: "hook", hook, input, cwd } as const;
       if (hook.background) {
         if (hook.once) this.spent.add(identityOf(hook));
-        this.finishInBackground(agent, hook, effects.perform(agent, step, request, this.background.signal));
+        const running = effects.perform(agent, step, request, this.background.signal);
+        this.finishInBackground(agent, hook, this.announced(agent, hook, firing, running));
         return joinVerdicts([]);
       }
-      const outcome = hook.type === "unsupported"
-        ? { fault: say("hookUnsupported", { what: hook.run }) }
-        : await (hook.type === "prompt"
-          ? askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal)
-          : effects.perform(agent, step, request, signal));
+      const running = hook.type === "unsupported"
+        ? Promise.resolve({ fault: say("hookUnsupported", { what: hook.run }) })
+        : hook.type === "prompt"
+        ? askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal)
+        : effects.perform(agent, step, request, signal);
+      const outcome = await this.announced(agent, hook, firing, running);
       const verdict = readHook(hook, outcome, policy.hooksFailOpen);
       if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identityOf(hook));
       // An allow for `git status` must not carry `git status && rm -r .` with it.

@@ -3,14 +3,17 @@ import type { EffectPort } from "../core/runs/effects.ts";
 import type { Charge } from "../core/runs/history.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import {
+  addDetails,
   addUsage,
   billOf,
   costOf,
   type Nanos,
   NANOS_PER_USD,
+  NO_DETAILS,
   NO_USAGE,
   type ReportedUsage,
   type Usage,
+  type UsageDetails,
 } from "../core/models/usage.ts";
 import type { Start } from "../core/runs/start.ts";
 import type { Agent } from "./agent.ts";
@@ -29,6 +32,7 @@ export class Ledger {
   readonly refusedHosts = new Set<string>();
   private readonly byAgent = new Map<string, Account>();
   private readonly byModel = new Map<string, Account>();
+  private readonly details = new Map<string, UsageDetails>();
   private spent: Nanos = 0;
   private waitedMs = 0;
 
@@ -58,9 +62,14 @@ export class Ledger {
     return this.byAgent.get(id) ?? EMPTY;
   }
 
+  detailsOf({ id }: Agent): UsageDetails {
+    return this.details.get(id) ?? NO_DETAILS;
+  }
+
   /** Books one response to a request for the model `requested`, and returns its cost. */
   charge(agent: Agent, requested: string, reported: ReportedUsage): Nanos {
     const before = this.spent;
+    this.details.set(agent.id, addDetails(reported, this.detailsOf(agent)));
     for (const { model, usage } of billOf(reported, requested)) {
       const cost = costOf(addUsage(usage), factsOf(this.prices, model) ?? UNKNOWN_MODEL);
       const charge = { agent: agent.id, model, usage, cost };

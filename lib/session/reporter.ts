@@ -2,7 +2,7 @@ import { progressOf } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { EffectPort, Reply } from "../core/runs/effects.ts";
 import type { Denial, Notice, SystemEvent } from "../core/runs/events.ts";
-import type { Block } from "../core/models/messages.ts";
+import { type Block, isToolUse } from "../core/models/messages.ts";
 import { stampOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
@@ -13,6 +13,7 @@ import type { Ledger } from "./ledger.ts";
 export class Reporter {
   private serial = 0;
   private readonly warned = new Set<string>();
+  private readonly toolUses = new Map<Agent, number>();
 
   constructor(
     private readonly start: Pick<Start, "sessionId" | "run">,
@@ -33,6 +34,12 @@ export class Reporter {
   assistant(agent: Agent, { id, model, content, usage }: Reply): void {
     const envelope = { id, type: "message", role: "assistant", model } as const;
     for (const block of content) this.message(agent, { ...envelope, content: [block], stop_reason: null, usage });
+    this.toolUses.set(agent, this.toolUsesOf(agent) + content.filter(isToolUse).length);
+  }
+
+  /** How many tool calls an agent has made in this run. */
+  toolUsesOf(agent: Agent): number {
+    return this.toolUses.get(agent) ?? 0;
   }
 
   user(agent: Agent, content: Block[]): void {

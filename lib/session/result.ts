@@ -50,7 +50,7 @@ export function resultOf(
     ...start.config.policy.sandbox && { sandboxed: true },
     ...ledger.refusedHosts.size > 0 && { refused_hosts: [...ledger.refusedHosts] },
     total_cost_usd: ledger.total / NANOS_PER_USD,
-    usage: ledger.accountOf(main).usage,
+    usage: { ...ledger.accountOf(main).usage, ...ledger.detailsOf(main) },
     modelUsage: ledger.modelUsage(),
     permission_denials: ledger.denials,
     // An agent of an earlier run that this one left alone has no row.

@@ -12,6 +12,7 @@ import { text } from "../core/models/messages.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
 import { leadDefinition } from "../core/runs/preflight.ts";
 import { isFirstRun, type Start } from "../core/runs/start.ts";
+import { CLAUDE_CODE_VERSION } from "../core/version.ts";
 import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
 import { type JobPlan, planOf } from "./jobs.ts";
@@ -129,6 +130,10 @@ class Session {
       agents: config.definitions.filter(isReachable).map(({ name }) => name),
       slash_commands: config.skills.filter(({ modelOnly }) => !modelOnly).map(({ names }) => names[0]),
       skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),
+      plugins: start.plugins ?? [],
+      apiKeySource: start.apiKeySource ?? "none",
+      output_style: "default",
+      claude_code_version: CLAUDE_CODE_VERSION,
       deputy_version: start.version,
       ...start.options.name && { session_name: start.options.name },
       ...start.scripted && { scripted: true },

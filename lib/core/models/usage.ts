@@ -10,6 +10,17 @@ export interface Usage {
   server_tool_use: { web_search_requests: number; web_fetch_requests: number };
 }
 
+/** What a result's `usage` has beside the counts that are billed. */
+export interface UsageDetails {
+  /** Summed over the responses that gave it. The others are as the last response had them. */
+  output_tokens_details: { thinking_tokens: number };
+  service_tier: string;
+  speed: string;
+  inference_geo: string;
+  iterations: NonNullable<ReportedUsage["iterations"]>;
+  fallback_credit: unknown;
+}
+
 type Sparse<T> = { [K in keyof T]?: (T[K] extends object ? Sparse<T[K]> : T[K]) | null };
 
 /** Usage as a provider reports it: any count may be absent, and `iterations`, when present, is the whole bill. */
@@ -50,6 +61,24 @@ export function addUsage(a: Sparse<Usage>, b: Sparse<Usage> = {}): Usage {
 }
 
 export const NO_USAGE: Usage = addUsage({});
+
+/** The details once one more response has come. deputy asks for no tier or speed, so both are standard unless reported. */
+export function addDetails(
+  reported: Sparse<Omit<UsageDetails, "iterations">> & ReportedUsage,
+  before?: UsageDetails,
+): UsageDetails {
+  const thought = before?.output_tokens_details.thinking_tokens ?? 0;
+  return {
+    output_tokens_details: { thinking_tokens: thought + (reported.output_tokens_details?.thinking_tokens ?? 0) },
+    service_tier: reported.service_tier ?? "standard",
+    speed: reported.speed ?? "standard",
+    inference_geo: reported.inference_geo ?? "",
+    iterations: reported.iterations ?? [],
+    fallback_credit: reported.fallback_credit ?? null,
+  };
+}
+
+export const NO_DETAILS: UsageDetails = addDetails({});
 
 export function promptTokens(usage: Usage): number {
   return usage.input_tokens + usage.cache_creation_input_tokens + usage.cache_read_input_tokens;

@@ -62,9 +62,27 @@ export interface ModelFailure {
 
 export type ModelOutcome = { reply: Reply } | { failure: ModelFailure };
 
+/** The next part of a response's text or thinking. */
+export interface TextPiece extends Pick<Reply, "id" | "model"> {
+  type: "text" | "thinking";
+  text: string;
+}
+
+/** Sees a response while it arrives. A provider calls `event` if it streams as the Messages API does, or else `piece`. */
+export interface ReplyWatcher {
+  event(event: Fields): void;
+  piece(piece: TextPiece): void;
+  /** The host calls this, once the reply is whole. */
+  finish(reply: Reply): void;
+}
+
 /** Where model requests go. It never retries, since each attempt is an effect of its own, and it never throws. */
 export interface Provider {
-  send(request: ModelRequest, signal?: AbortSignal): Promise<ModelOutcome | { cancelled: true }>;
+  send(
+    request: ModelRequest,
+    signal?: AbortSignal,
+    watcher?: ReplyWatcher,
+  ): Promise<ModelOutcome | { cancelled: true }>;
 }
 
 /** The process was killed while the effect was under way, and nobody knows how it ended. */

@@ -1,6 +1,6 @@
 import type { Fields } from "../data.ts";
 import type { Block } from "../models/messages.ts";
-import type { ReportedUsage, Usage } from "../models/usage.ts";
+import type { ReportedUsage, Usage, UsageDetails } from "../models/usage.ts";
 import type { ReviewSummary } from "../review/job.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
@@ -94,7 +94,7 @@ export interface Result extends Stamped {
   refused_hosts?: string[];
   total_cost_usd: number;
   /** The main agent's only. */
-  usage: Usage;
+  usage: Usage & Partial<UsageDetails>;
   modelUsage: Record<string, ModelUsage>;
   permission_denials: Denial[];
   agents: AgentRow[];
@@ -121,11 +121,21 @@ export interface SystemEvent extends Stamped, Fields {
     | "permission_denied"
     | "api_retry"
     | "model_fallback"
-    | "compact_boundary";
+    | "compact_boundary"
+    | "hook_started"
+    | "hook_response";
+}
+
+/** One of the Messages API's stream events, for a response that is still arriving. No journal stores it. */
+export interface PartialEvent extends Stamped {
+  type: "stream_event";
+  event: Fields;
+  parent_tool_use_id: string | null;
+  agent_id: string;
 }
 
 /** A line of `stream-json`. */
-export type StreamEvent = SystemEvent | MessageEvent | Result;
+export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | Result;
 
 /** How an agent is doing, for a display. */
 export interface Progress {

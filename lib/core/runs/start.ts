@@ -24,6 +24,10 @@ export interface Options {
   /** What stdout carries. */
   format: string;
   verbose?: boolean;
+  /** Adds a `stream_event` for each piece of a response. */
+  includePartialMessages?: boolean;
+  /** Adds `hook_started` and `hook_response` for each hook that runs. */
+  includeHookEvents?: boolean;
   /** The files of a review's `--out`, which a resume writes too. */
   outputs?: { format: string; path: string }[];
   /** It ran on a CI runner, so workflow commands in its text answer were defused. */
@@ -66,6 +70,11 @@ export interface Start {
   ownPaths?: OwnPaths;
   /** The model's turns come from a script. */
   scripted: boolean;
+  /** Where the default provider's API key comes from. */
+  apiKeySource?: "ANTHROPIC_API_KEY" | "apiKeyHelper" | "none";
+  plugins?: { name: string; path: string }[];
+  /** Its `assistant` events are shown with the empty fields that the Agent SDK's typings require, which are not stored. */
+  completesMessages?: true;
   job: Job;
   options: Options;
   sources: Sources;
@@ -77,6 +86,11 @@ export interface Start {
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 3600;
+
+/** Whether stdout carries each event, and not only the result. */
+export function printsEvents({ format, verbose }: Pick<Options, "format" | "verbose">): boolean {
+  return format === "stream-json" || (format === "json" && !!verbose);
+}
 
 /** Where an agent's messages are written for hooks to read. */
 export function transcriptPath({ folder }: Pick<Start, "folder">, agentId: string): string {

@@ -22,6 +22,8 @@ export const FLAG_ROWS: Record<string, Row> = {
     "--fallback-model",
     "--fork-session",
     "--help",
+    "--include-hook-events",
+    "--include-partial-messages",
     "--input-format",
     "--json-schema",
     "--max-budget-usd",
@@ -61,8 +63,6 @@ export const FLAG_ROWS: Record<string, Row> = {
     "--teammate-mode <mode>",
   ]),
   ...rows("warned", [
-    "--include-hook-events",
-    "--include-partial-messages",
     "--replay-user-messages",
     "--session-mirror",
   ], { reason: "the stream has no such events" }),

@@ -36,6 +36,7 @@ export interface LoadedConfig extends Environments {
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
   commands: Commands;
+  plugins: { name: string; path: string }[];
   review: Merged["review"];
   root: string;
   home: string;
@@ -179,6 +180,7 @@ async function readAll(
     httpHooks: { ...merged.httpHooks, headers: takeHeaders(config) },
     serverConfig,
     commands,
+    plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),
     review: merged.review,
   };
 }

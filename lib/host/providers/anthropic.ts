@@ -1,6 +1,6 @@
 /** The Messages API at Anthropic, at a gateway, or at Foundry. They differ only in address and headers. */
 import { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
-import type { ModelRequest, Provider } from "../../core/runs/effects.ts";
+import type { ModelRequest, Provider, ReplyWatcher } from "../../core/runs/effects.ts";
 import { unlessAborted } from "../abort.ts";
 import { ANTHROPIC_URL, type EndpointOf } from "./endpoint.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";
@@ -39,7 +39,12 @@ function credentialHeaders({ kind, baseURL, apiKey, authToken }: Target): Reques
 
 /** After a 401, sends once more with a new credential. A refused request costs nothing, so both are one attempt. */
 function renewing(minted: Minted, providerWith: (secret: string) => Provider): Provider {
-  async function send(request: ModelRequest, signal?: AbortSignal, isRenewed = false): ReturnType<Provider["send"]> {
+  async function send(
+    request: ModelRequest,
+    signal?: AbortSignal,
+    watcher?: ReplyWatcher,
+    isRenewed = false,
+  ): ReturnType<Provider["send"]> {
     let secret: Secret | { cancelled: true };
     try {
       secret = await unlessAborted(minted.get(), signal);
@@ -47,10 +52,10 @@ function renewing(minted: Minted, providerWith: (secret: string) => Provider): P
       return { failure: mintingFailure(error) };
     }
     if ("cancelled" in secret) return secret;
-    const outcome = await providerWith(secret.value).send(request, signal);
+    const outcome = await providerWith(secret.value).send(request, signal, watcher);
     if (isRenewed || !("failure" in outcome) || outcome.failure.status !== 401) return outcome;
     minted.discard(secret);
-    return await send(request, signal, true);
+    return await send(request, signal, watcher, true);
   }
   return { send };
 }

@@ -3,6 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { lookUp, quote } from "../../core/data.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
 import type { ProviderSettings } from "../../core/runs/config.ts";
+import type { Start } from "../../core/runs/start.ts";
 import { defaultKind, isOn } from "../../core/settings/clouds.ts";
 import type { Env, KeyHelper } from "../../core/settings/merge.ts";
 import { MASK } from "../../core/text/redact.ts";
@@ -97,6 +98,13 @@ export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHe
         project: own?.project ?? read(env, "ANTHROPIC_VERTEX_PROJECT_ID") ?? read(env, "GOOGLE_CLOUD_PROJECT"),
       };
   }
+}
+
+/** In the Agent SDK's words, where `none` also stands for a bearer token and for a cloud's credentials. */
+export function apiKeySourceOf({ providers, providerEnv: env, apiKeyHelper }: EndpointSources): Start["apiKeySource"] {
+  if (lookUp(providers, DEFAULT_PROVIDER) || defaultKind(env) !== "anthropic") return "none";
+  if (env.ANTHROPIC_API_KEY?.trim()) return "ANTHROPIC_API_KEY";
+  return apiKeyHelper ? "apiKeyHelper" : "none";
 }
 
 function anthropicEndpoint(common: Common, helper: KeyHelper | undefined): Endpoint {

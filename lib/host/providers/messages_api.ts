@@ -2,7 +2,7 @@
 import type { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { messageOf } from "../../core/bad_input.ts";
-import type { ModelFailure, ModelRequest, Provider } from "../../core/runs/effects.ts";
+import type { ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/runs/effects.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
 import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";
@@ -37,7 +37,11 @@ export function messagesProvider(
   // a gateway's secret, which must not reach another provider.
   (client as unknown as { _options: { defaultHeaders?: unknown } })._options.defaultHeaders = undefined;
 
-  async function send(request: ModelRequest, signal?: AbortSignal): ReturnType<Provider["send"]> {
+  async function send(
+    request: ModelRequest,
+    signal?: AbortSignal,
+    watcher?: ReplyWatcher,
+  ): ReturnType<Provider["send"]> {
     const builder = new ReplyBuilder();
     try {
       const events = await client.post<AsyncIterable<StreamedEvent>>("/v1/messages", {
@@ -46,7 +50,7 @@ export function messagesProvider(
         stream: true,
         signal,
       });
-      await builder.read(events);
+      await builder.read(events, watcher);
       return { reply: builder.finish() };
     } catch (error) {
       if (signal?.aborted) return { cancelled: true };

@@ -17,8 +17,8 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof globalThis.fetch): Provider {
   const client = clientFor(endpoint, fetch);
   return {
-    async send(request, signal) {
-      const builder = new ChatReplyBuilder(request);
+    async send(request, signal, watcher) {
+      const builder = new ChatReplyBuilder(request, watcher);
       const silence = new SilenceTimer(endpoint.silenceMs);
       const stop = signal ? AbortSignal.any([signal, silence.signal]) : silence.signal;
       try {

@@ -5,7 +5,7 @@ import type { CompletionUsage } from "npm:openai@7.79.0/resources/completions";
 import { type Fields, lookUp } from "../../core/data.ts";
 import { type Block, isToolUse, text, type ToolUse } from "../../core/models/messages.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
-import type { ModelRequest, Reply } from "../../core/runs/effects.ts";
+import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/runs/effects.ts";
 import { REASONING_FIELDS, reasoningSignature } from "./openai_request.ts";
 
 type Delta = ChatCompletionChunk.Choice.Delta;
@@ -39,7 +39,10 @@ export class ChatReplyBuilder {
   private reasoning?: { field: string; thinking: string };
   private readonly calls: Call[] = [];
 
-  constructor(private readonly request: Pick<ModelRequest, "model" | "messages">) {}
+  constructor(
+    private readonly request: Pick<ModelRequest, "model" | "messages">,
+    private readonly watcher?: ReplyWatcher,
+  ) {}
 
   add({ id, model, choices, usage }: Partial<ChatCompletionChunk>): void {
     this.hasStarted = true;
@@ -52,10 +55,12 @@ export class ChatReplyBuilder {
   }
 
   private addDelta(delta: Delta): void {
-    this.said += this.counted(delta.content);
     this.refusal += this.counted(delta.refusal);
     const field = REASONING_FIELDS.find((name) => (delta as Fields)[name]);
-    if (field) (this.reasoning ??= { field, thinking: "" }).thinking += this.counted((delta as Fields)[field]);
+    if (field) {
+      (this.reasoning ??= { field, thinking: "" }).thinking += this.shown("thinking", (delta as Fields)[field]);
+    }
+    this.said += this.shown("text", delta.content);
     for (const piece of delta.tool_calls ?? []) {
       const call = this.callFor(piece);
       call.id ||= piece.id ?? "";
@@ -73,6 +78,13 @@ export class ChatReplyBuilder {
     const call = { index, id: "", name: "", json: "" };
     this.calls.push(call);
     return call;
+  }
+
+  /** Counts a piece, and passes it to the watcher. */
+  private shown(type: TextPiece["type"], piece: unknown): string {
+    const text = this.counted(piece);
+    if (text) this.watcher?.piece({ id: this.id, model: this.model || this.request.model, type, text });
+    return text;
   }
 
   /** Some servers send arguments as an object rather than as its JSON. */

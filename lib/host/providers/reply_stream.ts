@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Fields } from "../../core/data.ts";
-import type { Reply } from "../../core/runs/effects.ts";
+import type { Reply, ReplyWatcher } from "../../core/runs/effects.ts";
 import type { Block } from "../../core/models/messages.ts";
 
 /** The fields of the Messages API's stream events that matter here. */
@@ -24,10 +24,11 @@ export class ReplyBuilder {
    * Resolves at the last event, whatever becomes of the connection afterwards. The stream is still read to its end, so
    * that the connection can serve again.
    */
-  read(events: AsyncIterable<StreamedEvent>): Promise<void> {
+  read(events: AsyncIterable<StreamedEvent>, watcher?: ReplyWatcher): Promise<void> {
     const { promise, resolve, reject } = Promise.withResolvers<void>();
     const consume = async (): Promise<void> => {
       for await (const event of events) {
+        watcher?.event({ ...event });
         if (event.type === "message_stop") resolve();
         else this.add(event);
       }

@@ -3,7 +3,7 @@ import type { Message } from "../../core/models/messages.ts";
 import { type Start, transcriptPath } from "../../core/runs/start.ts";
 import { makePrivateDir } from "../files.ts";
 
-/** The JSONL transcripts that hooks are pointed to. They are written only when a hook is about to run. */
+/** The JSONL transcripts that hooks and events point to. They are written only when something is about to do so. */
 export class Transcripts {
   private readonly unwritten = new Map<string, Message[]>();
   private readonly begun = new Set<string>();
@@ -19,9 +19,11 @@ export class Transcripts {
     if (message || !this.begun.has(agentId)) this.unwritten.set(agentId, messages);
   }
 
-  flush(): void {
+  /** Writes what is new in the transcript of the agent `only`, or else in all. */
+  flush(only?: string): void {
     const { sessionId } = this.start;
     for (const [agentId, messages] of this.unwritten) {
+      if (only !== undefined && agentId !== only) continue;
       const path = transcriptPath(this.start, agentId);
       const lines = messages.map((message) =>
         `${JSON.stringify({ type: message.role, sessionId, agentId, message })}\n`

@@ -24,7 +24,7 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
   let end: End | undefined;
   const onEntry = ({ line }: Entry): Promise<void> | undefined => {
     if (line.type === "end") end = line;
-    forward(line, context.listener);
+    forward(line, context.listener, journal.start);
     return line.type === "event" ? context.drained?.() : undefined;
   };
   const today = mode.current || mode.liveTools

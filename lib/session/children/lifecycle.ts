@@ -6,6 +6,7 @@ import { type Block, text, textOf } from "../../core/models/messages.ts";
 import { worktreeOf } from "../../core/permissions/agent_scope.ts";
 import type { ToolLists } from "../../core/tools/sanitize.ts";
 import type { ExternalTool } from "../../core/tools/specs.ts";
+import { transcriptPath } from "../../core/runs/start.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { AnswerRules } from "../answers.ts";
@@ -40,6 +41,9 @@ export interface Finished {
 
 /** Takes a child through one activation: admission, work, clean-up and its report. */
 export class Lifecycle {
+  /** When each child's latest activation was announced, and how many tool calls it had made by then. */
+  private readonly began = new Map<Agent, { at: number; toolUses: number }>();
+
   constructor(
     private readonly run: Pick<
       Run,
@@ -122,7 +126,8 @@ export class Lifecycle {
   }
 
   private announce(child: Agent, { callId, description, background, opening, message }: Assignment): undefined {
-    const { reporter } = this.run;
+    const { effects, reporter } = this.run;
+    this.began.set(child, { at: effects.now(), toolUses: reporter.toolUsesOf(child) });
     reporter.progress("started", child);
     reporter.system("task_started", {
       task_id: child.id,
@@ -175,9 +180,15 @@ export class Lifecycle {
     const { start, effects, reporter } = this.run;
     const { status } = child.state;
     const task = { task_id: child.id, tool_use_id: callId };
-    const usage = { total_tokens: child.conversation.measuredTokens };
+    const began = this.began.get(child) ?? { at: start.carried?.elapsedMs ?? 0, toolUses: 0 };
+    const usage = {
+      total_tokens: child.conversation.measuredTokens,
+      tool_uses: reporter.toolUsesOf(child) - began.toolUses,
+      duration_ms: effects.now() - began.at,
+    };
+    const output_file = transcriptPath(start, child.id);
     reporter.system("task_updated", { ...task, patch: { status, end_time: start.startedAt + effects.now() } });
-    reporter.system("task_notification", { ...task, status, summary, usage });
+    reporter.system("task_notification", { ...task, status, summary, usage, output_file });
     reporter.progress("settled", child);
   }
 }
