@@ -11,6 +11,10 @@ diff-reviewer:
               line: 4
               severity: critical
               note: A 2000-cent coupon on a 500-cent cart gives -1500, which checkout.js:4 charges, so the shop pays the buyer.
+            - file: src/checkout.js
+              line: 4
+              severity: important
+              note: The coupon's amount is taken from the request, so a buyer could choose it.
 test-reviewer:
   - { delayMs: 80, tools: [Read: { file_path: tests/cart.check.js }] }
   - delayMs: 100

@@ -1,10 +1,5 @@
-# Scripted model turns: the review of the fixed change.
+# Scripted model turns: the review of the fix. It closes the finding in src/cart.js by its id.
 diff-reviewer:
-  - tools: [Read: { file_path: src/cart.js }]
-  - tools: [StructuredOutput: { approve: true, findings: [] }]
+  - tools: [StructuredOutput: { approve: true, findings: [], fixed: [fa7ee73e6e51fcc1] }]
 test-reviewer:
-  - tools: [Read: { file_path: tests/cart.check.js }]
-  - tools:
-      - StructuredOutput:
-          approve: true
-          findings: [{ file: tests/cart.check.js, line: 4, severity: minor, note: No test uses a coupon. }]
+  - tools: [StructuredOutput: { approve: true, findings: [] }]
