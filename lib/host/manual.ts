@@ -20,12 +20,16 @@ import review from "../../docs/review.md" with { type: "text" };
 import findings from "../../docs/review-findings.md" with { type: "text" };
 import policy from "../../docs/review-policy.md" with { type: "text" };
 import reviewResults from "../../docs/review-results.md" with { type: "text" };
+import run from "../../docs/run.md" with { type: "text" };
 import sandbox from "../../docs/sandbox.md" with { type: "text" };
+import settings from "../../docs/settings.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
+import upgrade from "../../docs/upgrade.md" with { type: "text" };
 
 const PAGES = {
+  run,
   definitions,
   instructions,
   review,
@@ -51,7 +55,9 @@ const PAGES = {
   testing,
   library,
   cli,
+  settings,
   differences,
+  upgrade,
 };
 
 /** The padding that lines tables up would cost a third of the tokens. */
