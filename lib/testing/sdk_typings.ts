@@ -1,0 +1,40 @@
+import { join } from "node:path";
+
+/** The Messages API's typings are a peer of the SDK's, which are built on them. */
+const PACKAGES = ["@anthropic-ai/claude-agent-sdk@0.3.358", "@anthropic-ai/sdk@1.25.0"];
+
+/** The Agent SDK's own typings in a temporary project, to check values against. Dispose of it with `using`. */
+export class SdkTypings implements Disposable {
+  private readonly dir: string = Deno.makeTempDirSync({ prefix: "deputy-typings-" });
+
+  /** An `npm:` import would also download the SDK's large optional binary, so npm installs it without. */
+  constructor() {
+    Deno.writeTextFileSync(join(this.dir, "package.json"), "{}");
+    const flags = ["--omit=optional", "--legacy-peer-deps", "--ignore-scripts", "--prefer-offline", "--no-audit"];
+    const errors = this.errorsOf("npm", ["install", ...flags, ...PACKAGES]);
+    if (errors) throw new Error(`cannot install ${PACKAGES.join(" and ")}: ${errors}`);
+  }
+
+  /**
+   * The compiler's complaints, if any, about values that should each be of the type beside them. In that type and in
+   * `declarations`, `sdk` is the SDK. A value may have more fields than its type.
+   */
+  check(cases: readonly (readonly [value: unknown, type: string])[], declarations = ""): string {
+    // The JSON of a value is also its exact type.
+    const lines = cases.map(([value, type], i) =>
+      `type Value${i} = ${JSON.stringify(value)};\nexport const check${i} = (value: Value${i}): ${type} => value;`
+    );
+    const source = ['import type * as sdk from "@anthropic-ai/claude-agent-sdk";', declarations, ...lines].join("\n");
+    Deno.writeTextFileSync(join(this.dir, "check.ts"), source);
+    return this.errorsOf(Deno.execPath(), ["check", "--quiet", "--no-lock", "check.ts"]);
+  }
+
+  private errorsOf(program: string, args: string[]): string {
+    const { code, stderr } = new Deno.Command(program, { args, cwd: this.dir, env: { NO_COLOR: "1" } }).outputSync();
+    return code === 0 ? "" : `exit ${code}: ${new TextDecoder().decode(stderr)}`;
+  }
+
+  [Symbol.dispose](): void {
+    Deno.removeSync(this.dir, { recursive: true });
+  }
+}
