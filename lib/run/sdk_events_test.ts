@@ -177,6 +177,7 @@ Deno.test("hook events pair each start with how it ended, only when asked for", 
 Deno.test("the result's usage has what the provider reported, and init says where the key came from", async () => {
   using w = new Workbench();
   const usage = {
+    input_tokens: 9,
     output_tokens: 9,
     service_tier: "priority",
     inference_geo: "us",
