@@ -5,6 +5,7 @@ import type { ReviewFinding } from "./findings.ts";
 import type { ReviewJob } from "./job.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type Rejection } from "./progress.ts";
 import { type Evidence, type Judgement, settle } from "./settle.ts";
+import { digestAt, linesOfShown } from "./shown.ts";
 import { blocks, findingKey } from "./verdict.ts";
 
 /** A reviewer's answer, and what it was given. */
@@ -21,9 +22,8 @@ export function withKnownIds(
   answer: Judgement,
 ): Judgement {
   const isIntact = ({ file, line, anchor }: KeptFinding): boolean =>
-    shown.filter(({ path }) => path === file).every(({ lines }) =>
-      lines.every(([at, digest]) => at !== line || digest === anchor)
-    );
+    shown.filter(({ path }) => path === file).flatMap(linesOfShown)
+      .every(([at, digest]) => at !== line || digest === anchor);
   const open = (progress?.findings ?? []).filter((one) => isOpen(one) && isOwn(one, [answer.reviewer]));
   const findings = answer.findings.map((finding) => {
     if (open.some(({ id }) => id === finding.id)) return finding;
@@ -163,8 +163,8 @@ function findingsToKeep(job: Job, replies: readonly Reply[], refutations: Eviden
       const reports = repliesOf(reviewer, replies).filter((reply) =>
         reply.findings.some((one) => isAlike(one, finding))
       );
-      const anchor = shown?.findLast(({ path }) => path === finding.file)?.lines.find(([at]) => at === finding.line)
-        ?.[1];
+      const file = shown?.findLast(({ path }) => path === finding.file);
+      const anchor = file && digestAt(file, finding.line);
       return {
         ...finding,
         id: finding.id!,

@@ -9,7 +9,7 @@ import { parsePrevious, resultKeeping } from "./previous.ts";
 import { mergeProgress } from "./progress.ts";
 import { partsOfShard, sharesOf } from "./routing.ts";
 import { settle } from "./settle.ts";
-import { shownFile } from "./shown.ts";
+import { linesOfShown, shownFile } from "./shown.ts";
 import { SEVERITIES } from "./verdict.ts";
 
 const REVIEWERS = ["a", "b"];
@@ -27,7 +27,7 @@ function diffOf({ path, start, lines }) {
 function review(change, answer, before, shard = { index: 1, total: 1 }) {
   const files = parseDiff(change.map(diffOf).join(""), "diff");
   const shown = files.map(shownFile);
-  const linesOf = (path) => shown.find((file) => file.path === path)?.lines ?? [];
+  const linesOf = (path) => shown.filter((file) => file.path === path).flatMap(linesOfShown);
   const parts = splitIntoParts(files, PART_BYTES);
   const reviewers = REVIEWERS.map((name) => ({ name, setup: "" }));
   const stored = before && parsePrevious(JSON.stringify(resultKeeping(before)), "last.json");

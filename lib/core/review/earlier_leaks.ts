@@ -4,7 +4,7 @@ import type { ReviewFinding } from "./findings.ts";
 import { lineOfId } from "./ids.ts";
 import type { KeptLeak } from "./progress.ts";
 import { OWN_REVIEWER } from "./settle.ts";
-import type { ShownFile } from "./shown.ts";
+import { linesOfShown, type ShownFile } from "./shown.ts";
 
 export interface Leaks {
   open: ReviewFinding[];
@@ -24,7 +24,7 @@ export function followLeaks(
 ): Leaks {
   const followed = earlier.filter(({ id }) => !found.some((one) => one.id === id)).map((leak): KeptLeak => {
     const [line] = shown.filter(({ path }) => path === leak.file)
-      .flatMap(({ lines }) => lineOfId(leak.id, OWN_REVIEWER, leak.file, lines) ?? []);
+      .flatMap((file) => lineOfId(leak.id, OWN_REVIEWER, leak.file, linesOfShown(file)) ?? []);
     return line ? { ...leak, line, fixed: undefined } : { ...leak, fixed: true };
   });
   const kept: KeptLeak[] = [...found.map(({ id, file, line, note }) => ({ id: id!, file, line, note })), ...followed];

@@ -27,8 +27,17 @@ export function lineDigest(text: string): string {
   return digestOf(text.trim());
 }
 
+/** Code repeats many of its lines, such as blank ones and closing brackets, and each is hashed only once. */
+export function lineDigests(lines: readonly string[]): string[] {
+  const known = new Map<string, string>();
+  return lines.map((line) => {
+    if (!known.has(line)) known.set(line, lineDigest(line));
+    return known.get(line)!;
+  });
+}
+
 export function linesOfText(text: string): KnownLines {
-  return text.replace(/\n$/, "").split("\n").map((line, i) => [i + 1, lineDigest(line)]);
+  return lineDigests(text.replace(/\n$/, "").split("\n")).map((digest, i) => [i + 1, digest]);
 }
 
 /** The anchor of each line, by its number. */

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { parseDiff } from "./diff.ts";
-import { anchorsOf, findingId, lineOfId, linesOfText } from "./ids.ts";
-import { isInDiff, isOnChangedLine, reviewedLines, shownFile } from "./shown.ts";
+import { anchorsOf, findingId, lineDigest, lineOfId, linesOfText } from "./ids.ts";
+import { digestAt, isInDiff, isOnChangedLine, linesOfShown, reviewedLines, shownFile } from "./shown.ts";
 
 const linesOf = (lines) => linesOfText(`${lines.join("\n")}\n`);
 const idAt = (lines, line, reviewer = "a", path = "x.py") =>
@@ -43,13 +43,32 @@ Deno.test("a diff shows a file's new side, and a deleted file's old one", () => 
   assert.deepEqual(places.map((one) => isInDiff(one, [EDITED, DELETED])), [false, true, true, false]);
   assert.deepEqual(places.map((one) => isOnChangedLine(one, [EDITED, DELETED])), [false, false, true, true]);
   assert.ok(isOnChangedLine({ file: "x", line: 1, end_line: 3 }, [EDITED]));
-  assert.deepEqual(DELETED.lines, linesOf(["only"]));
+  assert.deepEqual(linesOfShown(DELETED), linesOf(["only"]));
 });
 
 Deno.test("the reviewed version is the one that the diff agrees with, or else the diff", () => {
   const [before, after] = [linesOf(["one", "two", "old"]), linesOf(["one", "two", "new"])];
   assert.equal(reviewedLines([before, after], [EDITED], 3), after);
-  assert.equal(reviewedLines([before], [EDITED], 3), EDITED.lines);
+  assert.deepEqual(reviewedLines([before], [EDITED], 3), linesOfShown(EDITED));
   assert.equal(reviewedLines([before], [EDITED], 1), before);
   assert.deepEqual(reviewedLines([], [EDITED], 1), []);
+});
+
+Deno.test("a shown file gives back each line's digest, and which lines changed", () => {
+  const line = fc.tuple(fc.constantFrom(" ", "+", "-"), fc.constantFrom("", "a", " a", "b"));
+  fc.assert(
+    fc.property(fc.array(line), (body) => {
+      const hunk = { oldStart: 7, newStart: 7, lines: ["@@", ...body.map((parts) => parts.join(""))] };
+      const file = shownFile({ path: "x", header: [], hunks: [hunk] });
+      const side = body.filter(([sign]) => sign !== "-");
+      assert.deepEqual(linesOfShown(file), side.map(([, text], i) => [7 + i, lineDigest(text)]));
+      for (let line = 6; line <= 7 + side.length; line++) {
+        const [sign, text] = side[line - 7] ?? [];
+        assert.equal(digestAt(file, line), sign && lineDigest(text));
+        assert.equal(isInDiff({ file: "x", line }, [file]), !!sign);
+        assert.equal(isOnChangedLine({ file: "x", line }, [file]), sign === "+");
+      }
+    }),
+    { seed: 1 },
+  );
 });

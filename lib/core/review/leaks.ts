@@ -3,7 +3,7 @@ import type { FileChange } from "./diff.ts";
 import type { ReviewFinding } from "./findings.ts";
 import { anchorsOf, findingId, unknownAnchor } from "./ids.ts";
 import { OWN_REVIEWER } from "./settle.ts";
-import { shownFile } from "./shown.ts";
+import { linesOfShown, shownFile } from "./shown.ts";
 
 /** A shorter value could be in the code by chance. */
 const MIN_LEAK_CHARS = 16;
@@ -41,7 +41,7 @@ export function leaksIn(files: readonly FileChange[], secrets: readonly string[]
 export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
   // Every line that holds the secret is an added one, so the diff is enough to count its occurrences.
   const anchors = new Map(
-    [...new Set(leaks.map(({ file }) => file))].map((file) => [file, anchorsOf(shownFile(file).lines)]),
+    [...new Set(leaks.map(({ file }) => file))].map((file) => [file, anchorsOf(linesOfShown(shownFile(file)))]),
   );
   const findings = leaks.map(({ file, line }): ReviewFinding => ({
     file: file.path,

@@ -4,7 +4,7 @@ import { findingsToVerify, settle } from "./settle.ts";
 import { blocks, findingKey, SEVERITIES } from "./verdict.ts";
 
 /** Line 1 is context, and the change added line 2. */
-const shown = [{ path: "x", lines: [[1, ""], [2, ""]], changed: [2] }];
+const shown = [{ path: "x", hunks: [{ range: [1, 2], digests: "a b" }], changed: [[2, 2]] }];
 const finding = (id, more) => ({ id, file: "x", line: 2, severity: "important", note: id, ...more });
 const rejects = (reviewer, ...findings) => ({ reviewer, approve: false, findings });
 const waiver = (id) => ({ id, by: "billing", reason: "Known." });

@@ -12,9 +12,10 @@ export function withVersion(
   others: readonly FileChange[],
   version: Version,
 ): FileChange[] {
+  const byPath = Map.groupBy(shown, ({ path }) => path);
   const isShown = (other: FileChange): boolean => {
     const edits = editsOf(other);
-    return shown.some((file) => file.path === other.path && isSubsequence(edits, editsOf(file)));
+    return !!byPath.get(other.path)?.some((file) => isSubsequence(edits, editsOf(file)));
   };
   const label = say(version === "committed" ? "versionCommitted" : "versionStaged");
   const unseen = others.filter((other) => !isShown(other));

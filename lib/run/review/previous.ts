@@ -11,7 +11,7 @@ import type { Shard } from "../../core/review/job.ts";
 import type { Piece } from "../../core/review/parts.ts";
 import { isOpen, type Progress } from "../../core/review/progress.ts";
 import { digestOf } from "../../core/review/push.ts";
-import { reviewedLines, shownFile } from "../../core/review/shown.ts";
+import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "../../core/review/shown.ts";
 import { leadDefinition } from "../../core/runs/preflight.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { versionsOf } from "../../host/git/anchors.ts";
@@ -120,11 +120,16 @@ async function lineReaderOf(
   for (const { path, oldPath } of change.files) if (wanted.has(oldPath)) wanted.add(path);
   const versions = new Map<string, KnownLines[]>();
   for (const path of wanted) versions.set(path, await versionsOf(path, change.base, loaded.root, context.env));
+  const filesByPath = Map.groupBy(change.files, ({ path }) => path);
+  const shownByPath = new Map<string, ShownFile[]>();
   return (path, line) => {
-    const shown = change.files.filter((file) => file.path === path).map(shownFile);
-    const lines = reviewedLines(versions.get(path) ?? [], shown, line);
+    const shown = shownByPath.get(path) ?? filesByPath.get(path)?.map(shownFile) ?? [];
+    shownByPath.set(path, shown);
     // A file may have become shorter than the line.
-    return [lines, reviewedLines(versions.get(path) ?? [], shown, 1), shown.at(-1)?.lines].find((one) => one?.length) ??
-      [];
+    for (const at of [line, 1]) {
+      const lines = reviewedLines(versions.get(path) ?? [], shown, at);
+      if (lines.length) return lines;
+    }
+    return shown.slice(-1).flatMap(linesOfShown);
   };
 }
