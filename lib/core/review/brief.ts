@@ -10,7 +10,7 @@ import type { Start } from "../runs/start.ts";
 import { tell } from "../text/brief_wording.ts";
 import { defuse } from "../text/defuse.ts";
 import { findingsToJudge } from "./carry.ts";
-import type { Part, ReviewJob } from "./job.ts";
+import type { ChangedFile, Part, ReviewJob } from "./job.ts";
 import { numbered } from "./numbering.ts";
 
 /** Below this size of diff, the cache saves too little to make one reviewer wait for another. */
@@ -76,25 +76,27 @@ function paragraphs(texts: readonly (string | false | undefined)[]): string {
 
 /** All that the change's author wrote, apart from the diff. */
 function contextOf(job: ReviewJob, part: Part): string {
-  const commits = (job.commits ?? []).map((message) => `- ${message.replace(/\n(?=.)/g, "\n  ")}`);
+  const { commits = [], changed } = job;
+  const shown = new Set(part.files);
   const text = paragraphs([
-    commits.length > 0 && tell("commits", { list: listWithin(MAX_COMMIT_CHARS, commits) }),
+    commits.length > 0 && tell("commits", { list: listWithin(MAX_COMMIT_CHARS, commits, commitRow) }),
     job.context && tell("given", { text: job.context }),
-    job.changed && tell("files", { list: listWithin(MAX_FILE_LIST_CHARS, fileRows(job, part)) }),
+    changed && tell("files", { list: listWithin(MAX_FILE_LIST_CHARS, changed, (file) => fileRow(file, shown)) }),
   ]);
   return text && tell("context", { text: defuse(text).text });
 }
 
-function fileRows({ changed = [] }: ReviewJob, { files }: Part): string[] {
-  const shown = new Set(files);
-  return changed.map(({ file, oldPath, added, removed, skipped }) => {
-    const notes = [
-      added !== undefined && `+${added} -${removed}`,
-      oldPath && tell("renamed", { path: onOneLine(oldPath) }),
-      skipped ? tell("skipped", { reason: skipped }) : !shown.has(file) && tell("elsewhere"),
-    ];
-    return `- ${onOneLine(file)} (${notes.filter(Boolean).join("; ")})`;
-  });
+function commitRow(message: string): string {
+  return `- ${message.replace(/\n(?=.)/g, "\n  ")}`;
+}
+
+function fileRow({ file, oldPath, added, removed, skipped }: ChangedFile, shown: ReadonlySet<string>): string {
+  const notes = [
+    added !== undefined && `+${added} -${removed}`,
+    oldPath && tell("renamed", { path: onOneLine(oldPath) }),
+    skipped ? tell("skipped", { reason: skipped }) : !shown.has(file) && tell("elsewhere"),
+  ];
+  return `- ${onOneLine(file)} (${notes.filter(Boolean).join("; ")})`;
 }
 
 /** A note may quote the change, so it is data like the change. */
@@ -109,10 +111,17 @@ function onOneLine(path: string): string {
 }
 
 /** The first rows that fit, and how many do not. */
-function listWithin(limit: number, rows: readonly string[]): string {
+/** Makes no more rows than fit, since every part of a large change lists its files. */
+function listWithin<Item>(limit: number, items: readonly Item[], rowOf: (item: Item) => string): string {
+  const rows: string[] = [];
   let room = limit;
-  const kept = rows.filter((row) => (room -= row.length + 1) >= 0);
-  return [...kept, ...kept.length < rows.length ? [tell("more", { count: rows.length - kept.length })] : []].join("\n");
+  for (const item of items) {
+    const row = rowOf(item);
+    room -= row.length + 1;
+    if (room < 0) return [...rows, tell("more", { count: items.length - rows.length })].join("\n");
+    rows.push(row);
+  }
+  return rows.join("\n");
 }
 
 /** What every agent starts with, then the part's further guidelines, less the imports that the reviewer may not read. */

@@ -54,9 +54,9 @@ Deno.test("the reviewed version is the one that the diff agrees with, or else th
   assert.deepEqual(reviewedLines([], [EDITED], 1), []);
 });
 
-Deno.test("a shown file gives back each line's digest, and which lines changed", () => {
+Deno.test("a shown file gives back each line's digest, and which lines changed", async () => {
   const line = fc.tuple(fc.constantFrom(" ", "+", "-"), fc.constantFrom("", "a", " a", "b"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(line), (body) => {
       const hunk = { oldStart: 7, newStart: 7, lines: ["@@", ...body.map((parts) => parts.join(""))] };
       const file = shownFile({ path: "x", header: [], hunks: [hunk] });
