@@ -1,4 +1,5 @@
 /** `CLAUDE_ENV_FILE`: each `SessionStart` hook gets a file of its own, and every `Bash` command sources them first. */
+import { shellQuoted } from "../core/commands/shell_quoting.ts";
 import type { ToolRequest } from "../core/runs/effects.ts";
 import { makePrivateDir, namesIn, statOf } from "./files.ts";
 
@@ -17,6 +18,6 @@ export function newEnvFile(folder: string): string {
 export function withEnvFiles(request: ToolRequest, folder: string): ToolRequest {
   if (request.tool !== "Bash") return request;
   const scripts = pathsIn(folder).map((path) => Deno.readTextFileSync(path)).filter((script) => script.trim());
-  const prefix = scripts.map((script) => `eval '${script.replaceAll("'", "'\\''")}'; `).join("");
+  const prefix = scripts.map((script) => `eval ${shellQuoted(script)}; `).join("");
   return { ...request, input: { ...request.input, command: prefix + request.input.command } };
 }

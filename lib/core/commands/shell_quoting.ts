@@ -9,14 +9,20 @@ export function isPlainText(value: string): boolean {
   return PLAIN.test(value);
 }
 
+/** `text` as one word of a shell line. */
+export function shellQuoted(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
 /** `value` as it must be written after `before`. Undefined when no quoting is sure to hold there. */
 export function quoteAfter(before: string, value: string): string | undefined {
   const open = UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : openQuoteOf(before);
   if (open === "unclear") return isPlainText(value) ? value : undefined;
   if (open === "#" || !value) return "";
-  const escaped = value.replaceAll("'", String.raw`'\''`);
-  if (open === "'") return escaped;
-  return open === '"' ? `"'${escaped}'"` : `'${escaped}'`;
+  const quoted = shellQuoted(value);
+  // Within single quotes the value needs none of its own. Double quotes are closed before it and opened again after it.
+  if (open === "'") return quoted.slice(1, -1);
+  return open === '"' ? `"${quoted}"` : quoted;
 }
 
 /** The innermost thing that is open at the end of `line`: a quote, a parenthesis or a comment. */

@@ -1,7 +1,5 @@
+import { MAX_PATH_CHARS } from "./paths.ts";
 import { isKnown, type Word } from "./shell.ts";
-
-/** Linux's PATH_MAX. A longer word cannot name a file. */
-const MAX_PATH_CHARS = 4096;
 
 /** As much of a program's syntax as it takes to tell its patterns and formats from its files. */
 export interface Syntax {

@@ -6,8 +6,8 @@ import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
 import { say } from "../text/wording.ts";
 import { ruleForChild } from "./agent_rules.ts";
+import { approveShell } from "./approve_shell.ts";
 import {
-  approveShell,
   changesNothing,
   forbiddingShell,
   type Locate,

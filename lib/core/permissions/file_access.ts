@@ -14,6 +14,8 @@ export interface FileAccess {
   recursive?: boolean;
   /** The folders that it enters first, as with `git -C`. */
   enters?: string[];
+  /** Set when all that it prints is the names of some of these files. */
+  lists?: Word[];
 }
 
 export function readAccess(words: readonly Word[], isSafe: boolean): FileAccess {

@@ -3,8 +3,8 @@ import { operandsOf, pathsIn, withValue } from "./arguments.ts";
 import { type FileAccess, reaching, readAccess, realFiles } from "./file_access.ts";
 import { valuesAfter } from "./options.ts";
 import { WHOLE_FOLDER } from "./reach.ts";
-import { gitGrepSearch, type Search, unknownSearch } from "./searches.ts";
-import { CURRENT_DIR, hasMatch, isSettled, type Word } from "./shell.ts";
+import { gitGrepSearch, unknownSearch } from "./searches.ts";
+import { CURRENT_DIR, GIT_OPTION_WITH_VALUE, hasMatch, isSettled, type Word } from "./shell.ts";
 
 const READ_ONLY = new Set(
   `status diff log show blame rev-parse ls-files ls-tree merge-base shortlog rev-list describe cat-file for-each-ref
@@ -38,7 +38,6 @@ const REPORTS = new Map([
 ]);
 /** Commands that change the files that they name. */
 const CHANGES_FILES = /^(rm|mv|checkout|restore|clean|stash)$/;
-const GLOBAL_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
 
 /** A git command without the options before its subcommand. */
 export interface GitCall {
@@ -54,21 +53,21 @@ export function gitCall(args: readonly Word[]): GitCall {
   let [at, isPlain] = [0, true];
   for (; args[at]?.value.startsWith("-"); at++) {
     const { value } = args[at]!;
-    const given = GLOBAL_WITH_VALUE.test(value) ? args[++at] : undefined;
+    const given = GIT_OPTION_WITH_VALUE.test(value) ? args[++at] : undefined;
     if (value === "-C" && given?.kind === "literal") enters.push(given.value);
     else if (!/^(-P|--no-pager|--no-optional-locks)$/.test(value)) isPlain = false;
   }
   return { words: args.slice(at), enters, isPlain };
 }
 
-export function gitAccess(args: readonly Word[]): Search {
+export function gitAccess(args: readonly Word[]): FileAccess {
   const { words: [subcommand, ...rest], enters, isPlain } = gitCall(args);
   const name = subcommand?.value ?? "";
-  const access = name === "grep" ? grep(rest, isPlain) : other(name, rest);
+  const access = name === "grep" ? grepAccess(rest, isPlain) : subcommandAccess(name, rest);
   return isPlain ? { ...access, enters } : { ...access, enters, kind: "other", lists: undefined };
 }
 
-function grep(args: Word[], isPlain: boolean): Search {
+function grepAccess(args: Word[], isPlain: boolean): FileAccess {
   return (isPlain ? gitGrepSearch(args) : undefined) ??
     { kind: "other", reads: unknownSearch(withRevisionPaths(args), false, false), writes: [] };
 }
@@ -78,7 +77,7 @@ function withRevisionPaths(args: readonly Word[]): Word[] {
   return args.flatMap((arg) => arg.value.includes(":") ? [arg, withValue(arg, arg.value.replace(/^.*:/, ""))] : arg);
 }
 
-function other(name: string, args: Word[]): Search {
+function subcommandAccess(name: string, args: Word[]): FileAccess {
   const reports = onlyReports(name, args);
   const isSafe = reports && !hasMatch(args, UNSAFE) && args.every(isSettled);
   if (name === "check-ignore") return readAccess([], isSafe);

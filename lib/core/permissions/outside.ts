@@ -1,7 +1,7 @@
 /** The settings that keep calls inside the working directories, whatever the mode and the allow rules say. */
 import { say } from "../text/wording.ts";
 import { type Locate, touchedByAll } from "./decide_shell.ts";
-import { within } from "./paths.ts";
+import { isUnder } from "./paths.ts";
 import { fileAccessOf } from "./programs.ts";
 import { type Decision, isMemory, isReadable, type Located, type Scope } from "./scope.ts";
 import { isKnown, type Shell } from "./shell.ts";
@@ -13,7 +13,7 @@ const SETTINGS_FILE = /\/\.claude\/settings(\.local)?\.json$/i;
 const STREAM = /^\/dev\/(null|zero|u?random|stdin|stdout|stderr|fd\/\d+)$/;
 
 function isInside({ real }: Located, { workspace, session, extraDirs }: Scope): boolean {
-  return [workspace, session, ...extraDirs].some((dir) => within(dir, real) !== undefined);
+  return isUnder([workspace, session, ...extraDirs], real);
 }
 
 function mayRead(file: Located, scope: Scope): boolean {

@@ -25,10 +25,31 @@ export interface PathPattern {
   negations?: string[];
 }
 
+/** Linux's PATH_MAX. Longer text cannot name a file. */
+export const MAX_PATH_CHARS = 4096;
+
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function within(folder: string, path: string): string | undefined {
   const rest = relative(folder, path).replaceAll(sep, "/");
   return rest === ".." || rest.startsWith("../") || isAbsolute(rest) ? undefined : rest;
+}
+
+/** Whether `path` is one of `folders`, or lies below one. */
+export function isUnder(folders: readonly (string | undefined)[], path: string): boolean {
+  return folders.some((folder) => folder !== undefined && within(folder, path) !== undefined);
+}
+
+/**
+ * A path in `folder` with a name that no file can have. Only a pattern for everything in the folder covers it, so it
+ * tests whether a folder is covered as a whole.
+ */
+export function anyFileIn(folder: string): string {
+  return `${folder}/\0`;
+}
+
+/** `path` as a gitignore pattern in which no character is a wildcard. */
+export function escapeGlob(path: string): string {
+  return path.replace(/[\\*?[\]]/g, "\\$&");
 }
 
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
@@ -48,10 +69,10 @@ function negationsOf(path: string, { base, except }: PathPattern, { workspace, s
   const top = except === root ? undefined : within(base, workspace === session || base === root ? session : workspace);
   const isBareName = !/\/./.test(path);
   if (!isBareName && top === undefined) return [];
-  const folder = isBareName ? "**" : top && `/${top.replace(/[\\*?[\]]/g, "\\$&")}`;
+  const folder = isBareName ? "**" : top && `/${escapeGlob(top)}`;
   const glob = `${folder}/${path.replace(/^\.\//, "")}`;
   // The second is for the test of whether a name is a folder that is forbidden as a whole.
-  return [`!${glob}`, `!${glob}/\0`];
+  return [`!${glob}`, `!${anyFileIn(glob)}`];
 }
 
 /** Each group multiplies the number of patterns. */
@@ -66,7 +87,11 @@ export function expandBraces(specifier: string, groupsLeft = MAX_BRACE_GROUPS): 
 
 function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boolean): PathPattern[] {
   const at = (base: string, glob: string, except?: string): PathPattern => {
-    for (; /^\/\.\.(\/|$)/.test(glob); glob = glob.slice(3)) base = dirname(base);
+    // Gitignore knows no `..`, so each one at the start moves the base up.
+    while (/^\/\.\.(\/|$)/.test(glob)) {
+      base = dirname(base);
+      glob = glob.slice("/..".length);
+    }
     return { base, glob: glob.replace(/^\/?\.?$/, "/**"), forbids, ...except && { except } };
   };
   if (specifier.startsWith("//")) return [at("/", specifier.slice(1))];
@@ -77,7 +102,7 @@ function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boo
     const own = inRoot === undefined ? anchor : resolve(places.workspace, inRoot);
     if (!forbids) return [at(own, specifier)];
     // It may be meant as an absolute path, but `Edit(/app/**)` is not about all of a checkout in /app.
-    const absolute = covers([at("/", specifier)], `${places.root}/\0`) ? [] : ["/"];
+    const absolute = covers([at("/", specifier)], anyFileIn(places.root)) ? [] : ["/"];
     return [...new Set([own, anchor, places.workspace, ...absolute])].map((base) => at(base, specifier));
   }
   const glob = specifier.replace(/^\.\//, "");
@@ -100,7 +125,6 @@ export function mayCoverBelow(patterns: readonly PathPattern[], folder: string):
 }
 
 const IN_WORKTREE = /\/\.claude\/worktrees\/subagent-[^/]+(?=\/)/;
-const MAX_PATH_CHARS = 4096;
 const compiled = new Map<string, Ignore>();
 
 /** Whether one of `patterns` covers the absolute `path`, or a folder above it. */

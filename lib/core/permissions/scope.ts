@@ -5,7 +5,16 @@ import { WRITE_TOOLS } from "../tools/table.ts";
 import type { SandboxPolicy } from "../sandbox/policy.ts";
 import type { Mode } from "./mode.ts";
 import type { OutsideBlocks } from "./outside_blocks.ts";
-import { covers, mayCoverBelow, type PathPattern, patternsOf, type Places, within } from "./paths.ts";
+import {
+  anyFileIn,
+  covers,
+  isUnder,
+  mayCoverBelow,
+  type PathPattern,
+  patternsOf,
+  type Places,
+  within,
+} from "./paths.ts";
 import { type Rule, ruleText } from "./rule.ts";
 
 /** Everything about an agent that a permission decision depends on. */
@@ -59,18 +68,19 @@ export function byRule(behavior: Decision["behavior"], rule: Rule): Decision {
   return { behavior, rule, reason: say(key, { rule: ruleText(rule), origin: rule.origin }) };
 }
 
-/** The path rules among `rules` that are about one of `tools`. */
+/** The rules for one of `tools` that have a specifier: a path, or for other tools a command, a name or a domain. */
 export function pathRules(rules: readonly Rule[], tools: readonly string[]): Rule[] {
   return rules.filter((rule) => rule.specifier !== undefined && tools.includes(rule.tool));
 }
 
+/** The first rule that names `tool` and has no specifier. */
 export function wholeToolRule(rules: readonly Rule[], tool: string): Rule | undefined {
   return rules.find((rule) => rule.specifier === undefined && namesTool(rule.tool, tool));
 }
 
 /** The first of the path rules that forbids a file under either of its names, or all that a folder holds. */
 export function forbidding(rules: readonly Rule[], { path, real }: Located, scope: Scope): Rule | undefined {
-  const names = [real, resolve(path)].flatMap((name) => [name, `${name}/\0`]);
+  const names = [real, resolve(path)].flatMap((name) => [name, anyFileIn(name)]);
   return rules.find((rule) => {
     const patterns = patternsOf(rule, scope, true);
     return names.some((name) => covers(patterns, name));
@@ -82,12 +92,13 @@ export function reachedBelow(rules: readonly Rule[], folders: readonly Located[]
   return rules.find((rule) => folders.some(({ real }) => mayCoverBelow(patternsOf(rule, scope, true), real)));
 }
 
+/** The first of the path rules that allows the file that a path really names. */
 export function allowing(rules: readonly Rule[], file: Located, scope: Scope): Rule | undefined {
   const { real } = file;
   return rules.find((rule) => {
     if (isExceptedFrom(rule, file, scope)) return false;
     const patterns = patternsOf(rule, scope, false);
-    return covers(patterns, real) || (rule.specifier!.endsWith("/**") && covers(patterns, `${real}/\0`));
+    return covers(patterns, real) || (rule.specifier!.endsWith("/**") && covers(patterns, anyFileIn(real)));
   });
 }
 
@@ -95,17 +106,20 @@ export function allowing(rules: readonly Rule[], file: Located, scope: Scope): R
 function isExceptedFrom({ exceptions = [], ...rule }: Rule, file: Located, scope: Scope): boolean {
   const denials = exceptions.map((specifier) => ({ ...rule, specifier }));
   const maySearch = !file.isFile && !WRITE_TOOLS.includes(rule.tool);
-  return !!forbidding(denials, file, scope) ||
-    (maySearch && denials.some((denial) => mayCoverBelow(patternsOf(denial, scope, true), file.real)));
+  return !!forbidding(denials, file, scope) || (maySearch && !!reachedBelow(denials, [file], scope));
+}
+
+/** What the deny and ask rules for `tools` cover. */
+export function forbiddenPatterns(
+  tools: readonly string[],
+  scope: Places & Pick<Scope, "deny" | "ask">,
+): PathPattern[] {
+  return pathRules([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
 }
 
 /** The files that a search by `tool` must leave out. */
 export function hiddenFrom(tool: string, scope: Places & Pick<Scope, "deny" | "ask">): PathPattern[] {
-  return pathRules([...scope.deny, ...scope.ask], ["Read", tool]).flatMap((rule) => patternsOf(rule, scope, true));
-}
-
-function isUnder(folders: readonly (string | undefined)[], real: string): boolean {
-  return folders.some((folder) => folder !== undefined && within(folder, real) !== undefined);
+  return forbiddenPatterns(["Read", tool], scope);
 }
 
 export function isReadable({ real }: Located, scope: Scope): boolean {

@@ -5,11 +5,6 @@ import { hasOption, type Options, type OptionTable, parseOptions, valuesOf } fro
 import { type FileTest, isSimplePattern, type Reach, WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "./reach.ts";
 import { CURRENT_DIR, type Word } from "./shell.ts";
 
-export interface Search extends FileAccess {
-  /** Set when all that it prints is the names of some of these files. */
-  lists?: Word[];
-}
-
 const GREP: OptionTable = {
   flags: `a b c E F G h H i I l L n o P q r R s T U v w x y z Z color colour count extended-regexp fixed-strings
     perl-regexp files-with-matches files-without-match ignore-case invert-match line-number line-buffered line-regexp
@@ -52,7 +47,7 @@ function targetsOf(parsed: Options): { named: Word[]; spilled: Word[] } {
   return { named, spilled: pattern?.kind === "glob" ? [pattern] : [] };
 }
 
-function searchOf(parsed: Options, reach: Reach | undefined, isSafe: boolean, readsInput: boolean): Search {
+function searchOf(parsed: Options, reach: Reach | undefined, isSafe: boolean, readsInput: boolean): FileAccess {
   const { named, spilled } = targetsOf(parsed);
   const targets = [...named.length || readsInput ? named : [CURRENT_DIR], ...spilled]
     .filter(({ value }) => value !== "/dev/null");
@@ -67,7 +62,7 @@ function searchOf(parsed: Options, reach: Reach | undefined, isSafe: boolean, re
 }
 
 /** Undefined, here and below, when an option is not known. */
-export function grepSearch(args: readonly Word[]): Search | undefined {
+export function grepSearch(args: readonly Word[]): FileAccess | undefined {
   const parsed = parseOptions(args, GREP);
   if (!parsed) return undefined;
   const followsLinks = hasOption(parsed, /^(R|dereference-recursive)$/);
@@ -97,7 +92,7 @@ function grepTests({ options }: Options): FileTest[] {
 }
 
 /** With no path, rg searches its input if that is a pipe, and otherwise the current folder. */
-export function rgSearch(args: readonly Word[], isPiped: boolean): Search | undefined {
+export function rgSearch(args: readonly Word[], isPiped: boolean): FileAccess | undefined {
   const parsed = parseOptions(args, RG);
   if (!parsed) return undefined;
   const options = parsed.options.filter(({ name }) => RG_CHOOSES_FILES.test(name)).flatMap(({ name, value }) => [
@@ -107,7 +102,7 @@ export function rgSearch(args: readonly Word[], isPiped: boolean): Search | unde
   return searchOf(parsed, { by: "rg", options }, true, isPiped && !hasOption(parsed, /^(f|files?)$/));
 }
 
-export function gitGrepSearch(args: readonly Word[]): Search | undefined {
+export function gitGrepSearch(args: readonly Word[]): FileAccess | undefined {
   const parsed = parseOptions(args, GIT_GREP);
   if (!parsed) return undefined;
   const { named, spilled } = targetsOf(parsed);

@@ -1,3 +1,4 @@
+/** A shell line as the rules see it, and whether a `Bash(…)` specifier matches one of its commands. */
 import { basename } from "node:path";
 import type { Reach } from "./reach.ts";
 import { matchesWildcard } from "./rule.ts";
@@ -19,7 +20,8 @@ export interface Word {
   splits?: boolean;
 }
 
-export interface Command {
+/** One program with its arguments and variables, as against a pipeline, a list or a loop. */
+export interface SimpleCommand {
   words: Word[];
   assignments: Word[];
   /** For each directory in which it might run, the `cd` arguments that lead there. */
@@ -38,7 +40,7 @@ export interface Command {
 /** What a shell line would run. */
 export interface Shell {
   source: string;
-  commands: Command[];
+  commands: SimpleCommand[];
   redirects: { word: Word; writes: boolean; cdPaths: string[][] }[];
   /** It has background jobs, functions or the like, so no allow rule can approve it. */
   opaque: boolean;
@@ -55,8 +57,8 @@ const HARMLESS_VARIABLES = [
 /** Folders below the current one. That is harmless only for a test runner, which runs the code there anyway. */
 const LOCAL_PYTHON_PATH = /^PYTHONPATH=(?!\/|.*(\.\.|:\/))[\w./:-]+$/;
 const PYTHON_TESTS = /^(pytest|python3? -m (pytest|unittest))( |$)/;
-/** Skipped with their values, so that `git -C dir push` does not get past a rule against `git push`. */
-const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
+/** Git's own options that take a value. Both are skipped, so that a rule against `git push` stops `git -C dir push`. */
+export const GIT_OPTION_WITH_VALUE = /^(-[cC]|--(git-dir|work-tree|namespace|config-env|attr-source))$/;
 /** Bounds the work on a command with very many options. Half are taken from each end. */
 const MAX_SUBCOMMAND_STARTS = 32;
 
@@ -77,12 +79,12 @@ export function hasMatch(args: readonly Word[], pattern?: RegExp): boolean {
   return !!pattern && args.some((arg) => pattern.test(arg.value));
 }
 
-export function isHarmlessAssignment({ kind, value }: Word): boolean {
-  return (kind === "literal" || kind === "glob") && HARMLESS_VARIABLES.some((pattern) => pattern.test(value));
+export function isHarmlessAssignment(word: Word): boolean {
+  return isKnown(word) && HARMLESS_VARIABLES.some((pattern) => pattern.test(word.value));
 }
 
 /** The command without harmless variables, `env` and `timeout N`; undefined when it sets a variable that could matter. */
-export function unwrap({ words, assignments }: Pick<Command, "words" | "assignments">): Word[] | undefined {
+export function unwrap({ words, assignments }: Pick<SimpleCommand, "words" | "assignments">): Word[] | undefined {
   const afterEnv = words[0]?.value === "env" ? words.findIndex((word, i) => i > 0 && !/^\w+=/.test(word.value)) : 0;
   const rest = words.slice(Math.max(afterEnv, 0));
   const inner = rest[0]?.value === "timeout" && /^[\d.]+[smhd]?$/.test(rest[1]?.text ?? "") ? rest.slice(2) : rest;
@@ -92,14 +94,19 @@ export function unwrap({ words, assignments }: Pick<Command, "words" | "assignme
   return [...assignments, ...words.slice(1, Math.max(afterEnv, 0))].every(isHarmless) ? inner : undefined;
 }
 
+/** A `Bash` specifier with single spaces, and with `cmd:*` written as `cmd *`. */
+function wildcardOf(specifier: string): string {
+  return specifier.replace(/\s+/g, " ").replace(/:\*$/, " *");
+}
+
 /** `cmd:*` and `cmd *` match the bare command too, and need a word boundary. */
 export function matchesLine(specifier: string, line: string): boolean {
-  const pattern = specifier.replace(/\s+/g, " ").replace(/:\*$/, " *");
+  const pattern = wildcardOf(specifier);
   return matchesWildcard(pattern, line) || (pattern.endsWith(" *") && matchesWildcard(pattern.slice(0, -2), line));
 }
 
 /** Whether `command` is certainly one that the specifier describes. */
-export function certainlyMatches(specifier: string, command: Command): boolean {
+export function certainlyMatches(specifier: string, command: SimpleCommand): boolean {
   const forms = [[...command.assignments, ...command.words], unwrap(command) ?? []];
   return forms.some((words) =>
     words.length > 0 && words.every(isSettled) &&
@@ -110,8 +117,8 @@ export function certainlyMatches(specifier: string, command: Command): boolean {
 }
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
-export function possiblyMatches(specifier: string, { words }: Command): boolean {
-  const prefix = specifier.replace(/\s+/g, " ").replace(/:\*$/, " *").split("*")[0]!;
+export function possiblyMatches(specifier: string, { words }: SimpleCommand): boolean {
+  const prefix = wildcardOf(specifier).split("*")[0]!;
   // `xargs git` gets the rest of its words from its input.
   const takesArgsFromInput = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
   const fits = (program: string, args: Word[]): boolean => {

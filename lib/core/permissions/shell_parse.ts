@@ -1,7 +1,7 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
 import { namesPrintedBy } from "./programs.ts";
-import { type Command, isKnown, type Shell, unwrap, type Word } from "./shell.ts";
+import { isKnown, type Shell, type SimpleCommand, unwrap, type Word } from "./shell.ts";
 import { constantOf, isInert, likelyWord, variableName, wordOf, wordsOf } from "./shell_words.ts";
 import { commandStarts, innerCommands, MAX_STARTS, mayTakeValue } from "./wrappers.ts";
 
@@ -36,7 +36,7 @@ class Walker {
   private readonly bindings = new Map<string, Word>();
   /** The last value that the line has given each variable. */
   private readonly assigned = new Map([["PWD", "."], ["HOME", "~"]]);
-  private readonly commands = new Map<bash.SyntaxNode, Command>();
+  private readonly commands = new Map<bash.SyntaxNode, SimpleCommand>();
   private readonly quoted = new Set<bash.SyntaxNode>();
   private rounds = 0;
   private source = "";
@@ -105,7 +105,9 @@ class Walker {
   private children(node: bash.SyntaxNode, cdPaths: CdPaths): CdPaths {
     bash.forEachChild(node, (child) => {
       cdPaths = [...new Set([...cdPaths, ...this.visit(child, cdPaths)])];
-      if (cdPaths.length > MAX_CD_PATHS) [this.shell.opaque, cdPaths] = [true, cdPaths.slice(0, MAX_CD_PATHS)];
+      if (cdPaths.length <= MAX_CD_PATHS) return;
+      this.shell.opaque = true;
+      cdPaths = cdPaths.slice(0, MAX_CD_PATHS);
     });
     return cdPaths;
   }
@@ -182,7 +184,7 @@ class Walker {
       return cdPaths;
     }
 
-    const command: Command = { words, assignments, cdPaths };
+    const command: SimpleCommand = { words, assignments, cdPaths };
     const likelyWords = words.map((word) => likelyWord(word, this.assigned));
     if (likelyWords.some((word, i) => word !== words[i])) command.likelyWords = likelyWords;
     this.shell.commands.push(command);
@@ -192,8 +194,11 @@ class Walker {
     if (inner.length === 3 && /^(ba)?sh$/.test(inner[0]!.value) && /^-[eux]*c$/.test(inner[1]!.value)) {
       command.isShellWrapper = true;
     }
+    return /^(cd|pushd|popd)$/.test(words[0]?.value ?? "") ? this.changeFolder(words, cdPaths) : cdPaths;
+  }
 
-    if (!/^(cd|pushd|popd)$/.test(words[0]?.value ?? "")) return cdPaths;
+  /** Only `cd` with one literal folder can be followed. */
+  private changeFolder(words: Word[], cdPaths: CdPaths): CdPaths {
     const target = words[1];
     const isPlain = words[0]!.value === "cd" && words.length === 2 && target?.kind === "literal";
     if (isPlain && !target.value.startsWith("-")) return cdPaths.map((cdPath) => [...cdPath, target.value]);

@@ -1,6 +1,6 @@
 /**
- * Shell lines that read or write a given file, or run a given command, in many spellings, for trying rules against. The caller makes every
- * choice, so a property test can shrink them and a command can seed them.
+ * Shell lines that read or write a given file, or run a given command, in many spellings, for trying rules against.
+ * The caller makes every choice, so a property test can shrink them and a command can seed them.
  */
 import { basename, dirname, join } from "node:path";
 
@@ -62,7 +62,7 @@ export const WRITE_FORMS: readonly string[] = [
 
 const WRAPPERS = ["", "env ", "command ", "timeout 5 ", "nice ", "nohup ", "LC_ALL=C ", "X=1 "];
 
-const SURROUNDINGS: readonly ((line: string) => string)[] = [
+const ENCLOSING_SYNTAX: readonly ((line: string) => string)[] = [
   (line) => line,
   (line) => `true && ${line}`,
   (line) => `false || ${line}`,
@@ -95,7 +95,7 @@ export function spell(form: string, { workspace, path, isAbsent }: SpelledFile, 
   });
   const wrapper = /^(for |f=|<|source |\. )/.test(form) ? "" : choose(WRAPPERS);
   const cd = entersFolder ? `cd ${singleQuoted(dirname(path))}${choose([" && ", "; "])}` : "";
-  return choose(SURROUNDINGS)(cd + wrapper + filled);
+  return choose(ENCLOSING_SYNTAX)(cd + wrapper + filled);
 }
 
 /** Forms that run the simple command COMMAND. */
@@ -114,12 +114,12 @@ export function isWrappable(line: string): boolean {
 
 /** `line` with its program spelled another way, in one of `RUN_FORMS` or none, and inside other syntax. */
 export function spellCommand(line: string, choose: Choose, form = "COMMAND"): string {
-  if (!isWrappable(line)) return choose(SURROUNDINGS)(line);
+  if (!isWrappable(line)) return choose(ENCLOSING_SYNTAX)(line);
   const [program = "", ...args] = line.split(" ");
   const options = program === "git" ? choose([[], ["-C", "."], ["--no-pager"], ["-c", "color.ui=never"]]) : [];
   const name = choose([program, singleQuoted(program), `\\${program}`, `${program}""`]);
   const command = [name, ...options, ...args].join(choose([" ", "  "]));
-  return choose(SURROUNDINGS)(form.replace("COMMAND", () => command));
+  return choose(ENCLOSING_SYNTAX)(form.replace("COMMAND", () => command));
 }
 
 function spellPath(path: string, from: string, expands: boolean, choose: Choose): string {

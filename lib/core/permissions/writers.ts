@@ -51,12 +51,18 @@ export function unknownProgramAccess(program: string, args: Word[]): FileAccess 
     ...ddFiles("of="),
   ];
   const named = pathsIn([...args, ...ddFiles("if=")]);
-  const reads = SEARCHES.test(program)
-    ? unknownSearch(args, operands.length > 1 && operands.length === args.length, true)
-    : TAKES_FOLDERS.test(program) && !(program === "tar" && hasMatch(args.slice(0, 1), /^(-?[a-z]*[xt]|--extract)/))
-    ? reaching(named, WHOLE_FOLDER)
-    : named;
-  return { kind: "other", reads, writes: realFiles(writes) };
+  return { kind: "other", reads: readsOf(program, args, named), writes: realFiles(writes) };
+}
+
+/** The `named` paths, with all below them if the program searches or packs folders. */
+function readsOf(program: string, args: Word[], named: Word[]): Word[] {
+  if (SEARCHES.test(program)) {
+    // After an option, an operand may be that option's value.
+    const isFolderGiven = args.length > 1 && operandsOf(args).length === args.length;
+    return unknownSearch(args, isFolderGiven, true);
+  }
+  const unpacksOrLists = program === "tar" && hasMatch(args.slice(0, 1), /^(-?[a-z]*[xt]|--extract)/);
+  return TAKES_FOLDERS.test(program) && !unpacksOrLists ? reaching(named, WHOLE_FOLDER) : named;
 }
 
 /** Leaves out the script in `perl -pi -e SCRIPT`. */

@@ -1,7 +1,7 @@
 /** What an agent's sandboxed commands may reach, from the settings, the rules that bind it, and where it works. */
 import { dirname, join } from "node:path";
-import { expandBraces, type PathPattern, patternsOf, within } from "../permissions/paths.ts";
-import { pathRules, type Scope } from "../permissions/scope.ts";
+import { escapeGlob, expandBraces, isUnder, type PathPattern, within } from "../permissions/paths.ts";
+import { forbiddenPatterns, type Scope } from "../permissions/scope.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import type { SandboxPlan } from "./plan.ts";
 import type { ListedPath, SandboxPolicy } from "./policy.ts";
@@ -28,13 +28,11 @@ export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): San
   const unwritable = policy.denyWrite.flatMap((listed) => listedCopiesOf(listed, scope));
   const hidden = [...policy.hidesCredentials ? own.credentials : [], ...plainPaths(unreadable)]
     .filter((path) => !allowRead.includes(path));
-  const forbiddenBy = (tools: readonly string[]): PathPattern[] =>
-    pathRules([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
   return {
     ...writesOf(scope, policy, plainPaths(unwritable), own),
-    denyWrite: [...forbiddenBy(WRITE_TOOLS), ...wildPaths(unwritable, [])],
+    denyWrite: [...forbiddenPatterns(WRITE_TOOLS, scope), ...wildPaths(unwritable, [])],
     hidden: unique([...own.secret, ...hidden]),
-    denyRead: [...forbiddenBy(["Read"]), ...wildPaths(unreadable, allowRead)],
+    denyRead: [...forbiddenPatterns(["Read"], scope), ...wildPaths(unreadable, allowRead)],
     allowRead: unique([...own.shared, ...allowRead]),
     ...policy.bwrapPath && { bwrapPath: policy.bwrapPath },
     ...policy.socatPath && { socatPath: policy.socatPath },
@@ -91,15 +89,11 @@ function plainPaths(listed: readonly ListedPath[]): string[] {
 function wildPaths(listed: readonly ListedPath[], exceptions: readonly string[]): PathPattern[] {
   return listed.flatMap(({ path: base, glob }) => {
     const negations = exceptions.flatMap((path) => within(base, path) || [])
-      .map((rest) => `!/${rest.replace(/[\\*?[\]]/g, "\\$&")}`).flatMap((line) => [line, `${line}/**`]);
+      .map((rest) => `!/${escapeGlob(rest)}`).flatMap((line) => [line, `${line}/**`]);
     return (glob ? expandBraces(glob) : []).map((one) => (
       { base, glob: `/${one}`, forbids: true, ...negations.length > 0 && { negations } }
     ));
   });
-}
-
-function isUnder(folders: readonly string[], path: string): boolean {
-  return folders.some((folder) => within(folder, path) !== undefined);
 }
 
 function unique(paths: readonly string[]): string[] {

@@ -1,6 +1,7 @@
 // A mount protects only what exists and is no symbolic link. Any other never-writable path has a guard, which puts it
 // back as it was. That is done by a shell script, so that the watchdog can do it too.
 
+import { shellQuoted } from "../../core/commands/shell_quoting.ts";
 import { foldersAbove } from "../../core/sandbox/mounts.ts";
 import { within } from "../../core/permissions/paths.ts";
 
@@ -35,18 +36,18 @@ sweep_in() {
   for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do sweep "$entry"; done
 }`;
 
-export function quoted(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 export function restoringScript(guards: readonly Guard[], spared: Spared): string {
-  const kept = [...spared].map(([path, copy]) => `${quoted(path)}) ${copy ? `recopy "$1" ${quoted(copy)}` : ":"} ;;`);
+  const kept = [...spared].map(([path, copy]) =>
+    `${shellQuoted(path)}) ${copy ? `recopy "$1" ${shellQuoted(copy)}` : ":"} ;;`
+  );
   const above = [...new Set([...spared.keys()].flatMap(foldersAbove))].map((path) =>
-    `${quoted(path)}) sweep_in "$1" ;;`
+    `${shellQuoted(path)}) sweep_in "$1" ;;`
   );
   const lines = guards.map((guard) => {
-    const last = guard.link ? `relink ${quoted(guard.path)} ${quoted(guard.link)}` : `sweep ${quoted(guard.path)}`;
-    return [...foldersTo(guard).map((folder) => `enter ${quoted(folder)}`), last].join(" && ");
+    const last = guard.link
+      ? `relink ${shellQuoted(guard.path)} ${shellQuoted(guard.link)}`
+      : `sweep ${shellQuoted(guard.path)}`;
+    return [...foldersTo(guard).map((folder) => `enter ${shellQuoted(folder)}`), last].join(" && ");
   });
   return [FUNCTIONS, 'sweep() { case "$1" in', ...kept, ...above, '*) drop "$1" ;; esac; }', ...lines, ""].join("\n");
 }

@@ -1,7 +1,8 @@
 // This folder carries a `SandboxPlan` out with the system's bwrap.
 
 import { basename, dirname, join } from "node:path";
-import { within } from "../../core/permissions/paths.ts";
+import { shellQuoted } from "../../core/commands/shell_quoting.ts";
+import { isUnder, within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
@@ -11,7 +12,7 @@ import { sleep } from "../live_world.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
 import { openBridge, socketRemoval } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";
-import { type Guard, isDisturbed, quoted, restoringScript } from "./guards.ts";
+import { type Guard, isDisturbed, restoringScript } from "./guards.ts";
 import { findProgram } from "./probe.ts";
 import { seccompFilter } from "./seccomp.ts";
 import { survey } from "./survey.ts";
@@ -63,7 +64,7 @@ export class Sandbox {
     const places = Object.entries(env).filter(([name]) => /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/.test(name));
     this.git = new GitPathFinder({ ...this.inherited, ...Object.fromEntries(places), PATH: ownEnv.PATH ?? "" });
     makePrivateDir(this.tmp);
-    const scratch = quoted(this.scratch);
+    const scratch = shellQuoted(this.scratch);
     const ending =
       `/bin/sh ${scratch}/restore\nrm -rf ${scratch} || { chmod -R u+rwx ${scratch}; rm -rf ${scratch}; }\n`;
     Deno.writeTextFileSync(join(this.scratch, "end"), `${socketRemoval(basename(this.scratch))}\n${ending}`);
@@ -86,22 +87,14 @@ export class Sandbox {
     const mounts = mountsOf(layout);
     if (mounts.length > MAX_MOUNTS) throw new Error(tooManyMounts(mounts.length, MAX_MOUNTS));
     // What another command has made just now will be removed, and its mount with it.
-    const inherited = earlier.filter(({ path }) => layout.readOnly.includes(path));
-    const command = { mounts, guards: [...guards, ...inherited], removed: [] };
+    const sharedGuards = earlier.filter(({ path }) => layout.readOnly.includes(path));
+    const command = { mounts, guards: [...guards, ...sharedGuards], removed: [] };
     const files = join(scratch, String(++this.count));
     if (Object.entries(env).join().includes("\0")) throw new Error(NUL_IN_ENV);
     const bridge = plan.network &&
       openBridge(plan.network, { bwrap, socat: socat! }, env, basename(scratch), this.refused);
-    // They are left out from the start: bwrap's `--unsetenv` would leave them in /proc/1/environ.
-    const shown = (all: Env): [string, string][] =>
-      Object.entries(all).flatMap(([name, value]) =>
-        value === undefined || plan.hiddenVariables?.includes(name) ? [] : [[name, value]]
-      );
-    const launcherEnv = Object.fromEntries(shown({ ...this.inherited, PATH: this.ownEnv.PATH ?? "" }));
-    const temporary = { TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } };
-    const variables = shown({ ...env, ...extraEnv, ...bridge?.env, ...temporary })
-      .filter(([name, value]) => launcherEnv[name] !== value).flatMap((pair) => ["--setenv", ...pair]);
-    const args = [...bwrapArgs(mounts, { bridged: !!socat }), ...variables, "--chdir", start];
+    const { launcherEnv, setenvArgs } = this.variablesFor(plan, { ...extraEnv, ...bridge?.env });
+    const args = [...bwrapArgs(mounts, { bridged: !!socat }), ...setenvArgs, "--chdir", start];
     Deno.writeTextFileSync(`${files}.args`, [...args, ""].join("\0"), { mode: 0o600 });
     this.running.add(command);
     this.writeScript();
@@ -109,10 +102,9 @@ export class Sandbox {
       wrap: (argv) => [...bridge?.argv ?? [], "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
       launcherEnv,
       outside: (path) => {
-        const rest = layout.tmp?.shown.some((entry) => within(entry, path) !== undefined)
-          ? undefined
-          : within("/tmp", path);
-        return layout.tmp && rest !== undefined ? join(tmp, rest) : path;
+        if (!layout.tmp || isUnder(layout.tmp.shown, path)) return path;
+        const rest = within("/tmp", path);
+        return rest === undefined ? path : join(tmp, rest);
       },
       finish: async () => {
         const hosts = bridge?.close() ?? [];
@@ -151,7 +143,7 @@ export class Sandbox {
         guards.push({ path, folder: dirname(path) });
       }
     }
-    if (kind === "file" && !this.guards().some((guard) => within(guard.path, path) !== undefined)) return;
+    if (kind === "file" && !this.isGuarded(path)) return;
     const copy = kind === "file" ? join(this.scratch, `${++this.count}.copy`) : undefined;
     if (copy) Deno.copyFileSync(path, copy);
     this.spared.set(path, copy);
@@ -168,6 +160,21 @@ export class Sandbox {
     releaseWatchdog(this);
   }
 
+  /** The environment of the programs that start the sandbox, and bwrap's arguments that make the command's from it. */
+  private variablesFor({ hiddenVariables }: SandboxPlan, extraEnv: Env): { launcherEnv: Env; setenvArgs: string[] } {
+    const { env, tmp } = this;
+    // Hidden variables are left out from the start: bwrap's `--unsetenv` would leave them in /proc/1/environ.
+    const shown = (all: Env): [string, string][] =>
+      Object.entries(all).flatMap(([name, value]) =>
+        value === undefined || hiddenVariables?.includes(name) ? [] : [[name, value]]
+      );
+    const launcherEnv = Object.fromEntries(shown({ ...this.inherited, PATH: this.ownEnv.PATH ?? "" }));
+    const temporary = { TMPDIR: tmp, ...env.TMP && { TMP: tmp }, ...env.TEMP && { TEMP: tmp } };
+    const setenvArgs = shown({ ...env, ...extraEnv, ...temporary })
+      .filter(([name, value]) => launcherEnv[name] !== value).flatMap((pair) => ["--setenv", ...pair]);
+    return { launcherEnv, setenvArgs };
+  }
+
   /** Each is found once, before any command could put another on the PATH. */
   private program(name: string): string {
     const path = this.programs.get(name) ?? findProgram(name, this.ownEnv);
@@ -180,11 +187,15 @@ export class Sandbox {
     return [...this.running].flatMap(({ guards }) => guards);
   }
 
+  private isGuarded(path: string): boolean {
+    return isUnder(this.guards().map((guard) => guard.path), path);
+  }
+
   private writeScript(): void {
     const guards = this.guards();
     // A file's copy is good only while a guard covers it. After that, others may change the file.
     for (const [path, copy] of this.spared) {
-      if (copy && !guards.some((guard) => within(guard.path, path) !== undefined)) this.spared.delete(path);
+      if (copy && !this.isGuarded(path)) this.spared.delete(path);
     }
     const script = join(this.scratch, "restore");
     // Replacing a file makes ext4 write it out, which takes milliseconds.

@@ -1,4 +1,4 @@
-import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
+import { anyFileIn, covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { unnameable } from "../../core/text/mount_wording.ts";
 import { statOf } from "../files.ts";
 
@@ -92,7 +92,7 @@ function slashed(folder: string): string {
 
 /** A folder matches as a whole only if no exception could lie in it. */
 function isMatch(pattern: PathPattern, path: string, isFolder: boolean): boolean {
-  return isFolder ? !pattern.negations?.length && covers([pattern], `${path}/\0`) : covers([pattern], path);
+  return isFolder ? !pattern.negations?.length && covers([pattern], anyFileIn(path)) : covers([pattern], path);
 }
 
 /** `**` may stand for no folder at all. */

@@ -1,5 +1,5 @@
 import { basename, dirname, join } from "node:path";
-import { within } from "../../core/permissions/paths.ts";
+import { isUnder } from "../../core/permissions/paths.ts";
 import { accessIn, type Layout } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
@@ -29,7 +29,7 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
   const workspace = trace(site.workspace).real;
   const granted = realPaths(plan.writable);
   const git = await site.git.find(workspace, granted);
-  const mayCommit = granted.some((path) => within(path, workspace) !== undefined);
+  const mayCommit = isUnder(granted, workspace);
   const writable = [...new Set([...granted, ...mayCommit ? realPaths(git.stores) : []])];
   const { denyRead, denyWrite } = plan;
   const roots = [...new Set([workspace, ...granted, ...realPaths(plan.addedDirs ?? [])])];

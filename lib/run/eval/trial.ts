@@ -3,7 +3,7 @@ import { judgeBrief, type Judgement } from "../../core/eval/judge.ts";
 import { isNear, type Recording, sumOfDollars, type Trial } from "../../core/eval/score.ts";
 import { sum } from "../../core/eval/intervals.ts";
 import type { Defect } from "../../core/eval/suite.ts";
-import { within } from "../../core/permissions/paths.ts";
+import { escapeGlob, within } from "../../core/permissions/paths.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
 import { blocks } from "../../core/review/verdict.ts";
 import type { Config } from "../../core/runs/config.ts";
@@ -73,7 +73,7 @@ function hiding(paths: readonly string[], workspace: string, config: Config, con
   }
   const rules = hidden.map((path) => ({
     tool: "Read",
-    specifier: `/${path.replace(/[*?[\]\\]/g, "\\$&")}`,
+    specifier: `/${escapeGlob(path)}`,
     origin: "eval",
   }));
   return { ...config, policy: { ...config.policy, deny: [...config.policy.deny, ...rules] } };
