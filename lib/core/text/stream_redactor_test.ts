@@ -3,7 +3,7 @@ import * as fc from "npm:fast-check@5.0.1";
 import { growingRedactor } from "./redact.ts";
 import { StreamRedactor } from "./stream_redactor.ts";
 
-Deno.test("however a text is split, it is redacted as the whole would be", () => {
+Deno.test("however a text is split, it is redacted as the whole would be", async () => {
   // One secret starts another, one ends as another starts, and one repeats itself.
   const secrets = ["abcdefgh", "abcdefgh-1234", "1234-xyz", "abababab"];
   const redactor = growingRedactor([], secrets);
@@ -14,7 +14,7 @@ Deno.test("however a text is split, it is redacted as the whole would be", () =>
     for (const size of [...sizes, text.length]) shown += stream.add(text.slice(at, at += size));
     assert.equal(shown + stream.end(), redactor.redact(text));
   });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
+  await fc.assert(property, { seed: 1, numRuns: 2000 });
 });
 
 Deno.test("only what may start a secret is held back", () => {
