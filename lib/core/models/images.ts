@@ -28,7 +28,7 @@ export function bytesOf(value: unknown): number {
 
 /** A copy of `messages` with a note in place of the oldest images, if one request cannot hold them all. */
 export function withinImageLimits(messages: readonly Message[]): Message[] | undefined {
-  const images = messages.flatMap(imagesIn);
+  const images = messages.filter(hasImage).flatMap(imagesIn);
   if (latestThatFit(images, 1) === images.length) return undefined;
   // Each rewrite loses the cached prefix, so half go at once, though none of the last message's that can stay.
   const kept = Math.max(latestThatFit(images, 0.5), latestThatFit(imagesIn(messages.at(-1)!), 1));
@@ -44,9 +44,18 @@ export function withoutImages(messages: readonly Message[], note: string, count 
     return { ...block, content: block.content.map(replace) };
   };
   const result = messages.map((message) =>
-    removed < count && imagesIn(message).length ? { ...message, content: message.content.map(replace) } : message
+    removed < count && hasImage(message) ? { ...message, content: message.content.map(replace) } : message
   );
   return removed ? result : undefined;
+}
+
+/** Runs for every message on every turn, so it makes no lists. */
+function hasImage({ content }: Message): boolean {
+  return content.some(holdsImage);
+}
+
+function holdsImage(block: Block): boolean {
+  return isToolResult(block) && typeof block.content !== "string" ? block.content.some(isImage) : isImage(block);
 }
 
 function imagesIn({ content }: Message): ImageBlock[] {

@@ -24,18 +24,22 @@ export function requestBody(request: ModelRequest): string {
     ...tools.length > 0 && { tools, ...toolChoice && { tool_choice: { type: toolChoice } } },
     ...system.trim() && { system: [{ type: "text", text: system, ...CACHE }] },
   });
-  const texts = messages.map((message, i) =>
-    i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : jsonOf(message)
-  );
-  return `${wellFormedJson(head).slice(0, -1)},"messages":[${texts.join(",")}]}`;
+  // Appending copies nothing until the body is sent, whereas `join` would copy the whole conversation once more.
+  let body = `${wellFormedJson(head).slice(0, -1)},"messages":[`;
+  messages.forEach((message, i) => {
+    if (i > 0) body += ",";
+    body += i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : jsonOf(message);
+  });
+  return `${body}]}`;
 }
 
 const serialized = new WeakMap<Message, string>();
 
 /** A message never changes and is sent on every later turn, so it is serialized once. */
 function jsonOf(message: Message): string {
-  if (!serialized.has(message)) serialized.set(message, wellFormedJson(JSON.stringify(message)));
-  return serialized.get(message)!;
+  let json = serialized.get(message);
+  if (json === undefined) serialized.set(message, json = wellFormedJson(JSON.stringify(message)));
+  return json;
 }
 
 function cached({ role, content }: Message): Message {

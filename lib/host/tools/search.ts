@@ -5,6 +5,7 @@ import type { Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { splitGlob } from "../../core/tools/target.ts";
+import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
@@ -126,17 +127,17 @@ async function runSearch(
   const lines: string[] = [];
   let [seen, chars, isCut] = [0, 0, false];
   let current = { path: "", shown: "" };
-  for await (const [path, detail] of recordsOf(child.stdout, target, search.hasDetail)) {
+  await eachRecord(child.stdout, target, search.hasDetail, (path, detail) => {
     if (path !== current.path) {
       current = { path, shown: isWanted(path) && !covers(hide, path) ? within(cwd, path) ?? path : "" };
     }
-    if (!current.shown || seen++ < search.offset) continue;
+    if (!current.shown || seen++ < search.offset) return true;
     const rest = search.hidesNumbers ? detail.replace(/^\d+[:-]/, "") : detail;
     const line = search.hasDetail ? `${current.shown}${/^\d+-/.test(detail) ? "-" : ":"}${rest}` : current.shown;
     isCut = lines.length >= search.limit || (chars += line.length + 1) > MAX_OUTPUT_CHARS;
-    if (isCut) break;
-    lines.push(line);
-  }
+    if (!isCut) lines.push(line);
+    return !isCut;
+  });
   if (isCut) stop();
   const [{ code }, stderr] = await Promise.all([child.status, stderrText]);
   signal?.removeEventListener("abort", stop);
@@ -154,15 +155,16 @@ function spawnRipgrep(ripgrep: string, args: string[], cwd: string): Deno.ChildP
   }
 }
 
-/** Splits `--null` output: a path, a NUL, and with `hasDetail` the rest of a line. */
-async function* recordsOf(
+/** Gives `take` each record of `--null` output until it returns false: a path and, with `hasDetail`, the rest of a line. */
+function eachRecord(
   stream: ReadableStream<Uint8Array>,
   target: string,
   hasDetail: boolean,
-): AsyncGenerator<[string, string]> {
+  take: (path: string, detail: string) => boolean,
+): Promise<void> {
   const decoder = new TextDecoder();
   let text = "";
-  for await (const chunk of stream) {
+  return eachChunk(stream, (chunk) => {
     text += decoder.decode(chunk, { stream: true });
     let from = 0;
     for (let nul; (nul = text.indexOf("\0", from)) >= 0;) {
@@ -170,9 +172,10 @@ async function* recordsOf(
       if (end < 0) break;
       // Separators and notes about binary files stand on lines of their own before the path.
       const before = text.slice(from, nul);
-      yield [before.slice(before.lastIndexOf(`\n${target}`) + 1), text.slice(nul + 1, end).replace(/\r$/, "")];
+      const path = before.slice(before.lastIndexOf(`\n${target}`) + 1);
+      if (!take(path, text.slice(nul + 1, end).replace(/\r$/, ""))) return false;
       from = end + 1;
     }
     text = text.slice(from);
-  }
+  });
 }
