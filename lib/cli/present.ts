@@ -1,5 +1,5 @@
 import { quote } from "../core/data.ts";
-import type { Result, StreamEvent } from "../core/runs/events.ts";
+import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
 import type { ReviewResult } from "../core/review/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
@@ -32,7 +32,8 @@ export async function present(
   }
   const events: StreamEvent[] = [];
   const event = (event: StreamEvent): void => {
-    if (format === "stream-json" && event.type !== "result") display.around(() => io.out(safeJson(event)));
+    const isFinal = event.type === "result" && !isStreamed(event);
+    if (format === "stream-json" && !isFinal) display.around(() => io.out(safeJson(event)));
     if (!verbose) return;
     if (format === "json") events.push(event);
     if (event.type !== "assistant") return;
@@ -59,13 +60,15 @@ export async function present(
       event,
       notice(notice) {
         if (notice.kind === "warning") display.log(`warning: ${notice.text}`);
-        else if (notice.kind !== "answer") display.update(notice.kind, notice.agent);
+        else if ("agent" in notice) display.update(notice.kind, notice.agent);
       },
     },
   });
   const result = await (startup?.guard(running) ?? running).finally(() => display.close());
 
-  io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env));
+  if (!isStreamed(result)) {
+    io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env));
+  }
   const isShown = result.review && format === "text";
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
   return result;

@@ -25,6 +25,7 @@ import { withEnvFiles } from "./hook_env.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
 import type { McpServers } from "./mcp/servers.ts";
+import type { McpHost } from "./mcp/transport.ts";
 import { Processes } from "./processes.ts";
 import { notingRedactor } from "./redaction_note.ts";
 import { ScriptedProvider } from "./providers/scripted.ts";
@@ -34,7 +35,9 @@ import type { BuiltInTools } from "./tools/built_in.ts";
 export interface Callbacks {
   hooks: HookCallback[];
   tools: Record<string, (input: Fields, context: { signal?: AbortSignal }) => string | Promise<string>>;
-  approve?(request: Effects["approval"]["request"]): Promise<Effects["approval"]["outcome"]>;
+  approve?(request: Effects["approval"]["request"], signal?: AbortSignal): Promise<Effects["approval"]["outcome"]>;
+  /** Opens a transport to an MCP server of the type `sdk`. */
+  connectServer?: McpHost["connectInProgram"];
 }
 
 export interface HostOptions {
@@ -101,7 +104,7 @@ export class Host {
         }
         return await runHook(request, { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] }, signal);
       case "approval":
-        return await unlessAborted(callbacks?.approve?.(request) ?? { allowed: false }, signal);
+        return await unlessAborted(callbacks?.approve?.(request, signal) ?? { allowed: false }, signal);
       case "mount":
         return await (await this.servers()).mount(request.servers, signal);
       case "relist":
@@ -152,6 +155,7 @@ export class Host {
         addSecret: this.options.loaded.addSecret,
         extraDirs: this.options.loaded.config.policy.extraDirs,
         fetch: this.network.fetch,
+        connectInProgram: this.options.callbacks?.connectServer,
       })
     );
   }

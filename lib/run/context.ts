@@ -5,6 +5,8 @@ import type { Start } from "../core/runs/start.ts";
 import { completeMessage } from "../core/models/api_fields.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
+import type { Start } from "../core/runs/start.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
 import type { Debug } from "./debug_log.ts";
 
@@ -22,6 +24,8 @@ export interface RunContext {
   drained?(): Promise<void>;
   /** The time that has passed before the session, which counts towards its limit. */
   spentMs?(): number;
+  /** Called when a live run has passed its checks, just before `attach`. */
+  onLoaded?(start: Start, loaded: LoadedConfig): void;
   /** Gets each fact of a live run, as it is journaled. */
   onFact?(line: Line): void;
   debug?: Debug;

@@ -1,7 +1,7 @@
 /** The only layer that wires a session, its journal and the host together. This file does so for a live run. */
 import { messageOf } from "../core/bad_input.ts";
 import type { Input } from "../core/runs/effects.ts";
-import type { Result, StreamEvent } from "../core/runs/events.ts";
+import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import { printsEvents, type Start } from "../core/runs/start.ts";
 import { isOn } from "../core/settings/clouds.ts";
@@ -77,6 +77,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const inject = (input: Input): void => world.inject(input);
   const undo = [caughtUp?.close, () => host.processes.killAll()];
   try {
+    context.onLoaded?.(start, loaded);
     // Signals are caught first, so that none leaves a journal with no result.
     undo.push(context.attach?.(inject), channel.listen(inject));
     await live.repair?.(host);
@@ -90,7 +91,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     const recording = { encoder, append: journal.append, onFact: onLine, onLine: observe, render: context.render };
     const result = await record(port, caughtUp ? reopenEffects(port, world) : world, recording);
     await Promise.all([host.close(), tracing?.send()]);
-    context.listener.event?.(result);
+    if (!isStreamed(result)) context.listener.event?.(result);
     return result;
   } finally {
     for (const step of undo) step?.();

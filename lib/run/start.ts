@@ -129,7 +129,7 @@ function newSessionId(given: string | undefined, { env }: RunContext): string {
 }
 
 /** Prompts are the user's own, so only provider keys are taken out of them. */
-function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
+export function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
   return mapStrings(value, growingRedactor([], providerSecrets).redact);
 }
 

@@ -39,6 +39,10 @@ export class EffectClient {
     return this.validatorModule ??= this.port.load(() => import("../core/schemas/schema.ts"));
   }
 
+  permissionUpdates(): Promise<typeof import("./streamed/permission_updates.ts")> {
+    return this.port.load(() => import("./streamed/permission_updates.ts"));
+  }
+
   shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {
     return this.shellModule ??= this.port.load(() => import("../core/permissions/shell_parse.ts"));
   }

@@ -5,6 +5,7 @@ import { text } from "../core/models/messages.ts";
 import { leadDefinition } from "../core/runs/preflight.ts";
 import { mainProfile, type Profile } from "../core/agents/profile.ts";
 import { isFirstRun, type Job, type Start } from "../core/runs/start.ts";
+import type { UserPrompt } from "../core/runs/streamed.ts";
 import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
@@ -59,9 +60,9 @@ export function planOf(start: Start): JobPlan {
 }
 
 /** Gives the main agent its prompt, if the `UserPromptSubmit` hooks allow, and lets it work. */
-async function converse(
+export async function converse(
   run: CommandParts & Pick<Run, "scheduler" | "hooks" | "spawner" | "work">,
-  { prompt, command }: Job & { kind: "prompt" },
+  { prompt, command, blocks, isDeferred }: UserPrompt,
   context: string[],
 ): Promise<Ending> {
   const { start, tree: { main }, scheduler, hooks, spawner } = run;
@@ -72,12 +73,15 @@ async function converse(
     const submitted = await hooks.fire(main, "UserPromptSubmit", { fields: { prompt }, signal: activation.signal });
     const refusal = submitted.block ?? submitted.halt;
     if (refusal) return failedEnding("refused", refusal);
-    const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: prompt };
+    const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: blocks ? "" : prompt };
     if (task.isError) return failedEnding("command_failed", task.text);
-    const opening = isFirstRun(start) ? leadDefinition(start)?.initialPrompt ?? "" : "";
-    const texts = [opening, task.text, ...feedbackOf([...context, ...submitted.context])];
-    scheduler.post(main, ...texts.filter((part) => part.trim()).map(text), ...task.images ?? []);
+    const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;
+    const opening = isFirst ? leadDefinition(start)?.initialPrompt ?? "" : "";
+    const texts = [opening, task.text].filter((part) => part.trim()).map(text);
+    const feedback = feedbackOf([...context, ...submitted.context]).map(text);
+    scheduler.post(main, ...texts, ...blocks ?? [], ...feedback, ...task.images ?? []);
     activation.admit();
+    if (isDeferred) return { status: "completed", text: "" };
   }
   return (await run.work(main)).ending;
 }

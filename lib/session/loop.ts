@@ -189,7 +189,7 @@ export class Loop {
     const { agent } = this;
     agent.conversation.addUserMessage(content, isTask);
     // As with Claude Code, the stream does not echo the prompt.
-    if (agent.parent || agent.state.turns) this.run.reporter.user(agent, content);
+    if (agent.parent || this.turnsTaken) this.run.reporter.user(agent, content);
   }
 
   private outOfTurns(): Ending {

@@ -1,7 +1,7 @@
 import { progressOf } from "../core/agents/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { EffectPort, Reply } from "../core/runs/effects.ts";
-import type { Denial, Notice, SystemEvent } from "../core/runs/events.ts";
+import type { Denial, Notice, Result, SystemEvent } from "../core/runs/events.ts";
 import { type Block, isToolUse } from "../core/models/messages.ts";
 import { stampOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
@@ -44,6 +44,11 @@ export class Reporter {
 
   user(agent: Agent, content: Block[]): void {
     this.message(agent, { role: "user", content });
+  }
+
+  /** The result of one prompt of a streamed run. */
+  result(event: Result): void {
+    this.recorder.note({ type: "event", event });
   }
 
   /** Lists a denial in the result, and reports it now. */

@@ -12,7 +12,7 @@ export interface JobEnding {
   /** The work was done, and the answer is no: exit 1. */
   isBlocked?: boolean;
   /** What this kind of job adds to the result. */
-  extraFields?: Pick<Result, "review">;
+  extraFields?: Pick<Result, "review" | "result_index">;
 }
 
 /** The agents' own states decide whether a required one ran, whatever the main agent says. */

@@ -18,18 +18,23 @@ import { GRACE_MS } from "./hooks.ts";
 import { type JobPlan, planOf } from "./jobs.ts";
 import { type JobEnding, missingRequirement, resultOf } from "./result.ts";
 import { Run } from "./run.ts";
+import type { PromptQueue } from "./streamed/prompt_queue.ts";
 
-export function runSession(start: Start, port: EffectPort): Promise<Result> {
-  const session = new Session(new Run(start, port), planOf(start));
+export async function runSession(start: Start, port: EffectPort): Promise<Result> {
+  // A copy, since a program may change the run's options and permissions.
+  const run = new Run({ ...start }, port);
+  const isStreamed = start.job.kind === "prompt" && start.job.streamed;
+  const streamed = isStreamed ? await port.load(() => import("./streamed/prompt_queue.ts")) : undefined;
+  const session = new Session(run, planOf(start), streamed && new streamed.PromptQueue(run));
   port.onInput((input) => session.receive(input));
-  return session.toEnd();
+  return await session.toEnd();
 }
 
 class Session {
   /** Aborts the run's own timers once it has its result. */
   private readonly over = new AbortController();
 
-  constructor(private readonly run: Run, private readonly plan: JobPlan) {}
+  constructor(private readonly run: Run, private readonly plan: JobPlan, private readonly prompts?: PromptQueue) {}
 
   async toEnd(): Promise<Result> {
     const { tree, scheduler, hooks, reporter } = this.run;
@@ -66,7 +71,13 @@ class Session {
       reporter.notice({ kind: "answer", ticket, text, isError });
     };
     if (this.over.signal.aborted) return;
+    // The program that sent the prompts is gone, or is being left.
+    if (["signal", "fault", "resume"].includes(input.type)) this.prompts?.close();
     switch (input.type) {
+      case "prompt":
+      case "control":
+      case "close":
+        return this.prompts?.receive(input);
       case "signal":
         if (scheduler.halted) return hooks.endGrace();
         return scheduler.halt({ ...executionFailure("signal", say("signal", input)), exitCode: EXIT[input.signal] });
@@ -100,6 +111,7 @@ class Session {
     this.reportDeadCommands();
 
     const context = main.activation!.state.admitted ? [] : await this.fireSessionStart();
+    if (this.prompts) return await this.prompts.answerAll(context);
     if (rootHasModel) return await perform(this.run, context);
     main.activation!.admit();
     scheduler.close(main);
@@ -167,6 +179,7 @@ class Session {
     const seconds = start.options.timeoutSeconds;
     if (await effects.sleep(tree.main, "timeout", Math.ceil(seconds * 1000) - effects.now(), this.over.signal)) {
       scheduler.halt(limitFailure("error_timeout", "timeout", say("timeout", { seconds })));
+      this.prompts?.close();
     }
   }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { startRun } from "../../run/start.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
@@ -22,7 +23,6 @@ interface Flags extends SharedFlags {
 }
 
 const STDIN_PATIENCE_MS = 3000;
-const MAX_PROMPT_CHARS = 16 * 2 ** 20;
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
   const { agent, requireAgent: requireAgents = [], requireMcp: requireServers, sessionId } = flags;

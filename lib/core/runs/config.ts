@@ -44,6 +44,8 @@ export interface Policy {
   outsideBlocks?: OutsideBlocks;
   defaultMode?: Mode;
   bypassDisabled: boolean;
+  /** From `allowManagedPermissionRulesOnly`. */
+  managedRulesOnly?: true;
   hooksFailOpen: boolean;
   /** The setting that leaves only managed hooks and callbacks on, if one does. */
   onlyManagedHooks?: string;

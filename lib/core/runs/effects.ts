@@ -12,6 +12,8 @@ import type { ReportedUsage } from "../models/usage.ts";
 import type { Probe } from "../permissions/decide_shell.ts";
 import type { PathPattern } from "../permissions/paths.ts";
 import type { Located } from "../permissions/scope.ts";
+import type { PermissionUpdate } from "../permissions/updates.ts";
+import type { StreamedInput } from "./streamed.ts";
 import type { SandboxPlan, SandboxRefusals } from "../sandbox/plan.ts";
 import type { ServerRef } from "../settings/mcp.ts";
 import type { ExternalTool, ServerOffer, WireTool } from "../tools/specs.ts";
@@ -136,8 +138,15 @@ export interface Effects {
   locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
   hook: { request: { hook: Hook; input: Fields; cwd: string }; outcome: HookOutcome };
   approval: {
-    request: { tool: string; input: Fields; agentId: string; reason: string };
-    outcome: { allowed: boolean; message?: string; updatedInput?: Fields };
+    request: { tool: string; input: Fields; agentId: string; reason: string; toolUseId?: string };
+    /** `interrupt` ends the main agent's turn as well. */
+    outcome: {
+      allowed: boolean;
+      message?: string;
+      updatedInput?: Fields;
+      interrupt?: true;
+      updates?: PermissionUpdate[];
+    };
   };
   timer: { request: { at: number }; outcome: Record<string, never> };
   mount: {
@@ -184,7 +193,8 @@ export type Input =
   | { type: "fault"; message: string }
   | { type: "background" }
   | { type: "send" | "stop" | "release"; ticket: string; agent: string; message?: string }
-  | { type: "resume" };
+  | { type: "resume" }
+  | StreamedInput;
 
 /** A session's only way out. Session code awaits nothing that does not come from here. */
 export interface EffectPort {

@@ -71,7 +71,7 @@ interface Stamped {
   uuid: string;
 }
 
-/** The one result of a run. */
+/** The result of a run, or of one prompt of a streamed run. */
 export interface Result extends Stamped {
   type: "result";
   subtype: Subtype;
@@ -99,6 +99,10 @@ export interface Result extends Stamped {
   permission_denials: Denial[];
   agents: AgentRow[];
   review?: ReviewSummary;
+  /** These are present in a streamed run: its prompt's place from 0, how many wait behind it, and the sender's id. */
+  result_index?: number;
+  queued_turn_count?: number;
+  user_message_uuid?: string;
 }
 
 export interface MessageEvent extends Stamped {
@@ -134,6 +138,11 @@ export interface PartialEvent extends Stamped {
   agent_id: string;
 }
 
+/** Whether a result is from a streamed run, which reports each prompt's as an event, and its own not at all. */
+export function isStreamed({ result_index }: Result): boolean {
+  return result_index !== undefined;
+}
+
 /** A line of `stream-json`. */
 export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | Result;
 
@@ -151,7 +160,9 @@ export interface Progress {
 export type Notice =
   | { kind: "warning"; text: string }
   | { kind: "started" | "turn" | "settled"; agent: Progress }
-  | { kind: "answer"; ticket: string; text: string; isError: boolean };
+  | { kind: "answer"; ticket: string; text: string; isError: boolean }
+  /** The answer to a control request. */
+  | { kind: "control"; ticket: string; value?: Fields; error?: string };
 
 /** Receives the events and notices of a run as they happen. It is never awaited. */
 export interface Listener {

@@ -45,7 +45,7 @@ export function preflight(plan: Plan): Route[] {
   const lead = leadDefinition(plan);
   refuseUnsupportedHooks(plan);
   if (
-    job.kind === "prompt" && !job.prompt.trim() &&
+    job.kind === "prompt" && !job.streamed && !job.prompt.trim() &&
     (!lead?.initialPrompt || earlier.some(({ unfinished }) => !unfinished))
   ) {
     throw new BadInput("there is no prompt: give it as an argument, or on stdin");

@@ -13,7 +13,8 @@ import type { ReviewJob } from "../review/job.ts";
 
 /** What a run is for. */
 export type Job =
-  | { kind: "prompt"; prompt: string; command?: CommandCall }
+  /** With `streamed`, `prompt` is empty, and the prompts come as inputs. */
+  | { kind: "prompt"; prompt: string; command?: CommandCall; streamed?: true }
   | ReviewJob
   | { kind: "judge"; briefs: string[] }
   | { kind: "send"; agent: string; message: string }
@@ -38,6 +39,8 @@ export interface Options {
   /** The built-in tools to register. Default: all. */
   tools?: string[];
   permissionMode?: Mode;
+  /** A program may switch the run to `bypassPermissions`. */
+  mayBypass?: boolean;
   systemPrompt?: string;
   appendSystemPrompt?: string;
   maxTurns?: number;
@@ -86,6 +89,7 @@ export interface Start {
 }
 
 export const DEFAULT_TIMEOUT_SECONDS = 3600;
+export const MAX_PROMPT_CHARS = 16 * 2 ** 20;
 
 /** Whether stdout carries each event, and not only the result. */
 export function printsEvents({ format, verbose }: Pick<Options, "format" | "verbose">): boolean {

@@ -31,6 +31,8 @@ export interface ServerRef {
 const SCALAR = v.pipe(v.union([v.string(), v.number(), v.boolean()]), v.transform(String));
 export const STRING_TABLE: v.GenericSchema<unknown, Record<string, string>> = fields(v.record(v.string(), SCALAR));
 
+/** The type of a server that runs inside the program that drives deputy. */
+export const IN_PROGRAM = "sdk";
 const TRANSPORTS = ["stdio", "http", "streamable-http", "sse"];
 
 const SERVER_KEYS = {
@@ -47,12 +49,15 @@ const SERVER_KEYS = {
 
 export const SERVER: v.GenericSchema<unknown, ServerConfig> = fields(v.pipe(
   v.object(SERVER_KEYS),
-  v.check((server) => !!transportProblem(server) || !server.command !== !server.url, "needs either a command or a url"),
+  v.check(
+    (server) => server.type === IN_PROGRAM || !!transportProblem(server) || !server.command !== !server.url,
+    "needs either a command or a url",
+  ),
 ));
 
 /** Why deputy cannot speak to a server, if it cannot. */
 export function transportProblem({ type }: ServerConfig): string | undefined {
-  if (type === undefined || TRANSPORTS.includes(type)) return undefined;
+  if (type === undefined || type === IN_PROGRAM || TRANSPORTS.includes(type)) return undefined;
   return `its transport ${JSON.stringify(type)} is not supported; deputy has ${TRANSPORTS.join(", ")}`;
 }
 
@@ -69,6 +74,7 @@ export function serverWarnings(given: Fields, server: ServerConfig): Problem[] {
   if (problem) return [{ at: ["type"], message: `leaves the server out: ${problem}` }];
   const isRead = (key: string): boolean => {
     if (key === "tools") return Array.isArray(given.tools) && given.tools.every(isFields);
+    if (key === "name") return server.type === IN_PROGRAM;
     if (key === "timeout") return Number.isFinite(server.timeout);
     return Object.hasOwn(SERVER_KEYS, key) && (key !== "headersHelper" || !!server.url);
   };

@@ -80,6 +80,8 @@ export const PHRASES = {
   timeout: "the run reached its time limit of {seconds} s",
   signal: "stopped by {signal}",
   stoppedBy: "stopped by {who}",
+  interruptedByProgram: "interrupted by the program",
+  turnWasInterrupted: "Your work on the last message was interrupted. Do not go on with it unless you are asked to.",
   parentEnded: "its parent ended",
   expired: "ephemeral child hit its TTL; re-spawn it",
   requiredAgent: "the required agent {type} did not complete",

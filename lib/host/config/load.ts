@@ -130,6 +130,7 @@ async function readAll(
       ...policy,
       allow: [...policy.allow, ...readRules(allowedTools.flatMap(splitRules), "--allowedTools")],
       deny: [...policy.deny, ...readRules(sources.disallowedTools.flatMap(splitRules), "--disallowedTools")],
+      ...limits?.managedRulesOnly && { managedRulesOnly: true },
       hooks: [...policy.hooks, ...pluginHooks],
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },

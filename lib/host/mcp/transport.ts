@@ -4,7 +4,7 @@ import {
   type Transport,
 } from "npm:@modelcontextprotocol/client@2.6.0";
 import { mapStrings } from "../../core/data.ts";
-import { type ServerConfig, type ServerRef, transportProblem } from "../../core/settings/mcp.ts";
+import { IN_PROGRAM, type ServerConfig, type ServerRef, transportProblem } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { MASK, type Redactor } from "../../core/text/redact.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "../config/project_files.ts";
@@ -23,6 +23,7 @@ export interface McpHost {
   /** The other folders of the workspace. */
   extraDirs: readonly string[];
   fetch?: typeof fetch;
+  connectInProgram?(name: string): Transport | Promise<Transport>;
 }
 
 /** Starts a server, or prepares requests to it. `configuredValues` gains the values of its `env` and its headers. */
@@ -37,6 +38,10 @@ export async function transportFor(
   if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
   const problem = transportProblem(given);
   if (problem) throw new Error(problem);
+  if (given.type === IN_PROGRAM) {
+    if (!host.connectInProgram) throw new Error(`its transport "${IN_PROGRAM}" needs the program that has the server`);
+    return await host.connectInProgram(server.name);
+  }
   const projectDir = given.projectDir ? await runnableDir(project, given.projectDir) : sessionDir;
   const cwd = given.projectDir && project !== CHECKOUT ? projectDir : server.worktree ?? projectDir;
   const deputyEnv = { CLAUDE_PROJECT_DIR: projectDir, ...given.pluginDir && { CLAUDE_PLUGIN_ROOT: given.pluginDir } };

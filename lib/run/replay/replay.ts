@@ -1,6 +1,6 @@
 /** Replay: printing a finished run again, and showing what today's configuration and files would change in it. */
 import { BadInput } from "../../core/bad_input.ts";
-import type { Result } from "../../core/runs/events.ts";
+import { isStreamed, type Result } from "../../core/runs/events.ts";
 import type { End } from "../../core/runs/history.ts";
 import { ENGINE } from "../../core/version.ts";
 import type { Entry, Journal } from "../../journal/journal.ts";
@@ -44,7 +44,7 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
     await today?.close();
   }
   if (end!.output !== undefined) context.onStoredOutput?.(end!.output);
-  context.listener.event?.(end!.result);
+  if (!isStreamed(end!.result)) context.listener.event?.(end!.result);
   return end!.result;
 }
 

@@ -4,6 +4,8 @@ import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } fr
 import type { Rule } from "../../core/permissions/rule.ts";
 import { withModelNames } from "../../core/agents/spawn_plan.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
+import type { PermissionUpdate } from "../../core/permissions/updates.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
@@ -16,7 +18,7 @@ export interface Judgement {
 
 /** The steps of a permission decision that need the outside world. The decision itself is in `core/permissions/`. */
 export class Permissions {
-  constructor(private readonly run: Pick<Run, "start" | "effects">) {}
+  constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter" | "toolbox">) {}
 
   /** Resolves the paths that a call names, then decides it. `hook` is what `PreToolUse` hooks answered. */
   async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<Judgement> {
@@ -50,15 +52,29 @@ export class Permissions {
     { tool, input }: Call,
     { reason }: Decision,
     step: string,
+    toolUseId: string,
   ): Promise<{ refusal: string } | { updatedInput?: Fields }> {
-    const { start, effects } = this.run;
+    const { start, tree, effects, scheduler } = this.run;
     if (!start.config.embedded.canAsk || start.config.policy.neverAsks || modeOf(agent.lineage, start) === "dontAsk") {
       return { refusal: say("nobodyToAsk", { reason }) };
     }
-    const request = { kind: "approval", tool, input, agentId: agent.id, reason } as const;
+    const request = { kind: "approval", tool, input, agentId: agent.id, reason, toolUseId } as const;
     const outcome = await effects.perform(agent, `${step}.approval`, request, agent.activation?.signal);
-    if ("allowed" in outcome && outcome.allowed) return { updatedInput: outcome.updatedInput };
+    if ("allowed" in outcome && outcome.allowed) {
+      if (outcome.updates) await this.update(outcome.updates);
+      return { updatedInput: outcome.updatedInput };
+    }
     const message = "fault" in outcome ? outcome.fault : "message" in outcome ? outcome.message : undefined;
-    return { refusal: say("refusedByProgram", { message: message ?? reason }) };
+    const refusal = say("refusedByProgram", { message: message ?? reason });
+    if ("interrupt" in outcome) scheduler.stop(tree.main, "stopped", executionFailure("aborted_tools", refusal));
+    return { refusal };
+  }
+
+  private async update(updates: readonly PermissionUpdate[]): Promise<void> {
+    const { applyUpdate } = await this.run.effects.permissionUpdates();
+    for (const update of updates) {
+      const refusal = applyUpdate(this.run, update);
+      if (refusal) this.run.reporter.warn(`updatedPermissions: ${update.type} is refused: ${refusal}`);
+    }
   }
 }

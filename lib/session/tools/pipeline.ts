@@ -132,7 +132,7 @@ export class Pipeline {
     if (decision.behavior === "allow") return { call, scope, target };
     if (decision.behavior === "deny") return this.deny(agent, pending, decision.reason, decision.rule);
     const answer = await this.askHooks(agent, pending, call, scope) ??
-      await permissions.requestApproval(agent, call, decision, pending.step);
+      await permissions.requestApproval(agent, call, decision, pending.step, pending.use.id);
     if ("refusal" in answer) return this.deny(agent, pending, answer.refusal, decision.rule);
     if (!answer.updatedInput) return { call, scope, target };
 

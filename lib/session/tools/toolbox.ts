@@ -1,3 +1,4 @@
+import type { Fields } from "../../core/data.ts";
 import { type Definition, placeOf } from "../../core/definitions/definition.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { toolSchema, wireSchema } from "../../core/schemas/output.ts";
@@ -27,6 +28,8 @@ export class Toolbox {
   readonly offers: ServerOffers = new ServerOffers();
   /** What each agent's tools were chosen from, parents first, so that a server's new tools can be handed out. */
   private readonly choices = new Map<Agent, Omit<NewAgent, "parent">>();
+  /** Why each of the session's servers that did not start failed. */
+  private readonly failures = new Map<string, string>();
   private wireTools = new WeakMap<Agent, WireTool[]>();
 
   constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "reporter">) {}
@@ -44,6 +47,21 @@ export class Toolbox {
       this.external.some((tool) => tool.mcp?.server.name === serverName);
   }
 
+  /** How one of the session's servers started, and the tools that it has now. */
+  statusOf(name: string): Fields {
+    if (!this.isConnected(name)) return { name, status: "failed", error: this.failures.get(name) };
+    const tools = this.external.flatMap(({ mcp, description, readOnly }) =>
+      mcp?.server.name === name ? { name: mcp.tool, description, annotations: { readOnly } } : []
+    );
+    return { name, status: "connected", tools };
+  }
+
+  /** Takes up a change of the permission rules, which may remove a tool or narrow one that the API runs. */
+  followRules(): void {
+    this.register();
+    this.wireTools = new WeakMap();
+  }
+
   /** Starts MCP servers. One that fails costs a warning and its tools. */
   async mount(agent: Agent, servers: ServerRef[]): Promise<ExternalTool[]> {
     const { effects, reporter } = this.run;
@@ -52,6 +70,7 @@ export class Toolbox {
     if ("cancelled" in outcome) return [];
     const failed = "fault" in outcome ? servers.map(({ name }) => ({ name, cause: outcome.fault })) : outcome.failed;
     for (const failure of failed) reporter.warn(say("serverFailed", failure));
+    for (const { name, cause } of agent.parent ? [] : failed) this.failures.set(name, cause);
     if ("fault" in outcome) return [];
     this.offers.add(outcome.offers ?? []);
     return this.offerable(outcome.tools);

@@ -1,0 +1,13 @@
+import { type PermissionUpdate, updated } from "../../core/permissions/updates.ts";
+import type { Run } from "../run.ts";
+
+/** Changes the permissions of every agent, from its next call on. Returns why not, if the settings forbid it. */
+export function applyUpdate(
+  { start, toolbox }: Pick<Run, "start" | "toolbox">,
+  update: PermissionUpdate,
+): string | undefined {
+  const next = updated(start, update);
+  if ("refusal" in next) return next.refusal;
+  Object.assign(start, next);
+  toolbox.followRules();
+}

@@ -1,0 +1,146 @@
+/** This folder is the session's side of a streamed run: its queue of prompts, and the controls that a program has. */
+import { isFields } from "../../core/data.ts";
+import { text } from "../../core/models/messages.ts";
+import { EXIT, type Result } from "../../core/runs/events.ts";
+import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
+import type { Ending, Failure } from "../../core/runs/history.ts";
+import type { StreamedInput, UserPrompt } from "../../core/runs/streamed.ts";
+import { say } from "../../core/text/wording.ts";
+import { converse } from "../jobs.ts";
+import { type JobEnding, missingRequirement, resultOf } from "../result.ts";
+import type { Run } from "../run.ts";
+import { control, type ControlOutcome } from "./controls.ts";
+
+type Queued = UserPrompt & { isCancelled?: true };
+
+/** Gives the main agent its prompts in the order that they came, each in an activation of its own. */
+export class PromptQueue {
+  /** The first is the one that is being answered, or is about to be. */
+  private readonly prompts: Queued[] = [];
+  private readonly opened = Promise.withResolvers<void>();
+  private isAnswering = false;
+  private isClosed = false;
+  private problem?: string;
+  private answered = 0;
+  private wake?: () => void;
+
+  constructor(private readonly run: Run) {}
+
+  receive(input: StreamedInput): void {
+    if (input.type === "control") return void this.answerControl(input);
+    if (input.type === "close") return this.close(input.problem);
+    const { type: _, ...prompt } = input;
+    if (!this.isClosed) this.prompts.push(prompt);
+    this.wake?.();
+  }
+
+  /** The prompts that have come still get their results. */
+  close(problem?: string): void {
+    this.isClosed = true;
+    this.problem ??= problem;
+    this.wake?.();
+  }
+
+  /** Ends as the last prompt did. `context` is what the `SessionStart` hooks had to say. */
+  async answerAll(context: string[]): Promise<JobEnding> {
+    const { start, tree: { main }, scheduler } = this.run;
+    this.opened.resolve();
+    if (start.carried) return { ending: await this.finishKilledPrompt() };
+    let ending: Ending = { status: "completed", text: "" };
+    scheduler.close(main);
+    while (this.prompts.length || !this.isClosed) {
+      if (!this.prompts.length) await new Promise<void>((resolve) => this.wake = resolve);
+      else {
+        ending = await this.answer(this.prompts[0]!, context);
+        this.prompts.shift();
+        if (main.activation!.state.admitted) context = [];
+      }
+    }
+    if (this.problem) ending = badInput(this.problem);
+    return { ending, extraFields: { result_index: Math.max(0, this.answered - 1) } };
+  }
+
+  private async answer(prompt: Queued, context: string[]): Promise<Ending> {
+    const { tree: { main }, scheduler, reporter } = this.run;
+    const wasInterrupted = main.activation!.state.admitted && main.activation!.signal.aborted;
+    scheduler.end(main);
+    const activation = scheduler.begin(main);
+    const before = this.tally();
+    if (prompt.isCancelled) activation.interrupt("stopped", interruption());
+    if (wasInterrupted) scheduler.post(main, text(say("turnWasInterrupted")));
+
+    this.isAnswering = true;
+    const given = activation.signal.aborted
+      ? { ...activation.state.interruption!, text: "" }
+      : prompt.problem
+      ? badInput(prompt.problem)
+      : await converse(this.run, prompt, context);
+    this.isAnswering = false;
+    scheduler.close(main);
+    const ending = { ...given, failure: scheduler.halted ?? given.failure };
+    main.update({ status: ending.status, ending });
+
+    const result = resultOf(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
+    reporter.result({
+      ...result,
+      ...minus(this.tally(), before),
+      permission_denials: result.permission_denials.slice(before.permission_denials),
+      result_index: this.answered++,
+      queued_turn_count: this.prompts.length - 1,
+      ...prompt.uuid && { user_message_uuid: prompt.uuid },
+    });
+    return ending;
+  }
+
+  /** The figures that a result gives for its own prompt alone. Its cost is the whole run's, as the cap is. */
+  private tally(): Pick<Result, "duration_ms" | "duration_api_ms" | "num_turns" | "usage"> & {
+    permission_denials: number;
+  } {
+    const { tree: { main }, effects, ledger } = this.run;
+    return {
+      duration_ms: effects.now(),
+      duration_api_ms: ledger.apiMs,
+      num_turns: main.state.turns,
+      usage: ledger.accountOf(main).usage,
+      permission_denials: ledger.denials.length,
+    };
+  }
+
+  /** For a run that is finished from stored history. The program that sent the prompts is gone. */
+  private async finishKilledPrompt(): Promise<Ending> {
+    if (this.run.tree.main.activation!.state.admitted) return await converse(this.run, { prompt: "" }, []);
+    return failedEnding("refused", "the run was killed before the model got its prompt; use run --resume");
+  }
+
+  private async answerControl({ ticket, request }: StreamedInput & { type: "control" }): Promise<void> {
+    if (request.subtype === "mcp_status") await this.opened.promise;
+    const outcome = request.subtype === "interrupt"
+      ? this.interrupt(request.cancel_queued)
+      : await control(this.run, request);
+    this.run.reporter.notice({ kind: "control", ticket, ...outcome });
+  }
+
+  private interrupt(cancelsQueued = false): ControlOutcome {
+    const { tree: { main }, scheduler } = this.run;
+    if (this.isAnswering) scheduler.stop(main, "stopped", interruption());
+    for (const prompt of this.prompts.slice(0, cancelsQueued ? undefined : 1)) prompt.isCancelled = true;
+    const ids = this.prompts.slice(1).flatMap(({ uuid }) => uuid ?? []);
+    return { value: cancelsQueued ? { still_queued: [], cancelled: ids } : { still_queued: ids } };
+  }
+}
+
+function interruption(): Failure {
+  return executionFailure("aborted_streaming", say("interruptedByProgram"));
+}
+
+function badInput(message: string): Ending {
+  const failure = { ...executionFailure("turn_setup_failed", message), exitCode: EXIT.badInput };
+  return { status: "failed", text: "", failure };
+}
+
+/** Subtracts each number in `before` from the one in the same place in `now`. */
+function minus<T>(now: T, before: unknown): T {
+  if (typeof now === "number") return now - Number(before ?? 0) as T;
+  if (!isFields(now) || !isFields(before)) return now;
+  return Object.fromEntries(Object.entries(now).map(([key, value]) => [key, minus(value, before[key])])) as T;
+}
