@@ -17,6 +17,8 @@ export interface Io {
   finish?(code: number): Promise<number>;
   /** Empty on a terminal, or when nothing has come within `patienceMs`. */
   readStdin(patienceMs?: number): Promise<string>;
+  /** Stdin as it comes. Absent where all of it is there from the start. */
+  streamStdin?(): AsyncIterable<string>;
   /** It owns the process's signals and terminal. */
   isProcess: boolean;
   /** Why stdout could not be written, unless the reader merely left. */
@@ -51,6 +53,7 @@ export function processIo(): Io {
     // Once the reader is given up, it is not waited for again.
     finish: async (code) => await finishing ?? await (finishing = flush(out, err)) ?? code,
     readStdin,
+    streamStdin,
     isProcess: true,
   };
   return io;
@@ -122,6 +125,13 @@ async function readStdin(patienceMs?: number): Promise<string> {
     text += decoder.decode(buffer.subarray(0, size), { stream: true });
   }
   return text + decoder.decode();
+}
+
+async function* streamStdin(): AsyncGenerator<string> {
+  const [buffer, decoder] = [new Uint8Array(64 * 1024), new TextDecoder()];
+  for (let size; (size = await readChunk(buffer)) !== null;) {
+    yield decoder.decode(buffer.subarray(0, size), { stream: true });
+  }
 }
 
 /** A failed read must not pass for the end of a prompt or a patch. */

@@ -61,7 +61,8 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     code = await action(io, ...given as never[]);
   });
   const namesCommand = program.commands.some((command) => command.name() === args[0]);
-  const isPrint = !namesCommand && args.some((arg) => arg === "-p" || arg === "--print");
+  // The Agent SDK passes no -p.
+  const isPrint = !namesCommand && args.some((arg) => /^(-p|--print|--input-format(=.*)?)$/.test(arg));
   try {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
@@ -123,7 +124,10 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
   const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
     .option("-p, --print", "the same as run")
     .addOption(outputFormat("what stdout carries").default("text"))
-    .addOption(choice("--input-format <format>", "what stdin carries", ["text"]))
+    .addOption(choice("--input-format <format>", "what stdin carries", ["text", "stream-json"]))
+    .option("--permission-prompt-tool <tool>", "stdio: ask the program on stdin to approve calls")
+    .addOption(choice("--permission-prompts <target>", "none: do not ask that program", ["host", "none"]))
+    .option("--await-initialize", "for the Agent SDK; the first frame is always awaited")
     .option("--json-schema <json|file>", "the answer must match this schema", nonEmpty)
     .option("--require-agent <type>", "exit 0 only if this type completed (repeatable)", repeated)
     .option("--agent <type>", "run this definition as the main agent", nonEmpty)

@@ -5,7 +5,6 @@ import type { Start } from "../core/runs/start.ts";
 import { completeMessage } from "../core/models/api_fields.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
-import type { Start } from "../core/runs/start.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
 import type { Debug } from "./debug_log.ts";

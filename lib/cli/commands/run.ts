@@ -13,6 +13,10 @@ import type { Journal } from "../../run/journals.ts";
 
 interface Flags extends SharedFlags {
   outputFormat: string;
+  inputFormat?: string;
+  permissionPromptTool?: string;
+  permissionPrompts?: string;
+  allowDangerouslySkipPermissions?: boolean;
   jsonSchema?: string;
   requireAgent?: string[];
   agent?: string;
@@ -26,6 +30,7 @@ const STDIN_PATIENCE_MS = 3000;
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
   const { agent, requireAgent: requireAgents = [], requireMcp: requireServers, sessionId } = flags;
+  checkInputFormat(flags, given);
   const sources = sourcesOf(flags, io);
   const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
   const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
@@ -43,17 +48,37 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     };
     const after = await earlierSession(flags, sources.cwd, io);
     const session = { sessionId, after, forks: flags.forkSession, persists: flags.sessionPersistence };
+    const record = flags.record && resolve(io.cwd, flags.record);
+    const request = { options, sources, record, ...session };
+    const live = { ...context, debug: debugOf(flags, io) };
 
+    if (flags.inputFormat === "stream-json") {
+      const canAsk = !!flags.permissionPromptTool && flags.permissionPrompts !== "none";
+      const streamed = { ...request, options: { ...options, mayBypass: flags.allowDangerouslySkipPermissions } };
+      return await (await import("../protocol.ts")).runOverStdio(io, streamed, live, { startup, canAsk });
+    }
     const piped = await startup.read(io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined));
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
-    const record = flags.record && resolve(io.cwd, flags.record);
-    return startRun({ job: { kind: "prompt", prompt }, typed: given, options, sources, record, ...session }, {
-      ...context,
-      debug: debugOf(flags, io),
-    });
+    return startRun({ ...request, job: { kind: "prompt", prompt }, typed: given }, live);
   }, startup);
   return result.exit_code;
+}
+
+function checkInputFormat({ inputFormat, outputFormat, permissionPromptTool }: Flags, prompt?: string): void {
+  const isStreamed = inputFormat === "stream-json";
+  if (permissionPromptTool !== undefined && (permissionPromptTool !== "stdio" || !isStreamed)) {
+    throw new BadInput(
+      "--permission-prompt-tool is not supported, except stdio with --input-format stream-json: use a PermissionRequest hook",
+    );
+  }
+  if (!isStreamed) return;
+  if (outputFormat !== "stream-json") {
+    throw new BadInput("--input-format stream-json needs --output-format stream-json");
+  }
+  if (prompt?.trim()) {
+    throw new BadInput("--input-format stream-json takes its prompts from stdin, not from an argument");
+  }
 }
 
 async function earlierSession(flags: Flags, cwd: string, io: Io): Promise<Journal | undefined> {

@@ -13,6 +13,8 @@ import { type RunRequest, startRun, withoutKeys } from "../start.ts";
 import { controlOf, promptOf } from "./messages.ts";
 import { type Offer, offerOf } from "./offer.ts";
 
+export type StreamedRequest = Omit<RunRequest, "job" | "typed">;
+
 /** What an input needs in order to be read. */
 export interface Setup {
   start: Start;
@@ -58,7 +60,7 @@ export class StreamedRun {
   }
 
   /** The listener gets each prompt's result as an event. This resolves to one for the whole run, which it does not get. */
-  async run(request: Omit<RunRequest, "job" | "typed">, context: RunContext): Promise<Result> {
+  async run(request: StreamedRequest, context: RunContext): Promise<Result> {
     let setup: Setup;
     try {
       return await startRun({ ...request, job: { kind: "prompt", prompt: "", streamed: true } }, {

@@ -1,0 +1,20 @@
+import type { Result } from "../core/runs/events.ts";
+import type { RunContext } from "../run/context.ts";
+import { framesIn } from "../run/streamed/frames.ts";
+import { Protocol } from "../run/streamed/protocol.ts";
+import type { StreamedRequest } from "../run/streamed/streamed_run.ts";
+import type { Io } from "./io.ts";
+import type { Startup } from "./startup.ts";
+import { safeJson } from "./text.ts";
+
+/** `--input-format stream-json`: the Agent SDK's protocol, over stdin and stdout. */
+export async function runOverStdio(
+  io: Io,
+  request: StreamedRequest,
+  context: RunContext,
+  { startup, canAsk }: { startup: Startup; canAsk: boolean },
+): Promise<Result> {
+  const frames = framesIn(io.streamStdin?.() ?? [await io.readStdin()]);
+  const first = await startup.read(frames.next());
+  return await new Protocol(frames, (frame) => io.out(safeJson(frame)), context).run(first.value, request, canAsk);
+}

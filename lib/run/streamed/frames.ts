@@ -1,0 +1,57 @@
+import { BadInput } from "../../core/bad_input.ts";
+import { type Fields, isFields, quote } from "../../core/data.ts";
+
+/** A prompt with its images. */
+const MAX_FRAME_CHARS = 64 * 2 ** 20;
+
+/** One line of stdin. */
+export type Frame =
+  | { type: "user"; message: Fields }
+  | { type: "control_request"; id: string; request: Fields }
+  | { type: "control_response"; response: Fields }
+  | { type: "unknown"; warning: string };
+
+/** Throws `BadInput`, with the line's number, at the first line that is no frame. */
+export async function* framesIn(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<Frame, void> {
+  let [rest, number] = ["", 1];
+  for await (const chunk of chunks) {
+    const [more, ...lines] = chunk.split("\n");
+    rest += more;
+    if (rest.length > MAX_FRAME_CHARS) throw new BadInput(`stdin: line ${number} is larger than the limit of 64 MiB`);
+    for (const next of lines) {
+      yield* frameOf(rest, number++);
+      rest = next;
+    }
+  }
+  yield* frameOf(rest, number);
+}
+
+/** Empty for a line that asks nothing. */
+function frameOf(line: string, number: number): Frame[] {
+  if (!line.trim()) return [];
+  const place = `stdin: line ${number}`;
+  let frame: unknown;
+  try {
+    frame = JSON.parse(line.trim());
+  } catch {
+    throw new BadInput(`${place} is not JSON; --input-format stream-json takes one JSON object to a line`);
+  }
+  if (!isFields(frame) || typeof frame.type !== "string") throw new BadInput(`${place} is not an object with a type`);
+  const { type, request_id: id, request, response } = frame;
+  switch (type) {
+    case "user":
+      return [{ type, message: frame }];
+    case "control_request":
+      if (typeof id === "string" && isFields(request)) return [{ type, id, request }];
+      throw new BadInput(`${place}: a control_request needs a request_id and a request`);
+    case "control_response":
+      if (isFields(response)) return [{ type, response }];
+      throw new BadInput(`${place}: a control_response needs a response`);
+    // A control takes effect as it arrives, so there is none to cancel.
+    case "control_cancel_request":
+    case "keep_alive":
+      return [];
+    default:
+      return [{ type: "unknown", warning: `${place}: a frame of the type ${quote(type)} is not supported` }];
+  }
+}
