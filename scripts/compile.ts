@@ -32,8 +32,28 @@ const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all
 /** A small young generation keeps peak memory down, and costs little time. */
 const V8_FLAGS = "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2";
 
-/** These modules and their SDKs are nearly half of deputy's code, and most runs use neither. */
-const CLOUD_MODULES = ["bedrock", "vertex"];
+/**
+ * With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing. So
+ * functions and regular expressions must run longer than usual before they are optimized.
+ */
+const OFFLINE_V8_FLAGS = [
+  V8_FLAGS,
+  "--no-ignition-reo",
+  "--invocation-count-for-turbofan=30000",
+  "--invocation-count-for-osr=5000",
+  "--regexp-tier-up-ticks=50",
+  "--no-regexp-peephole-optimization",
+].join(",");
+
+/** A module that a build puts in place of others. */
+interface StandIn {
+  name: string;
+  /** The specifiers that lead to it. */
+  replaces: string[];
+  text: string;
+}
+
+const RIPGREP_SOURCE = urlOf("lib/host/tools/ripgrep_source.ts");
 
 const dist = join(ROOT, "dist");
 const cache = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");
@@ -50,15 +70,50 @@ async function ripgrepFor(target: string): Promise<Uint8Array> {
 }
 
 /** Modules that stand in for `ripgrep_source.ts`. `packed` is the text of one that exports `gzipBase64`. */
-function carrying(ripgrep: Uint8Array, packed: string): Record<string, string> {
+function carrying(ripgrep: Uint8Array, packed: string): StandIn[] {
   const id = createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
-  const source = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
-  return { "ripgrep.js": source, "packed.js": packed };
+  const text = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
+  return [{ name: "ripgrep", replaces: [RIPGREP_SOURCE], text }, { name: "packed", replaces: [], text: packed }];
 }
 
-const FROM_PATH = {
-  "ripgrep.js": 'export const RIPGREP_ID = undefined;\nexport const ripgrepSource = () => ({ path: "rg" });',
+const RIPGREP_FROM_PATH: StandIn = {
+  name: "ripgrep",
+  replaces: [RIPGREP_SOURCE],
+  text: 'export const RIPGREP_ID = undefined;\nexport const ripgrepSource = () => ({ path: "rg" });',
 };
+
+const EVAL_SUITE: StandIn = {
+  name: "evals",
+  replaces: [urlOf("lib/host/eval/bundled_files.ts")],
+  text: `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
+};
+
+/**
+ * Large modules that most runs do not use. Each is bundled alone, with its own copy of what it imports, so it must share
+ * no class and no state with the rest.
+ */
+function seldomUsed(): StandIn[] {
+  const specifiers = {
+    bedrock: [urlOf("lib/host/providers/bedrock.ts")],
+    vertex: [urlOf("lib/host/providers/vertex.ts")],
+    openai: packagesImportedBy("lib/host/providers/openai.ts"),
+    mcp: packagesImportedBy("lib/host/mcp/connection.ts"),
+    fast_check: packagesImportedBy("lib/run/properties/arbitraries.ts"),
+    format1: [urlOf("lib/journal/format1/converter.js")],
+    manual: [urlOf("lib/host/manual.ts")],
+  };
+  return Object.entries(specifiers).map(([name, replaces]) => (
+    { name, replaces, text: replaces.map((specifier) => `export * from "${specifier}";`).join("\n") }
+  )).concat(EVAL_SUITE);
+}
+
+function urlOf(path: string): string {
+  return pathToFileURL(join(ROOT, path)).href;
+}
+
+function packagesImportedBy(path: string): string[] {
+  return Deno.readTextFileSync(join(ROOT, path)).match(/(?<=from ")npm:[^"]+/g)!;
+}
 
 function pack(bytes: Uint8Array | string): string {
   return Buffer.from(gzipSync(bytes)).toString("base64");
@@ -74,8 +129,8 @@ function readingOwnBinary(offset: number, length: number): string {
     export const gzipBase64 = new TextDecoder().decode(bytes);`;
 }
 
-/** A module that stands in for a provider's, whose packed bundle was put into the running binary at `offset`. */
-function providerInOwnBinary(offset: number, length: number): string {
+/** A module that runs the packed CommonJS which was put into the running binary at `offset`, and exports `names`. */
+function moduleInOwnBinary(offset: number, length: number, names: string[]): string {
   return `import { createRequire } from "node:module";
     import { gunzipSync } from "node:zlib";
     ${readingOwnBinary(offset, length)}
@@ -83,20 +138,22 @@ function providerInOwnBinary(offset: number, length: number): string {
     const requireBuiltIn = createRequire(Deno.execPath());
     // This runtime's node:crypto lacks a function that AWS's SDK needs.
     requireBuiltIn("node:crypto").getRandomValues = (array) => crypto.getRandomValues(array);
-    const provider = { exports: {} };
+    const packed = { exports: {} };
     const code = gunzipSync(Buffer.from(gzipBase64, "base64")).toString();
-    new Function("require", "module", code)(requireBuiltIn, provider);
-    export const { createProvider } = provider.exports;`;
+    new Function("require", "module", code)(requireBuiltIn, packed);
+    export const { ${names.join(", ")} } = packed.exports;`;
 }
 
-/** A provider's module and all that it imports, as CommonJS. Deno 1.41 takes seconds over so large a `data:` URL. */
-async function bundleProvider(name: string): Promise<string> {
-  const output = await Deno.makeTempFile({ suffix: ".js" });
+/** A module and all that it imports, as CommonJS. Deno 1.41 takes seconds over so large a `data:` URL. */
+async function asCommonJs(text: string): Promise<{ code: string; names: string[] }> {
+  const folder = await Deno.makeTempDir({ prefix: "deputy-build-" });
+  const [input, output] = [join(folder, "input.js"), join(folder, "output.js")];
   try {
-    await denoBundle(["--format", "cjs", "--output", output, join(ROOT, `lib/host/providers/${name}.ts`)]);
-    return await Deno.readTextFile(output);
+    await Deno.writeTextFile(input, text);
+    await denoBundle(["--format", "cjs", "--output", output, input]);
+    return { code: await Deno.readTextFile(output), names: Object.keys(await import(pathToFileURL(input).href)) };
   } finally {
-    await Deno.remove(output);
+    await Deno.remove(folder, { recursive: true });
   }
 }
 
@@ -108,28 +165,18 @@ async function denoBundle(args: string[]): Promise<void> {
 
 /** Maps `yaml` to its ES module build. Its default one calls `require`, which is slow to start. */
 function yamlAsModules(): Record<string, string> {
-  const [specifier] = /npm:yaml@[\d.]+/.exec(Deno.readTextFileSync(join(ROOT, "lib/core/documents/yaml.ts")))!;
+  const specifier = packagesImportedBy("lib/core/documents/yaml.ts")[0]!;
   return { [specifier]: new URL("browser/index.js", import.meta.resolve(`${specifier}/package.json`)).href };
 }
 
-/** Bundles into `outdir`, and returns the entry file. `standIns` has the text of modules that replace deputy's own. */
-async function bundle(outdir: string, standIns: Record<string, string>, hasPrelude: boolean): Promise<string> {
+/** Bundles into `outdir`, and returns the entry file. */
+async function bundle(outdir: string, standIns: StandIn[], hasPrelude: boolean): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
-  const url = (...parts: string[]): string => pathToFileURL(join(...parts)).href;
-  const clouds = CLOUD_MODULES.filter((name) => standIns[`${name}.js`])
-    .map((name) => [url(ROOT, `lib/host/providers/${name}.ts`), url(source, `${name}.js`)]);
-  const files = {
-    ...standIns,
-    "evals.js": `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
-    "imports.json": JSON.stringify({
-      imports: {
-        [url(ROOT, "lib/host/tools/ripgrep_source.ts")]: url(source, "ripgrep.js"),
-        [url(ROOT, "lib/host/eval/bundled_files.ts")]: url(source, "evals.js"),
-        ...Object.fromEntries(clouds),
-        ...yamlAsModules(),
-      },
-    }),
-    "deputy.js": `import "${url(ROOT, "cli.ts")}";`,
+  const replaced = standIns.flatMap(({ name, replaces }) => replaces.map((specifier) => [specifier, `./${name}.js`]));
+  const files: Record<string, string> = {
+    ...Object.fromEntries(standIns.map(({ name, text }) => [`${name}.js`, text])),
+    "imports.json": JSON.stringify({ imports: { ...Object.fromEntries(replaced), ...yamlAsModules() } }),
+    "deputy.js": `import "${urlOf("cli.ts")}";`,
   };
   try {
     for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(source, name), text);
@@ -153,7 +200,7 @@ async function release(targets: string[]): Promise<void> {
     const ripgrep = await ripgrepFor(target);
     const entry = await bundle(
       join(dist, "bundle"),
-      carrying(ripgrep, `export const gzipBase64 = "${pack(ripgrep)}";`),
+      [...carrying(ripgrep, `export const gzipBase64 = "${pack(ripgrep)}";`), EVAL_SUITE],
       false,
     );
     await sh(Deno.execPath(), [
@@ -222,15 +269,16 @@ async function offline(checksChunks: boolean): Promise<void> {
       throw new Error("the offline build needs micromamba on the PATH, to fetch its compiler", { cause });
     });
   }
-  // This runtime reads and checksums every module at each start, so ripgrep and the clouds ride behind it instead.
+  // This runtime reads and checksums every module at each start, so what is large and seldom used rides behind it.
   const ripgrep = await ripgrepFor(Deno.build.target);
   const { size } = await Deno.stat(deno);
   let packed = pack(ripgrep);
   const modules = carrying(ripgrep, readingOwnBinary(size, packed.length));
-  for (const name of CLOUD_MODULES) {
-    const code = pack(await bundleProvider(name));
-    modules[`${name}.js`] = providerInOwnBinary(size + packed.length, code.length);
-    packed += code;
+  for (const standIn of seldomUsed()) {
+    const { code, names } = await asCommonJs(standIn.text);
+    const packedCode = pack(code);
+    modules.push({ ...standIn, text: moduleInOwnBinary(size + packed.length, packedCode.length, names) });
+    packed += packedCode;
   }
   const entry = await bundle(join(dist, "bundle"), modules, true);
   const runtime = await Deno.makeTempFile({ dir: dist });
@@ -239,13 +287,11 @@ async function offline(checksChunks: boolean): Promise<void> {
     await Deno.writeTextFile(runtime, packed, { append: true });
     // Away from the checkout, whose package.json this old compiler would follow.
     const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
-    // With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing.
-    const flags = `${V8_FLAGS},--no-ignition-reo`;
     const compile = async (program: string, output: string): Promise<void> => {
       await Deno.remove(output).catch(() => {});
       // Here file locks need --unstable-fs, and private certificate authorities need --unstable-http.
       const unstable = ["--unstable-fs", "--unstable-http"];
-      await sh(deno, [...COMPILE, flags, ...unstable, "--output", output, program], { env, cwd: cache });
+      await sh(deno, [...COMPILE, OFFLINE_V8_FLAGS, ...unstable, "--output", output, program], { env, cwd: cache });
       await Deno.chmod(output, 0o755);
     };
     await compile(entry, join(dist, "deputy"));
@@ -264,5 +310,5 @@ await Deno.mkdir(cache, { recursive: true });
 if (kind === "release") {
   await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
 } else if (kind === "offline") await offline(targets.includes("--check"));
-else if (kind === "npm") await bundle(join(dist, "npm"), FROM_PATH, false);
+else if (kind === "npm") await bundle(join(dist, "npm"), [RIPGREP_FROM_PATH, EVAL_SUITE], false);
 else throw new Error("usage: compile.ts release [all | TARGET…] | offline [--check] | npm");
