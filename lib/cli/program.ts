@@ -56,13 +56,12 @@ type Name = keyof typeof ACTIONS;
 /** Runs one command line. Never throws, and never prints a stack trace. */
 export async function main(args: readonly string[], io: Io): Promise<number> {
   let code: number = EXIT.success;
-  const program = declare(io, async (name, given) => {
+  const program = declare(io, isSurelyRun(args), async (name, given) => {
     const action: Action = await ACTIONS[name]();
     code = await action(io, ...given as never[]);
   });
   const namesCommand = program.commands.some((command) => command.name() === args[0]);
-  // The Agent SDK passes no -p.
-  const isPrint = !namesCommand && args.some((arg) => /^(-p|--print|--input-format(=.*)?)$/.test(arg));
+  const isPrint = !namesCommand && args.some(isPrintFlag);
   try {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
@@ -75,6 +74,16 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   return code || EXIT.untrusted;
 }
 
+/** The Agent SDK passes `--input-format`, and no `-p`. */
+function isPrintFlag(arg: string): boolean {
+  return /^(-p|--print|--input-format(=.*)?)$/.test(arg);
+}
+
+/** Whether the command is `run`, as far as can be told without the names of the others. */
+function isSurelyRun(args: readonly string[]): boolean {
+  return args[0] === "run" || (args.some(isPrintFlag) && args[0]!.startsWith("-"));
+}
+
 /** Says what went wrong, and gives its exit code. Commander has printed its own message, or its help. */
 function conclude(error: unknown, io: Io): number {
   if (error instanceof CommanderError) return error.exitCode ? EXIT.badInput : EXIT.success;
@@ -85,7 +94,8 @@ function conclude(error: unknown, io: Io): number {
   return known ?? EXIT.untrusted;
 }
 
-function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void>): Command {
+/** `runOnly` leaves the other commands out, since declaring them adds to start-up. */
+function declare(io: Io, runOnly: boolean, perform: (name: Name, given: unknown[]) => Promise<void>): Command {
   const program = new Command("deputy")
     .description("Runs Claude Code-style subagents unattended, under one set of rules and one budget.")
     .usage("-p [PROMPT] [options] | COMMAND [options]")
@@ -141,6 +151,7 @@ function declare(io: Io, perform: (name: Name, given: unknown[]) => Promise<void
     .option("--fork-session", "resume under a new id, and leave the earlier session as it is");
   sessionFlags(toolFlags(ruleFlags(configFlags(run))));
   unsupportedFlags(run, io);
+  if (runOnly) return program;
 
   const review = command("review", "gate a diff on parallel read-only reviewers")
     .option("--base <ref>", "review everything since the merge base with this ref", nonEmpty)

@@ -34,13 +34,17 @@ export class EffectClient {
     return !("cancelled" in outcome) && !signal.aborted;
   }
 
-  /** Most runs need neither the validator nor the shell parser, and each adds to start-up. */
+  /** Most runs need none of the modules below, and each adds to start-up. */
   validator(): Promise<typeof import("../core/schemas/schema.ts")> {
     return this.validatorModule ??= this.port.load(() => import("../core/schemas/schema.ts"));
   }
 
   permissionUpdates(): Promise<typeof import("./streamed/permission_updates.ts")> {
     return this.port.load(() => import("./streamed/permission_updates.ts"));
+  }
+
+  reviewCode(): Promise<typeof import("./review/review.ts")> {
+    return this.port.load(() => import("./review/review.ts"));
   }
 
   shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {

@@ -12,7 +12,6 @@ import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
 import { judge } from "./judge.ts";
 import type { JobEnding } from "./result.ts";
-import { review } from "./review/review.ts";
 import type { Run } from "./run.ts";
 
 /** All that differs from one kind of job to the next. The root is agent 0. */
@@ -43,7 +42,7 @@ export function planOf(start: Start): JobPlan {
         rootProfile: { ...profile(), type: "review" },
         rootHasModel: false,
         usesServers: false,
-        perform: (run) => review(run, job),
+        perform: async (run) => (await run.effects.reviewCode()).review(run, job),
       };
     case "judge":
       return {

@@ -39,7 +39,10 @@ export function rows(
   rest: Omit<Row, "status"> = {},
 ): Record<string, Row> {
   const row = { status, ...rest };
-  return Object.fromEntries((typeof names === "string" ? names.trim().split(/\s+/) : names).map((name) => [name, row]));
+  // An object with no prototype is a hash table from the start, which takes hundreds of keys much faster.
+  const table: Record<string, Row> = Object.create(null);
+  for (const name of typeof names === "string" ? names.trim().split(/\s+/) : names) table[name] = row;
+  return table;
 }
 
 export function namesWith(status: Status, table: Record<string, Row>): string[] {

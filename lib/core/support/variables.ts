@@ -3,8 +3,9 @@ import { type Row, rows } from "./row.ts";
 const OFF = ["0", "false", "no", "off"];
 
 /** Claude Code's documented environment variables. A name that ends in `*` stands for all that begin so. */
-export const VARIABLE_ROWS: Record<string, Row> = {
-  ...rows(
+export const VARIABLE_ROWS: Record<string, Row> = Object.assign(
+  Object.create(null),
+  rows(
     "honoured",
     `ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN ANTHROPIC_BASE_URL ANTHROPIC_BEDROCK_BASE_URL ANTHROPIC_CUSTOM_HEADERS
     ANTHROPIC_DEFAULT_FABLE_MODEL ANTHROPIC_DEFAULT_HAIKU_MODEL ANTHROPIC_DEFAULT_MODEL ANTHROPIC_DEFAULT_OPUS_MODEL
@@ -18,55 +19,55 @@ export const VARIABLE_ROWS: Record<string, Row> = {
     CLAUDE_CODE_SUBAGENT_MODEL CLAUDE_CODE_USE_BEDROCK CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_USE_VERTEX
     CLAUDE_CONFIG_DIR CLOUD_ML_REGION HTTP_PROXY HTTPS_PROXY NO_PROXY MCP_TIMEOUT MCP_TOOL_TIMEOUT`,
   ),
-  ...rows("refused", "CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_ANTHROPIC_AWS", {
+  rows("refused", "CLAUDE_CODE_USE_MANTLE CLAUDE_CODE_USE_ANTHROPIC_AWS", {
     harmless: OFF,
     reason: "deputy cannot reach that service",
   }),
-  ...rows("refused", "CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SIMPLE", {
+  rows("refused", "CLAUDE_CODE_SAFE_MODE CLAUDE_CODE_SIMPLE", {
     harmless: OFF,
     reason: "use --bare, --tools and --setting-sources",
   }),
-  ...rows("refused", "CLAUDE_CODE_DISABLE_CLAUDE_MDS", { harmless: OFF, reason: "use claudeMdExcludes" }),
-  ...rows("refused", "CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS", {
+  rows("refused", "CLAUDE_CODE_DISABLE_CLAUDE_MDS", { harmless: OFF, reason: "use claudeMdExcludes" }),
+  rows("refused", "CLAUDE_AGENT_SDK_DISABLE_BUILTIN_AGENTS CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS", {
     harmless: OFF,
     needs: ["delegation"],
     reason: "deny Agent(NAME)",
   }),
-  ...rows("refused", "CLAUDE_CODE_FORK_SUBAGENT", {
+  rows("refused", "CLAUDE_CODE_FORK_SUBAGENT", {
     harmless: ["1", "true"],
     needs: ["delegation"],
     reason: "deny Agent(fork)",
   }),
-  ...rows("refused", "CLAUDE_CODE_MAX_TURNS", { reason: "use --max-turns" }),
-  ...rows("refused", "CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION", { reason: "deny WebSearch, or use --max-budget-usd" }),
-  ...rows("refused", "CLAUDE_CODE_SKIP_PROMPT_HISTORY", { harmless: OFF, reason: "use --no-session-persistence" }),
-  ...rows("refused", "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_PERFORCE_MODE", {
+  rows("refused", "CLAUDE_CODE_MAX_TURNS", { reason: "use --max-turns" }),
+  rows("refused", "CLAUDE_CODE_MAX_WEB_SEARCHES_PER_SESSION", { reason: "deny WebSearch, or use --max-budget-usd" }),
+  rows("refused", "CLAUDE_CODE_SKIP_PROMPT_HISTORY", { harmless: OFF, reason: "use --no-session-persistence" }),
+  rows("refused", "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_PERFORCE_MODE", {
     harmless: OFF,
     reason: "use a PreToolUse hook",
   }),
-  ...rows("refused", "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", {
+  rows("refused", "CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", {
     harmless: OFF,
     reason: "limit the container that deputy runs in",
   }),
-  ...rows("refused", "CLAUDE_CODE_SCRIPT_CAPS CLAUDE_CODE_TOOL_MEMORY_LIMIT", { needs: ["shell"], harmless: OFF }),
-  ...rows("refused", "CLAUDE_CODE_MCP_ALLOWLIST_ENV", { needs: ["mcp"], harmless: OFF }),
-  ...rows("refused", "CLAUDE_CODE_DISABLE_ATTACHMENTS", { needs: ["skills"], harmless: OFF }),
-  ...rows("refused", "CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY CLAUDE_CODE_EXTRA_BODY", {
+  rows("refused", "CLAUDE_CODE_SCRIPT_CAPS CLAUDE_CODE_TOOL_MEMORY_LIMIT", { needs: ["shell"], harmless: OFF }),
+  rows("refused", "CLAUDE_CODE_MCP_ALLOWLIST_ENV", { needs: ["mcp"], harmless: OFF }),
+  rows("refused", "CLAUDE_CODE_DISABLE_ATTACHMENTS", { needs: ["skills"], harmless: OFF }),
+  rows("refused", "CLAUDE_CODE_CLIENT_CERT CLAUDE_CODE_CLIENT_KEY CLAUDE_CODE_EXTRA_BODY", {
     reason: "let a gateway add it",
   }),
-  ...rows("refused", "CLAUDE_CODE_CERT_STORE", { harmless: ["bundled,system"], reason: "use NODE_EXTRA_CA_CERTS" }),
-  ...rows("refused", "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", { needs: ["routingSettings"], harmless: OFF }),
-  ...rows("refused", "ANTHROPIC_PROFILE", { needs: ["keyless"], reason: "use ANTHROPIC_API_KEY or apiKeyHelper" }),
-  ...rows("refused", "ANTHROPIC_BEDROCK_REGION_PREFIX", {
+  rows("refused", "CLAUDE_CODE_CERT_STORE", { harmless: ["bundled,system"], reason: "use NODE_EXTRA_CA_CERTS" }),
+  rows("refused", "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST", { needs: ["routingSettings"], harmless: OFF }),
+  rows("refused", "ANTHROPIC_PROFILE", { needs: ["keyless"], reason: "use ANTHROPIC_API_KEY or apiKeyHelper" }),
+  rows("refused", "ANTHROPIC_BEDROCK_REGION_PREFIX", {
     needs: ["bedrock"],
     harmless: ["global"],
     reason: "give the model's whole id",
   }),
-  ...rows("refused", "VERTEX_REGION_CLAUDE_*", {
+  rows("refused", "VERTEX_REGION_CLAUDE_*", {
     needs: ["otherVertexRegion"],
     reason: "use CLOUD_ML_REGION, or a provider for each region",
   }),
-  ...rows(
+  rows(
     "warned",
     `ANTHROPIC_BEDROCK_SERVICE_TIER ANTHROPIC_BETAS ANTHROPIC_CUSTOM_MODEL_OPTION_SUPPORTED_CAPABILITIES
     ANTHROPIC_DEFAULT_FABLE_MODEL_SUPPORTED_CAPABILITIES ANTHROPIC_DEFAULT_HAIKU_MODEL_SUPPORTED_CAPABILITIES
@@ -101,9 +102,9 @@ export const VARIABLE_ROWS: Record<string, Row> = {
     OTEL_LOG_ASSISTANT_RESPONSES OTEL_LOG_RAW_API_BODIES OTEL_LOG_TOOL_CONTENT OTEL_LOG_TOOL_DETAILS
     OTEL_LOG_USER_PROMPTS SLASH_COMMAND_TOOL_CHAR_BUDGET TASK_MAX_OUTPUT_LENGTH USE_BUILTIN_RIPGREP`,
   ),
-  ...rows("warned", "CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS", { harmless: OFF }),
+  rows("warned", "CLAUDE_CODE_DISABLE_AUTO_MEMORY CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS", { harmless: OFF }),
   // These need a person, tune or turn off what deputy lacks, are set by Claude Code itself, or are other programs' too.
-  ...rows(
+  rows(
     "inert",
     `ANTHROPIC_AWS_API_KEY ANTHROPIC_AWS_BASE_URL ANTHROPIC_AWS_WORKSPACE_ID ANTHROPIC_BEDROCK_MANTLE_BASE_URL
     ANTHROPIC_CUSTOM_MODEL_OPTION ANTHROPIC_CUSTOM_MODEL_OPTION_DESCRIPTION ANTHROPIC_CUSTOM_MODEL_OPTION_NAME
@@ -155,4 +156,4 @@ export const VARIABLE_ROWS: Record<string, Row> = {
     OTEL_METRICS_INCLUDE_ACCOUNT_UUID OTEL_METRICS_INCLUDE_ENTRYPOINT OTEL_METRICS_INCLUDE_RESOURCE_ATTRIBUTES
     OTEL_METRICS_INCLUDE_SESSION_ID OTEL_METRICS_INCLUDE_VERSION`,
   ),
-};
+);

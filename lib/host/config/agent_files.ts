@@ -6,7 +6,6 @@ import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition }
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { exists, namesIn, readText, statOf } from "../files.ts";
-import { readJson, readJsonFlag } from "../json_files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
@@ -36,8 +35,9 @@ export async function readAgentFile(origin: Origin, project: ProjectFiles = CHEC
   return await withSchema(parseDefinition(text, origin), bases, project);
 }
 
-export function readAgentsFlag(value: string, cwd: string): Promise<ParsedDefinition[]> {
-  return Promise.all(
+export async function readAgentsFlag(value: string, cwd: string): Promise<ParsedDefinition[]> {
+  const { readJsonFlag } = await import("../json_files.ts");
+  return await Promise.all(
     parseAgentsTable(readJsonFlag("--agents", value)).map((parsed) => withSchema(parsed, [cwd], CHECKOUT)),
   );
 }
@@ -69,7 +69,7 @@ async function schemaFile(given: string, bases: string[], project: ProjectFiles)
   const candidates = bases.map((base) => resolve(base, given));
   if (!exists(project.onDisk(candidates[0]!))) await project.complete();
   const path = candidates.find((candidate) => exists(project.onDisk(candidate))) ?? candidates[0]!;
-  return readJson(project.onDisk(path), path);
+  return (await import("../json_files.ts")).readJson(project.onDisk(path), path);
 }
 
 function diagnosticOf(error: unknown, path: string, line: number, code: string): Diagnostic {
