@@ -14,8 +14,8 @@ const FEATURES = [
   /^host\/(manual|http_hook|otlp|config\/plugins|config\/settings_reader|tools\/built_in)\.ts/,
   /^host\/providers\/(bedrock|vertex|openai)/,
   /^journal\/(format1|migrations|verify)/,
-  /^run\/(doctor|eval|properties|replay|review|resume|sandbox|tracing)/,
-  /^session\/review\//,
+  /^run\/(doctor|eval|properties|replay|review|resume|sandbox|streamed|tracing)/,
+  /^session\/(review|streamed)\//,
 ];
 
 Deno.test(
