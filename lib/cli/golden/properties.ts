@@ -7,7 +7,7 @@ import { pathRules } from "../../core/permissions/scope.ts";
 import { parseProperties, type Property } from "../../core/properties/property.ts";
 import { readText } from "../../host/files.ts";
 import { checkProperty } from "../../run/properties/check.ts";
-import { Judge } from "../../run/properties/judge.ts";
+import { Decider } from "../../run/properties/decider.ts";
 import { configFlags, nonEmpty, optionsOf, ruleFlags, type SharedFlags, sourcesOf, toolFlags } from "../flags.ts";
 import type { TestCase } from "../formats/junit.ts";
 import type { Io } from "../io.ts";
@@ -38,13 +38,13 @@ export async function checkProperties(
   seed = Math.floor(Math.random() * SEEDS),
   io: Io,
 ): Promise<TestCase[]> {
-  const judges = new Map<string, Judge>();
+  const deciders = new Map<string, Decider>();
   const results: TestCase[] = [];
   for (const test of tests) {
     const key = JSON.stringify([test.project, test.property.args]);
-    const judge = judges.get(key) ?? await judgeOf(test, io);
-    judges.set(key, judge);
-    const { mcpServers, definitions, policy } = judge.settings.config;
+    const decider = deciders.get(key) ?? await deciderOf(test, io);
+    deciders.set(key, decider);
+    const { mcpServers, definitions, policy } = decider.settings.config;
     const hasServers = [{ mcpServers }, ...definitions].some(({ mcpServers }) => mcpServers.length);
     const notes = [
       `Properties were checked against the rules alone: hooks are not run. Seed: ${seed}.`,
@@ -54,7 +54,7 @@ export async function checkProperties(
     ];
     results.push({
       name: test.name,
-      failure: await checkProperty(test.property, judge, seed),
+      failure: await checkProperty(test.property, decider, seed),
       output: notes.join("\n"),
     });
   }
@@ -62,13 +62,13 @@ export async function checkProperties(
 }
 
 /** Loads the project as `deputy run` would with the property's `args`. */
-async function judgeOf({ property, project }: PropertyTest, io: Io): Promise<Judge> {
+async function deciderOf({ property, project }: PropertyTest, io: Io): Promise<Decider> {
   const command = toolFlags(ruleFlags(configFlags(new Command()))).option("--agent <type>", "", nonEmpty)
     .helpOption(false).exitOverride().configureOutput({ writeErr: () => {} });
   try {
     const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags & { agent?: string }>();
     const options = { ...optionsOf(flags, "text"), agent: flags.agent };
-    return await Judge.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env);
+    return await Decider.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env);
   } catch (error) {
     const isAboutArgs = error instanceof CommanderError ||
       (error instanceof BadInput && error.message.startsWith("--"));

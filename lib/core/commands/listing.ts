@@ -19,7 +19,12 @@ export function skillListing(skills: readonly Skill[]): string {
   return list && say("skills", { list });
 }
 
-function leadingWithin(rows: string[], chars: number): string[] {
-  const firstOver = rows.findIndex((row) => (chars -= row.length + 1) < 0);
-  return firstOver < 0 ? rows : rows.slice(0, firstOver);
+/** As many of the first rows as fit in `maxChars`, with a line break after each. */
+function leadingWithin(rows: string[], maxChars: number): string[] {
+  let chars = 0;
+  for (const [i, row] of rows.entries()) {
+    chars += row.length + 1;
+    if (chars > maxChars) return rows.slice(0, i);
+  }
+  return rows;
 }

@@ -1,6 +1,7 @@
 import { GENERAL } from "../agents/dispatch.ts";
-import { type KeyPath, quote } from "../data.ts";
-import { FIELD_READERS, type FieldContext, yesOrNo } from "../definitions/fields.ts";
+import { quote } from "../data.ts";
+import { type FieldContext, fieldContext } from "../definitions/field_context.ts";
+import { FIELD_READERS, yesOrNo } from "../definitions/fields.ts";
 import { type Entry, splitFrontmatter } from "../definitions/frontmatter.ts";
 import { placeholderWarnings } from "../definitions/placeholders.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
@@ -61,24 +62,14 @@ function withoutBody(text: string): string {
 
 /** Reads the whole file. Never throws; a command with an error among its diagnostics must not run. */
 export function parseCommand(file: CommandFile): { command: Command; diagnostics: Diagnostic[] } {
-  const { path, projectDir, pluginDir } = file;
+  const { path, pluginDir } = file;
   const { entries = [], body, unclosed } = splitFrontmatter(file.text, COMMAND_VOCABULARY);
   const lists = { argumentNames: [], allowedTools: [], disallowedTools: [], hooks: [] };
   const command: Command = { ...lists, body: body.trim(), ...pluginDir && { pluginDir } };
   const diagnostics = placeholderWarnings(file.text, path);
   const report = (severity: Diagnostic["severity"], line: number, code: string, message: string): undefined =>
     void diagnostics.push({ path, line, severity, code, message });
-  const contextOf = ({ key, line, lineOf }: Entry): FieldContext => {
-    const lineAt = (at: KeyPath): number => (at.length ? lineOf?.(at) : undefined) ?? line;
-    return {
-      owner: { projectDir, pluginDir },
-      servers: {},
-      setSchemaPath() {},
-      origin: (at = []) => `${path}:${lineAt(at)}`,
-      error: (message, at = []) => report("error", lineAt(at), "bad-value", `${[key, ...at].join(".")} ${message}`),
-      warn: (code, message, at = []) => report("warning", lineAt(at), code, `${[key, ...at].join(".")} ${message}`),
-    };
-  };
+  const contextOf = (entry: Entry): FieldContext => fieldContext(entry.key, entry, file, { diagnostics, servers: {} });
 
   if (unclosed) report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed; end it with ---");
   else if (!command.body && !entries.length) report("error", 1, "empty-command", "the file is empty");
@@ -104,29 +95,38 @@ function readField(command: Command, field: string, value: unknown, context: Fie
   if (status === "refused" && !harmless?.includes(word)) return context.error(`${quote(value)} is not supported`);
   switch (field) {
     case "allowed-tools":
-      return void command.allowedTools.push(...FIELD_READERS.tools(value, context) ?? []);
+      command.allowedTools.push(...FIELD_READERS.tools(value, context) ?? []);
+      break;
     case "disallowed-tools":
-      return void command.disallowedTools.push(...FIELD_READERS.disallowedTools(value, context) ?? []);
+      command.disallowedTools.push(...FIELD_READERS.disallowedTools(value, context) ?? []);
+      break;
     case "hooks":
-      return void command.hooks.push(...FIELD_READERS.hooks(value, context) ?? []);
+      command.hooks.push(...FIELD_READERS.hooks(value, context) ?? []);
+      break;
     case "arguments":
       // Other tools describe arguments with a table, whose names fill nothing in.
       if ([value].flat().some((item) => typeof item !== "string")) {
         return context.warn("foreign-arguments", "is not a list of names, so it is ignored");
       }
-      return void (command.argumentNames = [value].flat().join(" ").split(/[\s,]+/).filter(Boolean));
+      command.argumentNames = [value].flat().join(" ").split(/[\s,]+/).filter(Boolean);
+      break;
     case "model":
-      return void (command.model = inherits(word) ? undefined : FIELD_READERS.model(value, context));
+      command.model = inherits(word) ? undefined : FIELD_READERS.model(value, context);
+      break;
     case "effort":
-      return void (command.effort = FIELD_READERS.effort(value, context));
+      command.effort = FIELD_READERS.effort(value, context);
+      break;
     case "agent":
-      return void (command.agent = FIELD_READERS.name(value, context));
+      command.agent = FIELD_READERS.name(value, context);
+      break;
     case "context":
       if (word === "fork") command.agent ??= GENERAL;
       else if (!/^(inline|inherit)$/.test(word)) context.error(`must be fork or inline, not ${quote(value)}`);
-      return;
+      break;
     case "disable-model-invocation":
     case "user-invocable":
-      return void yesOrNo(value, context);
+      // The listing has read these already. Here a bad value is reported.
+      yesOrNo(value, context);
+      break;
   }
 }

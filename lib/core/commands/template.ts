@@ -31,7 +31,7 @@ export function fillVariables(text: string, variables: Variables): string {
 }
 
 /** Splits at blanks. Quotes group words, but an apostrophe inside a word is only an apostrophe. */
-export function splitArguments(args: string): string[] {
+function splitArguments(args: string): string[] {
   return [...args.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|([^\s="']+=)"([^"]*)"(?!\S)|\S+/g)]
     .map(([word, double, single, key, value]) => double ?? single ?? (key ? key + value : word));
 }

@@ -1,26 +1,16 @@
-import { type Fields, isEmpty, isFields, type KeyPath, quote } from "../data.ts";
-import { type ConfigOwner, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
-import { itemsIn } from "../instructions/rule_file.ts";
+import { type Fields, isEmpty, isFields, quote } from "../data.ts";
+import { HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
+import { itemsIn } from "../documents/glob_list.ts";
 import { EFFORTS } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
-import { SERVER, type ServerConfig, serverWarnings } from "../settings/mcp.ts";
+import { SERVER, serverWarnings } from "../settings/mcp.ts";
 import { matchShape } from "../documents/shape.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
 import type { Definition, FieldName } from "./definition.ts";
-
-/** What the reader of one field is given. */
-export interface FieldContext {
-  owner: ConfigOwner;
-  servers: Record<string, ServerConfig>;
-  /** Records that `outputSchema` is a path, for the caller to read. */
-  setSchemaPath(path: string): void;
-  origin(at?: KeyPath): string;
-  error(message: string, at?: KeyPath): undefined;
-  warn(code: string, message: string, at?: KeyPath): undefined;
-}
+import type { FieldContext } from "./field_context.ts";
 
 type Reader<T> = (value: unknown, context: FieldContext) => T | undefined;
 

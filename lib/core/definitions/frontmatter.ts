@@ -1,6 +1,6 @@
 import { isFields, type KeyPath } from "../data.ts";
+import { patternsIn } from "../documents/glob_list.ts";
 import { tryYaml, type YamlResult } from "../documents/yaml.ts";
-import { patternsIn } from "../instructions/rule_file.ts";
 import { fieldMeant } from "./definition.ts";
 
 /** One key of the frontmatter. */
@@ -73,52 +73,53 @@ const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
  * Splits a file into keys and body. Each key is read on its own, so prose that is not valid YAML cannot take
  * a neighbouring restriction down with it.
  */
-export function splitFrontmatter(text: string, words: Vocabulary = AGENT_VOCABULARY): Frontmatter {
+export function splitFrontmatter(text: string, vocabulary: Vocabulary = AGENT_VOCABULARY): Frontmatter {
   const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
-  const start = openingOf(words, lines);
+  const start = openingOf(vocabulary, lines);
   if (start === undefined) return { body: lines.join("\n"), bodyLine: 1 };
-  const end = closingOf(words, lines, start);
+  const end = closingOf(vocabulary, lines, start);
   if (end === undefined) return { body: "", bodyLine: 1, unclosed: Math.max(1, start) };
   const block = dedent(lines.slice(start, end).map((line) => line.replace(/^[\t\u00a0 ]+/, plainSpaces)));
-  return { entries: entriesOf(words, block, start + 1), body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
+  return { entries: entriesOf(vocabulary, block, start + 1), body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
 }
 
 function plainSpaces(indent: string): string {
   return indent.replaceAll("\t", "  ").replaceAll("\u00a0", " ");
 }
 
-function fieldOn(words: Vocabulary, line: string | undefined): string | undefined {
-  return words.fieldMeant(KEY.exec(line ?? "")?.[3] ?? "");
+function fieldOn(vocabulary: Vocabulary, line: string | undefined): string | undefined {
+  return vocabulary.fieldMeant(KEY.exec(line ?? "")?.[3] ?? "");
 }
 
 /** The index of the first line of frontmatter. A title may stand above the fence, and the fence may be missing. */
-function openingOf(words: Vocabulary, lines: string[]): number | undefined {
+function openingOf(vocabulary: Vocabulary, lines: string[]): number | undefined {
   const first = lines.findIndex((line) => line.trim());
   if (first < 0) return undefined;
   if (FENCE.test(lines[first]!)) return first + 1;
-  if (fieldOn(words, lines[first]) && lines.some((line) => FENCE.test(line))) return first;
+  if (fieldOn(vocabulary, lines[first]) && lines.some((line) => FENCE.test(line))) return first;
   const fence = lines.findIndex((line) => !/^(#.*|<!--.*-->|`{3}\w*)?$/.test(line.trim()));
   const isOpening = FENCE.test(lines[fence] ?? "") &&
-    fieldOn(words, lines.slice(fence + 1).find((line) => line.trim()));
+    fieldOn(vocabulary, lines.slice(fence + 1).find((line) => line.trim()));
   return isOpening ? fence + 1 : undefined;
 }
 
-function closingOf(words: Vocabulary, lines: string[], start: number): number | undefined {
+/** The index of the fence that ends the frontmatter. */
+function closingOf(vocabulary: Vocabulary, lines: string[], start: number): number | undefined {
   const indent = indentOf(lines.slice(start).find((line) => line.trim()) ?? "");
   const fenceFrom = (from: number): number =>
     lines.findIndex((line, i) => i >= from && FENCE.test(line) && indentOf(line) <= indent);
   let end = fenceFrom(start);
   if (end < 0) end = lines.findIndex((line, i) => i >= start && FENCE.test(line));
   if (end < 0) return undefined;
-  // A `---` inside a description does not end the frontmatter when restrictions and another fence follow it.
   const next = fenceFrom(end + 1);
-  const between = lines.slice(end + 1, Math.max(0, next));
-  const isDivider = lines.slice(start, end).map((line) => fieldOn(words, line)).findLast(Boolean) === "description" &&
-    between.some((line) =>
-      indentOf(line) === indent && /^\s*[a-z]/.test(line) && words.restricting.includes(fieldOn(words, line)!)
-    ) &&
-    !between.some((line) => /^\s*(```|#)/.test(line));
-  return isDivider ? next : end;
+  if (next < 0) return end;
+  // A `---` inside a description does not end the frontmatter when restrictions and another fence follow it.
+  const lastField = lines.slice(start, end).map((line) => fieldOn(vocabulary, line)).findLast(Boolean);
+  const between = lines.slice(end + 1, next);
+  const isRestriction = (line: string): boolean =>
+    indentOf(line) === indent && /^\s*[a-z]/.test(line) && vocabulary.restricting.includes(fieldOn(vocabulary, line)!);
+  const looksLikeBody = between.some((line) => /^\s*(```|#)/.test(line));
+  return lastField === "description" && between.some(isRestriction) && !looksLikeBody ? next : end;
 }
 
 function indentOf(line: string): number {
@@ -145,31 +146,25 @@ function yamlReader(): ReadYaml {
   };
 }
 
-function entriesOf(words: Vocabulary, lines: string[], firstLine: number): Entry[] {
+function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): Entry[] {
   const readYaml = yamlReader();
   let parsed: YamlResult | undefined;
-  const whole = (): unknown => "value" in (parsed ??= readYaml(lines)) ? parsed.value : undefined;
+  const whole = (): unknown => {
+    parsed ??= readYaml(lines);
+    return "value" in parsed ? parsed.value : undefined;
+  };
+  const fatal = (line: number, error: string): Entry[] => [{ key: "", line, error, fatal: true }];
   if (lines.find((line) => line.trim())?.startsWith("{")) {
     const value = whole();
     if (isFields(value)) return Object.entries(value).map(([key, value]) => ({ key, value, line: firstLine }));
-    return [{
-      key: "",
-      line: firstLine,
-      error: "the frontmatter starts with { but is not valid JSON or YAML",
-      fatal: true,
-    }];
+    return fatal(firstLine, "the frontmatter starts with { but is not valid JSON or YAML");
   }
-  const rawEntries = rawEntriesOf(words, lines, firstLine);
+  const rawEntries = rawEntriesOf(vocabulary, lines, firstLine);
   if (rawEntries.length > MAX_KEYS) {
-    return [{
-      key: "",
-      line: rawEntries[MAX_KEYS]!.line,
-      error: `there are more than ${MAX_KEYS} keys`,
-      fatal: true,
-    }];
+    return fatal(rawEntries[MAX_KEYS]!.line, `there are more than ${MAX_KEYS} keys`);
   }
   return rawEntries.map((raw) => {
-    const entry = entryOf(words, raw, readYaml);
+    const entry = entryOf(vocabulary, raw, readYaml);
     // An alias can only be read together with its anchor.
     const wholeValue = entry.error ? whole() : undefined;
     return isFields(wholeValue) && raw.key in wholeValue
@@ -178,7 +173,7 @@ function entriesOf(words: Vocabulary, lines: string[], firstLine: number): Entry
   });
 }
 
-function rawEntriesOf(words: Vocabulary, lines: string[], firstLine: number): RawEntry[] {
+function rawEntriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): RawEntry[] {
   const rawEntries: RawEntry[] = [];
   for (const [i, line] of lines.entries()) {
     const [, , , key, inline = ""] = KEY.exec(line) ?? [];
@@ -194,9 +189,9 @@ function rawEntriesOf(words: Vocabulary, lines: string[], firstLine: number): Ra
         runsOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
       });
     // Unindented text after an unknown key gets a warning. As part of that key it would be dropped in silence.
-    const isStray = open ? open.key && !words.fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
-    if (key !== undefined && startsEntry(words, key, indent, inline, open)) start(key, inline.trim());
-    else if (isStray || restrictionWithoutColon(words, line)) start("", line);
+    const isStray = open ? open.key && !vocabulary.fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
+    if (key !== undefined && startsEntry(vocabulary, key, indent, inline, open)) start(key, inline.trim());
+    else if (isStray || restrictionWithoutColon(vocabulary, line)) start("", line);
     else if (open) {
       open.nextLines.push(line);
       open.runsOn ||= /^[^\s#]/.test(line);
@@ -205,61 +200,63 @@ function rawEntriesOf(words: Vocabulary, lines: string[], firstLine: number): Ra
   return rawEntries;
 }
 
-function restrictionWithoutColon(words: Vocabulary, line: string): string | undefined {
-  const field = words.fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
-  return field && words.restricting.includes(field) ? field : undefined;
+function restrictionWithoutColon(vocabulary: Vocabulary, line: string): string | undefined {
+  const field = vocabulary.fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
+  return field && vocabulary.restricting.includes(field) ? field : undefined;
 }
 
-function isProse(words: Vocabulary, { key }: RawEntry): boolean {
-  return words.prose.includes(words.fieldMeant(key) ?? "");
+function isProse(vocabulary: Vocabulary, { key }: RawEntry): boolean {
+  return vocabulary.prose.includes(vocabulary.fieldMeant(key) ?? "");
 }
 
 /** Whether a line that looks like `key: inline` is a new key, and not more text of the `open` one. */
 function startsEntry(
-  words: Vocabulary,
+  vocabulary: Vocabulary,
   key: string,
   indent: number,
   inline: string,
   open: RawEntry | undefined,
 ): boolean {
-  const field = words.fieldMeant(key);
+  const field = vocabulary.fieldMeant(key);
   if (!open) return true;
   if (indent > open.indent) {
     // Under a value that cannot have children, this is a key that was indented by mistake.
-    if (isProse(words, open)) return words.restricting.includes(field ?? "") && (open.isFinished || !open.inline);
+    if (isProse(vocabulary, open)) {
+      return vocabulary.restricting.includes(field ?? "") && (open.isFinished || !open.inline);
+    }
     return open.isFinished && (field !== undefined || !/^\S/.test(inline));
   }
   if (field !== undefined) return true;
   if (/^\S/.test(inline)) return false;
-  if (!isProse(words, open) || key.toLowerCase() === "color") return true;
+  if (!isProse(vocabulary, open) || key.toLowerCase() === "color") return true;
   const isPlain = !/^[|>"']/.test(open.inline);
   return !open.runsOn && !(isPlain && inline.trim() && DIALOGUE_LABEL.test(key));
 }
 
-function entryOf(words: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Entry {
+function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Entry {
   const { key, line, inline, nextLines } = raw;
   if (!key) {
-    const field = restrictionWithoutColon(words, inline);
+    const field = restrictionWithoutColon(vocabulary, inline);
     return field
       ? { key: field, line, error: "must be followed by a colon" }
       : { key, line, error: "this line is not a key with a value, so it is ignored" };
   }
   const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
-  const field = words.fieldMeant(key);
-  if (!field || words.only?.includes(field) === false) return { key, line, value: inline };
-  if (words.globs?.includes(field)) return { key, line, value: patternsIn([inline, ...nextLines]) };
+  const field = vocabulary.fieldMeant(key);
+  if (!field || vocabulary.only?.includes(field) === false) return { key, line, value: inline };
+  if (vocabulary.globs?.includes(field)) return { key, line, value: patternsIn([inline, ...nextLines]) };
   // Plain quoted text needs no YAML parser, which counts in a project with a thousand files.
   if (isOneLine && /^("[^"\\]*"|'[^']*')$/.test(inline)) return { key, line, value: inline.slice(1, -1) };
-  if (isProse(words, raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
+  if (isProse(vocabulary, raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
   if (isOneLine && /^(?!null$)[\w*][^#]*$/.test(inline) && !/^\*\w/.test(inline)) return { key, line, value: inline };
 
   const parsed = readYaml([`key: ${inline}`, ...nextLines]);
   const read = "value" in parsed && isFields(parsed.value) && Object.keys(parsed.value).length === 1;
   const value = read ? (parsed.value as { key: unknown }).key : undefined;
-  if (read && !(isProse(words, raw) && typeof value === "object" && value !== null)) {
+  if (read && !(isProse(vocabulary, raw) && typeof value === "object" && value !== null)) {
     return { key, line, value, lineOf: (at) => line + parsed.lineOf(["key", ...at]) - 1 };
   }
-  if (isProse(words, raw)) {
+  if (isProse(vocabulary, raw)) {
     return { key, line, value: proseOf(raw).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
   }
   const list = /tools$/i.test(key) ? looseListOf(raw) : undefined;

@@ -3,7 +3,6 @@ import { type Document, isFields, type KeyPath, quote } from "../data.ts";
 import { type Diagnostic, isError } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
-import type { ServerConfig } from "../settings/mcp.ts";
 import { problemIn } from "../documents/shape.ts";
 import { AGENT_FIELD_ROWS } from "../support/agent_fields.ts";
 import { namesWith } from "../support/row.ts";
@@ -17,7 +16,8 @@ import {
   type FieldName,
   type Source,
 } from "./definition.ts";
-import { FIELD_READERS, type FieldContext } from "./fields.ts";
+import { type Collected, fieldContext } from "./field_context.ts";
+import { FIELD_READERS } from "./fields.ts";
 import { type Entry, splitFrontmatter } from "./frontmatter.ts";
 import { placeholderWarnings, withPluginRoot } from "./placeholders.ts";
 
@@ -28,14 +28,9 @@ export interface Origin extends ConfigOwner {
   plugin?: string;
 }
 
-export interface ParsedDefinition {
+export interface ParsedDefinition extends Collected {
   /** Absent when the file is skipped or has an error; `diagnostics` says why. */
   definition?: Definition;
-  diagnostics: Diagnostic[];
-  /** Inline MCP servers. They may hold secrets, so they stay out of the definition. */
-  servers: Record<string, ServerConfig>;
-  /** Set when `outputSchema` is a path. */
-  schemaPath?: string;
 }
 
 /** Types that dispatch handles itself, so a file of that name is never used. */
@@ -106,9 +101,8 @@ class DefinitionBuilder {
     }
     if (!field) {
       const meant = key.length >= MIN_TYPO_KEY_CHARS && closest(key, FIELD_NAMES);
-      return meant
-        ? this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`)
-        : undefined;
+      if (meant) this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`);
+      return;
     }
     if (field.toLowerCase() !== key.toLowerCase()) {
       return this.report("error", line, "misspelt-field", `${key} is not a field`, `write ${field}`);
@@ -116,22 +110,8 @@ class DefinitionBuilder {
     if (entry.error) return this.report("error", line, "bad-value", `${field} ${entry.error}`);
     const isBlank = value === null || value === "";
     if (isBlank && field !== "tools") return;
-    const read = FIELD_READERS[field](isBlank ? [] : value, this.contextFor(field, entry));
+    const read = FIELD_READERS[field](isBlank ? [] : value, fieldContext(field, entry, this.origin, this.parsed));
     this.set(field, read, line);
-  }
-
-  private contextFor(field: FieldName, entry: Entry): FieldContext {
-    const { path, projectDir, pluginDir } = this.origin;
-    const lineOf = (at: KeyPath): number => (at.length ? entry.lineOf?.(at) : undefined) ?? entry.line;
-    const about = (at: KeyPath, message: string): string => `${[field, ...at].join(".")} ${message}`;
-    return {
-      owner: { projectDir, pluginDir },
-      servers: this.parsed.servers,
-      setSchemaPath: (schemaPath) => this.parsed.schemaPath = schemaPath,
-      origin: (at = []) => `${path}:${lineOf(at)}`,
-      error: (message, at = []) => this.report("error", lineOf(at), "bad-value", about(at, message)),
-      warn: (code, message, at = []) => this.report("warning", lineOf(at), code, about(at, message)),
-    };
   }
 
   /** A field given twice keeps the restrictions of both. */

@@ -2,6 +2,7 @@
 // unquoted, which YAML refuses, and a project may have a thousand rules to read before it starts.
 
 import ignore from "npm:ignore@7.0.18";
+import { patternsIn } from "../documents/glob_list.ts";
 import { expandBraces } from "../permissions/paths.ts";
 
 export interface RuleFile {
@@ -16,8 +17,6 @@ const FENCE = /^\s*---+\s*$/;
 const KEY = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
 /** What other tools call `paths`, and slips of the hand. */
 const OTHER_NAMES = ["path", "glob", "globs", "applyto"];
-/** A quoted item, or one that runs to the next comma outside braces. */
-const ITEM = /\s*(?:"([^"]*)"|'([^']*)'|((?:\{[^{}]*\}|[^,])+))/g;
 
 export function parseRuleFile(text: string): RuleFile {
   const lines = text.split("\n");
@@ -41,19 +40,6 @@ export function parseRuleFile(text: string): RuleFile {
   const next = keys.findIndex((key, i) => key && i > at);
   const paths = patternsIn([KEY.exec(lines[at]!)![2]!, ...lines.slice(at + 1, next < 0 ? end : next)]);
   return { body, paths: paths.every((path) => path === "**") ? [] : paths };
-}
-
-/** The items of a list in either of YAML's styles, or of a text with commas. */
-export function patternsIn(lines: string[]): string[] {
-  const list = lines.map((line) => line.replace(/(^|\s)#.*/, "").trim().replace(/^-\s+|^(-|[|>][+-]?|null|~)$/, ""))
-    .filter(Boolean).join(",").replace(/^\[(.*)\]$/, "$1");
-  return itemsIn(list).flatMap(itemsIn).map((path) => path.replace(/^(!?)\.\//, "$1/"));
-}
-
-export function itemsIn(list: string): string[] {
-  return [...list.matchAll(ITEM)].map(([, double, single, plain]) => (double ?? single ?? plain!).trim()).filter(
-    Boolean,
-  );
 }
 
 /** Whether a path, relative to the folder that the rule belongs to, fits `paths`. */

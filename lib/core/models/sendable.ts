@@ -1,6 +1,6 @@
 /** Every message goes back to the API on each later turn, so one block that it refuses would end the agent. */
 import { isFields } from "../data.ts";
-import { parse } from "../schemas/repair.ts";
+import { valueInJson } from "../schemas/repair.ts";
 import { say } from "../text/wording.ts";
 import { type Block, isText, isToolResult, isToolUse, type Message } from "./messages.ts";
 import { isThinking } from "./thinking.ts";
@@ -16,7 +16,7 @@ export function withDistinctCalls(content: readonly Block[], usedIds: Set<string
     for (let n = 2; usedIds.has(id); n++) id = `${stem}_${n}`;
     usedIds.add(id);
     const name = String(block.name ?? "").slice(0, MAX_TOOL_NAME_CHARS) || "unnamed";
-    const parsed = typeof block.input === "string" ? parse(block.input) : undefined;
+    const parsed = typeof block.input === "string" ? valueInJson(block.input) : undefined;
     return { ...block, id, name, input: isFields(parsed) ? parsed : block.input };
   });
 }

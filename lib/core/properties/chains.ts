@@ -45,7 +45,8 @@ export function agentsUnder(delegation: Delegation, isNamed: (type: string) => b
       [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model],
     ]);
     if (!isNew(key, tools.denied)) return;
-    if (queue.push({ agent, isUnder }) > MAX_DISTINCT_AGENTS) {
+    queue.push({ agent, isUnder });
+    if (queue.length > MAX_DISTINCT_AGENTS) {
       throw new BadInput(`chains lead to over ${MAX_DISTINCT_AGENTS} sets of rights; lower the depth limit`);
     }
   };
@@ -70,7 +71,10 @@ export function distinctHolders(tool: string, agents: readonly Delegate[]): Dele
   });
 }
 
-/** Makes a test that fails once it has passed the same `key` with no denial beyond those now given. */
+/**
+ * Makes a test of whether an agent could do something that none before it could. It could not if an earlier one had the
+ * same `key`, and was denied nothing that this one is not.
+ */
 function noveltyFilter(): (key: string, denials: readonly Rule[]) => boolean {
   const seen = new Map<string, string[][]>();
   return (key, denials) => {

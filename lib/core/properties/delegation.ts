@@ -61,6 +61,8 @@ export class Delegation {
   readonly types: string[];
   /** The project's rules and tool lists, and the patterns that it is asked about. */
   readonly rules: Rule[];
+  /** The names of the project's MCP servers, with those that agents define themselves. */
+  readonly servers: string[];
   /** The tools that the project's MCP servers are taken to have. No server is started. */
   readonly mcpTools: string[];
   private readonly registry: ToolRegistry;
@@ -73,8 +75,8 @@ export class Delegation {
     const listed = definitions.flatMap(({ tools, disallowedTools }) => [...tools ?? [], ...disallowedTools]);
     this.rules = [...patterns, ...policy.allow, ...policy.ask, ...policy.deny, ...listed];
     const inline = definitions.flatMap(({ mcpServers }) => mcpServers.filter(({ inline }) => inline));
-    this.mcpTools = [...new Set([...config.mcpServers, ...inline.map(({ name }) => name)])]
-      .flatMap((server) => this.toolsOf(server)).map(({ name }) => name);
+    this.servers = [...new Set([...config.mcpServers, ...inline.map(({ name }) => name)])];
+    this.mcpTools = this.servers.flatMap((server) => this.toolsOf(server)).map(({ name }) => name);
     const external = config.mcpServers.flatMap((server) => this.toolsOf(server));
     this.registry = registerTools(config, options.tools, external, { withResources: this.mcpTools.length > 0 });
     this.main = this.equip(MAIN_ID, [], mainProfile(lead, options, config), lead);

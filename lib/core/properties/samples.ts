@@ -16,15 +16,17 @@ function coveredBy(pattern: Rule, places: Places): PathPattern[] {
     .filter(({ except }) => except !== places.root);
 }
 
+/** An escaped character, a set such as `[a-z]` with its first character, or a wildcard. */
+const GLOB_SYNTAX = /\\(.)|\[([^\]])[^\]]*\]|\*+|\?/g;
+
 /** A path that a glob matches. */
 function instanceOf({ base, glob }: PathPattern): string {
-  const path = glob.replace(/\*\*\//g, "").replace(/\/$/, "/*")
-    .replace(
-      /\\(.)|\[([^\]])[^\]]*\]|\*+|\?/g,
-      (_, literal?: string, first?: string) =>
-        literal ?? (first === undefined ? FILLER : "!^".includes(first) ? "_" : first),
-    );
-  return join(base, path);
+  const fill = (_: string, escaped?: string, firstInSet?: string): string => {
+    if (firstInSet === undefined) return escaped ?? FILLER;
+    const isNegatedSet = "!^".includes(firstInSet);
+    return isNegatedSet ? "_" : firstInSet;
+  };
+  return join(base, glob.replaceAll("**/", "").replace(/\/$/, "/*").replace(GLOB_SYNTAX, fill));
 }
 
 /**
@@ -55,10 +57,12 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
     patternsOf(rule, scope, false)
   );
-  const bars = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) => patternsOf(rule, scope, true));
+  const protections = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) =>
+    patternsOf(rule, scope, true)
+  );
   const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
     path,
-    barredBy: bars.filter((patterns) => covers(patterns, path)),
+    deniedBy: protections.filter((patterns) => covers(patterns, path)),
     kind: JSON.stringify([
       grants.map((patterns) => covers(patterns, path)),
       [scope.session, ...openFolders].map((folder) => within(folder, path) !== undefined),
@@ -67,9 +71,9 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   }));
   // What gets through to a file also gets through to one of the same kind that fewer rules protect.
   const kept: typeof files = [];
-  for (const file of files.toSorted((a, b) => a.barredBy.length - b.barredBy.length)) {
-    const isCovered = kept.some(({ path, kind, barredBy }) =>
-      kind === file.kind && barredBy.every((bar) => file.barredBy.includes(bar)) &&
+  for (const file of files.toSorted((a, b) => a.deniedBy.length - b.deniedBy.length)) {
+    const isCovered = kept.some(({ path, kind, deniedBy }) =>
+      kind === file.kind && deniedBy.every((patterns) => file.deniedBy.includes(patterns)) &&
       (onDisk.has(path) || !onDisk.has(file.path))
     );
     if (!isCovered) kept.push(file);

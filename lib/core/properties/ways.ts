@@ -137,19 +137,19 @@ function fileWays(
 
 /** Calls of a tool that takes neither a path nor a command. */
 function otherCalls(tool: string, pattern: Rule, delegation: Delegation, isAsWritten = false): ToolCall[] {
-  const { skills, mcpServers, definitions } = delegation.settings.config;
+  const { skills } = delegation.settings.config;
   const { specifier = "*" } = pattern;
   if (tool === "Agent") return agentCalls(pattern, delegation, isAsWritten);
   if (tool === "Skill") {
-    return skills.map(({ names }) => names[0]!).filter((name) =>
-      listsSkill(specifier, name) && skillNamed(skills, name)
-    )
-      .map((skill) => callOf(tool, { skill }));
+    const names = skills.map(({ names }) => names[0]!);
+    return names.filter((name) => listsSkill(specifier, name) && skillNamed(skills, name)).map((skill) =>
+      callOf(tool, { skill })
+    );
   }
   if (builtInTool(tool)?.runsIn === "mcp") {
-    const inline = definitions.flatMap(({ mcpServers }) => mcpServers.filter(({ inline }) => inline));
-    return [...mcpServers, ...inline.map(({ name }) => name)].filter((server) => listsName(specifier, server))
-      .map((server) => callOf(tool, { server }));
+    return delegation.servers.filter((server) => listsName(specifier, server)).map((server) =>
+      callOf(tool, { server })
+    );
   }
   if (tool !== "WebFetch") return [callOf(tool)];
   const domainOf = (rule: Rule): string => rule.specifier?.slice("domain:".length) ?? "*";

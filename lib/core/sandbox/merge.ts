@@ -52,8 +52,8 @@ class Merge {
   policy(): SandboxPolicy | undefined {
     const { byFlag } = this.context;
     if (!byFlag && !this.layers.some(({ settings }) => settings.sandbox?.enabled)) return undefined;
-    if (!this.guard("enabled", (s) => s.enabled) && !byFlag) return undefined;
-    const isRequired = this.guard("failIfUnavailable", (s) => s.failIfUnavailable);
+    if (!this.tighteningSwitch("enabled", (s) => s.enabled) && !byFlag) return undefined;
+    const isRequired = this.tighteningSwitch("failIfUnavailable", (s) => s.failIfUnavailable);
     const onlyManagedCommands = this.managedOnly(
       "allowManagedExcludedCommandsOnly",
       (s) => s.allowManagedExcludedCommandsOnly,
@@ -65,22 +65,27 @@ class Merge {
     this.warnOfMasks();
     return {
       requiredBy: byFlag ? "--sandbox" : isRequired ? "sandbox.failIfUnavailable" : undefined,
-      autoAllow: this.permit("autoAllowBashIfSandboxed", (s) => s.autoAllowBashIfSandboxed),
-      allowUnsandboxed: this.permit("allowUnsandboxedCommands", (s) => s.allowUnsandboxedCommands),
-      excludedCommands: this.loosening("excludedCommands", (s) => s.excludedCommands, onlyManagedCommands)
+      autoAllow: this.looseningSwitch("autoAllowBashIfSandboxed", (s) => s.autoAllowBashIfSandboxed),
+      allowUnsandboxed: this.looseningSwitch("allowUnsandboxedCommands", (s) => s.allowUnsandboxedCommands),
+      excludedCommands: this.looseningLists("excludedCommands", (s) => s.excludedCommands, onlyManagedCommands)
         .flatMap(([, list]) => list),
       allowWrite: [
-        ...this.opened("filesystem.allowWrite", (s) => s.filesystem?.allowWrite),
-        ...this.opened("filesystem.allow", (s) => pathsIn(s.filesystem?.allow)),
+        ...this.openedPaths("filesystem.allowWrite", (s) => s.filesystem?.allowWrite),
+        ...this.openedPaths("filesystem.allow", (s) => pathsIn(s.filesystem?.allow)),
       ],
-      allowRead: this.opened("filesystem.allowRead", (s) => s.filesystem?.allowRead, onlyManagedReads),
-      denyWrite: this.closed(({ filesystem: f }) => [...f?.denyWrite ?? [], ...pathsIn(f?.deny), ...pathsIn(f?.ask)]),
-      denyRead: this.closed(({ filesystem: f, credentials }) => [
+      allowRead: this.openedPaths("filesystem.allowRead", (s) => s.filesystem?.allowRead, onlyManagedReads),
+      denyWrite: this.closedPaths((
+        { filesystem: f },
+      ) => [...f?.denyWrite ?? [], ...pathsIn(f?.deny), ...pathsIn(f?.ask)]),
+      denyRead: this.closedPaths(({ filesystem: f, credentials }) => [
         ...f?.denyRead ?? [],
         ...pathsIn([...f?.deny ?? [], ...f?.ask ?? []].filter((rule) => typeof rule === "string" || !rule.access)),
         ...credentials?.files?.map(({ path }) => path) ?? [],
       ]),
-      hidesCredentials: !this.permit("credentials.preset", ({ credentials: c }) => c?.preset && c.preset === "none"),
+      hidesCredentials: !this.looseningSwitch(
+        "credentials.preset",
+        ({ credentials: c }) => c?.preset && c.preset === "none",
+      ),
       hiddenVariables: valuesIn(this.layers, (s) => s.credentials?.envVars).flatMap(([, list]) =>
         list.map(({ name }) => name)
       ),
@@ -99,7 +104,7 @@ class Merge {
     const isStrict = strongest(this.outsideProject, (s) => s.network?.strictAllowlist);
     const objection: Objection = (layer) =>
       onlyManaged(layer) ?? (isStrict && layer.projectDir ? "sandbox.network.strictAllowlist is set" : undefined);
-    const allowed = this.loosening("network.allowedDomains", (s) => s.network?.allowedDomains, objection)
+    const allowed = this.looseningLists("network.allowedDomains", (s) => s.network?.allowedDomains, objection)
       .flatMap(([layer, list]) => this.domains(layer, "network.allowedDomains", list, "warning"));
     return allowed.length ? { allowed, denied: this.layers.flatMap((layer) => this.deniedDomains(layer)) } : undefined;
   }
@@ -132,8 +137,8 @@ class Merge {
     return entries.filter(isDomainEntry);
   }
 
-  /** A switch that tightens. If a file outside the project turns it on, the project's cannot turn it off. */
-  private guard(key: string, get: Getter<boolean>): boolean {
+  /** If a file outside the project turns it on, the project's cannot turn it off. */
+  private tighteningSwitch(key: string, get: Getter<boolean>): boolean {
     const isFixed = (this.context.byFlag || strongest(this.outsideProject, get)) === true;
     const counted = valuesIn(this.layers, get).filter(([layer, isOn]) => {
       if (isOn || !isFixed || !layer.projectDir) return true;
@@ -143,8 +148,8 @@ class Merge {
     return counted.at(-1)?.[1] ?? false;
   }
 
-  /** A switch that loosens. If a file outside the project turns it off, the project's cannot turn it on. */
-  private permit(key: string, get: Getter<boolean>): boolean {
+  /** If a file outside the project turns it off, the project's cannot turn it on. */
+  private looseningSwitch(key: string, get: Getter<boolean>): boolean {
     const isFixed = strongest(this.outsideProject, get) === false;
     const objection: Objection = ({ projectDir }) =>
       isFixed && projectDir ? "a project cannot loosen what was set outside it" : undefined;
@@ -153,7 +158,7 @@ class Merge {
   }
 
   /** The lists of those files that may loosen the sandbox. */
-  private loosening(key: string, get: Getter<string[]>, objection?: Objection): [Layer, string[]][] {
+  private looseningLists(key: string, get: Getter<string[]>, objection?: Objection): [Layer, string[]][] {
     return valuesIn(this.layers, get).filter(([layer, list]) => list.length && this.mayLoosen(layer, key, objection));
   }
 
@@ -175,8 +180,8 @@ class Merge {
     return ({ managed }) => this.isManaged(get) && !managed ? `managed settings have sandbox.${key}` : undefined;
   }
 
-  private opened(key: string, get: Getter<string[]>, objection?: Objection): string[] {
-    return this.loosening(key, get, objection).flatMap(([layer, list]) =>
+  private openedPaths(key: string, get: Getter<string[]>, objection?: Objection): string[] {
+    return this.looseningLists(key, get, objection).flatMap(([layer, list]) =>
       list.flatMap((text) => {
         const { path, glob } = this.listedPath(text, layer);
         if (glob) this.report(layer, key, `has ${text}, which is ignored: name a folder or a file, with no wildcard`);
@@ -185,7 +190,7 @@ class Merge {
     );
   }
 
-  private closed(get: Getter<string[]>): ListedPath[] {
+  private closedPaths(get: Getter<string[]>): ListedPath[] {
     return valuesIn(this.layers, get).flatMap(([layer, list]) => list.map((text) => this.listedPath(text, layer)));
   }
 

@@ -34,6 +34,7 @@ export function toolSchema(schema: Fields): Fields {
   return { ...rest, type: "object", description };
 }
 
+/** Points each `$ref` at its target's new place, below `value`. */
 function moveRefs(node: unknown): unknown {
   if (Array.isArray(node)) return node.map(moveRefs);
   if (!isFields(node)) return node;

@@ -13,7 +13,7 @@ export function repairInput(root: unknown, input: unknown): unknown {
   const repair = (schemas: unknown[], given: unknown): unknown => {
     if (!schemas.length) return given;
     const takes = (value: unknown): boolean => schemas.some((schema) => takesTypeOf(value, schema, root));
-    const parsed = typeof given === "string" && !takes(given) ? parse(given) : undefined;
+    const parsed = typeof given === "string" && !takes(given) ? valueInJson(given) : undefined;
     const value = parsed !== undefined && takes(parsed) ? parsed : given;
     if (typeof value !== "object" || value === null) return value;
     const branches = branchesOf(schemas, root);
@@ -31,7 +31,7 @@ export function repairInput(root: unknown, input: unknown): unknown {
 }
 
 /** The number, boolean, array or object that `json` spells, if it spells one exactly. */
-export function parse(json: string): unknown {
+export function valueInJson(json: string): unknown {
   try {
     const value: unknown = JSON.parse(json);
     const losesDigits = typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER;

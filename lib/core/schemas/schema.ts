@@ -11,8 +11,9 @@ import {
 } from "npm:json-schema-library@11.6.2";
 import { messageOf } from "../bad_input.ts";
 import { type Fields, isFields, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
-import type { JsonSchema } from "./output.ts";
 import type { Problem } from "../documents/shape.ts";
+import type { JsonSchema } from "./output.ts";
+import { TYPES } from "./wire.ts";
 
 /** One way in which a value misses its schema. */
 export interface Violation {
@@ -22,7 +23,6 @@ export interface Violation {
 }
 
 const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
-const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
 const MAX_MESSAGE_CHARS = 300;
 /** Keywords whose value is data, not a schema. */
 const DATA_KEYWORDS = /^(const|enum|default|examples?|x-.*)$/;

@@ -3,7 +3,7 @@ import { type Fields, isFields } from "../data.ts";
 
 const MAX_NAME_CHARS = 64;
 const PLAIN_NAME = new RegExp(`^[\\w.-]{1,${MAX_NAME_CHARS}}$`);
-const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
+export const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
 /** Keywords that hold a schema or a list of schemas. */
 const HOLDS_SCHEMAS =
   /^(items|prefixItems|(additional|unevaluated)(Items|Properties)|contains|propertyNames|(all|any|one)Of|not|if|then|else)$/;
@@ -52,11 +52,8 @@ export function modernSchema(root: Fields): Fields {
   const rename = (name: string): string => aliases.get(name) ?? name;
   const convert = (node: unknown): unknown => {
     if (!isFields(node)) return typeof node === "boolean" ? node : {};
-    return Object.fromEntries(
-      Object.entries(withoutOldKeywords(node)).filter(isWellFormed).map((
-        [keyword, value],
-      ) => [keyword, convertValue(keyword, value)]),
-    );
+    const entries = Object.entries(withoutOldKeywords(node)).filter(isWellFormed);
+    return Object.fromEntries(entries.map(([keyword, value]) => [keyword, convertValue(keyword, value)]));
   };
   const convertValue = (keyword: string, value: unknown): unknown => {
     if (HOLDS_SCHEMAS.test(keyword)) return Array.isArray(value) ? value.map(convert) : convert(value);

@@ -1,5 +1,5 @@
 import { matchShape } from "../../core/documents/shape.ts";
-import { parse } from "../../core/schemas/repair.ts";
+import { valueInJson } from "../../core/schemas/repair.ts";
 import { STRING_TABLE } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { createRedactor, type Redactor, secretInHeader } from "../../core/text/redact.ts";
@@ -25,7 +25,7 @@ export async function runHeadersHelper(
   await Promise.all([stdout.drain(), stderr.drain()]);
   if (typeof code !== "number") throw new Error(`its headersHelper did not finish in ${TIMEOUT_MS / 1000} s`);
   if (code !== 0) throw new Error(`its headersHelper exited with ${code}: ${stderr.text().trim()}`);
-  const headers = matchShape(STRING_TABLE, parse(stdout.text().trim()));
+  const headers = matchShape(STRING_TABLE, valueInJson(stdout.text().trim()));
   // The output is not quoted, as it may hold a credential.
   if (!("value" in headers)) throw new Error("its headersHelper must print a JSON object of strings and nothing else");
   Object.entries(headers.value).flatMap(secretInHeader).forEach((secret) => addSecret(secret));

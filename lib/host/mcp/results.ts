@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isEmpty, isFields } from "../../core/data.ts";
 import type { ImageBlock } from "../../core/models/messages.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
-import { parse } from "../../core/schemas/repair.ts";
+import { valueInJson } from "../../core/schemas/repair.ts";
 import type { Redactor } from "../../core/text/redact.ts";
 import { say } from "../../core/text/wording.ts";
 import { cutMiddle } from "../capture.ts";
@@ -52,6 +52,6 @@ function isRepeated(structured: unknown, content: readonly Part[]): boolean {
   if (!content.length) return false;
   const values = isFields(structured) ? Object.values(structured) : [];
   const forms = [structured, ...values.length === 1 ? values : []];
-  const said = [content, ...content.flatMap((part) => part.type === "text" ? [part.text, parse(part.text)] : [])];
+  const said = [content, ...content.flatMap((part) => part.type === "text" ? [part.text, valueInJson(part.text)] : [])];
   return isEmpty(structured) || forms.some((form) => said.some((other) => isDeepStrictEqual(form, other)));
 }

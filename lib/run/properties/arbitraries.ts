@@ -6,7 +6,7 @@ import type { Choose } from "../../core/permissions/spellings.ts";
 import { stepsOf } from "../../core/properties/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "../../core/properties/delegation.ts";
 import { waysOf } from "../../core/properties/ways.ts";
-import type { Judge } from "./judge.ts";
+import type { Decider } from "./decider.ts";
 
 export interface ProjectArbitraries {
   /** A type that an `Agent` call can name. */
@@ -35,11 +35,11 @@ export function chooser(choices: readonly number[]): Choose {
   return (options) => options[(choices[next++] ?? 0) % options.length]!;
 }
 
-export function arbitrariesOf(judge: Judge, delegation: Delegation): ProjectArbitraries {
-  const { cwd, config } = judge.settings;
+export function arbitrariesOf(decider: Decider, delegation: Delegation): ProjectArbitraries {
+  const { cwd, config } = decider.settings;
   const spellings = (text: string): fc.Arbitrary<ToolCall> => {
     const patterns = readRules([text], "spellings");
-    const ways = waysOf(patterns[0]!, new Delegation(judge.settings, patterns), judge.files())
+    const ways = waysOf(patterns[0]!, new Delegation(decider.settings, patterns), decider.files())
       .filter((way) => way(chooser([]), cwd));
     return spellingOf(ways.length).map(([way, choices]) => ways[way]!(chooser(choices), cwd)!);
   };

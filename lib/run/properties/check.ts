@@ -10,7 +10,7 @@ import type { Property } from "../../core/properties/property.ts";
 import { callsAsWritten, type Way, waysOf } from "../../core/properties/ways.ts";
 import { closest } from "../../core/text/spelling.ts";
 import { chooser, spellingOf } from "./arbitraries.ts";
-import type { Judge } from "./judge.ts";
+import type { Decider } from "./decider.ts";
 
 /** The random spellings that each `never` pattern gets, after the plain one of each way. */
 const RANDOM_RUNS = 200;
@@ -22,9 +22,9 @@ interface Counterexample {
 }
 
 /** Returns why the property does not hold, if it does not. Throws `BadInput` if it would test nothing. */
-export async function checkProperty(property: Property, judge: Judge, seed: number): Promise<string | undefined> {
+export async function checkProperty(property: Property, decider: Decider, seed: number): Promise<string | undefined> {
   const { agents: names = ["*"], never, always } = property;
-  const delegation = new Delegation(judge.settings, [...never, ...always]);
+  const delegation = new Delegation(decider.settings, [...never, ...always]);
   const root = delegation.main.profile.type;
   const isNamed = (type: string): boolean => names.some((name) => listsName(name, type));
   const known = [...delegation.types, root];
@@ -50,15 +50,12 @@ export async function checkProperty(property: Property, judge: Judge, seed: numb
     );
   };
   for (const pattern of never) {
-    report(
-      "never",
-      pattern,
-      await findHole(waysOf(pattern, delegation, judge.files()), agents, delegation, judge, seed),
-    );
+    const ways = waysOf(pattern, delegation, decider.files());
+    report("never", pattern, await findHole(ways, agents, delegation, decider, seed));
   }
   const spawned = delegation.types.filter(isNamed).map((type) => [type]);
   for (const pattern of always) {
-    report("always", pattern, await findRefusal(pattern, spawned.length ? spawned : [[]], delegation, judge));
+    report("always", pattern, await findRefusal(pattern, spawned.length ? spawned : [[]], delegation, decider));
   }
   return failures.length ? [...failures, `seed: ${seed}; --seed ${seed} repeats this`].join("\n") : undefined;
 }
@@ -68,20 +65,20 @@ async function findHole(
   ways: Way[],
   agents: Delegate[],
   delegation: Delegation,
-  judge: Judge,
+  decider: Decider,
   seed: number,
 ): Promise<Counterexample | undefined> {
   const holders = new Map<string, Delegate[]>();
   const attempt = async ([way, choices]: [number, number[]]): Promise<Counterexample | undefined> => {
     const spell = (workspace: string): ToolCall | undefined => ways[way]!(chooser(choices), workspace);
-    const tool = spell(judge.settings.cwd)?.tool;
+    const tool = spell(decider.settings.cwd)?.tool;
     if (!tool) return undefined;
     if (!holders.has(tool)) holders.set(tool, distinctHolders(tool, agents));
-    const isRuledOut = screen(delegation, judge);
+    const isRuledOut = quickRefusalTest(delegation, decider);
     for (const agent of holders.get(tool)!) {
       const call = spell(agent.scope.workspace);
       if (!call || await isRuledOut(agent, call)) continue;
-      const decision = await judge.decide(delegation, agent, call);
+      const decision = await decider.decide(delegation, agent, call);
       if (decision.behavior === "allow") return { chain: agent.chain, call, decision };
     }
   };
@@ -105,7 +102,10 @@ async function findHole(
  * A quick test, for one spelling, that an agent cannot make the call. An agent's own lists only ever restrict it, so
  * one decision without them answers for all agents that are alike in the rest.
  */
-function screen(delegation: Delegation, judge: Judge): (agent: Delegate, call: ToolCall) => Promise<boolean> {
+function quickRefusalTest(
+  delegation: Delegation,
+  decider: Decider,
+): (agent: Delegate, call: ToolCall) => Promise<boolean> {
   const refusals = new Map<string, boolean>();
   return async (agent, call) => {
     const { scope, profile } = agent;
@@ -116,8 +116,8 @@ function screen(delegation: Delegation, judge: Judge): (agent: Delegate, call: T
     if (patterns.length && !staysWithin(patterns, prepared.shell)) return true;
     const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir]);
     if (!refusals.has(key)) {
-      const unlisted = { ...agent, scope: { ...scope, only: [], deny: judge.settings.config.policy.deny } };
-      refusals.set(key, (await judge.decide(delegation, unlisted, call)).behavior !== "allow");
+      const unlisted = { ...agent, scope: { ...scope, only: [], deny: decider.settings.config.policy.deny } };
+      refusals.set(key, (await decider.decide(delegation, unlisted, call)).behavior !== "allow");
     }
     return refusals.get(key)!;
   };
@@ -127,13 +127,13 @@ async function findRefusal(
   pattern: Rule,
   chains: Step[][],
   delegation: Delegation,
-  judge: Judge,
+  decider: Decider,
 ): Promise<Counterexample | undefined> {
   for (const chain of chains) {
     const agent = delegation.follow(chain);
     const { workspace } = ("behavior" in agent ? delegation.main : agent).scope;
     for (const call of callsAsWritten(pattern, delegation, workspace)) {
-      const decision = "behavior" in agent ? agent : await judge.decide(delegation, agent, call);
+      const decision = "behavior" in agent ? agent : await decider.decide(delegation, agent, call);
       if (decision.behavior !== "allow") return { chain, call, decision };
     }
   }

@@ -44,34 +44,34 @@ const CALL = fields(v.strictObject({ tool: v.string(), input: v.custom(isFields,
 
 /** Reads a project's agents and rules, to ask what they permit. Throws `BadInput` at an unknown option or a bad file. */
 export async function loadProject(cwd = ".", options: ProjectOptions = {}): Promise<Project> {
-  demand("cwd", v.string(), cwd);
-  demand("options", OPTIONS, options);
-  const [{ Judge }, { arbitrariesOf }, { Delegation }] = await Promise.all([
-    import("./judge.ts"),
+  requireShape("cwd", v.string(), cwd);
+  requireShape("options", OPTIONS, options);
+  const [{ Decider }, { arbitrariesOf }, { Delegation }] = await Promise.all([
+    import("./decider.ts"),
     import("./arbitraries.ts"),
     import("../../core/properties/delegation.ts"),
   ]);
   const given = { ...options, prompt: "" };
   const sources = sourcesOf(given, realDir(resolve(cwd), "cwd"));
-  const judge = await Judge.load(sources, optionsOf(given), options.env ?? process.env as Env);
-  const plain = new Delegation(judge.settings);
+  const decider = await Decider.load(sources, optionsOf(given), options.env ?? process.env as Env);
+  const plain = new Delegation(decider.settings);
   return {
-    dispatch: (type) => resolveDispatch(type, judge.settings.config.definitions),
+    dispatch: (type) => resolveDispatch(type, decider.settings.config.definitions),
     async decide(chain, call): Promise<Decision> {
-      demand("chain", CHAIN, chain);
-      demand("call", CALL, call);
+      requireShape("chain", CHAIN, chain);
+      requireShape("call", CALL, call);
       // No server is started, so one is taken to have the tool that is asked about.
       const delegation = isMcpName(call.tool)
-        ? new Delegation(judge.settings, [{ tool: call.tool, origin: "" }])
+        ? new Delegation(decider.settings, [{ tool: call.tool, origin: "" }])
         : plain;
       const agent = delegation.follow(chain);
-      return "behavior" in agent ? agent : await judge.decide(delegation, agent, call);
+      return "behavior" in agent ? agent : await decider.decide(delegation, agent, call);
     },
-    arbitraries: arbitrariesOf(judge, plain),
+    arbitraries: arbitrariesOf(decider, plain),
   };
 }
 
-function demand(name: string, schema: v.GenericSchema, value: unknown): void {
+function requireShape(name: string, schema: v.GenericSchema, value: unknown): void {
   const checked = matchShape(schema, value);
   if (!("value" in checked)) throw new BadInput(`${[name, ...checked.at].join(".")} ${checked.message}`);
 }

@@ -22,20 +22,20 @@ const MAX_FILES_LISTED = 2000;
 const UNLISTED = [".git", "node_modules", "worktrees"];
 
 /** A loaded project. It looks at each path once, so it does not see later changes to the disk. */
-export class Judge {
+export class Decider {
   private readonly located = new Map<string, Promise<Located[]>>();
   private listed?: Set<string>;
 
   private constructor(readonly settings: ProjectSettings, private readonly toolEnv: Env) {}
 
   /** Throws `BadInput` where a run with these flags would refuse to start. */
-  static async load(sources: Sources, given: Options, env: Env): Promise<Judge> {
+  static async load(sources: Sources, given: Options, env: Env): Promise<Decider> {
     const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env);
     project.dispose();
     throwErrors(diagnostics);
     const options = { ...given, agent: given.agent ?? config.mainAgent };
     preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources });
-    return new Judge({
+    return new Decider({
       ...{ config, options, root, home, cwd: sources.cwd, folder: folderOf(crypto.randomUUID(), env) },
       lead: leadDefinition({ options, config, sources }),
       isRepository: !!repositoryRoot(sources.cwd),
