@@ -3,7 +3,7 @@ import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
 import { parsePrevious, resultKeeping } from "../core/review/previous.ts";
 import { type Progress, withoutPasses } from "../core/review/progress.ts";
-import { exists, readText, repositoryRoot, writeOutput } from "../host/files.ts";
+import { exists, readText, repositoryRoot, statOf, writeOutput } from "../host/files.ts";
 import { isTracked } from "../host/git/tracked.ts";
 import type { PreviousResult } from "../run/review/previous.ts";
 import type { Output } from "./formats/outputs.ts";
@@ -51,4 +51,16 @@ export function keepProgress(outputs: readonly Output[], progress: Progress | un
   for (const { format, path } of outputs) {
     if (progress && format === "json") writeOutput(path, safeJson(resultKeeping(progress)));
   }
+}
+
+/**
+ * What a JSON output of `merge` holds of the last review, if anything in it is open. `merge` has no `--previous`, but
+ * its output is that of the next review, so a merge that fails hands this on. Call it before the file is emptied.
+ */
+export async function openProgressIn({ format, path }: Output<string>, io: Io): Promise<Progress | undefined> {
+  if (format !== "json" || !statOf(path)?.isFile) return undefined;
+  const progress = await progressToHandOn(readPrevious(path, io), false, io);
+  if (!progress) return undefined;
+  const { findings, rejections, leaks = [] } = withoutPasses(progress);
+  return findings.length || rejections.length || leaks.length ? progress : undefined;
 }

@@ -9,6 +9,7 @@ import type { ResultFlags } from "../eval/results.ts";
 import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
+import { keepProgress, openProgressIn } from "../previous.ts";
 import { loggable } from "../text.ts";
 
 const MAX_RESULT_BYTES = 64 * 2 ** 20;
@@ -32,8 +33,12 @@ export async function merge(io: Io, files: string[], flags: Flags): Promise<numb
     );
   }
   const outputs = outputsOf(flags, io);
+  const held = (await Promise.all(outputs.map((output) => openProgressIn(output, io)))).find(Boolean);
   emptyOutputs(outputs);
+  keepProgress(outputs, held);
   const result = mergeShards(shards, absent, flags.failOn);
+  // When every shard has died, none hands on what was open.
+  if (result.is_error) result.review.progress ??= held;
   io.out(renderReview(result, flags.format));
   for (const error of result.errors ?? []) io.err(`deputy: error: ${loggable(error)}\n`);
   writeOutputs(outputs, (format) => renderReview(result, format));

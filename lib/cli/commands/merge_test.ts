@@ -59,3 +59,21 @@ for (const [whose, previousOf] of Object.entries({ merged: () => "../all", own: 
     assert.equal((await review(w, [fixed], "--previous", "../all")).code, 0);
   });
 }
+
+for (
+  const [fault, files, code] of [
+    ["a shard that is not JSON", { "../2": '{"type": "res' }, 2],
+    ["a shard that is no result", { "../2": "{}" }, 2],
+    ["no shard at all", { "../1": "", "../2": "" }, 3],
+  ]
+) {
+  Deno.test(`a merge of ${fault} leaves no verdict, and loses no open finding of its output`, async () => {
+    using w = twoParts();
+    await blockedOnce(w);
+    w.write(files);
+    assert.equal(await merge(w), code);
+    const { is_error, structured_output } = JSON.parse(w.read("../all"));
+    assert.deepEqual([is_error, structured_output], [true, undefined]);
+    assert.equal((await review(w, [PASS], "--previous", "../all")).code, 1);
+  });
+}

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { emptyFile } from "../../host/files.ts";
 import type { Io } from "../io.ts";
-import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
+import { keepProgress, openProgressIn, progressToHandOn, readPrevious } from "../previous.ts";
 import { FORMATS } from "./ci_report.ts";
 
 const WITH_OUTPUTS = ["review", "merge", "lint", "eval"];
@@ -26,8 +26,9 @@ export async function emptyOutputsOf([command, ...args]: readonly string[], io: 
     const path = format && resolve(io.cwd, value.slice(format.length + 1));
     try {
       if (!format || !path || inputs.includes(path)) continue;
+      const kept = command === "merge" ? await openProgressIn({ format, path }, io) : progress;
       emptyFile(path);
-      if (format !== "html") keepProgress([{ format, path }], progress);
+      if (format !== "html") keepProgress([{ format, path }], kept);
     } catch {
       // The command has already said why it failed, and the other files are still to be emptied.
     }
