@@ -1,5 +1,5 @@
 import { within } from "../core/permissions/paths.ts";
-import { printable } from "../core/text/plain.ts";
+import { oneLine, printable } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
 
 export { brief, oneLine, plural, printable } from "../core/text/plain.ts";
@@ -10,6 +10,11 @@ const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 /** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
 export function loggable(text: string): string {
   return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
+}
+
+/** A warning on stderr, as one line that is safe in a log. */
+export function warn(io: Io, text: string): void {
+  io.err(`deputy: warning: ${loggable(oneLine(text))}\n`);
 }
 
 /** JSON that is as safe in a terminal or a log as `loggable` text, and still parses to the same value. */

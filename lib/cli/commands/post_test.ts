@@ -219,6 +219,17 @@ function reviewing(bench, forge, settings = {}) {
   };
 }
 
+onForges("a resumed review --pr says that it has not posted, and post takes its result", async ({ bench, forge }) => {
+  await reviewing(bench, forge)("--record", "../run.jsonl", "--out", "json=../out.json");
+  bench.write({ "../killed.jsonl": `${bench.read("../run.jsonl").split("\n")[0]}\n` });
+  bench.sh("rm -r $HOME; mkdir $HOME");
+  forge.requests.length = 0;
+  const { code, stderr } = await bench.cli(["resume", "../killed.jsonl"]);
+  assert.deepEqual([code, forge.requests], [1, []]);
+  assert.match(stderr, /warning: resume posts nothing.*deputy post/);
+  assert.equal((await bench.cli(["post", "../out.json"])).code, 0);
+}, ["GitHub"]);
+
 onForges("review --pr reads the description, and takes waivers from others who can push", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
   const [{ id }] = (await review("--record", "../run.jsonl")).review.findings;

@@ -6,6 +6,7 @@ import { emptyOutputs, type Output, writeOutputs } from "../formats/outputs.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { Startup } from "../startup.ts";
+import { warn } from "../text.ts";
 
 export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpConfig?: string[] }): Promise<number> {
   const journal = openJournal(session, io.cwd, io.env);
@@ -22,6 +23,7 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
     const { appendJobSummary, renderReview } = await import("../formats/review.ts");
     writeOutputs(outputs, (format) => renderReview(result as ReviewResult, format));
     appendJobSummary(result as ReviewResult, io);
+    if (options.posts) warn(io, "resume posts nothing to the pull request; give the JSON result to deputy post");
   }
   return result.exit_code;
 }

@@ -82,6 +82,7 @@ export function requestOf(flags: ReviewFlags, io: Io, outputs: readonly Output[]
     options: {
       ...optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
       ...outputs.length > 0 && { outputs: [...outputs] },
+      ...flags.pr && { posts: true },
     },
     base: flags.base,
     reviewers,

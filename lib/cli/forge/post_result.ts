@@ -7,12 +7,8 @@ import type { Annotation } from "../formats/ci_report.ts";
 import { markdown } from "../formats/markdown.ts";
 import { ciReportOf } from "../formats/review.ts";
 import type { Io } from "../io.ts";
-import { loggable, oneLine } from "../text.ts";
+import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";
-
-export function warn(io: Io, text: string): void {
-  io.err(`deputy: warning: ${loggable(oneLine(text))}\n`);
-}
 
 /** Posts the result of a review of the commit `reviewed`. Throws `BadInput` unless that is the pull request's. */
 export function postResult(result: ReviewResult, reviewed: string, target: Target, io: Io): Promise<void> {

@@ -7,8 +7,9 @@ import { findTarget } from "../../host/forge/forge.ts";
 import { readWaiverRequests } from "../../host/forge/waivers.ts";
 import type { ReviewRequest } from "../../run/review/job.ts";
 import type { Io } from "../io.ts";
+import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";
-import { postResult, warn } from "./post_result.ts";
+import { postResult } from "./post_result.ts";
 
 type Additions = Pick<ReviewRequest, "context" | "commentWaivers">;
 

@@ -31,6 +31,8 @@ export interface Options {
   includeHookEvents?: boolean;
   /** The files of a review's `--out`, which a resume writes too. */
   outputs?: { format: string; path: string }[];
+  /** It is a `review --pr`. A resume posts nothing, and says so. */
+  posts?: true;
   /** It ran on a CI runner, so workflow commands in its text answer were defused. */
   defused?: true;
   model?: string;
