@@ -23,6 +23,7 @@ import reviewResults from "../../docs/review-results.md" with { type: "text" };
 import run from "../../docs/run.md" with { type: "text" };
 import sandbox from "../../docs/sandbox.md" with { type: "text" };
 import settings from "../../docs/settings.md" with { type: "text" };
+import sdk from "../../docs/sdk.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
@@ -54,6 +55,7 @@ const PAGES = {
   telemetry,
   testing,
   library,
+  sdk,
   cli,
   settings,
   differences,

@@ -72,6 +72,8 @@ export async function converse(
     const submitted = await hooks.fire(main, "UserPromptSubmit", { fields: { prompt }, signal: activation.signal });
     const refusal = submitted.block ?? submitted.halt;
     if (refusal) return failedEnding("refused", refusal);
+    // Hooks that were cut short have not let the prompt pass.
+    if (activation.state.interruption) return { ...activation.state.interruption, text: "" };
     const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: blocks ? "" : prompt };
     if (task.isError) return failedEnding("command_failed", task.text);
     const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;

@@ -71,8 +71,7 @@ class Session {
       reporter.notice({ kind: "answer", ticket, text, isError });
     };
     if (this.over.signal.aborted) return;
-    // The program that sent the prompts is gone, or is being left.
-    if (["signal", "fault", "resume"].includes(input.type)) this.prompts?.close();
+    if (["signal", "fault", "resume"].includes(input.type)) this.prompts?.abandon();
     switch (input.type) {
       case "prompt":
       case "control":
@@ -179,7 +178,7 @@ class Session {
     const seconds = start.options.timeoutSeconds;
     if (await effects.sleep(tree.main, "timeout", Math.ceil(seconds * 1000) - effects.now(), this.over.signal)) {
       scheduler.halt(limitFailure("error_timeout", "timeout", say("timeout", { seconds })));
-      this.prompts?.close();
+      this.prompts?.abandon();
     }
   }
 

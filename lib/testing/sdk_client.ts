@@ -1,8 +1,7 @@
 import { join } from "node:path";
 import type { Script } from "../core/models/script.ts";
+import { sdkProject } from "./sdk_project.ts";
 import type { Workbench } from "./workbench.ts";
-
-const PACKAGES = ["@anthropic-ai/claude-agent-sdk@0.3.358", "zod@4.1.12"];
 
 const PRELUDE = `
 import * as sdk from "@anthropic-ai/claude-agent-sdk";
@@ -37,16 +36,7 @@ async function converse(prompts, options = {}, { each, waits } = {}) {
 
 /** Runs programs under Node that use the real Agent SDK, with deputy as its executable. Dispose of it with `using`. */
 export class SdkClient implements Disposable {
-  private readonly dir: string = Deno.makeTempDirSync({ prefix: "deputy-client-" });
-
-  /** An `npm:` import would also download the SDK's large optional binary, so npm installs it without. */
-  constructor() {
-    Deno.writeTextFileSync(join(this.dir, "package.json"), "{}");
-    const flags = ["--omit=optional", "--legacy-peer-deps", "--ignore-scripts", "--prefer-offline", "--no-audit"];
-    const args = ["install", ...flags, ...PACKAGES];
-    const { success, stderr } = new Deno.Command("npm", { args, cwd: this.dir }).outputSync();
-    if (!success) throw new Error(`cannot install the SDK: ${new TextDecoder().decode(stderr)}`);
-  }
+  private readonly dir: string = sdkProject("zod@4.1.12");
 
   /**
    * Gives what `program` returns. Only its text reaches Node, so it can use nothing from around it. The model's turns

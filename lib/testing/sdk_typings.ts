@@ -1,19 +1,10 @@
 import { join } from "node:path";
-
-/** The Messages API's typings are a peer of the SDK's, which are built on them. */
-const PACKAGES = ["@anthropic-ai/claude-agent-sdk@0.3.358", "@anthropic-ai/sdk@1.25.0"];
+import { sdkProject } from "./sdk_project.ts";
 
 /** The Agent SDK's own typings in a temporary project, to check values against. Dispose of it with `using`. */
 export class SdkTypings implements Disposable {
-  private readonly dir: string = Deno.makeTempDirSync({ prefix: "deputy-typings-" });
-
-  /** An `npm:` import would also download the SDK's large optional binary, so npm installs it without. */
-  constructor() {
-    Deno.writeTextFileSync(join(this.dir, "package.json"), "{}");
-    const flags = ["--omit=optional", "--legacy-peer-deps", "--ignore-scripts", "--prefer-offline", "--no-audit"];
-    const errors = this.errorsOf("npm", ["install", ...flags, ...PACKAGES]);
-    if (errors) throw new Error(`cannot install ${PACKAGES.join(" and ")}: ${errors}`);
-  }
+  /** The Messages API's typings are a peer of the SDK's, which are built on them. */
+  private readonly dir: string = sdkProject("@anthropic-ai/sdk@1.25.0");
 
   /**
    * The compiler's complaints, if any, about values that should each be of the type beside them. In that type and in

@@ -53,7 +53,11 @@ function listSessions(io: Io, json: boolean): number {
         io.cwd,
         io.env,
       );
-      const task = job.kind === "prompt" ? brief(job.prompt.slice(0, 500), 50) : job.kind;
+      const task = job.kind !== "prompt"
+        ? job.kind
+        : job.streamed
+        ? "streamed prompts"
+        : brief(job.prompt.slice(0, 500), 50);
       return {
         session_id: id,
         state,

@@ -1,4 +1,5 @@
 /** The changes that a program may make to a run's permissions while it runs. */
+import { resolve } from "node:path";
 import type { Policy } from "../runs/config.ts";
 import type { Start } from "../runs/start.ts";
 import { absolute } from "../tools/target.ts";
@@ -37,7 +38,7 @@ export function updated(
     return { options: { ...options, permissionMode: update.mode, mayBypass }, config };
   }
   if ("directories" in update) {
-    const named = update.directories.map((dir) => absolute(dir, cwd, home));
+    const named = update.directories.map((dir) => resolve(absolute(dir, cwd, home)));
     const others = policy.extraDirs.filter((dir) => !named.includes(dir));
     return withPolicy({ extraDirs: update.type === "addDirectories" ? [...others, ...named] : others });
   }

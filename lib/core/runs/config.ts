@@ -30,6 +30,8 @@ export interface Sources {
   bare?: true;
   /** `--disable-slash-commands`: no commands and no skills. */
   disableSlashCommands?: true;
+  /** From a program: the only commands and skills that the model may run by itself. */
+  skills?: string[];
   /** `--sandbox`. */
   sandbox?: true;
 }

@@ -67,6 +67,7 @@ export const VARIABLE_ROWS: Record<string, Row> = Object.assign(
     needs: ["otherVertexRegion"],
     reason: "use CLOUD_ML_REGION, or a provider for each region",
   }),
+  rows("warned", "CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING", { harmless: OFF, reason: "files cannot be rewound" }),
   rows(
     "warned",
     `ANTHROPIC_BEDROCK_SERVICE_TIER ANTHROPIC_BETAS ANTHROPIC_CUSTOM_MODEL_OPTION_SUPPORTED_CAPABILITIES

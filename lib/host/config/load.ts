@@ -3,7 +3,7 @@
 
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Config, Sources } from "../../core/runs/config.ts";
+import type { Config, Skill, Sources } from "../../core/runs/config.ts";
 import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
@@ -135,7 +135,8 @@ async function readAll(
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
     },
     definitions: chosen.definitions,
-    skills: commands.withBodies(commands.skills, chosen.definitions.flatMap(({ skills }) => skills), diagnostics),
+    skills: commands.withBodies(commands.skills, chosen.definitions.flatMap(({ skills }) => skills), diagnostics)
+      .map((skill) => isOffered(skill, sources) ? skill : { ...skill, invocable: false }),
     instructions: "",
     memories: readMemories(chosen.definitions, configDirs, cwd, userDir, project),
     mcpServers: Object.keys(servers),
@@ -216,4 +217,8 @@ async function readDefinitions(
     return Promise.all([...paths].map((path) => readAgentFile({ path, source, plugin, projectDir, pluginDir }, files)));
   });
   return await Promise.all([...layers, ...agents === undefined ? [] : [readAgentsFlag(agents, cwd)]]);
+}
+
+function isOffered({ names }: Skill, { skills }: Sources): boolean {
+  return skills?.some((name) => names.includes(name)) ?? true;
 }

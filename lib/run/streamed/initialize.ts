@@ -81,10 +81,8 @@ export async function initialized(
     },
     connectServer: (name) => program.connect(name),
   };
-  const isListed = (names: string[]): boolean => initialize.skills?.some((name) => names.includes(name)) ?? true;
   const extend = (config: Config): Config => ({
     ...config,
-    skills: config.skills.map((skill) => isListed(skill.names) ? skill : { ...skill, invocable: false }),
     policy: { ...config.policy, hooks: [...config.policy.hooks, ...hooks] },
     embedded: { tools: [], canAsk },
   });
@@ -153,6 +151,7 @@ function sourcesWith(sources: Sources, initialize: Initialize): Sources {
     agents: hasAny(agents) ? JSON.stringify(agents) : sources.agents,
     settings: [...sources.settings, ...settings ? [JSON.stringify(settings)] : []],
     mcpConfigs: [...sources.mcpConfigs, ...hasAny(mcpServers) ? [JSON.stringify({ mcpServers })] : []],
+    skills: initialize.skills,
     pluginDirs: [...sources.pluginDirs, ...plugins.map(({ path }) => resolve(sources.cwd, path))],
     disallowedTools: [...sources.disallowedTools, ...initialize.disallowedTools],
     addDirs: [...sources.addDirs, ...initialize.additionalDirectories.map((dir) => resolve(sources.cwd, dir))],

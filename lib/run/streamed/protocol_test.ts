@@ -43,7 +43,7 @@ Deno.test("prompts need no initialize, and each gets one result, even one that c
   const shown = (await bench.cli(["tasks", "show", results[0].session_id, "0"])).stdout;
   assert.match(shown, /OPENING[^]*image[^]*Look\.[^]*ONE[^]*Context\.[^]*\/missing[^]*TWO/);
   assert.equal(shown.match(/OPENING/g).length, 1);
-  assert.match((await bench.cli(["tasks"])).stdout, /Look\./);
+  assert.match((await bench.cli(["tasks"])).stdout, /streamed prompts/);
 });
 
 Deno.test("a line that is no frame is named, after the prompts before it have their results", async () => {
@@ -75,6 +75,17 @@ Deno.test("a closed stdin denies what a guard or an approver would have been ask
   const { results } = await feed(bench, turns, frames, "--allowedTools=Write", "--permission-prompt-tool=stdio");
   assert.deepEqual(results[0].permission_denials.map(({ reason }) => /closed stdin/.test(reason)), [true, true]);
   assert.deepEqual([bench.has("a"), bench.has("b")], [false, false]);
+});
+
+Deno.test("the model runs only the skills that a program lists, also in a replay with today's files", async () => {
+  using bench = new Workbench();
+  for (const name of ["listed", "other"]) {
+    bench.write({ [`.claude/skills/${name}/SKILL.md`]: `---\ndescription: A skill.\n---\nBODY-${name}` });
+  }
+  const turns = [call("Skill", { skill: "listed" }), call("Skill", { skill: "other" }), "Done."];
+  const { stdout } = await feed(bench, turns, [control("initialize", { skills: ["listed"] }), user("Go.")]);
+  assert.deepEqual(stdout.match(/BODY-\w+/g), ["BODY-listed"]);
+  assert.equal((await bench.cli(["replay", "../run.jsonl", "--current"])).code, 0);
 });
 
 Deno.test("one budget holds for all prompts", async () => {
@@ -146,6 +157,30 @@ Deno.test("process: the flags and frames that the Python SDK's source makes", as
   assert.deepEqual([code, answers.initialize.subtype], [0, "success"]);
   assert.match(stderr, /own.*closed stdin/);
   assert.doesNotMatch(stderr, /not supported/);
+});
+
+Deno.test("process: a prompt whose guard was interrupted never reaches the model", async () => {
+  using bench = new Workbench();
+  const hooks = { UserPromptSubmit: [{ hooks: [{ command: "if grep -q UNCHECKED; then sleep 30; fi" }] }] };
+  bench.write({ ".claude/settings.json": { hooks } });
+  const deputy = converse(bench, ["TWO"]);
+  await deputy.send(user("UNCHECKED"));
+  await deputy.journaled('"kind":"hook"');
+  await deputy.send(control("interrupt"), user("Two."));
+  await deputy.close();
+  const { results } = await deputy.done;
+  assert.deepEqual(results.map((one) => one.result ?? one.terminal_reason), ["aborted_streaming", "TWO"]);
+  assert.doesNotMatch((await bench.cli(["tasks", "show", results[0].session_id, "0"])).stdout, /UNCHECKED/);
+});
+
+Deno.test("process: a run that was killed before its first prompt does not resume as a success", async () => {
+  using bench = new Workbench();
+  const deputy = converse(bench, []);
+  await deputy.send(control("initialize"));
+  await deputy.journaled('"subtype":"init"');
+  deputy.child.kill("SIGKILL");
+  await Promise.all([deputy.done, deputy.close()]);
+  assert.equal((await bench.cli(["resume", "../run.jsonl"])).code, 2);
 });
 
 Deno.test("process: a signal ends a run that waits for a prompt, and a killed one resumes", async () => {

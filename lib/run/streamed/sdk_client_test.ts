@@ -156,6 +156,7 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
         allowDangerouslySkipPermissions: true,
         permissionPrompts: "none",
         strictMcpConfig: true,
+        enableFileCheckpointing: true,
         includePartialMessages: true,
         hooks: { Notification: [{ hooks: [() => ({})] }], Stop: [{ hooks: [() => ({})], onFailure: "block" }] },
       }),
@@ -164,7 +165,7 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
     assert.deepEqual([accepted.thrown, accepted.results[0].result], [undefined, "Done."]);
     const init = accepted.messages.find(({ subtype }) => subtype === "init");
     assert.deepEqual([init.session_name, init.tools.includes("Bash")], ["titled", false]);
-    for (const name of ["--thinking", "excludeDynamicSections", "Notification"]) {
+    for (const name of ["--thinking", "excludeDynamicSections", "Notification", "CHECKPOINTING"]) {
       assert.match(accepted.stderr, RegExp(name));
     }
     assert.match(journalOf(bench), /APPENDED/);

@@ -35,10 +35,15 @@ export class PromptQueue {
   }
 
   /** The prompts that have come still get their results. */
-  close(problem?: string): void {
+  private close(problem?: string): void {
     this.isClosed = true;
     this.problem ??= problem;
     this.wake?.();
+  }
+
+  /** The program is gone, or is being left. */
+  abandon(): void {
+    this.close(this.answered || this.prompts.length ? undefined : "the run had not been sent a prompt");
   }
 
   /** Ends as the last prompt did. `context` is what the `SessionStart` hooks had to say. */
@@ -62,7 +67,7 @@ export class PromptQueue {
 
   private async answer(prompt: Queued, context: string[]): Promise<Ending> {
     const { tree: { main }, scheduler, reporter } = this.run;
-    const wasInterrupted = main.activation!.state.admitted && main.activation!.signal.aborted;
+    const wasInterrupted = main.activation!.state.admitted && main.state.ending?.status === "stopped";
     scheduler.end(main);
     const activation = scheduler.begin(main);
     const before = this.tally();
