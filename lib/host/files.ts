@@ -21,15 +21,10 @@ export function statOf(path: string): Deno.FileInfo | undefined {
 
 /** Whether anything has this name, be it a broken link or a file that cannot be reached. */
 export function exists(path: string): boolean {
-  // Most names that are tried do not exist, and an error's stack trace costs more than the look-up.
-  const { stackTraceLimit } = Error;
-  Error.stackTraceLimit = 0;
   try {
     return !!Deno.lstatSync(path);
   } catch (error) {
     return error instanceof Deno.errors.PermissionDenied;
-  } finally {
-    Error.stackTraceLimit = stackTraceLimit;
   }
 }
 

@@ -4,7 +4,7 @@ import { compacted, cutsOf } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
 import { withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
-import { bytesOf, withinImageLimits, withoutImages } from "../core/models/images.ts";
+import { bytesOf, hasImage, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 
@@ -42,6 +42,8 @@ export class Conversation {
   private callIds?: Set<string>;
   /** It holds messages of an earlier run, which may not have repaired them. */
   private isUnchecked: boolean;
+  /** Images have come since `limitImages` last ran. */
+  private hasNewImages: boolean;
 
   constructor(
     private readonly agent: string,
@@ -50,6 +52,7 @@ export class Conversation {
     private lastStop: string | null = null,
   ) {
     this.isUnchecked = context.length > 0;
+    this.hasNewImages = context.some(hasImage);
     this.attempts = context.flatMap(({ content }) => attemptsIn(content));
   }
 
@@ -134,7 +137,8 @@ export class Conversation {
 
   /** Removes the oldest images if one request cannot hold them all. */
   limitImages(): void {
-    this.replaceBlocks(withinImageLimits(this.context));
+    if (this.hasNewImages) this.replaceBlocks(withinImageLimits(this.context));
+    this.hasNewImages = false;
   }
 
   /** For when the provider refuses an image, and does not say which. Returns whether there was any. */
@@ -217,6 +221,7 @@ export class Conversation {
 
   private append(message: Message, stop?: string | null): void {
     this.context.push(message);
+    this.hasNewImages ||= hasImage(message);
     this.recorder.note({ type: "message", agent: this.agent, message, stop });
   }
 

@@ -28,7 +28,7 @@ export function bytesOf(value: unknown): number {
 
 /** A copy of `messages` with a note in place of the oldest images, if one request cannot hold them all. */
 export function withinImageLimits(messages: readonly Message[]): Message[] | undefined {
-  const images = messages.filter(hasImage).flatMap(imagesIn);
+  const images = messages.flatMap(imagesIn);
   if (latestThatFit(images, 1) === images.length) return undefined;
   // Each rewrite loses the cached prefix, so half go at once, though none of the last message's that can stay.
   const kept = Math.max(latestThatFit(images, 0.5), latestThatFit(imagesIn(messages.at(-1)!), 1));
@@ -49,13 +49,8 @@ export function withoutImages(messages: readonly Message[], note: string, count 
   return removed ? result : undefined;
 }
 
-/** Runs for every message on every turn, so it makes no lists. */
-function hasImage({ content }: Message): boolean {
-  return content.some(holdsImage);
-}
-
-function holdsImage(block: Block): boolean {
-  return isToolResult(block) && typeof block.content !== "string" ? block.content.some(isImage) : isImage(block);
+export function hasImage(message: Message): boolean {
+  return imagesIn(message).length > 0;
 }
 
 function imagesIn({ content }: Message): ImageBlock[] {
