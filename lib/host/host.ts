@@ -66,6 +66,8 @@ export class Host {
   private readonly providers = new Map<string, Promise<Provider>>();
   private tools?: Promise<BuiltInTools>;
   private mcp?: Promise<McpServers>;
+  /** Nearly every tool call needs it, and `import` goes through the runtime's resolver even for a loaded module. */
+  private locateModule?: Promise<typeof import("./tools/locate.ts")>;
 
   constructor(private readonly options: HostOptions) {
     this.processes = new Processes(options.loaded.toolEnv, options.folder);
@@ -208,7 +210,10 @@ export class Host {
   }
 
   private async locate(probes: Effects["locate"]["request"]["probes"]): Promise<Effects["locate"]["outcome"]["files"]> {
-    if (!probes.some(({ below }) => below)) return probes.map((await import("./tools/locate.ts")).locate);
+    if (!probes.some(({ below }) => below)) {
+      const { locate } = await (this.locateModule ??= import("./tools/locate.ts"));
+      return probes.map(locate);
+    }
     const { locateWithReach } = await import("./tools/reach.ts");
     const listers = { env: this.processes.env, ripgrep: async () => await (await this.builtInTools()).ripgrep.path() };
     const files = [];

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { query } from "../../mod.ts";
 import { conversationProblem } from "../testing/conversation_rules.ts";
 import { call, Workbench } from "../testing/workbench.ts";
+import { Conversation } from "./conversation.ts";
 
 const text = (text) => ({ type: "text", text });
 const use = (name, input, id = crypto.randomUUID()) => ({ type: "tool_use", id, name, input });
@@ -183,4 +184,20 @@ Deno.test("a scripted run compacts ahead of time, asks PreCompact, and replays",
   ]);
   assert.equal((await w.cli(["replay", "../r"])).stdout, allowed.stdout);
   assert.equal(compacts(await run("exit 2")), false);
+});
+
+Deno.test("images are limited whether they were stored, inherited or added later", () => {
+  const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
+  const recorder = { note() {} };
+  const leftIn = (conversation) => {
+    conversation.limitImages();
+    return blocksOf(conversation, "image").length;
+  };
+  const stored = new Conversation("0", recorder, [{ role: "user", content: Array(21).fill(image) }]);
+  const fork = new Conversation("0.1", recorder);
+  fork.inherit(stored, true);
+  assert.deepEqual([leftIn(stored), leftIn(fork)], [20, 20]);
+  stored.addUserMessage([image]);
+  stored.addUserMessage([text("Go on.")]);
+  assert.equal(leftIn(stored), 10);
 });
