@@ -95,6 +95,18 @@ for (const [engine, age] of [["this engine", () => {}], ["another engine", raise
     assert.match(stderr, /ORIGINAL[^]*CHANGED/);
   });
 
+  Deno.test(`${engine}: --live-tools says when an agent has other tools today`, async () => {
+    using w = new Workbench();
+    await recorded(w);
+    age(w);
+    assert.doesNotMatch((await replay(w, "--live-tools")).stderr, /keeps the recorded/);
+    w.write(agentFile("scout", "tools: Read, Grep"));
+    const { code, stderr } = await replay(w, "--live-tools");
+    assert.equal(code, 0);
+    assert.match(stderr, /keeps the recorded tools of scout; add --current/);
+    assert.equal((await replay(w, "--live-tools", "--current")).code, 7);
+  });
+
   const guard = { PreToolUse: [{ matcher: "Bash", hooks: [{ type: "command", command: "exit 2" }] }] };
   for (
     const [obstacle, files] of Object.entries({

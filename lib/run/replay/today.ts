@@ -2,6 +2,8 @@ import type { Config } from "../../core/runs/config.ts";
 import { mapStrings } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
 import { identityOf } from "../../core/hooks/select.ts";
+import type { Definition } from "../../core/definitions/definition.ts";
+import { ruleText } from "../../core/permissions/rule.ts";
 import { preflight } from "../../core/runs/preflight.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
@@ -58,6 +60,10 @@ export class Today {
     const config = { ...loaded.config, skills: loaded.commands.withBodies(loaded.config.skills, withBody) };
     const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
     if (!runsCommands(start.job.kind)) delete edited.policy.sandbox;
+    const toolEdits = mode.current ? [] : toolEditsIn(edited, start.config);
+    if (toolEdits.length) {
+      warn(context, `--live-tools keeps the recorded ${toolEdits.join(" and ")}; add --current to use today's`);
+    }
     const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
     if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
     preflight(today);
@@ -100,6 +106,19 @@ function withGuardsOf(today: Config, recorded: Config): Config {
     hooks: (today.definitions.find(({ name }) => name === one.name) ?? one).hooks,
   }));
   return { ...recorded, policy: today.policy, definitions };
+}
+
+/** Names the lists of tools that differ today, such as `tools of scout`. */
+function toolEditsIn(today: Config, recorded: Config): string[] {
+  const toolsKey = ({ tools, disallowedTools, mcpServers }: Definition): string =>
+    JSON.stringify([tools?.map(ruleText), disallowedTools.map(ruleText), mcpServers.map(({ name }) => name)]);
+  const agents = today.definitions.filter((now) =>
+    recorded.definitions.some((then) => then.name === now.name && toolsKey(then) !== toolsKey(now))
+  );
+  return [
+    ...agents.map(({ name }) => `tools of ${name}`),
+    ...today.mcpServers.join() === recorded.mcpServers.join() ? [] : ["list of MCP servers"],
+  ];
 }
 
 /** Rewrites whole path prefixes, the longest first. */
