@@ -178,6 +178,30 @@ Deno.test("merge joins the shards of an eval, and misses none in silence", async
   assert.equal((await w.cli(["merge", "../1", "../2", "../3", "--baseline", "../before.json"])).code, 1);
 });
 
+Deno.test("merge refuses the shards of other reviewers or models, but not those of another checkout", async () => {
+  using w = history();
+  using elsewhere = history();
+  const shard = async (bench, index, ...flags) => {
+    const turns = { mine: [PASS], "diff-reviewer": [PASS] };
+    const { stdout } = await evaluate(bench, turns, "--shard", `${index}/2`, "--reviewers", "mine", ...flags);
+    w.write({ [`../${index}`]: stdout });
+  };
+  for (const bench of [w, elsewhere]) {
+    bench.write(agentFile("mine", "memory: project"), { "CLAUDE.md": "See @notes.md", "notes.md": "Round." });
+    bench.write({ ".claude/agent-memory/mine/MEMORY.md": "Prices are whole." });
+  }
+  const merge = () => w.cli(["merge", "../1", "../2"]);
+  await shard(w, 1);
+  await shard(elsewhere, 2);
+  const same = await merge();
+  assert.equal(same.code, 0, same.stderr);
+  for (const flags of [["--model", "haiku"], ["--reviewers", "diff-reviewer"], ["--fail-on", "minor"]]) {
+    await shard(w, 2, ...flags);
+    const { code, stderr } = await merge();
+    assert.deepEqual([code, /differ in the reviewer/.test(stderr)], [2, true], flags.join(" "));
+  }
+});
+
 Deno.test("names and notes stay text in the page and in Markdown", async () => {
   using w = history();
   w.write({ "../suite.yaml": { cases: [{ ...BUG, name: "<img>|x" }] } });

@@ -63,6 +63,7 @@ const TRIAL = v.object({
   findings: v.array(FINDING),
   requests: wholeNumber(0),
   cost_usd: v.pipe(v.number(), v.minValue(0)),
+  reviewers: v.optional(v.record(v.string(), v.string())),
   error: MAYBE_TEXT,
   session_id: MAYBE_TEXT,
   journal: MAYBE_TEXT,
@@ -99,36 +100,4 @@ export function readMeasurement(document: Document): Measurement {
     throw new BadInput(`${document.path}:1: not a result of deputy eval --format json`);
   }
   return readShape(MEASUREMENT, document);
-}
-
-/** One measurement from those of all shards. `absent` describes the files that held nothing. */
-export function joinShards(documents: readonly Document[], absent: readonly string[]): Measurement {
-  const shards = documents.map(readMeasurement);
-  const first = shards[0]!;
-  const setupOf = ({ suite, shard, repeat, judge, scripted }: Measurement): string =>
-    JSON.stringify([suite, shard.total, repeat, judge, scripted]);
-  const seen = new Set<number>();
-  for (const [i, one] of shards.entries()) {
-    const { path } = documents[i]!;
-    if (setupOf(one) !== setupOf(first)) {
-      throw new BadInput(
-        `${path} and ${documents[0]!.path} differ in suite, --filter, --repeat, --judge, --script or number of shards`,
-      );
-    }
-    if (seen.has(one.shard.index)) throw new BadInput(`${path}: shard ${one.shard.index} is given twice`);
-    seen.add(one.shard.index);
-  }
-  const byName = new Map(shards.flatMap(({ cases }) => cases).map((one) => [one.name, one]));
-  const missing = first.suite.selected.filter((name) => !byName.has(name));
-  const errors = [
-    ...absent,
-    ...shards.flatMap(({ errors }) => errors ?? []),
-    ...missing.length ? [`a shard is missing, and with it ${missing.join(", ")}`] : [],
-  ];
-  return {
-    ...first,
-    shard: { index: 1, total: 1 },
-    errors: errors.length ? errors : undefined,
-    cases: first.suite.selected.flatMap((name) => byName.get(name) ?? []),
-  };
 }

@@ -19,6 +19,8 @@ export interface Trial extends Partial<Recording> {
   findings: (ReviewFinding & { blocking: boolean })[];
   requests: number;
   cost_usd: number;
+  /** For each reviewer, a digest of its definition, model, instructions and threshold. Absent if none began. */
+  reviewers?: Record<string, string>;
   /** Why it is unfinished. */
   error?: string;
   judge?: Recording & { reasons: string[] };

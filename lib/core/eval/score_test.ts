@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { compare } from "./baseline.ts";
 import { shareInterval, totalInterval } from "./intervals.ts";
-import { joinShards, resultOf } from "./result.ts";
+import { resultOf } from "./result.ts";
+import { joinShards } from "./shards.ts";
 import { isNear, scoreCase, scoreSuite, SHARES } from "./score.ts";
 
 const defect = (line) => ({ file: "a.py", lines: [line, line + 1], note: "" });

@@ -1,5 +1,5 @@
 // This folder holds the pure side of `deputy eval`. suite.ts reads a suite, score.ts turns reviews into figures,
-// baseline.ts compares two results, and result.ts builds, reads and joins them.
+// baseline.ts compares two results, result.ts builds and reads them, and shards.ts joins them.
 
 import { posix } from "node:path";
 import * as v from "npm:valibot@1.6.0";

@@ -83,7 +83,8 @@ function hiding(paths: readonly string[], workspace: string, config: Config, con
 export function trialOf(result: Result, expect: readonly Defect[], recording: Recording): Trial {
   const { review, exit_code } = result;
   const findings = review?.findings.map((finding) => ({ ...finding, blocking: blocks(finding, review.fail_on) })) ?? [];
-  const facts = { findings, ...spendingOf(result), ...recording };
+  const setups = review?.progress?.reviewers.map(({ name, setup }) => [name, setup]);
+  const facts = { findings, reviewers: setups && Object.fromEntries(setups), ...spendingOf(result), ...recording };
   if (exit_code !== EXIT.success && exit_code !== EXIT.blocked) {
     return { status: "unfinished", caught: [], error: errorOf(result), ...facts };
   }

@@ -90,7 +90,7 @@ function setupOf(
     definition: JSON.stringify(definition, (key, value) => PLACE_KEYS.includes(key) ? undefined : value),
     skills: config.skills.filter(({ names }) => definition.skills.some((name) => names.includes(name)))
       .map(({ body }) => body),
-    memory: lookUp(config.memories, definition.name),
+    memory: lookUp(config.memories, definition.name)?.text,
     appended: options.appendSystemPrompt,
     instructions: config.instructions,
     model: [route.provider, route.model, route.effort, !!sources.script],
