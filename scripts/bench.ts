@@ -83,6 +83,8 @@ const unknown = names.find((part) => !WORKLOADS.some(({ name }) => name.includes
 if (unknown) refuse(`no workload has "${unknown}" in its name: ${WORKLOADS.map(({ name }) => name).join("; ")}`);
 if (!existsSync(BINARY)) refuse(`there is no ${BINARY}; build it with deno task compile:offline`);
 if (!existsSync(TIME)) refuse(`GNU time must be at ${TIME}`);
+// The workbench starts this binary too.
+Deno.env.set("DEPUTY_BIN", BINARY);
 
 printRow(HEADINGS);
 printRow(WIDTHS.map((width) => "-".repeat(width)));

@@ -33,8 +33,9 @@ function saying(pattern: RegExp): Trial["check"] {
   return (stdout) => assert.ok(pattern.test(stdout), `the output does not say ${pattern}`);
 }
 
+/** Runs the binary that is measured, since a journal replays only on the engine that recorded it. */
 async function runFirst(w: Workbench, args: string[]): Promise<void> {
-  const { code, stderr } = await w.cli(args);
+  const { code, stderr } = await w.spawn(args).done;
   assert.equal(code, 0, stderr);
 }
 
@@ -164,9 +165,12 @@ export const WORKLOADS: Workload[] = [{
   size: 200,
   prepare(w, size) {
     w.write({ "a.ts": source(0, FILE_LINES) });
-    const turns = times(size - 1, (i) => ({ text: `${i}. ${REMARK}`, tools: [{ Read: { file_path: "a.ts" } }] }));
+    // Unquoted, since reading this much quoted YAML would take longer than the session.
+    const turn = (i: number): string => `- text: Turn ${i}. ${REMARK}\n  tools: [{ Read: { file_path: a.ts } }]\n`;
+    w.write({ "../turns.yaml": `main:\n${times(size - 1, turn).join("")}- Done.\n` });
+    const flags = ["--script", "../turns.yaml", "--model", "claude-haiku-4-5", "--output-format", "stream-json"];
     return {
-      args: w.runArgs({ main: [...turns, "Done."] }, "--model", "claude-haiku-4-5"),
+      args: ["-p", "Read.", ...flags],
       check(stdout): void {
         const compactions = stdout.match(/"subtype":"compact_boundary"/g)?.length ?? 0;
         assert.ok(compactions >= size / MAX_TURNS_PER_COMPACTION, `there were only ${compactions} compactions`);
