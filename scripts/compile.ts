@@ -33,12 +33,11 @@ const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all
 const V8_FLAGS = "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2";
 
 /**
- * With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing. So no
- * function is compiled before it is called, and functions and regular expressions run longer before they are optimized.
+ * With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing. So
+ * functions and regular expressions must run longer than usual before they are optimized.
  */
 const OFFLINE_V8_FLAGS = [
   V8_FLAGS,
-  "--max-lazy",
   "--no-ignition-reo",
   "--invocation-count-for-turbofan=30000",
   "--invocation-count-for-osr=5000",
