@@ -34,3 +34,4 @@ export { loadProject, type Project, type ProjectOptions } from "./lib/run/proper
 export type { Approval, CustomTool } from "./lib/run/embedding.ts";
 export { query, replay, type ReplayOptions } from "./lib/run/query.ts";
 export type { QueryOptions } from "./lib/run/query_options.ts";
+export type { Query, SdkCanUseTool, SdkHookCallback, SdkOptions, SdkUserMessage } from "./lib/run/sdk/types.ts";

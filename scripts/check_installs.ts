@@ -194,6 +194,27 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
     assertFound({ code: 0, stdout: await deno("run", "--quiet", "-A", "review.ts", options), stderr: "" }, "0");
   },
+
+  /** Beside a package.json, Deno installs nothing for an `npm:` specifier unless it is told to. */
+  async libraryBesidePackageJson(bench): Promise<void> {
+    await clone(bench);
+    plantBug(bench);
+    const manifest = { type: "module", dependencies: { ignore: "5.3.2" } };
+    bench.write({ "../app/package.json": manifest, "../app/review.ts": `import "ignore";\n${QUERY}` });
+    const review = { agent: "diff-reviewer", outputFormat: { type: "json_schema", schema: { type: "object" } } };
+    const options = { ...review, cwd: bench.work, script: { main: TURNS } };
+    const program = ["review.ts", JSON.stringify({ prompt: "Review price.js.", options })];
+    const run = async (...flags: string[]): Promise<void> => {
+      const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", ...flags, ...program);
+      assertFound({ code: 0, stdout, stderr: "" }, "0");
+    };
+    await run("--node-modules-dir=none");
+    assert(!bench.has("../app/node_modules"), "Deno made a node_modules");
+    await install(bench, "app", "npm", "install");
+    await run("--node-modules-dir=none");
+    bench.write({ "../app/deno.json": { nodeModulesDir: "none" } });
+    await run();
+  },
 };
 
 for (const name of Deno.args.length ? Deno.args : Object.keys(WAYS)) {

@@ -1,16 +1,8 @@
 import { within } from "../core/permissions/paths.ts";
-import { oneLine, printable } from "../core/text/plain.ts";
+import { INLINE_COMMAND, loggable, oneLine, printable } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
 
-export { brief, oneLine, plural, printable } from "../core/text/plain.ts";
-
-/** `##[` and `##vso[`, which GitHub and Azure runners obey as a command anywhere in a line. */
-const INLINE_COMMAND = /##(?=(vso)?\[)/g;
-
-/** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
-export function loggable(text: string): string {
-  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
-}
+export { brief, loggable, oneLine, plural, printable } from "../core/text/plain.ts";
 
 /** A warning on stderr, as one line that is safe in a log. */
 export function warn(io: Io, text: string): void {

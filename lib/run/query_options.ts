@@ -12,6 +12,7 @@ import type { Env } from "../core/settings/merge.ts";
 import { fields, matchShape, wholeNumber } from "../core/documents/shape.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
+import { isInlineJson } from "../host/files.ts";
 import type { Embedding } from "./embedding.ts";
 import { modelNames } from "../core/models/fallback.ts";
 
@@ -24,7 +25,9 @@ type SharedOptions =
   | "systemPrompt"
   | "appendSystemPrompt"
   | "maxTurns"
-  | "maxBudgetUsd";
+  | "maxBudgetUsd"
+  | "includeHookEvents"
+  | "includePartialMessages";
 type SharedSources =
   | "settingSources"
   | "allowedTools"
@@ -44,7 +47,8 @@ export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, P
   env?: Env;
   /** Definitions by name, with the body in `prompt`. */
   agents?: Record<string, Fields>;
-  settings?: Fields;
+  /** Settings, or the path of a file of them. */
+  settings?: Fields | string;
   mcpServers?: Record<string, Fields>;
   jsonSchema?: JsonSchema;
   requireAgents?: string[];
@@ -95,6 +99,7 @@ export const QUERY_OPTIONS = {
     ["strictMcpConfig", "continue", "forkSession", "persistSession", "bare", "disableSlashCommands"],
     v.boolean(),
   ),
+  ...each(["includeHookEvents", "includePartialMessages"], v.boolean()),
   ...each(["maxBudgetUsd", "timeoutSeconds"], v.pipe(v.number(), v.finite(), v.gtValue(0))),
   ...each(
     ["cwd", "model", "agent", "configRef", "record", "sessionId", "resume", "name", "fallbackModel"],
@@ -140,20 +145,20 @@ export function optionsOf(given: QueryOptions): Options {
     requireServers: given.requireMcp,
     fallbackModels: given.fallbackModel ? modelNames(given.fallbackModel) : undefined,
     name: given.name,
+    includeHookEvents: given.includeHookEvents,
+    includePartialMessages: given.includePartialMessages,
   };
 }
 
 export function sourcesOf(given: QueryOptions, cwd: string): Sources {
-  const sandbox = isFields(given.sandbox) && {
-    sandbox: {
-      failIfUnavailable: (given.settings?.sandbox as Fields | undefined)?.failIfUnavailable ?? true,
-      ...given.sandbox,
-    },
-  };
+  const { settings } = given;
+  const earlier = isFields(settings) && isFields(settings.sandbox) ? settings.sandbox : {};
+  const sandbox = isFields(given.sandbox) &&
+    { sandbox: { failIfUnavailable: earlier.failIfUnavailable ?? true, ...given.sandbox } };
   return {
     cwd,
     settingSources: given.settingSources ?? ["user", "project", "local"],
-    settings: [given.settings, sandbox].filter(Boolean).map((settings) => JSON.stringify(settings)),
+    settings: [settings, sandbox].filter(Boolean).map(jsonOrPath),
     sandbox: given.sandbox === true || undefined,
     agents: given.agents && JSON.stringify(given.agents),
     mcpConfigs: given.mcpServers ? [JSON.stringify({ mcpServers: given.mcpServers })] : [],
@@ -166,4 +171,9 @@ export function sourcesOf(given: QueryOptions, cwd: string): Sources {
     bare: given.bare || undefined,
     disableSlashCommands: given.disableSlashCommands || undefined,
   };
+}
+
+function jsonOrPath(value: unknown): string {
+  if (typeof value !== "string") return JSON.stringify(value);
+  return isInlineJson(value) ? value : resolve(value);
 }

@@ -8,7 +8,7 @@ import { makeScratchDir, readText, remove, statOf } from "../../host/files.ts";
 import { type FoundCase, labelsOf, runEval } from "../../run/eval/run.ts";
 import type { TrialRequest } from "../../run/eval/trial.ts";
 import { WHOLE } from "../../run/review/job.ts";
-import { debugOf } from "../debug.ts";
+import { debugOf } from "../../run/debug_output.ts";
 import { EVAL_FORMATS, type EvalFormat } from "../eval/flags.ts";
 import { EvalDisplay } from "../eval/progress.ts";
 import { readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";

@@ -16,7 +16,7 @@ import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
 import { pathsIn, Startup } from "../startup.ts";
-import { debugOf } from "../debug.ts";
+import { debugOf } from "../../run/debug_output.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
 
 export interface ReviewFlags extends SharedFlags, FormatFlags {

@@ -7,7 +7,7 @@ import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts"
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
 import { pathsIn, Startup } from "../startup.ts";
-import { debugOf } from "../debug.ts";
+import { debugOf } from "../../run/debug_output.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
 import type { Journal } from "../../run/journals.ts";
 

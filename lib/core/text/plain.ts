@@ -23,3 +23,11 @@ export function brief(text: string, maxChars: number): string {
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
+
+/** `##[` and `##vso[`, which GitHub and Azure runners obey as a command anywhere in a line. */
+export const INLINE_COMMAND = /##(?=(vso)?\[)/g;
+
+/** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
+export function loggable(text: string): string {
+  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
+}

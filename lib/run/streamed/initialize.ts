@@ -14,7 +14,7 @@ import { HOOK_EVENT_ROWS } from "../../core/support/hooks.ts";
 import { INITIALIZE_ROWS } from "../../core/support/initialize.ts";
 import type { Callbacks } from "../../host/host.ts";
 import { approvalOf, read } from "./messages.ts";
-import type { Program } from "./program.ts";
+import type { Answerer } from "./program.ts";
 import type { StreamedRequest } from "./streamed_run.ts";
 
 /** The SDK's mark between the parts of a system prompt that are cached apart. */
@@ -64,7 +64,7 @@ export const APPLIED = {
 export async function initialized(
   flagged: StreamedRequest,
   given: Fields,
-  { program, canAsk, warn }: { program: Program; canAsk: boolean; warn: Warn },
+  { program, canAsk, warn }: { program: Answerer; canAsk: boolean; warn: Warn },
 ): Promise<{ request: StreamedRequest; callbacks: Callbacks }> {
   const initialize = read(INITIALIZE, supportedFields(given, warn), "initialize");
   const { hooks, ids } = hooksOf(initialize, warn);

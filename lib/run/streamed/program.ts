@@ -5,6 +5,11 @@ type Message = Parameters<Transport["send"]>[0];
 
 const CLOSED = "the program has closed stdin, so it cannot answer";
 
+/** What a run needs of the program that drives it. The requests are those of the SDK's protocol. */
+export interface Answerer extends Pick<Program, "ask" | "notify"> {
+  connect(name: string): Transport | Promise<Transport>;
+}
+
 /** The program at the other end of stdin and stdout, as something to ask. */
 export class Program {
   private readonly unanswered = new Map<string, PromiseWithResolvers<Fields>>();

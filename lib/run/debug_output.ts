@@ -1,12 +1,19 @@
 import { resolve } from "node:path";
+import { loggable } from "../core/text/plain.ts";
 import { writeOutput } from "../host/files.ts";
-import type { Debug } from "../run/debug_log.ts";
-import type { SharedFlags } from "./flags.ts";
-import type { Io } from "./io.ts";
-import { loggable } from "./text.ts";
+import type { Debug } from "./debug_log.ts";
+
+interface DebugFlags {
+  debug?: boolean | string;
+  debugFile?: string;
+  debugToStderr?: boolean;
+}
 
 /** Where the debug log goes, if a flag asks for one. The filter `api,hooks` keeps those, and `!api` all but that. */
-export function debugOf({ debug, debugFile, debugToStderr }: SharedFlags, io: Io): Debug | undefined {
+export function debugOf(
+  { debug, debugFile, debugToStderr }: DebugFlags,
+  io: { cwd: string; err(text: string): void },
+): Debug | undefined {
   if (!debug && !debugFile && !debugToStderr) return undefined;
   const filter = typeof debug === "string" ? debug.toLowerCase().split(",").map((name) => name.trim()) : [];
   const keepsAll = filter.every((name) => name.startsWith("!"));
