@@ -22,7 +22,7 @@ export function debugOf(
   return (category, text) => {
     if (filter.includes(`!${category}`) || !(keepsAll || filter.includes(category))) return;
     const line = `deputy: debug: [${category}] ${loggable(text)}\n`;
-    if (path) Deno.writeTextFileSync(path, line, { append: true });
+    if (path) writeOutput(path, line, { append: true });
     if (!path || debugToStderr) io.err(line);
   };
 }

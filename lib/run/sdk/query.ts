@@ -2,7 +2,7 @@ import process from "node:process";
 import { BadInput, messageOf } from "../../core/bad_input.ts";
 import type { Fields } from "../../core/data.ts";
 import { EXIT, type Result, type StreamEvent } from "../../core/runs/events.ts";
-import { loggable } from "../../core/text/plain.ts";
+import { loggable, oneLine } from "../../core/text/plain.ts";
 import type { RunContext } from "../context.ts";
 import { debugOf } from "../debug_output.ts";
 import { eventStream } from "../event_stream.ts";
@@ -91,7 +91,7 @@ async function setUp(
   stop: AbortSignal,
 ): Promise<{ request: StreamedRequest; context: RunContext }> {
   const err = options.stderr ?? ((text: string): void => void process.stderr.write(text));
-  const warn = (text: string): void => err(`deputy: warning: ${loggable(text)}\n`);
+  const warn = (text: string): void => err(`deputy: warning: ${loggable(oneLine(text))}\n`);
   const flat = queryRunOf({ ...flatOptionsOf(options), prompt: "", onWarning: warn }, emit, stop);
   flat.request.options.mayBypass = options.allowDangerouslySkipPermissions;
   const program = new LocalProgram(options);

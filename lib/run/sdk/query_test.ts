@@ -150,7 +150,9 @@ Deno.test("callbacks get the SDK's arguments, a guard that throws denies, and th
   assert.deepEqual(asked, [0, 2, 3].map((i) => ["Write", ids[i], false, undefined]));
   assert.deepEqual([w.read("allowed"), ["guarded", "thrown", "null"].filter((name) => w.has(name))], ["new", []]);
   assert.deepEqual(events.at(-1).structured_output, { ok: true });
-  assert.equal(JSON.stringify((await replay(w.path("../run.jsonl"))).events), JSON.stringify(events));
+  assert.deepEqual(
+    ...[(await replay(w.path("../run.jsonl"))).events, events].map((all) => JSON.parse(JSON.stringify(all))),
+  );
 });
 
 Deno.test("with permissionPrompts none, nobody is asked", async () => {
