@@ -2,7 +2,7 @@ import type { EffectPort } from "../core/runs/effects.ts";
 import { type Block, isToolResult, isToolUse, type Message, type ToolResult } from "../core/models/messages.ts";
 import { compacted, cutsOf } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
-import { withoutThinking } from "../core/models/thinking.ts";
+import { isThinking, withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
 import { bytesOf, hasImage, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
@@ -44,6 +44,8 @@ export class Conversation {
   private isUnchecked: boolean;
   /** Images have come since `limitImages` last ran. */
   private hasNewImages: boolean;
+  /** Thinking has come since `dropThinking` last ran. */
+  private hasNewThinking: boolean;
 
   constructor(
     private readonly agent: string,
@@ -53,6 +55,7 @@ export class Conversation {
   ) {
     this.isUnchecked = context.length > 0;
     this.hasNewImages = context.some(hasImage);
+    this.hasNewThinking = context.some(({ content }) => content.some(isThinking));
     this.attempts = context.flatMap(({ content }) => attemptsIn(content));
   }
 
@@ -130,7 +133,8 @@ export class Conversation {
 
   /** For when the system prompt or the tools have changed. Returns whether there was any. */
   dropThinking(): boolean {
-    const bare = withoutThinking(this.context);
+    const bare = this.hasNewThinking ? withoutThinking(this.context) : undefined;
+    this.hasNewThinking = false;
     if (bare) this.shrinkTo(bare);
     return !!bare;
   }
@@ -222,6 +226,7 @@ export class Conversation {
   private append(message: Message, stop?: string | null): void {
     this.context.push(message);
     this.hasNewImages ||= hasImage(message);
+    this.hasNewThinking ||= message.content.some(isThinking);
     this.recorder.note({ type: "message", agent: this.agent, message, stop });
   }
 
