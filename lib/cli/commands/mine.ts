@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../core/mine/cases.ts";
-import { short } from "../../core/mine/history.ts";
+import { short } from "../../core/mine/commit_graph.ts";
 import { type Mined, suiteText, summaryOf, warningsOf } from "../../core/mine/output.ts";
 import { trace } from "../../core/mine/trace.ts";
 import { Git } from "../../host/git/git.ts";
-import { readDiffs, readHistory, readSizes } from "../../host/git/history.ts";
+import { readCommitGraph, readDiffs, readSizes } from "../../host/git/mining.ts";
 import type { Io } from "../io.ts";
 
 const DEFAULT_LIMIT = 50;
@@ -26,8 +26,8 @@ export async function mine(
 }
 
 async function mineHistory(git: Git, limit: number): Promise<Mined> {
-  const history = await readHistory(git);
-  const { pairs, skips } = history.pairs();
+  const graph = await readCommitGraph(git);
+  const { pairs, skips } = graph.pairs();
   const wanted = Math.ceil(limit / 2);
   const traced: Traced[] = [];
   while (pairs.length && !areEnough(defectCases(traced), wanted)) {
@@ -44,13 +44,13 @@ async function mineHistory(git: Git, limit: number): Promise<Mined> {
   }
   const found = defectCases(traced);
   const blamed = found.slice(0, wanted);
-  const candidates = neighboursOf(blamed, history);
+  const candidates = neighboursOf(blamed, graph);
   const sizes = await readSizes(git, [...blamed.map(({ commit }) => commit), ...candidates]);
   return {
     cases: [...blamed, ...cleanCases(blamed, candidates, sizes)].slice(0, limit),
     skips,
-    commitCount: history.commits.length,
-    isShallow: history.isShallow,
+    commitCount: graph.commits.length,
+    isShallow: graph.isShallow,
     hasMore: pairs.length > 0 || found.length > wanted,
   };
 }

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseJson } from "../../core/documents/json.ts";
-import { MAX_RESULT_BYTES, readResult } from "../../core/forge/result.ts";
+import { MAX_POSTED_BYTES, readResult } from "../../core/forge/result.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { readText } from "../../host/files.ts";
 import { ForgeError } from "../../host/forge/api.ts";
@@ -11,7 +11,7 @@ import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
 
 export async function post(io: Io, file: string, flags: { number?: number }): Promise<number> {
-  const result = readResult(parseJson(readText(resolve(io.cwd, file), file, MAX_RESULT_BYTES), file));
+  const result = readResult(parseJson(readText(resolve(io.cwd, file), file, MAX_POSTED_BYTES), file));
   const target = findTarget(io.env, io.cwd, flags.number);
   const { head } = result.review;
   if (!head) throw new BadInput(`${file} names no head commit, so it cannot be matched to a pull request`);
@@ -20,7 +20,7 @@ export async function post(io: Io, file: string, flags: { number?: number }): Pr
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     io.err(`deputy: error: ${loggable(error.message)}\n`);
-    return error.isPassing ? EXIT.providerPassing : EXIT.providerFatal;
+    return error.isTransient ? EXIT.providerPassing : EXIT.providerFatal;
   }
   io.out(`Posted on pull request ${target.number}.\n`);
   return EXIT.success;

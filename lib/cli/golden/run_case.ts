@@ -8,7 +8,7 @@ import { main } from "../program.ts";
 import { type GoldenCase, type Plan, RECORDING } from "./cases.ts";
 import { withPlaceholders } from "./compare.ts";
 import { type CaseFacts, type CommandFacts, runFactsOf } from "./facts.ts";
-import { Sandbox } from "./sandbox.ts";
+import { CaseWorkspace } from "./workspace.ts";
 
 const SESSION = "00000000-0000-4000-8000-000000000000";
 
@@ -19,15 +19,15 @@ const byFlag: ServeScript = (path) => ({ args: ["--script", path] });
 
 /** Runs a case in a temporary copy of its project. */
 export async function runCase(one: GoldenCase, env: Env, serve = byFlag): Promise<CaseFacts> {
-  const sandbox = new Sandbox(env, one.plan?.env ?? {});
+  const workspace = new CaseWorkspace(env, one.plan?.env ?? {});
   try {
-    return one.plan ? await runScripted(one, one.plan, sandbox, serve) : await runRecorded(one, sandbox);
+    return one.plan ? await runScripted(one, one.plan, workspace, serve) : await runRecorded(one, workspace);
   } finally {
-    sandbox.dispose();
+    workspace.dispose();
   }
 }
 
-async function runRecorded({ dir, project }: GoldenCase, { env }: Sandbox): Promise<CaseFacts> {
+async function runRecorded({ dir, project }: GoldenCase, { env }: CaseWorkspace): Promise<CaseFacts> {
   const journal = journalAt(join(dir, RECORDING));
   const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {} });
   const history = await readHistory(journal);
@@ -35,18 +35,23 @@ async function runRecorded({ dir, project }: GoldenCase, { env }: Sandbox): Prom
   return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });
 }
 
-async function runScripted(one: GoldenCase, plan: Plan, sandbox: Sandbox, serve: ServeScript): Promise<CaseFacts> {
-  await sandbox.fill(one, plan);
-  const before = sandbox.snapshot();
+async function runScripted(
+  one: GoldenCase,
+  plan: Plan,
+  workspace: CaseWorkspace,
+  serve: ServeScript,
+): Promise<CaseFacts> {
+  await workspace.fill(one, plan);
+  const before = workspace.snapshot();
   const commands: CommandFacts[] = [];
   for (const { args, script = "script.yaml" } of [{ args: plan.args }, ...plan.later]) {
-    commands.push(await runCommand(args, join(one.dir, script), sandbox, serve));
+    commands.push(await runCommand(args, join(one.dir, script), workspace, serve));
   }
-  const after = sandbox.snapshot();
+  const after = workspace.snapshot();
   const fileChanges = [...new Set([...before.keys(), ...after.keys()])].sort()
     .filter((path) => before.get(path) !== after.get(path))
     .map((path) => `${!before.has(path) ? "added" : after.has(path) ? "changed" : "removed"} ${path}`);
-  const texts = { $ROOT: sandbox.work, $HOME: sandbox.home, $CASE: one.dir, $SESSION: SESSION };
+  const texts = { $ROOT: workspace.work, $HOME: workspace.home, $CASE: one.dir, $SESSION: SESSION };
   return withPlaceholders({ commands, fileChanges }, texts);
 }
 
@@ -54,23 +59,23 @@ async function runScripted(one: GoldenCase, plan: Plan, sandbox: Sandbox, serve:
 async function runCommand(
   given: string[],
   script: string,
-  sandbox: Sandbox,
+  workspace: CaseWorkspace,
   serve: ServeScript,
 ): Promise<CommandFacts> {
-  const args = given.map((arg) => arg.replaceAll("$SESSION", SESSION).replaceAll("$ROOT", sandbox.work));
+  const args = given.map((arg) => arg.replaceAll("$SESSION", SESSION).replaceAll("$ROOT", workspace.work));
   const startsSession = args[0] === "run" || args[0] === "review" || args[0]!.startsWith("-");
   const model = startsSession || (args[0] === "tasks" && args[1] === "send") ? serve(script) : {};
   args.push(...model.args ?? []);
   if (startsSession && !args.some((arg) => /^(-r$|--resume\b)/.test(arg))) args.push("--session-id", SESSION);
-  const folder = folderOf(SESSION, sandbox.env);
+  const folder = folderOf(SESSION, workspace.env);
   const earlier = latestJournal(folder);
-  const live = Object.assign(sandbox.io(), { env: { ...sandbox.env, ...model.env }, fetchFor: model.fetchFor });
+  const live = Object.assign(workspace.io(), { env: { ...workspace.env, ...model.env }, fetchFor: model.fetchFor });
   const exitCode = await main(args, live);
   const line = given.map((arg) => /^[\w$=.,:/-]+$/.test(arg) ? arg : JSON.stringify(arg)).join(" ");
   const journal = latestJournal(folder);
   if (!journal || journal === earlier) return { line, exitCode, complaint: live.stderr };
 
-  const again = sandbox.io();
+  const again = workspace.io();
   if (await main(["replay", journal], again) !== exitCode || again.stdout !== live.stdout) {
     throw new Error(`the run does not replay:\n${again.stderr}`);
   }

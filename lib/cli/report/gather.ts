@@ -5,7 +5,7 @@ import type { Message } from "../../core/models/messages.ts";
 import { type Finding, relativeToRoot, type Verdict } from "../../core/review/verdict.ts";
 import { type Ruling, VERIFIER } from "../../core/review/verifier.ts";
 
-export interface AgentFacts extends Progress {
+export interface AgentView extends Progress {
   /** Absent for an agent that has no model. */
   system?: string;
   tools: string[];
@@ -19,16 +19,16 @@ export interface AgentFacts extends Progress {
   row?: AgentRow;
 }
 
-export interface RunFacts extends Omit<History, "agents"> {
-  agents: AgentFacts[];
+export interface RunView extends Omit<History, "agents"> {
+  agents: AgentView[];
 }
 
 /** What a report shows of a run, finished or not. */
-export function gather(history: History): RunFacts {
-  return { ...history, agents: history.agents.map((agent) => agentFacts(agent, history)) };
+export function gather(history: History): RunView {
+  return { ...history, agents: history.agents.map((agent) => agentView(agent, history)) };
 }
 
-function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History): AgentFacts {
+function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): AgentView {
   const { id, state, messages } = agent;
   const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
   const verdict = start.job.kind === "review" && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
@@ -46,7 +46,7 @@ function agentFacts(agent: AgentHistory, { start, elapsedMs, result }: History):
   };
 }
 
-function verificationOf({ state }: AgentHistory): AgentFacts["verification"] {
+function verificationOf({ state }: AgentHistory): AgentView["verification"] {
   const answer = state.ending?.output?.value as Ruling | undefined;
   if (!answer) return { outcome: "failed", reason: "It gave no answer, so the finding stands." };
   return { outcome: answer.upheld ? "upheld" : "refuted", reason: answer.reason };

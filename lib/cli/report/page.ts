@@ -3,7 +3,7 @@ import type { ReviewResult } from "../../core/review/merge.ts";
 import { reviewStatus, setAsideCounts } from "../formats/review.ts";
 import { dollars, plural } from "../text.ts";
 import { entriesOf, type Entry } from "../transcript.ts";
-import type { RunFacts } from "./gather.ts";
+import type { RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { pageStart } from "./page_start.ts";
 import { review } from "./review.ts";
@@ -15,15 +15,15 @@ const MAX_OPEN_TRANSCRIPTS = 3;
 const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "tool" };
 
 /** One page with no script and no outside resource, piece by piece. */
-export function* page(facts: RunFacts): Generator<string> {
-  const parts = [header, review, denials, refusedHosts, timeline, models].map((part) => part(facts)?.text ?? "");
-  yield `${pageStart(titleOf(facts))}${parts.join("\n")}
+export function* page(view: RunView): Generator<string> {
+  const parts = [header, review, denials, refusedHosts, timeline, models].map((part) => part(view)?.text ?? "");
+  yield `${pageStart(titleOf(view))}${parts.join("\n")}
 `;
-  yield* transcripts(facts);
+  yield* transcripts(view);
   yield "</body>\n</html>\n";
 }
 
-function titleOf({ result }: RunFacts): string {
+function titleOf({ result }: RunView): string {
   if (!result) return "The run has not ended";
   if (result.review) return `Review ${reviewStatus(result as ReviewResult)}`;
   return result.is_error ? "The run failed" : "The run succeeded";
@@ -34,8 +34,8 @@ function duration(ms: number): string {
   return `${Math.floor(ms / 60_000)} min ${Math.floor(ms / 1000) % 60} s`;
 }
 
-function header(facts: RunFacts): Html {
-  const { start, result, agents, elapsedMs } = facts;
+function header(view: RunView): Html {
+  const { start, result, agents, elapsedMs } = view;
   const tone = !result ? "warn" : result.exit_code ? "bad" : "good";
   const review = result?.review;
   const figures = [
@@ -53,7 +53,7 @@ function header(facts: RunFacts): Html {
   const answer = !review && result?.result;
   return html`
     <header class="${tone}">
-      <h1>${titleOf(facts)}</h1>
+      <h1>${titleOf(view)}</h1>
       <p>${figures.filter(Boolean).join(" · ")}</p>
       <p class="soft origin">${origin.filter(Boolean).join(" · ")}</p>
     </header>
@@ -62,19 +62,19 @@ function header(facts: RunFacts): Html {
   `;
 }
 
-function denials({ denials }: RunFacts): Html | undefined {
+function denials({ denials }: RunView): Html | undefined {
   const rows = denials.map(({ agent_id: id, tool_name, reason }) =>
     html`<tr><td><a href="#agent-${id}">${id}</a></td><td>${tool_name}</td><td class="wide">${reason}</td></tr>`
   );
   return section("Denials", html`<th>Agent</th><th>Tool</th><th>Reason</th>`, rows);
 }
 
-function refusedHosts({ result }: RunFacts): Html | undefined {
+function refusedHosts({ result }: RunView): Html | undefined {
   const rows = (result?.refused_hosts ?? []).map((host) => html`<tr><td class="wide">${host}</td></tr>`);
   return section("Refused by the sandbox", html`<th>Host</th>`, rows);
 }
 
-function timeline({ agents, elapsedMs }: RunFacts): Html | undefined {
+function timeline({ agents, elapsedMs }: RunView): Html | undefined {
   const percent = (ms: number): string => (100 * ms / (elapsedMs || 1)).toFixed(2);
   const rows = agents.map((agent) => {
     const { id, status, turns, costUsd, model, system, spans } = agent;
@@ -99,7 +99,7 @@ function timeline({ agents, elapsedMs }: RunFacts): Html | undefined {
   return section("Agents", head, rows);
 }
 
-function models({ result }: RunFacts): Html | undefined {
+function models({ result }: RunView): Html | undefined {
   const rows = Object.entries(result?.modelUsage ?? {}).map(([model, usage]) => {
     const tokens = [usage.inputTokens, usage.cacheCreationInputTokens, usage.cacheReadInputTokens, usage.outputTokens];
     const cells = [...tokens.map((count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",")), dollars(usage.costUSD)];
@@ -109,7 +109,7 @@ function models({ result }: RunFacts): Html | undefined {
   return section("Cost by model", html`<th>Model</th>${titles.map((title) => html`<th class="number">${title}</th>`)}`, rows);
 }
 
-function* transcripts({ agents }: RunFacts): Generator<string> {
+function* transcripts({ agents }: RunView): Generator<string> {
   const speaking = agents.filter(({ system }) => system);
   const entry = (kind: string, body: Html): Html => html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
   yield html`<h2>Transcripts</h2>${!speaking.length && html`<p class="soft">No model was asked.</p>`}`.text;

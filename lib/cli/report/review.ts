@@ -4,12 +4,12 @@ import { findingKey } from "../../core/review/verdict.ts";
 import type { Annotation } from "../formats/ci_report.ts";
 import { entriesOf, placeOf, statusOf, suggestionHeading, worstFirst } from "../formats/entries.ts";
 import { ciReportOf } from "../formats/review.ts";
-import type { AgentFacts, RunFacts } from "./gather.ts";
+import type { AgentView, RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { link, section } from "./table.ts";
 
 /** What a review found, what it set aside, and what its verifiers said. */
-export function review({ result, agents }: RunFacts): Html | undefined {
+export function review({ result, agents }: RunView): Html | undefined {
   if (!result?.review) return undefined;
   const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result as ReviewResult);
   const ordered = entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
@@ -38,7 +38,7 @@ function row(kind: string, place: Content, note: Content, foundBy: Content[] = [
   `;
 }
 
-function findingRow(finding: Annotation, agents: readonly AgentFacts[]): Html {
+function findingRow(finding: Annotation, agents: readonly AgentView[]): Html {
   const { id, severity, title, message, suggestion, setAside } = finding;
   const place = html`<code>${placeOf(finding)}</code>${id && html`<div><code class="soft id" title="The id to waive">${id}</code></div>`}`;
   const note = html`
@@ -52,7 +52,7 @@ function findingRow(finding: Annotation, agents: readonly AgentFacts[]): Html {
 }
 
 /** A finding that was carried over, or is deputy's own, has a reviewer but no agent in this run. */
-function findersOf(finding: Annotation, agents: readonly AgentFacts[]): Content[] {
+function findersOf(finding: Annotation, agents: readonly AgentView[]): Content[] {
   const { file, line, message, reviewers = [] } = finding;
   // An agent's own answer may have the path as it was before its repair, so the reviewer's name counts as well.
   const key = findingKey({ file, line, severity: "minor", note: message });
@@ -62,7 +62,7 @@ function findersOf(finding: Annotation, agents: readonly AgentFacts[]): Content[
   return [...finders.map(link), ...reviewers.filter((name) => !finders.some(({ type }) => type === name))];
 }
 
-function verifiers(agents: readonly AgentFacts[]): Html | undefined {
+function verifiers(agents: readonly AgentView[]): Html | undefined {
   const rows = agents.flatMap((agent) => {
     if (!agent.verification) return [];
     const { outcome, reason } = agent.verification;

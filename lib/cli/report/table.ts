@@ -1,5 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { AgentFacts } from "./gather.ts";
+import type { AgentView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 
 /** A titled table, or nothing when it has no rows. */
@@ -9,6 +9,6 @@ export function section(title: string, head: Html, rows: Html[]): Html | undefin
 }
 
 /** An agent's name, which leads to its transcript if it has one. */
-export function link({ id, type, system }: AgentFacts): Content {
+export function link({ id, type, system }: AgentView): Content {
   return system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
 }

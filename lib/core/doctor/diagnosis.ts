@@ -2,15 +2,15 @@
 // round_trip.ts makes and judges the requests, and fixes.ts advises. The checks themselves are in run/doctor.
 
 /** One line of `deputy doctor`. `subject` is what was checked, and `detail` is what was seen. */
-export type Diagnosis = { subject: string } & Verdict;
+export type Diagnosis = { subject: string } & CheckResult;
 
-export type Verdict = { ok: true; detail: string } | { ok: false; detail: string; fix: string };
+export type CheckResult = { ok: true; detail: string } | { ok: false; detail: string; fix: string };
 
-export function passed(detail: string): Verdict {
+export function passed(detail: string): CheckResult {
   return { ok: true, detail };
 }
 
-export function failed(detail: string, fix: string): Verdict {
+export function failed(detail: string, fix: string): CheckResult {
   return { ok: false, detail, fix };
 }
 

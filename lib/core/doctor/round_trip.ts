@@ -4,7 +4,7 @@ import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import { effortFor, type Route } from "../models/route.ts";
 import type { ModelRequest, Reply } from "../runs/effects.ts";
 import { PING } from "../text/doctor_wording.ts";
-import { failed, passed, type Verdict } from "./diagnosis.ts";
+import { type CheckResult, failed, passed } from "./diagnosis.ts";
 import { FIXES } from "./fixes.ts";
 
 /** Leaves a model room to think before it calls the tool. */
@@ -28,8 +28,8 @@ export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
   };
 }
 
-/** What follows a reply: the request that carries the tool's result, or the verdict. */
-export function afterReply(request: ModelRequest, { content, stop_reason }: Reply): ModelRequest | Verdict {
+/** What follows a reply: the request that carries the tool's result, or the result of the check. */
+export function afterReply(request: ModelRequest, { content, stop_reason }: Reply): ModelRequest | CheckResult {
   if (stop_reason === "max_tokens") return failed(`the reply was cut at ${request.maxTokens} tokens`, FIXES.cutReply);
   if (!FINISHED_STOPS.includes(stop_reason ?? "")) {
     return failed(`the reply ended with the stop reason ${stop_reason}`, FIXES.unfinishedReply);

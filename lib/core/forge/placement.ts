@@ -1,5 +1,5 @@
 /** Where in the forge's diff a comment can go. */
-import type { ChangedFile } from "./pull_request.ts";
+import type { FilePatch } from "./pull_request.ts";
 
 export interface Place {
   path: string;
@@ -19,7 +19,7 @@ interface ShownLine {
 /** Finds the place for a range of new lines, if the diff shows the first of them. */
 export type Placer = (path: string, line: number, endLine?: number) => Place | undefined;
 
-export function placerOf(files: readonly ChangedFile[]): Placer {
+export function placerOf(files: readonly FilePatch[]): Placer {
   const byPath = new Map(files.map((file) => [file.path, { oldPath: file.oldPath, shown: shownLines(file.patch) }]));
   return (path, line, endLine = line) => {
     const file = byPath.get(path);

@@ -5,7 +5,7 @@ import { SEVERITIES } from "../review/verdict.ts";
 import { threadBody } from "./comments.ts";
 import { fitsMarker, markedId, ownComments, SUMMARY_MARKER } from "./markers.ts";
 import { type Place, placerOf } from "./placement.ts";
-import type { ChangedFile, Comment, Discussion, ForgeName } from "./pull_request.ts";
+import type { Comment, Discussion, FilePatch, ForgeName } from "./pull_request.ts";
 
 /** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
 export const MAX_THREADS = 50;
@@ -21,7 +21,7 @@ type Findings = Pick<ReviewSummary, "findings" | "set_aside">;
 /** The threads to open, worst first: one for each id that the diff shows and that has none yet. */
 export function threadsToOpen(
   { findings }: Findings,
-  files: readonly ChangedFile[],
+  files: readonly FilePatch[],
   discussion: Discussion,
   forge: ForgeName,
 ): NewThread[] {

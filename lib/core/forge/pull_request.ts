@@ -37,7 +37,7 @@ export interface Discussion {
 }
 
 /** One file of the forge's own diff. */
-export interface ChangedFile {
+export interface FilePatch {
   path: string;
   oldPath: string;
   /** Its hunks. Empty when the forge finds the file too large to show. */

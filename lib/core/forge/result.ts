@@ -8,7 +8,7 @@ import { FINDING, SET_ASIDE } from "../review/stored.ts";
 import { blocks, SEVERITIES } from "../review/verdict.ts";
 import { EXIT } from "../runs/events.ts";
 
-export const MAX_RESULT_BYTES = 16 * 2 ** 20;
+export const MAX_POSTED_BYTES = 16 * 2 ** 20;
 const MAX_FINDINGS = 10_000;
 
 const NAMES = v.array(v.string());

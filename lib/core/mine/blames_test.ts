@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { blamesIn } from "./blames.ts";
-import { History } from "./history.ts";
+import { CommitGraph } from "./commit_graph.ts";
 
 const named = (message) => blamesIn(message).map((b) => `${b.kind} ${b.hash ?? b.pullRequest ?? b.subject}`).join("; ");
 
@@ -28,7 +28,7 @@ Deno.test("the ways in which a message blames a commit", () => {
 
 /** A straight history of [hash, message], oldest first. */
 const historyOf = (...rows) =>
-  new History(
+  new CommitGraph(
     rows.map(([hash, message], i) => ({ hash, message, parents: i ? [rows[i - 1][0]] : [] })).reverse(),
     false,
   );

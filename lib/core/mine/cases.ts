@@ -1,4 +1,4 @@
-import type { Commit, History, Pair } from "./history.ts";
+import type { Commit, CommitGraph, Pair } from "./commit_graph.ts";
 import { isCode } from "./paths.ts";
 import type { Place } from "./trace.ts";
 
@@ -68,10 +68,10 @@ export function areEnough(cases: MinedCase[], wanted: number): boolean {
 }
 
 /** The unblamed commits from about the time of each case, which have had as long to be blamed. */
-export function neighboursOf(cases: MinedCase[], history: History): Commit[] {
-  const unblamed = history.unblamed();
+export function neighboursOf(cases: MinedCase[], graph: CommitGraph): Commit[] {
+  const unblamed = graph.unblamed();
   const near = cases.flatMap(({ commit }) => {
-    const next = unblamed.findIndex((other) => history.positionOf(other) > history.positionOf(commit));
+    const next = unblamed.findIndex((other) => graph.positionOf(other) > graph.positionOf(commit));
     const start = Math.max(0, (next < 0 ? unblamed.length : next) - NEIGHBOURS / 2);
     return unblamed.slice(start, start + NEIGHBOURS);
   });

@@ -1,7 +1,7 @@
 import { brief, plural, printable } from "../text/plain.ts";
 import { subjectOf } from "./blames.ts";
 import type { MinedCase } from "./cases.ts";
-import { short, type Skip, type SkipReason } from "./history.ts";
+import { short, type Skip, type SkipReason } from "./commit_graph.ts";
 
 export interface Mined {
   cases: MinedCase[];

@@ -11,8 +11,8 @@ import { sleep } from "../live_world.ts";
 export class ForgeError extends Error {
   override name = "ForgeError";
 
-  /** `isPassing` says whether a later try could succeed. */
-  constructor(message: string, readonly isPassing: boolean, readonly status?: number) {
+  /** `isTransient` says whether a later try could succeed. */
+  constructor(message: string, readonly isTransient: boolean, readonly status?: number) {
     super(message);
   }
 }
@@ -101,20 +101,20 @@ export class Api {
       const status = answer instanceof Error ? undefined : answer.status;
       const limitMs = answer instanceof Error ? undefined : rateLimitMs(answer);
       if (!(answer instanceof Error) && answer.status < 300 && limitMs === undefined) return answer;
-      const isPassing = limitMs !== undefined || !status || status >= 500 || status === 408;
-      const mayRepeat = limitMs !== undefined || (isPassing && isRepeatable);
+      const isTransient = limitMs !== undefined || !status || status >= 500 || status === 408;
+      const mayRepeat = limitMs !== undefined || (isTransient && isRepeatable);
       const waitMs = limitMs ?? FIRST_RETRY_MS * 2 ** (tries - 1);
       if (!mayRepeat || tries === MAX_TRIES || this.waitedMs + waitMs > MAX_WAIT_MS || signal?.aborted) {
         const cause = answer instanceof Error ? answer.message : this.describe(answer);
-        throw this.error(`failed at ${request}: ${cause}`, isPassing, status);
+        throw this.error(`failed at ${request}: ${cause}`, isTransient, status);
       }
       this.waitedMs += waitMs;
       await pause(waitMs, signal);
     }
   }
 
-  error(message: string, isPassing: boolean, status?: number): ForgeError {
-    return new ForgeError(this.redact(`${this.connection.target.forge} ${message}`), isPassing, status);
+  error(message: string, isTransient: boolean, status?: number): ForgeError {
+    return new ForgeError(this.redact(`${this.connection.target.forge} ${message}`), isTransient, status);
   }
 
   private async tryOnce(method: Method, url: string, body?: Fields): Promise<Answer | Error> {
@@ -153,7 +153,7 @@ export async function unlessRefused<T>(statuses: readonly number[], request: Pro
   try {
     return await request;
   } catch (error) {
-    if (error instanceof ForgeError && !error.isPassing && statuses.includes(error.status ?? 0)) return undefined;
+    if (error instanceof ForgeError && !error.isTransient && statuses.includes(error.status ?? 0)) return undefined;
     throw error;
   }
 }

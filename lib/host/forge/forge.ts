@@ -1,14 +1,7 @@
 import { resolve } from "node:path";
 import { parseJson } from "../../core/documents/json.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
-import type {
-  Account,
-  ChangedFile,
-  Comment,
-  Discussion,
-  ForgeName,
-  PullRequest,
-} from "../../core/forge/pull_request.ts";
+import type { Account, Comment, Discussion, FilePatch, ForgeName, PullRequest } from "../../core/forge/pull_request.ts";
 import { type Target, targetOf } from "../../core/forge/target.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { readText } from "../files.ts";
@@ -18,7 +11,7 @@ export interface Forge {
   readonly name: ForgeName;
   pullRequest(): Promise<PullRequest>;
   discussion(): Promise<Discussion>;
-  files(): Promise<ChangedFile[]>;
+  files(): Promise<FilePatch[]>;
   canPush(account: Account): Promise<boolean>;
   /** Who gave the comment its present text. */
   lastWriter(comment: Comment): Promise<Account>;

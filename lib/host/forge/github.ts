@@ -2,7 +2,7 @@ import { request } from "npm:@octokit/request@10.0.19";
 import * as v from "npm:valibot@1.6.0";
 import type { Fields } from "../../core/data.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
-import type { Account, ChangedFile, Comment, Discussion, PullRequest } from "../../core/forge/pull_request.ts";
+import type { Account, Comment, Discussion, FilePatch, PullRequest } from "../../core/forge/pull_request.ts";
 import { VERSION } from "../../core/version.ts";
 import { type Answer, Api, type Connection, type Exchange, unlessRefused } from "./api.ts";
 import type { Forge } from "./forge.ts";
@@ -86,7 +86,7 @@ export class GitHub implements Forge {
     return { self, comments };
   }
 
-  async files(): Promise<ChangedFile[]> {
+  async files(): Promise<FilePatch[]> {
     const files = await this.api.list(FILE, `${this.repo}/pulls/${this.number}/files`);
     return files.map(({ filename: path, previous_filename: oldPath = path, patch }) => ({ path, oldPath, patch }));
   }

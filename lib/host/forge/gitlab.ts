@@ -2,7 +2,7 @@ import * as v from "npm:valibot@1.6.0";
 import type { Fields } from "../../core/data.ts";
 import { markedId } from "../../core/forge/markers.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
-import type { Account, ChangedFile, Comment, Discussion, PullRequest } from "../../core/forge/pull_request.ts";
+import type { Account, Comment, Discussion, FilePatch, PullRequest } from "../../core/forge/pull_request.ts";
 import { Api, type Connection, type Exchange, unlessRefused } from "./api.ts";
 import type { Forge } from "./forge.ts";
 
@@ -82,7 +82,7 @@ export class GitLab implements Forge {
     return { self, comments };
   }
 
-  async files(): Promise<ChangedFile[]> {
+  async files(): Promise<FilePatch[]> {
     const diffs = await this.api.list(DIFF, `${this.request}/diffs`, DIFFS_PER_PAGE);
     return diffs.map(({ new_path, old_path, diff }) => ({ path: new_path, oldPath: old_path, patch: diff }));
   }

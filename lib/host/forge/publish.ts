@@ -52,7 +52,7 @@ async function closeThread(forge: Forge, thread: Comment, head: string, warn: (t
   try {
     await forge.resolve(thread);
   } catch (error) {
-    if (!(error instanceof ForgeError) || error.isPassing) throw error;
+    if (!(error instanceof ForgeError) || error.isTransient) throw error;
     const advice = forge.name === "GitHub" ? "; a job's token needs contents: write for that" : "";
     warn(`a fixed finding's thread is marked, but not resolved: ${error.message}${advice}`);
   }

@@ -1,4 +1,4 @@
-import { type Diagnosis, failed, type Verdict } from "../../core/doctor/diagnosis.ts";
+import { type CheckResult, type Diagnosis, failed } from "../../core/doctor/diagnosis.ts";
 import type { Setup } from "../../core/doctor/targets.ts";
 import { messageOf } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
@@ -23,7 +23,7 @@ export interface Project extends Setup {
 export type Check = (machine: Machine, project?: Project) => Promise<Diagnosis>[];
 
 /** The line for `subject`. If `work` throws, the line fails with that cause and `fix`. */
-export async function diagnose(subject: string, fix: string, work: () => Promise<Verdict>): Promise<Diagnosis> {
+export async function diagnose(subject: string, fix: string, work: () => Promise<CheckResult>): Promise<Diagnosis> {
   try {
     return { subject, ...await work() };
   } catch (error) {

@@ -1,5 +1,5 @@
 import { lookUp } from "../../core/data.ts";
-import { failed, type Verdict } from "../../core/doctor/diagnosis.ts";
+import { type CheckResult, failed } from "../../core/doctor/diagnosis.ts";
 import { FIXES, fixFor, settingNames } from "../../core/doctor/fixes.ts";
 import { afterReply, openingRequest } from "../../core/doctor/round_trip.ts";
 import { routesInUse } from "../../core/doctor/targets.ts";
@@ -18,14 +18,14 @@ export const checkRoutes: Check = (_, project) => {
 };
 
 /** Nothing is retried: a failure that a run would outlast is still worth knowing of. */
-async function roundTrip(route: Route, { loaded, host, config, options }: Project): Promise<Verdict> {
+async function roundTrip(route: Route, { loaded, host, config, options }: Project): Promise<CheckResult> {
   const { kind, headers } = endpointOf(route.provider, loaded);
   const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));
   // A gateway may repeat the header that it refuses, and any header may be its credential.
   const { redact } = growingRedactor([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
   const signal = AbortSignal.timeout(Math.min(Math.ceil(options.timeoutSeconds * 1000), MAX_TIMER_MS));
 
-  let step: ModelRequest | Verdict = openingRequest(route, config.models.prices);
+  let step: ModelRequest | CheckResult = openingRequest(route, config.models.prices);
   while (!("ok" in step)) {
     const outcome = await host.perform({ kind: "model", ...step }, signal) as Outcome<"model">;
     if ("failure" in outcome) return failed(redact(outcome.failure.message), fixFor(outcome.failure, names));

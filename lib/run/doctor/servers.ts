@@ -1,4 +1,4 @@
-import { failed, passed, type Verdict } from "../../core/doctor/diagnosis.ts";
+import { type CheckResult, failed, passed } from "../../core/doctor/diagnosis.ts";
 import { FIXES } from "../../core/doctor/fixes.ts";
 import { type ServerInUse, serversInUse } from "../../core/doctor/targets.ts";
 import type { Outcome } from "../../core/runs/effects.ts";
@@ -14,7 +14,7 @@ export const checkServers: Check = (_, project) => {
   });
 };
 
-async function listTools({ server, missingAt }: ServerInUse, host: Host): Promise<Verdict> {
+async function listTools({ server, missingAt }: ServerInUse, host: Host): Promise<CheckResult> {
   if (missingAt) return failed(`${missingAt} names it, but nothing configures it`, FIXES.missingServer);
   const outcome = await host.perform({ kind: "mount", servers: [server] }) as Outcome<"mount">;
   if ("fault" in outcome) return failed(outcome.fault, FIXES.server);

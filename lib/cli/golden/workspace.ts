@@ -14,7 +14,7 @@ const NEVER_COPIED = /(^|\/)(\.git|\.claude\/(worktrees|settings\.local\.json|ag
 const IDENTITY = { NAME: "golden", EMAIL: "golden@example.invalid", DATE: "2000-01-01T00:00:00Z" };
 
 /** A temporary workspace and home for one case. It gets no key. */
-export class Sandbox {
+export class CaseWorkspace {
   private readonly root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-case-" }));
   readonly work: string = join(this.root, "work");
   readonly home: string = join(this.root, "home");

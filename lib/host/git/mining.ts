@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
 import type { Size } from "../../core/mine/cases.ts";
-import { type Commit, History, type Pair } from "../../core/mine/history.ts";
+import { type Commit, CommitGraph, type Pair } from "../../core/mine/commit_graph.ts";
 import type { Diffs } from "../../core/mine/trace.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff.ts";
 import { PLAIN_DIFF } from "./change.ts";
@@ -11,7 +11,7 @@ const SIZES = ["--numstat", "--find-renames", "--no-relative", "--no-textconv", 
 /** A hash, or a row of `--numstat -z`, in which a rename has two paths. */
 const NUMSTAT = /([0-9a-f]{40,})\0|(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]+)\0/g;
 
-export async function readHistory(git: Git): Promise<History> {
+export async function readCommitGraph(git: Git): Promise<CommitGraph> {
   const isShallow = (await git.run(["rev-parse", "--is-shallow-repository"])).trim() === "true";
   if (!await git.commitOf("HEAD")) throw new BadInput("--mine: this branch has no commits yet");
   const log = await git.run([...LOG, "--date-order", "--format=%H %P%n%B", "HEAD", "--"]);
@@ -20,7 +20,7 @@ export async function readHistory(git: Git): Promise<History> {
     const [hash, ...parents] = record.slice(0, end).trim().split(" ");
     return { hash: hash!, parents, message: record.slice(end + 1) };
   });
-  return new History(commits, isShallow);
+  return new CommitGraph(commits, isShallow);
 }
 
 /** The size of each commit, by hash. */

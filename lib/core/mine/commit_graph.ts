@@ -30,7 +30,7 @@ export function short(commit: Commit): string {
 }
 
 /** The commits that lead to HEAD, each before its parents. */
-export class History {
+export class CommitGraph {
   private readonly positions = new Map<string, number>();
   private readonly byName = new Map<string, Commit[]>();
 
