@@ -3,14 +3,13 @@ import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
 import { parsePrevious, resultKeeping } from "../core/review/previous.ts";
 import { type Progress, withoutPasses } from "../core/review/progress.ts";
+import { MAX_RESULT_BYTES } from "../core/review/result_file.ts";
 import { exists, readText, repositoryRoot, statOf, writeOutput } from "../host/files.ts";
 import { isTracked } from "../host/git/tracked.ts";
 import type { PreviousResult } from "../run/review/previous.ts";
 import type { Output } from "./formats/outputs.ts";
 import type { Io } from "./io.ts";
 import { safeJson } from "./text.ts";
-
-const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
 /** Call it before `--out` is emptied, which may name the same file. */
 export function readPrevious(name: string, io: Io): PreviousResult {

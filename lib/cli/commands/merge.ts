@@ -3,6 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
 import { parseJson } from "../../core/documents/json.ts";
 import { mergeShards } from "../../core/review/merge.ts";
+import { MAX_RESULT_BYTES } from "../../core/review/result_file.ts";
 import type { FailOn } from "../../core/review/verdict.ts";
 import { exists, readText } from "../../host/files.ts";
 import type { ResultFlags } from "../eval/results.ts";
@@ -11,8 +12,6 @@ import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { keepProgress, openProgressIn } from "../previous.ts";
 import { loggable } from "../text.ts";
-
-const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
 type Flags = FormatFlags & Pick<ResultFlags, "baseline" | "tolerance"> & { failOn?: FailOn };
 

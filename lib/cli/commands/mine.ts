@@ -7,6 +7,7 @@ import { trace } from "../../core/mine/trace.ts";
 import { Git } from "../../host/git/git.ts";
 import { readCommitGraph, readDiffs, readSizes } from "../../host/git/mining.ts";
 import type { Io } from "../io.ts";
+import { warn } from "../text.ts";
 
 const DEFAULT_LIMIT = 50;
 /** How many blames are traced at once. */
@@ -18,7 +19,7 @@ export async function mine(
   { limit = DEFAULT_LIMIT, cwd = "." }: { limit?: number; cwd?: string },
 ): Promise<number> {
   const mined = await mineHistory(new Git(resolve(io.cwd, cwd), io.env), limit);
-  for (const warning of warningsOf(mined)) io.err(`deputy: warning: ${warning}\n`);
+  for (const warning of warningsOf(mined)) warn(io, warning);
   if (!mined.cases.length) throw new BadInput(summaryOf(mined));
   io.out(suiteText(mined.cases));
   io.err(`deputy: ${summaryOf(mined)}\n`);

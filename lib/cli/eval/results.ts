@@ -6,11 +6,12 @@ import { type Baseline, type EvalResult, readMeasurement, resultOf } from "../..
 import { joinShards } from "../../core/eval/shards.ts";
 import { isSameCase } from "../../core/eval/baseline.ts";
 import { finishedRuns, type TriedCase } from "../../core/eval/score.ts";
+import { MAX_RESULT_BYTES } from "../../core/review/result_file.ts";
 import { readText, writeOutput } from "../../host/files.ts";
 import { appendSummary } from "../formats/review.ts";
 import { emptyOutputs, type Output, outputsIn } from "../formats/outputs.ts";
 import type { Io } from "../io.ts";
-import { loggable } from "../text.ts";
+import { loggable, warn } from "../text.ts";
 import { EVAL_FORMATS, type EvalFormat } from "./flags.ts";
 import { renderEval } from "./render.ts";
 import { errorLines } from "./words.ts";
@@ -21,8 +22,6 @@ export interface ResultFlags {
   baseline?: string;
   tolerance?: number;
 }
-
-const MAX_RESULT_BYTES = 64 * 2 ** 20;
 
 /** `judge` is that of the result which will be compared with it. */
 export function readBaseline(
@@ -35,7 +34,7 @@ export function readBaseline(
   const earlier = readMeasurement(parseJson(readText(resolve(io.cwd, baseline), baseline, MAX_RESULT_BYTES), baseline));
   if (earlier.judge !== judge) {
     const [then, now] = [earlier.judge, judge].map((model) => model ?? "nearness");
-    io.err(loggable(`deputy: warning: ${baseline} was judged by ${then}, and this result by ${now}\n`));
+    warn(io, `${baseline} was judged by ${then}, and this result by ${now}`);
   }
   return { cases: earlier.cases, tolerance: tolerance ?? 0 };
 }

@@ -40,6 +40,11 @@ export function entriesOf(annotations: readonly Annotation[]): Entry[] {
   });
 }
 
+/** The annotations worst first, with those that share an id next to each other. */
+export function inTableOrder(annotations: readonly Annotation[]): Annotation[] {
+  return entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+}
+
 /** For what has no id: a diagnostic, an error, or a finding of version 0.1. */
 export function fingerprintOf({ file, line, rule, message }: Omit<Annotation, "severity" | "blocks">): string {
   return createHash("sha256").update(JSON.stringify([file, line, rule, message])).digest("hex").slice(0, 32);

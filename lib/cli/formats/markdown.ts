@@ -1,7 +1,7 @@
 import { codeBlock, markdownLine } from "../../core/text/markdown.ts";
 import { loggable } from "../text.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { entriesOf, placeOf, statusOf, suggestionHeading, worstFirst } from "./entries.ts";
+import { inTableOrder, placeOf, statusOf, suggestionHeading } from "./entries.ts";
 
 /** GitHub drops a job summary of more than 1 MiB. There are five lists, and up to three bytes in a character. */
 const MAX_LIST_CHARS = 65_000;
@@ -20,7 +20,7 @@ function truncateList(items: string[]): string[] {
 
 export function markdown(report: CiReport): string {
   const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
-  const ordered = entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+  const ordered = inTableOrder(annotations);
   const open = ordered.filter(({ setAside }) => !setAside);
   const setAside = ordered.filter(({ setAside }) => setAside);
   const suggesting = open.filter(({ suggestion }) => suggestion !== undefined);

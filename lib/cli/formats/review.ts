@@ -5,7 +5,7 @@ import type { ReviewResult } from "../../core/review/merge.ts";
 import { blocks } from "../../core/review/verdict.ts";
 import { writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
-import { dollars, plural, safeJson } from "../text.ts";
+import { dollars, plural, safeJson, warn } from "../text.ts";
 import { renderCiReport } from "./render.ts";
 import { SET_ASIDE_ORDER } from "./entries.ts";
 import type { Annotation, CiReport, Format } from "./ci_report.ts";
@@ -93,12 +93,11 @@ export function appendJobSummary(result: ReviewResult, io: Io): void {
 }
 
 /** Adds Markdown to the job's summary, on a runner that has one. */
-export function appendSummary(markdown: () => string, { env, err }: Io): void {
+export function appendSummary(markdown: () => string, io: Io): void {
+  const path = io.env.GITHUB_STEP_SUMMARY;
   try {
-    if (env.GITHUB_STEP_SUMMARY) {
-      writeOutput(env.GITHUB_STEP_SUMMARY, `${markdown()}\n`, { append: true });
-    }
+    if (path) writeOutput(path, `${markdown()}\n`, { append: true });
   } catch (error) {
-    err(`deputy: warning: ${messageOf(error)}\n`);
+    warn(io, messageOf(error));
   }
 }

@@ -2,7 +2,7 @@
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { findingKey } from "../../core/review/verdict.ts";
 import type { Annotation } from "../formats/ci_report.ts";
-import { entriesOf, placeOf, statusOf, suggestionHeading, worstFirst } from "../formats/entries.ts";
+import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../formats/entries.ts";
 import { ciReportOf } from "../formats/review.ts";
 import type { AgentView, RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
@@ -12,7 +12,7 @@ import { link, section } from "./table.ts";
 export function review({ result, agents }: RunView): Html | undefined {
   if (!result?.review) return undefined;
   const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result as ReviewResult);
-  const ordered = entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+  const ordered = inTableOrder(annotations);
   const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
   const open = section("Findings", head("Severity"), [
     ...ordered.filter(({ setAside }) => !setAside).map((one) => findingRow(one, agents)),

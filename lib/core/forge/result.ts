@@ -4,6 +4,7 @@ import { BadInput } from "../bad_input.ts";
 import type { Document } from "../data.ts";
 import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 import type { ReviewResult } from "../review/merge.ts";
+import { resultIn } from "../review/result_file.ts";
 import { FINDING, SET_ASIDE } from "../review/stored.ts";
 import { blocks, SEVERITIES } from "../review/verdict.ts";
 import { EXIT } from "../runs/events.ts";
@@ -41,10 +42,8 @@ const RESULT = fields(v.object({
 }));
 
 export function readResult(document: Document): ReviewResult {
-  const { path, value } = document;
-  // With `--verbose`, a result is the last of a list of events.
-  const last = Array.isArray(value) && value.length ? { path, value: value.at(-1), lineOf: () => 1 } : document;
-  const { structured_output, ...result } = readShape(RESULT, last);
+  const { path } = document;
+  const { structured_output, ...result } = readShape(RESULT, resultIn(document));
   const { shard, findings, fail_on } = result.review;
   if (shard.total > 1) {
     throw new BadInput(`${path} is one shard of ${shard.total}; post what deputy merge makes of them`);

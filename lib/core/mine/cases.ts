@@ -1,6 +1,6 @@
+import type { Place } from "../eval/suite.ts";
 import type { Commit, CommitGraph, Pair } from "./commit_graph.ts";
 import { isCode } from "./paths.ts";
-import type { Place } from "./trace.ts";
 
 /** What a commit changes against its first parent. */
 export interface Size {
@@ -9,6 +9,7 @@ export interface Size {
 }
 
 export interface Traced extends Pair {
+  /** As the blamed commit left them. */
   places: Place[];
 }
 

@@ -1,11 +1,6 @@
+import type { Place } from "../eval/suite.ts";
 import type { FileChange } from "../review/diff.ts";
 import { isCode } from "./paths.ts";
-
-/** Lines of a file, first to last, as the blamed commit left it. */
-export interface Place {
-  file: string;
-  lines: [number, number];
-}
 
 export interface Diffs {
   blamed: FileChange[];

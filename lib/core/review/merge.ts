@@ -6,6 +6,7 @@ import { NANOS_PER_USD } from "../models/usage.ts";
 import { fields, readShape } from "../documents/shape.ts";
 import type { ReviewSummary } from "./job.ts";
 import { joinProgress, joinSummaries } from "./join.ts";
+import { resultIn } from "./result_file.ts";
 import { SUMMARY } from "./stored.ts";
 import { type FailOn, mergeVerdicts } from "./verdict.ts";
 
@@ -82,11 +83,8 @@ export function mergeShards(
   };
 }
 
-/** With `--verbose`, a result is the last of a list of events. */
 function readShard(document: Document): ShardResult {
-  const { path, value } = document;
-  const result = Array.isArray(value) && value.length ? { path, value: value.at(-1), lineOf: () => 1 } : document;
-  return { path, ...readShape(SHARD_RESULT, result) };
+  return { path: document.path, ...readShape(SHARD_RESULT, resultIn(document)) };
 }
 
 /** A shard that was stopped early names no change, so it is a gap in whichever review it is joined to. */

@@ -5,6 +5,7 @@ import { fields, readShape, wholeNumber } from "../documents/shape.ts";
 import { EXIT } from "../runs/events.ts";
 import type { ReviewResult } from "./merge.ts";
 import type { Progress } from "./progress.ts";
+import { resultIn } from "./result_file.ts";
 import { SEVERITIES } from "./verdict.ts";
 
 const TEXT = v.optional(v.string());
@@ -49,10 +50,7 @@ const RESULT = fields(v.object({ type: v.literal("result"), review: v.object({ p
 /** The progress in a review's JSON result. Throws `BadInput` if it has none that can be used. */
 export function parsePrevious(text: string, path: string): Progress {
   if (!text.trim()) throw new BadInput(`${path} is empty`);
-  const document = parseJson(text, path);
-  // With `--verbose`, a result is the last of a list of events.
-  const result = Array.isArray(document.value) ? { path, value: document.value.at(-1), lineOf: () => 1 } : document;
-  const { progress } = readShape(RESULT, result).review;
+  const { progress } = readShape(RESULT, resultIn(parseJson(text, path))).review;
   if (!progress) throw new BadInput(`${path} does not say what was reviewed`);
   return progress;
 }

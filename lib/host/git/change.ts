@@ -5,7 +5,8 @@ import type { Skipped } from "../../core/review/job.ts";
 import { withVersion } from "../../core/review/versions.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, makeScratchDir, remove, statOf } from "../files.ts";
-import { attributeOf, hiddenText } from "./content.ts";
+import { attributeOf } from "./attributes.ts";
+import { hiddenText } from "./content.ts";
 import { Git } from "./git.ts";
 
 /** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { blobsOf, isText, SNIFFED_BYTES } from "../../core/review/content.ts";
 import type { FileChange } from "../../core/review/diff.ts";
+import { attributeOf } from "./attributes.ts";
 import type { Git } from "./git.ts";
 
 /** The first bytes of a plain file, as text. Undefined if there is none that can be read. */
@@ -15,18 +16,6 @@ export function startOfFile(path: string): string | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The value of an attribute for each of `files` that gives it one. */
-export async function attributeOf(
-  git: Git,
-  name: string,
-  files: readonly { path: string }[],
-): Promise<Map<string, string>> {
-  if (!files.length) return new Map();
-  const output = await git.run(["check-attr", "-z", "--stdin", name], files.map(({ path }) => `${path}\0`).join(""));
-  const rows = [...output.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
-  return new Map(rows.flatMap(([, path, value]) => /^(unspecified|unset|set)$/.test(value!) ? [] : [[path!, value!]]));
 }
 
 /**

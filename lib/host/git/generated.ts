@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
 import { makeScratchDir, remove } from "../files.ts";
+import { checkAttribute } from "./attributes.ts";
 import { Git } from "./git.ts";
 
 /** Those of `paths` that the `.gitattributes` files of `ref` mark `linguist-generated`. The work tree's do not count. */
@@ -17,9 +18,8 @@ export async function markedGenerated(
       [["core.attributesFile", "/dev/null"], ["core.sparseCheckout", "false"], ["core.splitIndex", "false"]],
     );
     await git.run(["read-tree", await git.trustedCommit(ref, "--config-ref")]);
-    const answer = await git.run(["check-attr", "--cached", "-z", "--stdin", "linguist-generated"], paths.join("\0"));
-    const rows = [...answer.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
-    return new Set(rows.filter(([, , value]) => value === "set" || value === "true").map(([, path]) => path!));
+    const rows = await checkAttribute(git, "linguist-generated", paths, ["--cached"]);
+    return new Set(rows.filter(([, state]) => state === "set" || state === "true").map(([path]) => path));
   } finally {
     remove(scratch);
   }

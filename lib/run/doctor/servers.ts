@@ -2,6 +2,7 @@ import { type CheckResult, failed, passed } from "../../core/doctor/diagnosis.ts
 import { FIXES } from "../../core/doctor/fixes.ts";
 import { type ServerInUse, serversInUse } from "../../core/doctor/targets.ts";
 import type { Outcome } from "../../core/runs/effects.ts";
+import { plural } from "../../core/text/plain.ts";
 import type { Host } from "../../host/host.ts";
 import { type Check, diagnose } from "./check.ts";
 
@@ -21,5 +22,5 @@ async function listTools({ server, missingAt }: ServerInUse, host: Host): Promis
   if ("cancelled" in outcome) return failed("its start was cancelled", FIXES.server);
   const { tools, failed: [failure] } = outcome;
   if (failure) return failed(failure.cause, FIXES.server);
-  return passed(tools.length === 1 ? "1 tool" : `${tools.length} tools`);
+  return passed(plural(tools.length, "tool"));
 }
