@@ -5,6 +5,8 @@ import { fitsMarker } from "./markers.ts";
 import { type Account, type Discussion, isOwn, isSameAccount } from "./pull_request.ts";
 
 const COMMAND = /^ {0,3}\/deputy[^\S\n]+waive(?:\s+(\S+)(?:\s+(.*))?)?\s*$/i;
+/** One that starts a line. If it is never closed, it hides the rest of the text. */
+const HTML_COMMENT = /^ {0,3}<!--[^]*?(?:-->|(?![^]))/gm;
 const MAX_REASON_CHARS = 1000;
 
 /** The id and the reason are empty where the writer left them out. */
@@ -33,7 +35,7 @@ export interface WaiverRules {
 export function commandsIn(body: string): Command[] {
   const commands: Command[] = [];
   let fence: string | undefined;
-  for (const line of body.replace(/^\ufeff/, "").replace(/^ {0,3}<!--[^]*?(?:-->|(?![^]))/gm, "").split(/\r\n?|\n/)) {
+  for (const line of body.replace(/^\ufeff/, "").replace(HTML_COMMENT, "").split(/\r\n?|\n/)) {
     const mark = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
     if (fence) {
       if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;

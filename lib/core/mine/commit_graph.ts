@@ -40,7 +40,8 @@ export class CommitGraph {
       const pullRequest = pullRequestOf(commit.message);
       const names = [`hash ${commit.hash.slice(0, MIN_HASH_CHARS)}`, `subject ${subjectOf(commit.message)}`];
       for (const name of pullRequest ? [...names, `pull ${pullRequest}`] : names) {
-        if (!this.byName.get(name)?.push(commit)) this.byName.set(name, [commit]);
+        if (!this.byName.has(name)) this.byName.set(name, []);
+        this.byName.get(name)!.push(commit);
       }
     }
   }

@@ -80,8 +80,7 @@ export function summaryOf({ cases, skips, commitCount, hasMore }: Mined): string
       : `no case could be mined from ${commits}: none blames another, as "Fixes: HASH", "regression from HASH" or a revert does`;
   }
   const clean = cases.filter(({ defects }) => !defects.length).length;
-  return `mined ${cases.length - clean} blamed and ${
-    plural(clean, "clean case")
-  } from ${commits}, with inferred labels` +
-    (hasMore ? "; a higher --limit may find more" : "");
+  const counts = `${cases.length - clean} blamed and ${plural(clean, "clean case")}`;
+  const advice = hasMore ? "; a higher --limit may find more" : "";
+  return `mined ${counts} from ${commits}, with inferred labels${advice}`;
 }

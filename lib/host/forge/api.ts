@@ -171,17 +171,34 @@ function nextPage(url: URL, headers: Headers): URL | undefined {
 }
 
 /** How long a rate limit asks to wait, if the answer is one. */
-function rateLimitMs({ status, headers, data }: Answer): number | undefined {
-  const after = headers.get("retry-after");
-  const isSpent = (headers.get("x-ratelimit-remaining") ?? headers.get("ratelimit-remaining")) === "0";
-  const saysSo = isFields(data) && /rate limit/i.test(String(data.message));
-  // GitHub's GraphQL answers 200, with the limit among its errors.
-  const isInGraphql = isFields(data) && Array.isArray(data.errors) &&
-    data.errors.some((error) => isFields(error) && /^RATE_LIMIT/.test(String(error.type)));
-  if (status !== 429 && !isInGraphql && !(status === 403 && (after || isSpent || saysSo))) return undefined;
-  const reset = isSpent ? headers.get("x-ratelimit-reset") ?? headers.get("ratelimit-reset") : null;
-  const waitMs = after
-    ? /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now()
-    : Number(reset ?? NaN) * 1000 - Date.now();
+function rateLimitMs(answer: Answer): number | undefined {
+  if (!isRateLimit(answer)) return undefined;
+  const waitMs = statedWaitMs(answer.headers);
   return Number.isNaN(waitMs) ? DEFAULT_PAUSE_MS : Math.max(waitMs, FIRST_RETRY_MS);
+}
+
+function isRateLimit({ status, headers, data }: Answer): boolean {
+  const { message, errors } = isFields(data) ? data : {};
+  // GitHub's GraphQL answers 200, with the limit among its errors.
+  if (Array.isArray(errors) && errors.some((one) => isFields(one) && /^RATE_LIMIT/.test(String(one.type)))) return true;
+  if (status !== 403) return status === 429;
+  return !!headers.get("retry-after") || isQuotaSpent(headers) || /rate limit/i.test(String(message));
+}
+
+/** NaN when the headers name no time. */
+function statedWaitMs(headers: Headers): number {
+  const after = headers.get("retry-after");
+  // It is a number of seconds, or a date.
+  if (after) return /^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now();
+  const resetSeconds = isQuotaSpent(headers) ? quotaHeader(headers, "reset") : null;
+  return resetSeconds === null ? NaN : Number(resetSeconds) * 1000 - Date.now();
+}
+
+function isQuotaSpent(headers: Headers): boolean {
+  return quotaHeader(headers, "remaining") === "0";
+}
+
+/** GitHub's names start with `x-`, and GitLab's do not. */
+function quotaHeader(headers: Headers, name: string): string | null {
+  return headers.get(`x-ratelimit-${name}`) ?? headers.get(`ratelimit-${name}`);
 }

@@ -70,11 +70,9 @@ export class Git {
   async run(args: string[], input?: string): Promise<string> {
     const { success, stdout, stderr } = await this.spawn(args, input);
     if (success) return new TextDecoder("utf-8", { ignoreBOM: true }).decode(stdout);
-    throw new BadInput(
-      `git ${args.find((arg) => !arg.startsWith("-"))} failed: ${
-        new TextDecoder().decode(stderr).trim().split("\n").slice(0, 4).join(" ")
-      }`,
-    );
+    const command = args.find((arg) => !arg.startsWith("-"));
+    const complaint = new TextDecoder().decode(stderr).trim().split("\n").slice(0, 4).join(" ");
+    throw new BadInput(`git ${command} failed: ${complaint}`);
   }
 
   /** Its output without the last line break, or undefined if git says no. */

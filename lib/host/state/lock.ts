@@ -9,6 +9,7 @@ const WRITING_MS = 10_000;
 function identityOf(pid: number): string | undefined {
   try {
     if (Deno.build.os !== "linux") return process.kill(pid, 0) && String(pid);
+    // The fields after the program's name. The first is the state, where Z is a zombie, and the 20th the start time.
     const [state, ...rest] = Deno.readTextFileSync(`/proc/${pid}/stat`).replace(/^.*\) /s, "").split(" ");
     return state === "Z" ? undefined : `${pid} ${rest[18]}`;
   } catch {
@@ -38,7 +39,7 @@ export function isLocked(folder: string): boolean {
 
 /**
  * Takes a folder for this process, and returns how to give it up; undefined if a live process has it. A dead process's
- * lock is outnumbered, never removed, so two takers cannot both win.
+ * lock is never removed: the taker makes one with the next number, so two takers cannot both win.
  */
 export function lock(folder: string): (() => void) | undefined {
   const earlier = locksIn(folder);

@@ -16,7 +16,11 @@ export function isSessionId(text: string): boolean {
  * transcripts for hooks, and patches.
  */
 export function folderOf(sessionId: string, env: Env): string {
-  return join(stateDir(env), "sessions", sessionId);
+  return join(sessionsDir(env), sessionId);
+}
+
+function sessionsDir(env: Env): string {
+  return join(stateDir(env), "sessions");
 }
 
 /** The journal of a session's latest run, if its number is `least` or more. */
@@ -30,16 +34,15 @@ export function latestJournal(folder: string, least = 1): string | undefined {
 /** The ids of all stored sessions, the latest first. */
 export function storedSessions(env: Env): string[] {
   const usedAt = (id: string): number => statOf(folderOf(id, env))?.mtime?.getTime() ?? 0;
-  return namesIn(folderOf("", env)).filter(isSessionId).map((id) => ({ id, at: usedAt(id) })).sort((a, b) =>
-    b.at - a.at
-  ).map(({ id }) => id);
+  const sessions = namesIn(sessionsDir(env)).filter(isSessionId).map((id) => ({ id, at: usedAt(id) }));
+  return sessions.sort((a, b) => b.at - a.at).map(({ id }) => id);
 }
 
 /** The journal that a command's SESSION means: a path, an id, or the start of one. */
 export function findJournal(reference: string, path: string, env: Env): string {
   if (statOf(path)?.isFile) return path;
   const ids = /^[0-9a-f-]{4,}$/i.test(reference)
-    ? namesIn(folderOf("", env)).filter((id) => id.startsWith(reference.toLowerCase()))
+    ? namesIn(sessionsDir(env)).filter((id) => id.startsWith(reference.toLowerCase()))
     : [];
   if (ids.length > 1) throw new BadInput(`${reference} is the start of ${ids.length} session ids; give more of it`);
   const journal = ids[0] && latestJournal(folderOf(ids[0], env));
@@ -92,7 +95,7 @@ export function claimTemporary(): Claim {
 
 /** Removes the sessions that have not been used for 30 days, as far as it can. */
 export function pruneSessions(env: Env): void {
-  const sessions = folderOf("", env);
+  const sessions = sessionsDir(env);
   try {
     for (const folder of namesIn(sessions).filter(isSessionId).map((id) => `${sessions}/${id}`)) {
       if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);

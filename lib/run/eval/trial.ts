@@ -54,12 +54,17 @@ export async function reviewInExport(
 function withRulesMoved(config: Config, checkout: string, workspace: string, home: string): Config {
   const moved = (rules: Rule[]): Rule[] =>
     rules.flatMap((rule) => {
-      const path = /^[~/]\//.test(rule.specifier ?? "") &&
-        rule.specifier!.replace(/^./, (first) => first === "~" ? home : "");
+      const path = fullPathIn(rule, home);
       const inner = path && within(checkout, path);
       return inner ? [rule, { ...rule, specifier: `/${workspace}/${inner}` }] : [rule];
     });
   return { ...config, policy: { ...config.policy, deny: moved(config.policy.deny), ask: moved(config.policy.ask) } };
+}
+
+/** A rule writes a full path as `//PATH` or `~/PATH`. */
+function fullPathIn({ specifier = "" }: Rule, home: string): string | undefined {
+  if (specifier.startsWith("//")) return specifier.slice(1);
+  return specifier.startsWith("~/") ? home + specifier.slice(1) : undefined;
 }
 
 /** Denies reading `paths`, which an allow rule or an added folder could otherwise open to a reviewer. */

@@ -28,10 +28,8 @@ export async function compareWithToday(journal: Journal, today: Today, mode: Rep
 }
 
 function compareSettings({ path, start }: Journal, today: Today): void {
-  const [recorded, now] = [start, today.start].map(({ config }) => userSettings(config, today.used)) as [
-    Fields,
-    Fields,
-  ];
+  const recorded = userSettings(start.config, today.used);
+  const now = userSettings(today.start.config, today.used);
   // A setting that the recording's engine did not have cannot have been changed since.
   now.deputy = Object.fromEntries(
     Object.entries(now.deputy as Fields).filter(([key]) => key in (recorded.deputy as Fields)),
@@ -82,7 +80,7 @@ class ToolComparison {
     }
     const live = this.today.perform(request);
     const field = `the outcome of ${describeStep({ ...request })}`;
-    if (live) this.refuse(key, firstDifference(...comparable(recorded, await live), field));
+    if (live) this.throwIfDiffers(key, firstDifference(...comparable(recorded, await live), field));
   }
 
   private async compareDenial({ agent_id, tool_name, tool_input }: Denial): Promise<void> {
@@ -105,12 +103,12 @@ class ToolComparison {
       const bound = { settings: config.policy.hooks, frontmatter, isChild: lineage.length > 1 };
       return hookList(hooksFor(bound, "PreToolUse", tool));
     });
-    this.refuse(key, firstDifference(guardsThen, guardsNow, `the hooks before ${tool}`));
+    this.throwIfDiffers(key, firstDifference(guardsThen, guardsNow, `the hooks before ${tool}`));
 
     const [then, now] = await Promise.all(starts.map((start) => this.decide(start, lineage, tool, input, readOnly)));
     if (then!.behavior !== now!.behavior) {
       const field = `the permission for ${describeStep({ kind: "tool", tool, input })}`;
-      this.refuse(key, { field, recorded: then!.reason, now: now!.reason });
+      this.throwIfDiffers(key, { field, recorded: then!.reason, now: now!.reason });
     }
     return now!.behavior;
   }
@@ -138,7 +136,7 @@ class ToolComparison {
     return id ? [...this.lineageOf(parentIdOf(id)), this.reader.agent(id)!.state] : [];
   }
 
-  private refuse(key: string, difference: Difference | undefined): void {
+  private throwIfDiffers(key: string, difference: Difference | undefined): void {
     const type = this.reader.agent(key.split(":")[0]!)?.state.profile.type;
     if (difference) throw divergence(`${this.journal.path}:${this.number}`, key, type, difference);
   }
