@@ -220,6 +220,11 @@ Deno.test("bad input is refused with its place, before any review", async () => 
     [second(["base: 0123e45", "head: main"]), [], /:4: cases.1.base is "0123e45", which is no commit/],
     [second(["base: main", "head: main~1"]), [], /:5: .*changes nothing/],
     [second(["base: main"]), [], /:3: cases.1.head is missing/],
+    [
+      second([...good, "expect:", "  - { file: price.py, lines: 2, also: [{ file: prize.py, lines: 2 }] }"]),
+      [],
+      /:7: .*also.0.file is "prize.py", which this case does not have/,
+    ],
     [second([...good, "expects: []"]), [], /:6: .*not a known key/],
     [second([...good, "expect:"]), [], /:6: .*leave it out/],
     [second([...good, "expect: [{ file: prize.py, lines: 2 }]"]), [], /:6: .*does not have/],

@@ -2,9 +2,9 @@
 
 import { join, resolve } from "node:path";
 import { messageOf } from "../../core/bad_input.ts";
-import { quote } from "../../core/data.ts";
+import { type KeyPath, quote } from "../../core/data.ts";
 import { NEAR_LINES } from "../../core/eval/score.ts";
-import type { Case } from "../../core/eval/suite.ts";
+import type { Case, Place } from "../../core/eval/suite.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
@@ -72,10 +72,14 @@ function folderOf(one: Case, key: string, given: string, { suiteDir }: SuitePlac
 
 /** A label that no finding could match would pass for a miss in every run. */
 async function checkLabels({ expect, problem }: Case, sides: readonly Side[]): Promise<void> {
-  for (const [i, { file, lines: [first] }] of expect.entries()) {
+  const checkPlace = async ({ file, lines: [first] }: Place, at: KeyPath): Promise<void> => {
     const texts = await Promise.all(sides.map((side) => side(file)));
     const lengths = texts.flatMap((text) => text?.split("\n").length ?? []);
-    if (!lengths.length) throw problem(["expect", i, "file"], `is ${quote(file)}, which this case does not have`);
-    if (first > Math.max(...lengths) + NEAR_LINES) throw problem(["expect", i, "lines"], `is past the end of ${file}`);
+    if (!lengths.length) throw problem([...at, "file"], `is ${quote(file)}, which this case does not have`);
+    if (first > Math.max(...lengths) + NEAR_LINES) throw problem([...at, "lines"], `is past the end of ${file}`);
+  };
+  for (const [i, defect] of expect.entries()) {
+    await checkPlace(defect, ["expect", i]);
+    for (const [j, place] of (defect.also ?? []).entries()) await checkPlace(place, ["expect", i, "also", j]);
   }
 }
