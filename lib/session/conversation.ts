@@ -189,6 +189,8 @@ export class Conversation {
   compact(cut: number, summary: string): void {
     this.measure = undefined;
     this.rewrite(compacted(this.context, cut, summary, this.task));
+    // The task comes back with any images that it had lost.
+    this.hasNewImages = true;
   }
 
   /** How many messages have come since the last response. */

@@ -186,7 +186,7 @@ Deno.test("a scripted run compacts ahead of time, asks PreCompact, and replays",
   assert.equal(compacts(await run("exit 2")), false);
 });
 
-Deno.test("images are limited whether they were stored, inherited or added later", () => {
+Deno.test("images are limited whether they were stored, inherited, added or brought back by compaction", () => {
   const image = { type: "image", source: { type: "base64", media_type: "image/png", data: "AAAA" } };
   const recorder = { note() {} };
   const leftIn = (conversation) => {
@@ -200,4 +200,8 @@ Deno.test("images are limited whether they were stored, inherited or added later
   stored.addUserMessage([image]);
   stored.addUserMessage([text("Go on.")]);
   assert.equal(leftIn(stored), 10);
+  stored.addUserMessage(Array(21).fill(image), true);
+  assert.equal(leftIn(stored), 20);
+  stored.compact(stored.messages.length, "A summary.");
+  assert.equal(leftIn(stored), 20);
 });
