@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { causeOf } from "../files.ts";
@@ -150,7 +151,9 @@ export class Git {
       running.add(child);
       watch(child.pid, "git");
       if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
-      return await child.output();
+      // Not `child.output()`: Deno 1.41 is slow to free its buffers, and a larger process is slower to start the next git.
+      const [status, stdout, stderr] = await Promise.all([child.status, bytesOf(child.stdout), bytesOf(child.stderr)]);
+      return { ...status, stdout, stderr };
     } catch (error) {
       throw new BadInput(`git could not be started in ${this.dir}: ${causeOf(error)}`);
     } finally {
@@ -158,6 +161,10 @@ export class Git {
       releaseWatchdog(args);
     }
   }
+}
+
+async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Uint8Array<ArrayBuffer>> {
+  return Buffer.concat(await Array.fromAsync(stream));
 }
 
 /** Says how to get a ref that a checkout lacks. */
