@@ -120,6 +120,13 @@ function fromBeforeSignal(journal: Journal, folder: string): Plan {
 
 /** Another engine's run cannot be run again, so a new run goes on from each agent's stored messages. */
 function fromStoredHistory(journal: Journal, history: History, folder: string, context: RunContext): Plan {
+  const { job, sessionId } = journal.start;
+  // Stored history has neither its queued prompts nor the restrictions that its program added.
+  if (job.kind === "prompt" && job.streamed) {
+    throw new BadInput(
+      `${journal.path} is a streamed run of engine ${journal.engine}; give it a new prompt with run --resume ${sessionId}`,
+    );
+  }
   const start = { ...continuationOf(history), version: VERSION, folder };
   warn(context, `${journal.path} is of engine ${journal.engine}, so the run goes on in the session's next journal`);
   return { start };

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { SdkTypings } from "../../testing/sdk_typings.ts";
 import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 
 const FLAGS = ["--output-format", "stream-json", "--input-format=stream-json"];
@@ -86,6 +87,21 @@ Deno.test("the model runs only the skills that a program lists, also in a replay
   const { stdout } = await feed(bench, turns, [control("initialize", { skills: ["listed"] }), user("Go.")]);
   assert.deepEqual(stdout.match(/BODY-\w+/g), ["BODY-listed"]);
   assert.equal((await bench.cli(["replay", "../run.jsonl", "--current"])).code, 0);
+});
+
+Deno.test("answers and results have the SDK's types", async () => {
+  using bench = new Workbench();
+  using typings = new SdkTypings();
+  bench.write({ ".claude/commands/greet.md": "Greet." });
+  const frames = [control("initialize", { sdkMcpServers: ["own"] }), control("mcp_status"), user("One."), user("Two.")];
+  const { answers, results } = await feed(bench, ["TWO"], [...frames, control("interrupt")]);
+  assert.equal(results.length, 2);
+  const complaints = typings.check([
+    [answers.initialize.response, "sdk.SDKControlInitializeResponse"],
+    [answers.mcp_status.response.mcpServers[0], "sdk.McpServerStatus"],
+    ...results.map((result) => [result, "sdk.SDKResultMessage"]),
+  ]);
+  assert.equal(complaints, "");
 });
 
 Deno.test("one budget holds for all prompts", async () => {
@@ -180,6 +196,8 @@ Deno.test("process: a run that was killed before its first prompt does not resum
   await deputy.journaled('"subtype":"init"');
   deputy.child.kill("SIGKILL");
   await Promise.all([deputy.done, deputy.close()]);
+  bench.write({ "../older.jsonl": bench.read("../run.jsonl").replace(/"engine":\d+/, '"engine":2') });
+  assert.match((await bench.cli(["resume", "../older.jsonl"])).stderr, /streamed run of engine 2/);
   assert.equal((await bench.cli(["resume", "../run.jsonl"])).code, 2);
 });
 

@@ -136,6 +136,23 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
     await assertReplays(bench, results);
   });
 
+  await t.step("a server in the program may gain a tool, and a later query resumes the session", async () => {
+    using bench = new Workbench();
+    const script = { main: [call("mcp__own__grow"), call("mcp__own__grown"), "Done."] };
+    const [first, second] = await client.run(bench, script, async ({ sdk, converse }) => {
+      const says = (text) => ({ content: [{ type: "text", text }] });
+      const options = () => {
+        const grow = () => (own.instance.registerTool("grown", {}, () => says("GROWN")), says("Grew."));
+        const own = sdk.createSdkMcpServer({ name: "own", tools: [sdk.tool("grow", "Adds a tool.", {}, grow)] });
+        return { mcpServers: { own }, allowedTools: ["mcp__own"] };
+      };
+      const first = await converse("One.", options());
+      return [first, await converse("Two.", { ...options(), resume: first.results[0].session_id })];
+    });
+    assert.match(JSON.stringify(first.messages), /GROWN/);
+    assert.deepEqual([second.thrown, second.results[0].session_id], [undefined, first.results[0].session_id]);
+  });
+
   await t.step("each option runs, warns or is refused by name", async () => {
     using bench = new Workbench();
     const { accepted, refused } = await client.run(bench, { main: ["Done."] }, async ({ converse }) => ({

@@ -1,8 +1,8 @@
 /** This folder is the session's side of a streamed run: its queue of prompts, and the controls that a program has. */
-import { isFields } from "../../core/data.ts";
+import { type Fields, isFields } from "../../core/data.ts";
 import { text } from "../../core/models/messages.ts";
-import { EXIT, type Result } from "../../core/runs/events.ts";
-import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
 import type { Ending, Failure } from "../../core/runs/history.ts";
 import type { StreamedInput, UserPrompt } from "../../core/runs/streamed.ts";
 import { say } from "../../core/text/wording.ts";
@@ -48,9 +48,8 @@ export class PromptQueue {
 
   /** Ends as the last prompt did. `context` is what the `SessionStart` hooks had to say. */
   async answerAll(context: string[]): Promise<JobEnding> {
-    const { start, tree: { main }, scheduler } = this.run;
+    const { tree: { main }, scheduler } = this.run;
     this.opened.resolve();
-    if (start.carried) return { ending: await this.finishKilledPrompt() };
     let ending: Ending = { status: "completed", text: "" };
     scheduler.close(main);
     while (this.prompts.length || !this.isClosed) {
@@ -87,9 +86,8 @@ export class PromptQueue {
 
     const result = resultOf(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
     reporter.result({
-      ...result,
-      ...minus(this.tally(), before),
-      permission_denials: result.permission_denials.slice(before.permission_denials),
+      ...minus(result, before),
+      permission_denials: result.permission_denials.slice(before.denials),
       result_index: this.answered++,
       queued_turn_count: this.prompts.length - 1,
       ...prompt.uuid && { user_message_uuid: prompt.uuid },
@@ -98,23 +96,15 @@ export class PromptQueue {
   }
 
   /** The figures that a result gives for its own prompt alone. Its cost is the whole run's, as the cap is. */
-  private tally(): Pick<Result, "duration_ms" | "duration_api_ms" | "num_turns" | "usage"> & {
-    permission_denials: number;
-  } {
+  private tally(): Fields & { denials: number } {
     const { tree: { main }, effects, ledger } = this.run;
     return {
       duration_ms: effects.now(),
       duration_api_ms: ledger.apiMs,
       num_turns: main.state.turns,
       usage: ledger.accountOf(main).usage,
-      permission_denials: ledger.denials.length,
+      denials: ledger.denials.length,
     };
-  }
-
-  /** For a run that is finished from stored history. The program that sent the prompts is gone. */
-  private async finishKilledPrompt(): Promise<Ending> {
-    if (this.run.tree.main.activation!.state.admitted) return await converse(this.run, { prompt: "" }, []);
-    return failedEnding("refused", "the run was killed before the model got its prompt; use run --resume");
   }
 
   private async answerControl({ ticket, request }: StreamedInput & { type: "control" }): Promise<void> {
