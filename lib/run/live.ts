@@ -4,7 +4,7 @@ import type { Input } from "../core/runs/effects.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import { printsEvents, type Start } from "../core/runs/start.ts";
-import { isOn } from "../core/settings/clouds.ts";
+import { isOn } from "../core/settings/variables.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
 import { LiveWorld } from "../host/live_world.ts";

@@ -3,18 +3,11 @@ import { BadInput } from "../bad_input.ts";
 import { lookUp, quote } from "../data.ts";
 import { DEFAULT_MODELS } from "../models/route.ts";
 import type { Env } from "./merge.ts";
+import { isOff, isOn } from "./variables.ts";
 
 const CLOUDS = ["bedrock", "vertex", "foundry"] as const;
 export const PROVIDER_KINDS = ["anthropic", ...CLOUDS, "openai"] as const;
 export type ProviderKind = typeof PROVIDER_KINDS[number];
-
-export function isOn(value: string | undefined): boolean {
-  return /^(1|true|yes|on)$/i.test(value?.trim() ?? "");
-}
-
-function isOff(value: string | undefined): boolean {
-  return /^(|0|false|no|off)$/i.test(value?.trim() ?? "");
-}
 
 function switchOf(cloud: string): string {
   return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;

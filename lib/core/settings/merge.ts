@@ -14,6 +14,7 @@ import type { Layer, Settings } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
 import type { ReviewSettings } from "../review/policy.ts";
 import { reviewSettingsOf } from "./review.ts";
+import { isOff } from "./variables.ts";
 
 export type Env = Readonly<Record<string, string>>;
 
@@ -127,7 +128,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       childInstructions: deputySetting("childInstructions") ?? true,
       deferMcpTools: deputySetting("deferMcpTools") ?? undefined,
       backgroundByDefault: deputySetting("backgroundByDefault") ?? false,
-      backgroundPins: /^(|0|false|no|off)$/i.test(env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS ?? ""),
+      backgroundPins: isOff(env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS),
       actorContractModels: lastSet("actor-contract.models", (s) => s["actor-contract"]?.models) ?? ["glm-*"],
       handoffs: lastSet("cc-handoff.enabled", (s) => s["cc-handoff"]?.enabled) ?? true,
       handoffThreshold: lastSet("cc-handoff.threshold-chars", (s) => s["cc-handoff"]?.["threshold-chars"]) ??

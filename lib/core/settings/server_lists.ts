@@ -5,6 +5,7 @@ import type { Layer } from "./layer.ts";
 import { managedSetting } from "./managed.ts";
 import type { ServerConfig } from "./mcp.ts";
 import type { Env } from "./merge.ts";
+import { expandVariables } from "./variables.ts";
 
 interface ServerPattern {
   serverName?: string;
@@ -29,8 +30,7 @@ export function serverRefusal(
   env: Env,
   provided = false,
 ): string | undefined {
-  const fill = (text: string): string =>
-    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (whole, variable, fallback) => env[variable] || (fallback ?? whole));
+  const fill = (text: string): string => expandVariables(text, env, (unset) => `\${${unset}}`);
   const words = (list: string[]): string => JSON.stringify(list.map(fill));
   const matches = ({ serverName, serverCommand, serverUrl }: ServerPattern): boolean => {
     if (serverCommand) {

@@ -6,6 +6,7 @@ import {
 import { mapStrings } from "../../core/data.ts";
 import { IN_PROGRAM, type ServerConfig, type ServerRef, transportProblem } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { expandVariables } from "../../core/settings/variables.ts";
 import { MASK, type Redactor } from "../../core/text/redact.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "../config/project_files.ts";
 import type { Processes } from "../processes.ts";
@@ -72,14 +73,12 @@ export async function transportFor(
     : new StreamableHTTPClientTransport(new URL(url), options);
 }
 
-/** Fills in `${NAME}` and `${NAME:-default}`. */
+/** Fills in the variables of one value of a server's entry. Throws if the value cannot be had. */
 function expand(text: string, env: Env): string {
   if (text === MASK) {
     throw new Error("its env or headers were given inline, and no journal keeps those; pass --mcp-config again");
   }
-  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
-    const value = env[name] || (fallback ?? env[name]);
-    if (value === undefined) throw new Error(`the variable ${name} is not set`);
-    return value;
+  return expandVariables(text, env, (name) => {
+    throw new Error(`the variable ${name} is not set`);
   });
 }

@@ -1,6 +1,7 @@
 /** Which variables and values are providers' credentials, so that they can be withheld from tools and redacted. */
-import { cloudsSwitchedOn, isOn, type ProviderKind } from "../../core/settings/clouds.ts";
+import { cloudsSwitchedOn, type ProviderKind } from "../../core/settings/clouds.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { isOn } from "../../core/settings/variables.ts";
 import { OTLP_HEADER_VARIABLES } from "../../core/telemetry/pairs.ts";
 import { secretsInVariable } from "../../core/text/redact.ts";
 import { readText } from "../files.ts";

@@ -4,8 +4,9 @@ import { lookUp, quote } from "../../core/data.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
 import type { ProviderSettings } from "../../core/runs/config.ts";
 import type { Start } from "../../core/runs/start.ts";
-import { defaultKind, isOn } from "../../core/settings/clouds.ts";
+import { defaultKind } from "../../core/settings/clouds.ts";
 import type { Env, KeyHelper } from "../../core/settings/merge.ts";
+import { isOn } from "../../core/settings/variables.ts";
 import { MASK } from "../../core/text/redact.ts";
 
 export const ANTHROPIC_URL = "https://api.anthropic.com";

@@ -1,7 +1,7 @@
 import { BadInput, messageOf } from "../../core/bad_input.ts";
 import type { Fields } from "../../core/data.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
-import { isOn } from "../../core/settings/clouds.ts";
+import { isOn } from "../../core/settings/variables.ts";
 import { type RunContext, warn } from "../context.ts";
 import type { Frame } from "./frames.ts";
 import { APPLIED, initialized } from "./initialize.ts";
