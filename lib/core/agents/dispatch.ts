@@ -1,6 +1,7 @@
 /** Agents: which definition a call leads to, in which lane, and what the agent then is. */
 import type { Features } from "../runs/config.ts";
 import type { Definition } from "../definitions/definition.ts";
+import { say } from "../text/wording.ts";
 
 export const GENERAL = "general-purpose";
 export const FORK = "fork";
@@ -39,6 +40,14 @@ export function resolveDispatch(requested: string | undefined, definitions: read
     scopedIds,
     wantsScope: name.includes(":") || scopedIds.length > 0,
   };
+}
+
+export function unknownTypeMessage(
+  type: string,
+  { available, wantsScope, scopedIds }: Dispatch & { kind: "unknown" },
+): string {
+  const hint = wantsScope ? say("scopeHint", { ids: scopedIds.join(", ") }) : "";
+  return (say("unknownType", { type, types: available.join(", ") }) + hint).trim();
 }
 
 export function isEphemeral(definition: Definition | undefined): boolean {

@@ -1,7 +1,7 @@
 import { BadInput } from "../bad_input.ts";
 import type { Config } from "../runs/config.ts";
 import { type FieldName, placeOf } from "../definitions/definition.ts";
-import { chooseLane, resolveDispatch } from "./dispatch.ts";
+import { chooseLane, resolveDispatch, unknownTypeMessage } from "./dispatch.ts";
 import { aliasChain, inherits } from "../models/route.ts";
 import { cappedEffort } from "../models/lists.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
@@ -13,7 +13,6 @@ import { systemPrompt } from "./system_prompt.ts";
 import { isMcpName } from "../tools/names.ts";
 import { registerTools } from "../tools/registry.ts";
 import { sanitizeTools } from "../tools/sanitize.ts";
-import { say } from "../text/wording.ts";
 
 /** A value, and the file and line, flag or default that decided it. */
 export interface Decided {
@@ -31,19 +30,13 @@ export function explain(
   { cwd, root, home }: Pick<Start, "cwd" | "root" | "home">,
 ): Explanation {
   const dispatch = resolveDispatch(type, config.definitions);
-  if (dispatch.kind === "unknown") {
-    const hint = dispatch.wantsScope ? say("scopeHint", { ids: dispatch.scopedIds.join(", ") }) : "";
-    throw new BadInput(say("unknownType", { type, types: dispatch.available.join(", ") }) + hint);
-  }
+  if (dispatch.kind === "unknown") throw new BadInput(unknownTypeMessage(type, dispatch));
   const { definition } = dispatch;
   const { policy, limits, origins } = config;
   const field = (name: FieldName, otherwise = "default"): string => {
     if (!definition || definition[name] == null) return otherwise;
-    return definition.lines[name]
-      ? placeOf(definition, name)
-      : definition.source === "bundled"
-      ? definition.path
-      : otherwise;
+    if (definition.lines[name]) return placeOf(definition, name);
+    return definition.source === "bundled" ? definition.path : otherwise;
   };
   const setting = (name: string, value: number): Decided => ({ value, from: origins[name] ?? `default of ${name}` });
 

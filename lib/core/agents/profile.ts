@@ -59,7 +59,7 @@ export interface UnfinishedAgent {
   results: ToolResult[];
 }
 
-export const DEFAULT_TTL_MS = 15 * 60_000;
+const DEFAULT_TTL_MS = 15 * 60_000;
 export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
 
 export function mainProfile(definition: Definition | undefined, options: Options, config: Config): Profile {

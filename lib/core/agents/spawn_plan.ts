@@ -7,7 +7,7 @@ import type { Config } from "../runs/config.ts";
 import type { ToolOutcome } from "../runs/effects.ts";
 import { say } from "../text/wording.ts";
 import { toolError } from "../tools/call.ts";
-import { chooseLane, type Dispatch, type Resolved, resolveDispatch } from "./dispatch.ts";
+import { chooseLane, type Resolved, resolveDispatch, unknownTypeMessage } from "./dispatch.ts";
 import { childProfile, type Profile } from "./profile.ts";
 
 export interface SpawnPlan {
@@ -20,7 +20,7 @@ export interface SpawnPlan {
 export function planSpawn(input: Fields, { definitions, features }: Config): SpawnPlan | ToolOutcome {
   const type = String(input.subagent_type ?? "");
   const dispatch = resolveDispatch(type, definitions);
-  if (dispatch.kind === "unknown") return toolError(unknownType(type, dispatch));
+  if (dispatch.kind === "unknown") return toolError(unknownTypeMessage(type, dispatch));
   const isolated = input.isolation === "worktree";
   const background = typeof input.run_in_background === "boolean" ? input.run_in_background : undefined;
   const lane = chooseLane(dispatch.definition, { background, isolated }, features);
@@ -37,9 +37,4 @@ export function withModelNames(call: Call, caller: { id: string; profile: Profil
   const spawn = { id: caller.id, model: call.input.model as string | undefined, parentMode: mode };
   const { route } = childProfile(dispatch, spawn, caller.profile, config);
   return { ...call, modelNames: namesOfModel(route.model, config.models) };
-}
-
-function unknownType(type: string, { available, wantsScope, scopedIds }: Dispatch & { kind: "unknown" }): string {
-  const hint = wantsScope ? say("scopeHint", { ids: scopedIds.join(", ") }) : "";
-  return (say("unknownType", { type, types: available.join(", ") }) + hint).trim();
 }

@@ -14,6 +14,9 @@ export function fields<S extends v.GenericSchema>(schema: S): v.GenericSchema<un
   return v.pipe(v.unknown(), v.check(isFields, (issue) => `must be an object, not ${quote(issue.input)}`), schema);
 }
 
+/** Text that is not blank, without the white space around it. */
+export const FILLED_TEXT = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
+
 export function wholeNumber(min: number): v.GenericSchema<unknown, number> {
   const fits = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= min;
   return v.custom<number>(fits, (issue) => `must be a whole number of at least ${min}, not ${quote(issue.input)}`);

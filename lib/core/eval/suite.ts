@@ -5,7 +5,7 @@ import { posix } from "node:path";
 import * as v from "npm:valibot@1.6.0";
 import type { BadInput } from "../bad_input.ts";
 import { type Document, type KeyPath, quote } from "../data.ts";
-import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
+import { fields, FILLED_TEXT, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
 
 /** The first and last of some lines in a changed file. */
 export interface Place {
@@ -38,7 +38,6 @@ export interface Case {
   problem(at: KeyPath, message: string): BadInput;
 }
 
-const TEXT = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 const LINE = v.pipe(
   v.unknown(),
   v.transform((text) => typeof text === "string" && /^\s*\d+\s*$/.test(text) ? Number(text) : text),
@@ -53,7 +52,7 @@ const LINES = v.pipe(
   v.check(([first, last]) => first <= last, "must not end before it starts"),
 );
 const FILE = v.pipe(
-  TEXT,
+  FILLED_TEXT,
   v.transform((file) => posix.normalize(file)),
   v.check((file) => !/^(\/|\.\.(\/|$))/.test(file), "must be a path from the repository's root"),
 );
@@ -64,17 +63,17 @@ const DEFECT = fields(v.strictObject({
   also: v.optional(v.array(fields(v.strictObject(PLACE)), "must be a list of places, each with file and lines")),
 }));
 const CASE = fields(v.strictObject({
-  name: TEXT,
-  repo: v.optional(TEXT),
-  base: v.optional(TEXT),
-  head: v.optional(TEXT),
-  before: v.optional(TEXT),
-  after: v.optional(TEXT),
-  message: v.optional(TEXT),
+  name: FILLED_TEXT,
+  repo: v.optional(FILLED_TEXT),
+  base: v.optional(FILLED_TEXT),
+  head: v.optional(FILLED_TEXT),
+  before: v.optional(FILLED_TEXT),
+  after: v.optional(FILLED_TEXT),
+  message: v.optional(FILLED_TEXT),
   expect: v.optional(v.array(DEFECT, "must be a list of defects; leave it out for a clean change"), []),
 }));
 const SUITE = fields(v.strictObject({
-  repo: v.optional(TEXT),
+  repo: v.optional(FILLED_TEXT),
   cases: v.pipe(v.array(CASE, "must be a list of cases"), v.nonEmpty("must hold at least one case")),
 }));
 

@@ -1,4 +1,5 @@
-/** Hooks: reading their configuration, choosing those for an event, and reading their answers. */
+// This file reads the configuration of hooks. select.ts chooses those for an event, and verdict.ts reads their answers.
+
 import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";

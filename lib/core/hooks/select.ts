@@ -1,3 +1,4 @@
+import { compareText } from "../data.ts";
 import { ruleText } from "../permissions/rule.ts";
 import type { Hook, HookEvent } from "./config.ts";
 import { matches } from "./matcher.ts";
@@ -18,15 +19,12 @@ export function hooksFor({ settings, frontmatter, isChild }: AgentHooks, event: 
   const hooks = [...settings, ...own].filter((hook) =>
     hook.event === event && (subject === undefined || matches(hook.matcher, subject))
   );
-  return hooks.filter((hook, i) => hooks.findIndex((other) => isSame(hook, other)) === i);
-}
-
-function isSame(a: Hook, b: Hook): boolean {
-  return identityOf(a) === identityOf(b);
+  const identities = hooks.map(identityOf);
+  return hooks.filter((_, i) => identities.indexOf(identities[i]!) === i);
 }
 
 /** Equal for two hooks that do the same, wherever they were declared. */
 export function identityOf({ origin: _, matcher: __, timeoutMs: ___, if: rule, ...rest }: Hook): string {
   const fields = Object.entries({ ...rest, if: rule && ruleText(rule) }).filter(([, value]) => value !== undefined);
-  return JSON.stringify(fields.sort(([a], [b]) => a < b ? -1 : 1));
+  return JSON.stringify(fields.sort(([a], [b]) => compareText(a, b)));
 }

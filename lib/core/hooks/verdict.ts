@@ -33,16 +33,12 @@ const NOTHING: HookVerdict = { context: [], warnings: [] };
 /** Reads one outcome. A guard that cannot start, or gives no clear answer, denies, unless `failOpen`. */
 export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, failOpen: boolean): HookVerdict {
   const name = { event: hook.event, origin: hook.origin };
-  const isGuard = ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(hook.event);
-  const failsClosed = hook.onFailure
-    ? hook.onFailure === "block" && !hook.event.endsWith("Stop")
-    : isGuard && !failOpen;
   const blocked = (reason: unknown): HookVerdict => (
     { ...NOTHING, block: say("hookBlocked", { ...name, reason: textOf(reason) || say("hookNoReason") }) }
   );
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
-    return failsClosed ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
+    return failsClosed(hook, failOpen) ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
   };
   if ("cancelled" in outcome) return NOTHING;
   if ("fault" in outcome) return broken(outcome.fault);
@@ -94,6 +90,13 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     context: typeof additionalContext === "string" && additionalContext.trim() ? [additionalContext] : [],
     warnings: typeof output.systemMessage === "string" ? [output.systemMessage] : [],
   };
+}
+
+/** Whether a hook that is broken blocks. Blocking a `Stop` would only keep the agent running. */
+function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
+  if (onFailure) return onFailure === "block" && !event.endsWith("Stop");
+  const isGuard = ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(event);
+  return isGuard && !failOpen;
 }
 
 function textOf(reason: unknown): string {

@@ -75,14 +75,6 @@ const ENCLOSING_SYNTAX: readonly ((line: string) => string)[] = [
   (line) => `eval ${singleQuoted(line)}`,
 ];
 
-export function spellRead(file: SpelledFile, choose: Choose): string {
-  return spell(choose(READ_FORMS), file, choose);
-}
-
-export function spellWrite(file: SpelledFile, choose: Choose): string {
-  return spell(choose(WRITE_FORMS), file, choose);
-}
-
 /** One form with its paths spelled out, perhaps after a `cd`, under a wrapper and inside other syntax. */
 export function spell(form: string, { workspace, path, isAbsent }: SpelledFile, choose: Choose): string {
   const entersFolder = choose([false, true]);

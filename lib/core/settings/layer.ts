@@ -1,103 +1,15 @@
-import * as v from "npm:valibot@1.6.0";
-import { type Document, type Fields, isFields, type KeyPath, quote } from "../data.ts";
+import { type Document, type Fields, type KeyPath, quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
-import { EFFORTS } from "../models/route.ts";
 import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
-import { AUTO_WARNING, isAuto, type Mode, MODES, parseMode } from "../permissions/mode.ts";
+import { AUTO_WARNING, isAuto } from "../permissions/mode.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { parseRule, type Rule } from "../permissions/rule.ts";
-import { fields, problemIn, readShape, wholeNumber } from "../documents/shape.ts";
+import { problemIn, readShape } from "../documents/shape.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES } from "../tools/names.ts";
-import { STRING_TABLE } from "./mcp.ts";
-import { SERVER_PATTERN } from "./server_lists.ts";
-import { PROVIDER } from "./provider_entry.ts";
-import { REVIEW } from "./review.ts";
-import { SANDBOX } from "./sandbox.ts";
-
-const maybe = v.nullish;
-const BOOLEAN = maybe(v.boolean());
-const NAMES = maybe(v.array(v.string()));
-const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
-const PRICE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
-const MODE = v.pipe(
-  v.string(),
-  v.check((name) => !!parseMode(name), (issue) => `must be ${MODES.join(" or ")}, not ${quote(issue.input)}`),
-  v.transform((name): Mode => parseMode(name)!),
-);
-const ROUTE = v.strictObject({ model: NAME, provider: maybe(NAME), reasoningEffort: maybe(v.picklist(EFFORTS)) });
-
-/** Other products share these files, so unknown keys are fine at the top. Inside the tables that restrict, they are not. */
-const SETTINGS = fields(v.object({
-  model: maybe(NAME),
-  effortLevel: maybe(v.picklist(EFFORTS)),
-  lockedEffortLevel: maybe(v.picklist(EFFORTS)),
-  maxEffortLevel: maybe(v.picklist(EFFORTS)),
-  modelSettings: maybe(
-    fields(v.record(v.string(), fields(v.looseObject({ maxEffortLevel: maybe(v.picklist(EFFORTS)) })))),
-  ),
-  claudeMd: maybe(v.string()),
-  managedMcpServers: v.optional(v.unknown()),
-  fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(NAME) : NAME)),
-  env: maybe(STRING_TABLE),
-  apiKeyHelper: maybe(v.string()),
-  hooks: v.optional(v.unknown()),
-  disableAllHooks: BOOLEAN,
-  allowManagedHooksOnly: BOOLEAN,
-  allowedHttpHookUrls: NAMES,
-  httpHookAllowedEnvVars: NAMES,
-  disabledMcpjsonServers: NAMES,
-  claudeMdExcludes: NAMES,
-  agent: maybe(NAME),
-  availableModels: maybe(v.array(NAME)),
-  availableModelsMatch: maybe(v.picklist(["prefix", "exact"])),
-  deniedModels: maybe(v.array(NAME)),
-  allowedMcpServers: maybe(v.array(SERVER_PATTERN)),
-  deniedMcpServers: maybe(v.array(SERVER_PATTERN)),
-  allowManagedMcpServersOnly: BOOLEAN,
-  allowManagedPermissionRulesOnly: BOOLEAN,
-  sandbox: maybe(SANDBOX),
-  enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
-  permissions: maybe(fields(v.looseObject({
-    allow: NAMES,
-    ask: NAMES,
-    deny: NAMES,
-    additionalDirectories: NAMES,
-    blockReadsOutsideWorkingDirectories: BOOLEAN,
-    blockWritesOutsideWorkingDirectories: BOOLEAN,
-    denyInsteadOfPrompting: BOOLEAN,
-    defaultMode: maybe(MODE),
-    disableBypassPermissionsMode: maybe(v.literal("disable")),
-  }))),
-  "model-aliases": maybe(fields(v.record(v.string(), v.lazy((value) => isFields(value) ? ROUTE : NAME)))),
-  "actor-contract": maybe(fields(v.strictObject({ models: NAMES }))),
-  "cc-handoff": maybe(fields(v.strictObject({ enabled: BOOLEAN, "threshold-chars": maybe(wholeNumber(0)) }))),
-  deputy: maybe(fields(v.strictObject({
-    childInstructions: BOOLEAN,
-    deferMcpTools: BOOLEAN,
-    backgroundByDefault: BOOLEAN,
-    hooksFailOpen: BOOLEAN,
-    review: maybe(REVIEW),
-    maxLiveAgents: maybe(wholeNumber(0)),
-    maxSpawns: maybe(wholeNumber(0)),
-    providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
-    prices: maybe(fields(v.record(
-      v.string(),
-      fields(v.strictObject({
-        input: PRICE,
-        output: PRICE,
-        cacheRead: maybe(PRICE),
-        cacheWrite: maybe(PRICE),
-        contextWindow: maybe(wholeNumber(1)),
-        maxTokens: maybe(wholeNumber(1)),
-        effort: BOOLEAN,
-      })),
-    ))),
-  }))),
-}));
-
-export type Settings = v.InferOutput<typeof SETTINGS>;
+import { withDotsNested } from "./dotted_keys.ts";
+import { SETTINGS, type Settings } from "./schema.ts";
 
 /** One settings file, checked. */
 export interface Layer {
@@ -116,6 +28,9 @@ export interface Layer {
   /** `PATH:LINE` of a setting. */
   origin(at: KeyPath): string;
 }
+
+/** A near miss of one of these names is refused, since the whole table would be lost. */
+const GUARDED_TABLES = ["permissions", "sandbox", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"];
 
 const PERMISSION_KEYS = [
   "allow",
@@ -152,17 +67,10 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
       message: `${at.join(".")} ${message}`,
     });
   };
-  refuseTypos(document, [], [
-    "permissions",
-    "sandbox",
-    "hooks",
-    "deputy",
-    "model-aliases",
-    "actor-contract",
-    "cc-handoff",
-  ]);
-  for (const [key, meant] of Object.entries(MISPLACED).filter(([key]) => key in (document.value as Fields))) {
-    throw problemIn(document, { at: [key], message: `has no effect here; write ${meant}` });
+  refuseTypos(document, [], GUARDED_TABLES);
+  const misplaced = Object.keys(MISPLACED).find((key) => key in (document.value as Fields));
+  if (misplaced) {
+    throw problemIn(document, { at: [misplaced], message: `has no effect here; write ${MISPLACED[misplaced]}` });
   }
   refuseTypos(document, ["permissions"], PERMISSION_KEYS);
   for (const [model, own] of Object.entries(settings.modelSettings ?? {})) {
@@ -200,7 +108,8 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   const rules = { allow: listOf("allow"), ask: listOf("ask"), deny: listOf("deny") };
 
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
-  for (const { at, message } of parsed.errors) throw problemIn(document, { at: ["hooks", ...at], message });
+  const [error] = parsed.errors;
+  if (error) throw problemIn(document, { at: ["hooks", ...error.at], message: error.message });
   for (const { at, message } of parsed.warnings) warn(["hooks", ...at], message);
   return {
     document,
@@ -220,31 +129,4 @@ function refuseTypos(document: Document, at: string[], known: string[]): void {
     const meant = closest(key, known);
     if (meant) throw problemIn(document, { at: [...at, key], message: `is not a setting; write ${meant}` });
   }
-}
-
-const DOTTED_KEY =
-  /^(deputy\.review|deputy|permissions|sandbox(?:\.(?:filesystem|network|credentials))?|actor-contract|cc-handoff)\.(.+)$/;
-
-/** `"deputy.maxSpawns": 5` means the same as `"deputy": {"maxSpawns": 5}`. */
-function withDotsNested(document: Document): Document {
-  if (!isFields(document.value)) return document;
-  const flat = document.value;
-  let value = { ...flat };
-  for (const [key, inner] of Object.entries(flat)) {
-    const [, table, name] = DOTTED_KEY.exec(key) ?? [];
-    if (!table || !name) continue;
-    const withInner = (own: unknown, [step, ...rest]: string[]): Fields => {
-      if (!isFields(own) || (!rest.length && step! in own)) {
-        throw problemIn(document, { at: [key], message: `clashes with ${table}` });
-      }
-      return { ...own, [step!]: rest.length ? withInner(own[step!] ?? {}, rest) : inner };
-    };
-    value = withInner(value, [...table.split("."), name]);
-    delete value[key];
-  }
-  const lineOf = (at: KeyPath): number => {
-    const steps = [3, 2].find((count) => at.slice(0, count).join(".") in flat) ?? 0;
-    return document.lineOf(steps ? [at.slice(0, steps).join("."), ...at.slice(steps)] : at);
-  };
-  return { path: document.path, value, lineOf };
 }

@@ -1,6 +1,7 @@
 /** Where an administrator's settings do more than win: they shut out the lists of other files. */
 import type { EffortCaps, ModelLists } from "../models/route.ts";
-import type { Layer, Settings } from "./layer.ts";
+import type { Layer } from "./layer.ts";
+import type { Settings } from "./schema.ts";
 
 /** A setting as the strongest managed file that has it gives it. */
 export function managedSetting<K extends keyof Settings>(layers: readonly Layer[], key: K): Settings[K] | undefined {

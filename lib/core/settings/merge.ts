@@ -1,28 +1,26 @@
-// This folder reads settings. layer.ts checks one file, mcp.ts reads MCP server entries, and this file merges the
-// layers and fills in the defaults.
+// This folder reads settings. schema.ts lists their keys, layer.ts checks one file, mcp.ts reads MCP server entries, and
+// this file merges the layers and fills in the defaults.
 
 import { BadInput } from "../bad_input.ts";
 import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
-import { type KeyPath, quote } from "../data.ts";
-import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
-import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
+import { quote } from "../data.ts";
+import { DEFAULT_PROVIDER } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
-import { cloudsSwitchedOn, idOn, modelOn, type ProviderKind } from "./clouds.ts";
+import { cloudsSwitchedOn } from "./clouds.ts";
 import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
 import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
-import type { Layer, Settings } from "./layer.ts";
+import type { Layer } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
 import type { ReviewSettings } from "../review/policy.ts";
+import { aliasesOf, defaultModelsOf, forcedEffortOf, pricesOf } from "./models.ts";
 import { reviewSettingsOf } from "./review.ts";
+import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
 
 export type Env = Readonly<Record<string, string>>;
 
 const DEFAULT_LIMITS = { depth: 3, concurrent: 20, live: 25, spawns: 500, retries: 6 };
 const DEFAULT_HANDOFF_THRESHOLD_CHARS = 8192;
-/** Cache prices as multiples of the input price, for a model whose settings give none. */
-const CACHE_READ_FACTOR = 0.1;
-const CACHE_WRITE_FACTOR = 1.25;
 
 /** The setting `apiKeyHelper`, and the project whose settings gave it. */
 export interface KeyHelper {
@@ -163,69 +161,4 @@ function keyHelperOf(layers: readonly Layer[]): KeyHelper | undefined {
   const layer = layers.findLast(({ settings }) => settings.apiKeyHelper != null);
   const command = layer?.settings.apiKeyHelper?.trim();
   return command ? { command, projectDir: layer?.projectDir } : undefined;
-}
-
-function aliasesOf(layers: readonly Layer[], providers: Merged["providers"]): Record<string, Alias> {
-  return Object.fromEntries(
-    layers.flatMap((layer) =>
-      Object.entries(layer.settings["model-aliases"] ?? {}).map(([name, target]): [string, Alias] => {
-        const at: KeyPath = ["model-aliases", name];
-        const origin = layer.origin(at);
-        if (typeof target === "string") return [name.toLowerCase(), { model: target, origin }];
-        const provider = target.provider ?? undefined;
-        if (provider && provider !== DEFAULT_PROVIDER && !Object.hasOwn(providers, provider)) {
-          throw new BadInput(
-            `${origin}: ${at.join(".")} names the provider ${quote(provider)}, which deputy.providers lacks`,
-          );
-        }
-        return [name.toLowerCase(), {
-          model: provider && provider !== DEFAULT_PROVIDER
-            ? modelOn(providers[provider]!.kind, target.model)
-            : target.model,
-          provider,
-          effort: target.reasoningEffort ?? undefined,
-          origin,
-        }];
-      })
-    ),
-  );
-}
-
-function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
-  return Object.fromEntries(
-    Object.entries(DEFAULT_MODELS).map(([name, model]) => {
-      const variable = `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`;
-      return [
-        name,
-        env[variable] ? { model: env[variable], origin: variable } : { model: idOn(kind, model), origin: "built in" },
-      ];
-    }),
-  );
-}
-
-function forcedEffortOf(env: Env): Effort | undefined {
-  const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
-  if (!text || text === "auto" || text === "unset") return undefined;
-  const level = EFFORTS.find((name) => name === text);
-  if (!level) throw new BadInput(`CLAUDE_CODE_EFFORT_LEVEL must be ${EFFORTS.join(", ")} or auto, not ${quote(text)}`);
-  return level;
-}
-
-function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
-  const rows = Object.entries(own).map(([id, row]) => {
-    const known = factsOf(PRICES, id) ?? UNKNOWN_MODEL;
-    return [id.toLowerCase(), {
-      input: row.input,
-      output: row.output,
-      cacheRead: row.cacheRead ?? row.input * CACHE_READ_FACTOR,
-      cacheWrite: row.cacheWrite ?? row.input * CACHE_WRITE_FACTOR,
-      contextWindow: row.contextWindow ?? known.contextWindow,
-      maxTokens: row.maxTokens ?? known.maxTokens,
-      outputLimit: row.maxTokens ?? known.outputLimit,
-      takesEffort: row.effort ?? known.takesEffort,
-      lacksEfforts: known.lacksEfforts,
-      adaptiveThinking: known.adaptiveThinking,
-    }];
-  });
-  return { ...PRICES, ...Object.fromEntries(rows) };
 }

@@ -1,10 +1,10 @@
 import * as v from "npm:valibot@1.6.0";
+import { FILLED_TEXT } from "../documents/shape.ts";
 import type { ProviderSettings } from "../runs/config.ts";
 import { PROVIDER_KINDS, type ProviderKind } from "./clouds.ts";
 
 type Key = keyof ProviderSettings;
 
-const NAME = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 /** It becomes part of a host name, where a dot or a slash would lead to another host. */
 const LABEL = v.pipe(v.string(), v.regex(/^[a-z\d-]+$/i, "may hold only letters, digits and hyphens"));
 
@@ -29,9 +29,9 @@ export const PROVIDER: v.GenericSchema<ProviderSettings> = v.pipe(
   v.strictObject({
     kind: v.optional(v.picklist(PROVIDER_KINDS)),
     baseURL: v.optional(v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "must be an http(s) URL"))),
-    apiKeyEnv: v.optional(NAME),
+    apiKeyEnv: v.optional(FILLED_TEXT),
     region: v.optional(LABEL),
-    project: v.optional(NAME),
+    project: v.optional(FILLED_TEXT),
     resource: v.optional(LABEL),
     skipAuth: v.optional(v.boolean()),
   }),

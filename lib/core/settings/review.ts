@@ -1,16 +1,15 @@
 import * as v from "npm:valibot@1.6.0";
-import { fields } from "../documents/shape.ts";
+import { fields, FILLED_TEXT } from "../documents/shape.ts";
 import type { ReviewSettings } from "../review/policy.ts";
 import { SEVERITIES } from "../review/verdict.ts";
 import type { Layer } from "./layer.ts";
 
 const BOOLEAN = v.nullish(v.boolean());
-const TEXT = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 
 /** The table `deputy.review`. */
 export const REVIEW = fields(v.strictObject({
-  reviewers: v.nullish(v.pipe(v.array(TEXT), v.nonEmpty("names nobody"))),
-  exclude: v.nullish(v.array(TEXT)),
+  reviewers: v.nullish(v.pipe(v.array(FILLED_TEXT), v.nonEmpty("names nobody"))),
+  exclude: v.nullish(v.array(FILLED_TEXT)),
   failOn: v.nullish(v.picklist([...SEVERITIES, "none"])),
   skipGenerated: BOOLEAN,
   verify: BOOLEAN,

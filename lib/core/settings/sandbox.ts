@@ -1,18 +1,17 @@
 import * as v from "npm:valibot@1.6.0";
-import { fields } from "../documents/shape.ts";
+import { fields, FILLED_TEXT } from "../documents/shape.ts";
 
 const maybe = v.nullish;
 const BOOLEAN = maybe(v.boolean());
-const TEXT = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
-const TEXTS = maybe(v.array(TEXT));
+const TEXTS = maybe(v.array(FILLED_TEXT));
 const PROGRAM = maybe(v.pipe(v.string(), v.startsWith("/", "must be an absolute path")));
-const ONE_OR_MORE = v.lazy((value) => Array.isArray(value) ? v.array(TEXT) : TEXT);
+const ONE_OR_MORE = v.lazy((value) => Array.isArray(value) ? v.array(FILLED_TEXT) : FILLED_TEXT);
 const MODE = v.picklist(["deny", "mask"]);
 
 const PATH_RULE = fields(v.looseObject({ path: ONE_OR_MORE, access: maybe(v.literal("write")) }));
-const PATH_RULES = maybe(v.array(v.lazy((value) => typeof value === "string" ? TEXT : PATH_RULE)));
+const PATH_RULES = maybe(v.array(v.lazy((value) => typeof value === "string" ? FILLED_TEXT : PATH_RULE)));
 const DOMAIN_RULE = fields(v.looseObject({ domain: ONE_OR_MORE }));
-const DOMAIN_RULES = maybe(v.array(v.lazy((value) => typeof value === "string" ? TEXT : DOMAIN_RULE)));
+const DOMAIN_RULES = maybe(v.array(v.lazy((value) => typeof value === "string" ? FILLED_TEXT : DOMAIN_RULE)));
 
 /** The keys of `sandbox` that deputy reads. support/sandbox.ts says what becomes of the others. */
 export const SANDBOX = fields(v.looseObject({
@@ -44,8 +43,8 @@ export const SANDBOX = fields(v.looseObject({
   }))),
   credentials: maybe(fields(v.looseObject({
     preset: maybe(v.picklist(["standard", "none"])),
-    files: maybe(v.array(fields(v.looseObject({ path: TEXT, mode: MODE })))),
-    envVars: maybe(v.array(fields(v.looseObject({ name: TEXT, mode: MODE })))),
+    files: maybe(v.array(fields(v.looseObject({ path: FILLED_TEXT, mode: MODE })))),
+    envVars: maybe(v.array(fields(v.looseObject({ name: FILLED_TEXT, mode: MODE })))),
   }))),
 }));
 

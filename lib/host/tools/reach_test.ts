@@ -4,7 +4,7 @@ import { dirname } from "node:path";
 import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import { readRules } from "../../core/permissions/rule.ts";
 import { parseShell } from "../../core/permissions/shell_parse.ts";
-import { spellRead, spellWrite } from "../../core/permissions/spellings.ts";
+import { READ_FORMS, spell, WRITE_FORMS } from "../../core/permissions/spellings.ts";
 import { fc } from "../../testing/mod.ts";
 import { locateWithReach } from "./reach.ts";
 import { Ripgrep } from "./ripgrep.ts";
@@ -151,14 +151,15 @@ inProject("a name that would be split is not passed on", async ({ check, write }
 
 inProject("no spelling of a denied read or write is allowed", async ({ workspace, behaviorOf }) => {
   const targets = fc.constantFrom(
-    [spellRead, ".env"],
-    [spellRead, "keys/id.pem"],
-    [spellWrite, "yarn.lock"],
-    [spellWrite, "schema/1.sql"],
+    [READ_FORMS, ".env"],
+    [READ_FORMS, "keys/id.pem"],
+    [WRITE_FORMS, "yarn.lock"],
+    [WRITE_FORMS, "schema/1.sql"],
   );
   await fc.assert(
-    fc.asyncProperty(targets, fc.gen(), async ([spell, path], draw) => {
-      const line = spell({ workspace, path }, (choices) => choices[draw(fc.nat, choices.length - 1)]);
+    fc.asyncProperty(targets, fc.gen(), async ([forms, path], draw) => {
+      const choose = (choices) => choices[draw(fc.nat, choices.length - 1)];
+      const line = spell(choose(forms), { workspace, path }, choose);
       assert.equal(await behaviorOf(line, ["Bash"]), "deny", line);
     }),
     { seed: 4, numRuns: 1500 },

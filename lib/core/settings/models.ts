@@ -1,0 +1,80 @@
+/** What the settings and variables say of models: aliases, defaults, effort and prices. */
+import { BadInput } from "../bad_input.ts";
+import { quote } from "../data.ts";
+import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
+import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
+import type { ProviderSettings } from "../runs/config.ts";
+import { idOn, modelOn, type ProviderKind } from "./clouds.ts";
+import type { Layer } from "./layer.ts";
+import type { Env } from "./merge.ts";
+import type { Settings } from "./schema.ts";
+
+/** Cache prices as multiples of the input price, for a model whose settings give none. */
+const CACHE_READ_FACTOR = 0.1;
+const CACHE_WRITE_FACTOR = 1.25;
+
+/** The `model-aliases` of all layers, by their names in lower case. The strongest layer wins. */
+export function aliasesOf(
+  layers: readonly Layer[],
+  providers: Record<string, ProviderSettings>,
+): Record<string, Alias> {
+  const aliases = new Map<string, Alias>();
+  for (const layer of layers) {
+    for (const [name, target] of Object.entries(layer.settings["model-aliases"] ?? {})) {
+      const origin = layer.origin(["model-aliases", name]);
+      if (typeof target === "string") {
+        aliases.set(name.toLowerCase(), { model: target, origin });
+        continue;
+      }
+      const provider = target.provider ?? undefined;
+      const isOther = provider !== undefined && provider !== DEFAULT_PROVIDER;
+      if (isOther && !Object.hasOwn(providers, provider)) {
+        throw new BadInput(
+          `${origin}: model-aliases.${name} names the provider ${quote(provider)}, which deputy.providers lacks`,
+        );
+      }
+      const model = isOther ? modelOn(providers[provider]!.kind, target.model) : target.model;
+      aliases.set(name.toLowerCase(), { model, provider, effort: target.reasoningEffort ?? undefined, origin });
+    }
+  }
+  return Object.fromEntries(aliases);
+}
+
+export function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
+  return Object.fromEntries(
+    Object.entries(DEFAULT_MODELS).map(([name, model]) => {
+      const variable = `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`;
+      return [
+        name,
+        env[variable] ? { model: env[variable], origin: variable } : { model: idOn(kind, model), origin: "built in" },
+      ];
+    }),
+  );
+}
+
+export function forcedEffortOf(env: Env): Effort | undefined {
+  const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
+  if (!text || text === "auto" || text === "unset") return undefined;
+  const level = EFFORTS.find((name) => name === text);
+  if (!level) throw new BadInput(`CLAUDE_CODE_EFFORT_LEVEL must be ${EFFORTS.join(", ")} or auto, not ${quote(text)}`);
+  return level;
+}
+
+export function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
+  const rows = Object.entries(own).map(([id, row]) => {
+    const known = factsOf(PRICES, id) ?? UNKNOWN_MODEL;
+    return [id.toLowerCase(), {
+      input: row.input,
+      output: row.output,
+      cacheRead: row.cacheRead ?? row.input * CACHE_READ_FACTOR,
+      cacheWrite: row.cacheWrite ?? row.input * CACHE_WRITE_FACTOR,
+      contextWindow: row.contextWindow ?? known.contextWindow,
+      maxTokens: row.maxTokens ?? known.maxTokens,
+      outputLimit: row.maxTokens ?? known.outputLimit,
+      takesEffort: row.effort ?? known.takesEffort,
+      lacksEfforts: known.lacksEfforts,
+      adaptiveThinking: known.adaptiveThinking,
+    }];
+  });
+  return { ...PRICES, ...Object.fromEntries(rows) };
+}
