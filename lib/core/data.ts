@@ -44,6 +44,11 @@ export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+/** One of each set of items that have the same key, which is their JSON unless `keyOf` is given. The last one is kept. */
+export function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown = (item) => JSON.stringify(item)): T[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
+}
+
 /** A copy of a JSON value with `change` applied to every string value. */
 export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (typeof value === "string") return change(value) as T;

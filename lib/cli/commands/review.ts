@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { ReviewSummary, Shard } from "../../core/review/job.ts";
+import { emptySummary, type ReviewSummary, type Shard, WHOLE } from "../../core/review/job.ts";
 import type { ReviewResult } from "../../core/review/merge.ts";
 import { policyOf } from "../../core/review/policy.ts";
 import type { Progress } from "../../core/review/progress.ts";
 import type { FailOn } from "../../core/review/verdict.ts";
 import { readText } from "../../host/files.ts";
-import { type ReviewRequest, WHOLE } from "../../run/review/job.ts";
+import type { ReviewRequest } from "../../run/review/job.ts";
 import { type ReviewSession, runReview } from "../../run/review/run.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { PullRequestReview } from "../forge/review_pr.ts";
@@ -130,14 +130,7 @@ async function withInputsRead(
 /** The `review` of a run that was stopped before it had read its settings. */
 function notBegun(request: Request, progress: Progress | undefined): ReviewSummary {
   const { reviewers, failOn } = policyOf(request);
-  const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
-  return {
-    reviewers: reviewers.value,
-    fail_on: failOn,
-    shard: request.shard ?? WHOLE,
-    ...nothing,
-    progress,
-  };
+  return emptySummary({ reviewers: reviewers.value, fail_on: failOn, shard: request.shard ?? WHOLE, progress });
 }
 
 async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {

@@ -1,3 +1,4 @@
+import { distinct } from "../../core/data.ts";
 import { VERSION } from "../../core/version.ts";
 import { safeJson } from "../text.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
@@ -57,7 +58,7 @@ function resultOf(entry: Entry): object {
     // The only fingerprint that GitHub reads.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
     // SARIF allows no fix twice.
-    ...fixes.length && { fixes: [...new Map(fixes.map((fix) => [JSON.stringify(fix), fix])).values()] },
+    ...fixes.length && { fixes: distinct(fixes) },
   };
 }
 

@@ -1,8 +1,9 @@
 import { progressIn } from "../../core/agents/agent_state.ts";
+import { relativeToRoot } from "../../core/review/placing.ts";
 import type { AgentRow, Progress } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
-import { type Finding, relativeToRoot, type Verdict } from "../../core/review/verdict.ts";
+import type { Finding, Verdict } from "../../core/review/verdict.ts";
 import { type Ruling, VERIFIER } from "../../core/review/verifier.ts";
 
 export interface AgentView extends Progress {

@@ -1,6 +1,6 @@
 // Joins what the reviewers have just said to what they said at earlier pushes.
 
-import { type Carrying, findingsToJudge, partsOf, type Sent } from "./carry.ts";
+import { findingsToJudge, type JobWithProgress, partsOf, type SentPart } from "./carry.ts";
 import type { ReviewFinding } from "./findings.ts";
 import type { ReviewJob } from "./job.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type Rejection } from "./progress.ts";
@@ -10,15 +10,15 @@ import { blocks, findingKey } from "./verdict.ts";
 
 /** A reviewer's answer, and what it was given. */
 export interface Reply extends Judgement {
-  part: Sent;
+  part: SentPart;
   fixed?: readonly string[];
 }
 
-type Job = Carrying & Pick<ReviewJob, "reviewers" | "failOn" | "shown">;
+type Job = JobWithProgress & Pick<ReviewJob, "reviewers" | "failOn" | "shown">;
 
 /** A finding that is said again in the same words keeps its id. If its line was edited, a waived one does not. */
 export function withKnownIds(
-  { progress, waived = [], shown = [] }: Carrying & Pick<Job, "shown">,
+  { progress, waived = [], shown = [] }: JobWithProgress & Pick<Job, "shown">,
   answer: Judgement,
 ): Judgement {
   const isIntact = ({ file, line, anchor }: KeptFinding): boolean =>

@@ -110,8 +110,7 @@ function onOneLine(path: string): string {
   return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
 }
 
-/** The first rows that fit, and how many do not. */
-/** Makes no more rows than fit, since every part of a large change lists its files. */
+/** The first rows that fit, and how many do not. The rest are never made, as every part lists all files of a change. */
 function listWithin<Item>(limit: number, items: readonly Item[], rowOf: (item: Item) => string): string {
   const rows: string[] = [];
   let room = limit;

@@ -4,10 +4,10 @@ import type { KnownLines } from "./ids.ts";
 import type { Part, ReviewJob, Shard } from "./job.ts";
 import type { Piece } from "./parts.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
-import { digestOf, pieceKeys, Push, versionsOf } from "./push.ts";
+import { digestOf, fingerprintsOf, pieceKeys, Push } from "./push.ts";
 
 /** The review that is about to begin. */
-export interface Present {
+export interface CurrentReview {
   /** Every file of the change that has a diff, sent or not. */
   files: readonly FileChange[];
   /** The paths of those that have none. */
@@ -34,22 +34,22 @@ export interface CarriedOver {
 }
 
 /** Decides what of the last review still holds, and so what is sent again. */
-export function carryOver(present: Present, before?: Progress): CarriedOver {
-  const { parts, shard } = present;
-  const files = [...versionsOf(present.files), ...present.unread.map((path) => ({ path, digest: "", starts: [] }))];
-  const keys = pieceKeys(parts.flat(), files, present.guidelinesOf);
+export function carryOver(current: CurrentReview, before?: Progress): CarriedOver {
+  const { parts, shard } = current;
+  const files = [...fingerprintsOf(current.files), ...current.unread.map((path) => ({ path, digest: "", starts: [] }))];
+  const keys = pieceKeys(parts.flat(), files, current.guidelinesOf);
   const keyOf = (piece: Piece): string => keys.get(piece)!;
   const ownParts = parts.filter((_, i) => shardOfPart(i, shard) === shard.index);
-  const reviewers = reviewersNow(present, before, changeDigest(keys), new Set(ownParts.flat().map(keyOf)));
+  const reviewers = reviewersNow(current, before, changeDigest(keys), new Set(ownParts.flat().map(keyOf)));
 
   const unchanged = reviewers.filter((now) =>
     before?.reviewers.some((was) => was.name === now.name && was.setup === now.setup && was.change === now.change)
   ).map(({ name }) => name);
   const aged = <One extends Statement>(one: One): One => unchanged.includes(one.reviewer) ? one : { ...one, due: true };
-  const push = new Push(before?.files ?? [], files, present.linesOf, reviewers.map(({ name }) => name));
-  const assign = assignerOf(present, before);
+  const push = new Push(before?.files ?? [], files, current.linesOf, reviewers.map(({ name }) => name));
+  const assign = assignerOf(current, before);
   const findings = (before?.findings ?? []).map(aged)
-    .map((one) => one.status === "refuted" && !present.verify ? { ...one, status: undefined, reason: undefined } : one)
+    .map((one) => one.status === "refuted" && !current.verify ? { ...one, status: undefined, reason: undefined } : one)
     // A fixed finding is reported until the next push.
     .filter(({ status, due }) => status !== "fixed" || !due)
     .flatMap((finding) => finding.status === "fixed" ? finding : push.follow(finding) ?? [])
@@ -71,7 +71,7 @@ export function carryOver(present: Present, before?: Progress): CarriedOver {
     progress: {
       format: 1,
       shard,
-      pull_request: present.pullRequest,
+      pull_request: current.pullRequest,
       files,
       reviewers,
       findings,
@@ -93,14 +93,14 @@ function changeDigest(keys: ReadonlyMap<Piece, string>): string {
 
 /** A reviewer that no longer takes part keeps its entry, as its findings wait for its return. */
 function reviewersNow(
-  { reviewers }: Present,
+  { reviewers }: CurrentReview,
   before: Progress | undefined,
   change: string,
   ownKeys: ReadonlySet<string>,
 ): ReviewerProgress[] {
   const entries = new Map(before?.reviewers.map((one) => [one.name, one]));
-  for (const reviewer of reviewers) {
-    const [{ name }, setup] = [reviewer, digestOf(reviewer.setup)];
+  for (const { name, setup: given } of reviewers) {
+    const setup = digestOf(given);
     const was = entries.get(name);
     entries.set(name, { name, setup, change, finished: was?.setup === setup ? was.finished : [] });
   }
@@ -117,7 +117,7 @@ type Assign = <One extends Statement>(one: One, files: readonly string[], owners
  * Says which shard answers for a statement: the first, or each, that holds one of its files. A shard that is given its
  * own last result keeps what it had, as no other shard may know of that, even when the number of shards has changed.
  */
-function assignerOf({ parts, shard }: Present, previous: Progress | undefined): Assign {
+function assignerOf({ parts, shard }: CurrentReview, previous: Progress | undefined): Assign {
   if (shard.total > 1 && previous?.shard.index === shard.index && previous.shard.total > 1) {
     return (one) => one.shard === undefined ? [one] : [];
   }
@@ -130,18 +130,18 @@ function assignerOf({ parts, shard }: Present, previous: Progress | undefined): 
 }
 
 /** What the job says of earlier pushes. */
-export type Carrying = Pick<ReviewJob, "progress" | "waived"> & { parts: readonly Sent[] };
+export type JobWithProgress = Pick<ReviewJob, "progress" | "waived"> & { parts: readonly SentPart[] };
 
 /** Who is sent what of a part. */
-export type Sent = Pick<Part, "reviewers" | "files" | "pieces">;
+export type SentPart = Pick<Part, "reviewers" | "files" | "pieces">;
 
 /**
  * The open findings that a reviewer is shown with one of the job's parts, and so may call fixed. A finding goes with its
  * file. If that is not sent, the fix may be anywhere, and it goes with every part.
  */
 export function findingsToJudge(
-  { progress, parts, waived = [] }: Carrying,
-  part: Sent,
+  { progress, parts, waived = [] }: JobWithProgress,
+  part: SentPart,
   reviewer: string,
 ): KeptFinding[] {
   const due = (progress?.findings ?? [])
@@ -151,12 +151,12 @@ export function findingsToJudge(
   return due.filter(({ file }) => !sent.has(file) || part.files?.includes(file));
 }
 
-export function partsOf(reviewer: string, parts: readonly Sent[]): Sent[] {
+export function partsOf(reviewer: string, parts: readonly SentPart[]): SentPart[] {
   return parts.filter(({ reviewers }) => reviewers?.includes(reviewer));
 }
 
 /** Adds a part with no diff for the reviewers that have nothing to read, but open findings to judge. */
-export function withQuestions<Job extends Carrying & Pick<ReviewJob, "reviewers" | "ownParts">>(job: Job): Job {
+export function withQuestions<Job extends JobWithProgress & Pick<ReviewJob, "reviewers" | "ownParts">>(job: Job): Job {
   const reviewers = job.reviewers.filter((name) =>
     !partsOf(name, job.parts).length && findingsToJudge(job, {}, name).length
   );

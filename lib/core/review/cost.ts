@@ -2,7 +2,7 @@
 
 import { Buffer } from "node:buffer";
 import { mainProfile } from "../agents/profile.ts";
-import { compareText } from "../data.ts";
+import { compareText, distinct } from "../data.ts";
 import type { Definition } from "../definitions/definition.ts";
 import { factsOf, ratesFor, UNKNOWN_MODEL } from "../models/prices.ts";
 import { childRoute, type Route } from "../models/route.ts";
@@ -54,10 +54,9 @@ export function sizesOf({ parts }: ReviewJob): { file: string; bytes: number }[]
   const pieces = parts.flatMap(({ index, files = [], sizes = [] }) =>
     files.map((file, i) => ({ index, file, bytes: sizes[i] ?? 0 }))
   );
-  // A piece is in the job once for each group of reviewers that gets it.
-  const distinct = new Map(pieces.map((piece) => [JSON.stringify(piece), piece]));
   const totals = new Map<string, number>();
-  for (const { file, bytes } of distinct.values()) totals.set(file, (totals.get(file) ?? 0) + bytes);
+  // A piece is in the job once for each group of reviewers that gets it.
+  for (const { file, bytes } of distinct(pieces)) totals.set(file, (totals.get(file) ?? 0) + bytes);
   return [...totals].map(([file, bytes]) => ({ file, bytes }))
     .sort((a, b) => b.bytes - a.bytes || compareText(a.file, b.file));
 }

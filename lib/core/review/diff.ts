@@ -33,7 +33,8 @@ export interface FileChange {
   binaryData?: BinaryBlock[];
 }
 
-const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+/** Captures the start and the count of the old side, then of the new. A count of 1 may be left out. */
+export const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const MAIL_START = /^From [0-9a-f]{40,} /;
 const MAIL_SEPARATOR = /^(-- ?|---)$/;
 const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
@@ -78,7 +79,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
         Object.assign(file, pathsIn(line, next));
       }
     } else if (line.startsWith("@@ -")) {
-      if (!file?.path || !HUNK.test(line)) return fail(i, "this hunk has no file header or a broken range");
+      if (!file?.path || !HUNK_HEADER.test(line)) return fail(i, "this hunk has no file header or a broken range");
       i = readHunk(lines, i, file) ?? fail(i, "this hunk does not have the lines that its range promises");
     } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
       file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/s.exec(line)?.[1] ?? ""), [line]);
@@ -106,7 +107,7 @@ function withoutCr(line: string): string {
 
 /** Adds the hunk that starts at `start` to `file`, and returns the index of its last line. */
 function readHunk(lines: string[], start: number, file: FileChange): number | undefined {
-  const [, oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = HUNK.exec(lines[start]!)!
+  const [, oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = HUNK_HEADER.exec(lines[start]!)!
     .map((digits) => digits === undefined ? undefined : Number(digits));
   let [oldLeft, newLeft, end] = [oldCount, newCount, start];
   while (oldLeft > 0 || newLeft > 0 || lines[end + 1]?.startsWith("\\")) {

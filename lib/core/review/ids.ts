@@ -18,13 +18,13 @@ export function unknownAnchor(line: number): Anchor {
 /** Too many for a change to search out a line whose finding has the id of a waived one. */
 const HEX_DIGITS = 15;
 
-function digestOf(text: string): string {
+function shortHash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, HEX_DIGITS);
 }
 
 /** Indentation and line ends make no difference. */
 export function lineDigest(text: string): string {
-  return digestOf(text.trim());
+  return shortHash(text.trim());
 }
 
 /** Code repeats many of its lines, such as blank ones and closing brackets, and each is hashed only once. */
@@ -52,7 +52,7 @@ export function anchorsOf(lines: KnownLines): Map<number, Anchor> {
 
 /** It starts with a letter, so that YAML never reads it as a number. */
 export function findingId(reviewer: string, path: string, { digest, occurrence }: Anchor): string {
-  return `f${digestOf(JSON.stringify([reviewer, path, digest, occurrence]))}`;
+  return `f${shortHash(JSON.stringify([reviewer, path, digest, occurrence]))}`;
 }
 
 /** The line at which a finding of `reviewer` in `path` would have this id, if there still is one. */

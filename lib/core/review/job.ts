@@ -19,6 +19,9 @@ export interface Shard {
   total: number;
 }
 
+/** The only shard of a review that is not shared. */
+export const WHOLE: Shard = { index: 1, total: 1 };
+
 /** What one or more reviewers are given of one part. Reviewers that need different files of it get an entry each. */
 export interface Part {
   /** Counts from 1 over the whole diff. */
@@ -124,4 +127,12 @@ export interface ReviewSummary {
   least_cost_usd?: number;
   /** For the `--previous` of the next run. */
   progress?: Progress;
+}
+
+/** The `review` of a run that has not read its change. It hands `progress` on. */
+export function emptySummary(
+  { reviewers, fail_on, shard, progress }: Pick<ReviewSummary, "reviewers" | "fail_on" | "shard" | "progress">,
+): ReviewSummary {
+  const nothing = { digest: "", parts: [], total_parts: 0, skipped: [], rejected_by: [], findings: [] };
+  return { reviewers, fail_on, shard, ...nothing, progress };
 }

@@ -1,7 +1,8 @@
+import { distinct } from "../data.ts";
+import { mergeFindings } from "./duplicates.ts";
 import type { ReviewFinding, SetAside } from "./findings.ts";
-import type { ReviewSummary } from "./job.ts";
+import { type ReviewSummary, WHOLE } from "./job.ts";
 import { mergeProgress, type Progress } from "./progress.ts";
-import { mergeFindings } from "./settle.ts";
 import { blocks, type FailOn, findingKey } from "./verdict.ts";
 
 /** The `review` of a whole change, from those of its shards in their order. */
@@ -15,7 +16,7 @@ export function joinSummaries(reviews: readonly ReviewSummary[], failOn: FailOn)
     ...has("head") && { base: first!.base, head: first!.head },
     digest: first?.digest ?? "",
     ...has("split") && { split: first!.split },
-    shard: { index: 1, total: 1 },
+    shard: WHOLE,
     parts: distinct(reviews.flatMap(({ parts }) => parts)).sort((a, b) => a - b),
     total_parts: first?.total_parts ?? 0,
     skipped: distinct(reviews.flatMap(({ skipped }) => skipped)),
@@ -66,10 +67,7 @@ function rejectionsAt(review: ReviewSummary, failOn: FailOn): string[] {
 function joinSetAside(all: readonly SetAside[], open: readonly ReviewFinding[]): SetAside[] {
   const [keys, ids] = [new Set(open.map(findingKey)), new Set(open.map(({ id }) => id))];
   const left = all.filter((one) => one.status === "fixed" ? !ids.has(one.id) : !keys.has(findingKey(one)));
-  const [fixed, excused] = [true, false].map((isFixed) => left.filter((one) => (one.status === "fixed") === isFixed));
-  return [...mergeFindings(excused!), ...mergeFindings(fixed!)] as SetAside[];
-}
-
-function distinct<Value>(values: readonly Value[]): Value[] {
-  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
+  const fixed = left.filter(({ status }) => status === "fixed");
+  const excused = left.filter(({ status }) => status !== "fixed");
+  return [...mergeFindings(excused), ...mergeFindings(fixed)] as SetAside[];
 }

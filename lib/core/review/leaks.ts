@@ -1,3 +1,4 @@
+import { distinct } from "../data.ts";
 import { say } from "../text/wording.ts";
 import type { FileChange } from "./diff.ts";
 import type { ReviewFinding } from "./findings.ts";
@@ -50,5 +51,5 @@ export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
     note: say("secretLeaked"),
     id: findingId(OWN_REVIEWER, file.path, anchors.get(file)!.get(line) ?? unknownAnchor(line)),
   }));
-  return [...new Map(findings.map((one) => [one.id, one])).values()];
+  return distinct(findings, ({ id }) => id);
 }

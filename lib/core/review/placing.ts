@@ -1,4 +1,6 @@
+import { posix } from "node:path";
 import { lookUp } from "../data.ts";
+import { within } from "../permissions/paths.ts";
 import type { FileChange } from "./diff.ts";
 
 /** Each renamed file's new name by its old one, unless another file of the change now has that name. */
@@ -8,6 +10,11 @@ export function renamesOf(files: readonly FileChange[]): Record<string, string> 
     !version && !paths.has(oldPath) && header.some((line) => line.startsWith("rename from "))
   );
   return Object.fromEntries(renamed.map(({ oldPath, path }) => [oldPath, path]));
+}
+
+/** A finding's file as a path from `root`, when the model gave it in full or with `./`. */
+export function relativeToRoot(file: string, root: string): string {
+  return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
 }
 
 /** A path without the `a/` or `b/` that a diff puts before it. */

@@ -1,7 +1,8 @@
 // What one review of a pull request leaves for the next, as `review.progress`. previous.ts reads it, carry.ts decides
 // from it what is sent again, and advance.ts adds what the reviewers then say.
 
-import type { Shard } from "./job.ts";
+import { distinct } from "../data.ts";
+import { type Shard, WHOLE } from "./job.ts";
 import type { Reported } from "./verdict.ts";
 
 export interface Progress {
@@ -11,7 +12,7 @@ export interface Progress {
   /** Its number, where the CI job tells it. */
   pull_request?: string;
   /** Every file of the change, also those that are skipped or in other shards. */
-  files: FileVersion[];
+  files: Fingerprint[];
   reviewers: ReviewerProgress[];
   findings: KeptFinding[];
   rejections: Rejection[];
@@ -25,7 +26,7 @@ export interface KeptLeak extends Pick<KeptFinding, "id" | "file" | "line" | "no
 }
 
 /** Enough of a file's diff to know it again. */
-export interface FileVersion {
+export interface Fingerprint {
   path: string;
   /** Its path in the base, if it was renamed. */
   old_path?: string;
@@ -107,7 +108,7 @@ export function mergeProgress(all: readonly Progress[]): Progress | undefined {
     .filter(({ id }, i, list) => list.findIndex((other) => other.id === id) === i);
   return {
     ...all[0]!,
-    shard: { index: 1, total: 1 },
+    shard: WHOLE,
     reviewers: [...reviewers.values()],
     findings: joined(all.flatMap(({ findings }) => findings)),
     rejections: joined(all.flatMap(({ rejections }) => rejections)),
@@ -123,8 +124,4 @@ export function withoutPasses(progress: Progress): Progress {
     findings: progress.findings.filter(isOpen),
     leaks: progress.leaks?.filter(({ fixed }) => !fixed),
   };
-}
-
-function distinct<Value>(values: readonly Value[]): Value[] {
-  return [...new Map(values.map((value) => [JSON.stringify(value), value])).values()];
 }

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import type { FileChange } from "./diff.ts";
 import { type KnownLines, lineOfId } from "./ids.ts";
 import type { Piece } from "./parts.ts";
-import { type FileVersion, isOpen, type KeptFinding } from "./progress.ts";
+import { type Fingerprint, isOpen, type KeptFinding } from "./progress.ts";
 
 export function digestOf(...values: unknown[]): string {
   return createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16);
@@ -15,15 +15,15 @@ function withoutLineNumbers(line: string): string {
 }
 
 /** One for each path, though a series of patches may name it more than once. */
-export function versionsOf(files: readonly FileChange[]): FileVersion[] {
-  const versions = new Map<string, FileVersion>();
+export function fingerprintsOf(files: readonly FileChange[]): Fingerprint[] {
+  const fingerprints = new Map<string, Fingerprint>();
   for (const { path, oldPath, header, hunks, binary } of files) {
-    const earlier = versions.get(path);
+    const earlier = fingerprints.get(path);
     // Blob names, similarity and timestamps change with the base, where the diff does not.
     const steady = header.filter((line) => binary || !/^((dis)?similarity )?index /.test(line))
       .map((line) => line.replace(/\t.*$/s, ""));
     const content = digestOf(earlier?.digest, hunks.map(({ lines }) => lines.map(withoutLineNumbers)));
-    versions.set(path, {
+    fingerprints.set(path, {
       path,
       ...oldPath !== path && { old_path: oldPath },
       digest: digestOf(steady, content),
@@ -31,16 +31,16 @@ export function versionsOf(files: readonly FileChange[]): FileVersion[] {
       starts: hunks.map(({ newStart }) => newStart),
     });
   }
-  return [...versions.values()];
+  return [...fingerprints.values()];
 }
 
 /** A key for each piece. It changes with any of its file's diff, and with what `guidelinesOf` gives for that file. */
 export function pieceKeys(
   pieces: readonly Piece[],
-  versions: readonly FileVersion[],
+  fingerprints: readonly Fingerprint[],
   guidelinesOf: (file: FileChange) => unknown,
 ): Map<Piece, string> {
-  const digests = new Map(versions.map(({ path, digest }) => [path, digest]));
+  const digests = new Map(fingerprints.map(({ path, digest }) => [path, digest]));
   const counts = new Map<string, number>();
   return new Map(pieces.map((piece) => {
     const { path } = piece.file;
@@ -53,15 +53,15 @@ export function pieceKeys(
 
 /** The change at the last review, and now. */
 export class Push {
-  private readonly before: Map<string, FileVersion>;
-  private readonly after: Map<string, FileVersion>;
+  private readonly before: Map<string, Fingerprint>;
+  private readonly after: Map<string, Fingerprint>;
   /** The files that were no part of the change before. */
-  private readonly entered: FileVersion[];
+  private readonly entered: Fingerprint[];
 
   /** `linesOf` gives today's lines of a file, in the version that a finding at `line` would speak of. */
   constructor(
-    before: readonly FileVersion[],
-    after: readonly FileVersion[],
+    before: readonly Fingerprint[],
+    after: readonly Fingerprint[],
     private readonly linesOf: (path: string, line: number) => KnownLines,
     private readonly reviewers: readonly string[],
   ) {
@@ -71,7 +71,7 @@ export class Push {
   }
 
   /** The file of the change that was at `path`, under whatever name. */
-  successorOf(path: string): FileVersion | undefined {
+  successorOf(path: string): Fingerprint | undefined {
     const was = this.before.get(path);
     return this.after.get(path) ??
       this.entered.find((file) => (file.old_path ?? file.path) === (was?.old_path ?? path)) ??
@@ -124,7 +124,7 @@ export class Push {
   }
 
   /** No diff shows the renaming of a file that the change itself added. If it was edited too, the line tells. */
-  private newHomeOf(finding: KeptFinding): FileVersion | undefined {
+  private newHomeOf(finding: KeptFinding): Fingerprint | undefined {
     return this.entered.find(({ path }) => this.lineOf(finding, this.linesOf(path, finding.line), finding.line));
   }
 }

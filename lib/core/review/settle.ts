@@ -1,7 +1,8 @@
 import { compareText } from "../data.ts";
+import { inFixedOrder, mergeFindings } from "./duplicates.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
 import { isInDiff, isOnChangedLine, type ShownFile } from "./shown.ts";
-import { blocks, type FailOn, findingKey, mergeVerdicts, SEVERITIES, type Verdict } from "./verdict.ts";
+import { blocks, type FailOn, findingKey, mergeVerdicts, rank, type Verdict } from "./verdict.ts";
 
 /** One reviewer's answer on one part, with an id for each finding. A finding with no `reviewers` is that reviewer's. */
 export interface Judgement {
@@ -101,10 +102,6 @@ function findingsOf({ reviewer, findings }: Omit<Judgement, "approve">): ReviewF
   return findings.map((one) => ({ ...one, reviewers: one.reviewers ?? [reviewer] }));
 }
 
-function rank({ severity }: ReviewFinding): number {
-  return SEVERITIES.indexOf(severity);
-}
-
 /** Whether `fresh` takes the place of `old`, so that rewordings do not pile up from push to push. */
 function restates(fresh: ReviewFinding, old: ReviewFinding): boolean {
   return fresh.id === old.id && rank(fresh) <= rank(old) && findingKey(fresh) !== findingKey(old);
@@ -145,42 +142,4 @@ function excuseFor(
     refutations.filter(({ id, note }) => id === finding.id && findingKey({ ...finding, note }) === findingKey(finding)),
   );
   return refutation && { status: "refuted", reason: refutation.reason };
-}
-
-function inFixedOrder<Item>(items: readonly Item[]): Item[] {
-  return items.toSorted((a, b) => compareText(JSON.stringify(a), JSON.stringify(b)));
-}
-
-/**
- * Findings with one `findingKey` become one, in the words of the most severe and with the id that its first reviewer by
- * name gave it. It is `preexisting` only if all of them are.
- */
-export function mergeFindings(findings: readonly ReviewFinding[]): ReviewFinding[] {
-  const sorted = inFixedOrder(findings).sort((a, b) =>
-    compareText(a.file, b.file) || a.line - b.line || rank(a) - rank(b) || compareText(a.note, b.note)
-  );
-  const groups = new Map<string, ReviewFinding[]>();
-  for (const one of sorted) groups.set(findingKey(one), [...groups.get(findingKey(one)) ?? [], one]);
-  return [...groups.values()].flatMap(splitById).map((group) => {
-    const { preexisting: _, ...worst } = group[0]!;
-    const reviewers = [...new Set(group.flatMap((one) => one.reviewers ?? []))].sort(compareText);
-    const { id } = group.find((one) => one.reviewers?.includes(reviewers[0]!)) ?? worst;
-    return {
-      ...worst,
-      ...id && { id },
-      ...reviewers.length > 0 && { reviewers },
-      ...group.every(({ preexisting }) => preexisting) && { preexisting: true },
-    };
-  });
-}
-
-/**
- * A push can bring two findings of one reviewer, in the same words, to the same line. They stay two, so that a waiver of
- * one does not cover the other.
- */
-function splitById(group: readonly ReviewFinding[]): ReviewFinding[][] {
-  const [first] = group.flatMap((one) => one.reviewers ?? []).sort(compareText);
-  const ids = [...new Set(group.filter((one) => one.reviewers?.includes(first!)).map(({ id }) => id))];
-  if (ids.length < 2) return [[...group]];
-  return ids.map((id, i) => group.filter((one) => ids.includes(one.id) ? one.id === id : i === 0));
 }

@@ -1,6 +1,4 @@
-import { posix } from "node:path";
 import { compareText, type Fields } from "../data.ts";
-import { within } from "../permissions/paths.ts";
 
 export const SEVERITIES = ["critical", "important", "minor"] as const;
 export type Severity = typeof SEVERITIES[number];
@@ -74,14 +72,19 @@ export const VERDICT_SCHEMA: Fields = strictObject({
   },
 });
 
-/** Whether the finding is at least as severe as `failOn`. */
-export function blocks({ severity }: Finding, failOn: FailOn): boolean {
-  return failOn !== "none" && SEVERITIES.indexOf(severity) <= SEVERITIES.indexOf(failOn);
+/** 0 for the most severe. */
+export function rank({ severity }: Pick<Finding, "severity">): number {
+  return SEVERITIES.indexOf(severity);
 }
 
-/** A finding's file as a path from `root`, when the model gave it in full or with `./`. */
-export function relativeToRoot(file: string, root: string): string {
-  return posix.isAbsolute(file) ? within(root, file) || file : posix.normalize(file);
+/** Whether the finding is at least as severe as `failOn`. */
+export function blocks(finding: Pick<Finding, "severity">, failOn: FailOn): boolean {
+  return failOn !== "none" && rank(finding) <= rank({ severity: failOn });
+}
+
+/** Orders by file and line, and on one line the most severe first. */
+export function compareFindings(a: Finding, b: Finding): number {
+  return compareText(a.file, b.file) || a.line - b.line || rank(a) - rank(b) || compareText(a.note, b.note);
 }
 
 /** Equal for findings with the same file, line and note, ignoring case, spacing and a final full stop. */
@@ -91,10 +94,7 @@ export function findingKey({ file, line, note }: Finding): string {
 
 /** One verdict from many, whatever their order. Findings with one key count once, at the highest severity. */
 export function mergeVerdicts(verdicts: readonly Verdict[], failOn: FailOn): Verdict {
-  const rank = (finding: Finding): number => SEVERITIES.indexOf(finding.severity);
-  const sorted = verdicts.flatMap((verdict) => verdict.findings).sort((a, b) =>
-    compareText(a.file, b.file) || a.line - b.line || rank(a) - rank(b) || compareText(a.note, b.note)
-  );
+  const sorted = verdicts.flatMap((verdict) => verdict.findings).sort(compareFindings);
   const distinct = new Map<string, Finding>();
   for (const { file, line, severity, note } of sorted) {
     const key = findingKey({ file, line, severity, note });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { mergeVerdicts, relativeToRoot, SEVERITIES } from "./verdict.ts";
+import { relativeToRoot } from "./placing.ts";
+import { mergeVerdicts, SEVERITIES } from "./verdict.ts";
 
 const finding = (severity, note = "Wrong.") => ({ file: "a", line: 1, severity, note });
 

@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../data.ts";
 import { isOnChangedLine, type ShownFile } from "./shown.ts";
-import { blocks, type FailOn, type Finding, SEVERITIES } from "./verdict.ts";
+import { blocks, type FailOn, SEVERITIES } from "./verdict.ts";
 
 /**
  * Whether a reviewer blocked in one of its `attempts` and passes in its `answer`. Being sent back asks for another form,
@@ -29,7 +29,7 @@ function isBlocking(attempt: unknown, failOn: FailOn, shown: readonly ShownFile[
   if (!isFields(attempt)) return false;
   const serious = [attempt.findings].flat().filter(isFields).filter((one) => {
     const severity = SEVERITIES.find((known) => known === word(one.severity));
-    return severity && blocks({ severity } as Finding, failOn);
+    return severity && blocks({ severity }, failOn);
   });
   const isOlder = ({ preexisting, file, line }: Fields): boolean =>
     preexisting === true && !isOnChangedLine({ file: String(file), line: Number(line) }, shown);

@@ -2,7 +2,7 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { join, resolve } from "node:path";
-import type { Document } from "../../core/data.ts";
+import { distinct, type Document } from "../../core/data.ts";
 import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
 import { exists } from "../files.ts";
@@ -48,8 +48,4 @@ function entryOf(name: string, marketplace: string, pluginsDir: string): Documen
   const parts = Object.entries(plugins[index] ?? {}).filter(([key]) => PART_KEYS.includes(key));
   if (!parts.length) return undefined;
   return { path, value: Object.fromEntries(parts), lineOf: (at) => document.lineOf(["plugins", index, ...at]) };
-}
-
-function distinct<T>(items: T[], keyOf: (item: T) => string): T[] {
-  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }

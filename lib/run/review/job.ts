@@ -5,7 +5,7 @@ import { withQuestions } from "../../core/review/carry.ts";
 import { coverageOf } from "../../core/review/coverage.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Waiver } from "../../core/review/findings.ts";
-import type { Part, ReviewJob, Shard } from "../../core/review/job.ts";
+import { type Part, type ReviewJob, type Shard, WHOLE } from "../../core/review/job.ts";
 import { renamesOf } from "../../core/review/placing.ts";
 import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
@@ -55,8 +55,6 @@ export interface JobInputs {
   reviewers: Definition[];
 }
 
-export const WHOLE: Shard = { index: 1, total: 1 };
-
 /** Reads the change. The job is finished once the configuration says what the policy is, and what is secret. */
 export async function prepareReview(
   request: ReviewRequest,
@@ -95,8 +93,8 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     reviewers,
     failOn: policy.failOn,
     shard,
-    digest: digestOf(parts),
-    split: splitOf(parts),
+    digest: changeDigestOf(parts),
+    split: splitDigestOf(parts),
     skipped: [...skipped, ...uncovered, ...change.skipped],
     notNeeded,
     extents: extentsOf(change.files),
@@ -128,12 +126,12 @@ function partOf(share: Share, inputs: JobInputs): Part {
   };
 }
 
-function digestOf(parts: readonly Piece[][]): string {
+function changeDigestOf(parts: readonly Piece[][]): string {
   return parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(0, 16);
 }
 
 /** The digest fixes the order of the parts' text, so their lengths fix the cuts. */
-function splitOf(parts: readonly Piece[][]): string {
+function splitDigestOf(parts: readonly Piece[][]): string {
   return createHash("sha256").update(parts.map((part) => diffOf(part).length).join()).digest("hex").slice(0, 8);
 }
 

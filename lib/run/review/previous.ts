@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
 import { lookUp } from "../../core/data.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { type CarriedOver, carryOver, type Present } from "../../core/review/carry.ts";
+import { type CarriedOver, carryOver, type CurrentReview } from "../../core/review/carry.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { KnownLines } from "../../core/review/ids.ts";
 import type { Shard } from "../../core/review/job.ts";
@@ -38,7 +38,10 @@ export async function carryOverTo(parts: readonly Piece[][], shard: Shard, input
     unread: change.skipped.map(({ file }) => file),
     parts,
     shard,
-    reviewers: inputs.reviewers.map((definition) => ({ name: definition.name, setup: setupOf(definition, inputs) })),
+    reviewers: inputs.reviewers.map((definition) => ({
+      name: definition.name,
+      setup: reviewerSetupOf(definition, inputs),
+    })),
     guidelinesOf: (file) => guidelines.get(file),
     linesOf: await lineReaderOf(previous, inputs),
     pullRequest,
@@ -80,7 +83,7 @@ async function previousOf(pullRequest: string | undefined, inputs: JobInputs): P
 /** Where a definition and its parts were read from, which differs between checkouts. */
 const PLACE_KEYS = ["path", "lines", "origin"];
 
-function setupOf(
+function reviewerSetupOf(
   definition: Definition,
   { request: { options, sources }, loaded: { config }, policy }: JobInputs,
 ): unknown {
@@ -115,7 +118,7 @@ async function guidelinesOf(
 async function lineReaderOf(
   previous: Progress | undefined,
   { loaded, change, context }: JobInputs,
-): Promise<Present["linesOf"]> {
+): Promise<CurrentReview["linesOf"]> {
   const wanted = new Set(previous?.findings.map(({ file }) => file));
   for (const { path, oldPath } of change.files) if (wanted.has(oldPath)) wanted.add(path);
   const versions = new Map<string, KnownLines[]>();

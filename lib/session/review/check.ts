@@ -1,7 +1,7 @@
 import { lookUp } from "../../core/data.ts";
 import type { ReviewJob } from "../../core/review/job.ts";
-import { repairedPath, withoutSide } from "../../core/review/placing.ts";
-import { type Answer, relativeToRoot } from "../../core/review/verdict.ts";
+import { relativeToRoot, repairedPath, withoutSide } from "../../core/review/placing.ts";
+import type { Answer } from "../../core/review/verdict.ts";
 import { hasWithdrawn } from "../../core/review/withdrawal.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
