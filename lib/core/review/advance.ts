@@ -1,9 +1,9 @@
 // Joins what the reviewers have just said to what they said at earlier pushes.
 
-import { findingsToJudge, type JobWithProgress, partsOf, type SentPart } from "./carry.ts";
 import type { ReviewFinding } from "./findings.ts";
 import type { ReviewJob } from "./job.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type Rejection } from "./progress.ts";
+import { findingsToJudge, type JobWithProgress, partsOf, type SentPart } from "./questions.ts";
 import { type Evidence, type Judgement, settle } from "./settle.ts";
 import { digestAt, linesOfShown } from "./shown.ts";
 import { blocks, findingKey } from "./verdict.ts";

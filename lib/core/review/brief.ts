@@ -9,9 +9,9 @@ import { definitionNamed } from "../runs/preflight.ts";
 import type { Start } from "../runs/start.ts";
 import { tell } from "../text/brief_wording.ts";
 import { defuse } from "../text/defuse.ts";
-import { findingsToJudge } from "./carry.ts";
 import type { ChangedFile, Part, ReviewJob } from "./job.ts";
 import { numbered } from "./numbering.ts";
+import { findingsToJudge } from "./questions.ts";
 
 /** Below this size of diff, the cache saves too little to make one reviewer wait for another. */
 const MIN_CACHED_BYTES = 20_000;

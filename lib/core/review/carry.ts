@@ -1,9 +1,9 @@
 import { compareText } from "../data.ts";
 import type { FileChange } from "./diff.ts";
 import type { KnownLines } from "./ids.ts";
-import type { Part, ReviewJob, Shard } from "./job.ts";
+import type { Shard } from "./job.ts";
 import type { Piece } from "./parts.ts";
-import { isOpen, isOwn, type KeptFinding, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
+import { isOwn, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
 import { digestOf, fingerprintsOf, pieceKeys, Push } from "./push.ts";
 
 /** The review that is about to begin. */
@@ -45,16 +45,17 @@ export function carryOver(current: CurrentReview, before?: Progress): CarriedOve
   const unchanged = reviewers.filter((now) =>
     before?.reviewers.some((was) => was.name === now.name && was.setup === now.setup && was.change === now.change)
   ).map(({ name }) => name);
-  const aged = <One extends Statement>(one: One): One => unchanged.includes(one.reviewer) ? one : { ...one, due: true };
+  const dueIfChanged = <One extends Statement>(one: One): One =>
+    unchanged.includes(one.reviewer) ? one : { ...one, due: true };
   const push = new Push(before?.files ?? [], files, current.linesOf, reviewers.map(({ name }) => name));
   const assign = assignerOf(current, before);
-  const findings = (before?.findings ?? []).map(aged)
+  const findings = (before?.findings ?? []).map(dueIfChanged)
     .map((one) => one.status === "refuted" && !current.verify ? { ...one, status: undefined, reason: undefined } : one)
     // A fixed finding is reported until the next push.
     .filter(({ status, due }) => status !== "fixed" || !due)
     .flatMap((finding) => finding.status === "fixed" ? finding : push.follow(finding) ?? [])
     .flatMap((finding) => assign(finding, [finding.file], "first"));
-  const rejections = (before?.rejections ?? []).map(aged)
+  const rejections = (before?.rejections ?? []).map(dueIfChanged)
     .map((one) => ({ ...one, files: one.files.map((path) => push.successorOf(path)?.path ?? path) }))
     .flatMap((rejection) => assign(rejection, rejection.files, "each"));
 
@@ -127,40 +128,4 @@ function assignerOf({ parts, shard }: CurrentReview, previous: Progress | undefi
     const owner = owners === "each" && holders.includes(shard.index) ? shard.index : holders[0] ?? 1;
     return [{ ...one, shard: owner === shard.index ? undefined : owner }];
   };
-}
-
-/** What the job says of earlier pushes. */
-export type JobWithProgress = Pick<ReviewJob, "progress" | "waived"> & { parts: readonly SentPart[] };
-
-/** Who is sent what of a part. */
-export type SentPart = Pick<Part, "reviewers" | "files" | "pieces">;
-
-/**
- * The open findings that a reviewer is shown with one of the job's parts, and so may call fixed. A finding goes with its
- * file. If that is not sent, the fix may be anywhere, and it goes with every part.
- */
-export function findingsToJudge(
-  { progress, parts, waived = [] }: JobWithProgress,
-  part: SentPart,
-  reviewer: string,
-): KeptFinding[] {
-  const due = (progress?.findings ?? [])
-    .filter((one) => one.due && isOpen(one) && isOwn(one, [reviewer]) && !waived.includes(one.id));
-  if (!due.length) return [];
-  const sent = new Set(partsOf(reviewer, parts).flatMap(({ files = [] }) => files));
-  return due.filter(({ file }) => !sent.has(file) || part.files?.includes(file));
-}
-
-export function partsOf(reviewer: string, parts: readonly SentPart[]): SentPart[] {
-  return parts.filter(({ reviewers }) => reviewers?.includes(reviewer));
-}
-
-/** Adds a part with no diff for the reviewers that have nothing to read, but open findings to judge. */
-export function withQuestions<Job extends JobWithProgress & Pick<ReviewJob, "reviewers" | "ownParts">>(job: Job): Job {
-  const reviewers = job.reviewers.filter((name) =>
-    !partsOf(name, job.parts).length && findingsToJudge(job, {}, name).length
-  );
-  if (!reviewers.length) return job;
-  const question: Part = { index: job.ownParts?.[0] ?? 1, diff: "", reviewers, files: [] };
-  return { ...job, parts: [...job.parts, question] };
 }

@@ -1,12 +1,13 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { earlierEvidence, progressAfter, withKnownIds } from "./advance.ts";
-import { carryOver, findingsToJudge, withQuestions } from "./carry.ts";
+import { carryOver } from "./carry.ts";
 import { parseDiff } from "./diff.ts";
 import { anchorsOf, findingId } from "./ids.ts";
 import { splitIntoParts } from "./parts.ts";
 import { parsePrevious, resultKeeping } from "./previous.ts";
 import { mergeProgress } from "./progress.ts";
+import { findingsToJudge, withQuestions } from "./questions.ts";
 import { partsOfShard, sharesOf } from "./routing.ts";
 import { settle } from "./settle.ts";
 import { linesOfShown, shownFile } from "./shown.ts";

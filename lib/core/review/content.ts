@@ -8,8 +8,10 @@ export function isText(text: string, wasText = false): boolean {
   const start = text.slice(0, SNIFFED_BYTES);
   if (!start.includes("\0")) return true;
   // One NUL in a comment must not turn a script into a binary.
-  const isMostlyText = !start.includes("\ufffd") && (start.match(/[^\P{Cc}\s]/gu)?.length ?? 0) <= start.length / 10;
-  return isMostlyText && (wasText || /^[^\0]*\n/.test(start));
+  const controlChars = start.match(/[^\P{Cc}\s]/gu)?.length ?? 0;
+  const isMostlyText = !start.includes("\ufffd") && controlChars <= start.length / 10;
+  const startsWithCleanLine = /^[^\0]*\n/.test(start);
+  return isMostlyText && (wasText || startsWithCleanLine);
 }
 
 /** The ids of a file's old and new content, as its `index` line gives them. A side that does not exist is null. */

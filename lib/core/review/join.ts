@@ -40,13 +40,13 @@ export function joinProgress(begun: readonly ReviewSummary[], stopped: readonly 
   if (!first) return mergeProgress(older);
   const isAbsent = ({ shard }: Progress): boolean =>
     shard.total === first.shard.total && !fresh.some((one) => one.shard.index === shard.index);
-  const aged = (one: Progress): Progress =>
+  const dueIfChanged = (one: Progress): Progress =>
     one.reviewers[0]?.change === first.reviewers[0]?.change ? one : {
       ...one,
       findings: one.findings.map((finding) => ({ ...finding, due: true })),
       rejections: one.rejections.map((rejection) => ({ ...rejection, due: true })),
     };
-  return mergeProgress([...fresh, ...older.filter(isAbsent).map(aged)]);
+  return mergeProgress([...fresh, ...older.filter(isAbsent).map(dueIfChanged)]);
 }
 
 /**

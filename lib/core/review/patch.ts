@@ -39,5 +39,6 @@ function isWhole(file: FileChange): boolean {
   if (has("--- ")) return false;
   if (has("index ")) return blobsOf(file).includes(null) && blobsOf(file).some((id) => EMPTY_BLOB.test(id ?? ""));
   if (has("similarity ") && !has("similarity index 100%")) return false;
-  return has("similarity ") || has("rename ") || has("copy ") ? has("rename to ") || has("copy to ") : has("new mode ");
+  const isMoved = has("similarity ") || has("rename ") || has("copy ");
+  return isMoved ? has("rename to ") || has("copy to ") : has("new mode ");
 }

@@ -23,7 +23,8 @@ export function related<Item>(items: readonly Item[], pathOf: (item: Item) => st
   subjects.forEach(({ folder, stem, isTest }, i) => {
     // Tests are often kept in a tree of another shape.
     const candidates = sourceFolders.get(stem);
-    const [home = folder] = isTest && candidates && !candidates.has(folder) ? candidates : [];
+    const isAwayFromSource = isTest && candidates && !candidates.has(folder);
+    const home = isAwayFromSource ? [...candidates][0]! : folder;
     const stems = folders.get(home) ?? new Map<string, Item[]>();
     folders.set(home, stems.set(stem, [...stems.get(stem) ?? [], items[i]!]));
   });

@@ -38,5 +38,7 @@ function editsOf({ header, hunks, binary }: FileChange): string[] {
 }
 
 function isSubsequence(some: readonly string[], all: readonly string[]): boolean {
-  return all.reduce((found, item) => found + Number(item === some[found]), 0) === some.length;
+  let matched = 0;
+  for (const item of all) if (item === some[matched]) matched++;
+  return matched === some.length;
 }

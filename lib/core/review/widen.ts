@@ -18,16 +18,24 @@ export function widened({ header, hunks }: FileChange, source: string): string |
   const wide: { oldFirst: number; first: number; last: number; heading: string; body: string[] }[] = [];
   const context = (from: number, to: number): string[] => lines.slice(from, to).map((line) => ` ${line}`);
   let hasGained = false;
-  hunks.forEach((hunk, i) => {
-    const [span, wanted, previous] = [spans[i]!, wantedSpan(lines, hunk), wide.at(-1)];
+  for (const [i, hunk] of hunks.entries()) {
+    const span = spans[i]!;
+    const wanted = wantedSpan(lines, hunk);
+    const previous = wide.at(-1);
+    // It grows only as far as its neighbours.
     const first = Math.max(wanted.first, (previous?.last ?? -1) + 1);
     const last = Math.min(wanted.last, (spans[i + 1]?.first ?? Infinity) - 1);
     const body = [...context(first, span.first), ...hunk.lines.slice(1), ...context(span.last + 1, last + 1)];
     hasGained ||= first < span.first || last > span.last;
-    if (previous?.last === first - 1) return void Object.assign(previous, { last, body: previous.body.concat(body) });
-    const oldFirst = firstIndex(hunk.oldStart, sideOf(hunk.lines.slice(1), "+")) - (span.first - first);
-    wide.push({ oldFirst, first, last, heading: hunk.lines[0]!.replace(/^@@.*?@@/, ""), body });
-  });
+    if (previous?.last === first - 1) {
+      // Hunks that now touch become one.
+      previous.last = last;
+      previous.body = previous.body.concat(body);
+    } else {
+      const oldFirst = firstIndex(hunk.oldStart, sideOf(hunk.lines.slice(1), "+")) - (span.first - first);
+      wide.push({ oldFirst, first, last, heading: hunk.lines[0]!.replace(/^@@.*?@@/, ""), body });
+    }
+  }
   if (!hasGained) return undefined;
   const texts = wide.map(({ oldFirst, first, heading, body }) =>
     `@@ -${rangeOf(oldFirst, sideOf(body, "+"))} +${rangeOf(first, sideOf(body, "-"))} @@${heading}\n${body.join("\n")}`

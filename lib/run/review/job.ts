@@ -1,7 +1,6 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { withQuestions } from "../../core/review/carry.ts";
 import { coverageOf } from "../../core/review/coverage.ts";
 import type { FileChange } from "../../core/review/diff.ts";
 import type { Waiver } from "../../core/review/findings.ts";
@@ -9,6 +8,7 @@ import { type Part, type ReviewJob, type Shard, WHOLE } from "../../core/review/
 import { renamesOf } from "../../core/review/placing.ts";
 import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "../../core/review/parts.ts";
 import { policyOf, type ReviewChoices, type ReviewPolicy } from "../../core/review/policy.ts";
+import { withQuestions } from "../../core/review/questions.ts";
 import { partsOfShard, type Share, sharesOf } from "../../core/review/routing.ts";
 import { shownFile } from "../../core/review/shown.ts";
 import { isExpired } from "../../core/review/waivers.ts";

@@ -6,13 +6,16 @@ import type { JobInputs } from "./job.ts";
 /** Redaction hides a leaked secret from the reviewers, so deputy reports it itself, in skipped files too. */
 export async function leakedSecrets({ request, context, loaded, change }: JobInputs): Promise<ReviewFinding[]> {
   const leaks = leaksIn(change.files, loaded.redactor.secrets);
+  if (!leaks.length) return [];
   const git = new Git(loaded.root, context.env);
-  const base = change.base ?? (leaks.length > 0 && request.base && await git.commitOf(request.base));
-  const old = new Set<string>();
-  for (const secret of base ? new Set(leaks.map((leak) => leak.secret)) : []) {
+  const base = change.base ?? (request.base && await git.commitOf(request.base));
+  if (!base) return findingsOfLeaks(leaks);
+
+  const inBase = new Set<string>();
+  for (const secret of new Set(leaks.map((leak) => leak.secret))) {
     // On stdin, since anyone on the machine can read a command's arguments.
-    const found = await git.attempt(["grep", "--quiet", "--fixed-strings", "-f", "-", base as string, "--"], secret);
-    if (found !== undefined) old.add(secret);
+    const found = await git.attempt(["grep", "--quiet", "--fixed-strings", "-f", "-", base, "--"], secret);
+    if (found !== undefined) inBase.add(secret);
   }
-  return findingsOfLeaks(leaks.filter(({ secret }) => !old.has(secret)));
+  return findingsOfLeaks(leaks.filter(({ secret }) => !inBase.has(secret)));
 }

@@ -17,7 +17,7 @@ import type { Env } from "../../core/settings/merge.ts";
 import { versionsOf } from "../../host/git/anchors.ts";
 import { warn } from "../context.ts";
 import type { JobInputs } from "./job.ts";
-import { writtenByChange } from "./waivers.ts";
+import { writtenByChange } from "./written_by_change.ts";
 
 /** The file of `--previous`: the progress that it holds, or why it has none. */
 export interface PreviousResult {

@@ -1,13 +1,11 @@
-import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Waiver } from "../../core/review/findings.ts";
 import { waiverFilesOf } from "../../host/config/config_dirs.ts";
 import { exists } from "../../host/files.ts";
-import { Git } from "../../host/git/git.ts";
-import { resolveLinks } from "../../host/tools/locate.ts";
 import { warn } from "../context.ts";
 import type { JobInputs } from "./job.ts";
+import { writtenByChange } from "./written_by_change.ts";
 
 /** A file of waivers: where it lies, and what messages call it. */
 interface Source {
@@ -59,22 +57,4 @@ async function flagSource({ path, name }: Source, inputs: JobInputs): Promise<So
   const outcome = isInRef ? `it is read from ${configRef}` : "it is ignored";
   warn(context, `--waivers: ${name} is part of the change, which cannot waive itself, so ${outcome}`);
   return isInRef ? [{ path: project.onDisk(written), name: `${configRef}:${name}` }] : [];
-}
-
-/**
- * `path`, or the file that it links to, if the change wrote that or put a link on the way to it. An untracked file is the
- * job's own, as nobody can push one.
- */
-export async function writtenByChange(
-  path: string,
-  { change, loaded, request, context }: JobInputs,
-): Promise<string | undefined> {
-  const { root } = loaded;
-  for (const candidate of new Set([path, resolveLinks(path)])) {
-    const touched = change.files.find((file) => within(resolve(root, file.path), candidate) !== undefined);
-    if (!touched) continue;
-    const listing = ["--literal-pathspecs", "ls-files", "--", touched.path];
-    if (request.patch || await new Git(root, context.env).run(listing)) return candidate;
-  }
-  return undefined;
 }

@@ -11,10 +11,8 @@ import { type Reading, type ReadingOutcome, type ReviewRun, runReviewer } from "
 export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
   const { start, tree, scheduler } = run;
   // Ids follow from the job alone, so that a resumed review finds its reviewers.
-  const readings = job.parts.flatMap((part) =>
-    reviewersOf(job, part, start).map((definition) => ({ part, definition }))
-  )
-    .map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
+  const pairs = job.parts.flatMap((part) => reviewersOf(job, part, start).map((definition) => ({ part, definition })));
+  const readings = pairs.map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
   tree.main.update({ spawned: readings.length });
   const cap = start.options.maxBudgetUsd;
   if (cap === undefined) return await Promise.all(readings.map((reading) => runReviewer(run, job, reading)));

@@ -96,11 +96,15 @@ export async function simulateCrashes(seed: number, step = 1): Promise<number> {
   return crashes;
 }
 
+/** The keys of the effects that a journal's lines ask for, or that they have an outcome of. */
+function keysIn(lines: Line[], type: "ask" | "got"): Set<string> {
+  return new Set(lines.flatMap((line) => line.type === type ? line.key : []));
+}
+
 /** The effects that a killed run had begun. One that it left open may have gone on for any time. */
 function begunIn(lines: Line[], performed: Performed[]): Performed[] {
-  const keysOf = (type: "ask" | "got"): Set<string> =>
-    new Set(lines.flatMap((line) => line.type === type ? line.key : []));
-  const [asked, answered] = [keysOf("ask"), keysOf("got")];
+  const asked = keysIn(lines, "ask");
+  const answered = keysIn(lines, "got");
   return performed.filter(({ key }) => asked.has(key))
     .map((effect) => answered.has(effect.key) ? effect : { ...effect, wasCut: true, to: Infinity });
 }
@@ -111,8 +115,8 @@ function isSignal(line: Line): boolean {
 
 async function resumeInPlace(scenario: Scenario, left: string): Promise<Simulated> {
   const lines = left.trimEnd().split("\n").map((text) => JSON.parse(text) as Line);
-  const asked = new Set(lines.flatMap((line) => line.type === "ask" ? line.key : []));
-  const answered = new Set(lines.flatMap((line) => line.type === "got" ? line.key : []));
+  const asked = keysIn(lines, "ask");
+  const answered = keysIn(lines, "got");
   const run = await play(scenario, left);
   for (const { key, request } of run.performed) {
     assert.ok(!answered.has(key), `${key} was paid for twice`);
