@@ -5,9 +5,10 @@ import { within } from "../../core/permissions/paths.ts";
 import { STRING_TABLE } from "../../core/settings/mcp.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { exists, namesIn, readText, repositoryRoot, statOf, writeOutput } from "../../host/files.ts";
+import { exists, namesIn, readText, statOf, writeOutput } from "../../host/files.ts";
 import { openJournal } from "../../run/journals.ts";
 import type { Io } from "../io.ts";
+import { projectOf } from "./project.ts";
 
 const ARGS = v.pipe(
   v.array(v.pipe(v.union([v.string(), v.number()]), v.transform(String))),
@@ -43,7 +44,7 @@ const PARTS = ["script.yaml", "expected.txt", "workspace"];
 /** The cases in a folder and below it, by name. */
 export function findCases(folder: string, cwd: string): GoldenCase[] {
   const walk = (dir: string): GoldenCase[] => {
-    const found = { name: relative(folder, dir) || basename(dir), dir, project: projectOf(dir, cwd) };
+    const found = { name: relative(folder, dir) || basename(dir), dir, project: projectOfCase(dir, cwd) };
     const path = join(dir, "case.yaml");
     if (exists(path)) return [{ ...found, plan: readShape(PLAN, parseYaml(readText(path), path)) }];
     if (exists(join(dir, RECORDING))) return [found];
@@ -55,12 +56,9 @@ export function findCases(folder: string, cwd: string): GoldenCase[] {
   return walk(folder);
 }
 
-/** The nearest folder above a case that has a `.claude`, within its repository or the current directory. */
-function projectOf(dir: string, cwd: string): string {
-  const top = repositoryRoot(dir) ?? (within(cwd, dir) ? cwd : dirname(dirname(dir)));
-  let project = dirname(dir);
-  while (within(top, project) && !exists(join(project, ".claude"))) project = dirname(project);
-  return project;
+/** A `.claude` in the case's own folder does not count. */
+function projectOfCase(dir: string, cwd: string): string {
+  return projectOf(dir, cwd, dirname(dir));
 }
 
 export function caseFromRecording(reference: string, folder: string, io: Io): GoldenCase {
@@ -70,5 +68,5 @@ export function caseFromRecording(reference: string, folder: string, io: Io): Go
   if (exists(dir)) throw new BadInput(`${dir} exists; rename the recording, or remove that case`);
   writeOutput(join(dir, RECORDING), "");
   Deno.copyFileSync(path, join(dir, RECORDING));
-  return { name, dir, project: projectOf(dir, io.cwd) };
+  return { name, dir, project: projectOfCase(dir, io.cwd) };
 }

@@ -1,7 +1,7 @@
-import { dirname, join } from "node:path";
-import { within } from "../../core/permissions/paths.ts";
-import { exists, namesIn, repositoryRoot, statOf } from "../../host/files.ts";
+import { join } from "node:path";
+import { exists, namesIn, statOf } from "../../host/files.ts";
 import { RECORDING } from "./cases.ts";
+import { projectOf } from "./project.ts";
 
 export interface PropertyFile {
   path: string;
@@ -17,12 +17,4 @@ export function findPropertyFiles(folder: string, cwd: string): PropertyFile[] {
     if (/^properties\.ya?ml$/.test(name)) return [{ path, project: projectOf(folder, cwd) }];
     return statOf(path)?.isDirectory ? findPropertyFiles(path, cwd) : [];
   });
-}
-
-/** The nearest folder that has a `.claude`, or else the top of the repository or the current directory. */
-function projectOf(folder: string, cwd: string): string {
-  const top = repositoryRoot(folder) ?? (within(cwd, folder) ? cwd : dirname(folder));
-  let project = folder;
-  while (within(top, project) && !exists(join(project, ".claude"))) project = dirname(project);
-  return project;
 }
