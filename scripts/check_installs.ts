@@ -152,6 +152,13 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     Deno.removeSync(copy, { recursive: true });
     const launcher = join(bench.root, "app", "node_modules", ".bin", "deputy");
     await checkReview(bench, [launcher], { PATH: pathWith(bench, "git", "sh", "node") });
+
+    // The same package is the library, with no setting. The workspace's broken deno.json is not the program's.
+    bench.write({ "../app/review.ts": QUERY.replace("../deputy/mod.ts", "deputy") });
+    const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
+    const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
+    const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", "review.ts", options);
+    assertFound({ code: 0, stdout, stderr: "" }, "0");
   },
 
   async deno(bench): Promise<void> {

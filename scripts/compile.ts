@@ -4,7 +4,7 @@
  *   release [TARGET…]  dist/deputy-TARGET, with checksums; `deno compile` downloads each target's runtime
  *   offline            dist/deputy for Linux, on the newest Deno from conda-forge that can be its own runtime
  *   offline --check    the same, and then loads every chunk on that runtime, since one that builds may still not load
- *   npm                dist/npm/, the bundle alone, which takes ripgrep from its own npm package
+ *   npm                dist/npm/, the bundle and the library, which take ripgrep from its own npm package
  */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
@@ -76,10 +76,12 @@ function carrying(ripgrep: Uint8Array, packed: string): StandIn[] {
   return [{ name: "ripgrep", replaces: [RIPGREP_SOURCE], text }, { name: "packed", replaces: [], text: packed }];
 }
 
-const RIPGREP_FROM_PATH: StandIn = {
+/** The name is in a variable, so that the bundler leaves the import for the installed package to resolve. */
+const RIPGREP_FROM_PACKAGE: StandIn = {
   name: "ripgrep",
   replaces: [RIPGREP_SOURCE],
-  text: 'export const RIPGREP_ID = undefined;\nexport const ripgrepSource = () => ({ path: "rg" });',
+  text: `export const RIPGREP_ID = undefined;
+    export const ripgrepSource = async (name = "@vscode/ripgrep") => ({ path: (await import(name)).rgPath });`,
 };
 
 const EVAL_SUITE: StandIn = {
@@ -170,19 +172,25 @@ function yamlAsModules(): Record<string, string> {
 }
 
 /** Bundles into `outdir`, and returns the entry file. */
-async function bundle(outdir: string, standIns: StandIn[], hasPrelude: boolean): Promise<string> {
+async function bundle(
+  outdir: string,
+  standIns: StandIn[],
+  { hasPrelude = false, hasLibrary = false } = {},
+): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
   const replaced = standIns.flatMap(({ name, replaces }) => replaces.map((specifier) => [specifier, `./${name}.js`]));
   const files: Record<string, string> = {
     ...Object.fromEntries(standIns.map(({ name, text }) => [`${name}.js`, text])),
     "imports.json": JSON.stringify({ imports: { ...Object.fromEntries(replaced), ...yamlAsModules() } }),
     "deputy.js": `import "${urlOf("cli.ts")}";`,
+    "mod.js": `export * from "${urlOf("mod.ts")}";`,
   };
   try {
     for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(source, name), text);
     await Deno.remove(outdir, { recursive: true }).catch(() => {});
     const importMap = ["--import-map", join(source, "imports.json")];
-    await denoBundle(["--code-splitting", ...importMap, "--outdir", outdir, join(source, "deputy.js")]);
+    const entries = (hasLibrary ? ["deputy.js", "mod.js"] : ["deputy.js"]).map((name) => join(source, name));
+    await denoBundle(["--code-splitting", ...importMap, "--outdir", outdir, ...entries]);
   } finally {
     await Deno.remove(source, { recursive: true });
   }
@@ -201,7 +209,6 @@ async function release(targets: string[]): Promise<void> {
     const entry = await bundle(
       join(dist, "bundle"),
       [...carrying(ripgrep, `export const gzipBase64 = "${pack(ripgrep)}";`), EVAL_SUITE],
-      false,
     );
     await sh(Deno.execPath(), [
       ...COMPILE,
@@ -280,7 +287,7 @@ async function offline(checksChunks: boolean): Promise<void> {
     modules.push({ ...standIn, text: moduleInOwnBinary(size + packed.length, packedCode.length, names) });
     packed += packedCode;
   }
-  const entry = await bundle(join(dist, "bundle"), modules, true);
+  const entry = await bundle(join(dist, "bundle"), modules, { hasPrelude: true });
   const runtime = await Deno.makeTempFile({ dir: dist });
   try {
     await Deno.writeFile(runtime, withoutLibraryPath(await Deno.readFile(deno)));
@@ -310,5 +317,5 @@ await Deno.mkdir(cache, { recursive: true });
 if (kind === "release") {
   await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
 } else if (kind === "offline") await offline(targets.includes("--check"));
-else if (kind === "npm") await bundle(join(dist, "npm"), [RIPGREP_FROM_PATH, EVAL_SUITE], false);
+else if (kind === "npm") await bundle(join(dist, "npm"), [RIPGREP_FROM_PACKAGE, EVAL_SUITE], { hasLibrary: true });
 else throw new Error("usage: compile.ts release [all | TARGET…] | offline [--check] | npm");
