@@ -1,7 +1,7 @@
 import { quote } from "../core/data.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
-import type { ReviewResult } from "../core/review/merge.ts";
+import type { ReviewResult } from "../core/review/results/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { type Options, printsEvents } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
-import { parsePrevious, resultKeeping } from "../core/review/previous.ts";
-import { type Progress, withoutPasses } from "../core/review/progress.ts";
-import { MAX_RESULT_BYTES } from "../core/review/result_file.ts";
+import { parsePrevious, resultKeeping } from "../core/review/pushes/previous.ts";
+import { type Progress, withoutPasses } from "../core/review/pushes/progress.ts";
+import { MAX_RESULT_BYTES } from "../core/review/results/result_file.ts";
 import { exists, readText, repositoryRoot, statOf, writeOutput } from "../host/files.ts";
 import { isTracked } from "../host/git/tracked.ts";
 import type { PreviousResult } from "../run/review/previous.ts";

@@ -1,4 +1,4 @@
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { openJournal } from "../../run/journals.ts";
 import { resumeRun } from "../../run/resume.ts";
 import { jsonOrPath } from "../flags.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { emptySummary, type ReviewSummary, type Shard, WHOLE } from "../../core/review/job.ts";
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { policyOf } from "../../core/review/policy.ts";
-import type { Progress } from "../../core/review/progress.ts";
+import type { Progress } from "../../core/review/pushes/progress.ts";
 import type { FailOn } from "../../core/review/verdict.ts";
 import { readText } from "../../host/files.ts";
 import type { ReviewRequest } from "../../run/review/job.ts";

@@ -6,7 +6,7 @@ import { type Baseline, type EvalResult, readMeasurement, resultOf } from "../..
 import { joinShards } from "../../core/eval/shards.ts";
 import { isSameCase } from "../../core/eval/baseline.ts";
 import { finishedRuns, type TriedCase } from "../../core/eval/score.ts";
-import { MAX_RESULT_BYTES } from "../../core/review/result_file.ts";
+import { MAX_RESULT_BYTES } from "../../core/review/results/result_file.ts";
 import { readText, writeOutput } from "../../host/files.ts";
 import { appendSummary } from "../formats/review.ts";
 import { emptyOutputs, type Output, outputsIn } from "../formats/outputs.ts";

@@ -1,7 +1,7 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { MAX_TEXT_CHARS } from "../../core/forge/comments.ts";
 import type { Target } from "../../core/forge/target.ts";
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { publish } from "../../host/forge/publish.ts";
 import type { Annotation } from "../formats/ci_report.ts";
 import { markdown } from "../formats/markdown.ts";

@@ -2,7 +2,7 @@
 import { messageOf } from "../../core/bad_input.ts";
 import type { Target } from "../../core/forge/target.ts";
 import { judgeWaivers } from "../../core/forge/waivers.ts";
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { findTarget } from "../../host/forge/forge.ts";
 import { readWaiverRequests } from "../../host/forge/waivers.ts";
 import type { ReviewRequest } from "../../run/review/job.ts";

@@ -1,7 +1,7 @@
 // This folder writes the result of `review`, `merge` or `lint` in the formats that CI systems read. Each command builds
 // a `CiReport`, and render.ts turns that into any format but JSON.
 
-import type { SetAside } from "../../core/review/findings.ts";
+import type { SetAside } from "../../core/review/findings/findings.ts";
 import type { Skipped } from "../../core/review/job.ts";
 
 export const FORMATS = ["text", "json", "github", "sarif", "gitlab", "junit", "markdown"] as const;

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/bad_input.ts";
-import type { ReviewFinding } from "../../core/review/findings.ts";
+import type { ReviewFinding } from "../../core/review/findings/findings.ts";
 import type { ReviewSummary } from "../../core/review/job.ts";
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { blocks } from "../../core/review/verdict.ts";
 import { writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";

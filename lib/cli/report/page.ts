@@ -1,5 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { reviewStatus, setAsideCounts } from "../formats/review.ts";
 import { dollars, plural } from "../text.ts";
 import { entriesOf, type Entry } from "../transcript.ts";

@@ -1,5 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../core/review/merge.ts";
+import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { findingKey } from "../../core/review/verdict.ts";
 import type { Annotation } from "../formats/ci_report.ts";
 import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../formats/entries.ts";

@@ -1,6 +1,6 @@
 import { bundled } from "../definitions/bundled.ts";
 import type { Definition } from "../definitions/definition.ts";
-import type { ReviewFinding } from "../review/findings.ts";
+import type { ReviewFinding } from "../review/findings/findings.ts";
 import { strictObject } from "../review/verdict.ts";
 import { defuse } from "../text/defuse.ts";
 import { JUDGE_PROMPT, judgeTask } from "../text/judge_wording.ts";

@@ -1,4 +1,4 @@
-import type { ReviewFinding } from "../review/findings.ts";
+import type { ReviewFinding } from "../review/findings/findings.ts";
 import { type Interval, meanShare, type Sample, shareInterval, sum, totalInterval } from "./intervals.ts";
 import { type Defect, placesOf } from "./suite.ts";
 

@@ -1,5 +1,5 @@
 /** The text of deputy's comments. Whatever a model wrote stays text in them. */
-import type { ReviewFinding } from "../review/findings.ts";
+import type { ReviewFinding } from "../review/findings/findings.ts";
 import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../text/markdown.ts";
 import { REDACTED } from "../text/redact.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";

@@ -1,5 +1,5 @@
 /** What a result changes on a pull request, given what is there already. */
-import type { ReviewFinding } from "../review/findings.ts";
+import type { ReviewFinding } from "../review/findings/findings.ts";
 import type { ReviewSummary } from "../review/job.ts";
 import { SEVERITIES } from "../review/verdict.ts";
 import { threadBody } from "./comments.ts";

@@ -3,9 +3,9 @@ import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../bad_input.ts";
 import type { Document } from "../data.ts";
 import { fields, readShape, wholeNumber } from "../documents/shape.ts";
-import type { ReviewResult } from "../review/merge.ts";
-import { resultIn } from "../review/result_file.ts";
-import { FINDING, SET_ASIDE } from "../review/stored.ts";
+import type { ReviewResult } from "../review/results/merge.ts";
+import { resultIn } from "../review/results/result_file.ts";
+import { FINDING, SET_ASIDE } from "../review/results/stored.ts";
 import { blocks, SEVERITIES } from "../review/verdict.ts";
 import { EXIT } from "../runs/events.ts";
 

@@ -1,6 +1,6 @@
 /** `/deputy waive ID REASON` in a pull request's comments. */
 import { quote } from "../data.ts";
-import type { Waiver } from "../review/findings.ts";
+import type { Waiver } from "../review/findings/findings.ts";
 import { fitsMarker } from "./markers.ts";
 import { type Account, type Discussion, isOwn, isSameAccount } from "./pull_request.ts";
 

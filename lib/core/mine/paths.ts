@@ -1,4 +1,4 @@
-import { isLockFile } from "../review/generated.ts";
+import { isLockFile } from "../review/parts/lock_files.ts";
 
 const DOCS =
   /(^|\/)(docs?|documentation|man|changelog\.d)\/|\.(md|rst|adoc|scd|[1-8])$|(?<!CMakeLists|requirements)\.txt$/i;

@@ -1,5 +1,5 @@
 import type { Place } from "../eval/suite.ts";
-import type { FileChange } from "../review/diff.ts";
+import type { FileChange } from "../review/diff/diff.ts";
 import { isCode } from "./paths.ts";
 
 export interface Diffs {

@@ -13,7 +13,7 @@ import { leadDefinition } from "../runs/preflight.ts";
 import type { Start } from "../runs/start.ts";
 import { oneLine } from "../text/plain.ts";
 import { say } from "../text/wording.ts";
-import { briefOf, reviewersOf, type Workspace } from "./brief.ts";
+import { briefOf, reviewersOf, type Workspace } from "./briefs/brief.ts";
 import type { Part, ReviewJob } from "./job.ts";
 
 export type Setup = Workspace & Pick<Start, "options" | "sources">;

@@ -1,10 +1,9 @@
-// This folder holds the pure side of a review. diff.ts parses the change, parts.ts cuts it to fit a prompt,
-// verdict.ts merges the reviewers' verdicts, and merge.ts joins the results of shards.
+// This folder holds the pure side of a review. docs/architecture.md says what each of its folders decides.
 
 import type { Guideline } from "../instructions/late.ts";
-import type { ReviewFinding, SetAside, Waiver } from "./findings.ts";
-import type { Progress } from "./progress.ts";
-import type { ShownFile } from "./shown.ts";
+import type { ReviewFinding, SetAside, Waiver } from "./findings/findings.ts";
+import type { Progress } from "./pushes/progress.ts";
+import type { ShownFile } from "./diff/shown.ts";
 import type { FailOn } from "./verdict.ts";
 
 /** A file whose change no reviewer sees, and why. */

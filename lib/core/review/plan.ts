@@ -1,7 +1,7 @@
 import { NANOS_PER_USD } from "../models/usage.ts";
 import { EXIT } from "../runs/events.ts";
 import { definitionNamed } from "../runs/preflight.ts";
-import { reviewersOf } from "./brief.ts";
+import { reviewersOf } from "./briefs/brief.ts";
 import { leastCostOf, overCap, routeOf, type Setup, sizesOf } from "./cost.ts";
 import type { ReviewJob, ReviewSummary } from "./job.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { relativeToRoot } from "./placing.ts";
+import { relativeToRoot } from "./findings/placing.ts";
 import { mergeVerdicts, SEVERITIES } from "./verdict.ts";
 
 const finding = (severity, note = "Wrong.") => ({ file: "a", line: 1, severity, note });

@@ -10,7 +10,7 @@ import { childRoute, inherits, type Route } from "../models/route.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { mainProfile } from "../agents/profile.ts";
-import { VERIFIER, verifierOf } from "../review/verifier.ts";
+import { VERIFIER, verifierOf } from "../review/briefs/verifier.ts";
 import { closest } from "../text/spelling.ts";
 import type { Start } from "./start.ts";
 import { serverTool } from "../tools/registry.ts";

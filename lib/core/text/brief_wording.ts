@@ -1,4 +1,4 @@
-// What reviewers are told. brief.ts in core/review puts it together.
+// What reviewers are told. core/review/briefs/brief.ts puts it together.
 
 import { fill } from "./wording.ts";
 

@@ -1,6 +1,6 @@
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
-import { parseWaivers } from "../../core/review/waiver_file.ts";
-import { expiryWarning, isExpired } from "../../core/review/waivers.ts";
+import { parseWaivers } from "../../core/review/findings/waiver_file.ts";
+import { expiryWarning, isExpired } from "../../core/review/findings/waivers.ts";
 import { readText } from "../files.ts";
 
 const MAX_WAIVER_FILE_BYTES = 2 ** 20;

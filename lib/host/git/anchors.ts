@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
-import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } from "../../core/review/ids.ts";
-import { reviewedLines } from "../../core/review/shown.ts";
+import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } from "../../core/review/findings/ids.ts";
+import { reviewedLines } from "../../core/review/diff/shown.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { statOf } from "../files.ts";

@@ -1,8 +1,8 @@
 import { delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import { type FileChange, parseDiff } from "../../core/review/diff/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
-import { withVersion } from "../../core/review/versions.ts";
+import { withVersion } from "../../core/review/diff/versions.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, makeScratchDir, remove, statOf } from "../files.ts";
 import { attributeOf } from "./attributes.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { blobsOf, isText, SNIFFED_BYTES } from "../../core/review/content.ts";
-import type { FileChange } from "../../core/review/diff.ts";
+import { blobsOf, isText, SNIFFED_BYTES } from "../../core/review/diff/content.ts";
+import type { FileChange } from "../../core/review/diff/diff.ts";
 import { attributeOf } from "./attributes.ts";
 import type { Git } from "./git.ts";
 

@@ -2,7 +2,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { Size } from "../../core/mine/cases.ts";
 import { type Commit, CommitGraph, type Pair } from "../../core/mine/commit_graph.ts";
 import type { Diffs } from "../../core/mine/trace.ts";
-import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import { type FileChange, parseDiff } from "../../core/review/diff/diff.ts";
 import { PLAIN_DIFF } from "./change.ts";
 import type { Git } from "./git.ts";
 

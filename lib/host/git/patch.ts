@@ -2,9 +2,9 @@ import { extname, resolve } from "node:path";
 import { createTwoFilesPatch } from "npm:diff@10.0.1";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { contentOf } from "../../core/review/binary_patch.ts";
-import { blobsOf, isText } from "../../core/review/content.ts";
-import { type FileChange, parseDiff } from "../../core/review/diff.ts";
+import { contentOf } from "../../core/review/diff/binary_patch.ts";
+import { blobsOf, isText } from "../../core/review/diff/content.ts";
+import { type FileChange, parseDiff } from "../../core/review/diff/diff.ts";
 import { startOfFile } from "./content.ts";
 import type { Git } from "./git.ts";
 

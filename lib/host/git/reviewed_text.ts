@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import type { FileChange } from "../../core/review/diff.ts";
+import type { FileChange } from "../../core/review/diff/diff.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { statOf } from "../files.ts";
 import { Git } from "./git.ts";

@@ -1,7 +1,7 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { isLfsPointer } from "../../core/review/content.ts";
-import type { FileChange } from "../../core/review/diff.ts";
-import { parsePatch } from "../../core/review/patch.ts";
+import { isLfsPointer } from "../../core/review/diff/content.ts";
+import type { FileChange } from "../../core/review/diff/diff.ts";
+import { parsePatch } from "../../core/review/diff/patch.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { changeSince } from "../../host/git/change.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { parsePatch } from "../../core/review/patch.ts";
+import { parsePatch } from "../../core/review/diff/patch.ts";
 import { readChange } from "./change.ts";
 import { fc } from "../../testing/mod.ts";
 import { Workbench } from "../../testing/workbench.ts";

@@ -1,5 +1,5 @@
-import type { ReviewFinding } from "../../core/review/findings.ts";
-import { findingsOfLeaks, leaksIn } from "../../core/review/leaks.ts";
+import type { ReviewFinding } from "../../core/review/findings/findings.ts";
+import { findingsOfLeaks, leaksIn } from "../../core/review/findings/leaks.ts";
 import { Git } from "../../host/git/git.ts";
 import type { JobInputs } from "./job.ts";
 

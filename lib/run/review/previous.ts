@@ -1,17 +1,17 @@
-// Gathers what core/review/carry.ts needs to compare a review with the last one.
+// Gathers what core/review/pushes/carry.ts needs to compare a review with the last one.
 
 import { join } from "node:path";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
 import { lookUp } from "../../core/data.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { type CarriedOver, carryOver, type CurrentReview } from "../../core/review/carry.ts";
-import type { FileChange } from "../../core/review/diff.ts";
-import type { KnownLines } from "../../core/review/ids.ts";
+import { type CarriedOver, carryOver, type CurrentReview } from "../../core/review/pushes/carry.ts";
+import type { FileChange } from "../../core/review/diff/diff.ts";
+import type { KnownLines } from "../../core/review/findings/ids.ts";
 import type { Shard } from "../../core/review/job.ts";
-import type { Piece } from "../../core/review/parts.ts";
-import { isOpen, type Progress } from "../../core/review/progress.ts";
-import { digestOf } from "../../core/review/push.ts";
-import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "../../core/review/shown.ts";
+import type { Piece } from "../../core/review/parts/parts.ts";
+import { isOpen, type Progress } from "../../core/review/pushes/progress.ts";
+import { digestOf } from "../../core/review/pushes/push.ts";
+import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "../../core/review/diff/shown.ts";
 import { leadDefinition } from "../../core/runs/preflight.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { versionsOf } from "../../host/git/anchors.ts";

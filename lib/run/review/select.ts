@@ -1,7 +1,7 @@
 import { BadInput } from "../../core/bad_input.ts";
-import type { FileChange } from "../../core/review/diff.ts";
-import { isLockFile } from "../../core/review/generated.ts";
-import { globMatcher } from "../../core/review/globs.ts";
+import type { FileChange } from "../../core/review/diff/diff.ts";
+import { isLockFile } from "../../core/review/parts/lock_files.ts";
+import { globMatcher } from "../../core/review/parts/globs.ts";
 import type { Skipped } from "../../core/review/job.ts";
 import type { Given } from "../../core/review/policy.ts";
 import type { JobInputs } from "./job.ts";

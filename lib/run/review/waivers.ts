@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
-import type { Waiver } from "../../core/review/findings.ts";
+import type { Waiver } from "../../core/review/findings/findings.ts";
 import { waiverFilesOf } from "../../host/config/config_dirs.ts";
 import { exists } from "../../host/files.ts";
 import { warn } from "../context.ts";

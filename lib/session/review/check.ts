@@ -1,8 +1,8 @@
 import { lookUp } from "../../core/data.ts";
 import type { ReviewJob } from "../../core/review/job.ts";
-import { relativeToRoot, repairedPath, withoutSide } from "../../core/review/placing.ts";
+import { relativeToRoot, repairedPath, withoutSide } from "../../core/review/findings/placing.ts";
 import type { Answer } from "../../core/review/verdict.ts";
-import { hasWithdrawn } from "../../core/review/withdrawal.ts";
+import { hasWithdrawn } from "../../core/review/findings/withdrawal.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import { repairInput } from "../../core/schemas/repair.ts";

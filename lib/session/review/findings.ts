@@ -1,10 +1,16 @@
-import { earlierEvidence, progressAfter, withKnownIds } from "../../core/review/advance.ts";
-import { followLeaks } from "../../core/review/earlier_leaks.ts";
-import { type ReviewFinding, withSoundRange } from "../../core/review/findings.ts";
-import { findingId, unknownAnchor } from "../../core/review/ids.ts";
+import { earlierEvidence, progressAfter, withKnownIds } from "../../core/review/pushes/advance.ts";
+import { followLeaks } from "../../core/review/pushes/earlier_leaks.ts";
+import { type ReviewFinding, withSoundRange } from "../../core/review/findings/findings.ts";
+import { findingId, unknownAnchor } from "../../core/review/findings/ids.ts";
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
-import { type Evidence, findingsToVerify, type Judgement, settle, type Settled } from "../../core/review/settle.ts";
-import { expiryWarning, isExpired } from "../../core/review/waivers.ts";
+import {
+  type Evidence,
+  findingsToVerify,
+  type Judgement,
+  settle,
+  type Settled,
+} from "../../core/review/findings/settle.ts";
+import { expiryWarning, isExpired } from "../../core/review/findings/waivers.ts";
 import type { Run } from "../run.ts";
 import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
 import { refute } from "./verify.ts";

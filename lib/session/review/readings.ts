@@ -1,4 +1,4 @@
-import { reviewersOf } from "../../core/review/brief.ts";
+import { reviewersOf } from "../../core/review/briefs/brief.ts";
 import { leastCostOf, overCap } from "../../core/review/cost.ts";
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
 import { EXIT } from "../../core/runs/events.ts";

@@ -1,7 +1,7 @@
 import { childProfile, type Profile } from "../../core/agents/profile.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { cacheMarked, text } from "../../core/models/messages.ts";
-import { briefOf, reviewersOf } from "../../core/review/brief.ts";
+import { briefOf, reviewersOf } from "../../core/review/briefs/brief.ts";
 import type { Part, ReviewJob } from "../../core/review/job.ts";
 import { type Answer, VERDICT_SCHEMA } from "../../core/review/verdict.ts";
 import type { Failure } from "../../core/runs/history.ts";

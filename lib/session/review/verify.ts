@@ -1,8 +1,8 @@
-import type { ReviewFinding } from "../../core/review/findings.ts";
-import type { Refutation } from "../../core/review/settle.ts";
+import type { ReviewFinding } from "../../core/review/findings/findings.ts";
+import type { Refutation } from "../../core/review/findings/settle.ts";
 import { findingKey } from "../../core/review/verdict.ts";
-import { type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief, verifierOf } from "../../core/review/verifier.ts";
-import { hasUpheld } from "../../core/review/withdrawal.ts";
+import { type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief, verifierOf } from "../../core/review/briefs/verifier.ts";
+import { hasUpheld } from "../../core/review/findings/withdrawal.ts";
 import type { Run } from "../run.ts";
 import { runTask } from "../task.ts";
 import { type ReadingOutcome, readOnlyLists, reviewerProfile, type ReviewRun } from "./reviewer.ts";

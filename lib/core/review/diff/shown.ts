@@ -1,0 +1,84 @@
+import type { FileChange } from "./diff.ts";
+import { type KnownLines, lineDigests } from "../findings/ids.ts";
+import type { Reported } from "../verdict.ts";
+
+/** Consecutive lines of a file, both ends included. */
+type Range = [first: number, last: number];
+
+/**
+ * The lines that a diff shows of one file: those of its new side, or of the old one when it is deleted. A job holds this
+ * for the whole change, and is copied and stored, so it has one entry for each hunk and none for each line.
+ */
+export interface ShownFile {
+  path: string;
+  isDeleted?: true;
+  /** `digests` has the `lineDigest` of each line in the range, with spaces between them. */
+  hunks: { range: Range; digests: string }[];
+  /** The lines that the change wrote, or deleted with their file. */
+  changed: Range[];
+}
+
+export function shownFile({ path, header, hunks }: FileChange): ShownFile {
+  const isDeleted = header.some((line) => /^(deleted file mode |\+\+\+ \/dev\/null(\t|$))/.test(line));
+  const [ownSign, otherSign] = isDeleted ? ["-", "+"] : ["+", "-"];
+  const file: ShownFile = { path, hunks: [], changed: [], ...isDeleted && { isDeleted } };
+  for (const hunk of hunks) {
+    const first = isDeleted ? hunk.oldStart : hunk.newStart;
+    const lines = hunk.lines.slice(1).filter((text) => text[0] !== otherSign && text[0] !== "\\");
+    if (!lines.length) continue;
+    const digests = lineDigests(lines.map((text) => text.slice(1))).join(" ");
+    file.hunks.push({ range: [first, first + lines.length - 1], digests });
+    lines.forEach((text, i) => text[0] === ownSign && addLine(file.changed, first + i));
+  }
+  return file;
+}
+
+function addLine(ranges: Range[], line: number): void {
+  const latest = ranges.at(-1);
+  if (latest?.[1] === line - 1) latest[1] = line;
+  else ranges.push([line, line]);
+}
+
+export function linesOfShown({ hunks }: ShownFile): KnownLines {
+  return hunks.flatMap(({ range: [first], digests }) =>
+    digests.split(" ").map((digest, i) => [first + i, digest] as const)
+  );
+}
+
+function hunkWith({ hunks }: ShownFile, line: number): ShownFile["hunks"][number] | undefined {
+  return hunks.find(({ range: [first, last] }) => first <= line && line <= last);
+}
+
+/** The `lineDigest` of a line, if the diff shows it. */
+export function digestAt(file: ShownFile, line: number): string | undefined {
+  const hunk = hunkWith(file, line);
+  return hunk?.digests.split(" ")[line - hunk.range[0]];
+}
+
+/** Whether the diff shows the finding's line on its new side, which is where a forge puts comments. */
+export function isInDiff({ file, line }: Reported, shown: readonly ShownFile[]): boolean {
+  return shown.some((one) => one.path === file && !one.isDeleted && hunkWith(one, line));
+}
+
+export function isOnChangedLine(
+  { file, line, end_line = line }: Pick<Reported, "file" | "line" | "end_line">,
+  shown: readonly ShownFile[],
+): boolean {
+  const end = Math.max(line, end_line);
+  return shown.some(({ path, changed }) =>
+    path === file && changed.some(([first, last]) => line <= last && first <= end)
+  );
+}
+
+/**
+ * The version of a file that a finding at `line` speaks of: the first of its whole `versions` that the diff agrees with.
+ * When there is none, as for a patch that is not applied, it is the lines of the diff itself.
+ */
+export function reviewedLines(versions: readonly KnownLines[], shown: readonly ShownFile[], line: number): KnownLines {
+  const withLine = shown.filter((file) => hunkWith(file, line));
+  const diffs = (withLine.length ? withLine : shown).map(linesOfShown);
+  const agrees = (version: KnownLines): boolean =>
+    diffs.some((lines) => lines.every(([at, digest]) => version[at - 1]?.[1] === digest));
+  const longEnough = versions.filter((version) => version.length >= line);
+  return longEnough.find(agrees) ?? (withLine.length ? diffs.at(-1) : longEnough[0]) ?? [];
+}

@@ -1,0 +1,32 @@
+import type { Shard } from "../job.ts";
+import type { Piece } from "./parts.ts";
+
+/** Pieces of one part, and the reviewers that are to read exactly those. */
+export interface Share {
+  index: number;
+  pieces: Piece[];
+  reviewers: string[];
+}
+
+/** Numbers the parts, and deals them out to the shards in turn. */
+export function partsOfShard(parts: readonly Piece[][], shard: Shard): Omit<Share, "reviewers">[] {
+  return parts.map((pieces, i) => ({ index: i + 1, pieces })).filter((_, i) => i % shard.total === shard.index - 1);
+}
+
+/** Gives each reviewer the pieces of a part that it `needs`. One that needs none of them gets no share. */
+export function sharesOf(
+  part: { index: number; pieces: readonly Piece[] },
+  reviewers: readonly string[],
+  needs: (reviewer: string, piece: Piece) => boolean,
+): Share[] {
+  const shares = new Map<string, Share>();
+  for (const reviewer of reviewers) {
+    const isNeeded = part.pieces.map((piece) => needs(reviewer, piece));
+    if (!isNeeded.includes(true)) continue;
+    const key = isNeeded.join();
+    const share = shares.get(key) ?? { ...part, pieces: part.pieces.filter((_, i) => isNeeded[i]), reviewers: [] };
+    share.reviewers.push(reviewer);
+    shares.set(key, share);
+  }
+  return [...shares.values()];
+}
