@@ -46,9 +46,9 @@ export class Reporter {
     this.message(agent, { role: "user", content });
   }
 
-  /** The result of one prompt of a streamed run. */
-  result(event: Result): void {
-    this.recorder.note({ type: "event", event });
+  /** The result of one prompt of a streamed run. Its ids go last, where a journal's reader puts them back. */
+  result({ session_id, uuid, ...result }: Result): void {
+    this.recorder.note({ type: "event", event: { ...result, session_id, uuid } });
   }
 
   /** Lists a denial in the result, and reports it now. */

@@ -151,7 +151,7 @@ Deno.test("callbacks get the SDK's arguments, a guard that throws denies, and th
   assert.deepEqual([w.read("allowed"), ["guarded", "thrown", "null"].filter((name) => w.has(name))], ["new", []]);
   assert.deepEqual(events.at(-1).structured_output, { ok: true });
   assert.deepEqual(
-    ...[(await replay(w.path("../run.jsonl"))).events, events].map((all) => JSON.parse(JSON.stringify(all))),
+    ...[(await replay(w.path("../run.jsonl"))).events, events].map((all) => all.map((one) => JSON.stringify(one))),
   );
 });
 
