@@ -103,10 +103,10 @@ export function makePrivateDir(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-/** The real path of a new temporary folder. */
-export function makeScratchDir(): string {
+/** The real path of a new temporary folder. Throws `BadInput` if none can be made. */
+export function makeScratchDir(prefix = "deputy-"): string {
   try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-" }));
+    return Deno.realPathSync(Deno.makeTempDirSync({ prefix }));
   } catch (error) {
     throw new BadInput(
       `no temporary folder can be made (${causeOf(error)}); set TMPDIR to a folder that can be written`,

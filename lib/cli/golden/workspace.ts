@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, namesIn, remove, statOf } from "../../host/files.ts";
+import { exists, makeScratchDir, namesIn, remove, statOf } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
 import { cacheDir } from "../../host/places.ts";
 import type { Io } from "../io.ts";
@@ -15,7 +15,7 @@ const IDENTITY = { NAME: "golden", EMAIL: "golden@example.invalid", DATE: "2000-
 
 /** A temporary workspace and home for one case. It gets no key. */
 export class CaseWorkspace {
-  private readonly root = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-case-" }));
+  private readonly root = makeScratchDir("deputy-case-");
   readonly work: string = join(this.root, "work");
   readonly home: string = join(this.root, "home");
   readonly env: Env;

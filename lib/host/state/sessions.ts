@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { causeOf, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
+import { causeOf, makePrivateDir, makeScratchDir, namesIn, remove, statOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import { isLocked, lock } from "./lock.ts";
 
@@ -73,7 +73,7 @@ export function claimSession(sessionId: string, env: Env): Claim {
     if (error instanceof BadInput) throw error;
     const cause = `${stateDir(env)} cannot be written (${causeOf(error)})`;
     try {
-      const claim = take(Deno.makeTempDirSync({ prefix: "deputy-session-" }));
+      const claim = take(makeScratchDir("deputy-session-"));
       return { ...claim, warning: `${cause}, so this session is kept in ${claim.folder}; set XDG_STATE_HOME` };
     } catch {
       throw new BadInput(`${cause}; set XDG_STATE_HOME to a folder that can`);
@@ -83,7 +83,7 @@ export function claimSession(sessionId: string, env: Env): Claim {
 
 /** A folder for a session that is not to be stored. Only patches, which a result names, outlast it. */
 export function claimTemporary(): Claim {
-  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "deputy-session-" }));
+  const folder = makeScratchDir("deputy-session-");
   const unlock = lock(folder);
   const release = (): void => {
     unlock?.();

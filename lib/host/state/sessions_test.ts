@@ -119,3 +119,13 @@ Deno.test("a session is found by the start of its id, under XDG_STATE_HOME or wh
   assert.throws(() => find("aaaa"), /start of 2/);
   assert.throws(() => find("bbbb"), /no such session/);
 });
+
+Deno.test("process: a run that is not stored names TMPDIR when it is no folder", async () => {
+  using bench = new Workbench();
+  const env = { ...bench.env, TMPDIR: bench.path("../missing") };
+  bench.write({ "turns.yaml": "main: [Done.]\n" });
+  const args = ["-p", "Go.", "--script", "turns.yaml", "--no-session-persistence"];
+  const { code, stderr } = await bench.spawn(args, { env }).done;
+  assert.equal(code, 2, stderr);
+  assert.match(stderr, /set TMPDIR to a folder that can be written/);
+});

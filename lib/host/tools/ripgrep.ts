@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Env } from "../../core/settings/merge.ts";
-import { makePrivateDir, remove, statOf, writeAtomically } from "../files.ts";
+import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
 import { cacheDir } from "../places.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
 
@@ -30,7 +30,7 @@ export class Ripgrep {
       writeAtomically(cached, program, 0o700);
       return cached;
     } catch {
-      this.temporary = Deno.makeTempDirSync({ prefix: "deputy-" });
+      this.temporary = makeScratchDir();
       writeAtomically(join(this.temporary, name), program, 0o700);
       return join(this.temporary, name);
     }
