@@ -3,7 +3,7 @@ import type { Result } from "../core/runs/events.ts";
 import { NO_DETAILS, NO_USAGE } from "../core/models/usage.ts";
 import { readAhead } from "../host/files.ts";
 import { stopGit } from "../host/git/git.ts";
-import { sleep } from "../host/live_world.ts";
+import { sleep } from "../host/timers.ts";
 import type { Io } from "./io.ts";
 import { catchSignals, exitCodeOf, limitTime, onStop, type Stop } from "./stop.ts";
 

@@ -1,7 +1,7 @@
 /** The signals and the time limit of this process. Once a run listens for them, they hold until the process exits. */
 import type { Input } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
-import { MAX_TIMER_MS } from "../host/live_world.ts";
+import { MAX_TIMER_MS } from "../host/timers.ts";
 
 export type Signal = Extract<Input, { type: "signal" }>["signal"];
 export type Stop = Signal | "timeout";

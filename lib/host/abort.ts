@@ -3,6 +3,7 @@ export async function unlessAborted<T>(work: T | Promise<T>, signal?: AbortSigna
   const { promise, resolve } = Promise.withResolvers<{ cancelled: true }>();
   const cancel = (): void => resolve({ cancelled: true });
   signal?.addEventListener("abort", cancel);
+  if (signal?.aborted) cancel();
   try {
     return await Promise.race([work, promise]);
   } finally {

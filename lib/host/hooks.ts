@@ -6,7 +6,7 @@ import type { Redactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { newEnvFile } from "./hook_env.ts";
-import { MAX_TIMER_MS } from "./live_world.ts";
+import { startTimer } from "./timers.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
 /** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
@@ -75,7 +75,7 @@ async function runCallback(
   const controller = new AbortController();
   const { promise: interrupted, resolve } = Promise.withResolvers<HookOutcome>();
   const cancel = (): void => resolve({ cancelled: true });
-  const timer = setTimeout(() => resolve({ timedOut: true }), Math.min(timeoutMs, MAX_TIMER_MS));
+  const timer = startTimer(() => resolve({ timedOut: true }), timeoutMs);
   outer?.addEventListener("abort", cancel);
   const answer = async (): Promise<HookOutcome> => {
     if (!callback) throw new Error("its callback belongs to the program that started this run");

@@ -1,23 +1,8 @@
 import { messageOf } from "../core/bad_input.ts";
 import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
+import { sleep } from "./timers.ts";
 
 export type Perform = (request: Exclude<Request, { kind: "timer" }>, signal?: AbortSignal) => Promise<Outcome>;
-
-/** A longer timer would fire at once. */
-export const MAX_TIMER_MS = 2 ** 31 - 1;
-
-/** Resolves after `ms`, or at once when `signal` aborts. */
-export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", end);
-      resolve();
-    };
-    const timer = setTimeout(end, signal?.aborted ? 0 : Math.min(ms, MAX_TIMER_MS));
-    signal?.addEventListener("abort", end);
-  });
-}
 
 /** The real clock, and a queue of effects as they finish. */
 export class LiveWorld implements World {

@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import type { Env } from "../core/settings/merge.ts";
 import { statOf } from "./files.ts";
-import { MAX_TIMER_MS } from "./live_world.ts";
+import { startTimer } from "./timers.ts";
 import { isRunning, killFamily } from "./process_table.ts";
 import { holdWatchdog, releaseWatchdog, spawnDetached, watch } from "./watchdog.ts";
 
@@ -81,7 +81,7 @@ export async function awaitExit(
     kill();
   };
   const cancel = end("cancelled");
-  const timer = setTimeout(end("timeout"), Math.min(timeoutMs, MAX_TIMER_MS));
+  const timer = startTimer(end("timeout"), timeoutMs);
   abort?.addEventListener("abort", cancel);
   if (abort?.aborted) cancel();
   const { code } = await child.status;

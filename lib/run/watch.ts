@@ -2,7 +2,7 @@ import { BadInput } from "../core/bad_input.ts";
 import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
 import type { Env } from "../core/settings/merge.ts";
-import { sleep } from "../host/live_world.ts";
+import { sleep } from "../host/timers.ts";
 import { isLocked } from "../host/state/lock.ts";
 import { folderOf } from "../host/state/sessions.ts";
 import { HistoryReader } from "../journal/history.ts";

@@ -6,7 +6,7 @@ import { matchShape } from "../../core/documents/shape.ts";
 import type { Target } from "../../core/forge/target.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { createRedactor } from "../../core/text/redact.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 
 export class ForgeError extends Error {
   override name = "ForgeError";

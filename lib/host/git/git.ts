@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { causeOf } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
 import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
 

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
 import { exists, namesIn, remove, statOf } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 
 /** Longer than the watchdog of a killed deputy takes to end its git. */

@@ -3,7 +3,7 @@ import { messageOf } from "../../core/bad_input.ts";
 import type { Effects, Worktree } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
 import { clearLeftovers, trashOf } from "./leftovers.ts";

@@ -1,5 +1,5 @@
 import type { Env } from "../../core/settings/merge.ts";
-import { MAX_TIMER_MS } from "../live_world.ts";
+import { MAX_TIMER_MS } from "../timers.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;
 const DEFAULT_CALL_TIMEOUT_MS = 120_000;

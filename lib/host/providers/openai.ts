@@ -10,9 +10,7 @@ import type { EndpointOf } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
 import { ChatReplyBuilder } from "./openai_reply.ts";
 import { chatRequest } from "./openai_request.ts";
-
-/** The longest delay that a timer takes. It keeps the client's own timeout out of the way of the silence limit. */
-const MAX_TIMER_MS = 2 ** 31 - 1;
+import { MAX_TIMER_MS } from "../timers.ts";
 
 export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof globalThis.fetch): Provider {
   const client = clientFor(endpoint, fetch);
@@ -46,6 +44,7 @@ function clientFor({ baseURL, apiKey, headers }: EndpointOf<"openai">, fetch: ty
     baseURL,
     apiKey: "unused",
     maxRetries: 0,
+    // `SilenceTimer` takes the place of the client's own timeout.
     timeout: MAX_TIMER_MS,
     logLevel: "off",
     fetch: (input, init) => fetch(input, { ...init, headers: sent }),

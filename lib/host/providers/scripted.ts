@@ -1,6 +1,6 @@
 import type { ModelRequest, Provider } from "../../core/runs/effects.ts";
 import { type Script, scriptedOutcome } from "../../core/models/script.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 
 /** Takes the model's turns from a script, for `--script`. */
 export class ScriptedProvider implements Provider {

@@ -8,7 +8,7 @@ import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
 import { openBridge, socketRemoval } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";

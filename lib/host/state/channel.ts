@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { isFields } from "../../core/data.ts";
 import type { Input, ToolOutcome } from "../../core/runs/effects.ts";
 import { exists, makePrivateDir, namesIn, remove, writeAtomically } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { isLocked } from "./lock.ts";
 
 const POLL_MS = 50;

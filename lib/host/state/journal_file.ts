@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { causeOf, exists, remove, statOf, writeAll, writeAtomically } from "../files.ts";
-import { sleep } from "../live_world.ts";
+import { sleep } from "../timers.ts";
 import { lastLineOf } from "./line_reader.ts";
 import { isLocked } from "./lock.ts";
 

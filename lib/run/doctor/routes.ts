@@ -6,7 +6,7 @@ import { routesInUse } from "../../core/doctor/targets.ts";
 import type { Route } from "../../core/models/route.ts";
 import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
 import { growingRedactor } from "../../core/text/redact.ts";
-import { MAX_TIMER_MS } from "../../host/live_world.ts";
+import { MAX_TIMER_MS } from "../../host/timers.ts";
 import { endpointOf } from "../../host/providers/endpoint.ts";
 import { type Check, diagnose, type Project } from "./check.ts";
 
