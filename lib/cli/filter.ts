@@ -1,5 +1,5 @@
 /** Whether `--filter` keeps a case: its name has the text, or matches it as a regex. */
-export function fits(name: string, filter = ""): boolean {
+export function matchesFilter(name: string, filter = ""): boolean {
   try {
     return name.includes(filter) || new RegExp(filter).test(name);
   } catch {

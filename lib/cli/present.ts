@@ -85,7 +85,7 @@ export function defusedIn(env: Env): true | undefined {
 }
 
 /** A result as stdout carries it. Only a text answer depends on `env`. */
-export async function renderResult(
+async function renderResult(
   result: Result,
   { format, defused }: Pick<Options, "format" | "defused">,
   env: Env,

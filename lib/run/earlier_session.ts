@@ -52,7 +52,7 @@ export async function nextRunAfter(known: Journal, folder: string): Promise<Next
 }
 
 /** For a run that leaves the session as it is. A child's worktree stays the original's, so that child is released. */
-export async function copyOf(known: Journal, env: Env): Promise<NextRun> {
+export async function nextRunOfCopy(known: Journal, env: Env): Promise<NextRun> {
   const { run, earlier } = await nextRunAfter(known, folderOf(known.start.sessionId, env));
   const owners = earlier.filter(({ worktree }) => worktree);
   const isInWorktree = (id: string): boolean => owners.some((owner) => `${id}.`.startsWith(`${owner.id}.`));

@@ -58,7 +58,7 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
     reportDiagnostics(loaded.diagnostics, context);
     for (const name of loaded.unredacted) warn(context, say("plainWordSecret", { name }));
     let config = request.extend?.(loaded.config) ?? loaded.config;
-    const options = withoutKeys(optionsOf(request), loaded);
+    const options = withoutKeys(withEarlierOptions(request), loaded);
     const job = withoutKeys(await jobOf(request, loaded, context), loaded);
     if (job.kind === "prompt") options.agent ??= config.mainAgent;
     if (after && persists && !forks) claim = claimSession(sessionId, env);
@@ -114,8 +114,8 @@ async function startingPoint(
   claim: Claim | undefined,
   env: Env,
 ): Promise<Pick<Start, "run" | "earlier">> {
-  const { copyOf, nextRunAfter } = await import("./earlier_session.ts");
-  return await (claim ? nextRunAfter(after, claim.folder) : copyOf(after, env));
+  const { nextRunOfCopy, nextRunAfter } = await import("./earlier_session.ts");
+  return await (claim ? nextRunAfter(after, claim.folder) : nextRunOfCopy(after, env));
 }
 
 function newSessionId(given: string | undefined, { env }: RunContext): string {
@@ -134,7 +134,7 @@ export function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
 }
 
 /** Going on with a session keeps its main agent, whose definition may restrict it, unless another is named. */
-function optionsOf({ options, after, forks }: RunRequest): Options {
+function withEarlierOptions({ options, after, forks }: RunRequest): Options {
   const name = options.name ?? (forks ? undefined : after?.start.options.name);
   return { ...options, name, agent: options.agent ?? after?.start.options.agent };
 }

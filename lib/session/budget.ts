@@ -1,14 +1,14 @@
 import { allot, type Grant, type Need } from "../core/models/budget.ts";
 import type { Nanos } from "../core/models/usage.ts";
 
-type Answer = Grant | "exhausted" | "aborted";
+type Reservation = Grant | "exhausted" | "aborted";
 
 /** Holds each request's worst case against the cap until its real cost is known. */
 export class Budget {
   private free: Nanos;
   private reserved: Nanos = 0;
   private inFlight = 0;
-  private readonly queue: { need: Need; isChild: boolean; answer(answer: Answer): void }[] = [];
+  private readonly queue: { need: Need; isChild: boolean; answer(answer: Reservation): void }[] = [];
 
   /** `working` counts the agents that are making a request or soon could. */
   constructor(available: Nanos, private readonly working: () => number) {
@@ -21,14 +21,14 @@ export class Budget {
   }
 
   /** Requests are served in the order that they came. */
-  reserve(need: Need, isChild: boolean, signal: AbortSignal): Promise<Answer> {
+  reserve(need: Need, isChild: boolean, signal: AbortSignal): Promise<Reservation> {
     if (signal.aborted) return Promise.resolve("aborted");
     return new Promise((resolve) => {
       const abort = (): void => waiter.answer("aborted");
       const waiter = {
         need,
         isChild,
-        answer: (answer: Answer): void => {
+        answer: (answer: Reservation): void => {
           this.queue.splice(this.queue.indexOf(waiter), 1);
           signal.removeEventListener("abort", abort);
           resolve(answer);

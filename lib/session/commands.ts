@@ -8,7 +8,7 @@ import type { ToolUse } from "../core/models/messages.ts";
 import type { Route } from "../core/models/route.ts";
 import { ruleAgainstModel } from "../core/permissions/agent_rules.ts";
 import { listsSkill, ruleText } from "../core/permissions/rule.ts";
-import { pathRules } from "../core/permissions/scope.ts";
+import { rulesWithSpecifier } from "../core/permissions/scope.ts";
 import type { Skill } from "../core/runs/config.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import { say } from "../core/text/wording.ts";
@@ -17,7 +17,7 @@ import { SERVER_TOOLS } from "../core/tools/specs.ts";
 import { absolute } from "../core/tools/target.ts";
 import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";
-import type { Pending } from "./tools/pipeline.ts";
+import type { PendingCall } from "./tools/pipeline.ts";
 
 export type CommandParts = Pick<Run, "start" | "tree" | "effects" | "reporter" | "toolbox" | "pipeline">;
 
@@ -36,12 +36,19 @@ export async function expandPrompt(run: CommandParts, { name, args, piped }: Com
 }
 
 /** The handler of `Skill`. */
-export async function runSkill(run: CommandParts, agent: Agent, input: Fields, call: Pending): Promise<ToolOutcome> {
+export async function runSkill(
+  run: CommandParts,
+  agent: Agent,
+  input: Fields,
+  call: PendingCall,
+): Promise<ToolOutcome> {
   const { skills, policy } = run.start.config;
   const skill = skillNamed(skills, String(input.skill));
   if (!skill) return noSuchSkill(skills, String(input.skill));
   // The model must not widen its own permissions, so only a rule that names the command lets it pre-approve.
-  const isApproved = pathRules(policy.allow, ["Skill"]).some((rule) => listsSkill(rule.specifier!, skill.names[0]!));
+  const isApproved = rulesWithSpecifier(policy.allow, ["Skill"]).some((rule) =>
+    listsSkill(rule.specifier!, skill.names[0]!)
+  );
   const caller = { id: call.use.id, step: call.step, isApproved };
   return await new Expansion(run, agent, skill, caller).expand(String(input.args ?? "").trim());
 }

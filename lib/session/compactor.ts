@@ -8,7 +8,7 @@ import { bytesOf, refusesImages, withoutImages } from "../core/models/images.ts"
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { feedbackOf } from "./hooks.ts";
-import { type Answer, type Prompt, providerFailure } from "./model_client.ts";
+import { type ModelAnswer, type Prompt, providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
 const MAX_SUMMARY_TOKENS = 16_000;
@@ -22,7 +22,7 @@ const MAX_UNUSABLE_SUMMARIES = 4;
 const USABLE_STOPS = ["end_turn", "stop_sequence", "max_tokens"];
 
 /** What all the requests of one turn share. */
-export type Frame = Pick<Prompt, "route" | "system" | "tools" | "turn"> & { fixedBytes: number };
+export type TurnFrame = Pick<Prompt, "route" | "system" | "tools" | "turn"> & { fixedBytes: number };
 
 /** `skipped` means that the conversation is as it was: a hook objected, or no summary could be had. */
 export type Compaction = "done" | "skipped" | "cancelled" | Failure;
@@ -32,7 +32,7 @@ export class Compactor {
   constructor(private readonly run: Pick<Run, "model" | "hooks" | "reporter" | "scheduler">) {}
 
   /** Replaces the messages before the last of `cuts`, or before an earlier one if those are too long to summarize. */
-  async compact(agent: Agent, frame: Frame, cuts: readonly number[]): Promise<Compaction> {
+  async compact(agent: Agent, frame: TurnFrame, cuts: readonly number[]): Promise<Compaction> {
     const { hooks, reporter, scheduler } = this.run;
     const { signal } = agent.activation!;
     if (!cuts.length) return "skipped";
@@ -63,7 +63,7 @@ export class Compactor {
 
   private async summarize(
     agent: Agent,
-    frame: Frame,
+    frame: TurnFrame,
     older: readonly Message[],
     request: Message,
   ): Promise<{ summary: string } | "tooLong" | "unusable" | "cancelled" | Failure> {
@@ -90,7 +90,11 @@ export class Compactor {
     }
   }
 
-  private async send(agent: Agent, { fixedBytes, route, ...frame }: Frame, messages: Message[]): Promise<Answer> {
+  private async send(
+    agent: Agent,
+    { fixedBytes, route, ...frame }: TurnFrame,
+    messages: Message[],
+  ): Promise<ModelAnswer> {
     const { requests } = agent.state;
     const room = Math.floor(MAX_SUMMARY_SHARE * this.run.model.factsOf(route).contextWindow);
     const answer = await this.run.model.send(agent, {

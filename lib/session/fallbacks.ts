@@ -3,7 +3,7 @@ import { fallbackRoutes, fallbackTrigger } from "../core/models/fallback.ts";
 import type { Route } from "../core/models/route.ts";
 import { ruleAgainstModel } from "../core/permissions/agent_rules.ts";
 import type { ModelFailure } from "../core/runs/effects.ts";
-import { leadDefinition } from "../core/runs/preflight.ts";
+import { mainDefinition } from "../core/agents/named.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";
@@ -22,7 +22,7 @@ export class Fallbacks {
     if (!routes.length) return undefined;
     const tried = [...this.abandoned.get(agent) ?? [], agent.profile.route];
     // An agent that was routed away from the main model's provider must not have its conversation sent elsewhere.
-    const main = mainProfile(leadDefinition(start), start.options, start.config).route;
+    const main = mainProfile(mainDefinition(start), start.options, start.config).route;
     if (tried[0]!.provider !== main.provider) return undefined;
     return routes.find(({ provider, model }) =>
       !tried.some((one) => one.provider === provider && one.model === model) &&

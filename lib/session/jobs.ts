@@ -2,7 +2,7 @@ import type { ToolOutcome } from "../core/runs/effects.ts";
 import { failedEnding } from "../core/runs/failure.ts";
 import type { Ending } from "../core/runs/history.ts";
 import { text } from "../core/models/messages.ts";
-import { leadDefinition } from "../core/runs/preflight.ts";
+import { mainDefinition } from "../core/agents/named.ts";
 import { mainProfile, type Profile } from "../core/agents/profile.ts";
 import { isFirstRun, type Job, type Start } from "../core/runs/start.ts";
 import type { UserPrompt } from "../core/runs/streamed.ts";
@@ -28,7 +28,7 @@ export interface JobPlan {
 
 export function planOf(start: Start): JobPlan {
   const { job, options, config } = start;
-  const profile = (): Profile => mainProfile(leadDefinition(start), options, config);
+  const profile = (): Profile => mainProfile(mainDefinition(start), options, config);
   switch (job.kind) {
     case "prompt":
       return {
@@ -77,7 +77,7 @@ export async function converse(
     const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: blocks ? "" : prompt };
     if (task.isError) return failedEnding("command_failed", task.text);
     const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;
-    const opening = isFirst ? leadDefinition(start)?.initialPrompt ?? "" : "";
+    const opening = isFirst ? mainDefinition(start)?.initialPrompt ?? "" : "";
     const texts = [opening, task.text].filter((part) => part.trim()).map(text);
     const feedback = feedbackOf([...context, ...submitted.context]).map(text);
     scheduler.post(main, ...texts, ...blocks ?? [], ...feedback, ...task.images ?? []);

@@ -9,7 +9,7 @@ import { backoffMs, mayRetry, newTally, outlastsRun, retriesUsed, tallied } from
 import { effortFor, type Route } from "../core/models/route.ts";
 import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import { type Bill, billFor } from "../core/models/unreported.ts";
-import { dollars, type Nanos, NANOS_PER_USD } from "../core/models/usage.ts";
+import { type Nanos, NANOS_PER_USD, usdDigits } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { bytesOf } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
@@ -35,7 +35,7 @@ export interface Prompt {
 }
 
 /** `lost` means that a kill cut the request off. `cancelled` means that the agent was interrupted. */
-export type Answer = ModelOutcome | Lost | { cancelled: true };
+export type ModelAnswer = ModelOutcome | Lost | { cancelled: true };
 
 /** Sends an agent's requests: within the budget, and with retries. */
 export class ModelClient {
@@ -63,7 +63,7 @@ export class ModelClient {
   }
 
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
-  async send(agent: Agent, prompt: Prompt): Promise<Answer> {
+  async send(agent: Agent, prompt: Prompt): Promise<ModelAnswer> {
     const { signal } = prompt.forHook ?? agent.activation!;
     const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
@@ -157,8 +157,8 @@ export class ModelClient {
     const cap = start.options.maxBudgetUsd!;
     const { left } = this.budget!;
     const held = Math.floor(cap * NANOS_PER_USD) - ledger.total - left;
-    const amounts = { cap, agent: agent.id, needed: dollars(leastNeeded(need)), left: dollars(left) };
-    const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: dollars(held) }) : "");
+    const amounts = { cap, agent: agent.id, needed: usdDigits(leastNeeded(need)), left: usdDigits(left) };
+    const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: usdDigits(held) }) : "");
     this.run.scheduler.halt(limitFailure("error_max_budget_usd", "budget_exhausted", message));
   }
 

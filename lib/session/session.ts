@@ -10,7 +10,7 @@ import { EXIT, type Result } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import { text } from "../core/models/messages.ts";
 import { modeOf } from "../core/permissions/agent_scope.ts";
-import { leadDefinition } from "../core/runs/preflight.ts";
+import { mainDefinition } from "../core/agents/named.ts";
 import { isFirstRun, type Start } from "../core/runs/start.ts";
 import { CLAUDE_CODE_VERSION } from "../core/version.ts";
 import { say } from "../core/text/wording.ts";
@@ -102,7 +102,7 @@ class Session {
     if (rootHasModel) {
       const inline = await toolbox.mount(main, main.profile.servers);
       // A resumed agent keeps the deferred tools that it had loaded.
-      if (!main.activation!.state.admitted) toolbox.equip(main, inline, leadDefinition(start));
+      if (!main.activation!.state.admitted) toolbox.equip(main, inline, mainDefinition(start));
     }
     this.announce();
     const name = start.options.requireServers?.find((name) => usesServers && !toolbox.isConnected(name));

@@ -10,7 +10,7 @@ import { builtInTool } from "../core/tools/table.ts";
 import { bytesOf, refusesImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
-import type { Compaction, Frame } from "./compactor.ts";
+import type { Compaction, TurnFrame } from "./compactor.ts";
 import { providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
@@ -99,21 +99,21 @@ export class Turns {
   }
 
   /** Makes a prompt that did not fit smaller, by the means that loses least. */
-  private async shrink(agent: Agent, frame: Frame): Promise<Compaction> {
+  private async shrink(agent: Agent, frame: TurnFrame): Promise<Compaction> {
     const { conversation } = agent;
     if (conversation.elideHalf()) return "done";
     const older = conversation.olderCuts();
     return await this.run.compactor.compact(agent, frame, older.length ? older : cutsOf(conversation.messages));
   }
 
-  private noteReply(agent: Agent, frame: Frame, { usage, content }: Reply): void {
+  private noteReply(agent: Agent, frame: TurnFrame, { usage, content }: Reply): void {
     const tokens = promptTokens(addUsage(usage));
     if (tokens) agent.conversation.setMeasure(tokens, frame.fixedBytes);
     const signedFor = this.fingerprintOf(frame);
     if (content.some(isThinking) && agent.state.signedFor !== signedFor) agent.update({ signedFor });
   }
 
-  private fingerprintOf({ route: { provider, model }, system, tools }: Frame): string {
+  private fingerprintOf({ route: { provider, model }, system, tools }: TurnFrame): string {
     if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintOf([system, tools]));
     return fingerprintOf([provider, model, this.fingerprints.get(tools)]);
   }

@@ -14,7 +14,7 @@ import { EvalDisplay } from "../eval/progress.ts";
 import { readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";
 import { stopOnSignals, type Stopping } from "../eval/stopping.ts";
 import { readSuiteFile, type SuiteFile, unpackBundledSuite } from "../eval/suite_file.ts";
-import { fits } from "../filter.ts";
+import { matchesFilter } from "../filter.ts";
 import { emptyOutputs, outputsIn } from "../formats/outputs.ts";
 import type { Io } from "../io.ts";
 import { pathsIn } from "../startup.ts";
@@ -91,7 +91,9 @@ interface Plan {
 async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags, io: Io): Promise<Measurement> {
   const { filter, shard = WHOLE, repeat = 1, judge } = flags;
   const names = suite.cases.map(({ name }) => name);
-  const selected = suite.cases.map((one, i) => ({ ...one, number: i + 1 })).filter(({ name }) => fits(name, filter));
+  const selected = suite.cases.map((one, i) => ({ ...one, number: i + 1 })).filter(({ name }) =>
+    matchesFilter(name, filter)
+  );
   // A shard may be empty, since the others have the cases.
   if (!selected.length) throw new BadInput(`--filter: no case of the suite matches ${filter}`);
   const cases: FoundCase[] = [];

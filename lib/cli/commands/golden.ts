@@ -6,7 +6,7 @@ import type { Shard } from "../../core/review/job.ts";
 import { junit, type TestCase } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
-import { fits } from "../filter.ts";
+import { matchesFilter } from "../filter.ts";
 import { findPropertyFiles } from "../golden/property_files.ts";
 import type { Io } from "../io.ts";
 import { loggable } from "../text.ts";
@@ -27,7 +27,7 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
   const checker = files.length ? await import("../golden/properties.ts") : undefined;
   const all = [...cases, ...checker?.readProperties(files, io) ?? []];
   const { index, total } = flags.shard ?? { index: 1, total: 1 };
-  const chosen = all.filter(({ name }) => fits(name, flags.filter));
+  const chosen = all.filter(({ name }) => matchesFilter(name, flags.filter));
   // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
   if (!chosen.length) {
     const why = all.length ? ` that matches ${flags.filter}` : "; deputy init makes one";

@@ -3,7 +3,7 @@ import { Command, CommanderError } from "npm:commander@15.1.0";
 import { relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { pathRules } from "../../core/permissions/scope.ts";
+import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { parseProperties, type Property } from "../../core/properties/property.ts";
 import { readText } from "../../host/files.ts";
 import { checkProperty } from "../../run/properties/check.ts";
@@ -49,7 +49,9 @@ export async function checkProperties(
     const notes = [
       `Properties were checked against the rules alone: hooks are not run. Seed: ${seed}.`,
       ...hasServers ? ["MCP servers are not started: each is taken to have the tools that rules name."] : [],
-      ...pathRules(policy.allow, ["Skill"]).length ? ["What a skill's allowed-tools would add is not tried."] : [],
+      ...rulesWithSpecifier(policy.allow, ["Skill"]).length
+        ? ["What a skill's allowed-tools would add is not tried."]
+        : [],
       ...policy.sandbox ? ["The sandbox is taken to work. What it would refuse an allowed command is not tried."] : [],
     ];
     results.push({

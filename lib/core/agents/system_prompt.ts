@@ -5,7 +5,7 @@ import { modelsIn } from "../permissions/agent_rules.ts";
 import type { Places } from "../permissions/paths.ts";
 import { listsName } from "../permissions/rule.ts";
 import { withoutImports } from "../instructions/withheld.ts";
-import { hiddenFrom, pathRules } from "../permissions/scope.ts";
+import { hiddenFrom, rulesWithSpecifier } from "../permissions/scope.ts";
 import type { Profile } from "./profile.ts";
 import type { ToolView } from "../tools/sanitize.ts";
 import { say } from "../text/wording.ts";
@@ -37,8 +37,8 @@ export function systemPrompt(profile: Profile, tools: ToolView, placement: Place
 }
 
 function agentListing(tools: ToolView, config: Config): string {
-  const only = pathRules(tools.only, ["Agent"]);
-  const denied = pathRules([...config.policy.deny, ...tools.denied], ["Agent"]);
+  const only = rulesWithSpecifier(tools.only, ["Agent"]);
+  const denied = rulesWithSpecifier([...config.policy.deny, ...tools.denied], ["Agent"]);
   const rows = [
     { name: GENERAL, description: say("generalSummary") },
     { name: FORK, description: say("forkSummary") },

@@ -7,7 +7,7 @@ import { inherits, resolveRoute } from "../models/route.ts";
 import type { Rule } from "../permissions/rule.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, isMcpName, mcpName } from "../tools/names.ts";
-import { removes } from "../tools/sanitize.ts";
+import { removesTool } from "../tools/sanitize.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS } from "../tools/specs.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import type { Definition, FieldName } from "./definition.ts";
@@ -39,7 +39,7 @@ function* toolWarnings({ tools, disallowedTools, mcpServers }: Definition, confi
         : [field, "unknown-tool", `${quote(tool)} is not a tool`, meant ? `did you mean ${meant}?` : "remove it"];
     }
   }
-  if (tools?.length && !tools.some((rule) => isKnown(rule) && !removes(disallowedTools, rule.tool))) {
+  if (tools?.length && !tools.some((rule) => isKnown(rule) && !removesTool(disallowedTools, rule.tool))) {
     yield [
       "tools",
       "no-tools",
@@ -62,8 +62,8 @@ function* toolWarnings({ tools, disallowedTools, mcpServers }: Definition, confi
 function* privilegeWarnings(definition: Definition): Generator<Warning> {
   const { name, tools, disallowedTools, permissionMode } = definition;
   const writers = [...WRITE_TOOLS, "Bash"].filter((tool) =>
-    !removes(disallowedTools, tool) &&
-    (!tools || removes(tools, tool) || (tool !== "Bash" && tools.some((rule) => rule.tool === tool)))
+    !removesTool(disallowedTools, tool) &&
+    (!tools || removesTool(tools, tool) || (tool !== "Bash" && tools.some((rule) => rule.tool === tool)))
   );
   if (/review|audit|critic|judge/i.test(name) && writers.length) {
     yield [

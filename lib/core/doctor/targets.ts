@@ -3,7 +3,7 @@ import { childProfile, mainProfile } from "../agents/profile.ts";
 import { placeOf } from "../definitions/definition.ts";
 import type { Route } from "../models/route.ts";
 import type { Config, Sources } from "../runs/config.ts";
-import { leadDefinition } from "../runs/preflight.ts";
+import { mainDefinition } from "../agents/named.ts";
 import type { Options } from "../runs/start.ts";
 import type { ServerRef } from "../settings/mcp.ts";
 
@@ -22,7 +22,7 @@ export interface RouteInUse {
 /** The main agent's route, then each other provider and model that an agent would get. */
 export function routesInUse(setup: Setup): RouteInUse[] {
   const { options, config } = setup;
-  const main = mainProfile(leadDefinition(setup), options, config);
+  const main = mainProfile(mainDefinition(setup), options, config);
   const routes: RouteInUse[] = [{ route: main.route, agent: main.type }];
   for (const { name } of config.definitions) {
     const dispatch = resolveDispatch(name, config.definitions);

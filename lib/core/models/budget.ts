@@ -2,7 +2,7 @@ import { type ModelFacts, ratesFor } from "./prices.ts";
 import { type Nanos, priceOf } from "./usage.ts";
 
 /** Room for any ordinary answer. While the unspent money covers this many tokens, a request waits for them. */
-export const FULL_ANSWER = 32_000;
+const FULL_ANSWER = 32_000;
 /** While other requests are in flight, `max_tokens` is never lowered past this. */
 export const TOKEN_FLOOR = 4096;
 /** An answer shorter than this is not worth its prompt. */

@@ -16,7 +16,7 @@ function isSummary({ role, content: [first] }: Message): boolean {
 }
 
 /** Reports that were waiting when a task came share its message, but are summarized like any others. */
-function isWake(block: Block): boolean {
+function isChildReport(block: Block): boolean {
   return isText(block) && block.text.startsWith("<task-notification>\n");
 }
 
@@ -27,7 +27,7 @@ export function compacted(messages: readonly Message[], cut: number, summary: st
   const content = [
     text(say("summaryFollows")),
     text(summary),
-    ...isLost ? task.content.filter((block) => !isWake(block)) : [],
+    ...isLost ? task.content.filter((block) => !isChildReport(block)) : [],
   ];
   return [messages[0]!, { role: "user", content }, ...withoutThinking(latest) ?? latest];
 }

@@ -6,7 +6,7 @@ const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 32_000;
 
 /** The failed attempts that count against one request's retries. */
-export interface Tally {
+export interface FailedAttempts {
   /** Rate limits since anybody last got through. */
   refusals: number;
   /** Failures of every other kind. */
@@ -15,12 +15,12 @@ export interface Tally {
   successes: number;
 }
 
-export function newTally({ successes }: Pace): Tally {
+export function newTally({ successes }: Pace): FailedAttempts {
   return { refusals: 0, errors: 0, successes };
 }
 
 /** A rate limit is not held against a request while others are getting through. `pace` already reflects `failure`. */
-export function tallied(tally: Tally, failure: ModelFailure, pace: Pace): Tally {
+export function tallied(tally: FailedAttempts, failure: ModelFailure, pace: Pace): FailedAttempts {
   const { successes } = pace;
   const othersGotThrough = successes > tally.successes;
   const refusals = othersGotThrough ? 0 : tally.refusals;
@@ -28,11 +28,11 @@ export function tallied(tally: Tally, failure: ModelFailure, pace: Pace): Tally 
   return { refusals: othersGotThrough || pace.wasCrowded ? refusals : refusals + 1, errors: tally.errors, successes };
 }
 
-export function retriesUsed({ refusals, errors }: Tally): number {
+export function retriesUsed({ refusals, errors }: FailedAttempts): number {
   return refusals + errors;
 }
 
-export function mayRetry(tally: Tally, failure: ModelFailure, pace: Pace, maxRetries: number): boolean {
+export function mayRetry(tally: FailedAttempts, failure: ModelFailure, pace: Pace, maxRetries: number): boolean {
   if (isRateLimit(failure) && pace.isLasting) return false;
   return failure.retryable && retriesUsed(tally) <= maxRetries;
 }

@@ -34,8 +34,8 @@ export type Nanos = number;
 export const NANOS_PER_USD = 1e9;
 const NANOS_PER_WEB_SEARCH = 0.01 * NANOS_PER_USD;
 
-/** An amount for a message, with enough digits to tell small ones apart. */
-export function dollars(amount: Nanos): string {
+/** An amount in dollars with no currency sign, and enough digits to tell small ones apart. */
+export function usdDigits(amount: Nanos): string {
   return (amount / NANOS_PER_USD).toFixed(4);
 }
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Worktree } from "../runs/effects.ts";
 import type { AgentState } from "../runs/history.ts";
 import type { Start } from "../runs/start.ts";
-import { removes } from "../tools/sanitize.ts";
+import { removesTool } from "../tools/sanitize.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import { childMode, type Mode } from "./mode.ts";
 import type { Scope } from "./scope.ts";
@@ -34,12 +34,12 @@ export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
   const worktree = worktreeOf(lineage);
   const workspace = worktree?.path ?? cwd;
-  const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removes(deny, tool));
+  const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removesTool(deny, tool));
   // What a command pre-approves is its agent's alone, and what it denies also binds that agent's children.
   const commands = lineage.at(-1)!.activation?.commands;
   const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
   const mode = modeOf(lineage, settings);
-  const isForbidden = (tool: string): boolean => removes([...deny, ...ask, ...deniedByCommands, ...denied], tool);
+  const isForbidden = (tool: string): boolean => removesTool([...deny, ...ask, ...deniedByCommands, ...denied], tool);
   return {
     workspace,
     session: cwd,

@@ -24,8 +24,8 @@ import {
   isMemory,
   isReadable,
   type Located,
-  pathRules,
   reachedBelow,
+  rulesWithSpecifier,
   type Scope,
   wholeToolRule,
 } from "./scope.ts";
@@ -78,7 +78,7 @@ class Approver {
     });
     const output = touched.outputs.flatMap(locate).find((file) => !this.mayWrite(file));
     if (output) return { objection: say("shellRedirect", { path: output.real }) };
-    const unseen = mayReachUnseen(pathRules(this.denyOrAsk, ["Read"]), touched.reads, scope, locate);
+    const unseen = mayReachUnseen(rulesWithSpecifier(this.denyOrAsk, ["Read"]), touched.reads, scope, locate);
     if (unseen) return mayBreak(unseen);
     const rule = this.allowRule(command, access, touched);
     if (rule) return { rule };
@@ -92,12 +92,12 @@ class Approver {
   mayRead(file: Located): boolean {
     const { scope } = this;
     return !wholeToolRule(this.denyOrAsk, "Read") &&
-      (isReadable(file, scope) || !!allowing(pathRules(scope.allow, ["Read"]), file, scope));
+      (isReadable(file, scope) || !!allowing(rulesWithSpecifier(scope.allow, ["Read"]), file, scope));
   }
 
   mayWrite(file: Located): boolean {
     const { scope } = this;
-    return !!allowing(pathRules(scope.allow, ["Edit"]), file, scope) || isMemory(file, scope) ||
+    return !!allowing(rulesWithSpecifier(scope.allow, ["Edit"]), file, scope) || isMemory(file, scope) ||
       (this.acceptsEdits && isEditable(file, scope));
   }
 
@@ -107,7 +107,7 @@ class Approver {
     const isInWorkspace = (file: Located): boolean => file.real === scope.workspace || isEditable(file, scope);
     const staysInWorkspace = !enters?.length || reads.flatMap(locate).every(isInWorkspace);
     const forms = staysInWorkspace ? [command, withoutGitOptions(command)] : [command];
-    const rule = pathRules(scope.allow, ["Bash"]).find((rule) =>
+    const rule = rulesWithSpecifier(scope.allow, ["Bash"]).find((rule) =>
       forms.some((form) => certainlyMatches(rule.specifier!, form))
     );
     return rule && writes.flatMap(locate).every((file) => isInWorkspace(file) || this.mayWrite(file))
@@ -137,7 +137,7 @@ class Approver {
     const writes = touched.writes.flatMap(locate);
     const sources = named.length ? probesOf(named, command.cdPaths, scope).flatMap(locate) : writes;
     if (sources.every((file) => file.isFile)) return undefined;
-    return reachedBelow(pathRules(this.denyOrAsk, ["Read", ...EDIT_TOOLS]), [...sources, ...writes], scope);
+    return reachedBelow(rulesWithSpecifier(this.denyOrAsk, ["Read", ...EDIT_TOOLS]), [...sources, ...writes], scope);
   }
 }
 

@@ -29,7 +29,7 @@ import {
   isOutsideWorktree,
   isReadable,
   type Located,
-  pathRules,
+  rulesWithSpecifier,
   type Scope,
   wholeToolRule,
 } from "./scope.ts";
@@ -93,7 +93,7 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
 
   const denial = ruleIn(scope.deny);
   if (denial) return byRule("deny", denial);
-  const patterns = pathRules(scope.only, [call.tool]);
+  const patterns = rulesWithSpecifier(scope.only, [call.tool]);
   if (patterns.length && !check.staysWithin(patterns)) {
     return deny(say("outsideTools", { rules: patterns.map(ruleText).join(", "), origin: patterns[0]!.origin }));
   }
@@ -125,7 +125,7 @@ export type Coverage = "none" | "part" | "all";
 export function coverageOf(rule: Rule, call: Call, scope: Scope, locate: Locate): Coverage {
   if (wholeToolRule([rule], call.tool)) return "all";
   const family = isFileTool(call.tool) ? [WRITE_TOOLS.includes(call.tool) ? "Edit" : "Read"] : [];
-  if (!pathRules([rule], [call.tool, ...family]).length) return "none";
+  if (!rulesWithSpecifier([rule], [call.tool, ...family]).length) return "none";
   const check = checkOf(call, scope, locate);
   if (!check.forbidding([rule])) return "none";
   return check.staysWithin([rule]) ? "all" : "part";
@@ -148,7 +148,9 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
   const listing = (rules: readonly Rule[]): Rule | undefined =>
     tool === "Agent"
       ? ruleForChild(rules, subject, modelNames)
-      : pathRules(rules, [tool]).find((rule) => (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject));
+      : rulesWithSpecifier(rules, [tool]).find((rule) =>
+        (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject)
+      );
   const access = builtInTool(tool)?.access;
   const needsRule = isMcpName(tool) || access === "shell" || access === "write";
   return {
@@ -168,7 +170,7 @@ function resourceCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   return {
     forbidding: (rules) =>
       (server ? ruleOnServer(rules, tool, server) : undefined) ??
-        (file && (wholeToolRule(rules, "Read") ?? forbidding(pathRules(rules, ["Read"]), file, scope))),
+        (file && (wholeToolRule(rules, "Read") ?? forbidding(rulesWithSpecifier(rules, ["Read"]), file, scope))),
     staysWithin: (patterns) => !server || !!ruleOnServer(patterns, tool, server),
     changesNothing: true,
     leavesWorktree: false,
@@ -186,13 +188,13 @@ function fileCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   return {
     forbidding: (rules) =>
       (writes ? undefined : wholeToolRule(rules, "Read")) ??
-        forbidding(pathRules(rules, ["Read", ...writes ? WRITE_TOOLS : [tool]]), file, scope),
+        forbidding(rulesWithSpecifier(rules, ["Read", ...writes ? WRITE_TOOLS : [tool]]), file, scope),
     staysWithin: (patterns) => !!allowing(patterns, file, scope),
     changesNothing: !writes,
     leavesWorktree: writes && isOutsideWorktree(file, scope),
     blocked: blockedFile(file, writes, scope),
     approve() {
-      const rule = allowing(pathRules(scope.allow, [tool, writes ? "Edit" : "Read"]), file, scope);
+      const rule = allowing(rulesWithSpecifier(scope.allow, [tool, writes ? "Edit" : "Read"]), file, scope);
       return rule ? byRule("allow", rule) : byMode(isFree, `${tool}(${file.real})`, scope);
     },
   };

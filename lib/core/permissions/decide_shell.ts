@@ -5,7 +5,7 @@ import { type PathPattern, patternsOf } from "./paths.ts";
 import { fileAccessOf, withoutIgnoreRules } from "./programs.ts";
 import type { Reach } from "./reach.ts";
 import type { Rule } from "./rule.ts";
-import { forbidding, isOutsideWorktree, type Located, pathRules, type Scope } from "./scope.ts";
+import { forbidding, isOutsideWorktree, type Located, rulesWithSpecifier, type Scope } from "./scope.ts";
 import {
   certainlyMatches,
   CURRENT_DIR,
@@ -60,7 +60,7 @@ export function probesOf(words: readonly Word[], cdPaths: readonly string[][], s
 /** Nothing is listed where no rule could be broken. */
 function belowOf({ reach, value }: Word, cwd: string, scope: Scope, writes: boolean): Pick<Probe, "below"> {
   if (!reach) return {};
-  const rules = pathRules([...scope.deny, ...scope.ask], writes ? ["Read", ...EDIT_TOOLS] : ["Read"]);
+  const rules = rulesWithSpecifier([...scope.deny, ...scope.ask], writes ? ["Read", ...EDIT_TOOLS] : ["Read"]);
   const protections = rules.map((rule) => patternsOf(rule, scope, true));
   if (!protections.length && !reach.isPassedOn) return {};
   return { below: { reach, protections, cwd, ...!/^[/~]/.test(value) && { from: cwd } } };
@@ -137,7 +137,7 @@ export function forbiddingShell(rules: readonly Rule[], shell: Shell, scope: Sco
   );
   const { reads, writes } = touchedByAll(shell, scope);
   const first = (probes: Probe[], tools: string[]): Rule | undefined =>
-    probes.flatMap(locate).map((file) => forbidding(pathRules(rules, tools), file, scope)).find(Boolean);
+    probes.flatMap(locate).map((file) => forbidding(rulesWithSpecifier(rules, tools), file, scope)).find(Boolean);
   return byCommand ?? first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_TOOLS]);
 }
 

@@ -69,7 +69,7 @@ export function byRule(behavior: Decision["behavior"], rule: Rule): Decision {
 }
 
 /** The rules for one of `tools` that have a specifier: a path, or for other tools a command, a name or a domain. */
-export function pathRules(rules: readonly Rule[], tools: readonly string[]): Rule[] {
+export function rulesWithSpecifier(rules: readonly Rule[], tools: readonly string[]): Rule[] {
   return rules.filter((rule) => rule.specifier !== undefined && tools.includes(rule.tool));
 }
 
@@ -114,7 +114,7 @@ export function forbiddenPatterns(
   tools: readonly string[],
   scope: Places & Pick<Scope, "deny" | "ask">,
 ): PathPattern[] {
-  return pathRules([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
+  return rulesWithSpecifier([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
 }
 
 /** The files that a search by `tool` must leave out. */

@@ -2,7 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { covers, expandBraces, type PathPattern, patternsOf, type Places, within } from "../permissions/paths.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
-import { isEditable, pathRules } from "../permissions/scope.ts";
+import { isEditable, rulesWithSpecifier } from "../permissions/scope.ts";
 import { matchesLine } from "../permissions/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../tools/table.ts";
 import type { Delegation } from "./delegation.ts";
@@ -35,7 +35,7 @@ function instanceOf({ base, glob }: PathPattern): string {
  */
 export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): string[] {
   const { main: { scope }, settings: { config } } = delegation;
-  const all = pathRules(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
+  const all = rulesWithSpecifier(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
   const rules = [...new Map(all.map((rule) => [`${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`, rule])).values()];
   const own = coveredBy(pattern, scope);
   const excepted = rules.flatMap((rule) =>
@@ -99,7 +99,7 @@ export function commandsNamedBy({ specifier }: Rule, { rules }: Delegation): str
   const lines = [
     commandAsWritten(own.replace(/^git commit[ :]\*$/, "git commit -m *")),
     commandAsWritten(own.replace(/[ :]\*$/, "")),
-    ...pathRules(rules, ["Bash"]).flatMap(({ specifier: other = "" }) => [
+    ...rulesWithSpecifier(rules, ["Bash"]).flatMap(({ specifier: other = "" }) => [
       commandAsWritten(other),
       commandAsWritten(other, tail),
       commandAsWritten(other, commandAsWritten(own.slice(own.indexOf("*") + 1))),

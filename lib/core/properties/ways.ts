@@ -6,7 +6,7 @@ import { GENERAL } from "../agents/dispatch.ts";
 import { modelsIn } from "../permissions/agent_rules.ts";
 import { within } from "../permissions/paths.ts";
 import { listsName, listsSkill, matchesWildcard, MODEL_ENTRY, type Rule, ruleText } from "../permissions/rule.ts";
-import { pathRules } from "../permissions/scope.ts";
+import { rulesWithSpecifier } from "../permissions/scope.ts";
 import {
   type Choose,
   escaped,
@@ -35,7 +35,7 @@ const OWN_WRAPPER = /^(timeout [\d.]+[smh]?|nice -n \d+|env( \w+=[\w.-]+)+|flock
 
 /** The ways for a `never` pattern, of which there is at least one. `onDisk` holds files of the project. */
 export function waysOf(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): Way[] {
-  const wrappers = pathRules(delegation.rules, ["Bash"]).flatMap(({ specifier }) =>
+  const wrappers = rulesWithSpecifier(delegation.rules, ["Bash"]).flatMap(({ specifier }) =>
     OWN_WRAPPER.exec(specifier!)?.[0] ?? []
   );
   const runForms = [...RUN_FORMS, ...new Set(wrappers.map((wrapper) => `${wrapper} COMMAND`))];
@@ -153,7 +153,7 @@ function otherCalls(tool: string, pattern: Rule, delegation: Delegation, isAsWri
   }
   if (tool !== "WebFetch") return [callOf(tool)];
   const domainOf = (rule: Rule): string => rule.specifier?.slice("domain:".length) ?? "*";
-  const hosts = [pattern, ...isAsWritten ? [] : pathRules(delegation.rules, [tool])]
+  const hosts = [pattern, ...isAsWritten ? [] : rulesWithSpecifier(delegation.rules, [tool])]
     .map((rule) => domainOf(rule).replace(/^\*$/, "example.com").replaceAll("*", "www"));
   return [...new Set(hosts)].filter((host) => matchesWildcard(domainOf(pattern), host))
     .map((host) => callOf(tool, { url: `https://${host}/` }));

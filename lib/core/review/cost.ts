@@ -6,10 +6,10 @@ import { compareText, distinct } from "../data.ts";
 import type { Definition } from "../definitions/definition.ts";
 import { factsOf, ratesFor, UNKNOWN_MODEL } from "../models/prices.ts";
 import { childRoute, type Route } from "../models/route.ts";
-import { dollars, type Nanos, NANOS_PER_USD, priceOf } from "../models/usage.ts";
+import { type Nanos, NANOS_PER_USD, priceOf, usdDigits } from "../models/usage.ts";
 import { limitFailure } from "../runs/failure.ts";
 import type { Failure } from "../runs/history.ts";
-import { leadDefinition } from "../runs/preflight.ts";
+import { mainDefinition } from "../agents/named.ts";
 import type { Start } from "../runs/start.ts";
 import { oneLine } from "../text/plain.ts";
 import { say } from "../text/wording.ts";
@@ -22,7 +22,7 @@ const BYTES_PER_TOKEN = 4;
 const LARGEST_FILES_NAMED = 5;
 
 export function routeOf({ model, effort }: Definition, setup: Setup): Route {
-  const main = mainProfile(leadDefinition(setup), setup.options, setup.config);
+  const main = mainProfile(mainDefinition(setup), setup.options, setup.config);
   return childRoute(model, effort, main.route, setup.config.models);
 }
 
@@ -66,6 +66,6 @@ export function overCap(job: ReviewJob, leastCost: Nanos, cap: number | undefine
   if (cap === undefined || leastCost <= cap * NANOS_PER_USD) return undefined;
   const files = sizesOf(job).slice(0, LARGEST_FILES_NAMED)
     .map(({ file, bytes }) => `${oneLine(file)} (${Math.ceil(bytes / 1000)} KB)`).join(", ");
-  const message = say("reviewOverCap", { cap, least: dollars(leastCost), files });
+  const message = say("reviewOverCap", { cap, least: usdDigits(leastCost), files });
   return limitFailure("error_max_budget_usd", "budget_exhausted", message);
 }

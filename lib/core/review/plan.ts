@@ -1,6 +1,6 @@
 import { NANOS_PER_USD } from "../models/usage.ts";
 import { EXIT } from "../runs/events.ts";
-import { definitionNamed } from "../runs/preflight.ts";
+import { definitionNamed } from "../agents/named.ts";
 import { reviewersOf } from "./briefs/brief.ts";
 import { leastCostOf, overCap, routeOf, type Setup, sizesOf } from "./cost.ts";
 import type { ReviewJob, ReviewSummary } from "./job.ts";

@@ -11,90 +11,99 @@ import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { mainProfile } from "../agents/profile.ts";
 import { VERIFIER, verifierOf } from "../review/briefs/verifier.ts";
-import { closest } from "../text/spelling.ts";
-import type { Start } from "./start.ts";
+import type { Job, Start } from "./start.ts";
 import { serverTool } from "../tools/registry.ts";
 import { SERVER_TOOLS } from "../tools/specs.ts";
 import { fallbackRoutes } from "../models/fallback.ts";
+import { definitionNamed, mainDefinition } from "../agents/named.ts";
 
 type Plan = Pick<Start, "job" | "options" | "config" | "earlier" | "sources">;
 
-/** The definition that a flag names. */
-export function definitionNamed(name: string, flag: string, { definitions }: Config, ref?: string): Definition {
-  const { definition } = { definition: undefined, ...resolveDispatch(name, definitions) };
-  if (definition) return definition;
-  const names = definitions.map((known) => known.name);
-  const meant = closest(name, names);
-  const hint = meant
-    ? `did you mean ${meant}?`
-    : `there are ${names.slice(0, 30).join(", ")}${names.length > 30 ? ", …" : ""}`;
-  throw new BadInput(
-    `${flag}: there is no agent ${quote(name)}${ref ? ` (the project's are read from ${ref})` : ""}; ${hint}`,
-  );
-}
-
-/** The definition that `--agent` runs as the main agent. */
-export function leadDefinition({ options, config, sources }: Omit<Plan, "job" | "earlier">): Definition | undefined {
-  const place = options.agent === config.mainAgent ? `${config.origins.agent}: agent` : "--agent";
-  return options.agent === undefined ? undefined : definitionNamed(options.agent, place, config, sources.configRef);
-}
-
 /** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that must be usable. */
 export function preflight(plan: Plan): Route[] {
-  const { job, options, config, earlier, sources: { configRef } } = plan;
-  const lead = leadDefinition(plan);
+  const { options, config } = plan;
+  const definition = mainDefinition(plan);
   refuseUnsupportedHooks(plan);
-  if (
-    job.kind === "prompt" && !job.streamed && !job.prompt.trim() &&
-    (!lead?.initialPrompt || earlier.some(({ unfinished }) => !unfinished))
-  ) {
-    throw new BadInput("there is no prompt: give it as an argument, or on stdin");
-  }
-  const main = mainProfile(lead, options, config).route;
-  const routeOf = ({ model, effort }: Definition): Route => childRoute(model, effort, main, config.models);
-  for (const type of options.requireAgents) {
-    if (resolveDispatch(type, config.definitions).kind === "unknown") {
-      definitionNamed(type, "--require-agent", config, configRef);
-    }
-  }
-  for (const name of options.requireServers?.filter((name) => !config.mcpServers.includes(name)) ?? []) {
-    const known = config.mcpServers.length ? `there are ${config.mcpServers.join(", ")}` : "none is configured";
-    throw new BadInput(`--require-mcp: there is no MCP server ${quote(name)}; ${known}`);
-  }
+  requirePrompt(plan, definition);
+  checkRequiredNames(plan);
   if (config.policy.bypassDisabled && (options.permissionMode ?? config.policy.defaultMode) === "bypassPermissions") {
     throw new BadInput(`${config.origins["permissions.disableBypassPermissionsMode"]}: bypassPermissions is disabled`);
   }
 
-  let certain: Route[] = [];
-  if (job.kind === "prompt" || job.kind === "judge") certain = [main];
-  if (job.kind === "prompt" && job.command?.model) {
-    certain.push(childRoute(job.command.model, undefined, main, config.models));
-  }
-  if (job.kind === "send") certain = earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
-  if (job.kind === "review") {
-    const routes = job.reviewers.map((name) => routeOf(definitionNamed(name, "--reviewers", config, configRef)));
-    const barred = job.reviewers
-      .map((name, i) => ruleForChild(config.policy.deny, name, namesOfModel(routes[i]!.model, config.models)))
-      .find(Boolean);
-    if (barred) throw new BadInput(`${barred.origin}: the rule ${ruleText(barred)} denies one of --reviewers`);
-    if (job.verify) {
-      const route = routeOf(verifierOf(config));
-      const rule = ruleForChild(config.policy.deny, VERIFIER, namesOfModel(route.model, config.models));
-      if (rule) {
-        throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${VERIFIER}, which --verify needs`);
-      }
-      routes.push(route);
-    }
-    certain = job.parts.length ? routes : [];
-  }
+  const main = mainProfile(definition, options, config).route;
+  const certain = certainRoutes(plan, main);
   const fallbacks = certain.length ? fallbackRoutes(plan) : [];
-  certain = [...certain, ...fallbacks];
-  for (const route of certain) {
+  const routes = [...certain, ...fallbacks];
+  for (const route of routes) {
     const refusal = modelRefusal(route, config.models);
     if (refusal) throw new BadInput(refusal);
   }
-  if (options.maxBudgetUsd === undefined) return certain;
+  if (options.maxBudgetUsd !== undefined) requireBoundedCost(plan, { main, certain, fallbacks });
+  return routes;
+}
 
+/** The main agent's `initialPrompt` can stand in for a prompt, but only in a session's first job. */
+function requirePrompt({ job, earlier }: Plan, definition: Definition | undefined): void {
+  if (job.kind !== "prompt" || job.streamed || job.prompt.trim()) return;
+  if (definition?.initialPrompt && earlier.every(({ unfinished }) => unfinished)) return;
+  throw new BadInput("there is no prompt: give it as an argument, or on stdin");
+}
+
+/** `--require-agent` and `--require-mcp` must name something that exists. */
+function checkRequiredNames({ options, config, sources }: Plan): void {
+  for (const type of options.requireAgents) {
+    // A fork has no definition, and may still be required.
+    if (resolveDispatch(type, config.definitions).kind === "unknown") {
+      definitionNamed(type, "--require-agent", config, sources.configRef);
+    }
+  }
+  const unknown = options.requireServers?.find((name) => !config.mcpServers.includes(name));
+  if (unknown === undefined) return;
+  const known = config.mcpServers.length ? `there are ${config.mcpServers.join(", ")}` : "none is configured";
+  throw new BadInput(`--require-mcp: there is no MCP server ${quote(unknown)}; ${known}`);
+}
+
+/** The routes that the job will use, whatever its model decides. */
+function certainRoutes(plan: Plan, main: Route): Route[] {
+  const { job, config, earlier } = plan;
+  switch (job.kind) {
+    case "prompt":
+      return job.command?.model ? [main, childRoute(job.command.model, undefined, main, config.models)] : [main];
+    case "judge":
+      return [main];
+    case "send":
+      return earlier.filter(({ id }) => id === job.agent).map(({ profile }) => profile.route);
+    case "release":
+      return [];
+    case "review": {
+      // The reviewers are checked even when there is nothing to review.
+      const routes = reviewRoutes(job, plan, main);
+      return job.parts.length ? routes : [];
+    }
+  }
+}
+
+/** The routes of the reviewers and the verifier. Throws if a rule denies one of them. */
+function reviewRoutes(job: Job & { kind: "review" }, { config, sources }: Plan, main: Route): Route[] {
+  const refuseIfDenied = (type: string, { model }: Route, what: string): void => {
+    const rule = ruleForChild(config.policy.deny, type, namesOfModel(model, config.models));
+    if (rule) throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${what}`);
+  };
+  const routes = job.reviewers.map((name) =>
+    routeOf(definitionNamed(name, "--reviewers", config, sources.configRef), main, config)
+  );
+  job.reviewers.forEach((name, i) => refuseIfDenied(name, routes[i]!, "one of --reviewers"));
+  if (!job.verify) return routes;
+  const verifier = routeOf(verifierOf(config), main, config);
+  refuseIfDenied(VERIFIER, verifier, `${VERIFIER}, which --verify needs`);
+  return [...routes, verifier];
+}
+
+/** Under `--max-budget-usd`, each model that the run may use needs a price, and no tool may run inside the API. */
+function requireBoundedCost(
+  { job, options, config }: Plan,
+  { main, certain, fallbacks }: { main: Route; certain: Route[]; fallbacks: Route[] },
+): void {
   const requirePrice = ({ model }: Route, place: string): void => {
     if (factsOf(config.models.prices, model)) return;
     throw new BadInput(`${place}: ${model} has no price, so --max-budget-usd cannot hold it; add it to deputy.prices`);
@@ -105,13 +114,16 @@ export function preflight(plan: Plan): Route[] {
   const fallbackOrigin = options.fallbackModels ? "--fallback-model" : config.origins.fallbackModel!;
   for (const route of fallbacks) requirePrice(route, fallbackOrigin);
   for (const route of certain) requirePrice(route, job.kind === "judge" ? "--judge" : "--model");
-  if (job.kind === "review" || job.kind === "judge") return certain;
+  if (job.kind === "review" || job.kind === "judge") return;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {
-    requirePrice(routeOf(definition), placeOf(definition, "model"));
+    requirePrice(routeOf(definition, main, config), placeOf(definition, "model"));
   }
   const web = config.policy.allow.find(({ tool }) => Object.hasOwn(SERVER_TOOLS, tool) && serverTool(tool, config));
   if (web) {
     throw new BadInput(`${web.origin}: ${web.tool} runs inside the API, where --max-budget-usd cannot bound its cost`);
   }
-  return certain;
+}
+
+function routeOf({ model, effort }: Definition, main: Route, { models }: Config): Route {
+  return childRoute(model, effort, main, models);
 }

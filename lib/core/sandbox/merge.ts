@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
-import { pathRules } from "../permissions/scope.ts";
+import { rulesWithSpecifier } from "../permissions/scope.ts";
 import type { Layer } from "../settings/layer.ts";
 import type { SandboxSettings } from "../settings/sandbox.ts";
 import { isDomainEntry } from "./domains.ts";
@@ -118,7 +118,7 @@ class Merge {
       }
       return this.domains(layer, `network.${key}`, rules.flatMap(({ domain }) => domain), "error");
     });
-    const byWebFetch = pathRules([...layer.rules.deny, ...layer.rules.ask], ["WebFetch"])
+    const byWebFetch = rulesWithSpecifier([...layer.rules.deny, ...layer.rules.ask], ["WebFetch"])
       .map(({ specifier }) => specifier!.replace(/^domain:/, ""));
     const listed = this.domains(layer, "network.deniedDomains", network?.deniedDomains ?? [], "error");
     return [...listed, ...byRules, ...byWebFetch];

@@ -4,7 +4,7 @@ import type { LastingState } from "../runs/history.ts";
 import type { Rule } from "../permissions/rule.ts";
 import { mcpName, namesTool } from "./names.ts";
 import { deferredOf } from "./registry.ts";
-import { removes, sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./sanitize.ts";
+import { removesTool, sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./sanitize.ts";
 import type { ExternalTool } from "./specs.ts";
 import { builtInTool } from "./table.ts";
 
@@ -30,7 +30,7 @@ export function agentTools(
   { policy, features, limits }: Config,
 ): Tools & { dropped: Rule[] } {
   const ownTools = [...inline, ...parent?.ownTools ?? []];
-  const inlineNames = inline.map(({ name }) => name).filter((name) => !removes(policy.deny, name));
+  const inlineNames = inline.map(({ name }) => name).filter((name) => !removesTool(policy.deny, name));
   const base: ToolView = parent?.tools ?? { ...registry, only: [], denied: [] };
   // A definition gets the servers that it names, even if its parent lacks them.
   const ofNamedServers = registry.names.filter((name) =>
@@ -63,7 +63,7 @@ export function usableTools(
   hasResources: boolean,
 ): string[] {
   const exists = (name: string): boolean =>
-    registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removes(policy.deny, name));
+    registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removesTool(policy.deny, name));
   const names = tools.names.filter((name) =>
     name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
   );

@@ -1,7 +1,7 @@
 import type { Config } from "../runs/config.ts";
 import { wholeToolRule } from "../permissions/scope.ts";
 import { isMcpName } from "./names.ts";
-import { removes, type ToolRegistry } from "./sanitize.ts";
+import { removesTool, type ToolRegistry } from "./sanitize.ts";
 import { type ExternalTool, SERVER_TOOLS, type WireTool } from "./specs.ts";
 import { toolsWhere } from "./table.ts";
 
@@ -25,7 +25,7 @@ export function registerTools(
     ...Object.keys(SERVER_TOOLS).filter((name) => serverTool(name, config)),
   ].filter((name) => !chosen || chosen.includes(name));
   const names = [...new Set([...builtIn, ...external.map(({ name }) => name)])].filter((name) =>
-    !removes(policy.deny, name)
+    !removesTool(policy.deny, name)
   );
   return { names, deferred: deferredOf(names.filter(isMcpName), features) };
 }

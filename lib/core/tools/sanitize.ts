@@ -38,17 +38,17 @@ export function sanitizeTools(
   const isNamedOutright = (name: string): boolean =>
     listed.some(({ tool }) => tool.toLowerCase() === name.toLowerCase());
 
-  const names = registry.names.filter((name) => (isListed(name) || isInherited(name)) && !removes(denied, name));
+  const names = registry.names.filter((name) => (isListed(name) || isInherited(name)) && !removesTool(denied, name));
   const deferred = names.filter((name) =>
     (isInherited(name) ? parent : registry).deferred.includes(name) && !isNamedOutright(name)
   );
-  const narrowed = listed.filter((entry) => entry.specifier !== undefined && !removes(listed, entry.tool));
+  const narrowed = listed.filter((entry) => entry.specifier !== undefined && !removesTool(listed, entry.tool));
   const only = [...takesAll ? parent.only.filter((rule) => !isListed(rule.tool)) : [], ...narrowed];
   const dropped = listed.filter((entry) => !registry.names.some((name) => namesTool(entry.tool, name)));
   return { view: { names, deferred, only, denied }, dropped };
 }
 
 /** Whether one of `rules` names the whole of `tool`, not just some calls of it. */
-export function removes(rules: readonly Rule[], tool: string): boolean {
+export function removesTool(rules: readonly Rule[], tool: string): boolean {
   return rules.some((rule) => rule.specifier === undefined && namesTool(rule.tool, tool));
 }

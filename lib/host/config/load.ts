@@ -9,7 +9,7 @@ import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
-import { pathRules } from "../../core/permissions/scope.ts";
+import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import { MASK } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
@@ -162,7 +162,9 @@ async function readAll(
   ];
   diagnostics.push(...limits?.check(has, purpose) ?? [], ...checkVariables(limits?.layers ?? [], has, env, purpose));
   const { imports } = instructions;
-  const hasOwnReadRules = config.definitions.some(({ disallowedTools }) => pathRules(disallowedTools, ["Read"]).length);
+  const hasOwnReadRules = config.definitions.some(({ disallowedTools }) =>
+    rulesWithSpecifier(disallowedTools, ["Read"]).length
+  );
   return {
     config: {
       ...config,

@@ -4,7 +4,7 @@ import type { ModelRequest, Provider, ReplyWatcher } from "../../core/runs/effec
 import { unlessAborted } from "../abort.ts";
 import { ANTHROPIC_URL, type EndpointOf } from "./endpoint.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";
-import { federatedTokens, helperKeys, type Minted, mintingFailure, type Secret } from "./minted.ts";
+import { federatedTokens, helperKeys, mintingFailure, type RenewableCredential, type Secret } from "./minted.ts";
 import type { KeyHost } from "./providers.ts";
 
 type Target = EndpointOf<"anthropic" | "foundry">;
@@ -38,7 +38,7 @@ function credentialHeaders({ kind, baseURL, apiKey, authToken }: Target): Reques
 }
 
 /** After a 401, sends once more with a new credential. A refused request costs nothing, so both are one attempt. */
-function renewing(minted: Minted, providerWith: (secret: string) => Provider): Provider {
+function renewing(minted: RenewableCredential, providerWith: (secret: string) => Provider): Provider {
   async function send(
     request: ModelRequest,
     signal?: AbortSignal,

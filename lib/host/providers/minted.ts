@@ -19,7 +19,7 @@ export interface Secret {
 }
 
 /** Holds one credential for all agents, and makes one at a time. */
-export class Minted {
+export class RenewableCredential {
   private current?: Secret;
   private pending?: Promise<Secret>;
 
@@ -36,8 +36,8 @@ export class Minted {
   }
 }
 
-export function helperKeys(lifetimeMs: number, host: KeyHost): Minted {
-  return new Minted(async () => {
+export function helperKeys(lifetimeMs: number, host: KeyHost): RenewableCredential {
+  return new RenewableCredential(async () => {
     const value = await host.runKeyHelper();
     host.addSecret(value);
     return { value, expiresAt: Date.now() + lifetimeMs };
@@ -49,7 +49,7 @@ export function federatedTokens(
   { baseURL, headers, silenceMs }: { baseURL: string; headers: Record<string, string>; silenceMs: number },
   fetch: typeof globalThis.fetch,
   host: KeyHost,
-): Minted {
+): RenewableCredential {
   const exchange = oidcFederationProvider({
     ...rule,
     baseURL: baseURL.replace(/\/+$/, ""),
@@ -67,7 +67,7 @@ export function federatedTokens(
         signal: AbortSignal.timeout(silenceMs),
       }).catch((cause) => Promise.reject(new APIConnectionError({ cause }))),
   });
-  return new Minted(async () => {
+  return new RenewableCredential(async () => {
     const { token, expiresAt } = await exchange();
     host.addSecret(token);
     return { value: token, expiresAt: (expiresAt ?? Infinity) * 1000 - EXPIRY_MARGIN_MS };

@@ -106,7 +106,7 @@ function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, 
   const visit = `${tests.length} ${folder.real}`;
   if (seen.has(visit)) return;
   seen.add(visit);
-  for (const { name, isDirectory, isSymlink } of entriesOf(folder.real)) {
+  for (const { name, isDirectory, isSymlink } of listableEntries(folder.real)) {
     const [path, inner] = [`${folder.path}/${name}`, spelled.endsWith("/") ? spelled + name : `${spelled}/${name}`];
     const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");
     if (isSymlink && !followsLinks && !(isPassedOn && passes)) continue;
@@ -120,7 +120,7 @@ function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, 
 }
 
 /** Sorted, so that a run repeats. The command cannot list a folder that deputy may not. */
-export function entriesOf(folder: string): Deno.DirEntry[] {
+export function listableEntries(folder: string): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1);
   } catch (error) {

@@ -3,7 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { quote } from "../../core/data.ts";
 import { listsName, type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { staysWithin } from "../../core/permissions/decide_shell.ts";
-import { type Decision, pathRules } from "../../core/permissions/scope.ts";
+import { type Decision, rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { agentsUnder, chainText, distinctHolders } from "../../core/properties/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "../../core/properties/delegation.ts";
 import type { Property } from "../../core/properties/property.ts";
@@ -112,7 +112,7 @@ function quickRefusalTest(
     const prepared = delegation.prepare(agent, call);
     // Only a shell line is slow to decide.
     if ("behavior" in prepared || !prepared.shell) return false;
-    const patterns = pathRules(scope.only, [call.tool]);
+    const patterns = rulesWithSpecifier(scope.only, [call.tool]);
     if (patterns.length && !staysWithin(patterns, prepared.shell)) return true;
     const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir]);
     if (!refusals.has(key)) {

@@ -7,14 +7,15 @@ import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Decision, Located } from "../../core/permissions/scope.ts";
 import type { Delegate, Delegation, ProjectSettings, ToolCall } from "../../core/properties/delegation.ts";
 import type { Sources } from "../../core/runs/config.ts";
-import { leadDefinition, preflight } from "../../core/runs/preflight.ts";
+import { preflight } from "../../core/runs/preflight.ts";
+import { mainDefinition } from "../../core/agents/named.ts";
 import type { Options } from "../../core/runs/start.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { say } from "../../core/text/wording.ts";
 import { loadConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { folderOf } from "../../host/state/sessions.ts";
-import { entriesOf, locateWithReach } from "../../host/tools/reach.ts";
+import { listableEntries, locateWithReach } from "../../host/tools/reach.ts";
 import { Ripgrep } from "../../host/tools/ripgrep.ts";
 
 /** Enough for each rule to meet a real file in most projects, and few enough to list at once. */
@@ -37,7 +38,7 @@ export class Decider {
     preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources });
     return new Decider({
       ...{ config, options, root, home, cwd: sources.cwd, folder: folderOf(crypto.randomUUID(), env) },
-      lead: leadDefinition({ options, config, sources }),
+      lead: mainDefinition({ options, config, sources }),
       isRepository: !!repositoryRoot(sources.cwd),
       mayStart: (server) => !!serverConfig(server),
     }, toolEnv);
@@ -66,7 +67,7 @@ export class Decider {
     const files = new Set<string>();
     const folders = [this.settings.cwd];
     for (const folder of folders) {
-      for (const { name, isFile, isDirectory } of entriesOf(folder)) {
+      for (const { name, isFile, isDirectory } of listableEntries(folder)) {
         if (isFile && files.size < MAX_FILES_LISTED) files.add(join(folder, name));
         if (isDirectory && folders.length < MAX_FILES_LISTED && !UNLISTED.includes(name)) {
           folders.push(join(folder, name));

@@ -11,7 +11,7 @@ import type { Part, ReviewGuideline, ReviewJob } from "../../core/review/job.ts"
 import { changedFiles, messagesInPatch } from "../../core/review/briefs/overview.ts";
 import type { Share } from "../../core/review/parts/routing.ts";
 import { widened } from "../../core/review/parts/widen.ts";
-import { removes } from "../../core/tools/sanitize.ts";
+import { removesTool } from "../../core/tools/sanitize.ts";
 import { messagesSince, reviewedText } from "../../host/git/reviewed_text.ts";
 import { warn } from "../context.ts";
 import type { JobInputs } from "./job.ts";
@@ -34,7 +34,7 @@ export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): st
   };
   const readers = reviewers.filter(({ name }) => share.reviewers.includes(name));
   const forbidden = [...policy.deny, ...policy.ask, ...readers.flatMap(({ disallowedTools }) => disallowedTools)];
-  if (removes(forbidden, "Read")) return undefined;
+  if (removesTool(forbidden, "Read")) return undefined;
   const isHidden = matcherOf(forbidden);
   const limits = readers.map(({ tools }) => (tools ?? []).filter(({ tool, specifier }) => tool === "Read" && specifier))
     .filter((rules) => rules.length).map(matcherOf);

@@ -12,7 +12,7 @@ import { withQuestions } from "../../core/review/pushes/questions.ts";
 import { partsOfShard, type Share, sharesOf } from "../../core/review/parts/routing.ts";
 import { shownFile } from "../../core/review/diff/shown.ts";
 import { isExpired } from "../../core/review/findings/waivers.ts";
-import { definitionNamed } from "../../core/runs/preflight.ts";
+import { definitionNamed } from "../../core/agents/named.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import type { Change } from "../../host/git/change.ts";
 import type { RunContext } from "../context.ts";

@@ -12,7 +12,7 @@ import type { Piece } from "../../core/review/parts/parts.ts";
 import { isOpen, type Progress } from "../../core/review/pushes/progress.ts";
 import { digestOf } from "../../core/review/pushes/push.ts";
 import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "../../core/review/diff/shown.ts";
-import { leadDefinition } from "../../core/runs/preflight.ts";
+import { mainDefinition } from "../../core/agents/named.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { versionsOf } from "../../host/git/anchors.ts";
 import { warn } from "../context.ts";
@@ -87,7 +87,7 @@ function reviewerSetupOf(
   definition: Definition,
   { request: { options, sources }, loaded: { config }, policy }: JobInputs,
 ): unknown {
-  const main = mainProfile(leadDefinition({ options, config, sources }), options, config);
+  const main = mainProfile(mainDefinition({ options, config, sources }), options, config);
   const { route } = childProfile({ kind: "definition", type: definition.name, definition }, { id: "" }, main, config);
   return {
     definition: JSON.stringify(definition, (key, value) => PLACE_KEYS.includes(key) ? undefined : value),

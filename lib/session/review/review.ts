@@ -1,5 +1,5 @@
 import type { ReviewJob, ReviewSummary } from "../../core/review/job.ts";
-import { definitionNamed } from "../../core/runs/preflight.ts";
+import { definitionNamed } from "../../core/agents/named.ts";
 import type { JobEnding } from "../result.ts";
 import { settleFindings, type SettlingRun } from "./findings.ts";
 import { failureOf, gapsOf, runReadings } from "./readings.ts";

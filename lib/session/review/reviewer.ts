@@ -7,7 +7,7 @@ import { type Answer, VERDICT_SCHEMA } from "../../core/review/verdict.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { tell } from "../../core/text/brief_wording.ts";
-import { removes, type ToolLists } from "../../core/tools/sanitize.ts";
+import { removesTool, type ToolLists } from "../../core/tools/sanitize.ts";
 import { READ_TOOLS } from "../../core/tools/table.ts";
 import type { Run } from "../run.ts";
 import { runTask, type Task } from "../task.ts";
@@ -48,8 +48,8 @@ function briefed(
   const profile = reviewerProfile(definition, id, main.profile, { ...start, options });
   const { shared, own, isCached } = briefOf(job, part, definition, start, profile.persona);
   const listedOnly = READ_TOOLS.filter((tool) =>
-    removes(definition.disallowedTools, tool) &&
-    reviewersOf(job, part, start).some((other) => !removes(other.disallowedTools, tool))
+    removesTool(definition.disallowedTools, tool) &&
+    reviewersOf(job, part, start).some((other) => !removesTool(other.disallowedTools, tool))
   );
   const persona = [tell("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
   return {

@@ -1,7 +1,7 @@
 import { mainProfile } from "../../core/agents/profile.ts";
 import type { Fields } from "../../core/data.ts";
 import { modelRefusal } from "../../core/models/lists.ts";
-import { leadDefinition } from "../../core/runs/preflight.ts";
+import { mainDefinition } from "../../core/agents/named.ts";
 import type { ControlRequest } from "../../core/runs/streamed.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Run } from "../run.ts";
@@ -38,7 +38,7 @@ function setModel(
   name?: string,
 ): ControlOutcome {
   const options = { ...start.options, model: name };
-  const { route } = mainProfile(leadDefinition(start), options, start.config);
+  const { route } = mainProfile(mainDefinition(start), options, start.config);
   const error = modelRefusal(route, start.config.models) ?? model.refusalOf(route)?.message;
   if (error) return { error };
   start.options = options;

@@ -11,7 +11,7 @@ import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Answers } from "../answers.ts";
 import type { Run } from "../run.ts";
-import type { Pending } from "./pipeline.ts";
+import type { PendingCall } from "./pipeline.ts";
 
 export interface BatchOptions {
   /** Takes `StructuredOutput`, if the agent has a schema. */
@@ -42,7 +42,7 @@ export class Batches {
     const isEarly = delegates || agent.state.inbox.length > 0 || scheduler.runningUnder(agent).length > 0;
     const orderings = await Promise.all(calls.map((call) => this.orderingOf(agent, call)));
 
-    const runOne = async (call: Pending, ordering: Ordering): Promise<ToolResult> => {
+    const runOne = async (call: PendingCall, ordering: Ordering): Promise<ToolResult> => {
       const outcome = answers && call.tool === OUTPUT_TOOL
         ? answers.take(call.use.input, isEarly)
         : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? pipeline.runCall(agent, call);
@@ -67,7 +67,7 @@ export class Batches {
   }
 
   /** A `PostToolBatch` hook's block stops the agent, and its context goes with the next tool result. */
-  private async afterBatch(agent: Agent, calls: readonly Pending[], results: ToolResult[]): Promise<ToolResult[]> {
+  private async afterBatch(agent: Agent, calls: readonly PendingCall[], results: ToolResult[]): Promise<ToolResult[]> {
     const { signal } = agent.activation!;
     if (signal.aborted) return results;
     const tool_calls = calls.map(({ tool, use }, i) => (
@@ -84,7 +84,7 @@ export class Batches {
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
-  private pendingOf(agent: Agent, given: ToolUse, index: number, numbersChildren: boolean): Pending {
+  private pendingOf(agent: Agent, given: ToolUse, index: number, numbersChildren: boolean): PendingCall {
     const { toolbox, spawner } = this.run;
     const external = toolbox.externalTool(agent, given.name);
     const tool = external ? given.name : canonicalName(given.name);
@@ -94,7 +94,7 @@ export class Batches {
     return { use, tool, step: `call${index + 1}`, childId };
   }
 
-  private async orderingOf(agent: Agent, { tool, use }: Pending): Promise<Ordering> {
+  private async orderingOf(agent: Agent, { tool, use }: PendingCall): Promise<Ordering> {
     const { toolbox, effects } = this.run;
     const access = builtInTool(tool)?.access;
     if (access === "agents") return "spawn";
@@ -109,7 +109,7 @@ export class Batches {
   /** What becomes of a call that a killed run had open. Undefined when it is safe to make it again. */
   private outcomeAfterKill(
     agent: Agent,
-    { use }: Pending,
+    { use }: PendingCall,
     ordering: Ordering,
     earlier: readonly ToolResult[],
   ): ToolOutcome | Promise<ToolOutcome> | undefined {

@@ -4,14 +4,19 @@ import type { ToolsIn } from "../../core/tools/table.ts";
 import type { Agent } from "../agent.ts";
 import { type CommandParts, runSkill } from "../commands.ts";
 import type { Run } from "../run.ts";
-import type { Pending } from "./pipeline.ts";
+import type { PendingCall } from "./pipeline.ts";
 
 const USUAL_SEARCH_RESULTS = 5;
 
 export type HandlerParts = CommandParts & Pick<Run, "start" | "toolbox" | "spawner" | "control">;
 
 /** `input` has been checked against the tool's schema, and the call has been allowed. */
-type Handler = (run: HandlerParts, agent: Agent, input: Fields, call: Pending) => ToolOutcome | Promise<ToolOutcome>;
+type Handler = (
+  run: HandlerParts,
+  agent: Agent,
+  input: Fields,
+  call: PendingCall,
+) => ToolOutcome | Promise<ToolOutcome>;
 
 /** The built-in tools that act on the session itself. */
 const HANDLERS: Record<ToolsIn<"session">, Handler> = {

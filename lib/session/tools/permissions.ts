@@ -10,7 +10,7 @@ import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 
-export interface Judgement {
+export interface DecidedCall {
   decision: Decision;
   /** The real path of a file tool's target. */
   target?: string;
@@ -21,7 +21,7 @@ export class Permissions {
   constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "scheduler" | "reporter" | "toolbox">) {}
 
   /** Resolves the paths that a call names, then decides it. `hook` is what `PreToolUse` hooks answered. */
-  async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<Judgement> {
+  async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<DecidedCall> {
     const probes = probesFor(call, scope);
     const outcome = probes.length
       ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })

@@ -24,7 +24,7 @@ import { type HandlerParts, sessionHandler } from "./handlers.ts";
 import { LateInstructions } from "./late_instructions.ts";
 
 /** One tool call of a response. */
-export interface Pending {
+export interface PendingCall {
   use: ToolUse;
   /** The tool's usual name. */
   tool: string;
@@ -52,7 +52,7 @@ export class Pipeline {
       & Pick<Run, "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "permissions">,
   ) {}
 
-  async runCall(agent: Agent, pending: Pending): Promise<ToolOutcome> {
+  async runCall(agent: Agent, pending: PendingCall): Promise<ToolOutcome> {
     const { effects, hooks } = this.run;
     const { use, tool, step } = pending;
     const { signal } = agent.activation!;
@@ -125,7 +125,12 @@ export class Pipeline {
     return schemaProblem(schema) ? [] : validate(schema, input).map(({ pointer, message }) => `${pointer}: ${message}`);
   }
 
-  private async approve(agent: Agent, pending: Pending, call: Call, hook?: Decision): Promise<Approved | ToolOutcome> {
+  private async approve(
+    agent: Agent,
+    pending: PendingCall,
+    call: Call,
+    hook?: Decision,
+  ): Promise<Approved | ToolOutcome> {
     const { start, permissions } = this.run;
     const scope = scopeOf(agent.lineage, start);
     const { decision, target } = await permissions.judge(agent, call, scope, pending.step, hook);
@@ -149,7 +154,7 @@ export class Pipeline {
   /** What the `PermissionRequest` hooks answer to an ask, if they do. */
   private async askHooks(
     agent: Agent,
-    { step }: Pending,
+    { step }: PendingCall,
     call: Call,
     { mode }: Scope,
   ): Promise<{ refusal: string } | { updatedInput?: Fields } | undefined> {
@@ -163,7 +168,7 @@ export class Pipeline {
     return permission?.behavior === "allow" ? { updatedInput } : undefined;
   }
 
-  private deny(agent: Agent, { use, tool }: Pending, reason: string, rule?: Rule): ToolOutcome {
+  private deny(agent: Agent, { use, tool }: PendingCall, reason: string, rule?: Rule): ToolOutcome {
     const call = { tool_name: tool, tool_use_id: use.id, tool_input: use.input };
     this.run.reporter.denial({ ...call, agent_id: agent.id, reason, ...rule && { rule: ruleText(rule) } });
     return toolError(say("denied", { reason }));

@@ -1,6 +1,6 @@
 import { ruleOnServer } from "../../core/permissions/resources.ts";
 import { listsName } from "../../core/permissions/rule.ts";
-import { pathRules, type Scope } from "../../core/permissions/scope.ts";
+import { rulesWithSpecifier, type Scope } from "../../core/permissions/scope.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
 import { defuse } from "../../core/text/defuse.ts";
 import { say } from "../../core/text/wording.ts";
@@ -30,7 +30,7 @@ export class ServerOffers {
     const servers = this.serversWith(agent, "hasResources");
     // An inline server hides a session's server of the same name.
     if (named || tool === "ReadMcpResourceTool") return servers.filter(({ name }) => name === named).slice(-1);
-    const listed = pathRules(only, [tool]);
+    const listed = rulesWithSpecifier(only, [tool]);
     return servers.filter(({ name }) =>
       !ruleOnServer([...deny, ...ask], tool, name) &&
       (!listed.length || listed.some((rule) => listsName(rule.specifier!, name)))

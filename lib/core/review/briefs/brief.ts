@@ -5,7 +5,7 @@ import type { Definition } from "../../definitions/definition.ts";
 import { withoutImports } from "../../instructions/withheld.ts";
 import { covers } from "../../permissions/paths.ts";
 import { hiddenFrom } from "../../permissions/scope.ts";
-import { definitionNamed } from "../../runs/preflight.ts";
+import { definitionNamed } from "../../agents/named.ts";
 import type { Start } from "../../runs/start.ts";
 import { tell } from "../../text/brief_wording.ts";
 import { defuse } from "../../text/defuse.ts";
