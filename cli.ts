@@ -1,4 +1,4 @@
-import { processIo } from "./lib/cli/io.ts";
+import { processIo } from "./lib/cli/process_io.ts";
 import { main } from "./lib/cli/program.ts";
 import { loggable } from "./lib/cli/text.ts";
 

@@ -1,62 +1,14 @@
-import { Command, CommanderError, Option } from "npm:commander@15.1.0";
+import { CommanderError } from "npm:commander@15.1.0";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { EXIT } from "../core/runs/events.ts";
-import { MODES } from "../core/permissions/mode.ts";
-import { SEVERITIES } from "../core/review/verdict.ts";
-import { VERSION } from "../core/version.ts";
-import {
-  configFlags,
-  nonEmpty,
-  positiveInteger,
-  positiveNumber,
-  repeated,
-  ruleFlags,
-  seed,
-  sessionFlags,
-  shard,
-  toolFlags,
-} from "./flags.ts";
-import { baselineFlags, evalFlags } from "./eval/flags.ts";
-import { FORMATS } from "./formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
-import { unsupportedFlags } from "./unsupported_flags.ts";
-
-/** A command takes its operands in order, then its flags, and returns the exit code. */
-type Action = (io: Io, ...args: never[]) => number | Promise<number>;
-
-/** Each command is loaded only when it is the one that runs. */
-const ACTIONS = {
-  run: async () => (await import("./commands/run.ts")).run,
-  review: async () => (await import("./commands/review.ts")).review,
-  merge: async () => (await import("./commands/merge.ts")).merge,
-  eval: async () => (await import("./commands/eval.ts")).evaluate,
-  post: async () => (await import("./commands/post.ts")).post,
-  replay: async () => (await import("./commands/replay.ts")).replay,
-  resume: async () => (await import("./commands/resume.ts")).resume,
-  test: async () => (await import("./commands/golden.ts")).test,
-  agents: async () => (await import("./commands/agents.ts")).agents,
-  explain: async () => (await import("./commands/explain.ts")).explainType,
-  doctor: async () => (await import("./commands/doctor.ts")).doctor,
-  lint: async () => (await import("./commands/lint.ts")).lint,
-  tasks: async () => (await import("./commands/tasks.ts")).list,
-  show: async () => (await import("./commands/tasks.ts")).show,
-  attach: async () => (await import("./commands/tasks.ts")).attach,
-  send: async () => (await import("./commands/tasks.ts")).send,
-  stop: async () => (await import("./commands/tasks.ts")).stop,
-  release: async () => (await import("./commands/tasks.ts")).release,
-  report: async () => (await import("./commands/report.ts")).report,
-  init: async () => (await import("./commands/init.ts")).init,
-} satisfies Record<string, () => Promise<Action>>;
-
-const DOCTOR_TIMEOUT_SECONDS = 60;
-
-type Name = keyof typeof ACTIONS;
+import { type Action, ACTIONS, declareCommands } from "./command_line.ts";
 
 /** Runs one command line. Never throws, and never prints a stack trace. */
 export async function main(args: readonly string[], io: Io): Promise<number> {
   let code: number = EXIT.success;
-  const program = declare(io, isSurelyRun(args), async (name, given) => {
+  const program = declareCommands(io, isSurelyRun(args), async (name, given) => {
     const action: Action = await ACTIONS[name]();
     code = await action(io, ...given as never[]);
   });
@@ -65,7 +17,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
   try {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
-    code = conclude(error, io);
+    code = reportFailure(error, io);
     if (code) await (await import("./formats/stale_outputs.ts")).emptyOutputsOf(args, io);
   }
   code = await io.finish?.(code) ?? code;
@@ -85,141 +37,16 @@ function isSurelyRun(args: readonly string[]): boolean {
 }
 
 /** Says what went wrong, and gives its exit code. Commander has printed its own message, or its help. */
-function conclude(error: unknown, io: Io): number {
+function reportFailure(error: unknown, io: Io): number {
   if (error instanceof CommanderError) return error.exitCode ? EXIT.badInput : EXIT.success;
-  // Known by its name, so that the journal need not be loaded at start-up.
-  const hasDiverged = error instanceof Error && error.name === "Divergence";
-  const known = error instanceof BadInput ? EXIT.badInput : hasDiverged ? EXIT.diverged : undefined;
+  const known = exitCodeFor(error);
   io.err(`deputy: ${known ? "" : "internal error: "}${loggable(messageOf(error))}\n`);
   return known ?? EXIT.untrusted;
 }
 
-/** `runOnly` leaves the other commands out, since declaring them adds to start-up. */
-function declare(io: Io, runOnly: boolean, perform: (name: Name, given: unknown[]) => Promise<void>): Command {
-  const program = new Command("deputy")
-    .description("Runs Claude Code-style subagents unattended, under one set of rules and one budget.")
-    .usage("-p [PROMPT] [options] | COMMAND [options]")
-    .version(VERSION, "-v, --version")
-    .enablePositionalOptions()
-    .exitOverride()
-    .configureOutput({
-      writeOut: io.out,
-      writeErr: io.err,
-      outputError: (text, write) => write(loggable(text.replace(/^error:/, "deputy:"))),
-      getOutHasColors: () => false,
-      getErrHasColors: () => false,
-    });
-  const command = (usage: Name | `${Name} ${string}`, description: string, parent = program): Command =>
-    parent.command(usage).description(description).action((...given) => perform(usage.split(" ")[0] as Name, given));
-  const choice = (flags: string, description: string, choices: readonly string[]): Option =>
-    new Option(flags, description).choices(choices);
-  const formatFlags = (target: Command, formats: readonly string[] = FORMATS): Command =>
-    target.addOption(choice("--format <format>", "what stdout carries", formats).default("text"))
-      .option("--out <format=file>", "also write this format to a file (repeatable)", repeated);
-  const outputFormat = (description: string): Option =>
-    choice("--output-format <format>", description, ["text", "json", "stream-json"]);
-  const failOn = (fallback: string): Option =>
-    choice("--fail-on <severity>", `the least severity that blocks (default: ${fallback})`, [...SEVERITIES, "none"]);
-
-  const reviewFlags = (target: Command): Command =>
-    target
-      .option("--context <file>", "the ticket or description of the change", nonEmpty)
-      .option("--reviewers <list>", "agent types (default: diff-reviewer)", repeated)
-      .addOption(failOn("important"))
-      .option("--exclude <glob>", "skip these files, and list them (repeatable)", repeated)
-      .option("--expect-changes", "an empty change is an error, not a pass")
-      .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
-      .option("--verify", "have a verifier try to refute each blocking finding");
-
-  const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
-    .option("-p, --print", "the same as run")
-    .addOption(outputFormat("what stdout carries").default("text"))
-    .addOption(choice("--input-format <format>", "what stdin carries", ["text", "stream-json"]))
-    .option("--permission-prompt-tool <tool>", "stdio: ask the program on stdin to approve calls")
-    .addOption(choice("--permission-prompts <target>", "none: do not ask that program", ["host", "none"]))
-    .option("--await-initialize", "for the Agent SDK; the first frame is always awaited")
-    .option("--json-schema <json|file>", "the answer must match this schema", nonEmpty)
-    .option("--require-agent <type>", "exit 0 only if this type completed (repeatable)", repeated)
-    .option("--agent <type>", "run this definition as the main agent", nonEmpty)
-    .option("--system-prompt <text>", "replace the main agent's own system prompt")
-    .addOption(
-      new Option("--system-prompt-file <file>", "the same, from a file").argParser(nonEmpty).conflicts("systemPrompt"),
-    )
-    .option("--require-mcp <name>", "begin only if this MCP server has connected (repeatable)", repeated)
-    .option("-r, --resume <session>", "give an earlier session a new prompt", nonEmpty)
-    .addOption(new Option("-c, --continue", "resume this directory's latest session").conflicts("resume"))
-    .option("--fork-session", "resume under a new id, and leave the earlier session as it is");
-  sessionFlags(toolFlags(ruleFlags(configFlags(run))));
-  unsupportedFlags(run, io);
-  if (runOnly) return program;
-
-  const review = command("review", "gate a diff on parallel read-only reviewers")
-    .option("--base <ref>", "review everything since the merge base with this ref", nonEmpty)
-    .option("--diff <file|->", "review this patch instead", nonEmpty);
-  reviewFlags(review)
-    .option("--dry-run", "print what would be sent and its least cost; needs no key")
-    .option("--pr", "read the pull request's description and waivers, and post the result there")
-    .option("--number <n>", "with --pr: the pull request, when the job's event names none", positiveInteger)
-    .option("--previous <file>", "the last JSON result of this pull request: review only what has changed", nonEmpty)
-    .option("--shard <i/n>", "review one share of the diff's parts", shard)
-    .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
-  sessionFlags(ruleFlags(configFlags(formatFlags(review))));
-
-  const evaluate = evalFlags(command("eval [suite]", "measure the reviewers on changes whose defects are known"));
-  sessionFlags(ruleFlags(configFlags(reviewFlags(evaluate))));
-
-  const merge = command("merge <files...>", "join the JSON results of a review's or an eval's shards");
-  baselineFlags(formatFlags(merge, [...FORMATS, "html"]).addOption(failOn("the shards' own")));
-  command("post <file>", "post a review's JSON result on its pull request")
-    .option("--number <n>", "the pull request, when the job's event names none", positiveInteger);
-  command("replay <file>", "run a recording again, offline")
-    .option("--current", "use today's definitions and settings")
-    .option("--live-tools", "run tools in this checkout, and compare")
-    .option("--cwd <dir>", "the checkout for --current and --live-tools", nonEmpty);
-  command("resume <session>", "continue a killed run")
-    .option("--mcp-config <json|file...>", "on another machine: the servers that were passed inline");
-  const from = new Option("--from <recording>", "make a new case from a recording");
-  command("test [dir]", "run golden cases and check properties (default: golden)")
-    .option("--update", "write the expected transcripts")
-    .option("--filter <text>", "only cases and properties whose names have this text or match this regex")
-    .option("--shard <i/n>", "only one share of them", shard)
-    .option("--seed <n>", "repeat the calls that the properties were tried with", seed)
-    .addOption(choice("--format <format>", "what stdout carries", ["text", "junit"]).default("text"))
-    .addOption(from.argParser(nonEmpty).conflicts(["filter", "shard"]));
-
-  configFlags(command("agents", "list the agent definitions").option("--json", "as JSON"));
-  const explain = command("explain <type>", "show what a spawn would get, and why").option("--json", "as JSON");
-  toolFlags(ruleFlags(configFlags(explain)));
-  configFlags(
-    formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions")).option(
-      "--strict",
-      "warnings fail too",
-    ),
-  );
-  const doctor = command("doctor", "try each model, git, ripgrep and the MCP servers, and say what to fix")
-    .option("--agent <type>", "take this definition as the main agent", nonEmpty)
-    .option("--timeout <seconds>", "how long each model gets", positiveNumber, DOCTOR_TIMEOUT_SECONDS);
-  toolFlags(ruleFlags(configFlags(doctor)));
-
-  const tasks = command("tasks [session]", "list sessions, or a session's agents")
-    .option("--json", "as JSON")
-    .hook("preSubcommand", (own, inner) => {
-      if (own.opts().json) throw new BadInput(`--json is for lists, not for tasks ${inner.name()}`);
-    });
-  command("show <session> <agent>", "print an agent's transcript", tasks);
-  command("attach <session> <agent>", "follow an agent; lines that you type are sent to it", tasks);
-  command("send <session> <agent> [message...]", "steer a running agent, or continue a finished one", tasks)
-    .option("--script <file>", "for a finished session: take the model's turns from a YAML file", nonEmpty)
-    .option("--allowedTools, --allowed-tools <rules...>", "for a finished session: allow rules")
-    .addOption(choice("--permission-mode <mode>", "for a finished session: the mode", MODES));
-  command("stop <session> <agent>", "interrupt an agent", tasks);
-  command("release <session> <agent>", "end an agent for good", tasks);
-
-  command("report <file>", "write one HTML page about a run")
-    .option("-o, --output <file>", "where to write it (default: stdout)", nonEmpty);
-  const ci = choice("--ci <system>", "default: gitlab if there is a .gitlab-ci.yml, else github", ["github", "gitlab"]);
-  command("init", "scaffold a reviewer, a golden case, a property and a CI job")
-    .addOption(ci)
-    .option("--cwd <dir>", "the project's folder", nonEmpty);
-  return program;
+/** Undefined for an error that deputy does not throw on purpose. */
+function exitCodeFor(error: unknown): number | undefined {
+  if (error instanceof BadInput) return EXIT.badInput;
+  // Known by its name, so that the journal need not be loaded at start-up.
+  return error instanceof Error && error.name === "Divergence" ? EXIT.diverged : undefined;
 }

@@ -9,6 +9,11 @@ export function warn(io: Io, text: string): void {
   io.err(`deputy: warning: ${loggable(oneLine(text))}\n`);
 }
 
+/** An error on stderr, safe in a log. */
+export function printError(io: Io, text: string): void {
+  io.err(`deputy: error: ${loggable(text)}\n`);
+}
+
 /** JSON that is as safe in a terminal or a log as `loggable` text, and still parses to the same value. */
 export function safeJson(value: unknown, indent?: number): string {
   return printable(`${JSON.stringify(value, null, indent)}\n`).replace(INLINE_COMMAND, "#\\u0023");

@@ -3,11 +3,12 @@ import { BadInput } from "../core/bad_input.ts";
 import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import { FLAG_ROWS } from "../core/support/flags.ts";
 import type { Io } from "./io.ts";
+import { warn } from "./text.ts";
 
 /** Declares the flags of `claude -p` that deputy does not honour, hidden from the help, to do as their rows say. */
 export function unsupportedFlags(command: Command, io: Io): void {
   command.on("option:permission-mode", (mode: string) => {
-    if (isAuto(mode)) io.err(`deputy: warning: --permission-mode ${AUTO_WARNING}\n`);
+    if (isAuto(mode)) warn(io, `--permission-mode ${AUTO_WARNING}`);
   });
   for (const [flag, { status, reason }] of Object.entries(FLAG_ROWS)) {
     if (status === "honoured") continue;
@@ -15,7 +16,7 @@ export function unsupportedFlags(command: Command, io: Io): void {
     command.addOption(option).on(`option:${option.name()}`, () => {
       const message = `${option.long} is not supported: ${reason}`;
       if (status === "refused") throw new BadInput(message);
-      if (status === "warned") io.err(`deputy: warning: ${message}\n`);
+      if (status === "warned") warn(io, message);
     });
   }
 }

@@ -8,7 +8,7 @@ import githubReview from "../scaffold/github_review.yml" with { type: "text" };
 import githubWaiver from "../scaffold/github_waiver.yml" with { type: "text" };
 import gitlabJobs from "../scaffold/gitlab.yml" with { type: "text" };
 import { CASE_DIR, CASE_FILES, PROPERTIES, REVIEWER } from "../scaffold/reviewer.ts";
-import { loggable } from "../text.ts";
+import { loggable, warn } from "../text.ts";
 
 const SETTINGS = ".claude/settings.json";
 /** What `init` puts in `deputy.review`, where the settings do not say otherwise. */
@@ -53,7 +53,7 @@ function addPolicy(path: string, io: Io): void {
   const isNew = !exists(path);
   if (!isNew && isLink(path)) {
     io.out(`kept    ${SETTINGS}\n`);
-    io.err(`deputy: warning: ${SETTINGS} is a link, so set deputy.review yourself: ${JSON.stringify(POLICY)}\n`);
+    warn(io, `${SETTINGS} is a link, so set deputy.review yourself: ${JSON.stringify(POLICY)}`);
     return;
   }
   const before = isNew ? "" : readText(path, SETTINGS);
@@ -64,7 +64,7 @@ function addPolicy(path: string, io: Io): void {
   if (after !== before) writeOutput(path, after, { createNew: isNew });
   io.out(`${isNew ? "created" : after === before ? "kept   " : "updated"} ${SETTINGS}\n`);
   if (!String(JSON.parse(after).deputy.review.reviewers).split(/\s*,\s*/).includes("code-reviewer")) {
-    io.err(`deputy: warning: code-reviewer will not run until you add it to deputy.review.reviewers in ${SETTINGS}\n`);
+    warn(io, `code-reviewer will not run until you add it to deputy.review.reviewers in ${SETTINGS}`);
   }
 }
 

@@ -11,7 +11,7 @@ import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../form
 import { appendJobSummary, renderReview } from "../formats/review.ts";
 import type { Io } from "../io.ts";
 import { keepProgress, openProgressIn } from "../previous.ts";
-import { loggable } from "../text.ts";
+import { printError } from "../text.ts";
 
 type Flags = FormatFlags & Pick<ResultFlags, "baseline" | "tolerance"> & { failOn?: FailOn };
 
@@ -39,7 +39,7 @@ export async function merge(io: Io, files: string[], flags: Flags): Promise<numb
   // When every shard has died, none hands on what was open.
   if (result.is_error) result.review.progress ??= held;
   io.out(renderReview(result, flags.format));
-  for (const error of result.errors ?? []) io.err(`deputy: error: ${loggable(error)}\n`);
+  for (const error of result.errors ?? []) printError(io, error);
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
   return result.exit_code;

@@ -8,7 +8,7 @@ import { ForgeError } from "../../host/forge/api.ts";
 import { findTarget } from "../../host/forge/forge.ts";
 import { postResult } from "../forge/post_result.ts";
 import type { Io } from "../io.ts";
-import { loggable } from "../text.ts";
+import { printError } from "../text.ts";
 
 export async function post(io: Io, file: string, flags: { number?: number }): Promise<number> {
   const result = readResult(parseJson(readText(resolve(io.cwd, file), file, MAX_POSTED_BYTES), file));
@@ -19,7 +19,7 @@ export async function post(io: Io, file: string, flags: { number?: number }): Pr
     await postResult(result, head, target, io);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
-    io.err(`deputy: error: ${loggable(error.message)}\n`);
+    printError(io, error.message);
     return error.isTransient ? EXIT.providerPassing : EXIT.providerFatal;
   }
   io.out(`Posted on pull request ${target.number}.\n`);

@@ -18,6 +18,7 @@ import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
 import { pathsIn, Startup } from "../startup.ts";
 import { debugOf } from "../../run/debug_output.ts";
 import { systemPromptsOf } from "../system_prompts.ts";
+import { warn } from "../text.ts";
 
 export interface ReviewFlags extends SharedFlags, FormatFlags {
   base?: string;
@@ -48,7 +49,7 @@ export async function review(io: Io, flags: ReviewFlags): Promise<number> {
   const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = requestOf(flags, io, outputs);
   if (flags.dryRun) {
-    if (outputs.length || flags.record) io.err("deputy: warning: --dry-run writes no file of --out or --record\n");
+    if (outputs.length || flags.record) warn(io, "--dry-run writes no file of --out or --record");
     const { dryRun } = await import("./review_dry_run.ts");
     const pullRequest = await pullRequestOf(flags, io);
     return await dryRun(io, request.options, (startup) => withInputsRead(request, flags, io, startup, pullRequest));
@@ -116,7 +117,7 @@ async function withInputsRead(
   const files = [flags.diff, flags.context, ...flags.waivers ?? []].map((file) => file && resolve(io.cwd, file));
   await startup.readPipes([...files, ...pathsIn(request.sources)]);
   const patch = await startup.read(readPatch(flags.diff, io));
-  if (patch && !patch.text.trim()) io.err("deputy: warning: the patch is empty, so there is nothing to review\n");
+  if (patch && !patch.text.trim()) warn(io, "the patch is empty, so there is nothing to review");
   const context = flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim();
   return {
     ...request,

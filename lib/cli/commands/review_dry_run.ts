@@ -5,7 +5,7 @@ import { planReview } from "../../run/review/dry_run.ts";
 import type { ReviewRequest } from "../../run/review/job.ts";
 import type { Io } from "../io.ts";
 import { Startup } from "../startup.ts";
-import { dollars, loggable, oneLine, plural, safeJson, table } from "../text.ts";
+import { dollars, loggable, oneLine, plural, printError, safeJson, table } from "../text.ts";
 
 /** `review --dry-run`. `read` completes the request with the files that it names. */
 export async function dryRun(
@@ -27,7 +27,7 @@ export async function dryRun(
     read(startup).then((request) => planReview(request, { env: io.env, fetchFor: io.fetchFor, listener })),
   );
   if (plan.type === "dry_run") io.out(format === "text" ? loggable(textOf(plan)) : safeJson(plan));
-  for (const error of plan.errors ?? []) io.err(`deputy: error: ${loggable(error)}\n`);
+  for (const error of plan.errors ?? []) printError(io, error);
   return plan.exit_code;
 }
 

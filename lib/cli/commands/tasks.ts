@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isReleased, progressIn } from "../../core/agents/agent_state.ts";
+import { isReleased, MAIN_ID, progressIn } from "../../core/agents/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT, type Progress } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
@@ -17,7 +17,18 @@ import { entriesOf, transcriptText } from "../transcript.ts";
 
 type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
 
+/** A session as `tasks --json` lists it. */
+interface SessionRow {
+  session_id: string;
+  state: Watched["state"];
+  started: string;
+  cwd: string;
+  task: string;
+  name?: string;
+}
+
 const MAX_SESSIONS_LISTED = 20;
+const MAX_TASK_CHARS = 50;
 
 export async function list(io: Io, session: string | undefined, { json }: { json?: boolean }): Promise<number> {
   if (session === undefined) return listSessions(io, !!json);
@@ -46,40 +57,32 @@ function progressSeen(agent: AgentHistory, { state }: Watched): Progress {
 }
 
 function listSessions(io: Io, json: boolean): number {
-  const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => {
-    try {
-      const { state, journal: { start: { startedAt, cwd, job, options: { name } } } } = watchSession(
-        id,
-        io.cwd,
-        io.env,
-      );
-      const task = job.kind !== "prompt"
-        ? job.kind
-        : job.streamed
-        ? "streamed prompts"
-        : brief(job.prompt.slice(0, 500), 50);
-      return {
-        session_id: id,
-        state,
-        started: new Date(startedAt).toISOString().replace(/\.\d+/, ""),
-        cwd,
-        task,
-        name,
-      };
-    } catch (error) {
-      // Its recording was written elsewhere, and has since been moved or replaced.
-      if (error instanceof BadInput) return [];
-      throw error;
-    }
-  });
-  const text = sessions.length
-    ? table([
-      ["SESSION", "STATE", "STARTED", "DIRECTORY", "TASK"],
-      ...sessions.map(({ name, task, ...rest }) => [...Object.values(rest), name ? `${oneLine(name)}: ${task}` : task]),
-    ])
-    : "No sessions.\n";
+  const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => sessionRowOf(id, io) ?? []);
+  const rows = sessions.map((
+    { session_id, state, started, cwd, task, name },
+  ) => [session_id, state, started, cwd, name ? `${oneLine(name)}: ${task}` : task]);
+  const text = rows.length ? table([["SESSION", "STATE", "STARTED", "DIRECTORY", "TASK"], ...rows]) : "No sessions.\n";
   io.out(json ? safeJson({ sessions }, 2) : loggable(text));
   return EXIT.success;
+}
+
+function sessionRowOf(id: string, io: Io): SessionRow | undefined {
+  try {
+    const { state, journal } = watchSession(id, io.cwd, io.env);
+    const { startedAt, cwd, job, options } = journal.start;
+    const started = new Date(startedAt).toISOString().replace(/\.\d+/, "");
+    return { session_id: id, state, started, cwd, task: taskOf(job), name: options.name };
+  } catch (error) {
+    // Its recording was written elsewhere, and has since been moved or replaced.
+    if (error instanceof BadInput) return undefined;
+    throw error;
+  }
+}
+
+function taskOf(job: Job): string {
+  if (job.kind !== "prompt") return job.kind;
+  // A prompt may be megabytes long, so only its start is tidied.
+  return job.streamed ? "streamed prompts" : brief(job.prompt.slice(0, 10 * MAX_TASK_CHARS), MAX_TASK_CHARS);
 }
 
 export async function show(io: Io, session: string, id: string): Promise<number> {
@@ -149,7 +152,8 @@ async function operate(
   const watched = watchSession(session, io.cwd, io.env);
   const history = await readHistory(watched.journal);
   const agent = agentIn(history, order.agent);
-  const [{ status }, released] = [progressSeen(agent, watched), isReleased(agent.state, history.elapsedMs)];
+  const { status } = progressSeen(agent, watched);
+  const released = isReleased(agent.state, history.elapsedMs);
   if (watched.state === "live") {
     if (Object.keys(flags).length) throw new BadInput("these flags are for a finished session, and this one is live");
     const answer = await new Channel(watched.folder).send(order);
@@ -161,13 +165,14 @@ async function operate(
   if (watched.state === "killed") {
     throw new BadInput(`the session was killed; finish it first with deputy resume ${session}`);
   }
-  if (order.agent === "0") {
+  if (order.agent === MAIN_ID) {
     throw new BadInput(`agent 0 is the main agent; go on with it through deputy -p PROMPT --resume ${session}`);
   }
   if (released && job.kind === "send") throw new BadInput(`agent ${order.agent} was released and takes no messages`);
   const { start } = watched.journal;
-  const { script, allowedTools = [], permissionMode = start.options.permissionMode === "plan" ? "plan" : undefined } =
-    flags;
+  const { script, allowedTools = [] } = flags;
+  // Of the last run's modes only `plan` carries over, since it grants nothing.
+  const permissionMode = flags.permissionMode ?? (start.options.permissionMode === "plan" ? "plan" : undefined);
   const options = { ...start.options, format: "text", requireAgents: [], permissionMode, defused: defusedIn(io.env) };
   const sources = { ...start.sources, cwd: start.cwd, allowedTools, script: script && resolve(io.cwd, script) };
   const request = { job, options, sources, after: watched.journal };

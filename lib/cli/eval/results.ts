@@ -11,7 +11,7 @@ import { readText, writeOutput } from "../../host/files.ts";
 import { appendSummary } from "../formats/review.ts";
 import { emptyOutputs, type Output, outputsIn } from "../formats/outputs.ts";
 import type { Io } from "../io.ts";
-import { loggable, warn } from "../text.ts";
+import { printError, warn } from "../text.ts";
 import { EVAL_FORMATS, type EvalFormat } from "./flags.ts";
 import { renderEval } from "./render.ts";
 import { errorLines } from "./words.ts";
@@ -47,7 +47,7 @@ export function showResult(
   io: Io,
 ): number {
   io.out(renderEval(result, format));
-  for (const error of errorLines(result)) io.err(`deputy: error: ${loggable(error)}\n`);
+  for (const error of errorLines(result)) printError(io, error);
   for (const { format, path } of outputs) writeOutput(path, renderEval(result, format));
   appendSummary(() => renderEval(result, "markdown"), io);
   return result.exit_code;

@@ -1,0 +1,84 @@
+/** The `Io` of this process. A reader that stalls or leaves can neither hang nor crash it. */
+import { causeOf, statOf, writeAll } from "../host/files.ts";
+import { Outlet, type Stream } from "./outlet.ts";
+import { exitCodeOf, onStop, stops } from "./stop.ts";
+import type { Io } from "./io.ts";
+import { readStdin, streamStdin } from "./stdin.ts";
+
+const O_NONBLOCK = 0o4000;
+
+/** After a signal or the time limit, a reader that takes nothing for this long is given up. */
+const STALL_MS = 1000;
+
+type Writable = Parameters<typeof writeAll>[0] & Stream;
+
+export function processIo(): Io {
+  const [stdout, stderr] = [statOf("/dev/fd/1"), statOf("/dev/fd/2")];
+  const out = new Outlet();
+  // One queue keeps the order of `2>&1`. Two keep a stalled stderr from holding up the result.
+  const err = stdout?.ino === stderr?.ino && stdout?.dev === stderr?.dev ? out : new Outlet();
+  let finishing: Promise<number | undefined> | undefined;
+  const io: Io = {
+    env: Deno.env.toObject(),
+    cwd: Deno.cwd(),
+    out: writer(1, stdout?.isFile ? undefined : out, (cause) => io.fault = cause),
+    err: writer(2, stderr?.isFile ? undefined : err),
+    drained: async () => void await Promise.all([out.drained(), err.drained()]),
+    // Once the reader is given up, it is not waited for again.
+    finish: async (code) => await finishing ?? await (finishing = flush(out, err)) ?? code,
+    readStdin,
+    streamStdin,
+    isProcess: true,
+  };
+  return io;
+}
+
+/** Writes until the first failure, and drops the rest. A file cannot stall, so it needs no `outlet`. */
+function writer(descriptor: 1 | 2, outlet?: Outlet, onFault?: (cause: string) => void): (text: string) => void {
+  let stream: Writable | undefined;
+  let isBroken = false;
+  const onError = (error: unknown): void => {
+    isBroken = true;
+    if (!(error instanceof Deno.errors.BrokenPipe)) onFault?.(causeOf(error));
+  };
+  return (text) => {
+    if (isBroken) return;
+    stream ??= blockingStream(descriptor);
+    if (outlet) return outlet.add({ stream, text, onError });
+    try {
+      writeAll(stream, text);
+    } catch (error) {
+      onError(error);
+    }
+  };
+}
+
+/** Waits for both readers. Gives the first stop's exit code if it gave up: at a stall, or at a second signal. */
+async function flush(out: Outlet, err: Outlet): Promise<number | undefined> {
+  const written = Promise.all([out.drained(0), err.drained(0)]).then(() => true);
+  if (!stops.length) {
+    const stopped = new Promise<false>((resolve) => onStop(() => resolve(false)));
+    if (await Promise.race([written, stopped])) return undefined;
+  }
+  const progress = (): number => out.progress + err.progress;
+  for (let seen = -1; progress() > seen;) {
+    seen = progress();
+    if (await Promise.race([written, new Promise((resolve) => setTimeout(resolve, STALL_MS))])) return undefined;
+    if (stops.filter((stop) => stop !== "timeout").length > 1) break;
+  }
+  return exitCodeOf(stops[0]!);
+}
+
+/**
+ * A parent may hand over a pipe that does not block. When that is full, the runtime does not say how much of a write
+ * went through, so none can be retried. Linux can open the same pipe afresh, and then it blocks.
+ */
+function blockingStream(descriptor: 1 | 2): Writable {
+  try {
+    const [, flags = "0"] = /^flags:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/self/fdinfo/${descriptor}`)) ?? [];
+    if (parseInt(flags, 8) & O_NONBLOCK) return Deno.openSync(`/proc/self/fd/${descriptor}`, { append: true });
+  } catch {
+    // It is a socket, or this is not Linux. A write that would block is then a fault.
+  }
+  return descriptor === 1 ? Deno.stdout : Deno.stderr;
+}
