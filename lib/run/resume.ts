@@ -48,11 +48,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     const { sandbox } = start.config.policy;
     if (sandbox) await (await import("./sandbox.ts")).demandSandbox(sandbox, context.env);
 
-    const plan = !journal.isSameEngine
-      ? fromStoredHistory(journal, history, folder, context)
-      : await wasSignalled(journal)
-      ? fromBeforeSignal(journal, folder)
-      : inPlace(journal, folder);
+    const plan = await planFor(journal, history, folder, context);
     const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
     return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
   } finally {
@@ -62,6 +58,11 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
 }
 
 type Plan = Pick<LiveRun, "start" | "catchUp">;
+
+async function planFor(journal: Journal, history: History, folder: string, context: RunContext): Promise<Plan> {
+  if (!journal.isSameEngine) return fromStoredHistory(journal, history, folder, context);
+  return await wasSignalled(journal) ? fromBeforeSignal(journal, folder) : inPlace(journal, folder);
+}
 
 /** All that follows a signal is the run winding down, which a resume undoes. */
 function isSignal(line: Line): boolean {

@@ -30,7 +30,13 @@ export class Agent {
     const tools = { names: [], deferred: [], only: [], denied: [] };
     const state: AgentState = {
       ...IDLE,
-      ...{ profile, tools, ownTools: [], inbox: [], status: "completed", spawned: 0, releaseAt: null },
+      profile,
+      tools,
+      ownTools: [],
+      inbox: [],
+      status: "completed",
+      spawned: 0,
+      releaseAt: null,
     };
     recorder.note({ type: "agent", agent: id, state });
     return new Agent(id, parent, state, new Conversation(id, recorder), recorder);

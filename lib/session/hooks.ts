@@ -4,7 +4,7 @@ import type { Hook, HookEvent } from "../core/hooks/config.ts";
 import { hookResponseOf } from "../core/hooks/events.ts";
 import { isEnabled } from "../core/hooks/limits.ts";
 import { text } from "../core/models/messages.ts";
-import type { Outcome } from "../core/runs/effects.ts";
+import type { Outcome, Request } from "../core/runs/effects.ts";
 import { askPromptHook } from "./prompt_hook.ts";
 import { hooksFor, identityOf } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
@@ -102,6 +102,14 @@ export class Hooks {
     });
   }
 
+  /** Starts a hook that is waited for. A `prompt` hook asks a model, and the host runs every other type. */
+  private begin(agent: Agent, step: string, request: Request<"hook">, signal?: AbortSignal): Running {
+    const { hook, input } = request;
+    if (hook.type === "unsupported") return Promise.resolve({ fault: say("hookUnsupported", { what: hook.run }) });
+    if (hook.type !== "prompt") return this.run.effects.perform(agent, step, request, signal);
+    return askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal);
+  }
+
   /** Runs the hooks of one event side by side, and joins their answers. */
   async fire(agent: Agent, event: HookEvent, firing: Firing): Promise<HookVerdict> {
     const { start, tree, effects, scheduler: { halted }, reporter } = this.run;
@@ -138,11 +146,7 @@ export class Hooks {
         this.finishInBackground(agent, hook, this.announced(agent, hook, firing, running));
         return joinVerdicts([]);
       }
-      const running = hook.type === "unsupported"
-        ? Promise.resolve({ fault: say("hookUnsupported", { what: hook.run }) })
-        : hook.type === "prompt"
-        ? askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal)
-        : effects.perform(agent, step, request, signal);
+      const running = this.begin(agent, step, request, signal);
       const outcome = await this.announced(agent, hook, firing, running);
       const verdict = readHook(hook, outcome, policy.hooksFailOpen);
       if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identityOf(hook));

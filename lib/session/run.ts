@@ -22,10 +22,9 @@ import { Toolbox } from "./tools/toolbox.ts";
 import { Turns } from "./turns.ts";
 
 /**
- * The parts of one run, put together. Each part names the others that it needs with `Pick<Run, …>`, and needs only parts
- * above it. A `prompt` hook asks `model`, and there are two more ways back.
- * A tool call starts a child, whose loop (`work`) makes tool calls; and a `Skill` call
- * makes tool calls of its own.
+ * The parts of one run, put together. Each part names the others that it needs with `Pick<Run, …>`. A part needs only
+ * those listed above it, with three exceptions: a `prompt` hook asks `model`, a child runs the agent loop through `work`,
+ * and a `Skill` call makes tool calls of its own through `pipeline`.
  */
 export class Run {
   readonly effects: EffectClient;

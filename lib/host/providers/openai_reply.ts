@@ -115,7 +115,6 @@ export class ChatReplyBuilder {
     };
   }
 
-  /** Arguments that are not JSON stay a string, which no tool accepts, so the model is told and can try again. */
   private toolUses(mayBeCut: boolean): ToolUse[] {
     const named = this.calls.filter(({ name }) => name);
     if (named.length < this.calls.length && !mayBeCut) throw new Error("a tool call has no name");
@@ -125,10 +124,15 @@ export class ChatReplyBuilder {
     return named.map(({ id: given, name, json }) => {
       const id = given && !taken.has(given) ? given : crypto.randomUUID().slice(-NEW_ID_LENGTH);
       taken.add(id);
-      const input = isWholeJson(json) ? JSON.parse(json) : mayBeCut || !json.trim() ? {} : json;
-      return { type: "tool_use", id, name, input };
+      return { type: "tool_use", id, name, input: inputOf(json, mayBeCut) };
     });
   }
+}
+
+/** Arguments that are not JSON stay a string, which no tool accepts, so the model is told and can try again. */
+function inputOf(json: string, mayBeCut: boolean): unknown {
+  if (isWholeJson(json)) return JSON.parse(json);
+  return mayBeCut || !json.trim() ? {} : json;
 }
 
 function isWholeJson(json: string): boolean {

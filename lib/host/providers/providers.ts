@@ -15,7 +15,7 @@ interface ProviderModule<Kind extends Endpoint["kind"]> {
 }
 
 /** A run loads only the clients that it uses. */
-const MODULES: { [Kind in Endpoint["kind"]]?: () => Promise<ProviderModule<Kind>> } = {
+const MODULES: { [Kind in Endpoint["kind"]]: () => Promise<ProviderModule<Kind>> } = {
   anthropic: () => import("./anthropic.ts"),
   bedrock: () => import("./bedrock.ts"),
   foundry: () => import("./anthropic.ts"),
@@ -28,8 +28,7 @@ export async function openProvider(
   fetch: typeof globalThis.fetch,
   host: KeyHost,
 ): Promise<Provider> {
-  const module = await MODULES[endpoint.kind]?.() as ProviderModule<Endpoint["kind"]> | undefined;
-  if (!module) throw new Error(`this build has no ${endpoint.kind} provider`);
+  const module = await MODULES[endpoint.kind]() as ProviderModule<Endpoint["kind"]>;
   // Following a redirect would hand the credential and the prompt to an address that nobody configured.
   return module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host);
 }

@@ -24,7 +24,9 @@ export function flatOptionsOf(options: SdkOptions): Omit<QueryOptions, "prompt">
 export function initializeOf(options: SdkOptions): Fields {
   const { additionalDirectories, mcpServers = {}, outputFormat, plugins, skills, title } = options;
   const fields = {
-    ...{ additionalDirectories, plugins, title },
+    additionalDirectories,
+    plugins,
+    title,
     ...systemPromptOf(options),
     jsonSchema: outputFormat?.schema,
     mcpServers: Object.fromEntries(Object.entries(mcpServers).map(([name, { instance: _, ...rest }]) => [name, rest])),

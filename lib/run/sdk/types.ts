@@ -46,21 +46,37 @@ export interface SdkHookMatcher {
 
 /** The options that both shapes spell and mean alike. */
 export const SHARED_OPTIONS = [
-  ...["agent", "agents", "continue", "cwd", "disallowedTools", "fallbackModel", "forkSession"] as const,
-  ...["maxBudgetUsd", "maxTurns", "model", "permissionMode", "persistSession", "resume", "sandbox"] as const,
-  ...[
-    "sessionId",
-    "settingSources",
-    "strictMcpConfig",
-    "effort",
-    "includeHookEvents",
-    "includePartialMessages",
-  ] as const,
+  "agent",
+  "agents",
+  "continue",
+  "cwd",
+  "disallowedTools",
+  "fallbackModel",
+  "forkSession",
+  "maxBudgetUsd",
+  "maxTurns",
+  "model",
+  "permissionMode",
+  "persistSession",
+  "resume",
+  "sandbox",
+  "sessionId",
+  "settingSources",
+  "strictMcpConfig",
+  "effort",
+  "includeHookEvents",
+  "includePartialMessages",
 ] as const;
 
 /** The options that deputy adds to the SDK's. */
 export const OWN_OPTIONS = [
-  ...["bare", "configRef", "fetch", "record", "requireAgents", "requireMcp", "script"] as const,
+  "bare",
+  "configRef",
+  "fetch",
+  "record",
+  "requireAgents",
+  "requireMcp",
+  "script",
   "timeoutSeconds",
 ] as const;
 
