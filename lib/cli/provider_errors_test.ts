@@ -42,3 +42,15 @@ Deno.test("x-should-retry: true has a 400 retried", async () => {
   const { code, requests } = await runAfter(refusal(400, "Again.", { "x-should-retry": "true", "retry-after": "0" }));
   assert.deepEqual([code, requests], [0, 2]);
 });
+
+for (const status of [429, 529]) {
+  Deno.test(`a prompt hook's timeout also ends its wait after a ${status}`, async () => {
+    const hook = { type: "prompt", prompt: "Safe?", timeout: 0.5, onFailure: "block" };
+    const settings = JSON.stringify({ hooks: { UserPromptSubmit: [{ hooks: [hook] }] } });
+    const began = performance.now();
+    const first = refusal(status, "Later.", { "retry-after": "15" });
+    const { code, requests, error } = await runAfter(first, "--settings", settings);
+    assert.deepEqual([code, requests], [3, 1], error);
+    assert.ok(performance.now() - began < 10_000);
+  });
+}

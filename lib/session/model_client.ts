@@ -78,7 +78,7 @@ export class ModelClient {
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
       const mayFallBack = !prompt.forHook && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
       if (mayFallBack && tally.errors >= ATTEMPTS_BEFORE_FALLBACK) return outcome;
-      await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)));
+      await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)), signal);
     }
     return { cancelled: true };
   }
@@ -101,7 +101,7 @@ export class ModelClient {
     if (typeof grant === "string") return { cancelled: true };
 
     const pacer = this.run.scheduler.pacerOf(route.provider);
-    if (!pacer.tryEnter() && !await pacer.enter(agent)) {
+    if (!pacer.tryEnter() && !await pacer.enter(agent, signal)) {
       if (grant) this.budget!.release(grant, 0);
       return { cancelled: true };
     }
@@ -167,7 +167,12 @@ export class ModelClient {
     return this.run.start.options.timeoutSeconds * 1000 - this.run.effects.now();
   }
 
-  private async backOff(agent: Agent, { message, status, retryAfterMs }: ModelFailure, attempt: number): Promise<void> {
+  private async backOff(
+    agent: Agent,
+    { message, status, retryAfterMs }: ModelFailure,
+    attempt: number,
+    signal: AbortSignal,
+  ): Promise<void> {
     const { start, reporter, effects } = this.run;
     const delay = retryAfterMs ?? backoffMs(agent.id, attempt - 1);
     reporter.system("api_retry", {
@@ -179,7 +184,7 @@ export class ModelClient {
       agent_id: agent.id,
     });
     reporter.warn(`agent ${agent.id}: ${message}; retry ${attempt} in ${delay} ms`);
-    await effects.sleep(agent, "backoff", delay, agent.activation!.signal);
+    await effects.sleep(agent, "backoff", delay, signal);
   }
 }
 

@@ -23,9 +23,8 @@ export class Pacer {
     return true;
   }
 
-  /** Resolves to true when the agent's request may go, or to false once the agent is interrupted. */
-  async enter(agent: Agent): Promise<boolean> {
-    const { signal } = agent.activation!;
+  /** Resolves to true when the agent's request may go, or to false once `signal` aborts. */
+  async enter(agent: Agent, signal: AbortSignal): Promise<boolean> {
     const waiter: { wake?(): void } = {};
     const wake = (): void => waiter.wake?.();
     this.queue.push(waiter);
