@@ -15,7 +15,7 @@ import { edit, write } from "./edit.ts";
 import { Handoffs } from "./handoffs.ts";
 import { read } from "./read.ts";
 import { Ripgrep } from "./ripgrep.ts";
-import { glob, grep } from "./search.ts";
+import { glob, grep, type Searcher } from "./search.ts";
 
 /** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
 type Handler = (
@@ -26,8 +26,8 @@ type Handler = (
 
 const HANDLERS: Record<ToolsIn<"host">, Handler> = {
   Read: (request, { redactor }, signal) => read(request, redactor, signal),
-  Grep: async (request, { ripgrep }, signal) => await grep(request, await ripgrep.path(), signal),
-  Glob: async (request, { ripgrep }, signal) => await glob(request, await ripgrep.path(), signal),
+  Grep: async (request, tools, signal) => await grep(request, await searcherOf(tools), signal),
+  Glob: async (request, tools, signal) => await glob(request, await searcherOf(tools), signal),
   Write: (request, { redactor }) => write(request, redactor),
   Edit: (request, { redactor }) => edit(request, redactor),
   Bash: (request, { processes, redactor, folder, openBox }, signal) =>
@@ -44,6 +44,10 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
       : content;
   },
 };
+
+async function searcherOf({ ripgrep, processes }: Pick<BuiltInTools, "ripgrep" | "processes">): Promise<Searcher> {
+  return { path: await ripgrep.path(), env: processes.env };
+}
 
 /** What the handlers of one run share. `folder` is the session's. */
 export class BuiltInTools {

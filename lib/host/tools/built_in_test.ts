@@ -247,3 +247,9 @@ Deno.test("Bash does not run a command whose directory has gone", async () => {
   assert.match(refused, /^ERROR Not run/);
   assert.deepEqual([after, bench.has("x")], [bench.work, false]);
 });
+
+Deno.test("process: searches obey the global ignore file in HOME", async () => {
+  using bench = new Workbench();
+  bench.write({ "a.ts": "ref\n", "b.ts": "ref\n", "../home/.config/git/ignore": "b.ts\n" });
+  assert.deepEqual(await useAsProcess(bench, [glob("*.ts"), grep("ref")]), ["a.ts", "a.ts"]);
+});

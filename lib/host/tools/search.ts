@@ -4,6 +4,7 @@ import { basename, dirname } from "node:path";
 import type { Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
+import type { Env } from "../../core/settings/merge.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
@@ -13,6 +14,14 @@ const DEFAULT_GREP_LINES = 250;
 const MAX_GLOB_FILES = 1000;
 const MAX_LINE_BYTES = 1000;
 const RIPGREP_ERROR_CODE = 2;
+/** ripgrep finds git's global ignore file by these, and gets no other variable. */
+const GIT_CONFIG_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"];
+
+/** Where ripgrep is, and the environment of the run's commands. */
+export interface Searcher {
+  path: string;
+  env: Env;
+}
 
 interface Search {
   args: string[];
@@ -25,7 +34,7 @@ interface Search {
   limit: number;
 }
 
-export async function grep(request: ToolRequest, ripgrep: string, signal?: AbortSignal): Promise<string> {
+export async function grep(request: ToolRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
   const { input } = request;
   const mode = input.output_mode ?? "files_with_matches";
   const args = [
@@ -58,7 +67,7 @@ function contentFlags(input: Fields): string[] {
   ];
 }
 
-export async function glob(request: ToolRequest, ripgrep: string, signal?: AbortSignal): Promise<string> {
+export async function glob(request: ToolRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
   const { pattern } = splitGlob(String(request.input.pattern));
   const search = { args: ["--files"], hasDetail: false, glob: pattern, offset: 0, limit: MAX_GLOB_FILES };
   return await runSearch(request, search, ripgrep, signal) || "No files found.";
@@ -86,7 +95,7 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
 async function runSearch(
   { cwd, target: given, hide = [] }: ToolRequest,
   search: Search,
-  ripgrep: string,
+  ripgrep: Searcher,
   signal?: AbortSignal,
 ): Promise<string> {
   const target = given!;
@@ -146,9 +155,10 @@ async function runSearch(
   return lines.join("\n") + (isCut ? `\n[truncated after ${lines.length} results; narrow the search]` : "");
 }
 
-function spawnRipgrep(ripgrep: string, args: string[], cwd: string): Deno.ChildProcess {
+function spawnRipgrep({ path, env: given }: Searcher, args: string[], cwd: string): Deno.ChildProcess {
+  const env = Object.fromEntries(GIT_CONFIG_VARIABLES.flatMap((name) => given[name] ? [[name, given[name]]] : []));
   try {
-    return new Deno.Command(ripgrep, { args, cwd, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
+    return new Deno.Command(path, { args, cwd, env, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
       .spawn();
   } catch (error) {
     throw new Error(`${causeOf(error)}; if ripgrep cannot run from there, set DEPUTY_RIPGREP to the path of another`);
