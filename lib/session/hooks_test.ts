@@ -144,6 +144,15 @@ Deno.test("hooks set variables, answer an ask and replace an output", async () =
   assert.deepEqual([w.has("a"), replies()[0].text], [true, "Replaced."]);
 });
 
+Deno.test("a hook's updatedPermissions are ignored with a warning, and its answer stands", async () => {
+  using w = new Workbench();
+  const updatedPermissions = [{ type: "setMode", mode: "acceptEdits", destination: "session" }];
+  const command = `echo x >> asked; ${specific({ decision: { behavior: "allow", updatedPermissions } })}`;
+  const run = await w.run({ main: [write("a"), write("b"), "Done."] }, ...on("PermissionRequest", { command }));
+  assert.deepEqual([made(w, "a", "b"), w.read("asked")], [["a", "b"], "x\nx\n"]);
+  assert.match(run.stderr, /PermissionRequest hook .*updatedPermissions is ignored/);
+});
+
 Deno.test("a project cannot disable hooks, and once has no effect in settings", async () => {
   using w = new Workbench();
   w.write({ ".claude/settings.json": { disableAllHooks: true } });

@@ -82,13 +82,17 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     behavior,
     reason: say("hookDecided", { ...name, behavior, reason: textOf(reason) }).trim(),
   } as const;
+  const hasUpdates = Array.isArray(answer.updatedPermissions) && answer.updatedPermissions.length > 0;
   return {
     ...halt,
     ...hasDecided && { permission },
     ...updatedOutput != null && { updatedOutput },
     ...isFields(updatedInput) && { updatedInput },
     context: typeof additionalContext === "string" && additionalContext.trim() ? [additionalContext] : [],
-    warnings: typeof output.systemMessage === "string" ? [output.systemMessage] : [],
+    warnings: [
+      ...typeof output.systemMessage === "string" ? [output.systemMessage] : [],
+      ...hasUpdates ? [say("hookUpdatesIgnored", name)] : [],
+    ],
   };
 }
 

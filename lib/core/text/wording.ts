@@ -144,6 +144,7 @@ export const PHRASES = {
   modeAllows: "allowed in {mode} mode",
   noRule: "no rule allows {call} in {mode} mode",
   nobodyToAsk: "{reason}, and there is nobody to ask",
+  approvalCancelled: "the agent was stopped before canUseTool answered",
   refusedByProgram: "canUseTool refused: {message}",
   outsideTools: "this agent's tools allow only {rules} ({origin})",
   outsideWorktree: "this agent may write only in its worktree, {workspace}",
@@ -172,6 +173,7 @@ export const PHRASES = {
   hookTimedOut: "no answer within {seconds} s",
   hookExited: "exit code {code} {stderr}",
   hookBadJson: "its output is not valid hook JSON",
+  hookUpdatesIgnored: "{event} hook ({origin}): updatedPermissions is ignored; its answer holds for this call alone",
   hookUnsupported: "it has {what}, which deputy cannot run",
   hookDisabled: "the {event} hook ({origin}) does not run: {setting} is set",
   hookPromptSystem:
