@@ -34,7 +34,7 @@ export class Loop {
   private hasFiredStop = false;
 
   constructor(
-    private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "turns" | "batches">,
+    private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "turns" | "batches" | "lifecycle">,
     private readonly agent: Agent,
     private readonly answerRules: AnswerRules = {},
   ) {
@@ -90,6 +90,7 @@ export class Loop {
     this.cutOffs = 0;
     answers?.reset();
     if (uses.length) {
+      if (agent.parent) this.run.lifecycle.announceProgress(agent, uses.at(-1)!.name);
       this.addUserMessage(await batches.runCalls(agent, uses, { answers, earlier }));
       if (answers?.wasEarly) await scheduler.waitForChildren(agent);
       if (!answers?.accepted) return answers?.failure && this.failed(answers.failure);

@@ -4,17 +4,15 @@
  */
 import type { Agent } from "./agent.ts";
 import { MAIN_ID } from "../core/agents/agent_state.ts";
-import { isReachable } from "../core/agents/dispatch.ts";
 import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import { text } from "../core/models/messages.ts";
-import { modeOf } from "../core/permissions/agent_scope.ts";
 import { mainDefinition } from "../core/agents/named.ts";
 import { isFirstRun, type Start } from "../core/runs/start.ts";
-import { CLAUDE_CODE_VERSION } from "../core/version.ts";
 import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
+import { reportInit } from "./init_event.ts";
 import { type JobPlan, planOf } from "./jobs.ts";
 import { type JobEnding, missingRequirement, resultOf } from "./result.ts";
 import { Run } from "./run.ts";
@@ -96,7 +94,7 @@ class Session {
   }
 
   private async doJob(): Promise<JobEnding> {
-    const { start, tree: { main }, scheduler, toolbox } = this.run;
+    const { start, tree: { main }, scheduler, toolbox, reporter } = this.run;
     const { rootHasModel, usesServers, perform } = this.plan;
     await toolbox.open(usesServers ? start.config.mcpServers : []);
     if (rootHasModel) {
@@ -104,7 +102,9 @@ class Session {
       // A resumed agent keeps the deferred tools that it had loaded.
       if (!main.activation!.state.admitted) toolbox.equip(main, inline, mainDefinition(start));
     }
-    this.announce();
+    // A streamed run reports it with each prompt, since its program may change the model or the mode.
+    if (!this.prompts) reportInit(this.run);
+    reporter.progress("started", main);
     const name = start.options.requireServers?.find((name) => usesServers && !toolbox.isConnected(name));
     if (name) scheduler.halt(executionFailure("required_mcp_missing", say("requiredServer", { name })));
     this.reportDeadCommands();
@@ -125,31 +125,6 @@ class Session {
     const { halt, context } = await hooks.fire(main, "SessionStart", firing);
     if (halt) scheduler.halt(executionFailure("hook_stopped", halt));
     return context;
-  }
-
-  private announce(): void {
-    const { start, tree: { main }, toolbox, reporter } = this.run;
-    const { config } = start;
-    reporter.system("init", {
-      cwd: start.cwd,
-      tools: toolbox.namesFor(main),
-      mcp_servers: config.mcpServers.map((name) => (
-        { name, status: toolbox.isConnected(name) ? "connected" : "failed" }
-      )),
-      model: main.profile.route.model,
-      permissionMode: modeOf(main.lineage, start),
-      agents: config.definitions.filter(isReachable).map(({ name }) => name),
-      slash_commands: config.skills.filter(({ modelOnly }) => !modelOnly).map(({ names }) => names[0]),
-      skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),
-      plugins: start.plugins ?? [],
-      apiKeySource: start.apiKeySource ?? "none",
-      output_style: "default",
-      claude_code_version: CLAUDE_CODE_VERSION,
-      deputy_version: start.version,
-      ...start.options.name && { session_name: start.options.name },
-      ...start.scripted && { scripted: true },
-    });
-    reporter.progress("started", main);
   }
 
   /** Adds the hosts that background commands were refused. */

@@ -120,6 +120,7 @@ export interface SystemEvent extends Stamped, Fields {
   subtype:
     | "init"
     | "task_started"
+    | "task_progress"
     | "task_updated"
     | "task_notification"
     | "permission_denied"

@@ -37,6 +37,7 @@ Deno.test("prompts need no initialize, and each gets one result, even one that c
   ];
   const { code, results, out } = await feed(bench, ["ONE", "TWO"], frames, "--agent", "lead");
   assert.deepEqual([code, ...results.map((one) => one.result ?? one.exit_code)], [0, "ONE", 2, 2, "", "TWO"]);
+  assert.deepEqual(results.map((one) => one.stop_reason), ["end_turn", null, null, null, "end_turn"]);
   assert.match(results[1].errors[0], /no command \/missing/);
   assert.match(results[2].errors[0], /message\.content\.0\.type/);
   assert.equal(results[0].user_message_uuid, "mine");
@@ -193,7 +194,7 @@ Deno.test("process: a run that was killed before its first prompt does not resum
   using bench = new Workbench();
   const deputy = converse(bench, []);
   await deputy.send(control("initialize"));
-  await deputy.journaled('"subtype":"init"');
+  await deputy.journaled('"kind":"started"');
   deputy.child.kill("SIGKILL");
   await Promise.all([deputy.done, deputy.close()]);
   bench.write({ "../older.jsonl": bench.read("../run.jsonl").replace(/"engine":\d+/, '"engine":2') });
@@ -213,4 +214,18 @@ Deno.test("process: a signal ends a run that waits for a prompt, and a killed on
     const resumed = read(await bench.cli(["resume", "../run.jsonl"]));
     assert.deepEqual([resumed.code, ...resumed.results.map(({ result }) => result)], [0, "ONE"], resumed.stderr);
   }
+});
+
+Deno.test("a child's progress is reported at each turn that calls tools", async () => {
+  using bench = new Workbench();
+  bench.write(agentFile("helper"), { "a.txt": "a" });
+  const delegate = call("Agent", { subagent_type: "helper", description: "Look.", prompt: "Look." });
+  const look = call("Read", { file_path: "a.txt" });
+  const script = bench.script({ main: [delegate, "Done.", "Done."], helper: [look, look, "Seen."] });
+  const { out } = read(await bench.cli([...FLAGS, ...script], { stdin: lines([user("Go.")]) }));
+  const progress = out.filter(({ subtype }) => subtype === "task_progress");
+  assert.deepEqual(
+    progress.map((one) => [one.task_id, one.description, one.last_tool_name, one.usage.tool_uses]),
+    [["0.1", "Look.", "Read", 1], ["0.1", "Look.", "Read", 2]],
+  );
 });

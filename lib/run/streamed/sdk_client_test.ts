@@ -99,17 +99,28 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
     );
     assert.deepEqual([thrown, ...results.map((one) => one.terminal_reason)], [
       undefined,
-      "aborted_streaming",
+      "aborted_tools",
       "completed",
     ]);
     await assertReplays(bench, results);
+  });
+
+  await t.step("an interrupt cancels an open approval, which is not reported as the program's refusal", async () => {
+    using bench = new Workbench();
+    const { results } = await client.run(bench, { main: [bash("touch a")] }, ({ converse }) => {
+      let running;
+      const canUseTool = () => new Promise(() => running.interrupt());
+      return converse(["One."], { canUseTool }, { waits: true, each: (_, query) => running = query });
+    });
+    assert.deepEqual([results[0].terminal_reason, bench.has("a")], ["aborted_tools", false]);
+    assert.match(results[0].permission_denials[0].reason, /stopped before canUseTool answered/);
   });
 
   await t.step("an approval may add a rule or interrupt, and the mode changes only as far as allowed", async () => {
     using bench = new Workbench();
     const write = call("Write", { file_path: "written", content: "" });
     const script = { main: [bash("touch a"), bash("touch b"), bash("mkdir c"), write, "Done."] };
-    const { results, asked, errors } = await client.run(bench, script, async ({ converse }) => {
+    const { results, messages, asked, errors } = await client.run(bench, script, async ({ converse }) => {
       const [asked, errors] = [[], []];
       const rules = [{ toolName: "Bash", ruleContent: "touch:*" }];
       const updatedPermissions = [{ type: "addRules", behavior: "allow", rules, destination: "session" }];
@@ -133,6 +144,11 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
     assert.deepEqual(["a", "b", "c", "written"].filter((name) => bench.has(name)), ["a", "b", "written"]);
     assert.match(errors.join("\n"), /allowDangerouslySkipPermissions.*\n.*deniedModels.*\n.*rewind_files/);
     assert.match(results[1].agents[0].model, /haiku/);
+    const inits = messages.filter(({ subtype }) => subtype === "init");
+    assert.deepEqual(inits.map(({ model, permissionMode }) => [/haiku/.test(model), permissionMode]), [[
+      false,
+      "default",
+    ], [true, "acceptEdits"]]);
     await assertReplays(bench, results);
   });
 

@@ -41,8 +41,8 @@ export interface Finished {
 
 /** Takes a child through one activation: admission, work, clean-up and its report. */
 export class Lifecycle {
-  /** When each child's latest activation was announced, and how many tool calls it had made by then. */
-  private readonly began = new Map<Agent, { at: number; toolUses: number }>();
+  /** When each child's latest activation was announced, as what, and how many tool calls it had made by then. */
+  private readonly began = new Map<Agent, { at: number; description?: string; toolUses: number }>();
 
   constructor(
     private readonly run: Pick<
@@ -69,6 +69,20 @@ export class Lifecycle {
       })
       .then((ending) => this.finish(child, assignment, ending));
     return Promise.race([finished, activation.detached]);
+  }
+
+  /** Tells the program of a streamed run that a child is about to call tools, of which `tool` is the last. */
+  announceProgress(child: Agent, tool: string): void {
+    const { start: { job }, reporter } = this.run;
+    if (job.kind !== "prompt" || !job.streamed) return;
+    reporter.system("task_progress", {
+      task_id: child.id,
+      tool_use_id: child.state.activation?.callId ?? undefined,
+      description: this.began.get(child)?.description ?? "",
+      subagent_type: child.profile.type,
+      last_tool_name: tool,
+      usage: this.usageOf(child),
+    });
   }
 
   private async admitAndWork(child: Agent, assignment: Assignment): Promise<Ending> {
@@ -127,7 +141,7 @@ export class Lifecycle {
 
   private announce(child: Agent, { callId, description, background, opening, message }: Assignment): undefined {
     const { effects, reporter } = this.run;
-    this.began.set(child, { at: effects.now(), toolUses: reporter.toolUsesOf(child) });
+    this.began.set(child, { at: effects.now(), description, toolUses: reporter.toolUsesOf(child) });
     reporter.progress("started", child);
     reporter.system("task_started", {
       task_id: child.id,
@@ -180,15 +194,21 @@ export class Lifecycle {
     const { start, effects, reporter } = this.run;
     const { status } = child.state;
     const task = { task_id: child.id, tool_use_id: callId };
-    const began = this.began.get(child) ?? { at: start.carried?.elapsedMs ?? 0, toolUses: 0 };
-    const usage = {
-      total_tokens: child.conversation.measuredTokens,
-      tool_uses: reporter.toolUsesOf(child) - began.toolUses,
-      duration_ms: effects.now() - began.at,
-    };
+    const usage = this.usageOf(child);
     const output_file = transcriptPath(start, child.id);
     reporter.system("task_updated", { ...task, patch: { status, end_time: start.startedAt + effects.now() } });
     reporter.system("task_notification", { ...task, status, summary, usage, output_file });
     reporter.progress("settled", child);
+  }
+
+  /** What a child has used in its latest activation. */
+  private usageOf(child: Agent): { total_tokens: number; tool_uses: number; duration_ms: number } {
+    const { start, effects, reporter } = this.run;
+    const began = this.began.get(child) ?? { at: start.carried?.elapsedMs ?? 0, toolUses: 0 };
+    return {
+      total_tokens: child.conversation.measuredTokens,
+      tool_uses: reporter.toolUsesOf(child) - began.toolUses,
+      duration_ms: effects.now() - began.at,
+    };
   }
 }

@@ -1,11 +1,12 @@
 /** This folder is the session's side of a streamed run: its queue of prompts, and the controls that a program has. */
 import { type Fields, isFields } from "../../core/data.ts";
-import { text } from "../../core/models/messages.ts";
+import { isToolUse, text } from "../../core/models/messages.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Ending, Failure } from "../../core/runs/history.ts";
 import type { StreamedInput, UserPrompt } from "../../core/runs/streamed.ts";
 import { say } from "../../core/text/wording.ts";
+import { reportInit } from "../init_event.ts";
 import { converse } from "../jobs.ts";
 import { type JobEnding, missingRequirement, resultOf } from "../result.ts";
 import type { Run } from "../run.ts";
@@ -70,6 +71,7 @@ export class PromptQueue {
     scheduler.end(main);
     const activation = scheduler.begin(main);
     const before = this.tally();
+    reportInit(this.run);
     if (prompt.isCancelled) activation.interrupt("stopped", interruption());
     if (wasInterrupted) scheduler.post(main, text(say("turnWasInterrupted")));
 
@@ -87,6 +89,7 @@ export class PromptQueue {
     const result = resultOf(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
     reporter.result({
       ...minus(result, before),
+      ...result.num_turns === before.num_turns && { stop_reason: null },
       permission_denials: result.permission_denials.slice(before.denials),
       result_index: this.answered++,
       queued_turn_count: this.prompts.length - 1,
@@ -117,15 +120,16 @@ export class PromptQueue {
 
   private interrupt(cancelsQueued = false): ControlOutcome {
     const { tree: { main }, scheduler } = this.run;
-    if (this.isAnswering) scheduler.stop(main, "stopped", interruption());
+    const isInTools = main.conversation.messages.at(-1)?.content.some(isToolUse);
+    if (this.isAnswering) scheduler.stop(main, "stopped", interruption(isInTools));
     for (const prompt of this.prompts.slice(0, cancelsQueued ? undefined : 1)) prompt.isCancelled = true;
     const ids = this.prompts.slice(1).flatMap(({ uuid }) => uuid ?? []);
     return { value: cancelsQueued ? { still_queued: [], cancelled: ids } : { still_queued: ids } };
   }
 }
 
-function interruption(): Failure {
-  return executionFailure("aborted_streaming", say("interruptedByProgram"));
+function interruption(isInTools = false): Failure {
+  return executionFailure(isInTools ? "aborted_tools" : "aborted_streaming", say("interruptedByProgram"));
 }
 
 function badInput(message: string): Ending {

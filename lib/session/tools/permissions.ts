@@ -64,6 +64,7 @@ export class Permissions {
       if (outcome.updates) await this.update(outcome.updates);
       return { updatedInput: outcome.updatedInput };
     }
+    if ("cancelled" in outcome) return { refusal: say("approvalCancelled") };
     const message = "fault" in outcome ? outcome.fault : "message" in outcome ? outcome.message : undefined;
     const refusal = say("refusedByProgram", { message: message ?? reason });
     if ("interrupt" in outcome) scheduler.stop(tree.main, "stopped", executionFailure("aborted_tools", refusal));
