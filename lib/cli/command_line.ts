@@ -68,7 +68,7 @@ export function declareCommands(
     .configureOutput({
       writeOut: io.out,
       writeErr: io.err,
-      outputError: (text, write) => write(loggable(text.replace(/^error:/, "deputy:"))),
+      outputError: (text, write) => write(loggable(text.replace(/^error:/, "deputy:") + hintFor(text))),
       getOutHasColors: () => false,
       getErrHasColors: () => false,
     });
@@ -178,11 +178,17 @@ export function declareCommands(
   command("stop <session> <agent>", "interrupt an agent", tasks);
   command("release <session> <agent>", "end an agent for good", tasks);
 
-  command("report <file>", "write one HTML page about a run")
+  command("report <file>", "write one HTML page about a run, from its journal or session id")
     .option("-o, --output <file>", "where to write it (default: stdout)", nonEmpty);
   const ci = choice("--ci <system>", "default: gitlab if there is a .gitlab-ci.yml, else github", ["github", "gitlab"]);
   command("init", "scaffold a reviewer, a golden case, a property and a CI job")
     .addOption(ci)
     .option("--cwd <dir>", "the project's folder", nonEmpty);
   return program;
+}
+
+/** What to add to one of Commander's errors when a flag was probably left out. */
+function hintFor(error: string): string {
+  if (/^error: unknown command '[^\n]* /.test(error)) return "(A prompt goes after -p.)\n";
+  return error.startsWith("error: too many arguments for 'review'") ? "(A branch goes after --base.)\n" : "";
 }

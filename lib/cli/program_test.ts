@@ -28,7 +28,8 @@ Deno.test("a flag that cannot be honoured is refused by name", async () => {
   using bench = new Workbench();
   for (
     const [line, message] of [
-      ["revew", /Did you mean review/],
+      ["revew", /Did you mean review\?\)\n$/],
+      ["review main", /A branch goes after --base/],
       ["-p", /there is no prompt/],
       ["-p a b", /too many arguments/],
       ["-p hi --continu", /unknown option '--continu'/],
@@ -85,4 +86,10 @@ Deno.test("an empty value, as from an unset variable, is refused", async () => {
       assert.deepEqual([code, stderr.includes(flag) && stderr.includes("given a value")], [2, true], stderr);
     }
   }
+});
+
+Deno.test("a prompt without -p is told where it goes", async () => {
+  using bench = new Workbench();
+  const { code, stderr } = await bench.cli(["Summarize the last commit."]);
+  assert.deepEqual([code, stderr.includes("A prompt goes after -p")], [2, true]);
 });

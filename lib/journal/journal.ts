@@ -133,6 +133,11 @@ function* textsOf(cursor: LineCursor, isComplete: boolean): Generator<string> {
 function checkedHeader(text: string, path: string): Fields {
   const header = parseLine(text);
   if (!header) throw damaged(path, 1, text.trim() ? "this line is not JSON" : "it has no header");
+  if (header.type === "result") {
+    throw new BadInput(
+      `${path}:1: this is a run's result, not its journal; give its session_id or the file of --record`,
+    );
+  }
   if (header.type !== "header") throw damaged(path, 1, "the header must be the first line, and only that");
   if (header.format !== 1 && header.format !== FORMAT) {
     throw new BadInput(

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import type { Shard } from "../../core/review/job.ts";
+import { statOf } from "../../host/files.ts";
 import { junit, type TestCase } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
@@ -22,6 +23,9 @@ interface Flags {
 
 export async function test(io: Io, dir: string | undefined, flags: Flags): Promise<number> {
   const folder = resolve(io.cwd, dir ?? "golden");
+  if (statOf(folder)?.isFile) {
+    throw new BadInput(`${dir ?? "golden"} is a file; give a folder, and choose within it by --filter`);
+  }
   const cases = flags.from ? [caseFromRecording(flags.from, folder, io)] : findCases(folder, io.cwd);
   const files = flags.from ? [] : findPropertyFiles(folder, io.cwd);
   const checker = files.length ? await import("../golden/properties.ts") : undefined;

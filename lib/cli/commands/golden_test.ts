@@ -112,3 +112,10 @@ Deno.test("--update rewrites format 1, and a later format or a stray file fails 
   bench.sh("rm .claude/agents/scribe.md");
   assert.match((await bench.cli(["test"])).stdout, /\+exit 2\n +deputy: .*scribe/);
 });
+
+Deno.test("a file in place of the folder is called a file", async () => {
+  using bench = project("one");
+  const { code, stderr } = await bench.cli(["test", "golden/one/case.yaml"]);
+  assert.equal(code, 2);
+  assert.match(stderr, /case\.yaml is a file; give a folder/);
+});

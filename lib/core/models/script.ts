@@ -1,6 +1,6 @@
 import { type Fields, lookUp } from "../data.ts";
 import type { ModelOutcome, ModelRequest } from "../runs/effects.ts";
-import { type Block, text } from "./messages.ts";
+import { type Block, isToolResult, resultText, text } from "./messages.ts";
 
 /** One scripted response. A string is short for `{text}`. */
 export type Turn = string | {
@@ -21,6 +21,8 @@ export type Script = Record<string, Turn[]>;
 /** The answer to every request for a summary, which takes none of a script's turns. */
 const SCRIPTED_SUMMARY = "A scripted summary of the earlier turns.";
 
+const MAX_CAUSE_CHARS = 300;
+
 export function isRetryableStatus(status: number): boolean {
   return status === 408 || status === 409 || status === 429 || status >= 500;
 }
@@ -34,7 +36,9 @@ export function scriptedOutcome(
   const turns = lookUp(script, id) ?? lookUp(script, type) ?? (id === "0" ? script.main : undefined);
   const given = request.toolChoice === "none" ? SCRIPTED_SUMMARY : turns?.[sequence];
   if (given === undefined) {
-    const message = `the script has no turn ${sequence + 1} for ${type} (agent ${id})`;
+    const message = `the script has no turn ${sequence + 1} for ${type} (agent ${id})${
+      likelyCause(script, turns, request)
+    }`;
     return { outcome: { failure: { message, retryable: false } }, delayMs: 0 };
   }
   const turn = typeof given === "string" ? { text: given } : given;
@@ -67,6 +71,14 @@ export function scriptedOutcome(
     output_tokens: Math.min(wanted, request.maxTokens),
   };
   return { outcome: { reply: { id: `msg_${serial}`, model: request.model, content, stop_reason, usage } }, delayMs };
+}
+
+/** A script usually runs out because a key is misspelled, or because a call that should have ended the agent failed. */
+function likelyCause(script: Script, turns: Turn[] | undefined, { messages }: ModelRequest): string {
+  if (!turns) return `; its keys are: ${Object.keys(script).join(", ") || "none"}`;
+  const failed = messages.at(-1)?.content.filter(isToolResult).find((result) => result.is_error);
+  if (!failed) return "";
+  return `, after a call failed: ${resultText(failed).replace(/\s+/g, " ").slice(0, MAX_CAUSE_CHARS)}`;
 }
 
 const sizes = new WeakMap<object, number>();

@@ -119,7 +119,7 @@ Deno.test("without a merge base, the message says what to fetch", async () => {
   const refuses = (dir, ref, message) =>
     assert.rejects(changeSince(ref, bench.path(dir), bench.env, []), { name: "BadInput", message });
   bench.sh('git clone -q --depth 1 "file://$PWD" ../shallow');
-  await refuses("../shallow", "origin/main", /git fetch origin main:refs\/remotes\/origin\/main/);
+  await refuses("../shallow", "origin/main", /check the name.*git fetch origin main:refs\/remotes\/origin\/main/);
   bench.sh("git -C ../shallow fetch -q --depth 1 origin main:refs/remotes/origin/main");
   await refuses("../shallow", "origin/main", /shallow.*git fetch --unshallow/);
   await refuses(".", "--output=x", /has no --output=x/);

@@ -171,5 +171,5 @@ async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Uint8Array<A
 function fetchAdvice(ref: string): string {
   const [, remote = "origin", branch = ref] = /^(origin|upstream)\/(.+)$/.exec(ref) ?? [];
   const target = ref.startsWith(`${remote}/`) ? `${branch}:refs/remotes/${remote}/${branch}` : ref;
-  return `fetch it with "git fetch ${remote} ${target}", or check out the whole history (fetch-depth: 0 on GitHub, GIT_DEPTH: 0 on GitLab)`;
+  return `check the name, fetch it with "git fetch ${remote} ${target}", or check out the whole history (fetch-depth: 0 on GitHub, GIT_DEPTH: 0 on GitLab)`;
 }

@@ -206,7 +206,10 @@ Deno.test("cache breakpoints stand after the system prompt and on the last two u
 
 Deno.test("a missing or malformed key or endpoint is named", () => {
   const providers = { other: { baseURL: "http://127.0.0.1:1", apiKeyEnv: "OTHER" } };
-  assert.throws(() => endpointOf("anthropic", { providers, providerEnv: { ANTHROPIC_API_KEY: " " } }), /no key/);
+  assert.throws(
+    () => endpointOf("anthropic", { providers, providerEnv: { ANTHROPIC_API_KEY: " " } }),
+    /no key.*a run with --script/,
+  );
   assert.throws(() => endpointOf("other", { providers, providerEnv: { ANTHROPIC_API_KEY: "k" } }), /set OTHER/);
   assert.throws(() => endpointOf("third", { providers, providerEnv: {} }), /not in deputy.providers/);
   assert.throws(() => endpointOf("other", { providers, providerEnv: { OTHER: "a\nb" } }), /OTHER has a character/);

@@ -123,7 +123,9 @@ function anthropicEndpoint(common: Common, helper: KeyHelper | undefined): Endpo
 
 function federationOf(env: Env): Federation {
   const federationRuleId = read(env, "ANTHROPIC_FEDERATION_RULE_ID");
-  if (!federationRuleId) throw new BadInput("no key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN, or pass --script");
+  if (!federationRuleId) {
+    throw new BadInput("no key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN (a run with --script needs none)");
+  }
   const organizationId = read(env, "ANTHROPIC_ORGANIZATION_ID");
   if (!organizationId) throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_ORGANIZATION_ID");
   const [file, token] = [read(env, "ANTHROPIC_IDENTITY_TOKEN_FILE"), readKey(env, "ANTHROPIC_IDENTITY_TOKEN")];

@@ -192,6 +192,7 @@ Deno.test("a journal that is cut short, foreign or too new is exit 2 with its pl
     [lines.slice(0, 5), /:5: .*deputy resume/],
     [lines.slice(1), /:1: .*header/],
     [[], /:1: /],
+    [['{"type":"result"}'], /:1: this is a run's result, not its journal/],
     [[lines[0].replace('"format":2', '"format":3'), ...lines.slice(1)], /:1: .*format 3/],
     [lines.toSpliced(2, 1), /:\d+: the journal is damaged/],
     [[...lines, lines[1]], new RegExp(`:${lines.length + 1}: .*follow its end`)],
