@@ -1,5 +1,6 @@
 /** What `bench.ts` measures. The model's turns are scripted. */
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import type { Script, Turn } from "../../lib/core/models/script.ts";
 import type { ReviewSummary } from "../../lib/core/review/job.ts";
 import { agentFile, call, scripted, type Workbench } from "../../lib/testing/workbench.ts";
@@ -210,7 +211,8 @@ export const WORKLOADS: Workload[] = [{
     return {
       args: ["report", JOURNAL, "-o", "../run.html"],
       check(): void {
-        assert.ok(w.read("../run.html").includes("All is read."), "the report lacks the last message");
+        // As bytes, since the page is longer than a string may be.
+        assert.ok(readFileSync(w.path("../run.html")).includes("All is read."), "the report lacks the last message");
         Deno.removeSync(w.path("../run.html"));
       },
     };
