@@ -162,7 +162,7 @@ Deno.test("bad input is one clear line and exit 2", async () => {
   for (
     const [flags, message] of [
       ["", /needs --base/],
-      ["--base nope", /has no nope; fetch it/],
+      ["--base nope", /has no nope; .*fetch it/],
       ["--base main --cwd ../home", /not in a git repository/],
       ["--base main --reviewers a,fresh", /no agent "fresh" \(the project's are read from main\)/],
       ["--base main --reviewers ,", /names nobody/],
