@@ -87,7 +87,7 @@ for (const flags of [["--base", "main"], ["--base", "main", "--config-ref", "mai
     using bench = new Workbench();
     bench.commit();
     bench.write({ "a.txt": "changed\n" });
-    const env = { ...bench.env, TMPDIR: bench.path("../missing") };
+    const env = { ...bench.env, TMPDIR: "/dev/null/tmp" };
     const { code, stderr } = await bench.spawn(["review", ...flags], { env }).done;
     assert.equal(code, 2, stderr);
     assert.match(stderr, /set TMPDIR to a folder that can be written/);

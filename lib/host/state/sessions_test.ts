@@ -122,7 +122,7 @@ Deno.test("a session is found by the start of its id, under XDG_STATE_HOME or wh
 
 Deno.test("process: a run that is not stored names TMPDIR when it is no folder", async () => {
   using bench = new Workbench();
-  const env = { ...bench.env, TMPDIR: bench.path("../missing") };
+  const env = { ...bench.env, TMPDIR: "/dev/null/tmp" };
   bench.write({ "turns.yaml": "main: [Done.]\n" });
   const args = ["-p", "Go.", "--script", "turns.yaml", "--no-session-persistence"];
   const { code, stderr } = await bench.spawn(args, { env }).done;
