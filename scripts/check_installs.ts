@@ -97,7 +97,7 @@ function assertFound(ran: Ran, reviewer: string): void {
   assert.deepEqual(result.structured_output, VERDICT);
 }
 
-/** The command must block the bug, really search, and on SIGTERM still print its result. */
+/** The command must block the bug, really search, on SIGTERM still print its result, and on SIGKILL end at once. */
 async function checkReview(bench: Workbench, [program, ...first]: string[], env: Env): Promise<void> {
   const start = (...args: string[]): { child: Deno.ChildProcess; done: Promise<Ran> } => {
     const child = new Deno.Command(program!, {
@@ -125,6 +125,13 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
   slow.child.kill("SIGTERM");
   const stopped = scripted(await slow.done);
   assert.deepEqual([stopped.code, stopped.result.exit_code], [143, 143], stopped.stderr);
+
+  const cutOff = "../killed.jsonl";
+  const killed = start(...review, "--record", cutOff, ...bench.script({ "diff-reviewer": [{ delayMs: 20_000 }] }));
+  await until(() => bench.has(cutOff) && bench.read(cutOff).includes('"kind":"model"'));
+  killed.child.kill("SIGKILL");
+  // A run that outlived its launcher would hold the pipes open, and print a result.
+  assert.equal((await killed.done).stdout.includes('"type":"result"'), false);
 }
 
 const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {

@@ -12,6 +12,15 @@ function fail(error) {
   process.exit(2);
 }
 
+/**
+ * SIGKILL cannot be passed on. So a shell waits on a pipe from this process, and kills the run when the pipe closes.
+ * @param {number} pid
+ */
+function killWithLauncher(pid) {
+  const script = `trap '' HUP INT TERM; read -r _; kill -KILL ${pid}`;
+  return spawn("/bin/sh", ["-c", script], { stdio: ["pipe", "ignore", "ignore"], env: {} }).on("error", () => {});
+}
+
 try {
   // This finds the native binary even when install scripts were skipped. Deno's own launcher drops signals.
   const deno = createRequire(import.meta.url)("deno/install_api.cjs").runInstall();
@@ -31,7 +40,11 @@ try {
   });
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => child.kill(signal));
   child.on("error", fail);
-  child.on("exit", (code, signal) => process.exit(code ?? 128 + constants.signals[signal]));
+  const killer = child.pid && killWithLauncher(child.pid);
+  child.on("exit", (code, signal) => {
+    killer.kill("SIGKILL");
+    process.exit(code ?? 128 + constants.signals[signal]);
+  });
 } catch (error) {
   fail(error);
 }
