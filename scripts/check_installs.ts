@@ -119,19 +119,25 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
   assert.equal(ran.code, 1, ran.stderr);
   assertFound(ran, "0.1");
 
-  const journal = "../slow.jsonl";
-  const slow = start(...review, "--record", journal, ...bench.script({ "diff-reviewer": [{ delayMs: 20_000 }] }));
-  await until(() => bench.has(journal) && bench.read(journal).includes('"kind":"model"'));
-  slow.child.kill("SIGTERM");
-  const stopped = scripted(await slow.done);
+  const endedBy = async (signal: Deno.Signal): Promise<Ran> => {
+    const journal = `../${signal}.jsonl`;
+    const slow = start(...review, "--record", journal, ...bench.script({ "diff-reviewer": [{ delayMs: 20_000 }] }));
+    await until(() => bench.has(journal) && bench.read(journal).includes('"kind":"model"'));
+    slow.child.kill(signal);
+    return await slow.done;
+  };
+  const stopped = scripted(await endedBy("SIGTERM"));
   assert.deepEqual([stopped.code, stopped.result.exit_code], [143, 143], stopped.stderr);
-
-  const cutOff = "../killed.jsonl";
-  const killed = start(...review, "--record", cutOff, ...bench.script({ "diff-reviewer": [{ delayMs: 20_000 }] }));
-  await until(() => bench.has(cutOff) && bench.read(cutOff).includes('"kind":"model"'));
-  killed.child.kill("SIGKILL");
   // A run that outlived its launcher would hold the pipes open, and print a result.
-  assert.equal((await killed.done).stdout.includes('"type":"result"'), false);
+  assert.equal((await endedBy("SIGKILL")).stdout.includes('"type":"result"'), false);
+}
+
+/** The program `review.ts` in the folder `app` must find the planted bug through the library. */
+async function checkLibraryReview(bench: Workbench): Promise<void> {
+  const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
+  const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
+  const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", "review.ts", options);
+  assertFound({ code: 0, stdout, stderr: "" }, "0");
 }
 
 const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
@@ -162,10 +168,7 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
 
     // The same package is the library, with no setting. The workspace's broken deno.json is not the program's.
     bench.write({ "../app/review.ts": QUERY.replace("../deputy/mod.ts", "deputy") });
-    const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
-    const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
-    const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", "review.ts", options);
-    assertFound({ code: 0, stdout, stderr: "" }, "0");
+    await checkLibraryReview(bench);
   },
 
   async deno(bench): Promise<void> {
@@ -204,9 +207,7 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     bench.write({ "../app/dispatch_test.ts": PROPERTY_TEST, "../app/review.ts": QUERY });
     assert.match(await deno("test", "--quiet", "-A", "dispatch_test.ts"), /\b1 passed\b/);
     plantBug(bench);
-    const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
-    const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
-    assertFound({ code: 0, stdout: await deno("run", "--quiet", "-A", "review.ts", options), stderr: "" }, "0");
+    await checkLibraryReview(bench);
   },
 
   /** Beside a package.json, Deno installs nothing for an `npm:` specifier unless it is told to. */
