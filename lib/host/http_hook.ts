@@ -1,6 +1,5 @@
 import type { Fields } from "../core/data.ts";
 import type { Hook } from "../core/hooks/config.ts";
-import { identityOf } from "../core/hooks/select.ts";
 import { jsonIn } from "../core/hooks/verdict.ts";
 import { matchesWildcard } from "../core/permissions/rule.ts";
 import type { Outcome } from "../core/runs/effects.ts";
@@ -51,7 +50,7 @@ function allowsUrl(pattern: string, url: URL): boolean {
 function headersOf(hook: Hook, { httpHooks: { headers: known }, toolEnv }: LoadedConfig, envVars?: string[]): Headers {
   const allowed = (hook.allowedEnvVars ?? []).filter((name) => envVars?.includes(name) ?? true);
   const headers = new Headers({ "content-type": "application/json" });
-  for (const [name, value] of Object.entries(known.get(identityOf(hook)) ?? hook.headers ?? {})) {
+  for (const [name, value] of Object.entries(known.of(hook))) {
     if (value === MASK) throw new Error(`the journal does not store its header ${name}`);
     if (/^(content-length|transfer-encoding)$/i.test(name)) continue;
     headers.set(

@@ -48,6 +48,8 @@ export interface Hook extends ConfigOwner {
   once?: boolean;
   onFailure?: "continue" | "block";
   headers?: Record<string, string>;
+  /** Tells it from hooks that look the same once their headers are masked. */
+  headerSet?: number;
   allowedEnvVars?: string[];
   model?: string;
   continueOnBlock?: boolean;

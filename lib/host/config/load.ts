@@ -11,10 +11,9 @@ import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
-import { MASK } from "../../core/text/redact.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
-import { identityOf } from "../../core/hooks/select.ts";
+import { HookHeaders } from "../../core/hooks/headers.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
 import type { Purpose } from "../../core/support/purpose.ts";
 import { absolute } from "../../core/tools/target.ts";
@@ -43,8 +42,7 @@ export interface LoadedConfig extends Environments {
   /** Dispose of it when done. */
   project: ProjectFiles;
   instructions: Instructions;
-  /** `headers` has each HTTP hook's real headers, by its identity. */
-  httpHooks: Merged["httpHooks"] & { headers: Map<string, Record<string, string>> };
+  httpHooks: Merged["httpHooks"] & { headers: HookHeaders };
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
@@ -181,7 +179,7 @@ async function readAll(
     home,
     project,
     ...environments,
-    httpHooks: { ...merged.httpHooks, headers: takeHeaders(config) },
+    httpHooks: { ...merged.httpHooks, headers: new HookHeaders(allHooksIn(config)) },
     serverConfig,
     commands,
     plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),
@@ -189,19 +187,8 @@ async function readAll(
   };
 }
 
-/** Masks the headers of HTTP hooks in `config`, which is journaled, and returns the real ones. */
-function takeHeaders({ policy, definitions, skills }: Config): Map<string, Record<string, string>> {
-  const taken = new Map<string, Record<string, string>>();
-  const hooks = [policy, ...definitions, ...skills].flatMap((owner) =>
-    "hooks" in owner ? owner.hooks as Hook[] ?? [] : []
-  );
-  for (const hook of new Set(hooks)) {
-    const { headers } = hook;
-    if (!headers) continue;
-    hook.headers = Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
-    taken.set(identityOf(hook), headers);
-  }
-  return taken;
+function allHooksIn({ policy, definitions, skills }: Config): Hook[] {
+  return [policy, ...definitions, ...skills].flatMap(({ hooks = [] }) => hooks);
 }
 
 /** One list for each layer. The YAML parser is loaded only when there is something to parse. */

@@ -1,0 +1,35 @@
+import { MASK } from "../text/redact.ts";
+import type { Hook } from "./config.ts";
+
+type HeaderValues = Record<string, string>;
+
+/** The real headers of HTTP hooks. They may hold secrets, so the hooks themselves, which are journaled, have masks. */
+export class HookHeaders {
+  /** The different sets of values that are sent to one URL under the same names. */
+  private readonly sets = new Map<string, HeaderValues[]>();
+
+  /** Masks the headers of `hooks` in place. */
+  constructor(hooks: readonly Hook[]) {
+    for (const hook of new Set(hooks)) {
+      const { headers } = hook;
+      if (!headers) continue;
+      const sets = this.sets.get(keyOf(hook)) ?? [];
+      const known = sets.findIndex((set) => JSON.stringify(set) === JSON.stringify(headers));
+      const index = known < 0 ? sets.push(headers) - 1 : known;
+      this.sets.set(keyOf(hook), sets);
+      hook.headers = Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
+      if (index > 0) hook.headerSet = index;
+    }
+  }
+
+  /** They stay masked for a hook of a resumed run that the settings no longer have. */
+  of(hook: Hook): HeaderValues {
+    const { headers = {}, headerSet = 0 } = hook;
+    const isMasked = Object.values(headers).includes(MASK);
+    return (isMasked && this.sets.get(keyOf(hook))?.[headerSet]) || headers;
+  }
+}
+
+function keyOf({ run, headers = {} }: Hook): string {
+  return JSON.stringify([run, Object.keys(headers)]);
+}
