@@ -35,7 +35,7 @@ export interface ParsedDefinition extends Collected {
 
 /** Types that dispatch handles itself, so a file of that name is never used. */
 const RESERVED_NAMES = ["fork", "general-purpose"];
-/** A shorter unknown key is too easily close to a field's name by chance. */
+/** A shorter unknown key is too easily close to a field's name by chance, so only a lost restriction is named. */
 const MIN_TYPO_KEY_CHARS = 5;
 const WARNED_KEYS = namesWith("warned", AGENT_FIELD_ROWS).map((key) => key.toLowerCase());
 
@@ -100,7 +100,7 @@ class DefinitionBuilder {
       return this.report("warning", line, "unknown-key", `${key} is not supported, so it is ignored`);
     }
     if (!field) {
-      const meant = key.length >= MIN_TYPO_KEY_CHARS && closest(key, FIELD_NAMES);
+      const meant = closest(key, key.length >= MIN_TYPO_KEY_CHARS ? FIELD_NAMES : ["tools", "hooks"]);
       if (meant) this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`);
       return;
     }
