@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { call, Workbench } from "../testing/workbench.ts";
+import { agentFile, call, Workbench } from "../testing/workbench.ts";
 
 const EDITS = ["--permission-mode", "acceptEdits"];
 const write = (file_path, content = "new") => call("Write", { file_path, content });
@@ -194,4 +194,63 @@ Deno.test("a prompt hook is billed, and replays beside a background hook", async
   const { result } = await w.run(script, ...EDITS, ...hooks, "--record", w.path("../run.jsonl"));
   assert.ok(Object.keys(result.modelUsage).some((model) => model.includes("haiku")));
   assert.equal((await w.cli(["replay", w.path("../run.jsonl")])).code, 0);
+});
+
+Deno.test("http hooks that differ only in a header's value both run, each with its own", async () => {
+  const policies = [];
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    policies.push(request.headers.get("x-policy"));
+    return Response.json(policies.at(-1) === "strict-policy" ? { decision: "block" } : {});
+  });
+  using w = new Workbench();
+  const under = (policy) => (
+    { type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-policy": policy } }
+  );
+  w.write({
+    ".claude/settings.json": table("PreToolUse", under("strict-policy"), under("mild-policy"), under("mild-policy")),
+  });
+  await w.run({ main: [write("a"), "Done."] }, ...EDITS, "--record", w.path("../run.jsonl"));
+  await server.shutdown();
+  assert.deepEqual([w.has("a"), policies.sort()], [false, ["mild-policy", "strict-policy"]]);
+  assert.doesNotMatch(w.read("../run.jsonl"), /strict-policy|mild-policy/);
+});
+
+Deno.test("a child's own http Stop hook sends its headers", async () => {
+  const keys = [];
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    keys.push(request.headers.get("x-key"));
+    return Response.json({});
+  });
+  using w = new Workbench();
+  const hook = { type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-key": "k" } };
+  w.write(agentFile("scout", `hooks: ${JSON.stringify(table("Stop", hook).hooks)}`));
+  await w.run({ main: [call("Agent", { subagent_type: "scout", prompt: "Go." }), "Done."], scout: ["Found."] });
+  await server.shutdown();
+  assert.deepEqual(keys, ["k"]);
+});
+
+Deno.test("a session hook's block is named, and only a failed start with onFailure: block ends the run", async () => {
+  const rows = [
+    ["SessionStart", { command: "echo No licence. >&2; exit 2" }, 0, /warning: .*No licence\..*cannot block/],
+    ["SessionEnd", { command: "echo No licence. >&2; exit 2" }, 0, /warning: .*No licence\..*cannot block/],
+    ["SessionStart", { command: "exit 1" }, 0, /warning: .*failed: exit code 1/],
+    ["SessionStart", { command: "exit 1", onFailure: "block" }, 3, /error: .*failed: exit code 1/],
+    ["SessionEnd", { command: "exit 1", onFailure: "block" }, 0, /warning: .*failed: exit code 1/],
+  ];
+  for (const [event, hook, exitCode, said] of rows) {
+    using w = new Workbench();
+    const { code, stderr } = await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...on(event, hook));
+    assert.deepEqual([code, w.has("a")], [exitCode, exitCode === 0], JSON.stringify([event, hook]));
+    assert.match(stderr, said);
+  }
+});
+
+Deno.test("a prompt hook is not asked, or paid for, once the run has been stopped", async () => {
+  using w = new Workbench();
+  const hooks = {
+    ...table("SessionStart", { command: printing({ continue: false }) }).hooks,
+    ...table("UserPromptSubmit", { type: "prompt", prompt: "Safe?" }).hooks,
+  };
+  const { code, result } = await w.run({ main: ["Done."], hook: ['{"ok": true}'] }, ...settings({ hooks }));
+  assert.deepEqual([code, result.total_cost_usd], [3, 0]);
 });

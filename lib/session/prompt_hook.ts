@@ -19,6 +19,7 @@ export async function askPromptHook(
   { hook, input, sequence }: { hook: Hook; input: Fields; sequence: number },
   outer?: AbortSignal,
 ): Promise<Outcome<"hook">> {
+  if (outer?.aborted) return { cancelled: true };
   const route = resolveRoute(hook.model ?? DEFAULT_MODEL, undefined, start.config.models);
   const refusal = model.refusalOf(route);
   if (refusal) return { fault: refusal.message };

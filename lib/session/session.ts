@@ -2,6 +2,7 @@
  * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
  * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
  */
+import type { HookVerdict } from "../core/hooks/verdict.ts";
 import type { Agent } from "./agent.ts";
 import { MAIN_ID } from "../core/agents/agent_state.ts";
 import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
@@ -53,7 +54,7 @@ class Session {
     }
     const failure = cause ?? missingRequirement(this.run);
     await this.listRefusedHosts(main);
-    await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } });
+    this.warnOfBlock(await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } }));
 
     this.over.abort();
     hooks.endBackground();
@@ -122,9 +123,14 @@ class Session {
     const { start, tree: { main }, scheduler, hooks } = this.run;
     const source = isFirstRun(start) ? "startup" : "resume";
     const firing = { subject: source, fields: { source }, signal: main.activation!.signal };
-    const { halt, context } = await hooks.fire(main, "SessionStart", firing);
-    if (halt) scheduler.halt(executionFailure("hook_stopped", halt));
-    return context;
+    const verdict = await hooks.fire(main, "SessionStart", firing);
+    if (verdict.halt) scheduler.halt(executionFailure("hook_stopped", verdict.halt));
+    else this.warnOfBlock(verdict);
+    return verdict.context;
+  }
+
+  private warnOfBlock({ block }: HookVerdict): void {
+    if (block) this.run.reporter.warn(say("hookCannotBlock", { reason: block }));
   }
 
   /** Adds the hosts that background commands were refused. */

@@ -38,7 +38,9 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   );
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
-    return failsClosed(hook, failOpen) ? { ...NOTHING, block: message } : { ...NOTHING, warnings: [message] };
+    if (!failsClosed(hook, failOpen)) return { ...NOTHING, warnings: [message] };
+    // A session's start has nothing to block but the run.
+    return hook.event === "SessionStart" ? { ...NOTHING, halt: message } : { ...NOTHING, block: message };
   };
   if ("cancelled" in outcome) return NOTHING;
   if ("fault" in outcome) return broken(outcome.fault);
@@ -98,7 +100,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
 
 /** Whether a hook that is broken blocks. Blocking a `Stop` would only keep the agent running. */
 function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
-  if (onFailure) return onFailure === "block" && !event.endsWith("Stop");
+  if (onFailure) return onFailure === "block" && !event.endsWith("Stop") && event !== "SessionEnd";
   const isGuard = ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(event);
   return isGuard && !failOpen;
 }

@@ -10,7 +10,7 @@ import {
   settle,
   type Settled,
 } from "../../core/review/findings/settle.ts";
-import { expiryWarning, isExpired } from "../../core/review/findings/waivers.ts";
+import { expiryWarning, isExpired, typoWarnings } from "../../core/review/findings/waivers.ts";
 import type { Run } from "../run.ts";
 import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
 import { refute } from "./verify.ts";
@@ -48,7 +48,9 @@ export async function settleFindings(
   const refutations = [...earlier.refutations, ...doubted.length ? await refute(run, doubted, outcomes) : []];
   const progress = progressAfter(job, replies, refutations);
   if (progress && leaks.kept.length) progress.leaks = leaks.kept;
-  return { ...settle({ ...evidence, refutations }), ...progress && { progress } };
+  const settled = settle({ ...evidence, refutations });
+  for (const warning of typoWarnings(waivers, settled.findings)) run.reporter.warn(warning);
+  return { ...settled, ...progress && { progress } };
 }
 
 async function withIds(

@@ -73,6 +73,14 @@ Deno.test("the base's waiver counts until it expires, even if the change removes
   assert.match(ran.stderr, /by billing expired on 2020-01-01/);
 });
 
+Deno.test("a mistyped id waives nothing and is named, and another change's id passes in silence", async () => {
+  for (const [id, isNamed] of [[ID.slice(0, 8), true], [ID.replace("92", "29"), true], ["f123456789abcdef", false]]) {
+    using bench = change({ [WAIVERS]: waiver().replace(ID, id) });
+    const { code, stderr } = await review(bench, BLOCKS);
+    assert.deepEqual([code, stderr.includes(`matches no finding; did you mean ${ID}?`)], [1, isNamed], id);
+  }
+});
+
 Deno.test("nothing in the change can waive", async () => {
   using bench = change({ "ci/old.yaml": "[]" });
   bench.write({ [WAIVERS]: waiver(), "ci/new.yaml": waiver(), "ci/old.yaml": waiver() });
