@@ -1,11 +1,11 @@
-import type { Progress } from "../core/runs/events.ts";
+import type { AgentProgress } from "../core/runs/events.ts";
 import type { Io } from "./io.ts";
 import { dollars, loggable, oneLine, plural } from "./text.ts";
 import { treeLines } from "./tree.ts";
 
 /** Progress and warnings, on stderr. */
 export interface Display {
-  update(kind: "started" | "turn" | "settled", agent: Progress): void;
+  update(kind: "started" | "turn" | "settled", agent: AgentProgress): void;
   log(text: string): void;
   /** Runs `write` with the live tree out of its way. */
   around(write: () => void): void;
@@ -38,7 +38,7 @@ const REDRAW_MS = 100;
 
 /** The agent tree, redrawn in place below everything else. */
 class Tree implements Display {
-  private readonly agents = new Map<string, Progress>();
+  private readonly agents = new Map<string, AgentProgress>();
   private readonly timer = setInterval(() => this.draw(), REDRAW_MS);
   private height = 0;
   private frame = 0;
@@ -46,7 +46,7 @@ class Tree implements Display {
 
   constructor(private readonly io: Io) {}
 
-  update(_kind: string, agent: Progress): void {
+  update(_kind: string, agent: AgentProgress): void {
     this.agents.set(agent.id, agent);
   }
 

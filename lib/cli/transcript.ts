@@ -9,12 +9,12 @@ import {
 } from "../core/models/messages.ts";
 
 /** One block as a person reads it. */
-export interface Entry {
+export interface TranscriptEntry {
   kind: "user" | "says" | "thinks" | "calls" | "result" | "error" | "other";
   text: string;
 }
 
-export function entryOf(role: Message["role"], block: Block): Entry {
+export function entryOf(role: Message["role"], block: Block): TranscriptEntry {
   if (isText(block)) return { kind: role === "user" ? "user" : "says", text: block.text };
   if (isToolUse(block)) return { kind: "calls", text: `${block.name} ${JSON.stringify(block.input)}` };
   if (isToolResult(block)) return { kind: block.is_error ? "error" : "result", text: resultText(block) };
@@ -23,11 +23,11 @@ export function entryOf(role: Message["role"], block: Block): Entry {
   return { kind: "other", text: block.type === "redacted_thinking" ? block.type : JSON.stringify(block) };
 }
 
-export function entriesOf(messages: readonly Message[]): Entry[] {
+export function entriesOf(messages: readonly Message[]): TranscriptEntry[] {
   return messages.flatMap(({ role, content }) => content.map((block) => entryOf(role, block)));
 }
 
 /** Each entry under its kind, with later lines indented so that none can pass for a new entry. */
-export function transcriptText(entries: readonly Entry[]): string {
+export function transcriptText(entries: readonly TranscriptEntry[]): string {
   return entries.map(({ kind, text }) => `${`${kind}:`.padEnd(8)}${text.replace(/\n(?=.)/g, "\n        ")}\n`).join("");
 }

@@ -1,4 +1,4 @@
-import type { Progress } from "../core/runs/events.ts";
+import type { AgentProgress } from "../core/runs/events.ts";
 import { brief, dollars, plural, printable } from "./text.ts";
 
 export interface Viewport {
@@ -23,13 +23,13 @@ const MAX_TYPE_CHARS = 32;
 const RESERVED_ROWS = 3;
 
 /** One frame of the live agent tree. It fits the terminal, since a line that wraps or scrolls off cannot be erased. */
-export function treeLines(agents: readonly Progress[], { columns, rows, frame, hasColour }: Viewport): string[] {
+export function treeLines(agents: readonly AgentProgress[], { columns, rows, frame, hasColour }: Viewport): string[] {
   const sortKey = (id: string): string => id.replace(/\d+/g, (step) => step.padStart(6, "0"));
   const all = agents.toSorted((a, b) => sortKey(a.id) < sortKey(b.id) ? -1 : 1);
   // When they do not all fit, those still running come first.
   const byUrgency = all.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
   const kept = new Set(byUrgency.slice(0, Math.max(1, rows - RESERVED_ROWS)));
-  const label = ({ id, type }: Progress): string =>
+  const label = ({ id, type }: AgentProgress): string =>
     `${"  ".repeat(id.split(".").length - 1)}${id} ${brief(printable(type), MAX_TYPE_CHARS)}`;
   const width = Math.max(...[...kept].map((agent) => label(agent).length));
   const lines = all.filter((agent) => kept.has(agent)).map((agent) => {

@@ -2,7 +2,7 @@ import type { Env } from "../core/settings/merge.ts";
 import { statOf } from "./files.ts";
 
 /** What a process is to the watchdog. An `orphaned` group is one whose leader has exited. */
-export type Watched = "group" | "orphaned" | "git";
+export type ProcessKind = "group" | "orphaned" | "git";
 
 /**
  * Does for a dead deputy what `killFamily` does for a live one. Each line of stdin lists the processes being watched or
@@ -57,7 +57,7 @@ export function spawnDetached(argv: string[], options: Deno.CommandOptions): Den
   return new Deno.Command(program!, { ...options, args, clearEnv: true, detached: true }).spawn();
 }
 
-const watched = new Map<number, Watched>();
+const watched = new Map<number, ProcessKind>();
 /** The users of the watchdog that have not yet ended their own processes. */
 const holders = new Set<unknown>();
 const scripts: string[] = [];
@@ -81,7 +81,7 @@ export function releaseWatchdog(holder: unknown): void {
 }
 
 /** Tells the watchdog of a process by its id, which finds it without the mark. With no `kind`, it is forgotten. */
-export function watch(pid: number, kind?: Watched): void {
+export function watch(pid: number, kind?: ProcessKind): void {
   if (kind) watched.set(pid, kind);
   else watched.delete(pid);
   send([...watched].map(([pid, kind]) => `${kind}:${pid}`).join(" "));

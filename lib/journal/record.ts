@@ -6,7 +6,7 @@ import type { LineEncoder } from "./encoder.ts";
 import type { SerialPort } from "./port.ts";
 
 /** Where a run's lines go. */
-export interface Recording {
+export interface JournalSink {
   encoder: LineEncoder;
   /** Appends text to the journal, and throws if it cannot. */
   append(text: string): void;
@@ -22,7 +22,7 @@ export interface Recording {
  * Drives a session in `world` to its result. Every effect is in the journal before it starts, and every arrival is there
  * before anything that follows from it starts.
  */
-export async function record(port: SerialPort, world: World, recording: Recording): Promise<Result> {
+export async function record(port: SerialPort, world: World, recording: JournalSink): Promise<Result> {
   const { encoder, append, onFact, render } = recording;
   let unwritten = "";
   let fault: string | undefined;

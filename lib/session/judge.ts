@@ -1,5 +1,5 @@
 import { childProfile } from "../core/agents/profile.ts";
-import { JUDGE, type Judgement, JUDGEMENT_SCHEMA } from "../core/eval/judge.ts";
+import { JUDGE, type JudgeAnswer, JUDGEMENT_SCHEMA } from "../core/eval/judge.ts";
 import type { Ending } from "../core/runs/history.ts";
 import type { Run } from "./run.ts";
 import { runTask } from "./task.ts";
@@ -12,10 +12,10 @@ export async function judge(
   const { start: { config }, tree: { main } } = run;
   const dispatch = { kind: "definition", type: JUDGE.name, definition: JUDGE } as const;
   main.update({ spawned: briefs.length });
-  const judgements: Judgement[] = [];
+  const judgements: JudgeAnswer[] = [];
   for (const [index, prompt] of briefs.entries()) {
     const id = `${main.id}.${index + 1}`;
-    const outcome = await runTask<Judgement>(run, {
+    const outcome = await runTask<JudgeAnswer>(run, {
       id,
       definition: JUDGE,
       // The route is that of --judge, whatever model the settings give to subagents.

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { isReleased, MAIN_ID, progressIn } from "../../core/agents/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
-import { EXIT, type Progress } from "../../core/runs/events.ts";
+import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
 import type { Job } from "../../core/runs/start.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
@@ -51,7 +51,7 @@ export async function list(io: Io, session: string | undefined, { json }: { json
 }
 
 /** An agent that a kill caught running is not running any more. */
-function progressSeen(agent: AgentHistory, { state }: Watched): Progress {
+function progressSeen(agent: AgentHistory, { state }: Watched): AgentProgress {
   const progress = progressIn(agent);
   return progress.status === "running" && state === "killed" ? { ...progress, status: "stopped" } : progress;
 }

@@ -9,7 +9,7 @@ import * as words from "./words.ts";
 
 type ScoredCase = EvalResult["cases"][number];
 
-const TONES: Record<words.Outcome, string> = {
+const TONES: Record<words.CaseOutcome, string> = {
   "caught": "good",
   "passed": "good",
   "partly caught": "warn",

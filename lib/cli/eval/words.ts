@@ -12,7 +12,7 @@ const MEASURES = { recall: "Recall", false_blocks: "False blocks", flips: "Flips
 export const TOTALS_HEAD = ["Measure", "Value", "95% interval"];
 export const CASES_HEAD = ["Case", "Outcome", "Recall", "False blocks", "Flips", "Requests", "Cost"];
 
-export type Outcome = "caught" | "partly caught" | "missed" | "passed" | "falsely blocked" | "unfinished";
+export type CaseOutcome = "caught" | "partly caught" | "missed" | "passed" | "falsely blocked" | "unfinished";
 
 function percent(share: number | null): string {
   return share === null ? NOTHING : `${Number((share * 100).toFixed(1))}%`;
@@ -50,7 +50,7 @@ export function totalsRows(scores: Scores): string[][] {
   ];
 }
 
-export function outcomeOf({ recall, false_blocks, unfinished }: Scores): Outcome {
+export function outcomeOf({ recall, false_blocks, unfinished }: Scores): CaseOutcome {
   if (unfinished) return "unfinished";
   if (recall === null) return false_blocks ? "falsely blocked" : "passed";
   if (recall === 0) return "missed";

@@ -8,7 +8,7 @@ const SEVERITY_ORDER = ["critical", "important", "error", "minor", "warning"];
 export const SET_ASIDE_ORDER = ["waived", "preexisting", "refuted", "fixed"] as const;
 
 /** The annotations that share an id and a status. It has the place and severity of the worst. */
-export interface Entry extends Annotation {
+export interface ReportEntry extends Annotation {
   /** Worst first. */
   members: Annotation[];
   /** Its id, unless it has none or an entry of another status has taken it. No two entries have the same. */
@@ -23,7 +23,7 @@ export function worstFirst(a: Annotation, b: Annotation): number {
 }
 
 /** In the order of `annotations`, which has the open ones first. */
-export function entriesOf(annotations: readonly Annotation[]): Entry[] {
+export function entriesOf(annotations: readonly Annotation[]): ReportEntry[] {
   const groups = new Map<string | number, Annotation[]>();
   annotations.forEach((annotation, i) => {
     const key = annotation.id ? `${annotation.setAside?.status} ${annotation.id}` : i;
@@ -69,7 +69,7 @@ export function statusOf({ setAside }: Annotation): string {
 }
 
 /** All that there is to say of an entry but its first line's place and its severity, as plain text. */
-export function describe(entry: Entry): string {
+export function describe(entry: ReportEntry): string {
   const { id, line, endLine, reviewers = [], members } = entry;
   const notes = members.flatMap((member, i) => {
     const { severity, title, message, suggestion } = member;

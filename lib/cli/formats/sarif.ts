@@ -2,7 +2,7 @@ import { distinct } from "../../core/data.ts";
 import { VERSION } from "../../core/version.ts";
 import { safeJson } from "../text.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { describe, entriesOf, type Entry, isPresent, placeOf, statusOf } from "./entries.ts";
+import { describe, entriesOf, isPresent, placeOf, type ReportEntry, statusOf } from "./entries.ts";
 
 const RULE_HELP = {
   review: "Fix the code. If the finding is wrong or accepted, waive its id in .claude/review-waivers.yaml.",
@@ -45,7 +45,7 @@ export function sarif(report: CiReport): string {
   return safeJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }, 2);
 }
 
-function resultOf(entry: Entry): object {
+function resultOf(entry: ReportEntry): object {
   const { file, line, endLine = line, rule, blocks, setAside, fingerprint, members } = entry;
   // GitHub requires columns, and deputy knows only lines.
   const region = { startLine: line, startColumn: 1, endLine, endColumn: 1 };
@@ -62,7 +62,7 @@ function resultOf(entry: Entry): object {
   };
 }
 
-function suppressionsOf(entry: Entry): object[] {
+function suppressionsOf(entry: ReportEntry): object[] {
   return entry.setAside ? [{ kind: "external", status: "accepted", justification: statusOf(entry) }] : [];
 }
 

@@ -5,7 +5,7 @@
 import { isFields } from "../../core/data.ts";
 import type { AgentHistory, History } from "../../core/runs/history.ts";
 import { entriesOf } from "../transcript.ts";
-import { type Step, stepsOf } from "./steps.ts";
+import { type PinnedStep, stepsOf } from "./steps.ts";
 import { laterToolsListed, pinnedTools } from "./tools.ts";
 
 export interface CaseFacts {
@@ -37,7 +37,7 @@ export interface AgentFacts {
   /** Absent for an agent that has no model, such as the root of a review. */
   setup?: { model: string; tools: string[]; listed: string[] };
   denials: { tool: string; rule?: string }[];
-  steps: Step[];
+  steps: PinnedStep[];
 }
 
 /** The facts of a finished run. */

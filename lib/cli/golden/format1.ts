@@ -1,5 +1,5 @@
 /** Reads the facts out of a transcript of format 1, which held every message whole. That format never changes. */
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 import { type AgentFacts, type CaseFacts, type CommandFacts, pinnedAnswer, type RunFacts } from "./facts.ts";
 import { stepsOf, tidy } from "./steps.ts";
 import { pinnedTools } from "./tools.ts";
@@ -63,10 +63,10 @@ function parseAgent(section: string): AgentFacts {
   };
 }
 
-function parseEntry(text: string): Entry {
+function parseEntry(text: string): TranscriptEntry {
   const [first = "", ...later] = text.split("\n");
   return {
-    kind: first.slice(0, first.indexOf(":")) as Entry["kind"],
+    kind: first.slice(0, first.indexOf(":")) as TranscriptEntry["kind"],
     text: [first.slice(LABEL_WIDTH), ...later.map((line) => line.replace(/^ {8}/, ""))].join("\n"),
   };
 }

@@ -1,11 +1,11 @@
 /** Takes deputy's own prose out of a conversation. Both formats go through this, so they pin the same facts. */
 import { canonicalName, isMcpName } from "../../core/tools/names.ts";
 import { printable } from "../text.ts";
-import type { Entry } from "../transcript.ts";
+import type { TranscriptEntry } from "../transcript.ts";
 
 /** One thing that an agent said, called or was given. */
-export interface Step {
-  kind: Exclude<Entry["kind"], "user"> | "report" | "message" | "hook";
+export interface PinnedStep {
+  kind: Exclude<TranscriptEntry["kind"], "user"> | "report" | "message" | "hook";
   text: string;
 }
 
@@ -17,12 +17,12 @@ const NOTES = [
   /^\[(deputy:|output truncated:|truncated after \d).*\]$\n?/gm,
 ];
 const HOOK_FEEDBACK = /\n\n<hook-feedback>\n[^]*<\/hook-feedback>$/;
-const HOOK_SPOKE: Step = { kind: "hook", text: "feedback" };
+const HOOK_SPOKE: PinnedStep = { kind: "hook", text: "feedback" };
 
-export function stepsOf(entries: readonly Entry[]): Step[] {
+export function stepsOf(entries: readonly TranscriptEntry[]): PinnedStep[] {
   // Results come in the order of their calls.
   const openCalls: string[] = [];
-  return entries.flatMap((entry): Step[] => {
+  return entries.flatMap((entry): PinnedStep[] => {
     const { kind } = entry;
     const text = tidy(entry.text);
     if (kind === "user") return deliveriesOf(text);
@@ -43,7 +43,7 @@ export function tidy(text: string): string {
  * Only what comes in one of deputy's tags counts. The rest is a prompt, which the command or the `Agent` call already
  * shows, or else a brief or a reminder.
  */
-function deliveriesOf(text: string): Step[] {
+function deliveriesOf(text: string): PinnedStep[] {
   // The diff in a review's brief may hold any tag.
   if (text.includes("<change-under-review>")) return [];
   if (text.startsWith("<hook-feedback>")) return [HOOK_SPOKE];

@@ -1,12 +1,12 @@
 import { progressIn } from "../../core/agents/agent_state.ts";
 import { relativeToRoot } from "../../core/review/findings/placing.ts";
-import type { AgentRow, Progress } from "../../core/runs/events.ts";
+import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
 import type { Finding, Verdict } from "../../core/review/verdict.ts";
 import { type Ruling, VERIFIER } from "../../core/review/briefs/verifier.ts";
 
-export interface AgentView extends Progress {
+export interface AgentView extends AgentProgress {
   /** Absent for an agent that has no model. */
   system?: string;
   tools: string[];

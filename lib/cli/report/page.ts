@@ -2,7 +2,7 @@
 import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { reviewStatus, setAsideCounts } from "../formats/review.ts";
 import { dollars, plural } from "../text.ts";
-import { entriesOf, type Entry } from "../transcript.ts";
+import { entriesOf, type TranscriptEntry } from "../transcript.ts";
 import type { RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { pageStart } from "./page_start.ts";
@@ -140,7 +140,7 @@ const CHANGED_LINES = {
 };
 
 /** In a message that holds a diff, the changed lines are coloured. */
-function bodyOf({ kind, text }: Entry): Content {
+function bodyOf({ kind, text }: TranscriptEntry): Content {
   const start = text.indexOf("\n@@ -");
   if (kind !== "user" || start < 0) return text;
   const diff = text.slice(start);

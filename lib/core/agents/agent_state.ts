@@ -1,4 +1,4 @@
-import type { Progress } from "../runs/events.ts";
+import type { AgentProgress } from "../runs/events.ts";
 import type { AgentHistory, AgentState, RunState } from "../runs/history.ts";
 import { type Nanos, NANOS_PER_USD } from "../models/usage.ts";
 import type { SavedAgent } from "./profile.ts";
@@ -28,7 +28,7 @@ export function isReleased({ activation, releaseAt }: AgentState, now: number): 
   return !activation && releaseAt !== null && now >= releaseAt;
 }
 
-export function progressOf(id: string, { profile, activation, status, turns }: AgentState, cost: Nanos): Progress {
+export function progressOf(id: string, { profile, activation, status, turns }: AgentState, cost: Nanos): AgentProgress {
   return {
     id,
     type: profile.type,
@@ -39,7 +39,7 @@ export function progressOf(id: string, { profile, activation, status, turns }: A
   };
 }
 
-export function progressIn({ id, state, charges }: AgentHistory): Progress {
+export function progressIn({ id, state, charges }: AgentHistory): AgentProgress {
   return progressOf(id, state, charges.reduce((sum, { cost }) => sum + cost, 0));
 }
 

@@ -11,7 +11,7 @@ import type { ToolView } from "../tools/sanitize.ts";
 import { say } from "../text/wording.ts";
 
 /** Where an agent stands in the tree and on disk. */
-export interface Placement {
+export interface AgentPosition {
   isChild: boolean;
   workspace: string;
   /** Those of the session, where the instructions were read. */
@@ -21,7 +21,7 @@ export interface Placement {
 }
 
 /** An agent's system prompt. Nothing in it changes from turn to turn, so that it stays cached. */
-export function systemPrompt(profile: Profile, tools: ToolView, placement: Placement, config: Config): string {
+export function systemPrompt(profile: Profile, tools: ToolView, placement: AgentPosition, config: Config): string {
   const { workspace, places, branch } = placement;
   const hide = hiddenFrom("Read", { ...places, deny: tools.denied, ask: [] });
   const instructions = withoutImports(profile.instructions, config.imports ?? [], hide);

@@ -2,7 +2,7 @@ import { GENERAL } from "../agents/dispatch.ts";
 import { quote } from "../data.ts";
 import { type FieldContext, fieldContext } from "../definitions/field_context.ts";
 import { FIELD_READERS, yesOrNo } from "../definitions/fields.ts";
-import { type Entry, splitFrontmatter } from "../definitions/frontmatter.ts";
+import { type FrontmatterEntry, splitFrontmatter } from "../definitions/frontmatter.ts";
 import { placeholderWarnings } from "../definitions/placeholders.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
@@ -69,7 +69,8 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
   const diagnostics = placeholderWarnings(file.text, path);
   const report = (severity: Diagnostic["severity"], line: number, code: string, message: string): undefined =>
     void diagnostics.push({ path, line, severity, code, message });
-  const contextOf = (entry: Entry): FieldContext => fieldContext(entry.key, entry, file, { diagnostics, servers: {} });
+  const contextOf = (entry: FrontmatterEntry): FieldContext =>
+    fieldContext(entry.key, entry, file, { diagnostics, servers: {} });
 
   if (unclosed) report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed; end it with ---");
   else if (!command.body && !entries.length) report("error", 1, "empty-command", "the file is empty");

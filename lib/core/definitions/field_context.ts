@@ -2,7 +2,7 @@ import type { KeyPath } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import type { ServerConfig } from "../settings/mcp.ts";
-import type { Entry } from "./frontmatter.ts";
+import type { FrontmatterEntry } from "./frontmatter.ts";
 
 /** What the reader of one field is given. `at` leads to a value inside the field's. */
 export interface FieldContext {
@@ -27,7 +27,7 @@ export interface Collected {
 /** The context for one entry of an agent's or a command's file. Messages call the field `name`. */
 export function fieldContext(
   name: string,
-  entry: Entry,
+  entry: FrontmatterEntry,
   { path, projectDir, pluginDir }: ConfigOwner & { path: string },
   collected: Collected,
 ): FieldContext {

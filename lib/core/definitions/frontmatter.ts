@@ -4,7 +4,7 @@ import { tryYaml, type YamlResult } from "../documents/yaml.ts";
 import { fieldMeant } from "./definition.ts";
 
 /** One key of the frontmatter. */
-export interface Entry {
+export interface FrontmatterEntry {
   key: string;
   line: number;
   value?: unknown;
@@ -17,7 +17,7 @@ export interface Entry {
 
 export interface Frontmatter {
   /** Undefined when the file has no frontmatter. */
-  entries?: Entry[];
+  entries?: FrontmatterEntry[];
   body: string;
   /** The line on which the body starts. */
   bodyLine: number;
@@ -146,14 +146,14 @@ function yamlReader(): ReadYaml {
   };
 }
 
-function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): Entry[] {
+function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): FrontmatterEntry[] {
   const readYaml = yamlReader();
   let parsed: YamlResult | undefined;
   const whole = (): unknown => {
     parsed ??= readYaml(lines);
     return "value" in parsed ? parsed.value : undefined;
   };
-  const fatal = (line: number, error: string): Entry[] => [{ key: "", line, error, fatal: true }];
+  const fatal = (line: number, error: string): FrontmatterEntry[] => [{ key: "", line, error, fatal: true }];
   if (lines.find((line) => line.trim())?.startsWith("{")) {
     const value = whole();
     if (isFields(value)) return Object.entries(value).map(([key, value]) => ({ key, value, line: firstLine }));
@@ -233,7 +233,7 @@ function startsEntry(
   return !open.runsOn && !(isPlain && inline.trim() && DIALOGUE_LABEL.test(key));
 }
 
-function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Entry {
+function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): FrontmatterEntry {
   const { key, line, inline, nextLines } = raw;
   if (!key) {
     const field = restrictionWithoutColon(vocabulary, inline);

@@ -18,7 +18,7 @@ import {
 } from "./definition.ts";
 import { type Collected, fieldContext } from "./field_context.ts";
 import { FIELD_READERS } from "./fields.ts";
-import { type Entry, splitFrontmatter } from "./frontmatter.ts";
+import { type FrontmatterEntry, splitFrontmatter } from "./frontmatter.ts";
 import { placeholderWarnings, withPluginRoot } from "./placeholders.ts";
 
 /** Where a definition comes from. */
@@ -91,7 +91,7 @@ class DefinitionBuilder {
     this.parsed.diagnostics.push({ path: this.origin.path, line, severity, code, message, ...fix && { fix } });
   }
 
-  read(entry: Entry): void {
+  read(entry: FrontmatterEntry): void {
     const { key, line, value } = entry;
     const field = fieldMeant(key);
     if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.error!);

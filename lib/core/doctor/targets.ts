@@ -7,7 +7,7 @@ import { mainDefinition } from "../agents/named.ts";
 import type { Options } from "../runs/start.ts";
 import type { ServerRef } from "../settings/mcp.ts";
 
-export interface Setup {
+export interface DoctorSetup {
   options: Options;
   config: Config;
   sources: Sources;
@@ -20,7 +20,7 @@ export interface RouteInUse {
 }
 
 /** The main agent's route, then each other provider and model that an agent would get. */
-export function routesInUse(setup: Setup): RouteInUse[] {
+export function routesInUse(setup: DoctorSetup): RouteInUse[] {
   const { options, config } = setup;
   const main = mainProfile(mainDefinition(setup), options, config);
   const routes: RouteInUse[] = [{ route: main.route, agent: main.type }];
@@ -43,7 +43,7 @@ export interface ServerInUse {
 }
 
 /** The session's MCP servers, then those that agents define or name. */
-export function serversInUse({ config, sources }: Setup): ServerInUse[] {
+export function serversInUse({ config, sources }: DoctorSetup): ServerInUse[] {
   const servers: ServerInUse[] = config.mcpServers.map((name) => ({ server: { name } }));
   for (const definition of config.definitions) {
     if (sources.strictMcpConfig && definition.source !== "flag") continue;

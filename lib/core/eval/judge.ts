@@ -7,7 +7,7 @@ import { JUDGE_PROMPT, judgeTask } from "../text/judge_wording.ts";
 import type { Defect } from "./suite.ts";
 
 /** The judge's answer about one defect. */
-export interface Judgement {
+export interface JudgeAnswer {
   caught: boolean;
   reason: string;
 }

@@ -37,14 +37,14 @@ export interface TriedCase {
 }
 
 export const SHARES = ["recall", "false_blocks", "flips"] as const;
-export type Share = typeof SHARES[number];
+export type Measure = typeof SHARES[number];
 
-export interface Scores extends Record<Share, number | null> {
+export interface Scores extends Record<Measure, number | null> {
   requests: number;
   cost_usd: number;
   /** The reviews that did not finish. They count towards requests and cost, and towards no share. */
   unfinished: number;
-  intervals: Record<Share | "requests" | "cost_usd", Interval | null>;
+  intervals: Record<Measure | "requests" | "cost_usd", Interval | null>;
 }
 
 export function isNear({ file, line, end_line = line }: ReviewFinding, defect: Defect): boolean {
@@ -76,7 +76,7 @@ export function scoreCase(one: TriedCase): Scores {
  */
 export function scoreSuite(cases: readonly TriedCase[]): Scores {
   const scored = cases.map(scoreCase);
-  const samplesOf = (key: Share): Sample[] =>
+  const samplesOf = (key: Measure): Sample[] =>
     scored.flatMap(({ [key]: share }, i) =>
       share === null ? [] : { share, weight: key === "recall" ? cases[i]!.expect.length : 1 }
     );
@@ -85,7 +85,7 @@ export function scoreSuite(cases: readonly TriedCase[]): Scores {
 }
 
 function scoresOf(
-  { recall, false_blocks, flips }: Record<Share, Sample[]>,
+  { recall, false_blocks, flips }: Record<Measure, Sample[]>,
   spending: readonly Pick<Trial, "requests" | "cost_usd">[],
 ): Omit<Scores, "unfinished"> {
   const requests = spending.map(({ requests }) => requests);

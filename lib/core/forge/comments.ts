@@ -3,7 +3,7 @@ import type { ReviewFinding } from "../review/findings/findings.ts";
 import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../text/markdown.ts";
 import { REDACTED } from "../text/redact.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";
-import type { Place } from "./placement.ts";
+import type { CommentPlace } from "./placement.ts";
 import type { ForgeName } from "./pull_request.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters, and the rest is room for a marker and a footer. */
@@ -17,7 +17,12 @@ const MAX_LINES_BELOW = 100;
 const HOW_TO_WAIVE = "a maintainer comments <code>/deputy</code> <code>waive ID REASON</code>";
 
 /** The comment for findings that share an id. The first of them gave the place. */
-export function threadBody(id: string, findings: readonly ReviewFinding[], place: Place, forge: ForgeName): string {
+export function threadBody(
+  id: string,
+  findings: readonly ReviewFinding[],
+  place: CommentPlace,
+  forge: ForgeName,
+): string {
   const blocks = findings.flatMap((finding) => [findingText(finding), ...suggestionText(finding, place, forge)]);
   const footer = `<sub>Finding \`${id}\`. To waive it, ${HOW_TO_WAIVE}.</sub>`;
   return [findingMarker(id), ...withinLimit(blocks), footer].join("\n\n");
@@ -38,7 +43,7 @@ function findingText({ severity, title, note, reviewers = [] }: ReviewFinding): 
 /** The forge's button replaces the lines that the comment is on. Where that would be wrong, the code is only shown. */
 function suggestionText(
   { suggestion, line, end_line = line }: ReviewFinding,
-  place: Place,
+  place: CommentPlace,
   forge: ForgeName,
 ): string[] {
   if (suggestion === undefined) return [];

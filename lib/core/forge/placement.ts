@@ -1,7 +1,7 @@
 /** Where in the forge's diff a comment can go. */
 import type { FilePatch } from "./pull_request.ts";
 
-export interface Place {
+export interface CommentPlace {
   path: string;
   oldPath: string;
   line: number;
@@ -17,7 +17,7 @@ interface ShownLine {
 }
 
 /** Finds the place for a range of new lines, if the diff shows the first of them. */
-export type Placer = (path: string, line: number, endLine?: number) => Place | undefined;
+export type Placer = (path: string, line: number, endLine?: number) => CommentPlace | undefined;
 
 export function placerOf(files: readonly FilePatch[]): Placer {
   const byPath = new Map(files.map((file) => [file.path, { oldPath: file.oldPath, shown: shownLines(file.patch) }]));

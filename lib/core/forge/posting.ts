@@ -4,7 +4,7 @@ import type { ReviewSummary } from "../review/job.ts";
 import { SEVERITIES } from "../review/verdict.ts";
 import { threadBody } from "./comments.ts";
 import { fitsMarker, markedId, ownComments, SUMMARY_MARKER } from "./markers.ts";
-import { type Place, placerOf } from "./placement.ts";
+import { type CommentPlace, placerOf } from "./placement.ts";
 import type { Comment, Discussion, FilePatch, ForgeName } from "./pull_request.ts";
 
 /** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
@@ -12,7 +12,7 @@ export const MAX_THREADS = 50;
 
 export interface NewThread {
   id: string;
-  place: Place;
+  place: CommentPlace;
   body: string;
 }
 

@@ -10,14 +10,14 @@ const HTML_COMMENT = /^ {0,3}<!--[^]*?(?:-->|(?![^]))/gm;
 const MAX_REASON_CHARS = 1000;
 
 /** The id and the reason are empty where the writer left them out. */
-export interface Command {
+export interface WaiveCommand {
   id: string;
   reason: string;
 }
 
 /** A comment that asks for waivers, with what the forge says of its writer. */
 export interface WaiverRequest {
-  commands: Command[];
+  commands: WaiveCommand[];
   writer: Account;
   /** Who last wrote its text, where that is known. */
   lastWriter?: Account;
@@ -32,8 +32,8 @@ export interface WaiverRules {
 }
 
 /** The commands that a reader sees as the writer's own: not in a quotation, a code block or an HTML comment. */
-export function commandsIn(body: string): Command[] {
-  const commands: Command[] = [];
+export function commandsIn(body: string): WaiveCommand[] {
+  const commands: WaiveCommand[] = [];
   let fence: string | undefined;
   for (const line of body.replace(/^\ufeff/, "").replace(HTML_COMMENT, "").split(/\r\n?|\n/)) {
     const mark = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];

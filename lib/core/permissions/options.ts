@@ -8,7 +8,7 @@ export interface OptionTable {
   valued: string;
 }
 
-export interface Options {
+export interface ParsedArguments {
   options: { name: string; value?: Word }[];
   operands: Word[];
   /** How many of the operands stand before `--`. */
@@ -16,10 +16,10 @@ export interface Options {
 }
 
 /** Undefined at an option that is not in the table, or a word that only running the line would tell. */
-export function parseOptions(args: readonly Word[], table: OptionTable): Options | undefined {
+export function parseOptions(args: readonly Word[], table: OptionTable): ParsedArguments | undefined {
   if (!args.every(isKnown)) return undefined;
   const [flags, valued] = [new Set(table.flags.split(/\s+/)), new Set(table.valued.split(/\s+/))];
-  const options: Options["options"] = [];
+  const options: ParsedArguments["options"] = [];
   const operands: Word[] = [];
   for (let i = 0; i < args.length; i++) {
     const arg = args[i]!;
@@ -48,11 +48,11 @@ export function parseOptions(args: readonly Word[], table: OptionTable): Options
   return { options, operands, beforeDashes: operands.length };
 }
 
-export function hasOption({ options }: Options, names: RegExp): boolean {
+export function hasOption({ options }: ParsedArguments, names: RegExp): boolean {
   return options.some(({ name }) => names.test(name));
 }
 
-export function valuesOf({ options }: Options, names: RegExp): Word[] {
+export function valuesOf({ options }: ParsedArguments, names: RegExp): Word[] {
   return options.flatMap(({ name, value }) => value && names.test(name) ? [value] : []);
 }
 

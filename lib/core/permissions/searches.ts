@@ -1,7 +1,7 @@
 /** What `grep`, `rg` and `git grep` would open. */
 import { pathsIn } from "./arguments.ts";
 import { type FileAccess, reaching } from "./file_access.ts";
-import { hasOption, type Options, type OptionTable, parseOptions, valuesOf } from "./options.ts";
+import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
 import { type FileTest, isSimplePattern, type Reach, WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "./reach.ts";
 import { CURRENT_DIR, type Word } from "./shell.ts";
 
@@ -41,13 +41,13 @@ const LISTS_NAMES = /^(l|L|files|files-with-matches|files-without-match)$/;
 const KEEPS_NAMES = /^([eEFgiIlLrstTwxZ0]|files.*|include|exclude.*|i?glob|type|null|recursive|ignore-case)$/;
 
 /** The operands after the pattern. A wildcard in the pattern's place may expand to the pattern and some files. */
-function targetsOf(parsed: Options): { named: Word[]; spilled: Word[] } {
+function targetsOf(parsed: ParsedArguments): { named: Word[]; spilled: Word[] } {
   if (hasOption(parsed, GIVES_PATTERN)) return { named: parsed.operands, spilled: [] };
   const [pattern, ...named] = parsed.operands;
   return { named, spilled: pattern?.kind === "glob" ? [pattern] : [] };
 }
 
-function searchOf(parsed: Options, reach: Reach | undefined, isSafe: boolean, readsInput: boolean): FileAccess {
+function searchOf(parsed: ParsedArguments, reach: Reach | undefined, isSafe: boolean, readsInput: boolean): FileAccess {
   const { named, spilled } = targetsOf(parsed);
   const targets = [...named.length || readsInput ? named : [CURRENT_DIR], ...spilled]
     .filter(({ value }) => value !== "/dev/null");
@@ -76,7 +76,7 @@ function isCertainPattern({ kind, value }: Word): boolean {
 }
 
 /** In grep the last filter that matches wins, and a file that matches none is left out only if the first includes. */
-function grepTests({ options }: Options): FileTest[] {
+function grepTests({ options }: ParsedArguments): FileTest[] {
   const filters = options.filter(({ name }) => /^(in|ex)clude$/.test(name));
   const includes = filters.filter(({ name }) => name === "include").map(({ value }) => value!.value);
   const excludes = filters.slice(filters.findLastIndex(({ name }) => name === "include") + 1).map(({ value }) =>

@@ -16,21 +16,21 @@ import { say } from "../text/wording.ts";
 import { briefOf, reviewersOf, type Workspace } from "./briefs/brief.ts";
 import type { Part, ReviewJob } from "./job.ts";
 
-export type Setup = Workspace & Pick<Start, "options" | "sources">;
+export type ReviewSetup = Workspace & Pick<Start, "options" | "sources">;
 
 const BYTES_PER_TOKEN = 4;
 const LARGEST_FILES_NAMED = 5;
 
-export function routeOf({ model, effort }: Definition, setup: Setup): Route {
+export function routeOf({ model, effort }: Definition, setup: ReviewSetup): Route {
   const main = mainProfile(mainDefinition(setup), setup.options, setup.config);
   return childRoute(model, effort, main.route, setup.config.models);
 }
 
-export function leastCostOf(job: ReviewJob, setup: Setup): Nanos {
+export function leastCostOf(job: ReviewJob, setup: ReviewSetup): Nanos {
   return job.parts.reduce((sum, part) => sum + leastCostOfPart(job, part, setup), 0);
 }
 
-function leastCostOfPart(job: ReviewJob, part: Part, setup: Setup): Nanos {
+function leastCostOfPart(job: ReviewJob, part: Part, setup: ReviewSetup): Nanos {
   const caches = new Set<string>();
   let cost = 0;
   for (const definition of reviewersOf(job, part, setup)) {

@@ -2,7 +2,7 @@ import { NANOS_PER_USD } from "../models/usage.ts";
 import { EXIT } from "../runs/events.ts";
 import { definitionNamed } from "../agents/named.ts";
 import { reviewersOf } from "./briefs/brief.ts";
-import { leastCostOf, overCap, routeOf, type Setup, sizesOf } from "./cost.ts";
+import { leastCostOf, overCap, type ReviewSetup, routeOf, sizesOf } from "./cost.ts";
 import type { ReviewJob, ReviewSummary } from "./job.ts";
 
 /** What a dry run prints. It has no verdict and no findings, so that nothing can take it for a review's result. */
@@ -25,7 +25,7 @@ export interface ReviewPlan {
     };
 }
 
-export function planOf(job: ReviewJob, setup: Setup): ReviewPlan {
+export function planOf(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
   const leastCost = leastCostOf(job, setup);
   const failure = overCap(job, leastCost, setup.options.maxBudgetUsd);
   const modelOf = (name: string): string => routeOf(definitionNamed(name, "--reviewers", setup.config), setup).model;

@@ -148,7 +148,7 @@ export function isStreamed({ result_index }: Result): boolean {
 export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | Result;
 
 /** How an agent is doing, for a display. */
-export interface Progress {
+export interface AgentProgress {
   id: string;
   type: string;
   model: string;
@@ -160,7 +160,7 @@ export interface Progress {
 /** What a session tells its operator. None of it is part of stdout. */
 export type Notice =
   | { kind: "warning"; text: string }
-  | { kind: "started" | "turn" | "settled"; agent: Progress }
+  | { kind: "started" | "turn" | "settled"; agent: AgentProgress }
   | { kind: "answer"; ticket: string; text: string; isError: boolean }
   /** The answer to a control request. */
   | { kind: "control"; ticket: string; value?: Fields; error?: string };

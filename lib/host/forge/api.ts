@@ -17,7 +17,7 @@ export class ForgeError extends Error {
   }
 }
 
-export interface Connection {
+export interface ForgeAccess {
   target: Target;
   token: string;
   env: Env;
@@ -27,7 +27,7 @@ export interface Connection {
   sleep?: typeof sleep;
 }
 
-export interface Answer {
+export interface ForgeResponse {
   status: number;
   headers: Headers;
   data: unknown;
@@ -36,7 +36,12 @@ export interface Answer {
 type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
 
 /** Sends one request with the token, and follows no redirect. Throws only when no answer came. */
-export type Exchange = (method: Method, url: string, body: Fields | undefined, signal: AbortSignal) => Promise<Answer>;
+export type Exchange = (
+  method: Method,
+  url: string,
+  body: Fields | undefined,
+  signal: AbortSignal,
+) => Promise<ForgeResponse>;
 
 const TIMEOUT_MS = 30_000;
 const MAX_TRIES = 4;
@@ -56,7 +61,7 @@ export class Api {
   private waitedMs = 0;
   private readonly redact: (text: string) => string;
 
-  constructor(private readonly connection: Connection, private readonly exchange: Exchange) {
+  constructor(private readonly connection: ForgeAccess, private readonly exchange: Exchange) {
     const { token, target: { tokenVariable } } = connection;
     this.redact = createRedactor([[tokenVariable, token]], [tokenVariable]).redact;
   }
@@ -92,7 +97,7 @@ export class Api {
   }
 
   /** A POST that broke off may have been carried out, so it is sent again only if it `isRepeatable`. */
-  async send(method: Method, path: string, body?: Fields, isRepeatable = method !== "POST"): Promise<Answer> {
+  async send(method: Method, path: string, body?: Fields, isRepeatable = method !== "POST"): Promise<ForgeResponse> {
     const { target, signal, sleep: pause = sleep } = this.connection;
     const url = path.startsWith("/") ? target.api + path : path;
     const request = `${method} ${new URL(url).pathname}`;
@@ -117,7 +122,7 @@ export class Api {
     return new ForgeError(this.redact(`${this.connection.target.forge} ${message}`), isTransient, status);
   }
 
-  private async tryOnce(method: Method, url: string, body?: Fields): Promise<Answer | Error> {
+  private async tryOnce(method: Method, url: string, body?: Fields): Promise<ForgeResponse | Error> {
     const outer = this.connection.signal;
     const controller = new AbortController();
     const stop = (): void => controller.abort(new Error("deputy was stopped"));
@@ -134,7 +139,7 @@ export class Api {
     }
   }
 
-  private describe({ status, data }: Answer): string {
+  private describe({ status, data }: ForgeResponse): string {
     if (status >= 300 && status < 400) return `HTTP ${status}, and deputy follows no redirect with a token`;
     const said = isFields(data) ? data.errors ?? data.message ?? data.error : undefined;
     // It is redacted before it is cut short, which could split a secret.
@@ -171,13 +176,13 @@ function nextPage(url: URL, headers: Headers): URL | undefined {
 }
 
 /** How long a rate limit asks to wait, if the answer is one. */
-function rateLimitMs(answer: Answer): number | undefined {
+function rateLimitMs(answer: ForgeResponse): number | undefined {
   if (!isRateLimit(answer)) return undefined;
   const waitMs = statedWaitMs(answer.headers);
   return Number.isNaN(waitMs) ? DEFAULT_PAUSE_MS : Math.max(waitMs, FIRST_RETRY_MS);
 }
 
-function isRateLimit({ status, headers, data }: Answer): boolean {
+function isRateLimit({ status, headers, data }: ForgeResponse): boolean {
   const { message, errors } = isFields(data) ? data : {};
   // GitHub's GraphQL answers 200, with the limit among its errors.
   if (Array.isArray(errors) && errors.some((one) => isFields(one) && /^RATE_LIMIT/.test(String(one.type)))) return true;

@@ -4,7 +4,7 @@ import type { Fields } from "../../core/data.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
 import type { Account, Comment, Discussion, FilePatch, PullRequest } from "../../core/forge/pull_request.ts";
 import { VERSION } from "../../core/version.ts";
-import { type Answer, Api, type Connection, type Exchange, unlessRefused } from "./api.ts";
+import { Api, type Exchange, type ForgeAccess, type ForgeResponse, unlessRefused } from "./api.ts";
 import type { Forge } from "./forge.ts";
 
 /** A deleted account comes as `null`, and GitHub shows it as `ghost`. */
@@ -61,7 +61,7 @@ export class GitHub implements Forge {
   private readonly repo: string;
   private threads?: Promise<Thread[]>;
 
-  constructor(private readonly connection: Connection, private readonly number: number) {
+  constructor(private readonly connection: ForgeAccess, private readonly number: number) {
     this.api = new Api(connection, exchangeOf(connection));
     this.repo = `/repos/${connection.target.project}`;
   }
@@ -163,13 +163,13 @@ function commentOf(comment: v.InferOutput<typeof COMMENT>, kind: Comment["kind"]
   return { id, kind, body, writer: user, handle: node_id, mayBeEdited };
 }
 
-function exchangeOf({ token, fetch }: Connection): Exchange {
+function exchangeOf({ token, fetch }: ForgeAccess): Exchange {
   const headers = {
     authorization: `Bearer ${token}`,
     accept: "application/vnd.github+json",
     "user-agent": `deputy/${VERSION}`,
   };
-  const answerOf = ({ status, headers, data }: { status: number; headers: object; data: unknown }): Answer => (
+  const answerOf = ({ status, headers, data }: { status: number; headers: object; data: unknown }): ForgeResponse => (
     { status, headers: new Headers(headers as Record<string, string>), data }
   );
   return async (method, url, data, signal) => {

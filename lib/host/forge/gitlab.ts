@@ -3,7 +3,7 @@ import type { Fields } from "../../core/data.ts";
 import { markedId } from "../../core/forge/markers.ts";
 import type { NewThread } from "../../core/forge/posting.ts";
 import type { Account, Comment, Discussion, FilePatch, PullRequest } from "../../core/forge/pull_request.ts";
-import { Api, type Connection, type Exchange, unlessRefused } from "./api.ts";
+import { Api, type Exchange, type ForgeAccess, unlessRefused } from "./api.ts";
 import type { Forge } from "./forge.ts";
 
 /** The access level of the Developer role, the lowest that can push. */
@@ -53,7 +53,7 @@ export class GitLab implements Forge {
   private readonly request: string;
   private readonly graphqlUrl: string;
 
-  constructor(connection: Connection, number: number) {
+  constructor(connection: ForgeAccess, number: number) {
     this.api = new Api(connection, exchangeOf(connection));
     this.project = `/projects/${encodeURIComponent(connection.target.project)}`;
     this.request = `${this.project}/merge_requests/${number}`;
@@ -141,7 +141,7 @@ export class GitLab implements Forge {
   }
 }
 
-function exchangeOf({ token, fetch }: Connection): Exchange {
+function exchangeOf({ token, fetch }: ForgeAccess): Exchange {
   return async (method, url, body, signal) => {
     const response = await fetch(url, {
       method,

@@ -1,5 +1,5 @@
 import { type CheckResult, type Diagnosis, failed } from "../../core/doctor/diagnosis.ts";
-import type { Setup } from "../../core/doctor/targets.ts";
+import type { DoctorSetup } from "../../core/doctor/targets.ts";
 import { messageOf } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
@@ -14,13 +14,13 @@ export interface Machine {
 }
 
 /** A configuration that a run would accept, and the host that the run would have. */
-export interface Project extends Setup {
+export interface CheckedProject extends DoctorSetup {
   loaded: LoadedConfig;
   host: Host;
 }
 
 /** Starts the work for each of its lines. One that needs the project has no lines without it. */
-export type Check = (machine: Machine, project?: Project) => Promise<Diagnosis>[];
+export type Check = (machine: Machine, project?: CheckedProject) => Promise<Diagnosis>[];
 
 /** The line for `subject`. If `work` throws, the line fails with that cause and `fix`. */
 export async function diagnose(subject: string, fix: string, work: () => Promise<CheckResult>): Promise<Diagnosis> {

@@ -18,7 +18,7 @@ import { Host } from "../../host/host.ts";
 import { cacheDir } from "../../host/places.ts";
 import { credentialsOf } from "../../host/providers/credentials.ts";
 import { reportDiagnostics, scriptOrKeys } from "../checks.ts";
-import type { Check, Machine, Project } from "./check.ts";
+import type { Check, CheckedProject, Machine } from "./check.ts";
 import { checkGit, checkRipgrep } from "./programs.ts";
 import { checkRoutes } from "./routes.ts";
 import { checkSandbox } from "./sandbox.ts";
@@ -54,7 +54,7 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
     },
   };
 
-  let project: Project | undefined;
+  let project: CheckedProject | undefined;
   try {
     try {
       loaded = await loadConfig(sources, env);

@@ -8,7 +8,7 @@ import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
 import { growingRedactor } from "../../core/text/redact.ts";
 import { MAX_TIMER_MS } from "../../host/timers.ts";
 import { endpointOf } from "../../host/providers/endpoint.ts";
-import { type Check, diagnose, type Project } from "./check.ts";
+import { type Check, type CheckedProject, diagnose } from "./check.ts";
 
 export const checkRoutes: Check = (_, project) => {
   if (!project) return [];
@@ -18,7 +18,7 @@ export const checkRoutes: Check = (_, project) => {
 };
 
 /** Nothing is retried: a failure that a run would outlast is still worth knowing of. */
-async function roundTrip(route: Route, { loaded, host, config, options }: Project): Promise<CheckResult> {
+async function roundTrip(route: Route, { loaded, host, config, options }: CheckedProject): Promise<CheckResult> {
   const { kind, headers } = endpointOf(route.provider, loaded);
   const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));
   // A gateway may repeat the header that it refuses, and any header may be its credential.

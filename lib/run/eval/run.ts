@@ -14,12 +14,12 @@ import type { CaseChange } from "../../host/eval/changes.ts";
 import { scriptOrKeys } from "../checks.ts";
 import { type RunContext, warn } from "../context.ts";
 import {
-  type Answers,
   judged,
   judgeRequest,
   recordingOf,
   reviewInExport,
   runJudge,
+  type Spoilers,
   trialOf,
   type TrialRequest,
 } from "./trial.ts";
@@ -34,7 +34,7 @@ export interface EvalRequest {
   cases: FoundCase[];
   /** Its budget is that of the whole eval, and its `record` a folder. */
   review: TrialRequest;
-  answers: Answers;
+  answers: Spoilers;
   repeat: number;
   judge?: string;
 }

@@ -1,5 +1,5 @@
 import { join, relative } from "node:path";
-import { judgeBrief, type Judgement } from "../../core/eval/judge.ts";
+import { type JudgeAnswer, judgeBrief } from "../../core/eval/judge.ts";
 import { isNear, type Recording, sumOfDollars, type Trial } from "../../core/eval/score.ts";
 import { sum } from "../../core/eval/intervals.ts";
 import type { Defect } from "../../core/eval/suite.ts";
@@ -23,7 +23,7 @@ import { type RunRequest, startRun } from "../start.ts";
 export type TrialRequest = ReviewRequest & ReviewSession;
 
 /** What a reviewer must not see: the suite's file, and other files and folders that hold labels or later commits. */
-export interface Answers {
+export interface Spoilers {
   suiteFile: string;
   paths: string[];
 }
@@ -32,7 +32,7 @@ export interface Answers {
 export async function reviewInExport(
   change: CaseChange,
   request: TrialRequest,
-  answers: Answers,
+  answers: Spoilers,
   context: RunContext,
 ): Promise<Result> {
   const { cwd } = request.sources;
@@ -134,7 +134,7 @@ export function runJudge(
 /** `trial` with the judge's decisions in place of nearness, and with the judge's cost. */
 export function judged(trial: Trial, result: Result, recording: Recording): Trial {
   const { requests, cost_usd } = spendingOf(result);
-  const judgements = result.exit_code === EXIT.success ? result.structured_output as Judgement[] : [];
+  const judgements = result.exit_code === EXIT.success ? result.structured_output as JudgeAnswer[] : [];
   return {
     ...trial,
     ...!judgements.length && { status: "unfinished", error: `the judge did not finish: ${errorOf(result)}` },

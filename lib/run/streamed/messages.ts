@@ -11,7 +11,7 @@ import type { Effects } from "../../core/runs/effects.ts";
 import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { ControlRequest, UserPrompt } from "../../core/runs/streamed.ts";
 import { commandCallOf } from "../slash.ts";
-import type { Setup } from "./streamed_run.ts";
+import type { StartedRun } from "./streamed_run.ts";
 
 const MODE = v.pipe(
   v.string(),
@@ -97,7 +97,7 @@ export function controlOf(given: unknown): ControlRequest {
 }
 
 /** An `SDKUserMessage` as the session takes it. */
-export function promptOf(given: unknown, setup: Setup): UserPrompt {
+export function promptOf(given: unknown, setup: StartedRun): UserPrompt {
   const uuid = isFields(given) && typeof given.uuid === "string" ? given.uuid : undefined;
   try {
     return { ...readPrompt(given, setup), uuid };
@@ -107,7 +107,7 @@ export function promptOf(given: unknown, setup: Setup): UserPrompt {
   }
 }
 
-function readPrompt(given: unknown, { start, loaded, context }: Setup): UserPrompt {
+function readPrompt(given: unknown, { start, loaded, context }: StartedRun): UserPrompt {
   const { message, shouldQuery, client_composed: isVerbatim } = read(USER_MESSAGE, given, "the user message");
   const blocks = (message.content as Block[]).filter((block) => !isText(block) || block.text.trim());
   const texts = blocks.filter(isText);

@@ -16,7 +16,7 @@ import { type Offer, offerOf } from "./offer.ts";
 export type StreamedRequest = Omit<RunRequest, "job" | "typed">;
 
 /** What an input needs in order to be read. */
-export interface Setup {
+export interface StartedRun {
   start: Start;
   loaded: LoadedConfig;
   context: RunContext;
@@ -26,8 +26,8 @@ export interface Setup {
 export class StreamedRun {
   private readonly offered = Promise.withResolvers<Offer>();
   private readonly unanswered = new Map<string, PromiseWithResolvers<Fields>>();
-  private readonly early: ((setup: Setup) => Input)[] = [];
-  private deliver?: (inputOf: (setup: Setup) => Input) => void;
+  private readonly early: ((setup: StartedRun) => Input)[] = [];
+  private deliver?: (inputOf: (setup: StartedRun) => Input) => void;
   private tickets = 0;
   private ended?: Error;
 
@@ -61,7 +61,7 @@ export class StreamedRun {
 
   /** The listener gets each prompt's result as an event. This resolves to one for the whole run, which it does not get. */
   async run(request: StreamedRequest, context: RunContext): Promise<Result> {
-    let setup: Setup;
+    let setup: StartedRun;
     try {
       return await startRun({ ...request, job: { kind: "prompt", prompt: "", streamed: true } }, {
         ...context,
@@ -86,7 +86,7 @@ export class StreamedRun {
     }
   }
 
-  private enter(inputOf: (setup: Setup) => Input): void {
+  private enter(inputOf: (setup: StartedRun) => Input): void {
     if (this.ended) return;
     if (this.deliver) this.deliver(inputOf);
     else this.early.push(inputOf);

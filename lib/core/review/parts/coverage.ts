@@ -7,7 +7,7 @@ import type { Skipped } from "../job.ts";
 type Names = Pick<FileChange, "path" | "oldPath">;
 
 /** How the reviewers' `paths` fall on a whole change. */
-export interface Coverage {
+export interface ReviewerCoverage {
   /** A renamed file is covered by either of its names. */
   covers(reviewer: string, file: Names): boolean;
   /** The files that no reviewer covers. */
@@ -16,7 +16,7 @@ export interface Coverage {
   notNeeded: string[];
 }
 
-export function coverageOf(reviewers: readonly Definition[], files: readonly Names[]): Coverage {
+export function coverageOf(reviewers: readonly Definition[], files: readonly Names[]): ReviewerCoverage {
   const broken = reviewers.find(({ lines, paths }) => lines.paths && !paths);
   if (broken) throw new BadInput(`${placeOf(broken, "paths")}: a reviewer's paths must be a list of globs`);
   const matchers = new Map(reviewers.map(({ name, paths = [] }) => [name, pathsMatcher(paths)]));

@@ -20,7 +20,7 @@ const NO_FUNCTION =
 const FUNCTION = /\b(defp?|fn|func?|function|sub)\b|=>\s*[{(]?\s*$|^[^=(]*[\w>]\s*\(|^[-+]\s*\(/;
 
 /** Indexes of lines, both included. */
-export interface Span {
+export interface LineSpan {
   first: number;
   last: number;
 }
@@ -29,7 +29,7 @@ export interface Span {
  * The outermost function that starts within reach of `text`, which stands at `index` of `lines` or was removed from
  * there. Of a longer function, as much as is within reach.
  */
-export function functionAround(lines: readonly string[], index: number, text: string): Span | undefined {
+export function functionAround(lines: readonly string[], index: number, text: string): LineSpan | undefined {
   const headings = headingsAbove(lines, index, text).filter((at) => isFunction(lines[at]!));
   const heading = headings.findLast((at) => index - at <= MAX_REACH) ?? headings[0];
   if (heading === undefined) return undefined;

@@ -1,5 +1,5 @@
 import type { FileChange, Hunk } from "../diff/diff.ts";
-import { functionAround, saysDepth, type Span } from "./enclosing.ts";
+import { functionAround, type LineSpan, saysDepth } from "./enclosing.ts";
 
 /** The most that a hunk gains on either side, for files with very long lines. */
 const MAX_ADDED_CHARS = 8000;
@@ -57,7 +57,7 @@ function rangeOf(first: number, side: readonly string[]): string {
   return `${side.length ? first + 1 : first},${side.length}`;
 }
 
-function spanOf({ newStart, lines }: Hunk): Span {
+function spanOf({ newStart, lines }: Hunk): LineSpan {
   const side = sideOf(lines.slice(1), "-");
   const first = firstIndex(newStart, side);
   return { first, last: first + side.length - 1 };
@@ -69,7 +69,7 @@ function isHeldBy(lines: readonly string[], hunk: Hunk): boolean {
 }
 
 /** The hunk, with the functions of its first and last changed lines. Any between those are in it already. */
-function wantedSpan(lines: readonly string[], hunk: Hunk): Span {
+function wantedSpan(lines: readonly string[], hunk: Hunk): LineSpan {
   const span = spanOf(hunk);
   const changed: { index: number; text: string }[] = [];
   let index = span.first;

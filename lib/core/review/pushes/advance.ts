@@ -9,7 +9,7 @@ import { digestAt, linesOfShown } from "../diff/shown.ts";
 import { blocks, findingKey } from "../verdict.ts";
 
 /** A reviewer's answer, and what it was given. */
-export interface Reply extends Judgement {
+export interface PartAnswer extends Judgement {
   part: SentPart;
   fixed?: readonly string[];
 }
@@ -36,7 +36,7 @@ export function withKnownIds(
 /** What still stands of earlier pushes, for `settle`. */
 export function earlierEvidence(
   job: Job,
-  replies: readonly Reply[],
+  replies: readonly PartAnswer[],
 ): Required<Pick<Evidence, "carried" | "fixed" | "refutations">> {
   const earlier = earlierFindings(job, replies);
   const standing = earlier.filter(({ status }) => status !== "fixed");
@@ -61,7 +61,7 @@ export function earlierEvidence(
 /** The progress to leave for the next run. `refutations` are all that the verdict rests on. */
 export function progressAfter(
   job: Job,
-  replies: readonly Reply[],
+  replies: readonly PartAnswer[],
   refutations: Evidence["refutations"] = [],
 ): Progress | undefined {
   const { progress, reviewers } = job;
@@ -84,7 +84,7 @@ export function progressAfter(
   };
 }
 
-function repliesOf(reviewer: string, replies: readonly Reply[]): Reply[] {
+function repliesOf(reviewer: string, replies: readonly PartAnswer[]): PartAnswer[] {
   return replies.filter((reply) => reply.reviewer === reviewer);
 }
 
@@ -101,7 +101,7 @@ function reported(finding: KeptFinding): ReviewFinding {
 }
 
 /** The findings that this run took over, now that their reviewers have answered. */
-function earlierFindings(job: Job, replies: readonly Reply[]): KeptFinding[] {
+function earlierFindings(job: Job, replies: readonly PartAnswer[]): KeptFinding[] {
   const shown = new Map(
     job.reviewers.map((name) => [
       name,
@@ -113,7 +113,7 @@ function earlierFindings(job: Job, replies: readonly Reply[]): KeptFinding[] {
   );
   return (job.progress?.findings ?? []).filter((one) => isOwn(one, job.reviewers)).flatMap((finding) => {
     const { id, reviewer } = finding;
-    const repeats = ({ findings }: Reply): boolean => findings.some((one) => isAlike(one, finding));
+    const repeats = ({ findings }: PartAnswer): boolean => findings.some((one) => isAlike(one, finding));
     // It was set aside for what the code was then, so a new report of it is judged on its own.
     if (!isOpen(finding)) return replies.some(repeats) ? [] : finding;
     const isRepeated = repliesOf(reviewer, replies).some(repeats);
@@ -128,13 +128,13 @@ function earlierFindings(job: Job, replies: readonly Reply[]): KeptFinding[] {
 }
 
 /** A rejection gives way to the reviewer's new answers once it has given them all. */
-function earlierRejections({ progress, parts, reviewers }: Job, replies: readonly Reply[]): Rejection[] {
+function earlierRejections({ progress, parts, reviewers }: Job, replies: readonly PartAnswer[]): Rejection[] {
   const hasFinished = (name: string): boolean => repliesOf(name, replies).length === partsOf(name, parts).length;
   return (progress?.rejections ?? []).filter((one) => isOwn(one, reviewers) && !(one.due && hasFinished(one.reviewer)));
 }
 
 /** A rejection that a blocking finding accounts for, new or still open, is kept with that finding instead. */
-function newRejections(job: Job, replies: readonly Reply[]): Rejection[] {
+function newRejections(job: Job, replies: readonly PartAnswer[]): Rejection[] {
   return replies.flatMap(({ reviewer, part, approve, findings, fixed = [] }) => {
     const stillOpen = findingsToJudge(job, part, reviewer).filter(({ id }) => !fixed.includes(id));
     if (approve || [...findings, ...stillOpen].some((one) => blocks(one, job.failOn))) return [];
@@ -143,7 +143,7 @@ function newRejections(job: Job, replies: readonly Reply[]): Rejection[] {
 }
 
 /** The findings as they are settled without waivers, once for each of their reviewers. */
-function findingsToKeep(job: Job, replies: readonly Reply[], refutations: Evidence["refutations"]): KeptFinding[] {
+function findingsToKeep(job: Job, replies: readonly PartAnswer[], refutations: Evidence["refutations"]): KeptFinding[] {
   const { failOn, shown, progress } = job;
   const earlier = earlierFindings(job, replies);
   const { carried } = earlierEvidence(job, replies);
