@@ -1,6 +1,6 @@
 import { type Fields, quote } from "../core/data.ts";
 import type { Arrival, Outcome, Request } from "../core/runs/effects.ts";
-import type { Fact, Line } from "../core/runs/history.ts";
+import type { Fact } from "../core/runs/history.ts";
 import { type Difference, type Divergence, divergence, firstDifference } from "./difference.ts";
 import { damaged } from "./format.ts";
 import type { Entry, Journal } from "./journal.ts";
@@ -9,8 +9,6 @@ import type { SerialPort } from "./port.ts";
 export interface VerifyOptions {
   /** Gets each entry once it has been checked. A promise that it returns is awaited. */
   onEntry?(entry: Entry): Promise<void> | void;
-  /** Stops before the first line that it accepts. */
-  isCut?(line: Line): boolean;
   /** Compares only what the session requests and its result, for a session whose configuration has been edited. */
   ignoresFacts?: boolean;
   /** Performs a request for real, when it is one whose outcome is to be compared. */
@@ -24,7 +22,6 @@ export async function verify(journal: Journal, port: SerialPort, options: Verify
     await port.runUntilIdle();
     for await (const entries of journal.entries()) {
       for (const entry of entries) {
-        if (options.isCut?.(entry.line)) return;
         // Most lines need no waiting, and a journal may have millions.
         const checking = verifier.check(entry);
         if (checking) await checking;

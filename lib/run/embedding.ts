@@ -1,3 +1,4 @@
+import { problemInArgument } from "../core/documents/shape.ts";
 import { BadInput } from "../core/bad_input.ts";
 import type { Config } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
@@ -54,7 +55,7 @@ export function splitEmbedding(
       throw new BadInput(`customTools.${i}: "${name}" is taken, or is no valid tool name`);
     }
     const problem = schemaProblem(inputSchema);
-    if (problem) throw new BadInput(`${["customTools", i, "inputSchema", ...problem.at].join(".")} ${problem.message}`);
+    if (problem) throw problemInArgument(`customTools.${i}.inputSchema`, problem);
     return { name, description, inputSchema, readOnly };
   });
   if (canUseTool) {

@@ -9,7 +9,7 @@ import { type Mode, MODES, parseMode } from "../core/permissions/mode.ts";
 import { schemaProblem } from "../core/schemas/schema.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
-import { fields, matchShape, wholeNumber } from "../core/documents/shape.ts";
+import { fields, matchShape, problemInArgument, wholeNumber } from "../core/documents/shape.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
 import { isInlineJson } from "../host/files.ts";
@@ -123,7 +123,7 @@ export function optionsOf(given: QueryOptions): Options {
   const checked = matchShape(QUERY, given);
   if (!("value" in checked)) throw new BadInput(`${checked.at.join(".") || "the options"} ${checked.message}`);
   const problem = given.jsonSchema === undefined ? undefined : schemaProblem(given.jsonSchema);
-  if (problem) throw new BadInput(`${["jsonSchema", ...problem.at].join(".")} ${problem.message}`);
+  if (problem) throw problemInArgument("jsonSchema", problem);
   const goesOn = given.resume ? "resume" : given.continue && "continue";
   if (given.resume && given.continue) throw new BadInput("resume and continue exclude each other");
   if (goesOn && given.sessionId && !given.forkSession) throw new BadInput(`${goesOn} and sessionId exclude each other`);

@@ -1,3 +1,4 @@
+import { faultOf } from "../core/runs/failure.ts";
 import type { Command, CommandCall, CommandGrant } from "../core/commands/command.ts";
 import { grantOf, withGrant } from "../core/commands/grant.ts";
 import { skillNamed, someNames } from "../core/commands/names.ts";
@@ -111,7 +112,7 @@ class Expansion {
     const { names: [name], digest } = this.skill;
     const request = { kind: "command", name: name!, digest } as const;
     const outcome = await this.run.effects.perform(this.agent, `${this.caller.step}.load`, request);
-    if (!("command" in outcome)) return toolError("fault" in outcome ? outcome.fault : "");
+    if (!("command" in outcome)) return toolError(faultOf(outcome));
     for (const warning of outcome.warnings) this.run.reporter.warn(warning);
     return outcome.command;
   }

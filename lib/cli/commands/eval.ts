@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Baseline, type Measurement, resultOf } from "../../core/eval/result.ts";
-import { WHOLE } from "../../core/review/job.ts";
+import { dealtTo, WHOLE } from "../../core/review/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { findChange } from "../../host/eval/changes.ts";
 import { makeScratchDir, readText, remove, statOf } from "../../host/files.ts";
@@ -97,7 +97,7 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
   // A shard may be empty, since the others have the cases.
   if (!selected.length) throw new BadInput(`--filter: no case of the suite matches ${filter}`);
   const cases: FoundCase[] = [];
-  for (const one of selected.filter((_, i) => i % shard.total === shard.index - 1)) {
+  for (const one of dealtTo(shard, selected)) {
     cases.push({
       ...one,
       change: await findChange(one, { suiteDir: suite.dir, cwd: review.sources.cwd, env: io.env }),

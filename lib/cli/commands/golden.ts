@@ -2,7 +2,7 @@ import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
-import type { Shard } from "../../core/review/job.ts";
+import { dealtTo, type Shard, WHOLE } from "../../core/review/job.ts";
 import { statOf } from "../../host/files.ts";
 import { junit, type TestCase } from "../formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
@@ -30,14 +30,13 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
   const files = flags.from ? [] : findPropertyFiles(folder, io.cwd);
   const checker = files.length ? await import("../golden/properties.ts") : undefined;
   const all = [...cases, ...checker?.readProperties(files, io) ?? []];
-  const { index, total } = flags.shard ?? { index: 1, total: 1 };
   const chosen = all.filter(({ name }) => matchesFilter(name, flags.filter));
   // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
   if (!chosen.length) {
     const why = all.length ? ` that matches ${flags.filter}` : "; deputy init makes one";
     throw new BadInput(`${dir ?? "golden"}: there is no golden case or property${why}`);
   }
-  const own = chosen.filter((_, i) => i % total === index - 1);
+  const own = dealtTo(flags.shard ?? WHOLE, chosen);
 
   const ownCases = own.filter((one) => "dir" in one);
   // First, so that a property which cannot be checked stops the command before a transcript is written.

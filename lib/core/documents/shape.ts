@@ -37,6 +37,17 @@ export function readShape<T>(schema: v.GenericSchema<unknown, T>, document: Docu
   throw problemIn(document, result);
 }
 
+/** Throws `BadInput` unless the argument or option called `name` fits `schema`. */
+export function requireShape(name: string, schema: v.GenericSchema, value: unknown): void {
+  const checked = matchShape(schema, value);
+  if (!("value" in checked)) throw problemInArgument(name, checked);
+}
+
+/** The error to throw for a problem in a value that a program gave, which has no file or line. */
+export function problemInArgument(name: string, { at, message }: Problem): BadInput {
+  return new BadInput(`${[name, ...at].join(".")} ${message}`);
+}
+
 /** The error to throw for a problem, with its file and line. */
 export function problemIn(document: Document, { at, message }: Problem): BadInput {
   return new BadInput(`${document.path}:${document.lineOf(at)}: ${at.length ? at.join(".") : "the file"} ${message}`);

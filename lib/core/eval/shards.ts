@@ -1,3 +1,4 @@
+import { WHOLE } from "../review/job.ts";
 import { BadInput } from "../bad_input.ts";
 import { compareText, type Document, lookUp } from "../data.ts";
 import { type Measurement, readMeasurement } from "./result.ts";
@@ -18,7 +19,7 @@ export function joinShards(documents: readonly Document[], absent: readonly stri
   ];
   return {
     ...first,
-    shard: { index: 1, total: 1 },
+    shard: WHOLE,
     errors: errors.length ? errors : undefined,
     cases: first.suite.selected.flatMap((name) => byName.get(name) ?? []),
   };

@@ -21,6 +21,11 @@ export interface Shard {
 /** The only shard of a review that is not shared. */
 export const WHOLE: Shard = { index: 1, total: 1 };
 
+/** The items that fall to `shard` when all are dealt out in turn. */
+export function dealtTo<Item>({ index, total }: Shard, items: readonly Item[]): Item[] {
+  return items.filter((_, i) => i % total === index - 1);
+}
+
 /** What one or more reviewers are given of one part. Reviewers that need different files of it get an entry each. */
 export interface Part {
   /** Counts from 1 over the whole diff. */

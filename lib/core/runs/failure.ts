@@ -15,3 +15,8 @@ export function limitFailure(subtype: Failure["subtype"], terminalReason: string
 export function failedEnding(terminalReason: string, message: string): Ending {
   return { status: "failed", text: "", failure: executionFailure(terminalReason, message) };
 }
+
+/** Why an effect gave no outcome of its own kind. Empty if it was only cancelled. */
+export function faultOf(outcome: { fault: string } | { cancelled: true }): string {
+  return "fault" in outcome ? outcome.fault : "";
+}

@@ -69,9 +69,13 @@ function fullPathIn({ specifier = "" }: Rule, home: string): string | undefined 
 
 /** Denies reading `paths`, which an allow rule or an added folder could otherwise open to a reviewer. */
 function hiding(paths: readonly string[], workspace: string, config: Config, context: RunContext): Config {
-  const hidden = [...new Set(paths)].filter((path) => within(path, workspace) === undefined);
-  for (const path of new Set(paths.filter((path) => !hidden.includes(path)))) {
-    warn(context, `${path} holds the temporary folder, so it cannot be hidden from reviewers; set TMPDIR outside it`);
+  const hidden: string[] = [];
+  for (const path of new Set(paths)) {
+    if (within(path, workspace) === undefined) {
+      hidden.push(path);
+    } else {
+      warn(context, `${path} holds the temporary folder, so it cannot be hidden from reviewers; set TMPDIR outside it`);
+    }
   }
   for (const dir of config.policy.extraDirs.filter((dir) => hidden.some((path) => within(path, dir) !== undefined))) {
     warn(context, `reviewers cannot read the added folder ${dir}, which may show a later fix`);

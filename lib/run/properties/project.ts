@@ -2,9 +2,8 @@ import * as v from "npm:valibot@1.6.0";
 import { resolve } from "node:path";
 import process from "node:process";
 import { type Dispatch, resolveDispatch } from "../../core/agents/dispatch.ts";
-import { BadInput } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
-import { fields, matchShape } from "../../core/documents/shape.ts";
+import { fields, requireShape } from "../../core/documents/shape.ts";
 import type { Decision } from "../../core/permissions/scope.ts";
 import type { Step, ToolCall } from "../../core/properties/delegation.ts";
 import type { Env } from "../../core/settings/merge.ts";
@@ -69,9 +68,4 @@ export async function loadProject(cwd = ".", options: ProjectOptions = {}): Prom
     },
     arbitraries: arbitrariesOf(decider, plain),
   };
-}
-
-function requireShape(name: string, schema: v.GenericSchema, value: unknown): void {
-  const checked = matchShape(schema, value);
-  if (!("value" in checked)) throw new BadInput(`${[name, ...checked.at].join(".")} ${checked.message}`);
 }

@@ -2,7 +2,7 @@ import * as v from "npm:valibot@1.6.0";
 import { isDeepStrictEqual } from "node:util";
 import { BadInput } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
-import { fields, matchShape } from "../../core/documents/shape.ts";
+import { fields, problemInArgument, requireShape } from "../../core/documents/shape.ts";
 import { schemaProblem } from "../../core/schemas/schema.ts";
 import { SDK_OPTION_ROWS } from "../../core/support/sdk_options.ts";
 import { closest } from "../../core/text/spelling.ts";
@@ -73,8 +73,7 @@ export function checkArguments({ prompt, options = {}, ...rest }: SdkQueryArgume
 }
 
 function checkOptions(options: SdkOptions): void {
-  const checked = matchShape(fields(SHAPE), options);
-  if (!("value" in checked)) throw new BadInput(`${["options", ...checked.at].join(".")} ${checked.message}`);
+  requireShape("options", fields(SHAPE), options);
   for (const [name, value] of Object.entries(options)) {
     if (!KNOWN.includes(name)) {
       const meant = SDK_NAMES.get(name) ?? closest(name, KNOWN);
@@ -86,7 +85,7 @@ function checkOptions(options: SdkOptions): void {
     }
   }
   const problem = options.outputFormat && schemaProblem(options.outputFormat.schema);
-  if (problem) throw new BadInput(`${["options.outputFormat.schema", ...problem.at].join(".")} ${problem.message}`);
+  if (problem) throw problemInArgument("options.outputFormat.schema", problem);
   if (options.permissionMode === "bypassPermissions" && !options.allowDangerouslySkipPermissions) {
     throw new BadInput("the mode bypassPermissions needs options.allowDangerouslySkipPermissions");
   }

@@ -4,7 +4,7 @@ import { resolve } from "node:path";
 import { MAIN_ID } from "../../core/agents/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, lookUp } from "../../core/data.ts";
-import { fields } from "../../core/documents/shape.ts";
+import { fields, problemInArgument } from "../../core/documents/shape.ts";
 import { type Hook, parseHooks } from "../../core/hooks/config.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
 import type { Options } from "../../core/runs/start.ts";
@@ -127,7 +127,7 @@ function hooksOf({ hooks: given }: Initialize, warn: Warn): { hooks: Hook[]; ids
 async function optionsWith(options: Options, initialize: Initialize): Promise<Options> {
   const { systemPrompt, appendSystemPrompt, jsonSchema, title } = initialize;
   const problem = jsonSchema && (await import("../../core/schemas/schema.ts")).schemaProblem(jsonSchema);
-  if (problem) throw new BadInput(`${["jsonSchema", ...problem.at].join(".")} ${problem.message}`);
+  if (problem) throw problemInArgument("jsonSchema", problem);
   // Both SDKs send an empty system prompt when the program names none.
   const joined = (parts: (string | undefined)[]): string | undefined =>
     parts.filter((part) => part && part !== PROMPT_BOUNDARY).join("\n\n") || undefined;

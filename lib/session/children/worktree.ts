@@ -1,3 +1,4 @@
+import { faultOf } from "../../core/runs/failure.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 
@@ -14,7 +15,7 @@ export async function openWorktree(
     from: worktree?.mainRoot ?? tree.workspaceOf(child.parent!),
     base: worktree?.base,
   });
-  if (!("path" in outcome)) return "fault" in outcome ? outcome.fault : "";
+  if (!("path" in outcome)) return faultOf(outcome);
   child.update({ worktree: outcome, shellDir: null });
   return undefined;
 }
@@ -26,6 +27,6 @@ export async function closeWorktree({ effects }: Pick<Run, "effects">, child: Ag
   const outcome = await effects.perform(child, "closeWorktree", { kind: "closeWorktree", worktree });
   const { kept, patch, doubt } = "kept" in outcome
     ? outcome
-    : { kept: true, patch: undefined, doubt: "fault" in outcome ? outcome.fault : "" };
+    : { kept: true, patch: undefined, doubt: faultOf(outcome) };
   child.update({ keptWorktree: kept ? { path: worktree.path, ...patch && { patch }, ...doubt && { doubt } } : null });
 }

@@ -1,3 +1,4 @@
+import type { Locate } from "../../core/permissions/decide_shell.ts";
 import type { Fields } from "../../core/data.ts";
 import { modeOf, scopeOf } from "../../core/permissions/agent_scope.ts";
 import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
@@ -5,7 +6,7 @@ import type { Rule } from "../../core/permissions/rule.ts";
 import { withModelNames } from "../../core/agents/spawn_plan.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
 import type { PermissionUpdate } from "../../core/permissions/updates.ts";
-import { executionFailure } from "../../core/runs/failure.ts";
+import { executionFailure, faultOf } from "../../core/runs/failure.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
@@ -22,28 +23,18 @@ export class Permissions {
 
   /** Resolves the paths that a call names, then decides it. `hook` is what `PreToolUse` hooks answered. */
   async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<DecidedCall> {
-    const probes = probesFor(call, scope);
-    const outcome = probes.length
-      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
-      : { files: [] };
-    if (!("files" in outcome)) {
-      const cause = "fault" in outcome ? outcome.fault : "";
-      return { decision: { behavior: "deny", reason: say("pathsUnresolved", { cause }) } };
-    }
-    const locate = locatorOf(probes, outcome.files);
-    const decision = decide(withModelNames(call, agent, scope.mode, this.run.start.config), scope, locate, hook);
-    return { decision, target: outcome.files[0]?.[0]?.real };
+    const found = await this.locate(agent, call, scope, step);
+    if ("cause" in found) return { decision: { behavior: "deny", reason: say("pathsUnresolved", found) } };
+    const decision = decide(withModelNames(call, agent, scope.mode, this.run.start.config), scope, found.locate, hook);
+    return { decision, target: found.target };
   }
 
   /** How much of a call each rule matches. If its paths cannot be resolved, each may match a part. */
   async coverage(agent: Agent, call: Call, step: string): Promise<(rule: Rule) => Coverage> {
     const scope = scopeOf(agent.lineage, this.run.start);
-    const probes = probesFor(call, scope);
-    const outcome = probes.length
-      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
-      : { files: [] };
+    const found = await this.locate(agent, call, scope, step);
     const named = withModelNames(call, agent, scope.mode, this.run.start.config);
-    return (rule) => "files" in outcome ? coverageOf(rule, named, scope, locatorOf(probes, outcome.files)) : "part";
+    return (rule) => "cause" in found ? "part" : coverageOf(rule, named, scope, found.locate);
   }
 
   /** Puts an `ask` decision to the program that embeds deputy. With nobody to ask, it is a denial. */
@@ -69,6 +60,21 @@ export class Permissions {
     const refusal = say("refusedByProgram", { message: message ?? reason });
     if ("interrupt" in outcome) scheduler.stop(tree.main, "stopped", executionFailure("aborted_tools", refusal));
     return { refusal };
+  }
+
+  /** Has the host resolve the paths that a call names. */
+  private async locate(
+    agent: Agent,
+    call: Call,
+    scope: Scope,
+    step: string,
+  ): Promise<{ locate: Locate; target?: string } | { cause: string }> {
+    const probes = probesFor(call, scope);
+    const outcome = probes.length
+      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
+      : { files: [] };
+    if (!("files" in outcome)) return { cause: faultOf(outcome) };
+    return { locate: locatorOf(probes, outcome.files), target: outcome.files[0]?.[0]?.real };
   }
 
   private async update(updates: readonly PermissionUpdate[]): Promise<void> {

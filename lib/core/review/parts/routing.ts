@@ -1,4 +1,4 @@
-import type { Shard } from "../job.ts";
+import { dealtTo, type Shard } from "../job.ts";
 import type { Piece } from "./parts.ts";
 
 /** Pieces of one part, and the reviewers that are to read exactly those. */
@@ -10,7 +10,7 @@ export interface Share {
 
 /** Numbers the parts, and deals them out to the shards in turn. */
 export function partsOfShard(parts: readonly Piece[][], shard: Shard): Omit<Share, "reviewers">[] {
-  return parts.map((pieces, i) => ({ index: i + 1, pieces })).filter((_, i) => i % shard.total === shard.index - 1);
+  return dealtTo(shard, parts.map((pieces, i) => ({ index: i + 1, pieces })));
 }
 
 /** Gives each reviewer the pieces of a part that it `needs`. One that needs none of them gets no share. */

@@ -1,7 +1,7 @@
 import { compareText } from "../../data.ts";
 import type { FileChange } from "../diff/diff.ts";
 import type { KnownLines } from "../findings/ids.ts";
-import type { Shard } from "../job.ts";
+import { dealtTo, type Shard } from "../job.ts";
 import type { Piece } from "../parts/parts.ts";
 import { isOwn, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
 import { digestOf, fingerprintsOf, pieceKeys, Push } from "./push.ts";
@@ -39,7 +39,7 @@ export function carryOver(current: CurrentReview, before?: Progress): CarriedOve
   const files = [...fingerprintsOf(current.files), ...current.unread.map((path) => ({ path, digest: "", starts: [] }))];
   const keys = pieceKeys(parts.flat(), files, current.guidelinesOf);
   const keyOf = (piece: Piece): string => keys.get(piece)!;
-  const ownParts = parts.filter((_, i) => shardOfPart(i, shard) === shard.index);
+  const ownParts = dealtTo(shard, parts);
   const reviewers = reviewersNow(current, before, changeDigest(keys), new Set(ownParts.flat().map(keyOf)));
 
   const unchanged = reviewers.filter((now) =>
