@@ -1,4 +1,5 @@
 /** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
+import { withMaskedHeaders } from "../core/hooks/headers.ts";
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
 import { opensFile } from "../core/instructions/late.ts";
@@ -128,8 +129,13 @@ export class Host {
         return { anchors: await (await import("./git/anchors.ts")).anchorLines(request, cwd, loaded.toolEnv) };
       case "instructions":
         return await loaded.instructions.late(request);
-      case "command":
-        return loaded.commands.load(request.name, request.digest);
+      case "command": {
+        const { command, warnings } = loaded.commands.load(request.name, request.digest);
+        return {
+          command: { ...command, hooks: withMaskedHeaders(command.hooks, request.name, request.digest) },
+          warnings,
+        };
+      }
       case "refusedHosts":
         return { hosts: (await this.tools)?.sandbox?.refusedHosts ?? [] };
       case "manual":

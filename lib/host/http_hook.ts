@@ -7,6 +7,8 @@ import { MASK } from "../core/text/redact.ts";
 import type { LoadedConfig } from "./config/load.ts";
 import { refusingRedirects } from "./providers/network.ts";
 
+const MAX_RESPONSE_CHARS = 2 ** 20;
+
 /** Posts a hook's input. Only a 2xx response that is empty or a JSON object is an answer. */
 export async function postHook(
   { hook, input }: { hook: Hook; input: Fields },
@@ -27,8 +29,10 @@ export async function postHook(
   try {
     const init = { method: "POST", headers, body: JSON.stringify(input), signal: controller.signal };
     const response = await refusingRedirects(send)(url, init);
-    const stdout = loaded.redactor.redact(await response.text());
+    const body = await bodyOf(response);
     if (!response.ok) return { fault: `HTTP ${response.status}` };
+    if (body === undefined) return { fault: "its response is larger than the limit of 1 MiB" };
+    const stdout = loaded.redactor.redact(body);
     return stdout.trim() && !jsonIn(stdout)
       ? { fault: "its response is not a JSON object" }
       : { code: 0, stdout, stderr: "" };
@@ -41,23 +45,39 @@ export async function postHook(
   }
 }
 
+/** Undefined if it is over the limit. */
+async function bodyOf({ body }: Response): Promise<string | undefined> {
+  let text = "";
+  for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) {
+    if ((text += chunk).length > MAX_RESPONSE_CHARS) return undefined;
+  }
+  return text;
+}
+
 /** The host is matched on its own, so that `https://*.example.com/*` does not let in `https://other/.example.com/`. */
 function allowsUrl(pattern: string, url: URL): boolean {
   const [, origin = pattern, path = "/*"] = /^([^/]*\/\/[^/]*)(\/.*)?$/.exec(pattern) ?? [];
   return matchesWildcard(origin.toLowerCase(), url.origin) && matchesWildcard(path, url.pathname + url.search);
 }
 
-function headersOf(hook: Hook, { httpHooks: { headers: known }, toolEnv }: LoadedConfig, envVars?: string[]): Headers {
+/** The hook's headers as they were configured, without masks. */
+function configuredHeaders(hook: Hook, { httpHooks, commands }: LoadedConfig): Record<string, string> {
+  if (!hook.headersIn) return httpHooks.headers.of(hook);
+  const { command, digest, position } = hook.headersIn;
+  return commands.load(command, digest).command.hooks[position]!.headers!;
+}
+
+function headersOf(hook: Hook, loaded: LoadedConfig, envVars?: string[]): Headers {
   const allowed = (hook.allowedEnvVars ?? []).filter((name) => envVars?.includes(name) ?? true);
   const headers = new Headers({ "content-type": "application/json" });
-  for (const [name, value] of Object.entries(known.of(hook))) {
+  for (const [name, value] of Object.entries(configuredHeaders(hook, loaded))) {
     if (value === MASK) throw new Error(`the journal does not store its header ${name}`);
     if (/^(content-length|transfer-encoding)$/i.test(name)) continue;
     headers.set(
       name,
       value.replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced?: string, bare?: string) => {
         const variable = braced ?? bare!;
-        return allowed.includes(variable) ? toolEnv[variable] ?? "" : "";
+        return allowed.includes(variable) ? loaded.toolEnv[variable] ?? "" : "";
       }),
     );
   }

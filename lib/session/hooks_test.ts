@@ -229,6 +229,34 @@ Deno.test("a child's own http Stop hook sends its headers", async () => {
   assert.deepEqual(keys, ["k"]);
 });
 
+Deno.test("the http hooks of a command send their own headers, which the journal does not hold", async () => {
+  const keys = [];
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+    keys.push(request.headers.get("x-team"));
+    return Response.json({});
+  });
+  using w = new Workbench();
+  const of = (team) => ({ type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-team": team } });
+  const { hooks } = table("PreToolUse", of("red-team"), of("blue-team"));
+  w.write({ ".claude/commands/go.md": `---\nhooks: ${JSON.stringify(hooks)}\n---\nGo.` });
+  const script = w.script({ main: [write("a"), "Done."] });
+  await w.cli(["-p", "/go", ...script, ...EDITS, "--record", w.path("../run.jsonl")]);
+  await server.shutdown();
+  assert.deepEqual([w.has("a"), keys.sort()], [true, ["blue-team", "red-team"]]);
+  assert.doesNotMatch(w.read("../run.jsonl"), /red-team|blue-team/);
+});
+
+Deno.test("an http guard whose response is over the limit denies", async () => {
+  const padded = JSON.stringify({ padding: "x".repeat(2 ** 20) });
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response(padded));
+  using w = new Workbench();
+  const hook = { type: "http", url: `http://127.0.0.1:${server.addr.port}/` };
+  const run = await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...guard(hook));
+  await server.shutdown();
+  assert.ok(!w.has("a"));
+  assert.match(run.replies()[0].text, /larger than the limit of 1 MiB/);
+});
+
 Deno.test("a session hook's block is named, and only a failed start with onFailure: block ends the run", async () => {
   const rows = [
     ["SessionStart", { command: "echo No licence. >&2; exit 2" }, 0, /warning: .*No licence\..*cannot block/],

@@ -50,6 +50,15 @@ Deno.test("eval scores each case, and each review's journal replays and reports"
   assert.throws(() => Deno.statSync(workspaceOf(journalOf(ran))));
 });
 
+Deno.test("a checkout that holds the temporary folder cannot be hidden, and eval says so", async () => {
+  using w = history();
+  w.sh("mkdir tmp");
+  const args = ["eval", "../suite.yaml", "--filter", "clean", ...w.script({ "diff-reviewer": [PASS] })];
+  const { code, stderr } = await w.spawn(args, { env: { ...w.env, TMPDIR: w.path("tmp") } }).done;
+  assert.equal(code, 0, stderr);
+  assert.match(stderr, /work holds the temporary folder/);
+});
+
 Deno.test("only a blocking finding within five lines catches a defect", async () => {
   using w = history();
   const recall = async (turn, ...flags) => (await evaluate(w, [turn], "--filter", "bug", ...flags)).json.recall;

@@ -50,6 +50,8 @@ export interface Hook extends ConfigOwner {
   headers?: Record<string, string>;
   /** Tells it from hooks that look the same once their headers are masked. */
   headerSet?: number;
+  /** For a command's hook: which hook of which file has the values of its masked headers. */
+  headersIn?: { command: string; digest?: string; position: number };
   allowedEnvVars?: string[];
   model?: string;
   continueOnBlock?: boolean;

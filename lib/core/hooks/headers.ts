@@ -17,7 +17,7 @@ export class HookHeaders {
       const known = sets.findIndex((set) => JSON.stringify(set) === JSON.stringify(headers));
       const index = known < 0 ? sets.push(headers) - 1 : known;
       this.sets.set(keyOf(hook), sets);
-      hook.headers = Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
+      hook.headers = masked(headers);
       if (index > 0) hook.headerSet = index;
     }
   }
@@ -28,6 +28,20 @@ export class HookHeaders {
     const isMasked = Object.values(headers).includes(MASK);
     return (isMasked && this.sets.get(keyOf(hook))?.[headerSet]) || headers;
   }
+}
+
+/** The hooks of a command that is read during a run, with their headers masked. */
+export function withMaskedHeaders(hooks: readonly Hook[], command: string, digest?: string): Hook[] {
+  const sets = hooks.map(({ headers }) => JSON.stringify(headers));
+  return hooks.map((hook, i) => {
+    if (!hook.headers) return hook;
+    // Hooks that were the same stay the same, and so run once.
+    return { ...hook, headers: masked(hook.headers), headersIn: { command, digest, position: sets.indexOf(sets[i]!) } };
+  });
+}
+
+function masked(headers: HeaderValues): HeaderValues {
+  return Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
 }
 
 function keyOf({ run, headers = {} }: Hook): string {
