@@ -3,8 +3,12 @@ import { createRedactor, type Redactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
-const MAX_OUTPUT_CHARS = 65_536;
-const MAX_STDERR_CHARS = 600;
+export interface HelperLimits {
+  timeoutMs: number;
+  /** Longer output loses its middle. */
+  stdoutChars: number;
+  stderrChars: number;
+}
 
 /** A shell line from the user's configuration that prints a credential. */
 export interface Helper {
@@ -13,18 +17,18 @@ export interface Helper {
   command: string;
   dir: string;
   env: Env;
-  timeoutMs: number;
+  limits: HelperLimits;
 }
 
 /** What the helper printed, not redacted. Throws unless it exits 0 in time. */
 export async function outputOfHelper(
-  { name, command, dir, env, timeoutMs }: Helper,
+  { name, command, dir, env, limits: { timeoutMs, stdoutChars, stderrChars } }: Helper,
   { processes, redactor }: { processes: Processes; redactor: Redactor },
   signal?: AbortSignal,
 ): Promise<string> {
   const started = processes.start(processes.shell(command), dir, "null", env);
-  const stdout = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, createRedactor([], []));
-  const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, redactor);
+  const stdout = new Capture(started.child.stdout, stdoutChars, createRedactor([], []));
+  const stderr = new Capture(started.child.stderr, stderrChars, redactor);
   const code = await awaitExit(started, timeoutMs, signal);
   await Promise.all([stdout.drain(), stderr.drain()]);
   if (typeof code !== "number") throw new Error(`${name} did not finish in ${timeoutMs / 1000} s`);

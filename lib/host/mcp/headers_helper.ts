@@ -3,10 +3,10 @@ import { valueInJson } from "../../core/schemas/repair.ts";
 import { STRING_TABLE } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { type Redactor, secretInHeader } from "../../core/text/redact.ts";
-import { outputOfHelper } from "../helper_command.ts";
+import { type HelperLimits, outputOfHelper } from "../helper_command.ts";
 import type { Processes } from "../processes.ts";
 
-const TIMEOUT_MS = 10_000;
+const LIMITS: HelperLimits = { timeoutMs: 10_000, stdoutChars: 65_536, stderrChars: 600 };
 
 /** Runs a server's `headersHelper`: a shell line that prints headers as a JSON object. Its credentials become secrets. */
 export async function runHeadersHelper(
@@ -16,7 +16,7 @@ export async function runHeadersHelper(
   { processes, redactor, addSecret }: { processes: Processes; redactor: Redactor; addSecret(secret: string): void },
   signal?: AbortSignal,
 ): Promise<Record<string, string>> {
-  const helper = { name: "its headersHelper", command, dir, env, timeoutMs: TIMEOUT_MS };
+  const helper = { name: "its headersHelper", command, dir, env, limits: LIMITS };
   const headers = matchShape(STRING_TABLE, valueInJson(await outputOfHelper(helper, { processes, redactor }, signal)));
   // The output is not quoted, as it may hold a credential.
   if (!("value" in headers)) throw new Error("its headersHelper must print a JSON object of strings and nothing else");

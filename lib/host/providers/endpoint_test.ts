@@ -125,6 +125,15 @@ Deno.test("a helper that fails, or whose second key is refused too, is exit 5", 
   assert.deepEqual([failed.code, (await withHelper("echo k")).code, api.requests.length], [5, 5, 2]);
 });
 
+Deno.test("a helper's output that is too long for a key is never sent", async () => {
+  using bench = new Workbench();
+  await using api = serve(() => refusal(401, "no"));
+  const helper = settings({ apiKeyHelper: "printf %016385d 0" });
+  const { code, result } = await run(bench, { ANTHROPIC_BASE_URL: api.url }, ...helper);
+  assert.match(result.errors[0], /apiKeyHelper must print a key and nothing else/);
+  assert.deepEqual([code, api.requests.length], [5, 0]);
+});
+
 Deno.test("an OIDC token is traded once for a bearer, and tools see neither", async () => {
   using bench = new Workbench();
   bench.write({ jwt: "dummy-identity\n" });
