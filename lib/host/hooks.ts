@@ -12,7 +12,8 @@ import { awaitExit, type Processes } from "./processes.ts";
 /** An in-process hook. It gets what a command would read, and returns what a command would print as JSON. */
 export type HookCallback = (input: Fields, context: { signal: AbortSignal }) => Fields | void | Promise<Fields | void>;
 
-const MAX_STDOUT_CHARS = 1024 * 1024;
+/** The most that a hook may answer, on stdout or in an HTTP response. */
+export const MAX_ANSWER_CHARS = 1024 * 1024;
 const MAX_STDERR_CHARS = 10_000;
 /** How long to wait for stdout after exit. It may come through a process, such as `tee`, that outlives the hook. */
 const STDOUT_QUIET_MS = 500;
@@ -48,7 +49,7 @@ export async function runHook(
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
   const argv = hook.args ? [hook.run, ...hook.args].map((word) => withPaths(word, env)) : processes.shell(hook.run);
   const started = processes.start(argv, runsInProjectDir ? projectDir : cwd, "piped", env);
-  const stdout = new Capture(started.child.stdout, MAX_STDOUT_CHARS, redactor);
+  const stdout = new Capture(started.child.stdout, MAX_ANSWER_CHARS, redactor);
   const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, redactor);
   const stdin = started.child.stdin.getWriter();
   // A hook need not read its input.

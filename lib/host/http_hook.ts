@@ -5,9 +5,8 @@ import { matchesWildcard } from "../core/permissions/rule.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { MASK } from "../core/text/redact.ts";
 import type { LoadedConfig } from "./config/load.ts";
+import { MAX_ANSWER_CHARS } from "./hooks.ts";
 import { refusingRedirects } from "./providers/network.ts";
-
-const MAX_RESPONSE_CHARS = 2 ** 20;
 
 /** Posts a hook's input. Only a 2xx response that is empty or a JSON object is an answer. */
 export async function postHook(
@@ -49,7 +48,7 @@ export async function postHook(
 async function bodyOf({ body }: Response): Promise<string | undefined> {
   let text = "";
   for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    if ((text += chunk).length > MAX_RESPONSE_CHARS) return undefined;
+    if ((text += chunk).length > MAX_ANSWER_CHARS) return undefined;
   }
   return text;
 }

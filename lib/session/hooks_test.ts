@@ -13,6 +13,12 @@ const on = (event, ...hooks) => settings(table(event, ...hooks));
 const guard = (...hooks) => on("PreToolUse", ...hooks);
 const made = (w, ...names) => names.filter((name) => w.has(name));
 
+/** A loopback server for HTTP hooks. Dispose of it with `await using`. */
+function hookServer(handler) {
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, handler);
+  return { url: `http://127.0.0.1:${server.addr.port}/`, [Symbol.asyncDispose]: () => server.shutdown() };
+}
+
 Deno.test("a hook with args gets them as they are, and hooks that differ only in args both run", async () => {
   using w = new Workbench();
   w.write({ "guard.sh": `printf %s "$2" > seen; if grep -q "$1"; then exit 2; fi` });
@@ -74,14 +80,14 @@ Deno.test("what lets a call past a guard, and what does not", async () => {
 
 Deno.test("an http guard sends its headers, and denies unless it gets a clear answer from an allowed URL", async () => {
   const keys = [];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+  await using server = hookServer((request) => {
     keys.push(request.headers.get("x-key"));
     return new Response("{}", { status: Number(request.url.slice(-3)), headers: { location: "/200" } });
   });
   for (const [status, passes, allowedHttpHookUrls] of [[200, true], [500, false], [307, false], [200, false, []]]) {
     using w = new Workbench();
     Object.assign(w.env, { ONE: "1", TWO: "2" });
-    const url = `http://127.0.0.1:${server.addr.port}/${status}`;
+    const url = `${server.url}${status}`;
     const hook = { type: "http", url, headers: { "x-key": "k$ONE$TWO" }, allowedEnvVars: ["ONE"] };
     await w.run(
       { main: [write("a"), "Done."] },
@@ -90,21 +96,19 @@ Deno.test("an http guard sends its headers, and denies unless it gets a clear an
     );
     assert.equal(w.has("a"), passes);
   }
-  await server.shutdown();
   assert.deepEqual(keys, ["k1", "k1", "k1"]);
 });
 
 Deno.test("an http hook denies and allows with the JSON that a command would print", async () => {
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, async (request) => {
+  await using server = hookServer(async (request) => {
     const permissionDecision = (await request.json()).tool_input.content;
     return Response.json({ hookSpecificOutput: { permissionDecision, permissionDecisionReason: "By policy." } });
   });
   using w = new Workbench();
   const { replies } = await w.run(
     { main: [write("a", "deny"), write("b", "allow"), "Done."] },
-    ...guard({ type: "http", url: `http://127.0.0.1:${server.addr.port}/` }),
+    ...guard({ type: "http", url: server.url }),
   );
-  await server.shutdown();
   assert.deepEqual(made(w, "a", "b"), ["b"]);
   assert.match(replies()[0].text, /By policy/);
 });
@@ -198,61 +202,57 @@ Deno.test("a prompt hook is billed, and replays beside a background hook", async
 
 Deno.test("http hooks that differ only in a header's value both run, each with its own", async () => {
   const policies = [];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+  await using server = hookServer((request) => {
     policies.push(request.headers.get("x-policy"));
     return Response.json(policies.at(-1) === "strict-policy" ? { decision: "block" } : {});
   });
   using w = new Workbench();
   const under = (policy) => (
-    { type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-policy": policy } }
+    { type: "http", url: server.url, headers: { "x-policy": policy } }
   );
   w.write({
     ".claude/settings.json": table("PreToolUse", under("strict-policy"), under("mild-policy"), under("mild-policy")),
   });
   await w.run({ main: [write("a"), "Done."] }, ...EDITS, "--record", w.path("../run.jsonl"));
-  await server.shutdown();
   assert.deepEqual([w.has("a"), policies.sort()], [false, ["mild-policy", "strict-policy"]]);
   assert.doesNotMatch(w.read("../run.jsonl"), /strict-policy|mild-policy/);
 });
 
 Deno.test("a child's own http Stop hook sends its headers", async () => {
   const keys = [];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+  await using server = hookServer((request) => {
     keys.push(request.headers.get("x-key"));
     return Response.json({});
   });
   using w = new Workbench();
-  const hook = { type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-key": "k" } };
+  const hook = { type: "http", url: server.url, headers: { "x-key": "k" } };
   w.write(agentFile("scout", `hooks: ${JSON.stringify(table("Stop", hook).hooks)}`));
   await w.run({ main: [call("Agent", { subagent_type: "scout", prompt: "Go." }), "Done."], scout: ["Found."] });
-  await server.shutdown();
   assert.deepEqual(keys, ["k"]);
 });
 
 Deno.test("the http hooks of a command send their own headers, which the journal does not hold", async () => {
   const keys = [];
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, (request) => {
+  await using server = hookServer((request) => {
     keys.push(request.headers.get("x-team"));
     return Response.json({});
   });
   using w = new Workbench();
-  const of = (team) => ({ type: "http", url: `http://127.0.0.1:${server.addr.port}/`, headers: { "x-team": team } });
+  const of = (team) => ({ type: "http", url: server.url, headers: { "x-team": team } });
   const { hooks } = table("PreToolUse", of("red-team"), of("blue-team"));
   w.write({ ".claude/commands/go.md": `---\nhooks: ${JSON.stringify(hooks)}\n---\nGo.` });
   const script = w.script({ main: [write("a"), "Done."] });
   await w.cli(["-p", "/go", ...script, ...EDITS, "--record", w.path("../run.jsonl")]);
-  await server.shutdown();
   assert.deepEqual([w.has("a"), keys.sort()], [true, ["blue-team", "red-team"]]);
   assert.doesNotMatch(w.read("../run.jsonl"), /red-team|blue-team/);
 });
 
 Deno.test("an http guard whose response is over the limit denies", async () => {
   const padded = JSON.stringify({ padding: "x".repeat(2 ** 20) });
-  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, () => new Response(padded));
+  await using server = hookServer(() => new Response(padded));
   using w = new Workbench();
-  const hook = { type: "http", url: `http://127.0.0.1:${server.addr.port}/` };
+  const hook = { type: "http", url: server.url };
   const run = await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...guard(hook));
-  await server.shutdown();
   assert.ok(!w.has("a"));
   assert.match(run.replies()[0].text, /larger than the limit of 1 MiB/);
 });

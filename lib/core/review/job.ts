@@ -21,9 +21,13 @@ export interface Shard {
 /** The only shard of a review that is not shared. */
 export const WHOLE: Shard = { index: 1, total: 1 };
 
-/** The items that fall to `shard` when all are dealt out in turn. */
-export function dealtTo<Item>({ index, total }: Shard, items: readonly Item[]): Item[] {
-  return items.filter((_, i) => i % total === index - 1);
+/** The index of the shard that gets the item at `position`, when all are dealt out in turn. */
+export function shardAt(position: number, { total }: Shard): number {
+  return position % total + 1;
+}
+
+export function dealtTo<Item>(shard: Shard, items: readonly Item[]): Item[] {
+  return items.filter((_, i) => shardAt(i, shard) === shard.index);
 }
 
 /** What one or more reviewers are given of one part. Reviewers that need different files of it get an entry each. */

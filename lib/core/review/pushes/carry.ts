@@ -1,7 +1,7 @@
 import { compareText } from "../../data.ts";
 import type { FileChange } from "../diff/diff.ts";
 import type { KnownLines } from "../findings/ids.ts";
-import { dealtTo, type Shard } from "../job.ts";
+import { dealtTo, type Shard, shardAt } from "../job.ts";
 import type { Piece } from "../parts/parts.ts";
 import { isOwn, type Progress, type ReviewerProgress, type Statement } from "./progress.ts";
 import { digestOf, fingerprintsOf, pieceKeys, Push } from "./push.ts";
@@ -84,10 +84,6 @@ export function carryOver(current: CurrentReview, before?: Progress): CarriedOve
   };
 }
 
-function shardOfPart(position: number, { total }: Shard): number {
-  return position % total + 1;
-}
-
 function changeDigest(keys: ReadonlyMap<Piece, string>): string {
   return digestOf([...keys.values()].sort(compareText));
 }
@@ -124,7 +120,7 @@ function assignerOf({ parts, shard }: CurrentReview, previous: Progress | undefi
   }
   const paths = parts.map((part) => new Set(part.map(({ file }) => file.path)));
   return (one, files, owners) => {
-    const holders = paths.flatMap((part, i) => files.some((file) => part.has(file)) ? shardOfPart(i, shard) : []);
+    const holders = paths.flatMap((part, i) => files.some((file) => part.has(file)) ? shardAt(i, shard) : []);
     const owner = owners === "each" && holders.includes(shard.index) ? shard.index : holders[0] ?? 1;
     return [{ ...one, shard: owner === shard.index ? undefined : owner }];
   };
