@@ -114,6 +114,17 @@ Deno.test("bad options are BadInput", async () => {
   for (const options of bad) await assert.rejects(run(w, { script, ...options }), BadInput, JSON.stringify(options));
 });
 
+Deno.test("options that contradict each other about the session are refused", async () => {
+  using w = new Workbench();
+  const id = crypto.randomUUID();
+  const rows = [
+    [{ resume: id, continue: true }, /resume and continue exclude each other/],
+    [{ resume: id, sessionId: crypto.randomUUID() }, /resume and sessionId exclude each other/],
+    [{ forkSession: true }, /forkSession needs resume or continue/],
+  ];
+  for (const [options, cause] of rows) await assert.rejects(run(w, { script: { main: ["Done."] }, ...options }), cause);
+});
+
 Deno.test("an unknown option of a released function is a warning", async () => {
   using w = new Workbench();
   const warnings = [];

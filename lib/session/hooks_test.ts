@@ -282,3 +282,20 @@ Deno.test("a prompt hook is not asked, or paid for, once the run has been stoppe
   const { code, result } = await w.run({ main: ["Done."], hook: ['{"ok": true}'] }, ...settings({ hooks }));
   assert.deepEqual([code, result.total_cost_usd], [3, 0]);
 });
+
+Deno.test("an http guard denies on an error status, whatever its body says", async () => {
+  await using server = hookServer(() => Response.json({}, { status: 500 }));
+  using w = new Workbench();
+  const run = await w.run({ main: [write("a"), "Done."] }, ...EDITS, ...guard({ type: "http", url: server.url }));
+  assert.ok(!w.has("a"));
+  assert.match(run.replies()[0].text, /HTTP 500/);
+});
+
+Deno.test("a prompt guard denies unless the model's answer is a clear yes", async () => {
+  for (const answer of ['{"ok": "no"}', "It looks fine."]) {
+    using w = new Workbench();
+    const script = { main: [write("a"), "Done."], hook: [answer] };
+    await w.run(script, ...EDITS, ...guard({ type: "prompt", prompt: "Safe?" }));
+    assert.ok(!w.has("a"), answer);
+  }
+});

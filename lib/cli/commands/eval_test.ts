@@ -211,6 +211,24 @@ Deno.test("merge refuses the shards of other reviewers or models, but not those 
   }
 });
 
+Deno.test("merge refuses an eval's shard that is given twice, was run otherwise or would be scored again", async () => {
+  using w = history();
+  await evaluate(w, [PASS], "--shard", "1/2", "--out", "json=../1", "--out", "json=../again");
+  await evaluate(w, [PASS], "--shard", "2/2", "--out", "json=../2");
+  await evaluate(w, [PASS], "--shard", "2/2", "--repeat", "2", "--out", "json=../repeated");
+  const rows = [
+    [["../1", "../2", "../again"], /shard 1 is given twice/],
+    [["../1", "../repeated"], /differ in suite, --filter, --repeat/],
+    [["../1", "../2", "--fail-on", "minor"], /scored already/],
+    [["../1", "../2", "--format", "sarif"], /an eval is shown as/],
+  ];
+  for (const [args, cause] of rows) {
+    const { code, stderr } = await w.cli(["merge", ...args]);
+    assert.match(stderr, cause);
+    assert.equal(code, 2);
+  }
+});
+
 Deno.test("names and notes stay text in the page and in Markdown", async () => {
   using w = history();
   w.write({ "../suite.yaml": { cases: [{ ...BUG, name: "<img>|x" }] } });
@@ -249,6 +267,10 @@ Deno.test("bad input is refused with its place, before any review", async () => 
     [second(good), ["--judge", "unpriced", "--max-budget-usd", "1"], /--judge: unpriced has no price/],
     [second(good), ["--base", "main"], /does not take --base/],
     [second(good), ["--dry-run"], /does not take --dry-run/],
+    [second(good), ["--bundled"], /not both/],
+    [second(good), ["--session-id", crypto.randomUUID()], /does not take --session-id/],
+    [second(good), ["--repeat", "100000"], /--repeat must be at most/],
+    ["# Nothing yet.", [], /the suite is empty/],
   ];
   for (const [suite, flags, message] of table) {
     w.write({ "../suite.yaml": suite });

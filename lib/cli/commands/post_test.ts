@@ -327,3 +327,31 @@ onForges("a waiver still counts when its note was touched but not edited", async
   forge.say("maintainer", `/deputy waive ${(await review()).review.findings[0].id} fine`).editor = "ghost";
   assert.equal((await review()).code, 0);
 }, ["GitLab"]);
+
+Deno.test("a job that does not name its forge and token properly is exit 2, before any request", async () => {
+  const rows = [
+    ["GitHub", { GITHUB_TOKEN: "" }, /GITHUB_TOKEN is not set/],
+    ["GitHub", { GITHUB_TOKEN: "two words" }, /GITHUB_TOKEN has a space/],
+    ["GitHub", { GITHUB_REPOSITORY: "" }, /no forge is named/],
+    ["GitHub", { GITHUB_REPOSITORY: "shop/cart/../other" }, /must be OWNER\/NAME/],
+    ["GitLab", { CI_PROJECT_ID: "" }, /CI_PROJECT_ID is not/],
+  ];
+  for (const [name, env, cause] of rows) {
+    using bench = new Workbench();
+    const forge = new ScriptedForge(name, HEAD, PATCHES);
+    bench.forgeFetch = forge.fetch;
+    Object.assign(bench.env, forge.env, env);
+    bench.write({ "../result.json": resultOf({}) });
+    const { code, stderr } = await bench.cli(["post", "../result.json", "--number", "7"]);
+    assert.match(stderr, cause);
+    assert.deepEqual([code, forge.requests], [2, []]);
+  }
+});
+
+onForges("the token goes to no GraphQL address on another host", async ({ bench, forge, post }) => {
+  bench.env.GITHUB_GRAPHQL_URL = "https://other.test/graphql";
+  await post({ findings: [finding("a")] });
+  const { stderr } = await post({ set_aside: [finding("a", { status: "fixed" })] });
+  assert.match(stderr, /GITHUB_GRAPHQL_URL must be on the host/);
+  assert.deepEqual(forge.requests.filter((request) => request.includes("other.test")), []);
+}, ["GitHub"]);

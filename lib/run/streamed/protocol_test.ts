@@ -229,3 +229,17 @@ Deno.test("a child's progress is reported at each turn that calls tools", async 
     [["0.1", "Look.", "Read", 1], ["0.1", "Look.", "Read", 2]],
   );
 });
+
+Deno.test("a program is refused a guard that would never fire, and frames that cannot be used", async () => {
+  using bench = new Workbench();
+  const rows = [
+    [[control("initialize", { hooks: { UserPromptExpansion: [{ hookCallbackIds: ["a"] }] } })], /would guard nothing/],
+    [[control("initialize"), control("initialize")], /only be the first frame/],
+    [["[]"], /not an object with a type/],
+    [[user([])], /the user message is empty/],
+  ];
+  for (const [frames, cause] of rows) {
+    const { stdout, stderr } = await feed(bench, [], frames);
+    assert.match(stdout + stderr, cause);
+  }
+});
