@@ -1,9 +1,7 @@
 import { dirname, join } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { compareText, MAX_FILE_BYTES } from "../core/data.ts";
-
-/** A NUL within this many bytes of the start marks a file as binary or UTF-16. */
-const BINARY_CHECK_BYTES = 512;
+import { decode, decodeStrictly } from "../core/text/decode.ts";
 
 /** The cause in a system error, without the call and the number that the runtime adds. */
 export function causeOf(error: unknown): string {
@@ -45,8 +43,8 @@ export async function readAhead(path: string): Promise<void> {
   fromPipes.set(path, new Uint8Array(await new Blob(chunks as BlobPart[]).arrayBuffer()));
 }
 
-/** A user's text file. Throws `BadInput` that starts with `name`. */
-export function readText(path: string, name = path, limit = MAX_FILE_BYTES): string {
+/** A file that the user named. Throws `BadInput` that starts with `name`. */
+export function readBytes(path: string, name = path, limit = MAX_FILE_BYTES): Uint8Array {
   let bytes: Uint8Array | undefined;
   try {
     const { size, isCharDevice } = Deno.statSync(path);
@@ -57,10 +55,25 @@ export function readText(path: string, name = path, limit = MAX_FILE_BYTES): str
     throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
   }
   if (!bytes || bytes.length > limit) throw new BadInput(`${name}:1: larger than the limit of ${limit / 2 ** 20} MiB`);
-  if (bytes.subarray(0, BINARY_CHECK_BYTES).includes(0)) {
-    throw new BadInput(`${name}:1: not UTF-8 text; save it as UTF-8`);
-  }
-  return new TextDecoder().decode(bytes);
+  return bytes;
+}
+
+/** A user's configuration, instructions or prompt. Throws `BadInput` that starts with `name`. */
+export function readText(path: string, name = path, limit = MAX_FILE_BYTES): string {
+  return requireText(readBytes(path, name, limit), name);
+}
+
+/** The text of `bytes`, exactly. Throws `BadInput` that names the first line which is not text. */
+export function requireText(bytes: Uint8Array, name: string): string {
+  const text = decodeStrictly(bytes);
+  if (text !== undefined && !text.includes("\0")) return text;
+  const [before = ""] = decode(bytes).split(/[\0\ufffd]/, 1);
+  throw new BadInput(`${name}:${before.split("\n").length}: not UTF-8 text; save it as UTF-8`);
+}
+
+/** A source file, or a file of deputy's own or of the system. Bad bytes become U+FFFD. Throws the system's error. */
+export function readLoosely(path: string): string {
+  return decode(Deno.readFileSync(path));
 }
 
 /** Whether a flag's value is JSON itself, and not the path of a file. */
