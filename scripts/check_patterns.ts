@@ -1,0 +1,48 @@
+/**
+ * Fails if a regular expression in `lib/` can take more than linear time, or if the checker cannot tell.
+ * Arguments are files or folders to check in place of `lib/`.
+ */
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { check, type Parameters } from "npm:recheck@4.5.0";
+import { findPatterns, type Pattern } from "./find_patterns.ts";
+
+/** Each stage is limited by its steps and not by the clock, so a busy machine gives the same verdicts. */
+const LIMITS: Parameters = {
+  randomSeed: 0,
+  seedingTimeout: null,
+  incubationTimeout: null,
+  attackTimeout: null,
+  timeout: 60_000,
+};
+
+/** What is wrong with a pattern, if anything. */
+async function findFault({ source, flags }: Pattern): Promise<string | undefined> {
+  const verdict = await check(source, flags, LIMITS);
+  if (verdict.status === "safe") return undefined;
+  if (verdict.status === "unknown") return `could not be checked: ${Object.values(verdict.error).join(": ")}`;
+  return `takes ${verdict.complexity.summary} time on ${verdict.attack.pattern}`;
+}
+
+Deno.env.set("RECHECK_BACKEND", "native");
+const files = (Deno.args.length ? Deno.args : ["lib"])
+  .flatMap((path) =>
+    Deno.statSync(path).isFile
+      ? [path]
+      : readdirSync(path, { recursive: true, encoding: "utf8" }).map((name) => join(path, name))
+  )
+  .filter((path) => path.endsWith(".ts") && !path.endsWith("_test.ts"))
+  .sort();
+let checked = 0;
+let faults = 0;
+for (const file of files) {
+  for (const pattern of findPatterns(file, Deno.readTextFileSync(file))) {
+    const fault = await findFault(pattern);
+    checked++;
+    if (!fault) continue;
+    faults++;
+    console.log(`${file}:${pattern.line}: /${pattern.source}/${pattern.flags} ${fault}`);
+  }
+}
+console.log(`${checked - faults} of ${checked} patterns take linear time.`);
+Deno.exit(faults ? 1 : 0);
