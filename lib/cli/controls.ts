@@ -1,4 +1,6 @@
 import type { Input } from "../core/runs/effects.ts";
+import { decode } from "../core/text/decode.ts";
+import { readLoosely } from "../host/files.ts";
 import { catchSignals, onStop } from "./stop.ts";
 
 const CTRL_B = 0x02;
@@ -26,11 +28,11 @@ function ownsTerminal(): boolean {
 /** This process's group, and its terminal's foreground group. Slim Linux images have no `ps`. */
 function processGroups(): (string | undefined)[] {
   if (Deno.build.os === "linux") {
-    const fields = Deno.readTextFileSync("/proc/self/stat").replace(/^.*\) /s, "").split(" ");
+    const fields = readLoosely("/proc/self/stat").replace(/^.*\) /s, "").split(" ");
     return [fields[2], fields[5]];
   }
   const args = ["-o", "pgid=", "-o", "tpgid=", "-p", String(Deno.pid)];
-  return new TextDecoder().decode(new Deno.Command("ps", { args }).outputSync().stdout).trim().split(/\s+/);
+  return decode(new Deno.Command("ps", { args }).outputSync().stdout).trim().split(/\s+/);
 }
 
 function watchKeys(inject: (input: Input) => void): () => void {

@@ -11,10 +11,10 @@ export interface Io {
   drained(): Promise<void>;
   /** Waits until all output is written, and gives the exit code: `code`, unless a stop cut the output short. */
   finish?(code: number): Promise<number>;
-  /** Empty on a terminal, or when nothing has come within `patienceMs`. */
-  readStdin(patienceMs?: number): Promise<string>;
+  /** Empty on a terminal, or when input `isOptional` and stdin is a socket that stays silent. */
+  readStdin(isOptional?: boolean): Promise<Uint8Array>;
   /** Stdin as it comes. Absent where all of it is there from the start. */
-  streamStdin?(): AsyncIterable<string>;
+  streamStdin?(): AsyncIterable<Uint8Array>;
   /** It owns the process's signals and terminal. */
   isProcess: boolean;
   /** Why stdout could not be written, unless the reader merely left. */

@@ -1,5 +1,5 @@
 /** The `Io` of this process. A reader that stalls or leaves can neither hang nor crash it. */
-import { causeOf, statOf, writeAll } from "../host/files.ts";
+import { causeOf, readLoosely, statOf, writeAll } from "../host/files.ts";
 import { Outlet, type Stream } from "./outlet.ts";
 import { exitCodeOf, onStop, stops } from "./stop.ts";
 import type { Io } from "./io.ts";
@@ -26,7 +26,7 @@ export function processIo(): Io {
     drained: async () => void await Promise.all([out.drained(), err.drained()]),
     // Once the reader is given up, it is not waited for again.
     finish: async (code) => await finishing ?? await (finishing = flush(out, err)) ?? code,
-    readStdin,
+    readStdin: (isOptional) => readStdin((text) => io.err(`deputy: ${text}\n`), isOptional),
     streamStdin,
     isProcess: true,
   };
@@ -75,7 +75,7 @@ async function flush(out: Outlet, err: Outlet): Promise<number | undefined> {
  */
 function blockingStream(descriptor: 1 | 2): Writable {
   try {
-    const [, flags = "0"] = /^flags:\s*(\d+)/m.exec(Deno.readTextFileSync(`/proc/self/fdinfo/${descriptor}`)) ?? [];
+    const [, flags = "0"] = /^flags:\s*(\d+)/m.exec(readLoosely(`/proc/self/fdinfo/${descriptor}`)) ?? [];
     if (parseInt(flags, 8) & O_NONBLOCK) return Deno.openSync(`/proc/self/fd/${descriptor}`, { append: true });
   } catch {
     // It is a socket, or this is not Linux. A write that would block is then a fault.

@@ -1,37 +1,41 @@
+import { Buffer } from "node:buffer";
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import { causeOf } from "../host/files.ts";
+import { causeOf, statOf } from "../host/files.ts";
 import { sleep } from "../host/timers.ts";
 
 const MAX_STDIN_BYTES = 256 * 2 ** 20;
 const CHUNK_BYTES = 64 * 1024;
 /** How long to wait before reading again from a stdin that does not block. */
 const RETRY_MS = 10;
+/** How long stdin may take before the user is told, or an optional socket is given up. */
+const PATIENCE_MS = 3000;
 
-/** All of stdin. Empty on a terminal, or when nothing has come within `patienceMs`. */
-export async function readStdin(patienceMs?: number): Promise<string> {
-  if (Deno.stdin.isTerminal()) return "";
-  const buffer = new Uint8Array(CHUNK_BYTES);
-  const read = (): Promise<number | null> => readChunk(buffer);
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const silence = new Promise<null>((resolve) =>
-    timer = patienceMs === undefined ? undefined : setTimeout(() => resolve(null), patienceMs)
-  );
-  let size = await Promise.race([read(), silence]);
-  clearTimeout(timer);
-  const decoder = new TextDecoder();
-  let [text, total] = ["", 0];
-  for (; size !== null; size = await read()) {
-    if ((total += size) > MAX_STDIN_BYTES) throw new BadInput("stdin is larger than the limit of 256 MiB");
-    text += decoder.decode(buffer.subarray(0, size), { stream: true });
-  }
-  return text + decoder.decode();
+/**
+ * All of stdin, and nothing from a terminal. With `isOptional`, a socket that stays silent counts as empty: Node's
+ * `spawn` gives every child one, whether or not the parent means to write.
+ */
+export async function readStdin(notify: (text: string) => void, isOptional = false): Promise<Uint8Array> {
+  if (Deno.stdin.isTerminal()) return new Uint8Array();
+  const chunks: Uint8Array[] = [];
+  const readAll = async (): Promise<void> => {
+    let total = 0;
+    for await (const chunk of streamStdin()) {
+      if ((total += chunk.length) > MAX_STDIN_BYTES) throw new BadInput("stdin is larger than the limit of 256 MiB");
+      chunks.push(chunk);
+    }
+  };
+  const idle = Promise.withResolvers<void>();
+  const timer = setTimeout(() => {
+    if (isOptional && !chunks.length && statOf("/dev/fd/0")?.isSocket) idle.resolve();
+    else notify("waiting for stdin to end; if there is no input, add </dev/null");
+  }, PATIENCE_MS);
+  await Promise.race([readAll(), idle.promise]).finally(() => clearTimeout(timer));
+  return Buffer.concat(chunks);
 }
 
-export async function* streamStdin(): AsyncGenerator<string> {
-  const [buffer, decoder] = [new Uint8Array(CHUNK_BYTES), new TextDecoder()];
-  for (let size; (size = await readChunk(buffer)) !== null;) {
-    yield decoder.decode(buffer.subarray(0, size), { stream: true });
-  }
+export async function* streamStdin(): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(CHUNK_BYTES);
+  for (let size; (size = await readChunk(buffer)) !== null;) yield buffer.slice(0, size);
 }
 
 /** A failed read must not pass for the end of a prompt or a patch. */

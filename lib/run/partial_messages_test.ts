@@ -61,7 +61,7 @@ for (const [kind, frames] of Object.entries(FRAMES)) {
       env: { ...w.env, DUMMY_KEY: "dummy-key-1", DEPLOY_TOKEN: SECRET },
       cwd: w.work,
       fetchFor: () => () => Promise.resolve(new Response(ReadableStream.from(body()), { headers })),
-      readStdin: () => Promise.resolve(""),
+      readStdin: () => Promise.resolve(new Uint8Array()),
       out: (text) => void (ran.stdout += text),
       err: (text) => void (ran.stderr += text),
     });

@@ -103,7 +103,10 @@ export class Workbench implements Disposable {
   }
 
   /** Runs a command line in this process. */
-  async cli(args: string[], { cwd = ".", stdin = "" } = {}): Promise<Ran> {
+  async cli(
+    args: string[],
+    { cwd = ".", stdin = "" }: { cwd?: string; stdin?: string | Uint8Array } = {},
+  ): Promise<Ran> {
     const ran = { code: 0, stdout: "", stderr: "" };
     ran.code = await main(args, {
       env: this.env,
@@ -111,7 +114,7 @@ export class Workbench implements Disposable {
       isProcess: false,
       forgeFetch: this.forgeFetch,
       drained: () => Promise.resolve(),
-      readStdin: () => Promise.resolve(stdin),
+      readStdin: () => Promise.resolve(typeof stdin === "string" ? new TextEncoder().encode(stdin) : stdin),
       out: (text) => void (ran.stdout += text),
       err: (text) => void (ran.stderr += text),
     });

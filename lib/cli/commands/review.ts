@@ -5,6 +5,7 @@ import type { ReviewResult } from "../../core/review/results/merge.ts";
 import { policyOf } from "../../core/review/policy.ts";
 import type { Progress } from "../../core/review/pushes/progress.ts";
 import type { FailOn } from "../../core/review/verdict.ts";
+import { decode } from "../../core/text/decode.ts";
 import { readText } from "../../host/files.ts";
 import type { ReviewRequest } from "../../run/review/job.ts";
 import { type ReviewSession, runReview } from "../../run/review/run.ts";
@@ -141,5 +142,5 @@ async function readPatch(file: string | undefined, io: Io): Promise<ReviewReques
   if (io.isProcess && Deno.stdin.isTerminal()) {
     throw new BadInput("--diff - reads a patch from a pipe, and stdin is a terminal");
   }
-  return { name: "stdin", text: await io.readStdin() };
+  return { name: "stdin", text: decode(await io.readStdin()) };
 }

@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
+import { requireText } from "../../host/files.ts";
 import { startRun } from "../../run/start.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
@@ -25,8 +26,6 @@ interface Flags extends SharedFlags {
   continue?: boolean;
   forkSession?: boolean;
 }
-
-const STDIN_PATIENCE_MS = 3000;
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
   const { agent, requireAgent: requireAgents = [], requireMcp: requireServers, sessionId } = flags;
@@ -57,7 +56,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
       const streamed = { ...request, options: { ...options, mayBypass: flags.allowDangerouslySkipPermissions } };
       return await (await import("../protocol.ts")).runOverStdio(io, streamed, live, { startup, canAsk });
     }
-    const piped = await startup.read(io.readStdin(given?.trim() || agent ? STDIN_PATIENCE_MS : undefined));
+    const piped = requireText(await startup.read(io.readStdin(!!(given?.trim() || agent))), "stdin");
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
     return startRun({ ...request, job: { kind: "prompt", prompt }, typed: given }, live);

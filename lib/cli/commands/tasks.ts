@@ -1,9 +1,11 @@
 import { resolve } from "node:path";
 import { isReleased, MAIN_ID, progressIn } from "../../core/agents/agent_state.ts";
-import { BadInput } from "../../core/bad_input.ts";
+import { BadInput, messageOf } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
 import type { Job } from "../../core/runs/start.ts";
+import { StreamDecoder } from "../../core/text/decode.ts";
+import { requireText } from "../../host/files.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
 import { storedSessions } from "../../host/state/sessions.ts";
 import { startRun } from "../../run/start.ts";
@@ -12,7 +14,7 @@ import { agentIn, follow, type Watched, watchSession } from "../../run/watch.ts"
 import type { SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
-import { brief, dollars, loggable, oneLine, safeJson, table } from "../text.ts";
+import { brief, dollars, loggable, oneLine, safeJson, table, warn } from "../text.ts";
 import { entriesOf, transcriptText } from "../transcript.ts";
 
 type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
@@ -101,7 +103,7 @@ export async function attach(io: Io, session: string, id: string): Promise<numbe
   const watched = watchSession(session, io.cwd, io.env);
   const { status: before } = progressSeen(agentIn(await readHistory(watched.journal), id), watched);
   if (before !== "running") return await show(io, session, id);
-  if (io.isProcess) forwardLines(io, watched, id).catch(() => {});
+  forwardLines(io, watched, id).catch((error) => warn(io, `stdin is no longer forwarded: ${messageOf(error)}`));
   const status = await follow(watched, id, (messages) => io.out(loggable(transcriptText(entriesOf(messages)))));
   io.out(`${id}: ${status}\n`);
   return EXIT.success;
@@ -113,12 +115,13 @@ async function forwardLines(io: Io, { folder }: Watched, agent: string): Promise
     if (answer?.isError) io.err(`deputy: ${loggable(answer.text)}\n`);
   };
   let open = "";
-  for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream())) {
-    const lines = (open + chunk).split("\n");
+  const decoder = new StreamDecoder({ fatal: true });
+  for await (const chunk of io.streamStdin?.() ?? []) {
+    const lines = (open + decoder.add(chunk)).split("\n");
     open = lines.pop()!;
     for (const line of lines) await forward(line);
   }
-  await forward(open);
+  await forward(open + decoder.end());
 }
 
 export async function send(
@@ -128,7 +131,7 @@ export async function send(
   words: string[],
   flags: SendFlags,
 ): Promise<number> {
-  const message = words.length ? words.join(" ") : await io.readStdin();
+  const message = words.length ? words.join(" ") : requireText(await io.readStdin(), "stdin");
   if (!message.trim()) throw new BadInput("there is no message: give it after the agent, or on stdin");
   return await operate(io, session, { type: "send", agent, message }, { kind: "send", agent, message }, flags);
 }

@@ -73,7 +73,7 @@ export class CaseWorkspace {
       drained: () => Promise.resolve(),
       out: (text: string): void => void (io.stdout += text),
       err: (text: string): void => void (io.stderr += text),
-      readStdin: (): Promise<string> => Promise.resolve(""),
+      readStdin: (): Promise<Uint8Array> => Promise.resolve(new Uint8Array()),
     };
     return io;
   }

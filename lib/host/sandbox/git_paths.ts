@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
-import { entriesOrNone, repositoryRoot, statOf } from "../files.ts";
+import { entriesOrNone, readLoosely, repositoryRoot, statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
 import { homeOf } from "../places.ts";
 
@@ -78,7 +78,7 @@ export class GitPathFinder {
 /** Empty for anything but a regular file: reading a pipe would never end. */
 function textOf(path: string): string {
   try {
-    return statOf(path)?.isFile ? Deno.readTextFileSync(path).trimEnd() : "";
+    return statOf(path)?.isFile ? readLoosely(path).trimEnd() : "";
   } catch {
     return "";
   }

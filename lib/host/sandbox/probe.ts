@@ -1,6 +1,7 @@
 import { delimiter, join } from "node:path";
 import { isolationArgs } from "../../core/sandbox/mounts.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { decode } from "../../core/text/decode.ts";
 import { causeOf, statOf } from "../files.ts";
 import { awaitExit, Processes } from "../processes.ts";
 import { openBridge } from "./bridge.ts";
@@ -57,7 +58,7 @@ async function failureOf(bwrap: string): Promise<string | undefined> {
     const child = new Deno.Command(bwrap, options).spawn();
     const timer = setTimeout(() => child.kill("SIGKILL"), PROBE_TIMEOUT_MS);
     const { success, code, stderr } = await child.output().finally(() => clearTimeout(timer));
-    return success ? undefined : new TextDecoder().decode(stderr).trim().split("\n")[0] || `exit code ${code}`;
+    return success ? undefined : decode(stderr).trim().split("\n")[0] || `exit code ${code}`;
   } catch (error) {
     return causeOf(error);
   }

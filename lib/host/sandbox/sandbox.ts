@@ -7,7 +7,8 @@ import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/
 import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
-import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
+import { decode } from "../../core/text/decode.ts";
+import { makePrivateDir, makeScratchDir, readLoosely, remove, statOf, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
 import { openBridge, socketRemoval } from "./bridge.ts";
@@ -206,19 +207,19 @@ export class Sandbox {
   private runScript(name: string): string {
     const env = { PATH: `/usr/bin:/bin:${this.ownEnv.PATH ?? ""}` };
     const options = { args: [join(this.scratch, name)], cwd: "/", env, clearEnv: true };
-    return new TextDecoder().decode(new Deno.Command("/bin/sh", options).outputSync().stdout);
+    return decode(new Deno.Command("/bin/sh", options).outputSync().stdout);
   }
 }
 
 /** bwrap exits before the processes that its command left. They all descend from its first process inside. */
 async function untilEmpty(infoFile: string): Promise<void> {
   try {
-    const pid = /"child-pid": (\d+)/.exec(Deno.readTextFileSync(infoFile))?.[1];
+    const pid = /"child-pid": (\d+)/.exec(readLoosely(infoFile))?.[1];
     for (let polls = 0; pid && polls < MAX_EXIT_POLLS; polls++) {
-      if (/\) [ZX] [^)]*$/.test(Deno.readTextFileSync(`/proc/${pid}/stat`))) return;
+      if (/\) [ZX] [^)]*$/.test(readLoosely(`/proc/${pid}/stat`))) return;
       // This tells sooner, but not every kernel has it.
       const children = `/proc/${pid}/task/${pid}/children`;
-      if (statOf(children) && !Deno.readTextFileSync(children)) return;
+      if (statOf(children) && !readLoosely(children)) return;
       await sleep(1);
     }
   } catch {

@@ -1,5 +1,6 @@
 import { anyFileIn, covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { unnameable } from "../../core/text/mount_wording.ts";
+import { decode } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
 
 const ANY_DEPTH = "**";
@@ -82,7 +83,7 @@ function unnameablePaths(folder: string): string[] {
   const options = { args: [".", ...skipAscii, "-o", "-print0"], cwd: folder, env, clearEnv: true };
   const { success, stdout } = new Deno.Command("find", options).outputSync();
   if (!success) throw new Error(unnameable(`${slashed(folder)}${REPLACEMENT}`));
-  return new TextDecoder().decode(stdout).split("\0").filter((path) => path.split("/")[1]?.includes(REPLACEMENT))
+  return decode(stdout).split("\0").filter((path) => path.split("/")[1]?.includes(REPLACEMENT))
     .map((path) => slashed(folder) + path.slice("./".length));
 }
 

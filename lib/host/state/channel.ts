@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { isFields } from "../../core/data.ts";
 import type { Input, ToolOutcome } from "../../core/runs/effects.ts";
-import { exists, makePrivateDir, namesIn, remove, writeAtomically } from "../files.ts";
+import { exists, makePrivateDir, namesIn, readLoosely, remove, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { isLocked } from "./lock.ts";
 
@@ -69,7 +69,7 @@ export class Channel {
 
   private take(name: string): unknown {
     try {
-      const text = Deno.readTextFileSync(join(this.dir, name));
+      const text = readLoosely(join(this.dir, name));
       remove(join(this.dir, name));
       return JSON.parse(text);
     } catch {

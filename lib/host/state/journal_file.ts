@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { decode } from "../../core/text/decode.ts";
 import { causeOf, exists, remove, statOf, writeAll, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { lastLineOf } from "./line_reader.ts";
@@ -97,7 +98,7 @@ function refuseToReplace(path: string, ownFolder: string): void {
   if (!statOf(path)?.size) return;
   const file = Deno.openSync(path);
   const bytes = new Uint8Array(HEADER_PEEK_BYTES);
-  const start = new TextDecoder().decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
+  const start = decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
   file.close();
   if (!start.startsWith(HEADER_START)) throw new BadInput(`--record: ${path} exists and is not a journal`);
   const folder = JSON.parse(/"folder":("(?:[^"\\]|\\.)*")/.exec(start)?.[1] ?? '""');

@@ -1,12 +1,11 @@
 import { BadInput } from "../../core/bad_input.ts";
+import { decode } from "../../core/text/decode.ts";
 import { causeOf, statOf } from "../files.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Near the longest string that the runtime can hold. */
 const MAX_LINE_BYTES = 500 * 2 ** 20;
 const NEWLINE = 10;
-
-const decoder = new TextDecoder();
 
 /** Reads a file of any size line by line. It keeps no handle open, and sees what is appended meanwhile. */
 export class LineReader {
@@ -61,7 +60,7 @@ export function lastLineOf(path: string): { text: string; start: number; end: nu
 }
 
 function textOf(bytes: Uint8Array): string {
-  const text = decoder.decode(bytes);
+  const text = decode(bytes);
   return text.endsWith("\r") ? text.slice(0, -1) : text;
 }
 

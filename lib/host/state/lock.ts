@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import process from "node:process";
-import { namesIn, remove, statOf, writeAll } from "../files.ts";
+import { namesIn, readLoosely, remove, statOf, writeAll } from "../files.ts";
 
 /** How long a lock may stay empty before its maker counts as dead. */
 const WRITING_MS = 10_000;
@@ -10,7 +10,7 @@ function identityOf(pid: number): string | undefined {
   try {
     if (Deno.build.os !== "linux") return process.kill(pid, 0) && String(pid);
     // The fields after the program's name. The first is the state, where Z is a zombie, and the 20th the start time.
-    const [state, ...rest] = Deno.readTextFileSync(`/proc/${pid}/stat`).replace(/^.*\) /s, "").split(" ");
+    const [state, ...rest] = readLoosely(`/proc/${pid}/stat`).replace(/^.*\) /s, "").split(" ");
     return state === "Z" ? undefined : `${pid} ${rest[18]}`;
   } catch {
     return undefined;
@@ -24,7 +24,7 @@ function locksIn(folder: string): number[] {
 function isHeld(folder: string, number: number): boolean {
   const path = join(folder, `lock.${number}`);
   try {
-    const identity = Deno.readTextFileSync(path);
+    const identity = readLoosely(path);
     if (identity) return identityOf(parseInt(identity)) === identity;
     return Date.now() - (statOf(path)?.mtime?.getTime() ?? 0) < WRITING_MS;
   } catch (error) {

@@ -1,8 +1,11 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, isFields, quote } from "../../core/data.ts";
+import { StreamDecoder } from "../../core/text/decode.ts";
 
 /** A prompt with its images. */
 const MAX_FRAME_CHARS = 64 * 2 ** 20;
+
+type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
 
 /** One line of stdin. */
 export type Frame =
@@ -12,10 +15,11 @@ export type Frame =
   | { type: "unknown"; warning: string };
 
 /** Throws `BadInput`, with the line's number, at the first line that is no frame. */
-export async function* framesIn(chunks: AsyncIterable<string> | Iterable<string>): AsyncGenerator<Frame, void> {
+export async function* framesIn(chunks: Chunks): AsyncGenerator<Frame, void> {
   let [rest, number] = ["", 1];
-  for await (const chunk of chunks) {
-    const [more, ...lines] = chunk.split("\n");
+  for await (const text of decodeChunks(chunks)) {
+    if (text === undefined) throw new BadInput(`stdin: line ${number} is not UTF-8 text`);
+    const [more, ...lines] = text.split("\n");
     rest += more;
     if (rest.length > MAX_FRAME_CHARS) throw new BadInput(`stdin: line ${number} is larger than the limit of 64 MiB`);
     for (const next of lines) {
@@ -24,6 +28,22 @@ export async function* framesIn(chunks: AsyncIterable<string> | Iterable<string>
     }
   }
   yield* frameOf(rest, number);
+}
+
+/** The text up to the first bytes that do not decode, and then undefined. */
+async function* decodeChunks(chunks: Chunks): AsyncGenerator<string | undefined> {
+  const [strict, loose] = [new StreamDecoder({ fatal: true }), new StreamDecoder()];
+  // A strict decoder drops the whole chunk, and with it the good lines before the bad one.
+  const decodeBy = (step: (decoder: StreamDecoder) => string): (string | undefined)[] => {
+    const text = step(loose);
+    try {
+      return [step(strict)];
+    } catch {
+      return [text.slice(0, text.indexOf("\ufffd")), undefined];
+    }
+  };
+  for await (const chunk of chunks) yield* decodeBy((decoder) => decoder.add(chunk));
+  yield* decodeBy((decoder) => decoder.end());
 }
 
 /** Empty for a line that asks nothing. */
