@@ -21,7 +21,7 @@ export function findPatterns(path: string, text: string): Pattern[] {
       patterns.push({
         line: file.getLineAndCharacterOfPosition(node.getStart()).line + 1,
         source: source ? evaluate(source).join() : "",
-        flags: isCall ? (flags ? evaluate(flags).join() : "") : node.text.slice(node.text.lastIndexOf("/") + 1),
+        flags: isCall ? (flags ? evaluate(flags).join() : "") : node.getText().replace(/^.*\//, ""),
       });
     }
     ts.forEachChild(node, visit);
