@@ -16,9 +16,17 @@ const LIMITS: Parameters = {
   timeout: 60_000,
 };
 
+/**
+ * Turns `{1,200}` into `{1,8}`. The checker unrolls a repeat, which takes it minutes, and a bound of up to 256 changes
+ * a pattern's time only by a constant factor.
+ */
+function shortenRepeats(source: string): string {
+  return source.replace(/\{([0-8]),(\d+)\}/g, (repeat, min, max) => max > 8 && max <= 256 ? `{${min},8}` : repeat);
+}
+
 /** What is wrong with a pattern, if anything. */
 async function findFault({ source, flags }: Pattern): Promise<string | undefined> {
-  const verdict = await check(source, flags, LIMITS);
+  const verdict = await check(shortenRepeats(source), flags, LIMITS);
   if (verdict.status === "safe") return undefined;
   if (verdict.status === "unknown") return `could not be checked: ${Object.values(verdict.error).join(": ")}`;
   return `takes ${verdict.complexity.summary} time on ${verdict.attack.pattern}`;

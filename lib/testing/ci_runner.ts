@@ -63,7 +63,7 @@ export function evaluate(expression: string, contexts: Fields): unknown {
   const valueAt = (name: string): unknown =>
     name.split(".").reduce<unknown>((value, key) => (value as Fields | undefined)?.[key], contexts) ?? "";
   const code = expression.replace(
-    /'[^']*'|\w+(\.[\w-]+)+/g,
+    /'[^']*'|\b\w+(\.[\w-]+)+/g,
     (token, isName) => isName ? JSON.stringify(valueAt(token)) : token,
   );
   const contains = (text: string, part: string): boolean => text.toLowerCase().includes(part.toLowerCase());
@@ -71,7 +71,8 @@ export function evaluate(expression: string, contexts: Fields): unknown {
 }
 
 export function expand(table: Env, contexts: Fields): Env {
-  const filled = (text: string): string => text.replace(/\$\{\{(.*?)\}\}/g, (_, it) => String(evaluate(it, contexts)));
+  const filled = (text: string): string =>
+    text.replace(/\$\{\{([^{}]*)\}\}/g, (_, it) => String(evaluate(it, contexts)));
   return Object.fromEntries(Object.entries(table).map(([name, text]) => [name, filled(String(text))]));
 }
 

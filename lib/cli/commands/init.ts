@@ -63,7 +63,8 @@ function addPolicy(path: string, io: Io): void {
   }
   if (after !== before) writeOutput(path, after, { createNew: isNew });
   io.out(`${isNew ? "created" : after === before ? "kept   " : "updated"} ${SETTINGS}\n`);
-  if (!String(JSON.parse(after).deputy.review.reviewers).split(/\s*,\s*/).includes("code-reviewer")) {
+  const reviewers = String(JSON.parse(after).deputy.review.reviewers).split(",").map((name) => name.trim());
+  if (!reviewers.includes("code-reviewer")) {
     warn(io, `code-reviewer will not run until you add it to deputy.review.reviewers in ${SETTINGS}`);
   }
 }

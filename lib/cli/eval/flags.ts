@@ -21,7 +21,7 @@ const REFUSED = {
 const MINE_FLAGS = ["--mine", "--limit", "--cwd"];
 
 function tolerance(text: string): number {
-  if (/^(\d+\.?\d*|\.\d+)$/.test(text) && Number(text) <= 1) return Number(text);
+  if (/^(\d+(\.\d*)?|\.\d+)$/.test(text) && Number(text) <= 1) return Number(text);
   throw new InvalidArgumentError("It must be a share from 0 to 1, such as 0.05.");
 }
 

@@ -8,7 +8,7 @@ const FILES = /\n\n== files((?:\n(?:added|changed|removed) .*)+)$/;
 const BEFORE_COMMAND = /\n\n(?=\$ deputy.*\nexit \d+$)/m;
 const COMMAND = /^(?:\$ deputy ?(.*)\n)?exit (\d+)(?:\n|$)([^]*)/;
 const BEFORE_AGENT = /\n\n(?=== 0[.\d]* .+: \w+$)/m;
-const AGENT = /^== (\S+) (.+): (\w+)(?:\nmodel: +(.*)\ntools: +(.*))?(?:\ndenied: (.*))?([^]*)/;
+const AGENT = /^== (\S+) (.+): (\w+)(?:\nmodel: +((?:[^ \n].*)?)\ntools: +(.*))?(?:\ndenied: (.*))?([^]*)/;
 const BEFORE_ENTRY = /\n(?=(?:user|says|thinks|calls|result|error|other):)/;
 const LABEL_WIDTH = 8;
 

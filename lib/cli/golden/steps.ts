@@ -16,7 +16,6 @@ const NOTES = [
   /^(\(no output\)|No (matches|files) found\.)$/,
   /^\[(deputy:|output truncated:|truncated after \d).*\]$\n?/gm,
 ];
-const HOOK_FEEDBACK = /\n\n<hook-feedback>\n[^]*<\/hook-feedback>$/;
 const HOOK_SPOKE: PinnedStep = { kind: "hook", text: "feedback" };
 
 export function stepsOf(entries: readonly TranscriptEntry[]): PinnedStep[] {
@@ -28,7 +27,7 @@ export function stepsOf(entries: readonly TranscriptEntry[]): PinnedStep[] {
     if (kind === "user") return deliveriesOf(text);
     if (kind === "calls") openCalls.push(text);
     if (kind !== "result" && kind !== "error") return [{ kind, text }];
-    const output = text.replace(HOOK_FEEDBACK, "");
+    const output = text.endsWith("</hook-feedback>") ? text.replace(/\n\n<hook-feedback>\n[^]*/, "") : text;
     const pinned = pinnedOutput(openCalls.shift() ?? "", output, kind === "error").trimEnd();
     return [{ kind, text: pinned }, ...output === text ? [] : [HOOK_SPOKE]];
   });
@@ -79,6 +78,10 @@ function withoutNotes(output: string): string {
   return NOTES.reduce((text, note) => text.replace(note, ""), output);
 }
 
+/** The lines between the first one that ends by opening `tag` and the last one that starts by closing it. */
 function inside(tag: string, text: string): string | undefined {
-  return new RegExp(`<${tag}(?: [^>\\n]*)?>\\n([^]*)\\n</${tag}>`).exec(text)?.[1]?.trimEnd();
+  const lines = text.split("\n");
+  const first = lines.findIndex((line) => line.endsWith(">") && `${line.split(">").at(-2)} `.includes(`<${tag} `));
+  const last = lines.findLastIndex((line) => line.startsWith(`</${tag}>`));
+  return first >= 0 && last > first + 1 ? lines.slice(first + 1, last).join("\n").trimEnd() : undefined;
 }

@@ -102,7 +102,7 @@ function timeline({ agents, elapsedMs }: RunView): Html | undefined {
 function models({ result }: RunView): Html | undefined {
   const rows = Object.entries(result?.modelUsage ?? {}).map(([model, usage]) => {
     const tokens = [usage.inputTokens, usage.cacheCreationInputTokens, usage.cacheReadInputTokens, usage.outputTokens];
-    const cells = [...tokens.map((count) => String(count).replace(/\B(?=(\d{3})+$)/g, ",")), dollars(usage.costUSD)];
+    const cells = [...tokens.map((count) => count.toLocaleString("en-US")), dollars(usage.costUSD)];
     return html`<tr><td>${model}</td>${cells.map((cell) => html`<td class="number">${cell}</td>`)}</tr>`;
   });
   const titles = ["Input tokens", "Cache write", "Cache read", "Output tokens", "Estimated cost"];

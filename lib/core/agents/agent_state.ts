@@ -45,7 +45,7 @@ export function progressIn({ id, state, charges }: AgentHistory): AgentProgress 
 
 /** Empty for the main agent. */
 export function parentIdOf(id: string): string {
-  return id.replace(/\.?\d+$/, "");
+  return id.split(".").slice(0, -1).join(".");
 }
 
 /** Orders agents as a tree is read: `0.2` before `0.2.1` before `0.10`. */

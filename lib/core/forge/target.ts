@@ -66,7 +66,7 @@ function onGitLab(env: Env): Target {
 }
 
 function rootOf(variable: string, url: string): string {
-  const root = url.trim().replace(/\/+$/, "");
+  const root = url.trim().replace(/(?<!\/)\/+$/, "");
   if (/^https?:\/\/[^@?#]+$/i.test(root) && URL.canParse(root)) return root;
   throw new BadInput(`${variable} must be an http or https URL, with no password or query`);
 }

@@ -4,7 +4,7 @@ import type { Waiver } from "../review/findings/findings.ts";
 import { fitsMarker } from "./markers.ts";
 import { type Account, type Discussion, isOwn, isSameAccount } from "./pull_request.ts";
 
-const COMMAND = /^ {0,3}\/deputy[^\S\n]+waive(?:\s+(\S+)(?:\s+(.*))?)?\s*$/i;
+const COMMAND = /^ {0,3}\/deputy[^\S\n]+waive(?:\s+(\S+)(?:\s+(\S.*))?)?$/i;
 /** One that starts a line. If it is never closed, it hides the rest of the text. */
 const HTML_COMMENT = /^ {0,3}<!--[^]*?(?:-->|(?![^]))/gm;
 const MAX_REASON_CHARS = 1000;
@@ -36,13 +36,13 @@ export function commandsIn(body: string): WaiveCommand[] {
   const commands: WaiveCommand[] = [];
   let fence: string | undefined;
   for (const line of body.replace(/^\ufeff/, "").replace(HTML_COMMENT, "").split(/\r\n?|\n/)) {
-    const mark = /^\s*(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1];
+    const mark = /^\s*(`{3,}(?!`)(?!.*`)|~{3,})/.exec(line)?.[1];
     if (fence) {
       if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;
       continue;
     }
     fence = mark;
-    const [command, id = "", reason = ""] = COMMAND.exec(line) ?? [];
+    const [command, id = "", reason = ""] = COMMAND.exec(line.trimEnd()) ?? [];
     if (!command) continue;
     commands.push({
       id: id.replace(/^`|`?[:,]?$/g, "").toLowerCase(),

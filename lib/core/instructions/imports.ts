@@ -10,7 +10,7 @@ export interface Mention {
   isPath: boolean;
 }
 
-const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.)\s+)?(`{3,}(?=[^`]*$)|~{3,})(.*)$/;
+const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.)\s+)?(`{3,}(?=[^`]*$)|~{3,}(?!~))(.*)$/;
 /** A comment, or a code span, which ends within its paragraph at a run of as many backticks. */
 const COMMENT_OR_SPAN = /<!--[^]*?(?:-->|$)|(?<![`\\])(`{1,8})(?!`)(?:(?!\n\s*\n)[^])*?(?<!`)\1(?!`)/g;
 const MENTION = /(?<=^|[\s(*_])@((?:\\ |[^\s\\]){1,1024})/g;
@@ -21,7 +21,7 @@ export function mentionsIn(text: string): Mention[] {
   return prose.split("\n").flatMap((line, i) =>
     [...line.matchAll(MENTION)].flatMap(([, word]): Mention | [] => {
       const typed = word!.replaceAll("\\ ", " ");
-      const bare = typed.replace(/#.*/, "").replace(/[.,;:!?)\]*_"']+$/, "");
+      const bare = typed.replace(/#.*/, "").replace(/(?<![.,;:!?)\]*_"'])[.,;:!?)\]*_"']+$/, "");
       if (!bare) return [];
       return { line: i + 1, readings: [...new Set([typed, bare])], isPath: /^(\.\.?|~)\/|\.md$/i.test(bare) };
     })

@@ -30,18 +30,28 @@ const ABOUT_A_FAULT = /\b(?:(?:bug|hot)?fix|regress|bug|broke|break|crash|leak|w
 /** Subjects of fixes that no reviewer would block a change for. */
 const COSMETIC = /\b(?:typos?|spelling|comments?|whitespace|indent\w*|formatting|style|wording|copyright|warnings?)\b/i;
 
-const phrase = (source: string): RegExp => new RegExp(String.raw`\b${source}`, "gi");
-
 /** After "Fixes", a number is an issue and not the change at fault. */
 const STATED = [
-  phrase(`(?:fixes|fix for|fix-?up (?:for|of|to)|fixes up):? (?:#\\d+, )?${COMMITS}`),
-  phrase(`${FAULT},? (?:probably |likely )?(?:from|since|in|of|by|with|after|due to):? ${COMMITS_OR_PULL_REQUEST}`),
-  phrase(`(?:caused[ -]by|bisected to|broken-by|regressed-by|first bad commit(?: is)?):? ${COMMITS_OR_PULL_REQUEST}`),
-  phrase(`${COMMITS} (?:accidentally )?(?:broke|regressed|(?:introduced|caused) an? (?:\\w+ )?${FAULT})`),
+  new RegExp(`\\b(?:fixes|fix for|fix-?up (?:for|of|to)|fixes up):? (?:#\\d+, )?${COMMITS}`, "gi"),
+  new RegExp(
+    `\\b${FAULT},? (?:probably |likely )?(?:from|since|in|of|by|with|after|due to):? ${COMMITS_OR_PULL_REQUEST}`,
+    "gi",
+  ),
+  new RegExp(
+    `\\b(?:caused[ -]by|bisected to|broken-by|regressed-by|first bad commit(?: is)?):? ${COMMITS_OR_PULL_REQUEST}`,
+    "gi",
+  ),
+  new RegExp(
+    `(?= (?:accidentally )?(?:broke|regressed|(?:introduced|caused) an? (?:\\w+ )?${FAULT}))(?<=\\b${COMMITS})`,
+    "gi",
+  ),
 ];
-const INTRODUCED = phrase(`introduced[ -](?:in|by|with):? ${COMMITS_OR_PULL_REQUEST}`);
-const REVERT = phrase(`(?:revert(?:s|ed|ing)?(?: of)?|back(?:s|ed)? out(?: changeset)?):? ${COMMITS_OR_PULL_REQUEST}`);
-const FOLLOW_UP = phrase(`(?:follow[ -]?up(?: to| from| for)?|amends):? ${COMMITS_OR_PULL_REQUEST}`);
+const INTRODUCED = new RegExp(`\\bintroduced[ -](?:in|by|with):? ${COMMITS_OR_PULL_REQUEST}`, "gi");
+const REVERT = new RegExp(
+  `\\b(?:revert(?:s|ed|ing)?(?: of)?|back(?:s|ed)? out(?: changeset)?):? ${COMMITS_OR_PULL_REQUEST}`,
+  "gi",
+);
+const FOLLOW_UP = new RegExp(`\\b(?:follow[ -]?up(?: to| from| for)?|amends):? ${COMMITS_OR_PULL_REQUEST}`, "gi");
 
 export function subjectOf(message: string): string {
   return message.trimStart().split("\n", 1)[0]!.trim();
@@ -68,7 +78,7 @@ export function blamesIn(message: string): Blame[] {
 
 function referencesOf(match: RegExpMatchArray): Reference[] {
   const { commits = "", pullRequest } = match.groups!;
-  if (pullRequest) return [{ pullRequest: /\d+$/.exec(pullRequest)![0] }];
+  if (pullRequest) return [{ pullRequest: /(?<!\d)\d+$/.exec(pullRequest)![0] }];
   return [...commits.matchAll(new RegExp(COMMIT, "gi"))].map(([, hash, subject]) => ({
     hash: hash!.toLowerCase(),
     ...subject && { subject },
@@ -78,7 +88,7 @@ function referencesOf(match: RegExpMatchArray): Reference[] {
 /** All that a message names, in whatever words. */
 export function mentionsIn(message: string): Reference[] {
   return [
-    ...[...message.matchAll(phrase(HASH))].map(([hash]) => ({ hash: hash.toLowerCase() })),
+    ...[...message.matchAll(new RegExp(`\\b${HASH}`, "gi"))].map(([hash]) => ({ hash: hash.toLowerCase() })),
     ...[...message.matchAll(/(?:[#!]|\/pull\/)(\d+)\b/g)].map(([, pullRequest]) => ({ pullRequest })),
   ];
 }

@@ -53,7 +53,7 @@ export function parseProperties(document: Document): Property[] {
         const at = [i, key, n];
         const rule = parseRule(text, placeOf(at));
         if (!("error" in rule)) return rule;
-        const hint = /\([^)]*$/.test(text) ? "; quote a pattern that has a comma" : "";
+        const hint = text.lastIndexOf("(") > text.lastIndexOf(")") ? "; quote a pattern that has a comma" : "";
         throw problemIn(document, { at, message: `${quote(text)} ${rule.error}${hint}` });
       })).filter((rule, _, list) => !isException(rule) || list.every(isException));
     return {

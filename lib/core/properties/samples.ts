@@ -17,7 +17,7 @@ function coveredBy(pattern: Rule, places: Places): PathPattern[] {
 }
 
 /** An escaped character, a set such as `[a-z]` with its first character, or a wildcard. */
-const GLOB_SYNTAX = /\\(.)|\[([^\]])[^\]]*\]|\*+|\?/g;
+const GLOB_SYNTAX = /\\(.)|\[([^\]])[^[\]]*\]|\*+|\?/g;
 
 /** A path that a glob matches. */
 function instanceOf({ base, glob }: PathPattern): string {

@@ -18,7 +18,8 @@ export function markdownLine(text: string, maxChars = Infinity): string {
   return brief(printable(text), maxChars)
     .replace(ACTED_ON, "$&\u200b")
     .replace(/[&<>]/g, (char) => ENTITIES[char]!)
-    .replace(/[\\`*_[\]|~$]|^[-+=:]|(?<=^\d+)[.)](?= |$)/g, "\\$&");
+    .replace(/[\\`*_[\]|~$]|^[-+=:]/g, "\\$&")
+    .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }
 
 /** At most `maxChars` characters of `text`, with its lines and paragraphs kept. */

@@ -29,5 +29,5 @@ export const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 
 /** Also safe for a CI log, where a line that starts with `::`, or has `##[` in it, is a command. */
 export function loggable(text: string): string {
-  return printable(text).replace(/^([^\S\n]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
+  return printable(text).replace(/^([^\S\n\r\u2028\u2029]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
 }

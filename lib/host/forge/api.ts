@@ -171,7 +171,7 @@ function nextPage(url: URL, headers: Headers): URL | undefined {
     next.searchParams.set("page", page);
     return next;
   }
-  const link = /<([^>]+)>\s*;\s*rel="?next\b/.exec(headers.get("link") ?? "")?.[1];
+  const link = /<([^<>]+)>\s*;\s*rel="?next\b/.exec(headers.get("link") ?? "")?.[1];
   return link ? new URL(link, url) : undefined;
 }
 

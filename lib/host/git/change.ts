@@ -127,9 +127,9 @@ function isInClosedFolder(path: string): boolean {
 
 /** Those that git cannot list, of which it only warns, and those that hold one of `unreachable`. */
 async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Skipped[]> {
-  const warnings = (await git.warnings(UNTRACKED)).matchAll(/^warning: could not open directory '(.*?)': [^'\n]*$/gms);
+  const warnings = (await git.warnings(UNTRACKED)).split(/^warning: could not open directory '/m).slice(1);
   const folders = new Set([
-    ...[...warnings].map(([, file]) => file!),
+    ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
     ...unreachable.map((file) => `${dirname(file)}/`),
   ]);
   return [...folders].map((file) => ({ file, reason: "a folder that cannot be read" }));

@@ -9,7 +9,7 @@ import type { Git } from "./git.ts";
 const LOG = ["log", "-z", "--no-color", "--no-show-signature", "--encoding=UTF-8"];
 const SIZES = ["--numstat", "--find-renames", "--no-relative", "--no-textconv", "--diff-algorithm=myers"];
 /** A hash, or a row of `--numstat -z`, in which a rename has two paths. */
-const NUMSTAT = /([0-9a-f]{40,})\0|(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]+)\0/g;
+const NUMSTAT = /(?:([0-9a-f]{40,})|(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]+))\0\n?/gy;
 
 export async function readCommitGraph(git: Git): Promise<CommitGraph> {
   const isShallow = (await git.run(["rev-parse", "--is-shallow-repository"])).trim() === "true";

@@ -52,7 +52,7 @@ export function federatedTokens(
 ): RenewableCredential {
   const exchange = oidcFederationProvider({
     ...rule,
-    baseURL: baseURL.replace(/\/+$/, ""),
+    baseURL: baseURL.replace(/(?<!\/)\/+$/, ""),
     // The file is read each time, since platforms replace it before it expires.
     identityTokenProvider() {
       if ("token" in identity) return identity.token;

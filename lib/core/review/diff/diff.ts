@@ -82,7 +82,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
       if (!file?.path || !HUNK_HEADER.test(line)) return fail(i, "this hunk has no file header or a broken range");
       i = readHunk(lines, i, file) ?? fail(i, "this hunk does not have the lines that its range promises");
     } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
-      file = inHeader ? file! : open(stripPrefix(/ and (.*) differ$/s.exec(line)?.[1] ?? ""), [line]);
+      file = inHeader ? file! : open(stripPrefix(/ and (.*)/s.exec(line.replace(/ differ$/, ""))?.[1] ?? ""), [line]);
       file.binary = true;
       if (line.startsWith("GIT")) i = readBinaryData(lines, i, file);
     } else if (inHeader && GIT_HEADER.test(line)) {

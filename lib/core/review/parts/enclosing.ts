@@ -10,14 +10,14 @@ const TAB_WIDTH = 8;
 /** Blank lines, comments, preprocessor lines and labels stand at any depth. */
 const SAYS_NO_DEPTH = /^\s*$|^\s*(#|\/\/|\/\*|\*(\s|\/|$)|-- )|^ ?\w+:\s*$(?<!(else|try|except|finally):\s*)/;
 /** The end of a signature that takes several lines, or a brace on its own line. */
-const CONTINUES_HEADING = /^\s*(\{\s*$|[)\]>].*[{:]\s*$|\)\s*$|where\b|\}.*\).*\{\s*$)/;
+const CONTINUES_HEADING = /^\s*(\{\s*$|[)\]>].*[{:]\s*$|\)\s*$|where\b|\}[^)]*\).*\{\s*$)/;
 /** Belongs to the function although it stands as far left as the heading. */
 const CONTINUES_BODY = /^\s*(rescue|ensure)\b/;
 const CLOSES = /^\s*([})\]]|end\b)/;
 const DECORATOR = /^\s*(@|#\[)/;
 const NO_FUNCTION =
   /^\W*(if|elif|else|for|foreach|while|switch|match|case|when|try|catch|except|with|using|return|import|from)\b|^\s*(const|var|type) \(|^[^(]*\b(class|interface|namespace|module|object|record|impl)\s/;
-const FUNCTION = /\b(defp?|fn|func?|function|sub)\b|=>\s*[{(]?\s*$|^[^=(]*[\w>]\s*\(|^[-+]\s*\(/;
+const FUNCTION = /\b(defp?|fn|func?|function|sub)\b|=>\s*([{(]\s*)?$|^[^=(]*[\w>]\s*\(|^[-+]\s*\(/;
 
 /** Indexes of lines, both included. */
 export interface LineSpan {
