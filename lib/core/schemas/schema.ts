@@ -2,7 +2,10 @@
 import {
   compileSchema,
   type Draft,
+  draft04,
+  draft06,
   draft07,
+  draft2019,
   draft2020,
   type JsonError,
   type Keyword,
@@ -10,7 +13,7 @@ import {
   settings,
 } from "npm:json-schema-library@11.6.2";
 import { messageOf } from "../bad_input.ts";
-import { type Fields, isFields, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
+import { type Fields, isFields, isTooDeep, type KeyPath, lookUp, MAX_NESTING, quote } from "../data.ts";
 import type { Problem } from "../documents/shape.ts";
 import type { JsonSchema } from "./output.ts";
 import { TYPES } from "./wire.ts";
@@ -22,7 +25,15 @@ export interface Violation {
   message: string;
 }
 
-const DRAFTS = /^https?:\/\/json-schema\.org\/(draft-07|draft\/2020-12)\/schema#?$/;
+/** By the path of their `$schema`. One with no version means the latest. */
+const DRAFTS: Record<string, Draft> = {
+  "draft-04/": draft04,
+  "draft-06/": draft06,
+  "draft-07/": draft07,
+  "draft/2019-09/": draft2019,
+  "draft/2020-12/": draft2020,
+  "": draft2020,
+};
 const MAX_MESSAGE_CHARS = 300;
 /** Keywords whose value is data, not a schema. */
 const DATA_KEYWORDS = /^(const|enum|default|examples?|x-.*)$/;
@@ -73,13 +84,19 @@ function withoutPrototypes(draft: Draft): Draft {
   return { ...draft, keywords };
 }
 
+/** Undefined if the schema names a draft that the library lacks. */
+function findDraft(schema: JsonSchema): Draft | undefined {
+  if (typeof schema === "boolean" || schema.$schema === undefined) return draft2020;
+  const path = /^https?:\/\/json-schema\.org\/(.*)schema#?$/.exec(String(schema.$schema))?.[1];
+  return path === undefined ? undefined : lookUp(DRAFTS, path);
+}
+
 function compile(schema: JsonSchema): Compiled {
   const build = (): Compiled => {
     // The library writes into the schema that it is given.
     const copy = structuredClone(schema);
-    const isDraft07 = isFields(copy) && String(copy.$schema).includes("draft-07");
     return compileSchema(copy, {
-      drafts: [withoutPrototypes(isDraft07 ? draft07 : draft2020)],
+      drafts: [withoutPrototypes(findDraft(schema) ?? draft2020)],
       formatAssertion: false,
     });
   };
@@ -88,13 +105,16 @@ function compile(schema: JsonSchema): Compiled {
   return compiled.get(schema)!;
 }
 
-/** Why `schema` is not a usable JSON Schema (draft 2020-12 or draft-07, local `$ref` only), if it is not. */
+/** Why `schema` is not a usable JSON Schema (draft-04 or later, local `$ref` only), if it is not. */
 export function schemaProblem(schema: unknown): Problem | undefined {
   if (typeof schema === "boolean") return undefined;
   if (!isFields(schema)) return { at: [], message: `must be a JSON Schema object, not ${quote(schema)}` };
   if (isTooDeep(schema)) return { at: [], message: `is nested more than ${MAX_NESTING} levels deep` };
-  if (schema.$schema !== undefined && !DRAFTS.test(String(schema.$schema))) {
-    return { at: ["$schema"], message: `must name draft 2020-12 or draft-07, not ${quote(schema.$schema)}` };
+  if (!findDraft(schema)) {
+    return {
+      at: ["$schema"],
+      message: `must name draft-04, draft-06, draft-07, 2019-09 or 2020-12, not ${quote(schema.$schema)}`,
+    };
   }
   try {
     const root = compile(schema);
@@ -155,7 +175,7 @@ function keywordProblem(node: unknown, at: KeyPath, root: SchemaNode, hasKeyword
     const here = [...at, key];
     const keyword = hasKeywords ? key : "";
     if (DATA_KEYWORDS.test(keyword)) continue;
-    if (/^\$(ref|dynamicRef)$/.test(keyword) && !resolves(inner, root)) {
+    if (/^\$(ref|dynamicRef|recursiveRef)$/.test(keyword) && !resolves(inner, root)) {
       return { at: here, message: `must point inside this schema, but ${quote(inner)} does not` };
     }
     const [, wanted] = KEYWORD_CHECKS.find(([names, , fits]) => names.test(keyword) && !fits(inner)) ?? [];

@@ -15,7 +15,7 @@ Deno.test("an unusable schema is found before any value is", () => {
   const schemas = [
     ...[[], "x", null, { type: "strnig" }, { type: [] }, { required: "a" }, { properties: { a: "string" } }],
     ...[{ minimum: "1" }, { minLength: -1 }, { maxItems: 1.5 }, { multipleOf: 0 }, { pattern: "(" }, { anyOf: [] }],
-    ...[{ prefixItems: {} }, { minimum: null }, { $schema: "http://json-schema.org/draft-04/schema#" }],
+    ...[{ prefixItems: {} }, { minimum: null }, { $schema: "http://json-schema.org/draft-03/schema#" }],
     ...["#", "#/nope", "other.json", "https://example.invalid/s"].map(($ref) => ({ $ref })),
     ...[{ items: { $dynamicRef: "https://example.invalid/s#a" } }, { properties: { a: { $ref: "#/properties/a" } } }],
   ];
@@ -37,6 +37,36 @@ Deno.test("each draft has its own meaning", () => {
   assert.deepEqual(pointers({ $schema: DRAFT_07, items: [{ type: "string" }], additionalItems: false }, [1]), ["/0"]);
   assert.deepEqual(pointers({ prefixItems: [{ type: "string" }], items: { type: "null" } }, ["a", 1]), ["/1"]);
   assert.deepEqual(pointers({ format: "email" }, "x"), []);
+});
+
+Deno.test("every draft validates by its own rules, and the model's form accepts the same values", () => {
+  const list = { type: "array", items: [{ type: "string" }], additionalItems: false };
+  const cases = [
+    ["draft-04/", { maximum: 3, exclusiveMaximum: true, minimum: 1, exclusiveMinimum: true }, [2], [1, 3, 4]],
+    ["draft-04/", { maximum: 3, exclusiveMaximum: false, minimum: 0, exclusiveMinimum: false }, [0, 3], [-1, 4]],
+    ["draft-04/", { minimum: 0, exclusiveMinimum: true }, [1], [0]],
+    ["draft-04/", { items: { $ref: "#n" }, definitions: { n: { id: "#n", type: "null" } } }, [[null]], [[1]]],
+    ["draft-04/", { items: { $ref: "#/definitions/l" }, definitions: { l: list } }, [[["a"]]], [[[1]], [["a", 1]]]],
+    ["draft-06/", { exclusiveMaximum: 3, not: { const: 1 } }, [2], [1, 3]],
+    ["draft-06/", { items: { $ref: "#n" }, definitions: { n: { $id: "#n", type: "null" } } }, [[null]], [[1]]],
+    ["draft-07/", { if: { type: "string" }, then: { minLength: 2 } }, ["ab", 1], ["a"]],
+    ["draft/2019-09/", list, [["a"]], [[1], ["a", "b"]]],
+    ["draft/2019-09/", { $recursiveAnchor: true, type: "array", items: { $recursiveRef: "#" } }, [[[]]], [[[1]]]],
+    ["draft/2019-09/", { dependentRequired: { a: ["b"] } }, [{ a: 1, b: 1 }], [{ a: 1 }]],
+    ["draft/2020-12/", { prefixItems: [{ type: "string" }], items: false }, [["a"]], [["a", 1]]],
+    ["", { type: "string" }, ["a"], [1]],
+  ];
+  for (const [draft, keywords, good, bad] of cases) {
+    for (const $schema of [`http://json-schema.org/${draft}schema#`, `https://json-schema.org/${draft}schema`]) {
+      const schema = { $schema, ...keywords };
+      const wire = wireSchema(schema);
+      assert.deepEqual([schemaProblem(schema), schemaProblem(wire)], [undefined, undefined], JSON.stringify(schema));
+      const accepted = (isValid) => [...good, ...bad].filter(isValid);
+      assert.deepEqual(accepted((value) => !validate(schema, value).length), good, JSON.stringify(schema));
+      assert.deepEqual(accepted((value) => !validate(wire, { value }).length), good, JSON.stringify(wire));
+    }
+  }
+  assert.deepEqual(pointers({ $schema: "http://json-schema.org/draft-06/schema#", if: true, then: false }, 1), []);
 });
 
 Deno.test("every violation is reported by its JSON pointer", () => {

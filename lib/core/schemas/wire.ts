@@ -50,9 +50,10 @@ function propertyNamesIn(schema: unknown): string[] {
 export function modernSchema(root: Fields): Fields {
   const aliases = aliasesOf(root);
   const rename = (name: string): string => aliases.get(name) ?? name;
+  const refersByName = /"\$ref":"(?!#[/"])/.test(JSON.stringify(root));
   const convert = (node: unknown): unknown => {
     if (!isFields(node)) return typeof node === "boolean" ? node : {};
-    const entries = Object.entries(withoutOldKeywords(node)).filter(isWellFormed);
+    const entries = Object.entries(withoutOldKeywords(refersByName ? withModernId(node) : node)).filter(isWellFormed);
     return Object.fromEntries(entries.map(([keyword, value]) => [keyword, convertValue(keyword, value)]));
   };
   const convertValue = (keyword: string, value: unknown): unknown => {
@@ -75,11 +76,20 @@ function isWellFormed([keyword, value]: [string, unknown]): boolean {
   return VALUE_RULES.every(([keywords, isValid]) => !keywords.test(keyword) || isValid(value));
 }
 
-/** One level of a schema, with what drafts 3 to 7 said another way translated, and what no draft allows left out. */
-function withoutOldKeywords({ $schema: _draft, id: _id, additionalItems, dependencies, ...rest }: Fields): Fields {
+/** Draft-04 names a schema with `id`, and until 2019-09 a name such as `#item` stood there and not in `$anchor`. */
+function withModernId({ id, $id = id, ...rest }: Fields): Fields {
+  if (typeof $id !== "string") return rest;
+  return /^#[A-Za-z_][\w.-]*$/.test($id) ? { ...rest, $anchor: $id.slice(1) } : { ...rest, $id };
+}
+
+/** One level of a schema, with what earlier drafts said another way translated, and what no draft allows left out. */
+function withoutOldKeywords(
+  { $schema: _draft, id: _id, additionalItems, dependencies, $recursiveRef, ...rest }: Fields,
+): Fields {
   const node = Object.fromEntries(
     Object.entries(rest).filter(([keyword, value]) => value !== null || keyword === "const" || keyword === "default"),
   );
+  if ($recursiveRef) node.$ref ??= $recursiveRef;
   if (Array.isArray(node.items)) [node.prefixItems, node.items] = [node.items, additionalItems ?? true];
   for (const [bound, exclusive] of [["minimum", "exclusiveMinimum"], ["maximum", "exclusiveMaximum"]] as const) {
     if (typeof node[exclusive] !== "boolean") continue;
