@@ -1,7 +1,7 @@
 /** The `Io` of this process. A reader that stalls or leaves can neither hang nor crash it. */
 import { causeOf, readLoosely, statOf, writeAll } from "../host/files.ts";
 import { Outlet, type Stream } from "./outlet.ts";
-import { exitCodeOf, onStop, stops } from "./stop.ts";
+import { exitCodeOf, onStop, stopForClosedStdout, stops } from "./stop.ts";
 import type { Io } from "./io.ts";
 import { readStdin, streamStdin } from "./stdin.ts";
 
@@ -9,6 +9,8 @@ const O_NONBLOCK = 0o4000;
 
 /** After a signal or the time limit, a reader that takes nothing for this long is given up. */
 const STALL_MS = 1000;
+
+const READER_POLL_MS = 250;
 
 type Writable = Parameters<typeof writeAll>[0] & Stream;
 
@@ -21,7 +23,10 @@ export function processIo(): Io {
   const io: Io = {
     env: Deno.env.toObject(),
     cwd: Deno.cwd(),
-    out: writer(1, stdout?.isFile ? undefined : out, (cause) => io.fault = cause),
+    out: writer(1, stdout?.isFile ? undefined : out, (error) => {
+      if (error instanceof Deno.errors.BrokenPipe) stopForClosedStdout();
+      else io.fault = causeOf(error);
+    }),
     err: writer(2, stderr?.isFile ? undefined : err),
     drained: async () => void await Promise.all([out.drained(), err.drained()]),
     // Once the reader is given up, it is not waited for again.
@@ -30,16 +35,36 @@ export function processIo(): Io {
     streamStdin,
     isProcess: true,
   };
+  if (Deno.build.os === "linux" && (stdout?.isFifo || stdout?.isSocket)) watchReader();
   return io;
 }
 
+/** Most formats write nothing until the end, so only `poll` can tell that stdout's reader has left before then. */
+function watchReader(): void {
+  let isClosed: (() => boolean) | undefined;
+  const timer = setInterval(() => {
+    try {
+      if ((isClosed ??= openPoll())()) stopForClosedStdout();
+    } catch {
+      // This runtime may not call the C library. The next write tells.
+      clearInterval(timer);
+    }
+  }, READER_POLL_MS);
+}
+
+function openPoll(): () => boolean {
+  const { symbols } = Deno.dlopen("libc.so.6", { poll: { parameters: ["buffer", "u32", "i32"], result: "i32" } });
+  // A `pollfd` for stdout that asks for no event. Errors and hang-ups are reported all the same.
+  return () => symbols.poll(new Int32Array([1, 0]), 1, 0) > 0;
+}
+
 /** Writes until the first failure, and drops the rest. A file cannot stall, so it needs no `outlet`. */
-function writer(descriptor: 1 | 2, outlet?: Outlet, onFault?: (cause: string) => void): (text: string) => void {
+function writer(descriptor: 1 | 2, outlet?: Outlet, onFailure?: (error: unknown) => void): (text: string) => void {
   let stream: Writable | undefined;
   let isBroken = false;
   const onError = (error: unknown): void => {
     isBroken = true;
-    if (!(error instanceof Deno.errors.BrokenPipe)) onFault?.(causeOf(error));
+    onFailure?.(error);
   };
   return (text) => {
     if (isBroken) return;

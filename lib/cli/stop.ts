@@ -26,6 +26,14 @@ export function catchSignals(): void {
   for (const signal of SIGNALS) Deno.addSignalListener(signal, () => announce(signal));
 }
 
+/**
+ * The runtime ignores SIGPIPE, which any pipe could raise, so this stands in for it when stdout's reader has left. After
+ * another stop it adds nothing: Ctrl+C ends the reader too, and a second signal would cut the closing hooks short.
+ */
+export function stopForClosedStdout(): void {
+  if (!stops.length) announce("SIGPIPE");
+}
+
 export function limitTime(seconds: number): void {
   if (seconds * 1000 <= MAX_TIMER_MS) setTimeout(() => announce("timeout"), seconds * 1000);
 }

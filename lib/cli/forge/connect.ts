@@ -17,7 +17,8 @@ export async function withForge<T>(target: Target, io: Io, use: (forge: Forge) =
     : (await import("../../host/forge/gitlab.ts")).GitLab;
   const network = new Network(io.env);
   const controller = new AbortController();
-  const stopListening = onStop(() => controller.abort());
+  // A pull request is another reader than stdout's.
+  const stopListening = onStop((stop) => stop !== "SIGPIPE" && controller.abort());
   try {
     const fetch = io.forgeFetch ?? network.fetch;
     return await use(new Client({ target, token, env: io.env, fetch, signal: controller.signal }, number));

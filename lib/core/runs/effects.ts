@@ -189,7 +189,7 @@ export type Outcome<K extends EffectKind = EffectKind> = Effects[K]["outcome"] |
 
 /** What enters a session without its having been requested. */
 export type Input =
-  | { type: "signal"; signal: "SIGINT" | "SIGTERM" | "SIGHUP" }
+  | { type: "signal"; signal: "SIGINT" | "SIGTERM" | "SIGHUP" | "SIGPIPE" }
   | { type: "fault"; message: string }
   | { type: "background" }
   | { type: "send" | "stop" | "release"; ticket: string; agent: string; message?: string }

@@ -16,6 +16,7 @@ export const EXIT = {
   diverged: 7,
   SIGHUP: 129,
   SIGINT: 130,
+  SIGPIPE: 141,
   SIGTERM: 143,
 } as const;
 
