@@ -13,6 +13,9 @@ export interface Document {
 
 export const MAX_FILE_BYTES = 1024 * 1024;
 export const MAX_NESTING = 64;
+/** For JSON that reaches a running session. Code that recurses over a deeper value could overflow the stack. */
+export const MAX_MESSAGE_NESTING = 256;
+export const TOO_DEEP = `nested more than the limit of ${MAX_MESSAGE_NESTING} levels deep`;
 
 export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);

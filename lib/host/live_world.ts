@@ -1,4 +1,5 @@
 import { messageOf } from "../core/bad_input.ts";
+import { isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../core/data.ts";
 import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
 import { sleep } from "./timers.ts";
 
@@ -17,6 +18,7 @@ export class LiveWorld implements World {
 
   start(key: string, request: Request, signal?: AbortSignal): void {
     this.run(request, signal)
+      .then((outcome) => isTooDeep(outcome, MAX_MESSAGE_NESTING) ? { fault: `the answer is ${TOO_DEEP}` } : outcome)
       .catch((error: unknown): Outcome => signal?.aborted ? { cancelled: true } : { fault: messageOf(error) })
       .then((outcome) => this.push({ key, at: this.now(), outcome }));
   }

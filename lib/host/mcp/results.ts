@@ -2,11 +2,12 @@
 import type { CallToolResult, ReadResourceResult } from "npm:@modelcontextprotocol/client@2.6.0";
 import { Buffer } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
-import { isEmpty, isFields } from "../../core/data.ts";
+import { isEmpty, isFields, isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../../core/data.ts";
 import type { ImageBlock } from "../../core/models/messages.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { valueInJson } from "../../core/schemas/repair.ts";
 import type { Redactor } from "../../core/text/redact.ts";
+import { decode } from "../../core/text/decode.ts";
 import { say } from "../../core/text/wording.ts";
 import { cutMiddle } from "../capture.ts";
 import { notingRedactor } from "../redaction_note.ts";
@@ -19,6 +20,7 @@ export async function outcomeOf(
   { content = [], structuredContent, isError }: CallToolResult,
   redactor: Redactor,
 ): Promise<ToolOutcome> {
+  if (isTooDeep(structuredContent, MAX_MESSAGE_NESTING)) throw new Error(`the result is ${TOO_DEEP}`);
   const parts = await Promise.all(content.map((part) => shownAs(part, !isError)));
   const texts = parts.map(({ note }) => note).filter((text, _, all) => text || all.length > 1);
   if (structuredContent !== undefined && !isRepeated(structuredContent, content)) {
@@ -41,7 +43,7 @@ async function shownAs(part: Part, takesImages: boolean): Promise<{ note: string
   const source = part.type === "image" ? { blob: part.data, mimeType: part.mimeType } : part.resource;
   if ("text" in source) return { note: source.text };
   const bytes = Buffer.from(source.blob, "base64");
-  if (source.mimeType?.startsWith("text/")) return { note: bytes.toString() };
+  if (source.mimeType?.startsWith("text/")) return { note: decode(bytes) };
   const found = takesImages ? (await import("../tools/image.ts")).imageOf(bytes) : undefined;
   if (!found) return { note: say("notPassedOn", { type: part.type }) };
   return "problem" in found ? { note: say("imageLeftOut", found) } : found;

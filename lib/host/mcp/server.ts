@@ -10,7 +10,7 @@ import { callTimeoutMs, EXIT_GRACE_MS, startTimeoutMs, withTimeout } from "./tim
 import { type McpHost, transportFor } from "./transport.ts";
 
 const MAX_CAUSE_CHARS = 1000;
-/** Instructions are in every request of an agent. */
+/** For a server's instructions and each tool's description, which are in every request of an agent. */
 const MAX_INSTRUCTION_CHARS = 4000;
 /** A server may announce a change of its tools just after the result of the call that caused it. */
 const ANNOUNCEMENT_DELAY_MS = 25;
@@ -123,7 +123,7 @@ export class McpServer {
     return tools.filter(({ name }) => !barsTool(host.configOf(server)!, name))
       .map(({ name, description = "", inputSchema, annotations }) => ({
         name: mcpName(server.name, name),
-        description,
+        description: cutMiddle(host.redactor.redact(description), MAX_INSTRUCTION_CHARS),
         inputSchema,
         readOnly: annotations?.readOnlyHint === true,
         mcp: { server, tool: name },

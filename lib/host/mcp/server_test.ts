@@ -195,3 +195,18 @@ Deno.test("an unsupported transport and an unknown key cost a warning, and a too
   assert.match(ran.stderr, /\.mcp\.json:\d+: .*kit\.oauth is not supported/);
   assert.match((await bench.cli(["lint"])).stdout, /far\.type[^]*kit\.oauth/);
 });
+
+Deno.test("a long description is cut with a mark, and a result that is nested too deep fails its call", async () => {
+  using bench = new Workbench();
+  const tools = [{ name: "look", description: "long ".repeat(10_000), inputSchema: { type: "object" } }];
+  const structuredContent = JSON.parse(`${'{"a":'.repeat(300)}1${"}".repeat(300)}`);
+  await using kit = serve({
+    methods: { "tools/list": () => ({ tools }), "tools/call": () => ({ content: [], structuredContent }) },
+  });
+  const script = { main: [call("mcp__kit__look"), "Done."] };
+  const ran = await bench.run(script, BYPASS, ...mounting(kit.entry), "--record", "../run.jsonl");
+  assert.match(texts(ran)[0], /nested more than the limit of 256 levels/);
+  const [, description] = /"description":"(long [^"]*)"/.exec(bench.read("../run.jsonl"));
+  assert.ok(description.length < 4200);
+  assert.match(description, /\[.*characters.*\]/);
+});

@@ -1,5 +1,5 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { type Fields, isFields, quote } from "../../core/data.ts";
+import { type Fields, isFields, isTooDeep, MAX_MESSAGE_NESTING, quote, TOO_DEEP } from "../../core/data.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
 
 /** A prompt with its images. */
@@ -56,6 +56,7 @@ function frameOf(line: string, number: number): Frame[] {
   } catch {
     throw new BadInput(`${place} is not JSON; --input-format stream-json takes one JSON object to a line`);
   }
+  if (isTooDeep(frame, MAX_MESSAGE_NESTING)) throw new BadInput(`${place} is ${TOO_DEEP}`);
   if (!isFields(frame) || typeof frame.type !== "string") throw new BadInput(`${place} is not an object with a type`);
   const { type, request_id: id, request, response } = frame;
   switch (type) {
