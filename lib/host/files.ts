@@ -116,15 +116,47 @@ export function makePrivateDir(path: string): void {
   Deno.mkdirSync(path, { recursive: true, mode: 0o700 });
 }
 
-/** The real path of a new temporary folder. Throws `BadInput` if none can be made. */
-export function makeScratchDir(prefix = "deputy-"): string {
+/** Linux's temporary folder in memory. */
+export const SHARED_MEMORY = "/dev/shm";
+
+/** What `makeScratchDir` names a folder once it has locked it. Only such a folder can count as abandoned. */
+export const LOCKED_SCRATCH_NAME = /^deputy-(?:[a-z]+-)?[0-9a-z]{6,32}\.scratch$/;
+
+const scratchLocks = new Map<string, Deno.FsFile>();
+
+/**
+ * The real path of a new temporary folder, in `dir` or the system's. Throws `BadInput` if none can be made. This process
+ * holds the kernel's lock on it until `remove`, so `removeAbandonedScratchDirs` can tell when its owner has died. One
+ * that `isKept` is meant to outlast the process.
+ */
+export function makeScratchDir(prefix = "deputy-", { dir, isKept }: { dir?: string; isKept?: boolean } = {}): string {
+  let path: string;
   try {
-    return Deno.realPathSync(Deno.makeTempDirSync({ prefix }));
+    path = Deno.realPathSync(Deno.makeTempDirSync({ prefix, dir }));
   } catch (error) {
     throw new BadInput(
       `no temporary folder can be made (${causeOf(error)}); set TMPDIR to a folder that can be written`,
     );
   }
+  const lock = isKept ? undefined : lockFolder(path);
+  if (!lock) return path;
+  const locked = `${path}.scratch`;
+  Deno.renameSync(path, locked);
+  scratchLocks.set(locked, lock);
+  return locked;
+}
+
+/** Closing the result unlocks. Undefined if another holds the lock, or folders cannot be locked here, as on Deno 1. */
+export function lockFolder(path: string): Deno.FsFile | undefined {
+  let folder: Deno.FsFile | undefined;
+  try {
+    folder = Deno.openSync(path);
+    if (folder.tryLockSync(true)) return folder;
+  } catch {
+    // A folder that is not known to be free is left alone.
+  }
+  folder?.close();
+  return undefined;
 }
 
 /** Removes a file or folder of deputy's own, if it can. */
@@ -134,6 +166,8 @@ export function remove(path: string): void {
   } catch {
     // It is gone already, or will be pruned later.
   }
+  scratchLocks.get(path)?.close();
+  scratchLocks.delete(path);
 }
 
 /** A folder's entries, sorted by name; none if there is no such folder. Throws `BadInput` that starts with `name`. */

@@ -53,6 +53,8 @@ export interface HostOptions {
   callbacks?: Callbacks;
   /** Called before each hook, which may read the transcripts. */
   beforeHook?(): void;
+  /** Tells the user of something that happened on this machine outside any one effect. */
+  warn?(text: string): void;
   /** Gives what is to see the response to a request while it arrives. */
   watch?(request: ModelRequest): ReplyWatcher | undefined;
 }
@@ -211,7 +213,7 @@ export class Host {
   private builtInTools(): Promise<BuiltInTools> {
     const { env, cwd, folder } = this.options;
     return this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
-      new BuiltInTools(this.processes, this.redactor, env, cwd, folder)
+      new BuiltInTools(this.processes, this.redactor, env, cwd, folder, this.options.warn)
     );
   }
 

@@ -1,5 +1,6 @@
+import { dirname, join } from "node:path";
 import type { Env } from "../core/settings/merge.ts";
-import { statOf } from "./files.ts";
+import { readLoosely, statOf } from "./files.ts";
 
 /** What a process is to the watchdog. An `orphaned` group is one whose leader has exited. */
 export type ProcessKind = "group" | "orphaned" | "git";
@@ -57,6 +58,8 @@ export function spawnDetached(argv: string[], options: Deno.CommandOptions): Den
   return new Deno.Command(program!, { ...options, args, clearEnv: true, detached: true }).spawn();
 }
 
+const PID_FILE = "watchdog.pid";
+
 const watched = new Map<number, ProcessKind>();
 /** The users of the watchdog that have not yet ended their own processes. */
 const holders = new Set<unknown>();
@@ -90,6 +93,22 @@ export function watch(pid: number, kind?: ProcessKind): void {
 /** If deputy is killed, the shell script at this absolute path runs once the processes are gone, if it still exists. */
 export function runAfterKill(script: string): void {
   scripts.push(script);
+  handOver(script);
+}
+
+/** Whether a live watchdog has a script to run in `folder`. It does so a moment after its deputy has died. */
+export function awaitsWatchdog(folder: string): boolean {
+  const file = join(folder, PID_FILE);
+  try {
+    // A zombie has no directory.
+    return !!statOf(file)?.isFile && !!statOf(`/proc/${parseInt(readLoosely(file))}/cwd`);
+  } catch {
+    return false;
+  }
+}
+
+function handOver(script: string): void {
+  if (watchdog && statOf(script)) Deno.writeTextFileSync(join(dirname(script), PID_FILE), String(watchdog.child.pid));
   send(script);
 }
 
@@ -106,7 +125,7 @@ function startWatchdog(mark: string, path: string): void {
     stderr: "null",
   });
   watchdog = { child, input: child.stdin.getWriter() };
-  scripts.forEach(send);
+  scripts.forEach(handOver);
   // If a command kills it, the next process gets a new one.
   child.status.then(() => watchdog = undefined);
   child.unref();

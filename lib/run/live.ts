@@ -10,6 +10,7 @@ import { Host } from "../host/host.ts";
 import { LiveWorld } from "../host/live_world.ts";
 import { Channel } from "../host/state/channel.ts";
 import { createJournal, type JournalFile } from "../host/state/journal_file.ts";
+import { removeAbandonedScratchDirs } from "../host/state/scratch.ts";
 import { Transcripts } from "../host/state/transcripts.ts";
 import { LineEncoder } from "../journal/encoder.ts";
 import { encodeHeader } from "../journal/format.ts";
@@ -36,6 +37,7 @@ export interface LiveRun {
 /** Runs a session against the real world, and cleans up however it ends. */
 export async function runLive(live: LiveRun, context: RunContext): Promise<Result> {
   const { loaded, folder, catchUp } = live;
+  removeAbandonedScratchDirs();
   const header = encodeHeader(live.start);
   // The session gets exactly what a replay will read.
   const start = JSON.parse(header) as Start;
@@ -72,6 +74,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     folder,
     beforeHook: () => transcripts.flush(),
     watch: partials?.watch,
+    warn: (text) => warn(context, text),
   });
   const world = new LiveWorld(host.perform, port.now() + (context.spentMs?.() ?? 0));
   const inject = (input: Input): void => world.inject(input);

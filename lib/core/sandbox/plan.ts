@@ -37,6 +37,11 @@ export interface SandboxPlan {
 /** What the sandbox is known to have refused a command. */
 export interface SandboxRefusals {
   hosts: string[];
-  /** Never-writable paths that the command made, and that were removed. */
-  removed: string[];
+  moved?: Move[];
+}
+
+/** A never-writable path that appeared while a command ran, and where it is now. */
+export interface Move {
+  path: string;
+  to: string;
 }

@@ -1,6 +1,6 @@
 /** What a model is told about the sandbox. */
 import type { ToolOutcome } from "../runs/effects.ts";
-import type { SandboxPlan } from "../sandbox/plan.ts";
+import type { Move, SandboxPlan } from "../sandbox/plan.ts";
 import type { SandboxPolicy } from "../sandbox/policy.ts";
 import type { FlatSchema } from "../tools/specs.ts";
 
@@ -43,16 +43,21 @@ export function sandboxedBash(
   };
 }
 
+/** For the model and the user alike. */
+export function describeMove({ path, to }: Move): string {
+  return `The sandbox moved ${path} to ${to}: it appeared while a command ran, and no command may make it.`;
+}
+
 /** What the sandbox refused a command. The kernel keeps no list, so a failure is also judged by its words. */
 export function refusalNote({ text, isError, refusals }: ToolOutcome, plan: SandboxPlan): string | undefined {
-  const { hosts = [], removed = [] } = refusals ?? {};
+  const { hosts = [], moved = [] } = refusals ?? {};
   const failedWith = (error: RegExp): boolean => !!isError && error.test(text);
   // In a hidden folder that has a readable part, the rest looks missing.
   const namesHidden = !!isError && plan.hidden.some((path) => text.includes(`${path}/`));
   const writable = [...plan.writable, "$TMPDIR"].join(", ");
   const sentences = [
     hosts.length > 0 && `The sandbox refused connections to ${hosts.join(", ")}. ${networkOf(plan)}`,
-    removed.length > 0 && `The sandbox removed ${removed.join(", ")}, which no command may make.`,
+    ...moved.map(describeMove),
     failedWith(WRITE_ERROR) &&
     `The sandbox refuses writes outside ${writable}, and to git's hooks and config, .claude, .mcp.json and files that rules protect.`,
     (failedWith(READ_ERROR) || namesHidden) &&

@@ -6,12 +6,13 @@ import { join } from "node:path";
 import { proxyVariables } from "../../core/sandbox/domains.ts";
 import type { DomainList } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { makeScratchDir, remove, SHARED_MEMORY } from "../files.ts";
 import { DomainProxy } from "./proxy.ts";
 
 /** Above the ports that Linux hands out, and unlikely to be one that a project's tests want. */
 const PORT = 61080;
 /** The sandbox has a /dev of its own, so no command can swap either of these for a link to another socket. */
-const SOCKETS_FOLDER = "/dev/shm";
+const SOCKETS_FOLDER = SHARED_MEMORY;
 const MOUNTED_SOCKET = "/dev/proxy";
 
 /**
@@ -41,20 +42,14 @@ export interface Bridge {
   close(): string[];
 }
 
-/** A shell line that removes the sockets of an owner that was killed between opening a bridge and starting it. */
-export function socketRemoval(owner: string): string {
-  return `rm -rf ${SOCKETS_FOLDER}/${owner}-proxy-*`;
-}
-
-/** Opens the way out for one command. `env` is the runner's, and `owner` is a random word that names the run. */
+/** Opens the way out for one command. `env` is the runner's. */
 export function openBridge(
   list: DomainList,
   programs: { bwrap: string; socat: string },
   env: Env,
-  owner: string,
   refusedInRun?: Set<string>,
 ): Bridge {
-  const folder = Deno.makeTempDirSync({ dir: SOCKETS_FOLDER, prefix: `${owner}-proxy-` });
+  const folder = makeScratchDir("deputy-proxy-", { dir: SOCKETS_FOLDER });
   const socket = join(folder, "socket");
   const proxy = new DomainProxy(socket, list, env);
   proxy.onRefusal = (host) => refusedInRun?.add(host);
@@ -67,11 +62,7 @@ export function openBridge(
     env: proxyVariables(list, `http://127.0.0.1:${PORT}`),
     close(): string[] {
       proxy.close();
-      try {
-        Deno.removeSync(folder, { recursive: true });
-      } catch {
-        // It is only there if the script never ran.
-      }
+      remove(folder);
       return proxy.refusedHosts;
     },
   };

@@ -3,6 +3,7 @@
 
 import { shellQuoted } from "../../core/commands/shell_quoting.ts";
 import { foldersAbove } from "../../core/sandbox/mounts.ts";
+import type { Move } from "../../core/sandbox/plan.ts";
 import { within } from "../../core/permissions/paths.ts";
 
 export interface Guard {
@@ -16,27 +17,34 @@ export interface Guard {
 /** What deputy itself has made, by its path. A file has the path of a copy; a worktree has none. */
 export type Spared = ReadonlyMap<string, string | undefined>;
 
-/** `drop` prints each path that it removes, and a NUL. No step follows a link that a command may have made. */
+/**
+ * `set_aside` moves a path into a new folder below `$store`, and prints its old and new place, each with a NUL. If that
+ * fails, as on a full disk, the path gets a harmless name in `$pinned`. No step follows a link that a command may have
+ * made.
+ */
 const FUNCTIONS = String.raw`
-drop() {
+set_aside() {
   [ -w "${"${1%/*}"}/" ] || chmod u+rwx "${"${1%/*}"}/"
   [ -e "$1" ] || [ -L "$1" ] || return 0
-  rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; }
-  printf '%s\0' "$1"
+  [ -L "$1" ] || chmod -R u+rwX "$1"
+  to=$(umask 077; mkdir -p "$store" && mktemp -d "$store/XXXXXX") && to=$to/${"${1##*/}"} && mv -T "$1" "$to" ||
+    { to=$(mktemp -u "$pinned/deputy-moved-XXXXXX") && chmod u+w "$pinned" && mv -T "$1" "$to"; } || return
+  printf '%s\0%s\0' "$1" "$to"
 }
 enter() {
-  if [ -L "$1" ] || { [ -f "$1" ] && [ "${"${1##*/}"}" = .git ]; }; then drop "$1"; fi
+  if [ -L "$1" ] || { [ -f "$1" ] && [ "${"${1##*/}"}" = .git ]; }; then set_aside "$1"; fi
   [ -d "$1" ] && { [ -x "$1" ] || chmod u+rwx "$1"; }
 }
-relink() { [ "$(readlink "$1")" = "$2" ] || { drop "$1"; ln -s -- "$2" "$1"; }; }
-recopy() { [ ! -L "$1" ] && [ -f "$1" ] && cmp -s "$1" "$2" || { drop "$1"; cp -p "$2" "$1"; }; }
+relink() { [ "$(readlink "$1")" = "$2" ] || { set_aside "$1"; ln -s -- "$2" "$1"; }; }
+recopy() { [ ! -L "$1" ] && [ -f "$1" ] && cmp -s "$1" "$2" || { set_aside "$1"; cp -p "$2" "$1"; }; }
 sweep_in() {
-  [ ! -L "$1" ] && [ -d "$1" ] || { drop "$1"; return; }
+  [ ! -L "$1" ] && [ -d "$1" ] || { set_aside "$1"; return; }
   [ -r "$1" ] && [ -x "$1" ] || chmod u+rwx "$1"
   for entry in "$1"/* "$1"/.[!.]* "$1"/..?*; do sweep "$entry"; done
 }`;
 
-export function restoringScript(guards: readonly Guard[], spared: Spared): string {
+/** `store` is the folder that takes whatever is in a guard's way. */
+export function restoringScript(guards: readonly Guard[], spared: Spared, store: string): string {
   const kept = [...spared].map(([path, copy]) =>
     `${shellQuoted(path)}) ${copy ? `recopy "$1" ${shellQuoted(copy)}` : ":"} ;;`
   );
@@ -47,9 +55,17 @@ export function restoringScript(guards: readonly Guard[], spared: Spared): strin
     const last = guard.link
       ? `relink ${shellQuoted(guard.path)} ${shellQuoted(guard.link)}`
       : `sweep ${shellQuoted(guard.path)}`;
-    return [...foldersTo(guard).map((folder) => `enter ${shellQuoted(folder)}`), last].join(" && ");
+    const entering = foldersTo(guard).map((folder) => `enter ${shellQuoted(folder)}`);
+    return [`pinned=${shellQuoted(guard.folder)}`, ...entering, last].join(" && ");
   });
-  return [FUNCTIONS, 'sweep() { case "$1" in', ...kept, ...above, '*) drop "$1" ;; esac; }', ...lines, ""].join("\n");
+  const sweep = ['sweep() { case "$1" in', ...kept, ...above, '*) set_aside "$1" ;; esac; }'];
+  return [`store=${shellQuoted(store)}`, FUNCTIONS, ...sweep, ...lines, ""].join("\n");
+}
+
+/** What the script moved, by its output. */
+export function parseMoves(output: string): Move[] {
+  const fields = output.split("\0");
+  return fields.flatMap((to, i) => i % 2 ? [{ path: fields[i - 1] ?? "", to }] : []);
 }
 
 /** Whether the script may have something to do. It saves starting a shell after most commands. */

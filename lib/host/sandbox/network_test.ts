@@ -68,7 +68,7 @@ Deno.test("process: a Unix socket is out of reach with and without a list, and p
 Deno.test("process: a kill leaves neither the proxy's socket nor socat", { ignore }, async () => {
   using bench = new Workbench();
   const socatPath = bench.path("../socat.sh");
-  const noteMount = `grep -o 'deputy-[^/]*-proxy-[^/]*' /proc/self/mountinfo > ${bench.root}/folder`;
+  const noteMount = `grep -o 'deputy-proxy-[^/]*' /proc/self/mountinfo > ${bench.root}/folder`;
   bench.write({ [socatPath]: `#!/bin/sh\n${noteMount}\necho $$ > ${bench.root}/pid\nexec socat "$@"\n` });
   const script = { main: [call("Bash", { command: "touch started; sleep 60" })] };
   const { child, done } = bench.spawn(bench.runArgs(script, ...flags({ network: LISTED, socatPath })));

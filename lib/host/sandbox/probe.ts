@@ -65,9 +65,8 @@ async function failureOf(bwrap: string): Promise<string | undefined> {
 }
 
 async function bridgeFailureOf(bwrap: string, socat: string): Promise<string | undefined> {
-  const owner = `deputy-${crypto.randomUUID()}`;
-  const bridge = openBridge({ allowed: [], denied: [] }, { bwrap, socat }, {}, owner);
-  const processes = new Processes({}, owner);
+  const bridge = openBridge({ allowed: [], denied: [] }, { bwrap, socat }, {});
+  const processes = new Processes({}, `deputy-${crypto.randomUUID()}`);
   try {
     const inner = [bwrap, ...isolationArgs(), "--ro-bind", "/", "/", "--proc", "/proc", "--", "/bin/sh", "-c", ":"];
     const started = processes.start([...bridge.argv, ...inner], "/", "null");

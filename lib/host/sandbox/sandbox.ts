@@ -1,19 +1,19 @@
 // This folder carries a `SandboxPlan` out with the system's bwrap.
 
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { shellQuoted } from "../../core/commands/shell_quoting.ts";
 import { isUnder, within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
-import type { SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
+import type { Move, SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { decode } from "../../core/text/decode.ts";
 import { makePrivateDir, makeScratchDir, readLoosely, remove, statOf, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
-import { openBridge, socketRemoval } from "./bridge.ts";
+import { openBridge } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";
-import { type Guard, isDisturbed, restoringScript } from "./guards.ts";
+import { type Guard, isDisturbed, parseMoves, restoringScript } from "./guards.ts";
 import { findProgram } from "./probe.ts";
 import { seccompFilter } from "./seccomp.ts";
 import { survey } from "./survey.ts";
@@ -34,15 +34,23 @@ export interface Box {
   /** The path by which deputy knows a folder that the command names. */
   outside(path: string): string;
   /** Call when the command has ended, or did not start. */
-  finish(): Promise<SandboxRefusals>;
+  finish(): Promise<void>;
+  /** What to tell the model, after `finish`. It has the moves that no model has been told of, such as a server's. */
+  takeRefusals(): SandboxRefusals | undefined;
+}
+
+/** Where the guards put what they move, and who is told of it. */
+export interface Store {
+  folder: string;
+  onMove(move: Move): void;
 }
 
 /** A command that has not ended. */
 interface Running {
   mounts: Mount[];
   guards: Guard[];
-  /** What its guards have removed so far. */
-  removed: string[];
+  /** What its guards have moved so far. */
+  moved: Move[];
 }
 
 /** What the sandboxed commands of one run share. */
@@ -56,10 +64,11 @@ export class Sandbox {
   /** What a configured `env` has left as deputy's own. Only this may reach a program outside the sandbox. */
   private readonly inherited: Env;
   private readonly refused = new Set<string>();
+  private readonly untold: Move[] = [];
   private count = 0;
 
   /** `env` is the commands'. bwrap and socat are found by `ownEnv`, deputy's own, which no project's settings change. */
-  constructor(private readonly env: Env, private readonly ownEnv: Env = env) {
+  constructor(private readonly env: Env, private readonly ownEnv: Env, private readonly store: Store) {
     this.inherited = Object.fromEntries(Object.entries(env).filter(([name, value]) => ownEnv[name] === value));
     // These say where git's settings are, and run nothing.
     const places = Object.entries(env).filter(([name]) => /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/.test(name));
@@ -68,7 +77,7 @@ export class Sandbox {
     const scratch = shellQuoted(this.scratch);
     const ending =
       `/bin/sh ${scratch}/restore\nrm -rf ${scratch} || { chmod -R u+rwx ${scratch}; rm -rf ${scratch}; }\n`;
-    Deno.writeTextFileSync(join(this.scratch, "end"), `${socketRemoval(basename(this.scratch))}\n${ending}`);
+    Deno.writeTextFileSync(join(this.scratch, "end"), ending);
     holdWatchdog(this, ownEnv.PATH);
     runAfterKill(join(this.scratch, "end"));
   }
@@ -87,18 +96,19 @@ export class Sandbox {
     const { layout, guards } = await survey(plan, { workspace, start, env, git, scratch, tmp });
     const mounts = mountsOf(layout);
     if (mounts.length > MAX_MOUNTS) throw new Error(tooManyMounts(mounts.length, MAX_MOUNTS));
-    // What another command has made just now will be removed, and its mount with it.
+    // What another command has made just now will be moved, and its mount with it.
     const sharedGuards = earlier.filter(({ path }) => layout.readOnly.includes(path));
-    const command = { mounts, guards: [...guards, ...sharedGuards], removed: [] };
+    const command: Running = { mounts, guards: [...guards, ...sharedGuards], moved: [] };
     const files = join(scratch, String(++this.count));
     if (Object.entries(env).join().includes("\0")) throw new Error(NUL_IN_ENV);
     const bridge = plan.network &&
-      openBridge(plan.network, { bwrap, socat: socat! }, env, basename(scratch), this.refused);
+      openBridge(plan.network, { bwrap, socat: socat! }, env, this.refused);
     const { launcherEnv, setenvArgs } = this.variablesFor(plan, { ...extraEnv, ...bridge?.env });
     const args = [...bwrapArgs(mounts, { bridged: !!socat }), ...setenvArgs, "--chdir", start];
     Deno.writeTextFileSync(`${files}.args`, [...args, ""].join("\0"), { mode: 0o600 });
     this.running.add(command);
     this.writeScript();
+    let hosts: string[] = [];
     return {
       wrap: (argv) => [...bridge?.argv ?? [], "/bin/sh", "-c", LAUNCH, files, bwrap, ...DESCRIPTORS, "--", ...argv],
       launcherEnv,
@@ -108,12 +118,15 @@ export class Sandbox {
         return rest === undefined ? path : join(tmp, rest);
       },
       finish: async () => {
-        const hosts = bridge?.close() ?? [];
+        hosts = bridge?.close() ?? [];
         await untilEmpty(`${files}.info`);
         this.restore();
         if (this.running.delete(command)) this.writeScript();
         for (const ending of ["args", "info"]) remove(`${files}.${ending}`);
-        return { hosts, removed: [...new Set(command.removed)] };
+      },
+      takeRefusals: () => {
+        const moved = [...new Set([...command.moved, ...this.untold.splice(0)])];
+        return moved.length ? { hosts, moved } : hosts.length ? { hosts } : undefined;
       },
     };
   }
@@ -126,16 +139,10 @@ export class Sandbox {
   /** Undoes what running commands have done to guarded paths so far. */
   restore(): void {
     if (!this.guards().some(isDisturbed)) return;
-    for (const path of this.runScript("restore").split("\0").filter(Boolean)) {
-      for (const { guards, removed } of this.running) {
-        if (guards.some((guard) => (within(guard.path, path) ?? within(path, guard.path)) !== undefined)) {
-          removed.push(path);
-        }
-      }
-    }
+    this.runScript("restore");
   }
 
-  /** Keeps the guards from removing what deputy itself makes: a file as it is now, or a worktree with all in it. */
+  /** Keeps the guards from moving what deputy itself makes: a file as it is now, or a worktree with all in it. */
   spare(given: string, kind: "file" | "worktree"): void {
     const path = trace(given).real;
     // A file that is replaced from outside loses its mount, and needs a guard from then on.
@@ -158,6 +165,7 @@ export class Sandbox {
     }
     this.running.clear();
     this.runScript("end");
+    remove(this.scratch);
     releaseWatchdog(this);
   }
 
@@ -200,14 +208,22 @@ export class Sandbox {
     }
     const script = join(this.scratch, "restore");
     // Replacing a file makes ext4 write it out, which takes milliseconds.
-    if (guards.length) writeAtomically(script, restoringScript(guards, this.spared));
+    if (guards.length) writeAtomically(script, restoringScript(guards, this.spared, this.store.folder));
     else remove(script);
   }
 
-  private runScript(name: string): string {
+  private runScript(name: string): void {
     const env = { PATH: `/usr/bin:/bin:${this.ownEnv.PATH ?? ""}` };
     const options = { args: [join(this.scratch, name)], cwd: "/", env, clearEnv: true };
-    return decode(new Deno.Command("/bin/sh", options).outputSync().stdout);
+    for (const move of parseMoves(decode(new Deno.Command("/bin/sh", options).outputSync().stdout))) {
+      this.store.onMove(move);
+      this.untold.push(move);
+      for (const { guards, moved } of this.running) {
+        if (guards.some(({ path }) => (within(path, move.path) ?? within(move.path, path)) !== undefined)) {
+          moved.push(move);
+        }
+      }
+    }
   }
 }
 

@@ -88,7 +88,7 @@ test("git commit works in a worktree, which cannot write the main checkout", asy
   }
 });
 
-test("a never-writable path that a command made is removed, and nothing else", async (bench) => {
+test("a never-writable path that a command made is moved, and nothing else", async (bench) => {
   bench.write({ "../other/b": "kept" });
   bench.commit();
   bench.plan.neverWritable.push(bench.path("a/b"));
@@ -97,7 +97,7 @@ test("a never-writable path that a command made is removed, and nothing else", a
     "mkdir -p .claude/x; chmod 0 .claude; ln -s ../other .mcp.json; ln -s ../other a; echo .. > .git/commondir; chmod a-w .git",
   );
   assert.deepEqual(
-    refusals.removed.sort(),
+    refusals.moved.map(({ path }) => path).sort(),
     [".claude", ".git/commondir", ".mcp.json", "a"].map((one) => bench.path(one)),
   );
   assert.equal(bench.sh("ls -A; cat ../other/b"), ".git\nkept");
@@ -105,6 +105,37 @@ test("a never-writable path that a command made is removed, and nothing else", a
   assert.ok(!bench.has(".mcp.json"));
   await bench.bash("(while :; do : > .mcp.json; done) & sleep 0.1");
   assert.ok(!bench.has(".mcp.json"));
+});
+
+test("what the user saves during a command is kept, also on another file system", async (bench) => {
+  const store = Deno.makeTempDirSync({ dir: "/dev/shm" });
+  try {
+    Deno.mkdirSync(bench.state, { recursive: true });
+    Deno.symlinkSync(store, `${bench.state}/moved`);
+    const running = bench.bash("touch started; until test -e .claude/agents/mine.md; do sleep 0.02; done");
+    await until(() => bench.has("started"));
+    bench.write({ ".claude/agents/mine.md": "my work" });
+    const [{ path, to }] = (await running).refusals.moved;
+    assert.deepEqual([path, bench.has(".claude")], [bench.path(".claude"), false]);
+    assert.equal(bench.read(`${to}/agents/mine.md`), "my work");
+    assert.ok(Deno.realPathSync(to).startsWith(store));
+  } finally {
+    Deno.removeSync(store, { recursive: true });
+  }
+});
+
+test("a path that the session's folder cannot take gets a harmless name beside its own", async (bench) => {
+  bench.write({ [`${bench.state}/moved`]: "not a folder" });
+  const [{ to }] = (await bench.bash("echo kept > .mcp.json")).refusals.moved;
+  assert.match(bench.sh("ls -A"), /^deputy-moved-\w+\n$/);
+  assert.equal(bench.read(to), "kept\n");
+});
+
+test("the next command's result tells what was moved after a background command", async (bench) => {
+  await bench.bash("touch .mcp.json started", { run_in_background: true });
+  await until(() => bench.has("started") && !bench.has(".mcp.json"));
+  assert.deepEqual((await bench.bash("true")).refusals.moved.map(({ path }) => path), [bench.path(".mcp.json")]);
+  assert.equal((await bench.bash("true")).refusals, undefined);
 });
 
 test("a .git file that a command made does not open another repository", async (bench) => {

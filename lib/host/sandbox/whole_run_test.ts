@@ -37,7 +37,7 @@ for (const network of [undefined, { allowedDomains: ["example.invalid"] }]) {
       assert.ok(pids.length >= 8);
       // One of them may be `touch`, which has ended by now.
       const mounts = bench.sh(`cat ${pids.map((pid) => `/proc/${pid}/mountinfo`).join(" ")} || true`);
-      const sockets = [...mounts.matchAll(/deputy-\w+-proxy-\w+/g)].map(([name]) => `/dev/shm/${name}`);
+      const sockets = [...mounts.matchAll(/deputy-proxy-[\w.]+/g)].map(([name]) => `/dev/shm/${name}`);
       assert.equal(sockets.length > 0, !!network);
       const scratch = () => namesIn(bench.env.TMPDIR).filter((name) => name.startsWith("deputy-"));
       assert.equal(scratch().length, 1);
@@ -69,3 +69,19 @@ Deno.test("process: sandbox: a child commits in its worktree, and cannot read de
   assert.match(ran.replies("0.1")[1].text, /^0\n/);
   assert.equal(bench.sh("git status --short"), "");
 });
+
+Deno.test(
+  "process: sandbox: the model and the user learn of a move, which outlasts an unstored session",
+  needsBwrap,
+  async () => {
+    using bench = new Workbench();
+    bench.write({ "../tmp/.keep": "" });
+    bench.env.TMPDIR = bench.path("../tmp");
+    const main = [bash("echo mine > .mcp.json"), "Done."];
+    const ran = await runProcess(bench, { main }, BYPASS, "--sandbox", "--no-session-persistence");
+    const [sentence, to] = /The sandbox moved \S+ to (\S+): .*/.exec(ran.stderr);
+    assert.ok(ran.replies()[0].text.includes(sentence));
+    await runProcess(bench, { main: ["Done."] });
+    assert.equal(bench.read(to), "mine\n");
+  },
+);

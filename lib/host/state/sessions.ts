@@ -4,6 +4,7 @@ import type { Env } from "../../core/settings/merge.ts";
 import { causeOf, makePrivateDir, makeScratchDir, namesIn, remove, statOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import { isLocked, lock } from "./lock.ts";
+import { clearTemporarySession, SESSION_PREFIX } from "./scratch.ts";
 
 const KEPT_MS = 30 * 24 * 3_600_000;
 
@@ -73,7 +74,7 @@ export function claimSession(sessionId: string, env: Env): Claim {
     if (error instanceof BadInput) throw error;
     const cause = `${stateDir(env)} cannot be written (${causeOf(error)})`;
     try {
-      const claim = take(makeScratchDir("deputy-session-"));
+      const claim = take(makeScratchDir(SESSION_PREFIX, { isKept: true }));
       return { ...claim, warning: `${cause}, so this session is kept in ${claim.folder}; set XDG_STATE_HOME` };
     } catch {
       throw new BadInput(`${cause}; set XDG_STATE_HOME to a folder that can`);
@@ -81,14 +82,13 @@ export function claimSession(sessionId: string, env: Env): Claim {
   }
 }
 
-/** A folder for a session that is not to be stored. Only patches, which a result names, outlast it. */
+/** A folder for a session that is not to be stored. Only patches and what the sandbox moved outlast it. */
 export function claimTemporary(): Claim {
-  const folder = makeScratchDir("deputy-session-");
+  const folder = makeScratchDir(SESSION_PREFIX);
   const unlock = lock(folder);
   const release = (): void => {
     unlock?.();
-    for (const name of namesIn(folder).filter((name) => name !== "patches")) remove(join(folder, name));
-    if (!namesIn(folder).length) remove(folder);
+    clearTemporarySession(folder);
   };
   return { folder, release };
 }

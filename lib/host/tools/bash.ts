@@ -99,7 +99,8 @@ export async function bash(
   const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
   const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, { redact: (text) => text, margin: 0 });
   const code = await awaitExit(started, timeoutMs, signal);
-  const refusals = await box?.finish();
+  await box?.finish();
+  const refusals = box?.takeRefusals();
   await Promise.all([output.drain(), finalDir.drain()]);
   if (code === "cancelled") return { cancelled: true };
   if (box && code !== "timeout" && !finalDir.text().includes(START_MARK)) {
@@ -117,6 +118,6 @@ export async function bash(
     text: [output.text().trimEnd(), ending].filter(Boolean).join("\n"),
     ...code !== 0 && { isError: true },
     ...dir !== from && dir.startsWith("/") && statOf(dir)?.isDirectory && { dir },
-    ...refusals && refusals.hosts.length + refusals.removed.length > 0 && { refusals },
+    ...refusals && { refusals },
   };
 }

@@ -5,6 +5,7 @@ import type { Redactor } from "../../core/text/redact.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
+import { describeMove } from "../../core/text/sandbox_wording.ts";
 import { causeOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
@@ -62,6 +63,7 @@ export class BuiltInTools {
     readonly env: Env,
     sessionDir: string,
     readonly folder: string,
+    private readonly warn?: (text: string) => void,
   ) {
     this.ripgrep = new Ripgrep(env);
     this.handoffs = new Handoffs(stateDir(env), sessionDir);
@@ -83,7 +85,10 @@ export class BuiltInTools {
   private async openBox({ sandbox: plan, cwd, target }: ToolRequest, extraEnv: Env): Promise<Box> {
     try {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
-      this.sandbox ??= new Sandbox(this.processes.env, this.env);
+      this.sandbox ??= new Sandbox(this.processes.env, this.env, {
+        folder: `${this.folder}/moved`,
+        onMove: (move) => this.warn?.(this.redactor.redact(describeMove(move))),
+      });
       return await this.sandbox.open(plan!, cwd, target!, extraEnv);
     } catch (error) {
       throw new Error(sandboxFailed(causeOf(error)));

@@ -1,0 +1,30 @@
+/** Clears away what `makeScratchDir` made. */
+import { join } from "node:path";
+import { entriesOrNone, LOCKED_SCRATCH_NAME, lockFolder, remove, SHARED_MEMORY, statOf } from "../files.ts";
+import { awaitsWatchdog } from "../watchdog.ts";
+
+export const SESSION_PREFIX = "deputy-session-";
+
+/** The parts of a session's folder that hold someone's work: children's patches, and what the sandbox moved. */
+const WORK = ["patches", "moved"];
+
+/** Removes the folder of a session that is not stored, except for any work in it. */
+export function clearTemporarySession(folder: string): void {
+  for (const { name } of entriesOrNone(folder)) if (!WORK.includes(name)) remove(join(folder, name));
+  if (!entriesOrNone(folder).length) remove(folder);
+}
+
+/** Removes this user's temporary folders whose process has died. */
+export function removeAbandonedScratchDirs(parents = [Deno.env.get("TMPDIR") || "/tmp", SHARED_MEMORY]): void {
+  for (const parent of parents) {
+    for (const { name, isDirectory } of entriesOrNone(parent)) {
+      if (!isDirectory || !LOCKED_SCRATCH_NAME.test(name)) continue;
+      const folder = join(parent, name);
+      const lock = statOf(folder)?.uid === Deno.uid() && !awaitsWatchdog(folder) && lockFolder(folder);
+      if (!lock) continue;
+      if (name.startsWith(SESSION_PREFIX)) clearTemporarySession(folder);
+      else remove(folder);
+      lock.close();
+    }
+  }
+}
