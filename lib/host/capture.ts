@@ -1,4 +1,6 @@
-import type { Redactor } from "../core/text/redact.ts";
+import { Buffer } from "node:buffer";
+import { decode } from "../core/text/decode.ts";
+import type { Redactor } from "../core/secrets/redactor.ts";
 
 /** UTF-8 takes at most this many bytes for one UTF-16 unit. */
 const MAX_BYTES_PER_CHAR = 3;
@@ -66,20 +68,14 @@ export class Capture {
 
   text(): string {
     const { redact, margin } = this.redactor;
-    const decoder = new TextDecoder();
-    const head = this.head.map((chunk) => decoder.decode(chunk, { stream: true })).join("");
+    const head = Buffer.concat(this.head);
     const bytesAfterHead = this.bytes - this.headBytes;
-    if (bytesAfterHead <= this.bytesPerEnd) {
-      return cutMiddle(
-        redact(head + decoder.decode(this.tail?.subarray(this.bytesPerEnd - bytesAfterHead))),
-        this.limit,
-      );
-    }
+    const tail = this.tail?.subarray(Math.max(0, this.bytesPerEnd - bytesAfterHead)) ?? new Uint8Array();
+    if (bytesAfterHead <= this.bytesPerEnd) return cutMiddle(redact(decode(Buffer.concat([head, tail]))), this.limit);
+    // The two bytes before the tail are the mark of UTF-16, if the output has one.
+    const markedTail = Buffer.concat([head.subarray(0, 2), tail.subarray(tail.length % 2)]);
     // Half a secret may lie at either edge of the gap.
-    const [start, end] = [
-      redact(head).slice(0, -margin - 1),
-      redact(new TextDecoder().decode(this.tail)).slice(margin + 1),
-    ];
+    const [start, end] = [redact(decode(head)).slice(0, -margin - 1), redact(decode(markedTail)).slice(margin + 3)];
     return joinEnds(start, end, this.limit, `${this.bytes} bytes`);
   }
 }

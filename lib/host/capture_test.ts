@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { createRedactor } from "../core/text/redact.ts";
+import { Secrets } from "../core/secrets/redactor.ts";
 import { Capture } from "./capture.ts";
 
 const SECRET = "QWERTYUIOP-ASDFGHJKL";
@@ -15,7 +15,7 @@ async function captured(text, chunkBytes = 64) {
       controller.byobRequest?.respond(0);
     },
   });
-  const capture = new Capture(stream, 200, createRedactor([["A_TOKEN", SECRET]], []));
+  const capture = new Capture(stream, 200, new Secrets([["A_TOKEN", SECRET]]));
   await capture.ended;
   return capture.text();
 }

@@ -1,5 +1,5 @@
+import { NO_REDACTION, type Redactor } from "../core/secrets/redactor.ts";
 import type { Env } from "../core/settings/merge.ts";
-import { createRedactor, type Redactor } from "../core/text/redact.ts";
 import { Capture } from "./capture.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 
@@ -23,12 +23,12 @@ export interface Helper {
 /** What the helper printed, not redacted. Throws unless it exits 0 in time. */
 export async function outputOfHelper(
   { name, command, dir, env, limits: { timeoutMs, stdoutChars, stderrChars } }: Helper,
-  { processes, redactor }: { processes: Processes; redactor: Redactor },
+  { processes, secrets }: { processes: Processes; secrets: Redactor },
   signal?: AbortSignal,
 ): Promise<string> {
   const started = processes.start(processes.shell(command), dir, "null", env);
-  const stdout = new Capture(started.child.stdout, stdoutChars, createRedactor([], []));
-  const stderr = new Capture(started.child.stderr, stderrChars, redactor);
+  const stdout = new Capture(started.child.stdout, stdoutChars, NO_REDACTION);
+  const stderr = new Capture(started.child.stderr, stderrChars, secrets);
   const code = await awaitExit(started, timeoutMs, signal);
   await Promise.all([stdout.drain(), stderr.drain()]);
   if (typeof code !== "number") throw new Error(`${name} did not finish in ${timeoutMs / 1000} s`);

@@ -2,7 +2,7 @@ import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
 import type { Effects } from "../core/runs/effects.ts";
 import type { HookOutcome } from "../core/hooks/verdict.ts";
-import type { Redactor } from "../core/text/redact.ts";
+import type { Secrets } from "../core/secrets/redactor.ts";
 import { Capture } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { newEnvFile } from "./hook_env.ts";
@@ -20,7 +20,7 @@ const STDOUT_QUIET_MS = 500;
 
 export interface HookHost {
   processes: Processes;
-  redactor: Redactor;
+  secrets: Secrets;
   project: ProjectFiles;
   sessionDir: string;
   /** Where the session is stored. */
@@ -34,9 +34,9 @@ export async function runHook(
   signal?: AbortSignal,
 ): Promise<HookOutcome> {
   if (typeof hook.run === "number") {
-    return await runCallback(host.callbacks[hook.run], input, hook.timeoutMs, host.redactor, signal);
+    return await runCallback(host.callbacks[hook.run], input, hook.timeoutMs, signal);
   }
-  const { processes, project, redactor } = host;
+  const { processes, project, secrets } = host;
   const envFile = hook.event === "SessionStart" && { CLAUDE_ENV_FILE: newEnvFile(host.folder) };
   const projectDir = hook.projectDir ? await runnableDir(project, hook.projectDir) : host.sessionDir;
   const env = {
@@ -49,8 +49,8 @@ export async function runHook(
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
   const argv = hook.args ? [hook.run, ...hook.args].map((word) => withPaths(word, env)) : processes.shell(hook.run);
   const started = processes.start(argv, runsInProjectDir ? projectDir : cwd, "piped", env);
-  const stdout = new Capture(started.child.stdout, MAX_ANSWER_CHARS, redactor);
-  const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, redactor);
+  const stdout = new Capture(started.child.stdout, MAX_ANSWER_CHARS, secrets);
+  const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, secrets);
   const stdin = started.child.stdin.getWriter();
   // A hook need not read its input.
   stdin.write(new TextEncoder().encode(`${JSON.stringify(input)}\n`)).then(() => stdin.close()).catch(() => {});
@@ -70,7 +70,6 @@ async function runCallback(
   callback: HookCallback | undefined,
   input: Fields,
   timeoutMs: number,
-  { redact }: Redactor,
   outer?: AbortSignal,
 ): Promise<HookOutcome> {
   const controller = new AbortController();
@@ -81,12 +80,12 @@ async function runCallback(
   const answer = async (): Promise<HookOutcome> => {
     if (!callback) throw new Error("its callback belongs to the program that started this run");
     const output = await callback(structuredClone(input), { signal: controller.signal });
-    return { code: 0, stdout: redact(JSON.stringify(output ?? {})), stderr: "" };
+    return { code: 0, stdout: JSON.stringify(output ?? {}), stderr: "" };
   };
   try {
     return await Promise.race([answer(), interrupted]);
   } catch (error) {
-    return { code: 1, stdout: "", stderr: redact(messageOf(error)) };
+    return { code: 1, stdout: "", stderr: messageOf(error) };
   } finally {
     clearTimeout(timer);
     outer?.removeEventListener("abort", cancel);

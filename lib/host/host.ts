@@ -12,7 +12,7 @@ import type {
   ToolOutcome,
   ToolRequest,
 } from "../core/runs/effects.ts";
-import type { Redactor } from "../core/text/redact.ts";
+import type { Redactor, Secrets } from "../core/secrets/redactor.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { unlessAborted } from "./abort.ts";
@@ -46,6 +46,8 @@ export interface HostOptions {
   env: Env;
   cwd: string;
   folder: string;
+  /** For a review: the changed files. The tools then read nothing but these and what git tracks. */
+  reviewed?: readonly string[];
   script?: Script;
   fetch?: typeof globalThis.fetch;
   /** For tests: a `fetch` for each model request, since what is sent does not name the agent or the turn. */
@@ -64,7 +66,7 @@ const MAX_CALLBACK_CHARS = 100_000;
 /** Performs a session's effects on this machine. Each part is loaded when first needed. */
 export class Host {
   readonly processes: Processes;
-  private readonly redactor: Redactor;
+  private readonly secrets: Secrets;
   private readonly network: Network;
   private readonly providers = new Map<string, Promise<Provider>>();
   private tools?: Promise<BuiltInTools>;
@@ -74,7 +76,7 @@ export class Host {
 
   constructor(private readonly options: HostOptions) {
     this.processes = new Processes(options.loaded.toolEnv, options.folder);
-    this.redactor = options.loaded.redactor;
+    this.secrets = options.loaded.secrets;
     this.network = new Network(options.loaded.providerEnv);
   }
 
@@ -82,7 +84,7 @@ export class Host {
     try {
       return await this.dispatch(request, signal);
     } catch (error) {
-      return signal?.aborted ? { cancelled: true } : { fault: this.redactor.redact(causeOf(error)).slice(0, 4000) };
+      return signal?.aborted ? { cancelled: true } : { fault: this.secrets.redact(causeOf(error)).slice(0, 4000) };
     }
   };
 
@@ -101,13 +103,15 @@ export class Host {
       case "tool":
         return await this.tool(request, signal);
       case "locate":
-        return { files: await this.locate(request.probes) };
-      case "hook":
+        return this.unlessSecret({ files: await this.locate(request.probes) });
+      case "hook": {
         this.options.beforeHook?.();
+        const real = { ...request, hook: loaded.hookCommands.restore(request.hook) };
         if (request.hook.type === "http") {
-          return await (await import("./http_hook.ts")).postHook(request, loaded, this.network.fetch, signal);
+          return await (await import("./http_hook.ts")).postHook(real, loaded, this.network.fetch, signal);
         }
-        return await runHook(request, { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] }, signal);
+        return await runHook(real, { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] }, signal);
+      }
       case "approval":
         return await unlessAborted(callbacks?.approve?.(request, signal) ?? { allowed: false }, signal);
       case "mount":
@@ -133,6 +137,7 @@ export class Host {
         return await loaded.instructions.late(request);
       case "command": {
         const { command, warnings } = loaded.commands.load(request.name, request.digest);
+        loaded.hookCommands.remember(command.hooks);
         return {
           command: { ...command, hooks: withMaskedHeaders(command.hooks, request.name, request.digest) },
           warnings,
@@ -153,8 +158,8 @@ export class Host {
   };
 
   private shared(): Omit<Parameters<typeof runHook>[1], "callbacks" | "folder"> {
-    const { processes, redactor, options } = this;
-    return { processes, redactor, project: options.loaded.project, sessionDir: options.cwd };
+    const { processes, secrets, options } = this;
+    return { processes, secrets, project: options.loaded.project, sessionDir: options.cwd };
   }
 
   private servers(): Promise<McpServers> {
@@ -162,7 +167,6 @@ export class Host {
       new McpServers({
         ...this.shared(),
         configOf: this.options.loaded.serverConfig,
-        addSecret: this.options.loaded.addSecret,
         extraDirs: this.options.loaded.config.policy.extraDirs,
         fetch: this.network.fetch,
         connectInProgram: this.options.callbacks?.connectServer,
@@ -174,9 +178,7 @@ export class Host {
     const watcher = this.options.watch?.(request);
     const outcome = await (await this.providerFor(request)).send(request, signal, watcher);
     if ("reply" in outcome) watcher?.finish(outcome.reply);
-    return "failure" in outcome
-      ? { failure: { ...outcome.failure, message: this.redactor.redact(outcome.failure.message) } }
-      : outcome;
+    return outcome;
   }
 
   private providerFor(request: ModelRequest): Provider | Promise<Provider> {
@@ -194,26 +196,42 @@ export class Host {
     const { loaded, cwd } = this.options;
     return {
       runKeyHelper: async () => (await import("./providers/key_helper.ts")).runKeyHelper(loaded, this.processes, cwd),
-      addSecret: loaded.addSecret,
+      addSecret: this.secrets.add,
     };
   }
 
+  /** Rules would be matched against the redacted path, and so would not bind. */
+  private unlessSecret(located: Outcome<"locate">): Outcome<"locate"> {
+    const text = JSON.stringify(located);
+    return this.secrets.redact(text) === text ? located : { fault: "it reaches a file whose name holds a secret" };
+  }
+
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
+    const redactor = notingRedactor(this.secrets);
+    const outcome = await this.runTool(request, redactor, signal);
+    return "text" in outcome ? { ...outcome, text: redactor.finish(outcome.text) } : outcome;
+  }
+
+  private async runTool(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const { callbacks } = this.options;
-    if (request.mcp || request.resourceServers) return await (await this.servers()).call(request, signal);
+    if (request.mcp || request.resourceServers) return await (await this.servers()).call(request, redactor, signal);
     if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
-      return await unlessAborted(this.callBack(callbacks.tools[request.tool]!, request.input, signal), signal);
+      return await unlessAborted(callBack(callbacks.tools[request.tool]!, request.input, redactor, signal), signal);
     }
-    const outcome = await (await this.builtInTools()).run(withEnvFiles(request, this.options.folder), signal);
+    const outcome = await (await this.builtInTools()).run(
+      withEnvFiles(request, this.options.folder, this.secrets),
+      redactor,
+      signal,
+    );
     const opened = opensFile(request.tool) && "text" in outcome && !outcome.isError && request.target;
     const hasInstructions = opened && this.options.loaded.instructions.mayHaveLate(opened, request.cwd);
     return hasInstructions ? { ...outcome, hasInstructions } : outcome;
   }
 
   private builtInTools(): Promise<BuiltInTools> {
-    const { env, cwd, folder } = this.options;
+    const { env, cwd, folder, warn, reviewed } = this.options;
     return this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
-      new BuiltInTools(this.processes, this.redactor, env, cwd, folder, this.options.warn)
+      new BuiltInTools(this.processes, this.secrets, env, cwd, folder, warn, reviewed)
     );
   }
 
@@ -228,14 +246,18 @@ export class Host {
     for (const probe of probes) files.push(await locateWithReach(probe, listers));
     return files;
   }
+}
 
-  private async callBack(tool: Callbacks["tools"][string], input: Fields, signal?: AbortSignal): Promise<ToolOutcome> {
-    const { redact, withNote } = notingRedactor(this.redactor);
-    const tidy = (text: string): string => withNote(cutMiddle(redact(text), MAX_CALLBACK_CHARS));
-    try {
-      return { text: tidy(String(await tool(structuredClone(input), { signal }))) };
-    } catch (error) {
-      return { text: tidy(messageOf(error)), isError: true };
-    }
+async function callBack(
+  tool: Callbacks["tools"][string],
+  input: Fields,
+  { redact }: Redactor,
+  signal?: AbortSignal,
+): Promise<ToolOutcome> {
+  const cut = (text: string): string => cutMiddle(redact(text), MAX_CALLBACK_CHARS);
+  try {
+    return { text: cut(String(await tool(structuredClone(input), { signal }))) };
+  } catch (error) {
+    return { text: cut(messageOf(error)), isError: true };
   }
 }

@@ -3,7 +3,8 @@ import type { Hook } from "../core/hooks/config.ts";
 import { jsonIn } from "../core/hooks/verdict.ts";
 import { matchesWildcard } from "../core/permissions/rule.ts";
 import type { Outcome } from "../core/runs/effects.ts";
-import { MASK } from "../core/text/redact.ts";
+import { StreamDecoder } from "../core/text/decode.ts";
+import { MASK } from "../core/secrets/mask.ts";
 import type { LoadedConfig } from "./config/load.ts";
 import { MAX_ANSWER_CHARS } from "./hooks.ts";
 import { refusingRedirects } from "./providers/network.ts";
@@ -31,10 +32,9 @@ export async function postHook(
     const body = await bodyOf(response);
     if (!response.ok) return { fault: `HTTP ${response.status}` };
     if (body === undefined) return { fault: "its response is larger than the limit of 1 MiB" };
-    const stdout = loaded.redactor.redact(body);
-    return stdout.trim() && !jsonIn(stdout)
+    return body.trim() && !jsonIn(body)
       ? { fault: "its response is not a JSON object" }
-      : { code: 0, stdout, stderr: "" };
+      : { code: 0, stdout: body, stderr: "" };
   } catch (error) {
     if (!controller.signal.aborted) throw error;
     return outer?.aborted ? { cancelled: true } : { timedOut: true };
@@ -46,11 +46,12 @@ export async function postHook(
 
 /** Undefined if it is over the limit. */
 async function bodyOf({ body }: Response): Promise<string | undefined> {
+  const decoder = new StreamDecoder();
   let text = "";
-  for await (const chunk of body?.pipeThrough(new TextDecoderStream()) ?? []) {
-    if ((text += chunk).length > MAX_ANSWER_CHARS) return undefined;
+  for await (const chunk of body ?? []) {
+    if ((text += decoder.add(chunk)).length > MAX_ANSWER_CHARS) return undefined;
   }
-  return text;
+  return text + decoder.end();
 }
 
 /** The host is matched on its own, so that `https://*.example.com/*` does not let in `https://other/.example.com/`. */

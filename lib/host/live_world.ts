@@ -1,18 +1,19 @@
 import { messageOf } from "../core/bad_input.ts";
 import { isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../core/data.ts";
 import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
+import type { Secrets } from "../core/secrets/redactor.ts";
 import { sleep } from "./timers.ts";
 
 export type Perform = (request: Exclude<Request, { kind: "timer" }>, signal?: AbortSignal) => Promise<Outcome>;
 
-/** The real clock, and a queue of effects as they finish. */
+/** The real clock, and a queue of effects as they finish. Whatever arrives is redacted. */
 export class LiveWorld implements World {
   private readonly arrivals: Arrival[] = [];
   private notify?: () => void;
   private readonly origin: number;
 
   /** The clock starts at `elapsed`, so time in which no process ran does not count. */
-  constructor(private readonly perform: Perform, elapsed = 0) {
+  constructor(private readonly perform: Perform, private readonly secrets: Secrets, elapsed = 0) {
     this.origin = performance.now() - elapsed;
   }
 
@@ -44,7 +45,11 @@ export class LiveWorld implements World {
   }
 
   private push(arrival: Arrival): void {
-    this.arrivals.push(arrival);
+    this.arrivals.push(
+      "input" in arrival
+        ? { ...arrival, input: this.secrets.redactAll(arrival.input) }
+        : { ...arrival, outcome: this.secrets.redactAll(arrival.outcome) },
+    );
     this.notify?.();
   }
 }

@@ -1,4 +1,4 @@
-import { namesIn } from "./files.ts";
+import { namesIn, readLoosely } from "./files.ts";
 
 /** A process may fork while it is being found. */
 const MAX_ROUNDS = 10;
@@ -39,7 +39,7 @@ function family(leaders: readonly number[], mark: string): number[] {
 
 function read(pid: number, file: string): string {
   try {
-    return Deno.readTextFileSync(`/proc/${pid}/${file}`);
+    return readLoosely(`/proc/${pid}/${file}`);
   } catch {
     return "";
   }

@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
-import { growingRedactor, plainWordVariables, savesMarkerOverSecret } from "../core/text/redact.ts";
+import { savesMarkerOverSecret, Secrets } from "../core/secrets/redactor.ts";
 import { notingRedactor } from "./redaction_note.ts";
 import { call, Workbench } from "../testing/workbench.ts";
 
 const variables = [["DB_PASSWORD", "postgres"], ["A_TOKEN", "Postgres"], ["API_KEY", "plainword"], ["B_KEY", "short"]];
-const redactor = growingRedactor(variables, ["plainword"]);
+const redactor = new Secrets(variables, ["plainword"]);
 
 Deno.test("a plain word is left alone and named, unless it is a provider's key", () => {
   assert.equal(redactor.redact("postgres Postgres plainword"), "postgres [redacted] [redacted]");
-  assert.deepEqual(plainWordVariables(variables, redactor), ["DB_PASSWORD"]);
+  assert.deepEqual(redactor.plainWordVariables, ["DB_PASSWORD"]);
 });
 
 Deno.test("only output that was redacted gets the note", () => {
-  const { redact, withNote } = notingRedactor(redactor);
-  assert.equal(withNote(redact("[redacted]")), "[redacted]");
-  assert.match(withNote(redact("Postgres")), /^\[redacted\]\n\[deputy: .*\]$/);
+  const { redact, finish } = notingRedactor(redactor);
+  assert.equal(finish(redact("[redacted]")), "[redacted]");
+  assert.match(finish(redact("Postgres")), /^\[redacted\]\n\[deputy: .*\]$/);
 });
 
 Deno.test("the marker may be saved, but not over a secret", () => {

@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { Sources } from "../core/runs/config.ts";
 import type { Result } from "../core/runs/events.ts";
-import { maskSecrets } from "../core/text/redact.ts";
+import { maskSecrets } from "../core/secrets/mask.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { exists, isInlineJson, readText, remove, writeAtomically } from "../host/files.ts";
 
 /** `sources` as a journal may hold them: JSON that was given inline has its secrets masked. */
@@ -26,9 +27,13 @@ function pathIn(folder: string): string {
 }
 
 /** What was masked cannot be read again from any file, so the session's folder keeps it while `resume` could need it. */
-export async function keepingInline(folder: string, sources: Sources, run: () => Promise<Result>): Promise<Result> {
+export async function keepingInline(
+  folder: string,
+  { sources, secrets }: LoadedConfig,
+  run: () => Promise<Result>,
+): Promise<Result> {
   const text = JSON.stringify(sources);
-  if (text === JSON.stringify(masked(sources))) remove(pathIn(folder));
+  if (text === JSON.stringify(secrets.redactAll(masked(sources)))) remove(pathIn(folder));
   else writeAtomically(pathIn(folder), text);
   let result: Result | undefined;
   try {

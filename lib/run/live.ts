@@ -3,7 +3,8 @@ import { messageOf } from "../core/bad_input.ts";
 import type { Input } from "../core/runs/effects.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
-import { printsEvents, type Start } from "../core/runs/start.ts";
+import { listNamesInStart } from "../core/runs/names.ts";
+import { listReviewedFiles, printsEvents, type Start } from "../core/runs/start.ts";
 import { isOn } from "../core/settings/variables.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
@@ -38,13 +39,16 @@ export interface LiveRun {
 export async function runLive(live: LiveRun, context: RunContext): Promise<Result> {
   const { loaded, folder, catchUp } = live;
   removeAbandonedScratchDirs();
-  const header = encodeHeader(live.start);
+  // All that a session, and so a model, a journal or a result, ever holds comes from its start or from an arrival.
+  const { secrets } = loaded;
+  secrets.spare(listNamesInStart(live.start));
+  const header = encodeHeader(secrets.redactAll(live.start));
   // The session gets exactly what a replay will read.
   const start = JSON.parse(header) as Start;
   const channel = new Channel(folder);
   const transcripts = new Transcripts(start);
   const partials = start.options.includePartialMessages
-    ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, loaded.redactor, context.listener)
+    ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, secrets, context.listener)
     : undefined;
   const onLine = (line: Line): void => {
     partials?.add(line);
@@ -72,11 +76,12 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     loaded,
     cwd: start.cwd,
     folder,
+    reviewed: listReviewedFiles(start.job),
     beforeHook: () => transcripts.flush(),
     watch: partials?.watch,
     warn: (text) => warn(context, text),
   });
-  const world = new LiveWorld(host.perform, port.now() + (context.spentMs?.() ?? 0));
+  const world = new LiveWorld(host.perform, secrets, port.now() + (context.spentMs?.() ?? 0));
   const inject = (input: Input): void => world.inject(input);
   const undo = [caughtUp?.close, () => host.processes.killAll()];
   try {

@@ -3,7 +3,7 @@ import { PartialReply } from "../core/models/partial_reply.ts";
 import type { ModelRequest } from "../core/runs/effects.ts";
 import type { Listener } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
-import type { ListingRedactor } from "../core/text/redact.ts";
+import type { Secrets } from "../core/secrets/redactor.ts";
 
 export class PartialMessages {
   /** The tool call that began each agent's latest activation. */
@@ -11,7 +11,7 @@ export class PartialMessages {
 
   constructor(
     private readonly sessionId: string,
-    private readonly redactor: ListingRedactor,
+    private readonly secrets: Secrets,
     private readonly listener: Listener,
   ) {}
 
@@ -25,7 +25,7 @@ export class PartialMessages {
     if (callId === undefined || toolChoice === "none") return undefined;
     const origin = { parent_tool_use_id: callId, agent_id: agent.id, session_id: this.sessionId };
     return new PartialReply(
-      this.redactor,
+      this.secrets,
       (event) => this.listener.event?.({ type: "stream_event", event, ...origin, uuid: crypto.randomUUID() }),
     );
   };

@@ -5,7 +5,6 @@ import type { History, Line } from "../core/runs/history.ts";
 import { continuationOf } from "../core/runs/next_run.ts";
 import { preflight } from "../core/runs/preflight.ts";
 import { VERSION } from "../core/version.ts";
-import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import { realDir } from "../host/files.ts";
 import type { Host } from "../host/host.ts";
 import { createJournal, lockJournal, pointTo, reopenJournal } from "../host/state/journal_file.ts";
@@ -18,6 +17,7 @@ import { keepingInline, keptInline } from "./inline_secrets.ts";
 import { type Journal, journalAt, readHistory } from "./journals.ts";
 import { type LiveRun, runLive } from "./live.ts";
 import { replayRun } from "./replay/replay.ts";
+import { withConfig } from "./with_config.ts";
 
 /**
  * Continues a killed run under the configuration that it recorded. Files are read again only for what no journal holds:
@@ -26,7 +26,6 @@ import { replayRun } from "./replay/replay.ts";
 export async function resumeRun(known: Journal, mcpConfigs: string[], context: RunContext): Promise<Result> {
   const { folder, release } = claimSession(known.start.sessionId, context.env);
   const undo = [release];
-  let loaded: LoadedConfig | undefined;
   try {
     undo.push(await lockJournal(known.path, known.start.folder, folder));
     // Another process may have added to it before the lock.
@@ -43,17 +42,18 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     realDir(start.cwd, `${path}:1: the session's directory`);
     const given = keptInline(folder) ?? start.sources;
     const sources = { ...given, mcpConfigs: [...given.mcpConfigs, ...mcpConfigs] };
-    loaded = await loadConfig(sources, context.env);
-    const script = await scriptOrKeys(sources, preflight(start), loaded, context);
-    const { sandbox } = start.config.policy;
-    if (sandbox) await (await import("./sandbox.ts")).demandSandbox(sandbox, context.env);
-
-    const plan = await planFor(journal, history, folder, context);
-    const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
-    return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
+    // A review's base, if it had one, is its `configRef` by now.
+    const use = { kind: start.job.kind === "review" ? "review" : "run" } as const;
+    return await withConfig({ sources, use, isResume: true }, context, async (loaded, context) => {
+      const script = await scriptOrKeys(sources, preflight(start), loaded, context);
+      const { sandbox } = start.config.policy;
+      if (sandbox) await (await import("./sandbox.ts")).demandSandbox(sandbox, context.env);
+      const plan = await planFor(journal, history, folder, context);
+      const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
+      return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
+    });
   } finally {
     for (const step of undo) step();
-    loaded?.project.dispose();
   }
 }
 

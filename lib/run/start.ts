@@ -1,13 +1,12 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { Config, Sources } from "../core/runs/config.ts";
-import { mapStrings } from "../core/data.ts";
 import type { Result } from "../core/runs/events.ts";
 import { preflight } from "../core/runs/preflight.ts";
-import { growingRedactor } from "../core/text/redact.ts";
 import { say } from "../core/text/wording.ts";
 import type { Job, Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
-import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
+import type { ConfigUse } from "../host/config/source.ts";
 import {
   type Claim,
   claimSession,
@@ -18,16 +17,19 @@ import {
   pruneSessions,
 } from "../host/state/sessions.ts";
 import { apiKeySourceOf } from "../host/providers/endpoint.ts";
-import { reportDiagnostics, scriptOrKeys } from "./checks.ts";
+import { scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
 import { keepingInline, masked } from "./inline_secrets.ts";
 import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
 import type { Env } from "../core/settings/merge.ts";
+import { withConfig } from "./with_config.ts";
 
 export interface RunRequest {
   /** A review is a function, because its parts depend on the configuration. */
-  job: Job | ((loaded: LoadedConfig) => Job | Promise<Job>);
+  job: Job | ((loaded: LoadedConfig, context: RunContext) => Promise<Job>);
+  /** What decides where the project's configuration comes from. Default: a run. */
+  use?: ConfigUse;
   /** The start of the prompt, as far as it was an argument or a message and not piped. It may name a command. */
   typed?: string;
   options: Options;
@@ -46,20 +48,29 @@ export interface RunRequest {
 
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun(request: RunRequest, context: RunContext): Promise<Result> {
-  const { after, forks, persists = true } = request;
+  const { after, job, options, use = { kind: "run" } } = request;
   // A session that was begun under `--sandbox` stays under it.
   const sources: Sources = after?.start.sources.sandbox ? { ...request.sources, sandbox: true } : request.sources;
+  const kind = typeof job === "function" ? "review" : job.kind;
+  const purpose = { kind, hasBudget: options.maxBudgetUsd !== undefined };
+  return await withConfig(
+    { sources, use, purpose },
+    context,
+    (loaded, context) => startLoaded(request, loaded, context),
+  );
+}
+
+async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Result> {
+  const { after, forks, persists = true } = request;
+  const { sources, secrets } = loaded;
   const { env } = context;
   const sessionId = after && !forks ? after.start.sessionId : newSessionId(request.sessionId, context);
-  const kind = typeof request.job === "function" ? "review" : request.job.kind;
-  const loaded = await loadConfig(sources, env, { kind, hasBudget: request.options.maxBudgetUsd !== undefined });
   let claim: Claim | undefined;
   try {
-    reportDiagnostics(loaded.diagnostics, context);
-    for (const name of loaded.unredacted) warn(context, say("plainWordSecret", { name }));
+    for (const name of secrets.plainWordVariables) warn(context, say("plainWordSecret", { name }));
     let config = request.extend?.(loaded.config) ?? loaded.config;
-    const options = withoutKeys(withEarlierOptions(request), loaded);
-    const job = withoutKeys(await jobOf(request, loaded, context), loaded);
+    const options = withEarlierOptions(request);
+    const job = await jobOf(request, loaded, context);
     if (job.kind === "prompt") options.agent ??= config.mainAgent;
     if (after && persists && !forks) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
@@ -88,22 +99,22 @@ export async function startRun(request: RunRequest, context: RunContext): Promis
       completesMessages: true,
       options,
       sources: masked(sources),
+      configSource: loaded.source,
       job,
       config,
       earlier,
     };
     const live = { start, loaded, folder, record: request.record };
-    return await keepingInline(folder, sources, () => runLive(live, { ...context, script }));
+    return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
   } finally {
     claim?.release();
-    loaded.project.dispose();
   }
 }
 
-async function jobOf({ job, typed, sources }: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Job> {
-  if (typeof job === "function") return await job(loaded);
+async function jobOf({ job, typed }: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Job> {
+  if (typeof job === "function") return await job(loaded, context);
   if (job.kind !== "prompt" || !typed?.trimStart().startsWith("/")) return job;
-  const call = (await import("./slash.ts")).commandCallOf(typed, loaded, sources, context);
+  const call = (await import("./slash.ts")).commandCallOf(typed, loaded, loaded.sources, context);
   const piped = job.prompt.slice(typed.length).replace(/^\n\n/, "");
   return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
 }
@@ -126,11 +137,6 @@ function newSessionId(given: string | undefined, { env }: RunContext): string {
     throw new BadInput(`--session-id: the session ${id} exists; use --resume to go on with it`);
   }
   return id;
-}
-
-/** Prompts are the user's own, so only provider keys are taken out of them. */
-export function withoutKeys<T>(value: T, { providerSecrets }: LoadedConfig): T {
-  return mapStrings(value, growingRedactor([], providerSecrets).redact);
 }
 
 /** Going on with a session keeps its main agent, whose definition may restrict it, unless another is named. */

@@ -20,8 +20,7 @@ export interface Tracing {
 
 /** Undefined when no trace will be sent. */
 export function startTracing(start: Start, loaded: LoadedConfig, context: RunContext): Tracing | undefined {
-  const giveUp = (cause: unknown): undefined =>
-    void warn(context, `the trace is not exported: ${loaded.redactor.redact(messageOf(cause))}`);
+  const giveUp = (cause: unknown): undefined => void warn(context, `the trace is not exported: ${messageOf(cause)}`);
   try {
     const settings = traceSettingsOf(loaded.providerEnv);
     if (!settings) return undefined;

@@ -3,6 +3,7 @@ import type { Fields } from "../core/data.ts";
 import { type PathPattern, patternsOf } from "../core/permissions/paths.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import type { SandboxPlan } from "../core/sandbox/plan.ts";
+import { NO_REDACTION, Secrets } from "../core/secrets/redactor.ts";
 import { Processes } from "../host/processes.ts";
 import { probeSandbox } from "../host/sandbox/probe.ts";
 import { BuiltInTools } from "../host/tools/built_in.ts";
@@ -26,7 +27,7 @@ export class SandboxBench extends Workbench implements AsyncDisposable {
   private readonly processes = new Processes(this.env, this.root);
   readonly tools: BuiltInTools = new BuiltInTools(
     this.processes,
-    { redact: (text) => text, margin: 0 },
+    new Secrets(),
     this.env,
     this.work,
     this.state,
@@ -47,7 +48,7 @@ export class SandboxBench extends Workbench implements AsyncDisposable {
       readOnly: false,
       sandbox: this.plan,
     };
-    return await this.tools.run(request) as ToolOutcome;
+    return await this.tools.run(request, NO_REDACTION) as ToolOutcome;
   }
 
   /** Runs each line as a command of its own, and gives those that succeeded. */

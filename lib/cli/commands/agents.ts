@@ -10,7 +10,7 @@ const MAX_DESCRIPTION_CHARS = 60;
 
 /** The configuration, for a command that only looks at it. */
 export async function readConfig(flags: SharedFlags, io: Io): Promise<LoadedConfig> {
-  const loaded = await loadConfig(sourcesOf(flags, io), io.env);
+  const loaded = await loadConfig(sourcesOf(flags, io), io.env, { kind: "inspect" });
   loaded.project.dispose();
   return loaded;
 }

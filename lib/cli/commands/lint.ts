@@ -64,7 +64,7 @@ interface Found {
 
 async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found & Pick<LoadedConfig, "config">> {
   const sources = sourcesOf(flags, io);
-  const loaded = await loadConfig(sources, io.env);
+  const loaded = await loadConfig(sources, io.env, { kind: "inspect" });
   try {
     return {
       ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)),

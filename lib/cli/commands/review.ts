@@ -80,7 +80,7 @@ export function requestOf(flags: ReviewFlags, io: Io, outputs: readonly Output[]
   const record = flags.record && resolve(io.cwd, flags.record);
   const previous = flags.previous ? readPrevious(flags.previous, io) : undefined;
   return {
-    sources: sourcesOf({ ...flags, configRef: flags.configRef ?? flags.base }, io),
+    sources: sourcesOf(flags, io),
     options: {
       ...optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
       ...outputs.length > 0 && { outputs: [...outputs] },

@@ -1,7 +1,7 @@
 /** The text of deputy's comments. Whatever a model wrote stays text in them. */
 import type { ReviewFinding } from "../review/findings/findings.ts";
+import { REDACTED } from "../secrets/redactor.ts";
 import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../text/markdown.ts";
-import { REDACTED } from "../text/redact.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";
 import type { CommentPlace } from "./placement.ts";
 import type { ForgeName } from "./pull_request.ts";

@@ -1,4 +1,5 @@
-import { MASK } from "../text/redact.ts";
+import type { Redactor } from "../secrets/redactor.ts";
+import { MASK } from "../secrets/mask.ts";
 import type { Hook } from "./config.ts";
 
 type HeaderValues = Record<string, string>;
@@ -9,14 +10,14 @@ export class HookHeaders {
   private readonly sets = new Map<string, HeaderValues[]>();
 
   /** Masks the headers of `hooks` in place. */
-  constructor(hooks: readonly Hook[]) {
+  constructor(hooks: readonly Hook[], private readonly redactor: Redactor) {
     for (const hook of new Set(hooks)) {
       const { headers } = hook;
       if (!headers) continue;
-      const sets = this.sets.get(keyOf(hook)) ?? [];
+      const sets = this.sets.get(this.toKey(hook)) ?? [];
       const known = sets.findIndex((set) => JSON.stringify(set) === JSON.stringify(headers));
       const index = known < 0 ? sets.push(headers) - 1 : known;
-      this.sets.set(keyOf(hook), sets);
+      this.sets.set(this.toKey(hook), sets);
       hook.headers = masked(headers);
       if (index > 0) hook.headerSet = index;
     }
@@ -26,7 +27,11 @@ export class HookHeaders {
   of(hook: Hook): HeaderValues {
     const { headers = {}, headerSet = 0 } = hook;
     const isMasked = Object.values(headers).includes(MASK);
-    return (isMasked && this.sets.get(keyOf(hook))?.[headerSet]) || headers;
+    return (isMasked && this.sets.get(this.toKey(hook))?.[headerSet]) || headers;
+  }
+
+  private toKey({ run, headers = {} }: Hook): string {
+    return JSON.stringify([this.redactor.redact(String(run)), Object.keys(headers)]);
   }
 }
 
@@ -42,8 +47,4 @@ export function withMaskedHeaders(hooks: readonly Hook[], command: string, diges
 
 function masked(headers: HeaderValues): HeaderValues {
   return Object.fromEntries(Object.keys(headers).map((name) => [name, MASK]));
-}
-
-function keyOf({ run, headers = {} }: Hook): string {
-  return JSON.stringify([run, Object.keys(headers)]);
 }

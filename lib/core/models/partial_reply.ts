@@ -1,7 +1,7 @@
-import { type Fields, lookUp, mapStrings } from "../data.ts";
+import { type Fields, lookUp } from "../data.ts";
 import type { Reply, ReplyWatcher, TextPiece } from "../runs/effects.ts";
-import type { ListingRedactor } from "../text/redact.ts";
-import { StreamRedactor } from "../text/stream_redactor.ts";
+import type { Secrets } from "../secrets/redactor.ts";
+import { StreamRedactor } from "../secrets/stream_redactor.ts";
 import { completeStreamed } from "./api_fields.ts";
 import { type Block, isToolUse } from "./messages.ts";
 
@@ -22,7 +22,7 @@ export class PartialReply implements ReplyWatcher {
   private openBlock?: TextPiece["type"];
   private index = 0;
 
-  constructor(private readonly redactor: ListingRedactor, private readonly show: (event: Fields) => void) {}
+  constructor(private readonly secrets: Secrets, private readonly show: (event: Fields) => void) {}
 
   event(event: Fields): void {
     this.isProviderStream = true;
@@ -93,7 +93,7 @@ export class PartialReply implements ReplyWatcher {
   }
 
   private addText(index: number, type: string, piece: string): void {
-    if (!this.texts.has(index)) this.texts.set(index, { type, redactor: new StreamRedactor(this.redactor) });
+    if (!this.texts.has(index)) this.texts.set(index, { type, redactor: new StreamRedactor(this.secrets) });
     this.emitText(index, type, this.texts.get(index)!.redactor.add(piece));
   }
 
@@ -108,6 +108,6 @@ export class PartialReply implements ReplyWatcher {
   }
 
   private emit(event: Fields): void {
-    this.show(mapStrings(completeStreamed(event), this.redactor.redact));
+    this.show(this.secrets.redactAll(completeStreamed(event)));
   }
 }

@@ -36,6 +36,19 @@ export interface Sources {
   sandbox?: true;
 }
 
+/** Where the project's configuration came from. `reason` is the flag or the circumstance that decided. */
+export type ConfigSource =
+  | { kind: "work-tree" }
+  | { kind: "ref"; ref: string; commit: string; reason: string }
+  /** With `advice`, the user may not expect this, and is told the flags that change it. */
+  | { kind: "none"; reason: string; advice?: string };
+
+export function describeConfigSource(source: ConfigSource): string {
+  if (source.kind === "work-tree") return "the project's configuration is read from the work tree";
+  if (source.kind === "ref") return `the project's configuration is read from ${source.ref} (${source.reason})`;
+  return `no project configuration is loaded (${source.reason})${source.advice ? `; pass ${source.advice}` : ""}`;
+}
+
 export interface Policy {
   allow: Rule[];
   ask: Rule[];

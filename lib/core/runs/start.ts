@@ -1,6 +1,6 @@
 /** Runs: what one starts from, the effects that it requests, and the events and history that it leaves. */
 import type { CommandCall } from "../commands/command.ts";
-import type { Config, Sources } from "./config.ts";
+import type { Config, ConfigSource, Sources } from "./config.ts";
 import type { Denial } from "./events.ts";
 import type { Charge } from "./history.ts";
 import type { Effort } from "../models/route.ts";
@@ -83,6 +83,8 @@ export interface Start {
   job: Job;
   options: Options;
   sources: Sources;
+  /** Absent from the journals of 0.2 and earlier. */
+  configSource?: ConfigSource;
   config: Config;
   /** The agents that an earlier run of this session left. */
   earlier: SavedAgent[];
@@ -106,4 +108,9 @@ export function transcriptPath({ folder }: Pick<Start, "folder">, agentId: strin
 /** Whether no run of the session has got as far as its job before this one. */
 export function isFirstRun({ earlier }: Pick<Start, "earlier">): boolean {
   return earlier.every(({ history, unfinished }) => unfinished && !history.length);
+}
+
+/** The changed files of a review. Other jobs have none, and their tools may read what the rules allow. */
+export function listReviewedFiles(job: Job): string[] | undefined {
+  return job.kind === "review" ? Object.keys(job.extents) : undefined;
 }

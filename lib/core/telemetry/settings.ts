@@ -1,9 +1,9 @@
 /** Reads OpenTelemetry's variables: where a trace goes, and what goes with it. */
 import { BadInput } from "../bad_input.ts";
 import { quote } from "../data.ts";
+import { MASK } from "../secrets/mask.ts";
 import type { Env } from "../settings/merge.ts";
 import { isOn } from "../settings/variables.ts";
-import { MASK } from "../text/redact.ts";
 import { VERSION } from "../version.ts";
 import { readPairs } from "./pairs.ts";
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { MASK, maskSecrets, secretsInVariable } from "../text/redact.ts";
+import { MASK, maskSecrets } from "../secrets/mask.ts";
+import { findHeaderSecrets } from "../secrets/variables.ts";
 import { traceSettingsOf } from "./settings.ts";
 
 const BASE = { OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:4318/otlp/" };
@@ -47,6 +48,6 @@ Deno.test("the collector's headers are secrets", () => {
     OTEL_EXPORTER_OTLP_TRACES_HEADERS: "authorization=Bearer%20dummy-token,set=production,team=0123456789abcdef",
   };
   const [name, list] = Object.entries(env)[0]!;
-  assert.deepEqual(secretsInVariable(name, list), [list, "dummy-token", "0123456789abcdef"]);
+  assert.deepEqual(findHeaderSecrets([name, list]), [list, "dummy-token", "0123456789abcdef"]);
   assert.deepEqual(maskSecrets({ env }, true), { env: { OTEL_EXPORTER_OTLP_TRACES_HEADERS: MASK } });
 });

@@ -18,6 +18,11 @@ export function decode(bytes: Uint8Array): string {
   return decoderFor(bytes).decode(bytes);
 }
 
+/** For a list of file names, or a text whose bytes must be kept: always UTF-8, and a mark at its start stays. */
+export function decodeVerbatim(bytes: Uint8Array): string {
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+}
+
 /** For configuration, instructions and prompts, where a changed letter could change a rule. Undefined on bad bytes. */
 export function decodeStrictly(bytes: Uint8Array): string | undefined {
   try {

@@ -1,33 +1,25 @@
 // Decides which variables providers get, which tools get, and which values are redacted.
 
+import { delimiter, resolve } from "node:path";
+import { findNamedHeaderSecret, namesCredentialFile, type Variable } from "../../core/secrets/variables.ts";
+import { MIN_SECRET_CHARS, Secrets } from "../../core/secrets/redactor.ts";
+import { MASK } from "../../core/secrets/mask.ts";
 import type { ServerConfig } from "../../core/settings/mcp.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
-import {
-  growingRedactor,
-  type ListingRedactor,
-  MASK,
-  MIN_SECRET_CHARS,
-  plainWordVariables,
-  secretsInVariable,
-} from "../../core/text/redact.ts";
-import { credentialsOf } from "../providers/credentials.ts";
+import { credentialsOf, readSecretsInFile } from "../providers/credentials.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
 
 export interface Environments extends EndpointSources {
   /** The environment of tools, hooks and MCP servers. */
   toolEnv: Env;
-  redactor: ListingRedactor;
-  /** The variables that are named like a secret but hold a plain word, which is not redacted. */
-  unredacted: string[];
-  /** The providers' credentials, as far as they are known before the run. */
-  providerSecrets: string[];
-  /** Has `redactor` hide a credential that was made during the run. */
-  addSecret(secret: string): void;
+  secrets: Secrets;
+  /** The files of credentials that variables name. */
+  credentialFiles: string[];
 }
 
 /** `env` is deputy's own. `servers` are all the MCP servers that are configured, agents' own included. */
-export function environmentsOf(merged: Merged, env: Env, servers: readonly ServerConfig[]): Environments {
+export function environmentsOf(merged: Merged, env: Env, servers: readonly ServerConfig[], cwd: string): Environments {
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
   const endpoints: EndpointSources = {
     providers: merged.providers,
@@ -35,9 +27,9 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
     providerEnv: { ...merged.env, ...env, ...withBothProxySpellings(settingsEnv) },
     apiKeyHelper: merged.apiKeyHelper,
   };
-  const { names: apiKeyNames, secrets } = credentialsOf(endpoints, env);
+  const { names: apiKeyNames, secrets: keys } = credentialsOf(endpoints, env);
   const containsApiKey = (value: string): boolean =>
-    secrets.some((secret) => secret.length >= MIN_SECRET_CHARS && value.includes(secret));
+    keys.some((key) => key.length >= MIN_SECRET_CHARS && value.includes(key));
   // Keeps API keys from tools, hooks and MCP servers, even when another variable holds a copy.
   const toolEnv = Object.fromEntries(
     Object.entries({ ...env, ...settingsEnv }).filter(([name, value]) =>
@@ -45,26 +37,17 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
     ),
   );
   const variables = [...Object.entries(env), ...Object.entries(settingsEnv), ...servers.flatMap(secretsOf)];
-  const redactor = growingRedactor(variables, [
-    ...secrets,
-    ...variables.flatMap(([name, value]) => secretsInVariable(name, value)),
-  ]);
-  return {
-    ...endpoints,
-    toolEnv,
-    redactor,
-    unredacted: plainWordVariables(variables, redactor),
-    providerSecrets: secrets,
-    addSecret: redactor.add,
-  };
+  const credentialFiles = variables.flatMap(([name, value]) =>
+    namesCredentialFile(name) ? value.split(delimiter).filter(Boolean).map((path) => resolve(cwd, path)) : []
+  );
+  const secrets = new Secrets(variables, keys);
+  for (const secret of credentialFiles.flatMap(readSecretsInFile)) secrets.addVariable(["CREDENTIALS", secret]);
+  return { ...endpoints, toolEnv, secrets, credentialFiles };
 }
 
-/** A server's variables and credential headers, for the redactor: the server may repeat them in its output. */
-function secretsOf({ env = {}, headers = {} }: ServerConfig): [string, string][] {
-  const credentials = Object.entries(headers).filter(([name]) => /authorization|token|secret|key|cookie/i.test(name));
-  const all = [
-    ...Object.entries(env),
-    ...credentials.map(([, value]): [string, string] => ["HEADER_SECRET", value.replace(/^(Bearer|Basic) /i, "")]),
-  ];
+/** A server's variables and credential headers: the server may repeat them in its output. */
+function secretsOf({ env = {}, headers = {} }: ServerConfig): Variable[] {
+  const credentials = Object.entries(headers).flatMap(findNamedHeaderSecret);
+  const all = [...Object.entries(env), ...credentials.map((value): Variable => ["HEADER_SECRET", value])];
   return all.filter(([, value]) => value !== MASK && !value.includes("${"));
 }

@@ -31,7 +31,6 @@ export interface InstructionSources {
   policy: Pick<Policy, "deny" | "ask">;
   /** The setting `claudeMdExcludes`. */
   excludes: readonly string[];
-  redact(text: string): string;
 }
 
 export interface GuidelineOptions {
@@ -98,7 +97,7 @@ export class Instructions {
     options: GuidelineOptions = {},
   ): Promise<{ guidelines: Guideline[]; diagnostics: Diagnostic[] }> {
     const { guidelines, diagnostics } = await this.gather(files, options);
-    return { guidelines: guidelines.map(({ path, text }) => ({ path, text: this.from.redact(text) })), diagnostics };
+    return { guidelines: guidelines.map(({ path, text }) => ({ path, text })), diagnostics };
   }
 
   /** The same for a reviewer, who also gets each `REVIEW.md`. */
@@ -120,7 +119,7 @@ export class Instructions {
   private async readForReview(files: readonly string[], dirs: readonly string[]): Promise<ReviewInstructions> {
     const found = await this.gather(files, { names: [...this.names, REVIEW_NAME] });
     const guidelines = found.guidelines.map((one): ReviewGuideline => (
-      { ...one, text: this.from.redact(one.text), ...this.startTexts.has(one.text) && { atStart: true } }
+      { ...one, ...this.startTexts.has(one.text) && { atStart: true } }
     ));
     return { guidelines, diagnostics: [...dirs.flatMap((dir) => this.ruleFaults.get(dir)!), ...found.diagnostics] };
   }
@@ -214,7 +213,7 @@ export class Instructions {
   }
 
   private async readStart(): Promise<void> {
-    const { sources, userDir, redact } = this.from;
+    const { sources, userDir } = this.from;
     const reader = new InstructionReader(this.options);
     // The other rules' imports are followed too, only so that their faults are known before the run.
     const checker = new InstructionReader(this.options);
@@ -242,7 +241,7 @@ export class Instructions {
     this.startTexts = new Set(reader.guidelines.map(({ text }) => text));
     this.diagnostics = [...reader.diagnostics, ...checker.diagnostics];
     const parts = reader.guidelines.map(({ path, text, importedFrom }) => (
-      { paths: importedFrom ?? [], text: redact(importedFrom ? say("importedFile", { path, text }) : text) }
+      { paths: importedFrom ?? [], text: importedFrom ? say("importedFile", { path, text }) : text }
     ));
     this.text = parts.map(({ text }) => text).join("\n\n");
     this.imports = parts.filter(({ paths }) => paths.length);

@@ -136,6 +136,6 @@ Deno.test("lines may end in a lone CR", async () => {
   using w = new Workbench();
   w.write({ "CLAUDE.md": "MARK-top\r```\r@no.md\r```\r", "no.md": "MARK-no" }, {
     ".claude/rules/a.md": "---\rpaths: a\r---\rMARK-late",
-  });
+  }, { kind: "run" });
   assert.equal(marks((await load(w)).config.instructions), "top");
 });

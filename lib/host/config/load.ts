@@ -2,8 +2,8 @@
 // `loadConfig` is the entry point. The parsing itself is in core/settings and core/definitions.
 
 import { resolve } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
-import type { Config, Skill, Sources } from "../../core/runs/config.ts";
+import { HookCommands } from "../../core/hooks/commands.ts";
+import type { Config, ConfigSource, Skill, Sources } from "../../core/runs/config.ts";
 import { lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
@@ -11,6 +11,7 @@ import type { ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
+import { listNamesInConfig } from "../../core/runs/names.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { HookHeaders } from "../../core/hooks/headers.ts";
@@ -24,14 +25,19 @@ import { homeOf, userDir as userDirOf } from "../places.ts";
 import { type Environments, environmentsOf } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
 import { readMemories } from "./memories.ts";
-import { CHECKOUT, exportRef, type ProjectFiles, standingIn } from "./project_files.ts";
+import { openProjectFiles, type ProjectFiles, standingIn } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
 import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
+import { chooseConfigSource, type ConfigUse } from "./source.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
 export interface LoadedConfig extends Environments {
+  /** Redacted. */
   config: Config;
+  /** As given, with the `configRef` that was chosen. */
+  sources: Sources;
+  source: ConfigSource;
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
   commands: Commands;
@@ -43,19 +49,20 @@ export interface LoadedConfig extends Environments {
   project: ProjectFiles;
   instructions: Instructions;
   httpHooks: Merged["httpHooks"] & { headers: HookHeaders };
+  hookCommands: HookCommands;
   serverConfig(server: ServerRef): ServerConfig | undefined;
 }
 
-export async function loadConfig(sources: Sources, env: Env, purpose?: Purpose): Promise<LoadedConfig> {
+export async function loadConfig(given: Sources, env: Env, use: ConfigUse, purpose?: Purpose): Promise<LoadedConfig> {
+  const source = await chooseConfigSource(given, use, env);
+  const sources = source.kind === "ref" ? { ...given, configRef: source.ref } : given;
   const root = repositoryRoot(sources.cwd);
-  const { configRef, checkout } = sources;
+  const { checkout } = sources;
   const { cwd } = checkout ?? sources;
-  const repository = repositoryRoot(cwd);
-  if (configRef && !repository) throw new BadInput(`--config-ref: ${cwd} is not in a git repository`);
-  const files = configRef ? await exportRef(configRef, repository!, env) : CHECKOUT;
+  const files = await openProjectFiles(source, repositoryRoot(cwd) ?? cwd, env);
   const project = checkout && root ? standingIn(files, checkout.root, root) : files;
   try {
-    return await readAll(sources, env, root ?? sources.cwd, project, purpose);
+    return { ...await readAll(sources, env, root ?? sources.cwd, project, purpose), sources, source };
   } catch (error) {
     project.dispose();
     throw error;
@@ -68,7 +75,7 @@ async function readAll(
   root: string,
   project: ProjectFiles,
   purpose?: Purpose,
-): Promise<LoadedConfig> {
+): Promise<Omit<LoadedConfig, "sources" | "source">> {
   const { cwd } = sources;
   const [home, userDir] = [homeOf(env), resolve(sources.checkout?.cwd ?? cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
@@ -109,8 +116,8 @@ async function readAll(
   }
 
   const allServers = [servers, ...inline.values()].flatMap((table) => Object.values(table));
-  const environments = environmentsOf(merged, env, allServers);
-  const { redactor } = environments;
+  const environments = environmentsOf(merged, env, allServers, cwd);
+  const { secrets } = environments;
 
   const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs, limits);
   const allowedTools = limits?.managedRulesOnly ? [] : sources.allowedTools;
@@ -148,7 +155,6 @@ async function readAll(
     project,
     policy: config.policy,
     excludes: merged.instructionExcludes,
-    redact: redactor.redact,
   });
   diagnostics.push(...instructions.diagnostics);
   const has: Condition[] = [
@@ -163,12 +169,17 @@ async function readAll(
   const hasOwnReadRules = config.definitions.some(({ disallowedTools }) =>
     rulesWithSpecifier(disallowedTools, ["Read"]).length
   );
+  secrets.spare([root, cwd, home, userDir, listNamesInConfig(config)]);
+  const hookCommands = new HookCommands(secrets);
+  hookCommands.remember(allHooksIn(config));
+  const headers = new HookHeaders(allHooksIn(config), secrets);
   return {
-    config: {
+    config: secrets.redactAll({
       ...config,
-      instructions: [redactor.redact(merged.managedInstructions ?? ""), instructions.text].filter(Boolean).join("\n\n"),
+      instructions: [merged.managedInstructions, instructions.text].filter(Boolean).join("\n\n"),
       ...hasOwnReadRules && imports.length > 0 && { imports },
-    },
+    }),
+    hookCommands,
     instructions,
     diagnostics: diagnostics.concat(
       parsed.flat().flatMap((one) => one.diagnostics),
@@ -179,7 +190,7 @@ async function readAll(
     home,
     project,
     ...environments,
-    httpHooks: { ...merged.httpHooks, headers: new HookHeaders(allHooksIn(config)) },
+    httpHooks: { ...merged.httpHooks, headers },
     serverConfig,
     commands,
     plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),

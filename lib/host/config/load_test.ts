@@ -7,7 +7,8 @@ const SOURCES = {
   ...{ settingSources: ["user", "project", "local"], settings: [], mcpConfigs: [], pluginDirs: [], addDirs: [] },
   ...{ allowedTools: [], disallowedTools: [] },
 };
-const load = (bench, sources = {}) => loadConfig({ ...SOURCES, cwd: bench.work, ...sources }, bench.env);
+const load = (bench, sources = {}) =>
+  loadConfig({ ...SOURCES, cwd: bench.work, ...sources }, bench.env, { kind: "run" });
 const under = (dir, files) => Object.fromEntries(Object.entries(files).map(([name, data]) => [`${dir}/${name}`, data]));
 const layer = (word) => ({ env: { WHO: word }, permissions: { deny: [`Read(${word})`] }, ...hooks({ Stop: word }) });
 const denied = ({ config }) => config.policy.deny.map(({ specifier }) => specifier);

@@ -5,10 +5,14 @@ import { loadConfig } from "./load.ts";
 const MANIFEST = "../kit/.claude-plugin/plugin.json";
 const guard = (command) => ({ PreToolUse: [{ hooks: [{ type: "command", command }] }] });
 const load = (w, rest = {}) =>
-  loadConfig({
-    ...{ settingSources: [], settings: [], mcpConfigs: [], addDirs: [], allowedTools: [], disallowedTools: [] },
-    ...{ cwd: w.work, pluginDirs: [w.path("../kit")], ...rest },
-  }, w.env);
+  loadConfig(
+    {
+      ...{ settingSources: [], settings: [], mcpConfigs: [], addDirs: [], allowedTools: [], disallowedTools: [] },
+      ...{ cwd: w.work, pluginDirs: [w.path("../kit")], ...rest },
+    },
+    w.env,
+    { kind: "run" },
+  );
 
 Deno.test("a plugin's hooks and servers come from the default files, named files and inline tables, each once", async () => {
   using w = new Workbench();

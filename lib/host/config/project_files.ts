@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
+import type { ConfigSource } from "../../core/runs/config.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { makeScratchDir, remove } from "../files.ts";
 import { Git } from "../git/git.ts";
@@ -16,7 +17,7 @@ export interface ProjectFiles {
   dispose(): void;
 }
 
-/** Reads the files where they are: the case without `--config-ref`. */
+/** Reads the files where they are. */
 export const CHECKOUT: ProjectFiles = {
   onDisk: (path) => path,
   complete: () => Promise.resolve(),
@@ -34,11 +35,22 @@ export function standingIn(project: ProjectFiles, projectRoot: string, root: str
 const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|(AGENTS|REVIEW)\.md|\.mcp\.json)$/is;
 const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 
-/** Exports the configuration of `ref` to a temporary folder. The work tree and the index are not touched. */
-export async function exportRef(ref: string, root: string, env: Env): Promise<ProjectFiles> {
+/** The files of the project in `root`, as `source` has them. */
+export async function openProjectFiles(source: ConfigSource, root: string, env: Env): Promise<ProjectFiles> {
+  if (source.kind === "work-tree") return CHECKOUT;
+  if (source.kind === "ref") return await exportRef(source, root, env);
+  // Nothing can exist below /dev/null.
+  return { ...CHECKOUT, onDisk: (path) => within(root, path) === undefined ? path : join("/dev/null", path) };
+}
+
+/** Exports the configuration of a commit to a temporary folder. The work tree and the index are not touched. */
+async function exportRef(
+  { ref, commit }: { ref: string; commit: string },
+  root: string,
+  env: Env,
+): Promise<ProjectFiles> {
   const repository = await new Git(root, env).withoutFilters();
   const gitDir = (await repository.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
-  const commit = await repository.trustedCommit(ref, "--config-ref");
 
   const scratch = makeScratchDir();
   const tree = join(scratch, "tree");

@@ -4,17 +4,21 @@ import { Workbench } from "../../testing/workbench.ts";
 import { loadConfig } from "./load.ts";
 
 const load = (w, rest = {}, env = {}) =>
-  loadConfig({
-    ...{
-      settingSources: ["project"],
-      settings: [],
-      mcpConfigs: [],
-      addDirs: [],
-      allowedTools: [],
-      disallowedTools: [],
+  loadConfig(
+    {
+      ...{
+        settingSources: ["project"],
+        settings: [],
+        mcpConfigs: [],
+        addDirs: [],
+        allowedTools: [],
+        disallowedTools: [],
+      },
+      ...{ cwd: w.work, pluginDirs: [w.path("../kit")], ...rest },
     },
-    ...{ cwd: w.work, pluginDirs: [w.path("../kit")], ...rest },
-  }, { ...w.env, ...env });
+    { ...w.env, ...env },
+    { kind: "run" },
+  );
 const said = (w, diagnostics, code) =>
   diagnostics.filter((one) => one.code === code).map(({ path }) => path.slice(w.root.length + 1)).sort();
 

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { namesIn, statOf } from "../files.ts";
+import { namesIn, readLoosely, statOf } from "../files.ts";
 
 const ROOT = fileURLToPath(new URL("../../../evals", import.meta.url));
 
@@ -16,5 +16,5 @@ function filesIn(dir: string): string[] {
 
 /** The text of each file of the bundled suite, by its path from the suite's folder. */
 export const BUNDLED_FILES: Record<string, string> = Object.fromEntries(
-  filesIn("").filter((path) => NEEDED.test(path)).map((path) => [path, Deno.readTextFileSync(join(ROOT, path))]),
+  filesIn("").filter((path) => NEEDED.test(path)).map((path) => [path, readLoosely(join(ROOT, path))]),
 );

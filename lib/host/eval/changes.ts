@@ -6,7 +6,7 @@ import { type KeyPath, quote } from "../../core/data.ts";
 import { NEAR_LINES } from "../../core/eval/score.ts";
 import type { Case, Place } from "../../core/eval/suite.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { statOf } from "../files.ts";
+import { readLoosely, statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
 
 /** A change that is known to exist. `base` is the merge base, and the paths are real ones. */
@@ -32,7 +32,7 @@ export async function findChange(one: Case, place: SuitePlace): Promise<CaseChan
     const after = folderOf(one, "after", source.after, place);
     if (before === after) throw one.problem(["after"], "is the same folder as before");
     const sideOf = (dir: string): Side => (file) =>
-      statOf(join(dir, file))?.isFile ? new TextDecoder().decode(Deno.readFileSync(join(dir, file))) : undefined;
+      statOf(join(dir, file))?.isFile ? readLoosely(join(dir, file)) : undefined;
     await checkLabels(one, [sideOf(after), sideOf(before)]);
     return { before, after, message: source.message };
   }

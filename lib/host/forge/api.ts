@@ -4,8 +4,8 @@ import { messageOf } from "../../core/bad_input.ts";
 import { type Fields, isFields, mapStrings, quote } from "../../core/data.ts";
 import { matchShape } from "../../core/documents/shape.ts";
 import type { Target } from "../../core/forge/target.ts";
+import { Secrets } from "../../core/secrets/redactor.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { createRedactor } from "../../core/text/redact.ts";
 import { sleep } from "../timers.ts";
 
 export class ForgeError extends Error {
@@ -63,7 +63,7 @@ export class Api {
 
   constructor(private readonly connection: ForgeAccess, private readonly exchange: Exchange) {
     const { token, target: { tokenVariable } } = connection;
-    this.redact = createRedactor([[tokenVariable, token]], [tokenVariable]).redact;
+    this.redact = new Secrets([], [token]).redact;
   }
 
   /** `path` is under the API's root, unless it is a whole URL. */

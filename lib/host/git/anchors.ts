@@ -4,7 +4,7 @@ import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } f
 import { reviewedLines } from "../../core/review/diff/shown.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { statOf } from "../files.ts";
+import { readLoosely, statOf } from "../files.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
 
@@ -38,9 +38,9 @@ export async function versionsOf(
   if (!within(root, path) || file.includes("\0")) return [];
   const git = new Git(root, env);
   const blobs = await Promise.all(
-    (base ? [":0", "HEAD", base] : []).map((revision) => git.attempt(["cat-file", "blob", `${revision}:${file}`])),
+    (base ? [":0", "HEAD", base] : []).map((revision) => git.blob(`${revision}:${file}`)),
   );
-  const texts = [textOnDisk(path, root), ...blobs.map((blob) => blob === undefined ? blob : `${blob}\n`)];
+  const texts = [textOnDisk(path, root), ...blobs];
   return [...new Set(texts)].flatMap((text) =>
     text === undefined || text.length > MAX_FILE_BYTES ? [] : [linesOfText(text)]
   );
@@ -50,7 +50,7 @@ function textOnDisk(path: string, root: string): string | undefined {
   const stat = within(root, resolveLinks(path)) ? statOf(path) : undefined;
   if (!stat?.isFile || stat.size > MAX_FILE_BYTES) return undefined;
   try {
-    return new TextDecoder().decode(Deno.readFileSync(path));
+    return readLoosely(path);
   } catch {
     // It may not be read, which leaves git's versions and the diff.
     return undefined;

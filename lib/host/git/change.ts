@@ -1,10 +1,11 @@
-import { delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import { blobsOf } from "../../core/review/diff/content.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff/diff.ts";
 import type { Skipped } from "../../core/review/job.ts";
 import { withVersion } from "../../core/review/diff/versions.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, makeScratchDir, remove, statOf } from "../files.ts";
+import { exists, makePrivateDir, makeScratchDir, remove, statOf } from "../files.ts";
 import { attributeOf } from "./attributes.ts";
 import { hiddenText } from "./content.ts";
 import { Git } from "./git.ts";
@@ -55,8 +56,16 @@ export interface Change {
   skipped: Skipped[];
 }
 
-/** All that differs between the merge base with `ref` and the work tree. The repository is left as it was. */
-export async function changeSince(ref: string, root: string, env: Env, ownOutputs: readonly string[]): Promise<Change> {
+/**
+ * All that differs between the merge base with `ref` and the work tree, less the untracked files whose absolute paths
+ * `isLeftOut` accepts. The repository is left as it was.
+ */
+export async function changeSince(
+  ref: string,
+  root: string,
+  env: Env,
+  isLeftOut: (path: string) => boolean,
+): Promise<Change> {
   const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
   const base = await mergeBase(repository, ref);
   const head = (await repository.commitOf("HEAD"))!;
@@ -65,9 +74,11 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
     const git = await writingTo(scratch, repository, env);
     // Read before the index takes in untracked files, which may replace what is staged.
     const staged = await diffOf(git, ["--cached", base], await namesIn(git, ["--cached", head]));
-    const untracked = (await git.run(UNTRACKED)).split("\0").filter(Boolean);
+    const untracked = (await git.run(UNTRACKED)).split("\0").filter((file) => file && !isLeftOut(join(root, file)));
+    const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
     const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
-    const others = untracked.filter((file) => !denied.has(file) && !ownOutputs.includes(join(root, file)));
+    const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
+    for (const file of others) requireReadableName(file, root);
     const leftOut = (file: string): string | undefined =>
       file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
     await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
@@ -85,6 +96,7 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
         file,
         reason: "a submodule with uncommitted changes",
       })),
+      ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base" })),
       ...await unreadableFolders(git, [...denied, ...unreachable]),
       ...await filteredFiles(git, files, touched),
     ];
@@ -92,6 +104,33 @@ export async function changeSince(ref: string, root: string, env: Env, ownOutput
   } finally {
     remove(scratch);
   }
+}
+
+/** Those of `files` that the `.gitignore` files of `base` cover. A change must not expose a job's `.env` by editing them. */
+async function findIgnoredAt(base: string, git: Git, files: readonly string[], scratch: string): Promise<string[]> {
+  const isIgnoreFile = (path: string): boolean => basename(path) === ".gitignore";
+  if (!files.length || ![...await namesIn(git, [base]), ...files].some(isIgnoreFile)) return [];
+  const gitDir = (await git.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
+  makePrivateDir(scratch);
+  const variables = {
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: scratch,
+    GIT_INDEX_FILE: `${scratch}.index`,
+    GIT_LITERAL_PATHSPECS: "0",
+  };
+  const atBase = (await git.withoutFilters()).in(scratch).with(variables);
+  await atBase.run(["read-tree", base]);
+  const ignoreFiles = (await atBase.run(["ls-files", "-z"])).split("\0").filter(isIgnoreFile);
+  await atBase.run(["checkout-index", "-z", "--stdin"], ignoreFiles.join("\0"));
+  const input = files.map((file) => `./${file}`).join("\0");
+  const ignored = await atBase.attempt(["check-ignore", "--no-index", "-z", "--stdin"], input) ?? "";
+  return ignored.split("\0").filter(Boolean).map((file) => file.slice("./".length));
+}
+
+/** A name that is not UTF-8 has lost a byte on its way here, so nothing can be opened by it. */
+function requireReadableName(file: string, root: string): void {
+  if (!file.includes("\ufffd") || exists(join(root, file))) return;
+  throw new BadInput(`${file}: its name is not UTF-8, so it cannot be read; rename it`);
 }
 
 async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
@@ -197,11 +236,15 @@ async function diffOf(git: Git, range: string[], only?: ReadonlySet<string>): Pr
   const command = [...PLAIN_DIFF, ...range.includes("--cached") ? ["--diff-filter=u"] : [], ...range];
   const files = parseDiff(await git.run([...command, "--"]), "git diff")
     .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
+  for (const file of files) if (file.binary && blobsOf(file)[1]) requireReadableName(file.path, git.dir);
   for (const file of await hiddenText(git, files, range.length === 1)) {
     const patch = await git.run([...command, "--text", "--", file.oldPath, file.path]);
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.
     const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
-    files[files.indexOf(file)] = same ?? file;
+    // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
+    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.includes("\0")));
+    const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
+    files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
   }
   return files;
 }

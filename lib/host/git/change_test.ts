@@ -13,7 +13,8 @@ function repository(files) {
   return bench;
 }
 
-const changeIn = (bench, ref = "main", outputs = []) => changeSince(ref, bench.work, bench.env, outputs);
+const changeIn = (bench, ref = "main", outputs = []) =>
+  changeSince(ref, bench.work, bench.env, (path) => outputs.includes(path));
 const textOf = ({ header, hunks }) => [...header, ...hunks.flatMap(({ lines }) => lines)].join("\n");
 const byPath = ({ files }) => Object.fromEntries(files.map((file) => [file.path, textOf(file)]));
 
@@ -110,14 +111,16 @@ Deno.test("a submodule's move is seen though it is set to be ignored, and a nest
 Deno.test("a linked worktree has its own change", async () => {
   using bench = repository({ a: "1\n" });
   bench.sh("git worktree add -q ../linked; echo 2 > ../linked/b; echo 3 > c");
-  assert.deepEqual(Object.keys(byPath(await changeSince("main", bench.path("../linked"), bench.env, []))), ["b"]);
+  assert.deepEqual(Object.keys(byPath(await changeSince("main", bench.path("../linked"), bench.env, () => false))), [
+    "b",
+  ]);
 });
 
 Deno.test("without a merge base, the message says what to fetch", async () => {
   using bench = repository({ a: "1\n" });
   bench.sh("echo 2 > a; git commit -qam topic");
   const refuses = (dir, ref, message) =>
-    assert.rejects(changeSince(ref, bench.path(dir), bench.env, []), { name: "BadInput", message });
+    assert.rejects(changeSince(ref, bench.path(dir), bench.env, () => false), { name: "BadInput", message });
   bench.sh('git clone -q --depth 1 "file://$PWD" ../shallow');
   await refuses("../shallow", "origin/main", /check the name.*git fetch origin main:refs\/remotes\/origin\/main/);
   bench.sh("git -C ../shallow fetch -q --depth 1 origin main:refs/remotes/origin/main");

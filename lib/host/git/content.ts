@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { blobsOf, isText, SNIFFED_BYTES } from "../../core/review/diff/content.ts";
 import type { FileChange } from "../../core/review/diff/diff.ts";
+import { decode } from "../../core/text/decode.ts";
 import { attributeOf } from "./attributes.ts";
 import type { Git } from "./git.ts";
 
@@ -12,7 +13,7 @@ export function startOfFile(path: string): string | undefined {
     const bytes = new Uint8Array(SNIFFED_BYTES);
     const size = file.readSync(bytes) ?? 0;
     file.close();
-    return new TextDecoder().decode(bytes.subarray(0, size), { stream: true });
+    return decode(bytes.subarray(0, size));
   } catch {
     return undefined;
   }

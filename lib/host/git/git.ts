@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { decode, decodeVerbatim } from "../../core/text/decode.ts";
 import { causeOf } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
@@ -70,27 +71,27 @@ export class Git {
   /** Its output. Throws `BadInput` with what git said if it fails. */
   async run(args: string[], input?: string): Promise<string> {
     const { success, stdout, stderr } = await this.spawn(args, input);
-    if (success) return new TextDecoder("utf-8", { ignoreBOM: true }).decode(stdout);
+    if (success) return decodeVerbatim(stdout);
     const command = args.find((arg) => !arg.startsWith("-"));
-    const complaint = new TextDecoder().decode(stderr).trim().split("\n").slice(0, 4).join(" ");
+    const complaint = decode(stderr).trim().split("\n").slice(0, 4).join(" ");
     throw new BadInput(`git ${command} failed: ${complaint}`);
   }
 
   /** Its output without the last line break, or undefined if git says no. */
   async attempt(args: string[], input?: string): Promise<string | undefined> {
     const { success, stdout } = await this.spawn(args, input);
-    return success ? new TextDecoder().decode(stdout).replace(/\n$/, "") : undefined;
+    return success ? decodeVerbatim(stdout).replace(/\n$/, "") : undefined;
   }
 
   /** What it says on stderr, such as what it passed over. */
   async warnings(args: string[]): Promise<string> {
-    return new TextDecoder().decode((await this.spawn(args)).stderr);
+    return decode((await this.spawn(args)).stderr);
   }
 
   /** The content that has this id, if the repository holds it. */
   async blob(id: string): Promise<string | undefined> {
     const { success, stdout } = await this.spawn(["cat-file", "blob", id]);
-    return success ? new TextDecoder().decode(stdout.subarray(0, MAX_BLOB_BYTES)) : undefined;
+    return success ? decode(stdout.subarray(0, MAX_BLOB_BYTES)) : undefined;
   }
 
   /** The commit that `ref` names, if any. */

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
-import { exists, namesIn, remove, statOf } from "../files.ts";
+import { exists, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 
@@ -47,7 +47,7 @@ function gitDirOf(path: string, commonDir: string): string | undefined {
 }
 
 function lineOf(file: string): string {
-  return statOf(file)?.isFile ? Deno.readTextFileSync(file).trim() : "";
+  return statOf(file)?.isFile ? readLoosely(file).trim() : "";
 }
 
 /** Whether `/proc` shows a git that works in the worktree, or that has one of `locks` open. */

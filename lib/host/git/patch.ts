@@ -5,6 +5,7 @@ import { within } from "../../core/permissions/paths.ts";
 import { contentOf } from "../../core/review/diff/binary_patch.ts";
 import { blobsOf, isText } from "../../core/review/diff/content.ts";
 import { type FileChange, parseDiff } from "../../core/review/diff/diff.ts";
+import { readLoosely } from "../files.ts";
 import { startOfFile } from "./content.ts";
 import type { Git } from "./git.ts";
 
@@ -27,7 +28,7 @@ export async function revealed(file: FileChange, name: string, git: Git): Promis
   const isCheckedOut = async (): Promise<boolean> =>
     !!afterId && !!(await git.attempt(["hash-object", "--no-filters", "--", path]))?.startsWith(afterId);
   const after = contentOf(forward) ?? await stored(afterId) ??
-    (onDisk !== undefined && isText(onDisk) && await isCheckedOut() ? await Deno.readTextFile(path) : undefined);
+    (onDisk !== undefined && isText(onDisk) && await isCheckedOut() ? readLoosely(path) : undefined);
 
   const sample = after || onDisk || before;
   if (!(sample ? isText(sample, !!before && isText(before)) : SOURCE_EXTENSION.test(extname(file.path)))) return file;

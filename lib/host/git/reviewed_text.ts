@@ -3,6 +3,7 @@ import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { FileChange } from "../../core/review/diff/diff.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { decodeVerbatim } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
 import { Git } from "./git.ts";
 
@@ -21,7 +22,7 @@ export function reviewedText({ path, header }: FileChange, workspace: string): s
   try {
     const info = statOf(onDisk);
     if (!info?.isFile || info.size > MAX_SOURCE_BYTES || Deno.realPathSync(onDisk) !== onDisk) return undefined;
-    text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(Deno.readFileSync(onDisk));
+    text = decodeVerbatim(Deno.readFileSync(onDisk));
   } catch {
     // Its plain diff is still reviewed.
     return undefined;

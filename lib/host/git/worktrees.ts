@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../core/bad_input.ts";
 import type { Effects, Worktree } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { exists, makePrivateDir, namesIn, remove, statOf } from "../files.ts";
+import { exists, makePrivateDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
@@ -71,7 +71,7 @@ function hideFromGit(dir: string): void {
 function removeIfUnused(dir: string): void {
   const file = join(dir, ".gitignore");
   try {
-    if (namesIn(dir).length > 1 || Deno.readTextFileSync(file) !== IGNORE_ALL) return;
+    if (namesIn(dir).length > 1 || readLoosely(file) !== IGNORE_ALL) return;
     Deno.removeSync(file);
     // Another process may have just added a worktree.
     if (namesIn(dir).length) hideFromGit(dir);

@@ -5,7 +5,7 @@ import {
   type Transport,
 } from "npm:@modelcontextprotocol/client@2.6.0";
 import { Buffer } from "node:buffer";
-import type { Redactor } from "../../core/text/redact.ts";
+import type { Redactor } from "../../core/secrets/redactor.ts";
 import { Capture } from "../capture.ts";
 import { awaitExit, type Started } from "../processes.ts";
 import { EXIT_GRACE_MS } from "./timeouts.ts";

@@ -6,11 +6,10 @@ import { isEmpty, isFields, isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../
 import type { ImageBlock } from "../../core/models/messages.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { valueInJson } from "../../core/schemas/repair.ts";
-import type { Redactor } from "../../core/text/redact.ts";
+import type { Redactor } from "../../core/secrets/redactor.ts";
 import { decode } from "../../core/text/decode.ts";
 import { say } from "../../core/text/wording.ts";
 import { cutMiddle } from "../capture.ts";
-import { notingRedactor } from "../redaction_note.ts";
 
 const MAX_RESULT_CHARS = 100_000;
 
@@ -27,8 +26,7 @@ export async function outcomeOf(
     texts.push(...texts.length ? [say("structuredFollows")] : [], JSON.stringify(structuredContent));
   }
   const images = parts.flatMap(({ image }) => image ?? []);
-  const { redact, withNote } = notingRedactor(redactor);
-  const text = withNote(cutMiddle(redact(texts.join("\n")), MAX_RESULT_CHARS));
+  const text = cutMiddle(redactor.redact(texts.join("\n")), MAX_RESULT_CHARS);
   return { text, ...isError && { isError }, ...images.length > 0 && { images } };
 }
 

@@ -1,7 +1,7 @@
 import type { Client } from "npm:@modelcontextprotocol/client@2.6.0";
 import { messageOf } from "../../core/bad_input.ts";
+import { Secrets } from "../../core/secrets/redactor.ts";
 import { barsTool, type ServerRef } from "../../core/settings/mcp.ts";
-import { createRedactor } from "../../core/text/redact.ts";
 import { mcpName } from "../../core/tools/names.ts";
 import type { ExternalTool, ServerOffer } from "../../core/tools/specs.ts";
 import { cutMiddle } from "../capture.ts";
@@ -33,7 +33,7 @@ export class McpServer {
     const { client } = await (this.connection ??= this.open(signal));
     const tools = await this.listTools(client, Math.max(1, deadline - performance.now()), signal);
     const capabilities = client.getServerCapabilities();
-    const instructions = this.host.redactor.redact(client.getInstructions()?.trim() ?? "");
+    const instructions = this.host.secrets.redact(client.getInstructions()?.trim() ?? "");
     const offer = {
       server: this.ref,
       ...instructions && { instructions: cutMiddle(instructions, MAX_INSTRUCTION_CHARS) },
@@ -98,8 +98,8 @@ export class McpServer {
 
   /** An error's message, fit to be shown. */
   causeOf(error: unknown): string {
-    const { redact } = createRedactor([...this.configuredValues].map((value) => ["GIVEN", value]), ["GIVEN"]);
-    return this.host.redactor.redact(redact(messageOf(error))).slice(0, MAX_CAUSE_CHARS);
+    const { redact } = new Secrets([], [...this.configuredValues]);
+    return this.host.secrets.redact(redact(messageOf(error))).slice(0, MAX_CAUSE_CHARS);
   }
 
   private async open(signal?: AbortSignal): Promise<Connection> {

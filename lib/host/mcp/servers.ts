@@ -1,6 +1,7 @@
 /** This folder is deputy's MCP client. `server.ts` keeps one server connected, and `results.ts` reads what it returns. */
 import type { CallToolResult } from "npm:@modelcontextprotocol/client@2.6.0";
 import type { Effects, ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
+import type { Redactor } from "../../core/secrets/redactor.ts";
 import type { ServerRef } from "../../core/settings/mcp.ts";
 import { serverKey } from "../../core/tools/names.ts";
 import { outcomeOf, resourceResult } from "./results.ts";
@@ -45,8 +46,8 @@ export class McpServers {
   }
 
   /** Runs a server's tool, or one of the two tools for resources. */
-  async call(request: ToolRequest, signal?: AbortSignal): Promise<ToolOutcome> {
-    return await outcomeOf(await this.resultOf(request, signal), this.host.redactor);
+  async call(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<ToolOutcome> {
+    return await outcomeOf(await this.resultOf(request, signal), redactor);
   }
 
   async unmount(refs?: readonly ServerRef[]): Promise<void> {

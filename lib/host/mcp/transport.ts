@@ -4,10 +4,11 @@ import {
   type Transport,
 } from "npm:@modelcontextprotocol/client@2.6.0";
 import { mapStrings } from "../../core/data.ts";
+import type { Secrets } from "../../core/secrets/redactor.ts";
+import { MASK } from "../../core/secrets/mask.ts";
 import { IN_PROGRAM, type ServerConfig, type ServerRef, transportProblem } from "../../core/settings/mcp.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { expandVariables } from "../../core/settings/variables.ts";
-import { MASK, type Redactor } from "../../core/text/redact.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "../config/project_files.ts";
 import type { Processes } from "../processes.ts";
 import { refusingRedirects } from "../providers/network.ts";
@@ -17,8 +18,7 @@ import { runHeadersHelper } from "./headers_helper.ts";
 export interface McpHost {
   configOf(server: ServerRef): ServerConfig | undefined;
   processes: Processes;
-  redactor: Redactor;
-  addSecret(secret: string): void;
+  secrets: Secrets;
   project: ProjectFiles;
   sessionDir: string;
   /** The other folders of the workspace. */
@@ -34,7 +34,7 @@ export async function transportFor(
   configuredValues: Set<string>,
   signal?: AbortSignal,
 ): Promise<Transport> {
-  const { processes, project, sessionDir, redactor } = host;
+  const { processes, project, sessionDir, secrets } = host;
   const given = host.configOf(server);
   if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
   const problem = transportProblem(given);
@@ -56,7 +56,7 @@ export async function transportFor(
     Object.values(table).forEach((value) => configuredValues.add(value.replace(/^(Bearer|Basic) /i, "")));
   remember({ ...env, ...fixed });
   if (!url) {
-    return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...deputyEnv, ...env }), redactor);
+    return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...deputyEnv, ...env }), secrets);
   }
 
   const helperEnv = { ...deputyEnv, CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: url };

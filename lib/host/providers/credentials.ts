@@ -1,10 +1,10 @@
 /** Which variables and values are providers' credentials, so that they can be withheld from tools and redacted. */
+import { findHeaderSecrets } from "../../core/secrets/variables.ts";
 import { cloudsSwitchedOn, type ProviderKind } from "../../core/settings/clouds.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { isOn } from "../../core/settings/variables.ts";
 import { OTLP_HEADER_VARIABLES } from "../../core/telemetry/pairs.ts";
-import { secretsInVariable } from "../../core/text/redact.ts";
-import { readText } from "../files.ts";
+import { readText, statOf } from "../files.ts";
 import type { EndpointSources } from "./endpoint.ts";
 
 const MAX_CREDENTIAL_FILE_BYTES = 2 ** 20;
@@ -57,16 +57,18 @@ export function credentialsOf({ providers, providerEnv }: EndpointSources, proce
   const keys = [...namesOf("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
   const collectorHeaders = isOn(providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY) ? OTLP_HEADER_VARIABLES : [];
   const inHeaders = ["ANTHROPIC_CUSTOM_HEADERS", ...collectorHeaders].flatMap((name) =>
-    valuesOf([name]).flatMap((value) => secretsInVariable(name, value))
+    valuesOf([name]).flatMap((value) => findHeaderSecrets([name, value]))
   );
   return {
     names: [...keys, ...namesOf("files"), ...namesOf("leads"), ...collectorHeaders],
-    secrets: [...valuesOf(keys), ...valuesOf(namesOf("files")).flatMap(secretsInFile), ...inHeaders],
+    secrets: [...valuesOf(keys), ...valuesOf(namesOf("files")).flatMap(readSecretsInFile), ...inHeaders],
   };
 }
 
 /** Some CI actions write such a file into the checkout, where an agent can read it. */
-function secretsInFile(path: string): string[] {
+export function readSecretsInFile(path: string): string[] {
+  // Reading a pipe would block, or take what another program waits for.
+  if (!statOf(path)?.isFile) return [];
   let text: string;
   try {
     text = readText(path, path, MAX_CREDENTIAL_FILE_BYTES).trim();

@@ -4,10 +4,10 @@ import { lookUp, quote } from "../../core/data.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
 import type { ProviderSettings } from "../../core/runs/config.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { MASK } from "../../core/secrets/mask.ts";
 import { defaultKind } from "../../core/settings/clouds.ts";
 import type { Env, KeyHelper } from "../../core/settings/merge.ts";
 import { isOn } from "../../core/settings/variables.ts";
-import { MASK } from "../../core/text/redact.ts";
 
 export const ANTHROPIC_URL = "https://api.anthropic.com";
 const DEFAULT_SILENCE_MS = 300_000;

@@ -11,7 +11,7 @@ export async function runKeyHelper(loaded: LoadedConfig, processes: Processes, c
   const { command, projectDir } = loaded.apiKeyHelper!;
   const dir = projectDir ? await runnableDir(loaded.project, projectDir) : cwd;
   const helper = { name: "apiKeyHelper", command, dir, env: { CLAUDE_PROJECT_DIR: dir }, limits: LIMITS };
-  const key = await outputOfHelper(helper, { processes, redactor: loaded.redactor });
+  const key = await outputOfHelper(helper, { processes, secrets: loaded.secrets });
   if (!/^[\x21-\x7e]+$/.test(key)) throw new Error("apiKeyHelper must print a key and nothing else");
   return key;
 }

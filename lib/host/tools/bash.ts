@@ -1,11 +1,13 @@
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
+import { NO_REDACTION, type Redactor, type Secrets } from "../../core/secrets/redactor.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import type { Redactor } from "../../core/text/redact.ts";
+import { decode } from "../../core/text/decode.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { Capture, eachChunk } from "../capture.ts";
 import { makePrivateDir, namesIn, statOf } from "../files.ts";
 import { awaitExit, type Processes, type Started } from "../processes.ts";
 import type { Box } from "../sandbox/sandbox.ts";
+import { writeLog } from "./background_log.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -17,7 +19,6 @@ const MAX_ARGUMENT_CHARS = 30_000;
 const SHELL_ENV = { CDPATH: "", GIT_PAGER: "cat" };
 /** The shell writes this to the real stderr first. Without it, what is there comes from a sandbox that did not start. */
 const START_MARK = "\x01";
-const TO_LOG = 'exec "$@" >"$0"';
 /** A sandbox ends with its shell, and would take a background command's own jobs with it. */
 const WAIT_FOR_JOBS = "trap wait EXIT; ";
 
@@ -47,6 +48,7 @@ function start(argv: string[], from: string, processes: Processes, box?: Box): S
 export async function bashInBackground(
   { input, target }: ToolRequest,
   processes: Processes,
+  secrets: Secrets,
   logDir: string,
   openBox?: (extraEnv: Env) => Promise<Box>,
 ): Promise<string> {
@@ -55,11 +57,9 @@ export async function bashInBackground(
   const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
   Deno.writeTextFileSync(log, "", { mode: 0o600 });
   const argv = argvOf(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
-  // The log is opened outside the sandbox, where it can be written.
-  const logged = [...box ? ["/bin/sh", "-c", TO_LOG] : processes.shell(TO_LOG), log, ...box?.wrap(argv) ?? argv];
-  const { child } = start(logged, target!, processes, box);
+  const { child } = start(box?.wrap(argv) ?? argv, target!, processes, box);
   if (box) child.status.then(box.finish).catch(() => {});
-  eachChunk(child.stdout, () => {}).catch(() => {});
+  writeLog(child.stdout, log, secrets).catch(() => {});
   const failure = await failureToStart(child.stderr);
   if (box && failure !== undefined) throw new Error(sandboxFailed(failure));
   return `Running in the background, until the run ends at the latest. Read its output from ${log}`;
@@ -70,7 +70,7 @@ function failureToStart(stderr: ReadableStream<Uint8Array>): Promise<string | un
   return new Promise((resolve) => {
     let said = "";
     eachChunk(stderr, (chunk) => {
-      said = (said + new TextDecoder().decode(chunk)).slice(0, MAX_PWD_CHARS);
+      said = (said + decode(chunk)).slice(0, MAX_PWD_CHARS);
       if (chunk.includes(START_MARK.charCodeAt(0))) resolve(undefined);
     }).catch(() => {}).then(() => resolve(said.trim()));
   });
@@ -97,14 +97,14 @@ export async function bash(
   const box = await openBox?.(SHELL_ENV);
   const started = start(box?.wrap(argv) ?? argv, from, processes, box);
   const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
-  const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, { redact: (text) => text, margin: 0 });
+  const finalDir = new Capture(started.child.stderr, MAX_PWD_CHARS, NO_REDACTION);
   const code = await awaitExit(started, timeoutMs, signal);
   await box?.finish();
   const refusals = box?.takeRefusals();
   await Promise.all([output.drain(), finalDir.drain()]);
   if (code === "cancelled") return { cancelled: true };
   if (box && code !== "timeout" && !finalDir.text().includes(START_MARK)) {
-    return { text: redactor.redact(sandboxFailed(finalDir.text().trim() || `exit code ${code}`)), isError: true };
+    return { text: sandboxFailed(finalDir.text().trim() || `exit code ${code}`), isError: true };
   }
 
   const reported = finalDir.text().split("\0")[1]?.replace(/\n$/, "") ?? "";

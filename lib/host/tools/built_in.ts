@@ -1,15 +1,15 @@
 /** The built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads the message. */
 import { lookUp } from "../../core/data.ts";
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
-import type { Redactor } from "../../core/text/redact.ts";
+import type { Redactor, Secrets } from "../../core/secrets/redactor.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { describeMove } from "../../core/text/sandbox_wording.ts";
 import { causeOf } from "../files.ts";
+import { listReviewable } from "../git/tracked.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
-import { notingRedactor } from "../redaction_note.ts";
 import type { Box, Sandbox } from "../sandbox/sandbox.ts";
 import { bash, bashInBackground } from "./bash.ts";
 import { edit, write } from "./edit.ts";
@@ -18,22 +18,32 @@ import { read } from "./read.ts";
 import { Ripgrep } from "./ripgrep.ts";
 import { glob, grep, type Searcher } from "./search.ts";
 
-/** A text that it returns is redacted afterwards. A handler that returns an outcome has done that itself. */
+/** A handler that cuts a text short passes it through `redactor` first. */
 type Handler = (
   request: ToolRequest,
-  tools: Omit<BuiltInTools, "run" | "close" | "sandbox"> & { openBox?: (extraEnv: Env) => Promise<Box> },
+  tools: CallTools,
   signal?: AbortSignal,
 ) => string | Promise<string | Outcome<"tool">>;
 
+/** What one call has at hand. */
+interface CallTools extends Pick<BuiltInTools, "processes" | "secrets" | "ripgrep" | "handoffs" | "folder"> {
+  redactor: Redactor;
+  mayRead(path: string): boolean;
+  openBox?(extraEnv: Env): Promise<Box>;
+}
+
 const HANDLERS: Record<ToolsIn<"host">, Handler> = {
-  Read: (request, { redactor }, signal) => read(request, redactor, signal),
+  Read(request, { redactor, mayRead }, signal) {
+    if (mayRead(request.target!)) return read(request, redactor, signal);
+    throw new Error(`${request.input.file_path} is not a file that git tracks or the change adds`);
+  },
   Grep: async (request, tools, signal) => await grep(request, await searcherOf(tools), signal),
   Glob: async (request, tools, signal) => await glob(request, await searcherOf(tools), signal),
   Write: (request, { redactor }) => write(request, redactor),
   Edit: (request, { redactor }) => edit(request, redactor),
-  Bash: (request, { processes, redactor, folder, openBox }, signal) =>
+  Bash: (request, { processes, secrets, redactor, folder, openBox }, signal) =>
     request.input.run_in_background
-      ? bashInBackground(request, processes, `${folder}/logs`, openBox)
+      ? bashInBackground(request, processes, secrets, `${folder}/logs`, openBox)
       : bash(request, processes, redactor, signal, openBox),
   handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), input.label as string | undefined),
   handoff_get({ input }, { handoffs, redactor }) {
@@ -46,8 +56,8 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
   },
 };
 
-async function searcherOf({ ripgrep, processes }: Pick<BuiltInTools, "ripgrep" | "processes">): Promise<Searcher> {
-  return { path: await ripgrep.path(), env: processes.env };
+async function searcherOf({ ripgrep, processes, mayRead }: CallTools): Promise<Searcher> {
+  return { path: await ripgrep.path(), env: processes.env, mayShow: mayRead };
 }
 
 /** What the handlers of one run share. `folder` is the session's. */
@@ -56,30 +66,33 @@ export class BuiltInTools {
   readonly handoffs: Handoffs;
   /** Made for the first sandboxed command. */
   sandbox?: Sandbox;
+  private reviewable?: Promise<(path: string) => boolean>;
 
   constructor(
     readonly processes: Processes,
-    readonly redactor: Redactor,
+    readonly secrets: Secrets,
     readonly env: Env,
     sessionDir: string,
     readonly folder: string,
     private readonly warn?: (text: string) => void,
+    private readonly reviewed?: readonly string[],
   ) {
     this.ripgrep = new Ripgrep(env);
     this.handoffs = new Handoffs(stateDir(env), sessionDir);
   }
 
-  async run(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
+  async run(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
-    const redactor = notingRedactor(this.redactor);
+    const mayRead = this.reviewed
+      ? await (this.reviewable ??= listReviewable(request.cwd, this.reviewed, this.processes.env))
+      : () => true;
     const openBox = request.sandbox && ((extraEnv: Env) => this.openBox(request, extraEnv));
     const writes = request.tool === "Write" || request.tool === "Edit";
     if (writes) this.sandbox?.restore();
-    const given = await handler(request, { ...this, redactor, openBox }, signal);
+    const given = await handler(request, { ...this, redactor, mayRead, openBox }, signal);
     if (writes) this.sandbox?.spare(request.target!, "file");
-    const outcome = typeof given === "string" ? { text: redactor.redact(given).toWellFormed() } : given;
-    return "text" in outcome ? { ...outcome, text: redactor.withNote(outcome.text) } : outcome;
+    return typeof given === "string" ? { text: given } : given;
   }
 
   private async openBox({ sandbox: plan, cwd, target }: ToolRequest, extraEnv: Env): Promise<Box> {
@@ -87,7 +100,7 @@ export class BuiltInTools {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
       this.sandbox ??= new Sandbox(this.processes.env, this.env, {
         folder: `${this.folder}/moved`,
-        onMove: (move) => this.warn?.(this.redactor.redact(describeMove(move))),
+        onMove: (move) => this.warn?.(describeMove(move)),
       });
       return await this.sandbox.open(plan!, cwd, target!, extraEnv);
     } catch (error) {

@@ -1,8 +1,10 @@
+import { Buffer } from "node:buffer";
 import { dirname } from "node:path";
 import type { ToolRequest } from "../../core/runs/effects.ts";
-import { REDACTED, type Redactor, savesMarkerOverSecret } from "../../core/text/redact.ts";
+import { decodeVerbatim } from "../../core/text/decode.ts";
+import { REDACTED, type Redactor, savesMarkerOverSecret } from "../../core/secrets/redactor.ts";
 import { say } from "../../core/text/wording.ts";
-import { statOf, writeAtomically } from "../files.ts";
+import { readLoosely, statOf, writeAtomically } from "../files.ts";
 import { requireFile } from "./read.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 * 1024;
@@ -40,7 +42,7 @@ export function edit(request: ToolRequest, redactor: Redactor): string {
 
 /** The model saw the marker where the file has a secret, and may write back what it saw. */
 function protectSecrets(path: string, text: string, redactor: Redactor): void {
-  if (text.includes(REDACTED) && savesMarkerOverSecret(Deno.readTextFileSync(path), text, redactor)) {
+  if (text.includes(REDACTED) && savesMarkerOverSecret(readLoosely(path), text, redactor)) {
     throw new Error(say("markerOverSecret", { path }));
   }
 }
@@ -50,11 +52,9 @@ function exactText(path: string, displayPath: unknown): string {
   requireFile(path, displayPath);
   if (statOf(path)!.size > MAX_EDIT_BYTES) throw new Error(`${displayPath} is too large to edit`);
   const bytes = Deno.readFileSync(path);
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new Error(`${displayPath} is not UTF-8, so an edit would damage it`);
-  }
+  const text = decodeVerbatim(bytes);
+  if (!Buffer.from(text).equals(bytes)) throw new Error(`${displayPath} is not UTF-8, so an edit would damage it`);
+  return text;
 }
 
 /** A full disk or a crash leaves the old content whole. The file keeps its mode and, where allowed, its owner. */

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
-import { makePrivateDir, namesIn, remove, statOf, writeAtomically } from "../files.ts";
+import { makePrivateDir, namesIn, readLoosely, remove, statOf, writeAtomically } from "../files.ts";
 
 const MAX_AGE_MS = 24 * 3_600_000;
 const MAX_HANDOFFS = 500;
@@ -54,7 +54,7 @@ export class Handoffs {
 
   private load(id: string): HandoffFile | undefined {
     try {
-      return JSON.parse(Deno.readTextFileSync(this.pathOf(id)));
+      return JSON.parse(readLoosely(this.pathOf(id)));
     } catch {
       return undefined;
     }

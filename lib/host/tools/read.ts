@@ -1,6 +1,7 @@
 import type { Fields } from "../../core/data.ts";
 import type { ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
-import type { Redactor } from "../../core/text/redact.ts";
+import { decode, StreamDecoder } from "../../core/text/decode.ts";
+import type { Redactor } from "../../core/secrets/redactor.ts";
 import { statOf } from "../files.ts";
 
 const MAX_LINES = 2000;
@@ -71,16 +72,14 @@ async function eachLine(
   const file = Deno.openSync(path);
   try {
     const buffer = new Uint8Array(Math.min(CHUNK_BYTES, file.statSync().size || CHUNK_BYTES));
-    const decoder = new TextDecoder();
+    const decoder = new StreamDecoder();
     let partialLine = "";
     // Most files end in the first chunk, and reading that in place saves a trip to another thread.
     let size = file.readSync(buffer);
-    if (buffer.subarray(0, Math.min(size ?? 0, BINARY_CHECK_BYTES)).includes(0)) {
-      throw new BinaryFile();
-    }
+    if (decode(buffer.subarray(0, Math.min(size ?? 0, BINARY_CHECK_BYTES))).includes("\0")) throw new BinaryFile();
     for (; size; size = size < CHUNK_BYTES ? file.readSync(buffer) : await file.read(buffer)) {
       signal?.throwIfAborted();
-      const pieces = decoder.decode(buffer.subarray(0, size), { stream: true }).split("\n");
+      const pieces = decoder.add(buffer.subarray(0, size)).split("\n");
       for (const [i, piece] of pieces.entries()) {
         if (partialLine.length < keep) partialLine += piece.slice(0, keep - partialLine.length);
         if (i === pieces.length - 1) break;
@@ -88,7 +87,7 @@ async function eachLine(
         partialLine = "";
       }
     }
-    partialLine += decoder.decode();
+    partialLine += decoder.end();
     if (partialLine) take(partialLine);
   } finally {
     file.close();

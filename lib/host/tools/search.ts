@@ -5,6 +5,7 @@ import type { Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { StreamDecoder } from "../../core/text/decode.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
@@ -21,6 +22,8 @@ const GIT_CONFIG_VARIABLES = ["HOME", "XDG_CONFIG_HOME", "GIT_CONFIG_GLOBAL"];
 export interface Searcher {
   path: string;
   env: Env;
+  /** Whether a file may be in the results. */
+  mayShow(path: string): boolean;
 }
 
 interface Search {
@@ -138,7 +141,10 @@ async function runSearch(
   let current = { path: "", shown: "" };
   await eachRecord(child.stdout, target, search.hasDetail, (path, detail) => {
     if (path !== current.path) {
-      current = { path, shown: isWanted(path) && !covers(hide, path) ? within(cwd, path) ?? path : "" };
+      current = {
+        path,
+        shown: isWanted(path) && !covers(hide, path) && ripgrep.mayShow(path) ? within(cwd, path) ?? path : "",
+      };
     }
     if (!current.shown || seen++ < search.offset) return true;
     const rest = search.hidesNumbers ? detail.replace(/^\d+[:-]/, "") : detail;
@@ -172,10 +178,10 @@ function eachRecord(
   hasDetail: boolean,
   take: (path: string, detail: string) => boolean,
 ): Promise<void> {
-  const decoder = new TextDecoder();
+  const decoder = new StreamDecoder();
   let text = "";
   return eachChunk(stream, (chunk) => {
-    text += decoder.decode(chunk, { stream: true });
+    text += decoder.add(chunk);
     let from = 0;
     for (let nul; (nul = text.indexOf("\0", from)) >= 0;) {
       const end = hasDetail ? text.indexOf("\n", nul) : nul;

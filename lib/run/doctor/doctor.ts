@@ -6,13 +6,13 @@ import { mapStrings } from "../../core/data.ts";
 import { type Diagnosis, failed, passed, withoutUrlSecrets } from "../../core/doctor/diagnosis.ts";
 import { FIXES } from "../../core/doctor/fixes.ts";
 import { formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
-import type { Sources } from "../../core/runs/config.ts";
+import { describeConfigSource, type Sources } from "../../core/runs/config.ts";
 import type { Listener } from "../../core/runs/events.ts";
 import { preflight } from "../../core/runs/preflight.ts";
 import type { Options } from "../../core/runs/start.ts";
+import { Secrets } from "../../core/secrets/redactor.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { PING } from "../../core/text/doctor_wording.ts";
-import { growingRedactor } from "../../core/text/redact.ts";
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
 import { Host } from "../../host/host.ts";
 import { cacheDir } from "../../host/places.ts";
@@ -44,8 +44,8 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
   const { cwd } = sources;
   let loaded: LoadedConfig | undefined;
   const { secrets } = credentialsOf({ providers: {}, providerEnv: env }, env);
-  const withoutSettings = growingRedactor(Object.entries(env), secrets);
-  const conceal = (text: string): string => withoutUrlSecrets((loaded?.redactor ?? withoutSettings).redact(text));
+  const withoutSettings = new Secrets(Object.entries(env), secrets);
+  const conceal = (text: string): string => withoutUrlSecrets((loaded?.secrets ?? withoutSettings).redact(text));
   const report = (line: Diagnosis): void => request.onLine(mapStrings(line, conceal));
 
   const listener: Listener = {
@@ -57,7 +57,7 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
   let project: CheckedProject | undefined;
   try {
     try {
-      loaded = await loadConfig(sources, env);
+      loaded = await loadConfig(sources, env, { kind: "run" });
       const { config, diagnostics } = loaded;
       reportDiagnostics(diagnostics.filter((one) => !isError(one)), { listener });
       preflight({ job: { kind: "prompt", prompt: PING.prompt }, options, config, earlier: [], sources });
@@ -80,12 +80,15 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
 }
 
 /** An error in an agent file would stop a run, but does not keep the rest from being checked. */
-function configurationLines({ diagnostics, config }: LoadedConfig): Diagnosis[] {
+function configurationLines({ diagnostics, config, source }: LoadedConfig): Diagnosis[] {
   const errors = diagnostics.filter(isError);
   if (errors.length) {
     return errors.map((one) => ({ subject: SUBJECT, ...failed(formatDiagnostic(one), FIXES.agentFile) }));
   }
-  return [{ subject: SUBJECT, ...passed(`the settings and ${config.definitions.length} agents were read`) }];
+  return [{
+    subject: SUBJECT,
+    ...passed(`the settings and ${config.definitions.length} agents were read; ${describeConfigSource(source)}`),
+  }];
 }
 
 /** Without the settings it is not known which variables hold keys, so programs get only these. */

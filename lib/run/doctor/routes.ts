@@ -5,7 +5,7 @@ import { afterReply, openingRequest } from "../../core/doctor/round_trip.ts";
 import { routesInUse } from "../../core/doctor/targets.ts";
 import type { Route } from "../../core/models/route.ts";
 import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
-import { growingRedactor } from "../../core/text/redact.ts";
+import { Secrets } from "../../core/secrets/redactor.ts";
 import { MAX_TIMER_MS } from "../../host/timers.ts";
 import { endpointOf } from "../../host/providers/endpoint.ts";
 import { type Check, type CheckedProject, diagnose } from "./check.ts";
@@ -22,7 +22,7 @@ async function roundTrip(route: Route, { loaded, host, config, options }: Checke
   const { kind, headers } = endpointOf(route.provider, loaded);
   const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));
   // A gateway may repeat the header that it refuses, and any header may be its credential.
-  const { redact } = growingRedactor([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
+  const { redact } = new Secrets([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
   const signal = AbortSignal.timeout(Math.min(Math.ceil(options.timeoutSeconds * 1000), MAX_TIMER_MS));
 
   let step: ModelRequest | CheckResult = openingRequest(route, config.models.prices);

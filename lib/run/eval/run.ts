@@ -9,10 +9,10 @@ import { type Nanos, NANOS_PER_USD } from "../../core/models/usage.ts";
 import type { Line } from "../../core/runs/history.ts";
 import type { Result } from "../../core/runs/events.ts";
 import { preflight } from "../../core/runs/preflight.ts";
-import { loadConfig } from "../../host/config/load.ts";
 import type { CaseChange } from "../../host/eval/changes.ts";
 import { scriptOrKeys } from "../checks.ts";
 import { type RunContext, warn } from "../context.ts";
+import { withConfig } from "../with_config.ts";
 import {
   judged,
   judgeRequest,
@@ -71,20 +71,11 @@ export function labelsOf({ name, change, expect }: FoundCase): Omit<TriedCase, "
 /** A judge without a key or a price would otherwise fail only after a review had been paid for. */
 async function checkJudge(model: string, review: TrialRequest, context: RunContext): Promise<void> {
   const { job, options, sources } = judgeRequest(model, [], review);
-  const loaded = await loadConfig(sources, context.env, {
-    kind: "judge",
-    hasBudget: options.maxBudgetUsd !== undefined,
+  const purpose = { kind: job.kind, hasBudget: options.maxBudgetUsd !== undefined };
+  await withConfig({ sources, use: { kind: "eval" }, purpose }, context, (loaded, context) => {
+    const routes = preflight({ job, options, sources, config: loaded.config, earlier: [] });
+    return scriptOrKeys(sources, routes, loaded, context);
   });
-  try {
-    await scriptOrKeys(
-      sources,
-      preflight({ job, options, sources, config: loaded.config, earlier: [] }),
-      loaded,
-      context,
-    );
-  } finally {
-    loaded.project.dispose();
-  }
 }
 
 /** Runs one session at a time, each with the money that the earlier ones have left. */

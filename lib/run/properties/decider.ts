@@ -31,7 +31,9 @@ export class Decider {
 
   /** Throws `BadInput` where a run with these flags would refuse to start. */
   static async load(sources: Sources, given: Options, env: Env): Promise<Decider> {
-    const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env);
+    const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env, {
+      kind: "inspect",
+    });
     project.dispose();
     throwErrors(diagnostics);
     const options = { ...given, agent: given.agent ?? config.mainAgent };

@@ -5,7 +5,7 @@ import { identityOf } from "../../core/hooks/select.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
 import { preflight } from "../../core/runs/preflight.ts";
-import type { Start } from "../../core/runs/start.ts";
+import { listReviewedFiles, type Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
@@ -49,7 +49,7 @@ export class Today {
     }
 
     // An edit that is being tried out is in the work tree, not in a ref.
-    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env, {
+    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env, { kind: "inspect" }, {
       kind: start.job.kind,
       hasBudget: start.options.maxBudgetUsd !== undefined,
     });
@@ -57,7 +57,10 @@ export class Today {
     const used = usedBy(history);
     // Journals of early releases hold every skill's body, and are compared by it.
     const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
-    const config = { ...loaded.config, skills: loaded.commands.withBodies(loaded.config.skills, withBody) };
+    const config = {
+      ...loaded.config,
+      skills: loaded.secrets.redactAll(loaded.commands.withBodies(loaded.config.skills, withBody)),
+    };
     const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
     if (!runsCommands(start.job.kind)) delete edited.policy.sandbox;
     const toolEdits = mode.current ? [] : toolEditsIn(edited, start.config);
@@ -68,7 +71,13 @@ export class Today {
     if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
     preflight(today);
     const host = mode.liveTools
-      ? new Host({ loaded, env, cwd: there(start.cwd), folder: crypto.randomUUID() })
+      ? new Host({
+        loaded,
+        env,
+        cwd: there(start.cwd),
+        folder: crypto.randomUUID(),
+        reviewed: listReviewedFiles(start.job),
+      })
       : undefined;
     return new Today(today, used, loaded, host, there, back);
   }
@@ -76,7 +85,7 @@ export class Today {
   /** Performs a request here, if `--live-tools` compares its outcome. */
   readonly perform = (request: Request): Promise<Outcome> | undefined => {
     if (request.kind === "timer" || !this.isCompared(request)) return undefined;
-    return this.host?.perform(this.there(request)).then(this.back);
+    return this.host?.perform(this.there(request)).then((outcome) => this.back(this.loaded.secrets.redactAll(outcome)));
   };
 
   async close(): Promise<void> {

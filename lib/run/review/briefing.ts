@@ -27,7 +27,7 @@ export function widenedDiff(file: FileChange, { loaded }: JobInputs): string | u
 
 /** A share's diff with its widened hunks. A file that one of its reviewers may not read shows only its plain ones. */
 export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): string | undefined {
-  const { config: { policy }, root, home, redactor } = loaded;
+  const { config: { policy }, root, home } = loaded;
   const matcherOf = (deny: Rule[]): (path: string) => boolean => {
     const patterns = hiddenFrom("Read", { workspace: root, session: root, root, home, deny, ask: [] });
     return (path) => covers(patterns, join(root, path));
@@ -42,21 +42,20 @@ export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): st
     widened && !isHidden(path) && limits.every((allows) => allows(path)) ? widened : undefined
   );
   if (!texts.some(Boolean)) return undefined;
-  return redactor.redact(texts.map((text, i) => text ?? share.pieces[i]!.text).join(""));
+  return texts.map((text, i) => text ?? share.pieces[i]!.text).join("");
 }
 
 /** `job` with the commit messages, the list of files, and each part's guidelines. */
 export async function withBriefing(job: ReviewJob, inputs: JobInputs): Promise<ReviewJob> {
-  const { request: { patch }, context, loaded: { root, redactor: { redact } }, change } = inputs;
+  const { request: { patch }, context, loaded: { root, secrets }, change } = inputs;
   const messages = patch ? messagesInPatch(patch.text) : await messagesSince(change.base!, root, context.env);
   const { parts, guidelines } = await withGuidelines(job.parts, inputs);
-  const changed = changedFiles(change.files, job.skipped);
   return {
     ...job,
     parts,
     guidelines,
-    commits: messages.map((message) => redact(message).slice(0, MAX_MESSAGE_CHARS)),
-    changed: changed.map((one) => ({ ...one, file: redact(one.file), oldPath: one.oldPath && redact(one.oldPath) })),
+    commits: messages.map((message) => secrets.redact(message).slice(0, MAX_MESSAGE_CHARS)),
+    changed: changedFiles(change.files, job.skipped),
   };
 }
 

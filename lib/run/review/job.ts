@@ -17,7 +17,7 @@ import type { LoadedConfig } from "../../host/config/load.ts";
 import type { Change } from "../../host/git/change.ts";
 import type { RunContext } from "../context.ts";
 import type { RunRequest } from "../start.ts";
-import { readChange } from "./change.ts";
+import { findWithheld, readChange } from "./change.ts";
 import { leakedSecrets } from "./leaks.ts";
 import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
 import { carryOverTo, type PreviousResult } from "./previous.ts";
@@ -55,24 +55,24 @@ export interface JobInputs {
   reviewers: Definition[];
 }
 
-/** Reads the change. The job is finished once the configuration says what the policy is, and what is secret. */
-export async function prepareReview(
-  request: ReviewRequest,
+/** Reads the change, and makes a job of it. */
+export async function makeReviewJob(
+  given: ReviewRequest,
+  loaded: LoadedConfig,
   context: RunContext,
-): Promise<(loaded: LoadedConfig) => Promise<ReviewJob>> {
-  const change = await readChange(request, context);
-  return async (loaded) => {
-    const policy = policyOf(request, loaded.review);
-    const { value: names, origin } = policy.reviewers;
-    const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
-    return withQuestions(await jobOf({ request, context, loaded, change, policy, reviewers: [...new Set(named)] }));
-  };
+): Promise<ReviewJob> {
+  const request = { ...given, sources: loaded.sources };
+  const policy = policyOf(request, loaded.review);
+  const { value: names, origin } = policy.reviewers;
+  const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
+  const reviewers = [...new Set(named)];
+  const change = await readChange(request, findWithheld(loaded, reviewers), context);
+  return withQuestions(await jobOf({ request, context, loaded, change, policy, reviewers }));
 }
 
 async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
-  const { request, loaded, change, policy } = inputs;
+  const { request, change, policy } = inputs;
   const { shard = WHOLE } = request;
-  const { redact } = loaded.redactor;
   const reviewers = inputs.reviewers.map(({ name }) => name);
 
   // The split does not depend on the reviewers, so that all shards agree on it.
@@ -109,7 +109,7 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
     parts: shares.map((share) => ({ ...partOf(share, inputs), pieces: share.pieces.map(carried.keyOf) })),
-    context: request.context && redact(request.context),
+    context: request.context,
   }, inputs);
 }
 
@@ -121,7 +121,7 @@ function partOf(share: Share, inputs: JobInputs): Part {
     reviewers,
     files: pieces.map(({ file }) => file.path),
     sizes: pieces.map(({ text }) => Buffer.byteLength(text)),
-    diff: inputs.loaded.redactor.redact(diffOf(pieces)),
+    diff: diffOf(pieces),
     widened: widenedShare(share, inputs),
   };
 }

@@ -5,7 +5,7 @@ import type { JobInputs } from "./job.ts";
 
 /** Redaction hides a leaked secret from the reviewers, so deputy reports it itself, in skipped files too. */
 export async function leakedSecrets({ request, context, loaded, change }: JobInputs): Promise<ReviewFinding[]> {
-  const leaks = leaksIn(change.files, loaded.redactor.secrets);
+  const leaks = leaksIn(change.files, loaded.secrets.blocking);
   if (!leaks.length) return [];
   const git = new Git(loaded.root, context.env);
   const base = change.base ?? (request.base && await git.commitOf(request.base));

@@ -1,7 +1,8 @@
 import type { Result } from "../../core/runs/events.ts";
+import type { ConfigUse } from "../../host/config/source.ts";
 import type { RunContext } from "../context.ts";
 import { type RunRequest, startRun } from "../start.ts";
-import { prepareReview, type ReviewRequest } from "./job.ts";
+import { makeReviewJob, type ReviewRequest } from "./job.ts";
 
 /** Where a review's session is kept. */
 export type ReviewSession = Pick<RunRequest, "record" | "sessionId" | "persists" | "extend">;
@@ -9,15 +10,14 @@ export type ReviewSession = Pick<RunRequest, "record" | "sessionId" | "persists"
 /** Reviews a change, in a session of its own. */
 export async function runReview(request: ReviewRequest & ReviewSession, context: RunContext): Promise<Result> {
   const { record, sessionId, persists, extend } = request;
-  const setup = setupOf(request);
-  const job = await prepareReview({ ...request, ...setup }, context);
-  return await startRun({ job, ...setup, record, sessionId, persists, extend }, context);
+  const job: RunRequest["job"] = (loaded, context) => makeReviewJob(request, loaded, context);
+  return await startRun({ job, ...setupOf(request), record, sessionId, persists, extend }, context);
 }
 
-/** The project's configuration comes from the base, unless another ref or checkout is named. No setting may widen the mode. */
-export function setupOf({ base, sources, options }: ReviewRequest): Pick<RunRequest, "sources" | "options"> {
-  return {
-    sources: sources.checkout ? sources : { ...sources, configRef: sources.configRef ?? base },
-    options: { ...options, permissionMode: "dontAsk" },
-  };
+/** No setting may widen a reviewer's mode. Only an eval reviews outside the checkout that configures it. */
+export function setupOf(
+  { base, sources, options }: ReviewRequest,
+): Required<Pick<RunRequest, "sources" | "options" | "use">> {
+  const use: ConfigUse = sources.checkout ? { kind: "eval" } : { kind: "review", base };
+  return { sources, use, options: { ...options, permissionMode: "dontAsk" } };
 }

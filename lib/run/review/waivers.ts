@@ -15,11 +15,10 @@ interface Source {
 
 /** The waivers of the trusted ref, `--waivers` and the pull request, expired ones included. None is the change's own. */
 export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
-  const { request, policy, context, loaded: { redactor: { redact } } } = inputs;
+  const { request, policy, context } = inputs;
   const { waivers = [], warnings = [] } = request.commentWaivers?.(policy.selfWaive) ?? {};
-  for (const warning of warnings) warn(context, redact(warning));
-  return [...await waiversInFiles(inputs), ...waivers]
-    .map((waiver) => ({ ...waiver, reason: redact(waiver.reason), by: redact(waiver.by) }));
+  for (const warning of warnings) warn(context, warning);
+  return [...await waiversInFiles(inputs), ...waivers];
 }
 
 async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {

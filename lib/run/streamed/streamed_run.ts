@@ -9,7 +9,7 @@ import type { Line } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import type { RunContext } from "../context.ts";
-import { type RunRequest, startRun, withoutKeys } from "../start.ts";
+import { type RunRequest, startRun } from "../start.ts";
 import { controlOf, promptOf } from "./messages.ts";
 import { type Offer, offerOf } from "./offer.ts";
 
@@ -41,7 +41,7 @@ export class StreamedRun {
 
   /** Queues a prompt, given as the SDK's `SDKUserMessage`. One that is malformed gets a result that says why. */
   send(message: unknown): void {
-    this.enter((setup) => ({ type: "prompt", ...withoutKeys(promptOf(message, setup), setup.loaded) }));
+    this.enter((setup) => ({ type: "prompt", ...promptOf(message, setup) }));
   }
 
   /** Takes a `ControlRequest`. Rejects one that is unknown, malformed or not allowed. */

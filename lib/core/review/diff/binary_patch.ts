@@ -1,4 +1,5 @@
 import { inflateSync } from "node:zlib";
+import { decode } from "../../text/decode.ts";
 import type { BinaryBlock } from "./diff.ts";
 
 const BASE85 = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
@@ -19,7 +20,7 @@ export function contentOf(block: BinaryBlock | undefined): string | undefined {
       );
       size += LENGTHS.indexOf(line[0]!) + 1;
     }
-    return inflateSync(packed.subarray(0, size), { maxOutputLength: MAX_BYTES }).toString();
+    return decode(inflateSync(packed.subarray(0, size), { maxOutputLength: MAX_BYTES }));
   } catch {
     return undefined;
   }

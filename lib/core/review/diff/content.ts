@@ -9,7 +9,8 @@ export function isText(text: string, wasText = false): boolean {
   if (!start.includes("\0")) return true;
   // One NUL in a comment must not turn a script into a binary.
   const controlChars = start.match(/[^\P{Cc}\s]/gu)?.length ?? 0;
-  const isMostlyText = !start.includes("\ufffd") && controlChars <= start.length / 10;
+  // One in nine random bytes is a control character. Bytes that do not decode say nothing: they may be Latin-1.
+  const isMostlyText = controlChars <= Math.max(2, start.length / 16);
   const startsWithCleanLine = /^[^\0]*\n/.test(start);
   return isMostlyText && (wasText || startsWithCleanLine);
 }

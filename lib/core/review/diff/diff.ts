@@ -1,4 +1,5 @@
 import { BadInput } from "../../bad_input.ts";
+import { decodeVerbatim } from "../../text/decode.ts";
 
 export interface Hunk {
   oldStart: number;
@@ -164,6 +165,6 @@ function unquote(path: string): string {
   if (!/^".*"$/s.test(path)) return path;
   return path.slice(1, -1).replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/gs, (_, octal?: string, char?: string) => {
     if (!octal) return ESCAPES[char!] ?? char!;
-    return new TextDecoder().decode(Uint8Array.from(octal.split("\\").slice(1), (digits) => parseInt(digits, 8)));
+    return decodeVerbatim(Uint8Array.from(octal.split("\\").slice(1), (digits) => parseInt(digits, 8)));
   });
 }

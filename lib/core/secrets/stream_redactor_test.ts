@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { growingRedactor } from "./redact.ts";
+import { Secrets } from "./redactor.ts";
 import { StreamRedactor } from "./stream_redactor.ts";
 
 Deno.test("however a text is split, it is redacted as the whole would be", async () => {
   // One secret starts another, one ends as another starts, and one repeats itself.
   const secrets = ["abcdefgh", "abcdefgh-1234", "1234-xyz", "abababab"];
-  const redactor = growingRedactor([], secrets);
+  const redactor = new Secrets([], secrets);
   const words = fc.array(fc.constantFrom(...secrets, "ab", "abc", "-", "-xyz", "1234", " "));
   const property = fc.property(words, fc.array(fc.integer({ min: 1, max: 9 })), (parts, sizes) => {
     const [text, stream] = [parts.join(""), new StreamRedactor(redactor)];
@@ -18,7 +18,7 @@ Deno.test("however a text is split, it is redacted as the whole would be", async
 });
 
 Deno.test("only what may start a secret is held back", () => {
-  const stream = new StreamRedactor(growingRedactor([], ["sk-12345678"]));
+  const stream = new StreamRedactor(new Secrets([], ["sk-12345678"]));
   assert.deepEqual([stream.add("Hello, "), stream.add("a sk-1"), stream.add("9."), stream.end()], [
     "Hello, ",
     "a ",
