@@ -62,7 +62,7 @@ export class Api {
   private readonly redact: (text: string) => string;
 
   constructor(private readonly connection: ForgeAccess, private readonly exchange: Exchange) {
-    const { token, target: { tokenVariable } } = connection;
+    const { token } = connection;
     this.redact = new Secrets([], [token]).redact;
   }
 

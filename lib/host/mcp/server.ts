@@ -123,7 +123,7 @@ export class McpServer {
     return tools.filter(({ name }) => !barsTool(host.configOf(server)!, name))
       .map(({ name, description = "", inputSchema, annotations }) => ({
         name: mcpName(server.name, name),
-        description: cutMiddle(host.redactor.redact(description), MAX_INSTRUCTION_CHARS),
+        description: cutMiddle(host.secrets.redact(description), MAX_INSTRUCTION_CHARS),
         inputSchema,
         readOnly: annotations?.readOnlyHint === true,
         mcp: { server, tool: name },
