@@ -19,6 +19,7 @@ const IMPURE =
   /\b(Deno\.|Date\b(?!\(\w)|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
 /** What deterministic code may import from Node's library. */
 const PURE_IMPORT = /from "node:(path|buffer)"|^import \{ (createHash|inflateSync) \} from /;
+const DECODER = "lib/core/text/decode.ts";
 const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/documents\/yaml\.ts$/, commander: /^lib\/cli\// };
 
 function* sources(dir: string): Generator<string> {
@@ -76,6 +77,9 @@ for (const path of sources(join(ROOT, "lib"))) {
     }
     if (name) versions.set(name, version!);
     if (isTest) continue;
+    if (layer !== "testing" && file !== DECODER && /\bTextDecoder|readTextFile/.test(code)) {
+      complain(`only ${DECODER} may turn bytes into text`);
+    }
     if (name && ONE_IMPORTER[name]?.test(file) === false) complain(`${name} must not be imported here`);
     if (isPure && specifier.startsWith("node:") && !PURE_IMPORT.test(line)) {
       complain(`${layer} must not import ${specifier}`);

@@ -27,6 +27,7 @@ import { ROOT, sh } from "./shell.ts";
 const FENCE = /(?:`([^`\s]+)`:\n\n)?^```(\w*)\n([^]*?)^```$/gm;
 const PAGES = [
   "README.md",
+  "CHANGELOG.md",
   ...[...Deno.readDirSync(join(ROOT, "docs"))].map(({ name }) => `docs/${name}`).filter((name) => name.endsWith(".md")),
 ].sort();
 /** Its commands are benchmarks. */

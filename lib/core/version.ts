@@ -1,5 +1,5 @@
 /** The release. A test keeps `deno.json` and `package.json` in step with it. */
-export const VERSION = "0.2.0";
+export const VERSION = "0.3.0";
 
 /**
  * Counts the versions of the session logic. Raise it whenever a session would decide, ask or report anything

@@ -27,7 +27,7 @@ import sdk from "../../docs/sdk.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
-import upgrade from "../../docs/upgrade.md" with { type: "text" };
+import changelog from "../../CHANGELOG.md" with { type: "text" };
 
 const PAGES = {
   run,
@@ -59,7 +59,7 @@ const PAGES = {
   cli,
   settings,
   differences,
-  upgrade,
+  changelog,
 };
 
 /** The padding that lines tables up would cost a third of the tokens. */

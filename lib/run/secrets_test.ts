@@ -183,3 +183,13 @@ Deno.test("a review stops at a file whose name is not UTF-8", async () => {
   assert.equal(ran.code, 2);
   assert.match(ran.stderr, /caf\ufffd\.py: its name is not UTF-8/);
 });
+
+Deno.test("the token that a CI checkout leaves in git's configuration is a secret", async () => {
+  using bench = new Workbench();
+  bench.commit();
+  bench.sh(
+    "git config http.extraheader 'AUTHORIZATION: basic bWFkZS11cDE='; git remote add origin https://ci:made-up-2@host/r",
+  );
+  const { replies } = await bench.run({ "0": [call("Read", { file_path: ".git/config" }), "Done."] });
+  assert.match(replies()[0].text, /basic \[redacted\][^]*ci:\[redacted\]@host/);
+});

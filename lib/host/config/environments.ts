@@ -6,6 +6,8 @@ import { MIN_SECRET_CHARS, Secrets } from "../../core/secrets/redactor.ts";
 import { MASK } from "../../core/secrets/mask.ts";
 import type { ServerConfig } from "../../core/settings/mcp.ts";
 import type { Env, Merged } from "../../core/settings/merge.ts";
+import { repositoryRoot } from "../files.ts";
+import { readGitCredentials } from "../git/stored_credentials.ts";
 import { credentialsOf, readSecretsInFile } from "../providers/credentials.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
@@ -40,7 +42,7 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
   const credentialFiles = variables.flatMap(([name, value]) =>
     namesCredentialFile(name) ? value.split(delimiter).filter(Boolean).map((path) => resolve(cwd, path)) : []
   );
-  const secrets = new Secrets(variables, keys);
+  const secrets = new Secrets([...variables, ...readGitCredentials(repositoryRoot(cwd) ?? cwd)], keys);
   for (const secret of credentialFiles.flatMap(readSecretsInFile)) secrets.addVariable(["CREDENTIALS", secret]);
   return { ...endpoints, toolEnv, secrets, credentialFiles };
 }

@@ -3,6 +3,7 @@ import { type AuthClient, GoogleAuth } from "npm:google-auth-library@10.9.1";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
+import { decode } from "../../core/text/decode.ts";
 
 const SCOPES = ["https://www.googleapis.com/auth/cloud-platform"];
 const NONE_FOUND = "none were found; set GOOGLE_APPLICATION_CREDENTIALS, or run gcloud auth application-default login";
@@ -44,7 +45,7 @@ async function readCredentials(path: string): Promise<object> {
   if (path.trimStart().startsWith("{")) {
     throw new Error("GOOGLE_APPLICATION_CREDENTIALS must name a file, not hold JSON");
   }
-  const text = await Deno.readTextFile(path).catch((error: Error) => {
+  const text = await Deno.readFile(path).then(decode).catch((error: Error) => {
     throw new Error(`cannot read ${path} (${error.name}); check GOOGLE_APPLICATION_CREDENTIALS`);
   });
   try {
