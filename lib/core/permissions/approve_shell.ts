@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { say } from "../text/wording.ts";
 import {
   EDIT_TOOLS,
+  isOnlyForRules,
   keepsIgnoreFiles,
   type Locate,
   type Probe,
@@ -29,7 +30,7 @@ import {
   type Scope,
   wholeToolRule,
 } from "./scope.ts";
-import { certainlyMatches, type Shell, type SimpleCommand } from "./shell.ts";
+import { certainlyMatches, type Shell, type SimpleCommand, type Word } from "./shell.ts";
 
 const MAX_COMMAND_CHARS_SHOWN = 200;
 
@@ -106,13 +107,12 @@ class Approver {
     const { scope, locate } = this;
     const isInWorkspace = (file: Located): boolean => file.real === scope.workspace || isEditable(file, scope);
     const staysInWorkspace = !enters?.length || reads.flatMap(locate).every(isInWorkspace);
-    const forms = staysInWorkspace ? [command, withoutGitOptions(command)] : [command];
+    const forms = [command, withVariablesAsText(command), ...staysInWorkspace ? [withoutGitOptions(command)] : []];
     const rule = rulesWithSpecifier(scope.allow, ["Bash"]).find((rule) =>
       forms.some((form) => certainlyMatches(rule.specifier!, form))
     );
-    return rule && writes.flatMap(locate).every((file) => isInWorkspace(file) || this.mayWrite(file))
-      ? rule
-      : undefined;
+    const named = writes.filter(({ below }) => !isOnlyForRules(below?.reach));
+    return rule && named.flatMap(locate).every((file) => isInWorkspace(file) || this.mayWrite(file)) ? rule : undefined;
   }
 
   private passesByMode(command: SimpleCommand, { kind }: FileAccess, touched: Touched): boolean {
@@ -122,7 +122,7 @@ class Approver {
       .some((file) => basename(file.path).startsWith("-"));
     return (kind === "reads" || (kind === "edits" && this.acceptsEdits)) && !mayGainOption &&
       !mayMisreadNames(command, touched, locate) &&
-      touched.reads.flatMap(locate).every((file) => this.mayRead(file)) &&
+      touched.reads.flatMap(locate).every((file) => this.mayRead(file) && !file.isInBareRepository) &&
       touched.writes.flatMap(locate).every((file) => this.mayWrite(file));
   }
 
@@ -167,6 +167,13 @@ function mayMisreadNames({ words, input = [] }: SimpleCommand, { reads, writes }
 /** The start of a probe's path that the names passed on do not include, as far as it is known. */
 function commonFolder({ below }: Probe): string {
   return below?.from ?? "";
+}
+
+/** A pattern can allow `echo $NAME`, since the value is only printed. Elsewhere it could be a path or an option. */
+function withVariablesAsText(command: SimpleCommand): SimpleCommand {
+  if (fileAccessOf({ ...command, expandsEnvironment: false }).kind !== "reads") return command;
+  const words = command.words.map((word): Word => word.kind === "variable" ? { ...word, kind: "literal" } : word);
+  return { ...command, words };
 }
 
 /** `git -C DIR --no-pager add` is `git add` to an allow rule. */

@@ -80,8 +80,8 @@ export function locatorOf(probes: readonly Probe[], files: readonly Located[][])
   return (probe) => found.get(keyOf(probe))!;
 }
 
-function keyOf({ path, glob, below }: Probe): string {
-  return JSON.stringify([path, glob, below]);
+function keyOf({ path, glob, below, isGuarded, seeksRepository }: Probe): string {
+  return JSON.stringify([path, glob, below, isGuarded, seeksRepository]);
 }
 
 /** Decides one call. `hook` is what `PreToolUse` hooks answered, if they did not deny. */

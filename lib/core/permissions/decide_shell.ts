@@ -1,11 +1,12 @@
 /** The files that a shell line touches, and the rules that forbid it. approve_shell.ts says what allows it. */
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { absolute } from "../tools/target.ts";
 import { type PathPattern, patternsOf } from "./paths.ts";
 import { fileAccessOf, withoutIgnoreRules } from "./programs.ts";
 import type { Reach } from "./reach.ts";
 import type { Rule } from "./rule.ts";
-import { forbidding, isOutsideWorktree, type Located, rulesWithSpecifier, type Scope } from "./scope.ts";
+import { innerCommands } from "./wrappers.ts";
+import { forbidding, isOutsideWorktree, type Located, rulesWithSpecifier, type Scope, wholeToolRule } from "./scope.ts";
 import {
   certainlyMatches,
   CURRENT_DIR,
@@ -22,6 +23,10 @@ export interface Probe {
   path: string;
   glob?: true;
   below?: ProbeBelow;
+  /** A rule protects some files, so a name that is not UTF-8 must be refused and not passed over. */
+  isGuarded?: true;
+  /** Asks whether git, run in this folder, would find a bare repository. */
+  seeksRepository?: true;
 }
 
 /** Asks the host to look below a probe's path as well. */
@@ -48,19 +53,27 @@ export function probesOf(words: readonly Word[], cdPaths: readonly string[][], s
     // After a symlink, `cd ..` may go to the link's parent or to its target's, so both are checked.
     return [dir, resolve(dir)];
   });
-  return words.filter(isKnown).flatMap((word) =>
+  const forbidding = [...scope.deny, ...scope.ask];
+  const rules = rulesWithSpecifier(forbidding, writes ? ["Read", ...EDIT_TOOLS] : ["Read"]);
+  const hasRule = rules.length > 0 || !!wholeToolRule(forbidding, "Read");
+  return words.filter((word) => isKnown(word) && (hasRule || !isOnlyForRules(word.reach))).flatMap((word) =>
     [...new Set(dirs)].map((dir) => ({
       path: absolute(word.value, dir, scope.home),
       ...word.kind === "glob" && { glob: true },
-      ...belowOf(word, dir, scope, writes),
+      ...rules.length > 0 && (word.kind === "glob" || word.value.includes("\uFFFD")) && { isGuarded: true },
+      ...belowOf(word, dir, scope, rules),
     }))
   );
 }
 
+/** Whether a reach is one that a git command has without naming a path. It matters only to a rule that forbids. */
+export function isOnlyForRules(reach: Reach | undefined): boolean {
+  return (reach?.by === "git" || reach?.by === "unknown") && !reach.isPassedOn;
+}
+
 /** Nothing is listed where no rule could be broken. */
-function belowOf({ reach, value }: Word, cwd: string, scope: Scope, writes: boolean): Pick<Probe, "below"> {
+function belowOf({ reach, value }: Word, cwd: string, scope: Scope, rules: readonly Rule[]): Pick<Probe, "below"> {
   if (!reach) return {};
-  const rules = rulesWithSpecifier([...scope.deny, ...scope.ask], writes ? ["Read", ...EDIT_TOOLS] : ["Read"]);
   const protections = rules.map((rule) => patternsOf(rule, scope, true));
   if (!protections.length && !reach.isPassedOn) return {};
   return { below: { reach, protections, cwd, ...!/^[/~]/.test(value) && { from: cwd } } };
@@ -77,9 +90,16 @@ export function touchedBy(command: SimpleCommand, scope: Scope, trustsIgnoreRule
   const { reads, writes, outputs = [], enters = [] } = fileAccessOf(command);
   const cdPaths = command.cdPaths.map((cdPath) => [...cdPath, ...enters]);
   const here = cdPaths.some((cdPath) => cdPath.length) ? [CURRENT_DIR] : [];
+  const widen = (words: Word[]): Word[] => trustsIgnoreRules ? words : words.map(withoutIgnoreRules);
+  const runsGit = innerCommands(command.words).some(([name]) => basename(name.value) === "git");
+  const repositories = probesOf(runsGit ? [CURRENT_DIR] : [], cdPaths, scope)
+    .filter(({ path }) => resolve(path) !== scope.workspace).map((probe): Probe => ({
+      ...probe,
+      seeksRepository: true,
+    }));
   return {
-    reads: probesOf([...trustsIgnoreRules ? reads : reads.map(withoutIgnoreRules), ...here], cdPaths, scope),
-    writes: probesOf([...writes, ...outputs], cdPaths, scope, true),
+    reads: [...probesOf([...widen(reads), ...here], cdPaths, scope), ...repositories],
+    writes: probesOf([...widen(writes), ...outputs], cdPaths, scope, true),
     outputs: probesOf(outputs, cdPaths, scope, true),
   };
 }
@@ -92,7 +112,9 @@ export function keepsIgnoreFiles({ commands, redirects }: Shell): boolean {
 }
 
 export function redirectProbes(shell: Shell, writes: boolean, scope: Scope): Probe[] {
-  return shell.redirects.filter((r) => r.writes === writes).flatMap((r) => probesOf([r.word], r.cdPaths, scope));
+  return shell.redirects.filter((r) => r.writes === writes).flatMap((r) =>
+    probesOf([r.word], r.cdPaths, scope, writes)
+  );
 }
 
 /** The command, and what it likely is once its variables are filled in. */

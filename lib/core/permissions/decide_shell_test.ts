@@ -67,6 +67,61 @@ Deno.test("so does whatever reads outside the workspace", () => {
   check({ mode: "acceptEdits" }, "ask", READS_OUTSIDE);
 });
 
+Deno.test("a command that expands a variable of the environment needs a rule", () => {
+  const expanding = commands`
+    echo $KEY ¦ echo "a$KEY" ¦ echo {$KEY,a} ¦ echo [$KEY] ¦ sleep $KEY ¦ echo "$(echo $KEY)" ¦ echo $_ ¦ echo $((KEY))
+    cat <<E⏎$KEY⏎E ¦ cat <<< $KEY ¦ { cat; } <<< $KEY ¦ bash -c cat <<< $KEY ¦ bash -c 'echo $KEY' ¦ echo $\⏎KEY
+    echo $HOME\⏎_KEY ¦ x=$KEY; echo $x ¦ echo $x; x=1 ¦ false && x=1; echo $x ¦ true || x=1 && echo $x ¦ (x=1); echo $x
+    x=1 | echo $x ¦ x=1 echo $x ¦ x+=1; echo $x ¦ if false; then x=1; fi; echo $x ¦ for f in $KEY; do echo $f; done
+    if false; then x=1; else echo $x; fi ¦ x=1 < none; echo $x ¦ echo "$(x=1)" $x ¦ false && for x in a; do :; done; echo $x
+    set ¦ export ¦ export -p ¦ declare -x ¦ env CI=1 ¦ printenv KEY ¦ jq -n en? ¦ cat /proc/self/environ`;
+  const lines = [...expanding, "echo ${KEY}", "echo ${KEY:-x}", "echo ${!HOME}", "echo ${#KEY}"];
+  check({}, "ask", lines);
+  check({ mode: "plan" }, "deny", ["echo $KEY", "cat <<< $KEY"]);
+  check({ mode: "acceptEdits" }, "ask", ["tee a <<< $KEY", "echo $KEY > a"]);
+  check({ workspace: "/" }, "ask", ["cat /proc/1/environ"]);
+  check({ allow: ["Bash(echo *)", "Bash(cat)"] }, "allow", ["echo $KEY", 'echo "a$KEY"', "cat <<< $KEY"]);
+  check({ allow: ["Bash(cat *)"] }, "ask", ["cat $KEY"]);
+  check(
+    {},
+    "allow",
+    commands`
+    echo $PWD $HOME "$PATH" $? ¦ echo '$KEY' \$KEY ¦ cat <<'E'⏎$KEY⏎E ¦ x=1; echo $x ¦ true && x=1 && echo $x
+    x=1 && true; (echo $x) ¦ export CI=1; echo $CI ¦ x="$(pwd)"; echo $x ¦ for f in *; do echo "at $f"; done`,
+  );
+});
+
+Deno.test("in a deny or an ask, options are a set", () => {
+  const rows = [
+    [
+      "rm -rf *",
+      "rm -fr a¦rm -r -f a¦rm -Rfv a¦rm a -rf¦rm --force --rec a¦sudo /bin/rm -f a -R¦o=-f; rm -r $o a",
+      "rm -r a¦rm -f -- -r",
+    ],
+    ["rm -rf*", "rm -v -f -r a b", "rm -f a"],
+    ["rm -rf /", "rm -fr /¦rm / -f -r", "rm -fr /a"],
+    ["rm --recursive:*", "rm -vR a", "rm -v a"],
+    [
+      "git push --force *",
+      "git push origin main -f¦git -C a push -uf origin",
+      "git push --force-with-lease¦git add -f a",
+    ],
+    ["git push --force*", "git push origin --force-with-lease", "git push origin"],
+    ["git reset --hard *", "git reset -q HEAD --har", "git reset --soft HEAD"],
+    ["git branch -D *", "git branch --force -d a", "git branch -d a"],
+    ["curl -X POST *", "curl -s url -X POST¦curl url --request=POST", "curl -X GET url"],
+    ["find -delete *", "find . -name a -delete", "find . -depth -ls -empty"],
+    ["python -c *", "python -uc x", "python run.py -c x"],
+  ];
+  for (const [pattern, covered, others] of rows) {
+    const rules = [`Bash(${pattern})`];
+    check({ allow: ["Bash"], deny: rules }, "deny", covered.split("¦"));
+    check({ allow: ["Bash"], ask: rules }, "ask", covered.split("¦"));
+    check({ allow: ["Bash"], deny: rules }, "allow", others.split("¦"));
+  }
+  check({ allow: ["Bash(rm -rf *)"] }, "ask", ["rm -fr a"]);
+});
+
 Deno.test("acceptEdits passes plain file commands inside the workspace", () => {
   const context = { mode: "acceptEdits" };
   check(

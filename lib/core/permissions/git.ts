@@ -1,8 +1,11 @@
 /** What a git command reads and writes. */
 import { operandsOf, pathsIn, withValue } from "./arguments.ts";
 import { type FileAccess, reaching, readAccess, realFiles } from "./file_access.ts";
+import { EVERY_TRACKED_FILE, listFiles, reachByGit, UNKNOWN_REACH } from "./git_listings.ts";
+import { ENTERS_SUBMODULES, findPrinted } from "./git_prints.ts";
+import { findRewritten } from "./git_rewrites.ts";
 import { valuesAfter } from "./options.ts";
-import { WHOLE_FOLDER } from "./reach.ts";
+import { type Reach, WHOLE_FOLDER } from "./reach.ts";
 import { gitGrepSearch, unknownSearch } from "./searches.ts";
 import { CURRENT_DIR, GIT_OPTION_WITH_VALUE, hasMatch, isSettled, type Word } from "./shell.ts";
 
@@ -38,6 +41,10 @@ const REPORTS = new Map([
 ]);
 /** Commands that change the files that they name. */
 const CHANGES_FILES = /^(rm|mv|checkout|restore|clean|stash)$/;
+/** Settings for `-c` that leave a command's reach as it is. */
+const KEEPS_REACH = /^(color\.|pager\.|user\.|advice\.|core\.(pager|quotepath)=)/i;
+/** A pathspec that leaves files out. */
+const EXCLUSION = /^:([!^]|\(exclude\))/;
 
 /** A git command without the options before its subcommand. */
 export interface GitCall {
@@ -46,30 +53,47 @@ export interface GitCall {
   enters: string[];
   /** None of those options changes what git runs, or which repository it reads. */
   isPlain: boolean;
+  /** None of them changes which files it reaches. */
+  keepsReach: boolean;
 }
 
 export function gitCall(args: readonly Word[]): GitCall {
   const enters: string[] = [];
-  let [at, isPlain] = [0, true];
+  let [at, isPlain, keepsReach] = [0, true, true];
   for (; args[at]?.value.startsWith("-"); at++) {
     const { value } = args[at]!;
     const given = GIT_OPTION_WITH_VALUE.test(value) ? args[++at] : undefined;
     if (value === "-C" && given?.kind === "literal") enters.push(given.value);
-    else if (!/^(-P|--no-pager|--no-optional-locks)$/.test(value)) isPlain = false;
+    else if (!/^(-P|--no-pager|--no-optional-locks)$/.test(value)) {
+      isPlain = false;
+      keepsReach &&= value === "-c" && KEEPS_REACH.test(given?.value ?? "");
+    }
   }
-  return { words: args.slice(at), enters, isPlain };
+  return { words: args.slice(at), enters, isPlain, keepsReach };
 }
 
-export function gitAccess(args: readonly Word[]): FileAccess {
-  const { words: [subcommand, ...rest], enters, isPlain } = gitCall(args);
+/** `findMoved` gives the files that `mv` would change with these operands. */
+export function gitAccess(args: readonly Word[], findMoved: (operands: Word[]) => Word[]): FileAccess {
+  const { words: [subcommand, ...rest], enters, isPlain, keepsReach } = gitCall(args);
   const name = subcommand?.value ?? "";
-  const access = name === "grep" ? grepAccess(rest, isPlain) : subcommandAccess(name, rest);
+  const named = name === "grep" ? grepAccess(rest, keepsReach) : subcommandAccess(name, rest);
+  const reached = (reach?: Reach): Word[] => reach ? reaching([CURRENT_DIR], keepsReach ? reach : UNKNOWN_REACH) : [];
+  // An alias or a variable could stand for any command.
+  const isHidden = hasMatch(args, /^alias\./i) || (!!subcommand && subcommand.kind !== "literal");
+  const access = {
+    ...named,
+    reads: [...named.reads, ...reached(isHidden ? UNKNOWN_REACH : findPrinted(name, rest))],
+    writes: name === "mv" ? findMoved(operandsOf(rest)) : [...named.writes, ...reached(findRewritten(name, rest))],
+  };
   return isPlain ? { ...access, enters } : { ...access, enters, kind: "other", lists: undefined };
 }
 
-function grepAccess(args: Word[], isPlain: boolean): FileAccess {
-  return (isPlain ? gitGrepSearch(args) : undefined) ??
-    { kind: "other", reads: unknownSearch(withRevisionPaths(args), false, false), writes: [] };
+function grepAccess(args: Word[], keepsReach: boolean): FileAccess {
+  const search = keepsReach ? gitGrepSearch(args) : undefined;
+  if (search) return search;
+  const stored = keepsReach && !hasMatch(args, ENTERS_SUBMODULES) ? EVERY_TRACKED_FILE : UNKNOWN_REACH;
+  const reads = [...unknownSearch(withRevisionPaths(args), false, false), ...reaching([CURRENT_DIR], stored)];
+  return { kind: "other", reads, writes: [] };
 }
 
 /** `REV:path` names a file too. */
@@ -88,14 +112,15 @@ function subcommandAccess(name: string, args: Word[]): FileAccess {
     operands.has(arg)
       ? arg.kind === "literal" && (dashes < 0 || i < dashes) && !!textFollows?.test(args[i - 1]?.value ?? "")
       : ATTACHED_TEXT.test(arg.value);
-  const files = args.filter((arg, i) => !isText(arg, i));
+  const files = args.filter((arg, i) => !isText(arg, i) && !EXCLUSION.test(arg.value));
   const outputs = valuesAfter(args, /^(archive|format-patch)$/.test(name) ? /^(-o|--output.*)$/ : OUTPUT);
   const access: FileAccess = readAccess(
     withRevisionPaths(files),
     isSafe && outputs.every(({ kind }) => kind === "literal"),
   );
-  // These also open files that git ignores.
-  if (hasMatch(args, name === "add" ? /^(-\w*f|--f)/ : /^--no-index$/)) {
+  // These also open files that git ignores. A diff implies --no-index if one of two paths is outside the repository.
+  const mayLeave = name === "diff" && operands.size === 2 && hasMatch([...operands], /^[/~]|(^|\/)\.\.(\/|$)/);
+  if (mayLeave || hasMatch(args, name === "add" ? /^(-\w*f|--f)/ : /^--no-index$/)) {
     access.reads = reaching(operands.size ? access.reads : [CURRENT_DIR], WHOLE_FOLDER);
   }
   if (!reports && CHANGES_FILES.test(name)) access.writes = pathsIn(operandsOf(files));
@@ -105,10 +130,10 @@ function subcommandAccess(name: string, args: Word[]): FileAccess {
 function trackedFiles(args: readonly Word[]): Word[] | undefined {
   if (!args.every(({ kind, value }) => kind === "literal" && /^([^-]|-z$|--$)/.test(value))) return undefined;
   const pathspecs = operandsOf(args).map(({ value }) => value);
-  return reaching([CURRENT_DIR], { by: "git", options: [], pathspecs, revisions: [] });
+  return reaching([CURRENT_DIR], reachByGit(listFiles(["--", ...pathspecs])));
 }
 
-function onlyReports(name: string, args: readonly Word[]): boolean {
+export function onlyReports(name: string, args: readonly Word[]): boolean {
   if (name === "branch" || name === "tag") {
     const [style, filters] = [name === "tag" ? TAG_STYLE : BRANCH_STYLE, hasMatch(args, LIST_FILTER)];
     return args.every(({ value }) =>

@@ -4,12 +4,21 @@ import { operandsOf, withValue } from "./arguments.ts";
 import { combined, type FileAccess, reaching, readAccess, realFiles, writeAccess } from "./file_access.ts";
 import { parseFind } from "./find.ts";
 import { gitAccess } from "./git.ts";
+import { widenGitReach } from "./git_doubt.ts";
 import { hasOption, parseOptions, valuesAfter, valuesOf } from "./options.ts";
 import { WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "./reach.ts";
 import { readOnlyAccess } from "./read_only_programs.ts";
 import { grepSearch, rgSearch } from "./searches.ts";
 import { plainSed } from "./sed.ts";
-import { hasMatch, isHarmlessAssignment, isKnown, type SimpleCommand, unwrap, type Word } from "./shell.ts";
+import {
+  hasMatch,
+  isHarmlessAssignment,
+  isKnown,
+  OWN_VARIABLE,
+  type SimpleCommand,
+  unwrap,
+  type Word,
+} from "./shell.ts";
 import { innerCommands } from "./wrappers.ts";
 import { unknownProgramAccess } from "./writers.ts";
 
@@ -39,8 +48,18 @@ const FILE_COMMANDS = new Set("touch mkdir rm rmdir mv cp tee".split(" "));
 
 /** A program that is not modelled has the kind `other`. */
 export function fileAccessOf(command: SimpleCommand): FileAccess {
+  const { words, assignments, expandsEnvironment, gitDoubt } = command;
   const [name, ...args] = unwrap(command) ?? [];
-  return (name && knownAccess(name.value, args, command)) ?? guessAccess(command.words, command);
+  const access = !words.length && assignments.every(setsOwnVariable)
+    ? readAccess([], true)
+    : (name && knownAccess(name.value, args, command)) ?? guessAccess(words, command);
+  const widen = (files: Word[]): Word[] => gitDoubt ? files.map((file) => widenGitReach(file, gitDoubt)) : files;
+  const kind = expandsEnvironment ? "other" : access.kind;
+  return { ...access, kind, reads: widen(access.reads), writes: widen(access.writes) };
+}
+
+function setsOwnVariable({ kind, value }: Word): boolean {
+  return kind !== "dynamic" && OWN_VARIABLE.test(value.slice(0, value.indexOf("=")));
 }
 
 /** Under a wrapper, a path or another environment it may be another program, but it probably touches the same files. */
@@ -56,7 +75,10 @@ function guessAccess(words: Word[], input: Input): FileAccess {
 
 export function withoutIgnoreRules(word: Word): Word {
   const { reach } = word;
-  return reach && reach.by !== "walk" ? { ...word, reach: { by: "walk", isPassedOn: reach.isPassedOn } } : word;
+  if (reach?.by === "rg") return { ...word, reach: { by: "walk", isPassedOn: reach.isPassedOn } };
+  if (reach?.by !== "git") return word;
+  const listings = reach.listings.map((args) => args.filter((arg) => arg !== "--exclude-standard"));
+  return { ...word, reach: { ...reach, listings } };
 }
 
 /** The names that a command prints, if that is all that it prints. */
@@ -93,7 +115,7 @@ function knownAccess(program: string, args: Word[], input: Input): FileAccess | 
   const line = [program, ...args.map(({ value }) => value)].join(" ");
   if (HARMLESS_LINES.some((pattern) => pattern.test(line))) return readAccess([], args.every(isKnown));
   if (program === "export" && args.length > 0 && args.every(isHarmlessAssignment)) return readAccess([], true);
-  if (program === "git") return gitAccess(args);
+  if (program === "git") return gitAccess(args, (operands) => fileCommandAccess("mv", operands).writes);
   if (program === "sed") return sedAccess(args);
   if (program === "awk") return awkAccess(args);
   if (program === "find" || program === "xargs") {

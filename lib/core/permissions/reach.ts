@@ -7,14 +7,24 @@ export type FileTest =
   | { on: "name" | "path" | "type"; pattern: string; negated?: boolean; anyCase?: boolean }
   | { anyOf: FileTest[][] };
 
+/** Files of the repository, which need not be on disk, nor below the folder in which the command runs. */
+export interface GitReach {
+  by: "git";
+  /** The arguments of git commands that print their names, from the repository's top. */
+  listings: string[][];
+  /** Words that may name a file's content, as `REV:path` or by its id. */
+  objects?: string[];
+}
+
 export type Reach =
   & (
     /** Every file that passes `tests`, outside the folders whose names match `skipped`. */
     | { by: "walk"; tests?: FileTest[]; skipped?: string[]; followsLinks?: boolean }
     /** What `rg --files` lists with these options. */
     | { by: "rg"; options: string[] }
-    /** What `git ls-files` lists with these options, and the files of those `revisions` that exist. */
-    | { by: "git"; options: string[]; pathspecs: string[]; revisions: string[] }
+    | GitReach
+    /** Nothing can list it before the line runs, so any rule that could apply does. */
+    | { by: "unknown" }
   )
   & {
     /** The names become another command's arguments. That one follows links, and may take in a whole folder. */

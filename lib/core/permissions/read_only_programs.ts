@@ -98,6 +98,11 @@ const READ_ONLY_PROGRAMS: Record<string, ReadOnlyProgram> = {
   },
 };
 
+/** Whether a wildcard in the place of jq's filter could become a word such as `env`, through a file of that name. */
+function mayExpandToName({ kind, value }: Word): boolean {
+  return kind === "glob" && !/^\.|\.json$/.test(value);
+}
+
 /** Undefined for a program that is not in the table. */
 export function readOnlyAccess(program: string, args: Word[]): FileAccess | undefined {
   const syntax = lookUp(READ_ONLY_PROGRAMS, program);
@@ -107,7 +112,8 @@ export function readOnlyAccess(program: string, args: Word[]): FileAccess | unde
   const extra = syntax.maxOperands ? operands.slice(syntax.maxOperands) : [];
   const outputs = syntax.output ? valuesAfter(rest, syntax.output) : [];
   const isSafe = args.every(isKnown) && !hasMatch(rest, syntax.unsafe) &&
-    !hasMatch(texts.length ? texts : args, syntax.unsafeText) && !extra.length &&
+    !hasMatch(texts.length ? texts : args, syntax.unsafeText) &&
+    !(syntax.unsafeText && !texts.length && args.some(mayExpandToName)) && !extra.length &&
     !(syntax.maxOperands ? operands : outputs).some(({ kind }) => kind === "glob");
   const access = { ...readAccess(rest, isSafe), outputs: realFiles([...outputs, ...extra]) };
   if (!hasMatch(rest, syntax.recursive)) return access;

@@ -58,10 +58,14 @@ export interface Located {
   isFile?: boolean;
   /** The host has looked below it, and has listed the protected files that lie in the command's reach. */
   isSearched?: boolean;
+  /** Git would find a bare repository here. A checkout can hold one, with a config that names programs. */
+  isInBareRepository?: boolean;
 }
 
 /** Stops `acceptEdits` from writing git's hooks and config, or the rules, hooks and servers of a later run. */
 const PROTECTED = /(^|\/)(\.git|\.claude|\.mcp\.json)(\/|$)/i;
+/** A process's environment needs a rule, even where the workspace is `/`. */
+const ENVIRONMENT_FILE = /^\/proc\/.*\/environ$/;
 
 export function byRule(behavior: Decision["behavior"], rule: Rule): Decision {
   const key = ({ allow: "ruleAllows", ask: "ruleAsks", deny: "ruleDenies" } as const)[behavior];
@@ -123,7 +127,8 @@ export function hiddenFrom(tool: string, scope: Places & Pick<Scope, "deny" | "a
 }
 
 export function isReadable({ real }: Located, scope: Scope): boolean {
-  return isUnder([scope.workspace, ...scope.extraDirs, ...scope.readable, scope.memoryDir], real);
+  return isUnder([scope.workspace, ...scope.extraDirs, ...scope.readable, scope.memoryDir], real) &&
+    !ENVIRONMENT_FILE.test(real);
 }
 
 export function isEditable({ real }: Located, scope: Scope): boolean {

@@ -1,6 +1,8 @@
 /** What `grep`, `rg` and `git grep` would open. */
 import { pathsIn } from "./arguments.ts";
 import { type FileAccess, reaching } from "./file_access.ts";
+import { listFiles, reachByGit } from "./git_listings.ts";
+import { toPathspec } from "./git_prints.ts";
 import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
 import { type FileTest, isSimplePattern, type Reach, WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "./reach.ts";
 import { CURRENT_DIR, type Word } from "./shell.ts";
@@ -111,7 +113,11 @@ export function gitGrepSearch(args: readonly Word[]): FileAccess | undefined {
   // `REV:folder` names a tree whose paths are not those of the current folder.
   if (spilled.length || revisions.some((revision) => /^[^:]+:/.test(revision))) return undefined;
   const options = hasOption(parsed, /^untracked$/) ? ["--cached", "--others", "--exclude-standard"] : [];
-  const reach: Reach = { by: "git", options, pathspecs: named.map(({ value }) => value), revisions };
+  const pathspecs = named.map(toPathspec);
+  const inRevisions = revisions.map((tree) =>
+    listFiles([`--with-tree=${tree}`, "--", ...pathspecs.slice(revisions.length)])
+  );
+  const reach = { ...reachByGit(listFiles([...options, "--", ...pathspecs]), ...inRevisions), objects: revisions };
   const reads = [...reaching([CURRENT_DIR], reach), ...pathsIn(named), ...valuesOf(parsed, PATTERN_FILE)];
   return { kind: "reads", reads, writes: [] };
 }

@@ -1,5 +1,6 @@
 /** A shell line as the rules see it, and whether a `Bash(…)` specifier matches one of its commands. */
 import { basename } from "node:path";
+import { removeSharedOptions } from "./option_sets.ts";
 import type { Reach } from "./reach.ts";
 import { matchesWildcard } from "./rule.ts";
 import { innerCommands, mayTakeValue } from "./wrappers.ts";
@@ -20,6 +21,12 @@ export interface Word {
   splits?: boolean;
 }
 
+/**
+ * What the rest of a line may add to a git command's reach: the changes that are not yet committed, any file that the
+ * repository has held, or files that cannot be listed.
+ */
+export type GitDoubt = "staged" | "anyFile" | "unknown";
+
 /** One program with its arguments and variables, as against a pipeline, a list or a loop. */
 export interface SimpleCommand {
   words: Word[];
@@ -35,6 +42,9 @@ export interface SimpleCommand {
   /** Its words with the variables that can be guessed filled in. Rules that forbid look at these too. */
   likelyWords?: Word[];
   likelyInput?: Word[];
+  /** Its words or its input hold a variable of the environment, which may be a secret. */
+  expandsEnvironment?: boolean;
+  gitDoubt?: GitDoubt;
 }
 
 /** What a shell line would run. */
@@ -54,6 +64,8 @@ const HARMLESS_VARIABLES = [
   /^(RUST_BACKTRACE|RUST_LOG|CGO_ENABLED|GOOS|GOARCH|PYTHON(UNBUFFERED|DONTWRITEBYTECODE|HASHSEED))=/,
   /^((GIT_)?PAGER=cat|NODE_OPTIONS=--max-old-space-size=\d+)$/,
 ];
+/** Names that a line may use freely. Others, such as PATH, IFS or https_proxy, may mean something to a program. */
+export const OWN_VARIABLE = /^(?!.*_proxy$|npm_)([a-z][a-z\d_]*|[A-Z]|FILE|DIR)$/;
 /** Folders below the current one. That is harmless only for a test runner, which runs the code there anyway. */
 const LOCAL_PYTHON_PATH = /^PYTHONPATH=(?!\/|.*(\.\.|:\/))[\w./:-]+$/;
 const PYTHON_TESTS = /^(pytest|python3? -m (pytest|unittest))( |$)/;
@@ -117,7 +129,7 @@ export function certainlyMatches(specifier: string, command: SimpleCommand): boo
 }
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
-export function possiblyMatches(specifier: string, { words }: SimpleCommand): boolean {
+export function possiblyMatches(specifier: string, { words, likelyWords }: SimpleCommand): boolean {
   const prefix = wildcardOf(specifier).split("*")[0]!;
   // `xargs git` gets the rest of its words from its input.
   const takesArgsFromInput = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
@@ -125,17 +137,26 @@ export function possiblyMatches(specifier: string, { words }: SimpleCommand): bo
     const line = (some: Word[], form: "text" | "value" = "value"): string =>
       [program, ...some.map((word) => word[form])].join(" ");
     if (matchesLine(specifier, line(args)) || matchesLine(specifier, line(args, "text"))) return true;
+    if (matchesOptionSet(specifier, program, args)) return true;
     const unknown = args.findIndex((word) => !isKnown(word));
     if (unknown < 0 && !takesArgsFromInput) return false;
     const known = `${line(unknown < 0 ? args : args.slice(0, unknown))} `;
     return prefix !== "" && (prefix.startsWith(known) || (specifier.includes("*") && known.startsWith(prefix)));
   };
-  return innerCommands(words).some(([name, ...args]) => {
+  return [...innerCommands(words), ...innerCommands(likelyWords ?? [])].some(([name, ...args]) => {
     const program = basename(name.value);
     return subcommandStarts(program, args).some((at) =>
       fits(name.value, args.slice(at)) || fits(program, args.slice(at))
     );
   });
+}
+
+/** Whether the command has the specifier's options, in any order and spelling, and matches it otherwise. */
+function matchesOptionSet(specifier: string, program: string, args: readonly Word[]): boolean {
+  // The star in `rm -rf*` stands for more letters and for more words.
+  const pattern = wildcardOf(specifier).replace(/( -\w+)\*$/, "$1 *").replace(/ --[\w-]+\*$/, "$& *");
+  const rest = removeSharedOptions(pattern.split(" "), [program, ...args.map(({ value }) => value)]);
+  return !!rest && matchesLine(rest.pattern, rest.line);
 }
 
 /** Where the arguments proper could start. Options may stand before a subcommand, as in `git -C dir push`. */

@@ -1,7 +1,8 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
+import { markGitDoubts } from "./git_doubt.ts";
 import { namesPrintedBy } from "./programs.ts";
-import { isKnown, type Shell, type SimpleCommand, unwrap, type Word } from "./shell.ts";
+import { isKnown, OWN_VARIABLE, type Shell, type SimpleCommand, unwrap, type Word } from "./shell.ts";
 import { constantOf, isInert, likelyWord, variableName, wordOf, wordsOf } from "./shell_words.ts";
 import { commandStarts, innerCommands, MAX_STARTS, mayTakeValue } from "./wrappers.ts";
 
@@ -13,8 +14,10 @@ const MAX_DEPTH = 8;
 const MAX_CD_PATHS = 16;
 /** How many times the bodies of a line's loops are read, once for each word of their lists. */
 const MAX_LOOP_ROUNDS = 64;
-/** Other names, such as PATH, IFS or https_proxy, may mean something to the shell or to a program. */
-const LOOP_VARIABLE = /^(?!.*_proxy$|npm_)([a-z][a-z\d_]*|[A-Z]|FILE|DIR)$/;
+/** Variables that hold no secret, and the shell's own parameters, such as `$?`. */
+const PUBLIC_VARIABLE = /^(PWD|HOME|PATH|\d+|[?#$!*@-])$/;
+/** The shell joins the lines before it reads the expansion, and the parser does not. */
+const SPLIT_EXPANSION = /\$(\\\n|\w+\\\n[\w\\])/;
 const SHELLS = /^(ba|da|z|k|a)?sh$/;
 /** A redirection to one of these touches no file. */
 const DEVICES = /^\/dev\/(null|stdout|stderr|stdin)$/;
@@ -24,6 +27,7 @@ export function parseShell(source: string): Shell {
   const shell: Shell = { source, commands: [], redirects: [], opaque: false, hidesCommands: false };
   try {
     new Walker(shell, 0).parse(source, [[]]);
+    markGitDoubts(shell.commands);
   } catch {
     // Nesting deep enough to exhaust the stack.
     shell.hidesCommands = true;
@@ -38,6 +42,10 @@ class Walker {
   private readonly assigned = new Map([["PWD", "."], ["HOME", "~"]]);
   private readonly commands = new Map<bash.SyntaxNode, SimpleCommand>();
   private readonly quoted = new Set<bash.SyntaxNode>();
+  /** The variables that the line has certainly set by now, so that they no longer hold the environment's values. */
+  private own: ReadonlySet<string> = new Set();
+  /** How many expansions of other variables have been met. */
+  private expansions = 0;
   private rounds = 0;
   private source = "";
 
@@ -45,6 +53,7 @@ class Walker {
 
   parse(source: string, cdPaths: CdPaths): void {
     this.source = source;
+    if (SPLIT_EXPANSION.test(source)) this.shell.hidesCommands = true;
     if (source.length > MAX_SOURCE_CHARS || source.includes("\0") || this.depth > MAX_DEPTH) {
       this.shell.hidesCommands = true;
     } else this.visit(bash.parse(source), cdPaths);
@@ -52,13 +61,26 @@ class Walker {
 
   /** Returns where the shell is if `node` succeeds. */
   private visit(node: bash.SyntaxNode, cdPaths: CdPaths): CdPaths {
+    const { own, expansions } = this;
+    const name = variableName(node);
+    if (name && !own.has(name) && !PUBLIC_VARIABLE.test(name)) this.expansions++;
+    if (node.type === "Command") this.children(node, cdPaths);
+    const first = this.shell.commands.length;
+    const after = this.visitByType(node, cdPaths);
+    if (this.expansions > expansions && (node.type === "Command" || node.type === "Redirected")) {
+      for (const command of this.shell.commands.slice(first)) command.expandsEnvironment = true;
+    }
+    // Whatever else holds a command may skip it, or run it in a subshell.
+    if (!/^(Command|Statement|AndOr)$/.test(node.type)) this.own = own;
+    return after;
+  }
+
+  private visitByType(node: bash.SyntaxNode, cdPaths: CdPaths): CdPaths {
     switch (node.type) {
       case "Command":
-        this.children(node, cdPaths);
         return this.command(node, cdPaths);
       case "AndOr":
-        if (node.operators.includes("||")) break;
-        return node.commands.reduce((at, next) => this.visit(next, at), cdPaths).concat(cdPaths);
+        return this.chain(node, cdPaths);
       case "Pipeline": {
         const after = this.children(node, cdPaths);
         this.connect(node);
@@ -103,13 +125,27 @@ class Walker {
 
   /** A `cd` may fail, be skipped or be in a subshell, so whatever follows could run before or after it. */
   private children(node: bash.SyntaxNode, cdPaths: CdPaths): CdPaths {
+    const { own } = this;
     bash.forEachChild(node, (child) => {
       cdPaths = [...new Set([...cdPaths, ...this.visit(child, cdPaths)])];
+      if (node.type === "Pipeline" || node.type === "AndOr") this.own = own;
       if (cdPaths.length <= MAX_CD_PATHS) return;
       this.shell.opaque = true;
       cdPaths = cdPaths.slice(0, MAX_CD_PATHS);
     });
     return cdPaths;
+  }
+
+  /** Of the commands joined by `&&`, each runs after those before it, and only the first is certain to run. */
+  private chain(node: bash.AndOr, cdPaths: CdPaths): CdPaths {
+    if (node.operators.includes("||")) return this.children(node, cdPaths);
+    let [at, afterFirst] = [cdPaths, this.own];
+    for (const [i, next] of node.commands.entries()) {
+      at = this.visit(next, at);
+      if (i === 0) afterFirst = this.own;
+    }
+    this.own = afterFirst;
+    return at.concat(cdPaths);
   }
 
   /** Tells each command of a pipeline what the one before it prints. */
@@ -131,11 +167,12 @@ class Walker {
     const name = node.name.text;
     const words = node.wordlist?.flatMap((word) => wordsOf(word, this.bindings)) ?? [];
     this.rounds += words.length;
-    const isBindable = LOOP_VARIABLE.test(name) && this.rounds <= MAX_LOOP_ROUNDS &&
+    const isBindable = OWN_VARIABLE.test(name) && this.rounds <= MAX_LOOP_ROUNDS &&
       !maySet(name, this.source.slice(node.body.pos, node.body.end));
     if (!isBindable || !words.length || !words.every(isKnown)) this.shell.opaque = true;
     if (!isBindable || !words.length) return this.children(node, cdPaths);
     for (const word of node.wordlist!) this.visit(word, cdPaths);
+    this.own = new Set([...this.own, name]);
     let after = cdPaths;
     for (const word of words) {
       if (isKnown(word)) this.bindings.set(name, word);
@@ -169,6 +206,10 @@ class Walker {
     for (const word of words[0]?.value === "export" ? words : assignments) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
       if (name) this.assigned.set(name, likelyWord({ ...word, value: value! }, this.assigned).value);
+    }
+    if ((!words.length || words[0]?.value === "export") && !node.redirects.length) {
+      const set = (words.length ? words : assignments).flatMap(({ text }) => /^\w+(?==)/.exec(text) ?? []);
+      this.own = new Set([...this.own, ...set]);
     }
     // To a plain sh, `a &>x b` is two commands.
     const bothStreams = node.suffix.findIndex((item) => item.type === "Redirect" && item.operator.startsWith("&"));

@@ -1,19 +1,46 @@
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Located } from "../../core/permissions/scope.ts";
-import { namesIn, statOf } from "../files.ts";
+import { decode } from "../../core/text/decode.ts";
+import { exists, namesIn, statOf } from "../files.ts";
 
 const MAX_LINKS = 40;
 const MAX_MATCHES = 20_000;
 const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
 /** The files that a path names, as the system would find them. Throws rather than guess. */
-export function locate({ path, glob }: Probe): Located[] {
+export function locate({ path, glob, isGuarded, seeksRepository }: Probe): Located[] {
+  if (isGuarded) { for (const name of glob ? expandInShell(path) : [path]) refuseUndecoded(name); }
   return [path, ...glob ? expandGlob(path) : []].map((one) => ({
     path: one,
     real: resolveLinks(one),
     ...statOf(one)?.isFile && { isFile: true },
+    ...seeksRepository && isInBareRepository(resolveLinks(one)) && { isInBareRepository: true },
   }));
+}
+
+/** Deno cannot open a name that is not UTF-8, so it cannot tell where such a link or folder leads. */
+export function refuseUndecoded(path: string): void {
+  if (path.includes("\uFFFD") && !exists(path)) {
+    throw new Error(`the name ${path} is not UTF-8, so rules cannot be checked; rename it, or name other files`);
+  }
+}
+
+/** As `expandGlob`, but with the names that are not UTF-8, which Deno 1.41 leaves out of a folder's entries. */
+function expandInShell(pattern: string): string[] {
+  if (Deno.build.os !== "linux") return [];
+  const widened = pattern.split("/").map((segment) =>
+    /[*?[]/.test(segment) ? splitAtWildcards(segment).join("*") : segment
+  );
+  const args = ["-c", `IFS=; printf '%s\\0' $0`, widened.join("/")];
+  return decode(new Deno.Command("/bin/sh", { args, clearEnv: true }).outputSync().stdout).split("\0");
+}
+
+/** Git takes the nearest folder that has a `.git`, or that is itself laid out as one. */
+function isInBareRepository(dir: string): boolean {
+  const hasHead = (folder: string): boolean => exists(join(folder, "HEAD"));
+  if (hasHead(join(dir, ".git")) || statOf(join(dir, ".git"))?.isFile) return false;
+  return hasHead(dir) || (dirname(dir) !== dir && isInBareRepository(dirname(dir)));
 }
 
 /** Follows links step by step, so that it also works for a file that does not exist yet and for `link/..`. */
@@ -55,9 +82,16 @@ function expandGlob(pattern: string): string[] {
 }
 
 /** Reads every wildcard, and every character that a shell might not take literally, as a star. */
+function splitAtWildcards(segment: string): string[] {
+  const [open, close] = [segment.indexOf("["), segment.lastIndexOf("]")];
+  return (open >= 0 && close > open ? `${segment.slice(0, open)}*${segment.slice(close + 1)}` : segment).split(
+    /[^\w.-]/u,
+  );
+}
+
 function matchesIn(dir: string, segment: string): string[] {
   if (!statOf(dir || "/")?.isDirectory) return [];
-  const [start = "", ...pieces] = segment.split(/\[.*\]|[^\w.-]/su);
+  const [start = "", ...pieces] = splitAtWildcards(segment);
   const fits = (name: string): boolean => {
     let at = start.length;
     for (const piece of pieces) {

@@ -6,14 +6,13 @@ import { isMisreadable, passesTests, type Reach } from "../../core/permissions/r
 import { matchesWildcard } from "../../core/permissions/rule.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import type { Env } from "../../core/settings/merge.ts";
+import { decode } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
-import { Git } from "../git/git.ts";
-import { locate, resolveLinks } from "./locate.ts";
+import { listByGit, refuseUnknownReach } from "./git_reach.ts";
+import { locate, refuseUndecoded, resolveLinks } from "./locate.ts";
 
 const MAX_FILES = 500_000;
 const MAX_LINKS_OUT = 1000;
-/** git fetches an object that a partial clone lacks, with a program that the repository's config may name. */
-const NO_FETCH = { GIT_ALLOW_PROTOCOL: "none" };
 
 /** The environment that the command would have, and where deputy's ripgrep is. */
 export interface Listers {
@@ -32,7 +31,10 @@ export async function locateWithReach(probe: Probe, listers: Listers): Promise<L
   const found: Located[] = [];
   for (const start of located) {
     found.push({ ...start, isSearched: true });
-    if (statOf(start.real)?.isDirectory) found.push(...notable(await filesBelow(start, below, listers), start, below));
+    if (below.reach.by === "unknown") refuseUnknownReach(start, below);
+    else if (statOf(start.real)?.isDirectory) {
+      found.push(...notable(await filesBelow(start, below, listers), start, below));
+    }
   }
   return found;
 }
@@ -44,6 +46,7 @@ function notable(files: Iterable<Located>, start: Located, { reach, protections 
     if (++count > MAX_FILES || kept.length > MAX_LINKS_OUT) {
       throw new Error(`${start.path} holds too many files to check; name a smaller folder`);
     }
+    if (protections.length && followsLinks(reach)) refuseUndecoded(file.path);
     const names = [...new Set([file.real, resolve(file.path)])];
     const left = unmet.filter((patterns) => !names.some((name) => covers(patterns, name)));
     const misleads: boolean = !!reach.isPassedOn && !hasMisreadable &&
@@ -62,31 +65,61 @@ async function filesBelow(start: Located, below: ProbeBelow, listers: Listers): 
   const spelled = from !== undefined && start.path.startsWith(`${from}/`)
     ? start.path.slice(from.length + 1)
     : start.path;
-  if (reach.by === "walk") return walk(start, spelled, reach, new Set());
-  const dir = reach.by === "git" ? start.path : below.cwd;
-  const names = reach.by === "git"
-    ? await gitFiles(new Git(dir, listers.env, NO_FETCH), reach)
-    : await ripgrepFiles([...reach.options, "--", spelled], dir, listers);
-  if (!names) return walk(start, spelled, { by: "walk", isPassedOn: reach.isPassedOn }, new Set());
-  const realDir = resolveLinks(dir);
-  const realOf = (name: string): string =>
-    reach.by === "git" ? join(realDir, name) : join(start.real, name.slice(spelled.length));
-  return names.map((name) => {
-    const path = isAbsolute(name) ? name : `${dir}/${name}`;
-    return { path, real: reach.isPassedOn ? resolveLinks(path) : realOf(name) };
-  });
+  if (reach.by === "walk") return await listByWalking(start, spelled, reach, below, listers);
+  const files = reach.by === "rg"
+    ? await listByRipgrep(start, spelled, reach.options, below.cwd, listers)
+    : reach.by === "git" && await listByGit(start, reach, below, listers.env);
+  const { isPassedOn } = reach;
+  if (!files) return await listByWalking(start, spelled, { by: "walk", isPassedOn }, below, listers);
+  return isPassedOn ? files.map(({ path }) => ({ path, real: resolveLinks(path) })) : files;
 }
 
-/** Undefined, here and below, when the program cannot tell. */
-async function gitFiles(git: Git, reach: Reach & { by: "git" }): Promise<string[] | undefined> {
-  const lists = [await git.attempt(["ls-files", "-z", ...reach.options, "--", ...reach.pathspecs])];
-  if (lists[0] === undefined) return undefined;
-  for (const revision of reach.revisions) lists.push(await git.attempt(["ls-tree", "-rz", "--name-only", revision]));
-  return lists.flatMap((list) => list?.split("\0") ?? []).filter(Boolean);
-}
-
-async function ripgrepFiles(args: string[], cwd: string, { env, ripgrep }: Listers): Promise<string[] | undefined> {
+/** Undefined when ripgrep cannot tell. */
+async function listByRipgrep(
+  start: Located,
+  spelled: string,
+  options: string[],
+  cwd: string,
+  listers: Listers,
+): Promise<Located[] | undefined> {
   if (!statOf(cwd)?.isDirectory) return undefined;
+  const { names, isComplete } = await runRipgrep([...options, "--", spelled], cwd, listers);
+  if (!isComplete) return undefined;
+  return names.map((name) => ({
+    path: isAbsolute(name) ? name : `${cwd}/${name}`,
+    real: join(start.real, name.slice(spelled.length)),
+  }));
+}
+
+/** Deno cannot walk through a name that is not UTF-8, so ripgrep lists the files that have one in their path. */
+async function listByWalking(
+  start: Located,
+  spelled: string,
+  reach: Reach & { by: "walk" },
+  { protections }: ProbeBelow,
+  listers: Listers,
+): Promise<Iterable<Located>> {
+  const links = followsLinks(reach) ? ["--follow"] : [];
+  const skipped = (reach.skipped ?? []).map((name) => `--glob=!${name}/`);
+  const args = ["--no-config", "--no-ignore", "--hidden", ...links, ...skipped, "."];
+  const names = protections.length ? (await runRipgrep(args, start.real, listers)).names : [];
+  const undecoded = names.filter((name) => name.includes("\uFFFD")).map((name) => name.slice("./".length))
+    .filter((name) => reach.isPassedOn || passesTests(reach.tests ?? [], join(spelled, name), "f"));
+  return function* () {
+    yield* undecoded.map((name) => ({ path: `${start.path}/${name}`, real: join(start.real, name) }));
+    yield* walk(start, spelled, reach, new Set());
+  }();
+}
+
+function followsLinks(reach: Reach): boolean {
+  return !!reach.isPassedOn || (reach.by === "walk" && !!reach.followsLinks);
+}
+
+async function runRipgrep(
+  args: string[],
+  cwd: string,
+  { env, ripgrep }: Listers,
+): Promise<{ names: string[]; isComplete: boolean }> {
   const { code, stdout } = await new Deno.Command(await ripgrep(), {
     args: ["--files", "--null", ...args],
     cwd,
@@ -95,7 +128,7 @@ async function ripgrepFiles(args: string[], cwd: string, { env, ripgrep }: Liste
     stdin: "null",
   }).output();
   // Exit code 1 means that there are no files.
-  return code > 1 ? undefined : new TextDecoder().decode(stdout).split("\0").filter(Boolean);
+  return { names: decode(stdout).split("\0").filter(Boolean), isComplete: code <= 1 };
 }
 
 function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, seen: Set<string>): Generator<Located> {

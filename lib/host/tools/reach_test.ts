@@ -33,6 +33,7 @@ function inProject(name, body) {
   Deno.test(name, async () => {
     const top = Deno.realPathSync(Deno.makeTempDirSync());
     const [workspace, env] = [`${top}/work`, { PATH: Deno.env.get("PATH"), HOME: top }];
+    Deno.writeTextFileSync(`${top}/.gitconfig`, "[user]\nname = t\nemail = t@example.com\n");
     const write = (path, text = "x\n") => {
       Deno.mkdirSync(dirname(`${workspace}/${path}`), { recursive: true });
       Deno.writeTextFileSync(`${workspace}/${path}`, text);
@@ -40,6 +41,7 @@ function inProject(name, body) {
     const sh = (line) =>
       assert.ok(
         new Deno.Command("sh", { args: ["-c", line], cwd: workspace, env, clearEnv: true }).outputSync().success,
+        line,
       );
     const ripgrep = new Ripgrep(env);
     const behaviorOf = async (command, allow = ALLOW) => {
@@ -50,7 +52,12 @@ function inProject(name, body) {
       };
       const call = { tool: "Bash", input: { command }, shell: parseShell(command) };
       const [probes, files] = [probesFor(call, scope), []];
-      for (const probe of probes) files.push(await locateWithReach(probe, { env, ripgrep: () => ripgrep.path() }));
+      try {
+        for (const probe of probes) files.push(await locateWithReach(probe, { env, ripgrep: () => ripgrep.path() }));
+      } catch (error) {
+        assert.match(error.message, /cannot be listed beforehand|is not UTF-8/);
+        return "deny";
+      }
       return decide(call, scope, locatorOf(probes, files)).behavior;
     };
     const check = async (wanted, lines, allow) => {
@@ -61,7 +68,7 @@ function inProject(name, body) {
     try {
       for (const path of FILES) write(path);
       write(".gitignore", ".env\nkeys/\n");
-      sh("git init -q . && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm first");
+      sh("git init -qb main . && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm first");
       await body({ workspace, write, sh, check, behaviorOf });
     } finally {
       ripgrep.close();
@@ -134,6 +141,101 @@ inProject("a search is judged by what lies in its reach, whatever allows it", as
   sh("git rm -qr src/deep");
   await check(/allow/, ["git grep x"]);
   await check(/deny/, ["git grep x HEAD"]);
+});
+
+/** The denied `app/keys/k` is added, changed and deleted. Two commits of other files follow. */
+const HISTORY =
+  `mkdir -p app/keys && echo CANARY > app/keys/k && git add -f app && git commit -qm 'add: k' && git tag -am v v1
+  echo CANARY2 >> app/keys/k && git commit -qam change && git mv app/keys/k app/moved && git commit -qm move
+  git rm -q app/moved && git commit -qm drop && for n in 1 2; do echo $n >> src/app.ts; git commit -qam $n; done`;
+
+inProject("git prints no denied file, even one that is only in history", async ({ check, sh }) => {
+  sh(`${HISTORY}; echo 3 >> src/app.ts; git tag blob v1:app/keys/k; git tag folder v1:app/keys`);
+  const leaking = commands`
+    git log -p ¦ git log -u -5 ¦ git log --patch --reverse ¦ git log -p -1 -SCANARY2 --diff-filter=M ¦ git show v1
+    git show HEAD~4 ¦ git show 'HEAD^{/add: k}' ¦ git show ':/add: k' ¦ git diff v1 ¦ git diff HEAD~4..HEAD -- app
+    git -C src log -p ¦ cd docs && git diff v1 ¦ env git show v1 ¦ git -c color.ui=never show v1 ¦ git show --stat -p v1
+    git diff v1 --src-prefix --stat ¦ git show blob ¦ git cat-file -p blob ¦ git diff folder HEAD:docs ¦ git grep C folder
+    git diff-tree -p v1 ¦ git diff-index -p v1 ¦ git format-patch --stdout v1 ¦ git format-patch -1 --stdout v1
+    git archive v1 ¦ git archive --format tar v1 app ¦ git whatchanged -p ¦ git reflog -p ¦ git fast-export --all
+    git log -L1,1:app/moved HEAD~3 ¦ git log -p --follow -- app/moved ¦ git grep C v1 ¦ git grep --textconv C v1
+    git cat-file --batch --batch-all-objects ¦ git rev-list HEAD | xargs git show ¦ git diff $(git merge-base v1 HEAD)
+    r=v1; git show $r ¦ git checkout -q --detach v1 && git show ¦ git --git-dir=.git show v1 ¦ GIT_DIR=.git git show v1
+    git -c alias.s=show s v1 ¦ cd .git && git show v1`;
+  await check(/deny/, leaking, ["Bash"]);
+  const harmless = commands`
+    git diff ¦ git show ¦ git log -p -2 ¦ git log -p -n 2 --graph --format=%h ¦ git log ¦ git log --stat ¦ git diff HEAD~2
+    git show --stat v1 ¦ git diff --name-only v1 ¦ git log --name-status --unheard-of ¦ git log -p -- src ¦ git status -v
+    git diff v1 -- . ':!app/keys/*' ¦ git show v1:README.md ¦ git cat-file -p v1 ¦ git log -L1,1:src/app.ts ¦ git stash list -p
+    git diff $(git merge-base HEAD~1 HEAD) ¦ git -C src diff -U1 -w --color=never ¦ git diff-tree -r v1 ¦ git grep C v1 -- src
+    git archive HEAD ¦ git archive v1 src ¦ git format-patch --stdout HEAD~2 ¦ git add -A && git diff --cached ¦ git diff src/*.ts`;
+  await check(/allow/, harmless, ["Bash"]);
+  for (const line of harmless) sh(`! (${line}) 2>&1 | grep -qa CANARY`);
+  for (const line of leaking) sh(`git checkout -qf main && (${line}) | grep -qa CANARY`);
+});
+
+inProject("nor does it print or move the changes to one", async ({ check, write, sh }) => {
+  sh("git add -f keys && git commit -qm keys && git commit -qm empty --allow-empty && touch -d 2001-01-01 keys/id.pem");
+  const lines = commands`git diff ¦ git diff HEAD ¦ git status -vv ¦ git stash ¦ git add -A && git diff --cached`;
+  await check(/allow/, [...lines, "git stash -u"], ["Bash"]);
+  await check(/deny/, commands`git stash --all ¦ git clean -fdx ¦ git mv src keys ¦ git fetch && git diff`, ["Bash"]);
+  write("keys/id.pem", "changed\n");
+  await check(/deny/, lines, ["Bash"]);
+  await check(/allow/, commands`git diff --stat ¦ git diff --cached ¦ git diff src ¦ git stash push -m a -- src`, [
+    "Bash",
+  ]);
+  sh("git stash -q");
+  await check(/deny/, commands`git stash show -p ¦ git stash show -w 0 ¦ git stash list -p ¦ git stash pop`, ["Bash"]);
+  await check(/allow/, commands`git stash show ¦ git stash list ¦ git stash drop`, ["Bash"]);
+});
+
+inProject("git rewrites no file that Edit rules deny", async ({ check, write, sh }) => {
+  sh("echo new > schema/1.sql && git commit -qam new && git branch other");
+  const fromCommit = commands`
+    git checkout HEAD~1 -- . ¦ git checkout HEAD~1 '*.sql' ¦ git restore -s HEAD~1 . ¦ git reset --hard HEAD~1
+    git -C src restore --source=HEAD~1 :/ ¦ git rm -r . ¦ git rm '*.sql' ¦ git checkout --pathspec-from-file=list HEAD~1`;
+  const discarding = commands`
+    git checkout . ¦ git checkout -- '*.sql' ¦ git checkout -f other ¦ git restore . ¦ git restore -SW . ¦ git reset --hard
+    git stash ¦ git stash save a ¦ git switch --discard-changes other`;
+  await check(/deny/, fromCommit, ["Bash"]);
+  await check(/allow/, [...discarding, "git clean -fd", "git checkout HEAD~1 -- src", "git mv docs notes"], ["Bash"]);
+  write("schema/1.sql", "changed\n");
+  write("docs/schema/2.sql");
+  await check(/deny/, [...discarding, ...commands`git clean -fd ¦ git stash -u -- docs ¦ git mv docs notes`], ["Bash"]);
+  const sparing = commands`
+    git checkout other ¦ git checkout -b next ¦ git restore --staged . ¦ git restore src ¦ git reset ¦ git clean -n
+    git rm -r --cached . ¦ git clean -fd src`;
+  await check(/allow/, sparing, ["Bash"]);
+});
+
+inProject("listing a git command's reach runs and writes nothing", async ({ check, write, sh }) => {
+  write(".gitattributes", "* diff=d filter=f\n");
+  sh(`git add -A && git commit -qm attributes && echo y >> src/app.ts && touch -d 2001-01-01 README.md
+    for key in diff.external diff.d.textconv filter.f.clean core.fsmonitor; do git config $key 'touch ../ran'; done
+    cp .git/index ../index`);
+  await check(/allow/, commands`git diff --ext-diff ¦ git log -p -Sx ¦ git show --output=../ran ¦ git stash`, ["Bash"]);
+  sh("test ! -e ../ran && cmp .git/index ../index");
+});
+
+Deno.test("with no rule to break, a git command has nothing to list", () => {
+  const scope = { workspace: "/w", shellDir: "/w", home: "/h", deny: readRules(["Bash(curl *)"], "deny"), ask: [] };
+  for (const command of ["git diff", "git log -p", "git reset --hard", "git --git-dir= show"]) {
+    assert.deepEqual(probesFor({ tool: "Bash", input: { command }, shell: parseShell(command) }, scope), []);
+  }
+});
+
+inProject("git needs a rule in a bare repository that a checkout holds", async ({ check, sh }) => {
+  sh("git init -q --bare src/held && git init -q docs");
+  await check(/ask/, commands`git -C src/held status ¦ cd src/held/refs && git log`, []);
+  await check(/allow/, commands`git -C src status ¦ cd docs && git log`, []);
+});
+
+inProject("a name that is not UTF-8 hides no denied file", async ({ check, sh }) => {
+  if (Deno.build.os !== "linux") return;
+  sh(`bad=$(printf '\\377'); mkdir src/$bad && touch src/$bad/.env docs/$bad.txt && ln -s ../.env docs/link$bad`);
+  const lines = commands`grep -r x src ¦ cat src/*/.e* ¦ cat docs/l* ¦ cat docs/link$'\xff' ¦ grep -R x docs`;
+  await check(/deny/, [...lines, "find docs | xargs cat"], ["Bash"]);
+  await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md ¦ grep -r x --include='*.ts' src`, ["Bash"]);
 });
 
 inProject("a link counts only for a command that follows it", async ({ check, sh }) => {
