@@ -1,11 +1,10 @@
-// @ts-types="npm:@types/picomatch@4.0.3"
-import picomatch from "npm:picomatch@4.0.7";
 import { basename, dirname } from "node:path";
 import type { Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
+import { compileGlob } from "../../core/text/glob.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
@@ -83,13 +82,13 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
   const pattern = glob.replace(/^!?(\.\/)?/, "");
   // A comma or a space may be part of a name, or separate several patterns, so both readings are tried.
   const readings = new Set(
-    [pattern, ...pattern.split(/[,\s]+(?![^{]*\})/)].filter((one, i) => !i || one.includes("*")),
+    [pattern, ...pattern.match(/(?:\{[^{}]*\}|[^,\s])+/g) ?? []].filter((one, i) => !i || one.includes("*")),
   );
   const tests = [...readings].filter(Boolean).map((reading) => {
-    // picomatch would take the parentheses of `app/(auth)` for a group.
-    const fits = picomatch(reading.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "[(]$1[)]"), { dot: true });
+    // A glob would take the parentheses of `app/(auth)` for a group.
+    const fits = compileGlob(reading.replace(/(?<![?*+@!\\])\(([^()|]*)\)/g, "[(]$1[)]"));
     return (path: string): boolean =>
-      (reading.includes("/") ? [within(target, path), within(cwd, path), path] : [basename(path)])
+      (reading.includes("/") ? [...new Set([within(target, path), within(cwd, path), path])] : [basename(path)])
         .some((name) => !!name && fits(name.replace(/[\n\r]/g, " ")));
   });
   return (path) => tests.some((test) => test(path)) !== isNegated;

@@ -1,12 +1,11 @@
-// @ts-types="npm:@types/picomatch@4.0.3"
-import picomatch from "npm:picomatch@4.0.7";
+import { compileGlob } from "../../text/glob.ts";
 
 /** Matches paths from the repository's root. A glob with no slash matches at any depth, and a folder covers its files. */
 export function globMatcher(glob: string): (path: string) => boolean {
   const bare = glob.replace(/^\.?\//, "").replace(/\/$/, "");
   const pattern = /\/./.test(glob) ? bare : `**/${bare}`;
-  const fits = picomatch([pattern, `${pattern}/**`], { dot: true, nonegate: true });
-  return (path) => fits(path);
+  const [fits, fitsBelow] = [compileGlob(pattern), compileGlob(`${pattern}/**`)];
+  return (path) => fits(path) || fitsBelow(path);
 }
 
 /** Matches a reviewer's `paths`. The last glob that fits decides, and one that starts with `!` takes files away. */
