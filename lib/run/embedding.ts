@@ -4,7 +4,7 @@ import type { Config } from "../core/runs/config.ts";
 import type { Fields } from "../core/data.ts";
 import { type Hook, HOOK_EVENTS, type HookEvent } from "../core/hooks/config.ts";
 import { DEFAULT_HOOK_SECONDS } from "../core/hooks/entry.ts";
-import { isMatcher } from "../core/hooks/matcher.ts";
+import { findToolMistake, isMatcher } from "../core/hooks/matcher.ts";
 import { schemaProblem } from "../core/schemas/schema.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
@@ -43,6 +43,9 @@ export function splitEmbedding(
     groups.flatMap(({ matcher = "", timeout = DEFAULT_HOOK_SECONDS, hooks }, i) => {
       if (!HOOK_EVENTS.includes(event as HookEvent)) throw new BadInput(`hooks.${event} is not a hook event`);
       if (!isMatcher(matcher)) throw new BadInput(`hooks.${event}.${i}.matcher is not a regular expression`);
+      const isToolGuard = event === "PreToolUse" || event === "PermissionRequest";
+      const mistake = isToolGuard && findToolMistake(matcher, customTools.map(({ name }) => name));
+      if (mistake) throw new BadInput(`hooks.${event}.${i}.matcher ${mistake}`);
       const common = { event: event as HookEvent, matcher, timeoutMs: timeout * 1000, origin: `hooks.${event}.${i}` };
       return hooks.map((callback): Hook => ({ ...common, run: callbacks.hooks.push(callback) - 1 }));
     })

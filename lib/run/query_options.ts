@@ -65,7 +65,7 @@ export interface QueryOptions extends Embedding, Pick<Options, SharedOptions>, P
   fallbackModel?: string;
   requireMcp?: string[];
   bare?: boolean;
-  /** `true` is `--sandbox`. An object is the setting `sandbox`, in which `failIfUnavailable` is then true by default. */
+  /** `true` is `--sandbox`. An object is the setting `sandbox`. */
   sandbox?: boolean | Fields;
   disableSlashCommands?: boolean;
   onWarning?(text: string): void;
@@ -152,9 +152,7 @@ export function optionsOf(given: QueryOptions): Options {
 
 export function sourcesOf(given: QueryOptions, cwd: string): Sources {
   const { settings } = given;
-  const earlier = isFields(settings) && isFields(settings.sandbox) ? settings.sandbox : {};
-  const sandbox = isFields(given.sandbox) &&
-    { sandbox: { failIfUnavailable: earlier.failIfUnavailable ?? true, ...given.sandbox } };
+  const sandbox = isFields(given.sandbox) && { sandbox: given.sandbox };
   return {
     cwd,
     settingSources: given.settingSources ?? ["user", "project", "local"],

@@ -131,15 +131,15 @@ Deno.test("an unknown option of a released function is a warning", async () => {
   const { warn } = console;
   console.warn = (text) => warnings.push(text);
   try {
-    const options = { script: { main: ["Done."] }, record: w.path("../run.jsonl"), maxTurn: 1 };
+    const options = { script: { main: ["Done."] }, record: w.path("../run.jsonl"), modle: 1 };
     assert.equal((await run(w, options)).at(-1).result, "Done.");
     await replay(options.record, { curent: true });
-    deputy.decidePermission({ tool: "Bash", input: { command: "ls" } }, { denny: ["Bash"] });
+    deputy.decidePermission({ tool: "Bash", input: { command: "ls" } }, { hom: "/" });
   } finally {
     console.warn = warn;
   }
   assert.match(
     warnings.join("\n"),
-    /^.*query: maxTurn .*maxTurns\?\n.*replay: curent .*\n.*decidePermission: denny .*$/,
+    /^.*query: modle .*model\?\n.*replay: curent .*\n.*decidePermission: hom .*$/,
   );
 });

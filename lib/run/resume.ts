@@ -47,7 +47,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     return await withConfig({ sources, use, isResume: true }, context, async (loaded, context) => {
       const script = await scriptOrKeys(sources, preflight(start), loaded, context);
       const { sandbox } = start.config.policy;
-      if (sandbox) await (await import("./sandbox.ts")).demandSandbox(sandbox, context.env);
+      if (sandbox) await (await import("./sandbox.ts")).demandSandbox(start, context.env);
       const plan = await planFor(journal, history, folder, context);
       const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
       return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));

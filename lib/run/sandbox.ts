@@ -2,7 +2,8 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { SandboxPolicy } from "../core/sandbox/policy.ts";
 import type { Config } from "../core/runs/config.ts";
-import type { Job } from "../core/runs/start.ts";
+import { hasBash } from "../core/runs/shell_use.ts";
+import type { Start } from "../core/runs/start.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { runsCommands } from "../core/support/purpose.ts";
 import { probeSandbox } from "../host/sandbox/probe.ts";
@@ -10,20 +11,32 @@ import { type RunContext, warn } from "./context.ts";
 
 export { ownPathsOf } from "../host/own_paths.ts";
 
-/** The configuration of a new run. It keeps its sandbox only if that works, so nothing is allowed on the strength of none. */
-export async function withWorkingSandbox(config: Config, job: Job, env: Env, context: RunContext): Promise<Config> {
+type Plan = Pick<Start, "job" | "options" | "config" | "sources">;
+
+/**
+ * The configuration of a new run. Throws `BadInput` if it has `Bash` and a sandbox that cannot start. Under
+ * `failIfUnavailable: false` it loses that sandbox instead, so that nothing is allowed on the strength of none.
+ */
+export async function withWorkingSandbox(plan: Plan, env: Env, context: RunContext): Promise<Config> {
+  const { config, job } = plan;
   const { sandbox, ...policy } = config.policy;
   if (!sandbox || !runsCommands(job.kind)) return { ...config, policy };
-  const problem = await problemWith(sandbox, env);
+  const problem = hasBash(plan) && await problemWith(sandbox, env);
   if (!problem) return config;
-  if (sandbox.requiredBy) throw new BadInput(`${sandbox.requiredBy}: the sandbox cannot start: ${problem}`);
+  if (sandbox.requiredBy === "--sandbox") throw new BadInput(`--sandbox: the sandbox cannot start: ${problem}`);
+  if (sandbox.requiredBy) {
+    const place = `${config.origins["sandbox.enabled"]}: ${sandbox.requiredBy}`;
+    const otherwise = "To run commands outside it instead, set sandbox.failIfUnavailable: false beside it";
+    throw new BadInput(`${place}: the sandbox cannot start: ${problem}\n${otherwise}`);
+  }
   warn(context, `the sandbox cannot start, so commands run outside it, and only as the rules allow: ${problem}`);
   return { ...config, policy };
 }
 
 /** A run that began in the sandbox has allowed commands because of it, so it cannot go on without. */
-export async function demandSandbox(sandbox: SandboxPolicy, env: Env): Promise<void> {
-  const problem = await problemWith(sandbox, env);
+export async function demandSandbox(plan: Plan, env: Env): Promise<void> {
+  const { sandbox } = plan.config.policy;
+  const problem = sandbox && hasBash(plan) && await problemWith(sandbox, env);
   if (problem) throw new BadInput(`this run began in the sandbox, which now cannot start: ${problem}`);
 }
 

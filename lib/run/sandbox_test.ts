@@ -20,12 +20,12 @@ Deno.test("a sandbox that cannot start ends the run if it is required, and other
   using w = new Workbench();
   breakBwrap(w);
   const script = { main: [bash("touch made"), "Done."] };
-  for (const flags of [["--sandbox"], settings({ ...AUTO, failIfUnavailable: true })]) {
+  for (const flags of [["--sandbox"], settings(AUTO)]) {
     const { code, stderr } = await w.cli(w.runArgs(script, ...flags));
     assert.equal(code, 2);
     assert.match(stderr, /the sandbox cannot start: .*(install|allow|Linux)/);
   }
-  const { result, stderr } = await w.run(script, ...settings(AUTO));
+  const { result, stderr } = await w.run(script, ...settings({ ...AUTO, failIfUnavailable: false }));
   assert.deepEqual([result.sandboxed, result.permission_denials.length, w.has("made")], [undefined, 1, false]);
   assert.match(stderr, /the sandbox cannot start/);
 });

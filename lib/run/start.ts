@@ -76,9 +76,9 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
     const sandbox = config.policy.sandbox && await import("./sandbox.ts");
-    if (sandbox) config = await sandbox.withWorkingSandbox(config, job, env, context);
+    if (sandbox) config = await sandbox.withWorkingSandbox({ job, options, config, sources }, env, context);
 
-    pruneSessions(env);
+    pruneSessions(env, loaded.cleanupPeriodDays);
     const { folder, warning } = claim ??= persists ? claimSession(sessionId, env) : claimTemporary();
     if (warning) warn(context, warning);
     if (script) warn(context, "the model's turns are scripted; tools, rules and hooks are real");

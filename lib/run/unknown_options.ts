@@ -1,6 +1,11 @@
+import { BadInput } from "../core/bad_input.ts";
+import { findRestriction } from "../core/support/restricting_keys.ts";
 import { closest } from "../core/text/spelling.ts";
 
-/** For the functions of the first release, whose callers may pass more than is read. Newer ones throw. */
+const RESTRICTING_OPTIONS = `tools disallowedTools deny ask permissionMode hooks canUseTool sandbox settings configRef
+  maxTurns maxBudgetUsd timeoutSeconds strictMcpConfig settingSources requireAgents requireMcp`.split(/\s+/);
+
+/** For functions whose callers may pass more than is read. Throws `BadInput` at a key that was meant to restrict. */
 export function warnOfUnknown(
   name: string,
   given: object,
@@ -8,6 +13,8 @@ export function warnOfUnknown(
   warn: (text: string) => void = (text) => console.warn(`deputy: warning: ${text}`),
 ): void {
   for (const key of Object.keys(given).filter((key) => !known.includes(key))) {
+    const lost = findRestriction(key, RESTRICTING_OPTIONS.filter((option) => known.includes(option)));
+    if (lost) throw new BadInput(`${name}: ${key} is not a known option; write ${lost}`);
     const meant = closest(key, known);
     warn(`${name}: ${key} is not a known option, and has no effect${meant ? `; did you mean ${meant}?` : ""}`);
   }

@@ -22,8 +22,8 @@ import type { PendingCall } from "./tools/pipeline.ts";
 
 export type CommandParts = Pick<Run, "start" | "tree" | "effects" | "reporter" | "toolbox" | "pipeline">;
 
-/** A line that ends in a search or a comparison, for which exit code 1 is an answer and no failure. */
-const ANSWERS_WITH_1 = /(^|[|;\n])\s*([ef]?grep|rg|diff|test|\[|git (diff|grep))\s[^|;&\n]*$/;
+/** A search or a comparison. At the end of a line, its exit code 1 is an answer and no failure. */
+const ANSWERS_WITH_1 = /^([ef]?grep|rg|diff|test|\[|git (diff|grep))\s[^&]*$/;
 
 /** What the main agent is told for a prompt that names a command. Those of earlier prompts no longer apply to it. */
 export async function expandPrompt(run: CommandParts, { name, args, piped }: CommandCall): Promise<ToolOutcome> {
@@ -156,7 +156,8 @@ class Expansion {
     const { shellDir } = this.agent.state;
     const { text, isError } = await this.callTool("Bash", { command });
     if (this.agent.state.shellDir !== shellDir) this.agent.update({ shellDir });
-    const isAnswer = ANSWERS_WITH_1.test(command) && /^Exit code 1$/m.test(text);
+    const last = command.split(/[|;\n]/).at(-1) ?? "";
+    const isAnswer = ANSWERS_WITH_1.test(last.trimStart()) && /^Exit code 1$/m.test(text);
     if (isError && !isAnswer) return toolError(say("commandLineFailed", { command, cause: text }));
     return { text: text === say("noOutput") ? "" : text.trimEnd() };
   }

@@ -119,7 +119,11 @@ export class Loop {
     }
 
     const final = output ? JSON.stringify(output.value) : said;
-    const { block, halt } = await hooks.fireStop(agent, final, this.stopBlocks > 0);
+    const { block, halt, failure } = await hooks.fireStop(agent, final, this.stopBlocks > 0);
+    if (failure) {
+      this.hasFiredStop = true;
+      return this.failed(executionFailure("stop_hook_prevented", failure));
+    }
     const isBlocked = block !== undefined && !halt;
     if (isBlocked && this.stopBlocks++ < MAX_STOP_BLOCKS) return this.addUserMessage(feedbackOf([block]).map(text));
     if (!isBlocked && (agent.state.inbox.length || scheduler.runningUnder(agent).length)) {

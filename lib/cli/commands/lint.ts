@@ -3,7 +3,8 @@ import { lintCommand } from "../../core/commands/lint.ts";
 import { compareText } from "../../core/data.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { lintDefinition } from "../../core/definitions/lint.ts";
+import { isReviewer, lintDefinition } from "../../core/definitions/lint.ts";
+import { findMissingSkills } from "../../core/definitions/skills.ts";
 import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { readAgentFile } from "../../host/config/agent_files.ts";
@@ -27,8 +28,9 @@ export async function lint(
   const outputs = outputsOf(flags, io);
   emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
-  const all = found.diagnostics.concat(found.definitions.flatMap((one) => lintDefinition(one, found.config)));
-  const diagnostics = [...new Map(all.map((one) => [formatDiagnostic(one), one])).values()]
+  const all = found.definitions.flatMap((one) => lintDefinition(one, found.config)).concat(found.diagnostics);
+  // What is found both as a warning and as an error is listed once, as the error.
+  const diagnostics = [...new Map(all.map((one) => [formatDiagnostic({ ...one, severity: "error" }), one])).values()]
     .map((one) => ({ ...one, path: shortPath(one.path, io) }))
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
   const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
@@ -76,11 +78,13 @@ async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<F
 }
 
 async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
-  const { config, commands, instructions, diagnostics, root, project } = loaded;
+  const { config, commands, instructions, diagnostics, root, project, review } = loaded;
+  const reviewers = config.definitions.filter((one) => isReviewer(one, review.reviewers?.value));
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
     diagnostics: [
       ...diagnostics,
+      ...reviewers.flatMap((one) => findMissingSkills(one, config, "error")),
       ...commandDiagnostics(commands, config),
       ...await instructions.lateFaults(),
       ...waiverFilesOf(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file)),
@@ -115,7 +119,7 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
     diagnostics: [
       ...parsed.flatMap(({ diagnostics }) => diagnostics),
       ...chooseDefinitions([definitions]).diagnostics,
-      ...commandSets.flatMap((commands) => [...commands.warnings, ...commandDiagnostics(commands)]),
+      ...commandSets.flatMap((commands) => [...commands.diagnostics, ...commandDiagnostics(commands)]),
       ...await instructions.faultsOf(sorted),
       ...sorted.waivers.flatMap((file) => lintWaiverFile(file, file)),
     ],

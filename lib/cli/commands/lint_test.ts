@@ -74,9 +74,9 @@ Deno.test("a subfolder's instructions are checked, in the trusted ref if there i
   using bench = new Workbench();
   bench.write({ "a/b/CLAUDE.md": "@./gone.md", "a/.claude/rules/r.md": "---\nglobs: x\n---\nR." });
   bench.commit();
-  bench.write({ "c/CLAUDE.md": Uint8Array.of(0xff, 0xfe, 65, 0) });
+  bench.write({ "c/CLAUDE.md": Uint8Array.of(65, 0xe9) });
   const { code, stdout } = await bench.cli(["lint"]);
-  assert.equal(code, 0);
-  assert.match(stdout, /r\.md:2: warning[^]*b\/CLAUDE\.md:1: warning[^]*c\/CLAUDE\.md:1: warning: not UTF-8/);
+  assert.equal(code, 1);
+  assert.match(stdout, /r\.md:2: warning[^]*b\/CLAUDE\.md:1: warning[^]*c\/CLAUDE\.md:1: error: not UTF-8/);
   assert.match((await bench.cli(["lint", "--config-ref", "HEAD"])).stdout, /0 errors, 2 warnings/);
 });

@@ -1,5 +1,6 @@
 import type { Vocabulary } from "../definitions/frontmatter.ts";
 import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
+import { normalizeKey } from "../text/spelling.ts";
 
 /** An inert field, such as `argument-hint`, is for people, and its value is never parsed. */
 export const FIELD_NAMES = Object.keys(COMMAND_FIELD_ROWS).filter((name) =>
@@ -14,17 +15,13 @@ export function isWarned(field: string | undefined): boolean {
   return COMMAND_FIELD_ROWS[field ?? ""]?.status === "warned";
 }
 
-function spellingOf(key: string): string {
-  return key.toLowerCase().replace(/[_ -]/g, "");
-}
-
 const FIELDS_BY_SPELLING = new Map([
-  ...FIELD_NAMES.map((name) => [spellingOf(name), name] as const),
+  ...FIELD_NAMES.map((name) => [normalizeKey(name), name] as const),
   ["userinvokable", "user-invocable"],
 ]);
 
 export const COMMAND_VOCABULARY: Vocabulary = {
-  fieldMeant: (key) => FIELDS_BY_SPELLING.get(spellingOf(key)),
+  fieldMeant: (key) => FIELDS_BY_SPELLING.get(normalizeKey(key)),
   prose: ["description", "when_to_use"],
   restricting: [...RESTRICTING_FIELDS, "allowed-tools"],
 };

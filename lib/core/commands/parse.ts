@@ -10,7 +10,8 @@ import { inherits } from "../models/route.ts";
 import { fingerprintOf } from "../models/thinking.ts";
 import type { Skill } from "../runs/config.ts";
 import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
-import { closest } from "../text/spelling.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
+import { closest, normalizeKey } from "../text/spelling.ts";
 import type { Command } from "./command.ts";
 import { COMMAND_VOCABULARY, FIELD_NAMES, isWarned, LISTED_FIELDS, RESTRICTING_FIELDS } from "./fields.ts";
 
@@ -80,9 +81,12 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
     if (fatal) report("error", line, "bad-frontmatter", error!);
     else if (!key) report("warning", line, "stray-text", error!);
     else if (!field) {
-      const meant = closest(key, FIELD_NAMES);
-      const severity = RESTRICTING_FIELDS.includes(meant ?? "") ? "error" : "warning";
-      if (meant) report(severity, line, "unknown-key", `${key} is not a field; did you mean ${meant}?`);
+      // A command cannot list its tools, so what would do that is written as a list of those that it may not use.
+      const lost = findRestriction(key, RESTRICTING_FIELDS) ?? (normalizeKey(key) === "readonly" && "disallowed-tools");
+      const meant = lost || closest(key, FIELD_NAMES);
+      if (meant) {
+        report(lost ? "error" : "warning", line, "unknown-key", `${key} is not a field; did you mean ${meant}?`);
+      }
     } else if (error && field !== "arguments" && !isWarned(field)) contextOf(entry).error(error);
     else if ((value ?? "") !== "") readField(command, field, value, contextOf(entry));
   }

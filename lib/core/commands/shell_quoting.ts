@@ -1,7 +1,7 @@
 /** Putting a value into a shell line so that it stays text. */
 
-/** Where quotes follow other rules: a heredoc, `$'…'`, backticks, arithmetic, `case` patterns and `${x:-…}`. */
-const UNCLEAR = /<<(?!<)|\$'|`|\(\(|\$\[|\$\(\s*case\s|\$\{[^}]*$/;
+/** Where quotes follow other rules: a heredoc, `$'…'`, backticks, arithmetic and `case` patterns. */
+const UNCLEAR = /<<(?!<)|\$'|`|\(\(|\$\[|\$\(\s*case\s/;
 /** Text that means the same to a shell wherever it stands. */
 const PLAIN = /^[\w./:@%+,-]*$/;
 
@@ -16,7 +16,8 @@ export function shellQuoted(text: string): string {
 
 /** `value` as it must be written after `before`. Undefined when no quoting is sure to hold there. */
 export function quoteAfter(before: string, value: string): string | undefined {
-  const open = UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : openQuoteOf(before);
+  const isInExpansion = before.lastIndexOf("${") > before.lastIndexOf("}");
+  const open = isInExpansion || UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : openQuoteOf(before);
   if (open === "unclear") return isPlainText(value) ? value : undefined;
   if (open === "#" || !value) return "";
   const quoted = shellQuoted(value);

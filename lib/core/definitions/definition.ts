@@ -5,6 +5,7 @@ import type { Hook } from "../hooks/config.ts";
 import type { Effort } from "../models/route.ts";
 import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
+import { normalizeKey } from "../text/spelling.ts";
 import type { ToolLists } from "../tools/sanitize.ts";
 
 export type Source = "bundled" | "user" | "project" | "flag" | "plugin";
@@ -65,16 +66,21 @@ export const FIELD_NAMES = [
 ] as const;
 export type FieldName = typeof FIELD_NAMES[number];
 
-const FIELDS_BY_SPELLING = new Map<string, FieldName>([
-  ...FIELD_NAMES.map((name) => [name.toLowerCase(), name] as const),
-  ["allowedtools", "tools"],
-  ["tool", "tools"],
-  ["disallowedtool", "disallowedTools"],
-]);
+/** The fields that limit an agent. A key that was meant as one of them is never passed over. */
+export const RESTRICTING_FIELDS: readonly FieldName[] = [
+  "tools",
+  "disallowedTools",
+  "permissionMode",
+  "maxTurns",
+  "isolation",
+  "hooks",
+];
 
-/** The field that a key stands for, ignoring case, separators and a few common misspellings. */
+const FIELDS_BY_SPELLING = new Map(FIELD_NAMES.map((name) => [normalizeKey(name), name]));
+
+/** The field that a key stands for, ignoring case and separators. */
 export function fieldMeant(key: string): FieldName | undefined {
-  return FIELDS_BY_SPELLING.get(key.toLowerCase().replace(/[_ -]/g, ""));
+  return FIELDS_BY_SPELLING.get(normalizeKey(key));
 }
 
 export function blankDefinition(name: string, source: Source, path: string): Definition {

@@ -5,10 +5,10 @@ import { EFFORTS } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
-import { SERVER, serverWarnings } from "../settings/mcp.ts";
+import { findLostLimit, SERVER, serverWarnings } from "../settings/mcp.ts";
 import { matchShape } from "../documents/shape.ts";
-import { closest } from "../text/spelling.ts";
-import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
+import { normalizeKey } from "../text/spelling.ts";
+import { findMisspeltTool } from "../tools/misspelt.ts";
 import type { Definition, FieldName } from "./definition.ts";
 import type { FieldContext } from "./field_context.ts";
 
@@ -89,21 +89,22 @@ const tools: Reader<Rule[]> = (value, context) => {
 const disallowedTools: Reader<Rule[]> = (value, context) => {
   const rules = toolList(value, context);
   for (const { tool } of rules ?? []) {
-    if (BUILT_IN_NAMES.includes(tool) || /^(mcp__[\w.-]*\*?|\w*\*)$/i.test(tool)) continue;
-    const meant = tool.split(/[^\w-]+/).map(canonicalName).find((word) => BUILT_IN_NAMES.includes(word)) ??
-      closest(tool, BUILT_IN_NAMES);
+    const meant = findMisspeltTool(tool);
     if (meant) return context.error(`has ${quote(tool)}, which is no tool; write ${meant}, with commas between names`);
   }
   return rules;
 };
 
+function isEvent(word: unknown): boolean {
+  return typeof word === "string" && HOOK_EVENTS.some((event) => normalizeKey(event) === normalizeKey(word));
+}
+
 const hooks: Reader<Definition["hooks"]> = (value, context) => {
-  const events: readonly string[] = HOOK_EVENTS;
-  const isKnownEvent = (key: string): boolean =>
-    events.some((e) => e.toLowerCase() === key.toLowerCase().replace(/[_-]/g, ""));
   if (isEmpty(value)) return [];
   const parsed = parseHooks(value, context.origin, context.owner);
-  const isOtherToolsFormat = isFields(value) ? !Object.keys(value).some(isKnownEvent) && !parsed.errors.length : true;
+  const isOtherToolsFormat = isFields(value)
+    ? !Object.keys(value).some(isEvent) && !parsed.errors.length
+    : ![value].flat().filter(isFields).some((item) => "matcher" in item || Object.entries(item).flat().some(isEvent));
   if (isOtherToolsFormat) return context.warn("foreign-hooks", "is not in Claude Code's shape, so it is ignored");
   for (const { at, message } of parsed.errors) context.error(message, at);
   for (const { at, message } of parsed.warnings) context.warn("hooks", message, at);
@@ -116,6 +117,8 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
     return Object.entries(item).flatMap(([name, config]) => {
       const result = matchShape(SERVER, config);
       if (!("value" in result)) return context.error(result.message, [name, ...result.at]) ?? [];
+      const lost = findLostLimit(config);
+      if (lost) return context.error(lost.message, [name, ...lost.at]) ?? [];
       for (const { at, message } of serverWarnings(config as Fields, result.value)) {
         context.warn("mcp-server", `${name}.${at.join(".")} ${message}`, [name, ...at]);
       }

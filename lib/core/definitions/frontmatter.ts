@@ -1,7 +1,9 @@
 import { isFields, type KeyPath } from "../data.ts";
 import { patternsIn } from "../documents/glob_list.ts";
 import { tryYaml, type YamlResult } from "../documents/yaml.ts";
-import { fieldMeant } from "./definition.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
+import { removeInvisible } from "../text/spelling.ts";
+import { fieldMeant, RESTRICTING_FIELDS } from "./definition.ts";
 
 /** One key of the frontmatter. */
 export interface FrontmatterEntry {
@@ -43,7 +45,7 @@ const AGENT_VOCABULARY: Vocabulary = {
   fieldMeant,
   prose: ["description", "initialPrompt"],
   globs: ["paths"],
-  restricting: ["tools", "disallowedTools", "permissionMode", "maxTurns", "isolation", "hooks"],
+  restricting: RESTRICTING_FIELDS,
 };
 
 /** The lines of one key, before its value is read. */
@@ -58,11 +60,18 @@ interface RawEntry {
   isFinished: boolean;
   /** Its text continues on unindented lines, or inside an open `<example>`. */
   runsOn: boolean;
+  /** The indent of the first line below it. */
+  innerIndent?: number;
+  /** Why a line that names a restriction is no key. */
+  error?: string;
 }
 
 const FENCE = /^(\s*)-{3,}\s*$/;
 const KEY = /^(\s*)(["']?)([A-Za-z_][\w.-]{0,63}(?: [A-Za-z]+)?)\2\s*:(.*)$/s;
-const KEY_WITHOUT_COLON = /^([\w-]{1,64}) ?[=：]/;
+/** The start of a line that may have been meant as a key: a list's mark, a word, and a colon or what stands for one. */
+const NEAR_KEY = /^([-*+•–—] {0,8})?["'`]?([A-Za-z][\w-]{0,63})["'`]?(?: {0,8}([:=：;])|\s|$)/;
+/** How far into a file without frontmatter a restriction is looked for. */
+const MAX_HEAD_LINES = 30;
 const MAX_KEYS = 1000;
 /** How much of one file is read as YAML. The library takes seconds over a megabyte. */
 const MAX_YAML_CHARS = 131_072;
@@ -74,13 +83,32 @@ const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
  * a neighbouring restriction down with it.
  */
 export function splitFrontmatter(text: string, vocabulary: Vocabulary = AGENT_VOCABULARY): Frontmatter {
-  const lines = text.replace(/^\uFEFF/, "").split(/\r\n?|\n/);
+  const lines = text.split(/\r\n?|\n/);
   const start = openingOf(vocabulary, lines);
-  if (start === undefined) return { body: lines.join("\n"), bodyLine: 1 };
+  if (start === undefined) {
+    const entries = findOutside(vocabulary, lines.slice(0, MAX_HEAD_LINES), 1);
+    return { ...entries.length > 0 && { entries }, body: lines.join("\n"), bodyLine: 1 };
+  }
   const end = closingOf(vocabulary, lines, start);
   if (end === undefined) return { body: "", bodyLine: 1, unclosed: Math.max(1, start) };
   const block = dedent(lines.slice(start, end).map((line) => line.replace(/^[\t\u00a0 ]+/, plainSpaces)));
-  return { entries: entriesOf(vocabulary, block, start + 1), body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
+  const entries = [
+    ...entriesOf(vocabulary, block, start + 1),
+    ...findOutside(vocabulary, lines.slice(end + 1, end + 2), end + 2),
+  ];
+  return { entries, body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
+}
+
+/** An error for the first restriction in these lines of the body, unless it stands in an example. */
+function findOutside(vocabulary: Vocabulary, lines: string[], firstLine: number): FrontmatterEntry[] {
+  for (const [i, line] of lines.map(removeInvisible).entries()) {
+    if (line.startsWith("```")) break;
+    const key = /^[a-z]/.test(line) && fieldOn(vocabulary, line);
+    if (!key || !vocabulary.restricting.includes(key)) continue;
+    const error = "is outside the frontmatter; put it between two --- lines at the top of the file";
+    return [{ key, line: firstLine + i, error }];
+  }
+  return [];
 }
 
 function plainSpaces(indent: string): string {
@@ -117,7 +145,8 @@ function closingOf(vocabulary: Vocabulary, lines: string[], start: number): numb
   const lastField = lines.slice(start, end).map((line) => fieldOn(vocabulary, line)).findLast(Boolean);
   const between = lines.slice(end + 1, next);
   const isRestriction = (line: string): boolean =>
-    indentOf(line) === indent && /^\s*[a-z]/.test(line) && vocabulary.restricting.includes(fieldOn(vocabulary, line)!);
+    indentOf(line) === indent && /^\s*[a-z]/.test(line) &&
+    !!findRestriction(KEY.exec(line)?.[3] ?? "", vocabulary.restricting);
   const looksLikeBody = between.some((line) => /^\s*(```|#)/.test(line));
   return lastField === "description" && between.some(isRestriction) && !looksLikeBody ? next : end;
 }
@@ -166,7 +195,7 @@ function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): 
   return rawEntries.map((raw) => {
     const entry = entryOf(vocabulary, raw, readYaml);
     // An alias can only be read together with its anchor.
-    const wholeValue = entry.error ? whole() : undefined;
+    const wholeValue = entry.error && !raw.error ? whole() : undefined;
     return isFields(wholeValue) && raw.key in wholeValue
       ? { key: raw.key, line: raw.line, value: wholeValue[raw.key] }
       : entry;
@@ -178,31 +207,65 @@ function rawEntriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number
   for (const [i, line] of lines.entries()) {
     const [, , , key, inline = ""] = KEY.exec(line) ?? [];
     const [open, indent] = [rawEntries.at(-1), indentOf(line)];
-    const start = (key: string, inline: string): number =>
+    const start = (key: string, inline: string, error?: string): number =>
       rawEntries.push({
         key,
         line: firstLine + i,
         indent,
         inline,
+        error,
         nextLines: [],
         isFinished: /^[^|>{[&#"']|^(".*"|'.*'|\[.*\])$/.test(inline),
         runsOn: inline.lastIndexOf("<example>") > inline.lastIndexOf("</example>"),
       });
     // Unindented text after an unknown key gets a warning. As part of that key it would be dropped in silence.
     const isStray = open ? open.key && !vocabulary.fieldMeant(open.key) && /^\w/.test(line) : /^\s*[^\s#]/.test(line);
-    if (key !== undefined && startsEntry(vocabulary, key, indent, inline, open)) start(key, inline.trim());
-    else if (isStray || restrictionWithoutColon(vocabulary, line)) start("", line);
+    if (key !== undefined && startsEntry(vocabulary, key, indent, inline, open)) {
+      start(key, inline.trim());
+      continue;
+    }
+    const swallowed = findSwallowed(vocabulary, line, open);
+    if (swallowed) start(swallowed.field, "", swallowed.error);
+    else if (isStray) start("", line, "this line is not a key with a value, so it is ignored");
     else if (open) {
       open.nextLines.push(line);
       open.runsOn ||= /^[^\s#]/.test(line);
+      if (/^\s*[^\s#]/.test(line)) open.innerIndent ??= indent;
     }
   }
   return rawEntries;
 }
 
-function restrictionWithoutColon(vocabulary: Vocabulary, line: string): string | undefined {
-  const field = vocabulary.fieldMeant(KEY_WITHOUT_COLON.exec(line)?.[1] ?? "");
-  return field && vocabulary.restricting.includes(field) ? field : undefined;
+/** The restriction on a line that is no key, and that would otherwise be dropped or read as text of the `open` one. */
+function findSwallowed(
+  vocabulary: Vocabulary,
+  line: string,
+  open: RawEntry | undefined,
+): { field: string; error: string } | undefined {
+  const visible = removeInvisible(line);
+  const [head = "", mark, word = "", colon] = NEAR_KEY.exec(visible.trim()) ?? [];
+  const isIndented = !!open && indentOf(visible) > open.indent;
+  if (!word || (isIndented && canHold(vocabulary, open, indentOf(visible)))) return undefined;
+  const field = findRestriction(word, vocabulary.restricting);
+  if (!field) return undefined;
+  // `tools` and `hooks` are also plain English, with which a line of a description may start.
+  if (!/.[A-Z_-]/.test(word)) {
+    const rest = visible.trim().slice(head.length).split("(")[0] ?? "";
+    const isSentence = /[a-z] [a-z]|\.$/.test(rest);
+    if (colon ? (isIndented || mark) && (isSentence || /^[A-Z]/.test(word)) : isIndented || mark || isSentence) {
+      return undefined;
+    }
+  }
+  if (mark) return { field, error: `is read as text because of the ${mark.trim()} before it; remove that` };
+  if (colon !== ":") return { field, error: "must be followed by a colon" };
+  if (visible !== line) return { field, error: "has an invisible character on its line; type the key again" };
+  return { field, error: `is written ${word} and read as text; start a line with ${field}:` };
+}
+
+/** Whether a line that is indented this far under `open` can be a part of its value. */
+function canHold(vocabulary: Vocabulary, open: RawEntry, indent: number): boolean {
+  if (open.isFinished || indent < (open.innerIndent ?? 0)) return false;
+  return !!open.inline || !isProse(vocabulary, open);
 }
 
 function isProse(vocabulary: Vocabulary, { key }: RawEntry): boolean {
@@ -221,12 +284,11 @@ function startsEntry(
   if (!open) return true;
   if (indent > open.indent) {
     // Under a value that cannot have children, this is a key that was indented by mistake.
-    if (isProse(vocabulary, open)) {
-      return vocabulary.restricting.includes(field ?? "") && (open.isFinished || !open.inline);
-    }
+    if (vocabulary.restricting.includes(field ?? "")) return !canHold(vocabulary, open, indent);
+    if (isProse(vocabulary, open)) return false;
     return open.isFinished && (field !== undefined || !/^\S/.test(inline));
   }
-  if (field !== undefined) return true;
+  if (field !== undefined || findRestriction(key, vocabulary.restricting)) return true;
   if (/^\S/.test(inline)) return false;
   if (!isProse(vocabulary, open) || key.toLowerCase() === "color") return true;
   const isPlain = !/^[|>"']/.test(open.inline);
@@ -235,12 +297,7 @@ function startsEntry(
 
 function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): FrontmatterEntry {
   const { key, line, inline, nextLines } = raw;
-  if (!key) {
-    const field = restrictionWithoutColon(vocabulary, inline);
-    return field
-      ? { key: field, line, error: "must be followed by a colon" }
-      : { key, line, error: "this line is not a key with a value, so it is ignored" };
-  }
+  if (raw.error) return { key, line, error: raw.error };
   const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
   const field = vocabulary.fieldMeant(key);
   if (!field || vocabulary.only?.includes(field) === false) return { key, line, value: inline };

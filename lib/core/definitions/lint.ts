@@ -11,19 +11,29 @@ import { removesTool } from "../tools/sanitize.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS } from "../tools/specs.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import type { Definition, FieldName } from "./definition.ts";
+import { findMissingSkills } from "./skills.ts";
 
 type Warning = [field: FieldName, code: string, message: string, fix: string];
 
+/** The names that `lint` takes for a reviewer's. */
+const REVIEWER_NAME = /review|audit|critic|judge/i;
+
 /** What would surprise the author of a definition that loads. All are warnings. */
 export function lintDefinition(definition: Definition, config: Config): Diagnostic[] {
-  return [
+  const warnings = [
     ...toolWarnings(definition, config),
     ...privilegeWarnings(definition),
     ...referenceWarnings(definition, config),
-  ]
-    .map(([field, code, message, fix]) => (
-      { path: definition.path, line: definition.lines[field] ?? 1, severity: "warning", code, message, fix }
-    ));
+  ].map(([field, code, message, fix]): Diagnostic => (
+    { path: definition.path, line: definition.lines[field] ?? 1, severity: "warning", code, message, fix }
+  ));
+  return [...warnings, ...findMissingSkills(definition, config, "warning")];
+}
+
+/** Whether an agent is there to review, by its name, its `paths` or the setting that lists the `reviewers`. */
+export function isReviewer({ name, paths }: Definition, reviewers: readonly string[] = []): boolean {
+  return REVIEWER_NAME.test(name) || !!paths?.length ||
+    reviewers.some((listed) => listed.toLowerCase() === name.toLowerCase());
 }
 
 function* toolWarnings({ tools, disallowedTools, mcpServers }: Definition, config: Config): Generator<Warning> {
@@ -65,7 +75,7 @@ function* privilegeWarnings(definition: Definition): Generator<Warning> {
     !removesTool(disallowedTools, tool) &&
     (!tools || removesTool(tools, tool) || (tool !== "Bash" && tools.some((rule) => rule.tool === tool)))
   );
-  if (/review|audit|critic|judge/i.test(name) && writers.length) {
+  if (REVIEWER_NAME.test(name) && writers.length) {
     yield [
       "tools",
       "reviewer-can-write",
@@ -102,10 +112,7 @@ function* privilegeWarnings(definition: Definition): Generator<Warning> {
   }
 }
 
-function* referenceWarnings({ skills, mcpServers, model, body }: Definition, config: Config): Generator<Warning> {
-  for (const name of skills.filter((name) => !config.skills.some((skill) => skill.names.includes(name)))) {
-    yield ["skills", "unknown-skill", `there is no skill ${name}`, `add .claude/skills/${name}/SKILL.md`];
-  }
+function* referenceWarnings({ mcpServers, model, body }: Definition, config: Config): Generator<Warning> {
   for (const { name } of mcpServers.filter((server) => !server.inline && !config.mcpServers.includes(server.name))) {
     yield ["mcpServers", "unknown-server", `there is no MCP server ${name}`, "add it to .mcp.json"];
   }

@@ -5,6 +5,7 @@ import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import { problemIn } from "../documents/shape.ts";
 import { AGENT_FIELD_ROWS } from "../support/agent_fields.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
 import { namesWith } from "../support/row.ts";
 import { closest } from "../text/spelling.ts";
 import { strayMarker } from "./actor_contract.ts";
@@ -14,6 +15,7 @@ import {
   FIELD_NAMES,
   fieldMeant,
   type FieldName,
+  RESTRICTING_FIELDS,
   type Source,
 } from "./definition.ts";
 import { type Collected, fieldContext } from "./field_context.ts";
@@ -35,7 +37,7 @@ export interface ParsedDefinition extends Collected {
 
 /** Types that dispatch handles itself, so a file of that name is never used. */
 const RESERVED_NAMES = ["fork", "general-purpose"];
-/** A shorter unknown key is too easily close to a field's name by chance, so only a lost restriction is named. */
+/** A shorter unknown key is too easily close to a field's name by chance. */
 const MIN_TYPO_KEY_CHARS = 5;
 const WARNED_KEYS = namesWith("warned", AGENT_FIELD_ROWS).map((key) => key.toLowerCase());
 
@@ -99,13 +101,12 @@ class DefinitionBuilder {
     if (WARNED_KEYS.includes(key.toLowerCase())) {
       return this.report("warning", line, "unknown-key", `${key} is not supported, so it is ignored`);
     }
-    if (!field) {
-      const meant = closest(key, key.length >= MIN_TYPO_KEY_CHARS ? FIELD_NAMES : ["tools", "hooks"]);
+    if (field?.toLowerCase() !== key.toLowerCase()) {
+      const lost = field ?? findRestriction(key, RESTRICTING_FIELDS);
+      if (lost) return this.report("error", line, "misspelt-field", `${key} is not a field`, `write ${lost}`);
+      const meant = key.length >= MIN_TYPO_KEY_CHARS && closest(key, FIELD_NAMES);
       if (meant) this.report("warning", line, "unknown-key", `${key} is not a field`, `did you mean ${meant}?`);
       return;
-    }
-    if (field.toLowerCase() !== key.toLowerCase()) {
-      return this.report("error", line, "misspelt-field", `${key} is not a field`, `write ${field}`);
     }
     if (entry.error) return this.report("error", line, "bad-value", `${field} ${entry.error}`);
     const isBlank = value === null || value === "";

@@ -162,15 +162,13 @@ Deno.test("a malformed value or misspelt key is an error with file, line and fie
 
 Deno.test("what is odd but harmless loads, with a warning where it could surprise", () => {
   const rows = [
-    [withFields("hook: {PreToolUse: []}"), ["warning unknown-key"]],
-    [withFields("tols: Read"), ["warning unknown-key"]],
     [withFields("mode: subagent", "path: src"), []],
     [withFields("color: red", "meta:", "  tools: [x", "model:"), []],
     [withFields("disallowedTools: NotebookEdit, MultiEdit, mcp__fs__read, mcp__a__*"), []],
     ...["", "{}", "[]", "{Stop: []}", "{Stop: {}}", "\n  Stop:"].map((hooks) => [withFields(`hooks: ${hooks}`), []]),
     [withFields("hooks:", "  pre: |", "    echo hi"), ["warning foreign-hooks"]],
-    [withFields("toolls: Read"), ["warning unknown-key"]],
-    [withFields("color: red", "tools Read"), ["warning stray-text"]],
+    [withFields("modell: haiku"), ["warning unknown-key"]],
+    [withFields("color: red", "model haiku"), ["warning stray-text"]],
     [parse(file("name: a")), ["warning no-description"]],
     [parse("Only a body."), ["warning no-frontmatter"]],
     [parse(file("name: fork", "description: D")), ["warning reserved-name"]],

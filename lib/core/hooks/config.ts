@@ -4,10 +4,9 @@ import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
 import type { Rule } from "../permissions/rule.ts";
-import { closest } from "../text/spelling.ts";
-import { BUILT_IN_NAMES, TOOL_ALIASES } from "../tools/names.ts";
+import { closest, normalizeKey } from "../text/spelling.ts";
 import { parseEntry } from "./entry.ts";
-import { isMatcher, PLAIN_MATCHER } from "./matcher.ts";
+import { findToolMistake, isMatcher } from "./matcher.ts";
 
 export const HOOK_EVENTS = [
   "PreToolUse",
@@ -24,6 +23,18 @@ export const HOOK_EVENTS = [
   "PostToolBatch",
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
+
+/** The events whose hooks can block. Such a hook is a guard: it binds, or what it guards does not happen. */
+export const GUARD_EVENTS: readonly HookEvent[] = [
+  "PreToolUse",
+  "PermissionRequest",
+  "PostToolBatch",
+  "SubagentStart",
+  "SubagentStop",
+  "Stop",
+  "UserPromptSubmit",
+  "PreCompact",
+];
 
 /** The project or plugin that a config file belongs to. Its hooks and MCP servers run from there. */
 export interface ConfigOwner {
@@ -62,10 +73,7 @@ export interface Hook extends ConfigOwner {
 }
 
 const MATCHER_GROUPS = v.array(fields(v.strictObject({
-  matcher: v.nullish(
-    v.pipe(v.string(), v.check(isMatcher, (i) => `is not a regular expression: ${quote(i.input)}`)),
-    "",
-  ),
+  matcher: v.nullish(v.string(), ""),
   description: v.optional(v.unknown()),
   hooks: v.array(fields(v.looseObject({}))),
 })));
@@ -86,7 +94,7 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
   for (const [name, groups] of Object.entries(table)) {
     const event = HOOK_EVENTS.find((known) => known === name);
     if (!event) {
-      const meant = closest(name.replace(/[_-]/g, ""), HOOK_EVENTS);
+      const meant = closest(normalizeKey(name), HOOK_EVENTS);
       if (meant) parsed.errors.push({ at: [name], message: `is not a hook event; write ${meant}` });
       else parsed.warnings.push({ at: [name], message: "is not an event that deputy fires, so it is ignored" });
       continue;
@@ -97,15 +105,22 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
       continue;
     }
     for (const [i, { matcher, hooks }] of result.value.entries()) {
-      const warning = isAboutCall(event) && matcherWarning(matcher);
-      if (warning) parsed.warnings.push({ at: [name, i, "matcher"], message: warning });
+      // A hook that never runs is an error if it could have blocked.
+      const unbound = GUARD_EVENTS.includes(event) && hooks.some((hook) => !hook["async"] && !hook.asyncRewake)
+        ? parsed.errors
+        : parsed.warnings;
+      const mistake = isAboutCall(event) ? findToolMistake(matcher) : undefined;
+      const at = [name, i, "matcher"];
+      if (!isMatcher(matcher)) {
+        parsed.errors.push({ at, message: mistake ?? `is not a regular expression: ${quote(matcher)}` });
+      } else if (mistake) unbound.push({ at, message: mistake });
       for (const [j, given] of hooks.entries()) {
         const place = [name, i, "hooks", j];
         const placed = ({ at, message }: Problem): Problem => ({ at: [...place, ...at], message });
         const read = parseEntry(given, originOf(place));
         if (!("entry" in read)) parsed.errors.push(placed(read));
         else if (read.entry.if && !isAboutCall(event)) {
-          parsed.warnings.push(placed({ at: ["if"], message: `matches tool calls, so this ${event} hook never runs` }));
+          unbound.push(placed({ at: ["if"], message: `matches tool calls, so this ${event} hook never runs` }));
         } else {
           parsed.warnings.push(...read.warnings.map(placed));
           parsed.hooks.push({ event, matcher, ...read.entry, ...owner });
@@ -116,20 +131,11 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
   return parsed;
 }
 
-function isAboutCall(event: HookEvent): boolean {
+export function isAboutCall(event: HookEvent): boolean {
   return event.includes("ToolUse") || event === "PermissionRequest";
 }
 
 /** For settings and agent files: as in Claude Code, `once` counts only in a skill. */
 export function withoutOnce({ once: _, ...hook }: Hook): Hook {
   return hook;
-}
-
-/** Why a tool matcher probably matches nothing, if so. */
-function matcherWarning(matcher: string): string | undefined {
-  if (/^(Bash|Read|Edit|Write)\(.*[ :/].*\)$/.test(matcher)) return "is matched against the tool's name only";
-  if (!PLAIN_MATCHER.test(matcher)) return undefined;
-  const typo = matcher.split(/[|,]/).map((name) => name.trim())
-    .find((name) => !BUILT_IN_NAMES.includes(name) && !(name in TOOL_ALIASES) && closest(name, BUILT_IN_NAMES));
-  return typo && `names ${quote(typo)}, which is no tool; write ${closest(typo, BUILT_IN_NAMES)}`;
 }

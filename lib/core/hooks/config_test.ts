@@ -42,7 +42,7 @@ Deno.test("a guard that would never run is an error or a warning", () => {
     [guard({}, { command: " " }), "errors", "PreToolUse.0.hooks.0.command"],
     ...[0, "5", 1e12].map((timeout) => [guard({}, { timeout }), "errors", "PreToolUse.0.hooks.0.timeout"]),
     [{ Notification: [] }, "warnings", "Notification"],
-    ...["bash", "Bash(git push:*)"].map((matcher) => [guard({ matcher }), "warnings", "PreToolUse.0.matcher"]),
+    ...["bash", "Bash(git push:*)"].map((matcher) => [guard({ matcher }), "errors", "PreToolUse.0.matcher"]),
   ];
   for (const [table, kind, at] of rows) assert.deepEqual(parse(table)[kind].map(({ at }) => at.join(".")), [at]);
 });

@@ -1,8 +1,9 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Fields, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
-import { parseRule, type Rule } from "../permissions/rule.ts";
+import { parseRestriction } from "../permissions/rule.ts";
 import { HOOK_FIELD_ROWS } from "../support/hooks.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
 import { namesWith } from "../support/row.ts";
 import type { Hook } from "./config.ts";
 
@@ -14,7 +15,7 @@ const TEXT = v.pipe(v.string(), v.regex(/\S/, "must not be empty"));
 const FLAG = v.optional(v.boolean());
 const STRINGS = v.optional(v.array(v.string()));
 const COMMON = {
-  if: v.optional(v.pipe(v.string(), v.check((text) => !("error" in parseRule(text)), "is not a permission rule"))),
+  if: v.optional(v.string()),
   timeout: v.optional(v.pipe(v.number(), v.gtValue(0), v.maxValue(MAX_HOOK_SECONDS)), DEFAULT_HOOK_SECONDS),
   onFailure: v.optional(v.picklist(["continue", "block"])),
   once: FLAG,
@@ -44,6 +45,8 @@ const ENTRY = v.variant("type", [
 ]);
 
 const INERT_KEYS = namesWith("inert", HOOK_FIELD_ROWS);
+/** Without one of these, a hook would let through what it was written to stop. */
+const BINDING_KEYS = ["args", "onFailure", "continueOnBlock"];
 
 type Entry = Omit<Hook, "event" | "matcher">;
 
@@ -52,19 +55,27 @@ export function parseEntry(given: Fields, origin: string): { entry: Entry; warni
   const result = matchShape(ENTRY, { type: "command", ...given });
   if (!("value" in result)) return result;
   const { value } = result;
+  const rule = value.if === undefined ? undefined : parseRestriction(value.if, origin);
+  if (rule && "error" in rule) {
+    return { at: ["if"], message: `is not a permission rule: ${quote(value.if)} ${rule.error}` };
+  }
+  const unknown = Object.keys(given).filter((key) => !(key in value) && !INERT_KEYS.includes(key));
+  for (const key of unknown) {
+    const meant = findRestriction(key, BINDING_KEYS);
+    if (meant && meant !== key) return { at: [key], message: `is not a key of a hook; write ${meant}` };
+  }
   const all: Entry = {
     ...actionOf(value),
     timeoutMs: Math.ceil(value.timeout * 1000),
     origin,
-    if: value.if === undefined ? undefined : parseRule(value.if, origin) as Rule,
+    if: rule,
     onFailure: value.onFailure,
     once: value.once || undefined,
   };
   const entry = Object.fromEntries(Object.entries(all).filter(([, field]) => field !== undefined)) as Entry;
   const warnings = entry.type === "unsupported"
     ? [{ at: [], message: `has ${entry.run}, which deputy cannot run; a run that it could restrict is refused` }]
-    : Object.keys(given).filter((key) => !(key in value) && !INERT_KEYS.includes(key))
-      .map((key) => ({ at: [key], message: `is not a key of a ${value.type} hook, so it is ignored` }));
+    : unknown.map((key) => ({ at: [key], message: `is not a key of a ${value.type} hook, so it is ignored` }));
   return { entry, warnings };
 }
 

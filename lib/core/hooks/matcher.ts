@@ -1,7 +1,9 @@
+import { quote } from "../data.ts";
+import { findMisspeltTool, REAL_NAMES } from "../tools/misspelt.ts";
 import { TOOL_ALIASES } from "../tools/names.ts";
 
 /** A list of names, as opposed to a regular expression. */
-export const PLAIN_MATCHER = /^[\w\s,|:-]+$/;
+const PLAIN_MATCHER = /^[\w\s,|:-]+$/;
 
 export function isMatcher(matcher: string): boolean {
   try {
@@ -13,9 +15,47 @@ export function isMatcher(matcher: string): boolean {
 
 /** Empty or `*` matches all; plain names are exact and may be listed with `|` or `,`; the rest are regexes. */
 export function matches(matcher: string, subject: string): boolean {
-  if (/^\s*\*?\s*$/.test(matcher)) return true;
+  if (["", "*"].includes(matcher.trim())) return true;
   const names = [subject, ...Object.keys(TOOL_ALIASES).filter((alias) => TOOL_ALIASES[alias] === subject)];
   if (PLAIN_MATCHER.test(matcher)) return matcher.split(/[|,]/).some((name) => names.includes(name.trim()));
   // An alias counts only where the pattern spells it: `^(?!Agent$)` must not match Agent by way of Task.
   return names.some((name) => (name === subject || matcher.includes(name)) && new RegExp(matcher).test(name));
+}
+
+/** Why a matcher misses a tool that it was written for, if it does. `ownTools` are those that a program brings. */
+export function findToolMistake(matcher: string, ownTools: readonly string[] = []): string | undefined {
+  const isPlain = PLAIN_MATCHER.test(matcher);
+  const choices = isPlain ? matcher.split(/[|,]/).map((name) => name.trim()) : splitChoices(matcher);
+  for (const choice of choices.filter((choice) => !ownTools.includes(choice))) {
+    const group = `(?:${choice})`;
+    if (!isPlain && isMatcher(group) && matchesRealTool(new RegExp(group))) continue;
+    const [, name = "", specifier] = /^([\w\s,:-]+)(?:(\\?\(.*\))|\.?\*)?$/s.exec(choice) ?? [];
+    const meant = findMisspeltTool(name);
+    if (specifier && (meant || REAL_NAMES.includes(name))) {
+      return `has the rule ${quote(choice)}, but is matched against a tool's name only; write ${
+        meant ?? name
+      }, and put the rule in the hook's "if"`;
+    }
+    if (meant) return `has ${quote(choice)}, which names no tool; write ${meant}, with | between names`;
+  }
+  return undefined;
+}
+
+function matchesRealTool(pattern: RegExp): boolean {
+  return REAL_NAMES.some((name) => pattern.test(name));
+}
+
+/** The alternatives of a regular expression, without their anchors: `^(A|B)$|C` has A, B and C. */
+function splitChoices(pattern: string): string[] {
+  const choices = [""];
+  let depth = 0;
+  for (const char of pattern) {
+    depth += Number(char === "(") - Number(char === ")");
+    if (char === "|" && depth === 0) choices.push("");
+    else choices[choices.length - 1] += char;
+  }
+  return choices.flatMap((choice) => {
+    const bare = choice.replace(/^\^|\$$/g, "");
+    return /^\((?:\?:)?([^()?]*)\)$/.exec(bare)?.[1]?.split("|") ?? bare;
+  });
 }

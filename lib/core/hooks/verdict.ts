@@ -1,6 +1,6 @@
 import { type Fields, isFields } from "../data.ts";
 import { say } from "../text/wording.ts";
-import type { Hook } from "./config.ts";
+import { GUARD_EVENTS, type Hook, isAboutCall } from "./config.ts";
 
 /** How a hook ended, before any reading of it. */
 export type HookOutcome =
@@ -14,6 +14,8 @@ export interface HookVerdict {
   block?: string;
   /** Why the agent must stop altogether. */
   halt?: string;
+  /** Why the agent fails: a guard of its ending is broken, which no more work of its own would mend. */
+  failure?: string;
   permission?: { behavior: "allow" | "ask"; reason: string };
   updatedInput?: Fields;
   /** Replaces what the model gets from a tool. */
@@ -40,7 +42,10 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     const message = say("hookBroken", { ...name, cause });
     if (!failsClosed(hook, failOpen)) return { ...NOTHING, warnings: [message] };
     // A session's start has nothing to block but the run.
-    return hook.event === "SessionStart" ? { ...NOTHING, halt: message } : { ...NOTHING, block: message };
+    if (hook.event === "SessionStart") return { ...NOTHING, halt: message };
+    // A model reads why its call was refused, and is not to be told how to lift the guard.
+    if (isAboutCall(hook.event) || hook.event === "SubagentStart") return { ...NOTHING, block: message };
+    return { ...NOTHING, [hook.event.endsWith("Stop") ? "failure" : "block"]: say("hookIsGuard", { message }) };
   };
   if ("cancelled" in outcome) return NOTHING;
   if ("fault" in outcome) return broken(outcome.fault);
@@ -98,11 +103,10 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   };
 }
 
-/** Whether a hook that is broken blocks. Blocking a `Stop` would only keep the agent running. */
+/** Whether a hook that is broken holds up what it was asked about. */
 function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
-  if (onFailure) return onFailure === "block" && !event.endsWith("Stop") && event !== "SessionEnd";
-  const isGuard = ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(event);
-  return isGuard && !failOpen;
+  if (onFailure) return onFailure === "block" && event !== "SessionEnd";
+  return GUARD_EVENTS.includes(event) && !failOpen;
 }
 
 function textOf(reason: unknown): string {
@@ -121,10 +125,12 @@ export function jsonIn(stdout: string): Fields | undefined {
 /** Any refusal stands; a question beats an approval; the last rewrite of the input wins. */
 export function joinVerdicts(verdicts: readonly HookVerdict[]): HookVerdict {
   const updatedOutput = verdicts.findLast((verdict) => "updatedOutput" in verdict)?.updatedOutput;
+  const failure = verdicts.find((verdict) => verdict.failure)?.failure;
   const permissions = verdicts.flatMap((verdict) => verdict.permission ?? []);
   return {
     block: verdicts.flatMap((verdict) => verdict.block ?? []).join("\n") || undefined,
     halt: verdicts.find((verdict) => verdict.halt)?.halt,
+    ...failure && { failure },
     permission: permissions.find(({ behavior }) => behavior === "ask") ?? permissions[0],
     updatedInput: verdicts.findLast((verdict) => verdict.updatedInput)?.updatedInput,
     ...updatedOutput !== undefined && { updatedOutput },

@@ -32,9 +32,13 @@ Deno.test("a broken guard denies; any other broken hook warns", () => {
   for (const outcome of broken) {
     for (const event of HOOK_EVENTS) {
       for (const failOpen of [false, true]) {
-        const denies = !failOpen && ["PreToolUse", "SubagentStart", "PermissionRequest"].includes(event);
-        const { block, warnings, permission } = read(outcome, event, failOpen);
-        assert.deepEqual([!!block, warnings.length, permission], [denies, denies ? 0 : 1, undefined]);
+        const denies = !failOpen && !/^(Session|PostToolUse)/.test(event);
+        const { block, failure, warnings, permission } = read(outcome, event, failOpen);
+        assert.deepEqual([!!(event.endsWith("Stop") ? failure : block), warnings.length, permission], [
+          denies,
+          denies ? 0 : 1,
+          undefined,
+        ]);
       }
     }
   }

@@ -1,5 +1,6 @@
 import { BadInput } from "../bad_input.ts";
 import { quote } from "../data.ts";
+import { findMisspeltTool } from "../tools/misspelt.ts";
 import { canonicalName, isMcpName } from "../tools/names.ts";
 import { builtInTool } from "../tools/table.ts";
 import { isException, withExceptions } from "./exceptions.ts";
@@ -34,10 +35,17 @@ export function parseRule(text: string, origin = "a rule", anchor?: string): Rul
   return error ? { error } : { tool, specifier, origin, ...anchor && { anchor } };
 }
 
-/** Throws `BadInput` at the first rule that is malformed. */
-export function readRules(texts: readonly string[], origin: string): Rule[] {
+/** As `parseRule`, for a rule that forbids, asks or guards. One for a misspelt tool would bind nothing, so it is an error. */
+export function parseRestriction(text: string, origin?: string, anchor?: string): Rule | { error: string } {
+  const rule = parseRule(text, origin, anchor);
+  const meant = "tool" in rule && findMisspeltTool(rule.tool);
+  return meant ? { error: `names no tool; write ${meant}` } : rule;
+}
+
+/** Throws `BadInput` at the first rule that is malformed. `list` is the list that the rules are for. */
+export function readRules(texts: readonly string[], origin: string, list: "allow" | "ask" | "deny" = "allow"): Rule[] {
   return withExceptions(texts.map((text) => {
-    const rule = parseRule(text, origin);
+    const rule = (list === "allow" ? parseRule : parseRestriction)(text, origin);
     if ("error" in rule) throw new BadInput(`${origin}: ${quote(text)} ${rule.error}`);
     return rule;
   }));

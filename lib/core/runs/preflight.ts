@@ -2,6 +2,8 @@ import { BadInput } from "../bad_input.ts";
 import type { Config } from "./config.ts";
 import { quote } from "../data.ts";
 import { type Definition, placeOf } from "../definitions/definition.ts";
+import { findMissingSkills } from "../definitions/skills.ts";
+import { throwErrors } from "../documents/diagnostic.ts";
 import { resolveDispatch } from "../agents/dispatch.ts";
 import { modelRefusal } from "../models/lists.ts";
 import { refuseUnsupportedHooks } from "../hooks/limits.ts";
@@ -83,15 +85,16 @@ function certainRoutes(plan: Plan, main: Route): Route[] {
   }
 }
 
-/** The routes of the reviewers and the verifier. Throws if a rule denies one of them. */
+/** The routes of the reviewers and the verifier. Throws if one of them lacks a skill, or a rule denies it. */
 function reviewRoutes(job: Job & { kind: "review" }, { config, sources }: Plan, main: Route): Route[] {
   const refuseIfDenied = (type: string, { model }: Route, what: string): void => {
     const rule = ruleForChild(config.policy.deny, type, namesOfModel(model, config.models));
     if (rule) throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${what}`);
   };
-  const routes = job.reviewers.map((name) =>
-    routeOf(definitionNamed(name, "--reviewers", config, sources.configRef), main, config)
-  );
+  const reviewers = job.reviewers.map((name) => definitionNamed(name, "--reviewers", config, sources.configRef));
+  const readers = job.verify ? [...reviewers, verifierOf(config)] : reviewers;
+  throwErrors(readers.flatMap((definition) => findMissingSkills(definition, config, "error")));
+  const routes = reviewers.map((definition) => routeOf(definition, main, config));
   job.reviewers.forEach((name, i) => refuseIfDenied(name, routes[i]!, "one of --reviewers"));
   if (!job.verify) return routes;
   const verifier = routeOf(verifierOf(config), main, config);

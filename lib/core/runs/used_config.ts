@@ -85,9 +85,10 @@ export function userSettings(config: Config, used: Used): Fields {
       additionalDirectories: policy.extraDirs,
       ...Object.fromEntries(Object.keys(policy.outsideBlocks ?? {}).map((setting) => [setting, true])),
     },
-    ...policy.sandbox && { sandbox: policy.sandbox },
+    ...policy.sandbox && { sandbox: { ...policy.sandbox, requiredBy: undefined } },
     hooks: hookList(policy.hooks),
     hooksFailOpen: policy.hooksFailOpen,
+    onlyManagedHooks: policy.onlyManagedHooks,
     instructions: config.instructions,
     skills: Object.fromEntries(skills.map(({ names, body, digest }) => [names[0], body ?? digest])),
     model: config.mainModel,
@@ -114,6 +115,10 @@ function ruleList(rules: readonly Rule[]): string {
   return rules.map(ruleText).join(", ");
 }
 
+/** All that the hooks do, without the places that they come from. */
 export function hookList(hooks: readonly Hook[]): Fields[] {
-  return hooks.map(({ event, matcher, run }) => ({ event, matcher, run }));
+  return hooks.map(({ origin: _, projectDir: __, pluginDir: ___, ...hook }) => ({
+    ...hook,
+    if: hook.if && ruleText(hook.if),
+  }));
 }

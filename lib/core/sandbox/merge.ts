@@ -53,7 +53,10 @@ class Merge {
     const { byFlag } = this.context;
     if (!byFlag && !this.layers.some(({ settings }) => settings.sandbox?.enabled)) return undefined;
     if (!this.tighteningSwitch("enabled", (s) => s.enabled) && !byFlag) return undefined;
-    const isRequired = this.tighteningSwitch("failIfUnavailable", (s) => s.failIfUnavailable);
+    const isOptional = this.looseningSwitch(
+      "failIfUnavailable",
+      ({ failIfUnavailable }) => failIfUnavailable == null ? undefined : !failIfUnavailable,
+    );
     const onlyManagedCommands = this.managedOnly(
       "allowManagedExcludedCommandsOnly",
       (s) => s.allowManagedExcludedCommandsOnly,
@@ -64,7 +67,7 @@ class Merge {
     );
     this.warnOfMasks();
     return {
-      requiredBy: byFlag ? "--sandbox" : isRequired ? "sandbox.failIfUnavailable" : undefined,
+      requiredBy: byFlag ? "--sandbox" : isOptional ? undefined : "sandbox.enabled",
       autoAllow: this.looseningSwitch("autoAllowBashIfSandboxed", (s) => s.autoAllowBashIfSandboxed),
       allowUnsandboxed: this.looseningSwitch("allowUnsandboxedCommands", (s) => s.allowUnsandboxedCommands),
       excludedCommands: this.looseningLists("excludedCommands", (s) => s.excludedCommands, onlyManagedCommands)

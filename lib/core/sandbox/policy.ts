@@ -8,7 +8,7 @@ export interface ListedPath {
 
 /** The `sandbox` settings of all files, joined. A configuration has one only if the sandbox is on. Paths are absolute. */
 export interface SandboxPolicy {
-  /** The flag or setting that forbids a run without the sandbox. */
+  /** The flag or setting that turned the sandbox on. Absent under `failIfUnavailable: false`. */
   requiredBy?: string;
   /** A sandboxed command needs no allow rule. */
   autoAllow: boolean;

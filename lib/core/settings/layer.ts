@@ -1,13 +1,15 @@
-import { type Document, type Fields, type KeyPath, quote } from "../data.ts";
+import { type Document, type Fields, isFields, type KeyPath, lookUp, quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
 import { AUTO_WARNING, isAuto } from "../permissions/mode.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
-import { parseRule, type Rule } from "../permissions/rule.ts";
+import { parseRestriction, parseRule, type Rule } from "../permissions/rule.ts";
 import { problemIn, readShape } from "../documents/shape.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
+import { SETTINGS_ROWS } from "../support/settings.ts";
 import { closest } from "../text/spelling.ts";
-import { BUILT_IN_NAMES } from "../tools/names.ts";
+import { findMisspeltTool } from "../tools/misspelt.ts";
 import { withDotsNested } from "./dotted_keys.ts";
 import { SETTINGS, type Settings } from "./schema.ts";
 
@@ -29,26 +31,19 @@ export interface Layer {
   origin(at: KeyPath): string;
 }
 
-/** A near miss of one of these names is refused, since the whole table would be lost. */
-const GUARDED_TABLES = ["permissions", "sandbox", "hooks", "deputy", "model-aliases", "actor-contract", "cc-handoff"];
+/** A near miss of one of these is refused, since a whole table or a restriction would be lost. */
+const GUARDED_KEYS = `permissions sandbox hooks deputy model-aliases actor-contract cc-handoff availableModels
+  availableModelsMatch deniedModels maxEffortLevel allowedMcpServers deniedMcpServers disabledMcpjsonServers
+  allowedHttpHookUrls httpHookAllowedEnvVars allowManagedHooksOnly allowManagedMcpServersOnly
+  allowManagedPermissionRulesOnly`.split(/\s+/);
 
-const PERMISSION_KEYS = [
-  "allow",
-  "ask",
-  "deny",
-  "additionalDirectories",
-  "defaultMode",
-  "disableBypassPermissionsMode",
-  ...OUTSIDE_BLOCKS,
-];
+const PERMISSION_KEYS = Object.keys(SETTINGS_ROWS).filter((key) => key.startsWith("permissions."))
+  .map((key) => key.slice("permissions.".length));
 
-/** Restrictions that would be lost as unknown keys at the top of a file. */
-const MISPLACED: Record<string, string> = {
-  deny: "permissions.deny",
-  ask: "permissions.ask",
-  disallowedTools: "permissions.deny",
-  ...Object.fromEntries(OUTSIDE_BLOCKS.map((key) => [key, `permissions.${key}`])),
-  ...Object.fromEntries(HOOK_EVENTS.map((event) => [event, `hooks.${event}`])),
+/** Restrictions that would be lost as unknown keys at the top of a file, with the table that each belongs in. */
+const MISPLACED: Record<string, readonly string[]> = {
+  permissions: ["deny", "ask", "disableBypassPermissionsMode", "denyInsteadOfPrompting", ...OUTSIDE_BLOCKS],
+  hooks: HOOK_EVENTS,
 };
 
 /** Reads a settings file. `anchor` is the folder of its `/path` rules. Throws `BadInput` at anything malformed. */
@@ -67,12 +62,8 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
       message: `${at.join(".")} ${message}`,
     });
   };
-  refuseTypos(document, [], GUARDED_TABLES);
-  const misplaced = Object.keys(MISPLACED).find((key) => key in (document.value as Fields));
-  if (misplaced) {
-    throw problemIn(document, { at: [misplaced], message: `has no effect here; write ${MISPLACED[misplaced]}` });
-  }
-  refuseTypos(document, ["permissions"], PERMISSION_KEYS);
+  refuseLostKeys(document, [], document.value, findMeantAtTop);
+  refuseLostKeys(document, ["permissions"], settings.permissions, findMeantInPermissions);
   for (const [model, own] of Object.entries(settings.modelSettings ?? {})) {
     for (const key of Object.keys(own).filter((key) => key !== "maxEffortLevel")) {
       warn(["modelSettings", model, key], "is not supported, so it is ignored");
@@ -88,9 +79,9 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   const rulesOf = (list: keyof Layer["rules"]): Rule[] =>
     (settings.permissions?.[list] ?? []).map((text, i) => {
       const at = ["permissions", list, i];
-      const rule = parseRule(text, origin(at), anchor);
+      const rule = (list === "allow" ? parseRule : parseRestriction)(text, origin(at), anchor);
       if ("error" in rule) throw problemIn(document, { at, message: `${quote(text)} ${rule.error}` });
-      const meant = !BUILT_IN_NAMES.includes(rule.tool) && closest(rule.tool, BUILT_IN_NAMES);
+      const meant = findMisspeltTool(rule.tool);
       if (meant) warn(at, `names ${rule.tool}, which is no tool; did you mean ${meant}?`);
       return rule;
     });
@@ -122,11 +113,32 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   };
 }
 
-/** Refuses a typo such as `"denny"`, which would pass as an unknown key and leave its rules unapplied. */
-function refuseTypos(document: Document, at: string[], known: string[]): void {
-  const table = at.reduce((value, key) => (value as Fields)[key], document.value) ?? {};
-  for (const key of Object.keys(table).filter((key) => !known.includes(key))) {
-    const meant = closest(key, known);
-    if (meant) throw problemIn(document, { at: [...at, key], message: `is not a setting; write ${meant}` });
+/** Refuses a key such as `"denny"`, which would pass as an unknown one and leave its rules unapplied. */
+function refuseLostKeys(
+  document: Document,
+  at: string[],
+  table: unknown,
+  findMeant: (key: string, value: unknown) => string | undefined,
+): void {
+  for (const [key, value] of Object.entries(isFields(table) ? table : {})) {
+    const meant = !lookUp(SETTINGS_ROWS, [...at, key].join(".")) && findMeant(key, value);
+    if (!meant || meant === key) continue;
+    const problem = meant.includes(".") ? "has no effect here" : "is not a setting";
+    throw problemIn(document, { at: [...at, key], message: `${problem}; write ${meant}` });
   }
+}
+
+function findMeantAtTop(key: string): string | undefined {
+  const table = Object.keys(MISPLACED).find((table) => MISPLACED[table]?.includes(key));
+  if (table) return `${table}.${key}`;
+  return closest(key, GUARDED_KEYS) ?? (findRestriction(key, ["disallowedTools"]) && "permissions.deny");
+}
+
+function findMeantInPermissions(key: string, value: unknown): string | undefined {
+  if (key === "hooks" || key === "sandbox") return `${key} beside permissions, not inside it`;
+  const meant = closest(key, PERMISSION_KEYS);
+  if (meant || !Array.isArray(value)) return meant;
+  // Other words for the lists, such as `denied` and `askFirst`.
+  if (/^(den[iy]|disallow|block|forbid|never|reject|exclude)/i.test(key)) return "deny";
+  return /^(ask|confirm)/i.test(key) ? "ask" : findRestriction(key, ["disallowedTools"]) && "deny";
 }

@@ -29,7 +29,7 @@ Deno.test("a malformed or misplaced setting is refused with its line", () => {
 
 Deno.test("other products' keys pass, and doubtful ones warn", () => {
   assert.deepEqual(layerOf({ $schema: "x", statusLine: {}, hooks: [], permissions: null }).warnings, []);
-  const { warnings } = layerOf({ disableAllHooks: true, permissions: { deny: ["Wrte"] } });
+  const { warnings } = layerOf({ disableAllHooks: true, permissions: { allow: ["Wrte"] } });
   assert.deepEqual(warnings.map(({ line }) => line), [5]);
 });
 

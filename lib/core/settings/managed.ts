@@ -12,16 +12,16 @@ export function managedRulesOnly(layers: readonly Layer[]): boolean {
   return !!managedSetting(layers, "allowManagedPermissionRulesOnly");
 }
 
-/** Under `allowManagedPermissionRulesOnly`, takes the rules out of every other file, with a warning. */
+/** Under `allowManagedPermissionRulesOnly`, takes the allow rules out of every other file, with a warning. */
 export function withManagedRulesOnly(layers: Layer[]): Layer[] {
   if (!managedRulesOnly(layers)) return layers;
   return layers.map((layer) => {
-    if (layer.managed || !Object.values(layer.rules).flat().length) return layer;
+    if (layer.managed || !layer.rules.allow.length) return layer;
     const { path, lineOf } = layer.document;
-    const message = "these rules are ignored, because managed settings have allowManagedPermissionRulesOnly";
+    const message = "these allow rules are ignored, because managed settings have allowManagedPermissionRulesOnly";
     return {
       ...layer,
-      rules: { allow: [], ask: [], deny: [] },
+      rules: { ...layer.rules, allow: [] },
       warnings: [...layer.warnings, {
         path,
         line: lineOf(["permissions"]),

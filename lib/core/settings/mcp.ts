@@ -2,7 +2,8 @@ import * as v from "npm:valibot@1.6.0";
 import { type Document, type Fields, isFields } from "../data.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
-import { fields, type Problem, readShape } from "../documents/shape.ts";
+import { fields, type Problem, problemIn, readShape } from "../documents/shape.ts";
+import { findRestriction } from "../support/restricting_keys.ts";
 
 /** How to reach an MCP server. `env` and `headers` may hold secrets: none of this enters a journal. */
 export interface ServerConfig extends ConfigOwner {
@@ -68,6 +69,23 @@ export function barsTool({ tools }: ServerConfig, tool: string): boolean {
   );
 }
 
+/** A key by which another product limits a server's tools or turns it off. deputy would offer them all. */
+export function findLostLimit(given: unknown): Problem | undefined {
+  for (const [key, value] of Object.entries(isFields(given) ? given : {})) {
+    if ((key === "disabled" && value === true) || (key === "enabled" && value === false)) {
+      return {
+        at: [key],
+        message: "does not turn a server off; remove the entry, or name it in disabledMcpjsonServers",
+      };
+    }
+    const listsTools = Array.isArray(value) && value.some((name) => typeof name === "string" && name !== "*");
+    if (listsTools && findRestriction(key, ["tools", "disallowedTools"])) {
+      return { at: [key], message: "does not limit a server's tools; write mcp__SERVER__TOOL in permissions.deny" };
+    }
+  }
+  return undefined;
+}
+
 /** What has no effect in a server's entry, which is `given` in its file and was read as `server`. */
 export function serverWarnings(given: Fields, server: ServerConfig): Problem[] {
   const problem = transportProblem(server);
@@ -91,8 +109,11 @@ export function parseServers(document: Document, diagnostics: Diagnostic[] = [])
     : readShape(table, document);
   const given = (isWrapped ? (document.value as Fields).mcpServers : document.value) as Record<string, Fields>;
   for (const [name, server] of Object.entries(servers)) {
+    const entry = [...isWrapped ? ["mcpServers"] : [], name];
+    const lost = findLostLimit(given[name]);
+    if (lost) throw problemIn(document, { ...lost, at: [...entry, ...lost.at] });
     for (const { at, message } of serverWarnings(given[name]!, server)) {
-      const keys = [...isWrapped ? ["mcpServers"] : [], name, ...at];
+      const keys = [...entry, ...at];
       const place = { path: document.path, line: document.lineOf(keys) };
       diagnostics.push({ ...place, severity: "warning", code: "mcp-server", message: `${keys.join(".")} ${message}` });
     }

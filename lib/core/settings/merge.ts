@@ -20,6 +20,7 @@ import { isOff } from "./variables.ts";
 export type Env = Readonly<Record<string, string>>;
 
 const DEFAULT_LIMITS = { depth: 3, concurrent: 20, live: 25, spawns: 500, retries: 6 };
+const DEFAULT_CLEANUP_DAYS = 30;
 const DEFAULT_HANDOFF_THRESHOLD_CHARS = 8192;
 
 /** The setting `apiKeyHelper`, and the project whose settings gave it. */
@@ -42,6 +43,8 @@ export interface Merged {
   instructionExcludes: string[];
   /** The managed setting `claudeMd`. */
   managedInstructions?: string;
+  /** How long a session that is not used is kept. */
+  cleanupPeriodDays: number;
 }
 
 /** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins. */
@@ -83,6 +86,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const lockedEffort = managedSetting(layers, "lockedEffortLevel");
   if (lockedEffort) origins.lockedEffortLevel = "lockedEffortLevel";
   const neverAsks = lastSet("permissions.denyInsteadOfPrompting", (s) => s.permissions?.denyInsteadOfPrompting);
+  lastSet("sandbox.enabled", (s) => s.sandbox?.enabled || undefined);
   const onlyManagedHooks = hookSwitchOf(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
@@ -143,6 +147,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     managedInstructions: managedSetting(layers, "claudeMd") ?? undefined,
+    cleanupPeriodDays: lastSet("cleanupPeriodDays", (s) => s.cleanupPeriodDays) ?? DEFAULT_CLEANUP_DAYS,
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };
 }

@@ -34,6 +34,7 @@ export const SETTINGS = fields(v.object({
   modelSettings: maybe(
     fields(v.record(v.string(), fields(v.looseObject({ maxEffortLevel: maybe(v.picklist(EFFORTS)) })))),
   ),
+  cleanupPeriodDays: maybe(wholeNumber(0)),
   claudeMd: maybe(v.string()),
   managedMcpServers: v.optional(v.unknown()),
   fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(FILLED_TEXT) : FILLED_TEXT)),

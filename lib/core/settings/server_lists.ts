@@ -1,6 +1,7 @@
 /** The settings `allowedMcpServers` and `deniedMcpServers`. */
 import * as v from "npm:valibot@1.6.0";
 import { fields } from "../documents/shape.ts";
+import { matchesWildcard } from "../permissions/rule.ts";
 import type { Layer } from "./layer.ts";
 import { managedSetting } from "./managed.ts";
 import type { ServerConfig } from "./mcp.ts";
@@ -57,8 +58,6 @@ function urlMatches(pattern: string, address: string): boolean {
   if (!URL.canParse(address)) return false;
   const { protocol, host, pathname, search } = new URL(address);
   const [, origin = "", path] = /^((?:[^/]*\/\/)?[^/]*)(.*)$/s.exec(pattern)!;
-  const fits = (glob: string, text: string): boolean =>
-    new RegExp(`^${glob.replace(/[.+?^${}()|[\]\\]/g, "\\$&").replaceAll("*", ".*")}$`).test(text);
-  return fits(origin.toLowerCase(), `${protocol}//${host}`) &&
-    (!path || fits(path, pathname) || fits(path, pathname + search));
+  return matchesWildcard(origin.toLowerCase(), `${protocol}//${host}`) &&
+    (!path || matchesWildcard(path, pathname) || matchesWildcard(path, pathname + search));
 }

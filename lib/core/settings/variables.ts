@@ -12,7 +12,8 @@ export function isOff(value: string | undefined): boolean {
 
 /** Fills in `${NAME}` and `${NAME:-default}` as a shell does. `whenUnset` gives the text for one with no value. */
 export function expandVariables(text: string, env: Env, whenUnset: (name: string) => string): string {
-  return text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, name: string, fallback?: string) => {
+  return text.replace(/\$\{(\w+)(?:\}|:-([^}]*)\}?)/g, (whole, name: string, fallback?: string) => {
+    if (!whole.endsWith("}")) return whole;
     if (fallback !== undefined) return env[name] || fallback;
     return env[name] ?? whenUnset(name);
   });

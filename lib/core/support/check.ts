@@ -34,7 +34,7 @@ export function checkSettings(
       const say = (severity: Diagnostic["severity"], text: string): Diagnostic[] => [
         { path: document.path, line: document.lineOf(at), severity, code: "settings", message: `${key} ${text}` },
       ];
-      const meant = !row && at[0] === "sandbox" && closest(at.at(-1)!, keysBeside(at));
+      const meant = !row && at[0] === "sandbox" && findSandboxKey(at);
       if (meant) {
         return say(
           runsCommands(purpose?.kind) && (has.includes("sandbox") || meant === "enabled") ? "error" : "warning",
@@ -97,10 +97,16 @@ function canBlock(groups: unknown): boolean {
     .some((hook) => !isFields(hook) || (hook.async !== true && hook.asyncRewake !== true));
 }
 
-/** The known keys of the table that holds the key `at`. */
-function keysBeside(at: readonly string[]): string[] {
-  const table = `${at.slice(0, -1).join(".")}.`;
-  return Object.keys(SETTINGS_ROWS).filter((key) => key.startsWith(table)).map((key) => key.slice(table.length));
+/** The key of the sandbox that the unknown key `at` misspells, or the whole name of one that belongs in another table. */
+function findSandboxKey(at: readonly string[]): string | undefined {
+  const key = at.at(-1) ?? "";
+  const findIn = (table: string): string | undefined =>
+    closest(
+      key,
+      Object.keys(SETTINGS_ROWS).flatMap((name) => name.startsWith(`${table}.`) ? name.slice(table.length + 1) : []),
+    );
+  const elsewhere = TABLES.find((table) => table.startsWith("sandbox") && findIn(table));
+  return findIn(at.slice(0, -1).join(".")) ?? (elsewhere && `${elsewhere}.${findIn(elsewhere)}`);
 }
 
 function entriesOf(settings: Fields, table: string[] = []): [string[], unknown][] {

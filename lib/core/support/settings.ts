@@ -13,7 +13,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     allowedHttpHookUrls httpHookAllowedEnvVars
     allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
     fallbackModel maxEffortLevel modelSettings
-    permissions.denyInsteadOfPrompting`,
+    permissions.denyInsteadOfPrompting cleanupPeriodDays`,
   ),
   ...rows("honoured", `lockedEffortLevel managedMcpServers claudeMd`, { needs: ["managed"] }),
   ...rows("refused", `customHeadersHelper modelOverrides permissions.blockFileToolReadsOutsideWorkingDirectories`, {
@@ -43,7 +43,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
   ),
   ...rows(
     "warned",
-    `awsAuthRefresh gcpAuthRefresh processWrapper cleanupPeriodDays skillListingMaxDescChars
+    `awsAuthRefresh gcpAuthRefresh processWrapper skillListingMaxDescChars
     skillListingBudgetFraction attribution includeCoAuthoredBy includeGitInstructions
     permissions.blockReadsExemptPaths permissions.webFetchAllowRulesSkipAsk
     worktree bashOutputMaxChars prependPlugins appendPlugins

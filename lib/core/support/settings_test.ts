@@ -57,13 +57,14 @@ Deno.test("model lists judge the model behind an alias, and a managed list canno
 });
 
 Deno.test("managed settings can shut out other files' rules and servers", () => {
-  const own = layer({ permissions: { allow: ["Bash"] }, allowedMcpServers: [{ serverUrl: "*" }] });
+  const own = layer({ permissions: { allow: ["Bash"], deny: ["Read"] }, allowedMcpServers: [{ serverUrl: "*" }] });
   const allowedMcpServers = [{ serverUrl: "https://*.example.com/*" }];
   const layers = [
     own,
     layer({ allowManagedPermissionRulesOnly: true, allowManagedMcpServersOnly: true, allowedMcpServers }, true),
   ];
-  assert.deepEqual(withManagedRulesOnly(layers)[0].rules.allow, []);
+  const { allow, deny } = withManagedRulesOnly(layers)[0].rules;
+  assert.deepEqual([allow, deny.map(({ tool }) => tool)], [[], ["Read"]]);
   assert.equal(serverRefusal("a", { url: "https://mcp.example.com/x" }, layers, {}), undefined);
   assert.match(serverRefusal("a", { url: "https://other.test/.example.com/" }, layers, {}), /allowedMcpServers/);
 });

@@ -169,6 +169,7 @@ export const PHRASES = {
   hookBlocked: "{event} hook ({origin}): {reason}",
   hookDecided: "a {event} hook ({origin}) answered {behavior} {reason}",
   hookBroken: "{event} hook ({origin}) failed: {cause}",
+  hookIsGuard: '{message} (if this hook is no guard, give it onFailure: "continue", or async: true)',
   hookCannotBlock: "{reason} (a hook for this event cannot block)",
   hookNoReason: "refused, with no reason given",
   hookTimedOut: "no answer within {seconds} s",

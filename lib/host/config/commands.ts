@@ -4,7 +4,7 @@ import type { CommandFile, parseCommand } from "../../core/commands/parse.ts";
 import { withPluginRoot } from "../../core/definitions/placeholders.ts";
 import { type Diagnostic, formatDiagnostic, isError, throwErrors } from "../../core/documents/diagnostic.ts";
 import type { Skill } from "../../core/runs/config.ts";
-import { readText } from "../files.ts";
+import { readBytes, requireText } from "../files.ts";
 import { commandFilesIn } from "./command_files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { SettingsRead } from "./settings_reader.ts";
@@ -22,7 +22,7 @@ type FileAtStart = CommandFile & { digest?: string; fault?: string };
 export class Commands {
   /** In order of precedence, highest first. */
   readonly skills: Skill[] = [];
-  readonly warnings: Diagnostic[] = [];
+  readonly diagnostics: Diagnostic[] = [];
   private readonly files = new Map<string, FileAtStart>();
   private parseFile?: typeof parseCommand;
 
@@ -52,17 +52,21 @@ export class Commands {
   private async add(configDir: ConfigDir): Promise<void> {
     const { files, plugin, projectDir, pluginDir } = configDir;
     const named = (configDir.namedCommands ?? []).map((one) => ({ ...one, dir: configDir.dir, isCommand: true }));
-    const found = [...commandFilesIn(configDir, this.warnings), ...named];
+    const found = [...commandFilesIn(configDir, this.diagnostics), ...named];
     if (!found.length) return;
     const { listCommand, parseCommand } = await import("../../core/commands/parse.ts");
     this.parseFile = parseCommand;
     for (const one of found) {
       const file: FileAtStart = { ...one, plugin, projectDir, pluginDir, text: "" };
+      let bytes: Uint8Array | undefined;
       try {
-        file.text = one.text ?? readText(files.onDisk(one.path), one.path);
+        if (one.text === undefined) bytes = readBytes(files.onDisk(one.path), one.path);
+        file.text = bytes ? requireText(bytes, one.path) : one.text ?? "";
       } catch (error) {
         file.fault = problemWith(one.path, error);
-        this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "unreadable", message: file.fault });
+        // A broken link or an oversized file fails only when it is run. Bytes that are not text stop every run.
+        const severity = bytes ? "error" : "warning";
+        this.diagnostics.push({ path: one.path, line: 1, severity, code: "unreadable", message: file.fault });
       }
       const { skill, warnings } = listCommand(file);
       const winner = this.files.get(skill.names[0]!);
@@ -71,14 +75,14 @@ export class Commands {
         const message = `it is left out: the name ${skill.names[0]} is taken by ${winner.path}`;
         const isClash = winner.pluginDir === pluginDir && winner.projectDir === projectDir && winner.path !== one.path;
         if (isClash) {
-          this.warnings.push({ path: one.path, line: 1, severity: "warning", code: "duplicate-name", message });
+          this.diagnostics.push({ path: one.path, line: 1, severity: "warning", code: "duplicate-name", message });
         }
         continue;
       }
       file.digest = skill.digest;
       this.files.set(skill.names[0]!, file);
       this.skills.push(skill);
-      this.warnings.push(...warnings);
+      this.diagnostics.push(...warnings);
     }
   }
 

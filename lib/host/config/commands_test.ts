@@ -18,7 +18,7 @@ Deno.test("a file past a limit, or changed since it was listed, is named and doe
   using bench = new Workbench();
   bench.write({ "go.md": "Go.", "big.md": "x".repeat(2 ** 20 + 1), [`${"d/".repeat(11)}deep.md`]: "Deep." });
   const commands = await Commands.read(dirsOf(bench));
-  assert.deepEqual(commands.warnings.map(({ code }) => code), ["too-deep", "unreadable"]);
+  assert.deepEqual(commands.diagnostics.map(({ code }) => code), ["too-deep", "unreadable"]);
   assert.throws(() => commands.load("big"), /limit of 1 MiB/);
   assert.throws(() => commands.load("go", "another digest"), /has changed/);
 });

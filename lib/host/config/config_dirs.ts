@@ -4,6 +4,7 @@ import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { WAIVER_FILE } from "../../core/review/findings/waivers.ts";
 import { exists, statOf } from "../files.ts";
+import { requireUtf8Names } from "./file_names.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
@@ -74,4 +75,13 @@ export function configDirsOf(
       )
       : [],
   ];
+}
+
+/** Throws `BadInput` at an agent, command, rule or skill that would be passed over because of the bytes in its name. */
+export function requireReadableNames(configDirs: readonly ConfigDir[]): void {
+  const markdown = configDirs.flatMap(({ agents, commands, dir, files, plugin }) =>
+    [...agents, ...commands, ...plugin ? [] : [join(dir, "rules")]].map(files.onDisk)
+  );
+  requireUtf8Names(markdown, "*.md");
+  requireUtf8Names(configDirs.flatMap(({ skills, files }) => skills.map(files.onDisk)), "skill.md", 2);
 }

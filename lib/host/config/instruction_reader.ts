@@ -9,12 +9,17 @@ import type { Guideline } from "../../core/instructions/late.ts";
 import { parseRuleFile } from "../../core/instructions/rule_file.ts";
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { entriesIn, exists, readText, statOf } from "../files.ts";
+import { entriesIn, exists, readBytes, requireText, statOf } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
 const MAX_IMPORT_DEPTH = 5;
 /** Of all that an agent gets at once. No model's context holds more. */
 const MAX_TOTAL_CHARS = 4 * 2 ** 20;
+/** Instructions may point at a picture, which nobody means as their text. */
+const MEDIA_FILE = /\.(png|jpe?g|gif|webp|ico|pdf)$/i;
+
+/** The code of the error for a file that does not decode. It stops a run whenever it is found. */
+export const NOT_TEXT = "not-text";
 
 /** The folder that a file of instructions belongs to, and that its imports may not leave. */
 export interface Owner {
@@ -128,23 +133,20 @@ export class InstructionReader {
       if (info.size > MAX_FILE_BYTES) {
         return refuse(`is larger than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB`, "error");
       }
-      let text: string;
-      try {
-        text = textOf(path, owner);
-      } catch {
-        return refuse("cannot be read as UTF-8 text");
-      }
-      return await this.add({ path, owner, text }, depth);
+      if (MEDIA_FILE.test(path)) return refuse("is not text");
+      return await this.add({ path, owner, text: this.textOrError(path, owner) }, depth);
     }
     if (isPath) refuse("names no file");
   }
 
   /** A file that cannot be read is an error among the diagnostics, and counts as empty. */
-  private textOrError(path: string, owner: Owner, onDisk?: string): string {
+  private textOrError(path: string, { files }: Owner, onDisk = files.onDisk(path)): string {
+    let bytes: Uint8Array | undefined;
     try {
-      return textOf(path, owner, onDisk);
+      bytes = readBytes(onDisk, path);
+      return requireText(bytes, path).replace(/\r\n?/g, "\n");
     } catch (error) {
-      this.report(path, 1, problemWith(path, error), "error");
+      this.report(path, 1, problemWith(path, error), "error", bytes && NOT_TEXT);
       return "";
     }
   }
@@ -165,9 +167,15 @@ export class InstructionReader {
       : undefined;
   }
 
-  private report(path: string, line: number, message: string, severity: Diagnostic["severity"] = "warning"): void {
+  private report(
+    path: string,
+    line: number,
+    message: string,
+    severity: Diagnostic["severity"] = "warning",
+    code = "instructions",
+  ): void {
     if (this.diagnostics.some((one) => one.path === path && one.line === line && one.message === message)) return;
-    this.diagnostics.push({ path, line, severity, code: "instructions", message });
+    this.diagnostics.push({ path, line, severity, code, message });
   }
 }
 
@@ -176,8 +184,4 @@ function targetOf(path: string, { dir, files }: Owner): { path: string; isInside
   const real = Deno.realPathSync(files.onDisk(path));
   const inside = within(Deno.realPathSync(files.onDisk(dir)), real);
   return inside === undefined ? { path: real, isInside: false } : { path: join(dir, inside), isInside: true };
-}
-
-function textOf(path: string, { files }: Owner, onDisk = files.onDisk(path)): string {
-  return readText(onDisk, path).replace(/\r\n?/g, "\n");
 }

@@ -13,7 +13,13 @@ import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
 import { exists, namesIn, repositoryRoot } from "../files.ts";
 import { projectDirs } from "./config_dirs.ts";
-import { InstructionReader, type InstructionRule, type Owner, type ReaderOptions } from "./instruction_reader.ts";
+import {
+  InstructionReader,
+  type InstructionRule,
+  NOT_TEXT,
+  type Owner,
+  type ReaderOptions,
+} from "./instruction_reader.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
@@ -29,6 +35,8 @@ export interface InstructionSources {
   userDir: string;
   project: ProjectFiles;
   policy: Pick<Policy, "deny" | "ask">;
+  /** An administrator's `CLAUDE.md` files. No flag or setting leaves them out. */
+  managed: readonly string[];
   /** The setting `claudeMdExcludes`. */
   excludes: readonly string[];
 }
@@ -84,7 +92,7 @@ export class Instructions {
         ? (await import("./instruction_excludes.ts")).excluding(excludes, root, home)
         : () => false,
     });
-    if (instructions.isOn) await instructions.readStart();
+    await instructions.readStart();
     return instructions;
   }
 
@@ -172,11 +180,11 @@ export class Instructions {
     };
   }
 
-  /** For `lint`: the faults in the folders whose instructions arrive late. None of them would stop a run. */
+  /** For `lint`: the faults in the folders whose instructions arrive late. Only bytes that are not text stop a run. */
   async lateFaults(): Promise<Diagnostic[]> {
     const dirs = this.isOn ? foldersIn(this.from.root, this.project.files) : [];
     const faults = await this.faultsInFolders(dirs.filter((dir) => !this.startDirs.includes(dir)), this.project);
-    return faults.map((one) => ({ ...one, severity: "warning" }));
+    return faults.map((one) => one.code === NOT_TEXT ? one : { ...one, severity: "warning" });
   }
 
   /** For `lint PATH`: the faults of the given files and projects, as they are on disk. */
@@ -213,10 +221,27 @@ export class Instructions {
   }
 
   private async readStart(): Promise<void> {
-    const { sources, userDir } = this.from;
+    const administrator = new InstructionReader({ ...this.options, isExcluded: () => false });
+    for (const path of this.from.managed) {
+      await administrator.addFile(path, { dir: dirname(path), files: CHECKOUT, isUser: true });
+    }
     const reader = new InstructionReader(this.options);
     // The other rules' imports are followed too, only so that their faults are known before the run.
     const checker = new InstructionReader(this.options);
+    if (this.isOn) await this.addStartFiles(reader, checker);
+    const guidelines = [...administrator.guidelines, ...reader.guidelines];
+    this.startTexts = new Set(guidelines.map(({ text }) => text));
+    this.diagnostics = [administrator, reader, checker].flatMap(({ diagnostics }) => diagnostics);
+    const parts = guidelines.map(({ path, text, importedFrom }) => (
+      { paths: importedFrom ?? [], text: importedFrom ? say("importedFile", { path, text }) : text }
+    ));
+    this.text = parts.map(({ text }) => text).join("\n\n");
+    this.imports = parts.filter(({ paths }) => paths.length);
+  }
+
+  /** Adds the user's files and the project's. */
+  private async addStartFiles(reader: InstructionReader, checker: InstructionReader): Promise<void> {
+    const { sources, userDir } = this.from;
     const addRules = async (rules: InstructionRule[]): Promise<void> => {
       for (const rule of rules) {
         if (!rule.paths.length) await reader.add(rule);
@@ -238,13 +263,6 @@ export class Instructions {
       }
       await addRules(this.rulesOf(dir, reader));
     }
-    this.startTexts = new Set(reader.guidelines.map(({ text }) => text));
-    this.diagnostics = [...reader.diagnostics, ...checker.diagnostics];
-    const parts = reader.guidelines.map(({ path, text, importedFrom }) => (
-      { paths: importedFrom ?? [], text: importedFrom ? say("importedFile", { path, text }) : text }
-    ));
-    this.text = parts.map(({ text }) => text).join("\n\n");
-    this.imports = parts.filter(({ paths }) => paths.length);
   }
 
   private rulesOf(dir: string, reader: InstructionReader): InstructionRule[] {

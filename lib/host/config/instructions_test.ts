@@ -86,10 +86,10 @@ Deno.test("paths may be written in any of the usual ways", () => {
 
 Deno.test("a folder's file that cannot be read is named, and costs no other", async () => {
   using w = new Workbench();
-  w.write(LATE, { "billing/AGENTS.md": Uint8Array.of(0xff, 0xfe, 65, 0) });
+  w.write(LATE, { "billing/AGENTS.md": "x".repeat(2 ** 20 + 1) });
   const ran = await w.run({ main: [read("billing/a.py"), "Done."] });
   assert.equal(marks(ran.replies()[0].text), "rule folder notes");
-  assert.match(ran.stderr, /AGENTS\.md:1: not UTF-8/);
+  assert.match(ran.stderr, /AGENTS\.md:1: larger than/);
 });
 
 Deno.test("a rule that cannot be read is an error, and so are too many instructions", async () => {

@@ -5,6 +5,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { WAIVER_FILE } from "../../core/review/findings/waivers.ts";
 import { exists, statOf } from "../files.ts";
 import { agentFilesIn } from "./agent_files.ts";
+import { requireUtf8Names } from "./file_names.ts";
 
 const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
 const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
@@ -27,6 +28,7 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
   for (const name of given) {
     const path = resolve(cwd, name);
     if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
+    requireUtf8Names([path], "*.md");
     const kind = kindOf(path, cwd);
     const isFolder = statOf(path)?.isDirectory;
     // A project's or a plugin's folder stands for the configuration in it, not for all its Markdown.
@@ -35,7 +37,7 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
       .filter(([, dir]) => statOf(dir)?.isDirectory);
     const waivers = join(path, isProject ? WAIVER_FILE : basename(WAIVER_FILE));
     if (exists(waivers)) add("waivers", waivers);
-    if (!isFolder && /waivers?[^/]*\.(ya?ml|json)$/i.test(path)) add("waivers", path);
+    if (!isFolder && /waiver/i.test(basename(path)) && /\.(ya?ml|json)$/i.test(path)) add("waivers", path);
     else if (isProject) {
       add("projects", path);
       for (const [folder, dir] of parts) if (folder !== "rules") add(folder, dir);

@@ -24,11 +24,12 @@ import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { type Environments, environmentsOf } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
+import { managedFiles } from "./managed_files.ts";
 import { readMemories } from "./memories.ts";
 import { openProjectFiles, type ProjectFiles, standingIn } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
-import { type ConfigDir, configDirsOf, projectDirs } from "./config_dirs.ts";
+import { type ConfigDir, configDirsOf, projectDirs, requireReadableNames } from "./config_dirs.ts";
 import { chooseConfigSource, type ConfigUse } from "./source.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
@@ -43,6 +44,7 @@ export interface LoadedConfig extends Environments {
   commands: Commands;
   plugins: { name: string; path: string }[];
   review: Merged["review"];
+  cleanupPeriodDays: number;
   root: string;
   home: string;
   /** Dispose of it when done. */
@@ -87,6 +89,7 @@ async function readAll(
     project,
   );
   const configDirs = configDirsOf(sources, userDir, dirs, project, plugins);
+  requireReadableNames(configDirs);
 
   const parsed = await readDefinitions(configDirs, sources);
   const chosen = chooseDefinitions([
@@ -134,7 +137,7 @@ async function readAll(
     policy: {
       ...policy,
       allow: [...policy.allow, ...readRules(allowedTools.flatMap(splitRules), "--allowedTools")],
-      deny: [...policy.deny, ...readRules(sources.disallowedTools.flatMap(splitRules), "--disallowedTools")],
+      deny: [...policy.deny, ...readRules(sources.disallowedTools.flatMap(splitRules), "--disallowedTools", "deny")],
       ...limits?.managedRulesOnly && { managedRulesOnly: true },
       hooks: [...policy.hooks, ...pluginHooks],
       extraDirs: [...listedDirs, ...sources.addDirs].map((dir) => realDir(dir, "--add-dir")),
@@ -154,6 +157,7 @@ async function readAll(
     userDir,
     project,
     policy: config.policy,
+    managed: managedFiles(env).instructions,
     excludes: merged.instructionExcludes,
   });
   diagnostics.push(...instructions.diagnostics);
@@ -184,7 +188,7 @@ async function readAll(
     diagnostics: diagnostics.concat(
       parsed.flat().flatMap((one) => one.diagnostics),
       chosen.diagnostics,
-      commands.warnings,
+      commands.diagnostics,
     ),
     root,
     home,
@@ -195,6 +199,7 @@ async function readAll(
     commands,
     plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),
     review: merged.review,
+    cleanupPeriodDays: merged.cleanupPeriodDays,
   };
 }
 

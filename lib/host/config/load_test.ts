@@ -33,7 +33,7 @@ Deno.test("settings layer as user, project, local and flag; rules and hooks add 
 Deno.test("a settings file that cannot be used is refused by name", async () => {
   using bench = new Workbench();
   const path = ".claude/settings.json";
-  for (const content of ['{\n"a": }', " ".repeat(2 ** 20) + "{}", Uint8Array.of(0xff, 0xfe, 123, 0, 125, 0)]) {
+  for (const content of ['{\n"a": }', " ".repeat(2 ** 20) + "{}", Uint8Array.of(123, 0xe9, 125)]) {
     bench.write({ [path]: content });
     await assert.rejects(load(bench), /settings\.json:\d+: /);
   }

@@ -1,9 +1,10 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
 import { exists, namesIn } from "../files.ts";
+import { requireUtf8Names } from "./file_names.ts";
 
 /** An administrator's files, weakest first. */
-export type ManagedFiles = Record<"settings" | "mcp", string[]>;
+export type ManagedFiles = Record<"settings" | "mcp" | "instructions", string[]>;
 
 const SYSTEM_DIR = Deno.build.os === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
@@ -16,9 +17,11 @@ export function managedFiles(env: Env): ManagedFiles {
     settings: dirs.flatMap((dir) => [join(dir, "managed-settings.json"), ...dropIns(join(dir, "managed-settings.d"))])
       .filter((path) => exists(path)),
     mcp: dirs.map((dir) => join(dir, "managed-mcp.json")).filter((path) => exists(path)).slice(-1),
+    instructions: dirs.map((dir) => resolve(dir, "CLAUDE.md")).filter((path) => exists(path)),
   };
 }
 
 function dropIns(dir: string): string[] {
+  requireUtf8Names([dir], "*.json", 1);
   return namesIn(dir).filter((name) => /^[^.].*\.json$/.test(name)).map((name) => join(dir, name));
 }

@@ -6,7 +6,7 @@ import { stateDir } from "../places.ts";
 import { isLocked, lock } from "./lock.ts";
 import { clearTemporarySession, SESSION_PREFIX } from "./scratch.ts";
 
-const KEPT_MS = 30 * 24 * 3_600_000;
+const DAY_MS = 24 * 3_600_000;
 
 export function isSessionId(text: string): boolean {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
@@ -93,12 +93,14 @@ export function claimTemporary(): Claim {
   return { folder, release };
 }
 
-/** Removes the sessions that have not been used for 30 days, as far as it can. */
-export function pruneSessions(env: Env): void {
+/** Removes the sessions that have not been used for `days`, as far as it can. */
+export function pruneSessions(env: Env, days: number): void {
   const sessions = sessionsDir(env);
   try {
     for (const folder of namesIn(sessions).filter(isSessionId).map((id) => `${sessions}/${id}`)) {
-      if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > KEPT_MS && !isLocked(folder)) remove(folder);
+      if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > days * DAY_MS && !isLocked(folder)) {
+        remove(folder);
+      }
     }
   } catch {
     // A state folder that belongs to someone else must not stop a run.

@@ -84,6 +84,23 @@ for (const [engine, age] of [["this engine", () => {}], ["another engine", raise
     assert.match(edited.stderr, /scout[^]*Be brief/);
   });
 
+  Deno.test(`${engine}: --current shows an edit to any field of a hook`, async () => {
+    using w = new Workbench();
+    const hook = { command: "true", args: ["a"], if: "Read(*.txt)" };
+    const writeHook = (edit) =>
+      w.write({ ".claude/settings.json": { hooks: { PreToolUse: [{ hooks: [{ ...hook, ...edit }] }] } } });
+    writeHook({});
+    await recorded(w);
+    age(w);
+    assert.equal((await replay(w, "--current")).code, 0);
+    for (
+      const edit of [{ args: ["b"] }, { if: "Read(*.md)" }, { async: true }, { onFailure: "continue" }, { timeout: 1 }]
+    ) {
+      writeHook(edit);
+      assert.equal((await replay(w, "--current")).code, 7, JSON.stringify(edit));
+    }
+  });
+
   Deno.test(`${engine}: --live-tools sees a changed file`, async () => {
     using w = new Workbench();
     await recorded(w);

@@ -86,7 +86,7 @@ export class Lifecycle {
   }
 
   private async admitAndWork(child: Agent, assignment: Assignment): Promise<Ending> {
-    const { effects, scheduler, hooks, toolbox } = this.run;
+    const { effects, scheduler, toolbox } = this.run;
     const isResumed = child.activation!.state.admitted;
     const refusal = isResumed ? this.announce(child, assignment) : await this.admit(child, assignment);
     if (refusal) return { ...refusal, refused: true };
@@ -101,8 +101,16 @@ export class Lifecycle {
     const { ending, hasFiredStop } = await this.run.work(child, assignment.answerRules);
     working.abort();
     if (servers.length) await effects.perform(child, "unmount", { kind: "unmount", servers });
-    if (!hasFiredStop) await hooks.fireStop(child, ending.text, false);
+    const last = hasFiredStop ? ending : await this.fireStop(child, ending);
     await closeWorktree(this.run, child);
+    return last;
+  }
+
+  /** Shows the hooks an ending that they cannot refuse. A broken guard fails a child whose work would still count. */
+  private async fireStop(child: Agent, ending: Ending): Promise<Ending> {
+    const { failure } = await this.run.hooks.fireStop(child, ending.text, false);
+    if (failure && ending.status === "partial") return failedEnding("stop_hook_prevented", failure);
+    if (failure) this.run.reporter.warn(failure);
     return ending;
   }
 
@@ -117,8 +125,7 @@ export class Lifecycle {
 
     const cause = signal.aborted ? undefined : await openWorktree(this.run, child);
     if (cause !== undefined) {
-      await hooks.fireStop(child, "", false);
-      return failedEnding("worktree", say("worktreeFailed", { cause }));
+      return await this.fireStop(child, failedEnding("worktree", say("worktreeFailed", { cause })));
     }
     const { worktree } = child.state;
     const where = worktree ? `${say("worktreeLine", { workspace: worktree.path })}\n` : "";
