@@ -4,10 +4,14 @@ import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { loadConfig } from "./load.ts";
 
 const load = (w, rest = {}) =>
-  loadConfig({
-    ...{ settings: [], mcpConfigs: [], pluginDirs: [], addDirs: [], allowedTools: [], disallowedTools: [] },
-    ...{ cwd: w.work, settingSources: ["user", "project", "local"], ...rest },
-  }, w.env);
+  loadConfig(
+    {
+      ...{ settings: [], mcpConfigs: [], pluginDirs: [], addDirs: [], allowedTools: [], disallowedTools: [] },
+      ...{ cwd: w.work, settingSources: ["user", "project", "local"], ...rest },
+    },
+    w.env,
+    { kind: "run" },
+  );
 const marks = (text) => (text.match(/(?<=MARK-)\w+/g) ?? []).join(" ");
 const read = (file_path) => call("Read", { file_path });
 const LATE = {

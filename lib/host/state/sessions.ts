@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { causeOf, makePrivateDir, makeScratchDir, namesIn, remove, statOf } from "../files.ts";
+import { causeOf, makePrivateDir, makeScratchDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import { isLocked, lock } from "./lock.ts";
 import { clearTemporarySession, SESSION_PREFIX } from "./scratch.ts";
@@ -29,7 +29,7 @@ export function latestJournal(folder: string, least = 1): string | undefined {
   const run = Math.max(0, ...namesIn(folder).map((name) => Number(/^(\d+)\.(jsonl|path)$/.exec(name)?.[1] ?? 0)));
   if (run < least) return undefined;
   const pointer = join(folder, `${run}.path`);
-  return statOf(pointer) ? Deno.readTextFileSync(pointer) : join(folder, `${run}.jsonl`);
+  return statOf(pointer) ? readLoosely(pointer) : join(folder, `${run}.jsonl`);
 }
 
 /** The ids of all stored sessions, the latest first. */
