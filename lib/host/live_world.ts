@@ -1,5 +1,6 @@
 import { messageOf } from "../core/bad_input.ts";
 import { isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../core/data.ts";
+import { jsonIn } from "../core/hooks/verdict.ts";
 import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
 import type { Secrets } from "../core/secrets/redactor.ts";
 import { sleep } from "./timers.ts";
@@ -19,7 +20,7 @@ export class LiveWorld implements World {
 
   start(key: string, request: Request, signal?: AbortSignal): void {
     this.run(request, signal)
-      .then((outcome) => isTooDeep(outcome, MAX_MESSAGE_NESTING) ? { fault: `the answer is ${TOO_DEEP}` } : outcome)
+      .then(refuseIfTooDeep)
       .catch((error: unknown): Outcome => signal?.aborted ? { cancelled: true } : { fault: messageOf(error) })
       .then((outcome) => this.push({ key, at: this.now(), outcome }));
   }
@@ -52,4 +53,10 @@ export class LiveWorld implements World {
     );
     this.notify?.();
   }
+}
+
+/** Everything that a model, a server or a hook says comes through here. A hook's JSON is still text. */
+function refuseIfTooDeep(outcome: Outcome): Outcome {
+  const value = "stdout" in outcome ? jsonIn(outcome.stdout.trim()) : outcome;
+  return isTooDeep(value, MAX_MESSAGE_NESTING) ? { fault: `the answer is ${TOO_DEEP}` } : outcome;
 }

@@ -83,7 +83,7 @@ const FNV_PRIME = 16_777_619;
 
 /**
  * Adds a line to the checksum that the `end` line carries (32-bit FNV-1a). It is no signature. Its one use is to tell
- * an edited file from a fault of deputy's, once reading has failed.
+ * an edited file from a fault of deputy's, once a value has proved unusable.
  */
 export function addToChecksum(checksum: number, text: string): number {
   let sum = checksum;

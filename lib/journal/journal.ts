@@ -1,5 +1,5 @@
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import type { Fields } from "../core/data.ts";
+import type { Fields, KeyPath } from "../core/data.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
@@ -8,6 +8,9 @@ import { LineDecoder } from "./decoder.ts";
 import { Divergence } from "./difference.ts";
 import { addToChecksum, damaged, FORMAT, parseLine, shapeProblem } from "./format.ts";
 import { migrateStart } from "./migrations.ts";
+import { findMisfit, LineChecker } from "./shapes.ts";
+
+const FORMAT_1_TYPES = ["ask", "got", "input", "end"];
 
 /** Reads a text file line by line. Lines are counted from 1, and come without their line breaks. */
 export interface LineCursor {
@@ -43,7 +46,8 @@ export class Journal {
   readonly ending?: Pick<Result, "terminal_reason">;
   readonly headerText: string;
   private readonly header: Fields;
-  private converted?: Promise<Line[]>;
+  private converted?: Promise<Entry[]>;
+  private intact?: boolean;
 
   constructor(private readonly source: JournalSource) {
     const { path } = source;
@@ -54,6 +58,7 @@ export class Journal {
     const { type: _, format, engine, ...start } = this.header;
     this.engine = format === 1 ? 0 : engine as number;
     this.start = migrateStart(start, this.engine);
+    this.refuseMisfit(findMisfit("start", this.start), 1);
     const last = parseLine(source.lastLine());
     if (last?.type === "end" && !shapeProblem(last)) this.ending = last.result as Result;
   }
@@ -68,27 +73,31 @@ export class Journal {
    * journal that is still being written, `waitForMore` is awaited at the end, and reading goes on if it gives true.
    */
   async *entries(waitForMore?: () => Promise<boolean>): AsyncGenerator<Iterable<Entry>> {
-    if (this.header.format === 1) {
-      const lines = await (this.converted ??= this.convert());
-      return yield lines.map((line) => ({ line, number: 1 }));
-    }
+    if (this.header.format === 1) return yield await (this.converted ??= this.convert());
     const cursor = this.source.open();
     const decoder = new LineDecoder(this.path, this.header, (number) => cursor.lineAt(number));
-    const reading = { cursor, decoder, number: 0, hasEnded: false };
+    const reading = { cursor, decoder, checker: new LineChecker(this.start), number: 0, hasEnded: false };
     do yield this.decodeAll(reading, !waitForMore); while (await waitForMore?.());
   }
 
-  /** What to throw for an error that came of using line `number`. deputy's own fault is never blamed on the file. */
+  /** What to throw for an error that came of using line `number`. A file that is known to be intact is never blamed. */
   blame(error: unknown, number: number): unknown {
     if (error instanceof BadInput || error instanceof Divergence) return error;
     const cause = messageOf(error);
-    return this.wasEdited()
-      ? damaged(this.path, number, `it was changed after it was written, and this line cannot be used (${cause})`)
-      : new Error(`${cause}, at ${this.path}:${number}; there is no sign that the file is damaged`);
+    return this.isIntact()
+      ? new Error(`${cause}, at ${this.path}:${number}; there is no sign that the file is damaged`)
+      : damaged(this.path, number, `this line cannot be used (${cause})`);
+  }
+
+  /** An intact file holds what deputy wrote, so a misfit there is a provider's liberty and no damage. */
+  private refuseMisfit(misfit: KeyPath | undefined, number: number, line?: Line): void {
+    // The checksum does not cover the line that carries it.
+    if (!misfit || (line?.type !== "end" && this.isIntact())) return;
+    throw damaged(this.path, number, `its ${misfit.join(".")} is missing or of the wrong type`);
   }
 
   private *decodeAll(
-    reading: { cursor: LineCursor; decoder: LineDecoder; number: number; hasEnded: boolean },
+    reading: { cursor: LineCursor; decoder: LineDecoder; checker: LineChecker; number: number; hasEnded: boolean },
     isComplete: boolean,
   ): Generator<Entry> {
     for (const text of textsOf(reading.cursor, isComplete)) {
@@ -96,24 +105,36 @@ export class Journal {
       if (number === 1) continue;
       if (reading.hasEnded) throw damaged(this.path, number, "lines follow its end");
       const line = reading.decoder.decode(text, number);
+      this.refuseMisfit(reading.checker.findMisfit(line), number, line);
       reading.hasEnded = line.type === "end";
       yield { line, number, text };
     }
   }
 
-  private async convert(): Promise<Line[]> {
+  private async convert(): Promise<Entry[]> {
+    const checker = new LineChecker(this.start);
+    let number = 0;
+    for (const text of textsOf(this.source.open(), true)) {
+      const line = ++number > 1 && parseLine(text);
+      if (line && !shapeProblem(line)) this.refuseMisfit(checker.findMisfit(line as Line), number);
+    }
     const { convert } = await import("./format1/converter.js");
-    return await convert(textsOf(this.source.open(), true), this.path).catch((error: Error) => {
+    const lines = await convert(textsOf(this.source.open(), true), this.path).catch((error: Error) => {
       if (error.name === "BadInput") throw new BadInput(error.message);
-      throw error.name === "Divergence" ? new Divergence(error.message) : error;
+      throw error.name === "Divergence" ? new Divergence(error.message) : this.blame(error, 1);
     });
+    // A fact gets the number of the recorded line that led to it.
+    number = 1;
+    return lines.map((line) => ({ line, number: FORMAT_1_TYPES.includes(line.type) ? ++number : number }));
   }
 
-  private wasEdited(): boolean {
+  /** Whether its checksum holds. A killed run has none, and nor has format 1. */
+  private isIntact(): boolean {
+    if (this.intact !== undefined) return this.intact;
     let [before, sum, last] = [0, 0, ""];
     for (last of textsOf(this.source.open(), true)) [before, sum] = [sum, addToChecksum(sum, last)];
     const end = parseLine(last);
-    return end?.type === "end" && this.header.format !== 1 && end.checksum !== before;
+    return this.intact = end?.type === "end" && end.checksum === before;
   }
 }
 
@@ -147,5 +168,6 @@ function checkedHeader(text: string, path: string): Fields {
   const problem = shapeProblem(header) ??
     (header.format === 1 || Number.isInteger(header.engine) ? undefined : "its engine is not a whole number");
   if (problem) throw damaged(path, 1, problem);
+  if (isNaN(new Date(Number(header.startedAt)).getTime())) throw damaged(path, 1, "its startedAt is not a time");
   return header;
 }
