@@ -4,7 +4,7 @@ import type { Config } from "../runs/config.ts";
 import { listsName, matchesWildcard, MODEL_ENTRY, type Rule } from "./rule.ts";
 
 /** The plain id inside a dated or a cloud's id, such as `us.anthropic.claude-opus-4-1-20250805-v1:0`. */
-const PLAIN_ID = /claude-[a-z\d.-]+?(?=(-\d{8})?(-v\d+(:\d+)?|@.*)?$)/;
+const PLAIN_ID = /claude-[a-z\d.-]{1,100}?(?=(-\d{8})?(-v\d{1,9}(:\d{1,9})?$|@|$))/;
 
 /** Every name that stands for the model `id`, in lower case: the id, its family, and each alias that leads to it. */
 export function namesOfModel(id: string, models: Models): string[] {

@@ -23,6 +23,13 @@ export function listLog(args: readonly string[]): string[] {
   return ["log", "--raw", "--format=", "--no-show-signature", ...NAMES_ONLY, ...args];
 }
 
+/** The arguments with which `log` walks the stash's entries. */
+export const EVERY_STASH = ["-g", "--first-parent", "--ignore-missing", "refs/stash"];
+
+export function listStash(entry: readonly string[]): string[] {
+  return listDiff(entry, ["stash", "show", "--include-untracked"]);
+}
+
 export function listUntracked(paths: readonly string[], withIgnored = false): string[] {
   return listFiles(["--others", ...withIgnored ? [] : ["--exclude-standard"], "--", ...paths.length ? paths : [":/"]]);
 }

@@ -1,10 +1,12 @@
 /** The files whose content a git command would print, or pack. */
 import { operandsOf } from "./arguments.ts";
 import {
+  EVERY_STASH,
   EVERY_TRACKED_FILE,
   listDiff,
   listFiles,
   listLog,
+  listStash,
   listUncommitted,
   reachByGit,
   UNKNOWN_REACH,
@@ -179,17 +181,12 @@ function findInMails(selection: Selection): GitReach {
 
 function findInStash([action, ...args]: readonly Word[]): GitReach | undefined {
   if (action?.value === "list") {
-    const implied = ["-g", "--first-parent", "--ignore-missing", "refs/stash"];
-    return findInPatch(args, false, (selection) => findInLog(selection, implied));
+    return findInPatch(args, false, (selection) => findInLog(selection, EVERY_STASH));
   }
   if (action?.value !== "show") return undefined;
   const rest = args.filter(({ value }) => !/^(-u|--(include|only)-untracked)$/.test(value));
   // Any other option replaces the default summary with a patch.
   return findInPatch(rest, hasMatch(rest, /^-/), ({ operands }) => reachByGit(listStash(operands)));
-}
-
-export function listStash(entry: readonly string[]): string[] {
-  return listDiff(entry, ["stash", "show", "--include-untracked"]);
 }
 
 function findInArchive(args: readonly Word[]): GitReach {

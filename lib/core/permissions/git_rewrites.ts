@@ -1,14 +1,17 @@
 /** The files of the work tree that a git command would rewrite or remove. */
 import {
+  EVERY_STASH,
   EVERY_TRACKED_FILE,
   listDiff,
   listFiles,
+  listLog,
+  listStash,
   listUncommitted,
   listUntracked,
   reachByGit,
   UNKNOWN_REACH,
 } from "./git_listings.ts";
-import { ENTERS_SUBMODULES, listStash, toPathspec } from "./git_prints.ts";
+import { ENTERS_SUBMODULES, toPathspec } from "./git_prints.ts";
 import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
 import type { GitReach, Reach } from "./reach.ts";
 import { hasMatch, type Word } from "./shell.ts";
@@ -74,11 +77,12 @@ function findInCheckout(parsed: ParsedArguments, operands: string[]): GitReach |
   if (hasOption(parsed, /^([bB]|orphan|detach)$/)) return discarded.length ? reachByGit(...discarded) : undefined;
   // A checkout leaves alone the files that its source lacks.
   const list = (args: string[]): string[] => listDiff(["--no-renames", "--diff-filter=a", ...args]);
+  // A lone operand may be a branch, which as a path matches nothing.
+  const isLone = operands.length < 2 && !hasOption(parsed, /^(p|patch)$/);
+  if ((isLone || !beforeDashes) && !discarded.length) return findRestoredFromIndex(operands);
   if (beforeDashes < operands.length) {
     return reachByGit(list([...operands.slice(0, beforeDashes), "--", ...operands.slice(beforeDashes)]));
   }
-  // A lone operand may be a branch, which as a path matches nothing.
-  const isLone = operands.length < 2 && !hasOption(parsed, /^(p|patch)$/);
   return reachByGit(list(isLone ? ["--", ...operands] : operands), ...discarded);
 }
 
@@ -86,7 +90,12 @@ function findInRestore(parsed: ParsedArguments, paths: string[]): GitReach | und
   const isStaged = hasOption(parsed, /^(S|staged)$/);
   if (isStaged && !hasOption(parsed, /^(W|worktree|p|patch)$/)) return undefined;
   const source = valuesOf(parsed, /^(s|source)$/).at(-1)?.value ?? (isStaged ? "HEAD" : undefined);
-  return reachByGit(listDiff(["--no-renames", ...source ? [source] : [], "--", ...paths]));
+  return source ? reachByGit(listDiff(["--no-renames", source, "--", ...paths])) : findRestoredFromIndex(paths);
+}
+
+function findRestoredFromIndex(paths: string[]): GitReach {
+  const atMost = [listFiles(["--", ...paths]), listUntracked(paths)];
+  return { ...reachByGit(listDiff(["--", ...paths])), atMost };
 }
 
 function findInClean(parsed: ParsedArguments, operands: string[]): GitReach | undefined {
@@ -100,7 +109,10 @@ function findInClean(parsed: ParsedArguments, operands: string[]): GitReach | un
 function findInStash(parsed: ParsedArguments, operands: string[]): GitReach | undefined {
   const [action = "push", ...rest] = parsed.beforeDashes ? operands : ["push", ...operands];
   if (/^(drop|clear|store)$/.test(action)) return undefined;
-  if (/^(pop|apply|branch)$/.test(action)) return reachByGit(listStash(rest.slice(action === "branch" ? 1 : 0)));
+  if (/^(pop|apply|branch)$/.test(action)) {
+    const entry = listStash(rest.slice(action === "branch" ? 1 : 0));
+    return { ...reachByGit(entry), atMost: [entry, listLog(EVERY_STASH), ...listUncommitted()] };
+  }
   const paths = action === "push" ? rest : [];
   const withIgnored = hasOption(parsed, /^(a|all)$/);
   const untracked = withIgnored || hasOption(parsed, /^(u|include-untracked)$/);

@@ -52,6 +52,12 @@ export function escapeGlob(path: string): string {
   return path.replace(/[\\*?[\]]/g, "\\$&");
 }
 
+/** The pattern with one star in place of all from its first `[` to its last `]`. It can only match more. */
+export function widenBrackets(pattern: string): string {
+  const [open, close] = [pattern.indexOf("["), pattern.lastIndexOf("]")];
+  return open >= 0 && close > open ? `${pattern.slice(0, open)}*${pattern.slice(close + 1)}` : pattern;
+}
+
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
 export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
   if (isException(rule)) return [];
@@ -106,7 +112,9 @@ function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boo
     return [...new Set([own, anchor, places.workspace, ...absolute])].map((base) => at(base, specifier));
   }
   const glob = specifier.replace(/^\.\//, "");
-  if (!forbids) return [at(places.workspace, /^[^/]*\*[^/]*$/.test(specifier) ? `**/${glob}` : `/${glob}`)];
+  if (!forbids) {
+    return [at(places.workspace, specifier.includes("*") && !specifier.includes("/") ? `**/${glob}` : `/${glob}`)];
+  }
   const bases = [...new Set([places.workspace, places.session, places.root])];
   if (/^\.{0,2}$|^\.\.\//.test(glob)) return bases.map((base) => at(base, `/${glob}`));
   // The folders above a workspace must not match: `Read(build/**)` is not about a checkout in /build.
@@ -118,7 +126,8 @@ function patternsFor(specifier: string, rule: Rule, places: Places, forbids: boo
 /** Whether one of the forbidding `patterns` could cover something below the absolute `folder`. */
 export function mayCoverBelow(patterns: readonly PathPattern[], folder: string): boolean {
   return patterns.some(({ base, glob }) => {
-    const fixed = glob.replace(/[*?[\\].*/s, "*").replace(/[^/]*\*$/, "");
+    const wildcard = glob.search(/[*?[\\]/);
+    const fixed = wildcard < 0 ? glob : glob.slice(0, glob.lastIndexOf("/", wildcard) + 1);
     const [top, start] = [resolve(base, `./${fixed}`).toLowerCase(), folder.toLowerCase()];
     return within(top, start) !== undefined || within(start, top) !== undefined;
   });

@@ -48,12 +48,12 @@ const FILE_COMMANDS = new Set("touch mkdir rm rmdir mv cp tee".split(" "));
 
 /** A program that is not modelled has the kind `other`. */
 export function fileAccessOf(command: SimpleCommand): FileAccess {
-  const { words, assignments, expandsEnvironment, gitDoubt } = command;
+  const { words, assignments, expandsEnvironment, gitDoubts = [] } = command;
   const [name, ...args] = unwrap(command) ?? [];
   const access = !words.length && assignments.every(setsOwnVariable)
     ? readAccess([], true)
     : (name && knownAccess(name.value, args, command)) ?? guessAccess(words, command);
-  const widen = (files: Word[]): Word[] => gitDoubt ? files.map((file) => widenGitReach(file, gitDoubt)) : files;
+  const widen = (files: Word[]): Word[] => files.map((file) => widenGitReach(file, gitDoubts));
   const kind = expandsEnvironment ? "other" : access.kind;
   return { ...access, kind, reads: widen(access.reads), writes: widen(access.writes) };
 }

@@ -14,6 +14,8 @@ export interface GitReach {
   listings: string[][];
   /** Words that may name a file's content, as `REV:path` or by its id. */
   objects?: string[];
+  /** Listings that hold all of its files even if the line first makes, fetches or checks out commits. */
+  atMost?: string[][];
 }
 
 export type Reach =

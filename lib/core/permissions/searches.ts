@@ -4,6 +4,7 @@ import { type FileAccess, reaching } from "./file_access.ts";
 import { listFiles, reachByGit } from "./git_listings.ts";
 import { toPathspec } from "./git_prints.ts";
 import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
+import { widenBrackets } from "./paths.ts";
 import { type FileTest, isSimplePattern, type Reach, WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "./reach.ts";
 import { CURRENT_DIR, type Word } from "./shell.ts";
 
@@ -89,7 +90,7 @@ function grepTests({ options }: ParsedArguments): FileTest[] {
   ));
   if (filters[0]?.name !== "include" || includes.some((pattern) => /[\\/]/.test(pattern))) return tests;
   // Reading `?` and `[…]` as a star can only take in more files.
-  const widened = includes.map((pattern) => pattern.replace(/\?|\[.*\]/gs, "*"));
+  const widened = includes.map((pattern) => widenBrackets(pattern).replaceAll("?", "*"));
   return [...tests, { anyOf: widened.map((pattern) => [{ on: "name", pattern }]) }];
 }
 

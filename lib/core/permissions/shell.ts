@@ -21,11 +21,18 @@ export interface Word {
   splits?: boolean;
 }
 
-/**
- * What the rest of a line may add to a git command's reach: the changes that are not yet committed, any file that the
- * repository has held, or files that cannot be listed.
- */
-export type GitDoubt = "staged" | "anyFile" | "unknown";
+/** What the rest of a line may do to the reach of a git command in it. */
+export type GitDoubt =
+  /** Changes are staged first. */
+  | "staged"
+  /** Commits are made or checked out first. */
+  | "moved"
+  /** Commits are fetched first. */
+  | "fetched"
+  /** Its folder or its arguments are known only once the line runs. */
+  | "anyPath"
+  /** It may read another repository. */
+  | "elsewhere";
 
 /** One program with its arguments and variables, as against a pipeline, a list or a loop. */
 export interface SimpleCommand {
@@ -44,7 +51,7 @@ export interface SimpleCommand {
   likelyInput?: Word[];
   /** Its words or its input hold a variable of the environment, which may be a secret. */
   expandsEnvironment?: boolean;
-  gitDoubt?: GitDoubt;
+  gitDoubts?: GitDoubt[];
 }
 
 /** What a shell line would run. */

@@ -12,6 +12,7 @@ type CdPaths = string[][];
 const MAX_SOURCE_CHARS = 200_000;
 const MAX_DEPTH = 8;
 const MAX_CD_PATHS = 16;
+const MAX_OWN_VARIABLES = 64;
 /** How many times the bodies of a line's loops are read, once for each word of their lists. */
 const MAX_LOOP_ROUNDS = 64;
 /** Variables that hold no secret, and the shell's own parameters, such as `$?`. */
@@ -209,7 +210,7 @@ class Walker {
     }
     if ((!words.length || words[0]?.value === "export") && !node.redirects.length) {
       const set = (words.length ? words : assignments).flatMap(({ text }) => /^\w+(?==)/.exec(text) ?? []);
-      this.own = new Set([...this.own, ...set]);
+      this.own = new Set([...this.own, ...set].slice(-MAX_OWN_VARIABLES));
     }
     // To a plain sh, `a &>x b` is two commands.
     const bothStreams = node.suffix.findIndex((item) => item.type === "Redirect" && item.operator.startsWith("&"));
@@ -266,11 +267,11 @@ class Walker {
     } else if (/^(su|flock|watch|parallel)$/.test(program)) {
       for (const arg of args.filter((arg) => /[\s;&|]/.test(arg.value))) follow([arg]);
     } else if (SHELLS.test(program)) {
-      const flag = args.findIndex((arg) => /^-\w*c\w*$/.test(arg.value));
+      const flag = args.findIndex((arg) => /^-[^\Wc]*c\w*$/.test(arg.value));
       const operands = args.slice(flag + 1).filter((arg) => !/^[-+]/.test(arg.value));
       // Stops `curl … | sh`: a shell that reads its commands from stdin could run anything.
       const readsInput = !operands[0] || operands[0].kind !== "literal" || operands[0].value.startsWith("/dev/") ||
-        args.some((arg) => /^-\w*s\w*$/.test(arg.value));
+        args.some((arg) => /^-[^\Ws]*s\w*$/.test(arg.value));
       if (flag >= 0) operands.slice(0, args[flag + 1] === operands[0] ? 1 : undefined).forEach((arg) => follow([arg]));
       else if (readsInput && !args.some((arg) => /^--(version|help)$/.test(arg.value))) this.shell.hidesCommands = true;
     }

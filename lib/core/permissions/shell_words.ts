@@ -42,7 +42,7 @@ export function wordsOf(node: bash.Word | bash.Assignment, bindings: Bindings): 
   if (!hasBraces || !/^[\w./*?=@%+:,{}-]+$/.test(node.text)) return [word];
   let texts = [node.text];
   while (texts.some((text) => /[{}]/.test(text))) {
-    const groups = texts.map((text) => /^([^{}]*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(text));
+    const groups = texts.map((text) => /^([^{}]*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(text));
     if (texts.length > MAX_BRACE_WORDS || groups.includes(null)) return [word];
     texts = groups.flatMap((group) => group![2]!.split(",").map((choice) => group![1] + choice + group![3]));
   }

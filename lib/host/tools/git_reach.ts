@@ -60,15 +60,17 @@ async function runListings(git: Git, { listings }: GitReach): Promise<string[] |
   for (const listing of listings) {
     const args = await Promise.all(listing.map((arg) => fillInCommit(git, arg)));
     const output = await git.attempt(args);
-    // The tree may be a path, as in `git grep x src`.
     if (output === undefined && !(await lacksTree(git, args))) return undefined;
     outputs.push(output ?? "");
   }
   return outputs.flatMap((output) => output.split("\0")).map((field) => field.replace(STATISTICS, "")).filter(Boolean);
 }
 
+/** Whether the listing is of a tree that does not exist: an empty stash, or a path as in `git grep x src`. */
 async function lacksTree(git: Git, args: readonly string[]): Promise<boolean> {
-  const tree = args.find((arg) => arg.startsWith("--with-tree="))?.slice("--with-tree=".length);
+  const tree = args[0] === "stash"
+    ? "refs/stash"
+    : args.find((arg) => arg.startsWith("--with-tree="))?.slice("--with-tree=".length);
   return !!tree && !(await git.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${tree}^{tree}`]));
 }
 

@@ -1,8 +1,9 @@
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { Probe } from "../../core/permissions/decide_shell.ts";
 import type { Located } from "../../core/permissions/scope.ts";
-import { decode } from "../../core/text/decode.ts";
+import { widenBrackets } from "../../core/permissions/paths.ts";
 import { exists, namesIn, statOf } from "../files.ts";
+import { findUndecodedMatches, refuseUndecoded } from "./undecoded_names.ts";
 
 const MAX_LINKS = 40;
 const MAX_MATCHES = 20_000;
@@ -10,30 +11,17 @@ const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
 /** The files that a path names, as the system would find them. Throws rather than guess. */
 export function locate({ path, glob, isGuarded, seeksRepository }: Probe): Located[] {
-  if (isGuarded) { for (const name of glob ? expandInShell(path) : [path]) refuseUndecoded(name); }
+  if (isGuarded) {
+    for (const name of glob ? findUndecodedMatches(widenWildcards(path)) : [path]) {
+      refuseUndecoded(name);
+    }
+  }
   return [path, ...glob ? expandGlob(path) : []].map((one) => ({
     path: one,
     real: resolveLinks(one),
     ...statOf(one)?.isFile && { isFile: true },
     ...seeksRepository && isInBareRepository(resolveLinks(one)) && { isInBareRepository: true },
   }));
-}
-
-/** Deno cannot open a name that is not UTF-8, so it cannot tell where such a link or folder leads. */
-export function refuseUndecoded(path: string): void {
-  if (path.includes("\uFFFD") && !exists(path)) {
-    throw new Error(`the name ${path} is not UTF-8, so rules cannot be checked; rename it, or name other files`);
-  }
-}
-
-/** As `expandGlob`, but with the names that are not UTF-8, which Deno 1.41 leaves out of a folder's entries. */
-function expandInShell(pattern: string): string[] {
-  if (Deno.build.os !== "linux") return [];
-  const widened = pattern.split("/").map((segment) =>
-    /[*?[]/.test(segment) ? splitAtWildcards(segment).join("*") : segment
-  );
-  const args = ["-c", `IFS=; printf '%s\\0' $0`, widened.join("/")];
-  return decode(new Deno.Command("/bin/sh", { args, clearEnv: true }).outputSync().stdout).split("\0");
 }
 
 /** Git takes the nearest folder that has a `.git`, or that is itself laid out as one. */
@@ -83,10 +71,11 @@ function expandGlob(pattern: string): string[] {
 
 /** Reads every wildcard, and every character that a shell might not take literally, as a star. */
 function splitAtWildcards(segment: string): string[] {
-  const [open, close] = [segment.indexOf("["), segment.lastIndexOf("]")];
-  return (open >= 0 && close > open ? `${segment.slice(0, open)}*${segment.slice(close + 1)}` : segment).split(
-    /[^\w.-]/u,
-  );
+  return widenBrackets(segment).split(/[^\w.-]/u);
+}
+
+function widenWildcards(pattern: string): string {
+  return pattern.split("/").map((part) => /[*?[]/.test(part) ? splitAtWildcards(part).join("*") : part).join("/");
 }
 
 function matchesIn(dir: string, segment: string): string[] {

@@ -6,10 +6,11 @@ import { isMisreadable, passesTests, type Reach } from "../../core/permissions/r
 import { matchesWildcard } from "../../core/permissions/rule.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import type { Env } from "../../core/settings/merge.ts";
-import { decode } from "../../core/text/decode.ts";
+import { decodeVerbatim } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
-import { locate, refuseUndecoded, resolveLinks } from "./locate.ts";
+import { locate, resolveLinks } from "./locate.ts";
+import { findUndecodedEntries, refuseUndecoded } from "./undecoded_names.ts";
 
 const MAX_FILES = 500_000;
 const MAX_LINKS_OUT = 1000;
@@ -65,12 +66,12 @@ async function filesBelow(start: Located, below: ProbeBelow, listers: Listers): 
   const spelled = from !== undefined && start.path.startsWith(`${from}/`)
     ? start.path.slice(from.length + 1)
     : start.path;
-  if (reach.by === "walk") return await listByWalking(start, spelled, reach, below, listers);
+  if (reach.by === "walk") return listByWalking(start, spelled, reach, below);
   const files = reach.by === "rg"
     ? await listByRipgrep(start, spelled, reach.options, below.cwd, listers)
     : reach.by === "git" && await listByGit(start, reach, below, listers.env);
   const { isPassedOn } = reach;
-  if (!files) return await listByWalking(start, spelled, { by: "walk", isPassedOn }, below, listers);
+  if (!files) return listByWalking(start, spelled, { by: "walk", isPassedOn }, below);
   return isPassedOn ? files.map(({ path }) => ({ path, real: resolveLinks(path) })) : files;
 }
 
@@ -80,65 +81,57 @@ async function listByRipgrep(
   spelled: string,
   options: string[],
   cwd: string,
-  listers: Listers,
+  { env, ripgrep }: Listers,
 ): Promise<Located[] | undefined> {
   if (!statOf(cwd)?.isDirectory) return undefined;
-  const { names, isComplete } = await runRipgrep([...options, "--", spelled], cwd, listers);
-  if (!isComplete) return undefined;
-  return names.map((name) => ({
-    path: isAbsolute(name) ? name : `${cwd}/${name}`,
-    real: join(start.real, name.slice(spelled.length)),
-  }));
-}
-
-/** Deno cannot walk through a name that is not UTF-8, so ripgrep lists the files that have one in their path. */
-async function listByWalking(
-  start: Located,
-  spelled: string,
-  reach: Reach & { by: "walk" },
-  { protections }: ProbeBelow,
-  listers: Listers,
-): Promise<Iterable<Located>> {
-  const links = followsLinks(reach) ? ["--follow"] : [];
-  const skipped = (reach.skipped ?? []).map((name) => `--glob=!${name}/`);
-  const args = ["--no-config", "--no-ignore", "--hidden", ...links, ...skipped, "."];
-  const names = protections.length ? (await runRipgrep(args, start.real, listers)).names : [];
-  const undecoded = names.filter((name) => name.includes("\uFFFD")).map((name) => name.slice("./".length))
-    .filter((name) => reach.isPassedOn || passesTests(reach.tests ?? [], join(spelled, name), "f"));
-  return function* () {
-    yield* undecoded.map((name) => ({ path: `${start.path}/${name}`, real: join(start.real, name) }));
-    yield* walk(start, spelled, reach, new Set());
-  }();
-}
-
-function followsLinks(reach: Reach): boolean {
-  return !!reach.isPassedOn || (reach.by === "walk" && !!reach.followsLinks);
-}
-
-async function runRipgrep(
-  args: string[],
-  cwd: string,
-  { env, ripgrep }: Listers,
-): Promise<{ names: string[]; isComplete: boolean }> {
   const { code, stdout } = await new Deno.Command(await ripgrep(), {
-    args: ["--files", "--null", ...args],
+    args: ["--files", "--null", ...options, "--", spelled],
     cwd,
     env: env as Record<string, string>,
     clearEnv: true,
     stdin: "null",
   }).output();
   // Exit code 1 means that there are no files.
-  return { names: decode(stdout).split("\0").filter(Boolean), isComplete: code <= 1 };
+  if (code > 1) return undefined;
+  return decodeVerbatim(stdout).split("\0").filter(Boolean).map((name) => ({
+    path: isAbsolute(name) ? name : `${cwd}/${name}`,
+    real: join(start.real, name.slice(spelled.length)),
+  }));
 }
 
-function* walk(folder: Located, spelled: string, reach: Reach & { by: "walk" }, seen: Set<string>): Generator<Located> {
+function* listByWalking(
+  start: Located,
+  spelled: string,
+  reach: Reach & { by: "walk" },
+  { protections }: ProbeBelow,
+): Generator<Located> {
+  const seen = new Map<string, string>();
+  yield* walk(start, spelled, reach, seen);
+  for (const real of protections.length ? findUndecodedEntries([...new Set(seen.values())]) : []) {
+    if (real.endsWith("/")) refuseUndecoded(real);
+    const inner = spelled + real.slice(start.real.length);
+    if (reach.isPassedOn || passesTests(reach.tests ?? [], inner, "f")) yield { path: real, real };
+  }
+}
+
+function followsLinks(reach: Reach): boolean {
+  return !!reach.isPassedOn || (reach.by === "walk" && !!reach.followsLinks);
+}
+
+/** `seen` gains the real path of each folder that is entered. */
+function* walk(
+  folder: Located,
+  spelled: string,
+  reach: Reach & { by: "walk" },
+  seen: Map<string, string>,
+): Generator<Located> {
   const { skipped = [], followsLinks, isPassedOn } = reach;
   // A folder whose name is passed on may be searched or removed whole.
   const tests = isPassedOn && passesTests(reach.tests ?? [], spelled, "d") ? [] : reach.tests ?? [];
   // A folder that links lead to is walked once with its tests, and once whole.
   const visit = `${tests.length} ${folder.real}`;
   if (seen.has(visit)) return;
-  seen.add(visit);
+  seen.set(visit, folder.real);
   for (const { name, isDirectory, isSymlink } of listableEntries(folder.real)) {
     const [path, inner] = [`${folder.path}/${name}`, spelled.endsWith("/") ? spelled + name : `${spelled}/${name}`];
     const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");

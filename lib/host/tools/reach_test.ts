@@ -197,7 +197,10 @@ inProject("git rewrites no file that Edit rules deny", async ({ check, write, sh
   const discarding = commands`
     git checkout . ¦ git checkout -- '*.sql' ¦ git checkout -f other ¦ git restore . ¦ git restore -SW . ¦ git reset --hard
     git stash ¦ git stash save a ¦ git switch --discard-changes other`;
-  await check(/deny/, fromCommit, ["Bash"]);
+  const sequences = commands`
+    git stash && git checkout other && git stash pop ¦ git fetch && git checkout other ¦ git add . && git restore src`;
+  await check(/allow/, sequences, ["Bash"]);
+  await check(/deny/, [...fromCommit, "git reset HEAD~1 && git checkout .", "git reset HEAD~1; git stash"], ["Bash"]);
   await check(/allow/, [...discarding, "git clean -fd", "git checkout HEAD~1 -- src", "git mv docs notes"], ["Bash"]);
   write("schema/1.sql", "changed\n");
   write("docs/schema/2.sql");
@@ -235,7 +238,7 @@ inProject("a name that is not UTF-8 hides no denied file", async ({ check, sh })
   sh(`bad=$(printf '\\377'); mkdir src/$bad && touch src/$bad/.env docs/$bad.txt && ln -s ../.env docs/link$bad`);
   const lines = commands`grep -r x src ¦ cat src/*/.e* ¦ cat docs/l* ¦ cat docs/link$'\xff' ¦ grep -R x docs`;
   await check(/deny/, [...lines, "find docs | xargs cat"], ["Bash"]);
-  await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md ¦ grep -r x --include='*.ts' src`, ["Bash"]);
+  await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md ¦ grep -R x --include='*.md' docs`, ["Bash"]);
 });
 
 inProject("a link counts only for a command that follows it", async ({ check, sh }) => {
