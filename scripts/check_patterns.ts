@@ -41,16 +41,19 @@ const files = (Deno.args.length ? Deno.args : ["lib"])
   )
   .filter((path) => path.endsWith(".ts") && !path.endsWith("_test.ts"))
   .sort();
-let checked = 0;
-let faults = 0;
-for (const file of files) {
-  for (const pattern of findPatterns(file, Deno.readTextFileSync(file))) {
+const patterns = files.flatMap((file) =>
+  findPatterns(file, Deno.readTextFileSync(file)).map((pattern) => ({ file, ...pattern }))
+);
+const faults: string[] = [];
+const queue = patterns.entries();
+await Promise.all(Array.from({ length: navigator.hardwareConcurrency }, async () => {
+  for (const [i, pattern] of queue) {
     const fault = await findFault(pattern);
-    checked++;
-    if (!fault) continue;
-    faults++;
-    console.log(`${file}:${pattern.line}: /${pattern.source}/${pattern.flags} ${fault}`);
+    if (fault) faults[i] = `${pattern.file}:${pattern.line}: /${pattern.source}/${pattern.flags} ${fault}`;
   }
-}
-console.log(`${checked - faults} of ${checked} patterns take linear time.`);
-Deno.exit(faults ? 1 : 0);
+}));
+const lines = faults.filter(Boolean);
+console.log(
+  [...lines, `${patterns.length - lines.length} of ${patterns.length} patterns take linear time.`].join("\n"),
+);
+Deno.exit(lines.length ? 1 : 0);

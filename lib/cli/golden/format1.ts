@@ -8,7 +8,8 @@ const FILES = /\n\n== files((?:\n(?:added|changed|removed) .*)+)$/;
 const BEFORE_COMMAND = /\n\n(?=\$ deputy.*\nexit \d+$)/m;
 const COMMAND = /^(?:\$ deputy ?(.*)\n)?exit (\d+)(?:\n|$)([^]*)/;
 const BEFORE_AGENT = /\n\n(?=== 0[.\d]* .+: \w+$)/m;
-const AGENT = /^== (\S+) (.+): (\w+)(?:\nmodel: +((?:[^ \n].*)?)\ntools: +(.*))?(?:\ndenied: (.*))?([^]*)/;
+const AGENT = /^== (\S+) (.+): (\w+)/;
+const AGENT_BODY = /^(?:\nmodel: (.*)\ntools: (.*))?(?:\ndenied: (.*))?([^]*)/;
 const BEFORE_ENTRY = /\n(?=(?:user|says|thinks|calls|result|error|other):)/;
 const LABEL_WIDTH = 8;
 
@@ -52,12 +53,15 @@ function parseRun(line: string, body: string): RunFacts | undefined {
 }
 
 function parseAgent(section: string): AgentFacts {
-  const [, id = "", type = "", status = "", model, tools = "", denied, conversation = ""] = AGENT.exec(section)!;
+  const [, id = "", type = "", status = ""] = AGENT.exec(section) ?? [];
+  const [, model, tools = "", denied, conversation = ""] = AGENT_BODY.exec(section.replace(AGENT, "")) ?? [];
   return {
     id,
     type,
     status,
-    setup: model === undefined ? undefined : { model, tools: pinnedTools(tools.split(", ")), listed: [] },
+    setup: model === undefined
+      ? undefined
+      : { model: model.trim(), tools: pinnedTools(tools.trim().split(", ")), listed: [] },
     denials: denied?.split(", ").map((tool) => ({ tool })) ?? [],
     steps: stepsOf(conversation.split(BEFORE_ENTRY).slice(1).map(parseEntry)),
   };
