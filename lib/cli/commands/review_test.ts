@@ -142,7 +142,7 @@ Deno.test("a series from format-patch and a plain patch need no repository", asy
     "echo TEN >> long; git commit -qam one -m '- a bullet'; sed s/1/ONE/ long > t; mv t long; git commit -qam two",
   );
   bench.sh(
-    "git format-patch --stdout main > ../series; diff -u long src/price.py > ../plain || true; rm -rf .git long",
+    "git format-patch --stdout main > ../series; diff -u long src/price.py > ../plain || true; rm -rf .git long; mv .claude ../home",
   );
   const series = await review(
     bench,
@@ -168,7 +168,7 @@ Deno.test("bad input is one clear line and exit 2", async () => {
       ["--base main --reviewers ,", /names nobody/],
       ["--base main --shard 3/2", /I from 1 to N/],
       ["--base main --context nope", /nope: cannot be read/],
-      ["--diff src/price.py", /src\/price.py:1: this is not a unified diff/],
+      ["--diff src/price.py --base main", /src\/price.py:1: this is not a unified diff/],
       ["--base main --out html=x", /FORMAT=FILE/],
       ["--base main --out json=src", /src: cannot be written/],
       ["--base main --out json=x --out sarif=./x", /already uses/],

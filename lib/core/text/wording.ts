@@ -60,7 +60,7 @@ export const PHRASES = {
   outputRedacted: "[deputy: secrets in this output were redacted. The files still hold the real values.]",
   markerOverSecret:
     "Not saved: this would put [redacted] in place of a secret in {path}. Use Edit on the text around the secret.",
-  plainWordSecret: "{name} holds one plain word, so its value is not redacted",
+  plainWordSecret: "{name} holds one plain word or a name that this run uses, so its value alone is not redacted",
   noOutput: "(no output)",
   notRun: "Not run: {reason}",
   interrupted: "Interrupted: {reason}",

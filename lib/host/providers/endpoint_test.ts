@@ -91,7 +91,7 @@ Deno.test("a cloud's credentials are kept from tools only while it is in use", a
   Object.assign(bench.env, { AWS_ACCESS_KEY_ID: "dummy-key-id", AWS_WEB_IDENTITY_TOKEN_FILE: bench.path("token") });
   const script = { main: [{ tools: [{ Bash: { command: 'echo "id=$AWS_ACCESS_KEY_ID"; cat token' } }] }, "Done."] };
   const seen = () => bench.run(script, "--allowedTools", "Bash");
-  assert.match((await seen()).replies()[0].text, /id=dummy-key-id\ndummy-web-identity/);
+  assert.match((await seen()).replies()[0].text, /id=\[redacted\]\n\[redacted\]/);
   bench.env.CLAUDE_CODE_USE_BEDROCK = "1";
   const { replies, result } = await seen();
   assert.match(replies()[0].text, /id=\n\[redacted\]/);

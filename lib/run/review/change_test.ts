@@ -17,7 +17,9 @@ function repository(files = {}) {
 }
 
 const changeIn = (w, patch) =>
-  readChange({ base: "main", sources: { cwd: w.work }, patch: patch && { text: patch, name: "p" } }, { env: w.env });
+  readChange({ base: "main", sources: { cwd: w.work }, patch: patch && { text: patch, name: "p" } }, () => false, {
+    env: w.env,
+  });
 const linesIn = ({ files }) => files.flatMap(({ header, hunks }) => [...header, ...hunks.flatMap((h) => h.lines)]);
 
 Deno.test("every line that a commit, the index or the work tree adds or removes is shown", async () => {
