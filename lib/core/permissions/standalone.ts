@@ -26,7 +26,7 @@ export interface PermissionContext {
 /** Decides a tool call as a session would, without touching a disk. Throws `BadInput` at a malformed rule. */
 export function decidePermission(call: { tool: string; input: Fields }, context: PermissionContext = {}): Decision {
   const { mode = "default", workspace = "/workspace", home = "/home/user", realPath = resolve } = context;
-  const rules = (list: "allow" | "ask" | "deny"): Rule[] => readRules(context[list] ?? [], list);
+  const rules = (list: "allow" | "ask" | "deny"): Rule[] => readRules(context[list] ?? [], list, list);
   const scope: Scope = {
     mode,
     workspace,

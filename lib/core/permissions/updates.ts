@@ -43,7 +43,7 @@ export function updated(
     return withPolicy({ extraDirs: update.type === "addDirectories" ? [...others, ...named] : others });
   }
   const { type, behavior } = update;
-  const rules = readRules(update.rules, UPDATE_ORIGIN);
+  const rules = readRules(update.rules, UPDATE_ORIGIN, behavior);
   if (behavior === "allow" && type !== "removeRules" && policy.managedRulesOnly) {
     return { refusal: "managed settings have allowManagedPermissionRulesOnly" };
   }

@@ -171,7 +171,8 @@ export interface Effects {
   /** The instructions about a file in the workspace `cwd`, less the `known` paths and any imports among `hide`. */
   instructions: {
     request: { file: string; cwd: string; known: string[]; hide: PathPattern[] };
-    outcome: { guidelines: Guideline[]; problems: string[] };
+    /** `badInput` names a file that does not decode, which ends the run. */
+    outcome: { guidelines: Guideline[]; problems: string[]; badInput?: string };
   };
   command: { request: { name: string; digest?: string }; outcome: { command: Command; warnings: string[] } };
   /** The hosts that the sandbox has refused so far. A background command has no outcome that could list them. */

@@ -173,6 +173,8 @@ export class Instructions {
     const { file, cwd, known, hide } = request;
     const found = await this.guidelinesFor([this.inCheckout(file, cwd)], { lateOnly: true, hide });
     const reported = new Set(this.diagnostics.map(formatDiagnostic));
+    const undecodable = found.diagnostics.find(({ code }) => code === NOT_TEXT);
+    if (undecodable) return { guidelines: [], problems: [], badInput: formatDiagnostic(undecodable) };
     return {
       guidelines: found.guidelines.filter(({ path }) => !known.includes(path)),
       problems: found.diagnostics.filter((one) => !reported.has(formatDiagnostic(one)))

@@ -5,6 +5,7 @@ import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { parseCommand } from "../../core/commands/parse.ts";
 import { parseDefinition } from "../../core/definitions/parse.ts";
 import { parseHooks } from "../../core/hooks/config.ts";
+import { decidePermission } from "../../run/decide_permission.ts";
 import { splitEmbedding } from "../../run/embedding.ts";
 import { warnOfUnknown } from "../../run/unknown_options.ts";
 
@@ -269,4 +270,16 @@ Deno.test("cleanupPeriodDays says how long a session is kept", async () => {
   assert.ok(await isKeptAfter(60, ...settings({ cleanupPeriodDays: 90 })));
   assert.ok(await isKeptAfter(10));
   assert.ok(!await isKeptAfter(10, ...settings({ cleanupPeriodDays: 7 })));
+});
+
+Deno.test("a folder's instructions that do not decode end the run when its file is read", async () => {
+  using w = new Workbench();
+  w.write({ "billing/a.py": "x", "billing/CLAUDE.md": Buffer.from("données", "latin1") });
+  const { code, stderr } = await w.run({ main: [call("Read", { file_path: "billing/a.py" }), "Done."] });
+  assert.equal(code, 2);
+  assert.match(stderr, /billing\/CLAUDE\.md:1: .*not UTF-8/);
+});
+
+Deno.test("decidePermission refuses a deny rule for a near miss of a tool", () => {
+  assert.throws(() => decidePermission({ tool: "Read", input: { file_path: "a" } }, { deny: ["Raed"] }), /write Read/);
 });

@@ -132,7 +132,7 @@ export function approvalOf(given: unknown, warn: (text: string) => void): Effect
     return { allowed: false, message: answer.message ?? undefined, ...answer.interrupt && { interrupt: true } };
   }
   const updates = answer.updatedPermissions.map(({ destination, ...update }): PermissionUpdate => {
-    if ("rules" in update) readRules(update.rules, UPDATE_ORIGIN);
+    if ("rules" in update) readRules(update.rules, UPDATE_ORIGIN, update.behavior);
     if (destination.endsWith("Settings")) {
       warn(`${UPDATE_ORIGIN} hold for this run, and are not saved to ${destination}`);
     }

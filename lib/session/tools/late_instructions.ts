@@ -1,5 +1,7 @@
 import { getsInstructions, holdsNote, isInBrief } from "../../core/instructions/late.ts";
 import { hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
@@ -17,7 +19,7 @@ interface Given {
 export class LateInstructions {
   private readonly given = new WeakMap<Agent, Map<string, Given>>();
 
-  constructor(private readonly run: Pick<Run, "start" | "effects" | "reporter">) {}
+  constructor(private readonly run: Pick<Run, "start" | "effects" | "reporter" | "scheduler">) {}
 
   /** The notes to add to the result of the call that opened `file`. */
   async notesFor(agent: Agent, step: string, file: string, scope: Scope): Promise<string[]> {
@@ -38,6 +40,9 @@ export class LateInstructions {
       hide: hiddenFrom("Read", scope),
     }, agent.activation!.signal);
     if ("cancelled" in outcome) return [];
+    if ("badInput" in outcome && outcome.badInput) {
+      this.run.scheduler.halt({ ...executionFailure("fault", outcome.badInput), exitCode: EXIT.badInput });
+    }
     const { guidelines, problems } = "fault" in outcome ? { guidelines: [], problems: [outcome.fault] } : outcome;
     for (const problem of problems) this.run.reporter.warn(problem);
     return guidelines.flatMap(({ path, text }) => {
