@@ -12,9 +12,10 @@ import type {
   ToolOutcome,
   ToolRequest,
 } from "../core/runs/effects.ts";
-import type { Redactor, Secrets } from "../core/secrets/redactor.ts";
+import { REDACTED, type Redactor, type Secrets } from "../core/secrets/redactor.ts";
 import type { Script } from "../core/models/script.ts";
 import type { Env } from "../core/settings/merge.ts";
+import { say } from "../core/text/wording.ts";
 import { unlessAborted } from "./abort.ts";
 import { cutMiddle } from "./capture.ts";
 import type { LoadedConfig } from "./config/load.ts";
@@ -69,6 +70,8 @@ export class Host {
   private readonly secrets: Secrets;
   private readonly network: Network;
   private readonly providers = new Map<string, Promise<Provider>>();
+  /** Whether a tool has shown a model `[redacted]` in place of a secret. */
+  private hasShownMarker = false;
   private tools?: Promise<BuiltInTools>;
   private mcp?: Promise<McpServers>;
   /** Nearly every tool call needs it, and `import` goes through the runtime's resolver even for a loaded module. */
@@ -207,9 +210,19 @@ export class Host {
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
+    // The model may write back what it saw. Edit and Write can check the file, and a command cannot be followed so far.
+    if (
+      this.hasShownMarker && request.tool === "Bash" && !request.readOnly &&
+      String(request.input.command).includes(REDACTED)
+    ) {
+      return { text: say("markerInCommand"), isError: true };
+    }
     const redactor = notingRedactor(this.secrets);
     const outcome = await this.runTool(request, redactor, signal);
-    return "text" in outcome ? { ...outcome, text: redactor.finish(outcome.text) } : outcome;
+    if (!("text" in outcome)) return outcome;
+    const text = redactor.finish(outcome.text);
+    this.hasShownMarker ||= text.endsWith(say("outputRedacted"));
+    return { ...outcome, text };
   }
 
   private async runTool(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<Outcome<"tool">> {

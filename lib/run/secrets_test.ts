@@ -193,3 +193,11 @@ Deno.test("the token that a CI checkout leaves in git's configuration is a secre
   const { replies } = await bench.run({ "0": [call("Read", { file_path: ".git/config" }), "Done."] });
   assert.match(replies()[0].text, /basic \[redacted\][^]*ci:\[redacted\]@host/);
 });
+
+Deno.test("a command cannot save the marker over a secret that the model was shown", async () => {
+  using bench = new Workbench();
+  bench.env.NPM_TOKEN = "made-up-value-1";
+  bench.write({ ".npmrc": "token=made-up-value-1\n" });
+  await bench.run({ "0": [bash("cat .npmrc"), bash("echo 'token=[redacted]' > .npmrc"), "Done."] }, BYPASS);
+  assert.equal(bench.read(".npmrc"), "token=made-up-value-1\n");
+});

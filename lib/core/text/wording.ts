@@ -60,6 +60,8 @@ export const PHRASES = {
   outputRedacted: "[deputy: secrets in this output were redacted. The files still hold the real values.]",
   markerOverSecret:
     "Not saved: this would put [redacted] in place of a secret in {path}. Use Edit on the text around the secret.",
+  markerInCommand:
+    "Not run: this command could save [redacted] in place of a secret. Use Edit on the text around the secret.",
   plainWordSecret: "{name} holds one plain word or a name that this run uses, so its value alone is not redacted",
   noOutput: "(no output)",
   notRun: "Not run: {reason}",

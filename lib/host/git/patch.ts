@@ -28,7 +28,7 @@ export async function revealed(file: FileChange, name: string, git: Git): Promis
   const isCheckedOut = async (): Promise<boolean> =>
     !!afterId && !!(await git.attempt(["hash-object", "--no-filters", "--", path]))?.startsWith(afterId);
   const after = contentOf(forward) ?? await stored(afterId) ??
-    (onDisk !== undefined && isText(onDisk) && await isCheckedOut() ? readLoosely(path) : undefined);
+    (onDisk !== undefined && isText(onDisk, true) && await isCheckedOut() ? readLoosely(path) : undefined);
 
   const sample = after || onDisk || before;
   if (!(sample ? isText(sample, !!before && isText(before)) : SOURCE_EXTENSION.test(extname(file.path)))) return file;
