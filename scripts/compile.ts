@@ -296,8 +296,8 @@ async function offline(checksChunks: boolean): Promise<void> {
     const env = { DENORT_BIN: runtime, DENO_DIR: join(cache, "deno-dir"), DENO_NO_PACKAGE_JSON: "1" };
     const compile = async (program: string, output: string): Promise<void> => {
       await Deno.remove(output).catch(() => {});
-      // Here file locks need --unstable-fs, and private certificate authorities need --unstable-http.
-      const unstable = ["--unstable-fs", "--unstable-http"];
+      // Here file locks need --unstable-fs, private certificate authorities --unstable-http, and `poll` --unstable-ffi.
+      const unstable = ["--unstable-fs", "--unstable-http", "--unstable-ffi"];
       await sh(deno, [...COMPILE, OFFLINE_V8_FLAGS, ...unstable, "--output", output, program], { env, cwd: cache });
       await Deno.chmod(output, 0o755);
     };

@@ -146,17 +146,34 @@ export function makeScratchDir(prefix = "deputy-", { dir, isKept }: { dir?: stri
   return locked;
 }
 
-/** Closing the result unlocks. Undefined if another holds the lock, or folders cannot be locked here, as on Deno 1. */
-export function lockFolder(path: string): Deno.FsFile | undefined {
+/** Closing the result unlocks. Undefined where folders cannot be locked, so that this one never counts as abandoned. */
+function lockFolder(path: string): Deno.FsFile | undefined {
   let folder: Deno.FsFile | undefined;
   try {
     folder = Deno.openSync(path);
-    if (folder.tryLockSync(true)) return folder;
+    folder.lockSync(true);
+    return folder;
   } catch {
-    // A folder that is not known to be free is left alone.
+    folder?.close();
+    return undefined;
   }
-  folder?.close();
-  return undefined;
+}
+
+/** Whether the process that made this temporary folder is known to have ended. */
+export function isAbandoned(folder: string): boolean {
+  if (scratchLocks.has(folder)) return false;
+  let file: Deno.FsFile | undefined;
+  try {
+    file = Deno.openSync(folder);
+    if (!Deno.version.deno.startsWith("1.")) return file.tryLockSync(true);
+    // Deno 1 can only wait for a lock.
+    return new Deno.Command("/usr/bin/flock", { args: ["-n", folder, "/bin/true"], clearEnv: true }).outputSync()
+      .success;
+  } catch {
+    return false;
+  } finally {
+    file?.close();
+  }
 }
 
 /** Removes a file or folder of deputy's own, if it can. */

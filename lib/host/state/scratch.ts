@@ -1,6 +1,6 @@
 /** Clears away what `makeScratchDir` made. */
 import { join } from "node:path";
-import { entriesOrNone, LOCKED_SCRATCH_NAME, lockFolder, remove, SHARED_MEMORY, statOf } from "../files.ts";
+import { entriesOrNone, isAbandoned, LOCKED_SCRATCH_NAME, remove, SHARED_MEMORY, statOf } from "../files.ts";
 import { awaitsWatchdog } from "../watchdog.ts";
 
 export const SESSION_PREFIX = "deputy-session-";
@@ -20,11 +20,9 @@ export function removeAbandonedScratchDirs(parents = [Deno.env.get("TMPDIR") || 
     for (const { name, isDirectory } of entriesOrNone(parent)) {
       if (!isDirectory || !LOCKED_SCRATCH_NAME.test(name)) continue;
       const folder = join(parent, name);
-      const lock = statOf(folder)?.uid === Deno.uid() && !awaitsWatchdog(folder) && lockFolder(folder);
-      if (!lock) continue;
+      if (statOf(folder)?.uid !== Deno.uid() || !isAbandoned(folder) || awaitsWatchdog(folder)) continue;
       if (name.startsWith(SESSION_PREFIX)) clearTemporarySession(folder);
       else remove(folder);
-      lock.close();
     }
   }
 }
