@@ -69,9 +69,13 @@ export class GitPathFinder {
     const args = ["config", "-z", "--show-origin", "--type=path", "--get-regexp", PATH_KEYS];
     // A machine without git has no hooks to run.
     const listed = await new Git("/", this.env, { GIT_DIR: gitDir }, []).attempt(args).catch(() => "");
-    return [...(listed ?? "").matchAll(/(?:file:)?([^\0]*)\0([^\n]*)\n([^\0]*)\0/g)]
-      .map(([, origin, key, value]) => ({ origin: origin!, key: key!, value: value! }))
-      .filter(({ value }) => value);
+    // Each setting is two fields: its origin, and its key and value on two lines.
+    const fields = (listed ?? "").split("\0");
+    return fields.flatMap((entry, i) => {
+      const [key = "", ...lines] = entry.split("\n");
+      const value = lines.join("\n");
+      return i % 2 && value ? [{ origin: (fields[i - 1] ?? "").replace(/^file:/, ""), key, value }] : [];
+    });
   }
 }
 
@@ -82,6 +86,15 @@ function textOf(path: string): string {
   } catch {
     return "";
   }
+}
+
+/** The values of `key` in a file of git's settings, in any section. */
+function readValues(file: string, key: string): string[] {
+  return textOf(file).split("\n").flatMap((line) => {
+    const [name = "", ...rest] = line.split("=");
+    const value = rest.join("=").trim().replace(/^"|"$/g, "");
+    return name.trim() === key && value ? [value] : [];
+  });
 }
 
 function gitDirOf(checkout: string): string {
@@ -113,7 +126,7 @@ function moduleFiles(folder: string): string[] {
   return foldersIn(folder).flatMap((dir) => {
     if (!statOf(join(dir, "HEAD")) && !statOf(join(dir, "config"))?.isFile) return moduleFiles(dir);
     // `.gitmodules` says the same, but a command can rewrite that.
-    const checkout = /^\s*worktree = (.+)/m.exec(textOf(join(dir, "config")))?.[1];
+    const [checkout] = readValues(join(dir, "config"), "worktree");
     return [...storeFiles(dir), ...checkout ? [resolve(dir, checkout, ".git")] : []];
   });
 }
@@ -126,8 +139,9 @@ function linkedCheckouts(store: string): string[] {
 }
 
 function submodulesOf(checkout: string): string[] {
-  return [...textOf(join(checkout, ".gitmodules")).matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)]
-    .map(([, path]) => resolve(checkout, path!)).filter((path) => path.startsWith(`${checkout}/`));
+  return readValues(join(checkout, ".gitmodules"), "path").map((path) => resolve(checkout, path)).filter((path) =>
+    path.startsWith(`${checkout}/`)
+  );
 }
 
 /** Husky points git at `.husky/_`, whose hooks run the scripts one folder up. */

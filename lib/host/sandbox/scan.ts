@@ -135,6 +135,11 @@ function cursorsOf(pattern: PathPattern, { roots, home }: ScanRequest): Cursor[]
 /** Lets through at least the names that gitignore would: brackets, escapes and `?` are all read as `*`. */
 function stepOf(segment: string): Step {
   if (segment === ANY_DEPTH) return ANY_DEPTH;
-  const pieces = segment.split(/(?:\[.+\]|\\.|[*?])+/s).map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
-  return new RegExp(`^${pieces.join(".*")}$`, "is");
+  const [open, close] = [segment.indexOf("["), segment.lastIndexOf("]")];
+  const starred = open >= 0 && close > open ? `${segment.slice(0, open)}*${segment.slice(close + 1)}` : segment;
+  const [first, ...rest] = starred.split(/\\.|[*?]/s).map((piece) => piece.replace(/[^\w\s]/g, "\\$&"));
+  const last = rest.pop();
+  // The inner pieces may come in any order, since a chain of `.*` would backtrack.
+  const inner = rest.filter(Boolean).map((piece) => `(?=.*${piece})`).join("");
+  return new RegExp(`^${inner}${first}${last === undefined ? "" : `.*${last}`}$`, "is");
 }
