@@ -49,11 +49,13 @@ const PRIMITIVES: Record<Exclude<Shape, number>, Check> = {
 };
 
 const compounds = TABLE as Compound[];
+const PARTS = compounds[0]?.required ?? {};
+const OUTCOMES = compounds[Number(PARTS.outcome)]?.optional ?? {};
 const checks: Check[] = [];
 
 /** The path to the first value in `value` that is missing or of the wrong type. Keys that no type has are ignored. */
 export function findMisfit(part: keyof Stored, value: unknown): KeyPath | undefined {
-  return checkFor(compounds[0]?.required?.[part] ?? "unknown")(value);
+  return checkFor(PARTS[part] ?? "unknown")(value);
 }
 
 /** `findMisfit` for the lines of one journal, in their order. */
@@ -78,7 +80,7 @@ export class LineChecker {
     if (line.type !== "got") return undefined;
     const kind = this.asked.get(line.key) ?? "";
     this.asked.delete(line.key);
-    return findMisfit("outcome", { [kind]: line.outcome })?.with(0, "outcome");
+    return checkFor(lookUp(OUTCOMES, kind) ?? "unknown")(line.outcome)?.toSpliced(0, 0, "outcome");
   }
 }
 
@@ -113,11 +115,14 @@ function compileList(first: Check[], rest: Check): Check {
 
 /** If no member fits, the one that got furthest was probably meant. */
 function compileUnion(members: Check[]): Check {
+  let [likely] = members;
   return (value) => {
+    // The member that fitted last time usually does again.
+    if (!likely?.(value)) return undefined;
     let furthest = HERE;
     for (const check of members) {
       const misfit = check(value);
-      if (!misfit) return undefined;
+      if (!misfit) return void (likely = check);
       if (misfit.length > furthest.length) furthest = misfit;
     }
     return furthest;

@@ -13,9 +13,12 @@ function decoderFor(start: Uint8Array, options?: TextDecoderOptions): TextDecode
   return new TextDecoder(encodingOf(start), options);
 }
 
+/** Making one costs more than decoding a short line. */
+const looseDecoders: Record<string, TextDecoder> = {};
+
 /** For source files, patches and a program's output. Bad bytes become U+FFFD. */
 export function decode(bytes: Uint8Array): string {
-  return decoderFor(bytes).decode(bytes);
+  return (looseDecoders[encodingOf(bytes)] ??= decoderFor(bytes)).decode(bytes);
 }
 
 /** For a list of file names, or a text whose bytes must be kept: always UTF-8, and a mark at its start stays. */
