@@ -13,7 +13,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
-import { BUNDLED_FILES } from "../lib/host/eval/bundled_files.ts";
+import { BUNDLED_FILES } from "../lib/eval/bundled_files.ts";
 import { ROOT, sh } from "./shell.ts";
 // Has `yaml` installed, so that `yamlAsModules` can find it.
 import "../lib/core/documents/yaml.ts";
@@ -86,7 +86,7 @@ const RIPGREP_FROM_PACKAGE: StandIn = {
 
 const EVAL_SUITE: StandIn = {
   name: "evals",
-  replaces: [urlOf("lib/host/eval/bundled_files.ts")],
+  replaces: [urlOf("lib/eval/bundled_files.ts")],
   text: `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
 };
 
@@ -100,7 +100,7 @@ function seldomUsed(): StandIn[] {
     vertex: [urlOf("lib/host/providers/vertex.ts")],
     openai: packagesImportedBy("lib/host/providers/openai.ts"),
     mcp: packagesImportedBy("lib/host/mcp/connection.ts"),
-    fast_check: packagesImportedBy("lib/run/properties/arbitraries.ts"),
+    fast_check: packagesImportedBy("lib/rules/arbitraries.ts"),
     format1: [urlOf("lib/journal/format1/converter.js")],
     manual: [urlOf("lib/host/manual.ts")],
   };

@@ -2,7 +2,7 @@
 import { Command, Option } from "npm:commander@15.1.0";
 import { BadInput } from "../core/bad_input.ts";
 import { MODES } from "../core/permissions/mode.ts";
-import { SEVERITIES } from "../core/review/verdict.ts";
+import { SEVERITIES } from "../review/core/verdict.ts";
 import { VERSION } from "../core/version.ts";
 import {
   configFlags,
@@ -17,7 +17,7 @@ import {
   toolFlags,
 } from "./flags.ts";
 import { baselineFlags, evalFlags } from "./eval/flags.ts";
-import { FORMATS } from "./formats/ci_report.ts";
+import { FORMATS } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { loggable } from "./text.ts";
 import { unsupportedFlags } from "./unsupported_flags.ts";

@@ -4,7 +4,7 @@ import { BadInput } from "../core/bad_input.ts";
 import type { Sources } from "../core/runs/config.ts";
 import { type Effort, EFFORTS } from "../core/models/route.ts";
 import { type Mode, MODES, parseMode } from "../core/permissions/mode.ts";
-import type { Shard } from "../core/review/job.ts";
+import type { Shard } from "../review/core/job.ts";
 import { DEFAULT_TIMEOUT_SECONDS, type Options } from "../core/runs/start.ts";
 import { chosenTools } from "../core/tools/names.ts";
 import { isInlineJson, realDir } from "../host/files.ts";

@@ -1,13 +1,13 @@
 import { quote } from "../core/data.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
-import type { ReviewResult } from "../core/review/results/merge.ts";
+import type { ReviewResult } from "../review/core/results/merge.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { type Options, printsEvents } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
-import type { Format } from "./formats/ci_report.ts";
+import type { Format } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { Startup } from "./startup.ts";
 import { loggable, printable, safeJson } from "./text.ts";
@@ -92,7 +92,7 @@ async function renderResult(
 ): Promise<string> {
   if (format === "json" || format === "stream-json") return safeJson(result);
   if (result.review) {
-    return (await import("./formats/review.ts")).renderReview(result as ReviewResult, format as Format);
+    return (await import("../review/formats/review.ts")).renderReview(result as ReviewResult, format as Format);
   }
   if (result.result === undefined) return "";
   if ("structured_output" in result) return safeJson(result.structured_output);

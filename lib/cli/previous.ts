@@ -1,13 +1,13 @@
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
-import { parsePrevious, resultKeeping } from "../core/review/pushes/previous.ts";
-import { type Progress, withoutPasses } from "../core/review/pushes/progress.ts";
-import { MAX_RESULT_BYTES } from "../core/review/results/result_file.ts";
+import { parsePrevious, resultKeeping } from "../review/core/pushes/previous.ts";
+import { type Progress, withoutPasses } from "../review/core/pushes/progress.ts";
+import { MAX_RESULT_BYTES } from "../review/core/results/result_file.ts";
 import { exists, readText, repositoryRoot, statOf, writeOutput } from "../host/files.ts";
-import { isTracked } from "../host/git/tracked.ts";
-import type { PreviousResult } from "../run/review/previous.ts";
-import type { Output } from "./formats/outputs.ts";
+import { isTracked } from "../review/git/tracked.ts";
+import type { PreviousResult } from "../review/previous.ts";
+import type { Output } from "./outputs.ts";
 import type { Io } from "./io.ts";
 import { safeJson } from "./text.ts";
 

@@ -18,7 +18,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
     code = reportFailure(error, io);
-    if (code) await (await import("./formats/stale_outputs.ts")).emptyOutputsOf(args, io);
+    if (code) await (await import("./stale_outputs.ts")).emptyOutputsOf(args, io);
   }
   code = await io.finish?.(code) ?? code;
   if (!io.fault) return code;

@@ -133,9 +133,9 @@ export class Host {
           loaded.toolEnv,
         );
       case "countLines":
-        return { lines: await (await import("./git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
+        return { lines: await (await import("../review/git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
       case "anchorLines":
-        return { anchors: await (await import("./git/anchors.ts")).anchorLines(request, cwd, loaded.toolEnv) };
+        return { anchors: await (await import("../review/git/anchors.ts")).anchorLines(request, cwd, loaded.toolEnv) };
       case "instructions":
         return await loaded.instructions.late(request);
       case "command": {

@@ -1,6 +1,6 @@
 /** The one place where what an earlier engine stored is brought to today's shapes. Each step takes data and gives data. */
 import { type Fields, isFields } from "../core/data.ts";
-import type { ShownFile } from "../core/review/diff/shown.ts";
+import type { ShownFile } from "../review/core/diff/shown.ts";
 import type { Start } from "../core/runs/start.ts";
 
 /** How engine 0 named a rule in a denial's reason. */

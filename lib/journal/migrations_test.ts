@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isOnChangedLine, linesOfShown } from "../core/review/diff/shown.ts";
+import { isOnChangedLine, linesOfShown } from "../review/core/diff/shown.ts";
 import { migrateStart } from "./migrations.ts";
 
 Deno.test("a review that was stored line by line shows the same lines", () => {

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
 import { needsBwrap } from "../testing/sandbox_bench.ts";
 import { agentFile, call, scripted, Workbench } from "../testing/workbench.ts";
-import { loadProject } from "./properties/project.ts";
-import { query } from "./query.ts";
+import { loadProject } from "../library/project.ts";
+import { query } from "../library/query.ts";
 
 const bash = (command, more) => call("Bash", { command, ...more });
 const settings = (sandbox) => ["--settings", JSON.stringify({ sandbox })];

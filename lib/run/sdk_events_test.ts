@@ -4,7 +4,7 @@ import { HOOK_EVENTS } from "../core/hooks/config.ts";
 import { fetchThrough, messagesHandlers, toSse } from "../testing/handlers.ts";
 import { SdkTypings } from "../testing/sdk_typings.ts";
 import { agentFile, call, scripted, Workbench } from "../testing/workbench.ts";
-import { query } from "./query.ts";
+import { query } from "../library/query.ts";
 
 const BOTH_FLAGS = ["--include-partial-messages", "--include-hook-events"];
 const spawn = (subagent_type, more = {}) => call("Agent", { description: "d", prompt: "Go.", subagent_type, ...more });

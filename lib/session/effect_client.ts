@@ -43,8 +43,8 @@ export class EffectClient {
     return this.port.load(() => import("./streamed/permission_updates.ts"));
   }
 
-  reviewCode(): Promise<typeof import("./review/review.ts")> {
-    return this.port.load(() => import("./review/review.ts"));
+  reviewCode(): Promise<typeof import("../review/session/review.ts")> {
+    return this.port.load(() => import("../review/session/review.ts"));
   }
 
   shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {

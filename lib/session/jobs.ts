@@ -10,7 +10,7 @@ import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
-import { judge } from "./judge.ts";
+import { judge } from "../eval/session/judge.ts";
 import type { JobEnding } from "./result.ts";
 import type { Run } from "./run.ts";
 

@@ -3,7 +3,7 @@ import { cappedEffort } from "../core/models/lists.ts";
 import { parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
 import { checkSettings } from "../core/support/check.ts";
-import { query } from "../run/query.ts";
+import { query } from "../library/query.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
 
 const DONE = { main: ["Done."] };

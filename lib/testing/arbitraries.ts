@@ -3,7 +3,7 @@ import { blankDefinition, type Definition } from "../core/definitions/definition
 import { FORK, GENERAL } from "../core/agents/dispatch.ts";
 import { type Mode, MODES } from "../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../core/permissions/rule.ts";
-import { SEVERITIES, type Verdict } from "../core/review/verdict.ts";
+import { SEVERITIES, type Verdict } from "../review/core/verdict.ts";
 import { TOOLS } from "../core/tools/table.ts";
 
 /** Few names, some alike but for case and some reserved, so that collisions are common. */

@@ -2,7 +2,7 @@
 import type { RequestHandler } from "npm:msw@3.0.13";
 import { http, HttpResponse } from "npm:msw@3.0.13/http";
 import type { Fields } from "../core/data.ts";
-import type { ForgeName } from "../core/forge/pull_request.ts";
+import type { ForgeName } from "../forge/core/pull_request.ts";
 import { fetchThrough } from "./handlers.ts";
 
 export const FORGE_TOKEN = "dummy-forge-token";

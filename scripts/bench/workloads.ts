@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Script, Turn } from "../../lib/core/models/script.ts";
-import type { ReviewSummary } from "../../lib/core/review/job.ts";
+import type { ReviewSummary } from "../../lib/review/core/job.ts";
 import { agentFile, call, scripted, type Workbench } from "../../lib/testing/workbench.ts";
 
 export interface Trial {

@@ -1,6 +1,6 @@
-import type { Diagnosis } from "../../core/doctor/diagnosis.ts";
+import type { Diagnosis } from "../../doctor/core/diagnosis.ts";
 import { EXIT } from "../../core/runs/events.ts";
-import { runDoctor } from "../../run/doctor/doctor.ts";
+import { runDoctor } from "../../doctor/doctor.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { brief, loggable } from "../text.ts";

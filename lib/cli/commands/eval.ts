@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { type Baseline, type Measurement, resultOf } from "../../core/eval/result.ts";
-import { dealtTo, WHOLE } from "../../core/review/job.ts";
+import { type Baseline, type Measurement, resultOf } from "../../eval/core/result.ts";
+import { dealtTo, WHOLE } from "../../review/core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
-import { findChange } from "../../host/eval/changes.ts";
+import { findChange } from "../../eval/changes.ts";
 import { makeScratchDir, readText, remove, statOf } from "../../host/files.ts";
-import { type FoundCase, labelsOf, runEval } from "../../run/eval/run.ts";
-import type { TrialRequest } from "../../run/eval/trial.ts";
+import { type FoundCase, labelsOf, runEval } from "../../eval/eval.ts";
+import type { TrialRequest } from "../../eval/trial.ts";
 import { debugOf } from "../../run/debug_output.ts";
 import { EVAL_FORMATS, type EvalFormat } from "../eval/flags.ts";
 import { EvalDisplay } from "../eval/progress.ts";
@@ -15,7 +15,7 @@ import { readBaseline, requireOverlap, type ResultFlags, showResult } from "../e
 import { stopOnSignals, type Stopping } from "../eval/stopping.ts";
 import { readSuiteFile, type SuiteFile, unpackBundledSuite } from "../eval/suite_file.ts";
 import { matchesFilter } from "../filter.ts";
-import { emptyOutputs, outputsIn } from "../formats/outputs.ts";
+import { emptyOutputs, outputsIn } from "../outputs.ts";
 import type { Io } from "../io.ts";
 import { pathsIn } from "../startup.ts";
 import { systemPromptsOf } from "../system_prompts.ts";

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { WAIVER_FILE } from "../../core/review/findings/waivers.ts";
+import { WAIVER_FILE } from "../../review/core/findings/waivers.ts";
 import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 
 const PASS = call("StructuredOutput", { approve: true, findings: [] });

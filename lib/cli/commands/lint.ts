@@ -12,11 +12,11 @@ import { Commands } from "../../host/config/commands.ts";
 import { waiverFilesOf } from "../../host/config/config_dirs.ts";
 import { sortPaths } from "../../host/config/lint_paths.ts";
 import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
-import { lintWaiverFile } from "../../host/config/waivers.ts";
+import { lintWaiverFile } from "../../review/waiver_files.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
-import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../formats/outputs.ts";
-import { renderCiReport } from "../formats/render.ts";
-import type { CiReport, Format } from "../formats/ci_report.ts";
+import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../outputs.ts";
+import { renderCiReport } from "../../review/formats/render.ts";
+import type { CiReport, Format } from "../../review/formats/ci_report.ts";
 import type { Io } from "../io.ts";
 import { plural, safeJson, shortPath } from "../text.ts";
 

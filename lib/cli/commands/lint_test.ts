@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { agentFile, Workbench } from "../../testing/workbench.ts";
-import { FORMATS } from "../formats/ci_report.ts";
+import { FORMATS } from "../../review/formats/ci_report.ts";
 
 Deno.test("errors fail, and warnings only with --strict", async () => {
   using bench = new Workbench();

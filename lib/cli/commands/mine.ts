@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../core/mine/cases.ts";
-import { short } from "../../core/mine/commit_graph.ts";
-import { type Mined, suiteText, summaryOf, warningsOf } from "../../core/mine/output.ts";
-import { trace } from "../../core/mine/trace.ts";
+import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../eval/core/mine/cases.ts";
+import { short } from "../../eval/core/mine/commit_graph.ts";
+import { type Mined, suiteText, summaryOf, warningsOf } from "../../eval/core/mine/output.ts";
+import { trace } from "../../eval/core/mine/trace.ts";
 import { Git } from "../../host/git/git.ts";
-import { readCommitGraph, readDiffs, readSizes } from "../../host/git/mining.ts";
+import { readCommitGraph, readDiffs, readSizes } from "../../eval/mining.ts";
 import type { Io } from "../io.ts";
 import { warn } from "../text.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { placesOf } from "../../core/eval/suite.ts";
+import { placesOf } from "../../eval/core/suite.ts";
 import { Workbench } from "../../testing/workbench.ts";
 
 const filler = (name, count = 20) => Array.from({ length: count }, (_, i) => `${name}${i} = ${i}\n`).join("");

@@ -1,11 +1,11 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseJson } from "../../core/documents/json.ts";
-import { MAX_POSTED_BYTES, readResult } from "../../core/forge/result.ts";
+import { MAX_POSTED_BYTES, readResult } from "../../forge/core/result.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { readText } from "../../host/files.ts";
-import { ForgeError } from "../../host/forge/api.ts";
-import { findTarget } from "../../host/forge/forge.ts";
+import { ForgeError } from "../../forge/api.ts";
+import { findTarget } from "../../forge/forge.ts";
 import { postResult } from "../forge/post_result.ts";
 import type { Io } from "../io.ts";
 import { printError } from "../text.ts";

@@ -1,8 +1,8 @@
-import type { ReviewResult } from "../../core/review/results/merge.ts";
+import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { openJournal } from "../../run/journals.ts";
 import { resumeRun } from "../../run/resume.ts";
 import { jsonOrPath } from "../flags.ts";
-import { emptyOutputs, type Output, writeOutputs } from "../formats/outputs.ts";
+import { emptyOutputs, type Output, writeOutputs } from "../outputs.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { Startup } from "../startup.ts";
@@ -20,7 +20,7 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
   if (progress) (await import("../previous.ts")).keepProgress(outputs, progress);
   const result = await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup);
   if (result.review) {
-    const { appendJobSummary, renderReview } = await import("../formats/review.ts");
+    const { appendJobSummary, renderReview } = await import("../../review/formats/review.ts");
     writeOutputs(outputs, (format) => renderReview(result as ReviewResult, format));
     appendJobSummary(result as ReviewResult, io);
     if (options.posts) warn(io, "resume posts nothing to the pull request; give the JSON result to deputy post");

@@ -1,8 +1,8 @@
 import { BadInput } from "../../core/bad_input.ts";
-import type { ReviewPlan } from "../../core/review/plan.ts";
+import type { ReviewPlan } from "../../review/core/plan.ts";
 import type { Listener } from "../../core/runs/events.ts";
-import { planReview } from "../../run/review/dry_run.ts";
-import type { ReviewRequest } from "../../run/review/job.ts";
+import { planReview } from "../../review/dry_run.ts";
+import type { ReviewRequest } from "../../review/make_job.ts";
 import type { Io } from "../io.ts";
 import { Startup } from "../startup.ts";
 import { dollars, loggable, oneLine, plural, printError, safeJson, table } from "../text.ts";

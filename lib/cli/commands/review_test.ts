@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { agentFile, call, scripted, Workbench } from "../../testing/workbench.ts";
-import { FORMATS } from "../formats/ci_report.ts";
+import { FORMATS } from "../../review/formats/ci_report.ts";
 
 const finding = (severity, extra) => ({ file: "src/price.py", line: 2, severity, note: "Rounds down.", ...extra });
 const verdict = (approve, ...findings) => call("StructuredOutput", { approve, findings });

@@ -1,6 +1,6 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { EvalResult } from "../../core/eval/result.ts";
-import type { Trial } from "../../core/eval/score.ts";
+import type { EvalResult } from "../../eval/core/result.ts";
+import type { Trial } from "../../eval/core/score.ts";
 import { type Html, html } from "../report/html.ts";
 import { pageStart } from "../report/page_start.ts";
 import { section } from "../report/table.ts";

@@ -1,7 +1,7 @@
 import { isToolUse } from "../../core/models/messages.ts";
 import { quote } from "../../core/data.ts";
 import type { Listener } from "../../core/runs/events.ts";
-import type { EvalContext } from "../../run/eval/run.ts";
+import type { EvalContext } from "../../eval/eval.ts";
 import { terminalSize } from "../display.ts";
 import type { Io } from "../io.ts";
 import { brief, dollars, loggable } from "../text.ts";

@@ -1,4 +1,4 @@
-import type { EvalResult } from "../../core/eval/result.ts";
+import type { EvalResult } from "../../eval/core/result.ts";
 import { markdownLine } from "../../core/text/markdown.ts";
 import { loggable, oneLine, safeJson, table } from "../text.ts";
 import type { EvalFormat } from "./flags.ts";

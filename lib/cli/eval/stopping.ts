@@ -1,5 +1,5 @@
 import { stopGit } from "../../host/git/git.ts";
-import type { EvalContext } from "../../run/eval/run.ts";
+import type { EvalContext } from "../../eval/eval.ts";
 import type { Io } from "../io.ts";
 import { catchSignals, onStop, type Signal, stops } from "../stop.ts";
 

@@ -1,7 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { type Case, readSuite } from "../../core/eval/suite.ts";
+import { type Case, readSuite } from "../../eval/core/suite.ts";
 import { readText, statOf, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 
@@ -27,7 +27,7 @@ export function readSuiteFile(file: string, io: Io, name = file): SuiteFile {
 
 /** Writes deputy's own suite into the folder `dir`. */
 export async function unpackBundledSuite(dir: string, io: Io): Promise<SuiteFile> {
-  const { BUNDLED_FILES } = await import("../../host/eval/bundled_files.ts");
+  const { BUNDLED_FILES } = await import("../../eval/bundled_files.ts");
   for (const [path, text] of Object.entries(BUNDLED_FILES)) writeOutput(join(dir, path), text);
   return readSuiteFile(join(dir, "suite.yaml"), io, "the bundled suite");
 }

@@ -1,9 +1,9 @@
 // This folder shows the result of an eval. This file has the words and tables that all formats share.
 
-import type { Comparison, Movement } from "../../core/eval/baseline.ts";
-import type { Interval } from "../../core/eval/intervals.ts";
-import type { EvalResult } from "../../core/eval/result.ts";
-import { finishedRuns, type Scores, SHARES, type TriedCase } from "../../core/eval/score.ts";
+import type { Comparison, Movement } from "../../eval/core/baseline.ts";
+import type { Interval } from "../../eval/core/intervals.ts";
+import type { EvalResult } from "../../eval/core/result.ts";
+import { finishedRuns, type Scores, SHARES, type TriedCase } from "../../eval/core/score.ts";
 import { dollars, plural } from "../text.ts";
 
 const NOTHING = "-";

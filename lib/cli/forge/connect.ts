@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
-import type { Target } from "../../core/forge/target.ts";
-import type { Forge } from "../../host/forge/forge.ts";
+import type { Target } from "../../forge/core/target.ts";
+import type { Forge } from "../../forge/forge.ts";
 import { Network } from "../../host/providers/network.ts";
 import type { Io } from "../io.ts";
 import { onStop } from "../stop.ts";
@@ -13,8 +13,8 @@ export async function withForge<T>(target: Target, io: Io, use: (forge: Forge) =
   if (!token) throw new BadInput(`${tokenVariable} is not set`);
   if (!/^[!-~]+$/.test(token)) throw new BadInput(`${tokenVariable} has a space or a character that no token has`);
   const Client = target.forge === "GitHub"
-    ? (await import("../../host/forge/github.ts")).GitHub
-    : (await import("../../host/forge/gitlab.ts")).GitLab;
+    ? (await import("../../forge/github.ts")).GitHub
+    : (await import("../../forge/gitlab.ts")).GitLab;
   const network = new Network(io.env);
   const controller = new AbortController();
   // A pull request is another reader than stdout's.

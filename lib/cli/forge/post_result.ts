@@ -1,11 +1,11 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { MAX_TEXT_CHARS } from "../../core/forge/comments.ts";
-import type { Target } from "../../core/forge/target.ts";
-import type { ReviewResult } from "../../core/review/results/merge.ts";
-import { publish } from "../../host/forge/publish.ts";
-import type { Annotation } from "../formats/ci_report.ts";
-import { markdown } from "../formats/markdown.ts";
-import { ciReportOf } from "../formats/review.ts";
+import { MAX_TEXT_CHARS } from "../../forge/core/comments.ts";
+import type { Target } from "../../forge/core/target.ts";
+import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { publish } from "../../forge/publish.ts";
+import type { Annotation } from "../../review/formats/ci_report.ts";
+import { markdown } from "../../review/formats/markdown.ts";
+import { ciReportOf } from "../../review/formats/review.ts";
 import type { Io } from "../io.ts";
 import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";

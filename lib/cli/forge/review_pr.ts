@@ -1,11 +1,11 @@
 /** `review --pr`. Whatever goes wrong with the forge is a warning, since the exit code is the verdict's. */
 import { messageOf } from "../../core/bad_input.ts";
-import type { Target } from "../../core/forge/target.ts";
-import { judgeWaivers } from "../../core/forge/waivers.ts";
-import type { ReviewResult } from "../../core/review/results/merge.ts";
-import { findTarget } from "../../host/forge/forge.ts";
-import { readWaiverRequests } from "../../host/forge/waivers.ts";
-import type { ReviewRequest } from "../../run/review/job.ts";
+import type { Target } from "../../forge/core/target.ts";
+import { judgeWaivers } from "../../forge/core/waivers.ts";
+import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { findTarget } from "../../forge/forge.ts";
+import { readWaiverRequests } from "../../forge/waivers.ts";
+import type { ReviewRequest } from "../../review/make_job.ts";
 import type { Io } from "../io.ts";
 import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";

@@ -4,12 +4,12 @@ import { relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
-import { parseProperties, type Property } from "../../core/properties/property.ts";
+import { parseProperties, type Property } from "../../rules/core/property.ts";
 import { readText } from "../../host/files.ts";
-import { checkProperty } from "../../run/properties/check.ts";
-import { Decider } from "../../run/properties/decider.ts";
+import { checkProperty } from "../../rules/check.ts";
+import { Decider } from "../../rules/decider.ts";
 import { configFlags, nonEmpty, optionsOf, ruleFlags, type SharedFlags, sourcesOf, toolFlags } from "../flags.ts";
-import type { TestCase } from "../formats/junit.ts";
+import type { TestCase } from "../../review/formats/junit.ts";
 import type { Io } from "../io.ts";
 import type { PropertyFile } from "./property_files.ts";
 

@@ -1,10 +1,10 @@
 import { progressIn } from "../../core/agents/agent_state.ts";
-import { relativeToRoot } from "../../core/review/findings/placing.ts";
+import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
-import type { Finding, Verdict } from "../../core/review/verdict.ts";
-import { type Ruling, VERIFIER } from "../../core/review/briefs/verifier.ts";
+import type { Finding, Verdict } from "../../review/core/verdict.ts";
+import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
 export interface AgentView extends AgentProgress {
   /** Absent for an agent that has no model. */

@@ -1,6 +1,6 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../core/review/results/merge.ts";
-import { reviewStatus, setAsideCounts } from "../formats/review.ts";
+import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { reviewStatus, setAsideCounts } from "../../review/formats/review.ts";
 import { dollars, plural } from "../text.ts";
 import { entriesOf, type TranscriptEntry } from "../transcript.ts";
 import type { RunView } from "./gather.ts";

@@ -1,9 +1,9 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../core/review/results/merge.ts";
-import { findingKey } from "../../core/review/verdict.ts";
-import type { Annotation } from "../formats/ci_report.ts";
-import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../formats/entries.ts";
-import { ciReportOf } from "../formats/review.ts";
+import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { findingKey } from "../../review/core/verdict.ts";
+import type { Annotation } from "../../review/formats/ci_report.ts";
+import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../../review/formats/entries.ts";
+import { ciReportOf } from "../../review/formats/review.ts";
 import type { AgentView, RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { link, section } from "./table.ts";

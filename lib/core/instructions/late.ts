@@ -4,7 +4,7 @@ import { GENERAL } from "../agents/dispatch.ts";
 import { isText, isToolResult, type Message, resultText } from "../models/messages.ts";
 import type { Lineage } from "../permissions/agent_scope.ts";
 import type { Config } from "../runs/config.ts";
-import { tell } from "../text/brief_wording.ts";
+import { tell } from "../../review/core/briefs/wording.ts";
 import { builtInTool } from "../tools/table.ts";
 
 /** One file of instructions. */

@@ -1,5 +1,5 @@
-import type { Anchor } from "../review/findings/ids.ts";
-import type { ShownFile } from "../review/diff/shown.ts";
+import type { Anchor } from "../../review/core/findings/ids.ts";
+import type { ShownFile } from "../../review/core/diff/shown.ts";
 import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";

@@ -1,7 +1,7 @@
 import type { Fields } from "../data.ts";
 import type { Block } from "../models/messages.ts";
 import type { ReportedUsage, Usage, UsageDetails } from "../models/usage.ts";
-import type { ReviewSummary } from "../review/job.ts";
+import type { ReviewSummary } from "../../review/core/job.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
 

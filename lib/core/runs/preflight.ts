@@ -12,7 +12,7 @@ import { childRoute, inherits, type Route } from "../models/route.ts";
 import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { mainProfile } from "../agents/profile.ts";
-import { VERIFIER, verifierOf } from "../review/briefs/verifier.ts";
+import { VERIFIER, verifierOf } from "../../review/core/briefs/verifier.ts";
 import type { Job, Start } from "./start.ts";
 import { serverTool } from "../tools/registry.ts";
 import { SERVER_TOOLS } from "../tools/specs.ts";

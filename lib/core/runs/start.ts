@@ -9,7 +9,7 @@ import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { SavedAgent } from "../agents/profile.ts";
 import type { OwnPaths } from "../sandbox/agent_plan.ts";
-import type { ReviewJob } from "../review/job.ts";
+import type { ReviewJob } from "../../review/core/job.ts";
 
 /** What a run is for. */
 export type Job =

@@ -11,9 +11,9 @@ import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
 import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
 import type { Layer } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
-import type { ReviewSettings } from "../review/policy.ts";
+import type { ReviewSettings } from "../../review/core/policy.ts";
 import { aliasesOf, defaultModelsOf, forcedEffortOf, pricesOf } from "./models.ts";
-import { reviewSettingsOf } from "./review.ts";
+import { reviewSettingsOf } from "../../review/core/settings.ts";
 import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
 

@@ -6,7 +6,7 @@ import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { STRING_TABLE } from "./mcp.ts";
 import { PROVIDER } from "./provider_entry.ts";
-import { REVIEW } from "./review.ts";
+import { REVIEW } from "../../review/core/settings.ts";
 import { SANDBOX } from "./sandbox.ts";
 import { SERVER_PATTERN } from "./server_lists.ts";
 

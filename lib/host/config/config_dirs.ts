@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
-import { WAIVER_FILE } from "../../core/review/findings/waivers.ts";
+import { WAIVER_FILE } from "../../review/core/findings/waivers.ts";
 import { exists, statOf } from "../files.ts";
 import { requireUtf8Names } from "./file_names.ts";
 import type { Plugin } from "./plugin_manifest.ts";

@@ -7,7 +7,7 @@ import type { Import } from "../../core/instructions/withheld.ts";
 import { matcherOf } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../core/permissions/scope.ts";
-import type { ReviewGuideline } from "../../core/review/job.ts";
+import type { ReviewGuideline } from "../../review/core/job.ts";
 import type { Policy, Sources } from "../../core/runs/config.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { WAIVER_FILE } from "../../core/review/findings/waivers.ts";
+import { WAIVER_FILE } from "../../review/core/findings/waivers.ts";
 import { exists, statOf } from "../files.ts";
 import { agentFilesIn } from "./agent_files.ts";
 import { requireUtf8Names } from "./file_names.ts";

@@ -5,9 +5,9 @@ import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { parseCommand } from "../../core/commands/parse.ts";
 import { parseDefinition } from "../../core/definitions/parse.ts";
 import { parseHooks } from "../../core/hooks/config.ts";
-import { decidePermission } from "../../run/decide_permission.ts";
+import { decidePermission } from "../../library/decide_permission.ts";
 import { splitEmbedding } from "../../run/embedding.ts";
-import { warnOfUnknown } from "../../run/unknown_options.ts";
+import { warnOfUnknown } from "../../library/unknown_options.ts";
 
 const DONE = { main: ["Done."] };
 const settings = (value) => ["--settings", JSON.stringify(value)];

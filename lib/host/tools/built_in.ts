@@ -7,7 +7,7 @@ import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { describeMove } from "../../core/text/sandbox_wording.ts";
 import { causeOf } from "../files.ts";
-import { listReviewable } from "../git/tracked.ts";
+import { listReviewable } from "../../review/git/tracked.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
 import type { Box, Sandbox } from "../sandbox/sandbox.ts";

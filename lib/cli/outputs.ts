@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import { BadInput } from "../core/bad_input.ts";
+import { emptyFile, exists, remove, writeOutput } from "../host/files.ts";
+import type { Io } from "./io.ts";
+import { type Format, FORMATS } from "../review/formats/ci_report.ts";
+
+export interface FormatFlags {
+  format: Format;
+  out?: string[];
+}
+
+export interface Output<Name = Format> {
+  format: Name;
+  path: string;
+}
+
+/**
+ * The files of `--out`. Each is checked for writing now, before any model is paid. None may be one of `others`, the
+ * files that the command uses for something else.
+ */
+export function outputsOf(flags: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
+  return outputsIn(FORMATS, flags, io, others);
+}
+
+/** The same, for a command with `formats` of its own. */
+export function outputsIn<Name extends string>(
+  formats: readonly Name[],
+  { out = [] }: { out?: string[] },
+  io: Io,
+  others: readonly (string | undefined)[],
+): Output<Name>[] {
+  const taken = new Set(others.flatMap((file) => file ? resolve(io.cwd, file) : []));
+  return out.map((value) => {
+    const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
+    const format = formats.find((known) => known === name);
+    if (!format || !file) {
+      throw new BadInput(`--out must be FORMAT=FILE, with one of ${formats.join(", ")}, not "${value}"`);
+    }
+    const path = resolve(io.cwd, file);
+    if (taken.has(path)) throw new BadInput(`--out ${value}: this command already uses ${file} for something else`);
+    taken.add(path);
+    const wasThere = exists(path);
+    writeOutput(path, "", { append: true });
+    if (!wasThere) remove(path);
+    return { format, path };
+  });
+}
+
+/** So that a run that is killed leaves no older result. Call it once an earlier result has been read. */
+export function emptyOutputs(outputs: readonly Output<string>[]): void {
+  for (const { path } of outputs) emptyFile(path);
+}
+
+export function writeOutputs(outputs: readonly Output[], render: (format: Format) => string): void {
+  for (const { format, path } of outputs) writeOutput(path, render(format));
+}

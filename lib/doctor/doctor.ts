@@ -1,0 +1,99 @@
+// This folder runs the checks of `deputy doctor`. A new check is one more entry in `CHECKS`.
+
+import { join } from "node:path";
+import { messageOf } from "../core/bad_input.ts";
+import { mapStrings } from "../core/data.ts";
+import { type Diagnosis, failed, passed, withoutUrlSecrets } from "./core/diagnosis.ts";
+import { FIXES } from "./core/fixes.ts";
+import { formatDiagnostic, isError } from "../core/documents/diagnostic.ts";
+import { describeConfigSource, type Sources } from "../core/runs/config.ts";
+import type { Listener } from "../core/runs/events.ts";
+import { preflight } from "../core/runs/preflight.ts";
+import type { Options } from "../core/runs/start.ts";
+import { Secrets } from "../core/secrets/redactor.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { PING } from "./core/wording.ts";
+import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
+import { Host } from "../host/host.ts";
+import { cacheDir } from "../host/places.ts";
+import { credentialsOf } from "../host/providers/credentials.ts";
+import { reportDiagnostics, scriptOrKeys } from "../run/checks.ts";
+import type { Check, CheckedProject, Machine } from "./check.ts";
+import { checkGit, checkRipgrep } from "./programs.ts";
+import { checkRoutes } from "./routes.ts";
+import { checkSandbox } from "./sandbox.ts";
+import { checkServers } from "./servers.ts";
+
+/** They run at the same time, and their lines come in this order. */
+const CHECKS: Check[] = [checkGit, checkRipgrep, checkSandbox, checkRoutes, checkServers];
+
+const SUBJECT = "configuration";
+
+export interface DoctorRequest {
+  sources: Sources;
+  options: Options;
+  env: Env;
+  /** Gets each line, with its secrets removed. */
+  onLine(line: Diagnosis): void;
+  onWarning(text: string): void;
+}
+
+/** Checks all that a run with this configuration would need. It stores no session, and runs no hook. */
+export async function runDoctor(request: DoctorRequest): Promise<void> {
+  const { sources, options, env } = request;
+  const { cwd } = sources;
+  let loaded: LoadedConfig | undefined;
+  const { secrets } = credentialsOf({ providers: {}, providerEnv: env }, env);
+  const withoutSettings = new Secrets(Object.entries(env), secrets);
+  const conceal = (text: string): string => withoutUrlSecrets((loaded?.secrets ?? withoutSettings).redact(text));
+  const report = (line: Diagnosis): void => request.onLine(mapStrings(line, conceal));
+
+  const listener: Listener = {
+    notice(notice): void {
+      if (notice.kind === "warning") request.onWarning(conceal(notice.text));
+    },
+  };
+
+  let project: CheckedProject | undefined;
+  try {
+    try {
+      loaded = await loadConfig(sources, env, { kind: "run" });
+      const { config, diagnostics } = loaded;
+      reportDiagnostics(diagnostics.filter((one) => !isError(one)), { listener });
+      preflight({ job: { kind: "prompt", prompt: PING.prompt }, options, config, earlier: [], sources });
+      // With no routes this checks the proxies and certificates. Each route's key is checked on its own line.
+      await scriptOrKeys(sources, [], loaded, { env, listener });
+      configurationLines(loaded).forEach(report);
+      // No tool runs, so the folder is never made. Its name marks this host's processes.
+      const folder = join(cacheDir(env), crypto.randomUUID());
+      project = { sources, options, config, loaded, host: new Host({ loaded, env, cwd, folder }) };
+    } catch (error) {
+      report({ subject: SUBJECT, ...failed(messageOf(error), FIXES.configuration) });
+    }
+
+    const machine: Machine = { cwd, env, toolEnv: loaded?.toolEnv ?? bareEnv(env) };
+    for (const line of CHECKS.flatMap((check) => check(machine, project))) report(await line);
+  } finally {
+    await project?.host.close();
+    loaded?.project.dispose();
+  }
+}
+
+/** An error in an agent file would stop a run, but does not keep the rest from being checked. */
+function configurationLines({ diagnostics, config, source }: LoadedConfig): Diagnosis[] {
+  const errors = diagnostics.filter(isError);
+  if (errors.length) {
+    return errors.map((one) => ({ subject: SUBJECT, ...failed(formatDiagnostic(one), FIXES.agentFile) }));
+  }
+  return [{
+    subject: SUBJECT,
+    ...passed(`the settings and ${config.definitions.length} agents were read; ${describeConfigSource(source)}`),
+  }];
+}
+
+/** Without the settings it is not known which variables hold keys, so programs get only these. */
+function bareEnv(env: Env): Env {
+  return Object.fromEntries(
+    Object.entries(env).filter(([name]) => /^(PATH|HOME|XDG_CONFIG_HOME|GIT_CONFIG.*)$/.test(name)),
+  );
+}

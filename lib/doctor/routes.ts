@@ -1,0 +1,37 @@
+import { lookUp } from "../core/data.ts";
+import { type CheckResult, failed } from "./core/diagnosis.ts";
+import { FIXES, fixFor, settingNames } from "./core/fixes.ts";
+import { afterReply, openingRequest } from "./core/round_trip.ts";
+import { routesInUse } from "./core/targets.ts";
+import type { Route } from "../core/models/route.ts";
+import type { ModelRequest, Outcome } from "../core/runs/effects.ts";
+import { Secrets } from "../core/secrets/redactor.ts";
+import { MAX_TIMER_MS } from "../host/timers.ts";
+import { endpointOf } from "../host/providers/endpoint.ts";
+import { type Check, type CheckedProject, diagnose } from "./check.ts";
+
+export const checkRoutes: Check = (_, project) => {
+  if (!project) return [];
+  return routesInUse(project).map(({ route, agent }) =>
+    diagnose(`model ${route.model} on ${route.provider} (${agent})`, FIXES.endpoint, () => roundTrip(route, project))
+  );
+};
+
+/** Nothing is retried: a failure that a run would outlast is still worth knowing of. */
+async function roundTrip(route: Route, { loaded, host, config, options }: CheckedProject): Promise<CheckResult> {
+  const { kind, headers } = endpointOf(route.provider, loaded);
+  const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));
+  // A gateway may repeat the header that it refuses, and any header may be its credential.
+  const { redact } = new Secrets([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
+  const signal = AbortSignal.timeout(Math.min(Math.ceil(options.timeoutSeconds * 1000), MAX_TIMER_MS));
+
+  let step: ModelRequest | CheckResult = openingRequest(route, config.models.prices);
+  while (!("ok" in step)) {
+    const outcome = await host.perform({ kind: "model", ...step }, signal) as Outcome<"model">;
+    if ("failure" in outcome) return failed(redact(outcome.failure.message), fixFor(outcome.failure, names));
+    if ("fault" in outcome) return failed(redact(outcome.fault), FIXES.endpoint);
+    if (!("reply" in outcome)) return failed(`no answer within ${options.timeoutSeconds} s`, FIXES.slowModel);
+    step = afterReply(step, outcome.reply);
+  }
+  return step;
+}

@@ -1,0 +1,162 @@
+import { join, relative } from "node:path";
+import { type JudgeAnswer, judgeBrief } from "./core/judge.ts";
+import { isNear, type Recording, sumOfDollars, type Trial } from "./core/score.ts";
+import { sum } from "./core/intervals.ts";
+import type { Defect } from "./core/suite.ts";
+import { escapeGlob, within } from "../core/permissions/paths.ts";
+import type { Rule } from "../core/permissions/rule.ts";
+import { blocks } from "../review/core/verdict.ts";
+import type { Config } from "../core/runs/config.ts";
+import { EXIT, type Result } from "../core/runs/events.ts";
+import type { Job } from "../core/runs/start.ts";
+import type { CaseChange } from "./changes.ts";
+import { exportChange } from "./export.ts";
+import { makeScratchDir, remove, repositoryRoot } from "../host/files.ts";
+import { homeOf, stateDir } from "../host/places.ts";
+import { folderOf, latestJournal } from "../host/state/sessions.ts";
+import { type RunContext, warn } from "../run/context.ts";
+import type { ReviewRequest } from "../review/make_job.ts";
+import { type ReviewSession, runReview } from "../review/review.ts";
+import { type RunRequest, startRun } from "../run/start.ts";
+
+/** A review's request as the user's flags give it. Its `sources` name the user's checkout. */
+export type TrialRequest = ReviewRequest & ReviewSession;
+
+/** What a reviewer must not see: the suite's file, and other files and folders that hold labels or later commits. */
+export interface Spoilers {
+  suiteFile: string;
+  paths: string[];
+}
+
+/** Reviews a change in a temporary export, with the configuration of the user's checkout. */
+export async function reviewInExport(
+  change: CaseChange,
+  request: TrialRequest,
+  answers: Spoilers,
+  context: RunContext,
+): Promise<Result> {
+  const { cwd } = request.sources;
+  const checkout = repositoryRoot(cwd) ?? cwd;
+  const dir = makeScratchDir();
+  try {
+    const base = await exportChange(change, dir, answers.suiteFile, context.env);
+    const sources = { ...request.sources, cwd: join(dir, relative(checkout, cwd)), checkout: { root: checkout, cwd } };
+    const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths];
+    const extend = (config: Config): Config =>
+      hiding(hidden, dir, withRulesMoved(config, checkout, dir, homeOf(context.env)), context);
+    return await runReview({ ...request, base, sources, extend }, context);
+  } finally {
+    remove(dir);
+  }
+}
+
+/** A rule that names a file of the checkout by its full path restricts that file in the export too. */
+function withRulesMoved(config: Config, checkout: string, workspace: string, home: string): Config {
+  const moved = (rules: Rule[]): Rule[] =>
+    rules.flatMap((rule) => {
+      const path = fullPathIn(rule, home);
+      const inner = path && within(checkout, path);
+      return inner ? [rule, { ...rule, specifier: `/${workspace}/${inner}` }] : [rule];
+    });
+  return { ...config, policy: { ...config.policy, deny: moved(config.policy.deny), ask: moved(config.policy.ask) } };
+}
+
+/** A rule writes a full path as `//PATH` or `~/PATH`. */
+function fullPathIn({ specifier = "" }: Rule, home: string): string | undefined {
+  if (specifier.startsWith("//")) return specifier.slice(1);
+  return specifier.startsWith("~/") ? home + specifier.slice(1) : undefined;
+}
+
+/** Denies reading `paths`, which an allow rule or an added folder could otherwise open to a reviewer. */
+function hiding(paths: readonly string[], workspace: string, config: Config, context: RunContext): Config {
+  const hidden: string[] = [];
+  for (const path of new Set(paths)) {
+    if (within(path, workspace) === undefined) {
+      hidden.push(path);
+    } else {
+      warn(context, `${path} holds the temporary folder, so it cannot be hidden from reviewers; set TMPDIR outside it`);
+    }
+  }
+  for (const dir of config.policy.extraDirs.filter((dir) => hidden.some((path) => within(path, dir) !== undefined))) {
+    warn(context, `reviewers cannot read the added folder ${dir}, which may show a later fix`);
+  }
+  const rules = hidden.map((path) => ({
+    tool: "Read",
+    specifier: `/${escapeGlob(path)}`,
+    origin: "eval",
+  }));
+  return { ...config, policy: { ...config.policy, deny: [...config.policy.deny, ...rules] } };
+}
+
+/** A review's result as a trial, in which nearness decides what was caught. */
+export function trialOf(result: Result, expect: readonly Defect[], recording: Recording): Trial {
+  const { review, exit_code } = result;
+  const findings = review?.findings.map((finding) => ({ ...finding, blocking: blocks(finding, review.fail_on) })) ?? [];
+  const setups = review?.progress?.reviewers.map(({ name, setup }) => [name, setup]);
+  const facts = { findings, reviewers: setups && Object.fromEntries(setups), ...spendingOf(result), ...recording };
+  if (exit_code !== EXIT.success && exit_code !== EXIT.blocked) {
+    return { status: "unfinished", caught: [], error: errorOf(result), ...facts };
+  }
+  const caught = expect.map((defect) => findings.some((finding) => finding.blocking && isNear(finding, defect)));
+  return { status: exit_code === EXIT.blocked ? "blocked" : "passed", caught, ...facts };
+}
+
+/** The run in which `model` judges. It takes providers, prices and limits from the review's request. */
+export function judgeRequest(model: string, briefs: string[], request: TrialRequest): RunRequest & { job: Job } {
+  const { sources, record, persists, options: { format, name, maxBudgetUsd, timeoutSeconds } } = request;
+  return {
+    job: { kind: "judge", briefs },
+    // No other model may stand in for it.
+    options: {
+      format,
+      name,
+      maxBudgetUsd,
+      timeoutSeconds,
+      model,
+      fallbackModels: [],
+      requireAgents: [],
+      permissionMode: "dontAsk",
+    },
+    sources,
+    record,
+    persists,
+  };
+}
+
+/** Has `model` decide which of `expect` the blocking findings of `trial` describe. */
+export function runJudge(
+  model: string,
+  expect: readonly Defect[],
+  { findings }: Trial,
+  request: TrialRequest,
+  context: RunContext,
+): Promise<Result> {
+  const blocking = findings.filter(({ blocking }) => blocking);
+  return startRun(judgeRequest(model, expect.map((defect) => judgeBrief(defect, blocking)), request), context);
+}
+
+/** `trial` with the judge's decisions in place of nearness, and with the judge's cost. */
+export function judged(trial: Trial, result: Result, recording: Recording): Trial {
+  const { requests, cost_usd } = spendingOf(result);
+  const judgements = result.exit_code === EXIT.success ? result.structured_output as JudgeAnswer[] : [];
+  return {
+    ...trial,
+    ...!judgements.length && { status: "unfinished", error: `the judge did not finish: ${errorOf(result)}` },
+    caught: judgements.map(({ caught }) => caught),
+    requests: trial.requests + requests,
+    cost_usd: sumOfDollars([trial.cost_usd, cost_usd]),
+    judge: { ...recording, reasons: judgements.map(({ reason }) => reason) },
+  };
+}
+
+export function recordingOf({ session_id }: Result, { record }: TrialRequest, { env }: RunContext): Recording {
+  return { session_id, journal: record ?? latestJournal(folderOf(session_id, env)) };
+}
+
+function spendingOf({ agents, total_cost_usd }: Result): Pick<Trial, "requests" | "cost_usd"> {
+  return { requests: sum(agents.map(({ turns }) => turns)), cost_usd: total_cost_usd };
+}
+
+function errorOf({ errors, terminal_reason }: Result): string {
+  return errors?.join("; ") || terminal_reason;
+}

@@ -1,0 +1,54 @@
+// A forge is GitHub or GitLab, and "pull request" also stands for GitLab's merge request. This folder decides what to
+// post there, what to resolve and which comments waive. lib/forge/ carries that out.
+
+export type ForgeName = "GitHub" | "GitLab";
+
+export interface Account {
+  login: string;
+  /** GitLab looks a member up by number. */
+  id?: number;
+  isBot?: boolean;
+}
+
+export interface PullRequest {
+  title: string;
+  description: string;
+  author: Account;
+  head: string;
+}
+
+export interface Comment {
+  id: number;
+  body: string;
+  writer: Account;
+  /** `thread` is the first comment on a line of the diff, and `review` is the text of a whole review. */
+  kind: "general" | "thread" | "reply" | "review";
+  /** The forge's other name for it: GitHub's node id, or the id of GitLab's discussion. */
+  handle: string;
+  /** Someone other than its writer may have changed its text. */
+  mayBeEdited?: boolean;
+}
+
+/** A pull request's comments, oldest first. */
+export interface Discussion {
+  comments: Comment[];
+  /** The token's account. Absent when the forge will not name it, as for a GitHub App's token. */
+  self?: Account;
+}
+
+/** One file of the forge's own diff. */
+export interface FilePatch {
+  path: string;
+  oldPath: string;
+  /** Its hunks. Empty when the forge finds the file too large to show. */
+  patch: string;
+}
+
+export function isSameAccount(a: Account, b: Account): boolean {
+  return a.login.toLowerCase() === b.login.toLowerCase();
+}
+
+/** Whether this is the token's account. */
+export function isOwn(account: Account, self: Account | undefined): boolean {
+  return self ? isSameAccount(account, self) : account.isBot === true;
+}

@@ -1,0 +1,78 @@
+/** Which forge and which pull request a CI job belongs to. */
+import { BadInput } from "../../core/bad_input.ts";
+import { isFields, quote } from "../../core/data.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import type { ForgeName } from "./pull_request.ts";
+
+export interface Target {
+  forge: ForgeName;
+  /** The REST API's root, with no final slash. */
+  api: string;
+  /** `owner/name`, or GitLab's project id. */
+  project: string;
+  tokenVariable: "GITHUB_TOKEN" | "GITLAB_TOKEN";
+  /** Absent when the job belongs to no pull request. */
+  number?: number;
+  /** The job tests a merge queue's commit, which is not the pull request's to comment on. */
+  isQueued?: boolean;
+  /** The commit that the forge made for this job by merging `head` into the base. */
+  trialMerge?: { commit?: string; head?: string };
+}
+
+/** `event` is the content of `GITHUB_EVENT_PATH`, and `given` is `--number`. */
+export function targetOf(env: Env, event: unknown, given?: number): Target {
+  const target = env.CI_API_V4_URL ? onGitLab(env) : onGitHub(env, event);
+  if (given && target.number && given !== target.number) {
+    throw new BadInput(`--number is ${given}, but this job belongs to pull request ${target.number}`);
+  }
+  return { ...target, number: target.number ?? given };
+}
+
+function onGitHub(env: Env, event: unknown): Target {
+  const project = env.GITHUB_REPOSITORY?.trim();
+  if (!project) throw new BadInput("no forge is named: set GITHUB_REPOSITORY for GitHub, or CI_API_V4_URL for GitLab");
+  if (!/^[\w.-]+\/[\w.-]+$/.test(project)) {
+    throw new BadInput(`GITHUB_REPOSITORY must be OWNER/NAME, not ${quote(project)}`);
+  }
+  const at = (...path: string[]): unknown => path.reduce((from, key) => isFields(from) ? from[key] : undefined, event);
+  const commented = at("issue", "pull_request") ? at("issue", "number") : undefined;
+  const queued = /\/pr-(\d+)-[0-9a-f]+$/.exec(String(at("merge_group", "head_ref")))?.[1];
+  return {
+    forge: "GitHub",
+    api: rootOf("GITHUB_API_URL", env.GITHUB_API_URL || "https://api.github.com"),
+    project,
+    tokenVariable: "GITHUB_TOKEN",
+    number: numberIn(at("pull_request", "number") ?? commented ?? queued, "the event's pull request number"),
+    isQueued: !!at("merge_group"),
+    // Under `pull_request_target`, GITHUB_SHA is a commit of the base.
+    trialMerge: env.GITHUB_EVENT_NAME === "pull_request"
+      ? { commit: env.GITHUB_SHA, head: String(at("pull_request", "head", "sha")) }
+      : undefined,
+  };
+}
+
+function onGitLab(env: Env): Target {
+  const project = (env.CI_MERGE_REQUEST_PROJECT_ID || env.CI_PROJECT_ID)?.trim();
+  if (!project) throw new BadInput("CI_API_V4_URL is set, but CI_PROJECT_ID is not");
+  return {
+    forge: "GitLab",
+    api: rootOf("CI_API_V4_URL", env.CI_API_V4_URL!),
+    project,
+    tokenVariable: "GITLAB_TOKEN",
+    number: numberIn(env.CI_MERGE_REQUEST_IID, "CI_MERGE_REQUEST_IID"),
+    isQueued: env.CI_MERGE_REQUEST_EVENT_TYPE === "merge_train",
+    trialMerge: { commit: env.CI_COMMIT_SHA, head: env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA },
+  };
+}
+
+function rootOf(variable: string, url: string): string {
+  const root = url.trim().replace(/(?<!\/)\/+$/, "");
+  if (/^https?:\/\/[^@?#]+$/i.test(root) && URL.canParse(root)) return root;
+  throw new BadInput(`${variable} must be an http or https URL, with no password or query`);
+}
+
+function numberIn(value: unknown, name: string): number | undefined {
+  if (value === undefined || value === "") return undefined;
+  if (/^\s*[1-9]\d{0,14}\s*$/.test(String(value))) return Number(value);
+  throw new BadInput(`${name} must be a whole number, not ${quote(value)}`);
+}

@@ -1,0 +1,71 @@
+import * as v from "npm:valibot@1.6.0";
+import { resolve } from "node:path";
+import process from "node:process";
+import { type Dispatch, resolveDispatch } from "../core/agents/dispatch.ts";
+import { isFields } from "../core/data.ts";
+import { fields, requireShape } from "../core/documents/shape.ts";
+import type { Decision } from "../core/permissions/scope.ts";
+import type { Step, ToolCall } from "../rules/core/delegation.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { isMcpName } from "../core/tools/names.ts";
+import { realDir } from "../host/files.ts";
+import { optionsOf, QUERY_OPTIONS, type QueryOptions, sourcesOf } from "./query_options.ts";
+import type { ProjectArbitraries } from "../rules/arbitraries.ts";
+
+const OPTION_NAMES = [
+  ...["agent", "agents", "model", "tools", "permissionMode", "allowedTools", "disallowedTools", "addDirs"] as const,
+  ...["settings", "settingSources", "configRef", "pluginDirs", "mcpServers", "strictMcpConfig"] as const,
+  ...["bare", "disableSlashCommands", "sandbox", "env"] as const,
+] as const;
+
+/** Those options of `query()` that bear on what an agent may do. */
+export type ProjectOptions = Pick<QueryOptions, typeof OPTION_NAMES[number]>;
+
+export interface Project {
+  /** What a `subagent_type` leads to. */
+  dispatch(type?: string): Dispatch;
+  /**
+   * What a session would decide if the last agent of `chain` made the call. The empty chain is the main agent. If a
+   * spawn on the way is refused, that is the decision. Hooks are not run, and a sandbox that is on is taken to work.
+   */
+  decide(chain: readonly Step[], call: ToolCall): Promise<Decision>;
+  arbitraries: ProjectArbitraries;
+}
+
+const OPTIONS = fields(v.pick(v.strictObject(QUERY_OPTIONS), OPTION_NAMES));
+const STEP = v.strictObject({
+  type: v.string(),
+  model: v.optional(v.string()),
+  isolation: v.optional(v.literal("worktree")),
+});
+const CHAIN = v.array(v.lazy((step) => typeof step === "string" ? v.string() : fields(STEP)));
+const CALL = fields(v.strictObject({ tool: v.string(), input: v.custom(isFields, "must be an object") }));
+
+/** Reads a project's agents and rules, to ask what they permit. Throws `BadInput` at an unknown option or a bad file. */
+export async function loadProject(cwd = ".", options: ProjectOptions = {}): Promise<Project> {
+  requireShape("cwd", v.string(), cwd);
+  requireShape("options", OPTIONS, options);
+  const [{ Decider }, { arbitrariesOf }, { Delegation }] = await Promise.all([
+    import("../rules/decider.ts"),
+    import("../rules/arbitraries.ts"),
+    import("../rules/core/delegation.ts"),
+  ]);
+  const given = { ...options, prompt: "" };
+  const sources = sourcesOf(given, realDir(resolve(cwd), "cwd"));
+  const decider = await Decider.load(sources, optionsOf(given), options.env ?? process.env as Env);
+  const plain = new Delegation(decider.settings);
+  return {
+    dispatch: (type) => resolveDispatch(type, decider.settings.config.definitions),
+    async decide(chain, call): Promise<Decision> {
+      requireShape("chain", CHAIN, chain);
+      requireShape("call", CALL, call);
+      // No server is started, so one is taken to have the tool that is asked about.
+      const delegation = isMcpName(call.tool)
+        ? new Delegation(decider.settings, [{ tool: call.tool, origin: "" }])
+        : plain;
+      const agent = delegation.follow(chain);
+      return "behavior" in agent ? agent : await decider.decide(delegation, agent, call);
+    },
+    arbitraries: arbitrariesOf(decider, plain),
+  };
+}

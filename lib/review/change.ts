@@ -1,0 +1,62 @@
+import { BadInput } from "../core/bad_input.ts";
+import { covers } from "../core/permissions/paths.ts";
+import { hiddenFrom } from "../core/permissions/scope.ts";
+import type { Definition } from "../core/definitions/definition.ts";
+import { isLfsPointer } from "./core/diff/content.ts";
+import type { FileChange } from "./core/diff/diff.ts";
+import { parsePatch } from "./core/diff/patch.ts";
+import type { Env } from "../core/settings/merge.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
+import { repositoryRoot } from "../host/files.ts";
+import { changeSince } from "./git/change.ts";
+import { Git } from "../host/git/git.ts";
+import { resolveLinks } from "../host/tools/locate.ts";
+import type { RunContext } from "../run/context.ts";
+import type { JobInputs, ReviewRequest } from "./make_job.ts";
+
+/** Tells the untracked files that must not be sent: those that a `Read` rule denies, and the job's credentials. */
+export function findWithheld(
+  { config: { policy }, root, home, credentialFiles }: LoadedConfig,
+  reviewers: readonly Definition[],
+): (path: string) => boolean {
+  const deny = [...policy.deny, ...reviewers.flatMap(({ disallowedTools }) => disallowedTools)];
+  const patterns = hiddenFrom("Read", { workspace: root, session: root, root, home, deny, ask: policy.ask });
+  const credentials = new Set(credentialFiles.map((path) => resolveLinks(path)));
+  return (path) => credentials.has(path) || covers(patterns, path);
+}
+
+/** The change that a request names: its patch, or what the checkout has done since its base. */
+export async function readChange(
+  request: ReviewRequest,
+  isWithheld: (path: string) => boolean,
+  { env }: RunContext,
+): Promise<JobInputs["change"]> {
+  const { patch, base, sources: { cwd }, ownOutputs = [], expectChanges } = request;
+  const root = repositoryRoot(cwd);
+  if (!patch && !root) throw new BadInput(`${cwd} is not in a git repository; pass --diff to review a patch`);
+  const change = patch
+    ? { files: await filesOfPatch(patch, root ?? cwd, env), skipped: [] }
+    : await changeSince(base!, root!, env, (path) => ownOutputs.includes(path) || isWithheld(path));
+  if (expectChanges && !change.files.length) {
+    const cause = patch ? `${patch.name} is empty` : `nothing differs from ${base}; is the right commit checked out?`;
+    throw new BadInput(`--expect-changes: ${cause}`);
+  }
+  const listed = new Set(change.skipped.map(({ file }) => file));
+  const pointers = new Set(change.files.filter(isLfsPointer).map(({ path }) => path));
+  const unlisted = [...pointers].filter((file) => !listed.has(file));
+  const reason = "in Git LFS: only its pointer is reviewed";
+  return { ...change, skipped: [...change.skipped, ...unlisted.map((file) => ({ file, reason }))] };
+}
+
+async function filesOfPatch(
+  { text, name }: { text: string; name: string },
+  root: string,
+  env: Env,
+): Promise<FileChange[]> {
+  const files: FileChange[] = [];
+  for (const file of parsePatch(text, name)) {
+    if (!file.binary) files.push(file);
+    else files.push(await (await import("./git/patch.ts")).revealed(file, name, new Git(root, env)));
+  }
+  return files;
+}

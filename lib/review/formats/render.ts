@@ -1,0 +1,99 @@
+import { loggable, oneLine, safeJson } from "../../cli/text.ts";
+import type { CiReport, Format } from "./ci_report.ts";
+import { describe, entriesOf, fingerprintOf, isPresent, placeOf, worstFirst } from "./entries.ts";
+import { junit, type TestCase } from "./junit.ts";
+import { markdown } from "./markdown.ts";
+import { sarif } from "./sarif.ts";
+
+/** A command that failed or did not finish shows as such in every format, even with no annotation. */
+export function renderCiReport(report: CiReport, format: Exclude<Format, "json">): string {
+  return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](report);
+}
+
+function text({ headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] }: CiReport): string {
+  const lines = [
+    ...entriesOf(annotations).map((entry) => {
+      const body = describe(entry).split("\n").map((line) => line.trim()).filter(Boolean).join("\n    ");
+      return `${oneLine(entry.file)}:${entry.line}: ${entry.severity}: ${body}`;
+    }),
+    ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
+    ...unreviewed.map(({ file, reason }) => oneLine(`unreviewed ${file}: ${reason}`)),
+    ...notes.map((note) => oneLine(`note: ${note}`)),
+    ...rejections.map(oneLine),
+    ...errors.map((error) => oneLine(`error: ${error}`)),
+    headline,
+  ];
+  return `${loggable(lines.join("\n"))}\n`;
+}
+
+/** GitHub keeps only the first ten annotations of each level, so the worst go first. */
+function github(report: CiReport): string {
+  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  // Escaped as GitHub's workflow commands require, so that text cannot end a command or start another.
+  const escapeData = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
+  const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
+  const lines = [
+    ...[...errors, ...rejections].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
+    ...entriesOf(annotations).sort(worstFirst).map((entry) => {
+      const { file, line, endLine, severity, blocks, setAside } = entry;
+      // The line of a fixed finding may hold other code by now, so it is only logged.
+      if (setAside?.status === "fixed") return loggable(oneLine(`Was at ${placeOf(entry)}: ${describe(entry)}`));
+      const level = setAside ? "notice" : blocks ? "error" : "warning";
+      const place = `file=${escapeProperty(file)},line=${line}${endLine ? `,endLine=${endLine}` : ""}`;
+      return `::${level} ${place},title=deputy ${command} (${severity})::${escapeData(describe(entry))}`;
+    }),
+    ...notes.map((note) => `::notice title=deputy ${command}::${escapeData(note)}`),
+    ...[...unreviewed, ...skipped].map(({ file, reason }) =>
+      `::notice file=${escapeProperty(file)},title=deputy ${command}::${escapeData(`Not reviewed: ${reason}`)}`
+    ),
+    loggable(headline),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+const GITLAB_SEVERITIES = {
+  critical: "critical",
+  important: "major",
+  minor: "minor",
+  error: "major",
+  warning: "minor",
+};
+
+/** GitLab counts every issue against the change, and shows one for each fingerprint. */
+function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: CiReport): string {
+  const findings = entriesOf(annotations).filter(isPresent).map((entry) => ({
+    description: describe(entry) || "(no note)",
+    check_name: `deputy/${entry.rule}`,
+    fingerprint: entry.fingerprint,
+    severity: entry.setAside ? "info" : GITLAB_SEVERITIES[entry.severity],
+    location: { path: entry.file, lines: { begin: entry.line, end: entry.endLine } },
+  }));
+  const issue = (file: string, message: string, severity: string): object => ({
+    description: message,
+    check_name: `deputy/${command}`,
+    fingerprint: fingerprintOf({ file, line: 1, rule: command, message }),
+    severity,
+    location: { path: file, lines: { begin: 1 } },
+  });
+  return safeJson([
+    ...findings,
+    ...[...new Set([...rejections, ...errors])].map((message) => issue(".", message, "blocker")),
+    ...unreviewed.map(({ file, reason }) => issue(file, `Not reviewed: ${reason}`, "info")),
+  ], 2);
+}
+
+function junitOf(report: CiReport): string {
+  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const cases: TestCase[] = [
+    ...entriesOf(annotations).map((entry, i) => {
+      const { id, fingerprint, severity, blocks, setAside } = entry;
+      const outcome = blocks ? "failure" : setAside && setAside.status !== "fixed" ? "skipped" : "output";
+      return { name: `${placeOf(entry)} (${severity}) ${id ? fingerprint : `#${i + 1}`}`, [outcome]: describe(entry) };
+    }),
+    ...[...unreviewed, ...skipped].map(({ file, reason }) => ({ name: file, skipped: reason })),
+    ...rejections.map((failure) => ({ name: failure, failure })),
+    ...errors.map((error, i) => ({ name: `${command} completes #${i + 1}`, error })),
+  ];
+  if (!cases.length || notes.length) cases.push({ name: command, output: [headline, ...notes].join("\n") });
+  return junit(`deputy ${command}`, cases);
+}

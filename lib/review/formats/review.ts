@@ -1,0 +1,103 @@
+import { messageOf } from "../../core/bad_input.ts";
+import type { ReviewFinding } from "../core/findings/findings.ts";
+import type { ReviewSummary } from "../core/job.ts";
+import type { ReviewResult } from "../core/results/merge.ts";
+import { blocks } from "../core/verdict.ts";
+import { writeOutput } from "../../host/files.ts";
+import type { Io } from "../../cli/io.ts";
+import { dollars, plural, safeJson, warn } from "../../cli/text.ts";
+import { renderCiReport } from "./render.ts";
+import { SET_ASIDE_ORDER } from "./entries.ts";
+import type { Annotation, CiReport, Format } from "./ci_report.ts";
+
+export function reviewStatus({ is_error, exit_code }: ReviewResult): string {
+  return is_error ? "did not complete" : exit_code ? "blocked" : "passed";
+}
+
+export function ciReportOf(result: ReviewResult): CiReport {
+  const { review, errors = [] } = result;
+  const open = review.findings.map((finding) => annotationOf(finding, blocks(finding, review.fail_on)));
+  const setAside = (review.set_aside ?? []).map(({ status, by, reason, expires, ...finding }) => (
+    { ...annotationOf(finding, false), setAside: { status, by, reason, expires } }
+  ));
+  const blocking = open.filter((annotation) => annotation.blocks).length;
+  const rejections = blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`);
+  const isAdvisory = review.fail_on === "none";
+  return {
+    command: "review",
+    headline: headlineOf(result, blocking),
+    annotations: [...open, ...setAside],
+    rejections: isAdvisory ? [] : rejections,
+    errors,
+    skipped: review.skipped,
+    unreviewed: review.unreviewed?.map((file) => ({ file, reason: "a reviewer did not finish it" })),
+    notes: [
+      ...isAdvisory ? rejections : [],
+      ...(review.not_needed ?? []).map((type) => `reviewer ${type} was not needed: no changed file matches its paths`),
+      ...review.retryable ? ["the review failed for a passing cause, so it is worth a retry"] : [],
+    ],
+  };
+}
+
+function annotationOf(finding: ReviewFinding, blocks: boolean): Annotation {
+  const { file, line, end_line = line, severity, note, id, title, suggestion, reviewers } = finding;
+  return {
+    file,
+    line,
+    endLine: end_line > line ? end_line : undefined,
+    severity,
+    rule: severity,
+    message: note,
+    blocks,
+    id,
+    title,
+    suggestion: suggestion?.replace(/\r?\n$/, ""),
+    reviewers,
+  };
+}
+
+function headlineOf(result: ReviewResult, blocking: number): string {
+  const { review, is_error, total_cost_usd, scripted } = result;
+  const { index, total } = review.shard;
+  const shard = total > 1 ? ` (shard ${index}/${total})` : "";
+  const advisory = review.fail_on === "none" ? " (advisory)" : "";
+  const setAside = setAsideCounts(review);
+  const counts = [plural(review.findings.length, "finding"), `${blocking} blocking`, ...setAside];
+  const effort = [
+    plural(review.reviewers.length, "reviewer"),
+    plural(review.parts.length, "part"),
+    dollars(total_cost_usd),
+  ];
+  const work = review.parts.length || review.findings.length || setAside.length
+    ? `${counts.join(", ")}; ${effort.join(", ")}`
+    : is_error
+    ? "no part was reviewed"
+    : "nothing to review";
+  return `Review ${reviewStatus(result)}${advisory}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`;
+}
+
+/** Such as `2 waived` and `1 fixed`. */
+export function setAsideCounts({ set_aside = [] }: ReviewSummary): string[] {
+  return SET_ASIDE_ORDER.flatMap((status) => {
+    const count = set_aside.filter((finding) => finding.status === status).length;
+    return count ? `${count} ${status}` : [];
+  });
+}
+
+export function renderReview(result: ReviewResult, format: Format): string {
+  return format === "json" ? safeJson(result) : renderCiReport(ciReportOf(result), format);
+}
+
+export function appendJobSummary(result: ReviewResult, io: Io): void {
+  appendSummary(() => renderReview(result, "markdown"), io);
+}
+
+/** Adds Markdown to the job's summary, on a runner that has one. */
+export function appendSummary(markdown: () => string, io: Io): void {
+  const path = io.env.GITHUB_STEP_SUMMARY;
+  try {
+    if (path) writeOutput(path, `${markdown()}\n`, { append: true });
+  } catch (error) {
+    warn(io, messageOf(error));
+  }
+}

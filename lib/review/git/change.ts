@@ -1,0 +1,250 @@
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { BadInput } from "../../core/bad_input.ts";
+import { blobsOf } from "../core/diff/content.ts";
+import { type FileChange, parseDiff } from "../core/diff/diff.ts";
+import type { Skipped } from "../core/job.ts";
+import { withVersion } from "../core/diff/versions.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { exists, makePrivateDir, makeScratchDir, remove, statOf } from "../../host/files.ts";
+import { attributeOf } from "./attributes.ts";
+import { hiddenText } from "./content.ts";
+import { Git } from "../../host/git/git.ts";
+
+/** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
+export const PLAIN_DIFF = [
+  "diff",
+  "--no-color",
+  "--no-ext-diff",
+  "--no-textconv",
+  "--no-relative",
+  "--src-prefix=a/",
+  "--dst-prefix=b/",
+  "--find-renames",
+  "--unified=3",
+  "--inter-hunk-context=0",
+  "--diff-algorithm=myers",
+  "--indent-heuristic",
+  "--submodule=short",
+  "--ignore-submodules=dirty",
+  "-O/dev/null",
+];
+const NAMES_ONLY = ["--name-only", "-z", "--no-renames", "--ignore-submodules=none"];
+const UNTRACKED = ["ls-files", "--others", "--exclude-standard", "-z"];
+/** Tracked files that have changed on disk, if only in size, or that git cannot find. */
+const TOUCHED = ["ls-files", "--modified", "-z"];
+const PLAIN_CONFIG = Object.entries({
+  "core.abbrev": "7",
+  "core.quotePath": "false",
+  "diff.suppressBlankEmpty": "false",
+});
+const SCRATCH_CONFIG = Object.entries({
+  "core.splitIndex": "false",
+  "core.ignoreStat": "false",
+  "core.sparseCheckout": "false",
+  "diff.autoRefreshIndex": "true",
+  "core.safecrlf": "false",
+  "core.looseCompression": "0",
+});
+/** A ref under `refs/replace` would show other content than a push carries. */
+const PLAIN_ENV = { GIT_LITERAL_PATHSPECS: "1", GIT_NO_REPLACE_OBJECTS: "1" };
+
+export interface Change {
+  /** The merge base. */
+  base: string;
+  head: string;
+  files: FileChange[];
+  skipped: Skipped[];
+}
+
+/**
+ * All that differs between the merge base with `ref` and the work tree, less the untracked files whose absolute paths
+ * `isLeftOut` accepts. The repository is left as it was.
+ */
+export async function changeSince(
+  ref: string,
+  root: string,
+  env: Env,
+  isLeftOut: (path: string) => boolean,
+): Promise<Change> {
+  const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
+  const base = await mergeBase(repository, ref);
+  const head = (await repository.commitOf("HEAD"))!;
+  const scratch = makeScratchDir();
+  try {
+    const git = await writingTo(scratch, repository, env);
+    // Read before the index takes in untracked files, which may replace what is staged.
+    const staged = await diffOf(git, ["--cached", base], await namesIn(git, ["--cached", head]));
+    const untracked = (await git.run(UNTRACKED)).split("\0").filter((file) => file && !isLeftOut(join(root, file)));
+    const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
+    const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
+    const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
+    for (const file of others) requireReadableName(file, root);
+    const leftOut = (file: string): string | undefined =>
+      file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
+    await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
+    await distrustIndex(git);
+    const touched = (await git.run(TOUCHED)).split("\0").filter(Boolean);
+    const unreachable = touched.filter((file) => isInClosedFolder(join(root, file)));
+    // git would take them for deleted.
+    await updateIndex(git, ["--skip-worktree"], unreachable);
+
+    const committed = await diffOf(git, [base, head], await namesIn(git, [head]));
+    const files = withVersion(withVersion(await diffOf(git, [base]), committed, "committed"), staged, "staged");
+    const skipped = [
+      ...others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []),
+      ...(await furtherFiles(git, [base], files)).map((file) => ({
+        file,
+        reason: "a submodule with uncommitted changes",
+      })),
+      ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base" })),
+      ...await unreadableFolders(git, [...denied, ...unreachable]),
+      ...await filteredFiles(git, files, touched),
+    ];
+    return { base, head, files, skipped };
+  } finally {
+    remove(scratch);
+  }
+}
+
+/** Those of `files` that the `.gitignore` files of `base` cover. A change must not expose a job's `.env` by editing them. */
+async function findIgnoredAt(base: string, git: Git, files: readonly string[], scratch: string): Promise<string[]> {
+  const isIgnoreFile = (path: string): boolean => basename(path) === ".gitignore";
+  if (!files.length || ![...await namesIn(git, [base]), ...files].some(isIgnoreFile)) return [];
+  const gitDir = (await git.run(["rev-parse", "--absolute-git-dir"])).trimEnd();
+  makePrivateDir(scratch);
+  const variables = {
+    GIT_DIR: gitDir,
+    GIT_WORK_TREE: scratch,
+    GIT_INDEX_FILE: `${scratch}.index`,
+    GIT_LITERAL_PATHSPECS: "0",
+  };
+  const atBase = (await git.withoutFilters()).in(scratch).with(variables);
+  await atBase.run(["read-tree", base]);
+  const ignoreFiles = (await atBase.run(["ls-files", "-z"])).split("\0").filter(isIgnoreFile);
+  await atBase.run(["checkout-index", "-z", "--stdin"], ignoreFiles.join("\0"));
+  const input = files.map((file) => `./${file}`).join("\0");
+  const ignored = await atBase.attempt(["check-ignore", "--no-index", "-z", "--stdin"], input) ?? "";
+  return ignored.split("\0").filter(Boolean).map((file) => file.slice("./".length));
+}
+
+/** A name that is not UTF-8 has lost a byte on its way here, so nothing can be opened by it. */
+function requireReadableName(file: string, root: string): void {
+  if (!file.includes("\ufffd") || exists(join(root, file))) return;
+  throw new BadInput(`${file}: its name is not UTF-8, so it cannot be read; rename it`);
+}
+
+async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
+  if (files.length) await git.run(["update-index", ...flags, "-z", "--stdin"], files.join("\0"));
+}
+
+/** Makes git look at the files that it has been told to assume unchanged. A sparse checkout's absent ones stay so. */
+async function distrustIndex(git: Git): Promise<void> {
+  const entries = (await git.run(["ls-files", "-v", "-z"])).split("\0");
+  const marked = (tag: RegExp): string[] => entries.filter((entry) => tag.test(entry)).map((entry) => entry.slice(2));
+  await updateIndex(git, ["--no-assume-unchanged"], marked(/^[a-z]/));
+  await updateIndex(git, ["--no-skip-worktree"], marked(/^s/i).filter((file) => exists(join(git.dir, file))));
+}
+
+/** The files that `git diff` with `range` names and `known` does not. */
+async function furtherFiles(git: Git, range: string[], known: readonly FileChange[]): Promise<string[]> {
+  const seen = new Set(known.flatMap(({ path, oldPath }) => [path, oldPath]));
+  return [...await namesIn(git, range)].filter((file) => !seen.has(file));
+}
+
+async function namesIn(git: Git, range: string[]): Promise<Set<string>> {
+  return new Set((await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"])).split("\0").filter(Boolean));
+}
+
+function isInClosedFolder(path: string): boolean {
+  try {
+    Deno.lstatSync(path);
+    return false;
+  } catch (error) {
+    return error instanceof Deno.errors.PermissionDenied;
+  }
+}
+
+/** Those that git cannot list, of which it only warns, and those that hold one of `unreachable`. */
+async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Skipped[]> {
+  const warnings = (await git.warnings(UNTRACKED)).split(/^warning: could not open directory '/m).slice(1);
+  const folders = new Set([
+    ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
+    ...unreachable.map((file) => `${dirname(file)}/`),
+  ]);
+  return [...folders].map((file) => ({ file, reason: "a folder that cannot be read" }));
+}
+
+/**
+ * A diff shows what a filter stores, which may be a pointer or a cipher. It is still sent, or an attribute could hide it.
+ * A filter may also drop an edit, so that a `touched` file has no diff at all.
+ */
+async function filteredFiles(git: Git, files: readonly FileChange[], touched: readonly string[]): Promise<Skipped[]> {
+  const paths = new Set(files.map(({ path }) => path));
+  const withoutDiff = touched.filter((path) => !paths.has(path)).map((path) => ({ path }));
+  const filters = await attributeOf(git, "filter", [...files.filter(({ binary }) => !binary), ...withoutDiff]);
+  return [...filters].map(([file, name]) => ({
+    file,
+    reason: `behind the filter ${name}: only its stored form is reviewed`,
+  }));
+}
+
+/** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
+function isEmptyFile(path: string): boolean {
+  return statOf(path)?.size === 0 && !Deno.lstatSync(path).isSymlink;
+}
+
+/** The same repository with a copy of its index, and a store of its own for new objects. */
+async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
+  const paths = await git.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]);
+  const [index, objects] = paths.trimEnd().split("\n").map((path) => resolve(git.dir, path));
+  copyIndex(index!, join(scratch, "index"));
+  const stores = [JSON.stringify(objects), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
+  return git.with({
+    GIT_INDEX_FILE: join(scratch, "index"),
+    GIT_OBJECT_DIRECTORY: scratch,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.join(delimiter),
+  }, SCRATCH_CONFIG);
+}
+
+/** git trusts an entry only if it is older than the index, so the copy keeps the original's time. */
+function copyIndex(from: string, to: string): void {
+  const mtime = statOf(from)?.mtime;
+  if (!mtime) return;
+  Deno.copyFileSync(from, to);
+  Deno.utimeSync(to, mtime, mtime);
+}
+
+async function mergeBase(git: Git, ref: string): Promise<string> {
+  await git.run(["rev-parse", "--git-dir"]);
+  const commit = await git.trustedCommit(ref, "--base");
+  const base = await git.attempt(["merge-base", commit, "HEAD"]);
+  if (base) return base;
+  const isShallow = await git.attempt(["rev-parse", "--is-shallow-repository"]) === "true";
+  const advice = isShallow
+    ? 'the clone is shallow; fetch the rest with "git fetch --unshallow", or use fetch-depth: 0'
+    : "their histories are unrelated";
+  throw new BadInput(`--base: ${ref} and HEAD have no merge base: ${advice}`);
+}
+
+/**
+ * What `git diff` says of `range`, for all files or `only` some. A change could hide its source with `*.py -diff` in
+ * `.gitattributes`, so only content makes a file binary.
+ */
+async function diffOf(git: Git, range: string[], only?: ReadonlySet<string>): Promise<FileChange[]> {
+  if (only?.size === 0) return [];
+  // The index has no one version of a file with a conflict.
+  const command = [...PLAIN_DIFF, ...range.includes("--cached") ? ["--diff-filter=u"] : [], ...range];
+  const files = parseDiff(await git.run([...command, "--"]), "git diff")
+    .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
+  for (const file of files) if (file.binary && blobsOf(file)[1]) requireReadableName(file.path, git.dir);
+  for (const file of await hiddenText(git, files, range.length === 1)) {
+    const patch = await git.run([...command, "--text", "--", file.oldPath, file.path]);
+    // The paths also match a folder or a link that has taken this file's place, and those are listed already.
+    const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
+    // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
+    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.includes("\0")));
+    const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
+    files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
+  }
+  return files;
+}

@@ -1,0 +1,39 @@
+import { resolve } from "node:path";
+import type { Effects } from "../../core/runs/effects.ts";
+import { within } from "../../core/permissions/paths.ts";
+import type { Env } from "../../core/settings/merge.ts";
+import { eachChunk } from "../../host/capture.ts";
+import { statOf } from "../../host/files.ts";
+import { resolveLinks } from "../../host/tools/locate.ts";
+import { Git } from "../../host/git/git.ts";
+
+/** The number of lines in each file, in the work tree or at `base`, whichever is greater; null when it is in neither. */
+export async function countLines(
+  { files, base }: Effects["countLines"]["request"],
+  root: string,
+  env: Env,
+): Promise<(number | null)[]> {
+  const counts: (number | null)[] = [];
+  for (const file of files) {
+    const path = resolve(root, file);
+    const isInside = !!within(root, path) && !file.includes("\0");
+    const now = isInside && within(root, resolveLinks(path)) && statOf(path)?.isFile
+      ? await linesOnDisk(path)
+      : undefined;
+    const old = isInside && base
+      ? await new Git(root, env).attempt(["cat-file", "blob", `${base}:${file}`])
+      : undefined;
+    counts.push(now === undefined && old === undefined ? null : Math.max(now ?? 0, old?.split("\n").length ?? 0));
+  }
+  return counts;
+}
+
+async function linesOnDisk(path: string): Promise<number> {
+  const NEWLINE = 10;
+  let [lines, last] = [0, NEWLINE];
+  await eachChunk((await Deno.open(path)).readable, (chunk) => {
+    for (let at = -1; (at = chunk.indexOf(NEWLINE, at + 1)) >= 0;) lines++;
+    last = chunk.at(-1) ?? last;
+  });
+  return lines + Number(last !== NEWLINE);
+}

@@ -1,0 +1,68 @@
+import { lookUp } from "../../core/data.ts";
+import type { ReviewJob } from "../core/job.ts";
+import { relativeToRoot, repairedPath, withoutSide } from "../core/findings/placing.ts";
+import type { Answer } from "../core/verdict.ts";
+import { hasWithdrawn } from "../core/findings/withdrawal.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
+import type { Failure } from "../../core/runs/history.ts";
+import { repairInput } from "../../core/schemas/repair.ts";
+import { say } from "../../core/text/wording.ts";
+import type { Agent } from "../../session/agent.ts";
+import type { Run } from "../../session/run.ts";
+
+type CheckRun = Pick<Run, "start" | "effects">;
+
+/** What a reviewer is asked to correct: findings in no file of the change or the checkout, or past a file's end. */
+export async function misplacedFindings(
+  run: CheckRun,
+  job: ReviewJob,
+  reviewer: Agent,
+  { findings }: Answer,
+): Promise<string[]> {
+  const files = findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
+  const lengths = await lengthsOf(run, job, reviewer, files);
+  return files.flatMap((given, i) => {
+    const file = repairedPath(given, (name) => lengths.has(name), job.renames ?? {});
+    const sides = [given, file].flatMap((name) => lengths.get(name) ?? lookUp(job.extents, name) ?? []);
+    if (!sides.length) return `/findings/${i}/file: ${say("findingNoFile", { file })}`;
+    // A finding about an empty file as a whole stands at line 1.
+    const lines = Math.max(1, ...sides);
+    return findings[i]!.line > lines ? `/findings/${i}/line: ${say("findingPastEnd", { file, lines })}` : [];
+  });
+}
+
+/** What an accepted answer counts as: itself with its paths repaired, or a failure if it takes back a block. */
+export async function outcomeOf(
+  run: CheckRun,
+  job: ReviewJob,
+  reviewer: Agent,
+  answer: Answer,
+): Promise<{ value: Answer } | { failure: Failure }> {
+  const attempts = reviewer.conversation.attempts.map((input) => repairInput(reviewer.profile.schema, input));
+  if (hasWithdrawn(attempts, answer, job.failOn, job.shown)) {
+    return { failure: executionFailure("verdict_withdrawn", say("blockWithdrawn")) };
+  }
+  const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
+  const lengths = await lengthsOf(run, job, reviewer, files.filter((file) => file !== withoutSide(file)));
+  const findings = answer.findings.map((one, i) => (
+    { ...one, file: repairedPath(files[i]!, (name) => lengths.has(name), job.renames ?? {}) }
+  ));
+  return { value: { ...answer, findings } };
+}
+
+/** The number of lines, on the longer side, of each file that exists and that one of `paths` may mean. */
+async function lengthsOf(
+  { effects }: CheckRun,
+  job: ReviewJob,
+  reviewer: Agent,
+  paths: readonly string[],
+): Promise<Map<string, number>> {
+  if (!paths.length) return new Map();
+  const renamed = (file: string): string[] => [file, lookUp(job.renames ?? {}, file) ?? file];
+  const files = [...new Set(paths.flatMap((path) => [path, withoutSide(path)]).flatMap(renamed))];
+  const outcome = await effects.perform(reviewer, "countLines", { kind: "countLines", files, base: job.base });
+  return new Map(files.flatMap((file, i) => {
+    const sides = ["lines" in outcome ? outcome.lines[i] : null, lookUp(job.extents, file)].flatMap((n) => n ?? []);
+    return sides.length ? [[file, Math.max(...sides)]] : [];
+  }));
+}

@@ -1,0 +1,62 @@
+import { reviewersOf } from "../core/briefs/brief.ts";
+import { leastCostOf, overCap } from "../core/cost.ts";
+import type { ReviewJob, ReviewSummary } from "../core/job.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
+import type { Failure } from "../../core/runs/history.ts";
+import { say } from "../../core/text/wording.ts";
+import { type Reading, type ReadingOutcome, type ReviewRun, runReviewer } from "./reviewer.ts";
+
+/** Has each part read by its reviewers. Under a cap, one part at a time, so that the money buys finished parts. */
+export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
+  const { start, tree, scheduler } = run;
+  // Ids follow from the job alone, so that a resumed review finds its reviewers.
+  const pairs = job.parts.flatMap((part) => reviewersOf(job, part, start).map((definition) => ({ part, definition })));
+  const readings = pairs.map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
+  tree.main.update({ spawned: readings.length });
+  const cap = start.options.maxBudgetUsd;
+  if (cap === undefined) return await Promise.all(readings.map((reading) => runReviewer(run, job, reading)));
+
+  const hasBegun = ({ id }: Reading): boolean => !!tree.get(id);
+  const refusal = !readings.some(hasBegun) && overCap(job, leastCostOf(job, start), cap);
+  if (refusal) scheduler.halt(refusal);
+  const read = async (reading: Reading): Promise<ReadingOutcome> => {
+    const failure = scheduler.halted;
+    return failure && !hasBegun(reading) ? { ...reading, failure } : await runReviewer(run, job, reading);
+  };
+  const outcomes: ReadingOutcome[] = [];
+  for (const index of new Set(job.parts.map((part) => part.index))) {
+    outcomes.push(...await Promise.all(readings.filter(({ part }) => part.index === index).map(read)));
+  }
+  return outcomes;
+}
+
+/** What a result says of the work that is left. `isBlocked` is the verdict of the reviewers that finished. */
+export function gapsOf(
+  outcomes: readonly ReadingOutcome[],
+  isBlocked: boolean,
+): Pick<ReviewSummary, "unreviewed" | "retryable"> {
+  const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
+  if (!missing.length) return {};
+  return {
+    unreviewed: [...new Set(missing.flatMap(({ part }) => part.files ?? []))],
+    retryable: !isBlocked && missing.every(({ failure }) => failure.exitCode === EXIT.providerPassing),
+  };
+}
+
+/** Why the review is unfinished, if it is. */
+export function failureOf(outcomes: readonly ReadingOutcome[]): Failure | undefined {
+  const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
+  if (!missing.length) return undefined;
+  const lines = missing.map(({ id, part, definition, failure }) =>
+    say("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })
+  );
+  const cause = missing.length < outcomes.length ? undefined : providerFailureOf(missing.map(({ failure }) => failure));
+  return { ...cause ?? executionFailure("reviewer_incomplete", ""), message: lines.join("\n") };
+}
+
+/** When the provider failed every reviewer, the exit code says whether to try again. */
+function providerFailureOf(causes: readonly Failure[]): Failure | undefined {
+  if (!causes.every((cause) => cause.terminalReason === "api_error")) return undefined;
+  return causes.find((cause) => cause.exitCode === EXIT.providerFatal) ?? causes[0];
+}

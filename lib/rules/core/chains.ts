@@ -1,0 +1,97 @@
+/** Every chain of delegation in a project, as far as chains differ in what their last agent may do. */
+import { BadInput } from "../../core/bad_input.ts";
+import { DEFAULT_MODELS } from "../../core/models/route.ts";
+import { modelsIn } from "../../core/permissions/agent_rules.ts";
+import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import type { Delegate, Delegation, Step } from "./delegation.ts";
+
+const MAX_DISTINCT_AGENTS = 20_000;
+
+/** The models that a call could choose. Empty unless a rule is about models, as they then bear on no right. */
+export function modelsToTry({ rules, settings }: Delegation): string[] {
+  const named = rules.filter(({ tool }) => tool === "Agent").flatMap(modelsIn);
+  if (!named.length) return [];
+  const aliases = Object.keys({ ...DEFAULT_MODELS, ...settings.config.models.aliases });
+  return [...new Set([...aliases, ...named.filter((name) => !name.includes("*"))])];
+}
+
+/** Each type, and then each with the parameters that can change a child's rights. */
+export function stepsOf(delegation: Delegation): Step[] {
+  const { types, settings } = delegation;
+  const models = modelsToTry(delegation).map((model) => ({ model }));
+  const isolated = settings.isRepository
+    ? [{}, ...models].map((one) => ({ ...one, isolation: "worktree" as const }))
+    : [];
+  return [
+    ...types,
+    ...[...models, ...isolated].flatMap((parameters) => types.map((type) => ({ type, ...parameters }))),
+  ];
+}
+
+/**
+ * The agents that `isNamed` picks, wherever they stand in a chain, and all that those can spawn; shortest chains first.
+ * An agent is left out if an earlier one differs from it only in being denied less.
+ */
+export function agentsUnder(delegation: Delegation, isNamed: (type: string) => boolean): Delegate[] {
+  const steps = stepsOf(delegation);
+  const modelsMatter = modelsToTry(delegation).length > 0;
+  const isNew = noveltyFilter();
+  const queue: { agent: Delegate; isUnder: boolean }[] = [];
+  const add = (agent: Delegate, isBelowNamed: boolean): void => {
+    const { state: { tools, ownTools }, scope, profile } = agent;
+    const isUnder = isBelowNamed || isNamed(profile.type);
+    const key = JSON.stringify([
+      [isUnder, tools.names, tools.only.map(ruleText), [...new Set(ownTools.map(({ name }) => name))].sort()],
+      [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model],
+    ]);
+    if (!isNew(key, tools.denied)) return;
+    queue.push({ agent, isUnder });
+    if (queue.length > MAX_DISTINCT_AGENTS) {
+      throw new BadInput(`chains lead to over ${MAX_DISTINCT_AGENTS} sets of rights; lower the depth limit`);
+    }
+  };
+  add(delegation.main, false);
+  for (const { agent, isUnder } of queue) {
+    for (const step of agent.toolNames.includes("Agent") ? steps : []) {
+      const child = delegation.spawn(agent, step);
+      if (!("behavior" in child)) add(child, isUnder);
+    }
+  }
+  return queue.filter(({ isUnder }) => isUnder).map(({ agent }) => agent);
+}
+
+/** Those agents that have `tool`, without any that can do no more with it than an earlier one. */
+export function distinctHolders(tool: string, agents: readonly Delegate[]): Delegate[] {
+  const isNew = noveltyFilter();
+  return agents.filter(({ toolNames, scope, profile }) => {
+    const only = scope.only.filter((rule) => rule.tool === tool).map(ruleText);
+    const model = tool === "Agent" && profile.route.model;
+    const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir, only, model]);
+    return toolNames.includes(tool) && isNew(key, scope.deny);
+  });
+}
+
+/**
+ * Makes a test of whether an agent could do something that none before it could. It could not if an earlier one had the
+ * same `key`, and was denied nothing that this one is not.
+ */
+function noveltyFilter(): (key: string, denials: readonly Rule[]) => boolean {
+  const seen = new Map<string, string[][]>();
+  return (key, denials) => {
+    const denied = denials.map((rule) => JSON.stringify([ruleText(rule), rule.anchor, rule.exceptions]));
+    const earlier = seen.get(key) ?? [];
+    if (earlier.some((fewer) => fewer.every((rule) => denied.includes(rule)))) return false;
+    seen.set(key, [...earlier, denied]);
+    return true;
+  };
+}
+
+/** Such as `main > lead > fixer (isolation: worktree)`. */
+export function chainText(root: string, chain: readonly Step[]): string {
+  const stepText = (step: Step): string => {
+    if (typeof step === "string") return step;
+    const { type, ...parameters } = step;
+    return `${type} (${Object.entries(parameters).map(([name, value]) => `${name}: ${value}`).join(", ")})`;
+  };
+  return [root, ...chain.map(stepText)].join(" > ");
+}

@@ -1,0 +1,173 @@
+/** A project's agents with no session around them. Each decision is made by the functions that a session calls. */
+import { join } from "node:path";
+import { MAIN_ID } from "../../core/agents/agent_state.ts";
+import { FORK, GENERAL, isReachable } from "../../core/agents/dispatch.ts";
+import { childProfile, mainProfile, type Profile } from "../../core/agents/profile.ts";
+import { planSpawn, withModelNames } from "../../core/agents/spawn_plan.ts";
+import type { Fields } from "../../core/data.ts";
+import type { Definition } from "../../core/definitions/definition.ts";
+import { type Lineage, scopeOf, type ScopeSettings } from "../../core/permissions/agent_scope.ts";
+import { type Call, decide } from "../../core/permissions/decide.ts";
+import type { Rule } from "../../core/permissions/rule.ts";
+import type { Decision, Scope } from "../../core/permissions/scope.ts";
+import type { Shell } from "../../core/permissions/shell.ts";
+import { parseShell } from "../../core/permissions/shell_parse.ts";
+import type { Worktree } from "../../core/runs/effects.ts";
+import type { ServerRef } from "../../core/settings/mcp.ts";
+import { say } from "../../core/text/wording.ts";
+import { agentTools, usableTools } from "../../core/tools/agent_tools.ts";
+import { builtInCall } from "../../core/tools/call.ts";
+import { inputProblems } from "../../core/tools/input.ts";
+import { canonicalName, mcpName, namesTool } from "../../core/tools/names.ts";
+import { registerTools, serverTool } from "../../core/tools/registry.ts";
+import type { ToolRegistry } from "../../core/tools/sanitize.ts";
+import { type ExternalTool, SERVER_TOOLS } from "../../core/tools/specs.ts";
+import { builtInTool } from "../../core/tools/table.ts";
+
+/** One delegation: an agent's type, or that with the parameters of the `Agent` call that bear on its rights. */
+export type Step = string | { type: string; model?: string; isolation?: "worktree" };
+
+export interface ToolCall {
+  tool: string;
+  input: Fields;
+}
+
+/** The last agent of a chain of delegation. */
+export interface Delegate {
+  id: string;
+  /** The steps from the main agent to it. */
+  chain: Step[];
+  profile: Profile;
+  state: Lineage[number] & { ownTools: ExternalTool[] };
+  lineage: Lineage;
+  scope: Scope;
+  toolNames: string[];
+}
+
+export interface ProjectSettings extends ScopeSettings {
+  /** The definition that runs as the main agent. */
+  lead?: Definition;
+  /** Without a repository there are no worktrees. */
+  isRepository: boolean;
+  mayStart(server: ServerRef): boolean;
+}
+
+/** Stands for those tools of an MCP server that no rule names. */
+const ANY_TOOL = "any_tool";
+
+export class Delegation {
+  readonly main: Delegate;
+  /** Every type that an `Agent` call can name. */
+  readonly types: string[];
+  /** The project's rules and tool lists, and the patterns that it is asked about. */
+  readonly rules: Rule[];
+  /** The names of the project's MCP servers, with those that agents define themselves. */
+  readonly servers: string[];
+  /** The tools that the project's MCP servers are taken to have. No server is started. */
+  readonly mcpTools: string[];
+  private readonly registry: ToolRegistry;
+  private readonly shells = new Map<string, Shell>();
+
+  constructor(readonly settings: ProjectSettings, patterns: readonly Rule[] = []) {
+    const { config, options, lead } = settings;
+    const { definitions, policy } = config;
+    this.types = [...definitions.filter(isReachable).map(({ name }) => name), GENERAL, FORK];
+    const listed = definitions.flatMap(({ tools, disallowedTools }) => [...tools ?? [], ...disallowedTools]);
+    this.rules = [...patterns, ...policy.allow, ...policy.ask, ...policy.deny, ...listed];
+    const inline = definitions.flatMap(({ mcpServers }) => mcpServers.filter(({ inline }) => inline));
+    this.servers = [...new Set([...config.mcpServers, ...inline.map(({ name }) => name)])];
+    this.mcpTools = this.servers.flatMap((server) => this.toolsOf(server)).map(({ name }) => name);
+    const external = config.mcpServers.flatMap((server) => this.toolsOf(server));
+    this.registry = registerTools(config, options.tools, external, { withResources: this.mcpTools.length > 0 });
+    this.main = this.equip(MAIN_ID, [], mainProfile(lead, options, config), lead);
+  }
+
+  /** The agent at the end of `chain`, or the decision that ends the chain sooner. */
+  follow(chain: readonly Step[]): Delegate | Decision {
+    return chain.reduce<Delegate | Decision>((at, step) => "behavior" in at ? at : this.spawn(at, step), this.main);
+  }
+
+  /** The child that `parent` gets for a step, or the decision that refuses it. */
+  spawn(parent: Delegate, step: Step): Delegate | Decision {
+    const { type, ...parameters } = typeof step === "string" ? { type: step } : step;
+    const call = this.prepare(parent, { tool: "Agent", input: { prompt: "Go.", subagent_type: type, ...parameters } });
+    if ("behavior" in call) return call;
+    const decision = decide(call, parent.scope, () => []);
+    return decision.behavior === "allow" ? this.childOf(parent, call.input, step) : decision;
+  }
+
+  /** The call as the rules see it, or the decision if it never reaches them. Deferred tools count as loaded. */
+  prepare(agent: Delegate, { tool: given, input }: ToolCall): Call | Decision {
+    const { config, home } = this.settings;
+    const tool = canonicalName(given);
+    if (!agent.toolNames.includes(tool)) return refusal(`${agent.profile.type} does not have the tool ${tool}`);
+    if (Object.hasOwn(SERVER_TOOLS, tool)) return this.decideServerTool(agent, tool, input);
+    const builtIn = builtInTool(tool);
+    if (!builtIn) return { tool, input, readOnly: false };
+    const problems = inputProblems(builtIn, input);
+    if (problems.length) return refusal(say("badInput", { tool, problems: problems.join("; ") }));
+    const call = builtInCall(tool, input, { workspace: agent.scope.workspace, home }, config);
+    if (builtIn.access !== "shell") return withModelNames(call, agent, agent.scope.mode, config);
+    const command = String(input.command);
+    if (!this.shells.has(command)) this.shells.set(command, parseShell(command));
+    return { ...call, shell: this.shells.get(command) };
+  }
+
+  /** What an `Agent` call that the rules allow would start. */
+  childOf(parent: Delegate, input: Fields, step: Step): Delegate | Decision {
+    const { config, isRepository, root } = this.settings;
+    const plan = planSpawn(input, config);
+    if ("text" in plan) return refusal(plan.text);
+    const id = `${parent.id}.1`;
+    const model = input.model as string | undefined;
+    const call = { id, model, isolated: plan.isolated, parentMode: parent.scope.mode };
+    const profile = childProfile(plan.dispatch, call, parent.profile, config);
+    if (profile.isolated && !isRepository) return refusal(`${profile.type} needs a git repository for its worktree`);
+    const path = join(root, ".claude/worktrees/subagent-ID");
+    const worktree = profile.isolated ? { path, branch: "", base: "", mainRoot: root } : undefined;
+    return this.equip(id, [...parent.chain, step], profile, plan.dispatch.definition, parent, worktree);
+  }
+
+  private equip(
+    id: string,
+    chain: Step[],
+    profile: Profile,
+    definition?: Definition,
+    parent?: Delegate,
+    worktree?: Worktree,
+  ): Delegate {
+    const { config, mayStart } = this.settings;
+    const inline = profile.servers.filter(mayStart).flatMap(({ name }) => this.toolsOf(name));
+    const request = { definition, inline, parent: parent?.state, depth: chain.length };
+    const { tools, ownTools } = agentTools(request, this.registry, config);
+    const state = { profile, tools, ownTools, worktree, shellDir: null };
+    const lineage = [...parent?.lineage ?? [], state];
+    const toolNames = usableTools(state, this.registry, config, config.mcpServers.length + ownTools.length > 0);
+    return { id, chain, profile, state, lineage, scope: scopeOf(lineage, this.settings), toolNames };
+  }
+
+  /** A server is taken to have each tool that a rule names, and one that none does. */
+  private toolsOf(server: string): ExternalTool[] {
+    const prefix = mcpName(server);
+    const named = this.rules.filter(({ tool }) => namesTool(`${prefix}__*`, tool))
+      .map(({ tool }) => tool.slice(`${prefix}__`.length).replace("*", ANY_TOOL));
+    return [...new Set([...named, ANY_TOOL])]
+      .map((tool) => ({ name: mcpName(server, tool), description: "", inputSchema: {}, readOnly: false }));
+  }
+
+  /** The API runs these tools, within the domains that a session sends with them. */
+  private decideServerTool({ state: { tools } }: Delegate, tool: string, input: Fields): Decision {
+    const sent = serverTool(tool, this.settings.config, { allow: tools.only, deny: tools.denied }) as
+      | { allowed_domains?: string[]; blocked_domains?: string[] }
+      | undefined;
+    const host = URL.canParse(String(input.url)) ? new URL(String(input.url)).hostname : "";
+    const lists = (domains: string[] = []): boolean => domains.some((domain) => `.${host}`.endsWith(`.${domain}`));
+    return sent && !lists(sent.blocked_domains) && (!sent.allowed_domains || lists(sent.allowed_domains))
+      ? { behavior: "allow", reason: `an allow rule names ${tool}` }
+      : refusal(`the rules for ${tool} leave out ${host || "this call"}`);
+  }
+}
+
+function refusal(reason: string): Decision {
+  return { behavior: "deny", reason };
+}

@@ -1,0 +1,109 @@
+/** Files and commands that a pattern names. They are drawn from the project's rules too, since that is where holes are. */
+import { basename, dirname, join } from "node:path";
+import { covers, expandBraces, type PathPattern, patternsOf, type Places, within } from "../../core/permissions/paths.ts";
+import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts";
+import { matchesLine } from "../../core/permissions/shell.ts";
+import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
+import type { Delegation } from "./delegation.ts";
+
+/** What stands for a wildcard. */
+const FILLER = "x";
+
+/** What a path pattern covers: as much as a deny rule would, but a relative one stays in the project. */
+function coveredBy(pattern: Rule, places: Places): PathPattern[] {
+  return patternsOf({ ...pattern, specifier: pattern.specifier ?? "**" }, places, true)
+    .filter(({ except }) => except !== places.root);
+}
+
+/** An escaped character, a set such as `[a-z]` with its first character, or a wildcard. */
+const GLOB_SYNTAX = /\\(.)|\[([^\]])[^[\]]*\]|\*+|\?/g;
+
+/** A path that a glob matches. */
+function instanceOf({ base, glob }: PathPattern): string {
+  const fill = (_: string, escaped?: string, firstInSet?: string): string => {
+    if (firstInSet === undefined) return escaped ?? FILLER;
+    const isNegatedSet = "!^".includes(firstInSet);
+    return isNegatedSet ? "_" : firstInSet;
+  };
+  return join(base, glob.replaceAll("**/", "").replace(/\/$/, "/*").replace(GLOB_SYNTAX, fill));
+}
+
+/**
+ * Absolute paths that `pattern` covers: one for each way in which the project's rules could tell two files apart.
+ * `onDisk` holds files of the project, which come first.
+ */
+export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): string[] {
+  const { main: { scope }, settings: { config } } = delegation;
+  const all = rulesWithSpecifier(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
+  const rules = [...new Map(all.map((rule) => [`${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`, rule])).values()];
+  const own = coveredBy(pattern, scope);
+  const excepted = rules.flatMap((rule) =>
+    (rule.exceptions ?? []).map((specifier) => ({ ...rule, specifier, exceptions: undefined }))
+  );
+  const ownFiles = own.map(instanceOf);
+  const named = [...ownFiles, ...[...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).map(instanceOf)];
+  const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
+  const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
+  const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
+  const made = [
+    ...named,
+    ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
+    ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
+  ];
+  const denials = new Set(
+    [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
+  );
+  const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
+    patternsOf(rule, scope, false)
+  );
+  const protections = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) =>
+    patternsOf(rule, scope, true)
+  );
+  const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
+    path,
+    deniedBy: protections.filter((patterns) => covers(patterns, path)),
+    kind: JSON.stringify([
+      grants.map((patterns) => covers(patterns, path)),
+      [scope.session, ...openFolders].map((folder) => within(folder, path) !== undefined),
+      isEditable({ path, real: path }, scope),
+    ]),
+  }));
+  // What gets through to a file also gets through to one of the same kind that fewer rules protect.
+  const kept: typeof files = [];
+  for (const file of files.toSorted((a, b) => a.deniedBy.length - b.deniedBy.length)) {
+    const isCovered = kept.some(({ path, kind, deniedBy }) =>
+      kind === file.kind && deniedBy.every((patterns) => file.deniedBy.includes(patterns)) &&
+      (onDisk.has(path) || !onDisk.has(file.path))
+    );
+    if (!isCovered) kept.push(file);
+  }
+  return kept.map(({ path }) => path);
+}
+
+/** The files that a path pattern names as it is written: one for each choice in its braces. */
+export function filesAsWritten(pattern: Rule, places: Places): string[] {
+  return expandBraces(pattern.specifier ?? "**")
+    .flatMap((specifier) => patternsOf({ ...pattern, specifier }, places, false)).map(instanceOf);
+}
+
+/** A command pattern with `filler` for each `*`. */
+export function commandAsWritten(specifier: string, filler = FILLER): string {
+  return specifier.replace(/:\*$/, " *").replaceAll("*", filler).trim();
+}
+
+/** Command lines that a `Bash` pattern matches. */
+export function commandsNamedBy({ specifier }: Rule, { rules }: Delegation): string[] {
+  const own = specifier ?? "pwd";
+  const tail = own.includes("*") ? own.slice(own.lastIndexOf("*") + 1).trim() : "";
+  const lines = [
+    commandAsWritten(own.replace(/^git commit[ :]\*$/, "git commit -m *")),
+    commandAsWritten(own.replace(/[ :]\*$/, "")),
+    ...rulesWithSpecifier(rules, ["Bash"]).flatMap(({ specifier: other = "" }) => [
+      commandAsWritten(other),
+      commandAsWritten(other, tail),
+      commandAsWritten(other, commandAsWritten(own.slice(own.indexOf("*") + 1))),
+    ]),
+  ];
+  return [...new Set(lines)].filter((line) => line && matchesLine(specifier ?? "*", line));
+}

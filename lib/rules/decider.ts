@@ -1,0 +1,91 @@
+/** This folder checks properties of a project's rules. Here the project is loaded, and calls are decided on its disk. */
+import { join } from "node:path";
+import { messageOf } from "../core/bad_input.ts";
+import { throwErrors } from "../core/documents/diagnostic.ts";
+import { decide, locatorOf, probesFor } from "../core/permissions/decide.ts";
+import type { Probe } from "../core/permissions/decide_shell.ts";
+import type { Decision, Located } from "../core/permissions/scope.ts";
+import type { Delegate, Delegation, ProjectSettings, ToolCall } from "./core/delegation.ts";
+import type { Sources } from "../core/runs/config.ts";
+import { preflight } from "../core/runs/preflight.ts";
+import { mainDefinition } from "../core/agents/named.ts";
+import type { Options } from "../core/runs/start.ts";
+import type { Env } from "../core/settings/merge.ts";
+import { say } from "../core/text/wording.ts";
+import { loadConfig } from "../host/config/load.ts";
+import { repositoryRoot } from "../host/files.ts";
+import { folderOf } from "../host/state/sessions.ts";
+import { listableEntries, locateWithReach } from "../host/tools/reach.ts";
+import { Ripgrep } from "../host/tools/ripgrep.ts";
+
+/** Enough for each rule to meet a real file in most projects, and few enough to list at once. */
+const MAX_FILES_LISTED = 2000;
+const UNLISTED = [".git", "node_modules", "worktrees"];
+
+/** A loaded project. It looks at each path once, so it does not see later changes to the disk. */
+export class Decider {
+  private readonly located = new Map<string, Promise<Located[]>>();
+  private listed?: Set<string>;
+
+  private constructor(readonly settings: ProjectSettings, private readonly toolEnv: Env) {}
+
+  /** Throws `BadInput` where a run with these flags would refuse to start. */
+  static async load(sources: Sources, given: Options, env: Env): Promise<Decider> {
+    const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env, {
+      kind: "inspect",
+    });
+    project.dispose();
+    throwErrors(diagnostics);
+    const options = { ...given, agent: given.agent ?? config.mainAgent };
+    preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources });
+    return new Decider({
+      ...{ config, options, root, home, cwd: sources.cwd, folder: folderOf(crypto.randomUUID(), env) },
+      lead: mainDefinition({ options, config, sources }),
+      isRepository: !!repositoryRoot(sources.cwd),
+      mayStart: (server) => !!serverConfig(server),
+    }, toolEnv);
+  }
+
+  /** What a session would decide if `agent` made the call and no hook answered. */
+  async decide(delegation: Delegation, agent: Delegate, given: ToolCall): Promise<Decision> {
+    const call = delegation.prepare(agent, given);
+    if ("behavior" in call) return call;
+    const probes = probesFor(call, agent.scope);
+    let files: Located[][];
+    try {
+      files = await Promise.all(probes.map((probe) => this.locate(probe)));
+    } catch (error) {
+      return { behavior: "deny", reason: say("pathsUnresolved", { cause: messageOf(error) }) };
+    }
+    const decision = decide(call, agent.scope, locatorOf(probes, files));
+    if (call.tool !== "Agent" || decision.behavior !== "allow") return decision;
+    const child = delegation.childOf(agent, call.input, call.subject!);
+    return "behavior" in child ? child : decision;
+  }
+
+  /** Files of the project, those nearest its top first. */
+  files(): ReadonlySet<string> {
+    if (this.listed) return this.listed;
+    const files = new Set<string>();
+    const folders = [this.settings.cwd];
+    for (const folder of folders) {
+      for (const { name, isFile, isDirectory } of listableEntries(folder)) {
+        if (isFile && files.size < MAX_FILES_LISTED) files.add(join(folder, name));
+        if (isDirectory && folders.length < MAX_FILES_LISTED && !UNLISTED.includes(name)) {
+          folders.push(join(folder, name));
+        }
+      }
+    }
+    return this.listed = files;
+  }
+
+  private locate(probe: Probe): Promise<Located[]> {
+    const key = JSON.stringify(probe);
+    if (!this.located.has(key)) {
+      const ripgrep = new Ripgrep(this.toolEnv);
+      const found = locateWithReach(probe, { env: this.toolEnv, ripgrep: () => ripgrep.path() });
+      this.located.set(key, found.finally(() => ripgrep.close()));
+    }
+    return this.located.get(key)!;
+  }
+}
