@@ -1,6 +1,6 @@
 import { processIo } from "./lib/cli/process_io.ts";
 import { main } from "./lib/cli/program.ts";
-import { loggable } from "./lib/cli/text.ts";
+import { loggable } from "./lib/core/text/plain.ts";
 
 // Stack traces are never shown, and collecting one slows down every check for a missing file.
 Error.stackTraceLimit = 0;

@@ -2,8 +2,10 @@
 import assert from "node:assert/strict";
 import { cpSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { dollars, table } from "../lib/cli/text.ts";
+import { table } from "../lib/cli/text.ts";
 import type { Result } from "../lib/core/runs/events.ts";
+import { dollars } from "../lib/core/text/plain.ts";
+import type { AnyResult } from "../lib/review/core/result.ts";
 import { type Ran, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT } from "./shell.ts";
 
@@ -37,7 +39,7 @@ async function deputy(title: string, args: string[], wantedCode: number, script?
   return ran;
 }
 
-async function review(title: string, args: string[], wantedCode: number, script: string): Promise<Result> {
+async function review(title: string, args: string[], wantedCode: number, script: string): Promise<AnyResult> {
   const { stdout, code } = await deputy(title, args, wantedCode, script);
   show(`${stdout}exit ${code}`);
   return JSON.parse(shop.read("../last.json")) as Result;

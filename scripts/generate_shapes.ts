@@ -3,8 +3,8 @@ import { resolve } from "node:path";
 import ts from "npm:typescript@5.9.3";
 import type { Compound, Shape } from "../lib/journal/shapes.ts";
 
-const SOURCE = resolve(import.meta.dirname ?? "", "../lib/journal/shapes.ts");
-export const SHAPES_FILE: string = resolve(SOURCE, "../stored_shapes.json");
+const SOURCE = resolve(import.meta.dirname ?? "", "stored_types.ts");
+export const SHAPES_FILE: string = resolve(SOURCE, "../../lib/journal/stored_shapes.json");
 const TAGS = ["type", "kind"];
 const { TypeFlags, SymbolFlags } = ts;
 

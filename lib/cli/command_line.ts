@@ -2,6 +2,7 @@
 import { Command, Option } from "npm:commander@15.1.0";
 import { BadInput } from "../core/bad_input.ts";
 import { MODES } from "../core/permissions/mode.ts";
+import { loggable } from "../core/text/plain.ts";
 import { SEVERITIES } from "../review/core/verdict.ts";
 import { VERSION } from "../core/version.ts";
 import {
@@ -19,7 +20,6 @@ import {
 import { baselineFlags, evalFlags } from "./eval/flags.ts";
 import { FORMATS } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
-import { loggable } from "./text.ts";
 import { unsupportedFlags } from "./unsupported_flags.ts";
 
 const DOCTOR_TIMEOUT_SECONDS = 60;

@@ -1,6 +1,6 @@
 import type { AgentProgress } from "../core/runs/events.ts";
+import { dollars, loggable, oneLine, plural } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
-import { dollars, loggable, oneLine, plural } from "./text.ts";
 import { treeLines } from "./tree.ts";
 
 /** Progress and warnings, on stderr. */

@@ -1,7 +1,9 @@
 import { quote } from "../core/data.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
-import type { ReviewResult } from "../review/core/results/merge.ts";
+import { isReviewResult } from "../review/core/result.ts";
+import { JOB_KINDS } from "../job_kinds.ts";
+import { loggable, printable, safeJson } from "../core/text/plain.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { type Options, printsEvents } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";
@@ -10,7 +12,6 @@ import { displayFor } from "./display.ts";
 import type { Format } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { Startup } from "./startup.ts";
-import { loggable, printable, safeJson } from "./text.ts";
 
 type Shown = Pick<
   Options,
@@ -48,6 +49,7 @@ export async function present(
   let stored: string | undefined;
   const running = run({
     env: io.env,
+    jobKinds: JOB_KINDS,
     fetchFor: io.fetchFor,
     attach: io.isProcess ? attach : undefined,
     spentMs: () => startup?.spentMs() ?? 0,
@@ -69,14 +71,14 @@ export async function present(
   if (!isStreamed(result)) {
     io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env));
   }
-  const isShown = result.review && format === "text";
+  const isShown = isReviewResult(result) && format === "text";
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
   return result;
 }
 
 /** Whether a replay could not work the output out from the result: in a later release, or away from a runner. */
-function needsStoring({ review }: Result, { format, defused }: Shown, env: Env): boolean {
-  return format !== "json" && format !== "stream-json" && (!!review || (!!defusedIn(env) && !defused));
+function needsStoring(result: Result, { format, defused }: Shown, env: Env): boolean {
+  return format !== "json" && format !== "stream-json" && (isReviewResult(result) || (!!defusedIn(env) && !defused));
 }
 
 /** `Options.defused` for a run that starts in `env`. */
@@ -91,8 +93,8 @@ async function renderResult(
   env: Env,
 ): Promise<string> {
   if (format === "json" || format === "stream-json") return safeJson(result);
-  if (result.review) {
-    return (await import("../review/formats/review.ts")).renderReview(result as ReviewResult, format as Format);
+  if (isReviewResult(result)) {
+    return (await import("../review/formats/review.ts")).renderReview(result, format as Format);
   }
   if (result.result === undefined) return "";
   if ("structured_output" in result) return safeJson(result.structured_output);

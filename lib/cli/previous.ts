@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
+import { safeJson } from "../core/text/plain.ts";
 import { parsePrevious, resultKeeping } from "../review/core/pushes/previous.ts";
 import { type Progress, withoutPasses } from "../review/core/pushes/progress.ts";
 import { MAX_RESULT_BYTES } from "../review/core/results/result_file.ts";
@@ -9,7 +10,6 @@ import { isTracked } from "../review/git/tracked.ts";
 import type { PreviousResult } from "../review/previous.ts";
 import type { Output } from "./outputs.ts";
 import type { Io } from "./io.ts";
-import { safeJson } from "./text.ts";
 
 /** Call it before `--out` is emptied, which may name the same file. */
 export function readPrevious(name: string, io: Io): PreviousResult {

@@ -1,8 +1,8 @@
 import { CommanderError } from "npm:commander@15.1.0";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { EXIT } from "../core/runs/events.ts";
+import { loggable } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
-import { loggable } from "./text.ts";
 import { type Action, ACTIONS, declareCommands } from "./command_line.ts";
 
 /** Runs one command line. Never throws, and never prints a stack trace. */

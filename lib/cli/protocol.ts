@@ -1,11 +1,11 @@
 import type { Result } from "../core/runs/events.ts";
+import { safeJson } from "../core/text/plain.ts";
 import type { RunContext } from "../run/context.ts";
 import { framesIn } from "../run/streamed/frames.ts";
 import { Protocol } from "../run/streamed/protocol.ts";
 import type { StreamedRequest } from "../run/streamed/streamed_run.ts";
 import type { Io } from "./io.ts";
 import type { Startup } from "./startup.ts";
-import { safeJson } from "./text.ts";
 
 /** `--input-format stream-json`: the Agent SDK's protocol, over stdin and stdout. */
 export async function runOverStdio(

@@ -4,6 +4,7 @@ import { NO_DETAILS, NO_USAGE } from "../core/models/usage.ts";
 import { readAhead } from "../host/files.ts";
 import { stopGit } from "../host/git/git.ts";
 import { sleep } from "../host/timers.ts";
+import type { AnyResult } from "../review/core/result.ts";
 import type { Io } from "./io.ts";
 import { catchSignals, exitCodeOf, limitTime, onStop, type Stop } from "./stop.ts";
 
@@ -25,7 +26,7 @@ export class Startup {
   private isOver = false;
 
   /** `known` is what a result can say already, should the session never begin. */
-  constructor(io: Io, private readonly seconds: number, private readonly known: Partial<Result> = {}) {
+  constructor(io: Io, private readonly seconds: number, private readonly known: Partial<AnyResult> = {}) {
     this.stopped = new Promise((resolve) => {
       if (!io.isProcess) return;
       catchSignals();

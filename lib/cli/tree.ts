@@ -1,5 +1,5 @@
 import type { AgentProgress } from "../core/runs/events.ts";
-import { brief, dollars, plural, printable } from "./text.ts";
+import { brief, dollars, plural, printable } from "../core/text/plain.ts";
 
 export interface Viewport {
   columns: number;

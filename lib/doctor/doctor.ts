@@ -3,6 +3,9 @@
 import { join } from "node:path";
 import { messageOf } from "../core/bad_input.ts";
 import { mapStrings } from "../core/data.ts";
+import { PROMPT_JOB } from "../session/prompt_job.ts";
+import { withConfig } from "../run/with_config.ts";
+import type { JobKinds } from "../run/job_kind.ts";
 import { type Diagnosis, failed, passed, withoutUrlSecrets } from "./core/diagnosis.ts";
 import { FIXES } from "./core/fixes.ts";
 import { formatDiagnostic, isError } from "../core/documents/diagnostic.ts";
@@ -13,7 +16,7 @@ import type { Options } from "../core/runs/start.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { PING } from "./core/wording.ts";
-import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
 import { cacheDir } from "../host/places.ts";
 import { credentialsOf } from "../host/providers/credentials.ts";
@@ -33,6 +36,7 @@ export interface DoctorRequest {
   sources: Sources;
   options: Options;
   env: Env;
+  jobKinds: JobKinds;
   /** Gets each line, with its secrets removed. */
   onLine(line: Diagnosis): void;
   onWarning(text: string): void;
@@ -40,7 +44,7 @@ export interface DoctorRequest {
 
 /** Checks all that a run with this configuration would need. It stores no session, and runs no hook. */
 export async function runDoctor(request: DoctorRequest): Promise<void> {
-  const { sources, options, env } = request;
+  const { sources, options, env, jobKinds } = request;
   const { cwd } = sources;
   let loaded: LoadedConfig | undefined;
   const { secrets } = credentialsOf({ providers: {}, providerEnv: env }, env);
@@ -54,28 +58,32 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
     },
   };
 
-  let project: CheckedProject | undefined;
-  try {
-    try {
-      loaded = await loadConfig(sources, env, { kind: "run" });
-      const { config, diagnostics } = loaded;
-      reportDiagnostics(diagnostics.filter((one) => !isError(one)), { listener });
-      preflight({ job: { kind: "prompt", prompt: PING.prompt }, options, config, earlier: [], sources });
-      // With no routes this checks the proxies and certificates. Each route's key is checked on its own line.
-      await scriptOrKeys(sources, [], loaded, { env, listener });
-      configurationLines(loaded).forEach(report);
-      // No tool runs, so the folder is never made. Its name marks this host's processes.
-      const folder = join(cacheDir(env), crypto.randomUUID());
-      project = { sources, options, config, loaded, host: new Host({ loaded, env, cwd, folder }) };
-    } catch (error) {
-      report({ subject: SUBJECT, ...failed(messageOf(error), FIXES.configuration) });
-    }
-
+  const runChecks = async (project?: CheckedProject): Promise<void> => {
     const machine: Machine = { cwd, env, toolEnv: loaded?.toolEnv ?? bareEnv(env) };
     for (const line of CHECKS.flatMap((check) => check(machine, project))) report(await line);
-  } finally {
-    await project?.host.close();
-    loaded?.project.dispose();
+  };
+  let isConfigured = false;
+  try {
+    await withConfig(
+      { sources, use: { kind: "run" }, leavesDiagnostics: true },
+      { env, jobKinds, listener },
+      async (read, context) => {
+        const { config, diagnostics } = loaded = read;
+        reportDiagnostics(diagnostics.filter((one) => !isError(one)), context);
+        preflight({ job: { kind: "prompt", prompt: PING.prompt }, options, config, earlier: [], sources }, PROMPT_JOB);
+        // With no routes this checks the proxies and certificates. Each route's key is checked on its own line.
+        await scriptOrKeys(sources, [], loaded, context);
+        configurationLines(loaded).forEach(report);
+        isConfigured = true;
+        // No tool runs, so the folder is never made. Its name marks this host's processes.
+        const host = new Host({ loaded, env, cwd, folder: join(cacheDir(env), crypto.randomUUID()) });
+        await runChecks({ sources, options, config, loaded, host }).finally(() => host.close());
+      },
+    );
+  } catch (error) {
+    if (isConfigured) throw error;
+    report({ subject: SUBJECT, ...failed(messageOf(error), FIXES.configuration) });
+    await runChecks();
   }
 }
 

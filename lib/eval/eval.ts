@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
+import type { AnyResult } from "../review/core/result.ts";
 import { sumOfDollars, type Trial, type TriedCase } from "./core/score.ts";
 import type { Case } from "./core/suite.ts";
 import { sum } from "./core/intervals.ts";
@@ -13,7 +14,9 @@ import type { CaseChange } from "./changes.ts";
 import { scriptOrKeys } from "../run/checks.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
+import { JUDGE_JOB } from "./job_kind.ts";
 import {
+  EVAL_USE,
   judged,
   judgeRequest,
   recordingOf,
@@ -71,9 +74,8 @@ export function labelsOf({ name, change, expect }: FoundCase): Omit<TriedCase, "
 /** A judge without a key or a price would otherwise fail only after a review had been paid for. */
 async function checkJudge(model: string, review: TrialRequest, context: RunContext): Promise<void> {
   const { job, options, sources } = judgeRequest(model, [], review);
-  const purpose = { kind: job.kind, hasBudget: options.maxBudgetUsd !== undefined };
-  await withConfig({ sources, use: { kind: "eval" }, purpose }, context, (loaded, context) => {
-    const routes = preflight({ job, options, sources, config: loaded.config, earlier: [] });
+  await withConfig({ sources, use: EVAL_USE, job: { kind: JUDGE_JOB, options } }, context, (loaded, context) => {
+    const routes = preflight({ job, options, sources, config: loaded.config, earlier: [] }, JUDGE_JOB);
     return scriptOrKeys(sources, routes, loaded, context);
   });
 }
@@ -129,7 +131,7 @@ class Evaluation {
   }
 
   /** Runs a session, and takes its cost from the budget. */
-  private async charged(run: (context: RunContext) => Promise<Result>): Promise<Result> {
+  private async charged(run: (context: RunContext) => Promise<Result>): Promise<AnyResult> {
     const heldByAgent = new Map<string, Nanos>();
     const onFact = (line: Line): void => {
       this.hasBegun = true;

@@ -1,4 +1,7 @@
 import { join, relative } from "node:path";
+import type { ConfigUse } from "../host/config/source.ts";
+import type { Job } from "../core/runs/job.ts";
+import type { AnyResult } from "../review/core/result.ts";
 import { type JudgeAnswer, judgeBrief } from "./core/judge.ts";
 import { isNear, type Recording, sumOfDollars, type Trial } from "./core/score.ts";
 import { sum } from "./core/intervals.ts";
@@ -8,7 +11,6 @@ import type { Rule } from "../core/permissions/rule.ts";
 import { blocks } from "../review/core/verdict.ts";
 import type { Config } from "../core/runs/config.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
-import type { Job } from "../core/runs/start.ts";
 import type { CaseChange } from "./changes.ts";
 import { exportChange } from "./export.ts";
 import { makeScratchDir, remove, repositoryRoot } from "../host/files.ts";
@@ -18,6 +20,7 @@ import { type RunContext, warn } from "../run/context.ts";
 import type { ReviewRequest } from "../review/make_job.ts";
 import { type ReviewSession, runReview } from "../review/review.ts";
 import { type RunRequest, startRun } from "../run/start.ts";
+import { JUDGE_JOB, type JudgeJob } from "./job_kind.ts";
 
 /** A review's request as the user's flags give it. Its `sources` name the user's checkout. */
 export type TrialRequest = ReviewRequest & ReviewSession;
@@ -44,7 +47,7 @@ export async function reviewInExport(
     const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths];
     const extend = (config: Config): Config =>
       hiding(hidden, dir, withRulesMoved(config, checkout, dir, homeOf(context.env)), context);
-    return await runReview({ ...request, base, sources, extend }, context);
+    return await runReview({ ...request, base, sources, extend, use: EVAL_USE }, context);
   } finally {
     remove(dir);
   }
@@ -89,7 +92,7 @@ function hiding(paths: readonly string[], workspace: string, config: Config, con
 }
 
 /** A review's result as a trial, in which nearness decides what was caught. */
-export function trialOf(result: Result, expect: readonly Defect[], recording: Recording): Trial {
+export function trialOf(result: AnyResult, expect: readonly Defect[], recording: Recording): Trial {
   const { review, exit_code } = result;
   const findings = review?.findings.map((finding) => ({ ...finding, blocking: blocks(finding, review.fail_on) })) ?? [];
   const setups = review?.progress?.reviewers.map(({ name, setup }) => [name, setup]);
@@ -102,9 +105,14 @@ export function trialOf(result: Result, expect: readonly Defect[], recording: Re
 }
 
 /** The run in which `model` judges. It takes providers, prices and limits from the review's request. */
-export function judgeRequest(model: string, briefs: string[], request: TrialRequest): RunRequest & { job: Job } {
+export function judgeRequest(
+  model: string,
+  briefs: string[],
+  request: TrialRequest,
+): RunRequest<JudgeJob> & { job: Job } {
   const { sources, record, persists, options: { format, name, maxBudgetUsd, timeoutSeconds } } = request;
   return {
+    kind: JUDGE_JOB,
     job: { kind: "judge", briefs },
     // No other model may stand in for it.
     options: {
@@ -160,3 +168,9 @@ function spendingOf({ agents, total_cost_usd }: Result): Pick<Trial, "requests" 
 function errorOf({ errors, terminal_reason }: Result): string {
   return errors?.join("; ") || terminal_reason;
 }
+
+export const EVAL_USE: ConfigUse = {
+  kind: "ambiguous",
+  refusal: "in a pull request's job, eval needs --config-ref: the base measures the reviewers that are in force, " +
+    "and HEAD trusts the pull request with the key to measure its own",
+};

@@ -1,7 +1,7 @@
 /** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
 import { withMaskedHeaders } from "../core/hooks/headers.ts";
 import { messageOf } from "../core/bad_input.ts";
-import type { Fields } from "../core/data.ts";
+import { type Fields, lookUp } from "../core/data.ts";
 import { opensFile } from "../core/instructions/late.ts";
 import type {
   Effects,
@@ -42,13 +42,19 @@ export interface Callbacks {
   connectServer?: McpHost["connectInProgram"];
 }
 
-export interface HostOptions {
+/** What a kind of job adds to the host. */
+export interface HostEquipment {
+  /** Performs the job's own effects, by their kinds. */
+  effects?: Readonly<Record<string, (request: never) => Promise<object>>>;
+  /** Tells the only files that the built-in tools may read, whatever the rules allow. */
+  listReadable?(): Promise<(path: string) => boolean>;
+}
+
+export interface HostOptions extends HostEquipment {
   loaded: LoadedConfig;
   env: Env;
   cwd: string;
   folder: string;
-  /** For a review: the changed files. The tools then read nothing but these and what git tracks. */
-  reviewed?: readonly string[];
   script?: Script;
   fetch?: typeof globalThis.fetch;
   /** For tests: a `fetch` for each model request, since what is sent does not name the agent or the turn. */
@@ -100,6 +106,8 @@ export class Host {
 
   private async dispatch(...[request, signal]: Parameters<Perform>): Promise<Outcome> {
     const { loaded, cwd, folder, callbacks } = this.options;
+    const added = lookUp(this.options.effects ?? {}, request.kind);
+    if (added) return await added(request as never) as Outcome;
     switch (request.kind) {
       case "model":
         return await this.model(request, signal);
@@ -132,10 +140,6 @@ export class Host {
           `${folder}/patches`,
           loaded.toolEnv,
         );
-      case "countLines":
-        return { lines: await (await import("../review/git/lines.ts")).countLines(request, cwd, loaded.toolEnv) };
-      case "anchorLines":
-        return { anchors: await (await import("../review/git/anchors.ts")).anchorLines(request, cwd, loaded.toolEnv) };
       case "instructions":
         return await loaded.instructions.late(request);
       case "command": {
@@ -242,9 +246,9 @@ export class Host {
   }
 
   private builtInTools(): Promise<BuiltInTools> {
-    const { env, cwd, folder, warn, reviewed } = this.options;
+    const { env, cwd, folder, warn, listReadable } = this.options;
     return this.tools ??= import("./tools/built_in.ts").then(({ BuiltInTools }) =>
-      new BuiltInTools(this.processes, this.secrets, env, cwd, folder, warn, reviewed)
+      new BuiltInTools(this.processes, this.secrets, env, cwd, folder, warn, listReadable)
     );
   }
 

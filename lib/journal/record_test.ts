@@ -1,10 +1,9 @@
 import assert from "node:assert/strict";
-import { runSession } from "../session/session.ts";
+import { openPort } from "../testing/simulation/memory_journal.ts";
 import { quietScenario } from "../testing/simulation/scenario.ts";
 import { SeededWorld } from "../testing/simulation/world.ts";
 import { call } from "../testing/workbench.ts";
 import { LineEncoder } from "./encoder.ts";
-import { SerialPort } from "./port.ts";
 import { record } from "./record.ts";
 
 Deno.test("whichever write to the journal fails, the run is no success and nothing unrecorded starts", async () => {
@@ -15,7 +14,7 @@ Deno.test("whichever write to the journal fails, the run is no success and nothi
   for (let room = 0; codes.at(-1) !== 0; room++) {
     const world = new SeededWorld(scenario);
     const written = [];
-    const result = await record(new SerialPort(scenario.start, runSession), world, {
+    const result = await record(await openPort(scenario.start), world, {
       encoder: new LineEncoder(scenario.start),
       append(text) {
         if (written.length === room) throw new Error("no space left on device");

@@ -1,20 +1,14 @@
 /**
- * Checks a journal's values against the types that they were written from. `scripts/generate_shapes.ts` turns `Stored`
+ * Checks a journal's values against the types that they were written from. `scripts/generate_shapes.ts` turns those
  * into the table in `stored_shapes.json`, so no second description of those types is kept by hand.
  */
 import { isFields, type KeyPath, lookUp } from "../core/data.ts";
-import type { EffectKind, Outcome } from "../core/runs/effects.ts";
-import type { AgentState, Line } from "../core/runs/history.ts";
+import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
 import TABLE from "./stored_shapes.json" with { type: "json" };
 
-export interface Stored {
-  start: Start;
-  line: Line;
-  state: AgentState;
-  /** A line does not say which kind of request its outcome answers, so its reader does. */
-  outcome: { [K in EffectKind]?: Outcome<K> };
-}
+/** The parts of a journal that have a shape. */
+export type StoredPart = "start" | "line" | "state" | "outcome";
 
 /** A primitive's name, or the place of a `Compound` in the table. The first there is that of `Stored`. */
 export type Shape = "unknown" | "null" | "string" | "number" | "boolean" | number;
@@ -54,7 +48,7 @@ const OUTCOMES = compounds[Number(PARTS.outcome)]?.optional ?? {};
 const checks: Check[] = [];
 
 /** The path to the first value in `value` that is missing or of the wrong type. Keys that no type has are ignored. */
-export function findMisfit(part: keyof Stored, value: unknown): KeyPath | undefined {
+export function findMisfit(part: StoredPart, value: unknown): KeyPath | undefined {
   return checkFor(PARTS[part] ?? "unknown")(value);
 }
 

@@ -5,6 +5,7 @@ import { type Dispatch, resolveDispatch } from "../core/agents/dispatch.ts";
 import { isFields } from "../core/data.ts";
 import { fields, requireShape } from "../core/documents/shape.ts";
 import type { Decision } from "../core/permissions/scope.ts";
+import { JOB_KINDS } from "../job_kinds.ts";
 import type { Step, ToolCall } from "../rules/core/delegation.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { isMcpName } from "../core/tools/names.ts";
@@ -52,7 +53,7 @@ export async function loadProject(cwd = ".", options: ProjectOptions = {}): Prom
   ]);
   const given = { ...options, prompt: "" };
   const sources = sourcesOf(given, realDir(resolve(cwd), "cwd"));
-  const decider = await Decider.load(sources, optionsOf(given), options.env ?? process.env as Env);
+  const decider = await Decider.load(sources, optionsOf(given), options.env ?? process.env as Env, JOB_KINDS);
   const plain = new Delegation(decider.settings);
   return {
     dispatch: (type) => resolveDispatch(type, decider.settings.config.definitions),

@@ -2,10 +2,12 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { BadInput } from "../core/bad_input.ts";
 import { isFields } from "../core/data.ts";
-import type { Result, StreamEvent } from "../core/runs/events.ts";
+import type { StreamEvent } from "../core/runs/events.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { RESTRICTING_SDK_OPTIONS } from "../core/support/sdk_options.ts";
 import { realDir } from "../host/files.ts";
+import { JOB_KINDS } from "../job_kinds.ts";
+import type { AnyResult } from "../review/core/result.ts";
 import { eventStream } from "./event_stream.ts";
 import { openJournal } from "../run/journals.ts";
 import { QUERY_OPTIONS, type QueryOptions } from "./query_options.ts";
@@ -13,7 +15,7 @@ import { queryRunOf } from "./query_run.ts";
 import { replayRun } from "../run/replay/replay.ts";
 import { sdkQuery } from "./sdk/query.ts";
 import type { Query, SdkQueryArguments } from "./sdk/types.ts";
-import { startRun } from "../run/start.ts";
+import { startPrompt } from "../run/start.ts";
 import { warnOfUnknown } from "./unknown_options.ts";
 
 /**
@@ -35,7 +37,7 @@ async function* flatQuery(given: QueryOptions): AsyncGenerator<StreamEvent, void
       .find(([name, value]) => RESTRICTING_SDK_OPTIONS.includes(name) && value !== undefined);
     if (misplaced) throw new BadInput(`${misplaced[0]} is an option of the Agent SDK; use query({prompt, options})`);
     warnOfUnknown("query", given, Object.keys(QUERY_OPTIONS), given.onWarning);
-    return startRun({ ...request, job: { kind: "prompt", prompt: given.prompt }, typed: given.prompt }, context);
+    return startPrompt({ ...request, prompt: given.prompt, typed: given.prompt }, context);
   });
 }
 
@@ -50,13 +52,14 @@ export interface ReplayOptions {
 export async function replay(
   journal: string,
   options: ReplayOptions = {},
-): Promise<{ result: Result; events: StreamEvent[] }> {
+): Promise<{ result: AnyResult; events: StreamEvent[] }> {
   warnOfUnknown("replay", options, ["current", "liveTools", "cwd", "env"]);
   const env = options.env ?? process.env as Env;
   const events: StreamEvent[] = [];
   const mode = { ...options, cwd: realDir(resolve(options.cwd ?? "."), "cwd") };
   const result = await replayRun(openJournal(journal, resolve("."), env), mode, {
     env,
+    jobKinds: JOB_KINDS,
     listener: { event: (event) => events.push(event) },
   });
   return { result, events };

@@ -5,6 +5,7 @@ import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import type { StreamEvent } from "../core/runs/events.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
+import { JOB_KINDS } from "../job_kinds.ts";
 import type { RunContext } from "../run/context.ts";
 import { sessionToContinue, sessionToResume } from "../run/earlier_session.ts";
 import { splitEmbedding } from "../run/embedding.ts";
@@ -12,7 +13,7 @@ import { optionsOf, type QueryOptions, sourcesOf } from "./query_options.ts";
 import type { RunRequest } from "../run/start.ts";
 
 export interface QueryRun {
-  request: Omit<RunRequest, "job" | "typed">;
+  request: Omit<RunRequest, "kind" | "job">;
   context: RunContext;
 }
 
@@ -41,6 +42,7 @@ export function queryRunOf(given: QueryOptions, event: (event: StreamEvent) => v
       callbacks,
       fetch: given.fetch,
       script: given.script && parseScript({ path: "script", value: given.script, lineOf: () => 1 }),
+      jobKinds: JOB_KINDS,
       listener: { event, notice: (notice) => notice.kind === "warning" && given.onWarning?.(notice.text) },
       attach(inject): () => void {
         const stop = (): void => inject({ type: "signal", signal: "SIGINT" });

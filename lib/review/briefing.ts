@@ -3,11 +3,14 @@
 import { join } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { formatDiagnostic } from "../core/documents/diagnostic.ts";
+import type { TaskGuideline } from "../core/instructions/late.ts";
 import { covers } from "../core/permissions/paths.ts";
 import type { Rule } from "../core/permissions/rule.ts";
 import { hiddenFrom } from "../core/permissions/scope.ts";
+import type { TaskInstructions } from "../host/config/instructions.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import type { FileChange } from "./core/diff/diff.ts";
-import type { Part, ReviewGuideline, ReviewJob } from "./core/job.ts";
+import type { Part, ReviewJob } from "./core/job.ts";
 import { changedFiles, messagesInPatch } from "./core/briefs/overview.ts";
 import type { Share } from "./core/parts/routing.ts";
 import { widened } from "./core/parts/widen.ts";
@@ -65,12 +68,12 @@ async function withGuidelines(
 ): Promise<Pick<ReviewJob, "parts" | "guidelines">> {
   // Moving a file must not free it from the guidelines of its old folder.
   const oldPaths = new Map(change.files.map(({ path, oldPath }) => [path, oldPath]));
-  const guidelines = new Map<string, ReviewGuideline>();
+  const guidelines = new Map<string, TaskGuideline>();
   const reported = new Set(loaded.diagnostics.map(formatDiagnostic));
   const parts: Part[] = [];
   for (const part of bare) {
     const files = new Set(part.files!.flatMap((file) => [file, oldPaths.get(file) ?? file]));
-    const found = await loaded.instructions.forReview([...files].map((file) => join(loaded.root, file)));
+    const found = await readGuidelines(loaded, files);
     for (const diagnostic of found.diagnostics) {
       const line = formatDiagnostic(diagnostic);
       if (diagnostic.severity === "error") throw new BadInput(line);
@@ -81,4 +84,12 @@ async function withGuidelines(
     parts.push({ ...part, guidelines: found.guidelines.map(({ path }) => path) });
   }
   return { parts, guidelines: [...guidelines.values()] };
+}
+
+/** What reviewers are told about these files: the instructions for them, and each `REVIEW.md` above them. */
+export function readGuidelines(
+  { instructions, root }: LoadedConfig,
+  files: Iterable<string>,
+): Promise<TaskInstructions> {
+  return instructions.forTask([...files].map((file) => join(root, file)), "REVIEW.md");
 }

@@ -3,17 +3,17 @@ import { planOf, type ReviewPlan } from "./core/plan.ts";
 import { preflight } from "../core/runs/preflight.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
+import { REVIEW_JOB } from "./job_kind.ts";
 import { makeReviewJob, type ReviewRequest } from "./make_job.ts";
 import { setupOf } from "./review.ts";
 
 /** Works out what a review would send. It needs no key, runs no hook and stores no session. */
 export async function planReview(request: ReviewRequest, given: RunContext): Promise<ReviewPlan> {
   const { options, ...setup } = setupOf(request);
-  const purpose = { kind: "review", hasBudget: options.maxBudgetUsd !== undefined } as const;
-  return await withConfig({ ...setup, purpose }, given, async (loaded, context) => {
+  return await withConfig({ ...setup, job: { kind: REVIEW_JOB, options } }, given, async (loaded, context) => {
     const { config, sources, root, home } = loaded;
     const job = await makeReviewJob({ ...request, isDryRun: true }, loaded, context);
-    preflight({ job, options, config, earlier: [], sources });
+    preflight({ job, options, config, earlier: [], sources }, REVIEW_JOB);
     const plan = planOf(job, { config, options, sources, root, home, cwd: root });
     for (const model of new Set(Object.values(plan.review.models))) {
       if (factsOf(config.models.prices, model)) continue;

@@ -14,6 +14,7 @@ import { shownFile } from "./core/diff/shown.ts";
 import { isExpired } from "./core/findings/waivers.ts";
 import { definitionNamed } from "../core/agents/named.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
+import { reviewSettingsOf } from "./core/settings.ts";
 import type { Change } from "./git/change.ts";
 import type { RunContext } from "../run/context.ts";
 import type { RunRequest } from "../run/start.ts";
@@ -25,7 +26,7 @@ import { selectFiles } from "./select.ts";
 import { waiversOf } from "./waivers.ts";
 
 /** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
-export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options"> {
+export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options" | "use"> {
   base?: string;
   /** A patch to review in place of the work tree. */
   patch?: { text: string; name: string };
@@ -62,7 +63,7 @@ export async function makeReviewJob(
   context: RunContext,
 ): Promise<ReviewJob> {
   const request = { ...given, sources: loaded.sources };
-  const policy = policyOf(request, loaded.review);
+  const policy = policyOf(request, reviewSettingsOf(loaded.layers));
   const { value: names, origin } = policy.reviewers;
   const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
   const reviewers = [...new Set(named)];

@@ -1,9 +1,9 @@
 // Gathers what core/review/pushes/carry.ts needs to compare a review with the last one.
 
-import { join } from "node:path";
 import { childProfile, mainProfile } from "../core/agents/profile.ts";
 import { lookUp } from "../core/data.ts";
 import type { Definition } from "../core/definitions/definition.ts";
+import { readGuidelines } from "./briefing.ts";
 import { type CarriedOver, carryOver, type CurrentReview } from "./core/pushes/carry.ts";
 import type { FileChange } from "./core/diff/diff.ts";
 import type { KnownLines } from "./core/findings/ids.ts";
@@ -107,8 +107,7 @@ async function guidelinesOf(
 ): Promise<Map<FileChange, string>> {
   const digests = new Map<FileChange, string>();
   for (const file of files) {
-    const paths = [...new Set([file.path, file.oldPath])].map((path) => join(loaded.root, path));
-    const { guidelines } = await loaded.instructions.forReview(paths);
+    const { guidelines } = await readGuidelines(loaded, new Set([file.path, file.oldPath]));
     digests.set(file, digestOf(guidelines.map(({ text }) => text)));
   }
   return digests;

@@ -1,3 +1,8 @@
+import { join } from "node:path";
+import { projectDirs } from "../host/config/config_dirs.ts";
+import { WAIVER_FILE } from "./core/findings/waivers.ts";
+import { exists } from "../host/files.ts";
+import type { ProjectFiles } from "../host/config/project_files.ts";
 import type { Diagnostic } from "../core/documents/diagnostic.ts";
 import { parseWaivers } from "./core/findings/waiver_file.ts";
 import { expiryWarning, isExpired } from "./core/findings/waivers.ts";
@@ -22,4 +27,9 @@ export function lintWaiverFile(path: string, name: string): Diagnostic[] {
     message: expiryWarning(waiver),
     fix: "remove it, or give it a later date",
   })));
+}
+
+/** The project's waiver files, as paths in the checkout. */
+export function waiverFilesOf(root: string, cwd: string, project: ProjectFiles): string[] {
+  return projectDirs(root, cwd).map((dir) => join(dir, WAIVER_FILE)).filter((file) => exists(project.onDisk(file)));
 }

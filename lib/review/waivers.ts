@@ -1,10 +1,10 @@
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
 import type { Waiver } from "./core/findings/findings.ts";
-import { waiverFilesOf } from "../host/config/config_dirs.ts";
 import { exists } from "../host/files.ts";
 import { warn } from "../run/context.ts";
 import type { JobInputs } from "./make_job.ts";
+import { waiverFilesOf } from "./waiver_files.ts";
 import { writtenByChange } from "./written_by_change.ts";
 
 /** A file of waivers: where it lies, and what messages call it. */

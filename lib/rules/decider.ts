@@ -5,6 +5,9 @@ import { throwErrors } from "../core/documents/diagnostic.ts";
 import { decide, locatorOf, probesFor } from "../core/permissions/decide.ts";
 import type { Probe } from "../core/permissions/decide_shell.ts";
 import type { Decision, Located } from "../core/permissions/scope.ts";
+import { PROMPT_JOB } from "../session/prompt_job.ts";
+import { inspectConfig } from "../run/with_config.ts";
+import type { JobKinds } from "../run/job_kind.ts";
 import type { Delegate, Delegation, ProjectSettings, ToolCall } from "./core/delegation.ts";
 import type { Sources } from "../core/runs/config.ts";
 import { preflight } from "../core/runs/preflight.ts";
@@ -12,7 +15,6 @@ import { mainDefinition } from "../core/agents/named.ts";
 import type { Options } from "../core/runs/start.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { say } from "../core/text/wording.ts";
-import { loadConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { folderOf } from "../host/state/sessions.ts";
 import { listableEntries, locateWithReach } from "../host/tools/reach.ts";
@@ -30,14 +32,16 @@ export class Decider {
   private constructor(readonly settings: ProjectSettings, private readonly toolEnv: Env) {}
 
   /** Throws `BadInput` where a run with these flags would refuse to start. */
-  static async load(sources: Sources, given: Options, env: Env): Promise<Decider> {
-    const { config, diagnostics, root, home, project, serverConfig, toolEnv } = await loadConfig(sources, env, {
-      kind: "inspect",
-    });
-    project.dispose();
+  static async load(sources: Sources, given: Options, env: Env, jobKinds: JobKinds): Promise<Decider> {
+    const { config, diagnostics, root, home, serverConfig, toolEnv } = await inspectConfig(
+      sources,
+      env,
+      jobKinds,
+      (loaded) => loaded,
+    );
     throwErrors(diagnostics);
     const options = { ...given, agent: given.agent ?? config.mainAgent };
-    preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources });
+    preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources }, PROMPT_JOB);
     return new Decider({
       ...{ config, options, root, home, cwd: sources.cwd, folder: folderOf(crypto.randomUUID(), env) },
       lead: mainDefinition({ options, config, sources }),

@@ -8,11 +8,13 @@ import type { Env } from "../core/settings/merge.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
 import type { Debug } from "./debug_log.ts";
+import type { JobKinds } from "./job_kind.ts";
 
 /** What a caller brings to a run, apart from what to do. */
 export interface RunContext {
   env: Env;
   listener: Listener;
+  jobKinds: JobKinds;
   /** Hands over the means to interrupt the run; returns how to undo that. */
   attach?(inject: (input: Input) => void): () => void;
   /** The result as stdout will carry it, where that is a rendering which a later release might change. */

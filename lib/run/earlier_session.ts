@@ -5,6 +5,7 @@ import type { Start } from "../core/runs/start.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import { folderOf, storedSessions } from "../host/state/sessions.ts";
+import { isPrompt } from "../session/prompt_job.ts";
 import { type Journal, latestJournalOf, openJournal, readHistory } from "./journals.ts";
 
 type NextRun = Pick<Start, "run" | "earlier">;
@@ -20,12 +21,13 @@ export function sessionToResume(reference: string, dir: string, cwd: string, env
   }
 }
 
-/** The latest session of `cwd` that was not a review. */
+/** The latest session of `cwd` that has a main agent. */
 export function sessionToContinue(cwd: string, env: Env): Journal {
   const journal = latestSession(
     cwd,
     env,
-    ({ job, earlier }) => job.kind !== "review" && job.kind !== "judge" && earlier[0]?.profile.type !== "review",
+    // Only a root with a model has a system prompt.
+    ({ job, earlier: [root] }) => root?.system !== undefined || isPrompt(job),
   );
   if (!journal) throw new BadInput(`--continue: no session has been stored for ${cwd}`);
   return journal;

@@ -4,7 +4,7 @@ import type { Input } from "../core/runs/effects.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import { listNamesInStart } from "../core/runs/names.ts";
-import { listReviewedFiles, printsEvents, type Start } from "../core/runs/start.ts";
+import { printsEvents, type Start } from "../core/runs/start.ts";
 import { isOn } from "../core/settings/variables.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
@@ -17,10 +17,11 @@ import { LineEncoder } from "../journal/encoder.ts";
 import { encodeHeader } from "../journal/format.ts";
 import { SerialPort } from "../journal/port.ts";
 import { record, reopenEffects } from "../journal/record.ts";
-import { runSession } from "../session/session.ts";
 import { forward, type RunContext, warn } from "./context.ts";
+import { type JobKind, sessionFor } from "./job_kind.ts";
 
 export interface LiveRun {
+  kind: JobKind;
   start: Start;
   loaded: LoadedConfig;
   /** The session's folder, which this process has claimed. */
@@ -37,11 +38,11 @@ export interface LiveRun {
 
 /** Runs a session against the real world, and cleans up however it ends. */
 export async function runLive(live: LiveRun, context: RunContext): Promise<Result> {
-  const { loaded, folder, catchUp } = live;
+  const { kind, loaded, folder, catchUp } = live;
   removeAbandonedScratchDirs();
   // All that a session, and so a model, a journal or a result, ever holds comes from its start or from an arrival.
   const { secrets } = loaded;
-  secrets.spare(listNamesInStart(live.start));
+  secrets.spare(listNamesInStart(live.start, kind));
   const header = encodeHeader(secrets.redactAll(live.start));
   // The session gets exactly what a replay will read.
   const start = JSON.parse(header) as Start;
@@ -61,7 +62,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   };
 
   const encoder = new LineEncoder(start);
-  const port = new SerialPort(start, runSession);
+  const port = new SerialPort(start, sessionFor(kind));
   if (!catchUp) encoder.skip(header);
   const tracing = isOn(loaded.providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY)
     ? (await import("./tracing.ts")).startTracing(start, loaded, context)
@@ -76,7 +77,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     loaded,
     cwd: start.cwd,
     folder,
-    reviewed: listReviewedFiles(start.job),
+    ...kind.equipHost?.(start.job, start.cwd, loaded.toolEnv),
     beforeHook: () => transcripts.flush(),
     watch: partials?.watch,
     warn: (text) => warn(context, text),

@@ -14,6 +14,7 @@ import { verify } from "../journal/verify.ts";
 import { scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
 import { keepingInline, keptInline } from "./inline_secrets.ts";
+import { type JobKind, loadJobKind } from "./job_kind.ts";
 import { type Journal, journalAt, readHistory } from "./journals.ts";
 import { type LiveRun, runLive } from "./live.ts";
 import { replayRun } from "./replay/replay.ts";
@@ -42,14 +43,16 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     realDir(start.cwd, `${path}:1: the session's directory`);
     const given = keptInline(folder) ?? start.sources;
     const sources = { ...given, mcpConfigs: [...given.mcpConfigs, ...mcpConfigs] };
-    // A review's base, if it had one, is its `configRef` by now.
-    const use = { kind: start.job.kind === "review" ? "review" : "run" } as const;
-    return await withConfig({ sources, use, isResume: true }, context, async (loaded, context) => {
-      const script = await scriptOrKeys(sources, preflight(start), loaded, context);
+    // A change's base, if it had one, is its `configRef` by now.
+    const kind = await loadJobKind(start.job.kind, context.jobKinds);
+    const use = { kind: kind.judgesChange ? "change" : "run" } as const;
+    // The run goes on under the configuration that it recorded, so today's faults do not stop it.
+    return await withConfig({ sources, use, leavesDiagnostics: true }, context, async (loaded, context) => {
+      const script = await scriptOrKeys(sources, preflight(start, kind), loaded, context);
       const { sandbox } = start.config.policy;
-      if (sandbox) await (await import("./sandbox.ts")).demandSandbox(start, context.env);
-      const plan = await planFor(journal, history, folder, context);
-      const live = { ...plan, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
+      if (sandbox) await (await import("./sandbox.ts")).demandSandbox(start, kind, context.env);
+      const plan = await planFor(journal, kind, history, folder, context);
+      const live = { ...plan, kind, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
       return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
     });
   } finally {
@@ -59,8 +62,14 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
 
 type Plan = Pick<LiveRun, "start" | "catchUp">;
 
-async function planFor(journal: Journal, history: History, folder: string, context: RunContext): Promise<Plan> {
-  if (!journal.isSameEngine) return fromStoredHistory(journal, history, folder, context);
+async function planFor(
+  journal: Journal,
+  kind: JobKind,
+  history: History,
+  folder: string,
+  context: RunContext,
+): Promise<Plan> {
+  if (!journal.isSameEngine) return fromStoredHistory(journal, kind, history, folder, context);
   return await wasSignalled(journal) ? fromBeforeSignal(journal, folder) : inPlace(journal, folder);
 }
 
@@ -120,15 +129,21 @@ function fromBeforeSignal(journal: Journal, folder: string): Plan {
 }
 
 /** Another engine's run cannot be run again, so a new run goes on from each agent's stored messages. */
-function fromStoredHistory(journal: Journal, history: History, folder: string, context: RunContext): Plan {
+function fromStoredHistory(
+  journal: Journal,
+  kind: JobKind,
+  history: History,
+  folder: string,
+  context: RunContext,
+): Plan {
   const { job, sessionId } = journal.start;
   // Stored history has neither its queued prompts nor the restrictions that its program added.
-  if (job.kind === "prompt" && job.streamed) {
+  if (job.streamed) {
     throw new BadInput(
       `${journal.path} is a streamed run of engine ${journal.engine}; give it a new prompt with run --resume ${sessionId}`,
     );
   }
-  const start = { ...continuationOf(history), version: VERSION, folder };
+  const start = { ...continuationOf(history), job: kind.migrate?.(job) ?? job, version: VERSION, folder };
   warn(context, `${journal.path} is of engine ${journal.engine}, so the run goes on in the session's next journal`);
   return { start };
 }

@@ -1,5 +1,6 @@
 /** Tries the sandbox once, before a run that has it on. */
 import { BadInput } from "../core/bad_input.ts";
+import type { JobRules } from "../core/runs/job.ts";
 import type { SandboxPolicy } from "../core/sandbox/policy.ts";
 import type { Config } from "../core/runs/config.ts";
 import { hasBash } from "../core/runs/shell_use.ts";
@@ -17,11 +18,11 @@ type Plan = Pick<Start, "job" | "options" | "config" | "sources">;
  * The configuration of a new run. Throws `BadInput` if it has `Bash` and a sandbox that cannot start. Under
  * `failIfUnavailable: false` it loses that sandbox instead, so that nothing is allowed on the strength of none.
  */
-export async function withWorkingSandbox(plan: Plan, env: Env, context: RunContext): Promise<Config> {
-  const { config, job } = plan;
+export async function withWorkingSandbox(plan: Plan, kind: JobRules, env: Env, context: RunContext): Promise<Config> {
+  const { config } = plan;
   const { sandbox, ...policy } = config.policy;
-  if (!sandbox || !runsCommands(job.kind)) return { ...config, policy };
-  const problem = hasBash(plan) && await problemWith(sandbox, env);
+  if (!sandbox || !runsCommands(kind)) return { ...config, policy };
+  const problem = hasBash(plan, kind) && await problemWith(sandbox, env);
   if (!problem) return config;
   if (sandbox.requiredBy === "--sandbox") throw new BadInput(`--sandbox: the sandbox cannot start: ${problem}`);
   if (sandbox.requiredBy) {
@@ -34,9 +35,9 @@ export async function withWorkingSandbox(plan: Plan, env: Env, context: RunConte
 }
 
 /** A run that began in the sandbox has allowed commands because of it, so it cannot go on without. */
-export async function demandSandbox(plan: Plan, env: Env): Promise<void> {
+export async function demandSandbox(plan: Plan, kind: JobRules, env: Env): Promise<void> {
   const { sandbox } = plan.config.policy;
-  const problem = sandbox && hasBash(plan) && await problemWith(sandbox, env);
+  const problem = sandbox && hasBash(plan, kind) && await problemWith(sandbox, env);
   if (problem) throw new BadInput(`this run began in the sandbox, which now cannot start: ${problem}`);
 }
 

@@ -1,9 +1,10 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { Config, Sources } from "../core/runs/config.ts";
 import type { Result } from "../core/runs/events.ts";
+import type { Job } from "../core/runs/job.ts";
 import { preflight } from "../core/runs/preflight.ts";
 import { say } from "../core/text/wording.ts";
-import type { Job, Options, Start } from "../core/runs/start.ts";
+import type { Options, Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { ConfigUse } from "../host/config/source.ts";
@@ -17,21 +18,22 @@ import {
   pruneSessions,
 } from "../host/state/sessions.ts";
 import { apiKeySourceOf } from "../host/providers/endpoint.ts";
+import { PROMPT_JOB, type PromptJob } from "../session/prompt_job.ts";
 import { scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
 import { keepingInline, masked } from "./inline_secrets.ts";
+import type { JobKind } from "./job_kind.ts";
 import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
 import type { Env } from "../core/settings/merge.ts";
 import { withConfig } from "./with_config.ts";
 
-export interface RunRequest {
-  /** A review is a function, because its parts depend on the configuration. */
-  job: Job | ((loaded: LoadedConfig, context: RunContext) => Promise<Job>);
+export interface RunRequest<J extends Job = Job> {
+  kind: JobKind<J>;
+  /** A job that depends on the configuration is a function of it. */
+  job: J | ((loaded: LoadedConfig, context: RunContext) => Promise<J>);
   /** What decides where the project's configuration comes from. Default: a run. */
   use?: ConfigUse;
-  /** The start of the prompt, as far as it was an argument or a message and not piped. It may name a command. */
-  typed?: string;
   options: Options;
   sources: Sources;
   record?: string;
@@ -47,21 +49,19 @@ export interface RunRequest {
 }
 
 /** Starts a run: of a new session, or the next of an old one. */
-export async function startRun(request: RunRequest, context: RunContext): Promise<Result> {
-  const { after, job, options, use = { kind: "run" } } = request;
+export async function startRun<J extends Job>(request: RunRequest<J>, context: RunContext): Promise<Result> {
+  const { after, kind, options, use = { kind: "run" } } = request;
   // A session that was begun under `--sandbox` stays under it.
   const sources: Sources = after?.start.sources.sandbox ? { ...request.sources, sandbox: true } : request.sources;
-  const kind = typeof job === "function" ? "review" : job.kind;
-  const purpose = { kind, hasBudget: options.maxBudgetUsd !== undefined };
   return await withConfig(
-    { sources, use, purpose },
+    { sources, use, job: { kind, options } },
     context,
     (loaded, context) => startLoaded(request, loaded, context),
   );
 }
 
 async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Result> {
-  const { after, forks, persists = true } = request;
+  const { kind, after, forks, persists = true } = request;
   const { sources, secrets } = loaded;
   const { env } = context;
   const sessionId = after && !forks ? after.start.sessionId : newSessionId(request.sessionId, context);
@@ -70,19 +70,24 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
     for (const name of secrets.plainWordVariables) warn(context, say("plainWordSecret", { name }));
     let config = request.extend?.(loaded.config) ?? loaded.config;
     const options = withEarlierOptions(request);
-    const job = await jobOf(request, loaded, context);
-    if (job.kind === "prompt") options.agent ??= config.mainAgent;
+    const job = typeof request.job === "function" ? await request.job(loaded, context) : request.job;
+    if (kind.root === "main") options.agent ??= config.mainAgent;
     if (after && persists && !forks) claim = claimSession(sessionId, env);
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
-    const script = await scriptOrKeys(sources, preflight({ job, options, config, earlier, sources }), loaded, context);
+    const script = await scriptOrKeys(
+      sources,
+      preflight({ job, options, config, earlier, sources }, kind),
+      loaded,
+      context,
+    );
     const sandbox = config.policy.sandbox && await import("./sandbox.ts");
-    if (sandbox) config = await sandbox.withWorkingSandbox({ job, options, config, sources }, env, context);
+    if (sandbox) config = await sandbox.withWorkingSandbox({ job, options, config, sources }, kind, env, context);
 
     pruneSessions(env, loaded.cleanupPeriodDays);
     const { folder, warning } = claim ??= persists ? claimSession(sessionId, env) : claimTemporary();
     if (warning) warn(context, warning);
     if (script) warn(context, "the model's turns are scripted; tools, rules and hooks are real");
-    const cwd = job.kind === "review" ? loaded.root : sources.cwd;
+    const cwd = kind.judgesChange ? loaded.root : sources.cwd;
     const start: Start = {
       version: VERSION,
       sessionId,
@@ -104,19 +109,26 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
       config,
       earlier,
     };
-    const live = { start, loaded, folder, record: request.record };
+    const live = { kind, start, loaded, folder, record: request.record };
     return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
   } finally {
     claim?.release();
   }
 }
 
-async function jobOf({ job, typed }: RunRequest, loaded: LoadedConfig, context: RunContext): Promise<Job> {
-  if (typeof job === "function") return await job(loaded, context);
-  if (job.kind !== "prompt" || !typed?.trimStart().startsWith("/")) return job;
-  const call = (await import("./slash.ts")).commandCallOf(typed, loaded, loaded.sources, context);
-  const piped = job.prompt.slice(typed.length).replace(/^\n\n/, "");
-  return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
+/** Starts a run of the main agent. `typed` is the start of `prompt` that was not piped, and may name a command. */
+export function startPrompt(
+  { prompt, typed, ...request }: Omit<RunRequest, "kind" | "job"> & { prompt: string; typed?: string },
+  context: RunContext,
+): Promise<Result> {
+  const makeJob = async (loaded: LoadedConfig, context: RunContext): Promise<PromptJob> => {
+    const job: PromptJob = { kind: "prompt", prompt };
+    if (!typed?.trimStart().startsWith("/")) return job;
+    const call = (await import("./slash.ts")).commandCallOf(typed, loaded, loaded.sources, context);
+    const piped = prompt.slice(typed.length).replace(/^\n\n/, "");
+    return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
+  };
+  return startRun({ ...request, kind: PROMPT_JOB, job: makeJob }, context);
 }
 
 /** Without a claim on its folder, the earlier session is only copied. */

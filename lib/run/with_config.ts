@@ -1,17 +1,21 @@
 import { BadInput } from "../core/bad_input.ts";
 import { describeConfigSource, type Sources } from "../core/runs/config.ts";
-import type { Purpose } from "../core/support/purpose.ts";
+import type { Env } from "../core/settings/merge.ts";
+import type { Options } from "../core/runs/start.ts";
+import type { JobRules } from "../core/runs/job.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import type { ConfigUse } from "../host/config/source.ts";
 import { reportDiagnostics } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
+import type { JobKinds } from "./job_kind.ts";
 
 export interface ConfigRequest {
   sources: Sources;
   use: ConfigUse;
-  purpose?: Purpose;
-  /** A resumed run goes on under the configuration that it recorded, so today's faults do not stop it. */
-  isResume?: boolean;
+  /** The job that it is for. Without one, as for `lint`, it must serve any. */
+  job?: { kind: JobRules; options: Pick<Options, "maxBudgetUsd"> };
+  /** Faults in agent files neither stop the work nor are printed. `work` may report them itself. */
+  leavesDiagnostics?: boolean;
 }
 
 /**
@@ -19,10 +23,11 @@ export interface ConfigRequest {
  * may quote the user's text.
  */
 export async function withConfig<Value>(
-  { sources, use, purpose, isResume }: ConfigRequest,
+  { sources, use, job, leavesDiagnostics }: ConfigRequest,
   given: RunContext,
-  work: (loaded: LoadedConfig, context: RunContext) => Promise<Value>,
+  work: (loaded: LoadedConfig, context: RunContext) => Value | Promise<Value>,
 ): Promise<Value> {
+  const purpose = job && { ...job.kind, hasBudget: job.options.maxBudgetUsd !== undefined };
   const loaded = await loadConfig(sources, given.env, use, purpose);
   const { secrets, source } = loaded;
   const { listener } = given;
@@ -31,7 +36,8 @@ export async function withConfig<Value>(
     listener: { ...listener, notice: (notice) => listener.notice?.(secrets.redactAll(notice)) },
   };
   try {
-    if (!isResume) reportDiagnostics(loaded.diagnostics, context);
+    if (loaded.layers.length) await (await import("./job_settings.ts")).checkJobSettings(loaded.layers, given.jobKinds);
+    if (!leavesDiagnostics) reportDiagnostics(loaded.diagnostics, context);
     if (source.kind === "none" && source.advice) warn(context, describeConfigSource(source));
     return await work(loaded, context);
   } catch (error) {
@@ -40,4 +46,18 @@ export async function withConfig<Value>(
   } finally {
     loaded.project.dispose();
   }
+}
+
+/** Lends the work tree's configuration, faults and all, to a command that only looks at it. */
+export function inspectConfig<Value>(
+  sources: Sources,
+  env: Env,
+  jobKinds: JobKinds,
+  work: (loaded: LoadedConfig) => Value | Promise<Value>,
+): Promise<Value> {
+  return withConfig(
+    { sources, use: { kind: "inspect" }, leavesDiagnostics: true },
+    { env, jobKinds, listener: {} },
+    work,
+  );
 }

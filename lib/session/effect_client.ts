@@ -1,5 +1,10 @@
-import type { EffectKind, EffectPort, Outcome, Request } from "../core/runs/effects.ts";
+import type { EffectKind, EffectPort, EffectTable, Outcome, Request } from "../core/runs/effects.ts";
 import type { Agent } from "./agent.ts";
+
+type AddedEffects<Table extends EffectTable<Table>> = <Kind extends keyof Table & string>(
+  kind: Kind,
+  request: Table[Kind]["request"],
+) => Promise<Table[Kind]["outcome"] | { cancelled: true } | { fault: string }>;
 
 /** Requests effects on behalf of agents, and gives each a key that is unique in the run. */
 export class EffectClient {
@@ -28,6 +33,19 @@ export class EffectClient {
     return this.port.perform(`${agent.id}:${turn}:${step}${count > 1 ? `#${count}` : ""}`, request, signal);
   }
 
+  /** Requests the effects that a kind of job has added to the host. */
+  added<Table extends EffectTable<Table>>(agent: Agent): AddedEffects<Table> {
+    return <Kind extends keyof Table & string>(kind: Kind, request: Table[Kind]["request"]) => {
+      const outcome: Promise<unknown> = this.perform(agent, kind, { kind, ...request } as Request);
+      return outcome as Promise<Table[Kind]["outcome"] | { cancelled: true } | { fault: string }>;
+    };
+  }
+
+  /** Loads code. The time that it takes changes nothing. */
+  load<Module>(importer: () => Promise<Module>): Promise<Module> {
+    return this.port.load(importer);
+  }
+
   /** Resolves to true after `ms` of logical time, or to false once `signal` aborts. */
   async sleep(agent: Agent, step: string, ms: number, signal: AbortSignal): Promise<boolean> {
     const outcome = await this.perform(agent, step, { kind: "timer", at: this.now() + ms }, signal);
@@ -41,10 +59,6 @@ export class EffectClient {
 
   permissionUpdates(): Promise<typeof import("./streamed/permission_updates.ts")> {
     return this.port.load(() => import("./streamed/permission_updates.ts"));
-  }
-
-  reviewCode(): Promise<typeof import("../review/session/review.ts")> {
-    return this.port.load(() => import("../review/session/review.ts"));
   }
 
   shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {

@@ -1,4 +1,5 @@
 import { resolveDispatch } from "../core/agents/dispatch.ts";
+import type { Fields } from "../core/data.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Ending, Failure } from "../core/runs/history.ts";
@@ -12,7 +13,7 @@ export interface JobEnding {
   /** The work was done, and the answer is no: exit 1. */
   isBlocked?: boolean;
   /** What this kind of job adds to the result. */
-  extraFields?: Pick<Result, "review" | "result_index">;
+  extraFields?: Fields;
 }
 
 /** The agents' own states decide whether a required one ran, whatever the main agent says. */

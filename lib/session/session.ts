@@ -2,6 +2,7 @@
  * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
  * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
  */
+import { mainProfile, type Profile } from "../core/agents/profile.ts";
 import type { HookVerdict } from "../core/hooks/verdict.ts";
 import type { Agent } from "./agent.ts";
 import { MAIN_ID } from "../core/agents/agent_state.ts";
@@ -14,17 +15,16 @@ import { isFirstRun, type Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
 import { reportInit } from "./init_event.ts";
-import { type JobPlan, planOf } from "./jobs.ts";
+import type { SessionJob } from "./job.ts";
 import { type JobEnding, missingRequirement, resultOf } from "./result.ts";
 import { Run } from "./run.ts";
 import type { PromptQueue } from "./streamed/prompt_queue.ts";
 
-export async function runSession(start: Start, port: EffectPort): Promise<Result> {
+export async function runSession(start: Start, port: EffectPort, kind: SessionJob): Promise<Result> {
   // A copy, since a program may change the run's options and permissions.
   const run = new Run({ ...start }, port);
-  const isStreamed = start.job.kind === "prompt" && start.job.streamed;
-  const streamed = isStreamed ? await port.load(() => import("./streamed/prompt_queue.ts")) : undefined;
-  const session = new Session(run, planOf(start), streamed && new streamed.PromptQueue(run));
+  const streamed = start.job.streamed ? await port.load(() => import("./streamed/prompt_queue.ts")) : undefined;
+  const session = new Session(run, kind, streamed && new streamed.PromptQueue(run));
   port.onInput((input) => session.receive(input));
   return await session.toEnd();
 }
@@ -33,11 +33,11 @@ class Session {
   /** Aborts the run's own timers once it has its result. */
   private readonly over = new AbortController();
 
-  constructor(private readonly run: Run, private readonly plan: JobPlan, private readonly prompts?: PromptQueue) {}
+  constructor(private readonly run: Run, private readonly kind: SessionJob, private readonly prompts?: PromptQueue) {}
 
   async toEnd(): Promise<Result> {
     const { tree, scheduler, hooks, reporter } = this.run;
-    const { rootProfile } = this.plan;
+    const rootProfile = this.chooseRootProfile();
     // The main agent keeps its conversation from an earlier run, but is what today's flags make it.
     if (rootProfile) tree.get(MAIN_ID)?.update({ profile: rootProfile });
     const main = tree.get(MAIN_ID) ?? tree.add(MAIN_ID, rootProfile!);
@@ -94,9 +94,17 @@ class Session {
     }
   }
 
+  /** Undefined when the root stays as it was. */
+  private chooseRootProfile(): Profile | undefined {
+    const { start } = this.run;
+    if (this.kind.root === "unchanged") return undefined;
+    const profile = mainProfile(mainDefinition(start), start.options, start.config);
+    return this.kind.root === "main" ? profile : { ...profile, type: start.job.kind };
+  }
+
   private async doJob(): Promise<JobEnding> {
     const { start, tree: { main }, scheduler, toolbox, reporter } = this.run;
-    const { rootHasModel, usesServers, perform } = this.plan;
+    const [rootHasModel, usesServers] = [this.kind.root === "main", this.kind.tools === "all"];
     await toolbox.open(usesServers ? start.config.mcpServers : []);
     if (rootHasModel) {
       const inline = await toolbox.mount(main, main.profile.servers);
@@ -112,10 +120,10 @@ class Session {
 
     const context = main.activation!.state.admitted ? [] : await this.fireSessionStart();
     if (this.prompts) return await this.prompts.answerAll(context);
-    if (rootHasModel) return await perform(this.run, context);
+    if (rootHasModel) return await this.kind.perform(this.run, start.job, context);
     main.activation!.admit();
     scheduler.close(main);
-    return await scheduler.waitFor(main, () => perform(this.run, context));
+    return await scheduler.waitFor(main, () => this.kind.perform(this.run, start.job, context));
   }
 
   /** Returns what the hooks have to say to the model. */

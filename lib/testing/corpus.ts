@@ -6,10 +6,8 @@ import { brotliDecompressSync } from "node:zlib";
 import { messageOf } from "../core/bad_input.ts";
 import { PHRASES } from "../core/text/wording.ts";
 import { TOOLS } from "../core/tools/table.ts";
-import { SerialPort } from "../journal/port.ts";
 import { verify } from "../journal/verify.ts";
-import { runSession } from "../session/session.ts";
-import { journalOf } from "./simulation/memory_journal.ts";
+import { journalOf, openPort } from "./simulation/memory_journal.ts";
 
 export const CORPUS: string = resolve(import.meta.dirname!, "../../testdata/corpus");
 
@@ -31,7 +29,7 @@ export function corpusJournals(): string[] {
 export async function corpusProblem(journals = corpusJournals()): Promise<string | undefined> {
   if (corpusManifest()?.wording !== wordingDigest()) return "A phrase or a tool has changed.";
   try {
-    for (const journal of journals.map(journalOf)) await verify(journal, new SerialPort(journal.start, runSession));
+    for (const journal of journals.map(journalOf)) await verify(journal, await openPort(journal.start));
     return undefined;
   } catch (error) {
     return messageOf(error);

@@ -4,6 +4,7 @@ import type { Fields } from "../core/data.ts";
 import type { Result, StreamEvent } from "../core/runs/events.ts";
 import { isToolResult, resultText } from "../core/models/messages.ts";
 import type { Script, Turn } from "../core/models/script.ts";
+import type { AnyResult } from "../review/core/result.ts";
 
 const CLI = resolve(import.meta.dirname!, "../../cli.ts");
 const IDENTITY = { NAME: "test", EMAIL: "test@example.invalid" };
@@ -16,7 +17,7 @@ export interface Ran {
 
 export interface Scripted extends Ran {
   events: StreamEvent[];
-  result: Result;
+  result: AnyResult;
   /** The tool results that an agent got, in order. */
   replies(agentId?: string): { text: string; isError: boolean }[];
 }

@@ -1,18 +1,19 @@
 import { formatDiagnostic } from "../../core/documents/diagnostic.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
-import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
+import { brief, loggable, oneLine, safeJson } from "../../core/text/plain.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
+import { inspectConfig } from "../../run/with_config.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { brief, loggable, oneLine, safeJson, shortPath, table } from "../text.ts";
+import { shortPath, table } from "../text.ts";
 
 const MAX_TOOLS_CHARS = 30;
 const MAX_DESCRIPTION_CHARS = 60;
 
 /** The configuration, for a command that only looks at it. */
 export async function readConfig(flags: SharedFlags, io: Io): Promise<LoadedConfig> {
-  const loaded = await loadConfig(sourcesOf(flags, io), io.env, { kind: "inspect" });
-  loaded.project.dispose();
-  return loaded;
+  return await inspectConfig(sourcesOf(flags, io), io.env, JOB_KINDS, (loaded) => loaded);
 }
 
 export async function agents(io: Io, flags: SharedFlags & { json?: boolean }): Promise<number> {

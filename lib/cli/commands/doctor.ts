@@ -1,9 +1,10 @@
+import { brief, loggable } from "../../core/text/plain.ts";
 import type { Diagnosis } from "../../doctor/core/diagnosis.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { runDoctor } from "../../doctor/doctor.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { brief, loggable } from "../text.ts";
 
 const MAX_DETAIL_CHARS = 1000;
 
@@ -13,6 +14,7 @@ export async function doctor(io: Io, flags: SharedFlags & { agent?: string }): P
     sources: sourcesOf(flags, io),
     options: { ...optionsOf(flags, "text"), agent: flags.agent },
     env: io.env,
+    jobKinds: JOB_KINDS,
     onLine(line): void {
       if (!line.ok) code = EXIT.blocked;
       io.out(`${loggable(formatLine(line))}\n`);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Baseline, type Measurement, resultOf } from "../../eval/core/result.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
 import { dealtTo, WHOLE } from "../../review/core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { findChange } from "../../eval/changes.ts";
@@ -111,6 +112,7 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
   const display = new EvalDisplay(io, !!flags.verbose);
   const context = {
     env: io.env,
+    jobKinds: JOB_KINDS,
     fetchFor: io.fetchFor,
     debug: debugOf(flags, io),
     listener: display,

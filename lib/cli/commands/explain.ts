@@ -1,9 +1,9 @@
 import { explain } from "../../core/agents/explain.ts";
 import { throwErrors } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
+import { loggable, safeJson } from "../../core/text/plain.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
-import { loggable, safeJson } from "../text.ts";
 import { readConfig } from "./agents.ts";
 
 export async function explainType(io: Io, type: string, flags: SharedFlags & { json?: boolean }): Promise<number> {

@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
+import { loggable } from "../../core/text/plain.ts";
 import { dealtTo, type Shard, WHOLE } from "../../review/core/job.ts";
 import { statOf } from "../../host/files.ts";
 import { junit, type TestCase } from "../../review/formats/junit.ts";
@@ -10,7 +11,6 @@ import { checkCase } from "../golden/check.ts";
 import { matchesFilter } from "../filter.ts";
 import { findPropertyFiles } from "../golden/property_files.ts";
 import type { Io } from "../io.ts";
-import { loggable } from "../text.ts";
 
 interface Flags {
   update?: boolean;

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import { withDefault } from "../../core/documents/json_edit.ts";
+import { loggable } from "../../core/text/plain.ts";
 import { exists, readText, realDir, writeOutput } from "../../host/files.ts";
 import { findCases } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
@@ -8,7 +9,7 @@ import githubReview from "../scaffold/github_review.yml" with { type: "text" };
 import githubWaiver from "../scaffold/github_waiver.yml" with { type: "text" };
 import gitlabJobs from "../scaffold/gitlab.yml" with { type: "text" };
 import { CASE_DIR, CASE_FILES, PROPERTIES, REVIEWER } from "../scaffold/reviewer.ts";
-import { loggable, warn } from "../text.ts";
+import { warn } from "../text.ts";
 
 const SETTINGS = ".claude/settings.json";
 /** What `init` puts in `deputy.review`, where the settings do not say otherwise. */

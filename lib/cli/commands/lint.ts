@@ -7,18 +7,21 @@ import { isReviewer, lintDefinition } from "../../core/definitions/lint.ts";
 import { findMissingSkills } from "../../core/definitions/skills.ts";
 import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
+import { plural, safeJson } from "../../core/text/plain.ts";
 import { readAgentFile } from "../../host/config/agent_files.ts";
 import { Commands } from "../../host/config/commands.ts";
-import { waiverFilesOf } from "../../host/config/config_dirs.ts";
-import { sortPaths } from "../../host/config/lint_paths.ts";
-import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
-import { lintWaiverFile } from "../../review/waiver_files.ts";
+import { reviewSettingsOf } from "../../review/core/settings.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
+import { inspectConfig } from "../../run/with_config.ts";
+import { sortPaths } from "../lint_paths.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
+import { lintWaiverFile, waiverFilesOf } from "../../review/waiver_files.ts";
 import { type SharedFlags, sourcesOf } from "../flags.ts";
 import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../outputs.ts";
 import { renderCiReport } from "../../review/formats/render.ts";
 import type { CiReport, Format } from "../../review/formats/ci_report.ts";
 import type { Io } from "../io.ts";
-import { plural, safeJson, shortPath } from "../text.ts";
+import { shortPath } from "../text.ts";
 
 export async function lint(
   io: Io,
@@ -66,20 +69,15 @@ interface Found {
 
 async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found & Pick<LoadedConfig, "config">> {
   const sources = sourcesOf(flags, io);
-  const loaded = await loadConfig(sources, io.env, { kind: "inspect" });
-  try {
-    return {
-      ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)),
-      config: loaded.config,
-    };
-  } finally {
-    loaded.project.dispose();
-  }
+  return await inspectConfig(sources, io.env, JOB_KINDS, async (loaded) => ({
+    ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)),
+    config: loaded.config,
+  }));
 }
 
 async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
-  const { config, commands, instructions, diagnostics, root, project, review } = loaded;
-  const reviewers = config.definitions.filter((one) => isReviewer(one, review.reviewers?.value));
+  const { config, commands, instructions, diagnostics, root, project, layers } = loaded;
+  const reviewers = config.definitions.filter((one) => isReviewer(one, reviewSettingsOf(layers).reviewers?.value));
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
     diagnostics: [

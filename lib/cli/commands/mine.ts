@@ -1,6 +1,13 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { areEnough, canBeTraced, cleanCases, defectCases, neighboursOf, type Traced } from "../../eval/core/mine/cases.ts";
+import {
+  areEnough,
+  canBeTraced,
+  cleanCases,
+  defectCases,
+  neighboursOf,
+  type Traced,
+} from "../../eval/core/mine/cases.ts";
 import { short } from "../../eval/core/mine/commit_graph.ts";
 import { type Mined, suiteText, summaryOf, warningsOf } from "../../eval/core/mine/output.ts";
 import { trace } from "../../eval/core/mine/trace.ts";

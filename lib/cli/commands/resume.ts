@@ -1,4 +1,4 @@
-import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { isReviewJob, isReviewResult } from "../../review/core/result.ts";
 import { openJournal } from "../../run/journals.ts";
 import { resumeRun } from "../../run/resume.ts";
 import { jsonOrPath } from "../flags.ts";
@@ -16,13 +16,14 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
   const outputs = (options.outputs ?? []) as Output[];
   emptyOutputs(outputs);
   const { job } = journal.start;
-  const progress = job.kind === "review" ? job.progress : undefined;
+  const progress = isReviewJob(job) ? job.progress : undefined;
   if (progress) (await import("../previous.ts")).keepProgress(outputs, progress);
   const result = await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup);
-  if (result.review) {
-    const { appendJobSummary, renderReview } = await import("../../review/formats/review.ts");
-    writeOutputs(outputs, (format) => renderReview(result as ReviewResult, format));
-    appendJobSummary(result as ReviewResult, io);
+  if (isReviewResult(result)) {
+    const { renderReview } = await import("../../review/formats/review.ts");
+    const { appendJobSummary } = await import("../job_summary.ts");
+    writeOutputs(outputs, (format) => renderReview(result, format));
+    appendJobSummary(result, io);
     if (options.posts) warn(io, "resume posts nothing to the pull request; give the JSON result to deputy post");
   }
   return result.exit_code;

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import type { Result } from "../../core/runs/events.ts";
 import { emptySummary, type ReviewSummary, type Shard, WHOLE } from "../../review/core/job.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { policyOf } from "../../review/core/policy.ts";
@@ -11,8 +12,9 @@ import type { ReviewRequest } from "../../review/make_job.ts";
 import { type ReviewSession, runReview } from "../../review/review.ts";
 import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { PullRequestReview } from "../forge/review_pr.ts";
+import { appendJobSummary } from "../job_summary.ts";
 import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } from "../outputs.ts";
-import { appendJobSummary, renderReview } from "../../review/formats/review.ts";
+import { renderReview } from "../../review/formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
@@ -66,7 +68,7 @@ export async function review(io: Io, flags: ReviewFlags): Promise<number> {
   const result = await present(io, request.options, true, async (context) => {
     const whole = await withInputsRead(request, flags, io, startup, pullRequest);
     return runReview(whole, { ...context, debug: debugOf(flags, io) });
-  }, startup) as ReviewResult;
+  }, startup) as Result & ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
   await pullRequest?.post(result);

@@ -1,11 +1,13 @@
 import { BadInput } from "../../core/bad_input.ts";
+import { dollars, loggable, oneLine, plural, safeJson } from "../../core/text/plain.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
 import type { ReviewPlan } from "../../review/core/plan.ts";
 import type { Listener } from "../../core/runs/events.ts";
 import { planReview } from "../../review/dry_run.ts";
 import type { ReviewRequest } from "../../review/make_job.ts";
 import type { Io } from "../io.ts";
 import { Startup } from "../startup.ts";
-import { dollars, loggable, oneLine, plural, printError, safeJson, table } from "../text.ts";
+import { printError, table } from "../text.ts";
 
 /** `review --dry-run`. `read` completes the request with the files that it names. */
 export async function dryRun(
@@ -24,7 +26,9 @@ export async function dryRun(
   };
   const startup = new Startup(io, timeoutSeconds);
   const plan = await startup.guard(
-    read(startup).then((request) => planReview(request, { env: io.env, fetchFor: io.fetchFor, listener })),
+    read(startup).then((request) =>
+      planReview(request, { env: io.env, fetchFor: io.fetchFor, listener, jobKinds: JOB_KINDS })
+    ),
   );
   if (plan.type === "dry_run") io.out(format === "text" ? loggable(textOf(plan)) : safeJson(plan));
   for (const error of plan.errors ?? []) printError(io, error);

@@ -3,7 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { requireText } from "../../host/files.ts";
-import { startRun } from "../../run/start.ts";
+import { startPrompt } from "../../run/start.ts";
 import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
@@ -59,7 +59,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const piped = requireText(await startup.read(io.readStdin(!!(given?.trim() || agent))), "stdin");
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
-    return startRun({ ...request, job: { kind: "prompt", prompt }, typed: given }, live);
+    return startPrompt({ ...request, prompt, typed: given }, live);
   }, startup);
   return result.exit_code;
 }

@@ -3,18 +3,23 @@ import { isReleased, MAIN_ID, progressIn } from "../../core/agents/agent_state.t
 import { BadInput, messageOf } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
-import type { Job } from "../../core/runs/start.ts";
+import type { Job } from "../../core/runs/job.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
+import { brief, dollars, loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import { requireText } from "../../host/files.ts";
 import { Channel, type OperatorOrder } from "../../host/state/channel.ts";
 import { storedSessions } from "../../host/state/sessions.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
+import { loadJobKind } from "../../run/job_kind.ts";
 import { startRun } from "../../run/start.ts";
 import { readHistory } from "../../run/journals.ts";
 import { agentIn, follow, type Watched, watchSession } from "../../run/watch.ts";
+import type { ReleaseJob, SendJob } from "../../session/order_jobs.ts";
+import { isPrompt } from "../../session/prompt_job.ts";
 import type { SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
-import { brief, dollars, loggable, oneLine, safeJson, table, warn } from "../text.ts";
+import { table, warn } from "../text.ts";
 import { entriesOf, transcriptText } from "../transcript.ts";
 
 type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
@@ -82,7 +87,7 @@ function sessionRowOf(id: string, io: Io): SessionRow | undefined {
 }
 
 function taskOf(job: Job): string {
-  if (job.kind !== "prompt") return job.kind;
+  if (!isPrompt(job)) return job.kind;
   // A prompt may be megabytes long, so only its start is tidied.
   return job.streamed ? "streamed prompts" : brief(job.prompt.slice(0, 10 * MAX_TASK_CHARS), MAX_TASK_CHARS);
 }
@@ -149,7 +154,7 @@ async function operate(
   io: Io,
   session: string,
   order: OperatorOrder,
-  job?: Job,
+  job?: SendJob | ReleaseJob,
   flags: SendFlags = {},
 ): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
@@ -178,6 +183,6 @@ async function operate(
   const permissionMode = flags.permissionMode ?? (start.options.permissionMode === "plan" ? "plan" : undefined);
   const options = { ...start.options, format: "text", requireAgents: [], permissionMode, defused: defusedIn(io.env) };
   const sources = { ...start.sources, cwd: start.cwd, allowedTools, script: script && resolve(io.cwd, script) };
-  const request = { job, options, sources, after: watched.journal };
+  const request = { kind: await loadJobKind(job.kind, JOB_KINDS), job, options, sources, after: watched.journal };
   return (await present(io, options, job.kind === "send", (context) => startRun(request, context))).exit_code;
 }

@@ -1,10 +1,10 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import { dollars, plural } from "../../core/text/plain.ts";
 import type { EvalResult } from "../../eval/core/result.ts";
 import type { Trial } from "../../eval/core/score.ts";
 import { type Html, html } from "../report/html.ts";
 import { pageStart } from "../report/page_start.ts";
 import { section } from "../report/table.ts";
-import { dollars, plural } from "../text.ts";
 import * as words from "./words.ts";
 
 type ScoredCase = EvalResult["cases"][number];

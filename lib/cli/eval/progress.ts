@@ -1,10 +1,10 @@
 import { isToolUse } from "../../core/models/messages.ts";
 import { quote } from "../../core/data.ts";
 import type { Listener } from "../../core/runs/events.ts";
+import { brief, dollars, loggable } from "../../core/text/plain.ts";
 import type { EvalContext } from "../../eval/eval.ts";
 import { terminalSize } from "../display.ts";
 import type { Io } from "../io.ts";
-import { brief, dollars, loggable } from "../text.ts";
 
 const ERASE_LINE = "\r\x1b[K";
 

@@ -8,7 +8,7 @@ import { isSameCase } from "../../eval/core/baseline.ts";
 import { finishedRuns, type TriedCase } from "../../eval/core/score.ts";
 import { MAX_RESULT_BYTES } from "../../review/core/results/result_file.ts";
 import { readText, writeOutput } from "../../host/files.ts";
-import { appendSummary } from "../../review/formats/review.ts";
+import { appendSummary } from "../job_summary.ts";
 import { emptyOutputs, type Output, outputsIn } from "../outputs.ts";
 import type { Io } from "../io.ts";
 import { printError, warn } from "../text.ts";

@@ -1,10 +1,10 @@
 // This folder shows the result of an eval. This file has the words and tables that all formats share.
 
+import { dollars, plural } from "../../core/text/plain.ts";
 import type { Comparison, Movement } from "../../eval/core/baseline.ts";
 import type { Interval } from "../../eval/core/intervals.ts";
 import type { EvalResult } from "../../eval/core/result.ts";
 import { finishedRuns, type Scores, SHARES, type TriedCase } from "../../eval/core/score.ts";
-import { dollars, plural } from "../text.ts";
 
 const NOTHING = "-";
 const MEASURES = { recall: "Recall", false_blocks: "False blocks", flips: "Flips" };

@@ -4,6 +4,7 @@ import { relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
 import { parseProperties, type Property } from "../../rules/core/property.ts";
 import { readText } from "../../host/files.ts";
 import { checkProperty } from "../../rules/check.ts";
@@ -70,7 +71,7 @@ async function deciderOf({ property, project }: PropertyTest, io: Io): Promise<D
   try {
     const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags & { agent?: string }>();
     const options = { ...optionsOf(flags, "text"), agent: flags.agent };
-    return await Decider.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env);
+    return await Decider.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env, JOB_KINDS);
   } catch (error) {
     const isAboutArgs = error instanceof CommanderError ||
       (error instanceof BadInput && error.message.startsWith("--"));

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Env } from "../../core/settings/merge.ts";
 import { folderOf, latestJournal } from "../../host/state/sessions.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
 import { journalAt, readHistory } from "../../run/journals.ts";
 import { replayRun } from "../../run/replay/replay.ts";
 import type { Io } from "../io.ts";
@@ -29,7 +30,7 @@ export async function runCase(one: GoldenCase, env: Env, serve = byFlag): Promis
 
 async function runRecorded({ dir, project }: GoldenCase, { env }: CaseWorkspace): Promise<CaseFacts> {
   const journal = journalAt(join(dir, RECORDING));
-  const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {} });
+  const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {}, jobKinds: JOB_KINDS });
   const history = await readHistory(journal);
   const commands = [{ exitCode: result.exit_code, run: runFactsOf(history) }];
   return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });

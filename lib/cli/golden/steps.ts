@@ -1,6 +1,6 @@
 /** Takes deputy's own prose out of a conversation. Both formats go through this, so they pin the same facts. */
+import { printable } from "../../core/text/plain.ts";
 import { canonicalName, isMcpName } from "../../core/tools/names.ts";
-import { printable } from "../text.ts";
 import type { TranscriptEntry } from "../transcript.ts";
 
 /** One thing that an agent said, called or was given. */

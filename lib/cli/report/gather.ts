@@ -3,6 +3,7 @@ import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
+import { type AnyResult, isReviewJob } from "../../review/core/result.ts";
 import type { Finding, Verdict } from "../../review/core/verdict.ts";
 import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
@@ -21,6 +22,7 @@ export interface AgentView extends AgentProgress {
 }
 
 export interface RunView extends Omit<History, "agents"> {
+  result?: AnyResult;
   agents: AgentView[];
 }
 
@@ -32,11 +34,11 @@ export function gather(history: History): RunView {
 function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): AgentView {
   const { id, state, messages } = agent;
   const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
-  const verdict = start.job.kind === "review" && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
+  const verdict = isReviewJob(start.job) && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
   const progress = progressIn(agent);
   return {
     ...progress,
-    verification: result?.review && progress.type === VERIFIER ? verificationOf(agent) : undefined,
+    verification: isReviewJob(start.job) && result && progress.type === VERIFIER ? verificationOf(agent) : undefined,
     system: state.system,
     tools: state.offered ?? state.tools.names,
     messages,

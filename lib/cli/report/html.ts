@@ -1,4 +1,4 @@
-import { escapeMarkup } from "../text.ts";
+import { escapeMarkup } from "../../core/text/plain.ts";
 
 /** Markup that is safe as it stands. */
 export class Html {

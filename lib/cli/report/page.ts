@@ -1,7 +1,7 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { dollars, plural } from "../../core/text/plain.ts";
+import { isReviewResult } from "../../review/core/result.ts";
 import { reviewStatus, setAsideCounts } from "../../review/formats/review.ts";
-import { dollars, plural } from "../text.ts";
 import { entriesOf, type TranscriptEntry } from "../transcript.ts";
 import type { RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
@@ -25,7 +25,7 @@ export function* page(view: RunView): Generator<string> {
 
 function titleOf({ result }: RunView): string {
   if (!result) return "The run has not ended";
-  if (result.review) return `Review ${reviewStatus(result as ReviewResult)}`;
+  if (isReviewResult(result)) return `Review ${reviewStatus(result)}`;
   return result.is_error ? "The run failed" : "The run succeeded";
 }
 

@@ -1,4 +1,4 @@
-import { escapeMarkup } from "../text.ts";
+import { escapeMarkup } from "../../core/text/plain.ts";
 import style from "./style.css" with { type: "text" };
 
 /** A page up to its open `<body>`. It may load nothing and run nothing. */

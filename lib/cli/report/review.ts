@@ -1,5 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import type { ReviewResult } from "../../review/core/results/merge.ts";
+import { isReviewResult } from "../../review/core/result.ts";
 import { findingKey } from "../../review/core/verdict.ts";
 import type { Annotation } from "../../review/formats/ci_report.ts";
 import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../../review/formats/entries.ts";
@@ -10,8 +10,8 @@ import { link, section } from "./table.ts";
 
 /** What a review found, what it set aside, and what its verifiers said. */
 export function review({ result, agents }: RunView): Html | undefined {
-  if (!result?.review) return undefined;
-  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result as ReviewResult);
+  if (!result || !isReviewResult(result)) return undefined;
+  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result);
   const ordered = inTableOrder(annotations);
   const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
   const open = section("Findings", head("Severity"), [

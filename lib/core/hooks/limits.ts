@@ -1,6 +1,6 @@
 import { BadInput } from "../bad_input.ts";
-import type { Policy } from "../runs/config.ts";
-import type { Start } from "../runs/start.ts";
+import type { Config, Policy } from "../runs/config.ts";
+import type { JobRules } from "../runs/job.ts";
 import { READ_TOOLS } from "../tools/table.ts";
 import type { Hook } from "./config.ts";
 import { matches } from "./matcher.ts";
@@ -10,20 +10,24 @@ export function isEnabled(hook: Hook, { onlyManagedHooks }: Policy): boolean {
   return !onlyManagedHooks || !!hook.managed || typeof hook.run === "number";
 }
 
-/** Throws `BadInput` if a hook that deputy cannot run could have restricted this job. */
-export function refuseUnsupportedHooks({ job, config: { policy, definitions } }: Pick<Start, "job" | "config">): void {
-  // A release only frees an agent, and a judge has no tools.
-  if (job.kind === "release" || job.kind === "judge") return;
-  const reviewers = job.kind === "review" ? job.reviewers.map((name) => name.toLowerCase()) : undefined;
-  const inAgents = definitions.filter(({ name }) => reviewers?.includes(name.toLowerCase()) ?? true)
+/** Throws `BadInput` if a hook that deputy cannot run could have restricted a job that starts agents of these `types`. */
+export function refuseUnsupportedHooks(
+  { policy, definitions }: Config,
+  { root, tools }: Pick<JobRules, "root" | "tools">,
+  types: readonly string[] = [],
+): void {
+  if (tools === "none") return;
+  // An agent with all tools may start any other.
+  const readers = tools === "read" ? types.map((name) => name.toLowerCase()) : undefined;
+  const inAgents = definitions.filter(({ name }) => readers?.includes(name.toLowerCase()) ?? true)
     .flatMap(({ hooks }) => hooks);
   const couldRestrict = (hook: Hook): boolean => {
     const { event, matcher } = hook;
     if (event === "SessionStart" || event === "SessionEnd") return false;
-    if (event === "UserPromptSubmit") return job.kind === "prompt";
-    if (event === "Stop") return job.kind === "prompt" || inAgents.includes(hook);
-    if (!reviewers || event === "PreCompact" || event === "PostToolBatch") return true;
-    if (event.startsWith("Subagent")) return reviewers.some((name) => matches(matcher, name));
+    if (event === "UserPromptSubmit") return root === "main";
+    if (event === "Stop") return root === "main" || inAgents.includes(hook);
+    if (!readers || event === "PreCompact" || event === "PostToolBatch") return true;
+    if (event.startsWith("Subagent")) return readers.some((name) => matches(matcher, name));
     return READ_TOOLS.some((tool) => matches(matcher, tool));
   };
   const hook = [...policy.hooks, ...inAgents]

@@ -4,7 +4,7 @@ import { GENERAL } from "../agents/dispatch.ts";
 import { isText, isToolResult, type Message, resultText } from "../models/messages.ts";
 import type { Lineage } from "../permissions/agent_scope.ts";
 import type { Config } from "../runs/config.ts";
-import { tell } from "../../review/core/briefs/wording.ts";
+import { say } from "../text/wording.ts";
 import { builtInTool } from "../tools/table.ts";
 
 /** One file of instructions. */
@@ -12,6 +12,14 @@ export interface Guideline {
   /** From the root of the repository, or absolute for one of the user's. */
   path: string;
   text: string;
+}
+
+/** A guideline for a task that is about certain files. */
+export interface TaskGuideline extends Guideline {
+  /** Set when it is among the instructions that every agent starts with. */
+  atStart?: true;
+  /** For an import: its absolute path, and the one that it links to. */
+  importedFrom?: string[];
 }
 
 /** Whether `tool` reads or edits one file. A search does neither. */
@@ -35,8 +43,8 @@ export function holdsNote(messages: readonly Message[], note: string): boolean {
   );
 }
 
-/** Whether a reviewer's first message has given it `guideline`. */
+/** Whether a task's first message has given it `guideline`. */
 export function isInBrief([first]: readonly Message[], { path, text }: Guideline): boolean {
-  const note = tell("guideline", { path, text });
+  const note = say("guideline", { path, text });
   return !!first?.content.some((block) => isText(block) && block.text.includes(note));
 }

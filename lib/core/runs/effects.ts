@@ -1,5 +1,3 @@
-import type { Anchor } from "../../review/core/findings/ids.ts";
-import type { ShownFile } from "../../review/core/diff/shown.ts";
 import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Fact } from "./history.ts";
@@ -161,13 +159,6 @@ export interface Effects {
   unmount: { request: { servers: ServerRef[] }; outcome: Record<string, never> };
   openWorktree: { request: { name: string; from: string; base?: string }; outcome: Worktree };
   closeWorktree: { request: { worktree: Worktree }; outcome: { kept: boolean; patch?: string; doubt?: string } };
-  /** The length of each file on its longer side of the change; null when it is on neither. */
-  countLines: { request: { files: string[]; base?: string }; outcome: { lines: (number | null)[] } };
-  /** What names each place's line in the reviewed version of its file. `shown` is what the diff has of those files. */
-  anchorLines: {
-    request: { places: { file: string; line: number }[]; shown: ShownFile[]; base?: string };
-    outcome: { anchors: Anchor[] };
-  };
   /** The instructions about a file in the workspace `cwd`, less the `known` paths and any imports among `hide`. */
   instructions: {
     request: { file: string; cwd: string; known: string[]; hide: PathPattern[] };
@@ -179,6 +170,14 @@ export interface Effects {
   refusedHosts: { request: Record<never, never>; outcome: { hosts: string[] } };
   manual: { request: Record<never, never>; outcome: { text: string } };
 }
+
+/** The effects that a kind of job adds: each one's request and outcome, by its name. */
+export type EffectTable<Table> = { [Kind in keyof Table]: { request: object; outcome: object } };
+
+/** What performs the effects of a table. */
+export type Performers<Table extends EffectTable<Table>> = {
+  [Kind in keyof Table]: (request: Table[Kind]["request"]) => Promise<Table[Kind]["outcome"]>;
+};
 
 export type EffectKind = keyof Effects;
 export type Request<K extends EffectKind = EffectKind> = { [P in K]: { kind: P } & Effects[P]["request"] }[K];

@@ -1,7 +1,6 @@
 import type { Fields } from "../data.ts";
 import type { Block } from "../models/messages.ts";
 import type { ReportedUsage, Usage, UsageDetails } from "../models/usage.ts";
-import type { ReviewSummary } from "../../review/core/job.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
 
@@ -99,7 +98,6 @@ export interface Result extends Stamped {
   modelUsage: Record<string, ModelUsage>;
   permission_denials: Denial[];
   agents: AgentRow[];
-  review?: ReviewSummary;
   /** These are present in a streamed run: its prompt's place from 0, how many wait behind it, and the sender's id. */
   result_index?: number;
   queued_turn_count?: number;

@@ -3,6 +3,7 @@ import type { Definition } from "../definitions/definition.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { Rule } from "../permissions/rule.ts";
 import type { Config } from "./config.ts";
+import type { JobRules } from "./job.ts";
 import type { Start } from "./start.ts";
 
 export function listNamesInConfig({ definitions, skills, policy, models, mainModel, mcpServers }: Config): unknown[] {
@@ -16,12 +17,12 @@ export function listNamesInConfig({ definitions, skills, policy, models, mainMod
   ];
 }
 
-export function listNamesInStart(start: Start): unknown[] {
+export function listNamesInStart(start: Start, kind: JobRules): unknown[] {
   const { sessionId, root, cwd, home, folder, ownPaths, options, sources, job } = start;
   return [
     [sessionId, root, cwd, home, folder, ownPaths, sources.configRef, sources.script, sources.pluginDirs],
     [options.model, options.fallbackModels, options.outputs],
-    job.kind === "review" && [job.base, job.head],
+    kind.listNames?.(job),
     listNamesInConfig(start.config),
   ];
 }

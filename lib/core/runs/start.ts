@@ -1,5 +1,4 @@
 /** Runs: what one starts from, the effects that it requests, and the events and history that it leaves. */
-import type { CommandCall } from "../commands/command.ts";
 import type { Config, ConfigSource, Sources } from "./config.ts";
 import type { Denial } from "./events.ts";
 import type { Charge } from "./history.ts";
@@ -9,16 +8,7 @@ import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { SavedAgent } from "../agents/profile.ts";
 import type { OwnPaths } from "../sandbox/agent_plan.ts";
-import type { ReviewJob } from "../../review/core/job.ts";
-
-/** What a run is for. */
-export type Job =
-  /** With `streamed`, `prompt` is empty, and the prompts come as inputs. */
-  | { kind: "prompt"; prompt: string; command?: CommandCall; streamed?: true }
-  | ReviewJob
-  | { kind: "judge"; briefs: string[] }
-  | { kind: "send"; agent: string; message: string }
-  | { kind: "release"; agent: string };
+import type { Job } from "./job.ts";
 
 /** The flags that shape a run without naming a file. */
 export interface Options {
@@ -29,9 +19,9 @@ export interface Options {
   includePartialMessages?: boolean;
   /** Adds `hook_started` and `hook_response` for each hook that runs. */
   includeHookEvents?: boolean;
-  /** The files of a review's `--out`, which a resume writes too. */
+  /** The files of `--out`, which a resume writes too. */
   outputs?: { format: string; path: string }[];
-  /** It is a `review --pr`. A resume posts nothing, and says so. */
+  /** It posts its result on a pull request. A resume posts nothing, and says so. */
   posts?: true;
   /** It ran on a CI runner, so workflow commands in its text answer were defused. */
   defused?: true;
@@ -58,7 +48,7 @@ export interface Options {
 }
 
 /** Everything that a session starts from: the first line of its journal. */
-export interface Start {
+export interface Start<J extends Job = Job> {
   version: string;
   sessionId: string;
   /** Counts the runs of one session, from 1. */
@@ -80,7 +70,7 @@ export interface Start {
   plugins?: { name: string; path: string }[];
   /** Its `assistant` events are shown with the empty fields that the Agent SDK's typings require, which are not stored. */
   completesMessages?: true;
-  job: Job;
+  job: J;
   options: Options;
   sources: Sources;
   /** Absent from the journals of 0.2 and earlier. */
@@ -108,9 +98,4 @@ export function transcriptPath({ folder }: Pick<Start, "folder">, agentId: strin
 /** Whether no run of the session has got as far as its job before this one. */
 export function isFirstRun({ earlier }: Pick<Start, "earlier">): boolean {
   return earlier.every(({ history, unfinished }) => unfinished && !history.length);
-}
-
-/** The changed files of a review. Other jobs have none, and their tools may read what the rules allow. */
-export function listReviewedFiles(job: Job): string[] | undefined {
-  return job.kind === "review" ? Object.keys(job.extents) : undefined;
 }

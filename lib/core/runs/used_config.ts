@@ -7,6 +7,7 @@ import type { Hook } from "../hooks/config.ts";
 import { isToolUse } from "../models/messages.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import { canonicalName } from "../tools/names.ts";
+import type { JobRules } from "./job.ts";
 
 /** The names that a run used, or tried to use, in lower case. */
 export interface Used {
@@ -14,7 +15,7 @@ export interface Used {
   skills: ReadonlySet<string>;
 }
 
-export function usedBy({ start: { options, job }, agents }: History): Used {
+export function usedBy({ start: { options, job }, agents }: History, kind: JobRules): Used {
   const calls = agents.flatMap(({ messages }) => messages.flatMap(({ content }) => content.filter(isToolUse)));
   const named = (tool: string, parameter: string): unknown[] =>
     calls.filter(({ name }) => canonicalName(name) === tool).map(({ input }) => isFields(input) && input[parameter]);
@@ -24,9 +25,9 @@ export function usedBy({ start: { options, job }, agents }: History): Used {
     ...agents.map(({ state }) => state.profile.type),
     ...named("Agent", "subagent_type"),
     ...options.requireAgents,
-    ...job.kind === "review" ? job.reviewers : [],
+    ...kind.listAgentTypes?.(job) ?? [],
   ]);
-  return { types, skills: lowerCase([...named("Skill", "skill"), job.kind === "prompt" && job.command?.name]) };
+  return { types, skills: lowerCase([...named("Skill", "skill"), job.command?.name]) };
 }
 
 /**

@@ -2,7 +2,7 @@ import { type Document, type Fields, isFields, type KeyPath } from "../data.ts";
 import { problemIn } from "../documents/shape.ts";
 
 const DOTTED_KEY =
-  /^(deputy\.review|deputy|permissions|sandbox(?:\.(?:filesystem|network|credentials))?|actor-contract|cc-handoff)\.(.+)$/;
+  /^(deputy\.[a-z]+|deputy|permissions|sandbox(?:\.(?:filesystem|network|credentials))?|actor-contract|cc-handoff)\.(.+)$/;
 
 /** `"deputy.maxSpawns": 5` means the same as `"deputy": {"maxSpawns": 5}`. */
 export function withDotsNested(document: Document): Document {

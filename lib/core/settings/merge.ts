@@ -11,9 +11,7 @@ import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
 import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
 import type { Layer } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
-import type { ReviewSettings } from "../../review/core/policy.ts";
 import { aliasesOf, defaultModelsOf, forcedEffortOf, pricesOf } from "./models.ts";
-import { reviewSettingsOf } from "../../review/core/settings.ts";
 import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
 
@@ -37,7 +35,6 @@ export interface Merged {
   env: Record<string, string>;
   /** What HTTP hooks may reach and send. */
   httpHooks: Record<"managed" | "others", HttpHookLists>;
-  review: ReviewSettings;
   enabledPlugins: string[];
   disabledServers: string[];
   instructionExcludes: string[];
@@ -142,7 +139,6 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     providers,
     apiKeyHelper: keyHelperOf(layers),
     env: settingsEnv,
-    review: reviewSettingsOf(layers),
     httpHooks: { managed: httpHookListsOf(layers, true), others: httpHookListsOf(layers, false) },
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),

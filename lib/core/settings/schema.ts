@@ -6,7 +6,6 @@ import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
 import { STRING_TABLE } from "./mcp.ts";
 import { PROVIDER } from "./provider_entry.ts";
-import { REVIEW } from "../../review/core/settings.ts";
 import { SANDBOX } from "./sandbox.ts";
 import { SERVER_PATTERN } from "./server_lists.ts";
 
@@ -24,6 +23,29 @@ const ROUTE = v.strictObject({
   provider: maybe(FILLED_TEXT),
   reasoningEffort: maybe(v.picklist(EFFORTS)),
 });
+
+/** The engine's own keys under `deputy`. */
+export const DEPUTY_SETTINGS = {
+  childInstructions: BOOLEAN,
+  deferMcpTools: BOOLEAN,
+  backgroundByDefault: BOOLEAN,
+  hooksFailOpen: BOOLEAN,
+  maxLiveAgents: maybe(wholeNumber(0)),
+  maxSpawns: maybe(wholeNumber(0)),
+  providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
+  prices: maybe(fields(v.record(
+    v.string(),
+    fields(v.strictObject({
+      input: PRICE,
+      output: PRICE,
+      cacheRead: maybe(PRICE),
+      cacheWrite: maybe(PRICE),
+      contextWindow: maybe(wholeNumber(1)),
+      maxTokens: maybe(wholeNumber(1)),
+      effort: BOOLEAN,
+    })),
+  ))),
+};
 
 /** Other products share these files, so unknown keys are fine at the top. Inside the tables that restrict, they are not. */
 export const SETTINGS = fields(v.object({
@@ -71,28 +93,8 @@ export const SETTINGS = fields(v.object({
   "model-aliases": maybe(fields(v.record(v.string(), v.lazy((value) => isFields(value) ? ROUTE : FILLED_TEXT)))),
   "actor-contract": maybe(fields(v.strictObject({ models: NAMES }))),
   "cc-handoff": maybe(fields(v.strictObject({ enabled: BOOLEAN, "threshold-chars": maybe(wholeNumber(0)) }))),
-  deputy: maybe(fields(v.strictObject({
-    childInstructions: BOOLEAN,
-    deferMcpTools: BOOLEAN,
-    backgroundByDefault: BOOLEAN,
-    hooksFailOpen: BOOLEAN,
-    review: maybe(REVIEW),
-    maxLiveAgents: maybe(wholeNumber(0)),
-    maxSpawns: maybe(wholeNumber(0)),
-    providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
-    prices: maybe(fields(v.record(
-      v.string(),
-      fields(v.strictObject({
-        input: PRICE,
-        output: PRICE,
-        cacheRead: maybe(PRICE),
-        cacheWrite: maybe(PRICE),
-        contextWindow: maybe(wholeNumber(1)),
-        maxTokens: maybe(wholeNumber(1)),
-        effort: BOOLEAN,
-      })),
-    ))),
-  }))),
+  // Any other key must be the table of a kind of job, which checks it.
+  deputy: maybe(fields(v.looseObject(DEPUTY_SETTINGS))),
 }));
 
 export type Settings = v.InferOutput<typeof SETTINGS>;

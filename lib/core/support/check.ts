@@ -37,7 +37,7 @@ export function checkSettings(
       const meant = !row && at[0] === "sandbox" && findSandboxKey(at);
       if (meant) {
         return say(
-          runsCommands(purpose?.kind) && (has.includes("sandbox") || meant === "enabled") ? "error" : "warning",
+          runsCommands(purpose) && (has.includes("sandbox") || meant === "enabled") ? "error" : "warning",
           `is not a setting; write ${meant}`,
         );
       }

@@ -1,23 +1,22 @@
-import type { Job } from "../runs/start.ts";
 import type { Condition, Row } from "./row.ts";
 
 /** What a configuration is read for. Without one, as for `lint`, it may serve any job. */
 export interface Purpose {
-  kind: Job["kind"];
+  /** These two are the job's: see `JobRules`. */
+  tools: "all" | "read" | "none";
+  asksNoModel?: true;
   hasBudget: boolean;
 }
 
-/** Reviewers run no skill and no shell, and spawn nobody. */
-const NOT_IN_REVIEW: Condition[] = ["skills", "sandbox", "shell", "delegation"];
+const NEEDS_ALL_TOOLS: Condition[] = ["skills", "sandbox", "shell", "delegation"];
 
-/** Only these jobs have agents with a shell, so the sandbox bears on no other. */
-export function runsCommands(kind: Job["kind"] = "prompt"): boolean {
-  return kind === "prompt" || kind === "send";
+/** Whether the job's agents may have a shell. The sandbox bears on no other job. */
+export function runsCommands(job?: Pick<Purpose, "tools">): boolean {
+  return !job || job.tools === "all";
 }
 
-/** Whether a refused row stops a job. A release only frees an agent, so none stops it. */
+/** Whether a refused row stops a job. */
 export function stops({ status, needs = [] }: Row, holds: (need: Condition) => boolean, purpose?: Purpose): boolean {
-  if (status !== "refused" || purpose?.kind === "release") return false;
-  const onlyReads = purpose?.kind === "review" || purpose?.kind === "judge";
-  return needs.every((need) => holds(need) && !(onlyReads && NOT_IN_REVIEW.includes(need)));
+  if (status !== "refused" || purpose?.asksNoModel) return false;
+  return needs.every((need) => holds(need) && (runsCommands(purpose) || !NEEDS_ALL_TOOLS.includes(need)));
 }

@@ -110,10 +110,11 @@ export class TraceReader {
     }
     const span = agent.activation;
     if (!span || !profile) return;
-    const isReviewRoot = span === this.root && this.start.job.kind === "review";
-    span.subject = span.attributes["gen_ai.agent.name"] = isReviewRoot ? "review" : profile.type;
+    // A root that only coordinates has no model, and is named after its job.
+    const isCoordinator = span === this.root && profile.type === this.start.job.kind;
+    span.subject = span.attributes["gen_ai.agent.name"] = profile.type;
     span.attributes["gen_ai.provider.name"] = providerName(profile.route.provider, this.providerKinds);
-    if (!isReviewRoot) span.attributes["gen_ai.request.model"] = profile.route.model;
+    if (!isCoordinator) span.attributes["gen_ai.request.model"] = profile.route.model;
     if (change.activation !== null || span === this.root) return;
     // Only an activation that was refused stores no ending.
     const status = ending?.status ?? "refused";

@@ -31,3 +31,18 @@ export const INLINE_COMMAND = /##(?=(vso)?\[)/g;
 export function loggable(text: string): string {
   return printable(text).replace(/^([^\S\n\r\u2028\u2029]*):(?=:)/gm, "$1:\u200b").replace(INLINE_COMMAND, "#\u200b#");
 }
+
+/** JSON that is as safe in a terminal or a log as `loggable` text, and still parses to the same value. */
+export function safeJson(value: unknown, indent?: number): string {
+  return printable(`${JSON.stringify(value, null, indent)}\n`).replace(INLINE_COMMAND, "#\\u0023");
+}
+
+/** Text as XML or HTML content, or as an attribute in double quotes. */
+export function escapeMarkup(text: string): string {
+  const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+  return printable(text.toWellFormed()).replace(/[&<>"\ufffe\uffff]/g, (char) => entities[char] ?? "\ufffd");
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(4)}`;
+}

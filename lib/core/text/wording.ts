@@ -75,8 +75,6 @@ export const PHRASES = {
   maxTurns: "reached the limit of {turns} turns",
   budgetReached:
     "Budget limit reached: the cap is ${cap}. The next request of agent {agent} needed ${needed}, and ${left} was left",
-  reviewOverCap:
-    "Budget limit reached: the cap is ${cap}, and this review costs at least ${least}, so nothing was sent. Raise the cap, or exclude files. The largest: {files}",
   budgetHeld: "; ${held} is held for requests whose cost was never reported",
   unpriced: "{model} has no price, so the budget cannot hold it; add it to deputy.prices",
   timeout: "the run reached its time limit of {seconds} s",
@@ -222,16 +220,7 @@ export const PHRASES = {
   noAgents: "You have no subagents.",
   agentLine: "{id} {type}: {status}",
   releasedTag: "released",
-
-  // Review
-  versionCommitted: "# The next file is shown as committed. The work tree differs, but this is what would be merged.",
-  versionStaged: "# The next file is shown as staged. The work tree differs, but this is what would be committed.",
-  blockWithdrawn: "it blocked the change, and approved it after its answer was sent back",
-  secretLeaked:
-    "This line adds the value of a secret that is live in the job's environment. Take it out of the change and its commits, and replace the secret.",
-  findingNoFile: "{file} exists on neither side of the change",
-  findingPastEnd: "{file} has only {lines} lines",
-  reviewerIncomplete: "reviewer {type} (agent {id}, part {part}) did not complete: {reason}",
+  guideline: "[deputy: the guidelines in {path} apply to files of this change. They follow.]\n\n{text}",
 };
 
 export type Phrase = keyof typeof PHRASES;

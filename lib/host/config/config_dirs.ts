@@ -2,8 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
-import { WAIVER_FILE } from "../../review/core/findings/waivers.ts";
-import { exists, statOf } from "../files.ts";
+import { statOf } from "../files.ts";
 import { requireUtf8Names } from "./file_names.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
@@ -28,11 +27,6 @@ export function projectDirs(root: string, cwd: string): string[] {
   const dirs = [cwd];
   while (dirs[0] !== root) dirs.unshift(dirname(dirs[0]!));
   return dirs;
-}
-
-/** The project's waiver files, as paths in the checkout. */
-export function waiverFilesOf(root: string, cwd: string, project: ProjectFiles): string[] {
-  return projectDirs(root, cwd).map((dir) => join(dir, WAIVER_FILE)).filter((file) => exists(project.onDisk(file)));
 }
 
 /** In the home folder, the project's `.claude` is the user's own, and must not be read twice. */

@@ -2,12 +2,11 @@
 
 import { basename, dirname, join } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
-import type { Guideline } from "../../core/instructions/late.ts";
+import type { Guideline, TaskGuideline } from "../../core/instructions/late.ts";
 import type { Import } from "../../core/instructions/withheld.ts";
 import { matcherOf } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../core/permissions/scope.ts";
-import type { ReviewGuideline } from "../../review/core/job.ts";
 import type { Policy, Sources } from "../../core/runs/config.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
@@ -24,7 +23,6 @@ import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 const LOCAL_NAME = "CLAUDE.local.md";
-const REVIEW_NAME = "REVIEW.md";
 const RULES = ".claude/rules";
 const UNSEARCHED = [".git", ".claude", "node_modules"];
 
@@ -50,8 +48,8 @@ export interface GuidelineOptions {
   hide?: readonly PathPattern[];
 }
 
-export interface ReviewInstructions {
-  guidelines: ReviewGuideline[];
+export interface TaskInstructions {
+  guidelines: TaskGuideline[];
   diagnostics: Diagnostic[];
 }
 
@@ -71,7 +69,7 @@ export class Instructions {
   private readonly projectRules = new Map<string, InstructionRule[]>();
   /** What was wrong with each folder's rules, which are read only once. */
   private readonly ruleFaults = new Map<string, Diagnostic[]>();
-  private readonly reviews = new Map<string, ReviewInstructions>();
+  private readonly tasks = new Map<string, TaskInstructions>();
   private readonly matchers = new Map<InstructionRule, (path: string) => boolean>();
 
   private constructor(private readonly from: InstructionSources, private readonly options: ReaderOptions) {
@@ -108,25 +106,30 @@ export class Instructions {
     return { guidelines: guidelines.map(({ path, text }) => ({ path, text })), diagnostics };
   }
 
-  /** The same for a reviewer, who also gets each `REVIEW.md`. */
-  async forReview(files: readonly string[]): Promise<ReviewInstructions> {
+  /** The same for a task that is about `files`, whose agent also gets each file called `ownName`. */
+  async forTask(files: readonly string[], ownName: string): Promise<TaskInstructions> {
     if (!this.isOn) return { guidelines: [], diagnostics: [] };
     const dirs = [...new Set(files.flatMap((file) => this.dirsAbove(file)))];
     const reader = new InstructionReader(this.options);
     const fitting = (rules: InstructionRule[], from: string[]): boolean[] =>
       rules.map((rule) => files.some((file) => this.applies(rule, from, file)));
-    // A review asks about each of its files, and those of one folder mostly have the same answer.
+    // A task asks about each of its files, and those of one folder mostly have the same answer.
     const key = JSON.stringify([
+      ownName,
       fitting(this.userRules, this.startDirs),
       dirs.map((dir) => [dir, fitting(this.rulesOf(dir, reader), [dir])]),
     ]);
-    if (!this.reviews.has(key)) this.reviews.set(key, await this.readForReview(files, dirs));
-    return this.reviews.get(key)!;
+    if (!this.tasks.has(key)) this.tasks.set(key, await this.readForTask(files, dirs, ownName));
+    return this.tasks.get(key)!;
   }
 
-  private async readForReview(files: readonly string[], dirs: readonly string[]): Promise<ReviewInstructions> {
-    const found = await this.gather(files, { names: [...this.names, REVIEW_NAME] });
-    const guidelines = found.guidelines.map((one): ReviewGuideline => (
+  private async readForTask(
+    files: readonly string[],
+    dirs: readonly string[],
+    ownName: string,
+  ): Promise<TaskInstructions> {
+    const found = await this.gather(files, { names: [...this.names, ownName] });
+    const guidelines = found.guidelines.map((one): TaskGuideline => (
       { ...one, ...this.startTexts.has(one.text) && { atStart: true } }
     ));
     return { guidelines, diagnostics: [...dirs.flatMap((dir) => this.ruleFaults.get(dir)!), ...found.diagnostics] };

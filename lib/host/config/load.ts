@@ -12,6 +12,7 @@ import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import { listNamesInConfig } from "../../core/runs/names.ts";
+import type { Layer } from "../../core/settings/layer.ts";
 import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { HookHeaders } from "../../core/hooks/headers.ts";
@@ -43,7 +44,8 @@ export interface LoadedConfig extends Environments {
   diagnostics: Diagnostic[];
   commands: Commands;
   plugins: { name: string; path: string }[];
-  review: Merged["review"];
+  /** The settings files, from the weakest to the strongest. */
+  layers: readonly Layer[];
   cleanupPeriodDays: number;
   root: string;
   home: string;
@@ -198,7 +200,7 @@ async function readAll(
     serverConfig,
     commands,
     plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),
-    review: merged.review,
+    layers: limits?.layers ?? [],
     cleanupPeriodDays: merged.cleanupPeriodDays,
   };
 }

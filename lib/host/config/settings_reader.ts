@@ -100,7 +100,7 @@ export function readSettings(
       checkCommand: (names) => checkCommandGuards(pluginLayers, names),
       check: (has, purpose) => [
         ...checkSettings(layers, has, { ...env, ...merged.env }, purpose),
-        ...runsCommands(purpose?.kind) ? sandbox.diagnostics : [],
+        ...runsCommands(purpose) ? sandbox.diagnostics : [],
       ],
     },
     merged,

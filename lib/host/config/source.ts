@@ -12,8 +12,10 @@ export type ConfigUse =
   /** To check it, as `lint` does. No model is asked. */
   | { kind: "inspect" }
   | { kind: "run" }
-  | { kind: "review"; base?: string }
-  | { kind: "eval" };
+  /** To judge what the work tree has changed since `base`, or a patch. */
+  | { kind: "change"; base?: string }
+  /** In a pull request's job, neither the base nor the branch is the obvious choice. `refusal` says so. */
+  | { kind: "ambiguous"; refusal: string };
 
 const PROJECT_FILES = [".claude", ".mcp.json", "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"];
 
@@ -27,16 +29,11 @@ export async function chooseConfigSource(sources: Sources, use: ConfigUse, env: 
 
   if (sources.configRef) return await fromRef(sources.configRef, "--config-ref");
   if (use.kind === "inspect") return { kind: "work-tree" };
-  if (use.kind === "review" && use.base) return await fromRef(use.base, "--base");
+  if (use.kind === "change" && use.base) return await fromRef(use.base, "--base");
 
   const isInJob = isPullRequestJob(env);
-  if (!isInJob && use.kind !== "review") return { kind: "work-tree" };
-  if (use.kind === "eval") {
-    throw new BadInput(
-      "in a pull request's job, eval needs --config-ref: the base measures the reviewers that are in force, " +
-        "and HEAD trusts the pull request with the key to measure its own",
-    );
-  }
+  if (!isInJob && use.kind !== "change") return { kind: "work-tree" };
+  if (use.kind === "ambiguous") throw new BadInput(use.refusal);
   if (sources.settingSources.every((source) => source === "user")) return { kind: "none", reason: "--setting-sources" };
   if (!isInJob) return { kind: "none", reason: "the work tree may hold the patch", advice: "--base or --config-ref" };
   if (root) return { kind: "ref", ...await findJobBase(root, env), reason: "the pull request's base" };

@@ -7,7 +7,6 @@ import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { describeMove } from "../../core/text/sandbox_wording.ts";
 import { causeOf } from "../files.ts";
-import { listReviewable } from "../../review/git/tracked.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
 import type { Box, Sandbox } from "../sandbox/sandbox.ts";
@@ -66,7 +65,7 @@ export class BuiltInTools {
   readonly handoffs: Handoffs;
   /** Made for the first sandboxed command. */
   sandbox?: Sandbox;
-  private reviewable?: Promise<(path: string) => boolean>;
+  private readable?: Promise<(path: string) => boolean>;
 
   constructor(
     readonly processes: Processes,
@@ -75,7 +74,7 @@ export class BuiltInTools {
     sessionDir: string,
     readonly folder: string,
     private readonly warn?: (text: string) => void,
-    private readonly reviewed?: readonly string[],
+    private readonly listReadable?: () => Promise<(path: string) => boolean>,
   ) {
     this.ripgrep = new Ripgrep(env);
     this.handoffs = new Handoffs(stateDir(env), sessionDir);
@@ -84,9 +83,7 @@ export class BuiltInTools {
   async run(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
-    const mayRead = this.reviewed
-      ? await (this.reviewable ??= listReviewable(request.cwd, this.reviewed, this.processes.env))
-      : () => true;
+    const mayRead = await (this.readable ??= this.listReadable?.()) ?? (() => true);
     const openBox = request.sandbox && ((extraEnv: Env) => this.openBox(request, extraEnv));
     const writes = request.tool === "Write" || request.tool === "Edit";
     if (writes) this.sandbox?.restore();

@@ -12,8 +12,8 @@ import type { Failure } from "../../core/runs/history.ts";
 import { mainDefinition } from "../../core/agents/named.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { oneLine } from "../../core/text/plain.ts";
-import { say } from "../../core/text/wording.ts";
 import { briefOf, reviewersOf, type Workspace } from "./briefs/brief.ts";
+import { tell } from "./briefs/wording.ts";
 import type { Part, ReviewJob } from "./job.ts";
 
 export type ReviewSetup = Workspace & Pick<Start, "options" | "sources">;
@@ -66,6 +66,6 @@ export function overCap(job: ReviewJob, leastCost: Nanos, cap: number | undefine
   if (cap === undefined || leastCost <= cap * NANOS_PER_USD) return undefined;
   const files = sizesOf(job).slice(0, LARGEST_FILES_NAMED)
     .map(({ file, bytes }) => `${oneLine(file)} (${Math.ceil(bytes / 1000)} KB)`).join(", ");
-  const message = say("reviewOverCap", { cap, least: usdDigits(leastCost), files });
+  const message = tell("reviewOverCap", { cap, least: usdDigits(leastCost), files });
   return limitFailure("error_max_budget_usd", "budget_exhausted", message);
 }

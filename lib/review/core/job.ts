@@ -1,6 +1,6 @@
 // This folder holds the pure side of a review. docs/architecture.md says what each of its folders decides.
 
-import type { Guideline } from "../../core/instructions/late.ts";
+import type { TaskGuideline } from "../../core/instructions/late.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings/findings.ts";
 import type { Progress } from "./pushes/progress.ts";
 import type { ShownFile } from "./diff/shown.ts";
@@ -58,13 +58,6 @@ export interface ChangedFile {
   skipped?: string;
 }
 
-export interface ReviewGuideline extends Guideline {
-  /** Set when it is among the instructions that every agent starts with. */
-  atStart?: true;
-  /** For an import: its absolute path, and the one that it links to. */
-  importedFrom?: string[];
-}
-
 export interface ReviewJob {
   kind: "review";
   reviewers: string[];
@@ -96,7 +89,7 @@ export interface ReviewJob {
   /** The messages of the change's commits, oldest first. */
   commits?: string[];
   changed?: ChangedFile[];
-  guidelines?: ReviewGuideline[];
+  guidelines?: TaskGuideline[];
   waivers?: Waiver[];
   /** The ids that those of them cover which have not expired. */
   waived?: string[];

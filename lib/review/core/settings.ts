@@ -20,25 +20,26 @@ type Table = v.InferOutput<typeof REVIEW>;
 
 /** Exclusions add up. For every other key the strongest layer that sets it wins. */
 export function reviewSettingsOf(layers: readonly Layer[]): ReviewSettings {
-  const layerOf = (key: keyof Table): Layer | undefined =>
-    layers.findLast(({ settings }) => settings.deputy?.review?.[key] != null);
-  const valueOf = <K extends keyof Table>(key: K): NonNullable<Table[K]> | undefined =>
-    layerOf(key)?.settings.deputy?.review?.[key] ?? undefined;
-  const reviewers = valueOf("reviewers");
+  const tables = layers.map(({ settings, origin }) => ({
+    table: v.parse(REVIEW, settings.deputy?.review ?? {}),
+    origin,
+  }));
+  const strongest = <K extends keyof Table>(key: K): NonNullable<Table[K]> | undefined =>
+    tables.findLast(({ table }) => table[key] != null)?.table[key] ?? undefined;
+  const reviewers = tables.flatMap(({ table: { reviewers: value }, origin }) =>
+    value ? { value, origin: `${origin(["deputy", "review", "reviewers"])}: deputy.review.reviewers` } : []
+  );
   return {
-    reviewers: reviewers && {
-      value: reviewers,
-      origin: `${layerOf("reviewers")!.origin(["deputy", "review", "reviewers"])}: deputy.review.reviewers`,
-    },
-    exclude: layers.flatMap(({ settings, origin }) =>
-      (settings.deputy?.review?.exclude ?? []).map((value, i) => ({
+    reviewers: reviewers.at(-1),
+    exclude: tables.flatMap(({ table, origin }) =>
+      (table.exclude ?? []).map((value, i) => ({
         value,
         origin: `${origin(["deputy", "review", "exclude", i])}: deputy.review.exclude`,
       }))
     ),
-    failOn: valueOf("failOn"),
-    skipGenerated: valueOf("skipGenerated"),
-    verify: valueOf("verify"),
-    selfWaive: valueOf("selfWaive"),
+    failOn: strongest("failOn"),
+    skipGenerated: strongest("skipGenerated"),
+    verify: strongest("verify"),
+    selfWaive: strongest("selfWaive"),
   };
 }

@@ -1,7 +1,7 @@
 // Groups annotations into the entries that a format lists, and words what every format says of one.
 
 import { createHash } from "node:crypto";
-import { oneLine } from "../../cli/text.ts";
+import { oneLine } from "../../core/text/plain.ts";
 import type { Annotation } from "./ci_report.ts";
 
 const SEVERITY_ORDER = ["critical", "important", "error", "minor", "warning"];

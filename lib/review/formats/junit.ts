@@ -1,4 +1,4 @@
-import { escapeMarkup } from "../../cli/text.ts";
+import { escapeMarkup } from "../../core/text/plain.ts";
 
 const MAX_MESSAGE_CHARS = 200;
 

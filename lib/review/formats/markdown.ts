@@ -1,5 +1,5 @@
 import { codeBlock, markdownLine } from "../../core/text/markdown.ts";
-import { loggable } from "../../cli/text.ts";
+import { loggable } from "../../core/text/plain.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
 import { inTableOrder, placeOf, statusOf, suggestionHeading } from "./entries.ts";
 

@@ -1,4 +1,4 @@
-import { loggable, oneLine, safeJson } from "../../cli/text.ts";
+import { loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import type { CiReport, Format } from "./ci_report.ts";
 import { describe, entriesOf, fingerprintOf, isPresent, placeOf, worstFirst } from "./entries.ts";
 import { junit, type TestCase } from "./junit.ts";

@@ -1,11 +1,8 @@
-import { messageOf } from "../../core/bad_input.ts";
+import { dollars, plural, safeJson } from "../../core/text/plain.ts";
 import type { ReviewFinding } from "../core/findings/findings.ts";
 import type { ReviewSummary } from "../core/job.ts";
 import type { ReviewResult } from "../core/results/merge.ts";
 import { blocks } from "../core/verdict.ts";
-import { writeOutput } from "../../host/files.ts";
-import type { Io } from "../../cli/io.ts";
-import { dollars, plural, safeJson, warn } from "../../cli/text.ts";
 import { renderCiReport } from "./render.ts";
 import { SET_ASIDE_ORDER } from "./entries.ts";
 import type { Annotation, CiReport, Format } from "./ci_report.ts";
@@ -86,18 +83,4 @@ export function setAsideCounts({ set_aside = [] }: ReviewSummary): string[] {
 
 export function renderReview(result: ReviewResult, format: Format): string {
   return format === "json" ? safeJson(result) : renderCiReport(ciReportOf(result), format);
-}
-
-export function appendJobSummary(result: ReviewResult, io: Io): void {
-  appendSummary(() => renderReview(result, "markdown"), io);
-}
-
-/** Adds Markdown to the job's summary, on a runner that has one. */
-export function appendSummary(markdown: () => string, io: Io): void {
-  const path = io.env.GITHUB_STEP_SUMMARY;
-  try {
-    if (path) writeOutput(path, `${markdown()}\n`, { append: true });
-  } catch (error) {
-    warn(io, messageOf(error));
-  }
 }

@@ -1,6 +1,6 @@
 import { distinct } from "../../core/data.ts";
+import { safeJson } from "../../core/text/plain.ts";
 import { VERSION } from "../../core/version.ts";
-import { safeJson } from "../../cli/text.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
 import { describe, entriesOf, isPresent, placeOf, type ReportEntry, statusOf } from "./entries.ts";
 

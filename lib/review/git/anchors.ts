@@ -1,8 +1,8 @@
 import { resolve } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
+import type { ReviewEffects } from "../core/effects.ts";
 import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } from "../core/findings/ids.ts";
 import { reviewedLines } from "../core/diff/shown.ts";
-import type { Effects } from "../../core/runs/effects.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { readLoosely, statOf } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
@@ -13,7 +13,7 @@ const MAX_FILE_BYTES = 16 * 2 ** 20;
 
 /** The anchor of each place, in the version of its file that was reviewed. */
 export async function anchorLines(
-  { places, shown, base }: Effects["anchorLines"]["request"],
+  { places, shown, base }: ReviewEffects["anchorLines"]["request"],
   root: string,
   env: Env,
 ): Promise<Anchor[]> {

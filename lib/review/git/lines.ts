@@ -1,15 +1,15 @@
 import { resolve } from "node:path";
-import type { Effects } from "../../core/runs/effects.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Env } from "../../core/settings/merge.ts";
 import { eachChunk } from "../../host/capture.ts";
 import { statOf } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";
+import type { ReviewEffects } from "../core/effects.ts";
 
 /** The number of lines in each file, in the work tree or at `base`, whichever is greater; null when it is in neither. */
 export async function countLines(
-  { files, base }: Effects["countLines"]["request"],
+  { files, base }: ReviewEffects["countLines"]["request"],
   root: string,
   env: Env,
 ): Promise<(number | null)[]> {

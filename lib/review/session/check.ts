@@ -1,4 +1,6 @@
 import { lookUp } from "../../core/data.ts";
+import type { ReviewEffects } from "../core/effects.ts";
+import { tell } from "../core/briefs/wording.ts";
 import type { ReviewJob } from "../core/job.ts";
 import { relativeToRoot, repairedPath, withoutSide } from "../core/findings/placing.ts";
 import type { Answer } from "../core/verdict.ts";
@@ -6,7 +8,6 @@ import { hasWithdrawn } from "../core/findings/withdrawal.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import { repairInput } from "../../core/schemas/repair.ts";
-import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Run } from "../../session/run.ts";
 
@@ -24,10 +25,10 @@ export async function misplacedFindings(
   return files.flatMap((given, i) => {
     const file = repairedPath(given, (name) => lengths.has(name), job.renames ?? {});
     const sides = [given, file].flatMap((name) => lengths.get(name) ?? lookUp(job.extents, name) ?? []);
-    if (!sides.length) return `/findings/${i}/file: ${say("findingNoFile", { file })}`;
+    if (!sides.length) return `/findings/${i}/file: ${tell("findingNoFile", { file })}`;
     // A finding about an empty file as a whole stands at line 1.
     const lines = Math.max(1, ...sides);
-    return findings[i]!.line > lines ? `/findings/${i}/line: ${say("findingPastEnd", { file, lines })}` : [];
+    return findings[i]!.line > lines ? `/findings/${i}/line: ${tell("findingPastEnd", { file, lines })}` : [];
   });
 }
 
@@ -40,7 +41,7 @@ export async function outcomeOf(
 ): Promise<{ value: Answer } | { failure: Failure }> {
   const attempts = reviewer.conversation.attempts.map((input) => repairInput(reviewer.profile.schema, input));
   if (hasWithdrawn(attempts, answer, job.failOn, job.shown)) {
-    return { failure: executionFailure("verdict_withdrawn", say("blockWithdrawn")) };
+    return { failure: executionFailure("verdict_withdrawn", tell("blockWithdrawn")) };
   }
   const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
   const lengths = await lengthsOf(run, job, reviewer, files.filter((file) => file !== withoutSide(file)));
@@ -60,7 +61,7 @@ async function lengthsOf(
   if (!paths.length) return new Map();
   const renamed = (file: string): string[] => [file, lookUp(job.renames ?? {}, file) ?? file];
   const files = [...new Set(paths.flatMap((path) => [path, withoutSide(path)]).flatMap(renamed))];
-  const outcome = await effects.perform(reviewer, "countLines", { kind: "countLines", files, base: job.base });
+  const outcome = await effects.added<ReviewEffects>(reviewer)("countLines", { files, base: job.base });
   return new Map(files.flatMap((file, i) => {
     const sides = ["lines" in outcome ? outcome.lines[i] : null, lookUp(job.extents, file)].flatMap((n) => n ?? []);
     return sides.length ? [[file, Math.max(...sides)]] : [];

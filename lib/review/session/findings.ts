@@ -1,15 +1,10 @@
+import type { ReviewEffects } from "../core/effects.ts";
 import { earlierEvidence, progressAfter, withKnownIds } from "../core/pushes/advance.ts";
 import { followLeaks } from "../core/pushes/earlier_leaks.ts";
 import { type ReviewFinding, withSoundRange } from "../core/findings/findings.ts";
 import { findingId, unknownAnchor } from "../core/findings/ids.ts";
 import type { ReviewJob, ReviewSummary } from "../core/job.ts";
-import {
-  type Evidence,
-  findingsToVerify,
-  type Judgement,
-  settle,
-  type Settled,
-} from "../core/findings/settle.ts";
+import { type Evidence, findingsToVerify, type Judgement, settle, type Settled } from "../core/findings/settle.ts";
 import { expiryWarning, isExpired, typoWarnings } from "../core/findings/waivers.ts";
 import type { Run } from "../../session/run.ts";
 import type { ReadingOutcome, ReviewRun } from "./reviewer.ts";
@@ -61,8 +56,7 @@ async function withIds(
   const all = judgements.flatMap(({ findings }) => findings);
   if (!all.length) return judgements;
   const files = new Set(all.map(({ file }) => file));
-  const outcome = await effects.perform(main, "anchorLines", {
-    kind: "anchorLines",
+  const outcome = await effects.added<ReviewEffects>(main)("anchorLines", {
     places: all.map(({ file, line }) => ({ file, line })),
     shown: shown.filter(({ path }) => files.has(path)),
     base,

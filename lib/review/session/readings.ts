@@ -1,10 +1,10 @@
 import { reviewersOf } from "../core/briefs/brief.ts";
+import { tell } from "../core/briefs/wording.ts";
 import { leastCostOf, overCap } from "../core/cost.ts";
 import type { ReviewJob, ReviewSummary } from "../core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
-import { say } from "../../core/text/wording.ts";
 import { type Reading, type ReadingOutcome, type ReviewRun, runReviewer } from "./reviewer.ts";
 
 /** Has each part read by its reviewers. Under a cap, one part at a time, so that the money buys finished parts. */
@@ -49,7 +49,7 @@ export function failureOf(outcomes: readonly ReadingOutcome[]): Failure | undefi
   const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
   if (!missing.length) return undefined;
   const lines = missing.map(({ id, part, definition, failure }) =>
-    say("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })
+    tell("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })
   );
   const cause = missing.length < outcomes.length ? undefined : providerFailureOf(missing.map(({ failure }) => failure));
   return { ...cause ?? executionFailure("reviewer_incomplete", ""), message: lines.join("\n") };

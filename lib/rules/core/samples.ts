@@ -1,6 +1,13 @@
 /** Files and commands that a pattern names. They are drawn from the project's rules too, since that is where holes are. */
 import { basename, dirname, join } from "node:path";
-import { covers, expandBraces, type PathPattern, patternsOf, type Places, within } from "../../core/permissions/paths.ts";
+import {
+  covers,
+  expandBraces,
+  type PathPattern,
+  patternsOf,
+  type Places,
+  within,
+} from "../../core/permissions/paths.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { matchesLine } from "../../core/permissions/shell.ts";

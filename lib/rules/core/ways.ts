@@ -5,7 +5,14 @@ import { skillNamed } from "../../core/commands/names.ts";
 import { GENERAL } from "../../core/agents/dispatch.ts";
 import { modelsIn } from "../../core/permissions/agent_rules.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { listsName, listsSkill, matchesWildcard, MODEL_ENTRY, type Rule, ruleText } from "../../core/permissions/rule.ts";
+import {
+  listsName,
+  listsSkill,
+  matchesWildcard,
+  MODEL_ENTRY,
+  type Rule,
+  ruleText,
+} from "../../core/permissions/rule.ts";
 import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import {
   type Choose,

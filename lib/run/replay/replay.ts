@@ -6,8 +6,9 @@ import { ENGINE } from "../../core/version.ts";
 import type { Entry, Journal } from "../../journal/journal.ts";
 import { SerialPort } from "../../journal/port.ts";
 import { verify } from "../../journal/verify.ts";
-import { runSession } from "../../session/session.ts";
 import { forward, type RunContext, warn } from "../context.ts";
+import type { Today } from "./today.ts";
+import { type JobKind, loadJobKind, sessionFor } from "../job_kind.ts";
 
 export interface ReplayMode {
   /** Use today's definitions and settings. */
@@ -27,12 +28,10 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
     forward(line, context.listener, journal.start);
     return line.type === "event" ? context.drained?.() : undefined;
   };
-  const today = mode.current || mode.liveTools
-    ? await (await import("./today.ts")).Today.load(journal, mode, context)
-    : undefined;
-  try {
+  const loadKind = (): Promise<JobKind> => loadJobKind(journal.start.job.kind, context.jobKinds);
+  const play = async (today?: Today): Promise<void> => {
     if (journal.isSameEngine) {
-      const port = new SerialPort(today?.start ?? journal.start, runSession);
+      const port = new SerialPort(today?.start ?? journal.start, sessionFor(await loadKind()));
       await verify(journal, port, { onEntry, ignoresFacts: !!today, perform: today?.perform });
     } else {
       const why = `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`;
@@ -40,9 +39,9 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
       if (today) await (await import("./across_engines.ts")).compareWithToday(journal, today, mode);
       await eachEntry(journal, onEntry);
     }
-  } finally {
-    await today?.close();
-  }
+  };
+  if (!mode.current && !mode.liveTools) await play();
+  else await (await import("./today.ts")).Today.lend(journal, await loadKind(), mode, context, play);
   if (end!.output !== undefined) context.onStoredOutput?.(end!.output);
   if (!isStreamed(end!.result)) context.listener.event?.(end!.result);
   return end!.result;

@@ -5,18 +5,19 @@ import { identityOf } from "../../core/hooks/select.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
 import { preflight } from "../../core/runs/preflight.ts";
-import { listReviewedFiles, type Start } from "../../core/runs/start.ts";
+import type { Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
-import { loadConfig, type LoadedConfig } from "../../host/config/load.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { Host } from "../../host/host.ts";
 import { ownPathsOf } from "../../host/own_paths.ts";
 import { homeOf } from "../../host/places.ts";
-import { reportDiagnostics } from "../checks.ts";
 import { type RunContext, warn } from "../context.ts";
+import type { JobKind } from "../job_kind.ts";
 import { type Journal, readHistory } from "../journals.ts";
+import { withConfig } from "../with_config.ts";
 import type { ReplayMode } from "./replay.ts";
 
 type Move = <T>(value: T) => T;
@@ -36,11 +37,18 @@ export class Today {
     private readonly back: Move,
   ) {}
 
-  static async load(journal: Journal, mode: ReplayMode, context: RunContext): Promise<Today> {
+  /** Lends today's checkout to `work`. */
+  static async lend(
+    journal: Journal,
+    kind: JobKind,
+    mode: ReplayMode,
+    context: RunContext,
+    work: (today: Today) => Promise<void>,
+  ): Promise<void> {
     const { start } = journal;
     const { env } = context;
     const history = await readHistory(journal);
-    const hadNoRepository = start.root === start.sources.cwd && start.job.kind !== "review";
+    const hadNoRepository = start.root === start.sources.cwd && !kind.judgesChange;
     const root = hadNoRepository ? mode.cwd! : repositoryRoot(mode.cwd!) ?? mode.cwd!;
     const pairs: [string, string][] = [[start.home, homeOf(env)], [start.root, root]];
     const [there, back] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
@@ -49,37 +57,39 @@ export class Today {
     }
 
     // An edit that is being tried out is in the work tree, not in a ref.
-    const loaded = await loadConfig({ ...there(start.sources), configRef: undefined }, env, { kind: "inspect" }, {
-      kind: start.job.kind,
-      hasBudget: start.options.maxBudgetUsd !== undefined,
-    });
-    reportDiagnostics(loaded.diagnostics, context);
-    const used = usedBy(history);
-    // Journals of early releases hold every skill's body, and are compared by it.
-    const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
-    const config = {
-      ...loaded.config,
-      skills: loaded.secrets.redactAll(loaded.commands.withBodies(loaded.config.skills, withBody)),
-    };
-    const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
-    if (!runsCommands(start.job.kind)) delete edited.policy.sandbox;
-    const toolEdits = mode.current ? [] : toolEditsIn(edited, start.config);
-    if (toolEdits.length) {
-      warn(context, `--live-tools keeps the recorded ${toolEdits.join(" and ")}; add --current to use today's`);
-    }
-    const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
-    if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
-    preflight(today);
-    const host = mode.liveTools
-      ? new Host({
-        loaded,
-        env,
-        cwd: there(start.cwd),
-        folder: crypto.randomUUID(),
-        reviewed: listReviewedFiles(start.job),
-      })
-      : undefined;
-    return new Today(today, used, loaded, host, there, back);
+    const sources = { ...there(start.sources), configRef: undefined };
+    await withConfig(
+      { sources, use: { kind: "inspect" }, job: { kind, options: start.options } },
+      context,
+      async (loaded, context) => {
+        const used = usedBy(history, kind);
+        // Journals of early releases hold every skill's body, and are compared by it.
+        const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
+        const config = {
+          ...loaded.config,
+          skills: loaded.secrets.redactAll(loaded.commands.withBodies(loaded.config.skills, withBody)),
+        };
+        const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
+        if (!runsCommands(kind)) delete edited.policy.sandbox;
+        const toolEdits = mode.current ? [] : toolEditsIn(edited, start.config);
+        if (toolEdits.length) {
+          warn(context, `--live-tools keeps the recorded ${toolEdits.join(" and ")}; add --current to use today's`);
+        }
+        const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
+        if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
+        preflight(today, kind);
+        const host = mode.liveTools
+          ? new Host({
+            loaded,
+            env,
+            cwd: there(start.cwd),
+            folder: crypto.randomUUID(),
+            ...kind.equipHost?.(start.job, there(start.cwd), loaded.toolEnv),
+          })
+          : undefined;
+        await work(new Today(today, used, loaded, host, there, back)).finally(() => host?.close());
+      },
+    );
   }
 
   /** Performs a request here, if `--live-tools` compares its outcome. */
@@ -87,10 +97,6 @@ export class Today {
     if (request.kind === "timer" || !this.isCompared(request)) return undefined;
     return this.host?.perform(this.there(request)).then((outcome) => this.back(this.loaded.secrets.redactAll(outcome)));
   };
-
-  async close(): Promise<void> {
-    await this.host?.close();
-  }
 
   private isCompared(request: Request): boolean {
     if (!this.host || request.kind === "model") return false;

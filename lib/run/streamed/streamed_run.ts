@@ -8,12 +8,13 @@ import type { Result } from "../../core/runs/events.ts";
 import type { Line } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
+import { PROMPT_JOB } from "../../session/prompt_job.ts";
 import type { RunContext } from "../context.ts";
 import { type RunRequest, startRun } from "../start.ts";
 import { controlOf, promptOf } from "./messages.ts";
 import { type Offer, offerOf } from "./offer.ts";
 
-export type StreamedRequest = Omit<RunRequest, "job" | "typed">;
+export type StreamedRequest = Omit<RunRequest, "kind" | "job">;
 
 /** What an input needs in order to be read. */
 export interface StartedRun {
@@ -63,7 +64,7 @@ export class StreamedRun {
   async run(request: StreamedRequest, context: RunContext): Promise<Result> {
     let setup: StartedRun;
     try {
-      return await startRun({ ...request, job: { kind: "prompt", prompt: "", streamed: true } }, {
+      return await startRun({ ...request, kind: PROMPT_JOB, job: { kind: "prompt", prompt: "", streamed: true } }, {
         ...context,
         onLoaded: (start, loaded) => setup = { start, loaded, context },
         attach: (inject) => {

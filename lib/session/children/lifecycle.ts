@@ -74,7 +74,7 @@ export class Lifecycle {
   /** Tells the program of a streamed run that a child is about to call tools, of which `tool` is the last. */
   announceProgress(child: Agent, tool: string): void {
     const { start: { job }, reporter } = this.run;
-    if (job.kind !== "prompt" || !job.streamed) return;
+    if (!job.streamed) return;
     reporter.system("task_progress", {
       task_id: child.id,
       tool_use_id: child.state.activation?.callId ?? undefined,

@@ -7,7 +7,7 @@ import type { Ending, Failure } from "../../core/runs/history.ts";
 import type { StreamedInput, UserPrompt } from "../../core/runs/streamed.ts";
 import { say } from "../../core/text/wording.ts";
 import { reportInit } from "../init_event.ts";
-import { converse } from "../jobs.ts";
+import { converse } from "../prompt_job.ts";
 import { type JobEnding, missingRequirement, resultOf } from "../result.ts";
 import type { Run } from "../run.ts";
 import { control, type ControlOutcome } from "./controls.ts";

@@ -9,6 +9,7 @@ import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import { addUsage, costOf, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
 import type { SavedAgent } from "../../core/agents/profile.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { isReviewJob } from "../../review/core/result.ts";
 import { promptUsageOf } from "./model.ts";
 import type { Performed } from "./world.ts";
 
@@ -154,7 +155,7 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
   for (const type of start.options.requireAgents) {
     assert.ok(result.agents.some((row) => row.agent_type === type && row.status === "completed"));
   }
-  if (start.job.kind !== "review") return;
+  if (!isReviewJob(start.job)) return;
   const completed = result.agents.filter((row) => row.parent_id && row.status === "completed").length;
   assert.equal(completed, start.job.parts.length * start.job.reviewers.length, "a verdict needs every reviewer");
 }

@@ -1,4 +1,8 @@
+import { JOB_KINDS } from "../../job_kinds.ts";
+import type { Start } from "../../core/runs/start.ts";
 import { Journal } from "../../journal/journal.ts";
+import { loadJobKind, sessionFor } from "../../run/job_kind.ts";
+import { SerialPort } from "../../journal/port.ts";
 
 /** A journal that is a string. */
 export function journalOf(text: string): Journal {
@@ -12,4 +16,9 @@ export function journalOf(text: string): Journal {
       return { next: () => lines[count++], rest: () => rest, lineAt: (number) => lines[number - 1]! };
     },
   });
+}
+
+/** A session of whichever kind of job `start` has. */
+export async function openPort(start: Start): Promise<SerialPort> {
+  return new SerialPort(start, sessionFor(await loadJobKind(start.job.kind, JOB_KINDS)));
 }

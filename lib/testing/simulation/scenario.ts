@@ -6,7 +6,9 @@ import { MODES } from "../../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../../core/permissions/rule.ts";
 import type { Script } from "../../core/models/script.ts";
 import { mergeLayers } from "../../core/settings/merge.ts";
-import type { Job, Options, Start } from "../../core/runs/start.ts";
+import type { Options, Start } from "../../core/runs/start.ts";
+import type { ReviewJob } from "../../review/core/job.ts";
+import type { PromptJob } from "../../session/prompt_job.ts";
 import { Dice } from "./dice.ts";
 import { type Storm, stormOf } from "./storm.ts";
 
@@ -114,11 +116,11 @@ export function quietScenario(
   const { start } = scenarioOf(0);
   const options: Options = { format: "stream-json", timeoutSeconds: 10 ** 6, requireAgents: [] };
   const config = { ...start.config, ...mergeLayers([], {}).config };
-  const job: Job = { kind: "prompt", prompt: "The task." };
+  const job: PromptJob = { kind: "prompt", prompt: "The task." };
   return { seed: 0, start: { ...start, job, options, config, earlier }, faultRate: 0, inputs, script };
 }
 
-function jobOf(dice: Dice): Job {
+function jobOf(dice: Dice): PromptJob | ReviewJob {
   if (dice.chance(0.85)) return { kind: "prompt", prompt: "The task." };
   const parts = Array.from({ length: dice.between(1, 12) }, (_, i) => ({ index: i + 1, diff: `+line ${i}\n` }));
   const whole = { totalParts: parts.length, shard: { index: 1, total: 1 }, digest: "", skipped: [], extents: {} };

@@ -6,10 +6,9 @@ import { continuationOf, savedAgents } from "../../core/runs/next_run.ts";
 import { LineEncoder } from "../../journal/encoder.ts";
 import { encodeHeader } from "../../journal/format.ts";
 import { readHistory } from "../../journal/history.ts";
-import { SerialPort } from "../../journal/port.ts";
 import { record, reopenEffects } from "../../journal/record.ts";
 import { verify } from "../../journal/verify.ts";
-import { runSession } from "../../session/session.ts";
+import type { PromptJob } from "../../session/prompt_job.ts";
 import { checkFullContexts } from "./full_context.ts";
 import {
   checkBudget,
@@ -22,10 +21,12 @@ import {
   checkRequest,
   type Trace,
 } from "./invariants.ts";
-import { journalOf } from "./memory_journal.ts";
+import { journalOf, openPort } from "./memory_journal.ts";
 import { type Scenario, scenarioOf } from "./scenario.ts";
 import { checkPace } from "./storm.ts";
 import { type Performed, SeededWorld } from "./world.ts";
+
+const NEXT_JOB: PromptJob = { kind: "prompt", prompt: "Go on." };
 
 export interface Simulated extends Trace {
   journal: string;
@@ -38,7 +39,7 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
   const { start } = before;
   const events: StreamEvent[] = [];
   const onFact = (line: Line): void => void (line.type === "event" && events.push(line.event));
-  const [port, encoder] = [new SerialPort(start, runSession), new LineEncoder(start)];
+  const [port, encoder] = [await openPort(start), new LineEncoder(start)];
   encoder.skip(before.headerText);
   await verify(before, port, {
     onEntry({ line, text }) {
@@ -53,7 +54,7 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
   assert.notEqual(result.terminal_reason, "fault", result.errors?.[0] ?? "");
 
   const replayed: StreamEvent[] = [];
-  await verify(journalOf(journal), new SerialPort(journalOf(journal).start, runSession), {
+  await verify(journalOf(journal), await openPort(journalOf(journal).start), {
     onEntry: ({ line }) => void (line.type === "event" && replayed.push(line.event)),
   });
   const history = await readHistory(journalOf(journal));
@@ -140,7 +141,7 @@ export async function simulateNextRun(seed: number): Promise<Simulated> {
   const next = scenarioOf(seed + 1);
   const run = await play({
     ...next,
-    start: { ...first.start, job: { kind: "prompt", prompt: "Go on." }, run: 2, earlier },
+    start: { ...first.start, job: NEXT_JOB, run: 2, earlier },
   });
   for (const check of [checkBudget, checkHistory]) check(run);
   return run;

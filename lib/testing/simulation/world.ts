@@ -3,6 +3,7 @@ import type { HookOutcome } from "../../core/hooks/verdict.ts";
 import { scriptedOutcome } from "../../core/models/script.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
+import type { ReviewEffectRequest, ReviewEffects } from "../../review/core/effects.ts";
 import { Dice } from "./dice.ts";
 import { overflowOf } from "./full_context.ts";
 import { answer } from "./model.ts";
@@ -83,12 +84,16 @@ export class SeededWorld implements World {
     if (refusal) return { outcome: { failure: refusal }, delayMs: script ? 0 : dice.pick(0, 1, 30) };
     if (request.kind === "model" && script) return scriptedOutcome(script, request);
     return {
-      outcome: this.outcomeOf(key, request, dice),
+      outcome: this.outcomeOf(key, request, dice) as Outcome,
       delayMs: script ? 0 : dice.pick(0, 1, 1, dice.between(0, 2500)),
     };
   }
 
-  private outcomeOf(key: string, request: Exclude<Request, { kind: "timer" }>, dice: Dice): Outcome {
+  private outcomeOf(
+    key: string,
+    request: Exclude<Request, { kind: "timer" }> | ReviewEffectRequest,
+    dice: Dice,
+  ): Outcome | ReviewEffects[keyof ReviewEffects]["outcome"] {
     const { faultRate } = this.scenario;
     if (request.kind === "model") {
       return overflowOf(this.scenario.seed, request) ?? answer(key, request, dice, faultRate);

@@ -7,6 +7,7 @@ import { covers } from "../../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../../core/permissions/scope.ts";
 import { definitionNamed } from "../../../core/agents/named.ts";
 import type { Start } from "../../../core/runs/start.ts";
+import { say } from "../../../core/text/wording.ts";
 import { tell } from "./wording.ts";
 import { defuse } from "../../../core/text/defuse.ts";
 import type { ChangedFile, Part, ReviewJob } from "../job.ts";
@@ -142,6 +143,6 @@ function guidelinesOf(job: ReviewJob, part: Part, definition: Definition, worksp
   );
   return paragraphs([
     instructions && tell("instructions", { text: instructions }),
-    ...further.map(({ path, text }) => tell("guideline", { path, text })),
+    ...further.map(({ path, text }) => say("guideline", { path, text })),
   ]);
 }

@@ -35,10 +35,19 @@ const PHRASES = {
     "does `approve: false`. A preexisting finding does not.",
   advisory: "No severity blocks the merge: this review is advice. Report what you find all the same.",
   instructions: "[deputy: the workspace instructions follow.]\n\n{text}",
-  guideline: "[deputy: the guidelines in {path} apply to files of this change. They follow.]\n\n{text}",
   persona: "[deputy: your own instructions as a reviewer follow.]\n\n{text}",
   withheldTools: "[deputy: these tools are listed for other reviewers, and you may not call them: {tools}.]",
   lastTurn: "[deputy: this is your last turn. Call StructuredOutput now, with what you have found so far.]",
+  versionCommitted: "# The next file is shown as committed. The work tree differs, but this is what would be merged.",
+  versionStaged: "# The next file is shown as staged. The work tree differs, but this is what would be committed.",
+  blockWithdrawn: "it blocked the change, and approved it after its answer was sent back",
+  secretLeaked:
+    "This line adds the value of a secret that is live in the job's environment. Take it out of the change and its commits, and replace the secret.",
+  findingNoFile: "{file} exists on neither side of the change",
+  findingPastEnd: "{file} has only {lines} lines",
+  reviewerIncomplete: "reviewer {type} (agent {id}, part {part}) did not complete: {reason}",
+  reviewOverCap:
+    "Budget limit reached: the cap is ${cap}, and this review costs at least ${least}, so nothing was sent. Raise the cap, or exclude files. The largest: {files}",
 };
 
 export function tell(phrase: keyof typeof PHRASES, values?: Readonly<Record<string, string | number>>): string {

@@ -1,4 +1,4 @@
-import { say } from "../../../core/text/wording.ts";
+import { tell } from "../briefs/wording.ts";
 import type { FileChange, Version } from "./diff.ts";
 
 const CHANGE_OF_KIND = /^(new mode|new file mode|deleted file mode|rename from) /;
@@ -17,7 +17,7 @@ export function withVersion(
     const edits = editsOf(other);
     return !!byPath.get(other.path)?.some((file) => isSubsequence(edits, editsOf(file)));
   };
-  const label = say(version === "committed" ? "versionCommitted" : "versionStaged");
+  const label = tell(version === "committed" ? "versionCommitted" : "versionStaged");
   const unseen = others.filter((other) => !isShown(other));
   return [...shown, ...unseen.map((file) => ({ ...file, version, header: [label, ...file.header] }))];
 }

@@ -1,5 +1,5 @@
 import { distinct } from "../../../core/data.ts";
-import { say } from "../../../core/text/wording.ts";
+import { tell } from "../briefs/wording.ts";
 import type { FileChange } from "../diff/diff.ts";
 import type { ReviewFinding } from "./findings.ts";
 import { anchorsOf, findingId, unknownAnchor } from "./ids.ts";
@@ -48,7 +48,7 @@ export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
     file: file.path,
     line,
     severity: "critical",
-    note: say("secretLeaked"),
+    note: tell("secretLeaked"),
     id: findingId(OWN_REVIEWER, file.path, anchors.get(file)!.get(line) ?? unknownAnchor(line)),
   }));
   return distinct(findings, ({ id }) => id);

@@ -1,11 +1,11 @@
 // Sorts the files and folders that `lint` is given into agents, commands, skills, instructions and waivers.
 
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
-import { WAIVER_FILE } from "../../review/core/findings/waivers.ts";
-import { exists, statOf } from "../files.ts";
-import { agentFilesIn } from "./agent_files.ts";
-import { requireUtf8Names } from "./file_names.ts";
+import { BadInput } from "../core/bad_input.ts";
+import { WAIVER_FILE } from "../review/core/findings/waivers.ts";
+import { exists, statOf } from "../host/files.ts";
+import { agentFilesIn } from "../host/config/agent_files.ts";
+import { requireUtf8Names } from "../host/config/file_names.ts";
 
 const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
 const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;

@@ -1,0 +1,31 @@
+import { BadInput } from "../../core/bad_input.ts";
+import { findMissingSkills } from "../../core/definitions/skills.ts";
+import { throwErrors } from "../../core/documents/diagnostic.ts";
+import type { Route } from "../../core/models/route.ts";
+import { namesOfModel, ruleForChild } from "../../core/permissions/agent_rules.ts";
+import { ruleText } from "../../core/permissions/rule.ts";
+import { resolveChildRoute } from "../../core/runs/preflight.ts";
+import type { RunPlan } from "../../core/runs/job.ts";
+import { VERIFIER, verifierOf } from "./briefs/verifier.ts";
+import { definitionNamed } from "../../core/agents/named.ts";
+import type { ReviewJob } from "./job.ts";
+
+/** The routes of the reviewers and the verifier. Throws if one of them lacks a skill, or a rule denies it. */
+export function listReviewRoutes({ job, config, sources }: RunPlan<ReviewJob>, main: Route): Route[] {
+  const refuseIfDenied = (type: string, { model }: Route, what: string): void => {
+    const rule = ruleForChild(config.policy.deny, type, namesOfModel(model, config.models));
+    if (rule) throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${what}`);
+  };
+  const reviewers = job.reviewers.map((name) => definitionNamed(name, "--reviewers", config, sources.configRef));
+  const readers = job.verify ? [...reviewers, verifierOf(config)] : reviewers;
+  throwErrors(readers.flatMap((definition) => findMissingSkills(definition, config, "error")));
+  const routes = reviewers.map((definition) => resolveChildRoute(definition, main, config));
+  job.reviewers.forEach((name, i) => refuseIfDenied(name, routes[i]!, "one of --reviewers"));
+  if (job.verify) {
+    const verifier = resolveChildRoute(verifierOf(config), main, config);
+    refuseIfDenied(VERIFIER, verifier, `${VERIFIER}, which --verify needs`);
+    routes.push(verifier);
+  }
+  // They are checked even when there is nothing to review.
+  return job.parts.length ? routes : [];
+}

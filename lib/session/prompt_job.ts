@@ -1,0 +1,73 @@
+import { BadInput } from "../core/bad_input.ts";
+import { childRoute } from "../core/models/route.ts";
+import type { ToolOutcome } from "../core/runs/effects.ts";
+import { failedEnding } from "../core/runs/failure.ts";
+import type { Ending } from "../core/runs/history.ts";
+import { text } from "../core/models/messages.ts";
+import { mainDefinition } from "../core/agents/named.ts";
+import type { Job, RunPlan } from "../core/runs/job.ts";
+import { isFirstRun } from "../core/runs/start.ts";
+import type { UserPrompt } from "../core/runs/streamed.ts";
+import { type CommandParts, expandPrompt } from "./commands.ts";
+import { feedbackOf } from "./hooks.ts";
+import type { SessionJob } from "./job.ts";
+import type { Run } from "./run.ts";
+
+/** With `streamed`, `prompt` is empty. */
+export interface PromptJob extends Job {
+  kind: "prompt";
+  prompt: string;
+}
+
+/** `deputy -p`: the main agent works on a prompt. */
+export const PROMPT_JOB: SessionJob<PromptJob> = {
+  root: "main",
+  tools: "all",
+  listRoutes(plan, main) {
+    requirePrompt(plan);
+    const model = plan.job.command?.model;
+    return model ? [main, childRoute(model, undefined, main, plan.config.models)] : [main];
+  },
+  perform: async (run, job, context) => ({ ending: await converse(run, job, context) }),
+};
+
+/** Gives the main agent its prompt, if the `UserPromptSubmit` hooks allow, and lets it work. */
+export async function converse(
+  run: CommandParts & Pick<Run, "scheduler" | "hooks" | "spawner" | "work">,
+  { prompt, command, blocks, isDeferred }: UserPrompt,
+  context: string[],
+): Promise<Ending> {
+  const { start, tree: { main }, scheduler, hooks, spawner } = run;
+  const activation = main.activation!;
+  if (main.unfinished?.state.ending) return main.unfinished.state.ending;
+  if (activation.state.admitted) spawner.resumeAll();
+  else {
+    const submitted = await hooks.fire(main, "UserPromptSubmit", { fields: { prompt }, signal: activation.signal });
+    const refusal = submitted.block ?? submitted.halt;
+    if (refusal) return failedEnding("refused", refusal);
+    // Hooks that were cut short have not let the prompt pass.
+    if (activation.state.interruption) return { ...activation.state.interruption, text: "" };
+    const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: blocks ? "" : prompt };
+    if (task.isError) return failedEnding("command_failed", task.text);
+    const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;
+    const opening = isFirst ? mainDefinition(start)?.initialPrompt ?? "" : "";
+    const texts = [opening, task.text].filter((part) => part.trim()).map(text);
+    const feedback = feedbackOf([...context, ...submitted.context]).map(text);
+    scheduler.post(main, ...texts, ...blocks ?? [], ...feedback, ...task.images ?? []);
+    activation.admit();
+    if (isDeferred) return { status: "completed", text: "" };
+  }
+  return (await run.work(main)).ending;
+}
+
+/** The main agent's `initialPrompt` can stand in for a prompt, but only in a session's first job. */
+function requirePrompt(plan: RunPlan<PromptJob>): void {
+  const { job, earlier } = plan;
+  if (job.streamed || job.prompt.trim()) return;
+  if (mainDefinition(plan)?.initialPrompt && earlier.every(({ unfinished }) => unfinished)) return;
+  throw new BadInput("there is no prompt: give it as an argument, or on stdin");
+}
+
+export function isPrompt(job: Job): job is PromptJob {
+  return job.kind === "prompt";
+}
