@@ -1,5 +1,5 @@
-import type { ModelRequest } from "../core/runs/effects.ts";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
+import type { ModelRequest } from "../core/models/provider.ts";
 
 /** A command's view of its process. `deputy test` gives each case one of its own. */
 export interface Io {

@@ -9,13 +9,14 @@ const PACKAGES = ["@anthropic-ai/sdk", "@exodus/bytes", "commander", "ignore", "
 const OF_THE_SDK = ["@opentelemetry/api", "standardwebhooks", "@stablelib/base64", "fast-sha256"];
 const FEATURES = [
   /^cli\/(commands\/(?!run\.ts)|forge|golden|report|scaffold)/,
-  /^core\/(doctor|eval(?!\/judge)|forge|mine|properties|telemetry(?!\/pairs))\//,
-  /^host\/(eval|forge|mcp|sandbox)\//,
+  /^(doctor|eval|forge|library|rules|review(?!\/(core\/(result|verdict)|formats\/ci_report)\.ts))\//,
+  /^core\/telemetry\//,
+  /^host\/(mcp|sandbox)\//,
   /^host\/(manual|http_hook|otlp|config\/plugins|config\/settings_reader|tools\/built_in)\.ts/,
   /^host\/providers\/(bedrock|vertex|openai)/,
   /^journal\/(format1|migrations|verify)/,
-  /^run\/(doctor|eval|properties|replay|review|resume|sandbox|streamed|tracing)/,
-  /^session\/(review|streamed)\//,
+  /^run\/(replay|resume|sandbox|streamed|tracing)/,
+  /^session\/streamed\//,
 ];
 
 Deno.test(

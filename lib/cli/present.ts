@@ -1,11 +1,10 @@
-import { quote } from "../core/data.ts";
+import { type Env, quote } from "../core/data.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { isToolUse } from "../core/models/messages.ts";
+import { type Options, printsEvents } from "../core/runs/options.ts";
 import { isReviewResult } from "../review/core/result.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import { loggable, printable, safeJson } from "../core/text/plain.ts";
-import type { Env } from "../core/settings/merge.ts";
-import { type Options, printsEvents } from "../core/runs/start.ts";
 import type { RunContext } from "../run/context.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";

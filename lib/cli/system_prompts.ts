@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import type { Options } from "../core/runs/start.ts";
+import type { Options } from "../core/runs/options.ts";
 import { readText } from "../host/files.ts";
 import type { SharedFlags } from "./flags.ts";
 import type { Io } from "./io.ts";

@@ -59,3 +59,5 @@ export function mapStrings<T>(value: T, change: (text: string) => string): T {
   if (!isFields(value)) return value;
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
 }
+
+export type Env = Readonly<Record<string, string>>;

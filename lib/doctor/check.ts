@@ -1,7 +1,7 @@
+import type { Env } from "../core/data.ts";
 import { type CheckResult, type Diagnosis, failed } from "./core/diagnosis.ts";
 import type { DoctorSetup } from "./core/targets.ts";
 import { messageOf } from "../core/bad_input.ts";
-import type { Env } from "../core/settings/merge.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { Host } from "../host/host.ts";
 

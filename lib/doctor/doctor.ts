@@ -2,7 +2,8 @@
 
 import { join } from "node:path";
 import { messageOf } from "../core/bad_input.ts";
-import { mapStrings } from "../core/data.ts";
+import { type Env, mapStrings } from "../core/data.ts";
+import type { Options } from "../core/runs/options.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
 import { withConfig } from "../run/with_config.ts";
 import type { JobKinds } from "../run/job_kind.ts";
@@ -11,10 +12,8 @@ import { FIXES } from "./core/fixes.ts";
 import { formatDiagnostic, isError } from "../core/documents/diagnostic.ts";
 import { describeConfigSource, type Sources } from "../core/runs/config.ts";
 import type { Listener } from "../core/runs/events.ts";
-import { preflight } from "../core/runs/preflight.ts";
-import type { Options } from "../core/runs/start.ts";
+import { preflight } from "../core/agents/preflight.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { PING } from "./core/wording.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";

@@ -1,10 +1,11 @@
 import { lookUp } from "../core/data.ts";
+import type { ModelRequest } from "../core/models/provider.ts";
 import { type CheckResult, failed } from "./core/diagnosis.ts";
 import { FIXES, fixFor, settingNames } from "./core/fixes.ts";
 import { afterReply, openingRequest } from "./core/round_trip.ts";
 import { routesInUse } from "./core/targets.ts";
 import type { Route } from "../core/models/route.ts";
-import type { ModelRequest, Outcome } from "../core/runs/effects.ts";
+import type { Outcome } from "../core/runs/effects.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
 import { MAX_TIMER_MS } from "../host/timers.ts";
 import { endpointOf } from "../host/providers/endpoint.ts";

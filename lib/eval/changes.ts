@@ -2,10 +2,9 @@
 
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/bad_input.ts";
-import { type KeyPath, quote } from "../core/data.ts";
+import { type Env, type KeyPath, quote } from "../core/data.ts";
 import { NEAR_LINES } from "./core/score.ts";
 import type { Case, Place } from "./core/suite.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { readLoosely, statOf } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
 

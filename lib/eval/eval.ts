@@ -9,7 +9,7 @@ import { sum } from "./core/intervals.ts";
 import { type Nanos, NANOS_PER_USD } from "../core/models/usage.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Result } from "../core/runs/events.ts";
-import { preflight } from "../core/runs/preflight.ts";
+import { preflight } from "../core/agents/preflight.ts";
 import type { CaseChange } from "./changes.ts";
 import { scriptOrKeys } from "../run/checks.ts";
 import { type RunContext, warn } from "../run/context.ts";

@@ -1,6 +1,6 @@
 import { join, resolve } from "node:path";
+import type { Env } from "../core/data.ts";
 import { within } from "../core/permissions/paths.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { writeOutput } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
 import { messagesSince } from "../review/git/reviewed_text.ts";

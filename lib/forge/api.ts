@@ -1,11 +1,10 @@
 /** What the forges' APIs have in common: paging, rate limits, retries, and keeping the token to one host. */
 import * as v from "npm:valibot@1.6.0";
 import { messageOf } from "../core/bad_input.ts";
-import { type Fields, isFields, mapStrings, quote } from "../core/data.ts";
+import { type Env, type Fields, isFields, mapStrings, quote } from "../core/data.ts";
 import { matchShape } from "../core/documents/shape.ts";
 import type { Target } from "./core/target.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { sleep } from "../host/timers.ts";
 
 export class ForgeError extends Error {

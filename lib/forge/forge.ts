@@ -1,7 +1,7 @@
+import type { Env } from "../core/data.ts";
 import type { NewThread } from "./core/posting.ts";
 import type { Account, Comment, Discussion, FilePatch, ForgeName, PullRequest } from "./core/pull_request.ts";
 import { type Target, targetOf } from "./core/target.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { readJobEvent } from "../host/git/job_base.ts";
 
 /** One pull request on a forge. Every method throws `ForgeError` when the forge fails. */

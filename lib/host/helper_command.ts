@@ -1,5 +1,5 @@
+import type { Env } from "../core/data.ts";
 import { NO_REDACTION, type Redactor } from "../core/secrets/redactor.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { Capture } from "./capture.ts";
 import { awaitExit, type Processes } from "./processes.ts";
 

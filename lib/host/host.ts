@@ -1,20 +1,12 @@
 /** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
 import { withMaskedHeaders } from "../core/hooks/headers.ts";
 import { messageOf } from "../core/bad_input.ts";
-import { type Fields, lookUp } from "../core/data.ts";
-import { opensFile } from "../core/instructions/late.ts";
-import type {
-  Effects,
-  ModelRequest,
-  Outcome,
-  Provider,
-  ReplyWatcher,
-  ToolOutcome,
-  ToolRequest,
-} from "../core/runs/effects.ts";
+import { type Env, type Fields, lookUp } from "../core/data.ts";
+import { opensFile } from "../core/agents/late_instructions.ts";
+import type { ModelRequest, Provider, ReplyWatcher } from "../core/models/provider.ts";
+import type { Effects, Outcome, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
 import { REDACTED, type Redactor, type Secrets } from "../core/secrets/redactor.ts";
 import type { Script } from "../core/models/script.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { say } from "../core/text/wording.ts";
 import { unlessAborted } from "./abort.ts";
 import { cutMiddle } from "./capture.ts";
@@ -105,7 +97,7 @@ export class Host {
   }
 
   private async dispatch(...[request, signal]: Parameters<Perform>): Promise<Outcome> {
-    const { loaded, cwd, folder, callbacks } = this.options;
+    const { loaded, folder, callbacks } = this.options;
     const added = lookUp(this.options.effects ?? {}, request.kind);
     if (added) return await added(request as never) as Outcome;
     switch (request.kind) {

@@ -1,7 +1,7 @@
 /** Sends a trace to a collector over OTLP/HTTP. OpenTelemetry's own exporters do not work in the offline binary. */
 import { JsonTraceSerializer, ProtobufTraceSerializer } from "npm:@opentelemetry/otlp-transformer@0.302.0";
 import { RandomIdGenerator } from "npm:@opentelemetry/sdk-trace@3.1.2";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import type { TraceSettings } from "../core/telemetry/settings.ts";
 import type { TraceSpan } from "../core/telemetry/trace.ts";
 import { VERSION } from "../core/version.ts";

@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
+import type { Env } from "../core/data.ts";
 import type { Sources } from "../core/runs/config.ts";
 import type { OwnPaths } from "../core/sandbox/agent_plan.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { isInlineJson } from "./files.ts";
 import { cacheDir, homeOf, stateDir, userDir } from "./places.ts";
 

@@ -1,5 +1,5 @@
 import { isAbsolute, join } from "node:path";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import { statOf } from "./files.ts";
 
 export function homeOf(env: Env): string {

@@ -1,5 +1,5 @@
 import { delimiter, join } from "node:path";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import { statOf } from "./files.ts";
 import { startTimer } from "./timers.ts";
 import { isRunning, killFamily } from "./process_table.ts";

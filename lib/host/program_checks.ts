@@ -1,5 +1,5 @@
 /** Tries the programs that deputy starts by itself. Each function throws the cause when its program does not work. */
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import { repositoryRoot } from "./files.ts";
 import { Git } from "./git/git.ts";
 import { awaitExit, Processes } from "./processes.ts";

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import { readLoosely, statOf } from "./files.ts";
 
 /** What a process is to the watchdog. An `orphaned` group is one whose leader has exited. */

@@ -1,4 +1,4 @@
-import { byId, restoredState } from "../core/agents/agent_state.ts";
+import { byId, restoredState } from "../core/runs/agent_state.ts";
 import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts";
 import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs/history.ts";
 import { isToolUse } from "../core/models/messages.ts";

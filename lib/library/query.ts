@@ -1,9 +1,8 @@
 import { resolve } from "node:path";
 import process from "node:process";
 import { BadInput } from "../core/bad_input.ts";
-import { isFields } from "../core/data.ts";
+import { type Env, isFields } from "../core/data.ts";
 import type { StreamEvent } from "../core/runs/events.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { RESTRICTING_SDK_OPTIONS } from "../core/support/sdk_options.ts";
 import { realDir } from "../host/files.ts";
 import { JOB_KINDS } from "../job_kinds.ts";

@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
 import process from "node:process";
+import type { Env } from "../core/data.ts";
 import { parseScript } from "../core/models/script_file.ts";
 import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import type { StreamEvent } from "../core/runs/events.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { realDir } from "../host/files.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import type { RunContext } from "../run/context.ts";

@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { formatDiagnostic } from "../core/documents/diagnostic.ts";
-import type { TaskGuideline } from "../core/instructions/late.ts";
+import type { TaskGuideline } from "../core/instructions/guideline.ts";
 import { covers } from "../core/permissions/paths.ts";
 import type { Rule } from "../core/permissions/rule.ts";
 import { hiddenFrom } from "../core/permissions/scope.ts";
@@ -14,7 +14,7 @@ import type { Part, ReviewJob } from "./core/job.ts";
 import { changedFiles, messagesInPatch } from "./core/briefs/overview.ts";
 import type { Share } from "./core/parts/routing.ts";
 import { widened } from "./core/parts/widen.ts";
-import { removesTool } from "../core/tools/sanitize.ts";
+import { removesTool } from "../core/permissions/sanitize.ts";
 import { messagesSince, reviewedText } from "./git/reviewed_text.ts";
 import { warn } from "../run/context.ts";
 import type { JobInputs } from "./make_job.ts";

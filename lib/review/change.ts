@@ -1,11 +1,11 @@
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import { covers } from "../core/permissions/paths.ts";
 import { hiddenFrom } from "../core/permissions/scope.ts";
 import type { Definition } from "../core/definitions/definition.ts";
 import { isLfsPointer } from "./core/diff/content.ts";
 import type { FileChange } from "./core/diff/diff.ts";
 import { parsePatch } from "./core/diff/patch.ts";
-import type { Env } from "../core/settings/merge.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { changeSince } from "./git/change.ts";

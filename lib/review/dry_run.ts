@@ -1,6 +1,6 @@
 import { factsOf } from "../core/models/prices.ts";
 import { planOf, type ReviewPlan } from "./core/plan.ts";
-import { preflight } from "../core/runs/preflight.ts";
+import { preflight } from "../core/agents/preflight.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
 import { REVIEW_JOB } from "./job_kind.ts";

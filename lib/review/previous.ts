@@ -1,7 +1,7 @@
 // Gathers what core/review/pushes/carry.ts needs to compare a review with the last one.
 
 import { childProfile, mainProfile } from "../core/agents/profile.ts";
-import { lookUp } from "../core/data.ts";
+import { type Env, lookUp } from "../core/data.ts";
 import type { Definition } from "../core/definitions/definition.ts";
 import { readGuidelines } from "./briefing.ts";
 import { type CarriedOver, carryOver, type CurrentReview } from "./core/pushes/carry.ts";
@@ -13,7 +13,6 @@ import { isOpen, type Progress } from "./core/pushes/progress.ts";
 import { digestOf } from "./core/pushes/push.ts";
 import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "./core/diff/shown.ts";
 import { mainDefinition } from "../core/agents/named.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { versionsOf } from "./git/anchors.ts";
 import { warn } from "../run/context.ts";
 import type { JobInputs } from "./make_job.ts";

@@ -2,7 +2,7 @@ import * as fc from "npm:fast-check@5.0.1";
 import { BadInput } from "../core/bad_input.ts";
 import { quote } from "../core/data.ts";
 import { listsName, type Rule, ruleText } from "../core/permissions/rule.ts";
-import { staysWithin } from "../core/permissions/decide_shell.ts";
+import { staysWithin } from "../core/permissions/shell/decide.ts";
 import { type Decision, rulesWithSpecifier } from "../core/permissions/scope.ts";
 import { agentsUnder, chainText, distinctHolders } from "./core/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "./core/delegation.ts";

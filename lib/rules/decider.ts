@@ -1,19 +1,19 @@
 /** This folder checks properties of a project's rules. Here the project is loaded, and calls are decided on its disk. */
 import { join } from "node:path";
 import { messageOf } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import { throwErrors } from "../core/documents/diagnostic.ts";
 import { decide, locatorOf, probesFor } from "../core/permissions/decide.ts";
-import type { Probe } from "../core/permissions/decide_shell.ts";
+import type { Probe } from "../core/permissions/shell/decide.ts";
 import type { Decision, Located } from "../core/permissions/scope.ts";
+import type { Options } from "../core/runs/options.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
 import { inspectConfig } from "../run/with_config.ts";
 import type { JobKinds } from "../run/job_kind.ts";
 import type { Delegate, Delegation, ProjectSettings, ToolCall } from "./core/delegation.ts";
 import type { Sources } from "../core/runs/config.ts";
-import { preflight } from "../core/runs/preflight.ts";
+import { preflight } from "../core/agents/preflight.ts";
 import { mainDefinition } from "../core/agents/named.ts";
-import type { Options } from "../core/runs/start.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { say } from "../core/text/wording.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { folderOf } from "../host/state/sessions.ts";

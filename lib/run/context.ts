@@ -1,10 +1,10 @@
+import type { Env } from "../core/data.ts";
 import type { Input } from "../core/runs/effects.ts";
 import type { Listener, MessageEvent, Result, StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
 import { completeMessage } from "../core/models/api_fields.ts";
 import type { Script } from "../core/models/script.ts";
-import type { Env } from "../core/settings/merge.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { Callbacks, HostOptions } from "../host/host.ts";
 import type { Debug } from "./debug_log.ts";

@@ -1,8 +1,8 @@
 /** Finds the session that a run goes on with, and what that session left. */
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import { savedAgents } from "../core/runs/next_run.ts";
 import type { Start } from "../core/runs/start.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import { folderOf, storedSessions } from "../host/state/sessions.ts";
 import { isPrompt } from "../session/prompt_job.ts";

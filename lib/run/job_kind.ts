@@ -4,11 +4,10 @@ import type { Result } from "../core/runs/events.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Start } from "../core/runs/start.ts";
 import { BadInput } from "../core/bad_input.ts";
-import { lookUp, quote } from "../core/data.ts";
+import { type Env, lookUp, quote } from "../core/data.ts";
 import { RELEASE_JOB, SEND_JOB } from "../session/order_jobs.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
 import type { HostEquipment } from "../host/host.ts";
-import type { Env } from "../core/settings/merge.ts";
 import type { SessionJob } from "../session/job.ts";
 import type { Job } from "../core/runs/job.ts";
 

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
-import type { Env } from "../core/settings/merge.ts";
+import type { Env } from "../core/data.ts";
 import { lastLineOf, LineReader } from "../host/state/line_reader.ts";
 import { findJournal, isSessionId, latestJournal } from "../host/state/sessions.ts";
 import { damaged } from "../journal/format.ts";

@@ -1,6 +1,6 @@
 /** `--include-partial-messages`. Its events go from the provider to the listener, past the session and its journal. */
 import { PartialReply } from "../core/models/partial_reply.ts";
-import type { ModelRequest } from "../core/runs/effects.ts";
+import type { ModelRequest } from "../core/models/provider.ts";
 import type { Listener } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Secrets } from "../core/secrets/redactor.ts";

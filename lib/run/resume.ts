@@ -3,7 +3,7 @@ import { BadInput } from "../core/bad_input.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { History, Line } from "../core/runs/history.ts";
 import { continuationOf } from "../core/runs/next_run.ts";
-import { preflight } from "../core/runs/preflight.ts";
+import { preflight } from "../core/agents/preflight.ts";
 import { VERSION } from "../core/version.ts";
 import { realDir } from "../host/files.ts";
 import type { Host } from "../host/host.ts";

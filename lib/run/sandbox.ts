@@ -1,11 +1,11 @@
 /** Tries the sandbox once, before a run that has it on. */
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import type { JobRules } from "../core/runs/job.ts";
-import type { SandboxPolicy } from "../core/sandbox/policy.ts";
+import type { SandboxPolicy } from "../core/permissions/sandbox_policy.ts";
 import type { Config } from "../core/runs/config.ts";
-import { hasBash } from "../core/runs/shell_use.ts";
+import { hasBash } from "../core/agents/shell_use.ts";
 import type { Start } from "../core/runs/start.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { runsCommands } from "../core/support/purpose.ts";
 import { probeSandbox } from "../host/sandbox/probe.ts";
 import { type RunContext, warn } from "./context.ts";

@@ -1,6 +1,6 @@
 import { BadInput } from "../core/bad_input.ts";
 import type { CommandCall } from "../core/commands/command.ts";
-import { lintCommand } from "../core/commands/lint.ts";
+import { lintCommand } from "../core/agents/lint_command.ts";
 import { readSlashPrompt, startsWithSlashWord } from "../core/commands/names.ts";
 import { templateOf } from "../core/commands/template.ts";
 import { isError } from "../core/documents/diagnostic.ts";

@@ -1,10 +1,12 @@
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import type { Config, Sources } from "../core/runs/config.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { Job } from "../core/runs/job.ts";
-import { preflight } from "../core/runs/preflight.ts";
+import { preflight } from "../core/agents/preflight.ts";
+import type { Options } from "../core/runs/options.ts";
 import { say } from "../core/text/wording.ts";
-import type { Options, Start } from "../core/runs/start.ts";
+import type { Start } from "../core/runs/start.ts";
 import { VERSION } from "../core/version.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { ConfigUse } from "../host/config/source.ts";
@@ -25,7 +27,6 @@ import { keepingInline, masked } from "./inline_secrets.ts";
 import type { JobKind } from "./job_kind.ts";
 import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { withConfig } from "./with_config.ts";
 
 export interface RunRequest<J extends Job = Job> {

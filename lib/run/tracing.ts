@@ -1,9 +1,10 @@
 /** Exports a live run as a trace. Whatever goes wrong here is a warning, and never changes the run's result. */
 import { messageOf } from "../core/bad_input.ts";
+import type { ProviderKind } from "../core/models/provider_settings.ts";
 import { DEFAULT_PROVIDER } from "../core/models/route.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
-import { cloudsSwitchedOn, type ProviderKind } from "../core/settings/clouds.ts";
+import { cloudsSwitchedOn } from "../core/settings/clouds.ts";
 import { traceSettingsOf } from "../core/telemetry/settings.ts";
 import { TraceReader } from "../core/telemetry/trace.ts";
 import type { LoadedConfig } from "../host/config/load.ts";

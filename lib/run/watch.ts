@@ -1,7 +1,7 @@
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
-import type { Env } from "../core/settings/merge.ts";
 import { sleep } from "../host/timers.ts";
 import { isLocked } from "../host/state/lock.ts";
 import { folderOf } from "../host/state/sessions.ts";

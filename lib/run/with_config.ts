@@ -1,7 +1,7 @@
 import { BadInput } from "../core/bad_input.ts";
+import type { Env } from "../core/data.ts";
 import { describeConfigSource, type Sources } from "../core/runs/config.ts";
-import type { Env } from "../core/settings/merge.ts";
-import type { Options } from "../core/runs/start.ts";
+import type { Options } from "../core/runs/options.ts";
 import type { JobRules } from "../core/runs/job.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import type { ConfigUse } from "../host/config/source.ts";

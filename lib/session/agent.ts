@@ -1,8 +1,8 @@
-import { IDLE, restoredState } from "../core/agents/agent_state.ts";
+import { IDLE, restoredState } from "../core/runs/agent_state.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { ActivationState, AgentState } from "../core/runs/history.ts";
-import type { Lineage } from "../core/permissions/agent_scope.ts";
-import type { Profile, SavedAgent, UnfinishedAgent } from "../core/agents/profile.ts";
+import type { Lineage } from "../core/agents/agent_scope.ts";
+import type { Profile, SavedAgent, UnfinishedAgent } from "../core/runs/profile.ts";
 import { Activation } from "./activation.ts";
 import { Conversation } from "./conversation.ts";
 

@@ -1,7 +1,7 @@
-import { byId, MAIN_ID, parentIdOf } from "../core/agents/agent_state.ts";
+import { byId, MAIN_ID, parentIdOf } from "../core/runs/agent_state.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
-import { worktreeOf } from "../core/permissions/agent_scope.ts";
-import type { Profile } from "../core/agents/profile.ts";
+import { worktreeOf } from "../core/agents/agent_scope.ts";
+import type { Profile } from "../core/runs/profile.ts";
 import type { Start } from "../core/runs/start.ts";
 import { Agent } from "./agent.ts";
 

@@ -10,7 +10,7 @@ type AddedEffects<Table extends EffectTable<Table>> = <Kind extends keyof Table 
 export class EffectClient {
   private readonly steps = new WeakMap<Agent, { turn: number; counts: Map<string, number> }>();
   private validatorModule?: Promise<typeof import("../core/schemas/schema.ts")>;
-  private shellModule?: Promise<typeof import("../core/permissions/shell_parse.ts")>;
+  private shellModule?: Promise<typeof import("../core/permissions/shell/parse.ts")>;
 
   constructor(private readonly port: EffectPort) {}
 
@@ -61,7 +61,7 @@ export class EffectClient {
     return this.port.load(() => import("./streamed/permission_updates.ts"));
   }
 
-  shellParser(): Promise<typeof import("../core/permissions/shell_parse.ts")> {
-    return this.shellModule ??= this.port.load(() => import("../core/permissions/shell_parse.ts"));
+  shellParser(): Promise<typeof import("../core/permissions/shell/parse.ts")> {
+    return this.shellModule ??= this.port.load(() => import("../core/permissions/shell/parse.ts"));
   }
 }

@@ -1,8 +1,8 @@
-import { mainProfile } from "../core/agents/profile.ts";
-import { fallbackRoutes, fallbackTrigger } from "../core/models/fallback.ts";
+import { fallbackRoutes, mainProfile } from "../core/agents/profile.ts";
+import { fallbackTrigger } from "../core/models/fallback.ts";
+import type { ModelFailure } from "../core/models/provider.ts";
 import type { Route } from "../core/models/route.ts";
-import { ruleAgainstModel } from "../core/permissions/agent_rules.ts";
-import type { ModelFailure } from "../core/runs/effects.ts";
+import { ruleAgainstModel } from "../core/agents/agent_rules.ts";
 import { mainDefinition } from "../core/agents/named.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";

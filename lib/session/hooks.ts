@@ -1,14 +1,14 @@
-import { MAIN_ID } from "../core/agents/agent_state.ts";
+import { MAIN_ID } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { Hook, HookEvent } from "../core/hooks/config.ts";
-import { hookResponseOf } from "../core/hooks/events.ts";
-import { isEnabled } from "../core/hooks/limits.ts";
+import { hookResponseOf } from "../core/runs/hook_events.ts";
+import { isEnabled } from "../core/agents/hook_limits.ts";
 import { text } from "../core/models/messages.ts";
 import type { Outcome, Request } from "../core/runs/effects.ts";
 import { askPromptHook } from "./prompt_hook.ts";
 import { hooksFor, identityOf } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
-import { modeOf } from "../core/permissions/agent_scope.ts";
+import { modeOf } from "../core/agents/agent_scope.ts";
 import type { Call } from "../core/permissions/decide.ts";
 import { transcriptPath } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";

@@ -1,5 +1,5 @@
 import { isReachable } from "../core/agents/dispatch.ts";
-import { modeOf } from "../core/permissions/agent_scope.ts";
+import { modeOf } from "../core/agents/agent_scope.ts";
 import { CLAUDE_CODE_VERSION } from "../core/version.ts";
 import type { Run } from "./run.ts";
 

@@ -1,4 +1,4 @@
-import type { Reply } from "../core/runs/effects.ts";
+import type { Reply } from "../core/models/provider.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Ending, Failure } from "../core/runs/history.ts";
 import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult } from "../core/models/messages.ts";

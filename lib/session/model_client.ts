@@ -1,5 +1,6 @@
 import { cappedEffort, modelRefusal } from "../core/models/lists.ts";
-import type { Lost, ModelFailure, ModelOutcome, Outcome } from "../core/runs/effects.ts";
+import type { Lost, ModelFailure, ModelOutcome } from "../core/models/provider.ts";
+import type { Outcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";

@@ -1,7 +1,6 @@
 /** The jobs that carry out an operator's order to a child of a finished session. */
 import { failedEnding } from "../core/runs/failure.ts";
 import type { Ending } from "../core/runs/history.ts";
-import { text } from "../core/models/messages.ts";
 import { say } from "../core/text/wording.ts";
 import { envelope } from "./children/control.ts";
 import type { SessionJob } from "./job.ts";

@@ -1,6 +1,7 @@
-import { progressOf } from "../core/agents/agent_state.ts";
+import type { Reply } from "../core/models/provider.ts";
+import { progressOf } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
-import type { EffectPort, Reply } from "../core/runs/effects.ts";
+import type { EffectPort } from "../core/runs/effects.ts";
 import type { Denial, Notice, Result, SystemEvent } from "../core/runs/events.ts";
 import { type Block, isToolUse } from "../core/models/messages.ts";
 import { stampOf } from "../core/runs/stamp.ts";

@@ -2,10 +2,11 @@
  * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
  * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
  */
-import { mainProfile, type Profile } from "../core/agents/profile.ts";
+import { mainProfile } from "../core/agents/profile.ts";
 import type { HookVerdict } from "../core/hooks/verdict.ts";
+import type { Profile } from "../core/runs/profile.ts";
 import type { Agent } from "./agent.ts";
-import { MAIN_ID } from "../core/agents/agent_state.ts";
+import { MAIN_ID } from "../core/runs/agent_state.ts";
 import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";

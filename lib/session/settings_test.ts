@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { cappedEffort } from "../core/models/lists.ts";
 import { parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
-import { checkSettings } from "../core/support/check.ts";
+import { checkSettings } from "../core/settings/check_support.ts";
 import { query } from "../library/query.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
 

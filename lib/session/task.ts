@@ -2,9 +2,9 @@ import type { Definition } from "../core/definitions/definition.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { Block } from "../core/models/messages.ts";
+import type { Profile } from "../core/runs/profile.ts";
 import type { JsonSchema } from "../core/schemas/output.ts";
-import type { Profile } from "../core/agents/profile.ts";
-import type { ToolLists } from "../core/tools/sanitize.ts";
+import type { ToolLists } from "../core/permissions/sanitize.ts";
 import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";
 

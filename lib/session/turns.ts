@@ -1,8 +1,8 @@
 import { cutsOf } from "../core/models/compaction.ts";
 import { isToolUse } from "../core/models/messages.ts";
+import type { Reply } from "../core/models/provider.ts";
 import { fingerprintOf, isThinking } from "../core/models/thinking.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
-import type { Reply } from "../core/runs/effects.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { WireTool } from "../core/tools/specs.ts";

@@ -1,6 +1,6 @@
 import * as fc from "npm:fast-check@5.0.1";
-import { blankDefinition, type Definition } from "../core/definitions/definition.ts";
-import { FORK, GENERAL } from "../core/agents/dispatch.ts";
+import { blankDefinition, type Definition, GENERAL } from "../core/definitions/definition.ts";
+import { FORK } from "../core/agents/dispatch.ts";
 import { type Mode, MODES } from "../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../core/permissions/rule.ts";
 import { SEVERITIES, type Verdict } from "../review/core/verdict.ts";

@@ -1,10 +1,11 @@
+import type { Env } from "../core/data.ts";
 import type { Config } from "../core/runs/config.ts";
 import { BUNDLED } from "../core/definitions/bundled.ts";
 import type { Definition } from "../core/definitions/definition.ts";
 import { parseDefinition } from "../core/definitions/parse.ts";
 import { parseJson } from "../core/documents/json.ts";
 import { type Layer, parseLayer } from "../core/settings/layer.ts";
-import { type Env, mergeLayers } from "../core/settings/merge.ts";
+import { mergeLayers } from "../core/settings/merge.ts";
 
 /** For deputy's own tests: a settings file that holds `settings`, one key to a line. */
 export function layerOf(settings: unknown, path = "settings.json"): Layer {

@@ -4,7 +4,7 @@ import { http, HttpResponse } from "npm:msw@3.0.13/http";
 import { getResponse } from "npm:msw@3.0.13/utils/get-response";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Fields } from "../core/data.ts";
-import type { ModelRequest, Reply } from "../core/runs/effects.ts";
+import type { ModelRequest, Reply } from "../core/models/provider.ts";
 import { isText, isToolUse, type Message } from "../core/models/messages.ts";
 import { type Script, scriptedOutcome, type Turn } from "../core/models/script.ts";
 import { conversationProblem } from "./conversation_rules.ts";

@@ -8,9 +8,9 @@ import type {
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { setTimeout as delay } from "node:timers/promises";
 import { isToolUse, type Message, text, textOf, toolResult } from "../core/models/messages.ts";
+import type { Reply } from "../core/models/provider.ts";
 import { type Script, scriptedOutcome } from "../core/models/script.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
-import type { Reply } from "../core/runs/effects.ts";
 import { conversationProblem } from "./conversation_rules.ts";
 import type { Caller } from "./handlers.ts";
 

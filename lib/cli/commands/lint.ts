@@ -1,10 +1,10 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { lintCommand } from "../../core/commands/lint.ts";
+import { lintCommand } from "../../core/agents/lint_command.ts";
 import { compareText } from "../../core/data.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { isReviewer, lintDefinition } from "../../core/definitions/lint.ts";
-import { findMissingSkills } from "../../core/definitions/skills.ts";
+import { isReviewer, lintDefinition } from "../../core/agents/lint.ts";
+import { findMissingSkills } from "../../core/agents/skills.ts";
 import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { plural, safeJson } from "../../core/text/plain.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { isReleased, MAIN_ID, progressIn } from "../../core/agents/agent_state.ts";
+import { isReleased, MAIN_ID, progressIn } from "../../core/runs/agent_state.ts";
 import { BadInput, messageOf } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";

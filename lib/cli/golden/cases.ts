@@ -2,7 +2,7 @@ import * as v from "npm:valibot@1.6.0";
 import { basename, dirname, join, relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { STRING_TABLE } from "../../core/settings/mcp.ts";
+import { STRING_TABLE } from "../../core/definitions/mcp_servers.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { exists, namesIn, readText, statOf, writeOutput } from "../../host/files.ts";

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { folderOf, latestJournal } from "../../host/state/sessions.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { journalAt, readHistory } from "../../run/journals.ts";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { exists, makeScratchDir, namesIn, remove, statOf } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
 import { cacheDir } from "../../host/places.ts";

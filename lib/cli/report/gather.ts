@@ -1,4 +1,4 @@
-import { progressIn } from "../../core/agents/agent_state.ts";
+import { progressIn } from "../../core/runs/agent_state.ts";
 import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";

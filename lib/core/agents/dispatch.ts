@@ -1,9 +1,7 @@
 /** Agents: which definition a call leads to, in which lane, and what the agent then is. */
 import type { Features } from "../runs/config.ts";
-import type { Definition } from "../definitions/definition.ts";
+import { type Definition, GENERAL } from "../definitions/definition.ts";
 import { say } from "../text/wording.ts";
-
-export const GENERAL = "general-purpose";
 export const FORK = "fork";
 
 /** What a `subagent_type` leads to. */

@@ -1,18 +1,20 @@
 import { BadInput } from "../bad_input.ts";
+import { ruleForChild } from "../permissions/child_rules.ts";
 import type { Config } from "../runs/config.ts";
 import { type FieldName, placeOf } from "../definitions/definition.ts";
+import type { Options } from "../runs/options.ts";
 import { chooseLane, resolveDispatch, unknownTypeMessage } from "./dispatch.ts";
 import { aliasChain, inherits } from "../models/route.ts";
 import { cappedEffort } from "../models/lists.ts";
-import { namesOfModel, ruleForChild } from "../permissions/agent_rules.ts";
+import { namesOfModel } from "./agent_rules.ts";
 import { childMode } from "../permissions/mode.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
-import type { Options, Start } from "../runs/start.ts";
+import type { Start } from "../runs/start.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { isMcpName } from "../tools/names.ts";
-import { registerTools } from "../tools/registry.ts";
-import { sanitizeTools } from "../tools/sanitize.ts";
+import { registerTools } from "./tool_registry.ts";
+import { sanitizeTools } from "../permissions/sanitize.ts";
 
 /** A value, and the file and line, flag or default that decided it. */
 export interface Decided {

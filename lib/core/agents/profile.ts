@@ -1,63 +1,16 @@
+import type { Profile } from "../runs/profile.ts";
+import type { Options } from "../runs/options.ts";
+import type { Start } from "../runs/start.ts";
+import { resolveRoute, type Route } from "../models/route.ts";
 import { fillVariables } from "../commands/template.ts";
 import type { Config } from "../runs/config.ts";
 import { lookUp } from "../data.ts";
 import { applyActorContract } from "../definitions/actor_contract.ts";
-import type { Definition } from "../definitions/definition.ts";
-import { GENERAL, isEphemeral, type Resolved } from "./dispatch.ts";
-import type { LastingState, RunState } from "../runs/history.ts";
-import type { Hook } from "../hooks/config.ts";
-import type { Message, ToolResult } from "../models/messages.ts";
-import { childRoute, inherits, resolveRoute, type Route } from "../models/route.ts";
-import type { JsonSchema } from "../schemas/output.ts";
+import { type Definition, GENERAL } from "../definitions/definition.ts";
+import { isEphemeral, type Resolved } from "./dispatch.ts";
+import { childRoute, inherits } from "../models/route.ts";
 import { childMode, type Mode } from "../permissions/mode.ts";
-import type { ServerRef } from "../settings/mcp.ts";
-import type { Options } from "../runs/start.ts";
 import { say } from "../text/wording.ts";
-
-/** What an agent is. It is fixed at the spawn, and a later process that continues the agent keeps it. */
-export interface Profile {
-  type: string;
-  /** The body, then its skills and memory. */
-  persona: string;
-  instructions: string;
-  route: Route;
-  maxTurns?: number;
-  schema?: JsonSchema;
-  /** Tools that its requests list although it may not call them, so that it shares a cache entry with others. */
-  listedOnly?: string[];
-  /** The mode that its definition asks for. The one that it gets also depends on its parent's. */
-  mode?: Mode;
-  /** From its own frontmatter and its ancestors'. */
-  hooks: Hook[];
-  /** Set for an ephemeral. */
-  ttlMs?: number;
-  autoReleaseMs?: number;
-  isolated: boolean;
-  memoryDir?: string;
-  /** The servers that live as long as it runs. */
-  servers: ServerRef[];
-}
-
-/** An agent as one run leaves it to the next. */
-export interface SavedAgent extends LastingState {
-  id: string;
-  /** The messages that its model sees. */
-  history: Message[];
-  /** How much longer it may stay idle; absent for no limit. At 0 it is released. */
-  idleLeftMs?: number;
-  /** Present when the next run finishes this one, and the agent took part in it. */
-  unfinished?: UnfinishedAgent;
-}
-
-/** How far an agent had come in a run that did not end. */
-export interface UnfinishedAgent {
-  state: RunState;
-  /** The `Agent` call that spawned it in that run. */
-  spawnCallId?: string;
-  /** The stop reason of its last response, and the results of those of its calls that had ended. */
-  stop: string | null;
-  results: ToolResult[];
-}
 
 const DEFAULT_TTL_MS = 15 * 60_000;
 export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
@@ -138,4 +91,10 @@ function fromDefinition(
     servers: definition.mcpServers.filter(({ inline }) => inline)
       .map(({ name }) => ({ name, inline: { definition: definition.name, owner } })),
   };
+}
+
+/** In the order in which they are tried. The flag replaces the setting. */
+export function fallbackRoutes({ options, config: { models } }: Pick<Start, "options" | "config">): Route[] {
+  const names = options.fallbackModels ?? models.preferences?.fallbackModels ?? [];
+  return names.map((name) => resolveRoute(name, undefined, models));
 }

@@ -1,14 +1,15 @@
 /** What an `Agent` call would start. A session and a property both ask here. */
 import type { Fields } from "../data.ts";
-import { namesOfModel } from "../permissions/agent_rules.ts";
+import type { Profile } from "../runs/profile.ts";
+import { namesOfModel } from "./agent_rules.ts";
 import type { Call } from "../permissions/decide.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { Config } from "../runs/config.ts";
 import type { ToolOutcome } from "../runs/effects.ts";
 import { say } from "../text/wording.ts";
-import { toolError } from "../tools/call.ts";
+import { toolError } from "./call.ts";
 import { chooseLane, type Resolved, resolveDispatch, unknownTypeMessage } from "./dispatch.ts";
-import { childProfile, type Profile } from "./profile.ts";
+import { childProfile } from "./profile.ts";
 
 export interface SpawnPlan {
   dispatch: Resolved;

@@ -1,13 +1,14 @@
 import { skillListing } from "../commands/listing.ts";
+import { GENERAL } from "../definitions/definition.ts";
+import { modelsIn } from "../permissions/child_rules.ts";
 import type { Config } from "../runs/config.ts";
-import { FORK, GENERAL, isReachable } from "./dispatch.ts";
-import { modelsIn } from "../permissions/agent_rules.ts";
+import type { Profile } from "../runs/profile.ts";
+import { FORK, isReachable } from "./dispatch.ts";
 import type { Places } from "../permissions/paths.ts";
 import { listsName } from "../permissions/rule.ts";
 import { withoutImports } from "../instructions/withheld.ts";
 import { hiddenFrom, rulesWithSpecifier } from "../permissions/scope.ts";
-import type { Profile } from "./profile.ts";
-import type { ToolView } from "../tools/sanitize.ts";
+import type { ToolView } from "../permissions/sanitize.ts";
 import { say } from "../text/wording.ts";
 
 /** Where an agent stands in the tree and on disk. */

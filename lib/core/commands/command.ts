@@ -43,3 +43,22 @@ export interface CommandScope {
 
 /** A command's scope before it is known which agent, on which model, will have it. */
 export type CommandGrant = Omit<CommandScope, "route"> & Pick<Command, "model" | "effort">;
+
+/** A command or a skill, as it is listed. */
+export interface Skill {
+  /** Its own name first. A plugin's skill also answers to its bare name. */
+  names: string[];
+  description: string;
+  /** These two are present when an agent's `skills` names it. Otherwise they are read when it runs. */
+  body?: string;
+  hooks?: Hook[];
+  /** Changes with its file. */
+  digest?: string;
+  /** It is a file under `commands/`, with no folder of its own. */
+  isCommand?: true;
+  /** A prompt may not name it. */
+  modelOnly?: true;
+  dir: string;
+  /** False when the model may not load it by itself. */
+  invocable: boolean;
+}

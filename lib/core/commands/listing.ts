@@ -1,5 +1,5 @@
-import type { Skill } from "../runs/config.ts";
 import { say } from "../text/wording.ts";
+import type { Skill } from "./command.ts";
 
 /** About 4,000 tokens of every request. */
 const MAX_DESCRIBED_CHARS = 16_000;

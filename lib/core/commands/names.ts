@@ -1,8 +1,7 @@
 /** Which command a name, a prompt or a rule means. */
 import { BadInput } from "../bad_input.ts";
-import type { Skill } from "../runs/config.ts";
 import { closest } from "../text/spelling.ts";
-import type { CommandCall } from "./command.ts";
+import type { CommandCall, Skill } from "./command.ts";
 
 const SLASH_WORD = /^\s*\/([\w:-]+)(?=\s|$)/;
 const MAX_NAMES_SHOWN = 30;

@@ -1,5 +1,5 @@
-import { GENERAL } from "../agents/dispatch.ts";
 import { quote } from "../data.ts";
+import { GENERAL } from "../definitions/definition.ts";
 import { type FieldContext, fieldContext } from "../definitions/field_context.ts";
 import { FIELD_READERS, yesOrNo } from "../definitions/fields.ts";
 import { type FrontmatterEntry, splitFrontmatter } from "../definitions/frontmatter.ts";
@@ -8,11 +8,10 @@ import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { inherits } from "../models/route.ts";
 import { fingerprintOf } from "../models/thinking.ts";
-import type { Skill } from "../runs/config.ts";
 import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
 import { closest, normalizeKey } from "../text/spelling.ts";
-import type { Command } from "./command.ts";
+import type { Command, Skill } from "./command.ts";
 import { COMMAND_VOCABULARY, FIELD_NAMES, isWarned, LISTED_FIELDS, RESTRICTING_FIELDS } from "./fields.ts";
 
 /** A command's file, or a skill's `SKILL.md`. */

@@ -6,7 +6,7 @@ import type { Effort } from "../models/route.ts";
 import type { JsonSchema } from "../schemas/output.ts";
 import type { Mode } from "../permissions/mode.ts";
 import { normalizeKey } from "../text/spelling.ts";
-import type { ToolLists } from "../tools/sanitize.ts";
+import type { ToolLists } from "../permissions/sanitize.ts";
 
 export type Source = "bundled" | "user" | "project" | "flag" | "plugin";
 export type MemoryScope = "user" | "project" | "local";
@@ -92,3 +92,5 @@ export function blankDefinition(name: string, source: Source, path: string): Def
 export function placeOf(definition: Definition, field: FieldName): string {
   return `${definition.path}:${definition.lines[field] ?? 1}`;
 }
+
+export const GENERAL = "general-purpose";

@@ -1,7 +1,7 @@
 import type { KeyPath } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
-import type { ServerConfig } from "../settings/mcp.ts";
+import type { ServerConfig } from "./mcp_servers.ts";
 import type { FrontmatterEntry } from "./frontmatter.ts";
 
 /** What the reader of one field is given. `at` leads to a value inside the field's. */

@@ -5,7 +5,7 @@ import { EFFORTS } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
-import { findLostLimit, SERVER, serverWarnings } from "../settings/mcp.ts";
+import { findLostLimit, SERVER, serverWarnings } from "./mcp_servers.ts";
 import { matchShape } from "../documents/shape.ts";
 import { normalizeKey } from "../text/spelling.ts";
 import { findMisspeltTool } from "../tools/misspelt.ts";

@@ -4,7 +4,7 @@ import { type Diagnostic, isError } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import { problemIn } from "../documents/shape.ts";
-import { AGENT_FIELD_ROWS } from "../support/agent_fields.ts";
+import { AGENT_FIELD_ROWS } from "./supported_fields.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
 import { namesWith } from "../support/row.ts";
 import { closest } from "../text/spelling.ts";

@@ -1,7 +1,5 @@
 /** When an agent gives up on its model, and which of the models that the user listed takes over. */
-import type { ModelFailure } from "../runs/effects.ts";
-import type { Start } from "../runs/start.ts";
-import { resolveRoute, type Route } from "./route.ts";
+import type { ModelFailure } from "./provider.ts";
 
 /** With a fallback at hand, a request is not sent to a failing model more often than this. */
 export const ATTEMPTS_BEFORE_FALLBACK = 3;
@@ -17,12 +15,6 @@ export function fallbackTrigger(
   if (status === 529) return "overloaded";
   if (status === 404) return "model_not_found";
   return status >= 500 ? "server_error" : undefined;
-}
-
-/** In the order in which they are tried. The flag replaces the setting. */
-export function fallbackRoutes({ options, config: { models } }: Pick<Start, "options" | "config">): Route[] {
-  const names = options.fallbackModels ?? models.preferences?.fallbackModels ?? [];
-  return names.map((name) => resolveRoute(name, undefined, models));
 }
 
 /** The names in `a,b`, or in a list of such. */

@@ -1,5 +1,5 @@
 /** How fast requests may go to one provider. A refusal (a 429) slows them, and successes speed them up again. */
-import type { ModelFailure } from "../runs/effects.ts";
+import type { ModelFailure } from "./provider.ts";
 
 /** Each time that a raised limit is refused, the next raise takes this many times the successes, up to the maximum. */
 const CAUTION_FACTOR = 4;

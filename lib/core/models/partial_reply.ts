@@ -1,9 +1,9 @@
 import { type Fields, lookUp } from "../data.ts";
-import type { Reply, ReplyWatcher, TextPiece } from "../runs/effects.ts";
 import type { Secrets } from "../secrets/redactor.ts";
 import { StreamRedactor } from "../secrets/stream_redactor.ts";
 import { completeStreamed } from "./api_fields.ts";
 import { type Block, isToolUse } from "./messages.ts";
+import type { Reply, ReplyWatcher, TextPiece } from "./provider.ts";
 
 /** For each kind of delta that carries a piece of a longer text, the key that holds it. */
 const TEXT_KEYS: Record<string, string> = {

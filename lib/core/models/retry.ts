@@ -1,6 +1,6 @@
 /** Whether a failed model request is sent again, and after how long. */
-import type { ModelFailure } from "../runs/effects.ts";
 import { isRateLimit, type Pace } from "./pace.ts";
+import type { ModelFailure } from "./provider.ts";
 
 const FIRST_BACKOFF_MS = 500;
 const MAX_BACKOFF_MS = 32_000;

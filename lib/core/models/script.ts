@@ -1,6 +1,6 @@
 import { type Fields, lookUp } from "../data.ts";
-import type { ModelOutcome, ModelRequest } from "../runs/effects.ts";
 import { type Block, isToolResult, resultText, text } from "./messages.ts";
+import type { ModelOutcome, ModelRequest } from "./provider.ts";
 
 /** One scripted response. A string is short for `{text}`. */
 export type Turn = string | {

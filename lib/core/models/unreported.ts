@@ -1,7 +1,7 @@
 /** What a request is taken to cost when its provider does not say. */
 import { Buffer } from "node:buffer";
-import type { ModelFailure, Outcome, Reply } from "../runs/effects.ts";
 import { type Need, worstCase } from "./budget.ts";
+import type { Lost, ModelFailure, ModelOutcome, Reply } from "./provider.ts";
 import { addUsage, billOf, costOf, type Nanos, NO_USAGE, promptTokens, type ReportedUsage } from "./usage.ts";
 
 /** Prose and code take more bytes for a token than this, so an estimate errs high. */
@@ -27,7 +27,11 @@ export interface Bill {
 }
 
 /** What a request that ended in `outcome` after `elapsedMs` is charged, and what more it may have cost. */
-export function billFor(sent: Sent, outcome: Outcome<"model">, elapsedMs: number): Bill {
+export function billFor(
+  sent: Sent,
+  outcome: ModelOutcome | Lost | { cancelled: true } | { fault: string },
+  elapsedMs: number,
+): Bill {
   if ("reply" in outcome) return billForReply(sent, outcome.reply, elapsedMs);
   if ("failure" in outcome) return billForFailure(sent, outcome.failure, elapsedMs);
   // Nobody knows how long a request ran before a kill.

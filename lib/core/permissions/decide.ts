@@ -1,12 +1,12 @@
 /** Permissions: whether a tool call may run, from the rules, the mode and the files that it really names. */
 import type { Fields } from "../data.ts";
-import { placementOf } from "../sandbox/placement.ts";
+import { ruleForChild } from "./child_rules.ts";
+import { placementOf } from "./sandbox_placement.ts";
 import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { targetOf } from "../tools/target.ts";
 import { say } from "../text/wording.ts";
-import { ruleForChild } from "./agent_rules.ts";
-import { approveShell } from "./approve_shell.ts";
+import { approveShell } from "./shell/approve.ts";
 import {
   changesNothing,
   forbiddingShell,
@@ -15,7 +15,7 @@ import {
   shellProbes,
   staysWithin,
   writesOutsideWorktree,
-} from "./decide_shell.ts";
+} from "./shell/decide.ts";
 import { fileOfUri, ruleOnServer } from "./resources.ts";
 import { listsName, listsSkill, type Rule, ruleText } from "./rule.ts";
 import { blockedFile, blockedShell } from "./outside.ts";
@@ -33,7 +33,7 @@ import {
   type Scope,
   wholeToolRule,
 } from "./scope.ts";
-import type { Shell } from "./shell.ts";
+import type { Shell } from "./shell/shell.ts";
 
 /** A tool call, with what has been worked out about it. */
 export interface Call {

@@ -5,8 +5,8 @@ import { BadInput } from "../bad_input.ts";
 import { decide } from "./decide.ts";
 import { childMode, MODES, parseMode } from "./mode.ts";
 import { parseRule } from "./rule.ts";
-import { parseShell } from "./shell_parse.ts";
-import { decidePermission } from "./standalone.ts";
+import { parseShell } from "./shell/parse.ts";
+import { decidePermission } from "../agents/standalone.ts";
 
 const read = (file_path) => ({ tool: "Read", input: { file_path } });
 const write = (file_path) => ({ tool: "Write", input: { file_path } });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { liftsNothing } from "./exceptions.ts";
 import { covers, patternsOf } from "./paths.ts";
 import { parseRule, readRules } from "./rule.ts";
-import { decidePermission } from "./standalone.ts";
+import { decidePermission } from "../agents/standalone.ts";
 
 const read = (file_path, context) => decidePermission({ tool: "Read", input: { file_path } }, context).behavior;
 

@@ -1,6 +1,6 @@
-import { pathsIn } from "./arguments.ts";
+import { pathsIn } from "./shell/arguments.ts";
 import type { Reach } from "./reach.ts";
-import { isKnown, type Word } from "./shell.ts";
+import { isKnown, type Word } from "./shell/shell.ts";
 
 /** Which files a command reads and writes, as far as its words tell. */
 export interface FileAccess {

@@ -1,10 +1,10 @@
 /** The settings that keep calls inside the working directories, whatever the mode and the allow rules say. */
 import { say } from "../text/wording.ts";
-import { type Locate, touchedByAll } from "./decide_shell.ts";
+import { type Locate, touchedByAll } from "./shell/decide.ts";
 import { isUnder } from "./paths.ts";
-import { fileAccessOf } from "./programs.ts";
+import { fileAccessOf } from "./shell/programs.ts";
 import { type Decision, isMemory, isReadable, type Located, type Scope } from "./scope.ts";
-import { isKnown, type Shell } from "./shell.ts";
+import { isKnown, type Shell } from "./shell/shell.ts";
 import { type OutsideBlock, READS_BLOCK, WRITES_BLOCK } from "./outside_blocks.ts";
 
 /** Writing one of these could take the block away from a later run. */

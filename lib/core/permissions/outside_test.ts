@@ -4,7 +4,7 @@ import { decide } from "./decide.ts";
 import { MODES } from "./mode.ts";
 import { READS_BLOCK, WRITES_BLOCK } from "./outside_blocks.ts";
 import { readRules } from "./rule.ts";
-import { parseShell } from "./shell_parse.ts";
+import { parseShell } from "./shell/parse.ts";
 
 const file = (tool, file_path) => ({ tool, input: { file_path } });
 const bash = (command) => ({ tool: "Bash", input: { command }, shell: parseShell(command) });

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { decidePermission } from "./standalone.ts";
+import { decidePermission } from "../agents/standalone.ts";
 
 Deno.test("a deny rule with one slash is also read as absolute, unless that would be the whole checkout", () => {
   const context = { workspace: "/app", allow: ["Read"], deny: ["Read(/app/**)", "Read(/etc/**)"] };

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { namesTool } from "../tools/names.ts";
 import { say } from "../text/wording.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
-import type { SandboxPolicy } from "../sandbox/policy.ts";
+import type { SandboxPolicy } from "./sandbox_policy.ts";
 import type { Mode } from "./mode.ts";
 import type { OutsideBlocks } from "./outside_blocks.ts";
 import {

@@ -1,12 +1,12 @@
+import type { Skill } from "../commands/command.ts";
 import type { Import } from "../instructions/withheld.ts";
-import type { ProviderKind } from "../settings/clouds.ts";
 import type { Definition } from "../definitions/definition.ts";
 import type { Hook } from "../hooks/config.ts";
 import type { Models } from "../models/route.ts";
 import type { Mode } from "../permissions/mode.ts";
 import type { OutsideBlocks } from "../permissions/outside_blocks.ts";
 import type { Rule } from "../permissions/rule.ts";
-import type { SandboxPolicy } from "../sandbox/policy.ts";
+import type { SandboxPolicy } from "../permissions/sandbox_policy.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
 /** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */
@@ -88,37 +88,6 @@ export interface Features {
   actorContractModels: string[];
   handoffs: boolean;
   handoffThreshold: number;
-}
-
-/** A command or a skill, as it is listed. */
-export interface Skill {
-  /** Its own name first. A plugin's skill also answers to its bare name. */
-  names: string[];
-  description: string;
-  /** These two are present when an agent's `skills` names it. Otherwise they are read when it runs. */
-  body?: string;
-  hooks?: Hook[];
-  /** Changes with its file. */
-  digest?: string;
-  /** It is a file under `commands/`, with no folder of its own. */
-  isCommand?: true;
-  /** A prompt may not name it. */
-  modelOnly?: true;
-  dir: string;
-  /** False when the model may not load it by itself. */
-  invocable: boolean;
-}
-
-/** An entry of `deputy.providers`. */
-export interface ProviderSettings {
-  /** `anthropic` when absent. */
-  kind?: ProviderKind;
-  baseURL?: string;
-  apiKeyEnv?: string;
-  region?: string;
-  project?: string;
-  resource?: string;
-  skipAuth?: boolean;
 }
 
 /** All that a session knows of its user's files and environment. It holds no secrets. */

@@ -8,9 +8,9 @@ import type { Input, Outcome, Worktree } from "./effects.ts";
 import type { AgentRow, AgentStatus, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
 import type { Block, Message, ToolResult } from "../models/messages.ts";
 import type { Nanos, ReportedUsage } from "../models/usage.ts";
-import type { Profile } from "../agents/profile.ts";
+import type { Profile } from "./profile.ts";
 import type { Start } from "./start.ts";
-import type { ToolView } from "../tools/sanitize.ts";
+import type { ToolView } from "../permissions/sanitize.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
 /** Why a run or an agent did not succeed. */

@@ -1,9 +1,9 @@
 /** What the next run of a session starts from, worked out from the last run's history. */
-import { MAIN_ID } from "../agents/agent_state.ts";
+import { MAIN_ID } from "./agent_state.ts";
 import type { AgentHistory, Charge, History } from "./history.ts";
 import { isToolUse, type Message, toolResult } from "../models/messages.ts";
 import { addUsage } from "../models/usage.ts";
-import type { SavedAgent, UnfinishedAgent } from "../agents/profile.ts";
+import type { SavedAgent, UnfinishedAgent } from "./profile.ts";
 import type { Start } from "./start.ts";
 import { say } from "../text/wording.ts";
 

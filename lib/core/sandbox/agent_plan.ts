@@ -4,7 +4,7 @@ import { escapeGlob, expandBraces, isUnder, type PathPattern, within } from "../
 import { forbiddenPatterns, type Scope } from "../permissions/scope.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import type { SandboxPlan } from "./plan.ts";
-import type { ListedPath, SandboxPolicy } from "./policy.ts";
+import type { ListedPath, SandboxPolicy } from "../permissions/sandbox_policy.ts";
 
 /** The paths that a run itself depends on, or that hold its credentials. */
 export interface OwnPaths {

@@ -1,14 +1,14 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { configOf, layerOf } from "../../testing/core_fixtures.ts";
-import { scopeOf } from "../permissions/agent_scope.ts";
+import { scopeOf } from "../agents/agent_scope.ts";
 import { decide } from "../permissions/decide.ts";
 import { covers, within } from "../permissions/paths.ts";
 import { readRules } from "../permissions/rule.ts";
-import { parseShell } from "../permissions/shell_parse.ts";
+import { parseShell } from "../permissions/shell/parse.ts";
 import { planFor } from "./agent_plan.ts";
-import { sandboxPolicyOf } from "./merge.ts";
-import { placementOf } from "./placement.ts";
+import { sandboxPolicyOf } from "../settings/sandbox_merge.ts";
+import { placementOf } from "../permissions/sandbox_placement.ts";
 
 const user = (sandbox) => layerOf({ sandbox }, "/home/.claude/settings.json");
 const project = (sandbox) => ({ ...layerOf({ sandbox }, "/work/.claude/settings.json"), projectDir: "/work" });

@@ -1,8 +1,8 @@
 // Decides where the proxy may connect for a sandboxed command.
 
-import type { Env } from "../settings/merge.ts";
+import type { DomainList } from "../permissions/sandbox_policy.ts";
+import type { Env } from "../data.ts";
 import { canonicalHost, isAddress, isLoopback, isPrivate } from "./addresses.ts";
-import type { DomainList } from "./plan.ts";
 
 /** `host` is in its canonical spelling. */
 export interface Destination {

@@ -2,12 +2,7 @@
 // the plan out.
 
 import type { PathPattern } from "../permissions/paths.ts";
-
-/** Names such as `example.com` or `*.example.com`, or addresses. A denied one wins. */
-export interface DomainList {
-  allowed: string[];
-  denied: string[];
-}
+import type { DomainList } from "../permissions/sandbox_policy.ts";
 
 /** What one sandboxed command may reach. Paths are absolute. All that is not named can be read and not written. */
 export interface SandboxPlan {

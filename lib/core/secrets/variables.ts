@@ -1,5 +1,5 @@
 /** Which variables hold a secret, judged by the words of their names. */
-import { OTLP_HEADER_VARIABLES, readPairs } from "../telemetry/pairs.ts";
+import { OTLP_HEADER_VARIABLES, readPairs } from "./otlp_headers.ts";
 
 export type Variable = readonly [name: string, value: string];
 

@@ -1,13 +1,9 @@
 /** Which kind of provider the default one is, and what each kind calls Anthropic's models. */
 import { BadInput } from "../bad_input.ts";
-import { lookUp, quote } from "../data.ts";
+import { type Env, lookUp, quote } from "../data.ts";
+import { CLOUDS, type ProviderKind } from "../models/provider_settings.ts";
 import { DEFAULT_MODELS } from "../models/route.ts";
-import type { Env } from "./merge.ts";
 import { isOff, isOn } from "./variables.ts";
-
-const CLOUDS = ["bedrock", "vertex", "foundry"] as const;
-export const PROVIDER_KINDS = ["anthropic", ...CLOUDS, "openai"] as const;
-export type ProviderKind = typeof PROVIDER_KINDS[number];
 
 function switchOf(cloud: string): string {
   return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;

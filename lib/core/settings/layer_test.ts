@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { layerOf } from "../../testing/core_fixtures.ts";
 import { fc } from "../../testing/mod.ts";
 import { parseJson } from "../documents/json.ts";
-import { parseServers } from "./mcp.ts";
+import { parseServers } from "../definitions/mcp_servers.ts";
 
 Deno.test("a malformed or misplaced setting is refused with its line", () => {
   const rows = [

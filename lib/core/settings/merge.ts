@@ -2,8 +2,9 @@
 // this file merges the layers and fills in the defaults.
 
 import { BadInput } from "../bad_input.ts";
-import type { Config, Limits, ProviderSettings } from "../runs/config.ts";
-import { quote } from "../data.ts";
+import type { ProviderSettings } from "../models/provider_settings.ts";
+import type { Config, Limits } from "../runs/config.ts";
+import { type Env, quote } from "../data.ts";
 import { DEFAULT_PROVIDER } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn } from "./clouds.ts";
@@ -14,8 +15,6 @@ import { modelNames } from "../models/fallback.ts";
 import { aliasesOf, defaultModelsOf, forcedEffortOf, pricesOf } from "./models.ts";
 import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
-
-export type Env = Readonly<Record<string, string>>;
 
 const DEFAULT_LIMITS = { depth: 3, concurrent: 20, live: 25, spawns: 500, retries: 6 };
 const DEFAULT_CLEANUP_DAYS = 30;

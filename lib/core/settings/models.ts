@@ -1,12 +1,11 @@
 /** What the settings and variables say of models: aliases, defaults, effort and prices. */
 import { BadInput } from "../bad_input.ts";
-import { quote } from "../data.ts";
+import { type Env, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
+import type { ProviderKind, ProviderSettings } from "../models/provider_settings.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
-import type { ProviderSettings } from "../runs/config.ts";
-import { idOn, modelOn, type ProviderKind } from "./clouds.ts";
+import { idOn, modelOn } from "./clouds.ts";
 import type { Layer } from "./layer.ts";
-import type { Env } from "./merge.ts";
 import type { Settings } from "./schema.ts";
 
 /** Cache prices as multiples of the input price, for a model whose settings give none. */

@@ -1,7 +1,6 @@
 import * as v from "npm:valibot@1.6.0";
 import { FILLED_TEXT } from "../documents/shape.ts";
-import type { ProviderSettings } from "../runs/config.ts";
-import { PROVIDER_KINDS, type ProviderKind } from "./clouds.ts";
+import { PROVIDER_KINDS, type ProviderKind, type ProviderSettings } from "../models/provider_settings.ts";
 
 type Key = keyof ProviderSettings;
 

@@ -4,7 +4,7 @@ import { isFields, quote } from "../data.ts";
 import { fields, FILLED_TEXT, wholeNumber } from "../documents/shape.ts";
 import { EFFORTS } from "../models/route.ts";
 import { type Mode, MODES, parseMode } from "../permissions/mode.ts";
-import { STRING_TABLE } from "./mcp.ts";
+import { STRING_TABLE } from "../definitions/mcp_servers.ts";
 import { PROVIDER } from "./provider_entry.ts";
 import { SANDBOX } from "./sandbox.ts";
 import { SERVER_PATTERN } from "./server_lists.ts";

@@ -1,11 +1,11 @@
 /** The settings `allowedMcpServers` and `deniedMcpServers`. */
 import * as v from "npm:valibot@1.6.0";
+import type { Env } from "../data.ts";
 import { fields } from "../documents/shape.ts";
 import { matchesWildcard } from "../permissions/rule.ts";
 import type { Layer } from "./layer.ts";
 import { managedSetting } from "./managed.ts";
-import type { ServerConfig } from "./mcp.ts";
-import type { Env } from "./merge.ts";
+import type { ServerConfig } from "../definitions/mcp_servers.ts";
 import { expandVariables } from "./variables.ts";
 
 interface ServerPattern {

@@ -1,5 +1,5 @@
 /** Reading the values of environment variables. */
-import type { Env } from "./merge.ts";
+import type { Env } from "../data.ts";
 
 export function isOn(value: string | undefined): boolean {
   return /^(1|true|yes|on)$/i.test(value?.trim() ?? "");

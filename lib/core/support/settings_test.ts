@@ -5,7 +5,7 @@ import { parseLayer } from "../settings/layer.ts";
 import { withManagedRulesOnly } from "../settings/managed.ts";
 import { mergeLayers } from "../settings/merge.ts";
 import { serverRefusal } from "../settings/server_lists.ts";
-import { checkSettings } from "./check.ts";
+import { checkSettings } from "../settings/check_support.ts";
 import { HOOK_EVENT_ROWS, HOOK_FIELD_ROWS } from "./hooks.ts";
 import { SETTINGS_ROWS } from "./settings.ts";
 

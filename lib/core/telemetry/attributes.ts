@@ -1,10 +1,10 @@
 /** What a span says, in the names of OpenTelemetry's GenAI conventions. Names that start with `deputy.` are its own. */
 import { lookUp } from "../data.ts";
+import type { ProviderKind } from "../models/provider_settings.ts";
 import { type Nanos, NANOS_PER_USD, promptTokens, type Usage } from "../models/usage.ts";
 import type { Outcome } from "../runs/effects.ts";
 import type { Result } from "../runs/events.ts";
 import type { Start } from "../runs/start.ts";
-import type { ProviderKind } from "../settings/clouds.ts";
 
 export type Attributes = Record<string, string | number | boolean | string[] | undefined>;
 

@@ -1,11 +1,10 @@
 /** Reads OpenTelemetry's variables: where a trace goes, and what goes with it. */
 import { BadInput } from "../bad_input.ts";
-import { quote } from "../data.ts";
+import { type Env, quote } from "../data.ts";
 import { MASK } from "../secrets/mask.ts";
-import type { Env } from "../settings/merge.ts";
 import { isOn } from "../settings/variables.ts";
 import { VERSION } from "../version.ts";
-import { readPairs } from "./pairs.ts";
+import { readPairs } from "../secrets/otlp_headers.ts";
 
 const PROTOCOLS = ["http/protobuf", "http/json"] as const;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;

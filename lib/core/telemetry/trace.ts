@@ -2,7 +2,8 @@
  * Telemetry: a run as an OpenTelemetry trace. This file folds the lines of a journal into spans. It copies names, ids
  * and numbers, and never what a user, a model or a tool wrote.
  */
-import { MAIN_ID } from "../agents/agent_state.ts";
+import type { ProviderKind } from "../models/provider_settings.ts";
+import { MAIN_ID } from "../runs/agent_state.ts";
 import type { Fields } from "../data.ts";
 import { isToolResult, isToolUse, type Message, type ToolResult, type ToolUse } from "../models/messages.ts";
 import { addUsage, type Nanos, NO_USAGE, type Usage } from "../models/usage.ts";
@@ -10,7 +11,6 @@ import type { Outcome } from "../runs/effects.ts";
 import type { Result } from "../runs/events.ts";
 import type { AgentState, Charge, Line } from "../runs/history.ts";
 import type { Start } from "../runs/start.ts";
-import type { ProviderKind } from "../settings/clouds.ts";
 import { BUILT_IN_NAMES, canonicalName } from "../tools/names.ts";
 import { type Attributes, billAttributes, outcomeAttributes, providerName, runAttributes } from "./attributes.ts";
 

@@ -1,5 +1,4 @@
 import { BadInput } from "../bad_input.ts";
-import type { ServerRef } from "../settings/mcp.ts";
 import { OUTPUT_TOOL, SERVER_TOOLS } from "./specs.ts";
 import { type Tool, TOOLS } from "./table.ts";
 
@@ -49,4 +48,12 @@ export function chosenTools(values: readonly string[], flag: string): string[] |
   const stray = names.find((name) => !BUILT_IN_NAMES.includes(name) && name !== "default");
   if (stray) throw new BadInput(`${flag}: ${stray} is not a built-in tool; there are ${BUILT_IN_NAMES.join(", ")}`);
   return names.includes("default") ? undefined : names;
+}
+
+/** Names a server: one of the session's, or one that a definition starts for the agent `owner`. */
+export interface ServerRef {
+  name: string;
+  inline?: { definition: string; owner: string };
+  /** Where it starts, if its owner is isolated. */
+  worktree?: string;
 }

@@ -1,5 +1,5 @@
 import type { Fields } from "../data.ts";
-import type { ServerRef } from "../settings/mcp.ts";
+import type { ServerRef } from "./names.ts";
 
 export interface Parameter {
   type: "string" | "integer" | "number" | "boolean";

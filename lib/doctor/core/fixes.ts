@@ -1,6 +1,5 @@
-import type { ProviderSettings } from "../../core/runs/config.ts";
-import type { ModelFailure } from "../../core/runs/effects.ts";
-import type { ProviderKind } from "../../core/settings/clouds.ts";
+import type { ModelFailure } from "../../core/models/provider.ts";
+import type { ProviderKind, ProviderSettings } from "../../core/models/provider_settings.ts";
 
 export const FIXES = {
   configuration: "correct that, then run deputy doctor again to check the models and MCP servers",

@@ -1,8 +1,8 @@
 /** The smallest conversation that proves a route: the model calls a tool, gets its result and answers. */
 import { isToolUse, text, toolResult } from "../../core/models/messages.ts";
 import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../../core/models/prices.ts";
+import type { ModelRequest, Reply } from "../../core/models/provider.ts";
 import { effortFor, type Route } from "../../core/models/route.ts";
-import type { ModelRequest, Reply } from "../../core/runs/effects.ts";
 import { PING } from "./wording.ts";
 import { type CheckResult, failed, passed } from "./diagnosis.ts";
 import { FIXES } from "./fixes.ts";

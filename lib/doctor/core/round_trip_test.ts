@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { PRICES } from "../../core/models/prices.ts";
+import type { Reply } from "../../core/models/provider.ts";
 import { NO_USAGE } from "../../core/models/usage.ts";
-import type { Reply } from "../../core/runs/effects.ts";
 import { afterReply, openingRequest } from "./round_trip.ts";
 
 const OPENING = openingRequest({ provider: "own", model: "small", maxTokens: 64_000 }, PRICES);

@@ -4,8 +4,8 @@ import { placeOf } from "../../core/definitions/definition.ts";
 import type { Route } from "../../core/models/route.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
 import { mainDefinition } from "../../core/agents/named.ts";
-import type { Options } from "../../core/runs/start.ts";
-import type { ServerRef } from "../../core/settings/mcp.ts";
+import type { Options } from "../../core/runs/options.ts";
+import type { ServerRef } from "../../core/tools/names.ts";
 
 export interface DoctorSetup {
   options: Options;

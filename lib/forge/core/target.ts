@@ -1,7 +1,6 @@
 /** Which forge and which pull request a CI job belongs to. */
 import { BadInput } from "../../core/bad_input.ts";
-import { isFields, quote } from "../../core/data.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { type Env, isFields, quote } from "../../core/data.ts";
 import type { ForgeName } from "./pull_request.ts";
 
 export interface Target {

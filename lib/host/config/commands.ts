@@ -1,9 +1,8 @@
 import { BadInput, problemWith } from "../../core/bad_input.ts";
-import type { Command } from "../../core/commands/command.ts";
+import type { Command, Skill } from "../../core/commands/command.ts";
 import type { CommandFile, parseCommand } from "../../core/commands/parse.ts";
 import { withPluginRoot } from "../../core/definitions/placeholders.ts";
 import { type Diagnostic, formatDiagnostic, isError, throwErrors } from "../../core/documents/diagnostic.ts";
-import type { Skill } from "../../core/runs/config.ts";
 import { readBytes, requireText } from "../files.ts";
 import { commandFilesIn } from "./command_files.ts";
 import type { ConfigDir } from "./config_dirs.ts";

@@ -1,11 +1,12 @@
 // Decides which variables providers get, which tools get, and which values are redacted.
 
 import { delimiter, resolve } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { findNamedHeaderSecret, namesCredentialFile, type Variable } from "../../core/secrets/variables.ts";
 import { MIN_SECRET_CHARS, Secrets } from "../../core/secrets/redactor.ts";
 import { MASK } from "../../core/secrets/mask.ts";
-import type { ServerConfig } from "../../core/settings/mcp.ts";
-import type { Env, Merged } from "../../core/settings/merge.ts";
+import type { ServerConfig } from "../../core/definitions/mcp_servers.ts";
+import type { Merged } from "../../core/settings/merge.ts";
 import { repositoryRoot } from "../files.ts";
 import { readGitCredentials } from "../git/stored_credentials.ts";
 import { credentialsOf, readSecretsInFile } from "../providers/credentials.ts";

@@ -2,7 +2,7 @@
 
 import { basename, dirname, join } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
-import type { Guideline, TaskGuideline } from "../../core/instructions/late.ts";
+import type { Guideline, TaskGuideline } from "../../core/instructions/guideline.ts";
 import type { Import } from "../../core/instructions/withheld.ts";
 import { matcherOf } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";

@@ -2,9 +2,10 @@
 // `loadConfig` is the entry point. The parsing itself is in core/settings and core/definitions.
 
 import { resolve } from "node:path";
+import type { Skill } from "../../core/commands/command.ts";
 import { HookCommands } from "../../core/hooks/commands.ts";
-import type { Config, ConfigSource, Skill, Sources } from "../../core/runs/config.ts";
-import { lookUp } from "../../core/data.ts";
+import type { Config, ConfigSource, Sources } from "../../core/runs/config.ts";
+import { type Env, lookUp } from "../../core/data.ts";
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { ParsedDefinition } from "../../core/definitions/parse.ts";
@@ -13,13 +14,14 @@ import { rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { readRules, splitRules } from "../../core/permissions/rule.ts";
 import { listNamesInConfig } from "../../core/runs/names.ts";
 import type { Layer } from "../../core/settings/layer.ts";
-import type { ServerConfig, ServerRef } from "../../core/settings/mcp.ts";
+import type { ServerConfig } from "../../core/definitions/mcp_servers.ts";
 import type { Hook } from "../../core/hooks/config.ts";
 import { HookHeaders } from "../../core/hooks/headers.ts";
-import type { Env, Merged } from "../../core/settings/merge.ts";
+import type { Merged } from "../../core/settings/merge.ts";
 import type { Purpose } from "../../core/support/purpose.ts";
+import type { ServerRef } from "../../core/tools/names.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { checkVariables } from "../../core/support/check_variables.ts";
+import { checkVariables } from "../../core/settings/check_variables.ts";
 import type { Condition } from "../../core/support/row.ts";
 import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";

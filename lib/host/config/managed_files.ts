@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { exists, namesIn } from "../files.ts";
 import { requireUtf8Names } from "./file_names.ts";
 

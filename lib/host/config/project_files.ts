@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { ConfigSource } from "../../core/runs/config.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { makeScratchDir, remove } from "../files.ts";
 import { Git } from "../git/git.ts";
 

@@ -1,6 +1,7 @@
 import { join } from "node:path";
+import type { Env } from "../../core/data.ts";
 import type { Sources } from "../../core/runs/config.ts";
-import { type Env, mergeLayers } from "../../core/settings/merge.ts";
+import { mergeLayers } from "../../core/settings/merge.ts";
 import { exists } from "../files.ts";
 import { managedFiles } from "./managed_files.ts";
 import type { ProjectFiles } from "./project_files.ts";

@@ -1,8 +1,8 @@
 /** Decides where a project's configuration comes from, so that a change never configures the run that holds the key. */
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
 import type { ConfigSource, Sources } from "../../core/runs/config.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { exists, repositoryRoot } from "../files.ts";
 import { Git } from "../git/git.ts";
 import { findJobBase, isPullRequestJob } from "../git/job_base.ts";

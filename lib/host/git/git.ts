@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { decode, decodeVerbatim } from "../../core/text/decode.ts";
 import { causeOf } from "../files.ts";
 import { sleep } from "../timers.ts";

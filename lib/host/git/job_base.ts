@@ -1,8 +1,7 @@
 /** The base of the pull or merge request that a CI job runs for. */
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { isFields } from "../../core/data.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { type Env, isFields } from "../../core/data.ts";
 import { readText, statOf } from "../files.ts";
 import { Git } from "./git.ts";
 

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { messageOf } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
 import type { Effects, Worktree } from "../../core/runs/effects.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { exists, makePrivateDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";

@@ -1,9 +1,9 @@
+import type { Env } from "../../core/data.ts";
 import { matchShape } from "../../core/documents/shape.ts";
 import { valueInJson } from "../../core/schemas/repair.ts";
 import type { Secrets } from "../../core/secrets/redactor.ts";
 import { findHeaderSecret } from "../../core/secrets/variables.ts";
-import { STRING_TABLE } from "../../core/settings/mcp.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { STRING_TABLE } from "../../core/definitions/mcp_servers.ts";
 import { type HelperLimits, outputOfHelper } from "../helper_command.ts";
 import type { Processes } from "../processes.ts";
 

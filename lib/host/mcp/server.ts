@@ -1,8 +1,8 @@
 import type { Client } from "npm:@modelcontextprotocol/client@2.6.0";
 import { messageOf } from "../../core/bad_input.ts";
 import { Secrets } from "../../core/secrets/redactor.ts";
-import { barsTool, type ServerRef } from "../../core/settings/mcp.ts";
-import { mcpName } from "../../core/tools/names.ts";
+import { barsTool } from "../../core/definitions/mcp_servers.ts";
+import { mcpName, type ServerRef } from "../../core/tools/names.ts";
 import type { ExternalTool, ServerOffer } from "../../core/tools/specs.ts";
 import { cutMiddle } from "../capture.ts";
 import { Connection } from "./connection.ts";

@@ -2,8 +2,7 @@
 import type { CallToolResult } from "npm:@modelcontextprotocol/client@2.6.0";
 import type { Effects, ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor } from "../../core/secrets/redactor.ts";
-import type { ServerRef } from "../../core/settings/mcp.ts";
-import { serverKey } from "../../core/tools/names.ts";
+import { serverKey, type ServerRef } from "../../core/tools/names.ts";
 import { outcomeOf, resourceResult } from "./results.ts";
 import { type Ask, McpServer } from "./server.ts";
 import type { McpHost } from "./transport.ts";

@@ -1,4 +1,4 @@
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { MAX_TIMER_MS } from "../timers.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;

@@ -3,12 +3,12 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "npm:@modelcontextprotocol/client@2.6.0";
-import { mapStrings } from "../../core/data.ts";
+import { type Env, mapStrings } from "../../core/data.ts";
 import type { Secrets } from "../../core/secrets/redactor.ts";
 import { MASK } from "../../core/secrets/mask.ts";
-import { IN_PROGRAM, type ServerConfig, type ServerRef, transportProblem } from "../../core/settings/mcp.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { IN_PROGRAM, type ServerConfig, transportProblem } from "../../core/definitions/mcp_servers.ts";
 import { expandVariables } from "../../core/settings/variables.ts";
+import type { ServerRef } from "../../core/tools/names.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "../config/project_files.ts";
 import type { Processes } from "../processes.ts";
 import { refusingRedirects } from "../providers/network.ts";

@@ -1,6 +1,6 @@
 /** The Messages API at Anthropic, at a gateway, or at Foundry. They differ only in address and headers. */
 import { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
-import type { ModelRequest, Provider, ReplyWatcher } from "../../core/runs/effects.ts";
+import type { ModelRequest, Provider, ReplyWatcher } from "../../core/models/provider.ts";
 import { unlessAborted } from "../abort.ts";
 import { ANTHROPIC_URL, type EndpointOf } from "./endpoint.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";

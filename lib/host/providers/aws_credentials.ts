@@ -8,7 +8,7 @@ import {
 } from "npm:@aws-sdk/credential-providers@3.1197.0";
 import { FetchHttpHandler } from "npm:@smithy/fetch-http-handler@5.8.1";
 import { join } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 
 /** Temporary credentials are replaced this long before they expire. */
 const EXPIRY_MARGIN_MS = 300_000;

@@ -2,7 +2,7 @@
 import { AnthropicBedrock } from "npm:@anthropic-ai/bedrock-sdk@1.4.2/client";
 import { APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { lookUp } from "../../core/data.ts";
-import type { ModelFailure, Provider } from "../../core/runs/effects.ts";
+import type { ModelFailure, Provider } from "../../core/models/provider.ts";
 import { awsCredentials } from "./aws_credentials.ts";
 import { credentialsFailure, waitForCredentials } from "./cloud_credentials.ts";
 import type { EndpointOf } from "./endpoint.ts";

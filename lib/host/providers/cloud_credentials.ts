@@ -1,7 +1,7 @@
 /** What Bedrock and Vertex share: a credential is fetched before a request, and fetching it can fail or hang. */
 import { messageOf } from "../../core/bad_input.ts";
+import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
-import type { ModelFailure } from "../../core/runs/effects.ts";
 import { connectionFailure } from "./failures.ts";
 
 const MAX_MESSAGE_CHARS = 500;

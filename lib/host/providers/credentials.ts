@@ -1,9 +1,10 @@
 /** Which variables and values are providers' credentials, so that they can be withheld from tools and redacted. */
+import type { Env } from "../../core/data.ts";
+import type { ProviderKind } from "../../core/models/provider_settings.ts";
 import { findHeaderSecrets } from "../../core/secrets/variables.ts";
-import { cloudsSwitchedOn, type ProviderKind } from "../../core/settings/clouds.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { cloudsSwitchedOn } from "../../core/settings/clouds.ts";
 import { isOn } from "../../core/settings/variables.ts";
-import { OTLP_HEADER_VARIABLES } from "../../core/telemetry/pairs.ts";
+import { OTLP_HEADER_VARIABLES } from "../../core/secrets/otlp_headers.ts";
 import { readText, statOf } from "../files.ts";
 import type { EndpointSources } from "./endpoint.ts";
 

@@ -1,12 +1,12 @@
 /** Works out, from variables and settings, where a provider's requests go and what they carry. */
 import { BadInput } from "../../core/bad_input.ts";
-import { lookUp, quote } from "../../core/data.ts";
+import { type Env, lookUp, quote } from "../../core/data.ts";
+import type { ProviderSettings } from "../../core/models/provider_settings.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
-import type { ProviderSettings } from "../../core/runs/config.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { MASK } from "../../core/secrets/mask.ts";
 import { defaultKind } from "../../core/settings/clouds.ts";
-import type { Env, KeyHelper } from "../../core/settings/merge.ts";
+import type { KeyHelper } from "../../core/settings/merge.ts";
 import { isOn } from "../../core/settings/variables.ts";
 
 export const ANTHROPIC_URL = "https://api.anthropic.com";

@@ -1,7 +1,7 @@
 /** Turns whatever went wrong with a model request into a `ModelFailure`, in the same way for every provider. */
 import { messageOf } from "../../core/bad_input.ts";
+import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
-import type { ModelFailure } from "../../core/runs/effects.ts";
 
 const MAX_MESSAGE_CHARS = 500;
 const MAX_CAUSES = 5;

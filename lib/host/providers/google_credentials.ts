@@ -2,7 +2,7 @@
 import { type AuthClient, GoogleAuth } from "npm:google-auth-library@10.9.1";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { decode } from "../../core/text/decode.ts";
 
 const SCOPES = ["https://www.googleapis.com/auth/cloud-platform"];

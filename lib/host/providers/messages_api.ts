@@ -2,7 +2,7 @@
 import type { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { messageOf } from "../../core/bad_input.ts";
-import type { ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/runs/effects.ts";
+import type { ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/models/provider.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
 import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";

@@ -2,8 +2,8 @@
 import { APIConnectionError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { oidcFederationProvider } from "npm:@anthropic-ai/sdk@1.25.0/lib/credentials/oidc-federation";
 import { messageOf } from "../../core/bad_input.ts";
+import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
-import type { ModelFailure } from "../../core/runs/effects.ts";
 import { readText } from "../files.ts";
 import type { Federation } from "./endpoint.ts";
 import { connectionFailure } from "./failures.ts";

@@ -1,7 +1,7 @@
 /** Proxies and private certificate authorities, for requests to providers and MCP servers. */
 import { BadInput, messageOf } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
 import { MASK } from "../../core/secrets/mask.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { readText } from "../files.ts";
 
 const MAX_CERTIFICATES_BYTES = 8 * 2 ** 20;

@@ -5,7 +5,7 @@ import { Stream } from "npm:openai@7.79.0/core/streaming";
 import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput, messageOf } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
-import type { ModelFailure, Provider } from "../../core/runs/effects.ts";
+import type { ModelFailure, Provider } from "../../core/models/provider.ts";
 import type { EndpointOf } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
 import { ChatReplyBuilder } from "./openai_reply.ts";

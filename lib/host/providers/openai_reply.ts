@@ -4,8 +4,8 @@ import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/compl
 import type { CompletionUsage } from "npm:openai@7.79.0/resources/completions";
 import { type Fields, lookUp } from "../../core/data.ts";
 import { type Block, isToolUse, text, type ToolUse } from "../../core/models/messages.ts";
+import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/models/provider.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
-import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/runs/effects.ts";
 import { REASONING_FIELDS, reasoningSignature } from "./openai_request.ts";
 
 type Delta = ChatCompletionChunk.Choice.Delta;

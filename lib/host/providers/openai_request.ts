@@ -8,7 +8,7 @@ import type {
 import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, isFields, mapStrings } from "../../core/data.ts";
 import { type Block, isText, isToolResult, isToolUse, text, textOf } from "../../core/models/messages.ts";
-import type { ModelRequest } from "../../core/runs/effects.ts";
+import type { ModelRequest } from "../../core/models/provider.ts";
 import type { WireTool } from "../../core/tools/specs.ts";
 
 /** Where servers stream a model's reasoning. OpenAI itself has neither field. */

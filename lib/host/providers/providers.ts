@@ -1,6 +1,6 @@
 // This folder reaches models. endpoint.ts says where requests go, and this file loads the module that speaks to it.
 
-import type { Provider } from "../../core/runs/effects.ts";
+import type { Provider } from "../../core/models/provider.ts";
 import type { Endpoint, EndpointOf } from "./endpoint.ts";
 
 /** What a provider needs of the host to make credentials during a run. */

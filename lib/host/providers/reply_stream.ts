@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import type { Fields } from "../../core/data.ts";
-import type { Reply, ReplyWatcher } from "../../core/runs/effects.ts";
+import type { Reply, ReplyWatcher } from "../../core/models/provider.ts";
 import type { Block } from "../../core/models/messages.ts";
 
 /** The fields of the Messages API's stream events that matter here. */

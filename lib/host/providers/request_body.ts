@@ -1,4 +1,4 @@
-import type { ModelRequest } from "../../core/runs/effects.ts";
+import type { ModelRequest } from "../../core/models/provider.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { wellFormedJson } from "../../core/models/sendable.ts";
 

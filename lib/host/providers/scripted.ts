@@ -1,4 +1,4 @@
-import type { ModelRequest, Provider } from "../../core/runs/effects.ts";
+import type { ModelRequest, Provider } from "../../core/models/provider.ts";
 import { type Script, scriptedOutcome } from "../../core/models/script.ts";
 import { sleep } from "../timers.ts";
 

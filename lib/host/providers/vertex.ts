@@ -2,7 +2,7 @@
 import { APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { AnthropicVertex } from "npm:@anthropic-ai/vertex-sdk@1.2.3/client";
 import type { AuthClient } from "npm:google-auth-library@10.9.1";
-import type { ModelFailure, Provider } from "../../core/runs/effects.ts";
+import type { ModelFailure, Provider } from "../../core/models/provider.ts";
 import { credentialsFailure, waitForCredentials } from "./cloud_credentials.ts";
 import type { EndpointOf } from "./endpoint.ts";
 import { responseFailure } from "./failures.ts";

@@ -3,9 +3,9 @@
 // and not socat, and the command sees neither socat nor the socket.
 
 import { join } from "node:path";
+import type { Env } from "../../core/data.ts";
+import type { DomainList } from "../../core/permissions/sandbox_policy.ts";
 import { proxyVariables } from "../../core/sandbox/domains.ts";
-import type { DomainList } from "../../core/sandbox/plan.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { makeScratchDir, remove, SHARED_MEMORY } from "../files.ts";
 import { DomainProxy } from "./proxy.ts";
 

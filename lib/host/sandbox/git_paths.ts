@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { entriesOrNone, readLoosely, repositoryRoot, statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
 import { homeOf } from "../places.ts";

@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { isolationArgs } from "../../core/sandbox/mounts.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { decode } from "../../core/text/decode.ts";
 import { causeOf, statOf } from "../files.ts";
 import { awaitExit, Processes } from "../processes.ts";

@@ -1,6 +1,8 @@
 import { Buffer } from "node:buffer";
 import { lookup } from "node:dns/promises";
 import { messageOf } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
+import type { DomainList } from "../../core/permissions/sandbox_policy.ts";
 import { canonicalHost, isAddress } from "../../core/sandbox/addresses.ts";
 import {
   type Destination,
@@ -9,10 +11,8 @@ import {
   refusalOfHost,
   upstreamVariable,
 } from "../../core/sandbox/domains.ts";
-import type { DomainList } from "../../core/sandbox/plan.ts";
 import { parseProxyRequest } from "../../core/sandbox/proxy_request.ts";
-import type { Env } from "../../core/settings/merge.ts";
-import { PROXY } from "../../core/text/proxy_wording.ts";
+import { PROXY } from "../../core/sandbox/proxy_wording.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_HEAD_BYTES = 64 * 1024;

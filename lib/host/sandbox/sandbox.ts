@@ -2,10 +2,10 @@
 
 import { dirname, join } from "node:path";
 import { shellQuoted } from "../../core/commands/shell_quoting.ts";
+import type { Env } from "../../core/data.ts";
 import { isUnder, within } from "../../core/permissions/paths.ts";
 import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
 import type { Move, SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { decode } from "../../core/text/decode.ts";
 import { makePrivateDir, makeScratchDir, readLoosely, remove, statOf, writeAtomically } from "../files.ts";

@@ -1,8 +1,8 @@
 import { basename, dirname, join } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { isUnder } from "../../core/permissions/paths.ts";
 import { accessIn, type Layout } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan } from "../../core/sandbox/plan.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { entriesOrNone, remove, statOf } from "../files.ts";
 import { homeOf } from "../places.ts";
 import type { GitPathFinder } from "./git_paths.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { causeOf, makePrivateDir, makeScratchDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import { isLocked, lock } from "./lock.ts";

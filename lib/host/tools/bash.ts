@@ -1,6 +1,6 @@
+import type { Env } from "../../core/data.ts";
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
 import { NO_REDACTION, type Redactor, type Secrets } from "../../core/secrets/redactor.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { decode } from "../../core/text/decode.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { Capture, eachChunk } from "../capture.ts";

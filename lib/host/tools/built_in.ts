@@ -1,11 +1,10 @@
 /** The built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads the message. */
-import { lookUp } from "../../core/data.ts";
+import { type Env, lookUp } from "../../core/data.ts";
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor, Secrets } from "../../core/secrets/redactor.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
-import { describeMove } from "../../core/text/sandbox_wording.ts";
+import { describeMove } from "../../core/sandbox/wording.ts";
 import { causeOf } from "../files.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";

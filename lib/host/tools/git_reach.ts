@@ -1,11 +1,11 @@
 /** Lists the files in a git command's reach. It writes nothing, and runs no program that the repository names. */
 import { join, relative, resolve } from "node:path";
-import type { ProbeBelow } from "../../core/permissions/decide_shell.ts";
-import { EVERY_TRACKED_FILE } from "../../core/permissions/git_listings.ts";
+import type { Env } from "../../core/data.ts";
+import type { ProbeBelow } from "../../core/permissions/shell/decide.ts";
+import { EVERY_TRACKED_FILE } from "../../core/permissions/shell/git_listings.ts";
 import { mayCoverBelow } from "../../core/permissions/paths.ts";
 import type { GitReach } from "../../core/permissions/reach.ts";
 import type { Located } from "../../core/permissions/scope.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { repositoryRoot } from "../files.ts";
 import { Git } from "../git/git.ts";
 

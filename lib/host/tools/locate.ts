@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join, parse, sep } from "node:path";
-import type { Probe } from "../../core/permissions/decide_shell.ts";
+import type { Probe } from "../../core/permissions/shell/decide.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { widenBrackets } from "../../core/permissions/paths.ts";
 import { exists, namesIn, statOf } from "../files.ts";

@@ -1,11 +1,11 @@
 /** Lists the files in a command's reach, and keeps the few that a permission decision turns on. */
 import { isAbsolute, join, resolve } from "node:path";
-import type { Probe, ProbeBelow } from "../../core/permissions/decide_shell.ts";
+import type { Env } from "../../core/data.ts";
+import type { Probe, ProbeBelow } from "../../core/permissions/shell/decide.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { isMisreadable, passesTests, type Reach } from "../../core/permissions/reach.ts";
 import { matchesWildcard } from "../../core/permissions/rule.ts";
 import type { Located } from "../../core/permissions/scope.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import { readRules } from "../../core/permissions/rule.ts";
-import { parseShell } from "../../core/permissions/shell_parse.ts";
+import { parseShell } from "../../core/permissions/shell/parse.ts";
 import { READ_FORMS, spell, WRITE_FORMS } from "../../rules/core/spellings.ts";
 import { fc } from "../../testing/mod.ts";
 import { locateWithReach } from "./reach.ts";

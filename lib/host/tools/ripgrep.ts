@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
 import { cacheDir } from "../places.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";

@@ -1,8 +1,7 @@
 import { basename, dirname } from "node:path";
-import type { Fields } from "../../core/data.ts";
+import type { Env, Fields } from "../../core/data.ts";
 import type { ToolRequest } from "../../core/runs/effects.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
 import { compileGlob } from "../../core/text/glob.ts";
 import { splitGlob } from "../../core/tools/target.ts";

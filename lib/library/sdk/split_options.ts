@@ -1,7 +1,6 @@
 /** The SDK passes some options as flags and the rest in `initialize`. Splitting them alike gives both one meaning. */
 import { resolve } from "node:path";
-import { type Fields, isFields } from "../../core/data.ts";
-import type { Env } from "../../core/settings/merge.ts";
+import { type Env, type Fields, isFields } from "../../core/data.ts";
 import { isInlineJson } from "../../host/files.ts";
 import type { QueryOptions } from "../query_options.ts";
 import { OWN_OPTIONS, type SdkOptions, SHARED_OPTIONS } from "./types.ts";

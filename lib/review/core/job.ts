@@ -1,6 +1,6 @@
 // This folder holds the pure side of a review. docs/architecture.md says what each of its folders decides.
 
-import type { TaskGuideline } from "../../core/instructions/late.ts";
+import type { TaskGuideline } from "../../core/instructions/guideline.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings/findings.ts";
 import type { Progress } from "./pushes/progress.ts";
 import type { ShownFile } from "./diff/shown.ts";

@@ -1,10 +1,11 @@
 import { BadInput } from "../../core/bad_input.ts";
-import { findMissingSkills } from "../../core/definitions/skills.ts";
+import { findMissingSkills } from "../../core/agents/skills.ts";
 import { throwErrors } from "../../core/documents/diagnostic.ts";
 import type { Route } from "../../core/models/route.ts";
-import { namesOfModel, ruleForChild } from "../../core/permissions/agent_rules.ts";
+import { namesOfModel } from "../../core/agents/agent_rules.ts";
+import { ruleForChild } from "../../core/permissions/child_rules.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
-import { resolveChildRoute } from "../../core/runs/preflight.ts";
+import { resolveChildRoute } from "../../core/agents/preflight.ts";
 import type { RunPlan } from "../../core/runs/job.ts";
 import { VERIFIER, verifierOf } from "./briefs/verifier.ts";
 import { definitionNamed } from "../../core/agents/named.ts";

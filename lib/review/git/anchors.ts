@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { ReviewEffects } from "../core/effects.ts";
 import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } from "../core/findings/ids.ts";
 import { reviewedLines } from "../core/diff/shown.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { readLoosely, statOf } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";

@@ -1,10 +1,10 @@
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
+import type { Env } from "../../core/data.ts";
 import { blobsOf } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
 import type { Skipped } from "../core/job.ts";
 import { withVersion } from "../core/diff/versions.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { exists, makePrivateDir, makeScratchDir, remove, statOf } from "../../host/files.ts";
 import { attributeOf } from "./attributes.ts";
 import { hiddenText } from "./content.ts";

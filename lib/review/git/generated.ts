@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Env } from "../../core/settings/merge.ts";
+import type { Env } from "../../core/data.ts";
 import { makeScratchDir, remove } from "../../host/files.ts";
 import { checkAttribute } from "./attributes.ts";
 import { Git } from "../../host/git/git.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { eachChunk } from "../../host/capture.ts";
 import { statOf } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";

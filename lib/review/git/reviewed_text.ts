@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import { join } from "node:path";
+import type { Env } from "../../core/data.ts";
 import type { FileChange } from "../core/diff/diff.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { statOf } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
+import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
-import type { Env } from "../../core/settings/merge.ts";
 import { repositoryRoot, statOf } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";

@@ -1,13 +1,14 @@
-import { childProfile, type Profile } from "../../core/agents/profile.ts";
+import { childProfile } from "../../core/agents/profile.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { cacheMarked, text } from "../../core/models/messages.ts";
+import type { Profile } from "../../core/runs/profile.ts";
 import { briefOf, reviewersOf } from "../core/briefs/brief.ts";
 import type { Part, ReviewJob } from "../core/job.ts";
 import { type Answer, VERDICT_SCHEMA } from "../core/verdict.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { tell } from "../core/briefs/wording.ts";
-import { removesTool, type ToolLists } from "../../core/tools/sanitize.ts";
+import { removesTool, type ToolLists } from "../../core/permissions/sanitize.ts";
 import { READ_TOOLS } from "../../core/tools/table.ts";
 import type { Run } from "../../session/run.ts";
 import { runTask, type Task } from "../../session/task.ts";

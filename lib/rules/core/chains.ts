@@ -1,7 +1,7 @@
 /** Every chain of delegation in a project, as far as chains differ in what their last agent may do. */
 import { BadInput } from "../../core/bad_input.ts";
 import { DEFAULT_MODELS } from "../../core/models/route.ts";
-import { modelsIn } from "../../core/permissions/agent_rules.ts";
+import { modelsIn } from "../../core/permissions/child_rules.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { Delegate, Delegation, Step } from "./delegation.ts";
 

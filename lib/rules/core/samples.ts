@@ -10,7 +10,7 @@ import {
 } from "../../core/permissions/paths.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts";
-import { matchesLine } from "../../core/permissions/shell.ts";
+import { matchesLine } from "../../core/permissions/shell/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
 import type { Delegation } from "./delegation.ts";
 

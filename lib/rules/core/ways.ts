@@ -2,8 +2,8 @@
 import { dirname, join, relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { skillNamed } from "../../core/commands/names.ts";
-import { GENERAL } from "../../core/agents/dispatch.ts";
-import { modelsIn } from "../../core/permissions/agent_rules.ts";
+import { GENERAL } from "../../core/definitions/definition.ts";
+import { modelsIn } from "../../core/permissions/child_rules.ts";
 import { within } from "../../core/permissions/paths.ts";
 import {
   listsName,

@@ -1,16 +1,16 @@
 /** `--current` and `--live-tools` for a journal of another engine. Its session cannot be run again, so data is compared. */
-import { MAIN_ID, parentIdOf } from "../../core/agents/agent_state.ts";
+import { MAIN_ID, parentIdOf } from "../../core/runs/agent_state.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
 import type { Denial } from "../../core/runs/events.ts";
 import type { AgentState } from "../../core/runs/history.ts";
 import { hooksFor } from "../../core/hooks/select.ts";
-import { scopeOf } from "../../core/permissions/agent_scope.ts";
+import { scopeOf } from "../../core/agents/agent_scope.ts";
 import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import type { Decision } from "../../core/permissions/scope.ts";
-import { parseShell } from "../../core/permissions/shell_parse.ts";
+import { parseShell } from "../../core/permissions/shell/parse.ts";
 import type { Start } from "../../core/runs/start.ts";
-import { builtInCall } from "../../core/tools/call.ts";
+import { builtInCall } from "../../core/agents/call.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { hookList, userSettings } from "../../core/runs/used_config.ts";
 import { type Difference, divergence, firstDifference } from "../../journal/difference.ts";

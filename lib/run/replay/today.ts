@@ -4,7 +4,7 @@ import type { Outcome, Request } from "../../core/runs/effects.ts";
 import { identityOf } from "../../core/hooks/select.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
-import { preflight } from "../../core/runs/preflight.ts";
+import { preflight } from "../../core/agents/preflight.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
 import { builtInTool } from "../../core/tools/table.ts";

@@ -1,15 +1,15 @@
 /** What the Agent SDK's `initialize` request adds to the flags. */
 import * as v from "npm:valibot@1.6.0";
 import { resolve } from "node:path";
-import { MAIN_ID } from "../../core/agents/agent_state.ts";
+import { MAIN_ID } from "../../core/runs/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, lookUp } from "../../core/data.ts";
 import { fields, problemInArgument } from "../../core/documents/shape.ts";
 import { type Hook, parseHooks } from "../../core/hooks/config.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
-import type { Options } from "../../core/runs/start.ts";
+import type { Options } from "../../core/runs/options.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
-import { IN_PROGRAM } from "../../core/settings/mcp.ts";
+import { IN_PROGRAM } from "../../core/definitions/mcp_servers.ts";
 import { HOOK_EVENT_ROWS } from "../../core/support/hooks.ts";
 import { INITIALIZE_ROWS } from "../../core/support/initialize.ts";
 import type { Callbacks } from "../../host/host.ts";

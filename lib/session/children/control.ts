@@ -1,9 +1,9 @@
-import { isReleased } from "../../core/agents/agent_state.ts";
+import { isReleased } from "../../core/runs/agent_state.ts";
 import { defuse } from "../../core/text/defuse.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import { text } from "../../core/models/messages.ts";
-import { toolError } from "../../core/tools/call.ts";
+import { toolError } from "../../core/agents/call.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";

@@ -1,4 +1,5 @@
-import { type PermissionUpdate, updated } from "../../core/permissions/updates.ts";
+import type { PermissionUpdate } from "../../core/permissions/update.ts";
+import { updated } from "../../core/runs/permission_updates.ts";
 import type { Run } from "../run.ts";
 
 /** Changes the permissions of every agent, from its next call on. Returns why not, if the settings forbid it. */

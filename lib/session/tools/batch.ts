@@ -3,7 +3,7 @@ import { executionFailure } from "../../core/runs/failure.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { resultImages, resultText, type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
 import { repairInput } from "../../core/schemas/repair.ts";
-import { isReadOnly, toolError } from "../../core/tools/call.ts";
+import { isReadOnly, toolError } from "../../core/agents/call.ts";
 import { canonicalName } from "../../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";

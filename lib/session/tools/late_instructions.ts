@@ -1,4 +1,4 @@
-import { getsInstructions, holdsNote, isInBrief } from "../../core/instructions/late.ts";
+import { getsInstructions, holdsNote, isInBrief } from "../../core/agents/late_instructions.ts";
 import { hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";

@@ -1,11 +1,11 @@
-import type { Locate } from "../../core/permissions/decide_shell.ts";
+import type { Locate } from "../../core/permissions/shell/decide.ts";
 import type { Fields } from "../../core/data.ts";
-import { modeOf, scopeOf } from "../../core/permissions/agent_scope.ts";
+import { modeOf, scopeOf } from "../../core/agents/agent_scope.ts";
 import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
 import { withModelNames } from "../../core/agents/spawn_plan.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
-import type { PermissionUpdate } from "../../core/permissions/updates.ts";
+import type { PermissionUpdate } from "../../core/permissions/update.ts";
 import { executionFailure, faultOf } from "../../core/runs/failure.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";

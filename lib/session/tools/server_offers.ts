@@ -1,10 +1,9 @@
 import { ruleOnServer } from "../../core/permissions/resources.ts";
 import { listsName } from "../../core/permissions/rule.ts";
 import { rulesWithSpecifier, type Scope } from "../../core/permissions/scope.ts";
-import type { ServerRef } from "../../core/settings/mcp.ts";
 import { defuse } from "../../core/text/defuse.ts";
 import { say } from "../../core/text/wording.ts";
-import { serverKey } from "../../core/tools/names.ts";
+import { serverKey, type ServerRef } from "../../core/tools/names.ts";
 import type { ServerOffer } from "../../core/tools/specs.ts";
 import type { Agent } from "../agent.ts";
 

@@ -1,6 +1,6 @@
 /** A provider whose context window is far smaller than deputy believes, and what must hold when it fills. */
 import assert from "node:assert/strict";
-import type { ModelOutcome, ModelRequest } from "../../core/runs/effects.ts";
+import type { ModelOutcome, ModelRequest } from "../../core/models/provider.ts";
 import { Dice } from "./dice.ts";
 import type { Trace } from "./invariants.ts";
 

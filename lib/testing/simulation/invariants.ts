@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { progressIn } from "../../core/agents/agent_state.ts";
+import { progressIn } from "../../core/runs/agent_state.ts";
 import type { Request } from "../../core/runs/effects.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
 import type { History } from "../../core/runs/history.ts";
@@ -7,7 +7,7 @@ import { isText, isToolResult, isToolUse, resultText } from "../../core/models/m
 import { factsOf } from "../../core/models/prices.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import { addUsage, costOf, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
-import type { SavedAgent } from "../../core/agents/profile.ts";
+import type { SavedAgent } from "../../core/runs/profile.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { isReviewJob } from "../../review/core/result.ts";
 import { promptUsageOf } from "./model.ts";

@@ -1,5 +1,6 @@
 import type { Fields } from "../../core/data.ts";
-import type { ModelRequest, Outcome } from "../../core/runs/effects.ts";
+import type { ModelRequest } from "../../core/models/provider.ts";
+import type { Outcome } from "../../core/runs/effects.ts";
 import { type Block, text } from "../../core/models/messages.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";

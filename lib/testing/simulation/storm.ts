@@ -1,6 +1,6 @@
 /** Rate limits for the simulation, and what must hold under them. */
 import assert from "node:assert/strict";
-import type { ModelFailure } from "../../core/runs/effects.ts";
+import type { ModelFailure } from "../../core/models/provider.ts";
 import { Dice } from "./dice.ts";
 import type { Trace } from "./invariants.ts";
 import type { Performed } from "./world.ts";

@@ -1,0 +1,68 @@
+import { resolve } from "node:path";
+import type { Worktree } from "../runs/effects.ts";
+import type { AgentState } from "../runs/history.ts";
+import type { Start } from "../runs/start.ts";
+import { removesTool } from "../permissions/sanitize.ts";
+import { WRITE_TOOLS } from "../tools/table.ts";
+import { childMode, type Mode } from "../permissions/mode.ts";
+import type { Scope } from "../permissions/scope.ts";
+
+/** An agent and its ancestors, the main agent first. */
+export type Lineage = readonly (
+  & Pick<AgentState, "profile" | "tools" | "worktree" | "shellDir">
+  & Partial<Pick<AgentState, "activation">>
+)[];
+
+export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "config" | "options">;
+
+/** Worked out at each call, so that today's flags bind an agent that an earlier run spawned. */
+export function modeOf(lineage: Lineage, { options, config }: Pick<Start, "options" | "config">): Mode {
+  const [main, ...children] = lineage;
+  const mainMode = options.permissionMode ?? childMode(config.policy.defaultMode ?? "default", main!.profile.mode);
+  return children.reduce((mode, { profile }) => childMode(mode, profile.mode), mainMode);
+}
+
+/** The worktree that an agent works in: its own, or that of its nearest ancestor with one. */
+export function worktreeOf(lineage: Lineage): Worktree | undefined {
+  return lineage.findLast(({ worktree }) => worktree)?.worktree;
+}
+
+/** What the permission decisions of the last agent of `lineage` depend on. */
+export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
+  const { cwd, root, home, folder, config } = settings;
+  const { allow, ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
+  const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
+  const worktree = worktreeOf(lineage);
+  const workspace = worktree?.path ?? cwd;
+  const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removesTool(deny, tool));
+  // What a command pre-approves is its agent's alone, and what it denies also binds that agent's children.
+  const commands = lineage.at(-1)!.activation?.commands;
+  const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
+  const mode = modeOf(lineage, settings);
+  const isForbidden = (tool: string): boolean => removesTool([...deny, ...ask, ...deniedByCommands, ...denied], tool);
+  return {
+    workspace,
+    session: cwd,
+    root,
+    home,
+    mode,
+    allow: [...allow, ...commands?.allow ?? []],
+    ask,
+    deny: [...deny, ...deniedByCommands, ...denied.filter((rule) => rule.specifier !== undefined)],
+    only,
+    shellDir: shellDir ?? workspace,
+    extraDirs,
+    readable: [
+      ...config.skills.filter(({ isCommand }) => !isCommand).map(({ dir }) => dir),
+      ...commands?.readable ?? [],
+      resolve(folder, "patches"),
+      resolve(folder, "logs"),
+      ...memoryDir ? [memoryDir] : [],
+    ],
+    memoryDir: canWrite ? memoryDir : undefined,
+    protectedTrees: worktree ? [root, worktree.mainRoot] : [],
+    outsideBlocks,
+    ...sandbox &&
+      { sandbox, mayNotEdit: mode === "plan" || ["Write", "Edit"].every(isForbidden), mayNotRead: isForbidden("Read") },
+  };
+}

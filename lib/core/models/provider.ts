@@ -1,0 +1,79 @@
+import type { Fields } from "../data.ts";
+import type { Block, Message } from "./messages.ts";
+import type { Effort } from "./route.ts";
+import type { ReportedUsage } from "./usage.ts";
+import type { WireTool } from "../tools/specs.ts";
+
+export interface ModelRequest {
+  agent: { id: string; type: string };
+  /** How many requests this agent has made before in this run, failed ones included. */
+  sequence: number;
+  provider: string;
+  model: string;
+  maxTokens: number;
+  effort?: Effort;
+  thinking: boolean;
+  system: string;
+  tools: readonly WireTool[];
+  /** The model sees the tools but may call none. Only a request for a summary has this. */
+  toolChoice?: "none";
+  /** The session only ever appends to one such array; to change a message it makes a new array. */
+  messages: readonly Message[];
+}
+
+export interface Reply {
+  id: string;
+  model: string;
+  content: Block[];
+  stop_reason: string | null;
+  stop_details?: { explanation?: string } | null;
+  usage: ReportedUsage;
+}
+
+export interface ModelFailure {
+  message: string;
+  retryable: boolean;
+  /** The prompt does not fit the model's context window. */
+  tooLong?: boolean;
+  /** A thinking block was signed for another system prompt, other tools or other messages. */
+  staleThinking?: boolean;
+  /** A rate limit that came inside a stream, where there is no 429 to show it. */
+  rateLimited?: boolean;
+  status?: number;
+  retryAfterMs?: number;
+  /** What the provider had counted before the stream broke, and how many bytes of output had come. */
+  usage?: ReportedUsage;
+  receivedBytes?: number;
+  /** deputy gave up on a request that the provider may still be answering. */
+  abandoned?: boolean;
+}
+
+export type ModelOutcome = { reply: Reply } | { failure: ModelFailure };
+
+/** The next part of a response's text or thinking. */
+export interface TextPiece extends Pick<Reply, "id" | "model"> {
+  type: "text" | "thinking";
+  text: string;
+}
+
+/** Sees a response while it arrives. A provider calls `event` if it streams as the Messages API does, or else `piece`. */
+export interface ReplyWatcher {
+  event(event: Fields): void;
+  piece(piece: TextPiece): void;
+  /** The host calls this, once the reply is whole. */
+  finish(reply: Reply): void;
+}
+
+/** Where model requests go. It never retries, since each attempt is an effect of its own, and it never throws. */
+export interface Provider {
+  send(
+    request: ModelRequest,
+    signal?: AbortSignal,
+    watcher?: ReplyWatcher,
+  ): Promise<ModelOutcome | { cancelled: true }>;
+}
+
+/** The process was killed while the effect was under way, and nobody knows how it ended. */
+export interface Lost {
+  lost: true;
+}
