@@ -11,7 +11,7 @@ trap 'as_root rm -rf "$copy"' EXIT
 mkdir "$copy/bin" "$copy/source" "$copy/home"
 cp "$1" "$copy/bin/deno"
 cp "$(node -p process.execPath)" "$copy/bin/node"
-cp -r cli.ts mod.ts deno.json deno.lock docs evals lib scripts "$copy/source"
+cp -r cli.ts mod.ts deno.json deno.lock docs lib scripts "$copy/source"
 cd "$copy/source"
 mapfile -t tests < <(find lib scripts -path '*sandbox*' -name '*_test.ts')
 DENO_DIR="$copy/cache" "$copy/bin/deno" cache --quiet cli.ts "${tests[@]}"

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { namesIn, readLoosely, statOf } from "../host/files.ts";
 
-const ROOT = fileURLToPath(new URL("../../evals", import.meta.url));
+const ROOT = fileURLToPath(new URL("../../testdata/suite", import.meta.url));
 
 /** A case's other files, such as the program that shows its defect, are for maintainers. */
 const NEEDED = /^suite\.yaml$|(^|\/)(before|after)\//;

@@ -298,13 +298,13 @@ Deno.test("--bundled runs deputy's own suite", async () => {
     "eval",
     "--bundled",
     "--shard",
-    "1/12",
+    "1/8",
     "--format",
     "json",
     ...w.script({ "diff-reviewer": [PASS] }),
   ]);
   const { suite, cases, requests } = JSON.parse(stdout);
-  assert.ok(suite.names.length >= 24 && cases.length >= 2);
+  assert.deepEqual([suite.names.length, cases.length], [16, 2]);
   assert.deepEqual([code, requests], [0, cases.length]);
 });
 

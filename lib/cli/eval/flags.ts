@@ -48,7 +48,7 @@ function mineFlags(command: Command): Command {
 
 export function evalFlags(command: Command): Command {
   command
-    .option("--bundled", "run deputy's own suite")
+    .option("--bundled", "check the set-up on 16 built-in cases; not a benchmark")
     .option("--repeat <n>", "review each case this many times (default: 1)", positiveInteger)
     .option("--judge <model>", "this model decides whether a finding describes a defect", nonEmpty)
     .option("--filter <text>", "only cases whose names have this text or match this regex", nonEmpty)

@@ -1,4 +1,0 @@
-step_prepare() {
-  mkdir -p "$work"
-  rm -f "$work/data.tar" "$work/manifest"
-}

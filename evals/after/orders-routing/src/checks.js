@@ -1,4 +1,0 @@
-import { signedIn, withinSize } from "./limits.js";
-
-export const session = (request) => signedIn(request);
-export const size = (request) => withinSize(request);

@@ -1,6 +1,0 @@
-import { take } from "./allowance.js";
-import { signedIn, withinSize } from "./limits.js";
-
-export const session = (request) => signedIn(request);
-export const size = (request) => withinSize(request);
-export const rate = () => take();
