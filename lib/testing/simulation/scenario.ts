@@ -1,6 +1,6 @@
 import { BUNDLED } from "../../core/definitions/bundled.ts";
 import { blankDefinition, type Definition } from "../../core/definitions/definition.ts";
-import type { Input } from "../../core/runs/effects.ts";
+import type { EffectKind, Input } from "../../core/runs/effects.ts";
 import { type Hook, HOOK_EVENTS } from "../../core/hooks/config.ts";
 import { MODES } from "../../core/permissions/mode.ts";
 import { parseRule, type Rule } from "../../core/permissions/rule.ts";
@@ -18,6 +18,8 @@ export interface Scenario {
   start: Start;
   /** How often an effect fails. */
   faultRate: number;
+  /** Kinds of effect that always fail, each with its cause. */
+  faults?: Partial<Record<EffectKind, string>>;
   storm?: Storm;
   inputs: { at: number; input: Input }[];
   /** Takes the place of the erratic model. Its delays are virtual, and other effects then take no time. */

@@ -78,7 +78,9 @@ export class SeededWorld implements World {
   }
 
   private plan(key: string, request: Request, dice: Dice): { outcome: Outcome; delayMs: number } {
-    const { script, storm } = this.scenario;
+    const { script, storm, faults } = this.scenario;
+    const fault = faults?.[request.kind];
+    if (fault) return { outcome: { fault }, delayMs: 0 };
     if (request.kind === "timer") return { outcome: {}, delayMs: Math.max(0, request.at - this.now) };
     const refusal = request.kind === "model" && storm && refusalIn(storm, this.now, this.performed);
     if (refusal) return { outcome: { failure: refusal }, delayMs: script ? 0 : dice.pick(0, 1, 30) };
