@@ -1,8 +1,9 @@
 import { messageOf } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import type { Effects } from "../core/runs/effects.ts";
+import type { CallbackHook, CommandHook } from "../core/hooks/config.ts";
 import type { HookOutcome } from "../core/hooks/verdict.ts";
 import type { Secrets } from "../core/secrets/redactor.ts";
+import { unlessAborted } from "./abort.ts";
 import { Capture } from "./capture.ts";
 import { CHECKOUT, type ProjectFiles, runnableDir } from "./config/project_files.ts";
 import { newEnvFile } from "./hook_env.ts";
@@ -29,12 +30,12 @@ export interface HookHost {
 }
 
 export async function runHook(
-  { hook, input, cwd }: Effects["hook"]["request"],
+  { hook, input, cwd }: { hook: CommandHook | CallbackHook; input: Fields; cwd: string },
   host: HookHost,
   signal?: AbortSignal,
 ): Promise<HookOutcome> {
-  if (typeof hook.run === "number") {
-    return await runCallback(host.callbacks[hook.run], input, hook.timeoutMs, signal);
+  if (hook.type === "callback") {
+    return await runCallback(host.callbacks[hook.index], input, hook.timeoutMs, signal);
   }
   const { processes, project, secrets } = host;
   const envFile = hook.event === "SessionStart" && { CLAUDE_ENV_FILE: newEnvFile(host.folder) };
@@ -47,7 +48,9 @@ export async function runHook(
   // A project's hook runs in the project's folder, or in a child's worktree to check the files there. With
   // --config-ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
-  const argv = hook.args ? [hook.run, ...hook.args].map((word) => withPaths(word, env)) : processes.shell(hook.run);
+  const argv = hook.args
+    ? [hook.command, ...hook.args].map((word) => withPaths(word, env))
+    : processes.shell(hook.command);
   const started = processes.start(argv, runsInProjectDir ? projectDir : cwd, "piped", env);
   const stdout = new Capture(started.child.stdout, MAX_ANSWER_CHARS, secrets);
   const stderr = new Capture(started.child.stderr, MAX_STDERR_CHARS, secrets);
@@ -72,23 +75,18 @@ async function runCallback(
   timeoutMs: number,
   outer?: AbortSignal,
 ): Promise<HookOutcome> {
-  const controller = new AbortController();
-  const { promise: interrupted, resolve } = Promise.withResolvers<HookOutcome>();
-  const cancel = (): void => resolve({ cancelled: true });
-  const timer = startTimer(() => resolve({ timedOut: true }), timeoutMs);
-  outer?.addEventListener("abort", cancel);
+  const over = new AbortController();
+  const timer = startTimer(() => over.abort(), timeoutMs);
+  const signal = AbortSignal.any([over.signal, ...outer ? [outer] : []]);
   const answer = async (): Promise<HookOutcome> => {
     if (!callback) throw new Error("its callback belongs to the program that started this run");
-    const output = await callback(structuredClone(input), { signal: controller.signal });
+    const output = await callback(structuredClone(input), { signal });
     return { code: 0, stdout: JSON.stringify(output ?? {}), stderr: "" };
   };
-  try {
-    return await Promise.race([answer(), interrupted]);
-  } catch (error) {
-    return { code: 1, stdout: "", stderr: messageOf(error) };
-  } finally {
-    clearTimeout(timer);
-    outer?.removeEventListener("abort", cancel);
-    controller.abort();
-  }
+  const failure = (error: unknown): HookOutcome => ({ code: 1, stdout: "", stderr: messageOf(error) });
+  const outcome = await unlessAborted(answer().catch(failure), signal);
+  const timedOut = over.signal.aborted;
+  clearTimeout(timer);
+  over.abort();
+  return timedOut ? { timedOut } : outcome;
 }

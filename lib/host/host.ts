@@ -109,11 +109,20 @@ export class Host {
         return this.unlessSecret({ files: await this.locate(request.probes) });
       case "hook": {
         this.options.beforeHook?.();
-        const real = { ...request, hook: loaded.hookCommands.restore(request.hook) };
-        if (request.hook.type === "http") {
-          return await (await import("./http_hook.ts")).postHook(real, loaded, this.network.fetch, signal);
+        const hook = loaded.hookCommands.restore(request.hook);
+        if (hook.type === "http") {
+          return await (await import("./http_hook.ts")).postHook(
+            { ...request, hook },
+            loaded,
+            this.network.fetch,
+            signal,
+          );
         }
-        return await runHook(real, { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] }, signal);
+        return await runHook(
+          { ...request, hook },
+          { ...this.shared(), folder, callbacks: callbacks?.hooks ?? [] },
+          signal,
+        );
       }
       case "approval":
         return await unlessAborted(callbacks?.approve?.(request, signal) ?? { allowed: false }, signal);

@@ -1,5 +1,5 @@
 import type { Fields } from "../core/data.ts";
-import type { Hook } from "../core/hooks/config.ts";
+import type { HttpHook } from "../core/hooks/config.ts";
 import { jsonIn } from "../core/hooks/verdict.ts";
 import { matchesWildcard } from "../core/permissions/rule.ts";
 import type { Outcome } from "../core/runs/effects.ts";
@@ -11,23 +11,22 @@ import { refusingRedirects } from "./providers/network.ts";
 
 /** Posts a hook's input. Only a 2xx response that is empty or a JSON object is an answer. */
 export async function postHook(
-  { hook, input }: { hook: Hook; input: Fields },
+  { hook, input }: { hook: HttpHook; input: Fields },
   loaded: LoadedConfig,
   send: typeof fetch,
   outer?: AbortSignal,
 ): Promise<Outcome<"hook">> {
-  const url = new URL(String(hook.run));
+  const url = new URL(hook.url);
   const { urls, envVars } = loaded.httpHooks[hook.managed ? "managed" : "others"];
   if (urls?.every((pattern) => !allowsUrl(pattern, url))) {
     return { fault: "allowedHttpHookUrls does not list its URL" };
   }
   const headers = headersOf(hook, loaded, envVars);
-  const controller = new AbortController();
-  const abort = (): void => controller.abort();
-  const timer = setTimeout(abort, hook.timeoutMs);
-  outer?.addEventListener("abort", abort);
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), hook.timeoutMs);
+  const signal = AbortSignal.any([timeout.signal, ...outer ? [outer] : []]);
   try {
-    const init = { method: "POST", headers, body: JSON.stringify(input), signal: controller.signal };
+    const init = { method: "POST", headers, body: JSON.stringify(input), signal };
     const response = await refusingRedirects(send)(url, init);
     const body = await bodyOf(response);
     if (!response.ok) return { fault: `HTTP ${response.status}` };
@@ -36,11 +35,10 @@ export async function postHook(
       ? { fault: "its response is not a JSON object" }
       : { code: 0, stdout: body, stderr: "" };
   } catch (error) {
-    if (!controller.signal.aborted) throw error;
+    if (!signal.aborted) throw error;
     return outer?.aborted ? { cancelled: true } : { timedOut: true };
   } finally {
     clearTimeout(timer);
-    outer?.removeEventListener("abort", abort);
   }
 }
 
@@ -61,13 +59,15 @@ function allowsUrl(pattern: string, url: URL): boolean {
 }
 
 /** The hook's headers as they were configured, without masks. */
-function configuredHeaders(hook: Hook, { httpHooks, commands }: LoadedConfig): Record<string, string> {
+function configuredHeaders(hook: HttpHook, { httpHooks, commands }: LoadedConfig): Record<string, string> {
   if (!hook.headersIn) return httpHooks.headers.of(hook);
   const { command, digest, position } = hook.headersIn;
-  return commands.load(command, digest).command.hooks[position]!.headers!;
+  const configured = commands.load(command, digest).command.hooks[position];
+  if (configured?.type !== "http" || !configured.headers) throw new Error(`${command} no longer has this hook`);
+  return configured.headers;
 }
 
-function headersOf(hook: Hook, loaded: LoadedConfig, envVars?: string[]): Headers {
+function headersOf(hook: HttpHook, loaded: LoadedConfig, envVars?: string[]): Headers {
   const allowed = (hook.allowedEnvVars ?? []).filter((name) => envVars?.includes(name) ?? true);
   const headers = new Headers({ "content-type": "application/json" });
   for (const [name, value] of Object.entries(configuredHeaders(hook, loaded))) {
@@ -75,8 +75,8 @@ function headersOf(hook: Hook, loaded: LoadedConfig, envVars?: string[]): Header
     if (/^(content-length|transfer-encoding)$/i.test(name)) continue;
     headers.set(
       name,
-      value.replace(/\$\{(\w+)\}|\$(\w+)/g, (_, braced?: string, bare?: string) => {
-        const variable = braced ?? bare!;
+      value.replace(/\$\{\w+\}|\$\w+/g, (reference) => {
+        const variable = reference.replace(/[${}]/g, "");
         return allowed.includes(variable) ? loaded.toolEnv[variable] ?? "" : "";
       }),
     );

@@ -7,7 +7,7 @@ import { ENGINE } from "../core/version.ts";
 import { LineDecoder } from "./decoder.ts";
 import { Divergence } from "./difference.ts";
 import { addToChecksum, damaged, FORMAT, parseLine, shapeProblem } from "./format.ts";
-import { migrateStart } from "./migrations.ts";
+import { migrateLine, migrateStart } from "./migrations.ts";
 import { findMisfit, LineChecker } from "./shapes.ts";
 
 const FORMAT_1_TYPES = ["ask", "got", "input", "end"];
@@ -104,7 +104,7 @@ export class Journal {
       const number = ++reading.number;
       if (number === 1) continue;
       if (reading.hasEnded) throw damaged(this.path, number, "lines follow its end");
-      const line = reading.decoder.decode(text, number);
+      const line = migrateLine(reading.decoder.decode(text, number), this.engine);
       this.refuseMisfit(reading.checker.findMisfit(line), number, line);
       reading.hasEnded = line.type === "end";
       yield { line, number, text };
@@ -125,7 +125,10 @@ export class Journal {
     });
     // A fact gets the number of the recorded line that led to it.
     number = 1;
-    return lines.map((line) => ({ line, number: FORMAT_1_TYPES.includes(line.type) ? ++number : number }));
+    return lines.map((line) => ({
+      line: migrateLine(line, this.engine),
+      number: FORMAT_1_TYPES.includes(line.type) ? ++number : number,
+    }));
   }
 
   /** Whether its checksum holds. A killed run has none, and nor has format 1. */

@@ -1,4 +1,4 @@
-import { type Fields, quote } from "../core/data.ts";
+import { type Fields, isFields, quote } from "../core/data.ts";
 import type { Arrival, Outcome, Request } from "../core/runs/effects.ts";
 import type { Fact } from "../core/runs/history.ts";
 import { type Difference, type Divergence, divergence, firstDifference } from "./difference.ts";
@@ -134,7 +134,10 @@ function describeFact(fact: Fact | undefined): string {
 export function describeStep(request: Fields | undefined): string {
   if (!request) return "nothing";
   if (request.kind === "tool") return `${request.tool} ${quote(request.input, 200)}`;
-  if (request.kind === "hook") return `the hook ${quote((request.hook as Fields).run, 200)}`;
+  if (request.kind === "hook" && isFields(request.hook)) {
+    const { command, url, index } = request.hook;
+    return `the hook ${quote(command ?? url ?? index, 200)}`;
+  }
   if (request.kind !== "model") return String(request.kind);
   return `a model request that ends ${quote((request.messages as Fields[]).at(-1)?.content, 400)}`;
 }

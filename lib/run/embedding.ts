@@ -47,7 +47,11 @@ export function splitEmbedding(
       const mistake = isToolGuard && findToolMistake(matcher, customTools.map(({ name }) => name));
       if (mistake) throw new BadInput(`hooks.${event}.${i}.matcher ${mistake}`);
       const common = { event: event as HookEvent, matcher, timeoutMs: timeout * 1000, origin: `hooks.${event}.${i}` };
-      return hooks.map((callback): Hook => ({ ...common, run: callbacks.hooks.push(callback) - 1 }));
+      return hooks.map((callback): Hook => ({
+        ...common,
+        type: "callback",
+        index: callbacks.hooks.push(callback) - 1,
+      }));
     })
   );
   const tools = customTools.map(({ name, description, inputSchema, readOnly = false }, i) => {

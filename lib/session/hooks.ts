@@ -1,10 +1,10 @@
 import { MAIN_ID } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
-import type { Hook, HookEvent } from "../core/hooks/config.ts";
+import type { CommandHook, Hook, HookEvent } from "../core/hooks/config.ts";
 import { hookResponseOf } from "../core/runs/hook_events.ts";
 import { isEnabled } from "../core/agents/hook_limits.ts";
 import { text } from "../core/models/messages.ts";
-import type { Outcome, Request } from "../core/runs/effects.ts";
+import type { Outcome } from "../core/runs/effects.ts";
 import { askPromptHook } from "./prompt_hook.ts";
 import { hooksFor, identityOf } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
@@ -18,6 +18,7 @@ import type { Run } from "./run.ts";
 /** How long a closing hook may hold up a run that has been halted. */
 export const GRACE_MS = 5000;
 
+type HookRun = { hook: Hook; input: Fields; cwd: string };
 type Running = Promise<Outcome<"hook">>;
 
 export interface Firing {
@@ -66,13 +67,14 @@ export class Hooks {
 
   private mayRun(hook: Hook): boolean {
     const { policy } = this.run.start.config;
-    if (isEnabled(hook, policy)) return !this.spent.has(identityOf(hook));
+    const setting = policy.onlyManagedHooks;
+    if (!setting || isEnabled(hook, policy)) return !this.spent.has(identityOf(hook));
     const { event, origin } = hook;
-    this.run.reporter.warn(say("hookDisabled", { event, origin, setting: policy.onlyManagedHooks! }));
+    this.run.reporter.warn(say("hookDisabled", { event, origin, setting }));
     return false;
   }
 
-  private async finishInBackground(agent: Agent, hook: Hook, running: Running): Promise<void> {
+  private async finishInBackground(agent: Agent, hook: CommandHook, running: Running): Promise<void> {
     const { tree, scheduler, reporter } = this.run;
     const outcome = await running;
     if (this.background.signal.aborted) return;
@@ -103,10 +105,11 @@ export class Hooks {
   }
 
   /** Starts a hook that is waited for. A `prompt` hook asks a model, and the host runs every other type. */
-  private begin(agent: Agent, step: string, request: Request<"hook">, signal?: AbortSignal): Running {
-    const { hook, input } = request;
-    if (hook.type === "unsupported") return Promise.resolve({ fault: say("hookUnsupported", { what: hook.run }) });
-    if (hook.type !== "prompt") return this.run.effects.perform(agent, step, request, signal);
+  private begin(agent: Agent, step: string, { hook, input, cwd }: HookRun, signal?: AbortSignal): Running {
+    if (hook.type === "unsupported") return Promise.resolve({ fault: say("hookUnsupported", { what: hook.feature }) });
+    if (hook.type !== "prompt") {
+      return this.run.effects.perform(agent, step, { kind: "hook", hook, input, cwd }, signal);
+    }
     return askPromptHook(this.run, agent, { hook, input, sequence: this.promptCount++ }, signal);
   }
 
@@ -139,14 +142,13 @@ export class Hooks {
       if (coverage === "none") return joinVerdicts([]);
       const hook = halted ? { ...configured, timeoutMs: Math.min(configured.timeoutMs, GRACE_MS) } : configured;
       const step = `${prefix}.${i + 1}`;
-      const request = { kind: "hook", hook, input, cwd } as const;
-      if (hook.background) {
+      if (hook.type === "command" && hook.background) {
         if (hook.once) this.spent.add(identityOf(hook));
-        const running = effects.perform(agent, step, request, this.background.signal);
+        const running = effects.perform(agent, step, { kind: "hook", hook, input, cwd }, this.background.signal);
         this.finishInBackground(agent, hook, this.announced(agent, hook, firing, running));
         return joinVerdicts([]);
       }
-      const running = this.begin(agent, step, request, signal);
+      const running = this.begin(agent, step, { hook, input, cwd }, signal);
       const outcome = await this.announced(agent, hook, firing, running);
       const verdict = readHook(hook, outcome, policy.hooksFailOpen);
       if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identityOf(hook));

@@ -1,5 +1,5 @@
 import type { Fields } from "../core/data.ts";
-import type { Hook } from "../core/hooks/config.ts";
+import type { PromptHook } from "../core/hooks/config.ts";
 import { type HookOutcome, jsonIn } from "../core/hooks/verdict.ts";
 import { bytesOf } from "../core/models/images.ts";
 import { text, textOf } from "../core/models/messages.ts";
@@ -16,21 +16,20 @@ const MAX_ANSWER_TOKENS = 4096;
 export async function askPromptHook(
   { start, model, effects }: Pick<Run, "start" | "model" | "effects">,
   agent: Agent,
-  { hook, input, sequence }: { hook: Hook; input: Fields; sequence: number },
+  { hook, input, sequence }: { hook: PromptHook; input: Fields; sequence: number },
   outer?: AbortSignal,
 ): Promise<Outcome<"hook">> {
   if (outer?.aborted) return { cancelled: true };
   const route = resolveRoute(hook.model ?? DEFAULT_MODEL, undefined, start.config.models);
   const refusal = model.refusalOf(route);
   if (refusal) return { fault: refusal.message };
-  const template = String(hook.run).includes("$ARGUMENTS") ? String(hook.run) : `${hook.run}\n\n$ARGUMENTS`;
+  const template = hook.prompt.includes("$ARGUMENTS") ? hook.prompt : `${hook.prompt}\n\n$ARGUMENTS`;
   const question = template.replaceAll("$ARGUMENTS", () => JSON.stringify(input));
   const system = say("hookPromptSystem");
 
   const over = new AbortController();
-  const end = (): void => over.abort();
-  outer?.addEventListener("abort", end);
-  effects.sleep(agent, "hookTimeout", hook.timeoutMs, over.signal).then(end);
+  const signal = AbortSignal.any([over.signal, ...outer ? [outer] : []]);
+  effects.sleep(agent, "hookTimeout", hook.timeoutMs, signal).then(() => over.abort());
   const prompt: Parameters<typeof model.send>[1] = {
     route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_ANSWER_TOKENS) },
     system,
@@ -38,18 +37,17 @@ export async function askPromptHook(
     messages: [{ role: "user", content: [text(question)] }],
     maxPromptTokens: bytesOf([system, question]),
     turn: agent.state.turns,
-    forHook: { signal: over.signal, sequence },
+    forHook: { signal, sequence },
   };
   let answer = await model.send(agent, prompt);
   while ("lost" in answer) answer = await model.send(agent, prompt);
-  outer?.removeEventListener("abort", end);
-  end();
+  over.abort();
   if ("cancelled" in answer) return outer?.aborted ? answer : { timedOut: true };
   return "failure" in answer ? { fault: answer.failure.message } : outcomeOf(hook, textOf(answer.reply.content));
 }
 
 /** The model's answer, as a command would have printed it. */
-function outcomeOf({ continueOnBlock, event }: Hook, answer: string): HookOutcome | { fault: string } {
+function outcomeOf({ continueOnBlock, event }: PromptHook, answer: string): HookOutcome | { fault: string } {
   const { ok, reason } = jsonIn(answer.trim().replace(/^```\w*|```$/g, "")) ?? {};
   if (typeof ok !== "boolean") return { fault: say("hookBadJson") };
   const stops = continueOnBlock === false && !event.endsWith("Stop");

@@ -2,12 +2,12 @@ import { BadInput } from "../bad_input.ts";
 import type { Config, Policy } from "../runs/config.ts";
 import type { JobRules } from "../runs/job.ts";
 import { READ_TOOLS } from "../tools/table.ts";
-import type { Hook } from "../hooks/config.ts";
+import type { Hook, UnsupportedHook } from "../hooks/config.ts";
 import { matches } from "../hooks/matcher.ts";
 
 /** Managed hooks and a program's callbacks cannot be switched off. */
 export function isEnabled(hook: Hook, { onlyManagedHooks }: Policy): boolean {
-  return !onlyManagedHooks || !!hook.managed || typeof hook.run === "number";
+  return !onlyManagedHooks || !!hook.managed || hook.type === "callback";
 }
 
 /** Throws `BadInput` if a hook that deputy cannot run could have restricted a job that starts agents of these `types`. */
@@ -31,6 +31,7 @@ export function refuseUnsupportedHooks(
     return READ_TOOLS.some((tool) => matches(matcher, tool));
   };
   const hook = [...policy.hooks, ...inAgents]
-    .find((hook) => hook.type === "unsupported" && isEnabled(hook, policy) && couldRestrict(hook));
-  if (hook) throw new BadInput(`${hook.origin}: this ${hook.event} hook has ${hook.run}, which deputy cannot run`);
+    .filter((hook): hook is UnsupportedHook => hook.type === "unsupported")
+    .find((hook) => isEnabled(hook, policy) && couldRestrict(hook));
+  if (hook) throw new BadInput(`${hook.origin}: this ${hook.event} hook has ${hook.feature}, which deputy cannot run`);
 }

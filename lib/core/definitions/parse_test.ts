@@ -27,7 +27,7 @@ Deno.test("every field is read", () => {
     mcpServers: [{ name: "db", inline: false }, { name: "kit", inline: true }],
   });
   assert.deepEqual([tools[0].origin, ruleText(disallowedTools[0]), lines.model], ["agents/stem.md:4", "Bash(rm *)", 6]);
-  assert.deepEqual([hooks[0].run, hooks[0].origin], ["check", "agents/stem.md:26"]);
+  assert.deepEqual([hooks[0].command, hooks[0].origin], ["check", "agents/stem.md:26"]);
   assert.deepEqual([parsed.servers.kit.env, parsed.diagnostics], [{ K: "secret" }, []]);
   assert.equal(withFields("outputSchema: s.json").schemaPath, "s.json");
 });

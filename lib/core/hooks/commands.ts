@@ -1,31 +1,35 @@
 import { BadInput } from "../bad_input.ts";
 import type { Secrets } from "../secrets/redactor.ts";
-import type { Hook } from "./config.ts";
+import type { CommandHook, Hook, HostHook, HttpHook } from "./config.ts";
 
-type Command = Pick<Hook, "run" | "args">;
+type Action = Pick<CommandHook, "command" | "args"> | Pick<HttpHook, "url">;
 
-/** A hook's command or URL may spell out a secret. The session knows the hook redacted; this gives the real one back. */
+/** A hook's command or URL may contain a secret. The session has the redacted hook; this restores the real one. */
 export class HookCommands {
-  private readonly real = new Map<string, Command>();
+  private readonly real = new Map<string, Action>();
 
   constructor(private readonly secrets: Secrets) {}
 
   /** Call before the hooks are redacted. Throws if two differ only in a secret, as they would then be run as one. */
   remember(hooks: readonly Hook[]): void {
-    for (const { run, args, origin } of hooks.filter(({ type }) => type !== "prompt")) {
-      const key = toKey(this.secrets.redactAll({ run, args }));
-      if (toKey(this.real.get(key) ?? { run, args }) !== toKey({ run, args })) {
-        throw new BadInput(`${origin}: this hook differs from another only in a secret; name its variable instead`);
+    for (const hook of hooks) {
+      if (hook.type !== "command" && hook.type !== "http") continue;
+      const action = pickAction(hook);
+      const key = JSON.stringify(this.secrets.redactAll(action));
+      if (JSON.stringify(this.real.get(key) ?? action) !== JSON.stringify(action)) {
+        throw new BadInput(
+          `${hook.origin}: this hook differs from another only in a secret; name its variable instead`,
+        );
       }
-      this.real.set(key, { run, args });
+      this.real.set(key, action);
     }
   }
 
-  restore(hook: Hook): Hook {
-    return { ...hook, ...this.real.get(toKey(hook)) };
+  restore(hook: HostHook): HostHook {
+    return hook.type === "callback" ? hook : { ...hook, ...this.real.get(JSON.stringify(pickAction(hook))) };
   }
 }
 
-function toKey({ run, args }: Command): string {
-  return JSON.stringify([run, args]);
+function pickAction(hook: CommandHook | HttpHook): Action {
+  return hook.type === "http" ? { url: hook.url } : { command: hook.command, args: hook.args };
 }

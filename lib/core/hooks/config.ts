@@ -1,5 +1,7 @@
-// This file reads the configuration of hooks. select.ts chooses those for an event, and verdict.ts reads their answers.
-
+/**
+ * Hooks: the user's commands, URLs and prompts that run at events such as a tool call. This file reads their
+ * configuration, select.ts chooses those for an event, and verdict.ts reads their answers.
+ */
 import * as v from "npm:valibot@1.6.0";
 import { isEmpty, isFields, type KeyPath, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
@@ -43,34 +45,64 @@ export interface ConfigOwner {
   pluginDir?: string;
 }
 
-export interface Hook extends ConfigOwner {
+/** When a hook runs, and what its failure means. Every type of hook has these. */
+interface HookBase extends ConfigOwner {
   event: HookEvent;
   matcher: string;
-  /** Absent for a command or a callback. */
-  type?: "http" | "prompt" | "unsupported";
-  /** A command, a URL, a prompt, what is unsupported, or the index of a library callback. */
-  run: string | number;
-  /** When present, `run` is a program, which gets these and no shell. */
-  args?: string[];
   /** It runs only for the calls that this rule matches. */
   if?: Rule;
-  /** Nothing waits for it. With `rewake`, exit 2 is a message to the model. */
-  background?: "async" | "rewake";
   once?: boolean;
   onFailure?: "continue" | "block";
-  headers?: Record<string, string>;
-  /** Tells it from hooks that look the same once their headers are masked. */
-  headerSet?: number;
-  /** For a command's hook: which hook of which file has the values of its masked headers. */
-  headersIn?: { command: string; digest?: string; position: number };
-  allowedEnvVars?: string[];
-  model?: string;
-  continueOnBlock?: boolean;
   /** It is from managed settings. */
   managed?: boolean;
   timeoutMs: number;
   origin: string;
 }
+
+export interface CommandHook extends HookBase {
+  type: "command";
+  command: string;
+  /** When present, `command` is a program, which gets these and no shell. */
+  args?: string[];
+  /** Nothing waits for it. With `rewake`, exit 2 is a message to the model. */
+  background?: "async" | "rewake";
+}
+
+export interface HttpHook extends HookBase {
+  type: "http";
+  url: string;
+  headers?: Record<string, string>;
+  /** Tells apart hooks that look the same once their headers are masked. */
+  headerSet?: number;
+  /** For a hook in a slash command or skill: where to read the real values of its masked headers. */
+  headersIn?: { command: string; digest?: string; position: number };
+  allowedEnvVars?: string[];
+}
+
+export interface PromptHook extends HookBase {
+  type: "prompt";
+  prompt: string;
+  model?: string;
+  continueOnBlock?: boolean;
+}
+
+/** A function of the program that embeds deputy. */
+export interface CallbackHook extends HookBase {
+  type: "callback";
+  /** Its position in the program's list of callbacks. */
+  index: number;
+}
+
+/** A hook that deputy cannot run. It is kept so that a run which it could restrict is refused. */
+export interface UnsupportedHook extends HookBase {
+  type: "unsupported";
+  /** What deputy lacks, such as `the shell "powershell"`. */
+  feature: string;
+}
+
+/** The hooks that the host runs. The session handles the others itself. */
+export type HostHook = CommandHook | HttpHook | CallbackHook;
+export type Hook = HostHook | PromptHook | UnsupportedHook;
 
 const MATCHER_GROUPS = v.array(fields(v.strictObject({
   matcher: v.nullish(v.string(), ""),
@@ -117,13 +149,13 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
       for (const [j, given] of hooks.entries()) {
         const place = [name, i, "hooks", j];
         const placed = ({ at, message }: Problem): Problem => ({ at: [...place, ...at], message });
-        const read = parseEntry(given, originOf(place));
-        if (!("entry" in read)) parsed.errors.push(placed(read));
-        else if (read.entry.if && !isAboutCall(event)) {
+        const read = parseEntry(given, { event, matcher, origin: originOf(place) });
+        if (!("hook" in read)) parsed.errors.push(placed(read));
+        else if (read.hook.if && !isAboutCall(event)) {
           unbound.push(placed({ at: ["if"], message: `matches tool calls, so this ${event} hook never runs` }));
         } else {
           parsed.warnings.push(...read.warnings.map(placed));
-          parsed.hooks.push({ event, matcher, ...read.entry, ...owner });
+          parsed.hooks.push({ ...read.hook, ...owner });
         }
       }
     }

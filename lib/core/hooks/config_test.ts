@@ -21,7 +21,8 @@ Deno.test("a hook keeps its place, home and timeout", () => {
     {
       event: "PreToolUse",
       matcher: "Bash",
-      run: "x",
+      type: "command",
+      command: "x",
       timeoutMs: 500,
       origin: "PreToolUse.0.hooks.0",
       projectDir: "/p",

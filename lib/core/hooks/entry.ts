@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import { type Fields, quote } from "../data.ts";
 import { fields, matchShape, type Problem } from "../documents/shape.ts";
-import { parseRestriction } from "../permissions/rule.ts";
+import { parseRestriction, type Rule } from "../permissions/rule.ts";
 import { HOOK_FIELD_ROWS } from "../support/hooks.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
 import { namesWith } from "../support/row.ts";
@@ -48,14 +48,14 @@ const INERT_KEYS = namesWith("inert", HOOK_FIELD_ROWS);
 /** Without one of these, a hook would let through what it was written to stop. */
 const BINDING_KEYS = ["args", "onFailure", "continueOnBlock"];
 
-type Entry = Omit<Hook, "event" | "matcher">;
+type Place = Pick<Hook, "event" | "matcher" | "origin">;
 
 /** Reads one item of a `hooks` list. A key that is not set is absent from the result. */
-export function parseEntry(given: Fields, origin: string): { entry: Entry; warnings: Problem[] } | Problem {
+export function parseEntry(given: Fields, place: Place): { hook: Hook; warnings: Problem[] } | Problem {
   const result = matchShape(ENTRY, { type: "command", ...given });
   if (!("value" in result)) return result;
   const { value } = result;
-  const rule = value.if === undefined ? undefined : parseRestriction(value.if, origin);
+  const rule = value.if === undefined ? undefined : parseRestriction(value.if, place.origin);
   if (rule && "error" in rule) {
     return { at: ["if"], message: `is not a permission rule: ${quote(value.if)} ${rule.error}` };
   }
@@ -64,33 +64,37 @@ export function parseEntry(given: Fields, origin: string): { entry: Entry; warni
     const meant = findRestriction(key, BINDING_KEYS);
     if (meant && meant !== key) return { at: [key], message: `is not a key of a hook; write ${meant}` };
   }
-  const all: Entry = {
-    ...actionOf(value),
-    timeoutMs: Math.ceil(value.timeout * 1000),
-    origin,
-    if: rule,
-    onFailure: value.onFailure,
-    once: value.once || undefined,
-  };
-  const entry = Object.fromEntries(Object.entries(all).filter(([, field]) => field !== undefined)) as Entry;
-  const warnings = entry.type === "unsupported"
-    ? [{ at: [], message: `has ${entry.run}, which deputy cannot run; a run that it could restrict is refused` }]
+  const hook = buildHook(value, place, rule);
+  const warnings = hook.type === "unsupported"
+    ? [{ at: [], message: `has ${hook.feature}, which deputy cannot run; a run that it could restrict is refused` }]
     : unknown.map((key) => ({ at: [key], message: `is not a key of a ${value.type} hook, so it is ignored` }));
-  return { entry, warnings };
+  return { hook, warnings };
 }
 
-function actionOf(value: v.InferOutput<typeof ENTRY>): Omit<Entry, "timeoutMs" | "origin"> {
+function buildHook(value: v.InferOutput<typeof ENTRY>, place: Place, rule?: Rule): Hook {
+  const base = {
+    ...place,
+    timeoutMs: Math.ceil(value.timeout * 1000),
+    ...rule && { if: rule },
+    ...value.onFailure && { onFailure: value.onFailure },
+    ...value.once && { once: true },
+  };
   switch (value.type) {
     case "command": {
-      if (value.shell === "powershell" && !value.args) return { type: "unsupported", run: 'the shell "powershell"' };
+      const { type, command, args, shell } = value;
+      if (shell === "powershell" && !args) return { ...base, type: "unsupported", feature: 'the shell "powershell"' };
       const background = value.asyncRewake ? "rewake" : value.async ? "async" : undefined;
-      return { run: value.command, args: value.args, background };
+      return { ...base, type, command, ...args && { args }, ...background && { background } };
     }
-    case "http":
-      return { type: "http", run: value.url, headers: value.headers, allowedEnvVars: value.allowedEnvVars };
-    case "prompt":
-      return { type: "prompt", run: value.prompt, model: value.model, continueOnBlock: value.continueOnBlock };
+    case "http": {
+      const { type, url, headers, allowedEnvVars } = value;
+      return { ...base, type, url, ...headers && { headers }, ...allowedEnvVars && { allowedEnvVars } };
+    }
+    case "prompt": {
+      const { type, prompt, model, continueOnBlock } = value;
+      return { ...base, type, prompt, ...model && { model }, ...continueOnBlock !== undefined && { continueOnBlock } };
+    }
     default:
-      return { type: "unsupported", run: `the type ${quote(value.type)}` };
+      return { ...base, type: "unsupported", feature: `the type ${quote(value.type)}` };
   }
 }

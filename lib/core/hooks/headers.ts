@@ -1,6 +1,6 @@
 import type { Redactor } from "../secrets/redactor.ts";
 import { MASK } from "../secrets/mask.ts";
-import type { Hook } from "./config.ts";
+import type { Hook, HttpHook } from "./config.ts";
 
 type HeaderValues = Record<string, string>;
 
@@ -12,8 +12,8 @@ export class HookHeaders {
   /** Masks the headers of `hooks` in place. */
   constructor(hooks: readonly Hook[], private readonly redactor: Redactor) {
     for (const hook of new Set(hooks)) {
+      if (hook.type !== "http" || !hook.headers) continue;
       const { headers } = hook;
-      if (!headers) continue;
       const sets = this.sets.get(this.toKey(hook)) ?? [];
       const known = sets.findIndex((set) => JSON.stringify(set) === JSON.stringify(headers));
       const index = known < 0 ? sets.push(headers) - 1 : known;
@@ -23,25 +23,26 @@ export class HookHeaders {
     }
   }
 
-  /** They stay masked for a hook of a resumed run that the settings no longer have. */
-  of(hook: Hook): HeaderValues {
+  /** The real headers. They stay masked if the run was resumed and the hook has since left the settings. */
+  of(hook: HttpHook): HeaderValues {
     const { headers = {}, headerSet = 0 } = hook;
     const isMasked = Object.values(headers).includes(MASK);
     return (isMasked && this.sets.get(this.toKey(hook))?.[headerSet]) || headers;
   }
 
-  private toKey({ run, headers = {} }: Hook): string {
-    return JSON.stringify([this.redactor.redact(String(run)), Object.keys(headers)]);
+  private toKey({ url, headers = {} }: HttpHook): string {
+    return JSON.stringify([this.redactor.redact(url), Object.keys(headers)]);
   }
 }
 
 /** The hooks of a command that is read during a run, with their headers masked. */
 export function withMaskedHeaders(hooks: readonly Hook[], command: string, digest?: string): Hook[] {
-  const sets = hooks.map(({ headers }) => JSON.stringify(headers));
-  return hooks.map((hook, i) => {
-    if (!hook.headers) return hook;
-    // Hooks that were the same stay the same, and so run once.
-    return { ...hook, headers: masked(hook.headers), headersIn: { command, digest, position: sets.indexOf(sets[i]!) } };
+  const sets = hooks.map((hook) => hook.type === "http" && JSON.stringify(hook.headers));
+  return hooks.map((hook) => {
+    if (hook.type !== "http" || !hook.headers) return hook;
+    // Identical hooks get the same position, so they stay identical and run once.
+    const position = sets.indexOf(JSON.stringify(hook.headers));
+    return { ...hook, headers: masked(hook.headers), headersIn: { command, digest, position } };
   });
 }
 

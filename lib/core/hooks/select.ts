@@ -20,7 +20,7 @@ export function hooksFor({ settings, frontmatter, isChild }: AgentHooks, event: 
     hook.event === event && (subject === undefined || matches(hook.matcher, subject))
   );
   const identities = hooks.map(identityOf);
-  return hooks.filter((_, i) => identities.indexOf(identities[i]!) === i);
+  return hooks.filter((hook, i) => identities.indexOf(identityOf(hook)) === i);
 }
 
 /** Equal for two hooks that do the same, wherever they were declared. */

@@ -5,7 +5,7 @@ import type { ServerRef } from "../tools/names.ts";
 import type { PermissionUpdate } from "../permissions/update.ts";
 import type { Guideline } from "../instructions/guideline.ts";
 import type { Fact } from "./history.ts";
-import type { Hook } from "../hooks/config.ts";
+import type { HostHook } from "../hooks/config.ts";
 import type { HookOutcome } from "../hooks/verdict.ts";
 import type { ImageBlock } from "../models/messages.ts";
 import type { Probe } from "../permissions/shell/decide.ts";
@@ -59,7 +59,7 @@ export interface Effects {
   model: { request: ModelRequest; outcome: ModelOutcome | Lost };
   tool: { request: ToolRequest; outcome: ToolOutcome | Lost };
   locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
-  hook: { request: { hook: Hook; input: Fields; cwd: string }; outcome: HookOutcome };
+  hook: { request: { hook: HostHook; input: Fields; cwd: string }; outcome: HookOutcome };
   approval: {
     request: { tool: string; input: Fields; agentId: string; reason: string; toolUseId?: string };
     /** `interrupt` ends the main agent's turn as well. */

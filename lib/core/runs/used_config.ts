@@ -44,7 +44,7 @@ export function configWithEdits(recorded: Config, today: Config, used: Used): Co
     ),
     ...edited.filter((one) => !recorded.definitions.some(({ name }) => name === one.name)),
   ];
-  const callbacks = recorded.policy.hooks.filter(({ run }) => typeof run === "number");
+  const callbacks = recorded.policy.hooks.filter(({ type }) => type === "callback");
   const defaults = Object.entries(today.models.defaults).map(([alias, model]) => {
     const before = lookUp(recorded.models.defaults, alias);
     return [alias, before?.origin === model.origin && !/^[A-Z_]+$/.test(model.origin) ? before : model];

@@ -26,7 +26,13 @@ Deno.test("rules and hooks add up; otherwise the last layer wins", () => {
     layer("Edit", false),
     layerOf({}),
   ], {});
-  for (const list of [policy.deny.map(({ tool }) => tool), policy.hooks.map(({ run }) => run), enabledPlugins]) {
+  for (
+    const list of [
+      policy.deny.map(({ tool }) => tool),
+      policy.hooks.map(({ command }) => command),
+      enabledPlugins,
+    ]
+  ) {
     assert.deepEqual(list, ["Bash", "Edit"]);
   }
   assert.deepEqual([features.childInstructions, features.actorContractModels, origins["deputy.childInstructions"]], [

@@ -26,7 +26,7 @@ Deno.test("settings layer as user, project, local and flag; rules and hooks add 
   });
   const all = await load(bench, { settings: [JSON.stringify(layer("flag"))] });
   assert.deepEqual([denied(all), all.toolEnv.WHO], [["user", "project", "local", "flag"], "flag"]);
-  assert.deepEqual(all.config.policy.hooks.map(({ run }) => run), denied(all));
+  assert.deepEqual(all.config.policy.hooks.map(({ command }) => command), denied(all));
   assert.deepEqual(denied(await load(bench, { settingSources: ["project"] })), ["project"]);
 });
 

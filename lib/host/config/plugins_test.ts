@@ -26,7 +26,7 @@ Deno.test("a plugin's hooks and servers come from the default files, named files
     "../kit/.mcp.json": { a: { command: "a" } },
   });
   const { config, serverConfig } = await load(w);
-  assert.deepEqual(config.policy.hooks.map(({ run }) => run), ["usual", "named", "inline", "wrapped"]);
+  assert.deepEqual(config.policy.hooks.map(({ command }) => command), ["usual", "named", "inline", "wrapped"]);
   assert.deepEqual(config.mcpServers, ["plugin:kit:a", "plugin:kit:b"]);
   assert.equal(serverConfig({ name: "plugin:kit:b" }).pluginDir, `${w.root}/kit`);
   assert.deepEqual((await load(w, { strictMcpConfig: true })).config.mcpServers, []);

@@ -119,7 +119,7 @@ Deno.test("an installed plugin gets the parts that its marketplace's entry names
     "../kit/tidy/SKILL.md": "Tidy.",
   });
   const { config, diagnostics } = await load(w, { pluginDirs: [] }, { CLAUDE_CONFIG_DIR: w.path("../user") });
-  assert.deepEqual(config.policy.hooks.map(({ run }) => run), ["own", "listed"]);
+  assert.deepEqual(config.policy.hooks.map(({ command }) => command), ["own", "listed"]);
   assert.deepEqual(config.skills.map(({ names }) => names[0]), ["kit:tidy"]);
   assert.deepEqual(diagnostics.map(({ message }) => message), ["lspServers is not supported, so it is ignored"]);
 });

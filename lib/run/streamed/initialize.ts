@@ -5,7 +5,7 @@ import { MAIN_ID } from "../../core/runs/agent_state.ts";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, lookUp } from "../../core/data.ts";
 import { fields, problemInArgument } from "../../core/documents/shape.ts";
-import { type Hook, parseHooks } from "../../core/hooks/config.ts";
+import { type CommandHook, type Hook, parseHooks } from "../../core/hooks/config.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
 import type { Options } from "../../core/runs/options.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
@@ -121,7 +121,11 @@ function hooksOf({ hooks: given }: Initialize, warn: Warn): { hooks: Hook[]; ids
   );
   if (error) throw new BadInput(`${placeOf(error.at)} ${error.message}`);
   for (const { at, message } of warnings) warn(`${placeOf(at)} ${message}`);
-  return { hooks: hooks.map((hook, run) => ({ ...hook, run })), ids: hooks.map(({ run }) => String(run)) };
+  const ids: string[] = [];
+  const toCallback = ({ command, args: _, background: __, ...hook }: CommandHook): Hook => (
+    { ...hook, type: "callback", index: ids.push(command) - 1 }
+  );
+  return { hooks: hooks.map((hook) => hook.type === "command" ? toCallback(hook) : hook), ids };
 }
 
 async function optionsWith(options: Options, initialize: Initialize): Promise<Options> {

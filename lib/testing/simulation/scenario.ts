@@ -53,7 +53,14 @@ export function scenarioOf(seed: number): Scenario {
   const dice = new Dice(`scenario ${seed}`);
   const { config } = mergeLayers([], {});
   const hooks = dice.chance(0.6)
-    ? HOOK_EVENTS.map((event): Hook => ({ event, matcher: "", run: event, timeoutMs: 3000, origin: "simulation" }))
+    ? HOOK_EVENTS.map((event): Hook => ({
+      event,
+      matcher: "",
+      type: "command",
+      command: event,
+      timeoutMs: 3000,
+      origin: "simulation",
+    }))
     : [];
   const job = jobOf(dice);
   const options: Options = {
