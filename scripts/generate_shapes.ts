@@ -1,10 +1,12 @@
 /** Writes lib/journal/stored_shapes.json from the type `Stored`. Run it when a type that a journal holds has changed. */
 import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import ts from "npm:typescript@5.9.3";
 import type { Compound, Shape } from "../lib/journal/shapes.ts";
 
 const SOURCE = resolve(import.meta.dirname ?? "", "stored_types.ts");
 export const SHAPES_FILE: string = resolve(SOURCE, "../../lib/journal/stored_shapes.json");
+const VALIBOT = "npm:valibot@1.6.0";
 const TAGS = ["type", "kind"];
 const { TypeFlags, SymbolFlags } = ts;
 
@@ -14,6 +16,8 @@ export function generateShapes(): Compound[] {
     ...options,
     moduleResolution: ts.ModuleResolutionKind.Bundler,
     types: [],
+    // Some stored types are inferred from its schemas.
+    paths: { [VALIBOT]: [fileURLToPath(import.meta.resolve(VALIBOT)).replace(/\.mjs$/, ".d.mts")] },
   });
   const checker = program.getTypeChecker();
   const root = program.getSourceFile(SOURCE)?.statements.filter(ts.isInterfaceDeclaration)

@@ -1,12 +1,10 @@
-import type { Env } from "../core/data.ts";
 import type { NewThread } from "./core/posting.ts";
-import type { Account, Comment, Discussion, FilePatch, ForgeName, PullRequest } from "./core/pull_request.ts";
-import { type Target, targetOf } from "./core/target.ts";
-import { readJobEvent } from "../host/git/job_base.ts";
+import type { Account, Comment, Discussion, FilePatch, MarkdownDialect, PullRequest } from "./core/pull_request.ts";
 
 /** One pull request on a forge. Every method throws `ForgeError` when the forge fails. */
-export interface Forge {
-  readonly name: ForgeName;
+export interface Forge extends MarkdownDialect {
+  /** What to add to the warning when a thread cannot be resolved. */
+  readonly resolveAdvice: string;
   pullRequest(): Promise<PullRequest>;
   discussion(): Promise<Discussion>;
   files(): Promise<FilePatch[]>;
@@ -18,9 +16,4 @@ export interface Forge {
   resolve(thread: Comment): Promise<void>;
   comment(body: string): Promise<void>;
   edit(comment: Comment, body: string): Promise<void>;
-}
-
-/** The forge and the pull request that the environment names. `number` is `--number`. */
-export function findTarget(env: Env, cwd: string, number?: number): Target {
-  return targetOf(env, readJobEvent(env, cwd), number);
 }

@@ -56,7 +56,7 @@ const RESOLVE_MUTATION =
 type Thread = v.InferOutput<typeof THREAD>;
 
 export class GitHub implements Forge {
-  readonly name = "GitHub";
+  readonly resolveAdvice = "; a job's token needs contents: write for that";
   private readonly api: Api;
   private readonly repo: string;
   private threads?: Promise<Thread[]>;
@@ -64,6 +64,10 @@ export class GitHub implements Forge {
   constructor(private readonly connection: ForgeAccess, private readonly number: number) {
     this.api = new Api(connection, exchangeOf(connection));
     this.repo = `/repos/${connection.target.project}`;
+  }
+
+  suggestionFence(): string {
+    return "suggestion";
   }
 
   async pullRequest(): Promise<PullRequest> {

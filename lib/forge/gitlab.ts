@@ -11,6 +11,8 @@ const DEVELOPER = 30;
 
 /** Older GitLabs answer 500 to a larger page of diffs. */
 const DIFFS_PER_PAGE = 30;
+/** GitLab cuts a suggestion's range off at this many lines below the comment. */
+const MAX_LINES_BELOW = 100;
 /** Saving a new note can touch it once more. */
 const SAVING_MS = 1000;
 /** The editor that GitLab may name for a note that was only touched, as by resolving its thread. */
@@ -47,7 +49,7 @@ const EDITOR_QUERY = "query($id: NoteID!) { note(id: $id) { lastEditedBy { usern
 const EDITOR = v.object({ note: v.object({ lastEditedBy: v.nullable(v.object({ username: v.string() })) }) });
 
 export class GitLab implements Forge {
-  readonly name = "GitLab";
+  readonly resolveAdvice = "";
   private readonly api: Api;
   private readonly project: string;
   private readonly request: string;
@@ -58,6 +60,10 @@ export class GitLab implements Forge {
     this.project = `/projects/${encodeURIComponent(connection.target.project)}`;
     this.request = `${this.project}/merge_requests/${number}`;
     this.graphqlUrl = `${connection.target.api.replace(/\/v4$/, "")}/graphql`;
+  }
+
+  suggestionFence(linesBelow: number): string | undefined {
+    return linesBelow <= MAX_LINES_BELOW ? `suggestion:-0+${linesBelow}` : undefined;
   }
 
   async pullRequest(): Promise<PullRequest> {

@@ -36,7 +36,7 @@ export async function publish(forge: Forge, publication: Publication, warn: (tex
   };
   await attempt(async () => {
     if (!hasLines || !review.findings.length) return;
-    const threads = threadsToOpen(review, await forge.files(), discussion, forge.name);
+    const threads = threadsToOpen(review, await forge.files(), discussion, forge);
     if (threads.length) await forge.openThreads(threads, head);
     for (const { id } of threads) inThreads.add(id);
   });
@@ -53,8 +53,7 @@ async function closeThread(forge: Forge, thread: Comment, head: string, warn: (t
     await forge.resolve(thread);
   } catch (error) {
     if (!(error instanceof ForgeError) || error.isTransient) throw error;
-    const advice = forge.name === "GitHub" ? "; a job's token needs contents: write for that" : "";
-    warn(`a fixed finding's thread is marked, but not resolved: ${error.message}${advice}`);
+    warn(`a fixed finding's thread is marked, but not resolved: ${error.message}${forge.resolveAdvice}`);
   }
   await forge.edit(thread, markFixed(thread.body, head));
 }

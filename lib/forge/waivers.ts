@@ -12,8 +12,9 @@ export async function readWaiverRequests(forge: Forge, { comments }: Discussion)
     if (!commands.length) continue;
     const { writer } = comment;
     try {
-      if (!rights.has(writer.login)) rights.set(writer.login, forge.canPush(writer));
-      const canPush = await rights.get(writer.login)!;
+      const asked = rights.get(writer.login) ?? forge.canPush(writer);
+      rights.set(writer.login, asked);
+      const canPush = await asked;
       requests.push({ commands, writer, canPush, lastWriter: canPush ? await forge.lastWriter(comment) : undefined });
     } catch (error) {
       if (!(error instanceof ForgeError)) throw error;

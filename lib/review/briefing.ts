@@ -12,6 +12,7 @@ import type { LoadedConfig } from "../host/config/load.ts";
 import type { FileChange } from "./core/diff/diff.ts";
 import type { Part, ReviewJob } from "./core/job.ts";
 import { changedFiles, messagesInPatch } from "./core/briefs/overview.ts";
+import type { Piece } from "./core/parts/parts.ts";
 import type { Share } from "./core/parts/routing.ts";
 import { widened } from "./core/parts/widen.ts";
 import { removesTool } from "../core/permissions/sanitize.ts";
@@ -41,11 +42,10 @@ export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): st
   const isHidden = matcherOf(forbidden);
   const limits = readers.map(({ tools }) => (tools ?? []).filter(({ tool, specifier }) => tool === "Read" && specifier))
     .filter((rules) => rules.length).map(matcherOf);
-  const texts = share.pieces.map(({ file: { path }, widened }) =>
-    widened && !isHidden(path) && limits.every((allows) => allows(path)) ? widened : undefined
-  );
-  if (!texts.some(Boolean)) return undefined;
-  return texts.map((text, i) => text ?? share.pieces[i]!.text).join("");
+  const mayWiden = ({ file: { path }, widened }: Piece): boolean =>
+    !!widened && !isHidden(path) && limits.every((allows) => allows(path));
+  if (!share.pieces.some(mayWiden)) return undefined;
+  return share.pieces.map((piece) => mayWiden(piece) ? piece.widened : piece.text).join("");
 }
 
 /** `job` with the commit messages, the list of files, and each part's guidelines. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { printLine } from "./core/diff/hunk.ts";
 import { parsePatch } from "./core/diff/patch.ts";
 import { readChange } from "./change.ts";
 import { fc } from "../testing/mod.ts";
@@ -20,7 +21,8 @@ const changeIn = (w, patch) =>
   readChange({ base: "main", sources: { cwd: w.work }, patch: patch && { text: patch, name: "p" } }, () => false, {
     env: w.env,
   });
-const linesIn = ({ files }) => files.flatMap(({ header, hunks }) => [...header, ...hunks.flatMap((h) => h.lines)]);
+const linesIn = ({ files }) =>
+  files.flatMap(({ header, hunks }) => [...header, ...hunks.flatMap((h) => h.lines.map(printLine))]);
 
 Deno.test("every line that a commit, the index or the work tree adds or removes is shown", async () => {
   using w = repository();

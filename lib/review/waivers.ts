@@ -1,5 +1,5 @@
+import { relative } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
-import { within } from "../core/permissions/paths.ts";
 import type { Waiver } from "./core/findings/findings.ts";
 import { exists } from "../host/files.ts";
 import { warn } from "../run/context.ts";
@@ -34,7 +34,7 @@ async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {
 }
 
 function projectSources({ request: { sources }, loaded: { root, project }, context }: JobInputs): Source[] {
-  const found = waiverFilesOf(root, sources.cwd, project).map((file) => ({ file, name: within(root, file)! }));
+  const found = waiverFilesOf(root, sources.cwd, project).map((file) => ({ file, name: relative(root, file) }));
   if (sources.configRef || sources.checkout) {
     const prefix = sources.configRef ? `${sources.configRef}:` : "";
     return found.map(({ file, name }) => ({ path: project.onDisk(file), name: prefix + name }));

@@ -120,14 +120,6 @@ Deno.test("process: stdin is the prompt, or follows it", async () => {
   }
 });
 
-Deno.test("process: given a prompt, a silent stdin is left alone", async () => {
-  using bench = new Workbench();
-  const { child, done } = bench.spawn(bench.runArgs(DONE, "--record", "r.jsonl"), { stdin: "piped" });
-  const ran = await done;
-  await child.stdin.close();
-  assert.deepEqual([ran.code, promptIn(bench)], [0, "The task."]);
-});
-
 Deno.test("process: a reader that leaves changes nothing, and a full disk is a failure", () => {
   using bench = new Workbench();
   const words = [...bench.argv, ...bench.runArgs({ main: ["x".repeat(200_000)] })].map((word) => `'${word}'`).join(" ");

@@ -2,8 +2,8 @@
 import { messageOf } from "../../core/bad_input.ts";
 import type { Target } from "../../forge/core/target.ts";
 import { judgeWaivers } from "../../forge/core/waivers.ts";
+import { findTarget } from "../../forge/forges.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
-import { findTarget } from "../../forge/forge.ts";
 import { readWaiverRequests } from "../../forge/waivers.ts";
 import type { ReviewRequest } from "../../review/make_job.ts";
 import type { Io } from "../io.ts";

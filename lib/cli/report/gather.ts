@@ -1,10 +1,11 @@
 import { progressIn } from "../../core/runs/agent_state.ts";
+import type { Finding } from "../../review/core/findings/findings.ts";
 import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { type AnyResult, isReviewJob } from "../../review/core/result.ts";
-import type { Finding, Verdict } from "../../review/core/verdict.ts";
+import type { Verdict } from "../../review/core/verdict.ts";
 import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
 export interface AgentView extends AgentProgress {

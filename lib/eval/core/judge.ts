@@ -1,7 +1,8 @@
+import * as v from "npm:valibot@1.6.0";
 import { bundled } from "../../core/definitions/bundled.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
+import { toWireSchema } from "../../review/core/findings/answer.ts";
 import type { ReviewFinding } from "../../review/core/findings/findings.ts";
-import { strictObject } from "../../review/core/verdict.ts";
 import { defuse } from "../../core/text/defuse.ts";
 import { JUDGE_PROMPT, judgeTask } from "./judge_wording.ts";
 import type { Defect } from "./suite.ts";
@@ -12,7 +13,7 @@ export interface JudgeAnswer {
   reason: string;
 }
 
-export const JUDGEMENT_SCHEMA = strictObject({ caught: { type: "boolean" }, reason: { type: "string" } });
+export const JUDGEMENT_SCHEMA = toWireSchema(v.strictObject({ caught: v.boolean(), reason: v.string() }));
 
 /** A project cannot replace it, so that a change to the project's agents never changes how they are measured. */
 export const JUDGE: Definition = bundled("eval-judge", [], {

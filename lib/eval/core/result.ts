@@ -2,8 +2,8 @@ import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Document, isFields } from "../../core/data.ts";
 import { fields, readShape, wholeNumber } from "../../core/documents/shape.ts";
+import { REVIEW_FINDING } from "../../review/core/findings/findings.ts";
 import type { Shard } from "../../review/core/job.ts";
-import { SEVERITIES } from "../../review/core/verdict.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { compare, type Comparison } from "./baseline.ts";
 import { scoreCase, type Scores, scoreSuite, type TriedCase } from "./score.ts";
@@ -49,18 +49,11 @@ export function resultOf({ cases, ...facts }: Measurement, earlier?: Baseline): 
 }
 
 const MAYBE_TEXT = v.optional(v.string());
-const FINDING = v.looseObject({
-  file: v.string(),
-  line: v.number(),
-  severity: v.picklist(SEVERITIES),
-  note: v.string(),
-  title: MAYBE_TEXT,
-  blocking: v.boolean(),
-});
+const TRIED_FINDING = v.looseObject({ ...REVIEW_FINDING.entries, blocking: v.boolean() });
 const TRIAL = v.object({
   status: v.picklist(["passed", "blocked", "unfinished"]),
   caught: v.array(v.boolean()),
-  findings: v.array(FINDING),
+  findings: v.array(TRIED_FINDING),
   requests: wholeNumber(0),
   cost_usd: v.pipe(v.number(), v.minValue(0)),
   reviewers: v.optional(v.record(v.string(), v.string())),

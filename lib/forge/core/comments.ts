@@ -4,16 +4,13 @@ import { REDACTED } from "../../core/secrets/redactor.ts";
 import { codeBlock, fitsCodeBlock, markdownLine, markdownText } from "../../core/text/markdown.ts";
 import { findingMarker, SUMMARY_MARKER } from "./markers.ts";
 import type { CommentPlace } from "./placement.ts";
-import type { ForgeName } from "./pull_request.ts";
+import type { MarkdownDialect } from "./pull_request.ts";
 
 /** GitHub refuses a comment of more than 65,536 characters, and the rest is room for a marker and a footer. */
 export const MAX_TEXT_CHARS = 60_000;
 const MAX_TITLE_CHARS = 200;
 const MAX_NOTE_CHARS = 4000;
 const MAX_SUGGESTION_CHARS = 10_000;
-/** GitLab cuts a suggestion's range off at this many lines below the comment. */
-const MAX_LINES_BELOW = 100;
-
 const HOW_TO_WAIVE = "a maintainer comments <code>/deputy</code> <code>waive ID REASON</code>";
 
 /** The comment for findings that share an id. The first of them gave the place. */
@@ -21,7 +18,7 @@ export function threadBody(
   id: string,
   findings: readonly ReviewFinding[],
   place: CommentPlace,
-  forge: ForgeName,
+  forge: MarkdownDialect,
 ): string {
   const blocks = findings.flatMap((finding) => [findingText(finding), ...suggestionText(finding, place, forge)]);
   const footer = `<sub>Finding \`${id}\`. To waive it, ${HOW_TO_WAIVE}.</sub>`;
@@ -44,15 +41,15 @@ function findingText({ severity, title, note, reviewers = [] }: ReviewFinding): 
 function suggestionText(
   { suggestion, line, end_line = line }: ReviewFinding,
   place: CommentPlace,
-  forge: ForgeName,
+  forge: MarkdownDialect,
 ): string[] {
   if (suggestion === undefined) return [];
   if (suggestion.length > MAX_SUGGESTION_CHARS) return ["Its suggestion is too long to show. The job's result has it."];
   const code = suggestion.replace(/\r?\n$/, "");
   const below = end_line - line;
   const isExact = line === place.line && end_line === place.endLine && fitsCodeBlock(code) && !code.includes(REDACTED);
-  if (isExact && forge === "GitHub") return [codeBlock(code, "suggestion")];
-  if (isExact && below <= MAX_LINES_BELOW) return [codeBlock(code, `suggestion:-0+${below}`)];
+  const fence = isExact && forge.suggestionFence(below);
+  if (fence) return [codeBlock(code, fence)];
   const lines = below > 0 ? `lines ${line} to ${end_line}` : `line ${line}`;
   return [code ? `Suggested for ${lines}:\n\n${codeBlock(code)}` : `Suggested: remove ${lines}.`];
 }

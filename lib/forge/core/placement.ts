@@ -1,4 +1,5 @@
 /** Where in the forge's diff a comment can go. */
+import { isOnNewSide, splitAtHunks } from "../../review/core/diff/hunk.ts";
 import type { FilePatch } from "./pull_request.ts";
 
 export interface CommentPlace {
@@ -32,15 +33,12 @@ export function placerOf(files: readonly FilePatch[]): Placer {
 
 /** The lines that a patch shows of the new file, by their numbers. */
 function shownLines(patch: string): Map<number, ShownLine> {
-  const shown = new Map<number, ShownLine>();
-  let [hunk, oldLine, newLine] = [0, 0, 0];
-  for (const text of patch.split("\n")) {
-    const range = /^@@ -(\d+)(?:,\d+)? \+(\d+)/.exec(text);
-    if (range) [hunk, oldLine, newLine] = [hunk + 1, Number(range[1]), Number(range[2])];
-    else if (!hunk) continue;
-    else if (text.startsWith("-")) oldLine++;
-    else if (text.startsWith("+")) shown.set(newLine++, { hunk });
-    else if (text.startsWith(" ")) shown.set(newLine++, { hunk, oldLine: oldLine++ });
-  }
-  return shown;
+  const hunks = splitAtHunks(patch).filter((piece) => typeof piece !== "string");
+  return new Map(
+    hunks.flatMap(({ lines }, hunk) =>
+      lines.filter(isOnNewSide).map((
+        { kind, oldLine, newLine },
+      ) => [newLine, { hunk, ...kind === "context" && { oldLine } }])
+    ),
+  );
 }

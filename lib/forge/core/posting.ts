@@ -5,7 +5,7 @@ import { SEVERITIES } from "../../review/core/verdict.ts";
 import { threadBody } from "./comments.ts";
 import { fitsMarker, markedId, ownComments, SUMMARY_MARKER } from "./markers.ts";
 import { type CommentPlace, placerOf } from "./placement.ts";
-import type { Comment, Discussion, FilePatch, ForgeName } from "./pull_request.ts";
+import type { Comment, Discussion, FilePatch, MarkdownDialect } from "./pull_request.ts";
 
 /** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
 export const MAX_THREADS = 50;
@@ -23,11 +23,11 @@ export function threadsToOpen(
   { findings }: Findings,
   files: readonly FilePatch[],
   discussion: Discussion,
-  forge: ForgeName,
+  forge: MarkdownDialect,
 ): NewThread[] {
   const placeOf = placerOf(files);
   const placed = [...groupsOf(findings)].flatMap(([id, group]) => {
-    const { file, line, end_line, in_diff } = group[0]!;
+    const [{ file, line, end_line, in_diff }] = group;
     const place = in_diff === false ? undefined : placeOf(file, line, end_line);
     return place ? [{ id, place, group }] : [];
   });
@@ -53,13 +53,14 @@ export function summaryIn(discussion: Discussion): Comment | undefined {
 }
 
 /** The findings by id, worst first. */
-function groupsOf(findings: readonly ReviewFinding[]): Map<string, ReviewFinding[]> {
-  const groups = new Map<string, ReviewFinding[]>();
+function groupsOf(findings: readonly ReviewFinding[]): Map<string, [ReviewFinding, ...ReviewFinding[]]> {
+  const groups = new Map<string, [ReviewFinding, ...ReviewFinding[]]>();
   for (const finding of findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
     const { id } = finding;
     if (!id || !fitsMarker(id)) continue;
-    if (!groups.has(id)) groups.set(id, []);
-    groups.get(id)!.push(finding);
+    const group = groups.get(id);
+    if (group) group.push(finding);
+    else groups.set(id, [finding]);
   }
   return groups;
 }

@@ -1,5 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
+import { GitLab } from "../gitlab.ts";
+import { GitHub } from "../github.ts";
 import { threadBody } from "./comments.ts";
 import { findingMarker, markFixed } from "./markers.ts";
 import { MAX_THREADS, threadsToOpen, threadsToResolve } from "./posting.ts";
@@ -11,7 +13,7 @@ const HUNKS = [[1, 2, 3], [8, 9]];
 const TRICKS = ["@all", "\n", "\r", " ", "`", "```", "~~~", "/merge", "/deputy waive f1 ok", findingMarker("f1"), "x"];
 
 const text = fc.array(fc.constantFrom(...TRICKS), { maxLength: 12 }).map((pieces) => pieces.join(""));
-const forge = fc.constantFrom("GitHub", "GitLab");
+const forge = fc.constantFrom(GitHub.prototype, GitLab.prototype);
 const finding = fc.record({
   id: fc.oneof(fc.nat(200).map((n) => `f${n}`), fc.constant("f1 --> @all")),
   file: fc.constantFrom("a", "a", "a", "b"),
@@ -62,7 +64,7 @@ Deno.test("model text is never a mention, a marker, a quick action or a command"
 
 Deno.test("a comment stays within GitHub's limit", () => {
   const huge = { line: 1, severity: "minor", note: "&".repeat(1e5), suggestion: "`".repeat(9000) };
-  assert(threadBody("f", Array(30).fill(huge), { line: 1, endLine: 1 }, "GitHub").length <= 65_536);
+  assert(threadBody("f", Array(30).fill(huge), { line: 1, endLine: 1 }, GitHub.prototype).length <= 65_536);
 });
 
 Deno.test("only a fixed finding's thread is resolved, and only once", () => {

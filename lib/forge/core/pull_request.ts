@@ -1,6 +1,3 @@
-// A forge is GitHub or GitLab, and "pull request" also stands for GitLab's merge request. This folder decides what to
-// post there, what to resolve and which comments waive. lib/forge/ carries that out.
-
 export type ForgeName = "GitHub" | "GitLab";
 
 export interface Account {
@@ -51,4 +48,10 @@ export function isSameAccount(a: Account, b: Account): boolean {
 /** Whether this is the token's account. */
 export function isOwn(account: Account, self: Account | undefined): boolean {
   return self ? isSameAccount(account, self) : account.isBot === true;
+}
+
+/** How one forge's Markdown differs from another's. */
+export interface MarkdownDialect {
+  /** The info string of a code block that replaces the commented line and `linesBelow` more, if the forge has one. */
+  suggestionFence(linesBelow: number): string | undefined;
 }

@@ -3,10 +3,11 @@ import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
 import { fields, readShape, wholeNumber } from "../../core/documents/shape.ts";
+import { REVIEW_FINDING, SET_ASIDE } from "../../review/core/findings/findings.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { resultIn } from "../../review/core/results/result_file.ts";
-import { FINDING, SET_ASIDE } from "../../review/core/results/stored.ts";
-import { blocks, SEVERITIES } from "../../review/core/verdict.ts";
+import { SUMMARY } from "../../review/core/results/stored.ts";
+import { blocks } from "../../review/core/verdict.ts";
 import { EXIT } from "../../core/runs/events.ts";
 
 export const MAX_POSTED_BYTES = 16 * 2 ** 20;
@@ -23,20 +24,10 @@ const RESULT = fields(v.object({
   scripted: v.optional(v.literal(true)),
   total_cost_usd: v.pipe(v.number(), v.finite()),
   review: v.object({
-    reviewers: NAMES,
-    fail_on: v.picklist([...SEVERITIES, "none"]),
-    digest: v.string(),
-    shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
-    parts: v.array(wholeNumber(1)),
-    total_parts: wholeNumber(0),
-    skipped: v.array(v.object({ file: v.string(), reason: v.string() })),
-    rejected_by: NAMES,
-    findings: v.pipe(v.array(FINDING), v.maxLength(MAX_FINDINGS, TOO_MANY)),
+    ...v.omit(SUMMARY, ["progress"]).entries,
+    findings: v.pipe(v.array(REVIEW_FINDING), v.maxLength(MAX_FINDINGS, TOO_MANY)),
     set_aside: v.optional(v.pipe(v.array(SET_ASIDE), v.maxLength(MAX_FINDINGS, TOO_MANY))),
     head: v.optional(v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full hash"))),
-    not_needed: v.optional(NAMES),
-    unreviewed: v.optional(NAMES),
-    retryable: v.optional(v.boolean()),
   }),
   structured_output: v.optional(v.object({ approve: v.boolean() })),
 }));

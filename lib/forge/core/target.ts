@@ -9,7 +9,7 @@ export interface Target {
   api: string;
   /** `owner/name`, or GitLab's project id. */
   project: string;
-  tokenVariable: "GITHUB_TOKEN" | "GITLAB_TOKEN";
+  tokenVariable: string;
   /** Absent when the job belongs to no pull request. */
   number?: number;
   /** The job tests a merge queue's commit, which is not the pull request's to comment on. */
@@ -18,18 +18,8 @@ export interface Target {
   trialMerge?: { commit?: string; head?: string };
 }
 
-/** `event` is the content of `GITHUB_EVENT_PATH`, and `given` is `--number`. */
-export function targetOf(env: Env, event: unknown, given?: number): Target {
-  const target = env.CI_API_V4_URL ? onGitLab(env) : onGitHub(env, event);
-  if (given && target.number && given !== target.number) {
-    throw new BadInput(`--number is ${given}, but this job belongs to pull request ${target.number}`);
-  }
-  return { ...target, number: target.number ?? given };
-}
-
-function onGitHub(env: Env, event: unknown): Target {
-  const project = env.GITHUB_REPOSITORY?.trim();
-  if (!project) throw new BadInput("no forge is named: set GITHUB_REPOSITORY for GitHub, or CI_API_V4_URL for GitLab");
+export function findGitHubTarget(env: Env, event: unknown): Target {
+  const project = env.GITHUB_REPOSITORY?.trim() ?? "";
   if (!/^[\w.-]+\/[\w.-]+$/.test(project)) {
     throw new BadInput(`GITHUB_REPOSITORY must be OWNER/NAME, not ${quote(project)}`);
   }
@@ -50,12 +40,12 @@ function onGitHub(env: Env, event: unknown): Target {
   };
 }
 
-function onGitLab(env: Env): Target {
+export function findGitLabTarget(env: Env): Target {
   const project = (env.CI_MERGE_REQUEST_PROJECT_ID || env.CI_PROJECT_ID)?.trim();
   if (!project) throw new BadInput("CI_API_V4_URL is set, but CI_PROJECT_ID is not");
   return {
     forge: "GitLab",
-    api: rootOf("CI_API_V4_URL", env.CI_API_V4_URL!),
+    api: rootOf("CI_API_V4_URL", env.CI_API_V4_URL ?? ""),
     project,
     tokenVariable: "GITLAB_TOKEN",
     number: numberIn(env.CI_MERGE_REQUEST_IID, "CI_MERGE_REQUEST_IID"),

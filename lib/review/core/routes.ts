@@ -20,8 +20,11 @@ export function listReviewRoutes({ job, config, sources }: RunPlan<ReviewJob>, m
   const reviewers = job.reviewers.map((name) => definitionNamed(name, "--reviewers", config, sources.configRef));
   const readers = job.verify ? [...reviewers, verifierOf(config)] : reviewers;
   throwErrors(readers.flatMap((definition) => findMissingSkills(definition, config, "error")));
-  const routes = reviewers.map((definition) => resolveChildRoute(definition, main, config));
-  job.reviewers.forEach((name, i) => refuseIfDenied(name, routes[i]!, "one of --reviewers"));
+  const routes = reviewers.map((definition) => {
+    const route = resolveChildRoute(definition, main, config);
+    refuseIfDenied(definition.name, route, "one of --reviewers");
+    return route;
+  });
   if (job.verify) {
     const verifier = resolveChildRoute(verifierOf(config), main, config);
     refuseIfDenied(VERIFIER, verifier, `${VERIFIER}, which --verify needs`);

@@ -19,7 +19,7 @@ export function junit(suite: string, cases: readonly TestCase[]): string {
       const text = one[tag];
       return text === undefined
         ? []
-        : `<${tag} message="${xml(text.split("\n")[0]!.slice(0, MAX_MESSAGE_CHARS))}">${xml(text)}</${tag}>`;
+        : `<${tag} message="${xml(text.slice(0, MAX_MESSAGE_CHARS).replace(/\n.*/s, ""))}">${xml(text)}</${tag}>`;
     });
     const output = one.output === undefined ? "" : `<system-out>${xml(one.output)}</system-out>`;
     const body = outcomes.join("") + output;

@@ -11,7 +11,7 @@ export async function checkAttribute(
   const input = paths.map((path) => `${path}\0`).join("");
   const output = await git.run(["check-attr", ...flags, "-z", "--stdin", name], input);
   // Each row is a path, the attribute's name and its state.
-  return [...output.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/gy)].map(([, path, state]) => [path!, state!]);
+  return [...output.matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/gy)].map(([, path = "", state = ""]) => [path, state]);
 }
 
 /** The value of an attribute for each of `files` that gives it one. */

@@ -68,7 +68,7 @@ export async function changeSince(
 ): Promise<Change> {
   const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
   const base = await mergeBase(repository, ref);
-  const head = (await repository.commitOf("HEAD"))!;
+  const head = (await repository.run(["rev-parse", "HEAD"])).trim();
   const scratch = makeScratchDir();
   try {
     const git = await writingTo(scratch, repository, env);
@@ -91,7 +91,7 @@ export async function changeSince(
     const committed = await diffOf(git, [base, head], await namesIn(git, [head]));
     const files = withVersion(withVersion(await diffOf(git, [base]), committed, "committed"), staged, "staged");
     const skipped = [
-      ...others.flatMap((file) => leftOut(file) ? { file, reason: leftOut(file)! } : []),
+      ...others.map((file) => ({ file, reason: leftOut(file) ?? "" })).filter(({ reason }) => reason),
       ...(await furtherFiles(git, [base], files)).map((file) => ({
         file,
         reason: "a submodule with uncommitted changes",
@@ -196,8 +196,8 @@ function isEmptyFile(path: string): boolean {
 /** The same repository with a copy of its index, and a store of its own for new objects. */
 async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
   const paths = await git.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]);
-  const [index, objects] = paths.trimEnd().split("\n").map((path) => resolve(git.dir, path));
-  copyIndex(index!, join(scratch, "index"));
+  const [index = "", objects] = paths.trimEnd().split("\n").map((path) => resolve(git.dir, path));
+  copyIndex(index, join(scratch, "index"));
   const stores = [JSON.stringify(objects), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
   return git.with({
     GIT_INDEX_FILE: join(scratch, "index"),
@@ -242,7 +242,7 @@ async function diffOf(git: Git, range: string[], only?: ReadonlySet<string>): Pr
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.
     const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
     // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
-    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.includes("\0")));
+    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.text.includes("\0")));
     const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
     files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
   }

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { Workbench } from "../../testing/workbench.ts";
+import { printLine } from "../core/diff/hunk.ts";
 import { changeSince } from "./change.ts";
 
 const LONG = Array.from({ length: 20 }, (_, i) => `line ${i}\n`).join("");
@@ -15,7 +16,7 @@ function repository(files) {
 
 const changeIn = (bench, ref = "main", outputs = []) =>
   changeSince(ref, bench.work, bench.env, (path) => outputs.includes(path));
-const textOf = ({ header, hunks }) => [...header, ...hunks.flatMap(({ lines }) => lines)].join("\n");
+const textOf = ({ header, hunks }) => [...header, ...hunks.flatMap(({ lines }) => lines.map(printLine))].join("\n");
 const byPath = ({ files }) => Object.fromEntries(files.map((file) => [file.path, textOf(file)]));
 
 Deno.test("committed, staged, unstaged and untracked work is seen, and the repository is left as it was", async () => {
@@ -85,13 +86,16 @@ Deno.test("attributes cannot hide text from review", async () => {
   bench.sh("rm gone.py folder.py real.py");
   bench.write({ ".gitattributes": "*.py binary\n", "edited.py": "hidden\n", "folder.py/inner": "4\n" });
   const { files } = await changeIn(bench);
-  assert.deepEqual(files.slice(1).map(({ path, binary, hunks }) => [path, binary || hunks[0].lines.at(-1)]), [
-    ["edited.py", "+hidden"],
-    ["folder.py", "-3"],
-    ["folder.py/inner", "+4"],
-    ["gone.py", "-2"],
-    ["real.py", true],
-  ]);
+  assert.deepEqual(
+    files.slice(1).map(({ path, binary, hunks }) => [path, binary || printLine(hunks[0].lines.at(-1))]),
+    [
+      ["edited.py", "+hidden"],
+      ["folder.py", "-3"],
+      ["folder.py/inner", "+4"],
+      ["gone.py", "-2"],
+      ["real.py", true],
+    ],
+  );
 });
 
 Deno.test("a submodule's move is seen though it is set to be ignored, and a nested repository is listed", async () => {

@@ -1,9 +1,9 @@
 import { lookUp } from "../../core/data.ts";
 import type { ReviewEffects } from "../core/effects.ts";
 import { tell } from "../core/briefs/wording.ts";
+import type { Answer } from "../core/findings/answer.ts";
 import type { ReviewJob } from "../core/job.ts";
 import { relativeToRoot, repairedPath, withoutSide } from "../core/findings/placing.ts";
-import type { Answer } from "../core/verdict.ts";
 import { hasWithdrawn } from "../core/findings/withdrawal.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
@@ -20,15 +20,15 @@ export async function misplacedFindings(
   reviewer: Agent,
   { findings }: Answer,
 ): Promise<string[]> {
-  const files = findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
-  const lengths = await lengthsOf(run, job, reviewer, files);
-  return files.flatMap((given, i) => {
+  const placed = findings.map(({ file, line }) => ({ given: relativeToRoot(file, run.start.cwd), line }));
+  const lengths = await lengthsOf(run, job, reviewer, placed.map(({ given }) => given));
+  return placed.flatMap(({ given, line }, i) => {
     const file = repairedPath(given, (name) => lengths.has(name), job.renames ?? {});
     const sides = [given, file].flatMap((name) => lengths.get(name) ?? lookUp(job.extents, name) ?? []);
     if (!sides.length) return `/findings/${i}/file: ${tell("findingNoFile", { file })}`;
     // A finding about an empty file as a whole stands at line 1.
     const lines = Math.max(1, ...sides);
-    return findings[i]!.line > lines ? `/findings/${i}/line: ${tell("findingPastEnd", { file, lines })}` : [];
+    return line > lines ? `/findings/${i}/line: ${tell("findingPastEnd", { file, lines })}` : [];
   });
 }
 
@@ -45,8 +45,11 @@ export async function outcomeOf(
   }
   const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
   const lengths = await lengthsOf(run, job, reviewer, files.filter((file) => file !== withoutSide(file)));
-  const findings = answer.findings.map((one, i) => (
-    { ...one, file: repairedPath(files[i]!, (name) => lengths.has(name), job.renames ?? {}) }
+  const findings = answer.findings.map((one) => (
+    {
+      ...one,
+      file: repairedPath(relativeToRoot(one.file, run.start.cwd), (name) => lengths.has(name), job.renames ?? {}),
+    }
   ));
   return { value: { ...answer, findings } };
 }

@@ -22,14 +22,15 @@ export async function refute(
 
   const refutations = await Promise.all(findings.map(async (finding): Promise<Refutation[]> => {
     const index = reported.findIndex(({ key }) => key === findingKey(finding));
-    if (index < 0) return [];
+    const part = reported[index]?.part;
+    if (!part) return [];
     // It follows from the reviewers' answers alone, so that a resumed review never gives a ruling to another finding.
     const id = `${main.id}.${outcomes.length + index + 1}`;
     const outcome = await runTask<Ruling>(run, {
       id,
       definition,
       profile: reviewerProfile(definition, id, main.profile, start),
-      prompt: verifierBrief(finding, reported[index]!.part),
+      prompt: verifierBrief(finding, part),
       schema: RULING_SCHEMA,
       lists: readOnlyLists(definition),
     });

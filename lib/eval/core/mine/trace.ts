@@ -1,3 +1,4 @@
+import { isOnNewSide } from "../../../review/core/diff/hunk.ts";
 import type { Place } from "../suite.ts";
 import type { FileChange } from "../../../review/core/diff/diff.ts";
 import { isCode } from "./paths.ts";
@@ -73,19 +74,12 @@ export function trace(diffs: Diffs): Place[] {
 function editsOf(file: FileChange): Edit[] {
   const edits: Edit[] = [];
   for (const hunk of file.hunks) {
-    // The start of an empty side is 0.
-    let [oldLine, newLine] = [hunk.oldStart || 1, hunk.newStart || 1];
     let edit: Edit | undefined;
-    for (const line of hunk.lines.slice(1)) {
-      if (line[0] === "\\") continue;
-      if (line[0] === "-" || line[0] === "+") {
-        if (!edit) edits.push(edit = { oldStart: oldLine, newStart: newLine, removed: [], added: [] });
-        (line[0] === "-" ? edit.removed : edit.added).push(line.slice(1));
-      } else {
-        edit = undefined;
-      }
-      if (line[0] !== "+") oldLine++;
-      if (line[0] !== "-") newLine++;
+    for (const { kind, text, oldLine, newLine } of hunk.lines) {
+      if (kind === "context") edit = undefined;
+      if (kind !== "added" && kind !== "removed") continue;
+      if (!edit) edits.push(edit = { oldStart: oldLine, newStart: newLine, removed: [], added: [] });
+      edit[kind].push(text);
     }
   }
   return edits;
@@ -94,8 +88,8 @@ function editsOf(file: FileChange): Edit[] {
 /** The rank of each line that a diff shows of the new file. */
 function shownLines(file: FileChange): Map<number, number> {
   const ranks = new Map<number, number>();
-  for (const { newStart, lines } of file.hunks) {
-    lines.slice(1).filter((line) => !/^[-\\]/.test(line)).forEach((_, i) => ranks.set(newStart + i, RANK.context));
+  for (const { newLine } of file.hunks.flatMap(({ lines }) => lines.filter(isOnNewSide))) {
+    ranks.set(newLine, RANK.context);
   }
   for (const { newStart, added } of editsOf(file)) {
     added.forEach((_, i) => ranks.set(newStart + i, RANK.written));

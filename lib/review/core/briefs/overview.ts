@@ -1,6 +1,7 @@
 // What a brief says of the change as a whole.
 
 import type { FileChange } from "../diff/diff.ts";
+import type { DiffLine } from "../diff/hunk.ts";
 import type { ChangedFile, Skipped } from "../job.ts";
 
 /** Each file once, although a series of patches names it more often. */
@@ -8,12 +9,12 @@ export function changedFiles(files: readonly FileChange[], skipped: readonly Ski
   const rows = new Map<string, ChangedFile>();
   for (const { path, oldPath, hunks, binary } of files) {
     const lines = hunks.flatMap((hunk) => hunk.lines);
-    const count = (sign: string): number => lines.filter((line) => line[0] === sign).length;
+    const count = (kind: DiffLine["kind"]): number => lines.filter((line) => line.kind === kind).length;
     const { added = 0, removed = 0 } = rows.get(path) ?? {};
     rows.set(path, {
       file: path,
       ...oldPath !== path && { oldPath },
-      ...!binary && { added: added + count("+"), removed: removed + count("-") },
+      ...!binary && { added: added + count("added"), removed: removed + count("removed") },
     });
   }
   for (const { file, reason } of skipped) rows.set(file, { ...rows.get(file), file, skipped: reason });

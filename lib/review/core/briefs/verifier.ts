@@ -1,12 +1,13 @@
+import * as v from "npm:valibot@1.6.0";
 import { bundled } from "../../../core/definitions/bundled.ts";
 import type { Definition } from "../../../core/definitions/definition.ts";
 import type { Config } from "../../../core/runs/config.ts";
 import { defuse } from "../../../core/text/defuse.ts";
+import { toWireSchema } from "../findings/answer.ts";
 import { VERIFIER_PROMPT, verifierTask } from "./verifier_wording.ts";
 import { READ_TOOLS } from "../../../core/tools/table.ts";
 import type { ReviewFinding } from "../findings/findings.ts";
 import type { Part } from "../job.ts";
-import { strictObject } from "../verdict.ts";
 
 export const VERIFIER = "finding-verifier";
 
@@ -16,7 +17,7 @@ export interface Ruling {
   reason: string;
 }
 
-export const RULING_SCHEMA = strictObject({ upheld: { type: "boolean" }, reason: { type: "string" } });
+export const RULING_SCHEMA = toWireSchema(v.strictObject({ upheld: v.boolean(), reason: v.string() }));
 
 /** The user's agent of that name, or else the bundled one. That is not in the catalog, as no model has a use for it. */
 export function verifierOf({ definitions }: Pick<Config, "definitions">): Definition {
@@ -36,5 +37,5 @@ export function verifierBrief(finding: ReviewFinding, part: Pick<Part, "diff">):
 /** All of the diff when it has no section for the file, since the cause of the finding then lies in another. */
 function diffOfFile(file: string, diff: string): string {
   const sections = diff.split(/(?<=\n)(?=diff --git )/);
-  return sections.filter((section) => section.split("\n", 1)[0]!.endsWith(` b/${file}`)).join("") || diff;
+  return sections.filter((section) => section.split("\n", 1)[0]?.endsWith(` b/${file}`)).join("") || diff;
 }

@@ -18,7 +18,7 @@ export function contentOf(block: BinaryBlock | undefined): string | undefined {
       line.slice(1).match(/.{5}/g)?.forEach((group, i) =>
         view.setUint32(size + 4 * i, [...group].reduce((sum, digit) => sum * 85 + BASE85.indexOf(digit), 0))
       );
-      size += LENGTHS.indexOf(line[0]!) + 1;
+      size += LENGTHS.indexOf(line.charAt(0)) + 1;
     }
     return decode(inflateSync(packed.subarray(0, size), { maxOutputLength: MAX_BYTES }));
   } catch {

@@ -1,4 +1,5 @@
 import type { FileChange } from "./diff.ts";
+import { isOnNewSide } from "./hunk.ts";
 
 /** How far git looks for a NUL byte. */
 export const SNIFFED_BYTES = 8000;
@@ -17,12 +18,13 @@ export function isText(text: string, wasText = false): boolean {
 
 /** The ids of a file's old and new content, as its `index` line gives them. A side that does not exist is null. */
 export function blobsOf({ header }: FileChange): [before?: string | null, after?: string | null] {
-  const [, ...ids] = header.map((line) => /^index ([0-9a-f]+)\.\.([0-9a-f]+)/.exec(line)).find(Boolean) ?? [];
-  return ids.map((id) => /^0+$/.test(id) ? null : id) as [string | null, string | null];
+  const [, before, after] = header.map((line) => /^index ([0-9a-f]+)\.\.([0-9a-f]+)/.exec(line)).find(Boolean) ?? [];
+  const orNull = (id?: string): string | null | undefined => /^0+$/.test(id ?? "") ? null : id;
+  return before ? [orNull(before), orNull(after)] : [];
 }
 
 /** Whether the diff shows only the pointer that Git LFS stores in place of the file. */
 export function isLfsPointer({ hunks: [first] }: FileChange): boolean {
-  const pointer = /^[ +]version https:\/\/git-lfs\.github\.com\/spec\/v1/;
-  return first?.newStart === 1 && pointer.test(first.lines.slice(1).find((line) => line[0] !== "-") ?? "");
+  const line = first?.lines.find(isOnNewSide);
+  return line?.newLine === 1 && line.text.startsWith("version https://git-lfs.github.com/spec/v1");
 }

@@ -1,12 +1,6 @@
 import { BadInput } from "../../../core/bad_input.ts";
 import { decodeVerbatim } from "../../../core/text/decode.ts";
-
-export interface Hunk {
-  oldStart: number;
-  newStart: number;
-  /** The `@@` line, then the hunk's lines, without line ends. */
-  lines: string[];
-}
+import { type Hunk, HUNK_HEADER, isOnNewSide, isOnOldSide, parseHunk } from "./hunk.ts";
 
 /** A state of a file other than the work tree's. */
 export type Version = "committed" | "staged";
@@ -34,8 +28,6 @@ export interface FileChange {
   binaryData?: BinaryBlock[];
 }
 
-/** Captures the start and the count of the old side, then of the new. A count of 1 may be left out. */
-export const HUNK_HEADER = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 const MAIL_START = /^From [0-9a-f]{40,} /;
 const MAIL_SEPARATOR = /^(-- ?|---)$/;
 const GIT_HEADER = /^(index|old mode|new mode|(new|deleted) file mode|(dis)?similarity index|(rename|copy) (from|to)) /;
@@ -56,40 +48,47 @@ export function parseDiff(text: string, name: string): FileChange[] {
     throw new BadInput(`${name}:${index + 1}: ${message}`);
   };
   const open = (path: string, header: string[]): FileChange => {
-    files.push({ path, oldPath: path, header, hunks: [], binary: false, extent: 0 });
-    return files.at(-1)!;
+    const file = { path, oldPath: path, header, hunks: [], binary: false, extent: 0 };
+    files.push(file);
+    return file;
   };
-
   let file: FileChange | undefined;
   // A commit message from format-patch may say anything.
   let inMessage = false;
   for (let i = 0; i < lines.length; i++) {
-    const line = withoutCr(lines[i]!);
-    const inHeader = file !== undefined && !file.hunks.length && !file.binary;
+    const [line, next] = [withoutCr(lines[i]), withoutCr(lines[i + 1])];
+    const inHeaderOf: FileChange | undefined = file && !file.hunks.length && !file.binary ? file : undefined;
     inMessage = inMessage ? !/^(---|diff --)/.test(line) : MAIL_START.test(line);
     const omitted = !inMessage && OMITTED_CHANGES.find(([pattern]) => pattern.test(line));
     if (omitted) {
       fail(i, omitted[1]);
     } else if (line.startsWith("diff --git ")) {
       file = open(pathInGitLine(line), [line]);
-    } else if (line.startsWith("--- ") && lines[i + 1]?.startsWith("+++ ")) {
-      const next = withoutCr(lines[++i]!);
-      file = inHeader && file!.header[0]!.startsWith("diff ") ? file! : open("", []);
+    } else if (line.startsWith("--- ") && next.startsWith("+++ ")) {
+      i++;
+      file = inHeaderOf?.header[0]?.startsWith("diff ") ? inHeaderOf : open("", []);
       file.header.push(line, next);
       if (!file.header.some((own) => /^(rename|copy|new file|deleted file) /.test(own))) {
         Object.assign(file, pathsIn(line, next));
       }
     } else if (line.startsWith("@@ -")) {
       if (!file?.path || !HUNK_HEADER.test(line)) return fail(i, "this hunk has no file header or a broken range");
-      i = readHunk(lines, i, file) ?? fail(i, "this hunk does not have the lines that its range promises");
+      const hunk = parseHunk(lines, i) ?? fail(i, "this hunk does not have the lines that its range promises");
+      file.hunks.push(hunk);
+      file.extent = Math.max(
+        file.extent,
+        hunk.lines.findLast(isOnOldSide)?.oldLine ?? 0,
+        hunk.lines.findLast(isOnNewSide)?.newLine ?? 0,
+      );
+      i += hunk.lines.length;
     } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
-      file = inHeader ? file! : open(stripPrefix(/ and (.*)/s.exec(line.replace(/ differ$/, ""))?.[1] ?? ""), [line]);
+      file = inHeaderOf ?? open(stripPrefix(/ and (.*)/s.exec(line.replace(/ differ$/, ""))?.[1] ?? ""), [line]);
       file.binary = true;
       if (line.startsWith("GIT")) i = readBinaryData(lines, i, file);
-    } else if (inHeader && GIT_HEADER.test(line)) {
-      file!.header.push(line);
+    } else if (inHeaderOf && GIT_HEADER.test(line)) {
+      inHeaderOf.header.push(line);
       const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
-      if (path) file![side === "to" ? "path" : "oldPath"] = unquote(path);
+      if (path) inHeaderOf[side === "to" ? "path" : "oldPath"] = unquote(path);
     } else if (file?.hunks.length && /^[ +-]/.test(line) && !MAIL_SEPARATOR.test(line)) {
       fail(i, "this line lies outside the range of its hunk");
     } else if (line) {
@@ -102,36 +101,22 @@ export function parseDiff(text: string, name: string): FileChange[] {
   return files;
 }
 
-function withoutCr(line: string): string {
+function withoutCr(line = ""): string {
   return line.endsWith("\r") ? line.slice(0, -1) : line;
-}
-
-/** Adds the hunk that starts at `start` to `file`, and returns the index of its last line. */
-function readHunk(lines: string[], start: number, file: FileChange): number | undefined {
-  const [, oldStart = 0, oldCount = 1, newStart = 0, newCount = 1] = HUNK_HEADER.exec(lines[start]!)!
-    .map((digits) => digits === undefined ? undefined : Number(digits));
-  let [oldLeft, newLeft, end] = [oldCount, newCount, start];
-  while (oldLeft > 0 || newLeft > 0 || lines[end + 1]?.startsWith("\\")) {
-    const line = lines[++end];
-    // Editors strip the single space of an empty context line.
-    const sign = line === undefined ? "" : withoutCr(line)[0] ?? " ";
-    if (sign === " " || sign === "-") oldLeft--;
-    if (sign === " " || sign === "+") newLeft--;
-    if (!/[ +\\-]/.test(sign) || oldLeft < 0 || newLeft < 0) return undefined;
-  }
-  file.hunks.push({ oldStart, newStart, lines: lines.slice(start, end + 1) });
-  file.extent = Math.max(file.extent, oldStart + oldCount - 1, newStart + newCount - 1);
-  return end;
 }
 
 /** Adds the blocks that follow line `start` to `file`, and returns the index of their last line. */
 function readBinaryData(lines: string[], start: number, file: FileChange): number {
   file.binaryData = [];
   let end = start;
-  const next = (): string | undefined => lines[end + 1] && withoutCr(lines[end + 1]!);
+  const next = (): string | undefined => lines[end + 1] && withoutCr(lines[end + 1]);
   while (/^(literal|delta) \d+$/.test(next() ?? "")) {
-    const block: BinaryBlock = { kind: lines[++end]![0] === "l" ? "literal" : "delta", lines: [], isClosed: false };
-    for (; /^[A-Za-z]\S+$/.test(next() ?? ""); end++) block.lines.push(next()!);
+    const block: BinaryBlock = {
+      kind: lines[++end]?.startsWith("literal") ? "literal" : "delta",
+      lines: [],
+      isClosed: false,
+    };
+    for (let line; /^[A-Za-z]\S+$/.test(line = next() ?? ""); end++) block.lines.push(line);
     block.isClosed = next() === "";
     if (block.isClosed) end++;
     file.binaryData.push(block);
@@ -140,7 +125,8 @@ function readBinaryData(lines: string[], start: number, file: FileChange): numbe
 }
 
 function pathsIn(minus: string, plus: string): Pick<FileChange, "path" | "oldPath"> {
-  const [before, after] = [minus, plus].map((line) => unquote(line.slice(4).replace(/\t.*$/s, ""))) as [string, string];
+  const readName = (line: string): string => unquote(line.slice(4).replace(/\t.*$/s, ""));
+  const [before, after] = [readName(minus), readName(plus)];
   // With `diff.noprefix` both sides are alike, and a leading `a/` is a real folder.
   const [oldPath, path] = before === after ? [before, after] : [stripPrefix(before), stripPrefix(after)];
   return { path: path === "/dev/null" ? oldPath : path, oldPath: oldPath === "/dev/null" ? path : oldPath };
@@ -163,8 +149,8 @@ const ESCAPES: Record<string, string> = { a: "\x07", b: "\b", t: "\t", n: "\n", 
 /** Undoes git's C-style quoting, in which a run of octal escapes is UTF-8. */
 function unquote(path: string): string {
   if (!/^".*"$/s.test(path)) return path;
-  return path.slice(1, -1).replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/gs, (_, octal?: string, char?: string) => {
-    if (!octal) return ESCAPES[char!] ?? char!;
+  return path.slice(1, -1).replace(/((?:\\[0-3][0-7]{2})+)|\\(.)/gs, (_, octal?: string, char = "") => {
+    if (!octal) return ESCAPES[char] ?? char;
     return decodeVerbatim(Uint8Array.from(octal.split("\\").slice(1), (digits) => parseInt(digits, 8)));
   });
 }

@@ -33,7 +33,7 @@ Deno.test("lines inside a hunk are content, whatever they look like", () => {
     "--- a/x\n+++ b/x\n@@ -7,3 +7,3 @@\n--- a/y\n+++ b/y\n\n diff --git a/z b/z\n",
     "p",
   );
-  assert.deepEqual([rest, file.hunks[0].lines.length, file.extent], [[], 5, 9]);
+  assert.deepEqual([rest, file.hunks[0].lines.length, file.extent], [[], 4, 9]);
 });
 
 Deno.test("binary files are marked, with or without their data", () => {

@@ -1,6 +1,7 @@
 import { BadInput } from "../../../core/bad_input.ts";
 import { blobsOf } from "./content.ts";
 import { type FileChange, parseDiff } from "./diff.ts";
+import { printLine } from "./hunk.ts";
 
 /** How the id of empty content starts, with SHA-1 and with SHA-256. */
 const EMPTY_BLOB = /^(e69de29|473a0f4)/;
@@ -19,14 +20,15 @@ export function parsePatch(text: string, name: string): FileChange[] {
   };
   const broken = files.find((file) => !isWhole(file));
   if (broken) {
-    const line = lines.findLastIndex((line) => line.trimEnd() === broken.header[0]!.trimEnd()) + 1;
+    const line = lines.findLastIndex((line) => line.trimEnd() === broken.header[0]?.trimEnd()) + 1;
     refuse(line, "this file's change is not complete");
   }
-  const lastLine = lines.findLast((line) => line.trim())!;
-  const isOwn = lastLine === last.hunks.at(-1)?.lines.at(-1);
+  const lastLine = lines.findLast((line) => line.trim()) ?? "";
+  const ownLast = last.hunks.at(-1)?.lines.map(printLine).at(-1);
+  const isOwn = lastLine === ownLast;
   if (!isOwn && OPENS_A_FILE.test(lastLine)) refuse(lines.length, "no change follows this header");
   // A space that a hunk counts is the start of a context line.
-  const endsInContext = text.endsWith("\n ") && last.hunks.at(-1)?.lines.at(-1) === " ";
+  const endsInContext = text.endsWith("\n ") && ownLast === " ";
   if (endsInContext || !WHOLE_ENDING.test(text)) refuse(lines.length, "the last line has no line break");
   return files;
 }

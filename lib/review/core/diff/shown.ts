@@ -1,6 +1,7 @@
+import type { Reported } from "../findings/findings.ts";
 import type { FileChange } from "./diff.ts";
 import { type KnownLines, lineDigests } from "../findings/ids.ts";
-import type { Reported } from "../verdict.ts";
+import { type DiffLine, isChanged, isOnNewSide, isOnOldSide } from "./hunk.ts";
 
 /** Consecutive lines of a file, both ends included. */
 type Range = [first: number, last: number];
@@ -20,15 +21,17 @@ export interface ShownFile {
 
 export function shownFile({ path, header, hunks }: FileChange): ShownFile {
   const isDeleted = header.some((line) => /^(deleted file mode |\+\+\+ \/dev\/null(\t|$))/.test(line));
-  const [ownSign, otherSign] = isDeleted ? ["-", "+"] : ["+", "-"];
   const file: ShownFile = { path, hunks: [], changed: [], ...isDeleted && { isDeleted } };
+  const numberOf = (line: DiffLine): number => isDeleted ? line.oldLine : line.newLine;
   for (const hunk of hunks) {
-    const first = isDeleted ? hunk.oldStart : hunk.newStart;
-    const lines = hunk.lines.slice(1).filter((text) => text[0] !== otherSign && text[0] !== "\\");
-    if (!lines.length) continue;
-    const digests = lineDigests(lines.map((text) => text.slice(1))).join(" ");
-    file.hunks.push({ range: [first, first + lines.length - 1], digests });
-    lines.forEach((text, i) => text[0] === ownSign && addLine(file.changed, first + i));
+    const lines = hunk.lines.filter(isDeleted ? isOnOldSide : isOnNewSide);
+    if (!lines[0]) continue;
+    const first = numberOf(lines[0]);
+    file.hunks.push({
+      range: [first, first + lines.length - 1],
+      digests: lineDigests(lines.map(({ text }) => text)).join(" "),
+    });
+    for (const line of lines.filter(isChanged)) addLine(file.changed, numberOf(line));
   }
   return file;
 }

@@ -25,13 +25,13 @@ export function withVersion(
 /** What a change does to a file, in order. Each line carries the place in the base at which it goes or comes. */
 function editsOf({ header, hunks, binary }: FileChange): string[] {
   const edits = [...header.filter((line) => CHANGE_OF_KIND.test(line)), ...binary ? ["binary"] : []];
-  for (const { oldStart, lines } of hunks) {
-    // `kept` is the last line of the base that stays. An empty base starts at line 0.
-    let [old, kept] = [Math.max(oldStart - 1, 0), Math.max(oldStart - 1, 0)];
-    for (const line of lines.slice(1)) {
-      if (line[0] === "+") edits.push(`${kept}${line}`);
-      else if (line[0] === "-") edits.push(`${++old}-`);
-      else if (line[0] !== "\\") kept = ++old;
+  for (const { lines } of hunks) {
+    // The last line of the base that stays.
+    let kept = (lines[0]?.oldLine ?? 1) - 1;
+    for (const { kind, text, oldLine } of lines) {
+      if (kind === "added") edits.push(`${kept}+${text}`);
+      if (kind === "removed") edits.push(`${oldLine}-`);
+      if (kind === "context") kept = oldLine;
     }
   }
   return edits;

@@ -31,8 +31,9 @@ export function lineDigest(text: string): string {
 export function lineDigests(lines: readonly string[]): string[] {
   const known = new Map<string, string>();
   return lines.map((line) => {
-    if (!known.has(line)) known.set(line, lineDigest(line));
-    return known.get(line)!;
+    const digest = known.get(line) ?? lineDigest(line);
+    known.set(line, digest);
+    return digest;
   });
 }
 

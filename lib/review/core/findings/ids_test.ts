@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { parseDiff } from "../diff/diff.ts";
+import { parseHunk } from "../diff/hunk.ts";
 import { anchorsOf, findingId, lineDigest, lineOfId, linesOfText } from "./ids.ts";
 import { digestAt, isInDiff, isOnChangedLine, linesOfShown, reviewedLines, shownFile } from "../diff/shown.ts";
 
@@ -58,7 +59,8 @@ Deno.test("a shown file gives back each line's digest, and which lines changed",
   const line = fc.tuple(fc.constantFrom(" ", "+", "-"), fc.constantFrom("", "a", " a", "b"));
   await fc.assert(
     fc.property(fc.array(line), (body) => {
-      const hunk = { oldStart: 7, newStart: 7, lines: ["@@", ...body.map((parts) => parts.join(""))] };
+      const count = (other) => body.filter(([sign]) => sign !== other).length;
+      const hunk = parseHunk([`@@ -7,${count("+")} +7,${count("-")} @@`, ...body.map((parts) => parts.join(""))], 0);
       const file = shownFile({ path: "x", header: [], hunks: [hunk] });
       const side = body.filter(([sign]) => sign !== "-");
       assert.deepEqual(linesOfShown(file), side.map(([, text], i) => [7 + i, lineDigest(text)]));

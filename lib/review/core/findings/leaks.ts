@@ -21,20 +21,14 @@ export interface Leak {
 
 /** Where the change adds one of `secrets` that no line of its old side shows. */
 export function leaksIn(files: readonly FileChange[], secrets: readonly string[]): Leak[] {
-  const hunks = files.flatMap((file) => file.hunks.map((hunk) => ({ file, ...hunk })));
   return secrets.filter((secret) => secret.length >= MIN_LEAK_CHARS && !ARMOR.test(secret)).flatMap((secret) => {
-    const leaks: Leak[] = [];
-    for (const { file, newStart, lines } of hunks) {
-      let line = newStart;
-      for (const text of lines.slice(1)) {
-        if (text.includes(secret, 1)) {
-          if (text[0] !== "+") return [];
-          leaks.push({ file, line, secret });
-        }
-        if (!/^[-\\]/.test(text)) line++;
-      }
-    }
-    return leaks;
+    const holders = files.flatMap((file) =>
+      file.hunks.flatMap(({ lines }) =>
+        lines.filter(({ text }) => text.includes(secret)).map((line) => ({ file, line }))
+      )
+    );
+    const isNew = holders.every(({ line }) => line.kind === "added");
+    return isNew ? holders.map(({ file, line }) => ({ file, line: line.newLine, secret })) : [];
   });
 }
 
@@ -49,7 +43,7 @@ export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
     line,
     severity: "critical",
     note: tell("secretLeaked"),
-    id: findingId(OWN_REVIEWER, file.path, anchors.get(file)!.get(line) ?? unknownAnchor(line)),
+    id: findingId(OWN_REVIEWER, file.path, anchors.get(file)?.get(line) ?? unknownAnchor(line)),
   }));
   return distinct(findings, ({ id }) => id);
 }

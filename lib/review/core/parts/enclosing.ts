@@ -30,11 +30,11 @@ export interface LineSpan {
  * there. Of a longer function, as much as is within reach.
  */
 export function functionAround(lines: readonly string[], index: number, text: string): LineSpan | undefined {
-  const headings = headingsAbove(lines, index, text).filter((at) => isFunction(lines[at]!));
+  const headings = headingsAbove(lines, index, text).filter((at) => isFunction(lines[at] ?? ""));
   const heading = headings.findLast((at) => index - at <= MAX_REACH) ?? headings[0];
   if (heading === undefined) return undefined;
   let first = heading;
-  while (first > 0 && DECORATOR.test(lines[first - 1]!)) first--;
+  while (first > 0 && DECORATOR.test(lines[first - 1] ?? "")) first--;
   return { first: Math.max(first, index - MAX_REACH), last: endOf(lines, heading, index) };
 }
 
@@ -63,7 +63,7 @@ function headingsAbove(lines: readonly string[], index: number, text: string): n
   const headings = isPresent && !continuesHeading(text) && opensBlock(lines, index) ? [index] : [];
   let depth = depthOf(text) + Number(continuesHeading(text));
   for (let at = index - 1; at >= Math.max(0, index - MAX_SEARCH) && depth > 0; at--) {
-    const line = lines[at]!;
+    const line = lines[at] ?? "";
     if (depthOf(line) >= depth || !saysDepth(line)) continue;
     const isContinued = continuesHeading(line) || CONTINUES_BODY.test(line);
     depth = depthOf(line) + Number(isContinued);
@@ -74,14 +74,14 @@ function headingsAbove(lines: readonly string[], index: number, text: string): n
 
 function opensBlock(lines: readonly string[], index: number): boolean {
   const next = lines.slice(index + 1, index + 1 + MAX_REACH).find(saysDepth);
-  return next !== undefined && (depthOf(next) > depthOf(lines[index]!) || next.trim() === "{");
+  return next !== undefined && (depthOf(next) > depthOf(lines[index] ?? "") || next.trim() === "{");
 }
 
 function endOf(lines: readonly string[], heading: number, index: number): number {
-  const depth = depthOf(lines[heading]!);
+  const depth = depthOf(lines[heading] ?? "");
   let last = Math.max(heading, index - 1);
   for (let at = last + 1; at < lines.length && at <= index + MAX_REACH; at++) {
-    const line = lines[at]!;
+    const line = lines[at] ?? "";
     if (!saysDepth(line)) continue;
     const isInside = depthOf(line) > depth || continuesHeading(line) || CONTINUES_BODY.test(line);
     if (!isInside) return CLOSES.test(line) ? at : last;

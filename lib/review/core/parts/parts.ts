@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
-import type { FileChange, Hunk } from "../diff/diff.ts";
+import type { FileChange } from "../diff/diff.ts";
+import { type DiffLine, type Hunk, isOnNewSide, isOnOldSide, makeHunk, printHunk } from "../diff/hunk.ts";
 import { numbered } from "../diff/numbering.ts";
 import { related } from "./related.ts";
 
@@ -12,6 +13,8 @@ export interface Piece {
   text: string;
   /** `text` with its hunks widened, where that fits in a part. */
   widened?: string;
+  /** Its size as a brief shows it. */
+  bytes: number;
 }
 
 /**
@@ -23,16 +26,15 @@ export function splitIntoParts(
   limit = MAX_PART_BYTES,
   widen: (file: FileChange) => string | undefined = () => undefined,
 ): Piece[][] {
-  const sizes = new Map(files.flatMap((file): [Piece, number][] => {
+  const pieces = files.flatMap((file): Piece[] => {
     const texts = piecesOf(file, limit);
     const widened = texts.length === 1 ? widen(file) : undefined;
-    const size = widened ? shownBytes(widened) : Infinity;
-    return size <= limit
-      ? [[{ file, text: texts[0]!, widened }, size]]
-      : texts.map((text) => [{ file, text }, shownBytes(text)]);
-  }));
-  const pieces = [...sizes.keys()];
-  const sizeOf = (group: readonly Piece[]): number => group.reduce((sum, piece) => sum + sizes.get(piece)!, 0);
+    const bytes = widened ? shownBytes(widened) : Infinity;
+    return texts.map((text) =>
+      bytes <= limit ? { file, text, widened, bytes } : { file, text, bytes: shownBytes(text) }
+    );
+  });
+  const sizeOf = (group: readonly Piece[]): number => group.reduce((sum, { bytes }) => sum + bytes, 0);
   const fits = (group: readonly Piece[]): boolean => sizeOf(group) <= limit;
   if (pieces.length && fits(pieces)) return [pieces];
   const groups = related(pieces, ({ file }) => file.path).flatMap((subjects) =>
@@ -53,14 +55,15 @@ export function diffOf(pieces: readonly Piece[]): string {
 
 function pack<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Item[][] {
   const packs: Item[][] = [];
+  let current: Item[] = [];
   let room = 0;
   for (const item of items) {
     const size = sizeOf(item);
     if (size > room) {
-      packs.push([]);
+      packs.push(current = []);
       room = limit;
     }
-    packs.at(-1)!.push(item);
+    current.push(item);
     room -= size;
   }
   return packs;
@@ -73,9 +76,9 @@ function piecesOf(file: FileChange, limit: number): string[] {
   const header = `${file.header.join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
   // Most files are far from the limit, and need no measuring.
-  const lines = file.hunks.flatMap((hunk) => hunk.lines);
-  const whole = [...lines, ""].join("\n");
-  if (Buffer.byteLength(whole) + lines.length * MAX_NUMBER_BYTES <= room) return [header + whole];
+  const count = file.hunks.reduce((sum, { lines }) => sum + lines.length + 1, 0);
+  const whole = file.hunks.map(printHunk).join("");
+  if (Buffer.byteLength(whole) + count * MAX_NUMBER_BYTES <= room) return [header + whole];
   const bodies = pack(file.hunks.flatMap((hunk) => cutHunk(hunk, room)), shownBytes, room);
   return bodies.map((hunks) => header + hunks.join(""));
 }
@@ -84,32 +87,21 @@ function piecesOf(file: FileChange, limit: number): string[] {
 const HUNK_HEADER_BYTES = 64;
 
 /** Cuts a hunk into hunks that fit, each with its true line numbers. */
-function cutHunk({ oldStart, newStart, lines }: Hunk, room: number): string[] {
-  const whole = `${lines.join("\n")}\n`;
+function cutHunk(hunk: Hunk, room: number): string[] {
+  const whole = printHunk(hunk);
   if (shownBytes(whole) <= room) return [whole];
-  const numberBytes = String(Math.max(oldStart, newStart) + lines.length).length + 1;
-  const hunks: string[] = [];
-  let [body, size, oldCount, newCount] = ["", 0, 0, 0];
-  const close = (): void => {
-    if (body) hunks.push(`@@ -${oldStart},${oldCount} +${newStart},${newCount} @@\n${body}`);
-    [oldStart, newStart] = [oldStart + oldCount, newStart + newCount];
-    [body, size, oldCount, newCount] = ["", 0, 0, 0];
-  };
-  for (const line of lines.slice(1).flatMap((line) => foldLine(line, room - HUNK_HEADER_BYTES - numberBytes))) {
-    const bytes = numberBytes + Buffer.byteLength(line) + 1;
-    if (size + bytes > room - HUNK_HEADER_BYTES) close();
-    [body, size] = [`${body}${line}\n`, size + bytes];
-    if (!/^[+\\]/.test(line)) oldCount++;
-    if (!/^[-\\]/.test(line)) newCount++;
-  }
-  close();
-  return hunks;
+  const last = hunk.lines.at(-1);
+  const numberBytes = String(Math.max(last?.oldLine ?? 0, last?.newLine ?? 0)).length + 1;
+  const lines = hunk.lines.flatMap((line) => foldLine(line, room - HUNK_HEADER_BYTES - numberBytes));
+  const measure = ({ text }: DiffLine): number => numberBytes + Buffer.byteLength(text) + 2;
+  return pack(lines, measure, room - HUNK_HEADER_BYTES).map((some) => printHunk(makeHunk(some)));
 }
 
-/** A line longer than a part, as in minified code, goes on in `\` lines, which count on neither side. */
-function foldLine(line: string, room: number): string[] {
-  if (Buffer.byteLength(line) < room) return [line];
+/** A line longer than a part, as in minified code, goes on in remarks, which count on neither side. */
+function foldLine(line: DiffLine, room: number): DiffLine[] {
+  if (Buffer.byteLength(line.text) + 1 < room) return [line];
   // A character takes up to 4 bytes, and 4 characters' worth is kept free for the prefix.
-  const pieces = line.match(new RegExp(`[^]{1,${Math.max(1, Math.floor(room / 4) - 4)}}`, "gu"))!;
-  return pieces.map((piece, i) => i ? `\\ continued: ${piece}` : piece);
+  const pieces = line.text.match(new RegExp(`[^]{1,${Math.max(1, Math.floor(room / 4) - 4)}}`, "gu")) ?? [];
+  const next = { oldLine: line.oldLine + Number(isOnOldSide(line)), newLine: line.newLine + Number(isOnNewSide(line)) };
+  return pieces.map((text, i) => i ? { kind: "remark", text: ` continued: ${text}`, ...next } : { ...line, text });
 }

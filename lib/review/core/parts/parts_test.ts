@@ -17,11 +17,9 @@ function patchOf(name, hunks) {
 function placedLines(patches) {
   const placed = [];
   for (const { path, hunks } of patches.flatMap((patch) => parseDiff(patch, "part"))) {
-    for (let { oldStart, newStart, lines } of hunks) {
-      for (const line of lines.slice(1)) {
-        if (line.startsWith("\\ continued: ")) placed[placed.length - 1] += line.slice(13);
-        else placed.push(`${path} ${line[0] === "+" ? "" : oldStart++} ${line[0] === "-" ? "" : newStart++} ${line}`);
-      }
+    for (const { kind, text, oldLine, newLine } of hunks.flatMap(({ lines }) => lines)) {
+      if (kind === "remark") placed[placed.length - 1] += text.replace(" continued: ", "");
+      else placed.push(`${path} ${oldLine} ${newLine} ${kind} ${text}`);
     }
   }
   return placed;

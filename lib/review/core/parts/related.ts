@@ -14,26 +14,26 @@ interface Subject {
  * Both stay in the order of their first items.
  */
 export function related<Item>(items: readonly Item[], pathOf: (item: Item) => string): Item[][][] {
-  const subjects = items.map((item) => subjectOf(pathOf(item)));
+  const subjects = items.map((item) => ({ item, ...subjectOf(pathOf(item)) }));
   const sourceFolders = new Map<string, Set<string>>();
   for (const { stem, folder, isTest } of subjects) {
     if (!isTest) sourceFolders.set(stem, (sourceFolders.get(stem) ?? new Set()).add(folder));
   }
   const folders = new Map<string, Map<string, Item[]>>();
-  subjects.forEach(({ folder, stem, isTest }, i) => {
+  for (const { item, folder, stem, isTest } of subjects) {
     // Tests are often kept in a tree of another shape.
     const candidates = sourceFolders.get(stem);
     const isAwayFromSource = isTest && candidates && !candidates.has(folder);
-    const home = isAwayFromSource ? [...candidates][0]! : folder;
+    const [home = folder] = isAwayFromSource ? candidates : [];
     const stems = folders.get(home) ?? new Map<string, Item[]>();
-    folders.set(home, stems.set(stem, [...stems.get(stem) ?? [], items[i]!]));
-  });
+    folders.set(home, stems.set(stem, [...stems.get(stem) ?? [], item]));
+  }
   return [...folders.values()].map((stems) => [...stems.values()]);
 }
 
 function subjectOf(path: string): Subject {
-  const folders = path.split("/");
-  const name = folders.pop()!.replace(/(?<=.)\.[^.]*$/, "");
+  const folders = path.split("/").slice(0, -1);
+  const name = path.slice(path.lastIndexOf("/") + 1).replace(/(?<=.)\.[^.]*$/, "");
   return {
     folder: folders.filter((one) => !TEST_FOLDER.test(one) && !KIND_FOLDER.test(one)).join("/"),
     stem: name.replace(TEST_NAME, "").toLowerCase(),

@@ -1,5 +1,17 @@
-import type { FileChange, Hunk } from "../diff/diff.ts";
 import { functionAround, type LineSpan, saysDepth } from "./enclosing.ts";
+
+import {
+  type DiffLine,
+  type Hunk,
+  HUNK_HEADER,
+  isChanged,
+  isOnNewSide,
+  isOnOldSide,
+  makeHunk,
+  printHunk,
+} from "../diff/hunk.ts";
+
+import type { FileChange } from "../diff/diff.ts";
 
 /** The most that a hunk gains on either side, for files with very long lines. */
 const MAX_ADDED_CHARS = 8000;
@@ -9,79 +21,57 @@ const MAX_ADDED_CHARS = 8000;
  * Undefined when nothing is gained, or when `source` does not hold the hunks.
  */
 export function widened({ header, hunks }: FileChange, source: string): string | undefined {
-  const lines = source.split("\n");
-  if (lines.at(-1) === "") lines.pop();
-  const spans = hunks.map(spanOf);
-  const isInOrder = spans.every((span, i) => span.first > (spans[i - 1]?.last ?? -1));
-  if (!isInOrder || !hunks.every((hunk) => isHeldBy(lines, hunk))) return undefined;
+  const texts = source.split("\n");
+  if (texts.at(-1) === "") texts.pop();
+  const placed = hunks.map((hunk) => ({ hunk, span: findSpan(hunk) }));
+  const isInOrder = placed.every(({ span }, i) => span.first > (placed[i - 1]?.span.last ?? -1));
+  const isHeld = (line: DiffLine): boolean => texts[line.newLine - 1]?.trimEnd() === line.text.trimEnd();
+  if (!isInOrder || !hunks.every(({ lines }) => lines.filter(isOnNewSide).every(isHeld))) return undefined;
 
-  const wide: { oldFirst: number; first: number; last: number; heading: string; body: string[] }[] = [];
-  const context = (from: number, to: number): string[] => lines.slice(from, to).map((line) => ` ${line}`);
+  const wide: { last: number; heading: string; lines: DiffLine[] }[] = [];
   let hasGained = false;
-  for (const [i, hunk] of hunks.entries()) {
-    const span = spans[i]!;
-    const wanted = wantedSpan(lines, hunk);
+  for (const [i, { hunk, span }] of placed.entries()) {
+    const wanted = findWantedSpan(texts, hunk, span);
     const previous = wide.at(-1);
     // It grows only as far as its neighbours.
     const first = Math.max(wanted.first, (previous?.last ?? -1) + 1);
-    const last = Math.min(wanted.last, (spans[i + 1]?.first ?? Infinity) - 1);
-    const body = [...context(first, span.first), ...hunk.lines.slice(1), ...context(span.last + 1, last + 1)];
+    const last = Math.min(wanted.last, (placed[i + 1]?.span.first ?? Infinity) - 1);
+    const oldFirst = (hunk.lines[0]?.oldLine ?? 1) - 1;
+    const oldEnd = oldFirst + hunk.lines.filter(isOnOldSide).length;
+    const context = (from: number, to: number, oldFrom: number): DiffLine[] =>
+      texts.slice(from, to).map((text, i) => ({
+        kind: "context",
+        text,
+        oldLine: oldFrom + i + 1,
+        newLine: from + i + 1,
+      }));
+    const lines = [
+      ...context(first, span.first, oldFirst - (span.first - first)),
+      ...hunk.lines,
+      ...context(span.last + 1, last + 1, oldEnd),
+    ];
     hasGained ||= first < span.first || last > span.last;
-    if (previous?.last === first - 1) {
-      // Hunks that now touch become one.
-      previous.last = last;
-      previous.body = previous.body.concat(body);
-    } else {
-      const oldFirst = firstIndex(hunk.oldStart, sideOf(hunk.lines.slice(1), "+")) - (span.first - first);
-      wide.push({ oldFirst, first, last, heading: hunk.lines[0]!.replace(/^@@.*?@@/, ""), body });
-    }
+    // Hunks that now touch become one.
+    if (previous?.last === first - 1) Object.assign(previous, { last, lines: previous.lines.concat(lines) });
+    else wide.push({ last, heading: hunk.header.replace(HUNK_HEADER, ""), lines });
   }
   if (!hasGained) return undefined;
-  const texts = wide.map(({ oldFirst, first, heading, body }) =>
-    `@@ -${rangeOf(oldFirst, sideOf(body, "+"))} +${rangeOf(first, sideOf(body, "-"))} @@${heading}\n${body.join("\n")}`
-  );
-  return `${[...header, ...texts].join("\n")}\n`;
+  return `${header.join("\n")}\n${wide.map(({ lines, heading }) => printHunk(makeHunk(lines, heading))).join("")}`;
 }
 
-/** The lines of one side of a hunk: those that lack the other side's sign. */
-function sideOf(body: readonly string[], otherSign: "+" | "-"): string[] {
-  return body.filter((line) => line[0] !== otherSign && line[0] !== "\\");
-}
-
-/** An empty range names the line before it. */
-function firstIndex(start: number, side: readonly string[]): number {
-  return side.length ? start - 1 : start;
-}
-
-function rangeOf(first: number, side: readonly string[]): string {
-  return `${side.length ? first + 1 : first},${side.length}`;
-}
-
-function spanOf({ newStart, lines }: Hunk): LineSpan {
-  const side = sideOf(lines.slice(1), "-");
-  const first = firstIndex(newStart, side);
-  return { first, last: first + side.length - 1 };
-}
-
-function isHeldBy(lines: readonly string[], hunk: Hunk): boolean {
-  const { first } = spanOf(hunk);
-  return sideOf(hunk.lines.slice(1), "-").every((line, i) => lines[first + i]?.trimEnd() === line.slice(1).trimEnd());
+function findSpan({ lines }: Hunk): LineSpan {
+  const first = (lines[0]?.newLine ?? 1) - 1;
+  return { first, last: first + lines.filter(isOnNewSide).length - 1 };
 }
 
 /** The hunk, with the functions of its first and last changed lines. Any between those are in it already. */
-function wantedSpan(lines: readonly string[], hunk: Hunk): LineSpan {
-  const span = spanOf(hunk);
-  const changed: { index: number; text: string }[] = [];
-  let index = span.first;
-  for (const line of hunk.lines.slice(1)) {
-    if (/^[+-]\s*\S/.test(line)) changed.push({ index, text: line.slice(1) });
-    if (!/^[-\\]/.test(line)) index++;
-  }
+function findWantedSpan(texts: readonly string[], hunk: Hunk, span: LineSpan): LineSpan {
+  const changed = hunk.lines.filter((line) => isChanged(line) && line.text.trim());
   const code = changed.filter(({ text }) => saysDepth(text));
   const around = [...new Set([changed[0], code[0], code.at(-1)])]
-    .flatMap((one) => (one && functionAround(lines, one.index, one.text)) ?? []);
-  const before = lines.slice(Math.min(span.first, ...around.map(({ first }) => first)), span.first).reverse();
-  const after = lines.slice(span.last + 1, Math.max(span.last, ...around.map(({ last }) => last)) + 1);
+    .flatMap((line) => (line && functionAround(texts, line.newLine - 1, line.text)) ?? []);
+  const before = texts.slice(Math.min(span.first, ...around.map(({ first }) => first)), span.first).reverse();
+  const after = texts.slice(span.last + 1, Math.max(span.last, ...around.map(({ last }) => last)) + 1);
   return { first: span.first - countWithinCap(before), last: span.last + countWithinCap(after) };
 }
 

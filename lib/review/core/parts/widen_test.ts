@@ -81,11 +81,7 @@ Deno.test("a widened diff has the same changes, and each line of the source once
       const text = widened(file, `${lines.join("\n")}\n`);
       if (!text) return;
       gained++;
-      const changes = ({ hunks }) =>
-        hunks.flatMap(({ oldStart, newStart, lines }) =>
-          lines.slice(1).map((one) => `${one[0] === "+" ? "" : oldStart++},${one[0] === "-" ? "" : newStart++}${one}`)
-            .filter((one) => /^\d*,\d*[+-]/.test(one))
-        );
+      const changes = ({ hunks }) => hunks.flatMap(({ lines }) => lines.filter(({ kind }) => kind !== "context"));
       assert.deepEqual(changes(parseDiff(text, "wide")[0]), changes(file));
       const numbers = [...numbered(text).matchAll(/^ *(\d+) [ +](.*)$/gm)];
       for (const [, number, content] of numbers) assert.equal(content, lines[number - 1]);

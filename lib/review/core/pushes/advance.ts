@@ -1,6 +1,7 @@
 // Joins what the reviewers have just said to what they said at earlier pushes.
 
-import type { ReviewFinding } from "../findings/findings.ts";
+import * as v from "npm:valibot@1.6.0";
+import { REPORTED, type ReviewFinding } from "../findings/findings.ts";
 import type { ReviewJob } from "../job.ts";
 import { isOpen, isOwn, type KeptFinding, type Progress, type Rejection } from "./progress.ts";
 import { findingsToJudge, type JobWithProgress, partsOf, type SentPart } from "./questions.ts";
@@ -93,11 +94,8 @@ function isAlike(a: ReviewFinding, b: ReviewFinding): boolean {
 }
 
 function reported(finding: KeptFinding): ReviewFinding {
-  const { file, line, severity, note, title, end_line, suggestion, preexisting, id, reviewer } = finding;
-  const optional = Object.entries({ title, end_line, suggestion, preexisting }).filter(([, value]) =>
-    value !== undefined
-  );
-  return { file, line, severity, note, ...Object.fromEntries(optional), id, reviewers: [reviewer] };
+  const given = Object.fromEntries(Object.entries(finding).filter(([, value]) => value !== undefined));
+  return { ...v.parse(REPORTED, given), id: finding.id, reviewers: [finding.reviewer] };
 }
 
 /** The findings that this run took over, now that their reviewers have answered. */

@@ -2,8 +2,8 @@
 // from it what is sent again, and advance.ts adds what the reviewers then say.
 
 import { distinct } from "../../../core/data.ts";
+import type { Reported } from "../findings/findings.ts";
 import { type Shard, WHOLE } from "../job.ts";
-import type { Reported } from "../verdict.ts";
 
 export interface Progress {
   format: 1;

@@ -2,6 +2,7 @@
 
 import { createHash } from "node:crypto";
 import type { FileChange } from "../diff/diff.ts";
+import { isOnNewSide, printLine } from "../diff/hunk.ts";
 import { type KnownLines, lineOfId } from "../findings/ids.ts";
 import type { Piece } from "../parts/parts.ts";
 import { type Fingerprint, isOpen, type KeptFinding } from "./progress.ts";
@@ -22,13 +23,16 @@ export function fingerprintsOf(files: readonly FileChange[]): Fingerprint[] {
     // Blob names, similarity and timestamps change with the base, where the diff does not.
     const steady = header.filter((line) => binary || !/^((dis)?similarity )?index /.test(line))
       .map((line) => line.replace(/\t.*$/s, ""));
-    const content = digestOf(earlier?.digest, hunks.map(({ lines }) => lines.map(withoutLineNumbers)));
+    const content = digestOf(
+      earlier?.digest,
+      hunks.map(({ header, lines }) => [withoutLineNumbers(header), ...lines.map(printLine)]),
+    );
     fingerprints.set(path, {
       path,
       ...oldPath !== path && { old_path: oldPath },
       digest: digestOf(steady, content),
       ...hunks.length > 0 && { content },
-      starts: hunks.map(({ newStart }) => newStart),
+      starts: hunks.map(({ lines }) => lines.find(isOnNewSide)?.newLine ?? 0),
     });
   }
   return [...fingerprints.values()];

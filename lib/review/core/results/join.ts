@@ -13,15 +13,15 @@ export function joinSummaries(reviews: readonly ReviewSummary[], failOn: FailOn)
   return {
     reviewers: first?.reviewers ?? [],
     fail_on: failOn,
-    ...has("head") && { base: first!.base, head: first!.head },
+    ...has("head") && { base: first?.base, head: first?.head },
     digest: first?.digest ?? "",
-    ...has("split") && { split: first!.split },
+    ...has("split") && { split: first?.split },
     shard: WHOLE,
     parts: distinct(reviews.flatMap(({ parts }) => parts)).sort((a, b) => a - b),
     total_parts: first?.total_parts ?? 0,
     skipped: distinct(reviews.flatMap(({ skipped }) => skipped)),
     ...has("not_needed") &&
-      { not_needed: first!.not_needed?.filter((name) => reviews.every((one) => one.not_needed?.includes(name))) },
+      { not_needed: first?.not_needed?.filter((name) => reviews.every((one) => one.not_needed?.includes(name))) },
     rejected_by: distinct(reviews.flatMap((review) => rejectionsAt(review, failOn))).sort(),
     findings,
     ...has("set_aside") && { set_aside: joinSetAside(reviews.flatMap(({ set_aside = [] }) => set_aside), findings) },

@@ -50,7 +50,8 @@ export function mergeShards(
   const shards = documents.map(readShard)
     .sort((a, b) => a.review.shard.index - b.review.shard.index || compareText(a.path, b.path));
   const begun = shards.filter(hasBegun);
-  for (const shard of begun) requireSameReview(shard, begun[0]!);
+  const [first, ...others] = begun;
+  if (first) { for (const shard of others) requireSameReview(shard, first); }
   const reviews = (begun.length ? begun : shards).map(({ review }) => review);
   const review = joinSummaries(reviews, failOn ?? reviews[0]?.fail_on ?? "important");
   const stopped = shards.filter((shard) => !hasBegun(shard));

@@ -2,6 +2,7 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { wholeNumber } from "../../../core/documents/shape.ts";
+import { REPORTED, REVIEW_FINDING, SET_ASIDE } from "../findings/findings.ts";
 import type { Progress } from "../pushes/progress.ts";
 import { SEVERITIES } from "../verdict.ts";
 
@@ -10,27 +11,6 @@ const NAMES = v.array(v.string());
 const FLAG = v.optional(v.boolean());
 const STATEMENT = { reviewer: v.string(), due: FLAG, shard: v.optional(wholeNumber(1)) };
 const MAX_SHARDS = 10_000;
-
-export const FINDING = v.object({
-  file: v.string(),
-  line: wholeNumber(1),
-  severity: v.picklist(SEVERITIES),
-  note: v.string(),
-  id: TEXT,
-  title: TEXT,
-  end_line: v.optional(wholeNumber(1)),
-  suggestion: TEXT,
-  reviewers: v.optional(NAMES),
-  in_diff: v.optional(v.boolean()),
-});
-
-export const SET_ASIDE = v.object({
-  ...FINDING.entries,
-  status: v.picklist(["preexisting", "waived", "refuted", "fixed"]),
-  by: TEXT,
-  reason: TEXT,
-  expires: TEXT,
-});
 
 export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
   format: v.literal(1),
@@ -44,15 +24,8 @@ export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
   ),
   findings: v.array(v.object({
     ...STATEMENT,
+    ...REPORTED.entries,
     id: v.string(),
-    file: v.string(),
-    line: wholeNumber(1),
-    severity: v.picklist(SEVERITIES),
-    note: v.string(),
-    title: TEXT,
-    end_line: v.optional(wholeNumber(1)),
-    suggestion: TEXT,
-    preexisting: FLAG,
     anchor: TEXT,
     outside: FLAG,
     rejects: FLAG,
@@ -79,7 +52,7 @@ export const SUMMARY = v.object({
   skipped: v.array(v.object({ file: v.string(), reason: v.string() })),
   not_needed: v.optional(NAMES),
   rejected_by: NAMES,
-  findings: v.array(FINDING),
+  findings: v.array(REVIEW_FINDING),
   set_aside: v.optional(v.array(SET_ASIDE)),
   unreviewed: v.optional(NAMES),
   retryable: v.optional(v.boolean()),
