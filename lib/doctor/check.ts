@@ -19,7 +19,7 @@ export interface CheckedProject extends DoctorSetup {
   host: Host;
 }
 
-/** Starts the work for each of its lines. One that needs the project has no lines without it. */
+/** Starts a check, and returns a promise for each line that it prints. A check that needs a project returns none without it. */
 export type Check = (machine: Machine, project?: CheckedProject) => Promise<Diagnosis>[];
 
 /** The line for `subject`. If `work` throws, the line fails with that cause and `fix`. */

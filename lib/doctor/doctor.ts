@@ -1,4 +1,5 @@
-// This folder runs the checks of `deputy doctor`. A new check is one more entry in `CHECKS`.
+// This folder is `deputy doctor`, which tries the programs, models, MCP servers and sandbox that a run would need.
+// To add a check, add an entry to `CHECKS`.
 
 import { join } from "node:path";
 import { messageOf } from "../core/bad_input.ts";

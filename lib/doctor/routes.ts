@@ -18,7 +18,7 @@ export const checkRoutes: Check = (_, project) => {
   );
 };
 
-/** Nothing is retried: a failure that a run would outlast is still worth knowing of. */
+/** Nothing is retried: the user should hear even of a failure that a run would retry. */
 async function roundTrip(route: Route, { loaded, host, config, options }: CheckedProject): Promise<CheckResult> {
   const { kind, headers } = endpointOf(route.provider, loaded);
   const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));

@@ -1,4 +1,4 @@
-// This folder finds the change of an eval's case, and exports it to a repository of its own.
+// Finds the commits or folders that a case names, and checks that its labels fit them.
 
 import { join, resolve } from "node:path";
 import { messageOf } from "../core/bad_input.ts";
@@ -10,8 +10,8 @@ import { Git } from "../host/git/git.ts";
 
 /** A change that is known to exist. `base` is the merge base, and the paths are real ones. */
 export type CaseChange =
-  | { repo: string; base: string; head: string }
-  | { before: string; after: string; message?: string };
+  | { kind: "commits"; repo: string; base: string; head: string }
+  | { kind: "folders"; before: string; after: string; message?: string };
 
 /** Where the paths of a suite start from: `repo`, `before` and `after` from `suiteDir`, and refs from `cwd`. */
 export interface SuitePlace {
@@ -26,14 +26,14 @@ type Side = (file: string) => Promise<string | undefined> | string | undefined;
 /** Finds a case's change, and checks its labels against it. Throws `BadInput` with the line in the suite. */
 export async function findChange(one: Case, place: SuitePlace): Promise<CaseChange> {
   const { source } = one;
-  if ("before" in source) {
+  if (source.kind === "folders") {
     const before = folderOf(one, "before", source.before, place);
     const after = folderOf(one, "after", source.after, place);
     if (before === after) throw one.problem(["after"], "is the same folder as before");
     const sideOf = (dir: string): Side => (file) =>
       statOf(join(dir, file))?.isFile ? readLoosely(join(dir, file)) : undefined;
     await checkLabels(one, [sideOf(after), sideOf(before)]);
-    return { before, after, message: source.message };
+    return { kind: "folders", before, after, message: source.message };
   }
 
   const git = new Git(source.repo ? folderOf(one, "repo", source.repo, place) : place.cwd, place.env);
@@ -54,7 +54,7 @@ export async function findChange(one: Case, place: SuitePlace): Promise<CaseChan
     throw one.problem([], `has files that the partial clone ${git.dir} lacks; clone it without --filter`);
   }
   await checkLabels(one, [head, base].map((commit): Side => (file) => git.blob(`${commit}:${file}`)));
-  return { repo: await git.attempt(["rev-parse", "--show-toplevel"]) || git.dir, base, head };
+  return { kind: "commits", repo: await git.attempt(["rev-parse", "--show-toplevel"]) || git.dir, base, head };
 }
 
 /** An export knows no remote, so it cannot fetch what a partial clone has left out. */

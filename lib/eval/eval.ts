@@ -1,4 +1,5 @@
-// This folder runs an eval: run.ts takes the cases in turn under one budget, and trial.ts reviews and judges one.
+// This folder is `deputy eval`, which scores reviewers on changes whose defects are known. This file takes the cases in
+// turn under one budget, trial.ts reviews and judges one, and mining.ts reads a repository's history for `--mine`.
 
 import { join } from "node:path";
 import { BadInput, messageOf } from "../core/bad_input.ts";
@@ -55,20 +56,20 @@ export async function runEval(request: EvalRequest, context: EvalContext): Promi
   const { cases, repeat, judge, review } = request;
   if (judge) await checkJudge(judge, review, context);
   const evaluation = new Evaluation(request, context);
-  const tried = cases.map((one): TriedCase => ({ ...labelsOf(one), runs: [] }));
+  const tried = cases.map((one): { one: FoundCase; runs: Trial[] } => ({ one, runs: [] }));
   // Round by round, so that a budget which runs out has covered as many cases as it could.
   for (let round = 0; round < repeat; round++) {
-    for (const [i, one] of cases.entries()) {
+    for (const [i, { one, runs }] of tried.entries()) {
       const done = round * cases.length + i;
       context.onProgress({ name: one.name, done, total: repeat * cases.length, spentUsd: evaluation.spentUsd });
-      tried[i]!.runs.push(await evaluation.attempt(one, round + 1));
+      runs.push(await evaluation.attempt(one, round + 1));
     }
   }
-  return tried;
+  return tried.map(({ one, runs }) => ({ ...labelsOf(one), runs }));
 }
 
 export function labelsOf({ name, change, expect }: FoundCase): Omit<TriedCase, "runs"> {
-  return { name, ..."head" in change && { base: change.base, head: change.head }, expect };
+  return { name, ...change.kind === "commits" && { base: change.base, head: change.head }, expect };
 }
 
 /** A judge without a key or a price would otherwise fail only after a review had been paid for. */
@@ -85,7 +86,7 @@ class Evaluation {
   spentUsd = 0;
   private hasBegun = false;
   private isOutOfMoney = false;
-  /** What requests that were cut off may have cost besides. The budget keeps that back. */
+  /** The most that interrupted requests may have cost. It is reserved from the budget. */
   private heldUsd = 0;
 
   constructor(private readonly request: EvalRequest, private readonly context: EvalContext) {}
@@ -138,7 +139,7 @@ class Evaluation {
       if (line.type === "agent" && line.state.held !== undefined) heldByAgent.set(line.agent, line.state.held);
     };
     const result = await run({ ...this.context, onFact }).catch((error) => {
-      // A session that broke off, as on a full disk, has given no account of what it spent.
+      // A session that broke off, as on a full disk, has not reported what it spent.
       this.isOutOfMoney ||= heldByAgent.size > 0;
       throw error;
     });

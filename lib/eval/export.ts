@@ -8,7 +8,8 @@ import type { CaseChange } from "./changes.ts";
 
 /** A change inside the export: its two trees, and its commit messages. */
 interface Imported {
-  trees: string[];
+  before: string;
+  after: string;
   messages: string[];
   /** A git that can read those trees. */
   git: Git;
@@ -34,17 +35,17 @@ const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
  */
 export async function exportChange(change: CaseChange, dir: string, suiteFile: string, env: Env): Promise<string> {
   const own = new Git(dir, env).with(FIXED_ENV);
-  const isSha256 = "head" in change && change.head.length === 64;
+  const isSha256 = change.kind === "commits" && change.head.length === 64;
   await own.run(["init", "--quiet", "--template=", ...isSha256 ? ["--object-format=sha256"] : []]);
   writeOutput(join(dir, ".git/info/attributes"), ATTRIBUTES);
-  const { trees: [before, after], messages, git } = "repo" in change
+  const { before, after, messages, git } = change.kind === "commits"
     ? await importCommits(change, own, suiteFile, env)
     : await importFolders(change, own, suiteFile);
 
-  const base = (await git.run(["commit-tree", before!], "")).trim();
+  const base = (await git.run(["commit-tree", before], "")).trim();
   let head = base;
   for (const message of messages.length ? messages : [""]) {
-    head = (await git.run(["commit-tree", "-p", head, after!], message)).trim();
+    head = (await git.run(["commit-tree", "-p", head, after], message)).trim();
   }
   await git.run(["pack-objects", "--quiet", "--revs", "--window=0", ".git/objects/pack/pack"], `${head}\n`);
   await own.run(["update-ref", "HEAD", head]);
@@ -54,37 +55,40 @@ export async function exportChange(change: CaseChange, dir: string, suiteFile: s
 }
 
 async function importCommits(
-  { repo, base, head }: Extract<CaseChange, { repo: string }>,
+  { repo, base, head }: Extract<CaseChange, { kind: "commits" }>,
   own: Git,
   suiteFile: string,
   env: Env,
 ): Promise<Imported> {
   const objects = (await new Git(repo, env).run(["rev-parse", "--git-path", "objects"])).trimEnd();
   const git = own.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(resolve(repo, objects)) });
-  const trees: string[] = [];
-  for (const commit of [base, head]) {
+  const importTree = async (commit: string): Promise<string> => {
     await git.run(["read-tree", commit]);
-    trees.push(await treeWithout(git, within(repo, suiteFile)));
-  }
-  return { trees, messages: await messagesSince(base, repo, env, head), git };
+    return await treeWithout(git, within(repo, suiteFile));
+  };
+  return {
+    before: await importTree(base),
+    after: await importTree(head),
+    messages: await messagesSince(base, repo, env, head),
+    git,
+  };
 }
 
 async function importFolders(
-  { before, after, message }: Extract<CaseChange, { before: string }>,
+  { before, after, message }: Extract<CaseChange, { kind: "folders" }>,
   git: Git,
   suiteFile: string,
 ): Promise<Imported> {
-  const trees: string[] = [];
-  for (const folder of [before, after]) {
+  const importTree = async (folder: string): Promise<string> => {
     await git.run(["read-tree", "--empty"]);
     await git.in(folder).with({ GIT_DIR: join(git.dir, ".git"), GIT_WORK_TREE: folder }).run([
       "add",
       "--all",
       "--force",
     ]);
-    trees.push(await treeWithout(git, within(folder, suiteFile)));
-  }
-  return { trees, messages: message ? [message] : [], git };
+    return await treeWithout(git, within(folder, suiteFile));
+  };
+  return { before: await importTree(before), after: await importTree(after), messages: message ? [message] : [], git };
 }
 
 async function treeWithout(git: Git, file: string | undefined): Promise<string> {

@@ -17,8 +17,9 @@ export async function readCommitGraph(git: Git): Promise<CommitGraph> {
   const log = await git.run([...LOG, "--date-order", "--format=%H %P%n%B", "HEAD", "--"]);
   const commits = log.split("\0").filter(Boolean).map((record): Commit => {
     const end = record.indexOf("\n");
-    const [hash, ...parents] = record.slice(0, end).trim().split(" ");
-    return { hash: hash!, parents, message: record.slice(end + 1) };
+    const hashEnd = record.indexOf(" ");
+    const parents = record.slice(hashEnd, end).split(" ").filter(Boolean);
+    return { hash: record.slice(0, hashEnd), parents, message: record.slice(end + 1) };
   });
   return new CommitGraph(commits, isShallow);
 }
@@ -35,9 +36,9 @@ export async function readSizes(git: Git, commits: Commit[]): Promise<Map<string
   for (const [, hash, added, removed, path] of log.matchAll(NUMSTAT)) {
     if (hash) {
       sizes.set(hash, size = { lines: 0, paths: [] });
-    } else {
+    } else if (path) {
       size.lines += (Number(added) || 0) + (Number(removed) || 0);
-      size.paths.push(path!);
+      size.paths.push(path);
     }
   }
   return sizes;
@@ -49,11 +50,11 @@ export async function readDiffs(git: Git, pair: Pair): Promise<Diffs> {
     const text = await git.run([...PLAIN_DIFF, ...flags, from, to, "--", ...pathspecs]);
     return parseDiff(text, `${from}..${to}`);
   };
-  const own = ({ parents, hash }: Commit): Promise<FileChange[]> => diff(parents[0]!, hash);
+  const own = ({ hash }: Commit): Promise<FileChange[]> => diff(`${hash}^`, hash);
   const [blamed, fix] = await Promise.all([own(pair.blamed), own(pair.fix)]);
   // The files that the fix touched, and those of the blamed commit that may have been renamed to them.
   const paths = [...fix.map(({ oldPath }) => oldPath), ...blamed.map(({ path }) => path)];
   const flags = ["--ignore-all-space", "--find-renames=30%"];
-  const between = fix.length ? await diff(pair.blamed.hash, pair.fix.parents[0]!, flags, paths) : [];
+  const between = fix.length ? await diff(pair.blamed.hash, `${pair.fix.hash}^`, flags, paths) : [];
   return { blamed, between, fix };
 }

@@ -1,8 +1,9 @@
 import { join, relative } from "node:path";
+import * as v from "npm:valibot@1.6.0";
 import type { ConfigUse } from "../host/config/source.ts";
 import type { Job } from "../core/runs/job.ts";
 import type { AnyResult } from "../review/core/result.ts";
-import { type JudgeAnswer, judgeBrief } from "./core/judge.ts";
+import { JUDGE_ANSWER, judgeBrief } from "./core/judge.ts";
 import { isNear, type Recording, sumOfDollars, type Trial } from "./core/score.ts";
 import { sum } from "./core/intervals.ts";
 import type { Defect } from "./core/suite.ts";
@@ -91,7 +92,7 @@ function hiding(paths: readonly string[], workspace: string, config: Config, con
   return { ...config, policy: { ...config.policy, deny: [...config.policy.deny, ...rules] } };
 }
 
-/** A review's result as a trial, in which nearness decides what was caught. */
+/** Turns a review's result into a trial. A defect counts as caught when a blocking finding is near it. */
 export function trialOf(result: AnyResult, expect: readonly Defect[], recording: Recording): Trial {
   const { review, exit_code } = result;
   const findings = review?.findings.map((finding) => ({ ...finding, blocking: blocks(finding, review.fail_on) })) ?? [];
@@ -146,7 +147,7 @@ export function runJudge(
 /** `trial` with the judge's decisions in place of nearness, and with the judge's cost. */
 export function judged(trial: Trial, result: Result, recording: Recording): Trial {
   const { requests, cost_usd } = spendingOf(result);
-  const judgements = result.exit_code === EXIT.success ? result.structured_output as JudgeAnswer[] : [];
+  const judgements = result.exit_code === EXIT.success ? v.parse(v.array(JUDGE_ANSWER), result.structured_output) : [];
   return {
     ...trial,
     ...!judgements.length && { status: "unfinished", error: `the judge did not finish: ${errorOf(result)}` },

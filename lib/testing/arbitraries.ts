@@ -44,7 +44,11 @@ export const ruleText: fc.Arbitrary<string> = fc.oneof(
   ) => `${tool}(${path})`),
 );
 
-export const rule: fc.Arbitrary<Rule> = ruleText.map((text) => parseRule(text) as Rule);
+export const rule: fc.Arbitrary<Rule> = ruleText.map((text) => {
+  const parsed = parseRule(text);
+  if ("error" in parsed) throw new Error(`${text} ${parsed.error}`);
+  return parsed;
+});
 
 export const mode: fc.Arbitrary<Mode> = fc.constantFrom(...MODES);
 

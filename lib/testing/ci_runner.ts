@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { cpSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Fields } from "../core/data.ts";
+import { type Fields, isFields } from "../core/data.ts";
 import type { Ran, Workbench } from "./workbench.ts";
 
 type Env = Record<string, string>;
@@ -61,7 +61,7 @@ async function bash(bench: Workbench, script: string, env: Env, ran: Ran): Promi
 /** The value of one of GitHub's expressions. Those that the jobs use are JavaScript, but for their names. */
 export function evaluate(expression: string, contexts: Fields): unknown {
   const valueAt = (name: string): unknown =>
-    name.split(".").reduce<unknown>((value, key) => (value as Fields | undefined)?.[key], contexts) ?? "";
+    name.split(".").reduce<unknown>((value, key) => isFields(value) ? value[key] : undefined, contexts) ?? "";
   const code = expression.replace(
     /'[^']*'|\b\w+(\.[\w-]+)+/g,
     (token, isName) => isName ? JSON.stringify(valueAt(token)) : token,

@@ -17,8 +17,8 @@ export function behindBedrock(handlers: RequestHandler[]): RequestHandler[] {
       const { error } = await response.json();
       return Response.json({ message: error.message }, { status: response.status, headers: response.headers });
     }
-    const events = [...(await response.text()).matchAll(/^data: (.*)/gm)];
-    return eventStream(events.map(([, json]) => chunkFrame(json!)));
+    const events = [...(await response.text()).matchAll(/(?<=^data: ).*/gm)];
+    return eventStream(events.map(([json]) => chunkFrame(json)));
   })];
 }
 
@@ -33,7 +33,9 @@ async function forward(request: Request, path: RegExp, handlers: RequestHandler[
     const error = { type: "invalid_request_error", message: "the body needs anthropic_version, and no model" };
     return Response.json({ type: "error", error }, { status: 400 });
   }
-  const model = decodeURIComponent(path.exec(request.url)![1]!);
+  const name = path.exec(request.url)?.[1];
+  if (!name) throw new Error(`${request.url} names no model`);
+  const model = decodeURIComponent(name);
   const init = { method: "POST", body: JSON.stringify({ ...body, model }), signal: request.signal };
   return await fetchThrough(handlers)(new URL("/v1/messages", request.url), init);
 }

@@ -14,7 +14,10 @@ export function layerOf(settings: unknown, path = "settings.json"): Layer {
 
 /** The agent file `NAME.md`, whose `fields` start on line 3. */
 export function definitionOf(name: string, fields = "", body = "BODY"): Definition {
-  return parseDefinition(`---\ndescription: The ${name}.\n${fields}\n---\n${body}`, { path: `${name}.md` }).definition!;
+  const text = `---\ndescription: The ${name}.\n${fields}\n---\n${body}`;
+  const { definition, diagnostics } = parseDefinition(text, { path: `${name}.md` });
+  if (!definition) throw new Error(`${name}.md does not load: ${diagnostics.map(({ message }) => message).join("; ")}`);
+  return definition;
 }
 
 /** A session's configuration, without a disk. */

@@ -1,6 +1,7 @@
 /** Scripted stand-ins for GitHub and GitLab, each with pull request 7 of `shop/cart`. Lists come two to a page. */
 import type { RequestHandler } from "npm:msw@3.0.13";
 import { http, HttpResponse } from "npm:msw@3.0.13/http";
+import * as v from "npm:valibot@1.6.0";
 import type { Fields } from "../core/data.ts";
 import type { ForgeName } from "../forge/core/pull_request.ts";
 import { fetchThrough } from "./handlers.ts";
@@ -11,6 +12,9 @@ const BOT = "deputy-bot";
 /** GitLab's user ids are the positions here. */
 const LOGINS = [BOT, "maintainer", "author", "visitor"];
 const CAN_PUSH = [BOT, "maintainer", "author"];
+const FIELDS = v.record(v.string(), v.unknown());
+const METHODS = { GET: http.get, POST: http.post, PUT: http.put, PATCH: http.patch, DELETE: http.delete };
+const ROUTE = v.tuple([v.picklist(["GET", "POST", "PUT", "PATCH", "DELETE"]), v.string()]);
 
 export interface StoredComment {
   id: number;
@@ -32,7 +36,7 @@ export class ScriptedForge {
   readonly requests: string[] = [];
   /** How many batches of comments were published. */
   reviews = 0;
-  /** Answers a request in the forge's place, where it gives a response. */
+  /** Overrides the forge's answer to a request, by returning a response. */
   interfere?: (request: string) => Response | undefined;
   description = "For the till.";
   private serial = 0;
@@ -68,12 +72,15 @@ export class ScriptedForge {
   }
 
   say(login: string, body: unknown, place?: unknown, list = this.comments): StoredComment {
-    list.push({ id: ++this.serial, login, body: String(body), place: place as Fields });
-    return list.at(-1)!;
+    const comment = { id: ++this.serial, login, body: String(body), place: v.parse(v.optional(FIELDS), place) };
+    list.push(comment);
+    return comment;
   }
 
   private change(id: unknown, fields: Partial<StoredComment>): Fields {
-    Object.assign(this.comments.find((comment) => String(comment.id) === id)!, fields);
+    const comment = this.comments.find((one) => String(one.id) === id);
+    if (!comment) throw new Error(`there is no comment ${id}`);
+    Object.assign(comment, fields);
     return {};
   }
 
@@ -102,10 +109,10 @@ export class ScriptedForge {
       [`POST ${repo}/issues/7/comments`]: ({ body }) => shown(this.say(BOT, body)),
       [`PATCH ${repo}/:kind/comments/:id`]: ({ body }, id) => this.change(id, { body: String(body) }),
       [`POST ${repo}/pulls/7/reviews`]: ({ comments }) => {
-        for (const { body, ...place } of comments as Fields[]) this.say(BOT, body, place);
+        for (const { body, ...place } of v.parse(v.array(FIELDS), comments)) this.say(BOT, body, place);
         return { id: ++this.reviews };
       },
-      "POST /graphql": ({ variables }) => ({ data: this.graphql(variables as Fields) }),
+      "POST /graphql": ({ variables }) => ({ data: this.graphql(v.parse(FIELDS, variables)) }),
     };
   }
 
@@ -124,10 +131,12 @@ export class ScriptedForge {
     return {
       "GET /user": () => user(BOT),
       "POST /graphql": ({ variables }) => {
-        const note = this.comments.find(({ id }) => `gid://gitlab/Note/${id}` === (variables as Fields).id);
+        const note = this.comments.find(({ id }) => `gid://gitlab/Note/${id}` === v.parse(FIELDS, variables).id);
         return { data: { note: { lastEditedBy: { username: note?.editor } } } };
       },
-      "GET /projects/3/members/all/:id": (_, id) => ({ access_level: CAN_PUSH.includes(LOGINS[+id]!) ? 30 : 20 }),
+      "GET /projects/3/members/all/:id": (_, id) => ({
+        access_level: CAN_PUSH.some((login) => login === LOGINS[+id]) ? 30 : 20,
+      }),
       [`GET ${request}`]: () => ({
         title: "Round prices",
         description: this.description,
@@ -165,11 +174,11 @@ function timesOf(editor: string | undefined): Fields {
 }
 
 function handlerOf(route: string, answer: Route): RequestHandler {
-  const [method, path] = route.split(" ") as [string, string];
-  return http[method.toLowerCase() as "get"](ROOT + path, async ({ request, params }) => {
+  const [method, path] = v.parse(ROUTE, route.split(" "));
+  return METHODS[method](ROOT + path, async ({ request, params }) => {
     const value = answer(JSON.parse(await request.text() || "{}"), String(Object.values(params).at(-1)));
     if (value instanceof Response) return value;
-    if (!Array.isArray(value)) return HttpResponse.json(value as Fields);
+    if (!Array.isArray(value)) return Response.json(value);
     const url = new URL(request.url);
     const page = Number(url.searchParams.get("page") ?? 1);
     url.searchParams.set("page", String(page + 1));

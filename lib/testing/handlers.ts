@@ -80,8 +80,8 @@ export function scriptHandlers(script: Script, caller: Caller): RequestHandler[]
 function messagesHandler(
   respond: (body: RequestBody, signal: AbortSignal) => Response | Promise<Response>,
 ): RequestHandler {
-  return http.post("*/v1/messages", async ({ request }) => {
-    const body = await request.json() as RequestBody;
+  return http.post<never, RequestBody>("*/v1/messages", async ({ request }) => {
+    const body = await request.json();
     const problem = conversationProblem(body.messages);
     return problem ? errorResponse(400, "invalid_request_error", problem) : await respond(body, request.signal);
   });

@@ -3,7 +3,6 @@ import type { RequestHandler } from "npm:msw@3.0.13";
 import { http, HttpResponse } from "npm:msw@3.0.13/http";
 import type {
   ChatCompletionChunk,
-  ChatCompletionCreateParamsStreaming as ChatBody,
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { setTimeout as delay } from "node:timers/promises";
@@ -23,8 +22,8 @@ const FINISH_REASONS: Record<string, string> = {
 
 /** Serves the turn which `--script` would give to `caller`. Calls and results that do not pair get a 400. */
 export function chatScriptHandlers(script: Script, { agent, sequence }: Caller): RequestHandler[] {
-  return [http.post("*/chat/completions", async ({ request }) => {
-    const body = await request.json() as ChatBody;
+  return [http.post<never, ChatBody>("*/chat/completions", async ({ request }) => {
+    const body = await request.json();
     const messages = conversationOf(body.messages);
     const problem = conversationProblem(messages);
     if (problem) return errorResponse(400, problem);
@@ -56,9 +55,10 @@ function conversationOf(chat: readonly ChatMessage[]): Message[] {
       ));
       messages.push({ role: "assistant", content: [...message.content ? [text(said)] : [], ...uses] });
     } else if (message.role !== "system") {
-      if (messages.at(-1)?.role !== "user") messages.push({ role: "user", content: [] });
       const block = message.role === "tool" ? toolResult(message.tool_call_id, said, false) : text(said);
-      messages.at(-1)!.content.push(block);
+      const last = messages.at(-1);
+      if (last?.role === "user") last.content.push(block);
+      else messages.push({ role: "user", content: [block] });
     }
   }
   return messages;

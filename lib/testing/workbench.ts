@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { main } from "../cli/program.ts";
 import type { Fields } from "../core/data.ts";
 import type { Result, StreamEvent } from "../core/runs/events.ts";
@@ -6,7 +7,7 @@ import { isToolResult, resultText } from "../core/models/messages.ts";
 import type { Script, Turn } from "../core/models/script.ts";
 import type { AnyResult } from "../review/core/result.ts";
 
-const CLI = resolve(import.meta.dirname!, "../../cli.ts");
+const CLI = fileURLToPath(new URL("../../cli.ts", import.meta.url));
 const IDENTITY = { NAME: "test", EMAIL: "test@example.invalid" };
 
 export interface Ran {
@@ -132,7 +133,7 @@ export class Workbench implements Disposable {
   }
 
   /** The command that starts deputy as a process: the binary in `DEPUTY_BIN`, or else this checkout. */
-  get argv(): string[] {
+  get argv(): [string, ...string[]] {
     const binary = Deno.env.get("DEPUTY_BIN");
     return binary
       ? [resolve(binary)]
@@ -142,7 +143,7 @@ export class Workbench implements Disposable {
   spawn(args: string[], options: Deno.CommandOptions = {}): { child: Deno.ChildProcess; done: Promise<Ran> } {
     const [program, ...rest] = [...this.argv, ...args];
     const pipes = { stdin: "null", stdout: "piped", stderr: "piped" } as const;
-    const child = new Deno.Command(program!, {
+    const child = new Deno.Command(program, {
       args: rest,
       cwd: this.work,
       env: this.env,
@@ -168,7 +169,7 @@ export class Workbench implements Disposable {
 
 /** Reads the output of a `stream-json` run. */
 export function scripted(ran: Ran): Scripted {
-  const events = ran.stdout.split("\n").filter(Boolean).map((line) => JSON.parse(line) as StreamEvent);
+  const events = ran.stdout.split("\n").filter(Boolean).map((line): StreamEvent => JSON.parse(line));
   const replies: Scripted["replies"] = (agentId = "0") =>
     events.flatMap((event) =>
       event.type === "user" && event.agent_id === agentId ? event.message.content.filter(isToolResult) : []
@@ -193,5 +194,5 @@ let cachedDenoDir: string | undefined;
 /** With a temporary home, Deno would otherwise download every package again. */
 function denoDir(): string {
   const ask = (): Uint8Array => new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout;
-  return cachedDenoDir ??= JSON.parse(new TextDecoder().decode(ask())).denoDir as string;
+  return cachedDenoDir ??= String(JSON.parse(new TextDecoder().decode(ask())).denoDir);
 }

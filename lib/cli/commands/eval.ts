@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { type Baseline, type Measurement, resultOf } from "../../eval/core/result.ts";
+import { type Measurement, resultOf } from "../../eval/core/result.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { dealtTo, WHOLE } from "../../review/core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
@@ -12,7 +12,7 @@ import type { TrialRequest } from "../../eval/trial.ts";
 import { debugOf } from "../../run/debug_output.ts";
 import { EVAL_FORMATS, type EvalFormat } from "../eval/flags.ts";
 import { EvalDisplay } from "../eval/progress.ts";
-import { readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";
+import { type BaselineFile, readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";
 import { stopOnSignals, type Stopping } from "../eval/stopping.ts";
 import { readSuiteFile, type SuiteFile, unpackBundledSuite } from "../eval/suite_file.ts";
 import { matchesFilter } from "../filter.ts";
@@ -48,9 +48,9 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   const given = file ? readSuiteFile(file, io) : undefined;
 
   const stopping = stopOnSignals(io);
-  const scratch = given ? undefined : makeScratchDir();
+  let scratch: string | undefined;
   try {
-    const suite = given ?? await unpackBundledSuite(scratch!, io);
+    const suite = given ?? await unpackBundledSuite(scratch = makeScratchDir(), io);
     const measurement = await measure({ suite, review, baseline, stopping }, flags, io);
     const result = resultOf(measurement, baseline);
     const signal = stopping.stoppedBy();
@@ -65,7 +65,7 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   }
 }
 
-/** What every review is asked. The shard is the suite's, so each review covers its whole change. */
+/** The request that all reviews share. `--shard` splits the suite, so each review still covers its whole change. */
 async function reviewRequestOf(flags: Flags, io: Io): Promise<TrialRequest> {
   const request = requestOf({ ...flags, format: "json", shard: undefined }, io, []);
   const reread = [...pathsIn(request.sources), ...request.waiverFiles?.map(({ path }) => path) ?? []];
@@ -84,7 +84,7 @@ async function reviewRequestOf(flags: Flags, io: Io): Promise<TrialRequest> {
 interface Plan {
   suite: SuiteFile;
   review: TrialRequest;
-  baseline?: Baseline;
+  baseline?: BaselineFile;
   stopping: Stopping;
 }
 
@@ -104,9 +104,11 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
       change: await findChange(one, { suiteDir: suite.dir, cwd: review.sources.cwd, env: io.env }),
     });
   }
-  if (baseline) requireOverlap(baseline, cases.map(labelsOf), names, flags.baseline!);
+  if (baseline) requireOverlap(baseline, cases.map(labelsOf), names);
 
-  const origins = cases.flatMap(({ change }) => "repo" in change ? change.repo : [change.before, change.after]);
+  const origins = cases.flatMap(({ change }) =>
+    change.kind === "commits" ? change.repo : [change.before, change.after]
+  );
   const results = [flags.baseline && resolve(io.cwd, flags.baseline), review.record].flatMap((path) => path || []);
   const answers = { suiteFile: suite.path, paths: [...origins, ...results] };
   const display = new EvalDisplay(io, !!flags.verbose);
@@ -120,7 +122,9 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
     ...stopping,
   };
   const tried = await runEval({ cases, review, answers, repeat, judge }, context).finally(() => display.close());
-  const digest = createHash("sha256").update(JSON.stringify(suite.cases)).digest("hex").slice(0, 16);
+  // Stored results hold this digest, so it covers only what the suite's file says.
+  const labels = suite.cases.map(({ name, source: { kind: _, ...source }, expect }) => ({ name, source, expect }));
+  const digest = createHash("sha256").update(JSON.stringify(labels)).digest("hex").slice(0, 16);
   return {
     suite: { digest, names, selected: selected.map(({ name }) => name) },
     shard,

@@ -292,7 +292,7 @@ Deno.test("a signal ends the eval, removes the export, and keeps what was measur
   assert.throws(() => Deno.statSync(workspaceOf(w.read(journal))));
 });
 
-Deno.test("--bundled runs deputy's own suite", async () => {
+Deno.test("--bundled runs the 16 built-in cases", async () => {
   using w = new Workbench();
   const { code, stdout } = await w.cli([
     "eval",

@@ -32,7 +32,7 @@ export async function lint(
   emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
   const all = found.definitions.flatMap((one) => lintDefinition(one, found.config)).concat(found.diagnostics);
-  // What is found both as a warning and as an error is listed once, as the error.
+  // A fault that is reported both as a warning and as an error is listed once, as the error.
   const diagnostics = [...new Map(all.map((one) => [formatDiagnostic({ ...one, severity: "error" }), one])).values()]
     .map((one) => ({ ...one, path: shortPath(one.path, io) }))
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
@@ -90,7 +90,7 @@ async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
   };
 }
 
-/** What a run finds only when it runs a command. Without `config`, the agents that it may name are not known. */
+/** Faults in slash commands and skills. The agents that they name are checked only when `config` is given. */
 function commandDiagnostics(commands: Commands, config?: LoadedConfig["config"]): Diagnostic[] {
   return commands.skills.flatMap(({ names }) => {
     const { path, command, diagnostics } = commands.parse(names[0]!);

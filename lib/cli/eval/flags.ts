@@ -38,7 +38,7 @@ function mineFlags(command: Command): Command {
     .option("--limit <n>", "with --mine: at most this many cases (default: 50)", positiveInteger)
     .hook("preAction", () => {
       const given = command.options.filter((option) => command.getOptionValueSource(option.attributeName()) === "cli")
-        .map((option) => option.long!);
+        .flatMap((option) => option.long ?? []);
       if (given.includes("--limit") && !given.includes("--mine")) command.error("error: --limit needs --mine");
       if (!given.includes("--mine")) return;
       const stray = command.args.length ? "a suite file" : given.find((flag) => !MINE_FLAGS.includes(flag));

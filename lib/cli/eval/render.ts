@@ -10,17 +10,18 @@ export function renderEval(result: EvalResult, format: EvalFormat): string {
   return { text, markdown, html: evalPage, json: safeJson }[format](result);
 }
 
-function caseRows({ cases }: EvalResult): string[][] {
-  return cases.map((one) => [oneLine(one.name), words.outcomeOf(one), ...words.figuresOf(one)]);
+function caseRow(one: EvalResult["cases"][number], renderName = (name: string): string => name): string[] {
+  return [renderName(oneLine(one.name)), words.outcomeOf(one), ...words.figuresOf(one)];
 }
 
 function text(result: EvalResult): string {
   const comparison = result.baseline && words.comparisonLines(result.baseline).map((line) => `  ${oneLine(line)}\n`);
-  const sessions = result.cases.map(({ runs }) =>
-    runs.flatMap((run) => run.journal && run.session_id?.slice(0, 8) || [])
-  );
+  const rows = result.cases.map((one) => {
+    const sessions = one.runs.flatMap((run) => run.journal && run.session_id?.slice(0, 8) || []);
+    return [...caseRow(one), sessions.join(" ")];
+  });
   const blocks = [
-    table([[...words.CASES_HEAD, "Sessions"], ...caseRows(result).map((row, i) => [...row, sessions[i]!.join(" ")])]),
+    table([[...words.CASES_HEAD, "Sessions"], ...rows]),
     table([words.TOTALS_HEAD, ...words.totalsRows(result)]),
     comparison && `Against the baseline\n${comparison.join("")}`,
     `${words.titleOf(result)}: ${words.scopeOf(result).join(", ")}\n`,
@@ -40,7 +41,7 @@ function markdown(result: EvalResult): string {
     grid(words.TOTALS_HEAD, words.totalsRows(result)),
     list("Against the baseline", result.baseline ? words.comparisonLines(result.baseline) : []),
     list("Unfinished", words.errorLines(result)),
-    grid(words.CASES_HEAD, caseRows(result).map(([name, ...rest]) => [cell(name!), ...rest])),
+    grid(words.CASES_HEAD, result.cases.map((one) => caseRow(one, cell))),
   ];
   return loggable(blocks.filter(Boolean).join("\n"));
 }

@@ -23,12 +23,17 @@ export interface ResultFlags {
   tolerance?: number;
 }
 
-/** `judge` is that of the result which will be compared with it. */
+export interface BaselineFile extends Baseline {
+  /** As the user gave it. */
+  file: string;
+}
+
+/** Reads `--baseline`, and warns if its judge was not `judge`. */
 export function readBaseline(
   { baseline, tolerance }: ResultFlags,
   judge: string | undefined,
   io: Io,
-): Baseline | undefined {
+): BaselineFile | undefined {
   if (baseline === undefined && tolerance !== undefined) throw new BadInput("--tolerance needs --baseline");
   if (baseline === undefined) return undefined;
   const earlier = readMeasurement(parseJson(readText(resolve(io.cwd, baseline), baseline, MAX_RESULT_BYTES), baseline));
@@ -36,7 +41,7 @@ export function readBaseline(
     const [then, now] = [earlier.judge, judge].map((model) => model ?? "nearness");
     warn(io, `${baseline} was judged by ${then}, and this result by ${now}`);
   }
-  return { cases: earlier.cases, tolerance: tolerance ?? 0 };
+  return { file: baseline, cases: earlier.cases, tolerance: tolerance ?? 0 };
 }
 
 /** Prints a result and writes its files. Returns its exit code. */
@@ -67,19 +72,23 @@ export function mergeEvals(
   emptyOutputs(outputs);
   const whole = joinShards(shards, absent);
   const baseline = readBaseline(flags, whole.judge, io);
-  if (baseline) requireOverlap(baseline, whole.cases, whole.suite.names, flags.baseline!);
+  if (baseline) requireOverlap(baseline, whole.cases, whole.suite.names);
   return showResult(resultOf(whole, baseline), format, outputs, io);
 }
 
-/** Refuses a baseline that could never fail. Some `cases` of the suite's `names`, such as a shard's, may all be new. */
+/**
+ * Refuses a baseline that shares no finished case with the suite, since the comparison could never fail. A shard may hold
+ * only new cases, so when `cases` is a part of the suite, any of the suite's `names` counts as shared.
+ */
 export function requireOverlap(
-  baseline: Baseline,
+  baseline: BaselineFile,
   cases: readonly Omit<TriedCase, "runs">[],
   names: readonly string[],
-  file: string,
 ): void {
   const isShared = (earlier: TriedCase): boolean =>
     cases.length < names.length ? names.includes(earlier.name) : cases.some((one) => isSameCase(earlier, one));
   if (baseline.cases.some((earlier) => finishedRuns(earlier).length && isShared(earlier))) return;
-  throw new BadInput(`${file}: this baseline has finished no case as the suite has it now, so nothing can be compared`);
+  throw new BadInput(
+    `${baseline.file}: this baseline has finished no case as the suite has it now, so nothing can be compared`,
+  );
 }

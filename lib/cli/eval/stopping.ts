@@ -7,7 +7,7 @@ export interface Stopping extends Pick<EvalContext, "attach"> {
   stoppedBy(): Signal | undefined;
 }
 
-/** From now on a signal ends the running session in good order, or else the running git, so that exports are removed. */
+/** Makes a signal stop the running session or git command, and not the process, so that temporary folders get removed. */
 export function stopOnSignals(io: Io): Stopping {
   if (!io.isProcess) return { stoppedBy: () => undefined };
   const stoppedBy = (): Signal | undefined => stops.find((stop): stop is Signal => stop !== "timeout");

@@ -7,7 +7,7 @@ import type { Io } from "../io.ts";
 
 export interface SuiteFile {
   path: string;
-  /** Where the suite's own paths start from. */
+  /** The folder that the suite's paths are relative to. */
   dir: string;
   cases: Case[];
 }
@@ -25,7 +25,7 @@ export function readSuiteFile(file: string, io: Io, name = file): SuiteFile {
   return { path, dir: dirname(path), cases };
 }
 
-/** Writes deputy's own suite into the folder `dir`. */
+/** Writes the bundled suite into the folder `dir`. */
 export async function unpackBundledSuite(dir: string, io: Io): Promise<SuiteFile> {
   const { BUNDLED_FILES } = await import("../../eval/bundled_files.ts");
   for (const [path, text] of Object.entries(BUNDLED_FILES)) writeOutput(join(dir, path), text);

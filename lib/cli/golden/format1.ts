@@ -21,7 +21,7 @@ export function parseFormat1(transcript: string): CaseFacts {
   };
 }
 
-/** Today's facts, less those that format 1 did not hold. */
+/** Drops the facts that format 1 did not record, so that the two can be compared. */
 export function knownToFormat1({ commands, fileChanges }: CaseFacts): CaseFacts {
   const older = (agent: AgentFacts): AgentFacts => ({
     ...agent,

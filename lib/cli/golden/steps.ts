@@ -1,4 +1,4 @@
-/** Takes deputy's own prose out of a conversation. Both formats go through this, so they pin the same facts. */
+/** Turns a conversation into the steps that a golden case pins, without deputy's own wording. Both formats use it. */
 import { printable } from "../../core/text/plain.ts";
 import { canonicalName, isMcpName } from "../../core/tools/names.ts";
 import type { TranscriptEntry } from "../transcript.ts";
@@ -9,7 +9,7 @@ export interface PinnedStep {
   text: string;
 }
 
-/** The notes that deputy puts in a tool's output. A pattern stays when its note is reworded, as format 1 holds it. */
+/** Notes that deputy adds to a tool's output. Keep a pattern when its note is reworded: format 1 files have the old text. */
 const NOTES = [
   /\n\[deputy: the result's structured content follows\.\]\n.*/,
   /^\[image content, which deputy does not pass on\]$\n?/gm,
@@ -39,8 +39,8 @@ export function tidy(text: string): string {
 }
 
 /**
- * Only what comes in one of deputy's tags counts. The rest is a prompt, which the command or the `Agent` call already
- * shows, or else a brief or a reminder.
+ * The hook feedback, child's report or agent's message in a user message. Other text is not pinned: a prompt already
+ * shows in the command or the `Agent` call, and briefs and reminders are deputy's wording.
  */
 function deliveriesOf(text: string): PinnedStep[] {
   // The diff in a review's brief may hold any tag.
@@ -53,7 +53,7 @@ function deliveriesOf(text: string): PinnedStep[] {
 
 /** `call` is a tool's name, a space, and its input as JSON. */
 function pinnedOutput(call: string, output: string, isError: boolean): string {
-  const tool = canonicalName(call.split(" ", 1)[0]!);
+  const tool = canonicalName(call.replace(/ [^]*/, ""));
   if (tool === "Agent") return inside("agent-report", output) ?? "";
   if (tool === "Bash") return call.includes('"run_in_background":true') ? "" : commandOutput(output, isError);
   if (isError) return "";
@@ -61,7 +61,7 @@ function pinnedOutput(call: string, output: string, isError: boolean): string {
   return tool === "Grep" || tool === "Glob" || isMcpName(tool) ? withoutNotes(output) : "";
 }
 
-/** An error with no exit code is deputy's: the command was refused, or never ended. */
+/** An error with no exit code is not pinned: it is deputy's message that the command was refused or never ended. */
 function commandOutput(output: string, isError: boolean): string {
   const text = withoutNotes(output).trimEnd();
   if (!isError) return text;

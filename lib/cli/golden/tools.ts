@@ -33,8 +33,8 @@ export function pinnedTools(offered: readonly string[]): string[] {
 }
 
 /**
- * The other tools that the user lists for an agent, in its file or with `--tools`. They count whether or not this
- * release has them: an edit of the list then shows, and the release that adds one does not.
+ * The other tools that the user lists for an agent, in its file or with `--tools`. They are pinned even if deputy lacks
+ * them, so editing the list changes the transcript, and upgrading to a release that has the tool does not.
  */
 export function laterToolsListed(id: string, type: string, { config, options }: Start): string[] {
   const definition = config.definitions.find(({ name }) => name === type);

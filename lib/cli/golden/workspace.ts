@@ -9,7 +9,7 @@ import type { Io } from "../io.ts";
 import type { GoldenCase, Plan } from "./cases.ts";
 
 const USUAL_INCLUDES = [".claude", ".mcp.json", "CLAUDE.md", "AGENTS.md"];
-/** These belong to one machine. */
+/** Files that are specific to one machine, and are not copied. */
 const NEVER_COPIED = /(^|\/)(\.git|\.claude\/(worktrees|settings\.local\.json|agent-memory-local))$/;
 const IDENTITY = { NAME: "golden", EMAIL: "golden@example.invalid", DATE: "2000-01-01T00:00:00Z" };
 
@@ -62,7 +62,7 @@ export class CaseWorkspace {
     return files;
   }
 
-  /** A process of its own for a command. */
+  /** Fresh input and output streams for one command. */
   io(): Io & { stdout: string; stderr: string } {
     const io = {
       env: this.env,

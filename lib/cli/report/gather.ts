@@ -13,9 +13,9 @@ export interface AgentView extends AgentProgress {
   system?: string;
   tools: string[];
   messages: readonly Message[];
-  /** Its activations come first, since the rest is drawn over them. */
+  /** The spans in which the agent was active come first, since the others are drawn over them. */
   spans: Required<Span>[];
-  /** A reviewer's own. */
+  /** The findings that this agent reported, if it is a reviewer. */
   findings: Finding[];
   /** A verifier's answer. */
   verification?: { outcome: "upheld" | "refuted" | "failed"; reason: string };

@@ -54,7 +54,7 @@ function findingRow(finding: Annotation, agents: readonly AgentView[]): Html {
 /** A finding that was carried over, or is deputy's own, has a reviewer but no agent in this run. */
 function findersOf(finding: Annotation, agents: readonly AgentView[]): Content[] {
   const { file, line, message, reviewers = [] } = finding;
-  // An agent's own answer may have the path as it was before its repair, so the reviewer's name counts as well.
+  // deputy may have corrected the path that the agent gave, so match by the reviewer's name too.
   const key = findingKey({ file, line, severity: "minor", note: message });
   const finders = agents.filter(({ type, findings }) =>
     findings.some((own) => findingKey(reviewers.includes(type) ? { ...own, file } : own) === key)

@@ -1,5 +1,5 @@
 // This folder holds what `deputy doctor` decides and says. targets.ts picks the routes and servers to try,
-// round_trip.ts makes and judges the requests, and fixes.ts advises. The checks themselves are in run/doctor.
+// round_trip.ts makes and judges the requests, and fixes.ts advises. The checks themselves are in the folder above.
 
 /** One line of `deputy doctor`. `subject` is what was checked, and `detail` is what was seen. */
 export type Diagnosis = { subject: string } & CheckResult;

@@ -15,7 +15,7 @@ export interface DoctorSetup {
 
 export interface RouteInUse {
   route: Route;
-  /** The first agent that has it. */
+  /** The first agent that uses this route. */
   agent: string;
 }
 
@@ -38,7 +38,7 @@ export function routesInUse(setup: DoctorSetup): RouteInUse[] {
 
 export interface ServerInUse {
   server: ServerRef;
-  /** Where an agent names it, if nothing configures it. */
+  /** For a server that is not configured: the place where an agent names it. */
   missingAt?: string;
 }
 

@@ -4,7 +4,7 @@ import { placesOf } from "./suite.ts";
 const GATED = ["recall", "false_blocks"] as const;
 type Gated = typeof GATED[number];
 
-/** Keeps the rounding of a subtraction from deciding. */
+/** A difference this small is floating-point error. */
 const EPSILON = 1e-9;
 
 export interface Movement {
@@ -43,7 +43,12 @@ export function compare(
   const byName = new Map(earlier.map((one) => [one.name, one]));
   const inSuite = new Set(suiteNames);
   const dropped = earlier.map(({ name }) => name).filter((name) => !inSuite.has(name));
-  const apart = { added: [] as string[], dropped, redefined: [] as string[], unfinished: [] as string[] };
+  const apart: Pick<Comparison, "added" | "dropped" | "redefined" | "unfinished"> = {
+    added: [],
+    dropped,
+    redefined: [],
+    unfinished: [],
+  };
   const pairs: { before: TriedCase; after: TriedCase }[] = [];
   for (const after of now) {
     const before = byName.get(after.name);

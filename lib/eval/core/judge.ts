@@ -8,10 +8,8 @@ import { JUDGE_PROMPT, judgeTask } from "./judge_wording.ts";
 import type { Defect } from "./suite.ts";
 
 /** The judge's answer about one defect. */
-export interface JudgeAnswer {
-  caught: boolean;
-  reason: string;
-}
+export const JUDGE_ANSWER = v.object({ caught: v.boolean(), reason: v.string() });
+export type JudgeAnswer = v.InferOutput<typeof JUDGE_ANSWER>;
 
 export const JUDGEMENT_SCHEMA = toWireSchema(v.strictObject({ caught: v.boolean(), reason: v.string() }));
 

@@ -26,7 +26,7 @@ export interface Trial extends Partial<Recording> {
   judge?: Recording & { reasons: string[] };
 }
 
-/** A case and what became of it. All figures follow from these. */
+/** A case and its reviews. All scores are computed from these. */
 export interface TriedCase {
   name: string;
   /** The commits that were compared. A case of two folders has neither. */
@@ -75,10 +75,10 @@ export function scoreCase(one: TriedCase): Scores {
  * counting them one by one would make the intervals too narrow.
  */
 export function scoreSuite(cases: readonly TriedCase[]): Scores {
-  const scored = cases.map(scoreCase);
+  const scored = cases.map((one) => ({ ...scoreCase(one), defects: one.expect.length }));
   const samplesOf = (key: Measure): Sample[] =>
-    scored.flatMap(({ [key]: share }, i) =>
-      share === null ? [] : { share, weight: key === "recall" ? cases[i]!.expect.length : 1 }
+    scored.flatMap(({ [key]: share, defects }) =>
+      share === null ? [] : { share, weight: key === "recall" ? defects : 1 }
     );
   const shares = { recall: samplesOf("recall"), false_blocks: samplesOf("false_blocks"), flips: samplesOf("flips") };
   return { ...scoresOf(shares, scored), unfinished: sum(scored.map(({ unfinished }) => unfinished)) };

@@ -5,11 +5,13 @@ import { type Measurement, readMeasurement } from "./result.ts";
 
 /** One measurement from those of all shards. `absent` describes the files that held nothing. */
 export function joinShards(documents: readonly Document[], absent: readonly string[]): Measurement {
-  const shards = documents.map(readMeasurement);
-  const files = shards.map((measurement, i) => ({ path: documents[i]!.path, measurement }));
-  requireSameEval(files);
+  const files = documents.map((document) => ({ path: document.path, measurement: readMeasurement(document) }));
+  const [firstFile] = files;
+  if (!firstFile) throw new BadInput("there is no shard to merge");
+  requireSameEval(files, firstFile);
   requireSameReviewers(files);
-  const first = shards[0]!;
+  const first = firstFile.measurement;
+  const shards = files.map(({ measurement }) => measurement);
   const byName = new Map(shards.flatMap(({ cases }) => cases).map((one) => [one.name, one]));
   const missing = first.suite.selected.filter((name) => !byName.has(name));
   const errors = [
@@ -30,8 +32,7 @@ interface ShardFile {
   measurement: Measurement;
 }
 
-function requireSameEval(files: readonly ShardFile[]): void {
-  const first = files[0]!;
+function requireSameEval(files: readonly ShardFile[], first: ShardFile): void {
   const optionsKey = ({ suite, shard, repeat, judge, scripted }: Measurement): string =>
     JSON.stringify([suite, shard.total, repeat, judge, scripted]);
   const seen = new Set<number>();
@@ -47,7 +48,7 @@ function requireSameEval(files: readonly ShardFile[]): void {
   }
 }
 
-/** Figures that mix two sets of reviewers describe neither. A shard in which no review began fits any. */
+/** Scores from different reviewers must not be mixed. A shard in which no review began is not checked. */
 function requireSameReviewers(files: readonly ShardFile[]): void {
   const [first, ...others] = files.flatMap(({ path, measurement }) => {
     const reviewers = measurement.cases.flatMap(({ runs }) => runs).find((run) => run.reviewers)?.reviewers;

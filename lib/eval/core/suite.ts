@@ -26,8 +26,8 @@ export function placesOf({ file, lines, also = [] }: Defect): Place[] {
 
 /** Two refs of a repository, or two folders and a commit message. Paths are as the suite gives them. */
 export type ChangeSource =
-  | { base: string; head: string; repo?: string }
-  | { before: string; after: string; message?: string };
+  | { kind: "commits"; base: string; head: string; repo?: string }
+  | { kind: "folders"; before: string; after: string; message?: string };
 
 export interface Case {
   name: string;
@@ -48,7 +48,8 @@ const LINES = v.pipe(
   v.transform((value) => Array.isArray(value) ? value : [value]),
   v.array(LINE),
   v.check((lines) => lines.length === 1 || lines.length === 2, "must be [FIRST, LAST], or one line"),
-  v.transform(([first, last]): [number, number] => [first!, last ?? first!]),
+  v.transform((lines) => [lines[0], lines.at(-1)]),
+  v.tuple([v.number(), v.number()]),
   v.check(([first, last]) => first <= last, "must not end before it starts"),
 );
 const FILE = v.pipe(
@@ -99,6 +100,6 @@ function sourceOf(given: v.InferOutput<typeof CASE>, repo: string | undefined, p
   const stray = (hasFolders ? ["base", "head", "repo"] as const : ["message"] as const).find((key) => given[key]);
   if (stray) throw problem([stray], `does not go with ${hasFolders ? "before and after" : "base and head"}`);
   return hasFolders
-    ? { before: required("before"), after: required("after"), message: given.message }
-    : { base: required("base"), head: required("head"), repo: given.repo ?? repo };
+    ? { kind: "folders", before: required("before"), after: required("after"), message: given.message }
+    : { kind: "commits", base: required("base"), head: required("head"), repo: given.repo ?? repo };
 }

@@ -16,13 +16,13 @@ export interface Blame extends Reference {
 }
 
 const HASH = String.raw`[0-9a-f]{7,64}\b`;
-const PULL_REQUEST = String.raw`(?:#|!|https?://\S{1,200}?/(?:pull|merge_requests)/)\d+\b`;
+const PULL_REQUEST = String.raw`(?:#|!|https?://\S{1,200}?/(?:pull|merge_requests)/)(?<pullRequest>\d+)\b`;
 const BEFORE_HASH = String.raw`(?:commits?:? )?[\x60'"(\[<]?(?:https?://\S{1,200}?/commit/(?:\?id=)?)?`;
 const QUOTED_SUBJECT = String.raw`[\x60'")\]>]?(?: \(["'“](.{1,200}?)["'”]\))?`;
 const COMMIT = `${BEFORE_HASH}(${HASH})${QUOTED_SUBJECT}`;
 /** One commit or several: `1a2b3c4 ("Subject"), 5d6e7f8 and 9a0b1c2`. */
 const COMMITS = `(?<commits>${COMMIT}(?:(?:,|,? and) ${COMMIT}){0,9})`;
-const COMMITS_OR_PULL_REQUEST = `(?:${COMMITS}|(?:PR |MR |pull request )?(?<pullRequest>${PULL_REQUEST}))`;
+const COMMITS_OR_PULL_REQUEST = `(?:${COMMITS}|(?:PR |MR |pull request )?${PULL_REQUEST})`;
 
 const FAULT = "(?:regress(?:ion|ed)s?|bugs?|broken?|breakage|fallout|mistake|oversight)";
 /** Words that show a message to be about a fault. */
@@ -54,7 +54,7 @@ const REVERT = new RegExp(
 const FOLLOW_UP = new RegExp(`\\b(?:follow[ -]?up(?: to| from| for)?|amends):? ${COMMITS_OR_PULL_REQUEST}`, "gi");
 
 export function subjectOf(message: string): string {
-  return message.trimStart().split("\n", 1)[0]!.trim();
+  return message.trimStart().replace(/\n[^]*/, "").trim();
 }
 
 /** The commits that a message blames, the plainest statement first. */
@@ -76,16 +76,16 @@ export function blamesIn(message: string): Blame[] {
   ];
 }
 
-function referencesOf(match: RegExpMatchArray): Reference[] {
-  const { commits = "", pullRequest } = match.groups!;
-  if (pullRequest) return [{ pullRequest: /(?<!\d)\d+$/.exec(pullRequest)![0] }];
+function referencesOf({ groups }: RegExpMatchArray): Reference[] {
+  if (groups?.pullRequest) return [{ pullRequest: groups.pullRequest }];
+  const commits = groups?.commits ?? "";
   return [...commits.matchAll(new RegExp(COMMIT, "gi"))].map(([, hash, subject]) => ({
     hash: hash!.toLowerCase(),
     ...subject && { subject },
   }));
 }
 
-/** All that a message names, in whatever words. */
+/** Every hash and pull request that a message mentions, whether or not it blames them. */
 export function mentionsIn(message: string): Reference[] {
   return [
     ...[...message.matchAll(new RegExp(`\\b${HASH}`, "gi"))].map(([hash]) => ({ hash: hash.toLowerCase() })),

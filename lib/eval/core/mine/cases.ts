@@ -9,7 +9,7 @@ export interface Size {
 }
 
 export interface Traced extends Pair {
-  /** As the blamed commit left them. */
+  /** Where the fault is, by the blamed commit's line numbers. */
   places: Place[];
 }
 
@@ -47,8 +47,8 @@ export function defectCases(traced: Traced[]): MinedCase[] {
   const cases = new Map<Commit, MinedCase>();
   for (const { blamed, fix, places } of traced) {
     for (const place of places) {
-      if (!cases.has(blamed)) cases.set(blamed, { commit: blamed, defects: [] });
-      const { defects } = cases.get(blamed)!;
+      const defects = cases.get(blamed)?.defects ?? [];
+      cases.set(blamed, { commit: blamed, defects });
       if (!defects.some((defect) => overlap(defect, place))) defects.push({ ...place, fix });
     }
   }

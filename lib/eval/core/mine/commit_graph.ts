@@ -40,8 +40,9 @@ export class CommitGraph {
       const pullRequest = pullRequestOf(commit.message);
       const names = [`hash ${commit.hash.slice(0, MIN_HASH_CHARS)}`, `subject ${subjectOf(commit.message)}`];
       for (const name of pullRequest ? [...names, `pull ${pullRequest}`] : names) {
-        if (!this.byName.has(name)) this.byName.set(name, []);
-        this.byName.get(name)!.push(commit);
+        const named = this.byName.get(name);
+        if (named) named.push(commit);
+        else this.byName.set(name, [commit]);
       }
     }
   }
@@ -90,7 +91,7 @@ export class CommitGraph {
         if (named !== commit) suspect.add(named);
       }
     }
-    // What is said of a merge is said of the commits that it brought in.
+    // If a merge is suspect, so are the commits that it brought in.
     for (const merge of [...suspect].filter(({ parents }) => parents.length > 1)) {
       for (const commit of this.mergedBy(merge)) suspect.add(commit);
     }
@@ -120,7 +121,7 @@ export class CommitGraph {
     for (const each of reached) {
       const position = this.positions.get(each) ?? Infinity;
       if (position === last) return true;
-      if (position < last) this.commits[position]!.parents.forEach((parent) => reached.add(parent));
+      if (position < last) this.commits[position]?.parents.forEach((parent) => reached.add(parent));
     }
     return false;
   }
@@ -130,8 +131,8 @@ export class CommitGraph {
     const mainline = new Set(merge.parents.slice(0, 1));
     const pending = new Set(merge.parents.slice(1));
     const merged: Commit[] = [];
-    for (let position = this.positionOf(merge) + 1; pending.size && position < this.commits.length; position++) {
-      const commit = this.commits[position]!;
+    for (const commit of this.commits.slice(this.positionOf(merge) + 1)) {
+      if (!pending.size) break;
       const isPending = pending.delete(commit.hash);
       if (mainline.has(commit.hash)) {
         commit.parents.forEach((parent) => mainline.add(parent));

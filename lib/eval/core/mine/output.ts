@@ -1,7 +1,8 @@
 import { brief, plural, printable } from "../../../core/text/plain.ts";
+import type { Place } from "../suite.ts";
 import { subjectOf } from "./blames.ts";
 import type { MinedCase } from "./cases.ts";
-import { short, type Skip, type SkipReason } from "./commit_graph.ts";
+import { type Commit, short, type Skip, type SkipReason } from "./commit_graph.ts";
 
 export interface Mined {
   cases: MinedCase[];
@@ -37,8 +38,7 @@ function quoted(text: string): string {
 }
 
 /** One fix is one defect, however many places it touches. */
-function defectLines([first, ...others]: MinedCase["defects"]): string[] {
-  const { file, lines, fix } = first!;
+function defectLines(fix: Commit, { file, lines }: Place, others: Place[]): string[] {
   return [
     `      - file: ${quoted(file)} # fixed by ${short(fix)}`,
     `        lines: [${lines.join(", ")}]`,
@@ -54,9 +54,10 @@ export function suiteText(cases: MinedCase[]): string {
     `    base: "${commit.parents[0]}"${commit.parents.length > 1 ? " # the first parent of a merge" : ""}`,
     `    head: "${commit.hash}"`,
     ...defects.length ? ["    expect:"] : [],
-    ...[...new Set(defects.map(({ fix }) => fix))].flatMap((fix) =>
-      defectLines(defects.filter((one) => one.fix === fix))
-    ),
+    ...[...new Set(defects.map(({ fix }) => fix))].flatMap((fix) => {
+      const [first, ...others] = defects.filter((one) => one.fix === fix);
+      return first ? defectLines(fix, first, others) : [];
+    }),
   ]);
   return `${HEADER}cases:\n${lines.join("\n")}\n`;
 }
