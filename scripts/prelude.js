@@ -4,3 +4,13 @@ import process from "node:process";
 import { clearImmediate, setImmediate } from "node:timers";
 
 Object.assign(globalThis, { Buffer, process, setImmediate, clearImmediate, global: globalThis });
+
+// Deno 1.41 lets the garbage collector take a signal from `AbortSignal.any` that still has listeners, which then never
+// fire. So each source keeps alive the signals that follow it.
+const followers = new WeakMap();
+const combine = AbortSignal.any;
+AbortSignal.any = (sources) => {
+  const combined = combine(sources);
+  for (const source of sources) followers.set(source, (followers.get(source) ?? new Set()).add(combined));
+  return combined;
+};
