@@ -5,7 +5,7 @@ import { BadInput } from "../core/bad_input.ts";
 import { WAIVER_FILE } from "../review/core/findings/waivers.ts";
 import { exists, statOf } from "../host/files.ts";
 import { agentFilesIn } from "../host/config/agent_files.ts";
-import { requireUtf8Names } from "../host/config/file_names.ts";
+import { requireUtf8Names } from "../host/undecoded_names.ts";
 
 const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
 const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
@@ -28,7 +28,7 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
   for (const name of given) {
     const path = resolve(cwd, name);
     if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
-    requireUtf8Names([path], "*.md");
+    requireUtf8Names({ markdown: [path] });
     const kind = kindOf(path, cwd);
     const isFolder = statOf(path)?.isDirectory;
     // A project's or a plugin's folder stands for the configuration in it, not for all its Markdown.

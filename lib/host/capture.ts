@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { decode } from "../core/text/decode.ts";
 import type { Redactor } from "../core/secrets/redactor.ts";
+import { raceAbort, timeLimit } from "./abort.ts";
 
 /** UTF-8 takes at most this many bytes for one UTF-16 unit. */
 const MAX_BYTES_PER_CHAR = 3;
@@ -56,13 +57,7 @@ export class Capture {
   async drain(quietMs = DRAIN_QUIET_MS): Promise<void> {
     for (let round = 0, seen = -1; round < MAX_DRAIN_ROUNDS && seen !== this.bytes; round++) {
       seen = this.bytes;
-      let timer: ReturnType<typeof setTimeout> | undefined;
-      const isOver = await Promise.race([
-        this.ended.then(() => true),
-        new Promise((done) => timer = setTimeout(done, quietMs)),
-      ]);
-      clearTimeout(timer);
-      if (isOver) return;
+      if (await raceAbort(this.ended.then(() => true), timeLimit(quietMs), () => false)) return;
     }
   }
 

@@ -159,21 +159,8 @@ function lockFolder(path: string): Deno.FsFile | undefined {
   }
 }
 
-/** Whether the process that made this temporary folder is known to have ended. */
-export function isAbandoned(folder: string): boolean {
-  if (scratchLocks.has(folder)) return false;
-  let file: Deno.FsFile | undefined;
-  try {
-    file = Deno.openSync(folder);
-    if (!Deno.version.deno.startsWith("1.")) return file.tryLockSync(true);
-    // Deno 1 can only wait for a lock.
-    return new Deno.Command("/usr/bin/flock", { args: ["-n", folder, "/bin/true"], clearEnv: true }).outputSync()
-      .success;
-  } catch {
-    return false;
-  } finally {
-    file?.close();
-  }
+export function isOwnScratchDir(folder: string): boolean {
+  return scratchLocks.has(folder);
 }
 
 /** Removes a file or folder of deputy's own, if it can. */

@@ -29,9 +29,8 @@ export async function sendTrace(
   env: Env,
 ): Promise<string | undefined> {
   const network = new Network(env);
-  const patience = new AbortController();
-  const send: typeof fetch = (url, init) => network.fetch(url, { ...init, signal: patience.signal });
-  const timer = setTimeout(() => patience.abort(), PATIENCE_MS);
+  const patience = AbortSignal.timeout(PATIENCE_MS);
+  const send: typeof fetch = (url, init) => network.fetch(url, { ...init, signal: patience });
   const readable = readableSpans(spans, settings);
   try {
     for (let from = 0; from < readable.length; from += MAX_SPANS_PER_REQUEST) {
@@ -41,11 +40,10 @@ export async function sendTrace(
     return undefined;
   } catch (error) {
     // The error quotes the URL, which may hold a credential.
-    if (patience.signal.aborted) return `did not answer within ${PATIENCE_MS} ms`;
+    if (patience.aborted) return `did not answer within ${PATIENCE_MS} ms`;
     const isUntrusted = /certificate/i.test(`${error} ${(error as Error).cause}`);
     return isUntrusted ? "has a certificate that is not trusted; see NODE_EXTRA_CA_CERTS" : "could not be reached";
   } finally {
-    clearTimeout(timer);
     network.close();
   }
 }

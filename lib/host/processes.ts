@@ -1,7 +1,7 @@
 import { delimiter, join } from "node:path";
 import type { Env } from "../core/data.ts";
 import { statOf } from "./files.ts";
-import { startTimer } from "./timers.ts";
+import { onAbortDuring, timeLimit } from "./abort.ts";
 import { isRunning, killFamily } from "./process_table.ts";
 import { holdWatchdog, releaseWatchdog, spawnDetached, watch } from "./watchdog.ts";
 
@@ -76,16 +76,9 @@ export async function awaitExit(
   abort?: AbortSignal,
 ): Promise<number | "timeout" | "cancelled"> {
   let cause: "timeout" | "cancelled" | undefined;
-  const end = (why: typeof cause) => (): void => {
-    cause ??= why;
+  const { code } = await onAbortDuring(child.status, timeLimit(timeoutMs, abort), () => {
+    cause = abort?.aborted ? "cancelled" : "timeout";
     kill();
-  };
-  const cancel = end("cancelled");
-  const timer = startTimer(end("timeout"), timeoutMs);
-  abort?.addEventListener("abort", cancel);
-  if (abort?.aborted) cancel();
-  const { code } = await child.status;
-  clearTimeout(timer);
-  abort?.removeEventListener("abort", cancel);
+  });
   return cause ?? code;
 }

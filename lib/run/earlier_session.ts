@@ -49,7 +49,7 @@ function latestSession(cwd: string, env: Env, isWanted: (start: Start) => boolea
 /** The number of a session's next run, and the agents that its latest run left. */
 export async function nextRunAfter(known: Journal, folder: string): Promise<NextRun> {
   const journal = latestJournalOf(known, folder);
-  const unlock = await lockJournal(journal.path, journal.start.folder, folder);
+  const unlock = await lockJournal(journal.path);
   return { run: journal.start.run + 1, earlier: savedAgents(await readHistory(journal).finally(unlock)) };
 }
 

@@ -25,10 +25,10 @@ import { withConfig } from "./with_config.ts";
  * keys, endpoints, and the environment of tools and MCP servers.
  */
 export async function resumeRun(known: Journal, mcpConfigs: string[], context: RunContext): Promise<Result> {
-  const { folder, release } = claimSession(known.start.sessionId, context.env);
+  const { folder, release } = await claimSession(known.start.sessionId, context.env);
   const undo = [release];
   try {
-    undo.push(await lockJournal(known.path, known.start.folder, folder));
+    undo.push(await lockJournal(known.path));
     // Another process may have added to it before the lock.
     const journal = journalAt(known.path);
     const { path, start, ending } = journal;

@@ -73,7 +73,7 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
     const options = withEarlierOptions(request);
     const job = typeof request.job === "function" ? await request.job(loaded, context) : request.job;
     if (kind.root === "main") options.agent ??= config.mainAgent;
-    if (after && persists && !forks) claim = claimSession(sessionId, env);
+    if (after && persists && !forks) claim = await claimSession(sessionId, env);
     const { run, earlier } = after ? await startingPoint(after, claim, env) : { run: 1, earlier: [] };
     const script = await scriptOrKeys(
       sources,
@@ -85,7 +85,7 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
     if (sandbox) config = await sandbox.withWorkingSandbox({ job, options, config, sources }, kind, env, context);
 
     pruneSessions(env, loaded.cleanupPeriodDays);
-    const { folder, warning } = claim ??= persists ? claimSession(sessionId, env) : claimTemporary();
+    const { folder, warning } = claim ??= await (persists ? claimSession(sessionId, env) : claimTemporary());
     if (warning) warn(context, warning);
     if (script) warn(context, "the model's turns are scripted; tools, rules and hooks are real");
     const cwd = kind.judgesChange ? loaded.root : sources.cwd;

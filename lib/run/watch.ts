@@ -3,8 +3,7 @@ import type { Env } from "../core/data.ts";
 import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
 import { sleep } from "../host/timers.ts";
-import { isLocked } from "../host/state/lock.ts";
-import { folderOf } from "../host/state/sessions.ts";
+import { folderOf, isLocked } from "../host/state/sessions.ts";
 import { HistoryReader } from "../journal/history.ts";
 import { type Journal, openJournal } from "./journals.ts";
 
@@ -20,9 +19,10 @@ export interface Watched {
 export function watchSession(reference: string, cwd: string, env: Env): Watched {
   const first = openJournal(reference, cwd, env);
   const { sessionId, folder: recorded } = first.start;
+  if (first.ending) return { journal: first, folder: recorded, state: "finished" };
   const folder = [folderOf(sessionId, env), recorded].find(isLocked);
-  // A run that ended between the reading and the look at its lock was not killed.
-  const journal = folder || first.ending ? first : openJournal(reference, cwd, env);
+  // Read it again: a run that ended just before its lock was checked was not killed.
+  const journal = folder ? first : openJournal(reference, cwd, env);
   return { journal, folder: folder ?? recorded, state: journal.ending ? "finished" : folder ? "live" : "killed" };
 }
 
@@ -56,5 +56,5 @@ export async function follow(
     shown = agent?.messages.length ?? 0;
     if (!agent?.state.activation) return agent?.state.status ?? "refused";
   }
-  return isLive ? "still running, in an earlier release that cannot be followed" : "its run was killed";
+  return "its run was killed";
 }

@@ -3,7 +3,7 @@ import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { statOf } from "../files.ts";
-import { requireUtf8Names } from "./file_names.ts";
+import { requireUtf8Names } from "../undecoded_names.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
@@ -24,9 +24,7 @@ export interface ConfigDir extends ConfigOwner {
 
 /** The folders from the repository's root down to the session's. */
 export function projectDirs(root: string, cwd: string): string[] {
-  const dirs = [cwd];
-  while (dirs[0] !== root) dirs.unshift(dirname(dirs[0]!));
-  return dirs;
+  return cwd === root ? [cwd] : [...projectDirs(root, dirname(cwd)), cwd];
 }
 
 /** In the home folder, the project's `.claude` is the user's own, and must not be read twice. */
@@ -71,11 +69,11 @@ export function configDirsOf(
   ];
 }
 
-/** Throws `BadInput` at an agent, command, rule or skill that would be passed over because of the bytes in its name. */
-export function requireReadableNames(configDirs: readonly ConfigDir[]): void {
+/** Throws `BadInput` at an agent, command, rule, skill or managed drop-in file whose name is not UTF-8. */
+export function requireReadableNames(configDirs: readonly ConfigDir[], dropInDirs: readonly string[]): void {
   const markdown = configDirs.flatMap(({ agents, commands, dir, files, plugin }) =>
     [...agents, ...commands, ...plugin ? [] : [join(dir, "rules")]].map(files.onDisk)
   );
-  requireUtf8Names(markdown, "*.md");
-  requireUtf8Names(configDirs.flatMap(({ skills, files }) => skills.map(files.onDisk)), "skill.md", 2);
+  const skills = configDirs.flatMap(({ skills, files }) => skills.map(files.onDisk));
+  requireUtf8Names({ markdown, skills, json: dropInDirs });
 }

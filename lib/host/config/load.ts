@@ -27,7 +27,7 @@ import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
 import { homeOf, userDir as userDirOf } from "../places.ts";
 import { type Environments, environmentsOf } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
-import { managedFiles } from "./managed_files.ts";
+import { listDropInDirs, managedFiles } from "./managed_files.ts";
 import { readMemories } from "./memories.ts";
 import { openProjectFiles, type ProjectFiles, standingIn } from "./project_files.ts";
 import { Commands } from "./commands.ts";
@@ -93,7 +93,7 @@ async function readAll(
     project,
   );
   const configDirs = configDirsOf(sources, userDir, dirs, project, plugins);
-  requireReadableNames(configDirs);
+  requireReadableNames(configDirs, listDropInDirs(env));
 
   const parsed = await readDefinitions(configDirs, sources);
   const chosen = chooseDefinitions([

@@ -8,6 +8,7 @@ import { cutMiddle } from "../capture.ts";
 import { Connection } from "./connection.ts";
 import { callTimeoutMs, EXIT_GRACE_MS, startTimeoutMs, withTimeout } from "./timeouts.ts";
 import { type McpHost, transportFor } from "./transport.ts";
+import { sleep } from "../timers.ts";
 
 const MAX_CAUSE_CHARS = 1000;
 /** For a server's instructions and each tool's description, which are in every request of an agent. */
@@ -46,7 +47,7 @@ export class McpServer {
   /** Its tools, if it has announced a change or been reconnected since they were last listed. */
   async changedTools(signal?: AbortSignal): Promise<ExternalTool[] | undefined> {
     const waitMs = this.lastResultAt + ANNOUNCEMENT_DELAY_MS - performance.now();
-    if (waitMs > 0) await new Promise((resolve) => setTimeout(resolve, waitMs));
+    if (waitMs > 0) await sleep(waitMs);
     const connection = await this.connection?.catch(() => undefined);
     if (!connection || connection.isClosed || !this.areToolsStale) return undefined;
     return await this.listTools(connection.client, startTimeoutMs(this.host.processes.env), signal);

@@ -1,5 +1,6 @@
 import type { Env } from "../../core/data.ts";
 import { MAX_TIMER_MS } from "../timers.ts";
+import { raceAbort, timeLimit } from "../abort.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;
 const DEFAULT_CALL_TIMEOUT_MS = 120_000;
@@ -21,15 +22,9 @@ function usable(givenMs: number, defaultMs: number): number {
 }
 
 /** The client's own timeout covers one request. This also stops a transport that never opens, or an endless list. */
-export async function withTimeout<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
-  const { promise: gaveUp, reject } = Promise.withResolvers<never>();
-  const timer = setTimeout(() => reject(new Error("it did not answer in time; MCP_TIMEOUT sets the limit in ms")), ms);
-  const cancel = (): void => reject(new Error("the run was stopped"));
-  signal?.addEventListener("abort", cancel);
-  try {
-    return await Promise.race([work, gaveUp]);
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener("abort", cancel);
-  }
+export function withTimeout<T>(work: Promise<T>, ms: number, signal?: AbortSignal): Promise<T> {
+  return raceAbort(work, timeLimit(ms, signal), () => {
+    if (signal?.aborted) throw new Error("the run was stopped");
+    throw new Error("it did not answer in time; MCP_TIMEOUT sets the limit in ms");
+  });
 }

@@ -3,6 +3,7 @@ import { messageOf } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { connectionFailure } from "./failures.ts";
+import { raceAbort, timeLimit } from "../abort.ts";
 
 const MAX_MESSAGE_CHARS = 500;
 const MAX_WAIT_MS = 60_000;
@@ -13,21 +14,9 @@ class NoCredentials extends Error {}
 
 /** Waits for `credentials`, but not past a cancellation, which neither cloud's library can be told about. */
 export function waitForCredentials<T>(cloud: string, credentials: Promise<T>, signal?: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const stop = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", cancel);
-    };
-    const fail = (cause: unknown): void => {
-      stop();
-      reject(new NoCredentials(`cannot get ${cloud} credentials`, { cause }));
-    };
-    const cancel = (): void => fail(signal?.reason);
-    const timer = setTimeout(() => fail(new Error("the search timed out")), MAX_WAIT_MS);
-    signal?.addEventListener("abort", cancel);
-    credentials.then(resolve, fail).finally(stop);
-    if (signal?.aborted) cancel();
-  });
+  return raceAbort(credentials, timeLimit(MAX_WAIT_MS, signal), () => {
+    throw signal?.aborted ? signal.reason : new Error("the search timed out");
+  }).catch((cause) => Promise.reject(new NoCredentials(`cannot get ${cloud} credentials`, { cause })));
 }
 
 /** Missing or refused credentials are final. A token service that is down is tried again. */

@@ -5,6 +5,7 @@ import { decode } from "../../core/text/decode.ts";
 import { causeOf, statOf } from "../files.ts";
 import { awaitExit, Processes } from "../processes.ts";
 import { openBridge } from "./bridge.ts";
+import { onAbortDuring, timeLimit } from "../abort.ts";
 
 const PROBE_TIMEOUT_MS = 10_000;
 
@@ -56,8 +57,8 @@ async function failureOf(bwrap: string): Promise<string | undefined> {
   try {
     const options = { args, cwd: "/", clearEnv: true, stdin: "null", stdout: "null", stderr: "piped" } as const;
     const child = new Deno.Command(bwrap, options).spawn();
-    const timer = setTimeout(() => child.kill("SIGKILL"), PROBE_TIMEOUT_MS);
-    const { success, code, stderr } = await child.output().finally(() => clearTimeout(timer));
+    const kill = (): void => child.kill("SIGKILL");
+    const { success, code, stderr } = await onAbortDuring(child.output(), timeLimit(PROBE_TIMEOUT_MS), kill);
     return success ? undefined : decode(stderr).trim().split("\n")[0] || `exit code ${code}`;
   } catch (error) {
     return causeOf(error);

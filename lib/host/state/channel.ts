@@ -3,7 +3,7 @@ import { isFields } from "../../core/data.ts";
 import type { Input, ToolOutcome } from "../../core/runs/effects.ts";
 import { exists, makePrivateDir, namesIn, readLoosely, remove, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
-import { isLocked } from "./lock.ts";
+import { isLocked } from "./sessions.ts";
 
 const POLL_MS = 50;
 

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { Workbench } from "../../testing/workbench.ts";
 import { Channel } from "./channel.ts";
-import { lock } from "./lock.ts";
+import { lockSession } from "./sessions.ts";
 
 Deno.test("each order gets its own answer", async () => {
   using bench = new Workbench();
-  lock(bench.work);
+  await lockSession(bench.work);
   const run = new Channel(bench.work);
   const stop = run.listen(({ ticket, agent }) => run.answer(ticket, { text: agent }));
   const answers = await Promise.all(
@@ -17,7 +17,7 @@ Deno.test("each order gets its own answer", async () => {
 
 Deno.test("an order to a run that ends is withdrawn", async () => {
   using bench = new Workbench();
-  const release = lock(bench.work);
+  const release = await lockSession(bench.work);
   const answer = new Channel(bench.work).send({ type: "stop", agent: "0.1" });
   release();
   assert.equal(await answer, undefined);
@@ -26,7 +26,7 @@ Deno.test("an order to a run that ends is withdrawn", async () => {
 
 Deno.test("a malformed order is dropped, and a good one keeps only its own fields", async () => {
   using bench = new Workbench();
-  lock(bench.work);
+  await lockSession(bench.work);
   const [run, inputs] = [new Channel(bench.work), []];
   const stop = run.listen(({ ticket, ...input }) => {
     inputs.push(input);

@@ -2,15 +2,12 @@ import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { decode } from "../../core/text/decode.ts";
 import { causeOf, exists, remove, statOf, writeAll, writeAtomically } from "../files.ts";
-import { sleep } from "../timers.ts";
-import { lastLineOf } from "./line_reader.ts";
-import { isLocked } from "./lock.ts";
+import { lastLineOf, readRange } from "./line_reader.ts";
+import { tryLock, unlockAndClose } from "./lock.ts";
 
 const HEADER_START = '{"type":"header"';
-/** Enough of a header to hold the session's folder. */
-const HEADER_PEEK_BYTES = 16_384;
-/** How long a lock that can only be waited for may take, before it counts as held by another process. */
-const LOCK_PATIENCE_MS = 1000;
+/** Enough for that start, after a byte-order mark and in any encoding that `decode` reads. */
+const HEADER_PEEK_BYTES = 64;
 
 /** A journal that this process holds the lock of, until it is closed or the process ends. */
 export interface JournalFile {
@@ -31,7 +28,7 @@ export async function createJournal(
   const path = record ?? join(folder, `${run}.jsonl`);
   let file: Deno.FsFile | undefined;
   try {
-    if (record) refuseToReplace(record, folder);
+    if (record) refuseToReplace(record);
     Deno.mkdirSync(dirname(path), { recursive: true });
     file = Deno.openSync(path, { write: true, create: true, mode: 0o600 });
     if (file.statSync().isFile) {
@@ -51,11 +48,9 @@ export async function createJournal(
 }
 
 /** Takes the lock of a journal that exists. Returns how to give it up, and throws if a live run has it. */
-export async function lockJournal(path: string, recordedFolder: string, ownFolder: string): Promise<() => void> {
+export async function lockJournal(path: string): Promise<() => void> {
   const file = Deno.openSync(path);
-  // A run of format 1 locked only its folder.
-  const isHeld = (recordedFolder !== ownFolder && isLocked(recordedFolder)) || !await tryLock(file);
-  if (!isHeld) return () => release(file);
+  if (await tryLock(file)) return () => unlockAndClose(file);
   file.close();
   throw new BadInput(`${path}: its run is still going on in another process`);
 }
@@ -79,32 +74,10 @@ export function pointTo(path: string, folder: string, run: number): void {
   if (!exists(join(folder, `${run}.jsonl`))) writeAtomically(join(folder, `${run}.path`), path);
 }
 
-/** The kernel's own lock, which ends with its process. Deno 1 can only wait for one. */
-async function tryLock(file: Deno.FsFile): Promise<boolean> {
-  if (!Deno.version.deno.startsWith("1.")) return file.tryLockSync(true);
-  const locked = new AbortController();
-  const isOurs = await Promise.race([file.lock(true).then(() => true), sleep(LOCK_PATIENCE_MS, locked.signal)]);
-  locked.abort();
-  return !!isOurs;
-}
-
-/** Closing is not enough: a process that is just being started holds a copy of the descriptor, and so the lock. */
-function release(file: Deno.FsFile): void {
-  if (file.statSync().isFile) file.unlockSync();
-  file.close();
-}
-
-function refuseToReplace(path: string, ownFolder: string): void {
+function refuseToReplace(path: string): void {
   if (!statOf(path)?.size) return;
-  const file = Deno.openSync(path);
-  const bytes = new Uint8Array(HEADER_PEEK_BYTES);
-  const start = decode(bytes.subarray(0, file.readSync(bytes) ?? 0));
-  file.close();
+  const start = decode(readRange(path, 0, HEADER_PEEK_BYTES));
   if (!start.startsWith(HEADER_START)) throw new BadInput(`--record: ${path} exists and is not a journal`);
-  const folder = JSON.parse(/"folder":("(?:[^"\\]|\\.)*")/.exec(start)?.[1] ?? '""');
-  if (folder && folder !== ownFolder && isLocked(folder)) {
-    throw new BadInput(`--record: another run is writing ${path}`);
-  }
 }
 
 function appender(file: Deno.FsFile): JournalFile {
@@ -116,7 +89,7 @@ function appender(file: Deno.FsFile): JournalFile {
         throw new Error(causeOf(error));
       }
     },
-    close: () => release(file),
+    close: () => unlockAndClose(file),
   };
 }
 

@@ -65,7 +65,7 @@ function textOf(bytes: Uint8Array): string {
 }
 
 /** Fewer bytes come back only at the end of the file. */
-function readRange(path: string, offset: number, length: number): Uint8Array {
+export function readRange(path: string, offset: number, length: number): Uint8Array {
   let file: Deno.FsFile | undefined;
   try {
     file = Deno.openSync(path);

@@ -1,32 +1,19 @@
 import assert from "node:assert/strict";
 import { Workbench } from "../../testing/workbench.ts";
-import { isLocked, lock } from "./lock.ts";
+import { hasLockHolder, tryLock, unlockAndClose } from "./lock.ts";
 
-Deno.test("a folder has one holder at a time", () => {
+Deno.test("a file has one holder at a time", async () => {
   using bench = new Workbench();
-  const release = lock(bench.work);
-  assert.deepEqual([isLocked(bench.work), lock(bench.work)], [true, undefined]);
-  release();
-  assert.ok(!isLocked(bench.work) && lock(bench.work));
+  bench.write({ lock: "" });
+  const path = bench.path("lock");
+  const [first, second] = [Deno.openSync(path), Deno.openSync(path)];
+  assert.deepEqual([await tryLock(first), hasLockHolder(path), await tryLock(second)], [true, true, false]);
+  unlockAndClose(first);
+  assert.deepEqual([hasLockHolder(path), await tryLock(second)], [false, true]);
+  unlockAndClose(second);
 });
 
-Deno.test("a lock is dead once its process id has gone to another", () => {
+Deno.test("a missing file has no holder, and asking does not make it", () => {
   using bench = new Workbench();
-  bench.write({ "lock.1": `${Deno.pid} 1` });
-  assert.ok(lock(bench.work));
-});
-
-Deno.test("a live lock holds, even below a dead one", () => {
-  using bench = new Workbench();
-  lock(bench.work);
-  bench.write({ "lock.2": `${Deno.pid} 1` });
-  assert.equal(lock(bench.work), undefined);
-});
-
-Deno.test("an empty lock holds only while it may still be being written", () => {
-  using bench = new Workbench();
-  bench.write({ "lock.1": "" });
-  assert.ok(isLocked(bench.work));
-  Deno.utimeSync(bench.path("lock.1"), 1000, 1000);
-  assert.ok(lock(bench.work));
+  assert.deepEqual([hasLockHolder(bench.path("lock")), bench.has("lock")], [false, false]);
 });

@@ -1,7 +1,8 @@
 /** Clears away what `makeScratchDir` made. */
 import { join } from "node:path";
-import { entriesOrNone, isAbandoned, LOCKED_SCRATCH_NAME, remove, SHARED_MEMORY, statOf } from "../files.ts";
+import { entriesOrNone, isOwnScratchDir, LOCKED_SCRATCH_NAME, remove, SHARED_MEMORY, statOf } from "../files.ts";
 import { awaitsWatchdog } from "../watchdog.ts";
+import { hasLockHolder } from "./lock.ts";
 
 export const SESSION_PREFIX = "deputy-session-";
 
@@ -24,5 +25,14 @@ export function removeAbandonedScratchDirs(parents = [Deno.env.get("TMPDIR") || 
       if (name.startsWith(SESSION_PREFIX)) clearTemporarySession(folder);
       else remove(folder);
     }
+  }
+}
+
+/** Whether the process that made this temporary folder is known to have ended. */
+function isAbandoned(folder: string): boolean {
+  try {
+    return !isOwnScratchDir(folder) && !hasLockHolder(folder);
+  } catch {
+    return false;
   }
 }

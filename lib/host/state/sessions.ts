@@ -3,10 +3,11 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import { causeOf, makePrivateDir, makeScratchDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
 import { stateDir } from "../places.ts";
-import { isLocked, lock } from "./lock.ts";
+import { hasLockHolder, tryLock, unlockAndClose } from "./lock.ts";
 import { clearTemporarySession, SESSION_PREFIX } from "./scratch.ts";
 
 const DAY_MS = 24 * 3_600_000;
+const LOCK_FILE = "lock";
 
 export function isSessionId(text: string): boolean {
   return /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i.test(text);
@@ -60,21 +61,46 @@ export interface Claim {
   release(): void;
 }
 
+/** Whether a live process has claimed the session in `folder`. */
+export function isLocked(folder: string): boolean {
+  return hasLockHolder(join(folder, LOCK_FILE));
+}
+
+/** Locks a session's folder, and returns how to unlock it. Undefined if a live process has it. */
+export async function lockSession(folder: string): Promise<(() => void) | undefined> {
+  const file = Deno.openSync(join(folder, LOCK_FILE), { write: true, create: true, mode: 0o600 });
+  if (!await tryLock(file)) return void file.close();
+  markUsed(folder);
+  return () => {
+    markUsed(folder);
+    unlockAndClose(file);
+  };
+}
+
+/** Pruning and `--continue` go by the folder's modification time. */
+function markUsed(folder: string): void {
+  try {
+    Deno.utimeSync(folder, new Date(), new Date());
+  } catch {
+    // A folder that was removed during the run must not fail it.
+  }
+}
+
 /** Takes a session's folder for this process. */
-export function claimSession(sessionId: string, env: Env): Claim {
-  const take = (folder: string): Claim => {
+export async function claimSession(sessionId: string, env: Env): Promise<Claim> {
+  const take = async (folder: string): Promise<Claim> => {
     makePrivateDir(folder);
-    const release = lock(folder);
+    const release = await lockSession(folder);
     if (!release) throw new BadInput(`the session ${sessionId} is in use by another process`);
     return { folder: Deno.realPathSync(folder), release };
   };
   try {
-    return take(folderOf(sessionId, env));
+    return await take(folderOf(sessionId, env));
   } catch (error) {
     if (error instanceof BadInput) throw error;
     const cause = `${stateDir(env)} cannot be written (${causeOf(error)})`;
     try {
-      const claim = take(makeScratchDir(SESSION_PREFIX, { isKept: true }));
+      const claim = await take(makeScratchDir(SESSION_PREFIX, { isKept: true }));
       return { ...claim, warning: `${cause}, so this session is kept in ${claim.folder}; set XDG_STATE_HOME` };
     } catch {
       throw new BadInput(`${cause}; set XDG_STATE_HOME to a folder that can`);
@@ -83,9 +109,9 @@ export function claimSession(sessionId: string, env: Env): Claim {
 }
 
 /** A folder for a session that is not to be stored. Only patches and what the sandbox moved outlast it. */
-export function claimTemporary(): Claim {
+export async function claimTemporary(): Promise<Claim> {
   const folder = makeScratchDir(SESSION_PREFIX);
-  const unlock = lock(folder);
+  const unlock = await lockSession(folder);
   const release = (): void => {
     unlock?.();
     clearTemporarySession(folder);

@@ -95,7 +95,7 @@ Deno.test("process: a home that cannot be written costs a warning, and searches 
 Deno.test("sessions go after 30 days, unless they are live; other folders stay", async () => {
   using bench = new Workbench();
   const ages = { [idOf("1")]: 31, [idOf("2")]: 29, [idOf("3")]: 31, notes: 31 };
-  claimSession(idOf("3"), bench.env);
+  await claimSession(idOf("3"), bench.env);
   for (const [id, days] of Object.entries(ages)) {
     bench.write({ [`${sessionFolder(bench, id)}/1.jsonl`]: "" });
     const then = new Date(Date.now() - days * 86_400_000);
@@ -128,4 +128,15 @@ Deno.test("process: a run that is not stored names TMPDIR when it is no folder",
   const { code, stderr } = await bench.spawn(args, { env }).done;
   assert.equal(code, 2, stderr);
   assert.match(stderr, /set TMPDIR to a folder that can be written/);
+});
+
+Deno.test("claiming an old session marks it as used, whatever lock files it holds", async () => {
+  using bench = new Workbench();
+  const folder = sessionFolder(bench, ID);
+  bench.write({ [`${folder}/lock`]: "", [`${folder}/lock.1`]: "1 1" });
+  Deno.utimeSync(folder, 1000, 1000);
+  const { release } = await claimSession(ID, bench.env);
+  assert.ok(Date.now() - Deno.statSync(folder).mtime.getTime() < 60_000);
+  await assert.rejects(claimSession(ID, bench.env), /in use by another process/);
+  release();
 });

@@ -3,7 +3,7 @@ import type { Probe } from "../../core/permissions/shell/decide.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { widenBrackets } from "../../core/permissions/paths.ts";
 import { exists, namesIn, statOf } from "../files.ts";
-import { findUndecodedMatches, refuseUndecoded } from "./undecoded_names.ts";
+import { findUndecodedMatches, refuseUndecoded } from "../undecoded_names.ts";
 
 const MAX_LINKS = 40;
 const MAX_MATCHES = 20_000;

@@ -10,7 +10,7 @@ import { decodeVerbatim } from "../../core/text/decode.ts";
 import { statOf } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
 import { locate, resolveLinks } from "./locate.ts";
-import { findUndecodedEntries, refuseUndecoded } from "./undecoded_names.ts";
+import { findUndecodedEntries, refuseUndecoded } from "../undecoded_names.ts";
 
 const MAX_FILES = 500_000;
 const MAX_LINKS_OUT = 1000;

@@ -7,6 +7,7 @@ import { compileGlob } from "../../core/text/glob.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
+import { onAbortDuring } from "../abort.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_GREP_LINES = 250;
@@ -132,12 +133,11 @@ async function runSearch(
       // It has exited.
     }
   };
-  signal?.addEventListener("abort", stop);
   const stderrText = new Response(child.stderr).text();
   const lines: string[] = [];
   let [seen, chars, isCut] = [0, 0, false];
   let current = { path: "", shown: "" };
-  await eachRecord(child.stdout, target, search.hasDetail, (path, detail) => {
+  const reading = eachRecord(child.stdout, target, search.hasDetail, (path, detail) => {
     if (path !== current.path) {
       current = {
         path,
@@ -151,9 +151,9 @@ async function runSearch(
     if (!isCut) lines.push(line);
     return !isCut;
   });
+  await onAbortDuring(reading, signal, stop);
   if (isCut) stop();
-  const [{ code }, stderr] = await Promise.all([child.status, stderrText]);
-  signal?.removeEventListener("abort", stop);
+  const [{ code }, stderr] = await onAbortDuring(Promise.all([child.status, stderrText]), signal, stop);
   signal?.throwIfAborted();
   if (code === RIPGREP_ERROR_CODE && !lines.length && stderr.trim()) throw new Error(stderr.trim());
   return lines.join("\n") + (isCut ? `\n[truncated after ${lines.length} results; narrow the search]` : "");
