@@ -29,11 +29,10 @@ export { mergeVerdicts, type Severity, type Verdict } from "./lib/review/core/ve
 export { validate, type Violation } from "./lib/core/schemas/schema.ts";
 export { sanitizeTools, type ToolLists, type ToolRegistry, type ToolView } from "./lib/core/permissions/sanitize.ts";
 export { VERSION } from "./lib/core/version.ts";
-export type { HookCallback } from "./lib/host/hooks.ts";
 export { Divergence } from "./lib/journal/difference.ts";
 export { decidePermission } from "./lib/library/decide_permission.ts";
 export { loadProject, type Project, type ProjectOptions } from "./lib/library/project.ts";
-export type { Approval, CustomTool } from "./lib/run/embedding.ts";
-export { query, replay, type ReplayOptions } from "./lib/library/query.ts";
-export type { QueryOptions } from "./lib/library/query_options.ts";
+export type { CustomTool } from "./lib/run/embedding.ts";
+export { query } from "./lib/library/query.ts";
+export { replay, type ReplayOptions } from "./lib/library/replay.ts";
 export type { Query, SdkCanUseTool, SdkHookCallback, SdkOptions, SdkUserMessage } from "./lib/library/sdk/types.ts";

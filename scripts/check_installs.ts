@@ -29,8 +29,8 @@ Deno.test("a plugin's agent answers only to a scoped id", async () => {
 `;
 const QUERY = `import { query } from "../deputy/mod.ts";
 
-const options = JSON.parse(Deno.args[0]!);
-for await (const event of query(options)) console.log(JSON.stringify(event));
+const { prompt, ...options } = JSON.parse(Deno.args[0]!);
+for await (const event of query({ prompt, options })) console.log(JSON.stringify(event));
 `;
 
 const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
@@ -135,7 +135,7 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
 /** The program `review.ts` in the folder `app` must find the planted bug through the library. */
 async function checkLibraryReview(bench: Workbench): Promise<void> {
   const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
-  const options = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
+  const { prompt, ...options } = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
   const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", "review.ts", options);
   assertFound({ code: 0, stdout, stderr: "" }, "0");
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { query } from "../mod.ts";
+import { PROGRAM_ROWS } from "../lib/library/sdk/check_options.ts";
 import type { Turn } from "../lib/core/models/script.ts";
 import { SDK_OPTION_ROWS } from "../lib/core/support/sdk_options.ts";
 import { fetchThrough, messagesHandlers, type RequestBody } from "../lib/testing/handlers.ts";
@@ -20,6 +21,7 @@ const IMPORTS = {
   "@modelcontextprotocol/sdk/": "npm:/@modelcontextprotocol/sdk@1.32.3/",
   "zod/": "npm:/zod@4.6.7/",
 };
+const HONOURED = Object.fromEntries([...PROGRAM_ROWS].filter(([, row]) => row.sdk).map(([name]) => [name, true]));
 const TYPED_PROGRAM = `import type * as sdk from "../sdk.ts";
 import { query } from "../deputy/mod.ts";
 
@@ -33,7 +35,7 @@ export async function steer(prompt: string | AsyncIterable<sdk.SDKUserMessage>, 
 }
 
 /** Every key of the SDK's options has a row, and no other key does. */
-export const rows: Record<keyof sdk.Options, unknown> = ${JSON.stringify(SDK_OPTION_ROWS)};
+export const rows: Record<keyof sdk.Options, unknown> = ${JSON.stringify({ ...SDK_OPTION_ROWS, ...HONOURED })};
 `;
 
 let installed: string;

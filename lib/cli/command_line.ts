@@ -5,18 +5,7 @@ import { MODES } from "../core/permissions/mode.ts";
 import { loggable } from "../core/text/plain.ts";
 import { SEVERITIES } from "../review/core/verdict.ts";
 import { VERSION } from "../core/version.ts";
-import {
-  configFlags,
-  nonEmpty,
-  positiveInteger,
-  positiveNumber,
-  repeated,
-  ruleFlags,
-  seed,
-  sessionFlags,
-  shard,
-  toolFlags,
-} from "./flags.ts";
+import { addFlags, nonEmpty, positiveInteger, positiveNumber, repeated, seed, shard } from "./flags.ts";
 import { baselineFlags, evalFlags } from "./eval/flags.ts";
 import { FORMATS } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
@@ -99,20 +88,8 @@ export function declareCommands(
     .addOption(outputFormat("what stdout carries").default("text"))
     .addOption(choice("--input-format <format>", "what stdin carries", ["text", "stream-json"]))
     .option("--permission-prompt-tool <tool>", "stdio: ask the program on stdin to approve calls")
-    .addOption(choice("--permission-prompts <target>", "none: do not ask that program", ["host", "none"]))
-    .option("--await-initialize", "for the Agent SDK; the first frame is always awaited")
-    .option("--json-schema <json|file>", "the answer must match this schema", nonEmpty)
-    .option("--require-agent <type>", "exit 0 only if this type completed (repeatable)", repeated)
-    .option("--agent <type>", "run this definition as the main agent", nonEmpty)
-    .option("--system-prompt <text>", "replace the main agent's own system prompt")
-    .addOption(
-      new Option("--system-prompt-file <file>", "the same, from a file").argParser(nonEmpty).conflicts("systemPrompt"),
-    )
-    .option("--require-mcp <name>", "begin only if this MCP server has connected (repeatable)", repeated)
-    .option("-r, --resume <session>", "give an earlier session a new prompt", nonEmpty)
-    .addOption(new Option("-c, --continue", "resume this directory's latest session").conflicts("resume"))
-    .option("--fork-session", "resume under a new id, and leave the earlier session as it is");
-  sessionFlags(toolFlags(ruleFlags(configFlags(run))));
+    .option("--await-initialize", "for the Agent SDK; the first frame is always awaited");
+  addFlags(run, "run", "config", "rules", "tools", "session");
   unsupportedFlags(run, io);
   if (runOnly) return program;
 
@@ -126,10 +103,10 @@ export function declareCommands(
     .option("--previous <file>", "the last JSON result of this pull request: review only what has changed", nonEmpty)
     .option("--shard <i/n>", "review one share of the diff's parts", shard)
     .addOption(outputFormat("as for run, in place of --format").conflicts("format"));
-  sessionFlags(ruleFlags(configFlags(formatFlags(review))));
+  addFlags(formatFlags(review), "config", "rules", "session");
 
   const evaluate = evalFlags(command("eval [suite]", "measure the reviewers on changes whose defects are known"));
-  sessionFlags(ruleFlags(configFlags(reviewFlags(evaluate))));
+  addFlags(reviewFlags(evaluate), "config", "rules", "session");
 
   const merge = command("merge <files...>", "join the JSON results of a review's or an eval's shards");
   baselineFlags(formatFlags(merge, [...FORMATS, "html"]).addOption(failOn("the shards' own")));
@@ -150,19 +127,15 @@ export function declareCommands(
     .addOption(choice("--format <format>", "what stdout carries", ["text", "junit"]).default("text"))
     .addOption(from.argParser(nonEmpty).conflicts(["filter", "shard"]));
 
-  configFlags(command("agents", "list the agent definitions").option("--json", "as JSON"));
+  addFlags(command("agents", "list the agent definitions").option("--json", "as JSON"), "config");
   const explain = command("explain <type>", "show what a spawn would get, and why").option("--json", "as JSON");
-  toolFlags(ruleFlags(configFlags(explain)));
-  configFlags(
-    formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions")).option(
-      "--strict",
-      "warnings fail too",
-    ),
-  );
+  addFlags(explain, "config", "rules", "tools");
+  const lint = formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions"));
+  addFlags(lint.option("--strict", "warnings fail too"), "config");
   const doctor = command("doctor", "try each model, git, ripgrep and the MCP servers, and say what to fix")
     .option("--agent <type>", "take this definition as the main agent", nonEmpty)
     .option("--timeout <seconds>", "how long each model gets", positiveNumber, DOCTOR_TIMEOUT_SECONDS);
-  toolFlags(ruleFlags(configFlags(doctor)));
+  addFlags(doctor, "config", "rules", "tools");
 
   const tasks = command("tasks [session]", "list sessions, or a session's agents")
     .option("--json", "as JSON")

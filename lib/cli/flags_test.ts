@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
 import { FLAG_ROWS } from "../core/support/flags.ts";
+import { OPTION_ROWS } from "../core/runs/options.ts";
+import { listFlags } from "./flags.ts";
 import { namesWith } from "../core/support/row.ts";
 
 const DONE = { main: ["Done."] };
@@ -113,20 +115,21 @@ Deno.test("--bare discovers nothing, names the hooks that it skips, and keeps th
 
 Deno.test("each flag does as its row says", async () => {
   using bench = new Workbench();
-  const help = (await bench.cli(["run", "--help"])).stdout + (await bench.cli(["--help"])).stdout;
-  for (const status of ["honoured", "inert", "warned", "refused"] as const) {
+  for (const status of ["inert", "warned", "refused"] as const) {
     const flags = namesWith(status, FLAG_ROWS);
     const names = flags.map((flag) => flag.match(/--[\w-]+/g)!.at(-1)!);
     const args = flags.map((flag, i) => flag.includes("<") ? `${names[i]}=x` : names[i]!);
     const ran = status === "inert" || status === "warned" ? await bench.run(DONE, ...args) : undefined;
     for (const [i, name] of names.entries()) {
-      if (status === "honoured") {
-        assert.match(help, new RegExp(`${name}[ ,]`));
-        continue;
-      }
       const { code, stderr } = ran ?? await bench.run(DONE, args[i]!);
       const expected = [status === "refused" ? 2 : 0, status !== "inert"];
       assert.deepEqual([code, stderr.includes(`${name} is not supported`)], expected, name);
     }
   }
+});
+
+Deno.test("each row's flag is in a group, and its value arrives under the row's name", () => {
+  const declared = (["config", "rules", "tools", "session", "run"] as const).flatMap(listFlags);
+  const flagged = Object.entries(OPTION_ROWS).filter(([, row]) => row.flag).map(([key]) => key);
+  assert.deepEqual(declared.map((option) => option.attributeName()).sort(), flagged.sort());
 });

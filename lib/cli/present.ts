@@ -12,15 +12,10 @@ import type { Format } from "../review/formats/ci_report.ts";
 import type { Io } from "./io.ts";
 import { Startup } from "./startup.ts";
 
-type Shown = Pick<
-  Options,
-  "format" | "verbose" | "defused" | "timeoutSeconds" | "includePartialMessages" | "includeHookEvents"
->;
-
 /** Shows a run, live or replayed: its result on stdout, all else on stderr. */
 export async function present(
   io: Io,
-  options: Shown,
+  options: Options,
   isLive: boolean,
   run: (context: RunContext) => Promise<Result>,
   startup = isLive ? new Startup(io, options.timeoutSeconds) : undefined,
@@ -76,7 +71,7 @@ export async function present(
 }
 
 /** Whether a replay could not work the output out from the result: in a later release, or away from a runner. */
-function needsStoring(result: Result, { format, defused }: Shown, env: Env): boolean {
+function needsStoring(result: Result, { format, defused }: Options, env: Env): boolean {
   return format !== "json" && format !== "stream-json" && (isReviewResult(result) || (!!defusedIn(env) && !defused));
 }
 

@@ -11,7 +11,6 @@ export function unsupportedFlags(command: Command, io: Io): void {
     if (isAuto(mode)) warn(io, `--permission-mode ${AUTO_WARNING}`);
   });
   for (const [flag, { status, reason }] of Object.entries(FLAG_ROWS)) {
-    if (status === "honoured") continue;
     const option = new Option(flag).hideHelp();
     command.addOption(option).on(`option:${option.name()}`, () => {
       const message = `${option.long} is not supported: ${reason}`;

@@ -1,25 +1,18 @@
 import * as v from "npm:valibot@1.6.0";
-import { resolve } from "node:path";
-import process from "node:process";
 import { type Dispatch, resolveDispatch } from "../core/agents/dispatch.ts";
-import { type Env, isFields } from "../core/data.ts";
+import { isFields } from "../core/data.ts";
 import { fields, requireShape } from "../core/documents/shape.ts";
 import type { Decision } from "../core/permissions/scope.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import type { Step, ToolCall } from "../rules/core/delegation.ts";
 import { isMcpName } from "../core/tools/names.ts";
-import { realDir } from "../host/files.ts";
-import { optionsOf, QUERY_OPTIONS, type QueryOptions, sourcesOf } from "./query_options.ts";
+import { checkOptions, PROGRAM_ROWS } from "./sdk/check_options.ts";
+import { readOptions } from "./sdk/read_options.ts";
+import type { ProgramOptions } from "./sdk/types.ts";
 import type { ProjectArbitraries } from "../rules/arbitraries.ts";
 
-const OPTION_NAMES = [
-  ...["agent", "agents", "model", "tools", "permissionMode", "allowedTools", "disallowedTools", "addDirs"] as const,
-  ...["settings", "settingSources", "configRef", "pluginDirs", "mcpServers", "strictMcpConfig"] as const,
-  ...["bare", "disableSlashCommands", "sandbox", "env"] as const,
-] as const;
-
 /** Those options of `query()` that bear on what an agent may do. */
-export type ProjectOptions = Pick<QueryOptions, typeof OPTION_NAMES[number]>;
+export type ProjectOptions = ProgramOptions<{ project: true }>;
 
 export interface Project {
   /** What a `subagent_type` leads to. */
@@ -32,7 +25,6 @@ export interface Project {
   arbitraries: ProjectArbitraries;
 }
 
-const OPTIONS = fields(v.pick(v.strictObject(QUERY_OPTIONS), OPTION_NAMES));
 const STEP = v.strictObject({
   type: v.string(),
   model: v.optional(v.string()),
@@ -44,15 +36,14 @@ const CALL = fields(v.strictObject({ tool: v.string(), input: v.custom(isFields,
 /** Reads a project's agents and rules, to ask what they permit. Throws `BadInput` at an unknown option or a bad file. */
 export async function loadProject(cwd = ".", options: ProjectOptions = {}): Promise<Project> {
   requireShape("cwd", v.string(), cwd);
-  requireShape("options", OPTIONS, options);
+  checkOptions(options, [...PROGRAM_ROWS].filter(([, row]) => row.project).map(([name]) => name));
   const [{ Decider }, { arbitrariesOf }, { Delegation }] = await Promise.all([
     import("../rules/decider.ts"),
     import("../rules/arbitraries.ts"),
     import("../rules/core/delegation.ts"),
   ]);
-  const given = { ...options, prompt: "" };
-  const sources = sourcesOf(given, realDir(resolve(cwd), "cwd"));
-  const decider = await Decider.load(sources, optionsOf(given), options.env ?? process.env as Env, JOB_KINDS);
+  const read = readOptions({ ...options, cwd });
+  const decider = await Decider.load(read.sources, read.options, read.env, JOB_KINDS);
   const plain = new Delegation(decider.settings);
   return {
     dispatch: (type) => resolveDispatch(type, decider.settings.config.definitions),

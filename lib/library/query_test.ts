@@ -4,7 +4,8 @@ import * as testing from "../testing/mod.ts";
 import { call, Workbench } from "../testing/workbench.ts";
 
 const { query, replay, BadInput } = deputy;
-const run = (w, options) => Array.fromAsync(query({ prompt: "The task.", cwd: w.work, env: w.env, ...options }));
+const run = async (w, { prompt = "The task.", ...options }) =>
+  await Array.fromAsync(query({ prompt, options: { cwd: w.work, env: w.env, ...options } }));
 const write = (file_path) => call("Write", { file_path, content: "x" });
 
 Deno.test("the public exports are these", () => {
@@ -37,7 +38,7 @@ Deno.test("query delegates through the real SDK, and replay gives the same event
     env: { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" },
     fetch: testing.fetchThrough(testing.messagesHandlers(turns)),
     agents: { scout: { description: "Looks.", prompt: "You look.", model: "haiku" } },
-    jsonSchema: { type: "object" },
+    outputFormat: { type: "json_schema", schema: { type: "object" } },
     record: w.path("../run.jsonl"),
   });
   assert.deepEqual([events[0].subtype, events.at(-1).structured_output], ["init", { ok: true }]);
@@ -94,7 +95,8 @@ Deno.test("canUseTool answers what the rules would ask, and cannot pass a deny r
 Deno.test("leaving the loop ends the run and closes its journal", async () => {
   using w = new Workbench();
   const script = { main: [{ text: "Late.", delayMs: 60_000 }] };
-  for await (const _ of query({ prompt: "Go.", cwd: w.work, env: w.env, script, record: w.path("../run.jsonl") })) {
+  const options = { cwd: w.work, env: w.env, script, record: w.path("../run.jsonl") };
+  for await (const _ of query({ prompt: "Go.", options })) {
     break;
   }
   assert.equal((await replay(w.path("../run.jsonl"))).result.exit_code, 130);
@@ -106,8 +108,10 @@ Deno.test("bad options are BadInput", async () => {
   const bad = [
     { prompt: " " },
     { maxTurns: 0.5 },
-    { jsonSchema: { type: "thing" } },
-    { hooks: { PreTool: [{ hooks: [] }] } },
+    { customTools: [{ name: "add" }] },
+    { customTools: [{ name: "Bash", description: "", inputSchema: {}, run() {} }] },
+    { hooks: { PreToolUs: [{ hooks: [() => {}] }] } },
+    { hooks: { PreToolUse: [{ matcher: "bash", hooks: [() => {}] }] } },
     { permissionMode: "plans" },
     { script: undefined },
   ];
@@ -125,13 +129,13 @@ Deno.test("options that contradict each other about the session are refused", as
   for (const [options, cause] of rows) await assert.rejects(run(w, { script: { main: ["Done."] }, ...options }), cause);
 });
 
-Deno.test("an unknown option of a released function is a warning", async () => {
+Deno.test("an unknown option of replay or decidePermission is a warning", async () => {
   using w = new Workbench();
   const warnings = [];
   const { warn } = console;
   console.warn = (text) => warnings.push(text);
   try {
-    const options = { script: { main: ["Done."] }, record: w.path("../run.jsonl"), modle: 1 };
+    const options = { script: { main: ["Done."] }, record: w.path("../run.jsonl") };
     assert.equal((await run(w, options)).at(-1).result, "Done.");
     await replay(options.record, { curent: true });
     deputy.decidePermission({ tool: "Bash", input: { command: "ls" } }, { hom: "/" });
@@ -140,6 +144,31 @@ Deno.test("an unknown option of a released function is a warning", async () => {
   }
   assert.match(
     warnings.join("\n"),
-    /^.*query: modle .*model\?\n.*replay: curent .*\n.*decidePermission: hom .*$/,
+    /^.*replay: curent .*\n.*decidePermission: hom .*$/,
   );
+});
+
+Deno.test("a near miss of a rule list is an error", () => {
+  assert.throws(() => deputy.decidePermission({ tool: "Read", input: {} }, { Deny: ["Read"] }), /write deny/);
+});
+
+Deno.test("an option beside prompt, or under an old name, is thrown with its new name", async () => {
+  assert.throws(() => query({ prompt: "x", maxTurns: 1, addDirs: [] }), {
+    name: "BadInput",
+    message: /write maxTurns as options.maxTurns, addDirs as options.additionalDirectories; .*CHANGELOG.md/,
+  });
+  assert.throws(() => query({ prompt: "x", options: { signal: 1, name: "a" } }), {
+    message: /options.name is now options.title, options.signal is now options.abortController; .*CHANGELOG.md/,
+  });
+  await assert.rejects(deputy.loadProject(".", { pluginDirs: [] }), /is now options.plugins; .*CHANGELOG.md/);
+  assert.throws(() => query(), BadInput);
+});
+
+Deno.test("loadProject takes query's names, and paths from the project", async () => {
+  using w = new Workbench();
+  w.write({ "../other/a": "" });
+  const read = { tool: "Read", input: { file_path: w.path("../other/a") } };
+  const decide = async (options) =>
+    (await (await deputy.loadProject(w.work, { env: w.env, ...options })).decide([], read)).behavior;
+  assert.deepEqual([await decide({}), await decide({ additionalDirectories: ["../other"] })], ["ask", "allow"]);
 });

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { needsBwrap } from "../testing/sandbox_bench.ts";
 import { agentFile, call, scripted, Workbench } from "../testing/workbench.ts";
 import { loadProject } from "../library/project.ts";
-import { query } from "../library/query.ts";
+import { collectEvents } from "../testing/collect_events.ts";
 
 const bash = (command, more) => call("Bash", { command, ...more });
 const settings = (sandbox) => ["--settings", JSON.stringify({ sandbox })];
@@ -91,7 +91,7 @@ Deno.test("a slash command's shell lines, and query()'s commands, are sandboxed"
   const args = ["-p", "/go", "--output-format", "stream-json", "--sandbox", ...w.script({ main: ["Done."] })];
   assert.equal(scripted(await w.cli(args)).code, 0);
   const script = { main: [bash("touch b ~/b"), "Done."] };
-  for await (const _ of query({ prompt: "Go.", cwd: w.work, env: w.env, script, sandbox: AUTO }));
+  await collectEvents("Go.", { cwd: w.work, env: w.env, script, sandbox: AUTO });
   assert.deepEqual(["a", "../home/a", "b", "../home/b"].map((name) => w.has(name)), [true, false, true, false]);
 });
 

@@ -4,7 +4,7 @@ import { HOOK_EVENTS } from "../core/hooks/config.ts";
 import { fetchThrough, messagesHandlers, toSse } from "../testing/handlers.ts";
 import { SdkTypings } from "../testing/sdk_typings.ts";
 import { agentFile, call, scripted, Workbench } from "../testing/workbench.ts";
-import { query } from "../library/query.ts";
+import { collectEvents } from "../testing/collect_events.ts";
 
 const BOTH_FLAGS = ["--include-partial-messages", "--include-hook-events"];
 const spawn = (subagent_type, more = {}) => call("Agent", { description: "d", prompt: "Go.", subagent_type, ...more });
@@ -189,7 +189,7 @@ Deno.test("the result's usage has what the provider reported, and init says wher
     reply([{ type: "text", text: "Done." }], "end_turn"),
   ]));
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  const events = await Array.fromAsync(query({ prompt: "Hi.", cwd: w.work, env, fetch }));
+  const events = await collectEvents("Hi.", { cwd: w.work, env, fetch });
   const { service_tier, inference_geo, output_tokens_details } = events.at(-1).usage;
   assert.deepEqual([service_tier, inference_geo, output_tokens_details], ["priority", "us", { thinking_tokens: 6 }]);
   assert.equal(events[0].apiKeySource, "ANTHROPIC_API_KEY");

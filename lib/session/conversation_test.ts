@@ -1,6 +1,6 @@
 // The model's turns here are scripted, and served to the real SDK by an API that checks signatures and size.
 import assert from "node:assert/strict";
-import { query } from "../../mod.ts";
+import { collectEvents } from "../testing/collect_events.ts";
 import { conversationProblem } from "../testing/conversation_rules.ts";
 import { call, Workbench } from "../testing/workbench.ts";
 import { Conversation } from "./conversation.ts";
@@ -57,9 +57,13 @@ async function serve(
     ], stop);
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  const events = await Array.fromAsync(
-    query({ prompt: "The task.", cwd: w.work, env, fetch, permissionMode: "acceptEdits", ...options }),
-  );
+  const events = await collectEvents("The task.", {
+    cwd: w.work,
+    env,
+    fetch,
+    permissionMode: "acceptEdits",
+    ...options,
+  });
   return { requests, summaries, refused, events, result: events.at(-1) };
 }
 

@@ -1,6 +1,6 @@
 // These tests see only what a user or a provider sees, so they hold however a session and its journal are built.
 import assert from "node:assert/strict";
-import { query } from "../../mod.ts";
+import { collectEvents } from "../testing/collect_events.ts";
 import { fetchThrough, messagesHandlers } from "../testing/mod.ts";
 import { agentFile, call, scripted, until, Workbench } from "../testing/workbench.ts";
 
@@ -28,7 +28,7 @@ async function serve(w, turns, options = {}) {
     return turn instanceof Response ? turn : await scriptedApi(request);
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  const events = await Array.fromAsync(query({ prompt: "The task.", cwd: w.work, env, fetch, ...options }));
+  const events = await collectEvents("The task.", { cwd: w.work, env, fetch, ...options });
   return { requests, result: events.at(-1) };
 }
 

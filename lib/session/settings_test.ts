@@ -3,7 +3,7 @@ import { cappedEffort } from "../core/models/lists.ts";
 import { parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
 import { checkSettings } from "../core/settings/check_support.ts";
-import { query } from "../library/query.ts";
+import { collectEvents } from "../testing/collect_events.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
 
 const DONE = { main: ["Done."] };
@@ -29,7 +29,7 @@ async function firstRequest(w, options) {
     return new Response("{}", { status: 400 });
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key-1", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  await Array.fromAsync(query({ prompt: "Hi.", cwd: w.work, env, fetch, ...options }));
+  await collectEvents("Hi.", { cwd: w.work, env, fetch, ...options });
   return body;
 }
 
@@ -128,14 +128,14 @@ Deno.test("a query takes mode auto, and denyInsteadOfPrompting keeps canUseTool 
   using w = new Workbench();
   const warnings = [];
   const given = {
-    ...{ prompt: "Hi.", cwd: w.work, env: w.env, script: WRITES, permissionMode: "auto" },
+    ...{ cwd: w.work, env: w.env, script: WRITES, permissionMode: "auto" },
     canUseTool: () => ({ behavior: "allow" }),
-    onWarning: (text) => warnings.push(text),
+    stderr: (text) => warnings.push(text),
   };
-  await Array.fromAsync(query({ ...given, settings: { permissions: { denyInsteadOfPrompting: true } } }));
+  await collectEvents("Hi.", { ...given, settings: { permissions: { denyInsteadOfPrompting: true } } });
   assert.ok(!w.has("a"));
   assert.match(warnings[0], /auto, which runs as default/);
-  await Array.fromAsync(query(given));
+  await collectEvents("Hi.", given);
   assert.ok(w.has("a"));
 });
 

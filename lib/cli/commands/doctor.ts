@@ -8,11 +8,11 @@ import type { Io } from "../io.ts";
 
 const MAX_DETAIL_CHARS = 1000;
 
-export async function doctor(io: Io, flags: SharedFlags & { agent?: string }): Promise<number> {
+export async function doctor(io: Io, flags: SharedFlags): Promise<number> {
   let code: number = EXIT.success;
   await runDoctor({
     sources: sourcesOf(flags, io),
-    options: { ...optionsOf(flags, "text"), agent: flags.agent },
+    options: optionsOf(flags, "text"),
     env: io.env,
     jobKinds: JOB_KINDS,
     onLine(line): void {

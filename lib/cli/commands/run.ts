@@ -16,19 +16,10 @@ interface Flags extends SharedFlags {
   outputFormat: string;
   inputFormat?: string;
   permissionPromptTool?: string;
-  permissionPrompts?: string;
-  allowDangerouslySkipPermissions?: boolean;
-  jsonSchema?: string;
-  requireAgent?: string[];
-  agent?: string;
-  requireMcp?: string[];
-  resume?: string;
-  continue?: boolean;
-  forkSession?: boolean;
 }
 
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
-  const { agent, requireAgent: requireAgents = [], requireMcp: requireServers, sessionId } = flags;
+  const { agent, sessionId } = flags;
   checkInputFormat(flags, given);
   const sources = sourcesOf(flags, io);
   const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
@@ -40,9 +31,6 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const options = {
       ...shown,
       ...await systemPromptsOf(flags, io, startup),
-      agent,
-      requireAgents,
-      requireServers,
       schema,
     };
     const after = await earlierSession(flags, sources.cwd, io);
@@ -53,8 +41,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
 
     if (flags.inputFormat === "stream-json") {
       const canAsk = !!flags.permissionPromptTool && flags.permissionPrompts !== "none";
-      const streamed = { ...request, options: { ...options, mayBypass: flags.allowDangerouslySkipPermissions } };
-      return await (await import("../protocol.ts")).runOverStdio(io, streamed, live, { startup, canAsk });
+      return await (await import("../protocol.ts")).runOverStdio(io, request, live, { startup, canAsk });
     }
     const piped = requireText(await startup.read(io.readStdin(!!(given?.trim() || agent))), "stdin");
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");

@@ -1,4 +1,4 @@
-// This folder says what becomes of each part of a Claude Code setup. check.ts turns its rows into diagnostics.
+// This folder says what becomes of each part of a Claude Code setup. The reader of each part reports as its rows say.
 
 /** `inert` changes nothing in an unattended run; `warned` is not supported and is named; `refused` is exit 2. */
 export type Status = "honoured" | "inert" | "warned" | "refused";
@@ -46,5 +46,5 @@ export function rows(
 }
 
 export function namesWith(status: Status, table: Record<string, Row>): string[] {
-  return Object.keys(table).filter((name) => table[name]!.status === status);
+  return Object.entries(table).filter(([, row]) => row.status === status).map(([name]) => name);
 }

@@ -10,16 +10,8 @@ export const INERT_SDK_OPTIONS = [
   "forwardSubagentText",
 ] as const;
 
-/** The keys of the Agent SDK's `Options`, as `query({prompt, options})` takes them. */
+/** The keys of the Agent SDK's `Options` that deputy does not honour. The others are in `OPTION_ROWS`. */
 export const SDK_OPTION_ROWS: Record<string, Row> = {
-  ...rows(
-    "honoured",
-    `abortController additionalDirectories agent agents allowDangerouslySkipPermissions allowedTools canUseTool continue
-    cwd debug debugFile disallowedTools effort env fallbackModel forkSession hooks includeHookEvents
-    includePartialMessages maxBudgetUsd maxTurns mcpServers model outputFormat permissionMode permissionPrompts
-    persistSession plugins resume sandbox sessionId settingSources settings skills stderr strictMcpConfig systemPrompt
-    title tools verbatimPrompts`,
-  ),
   ...rows("inert", INERT_SDK_OPTIONS),
   ...rows("refused", "executableArgs spawnClaudeCodeProcess", {
     harmless: [[]],
@@ -51,11 +43,3 @@ export const SDK_OPTION_ROWS: Record<string, Row> = {
   ...rows("refused", "agentProgressSummaries", { harmless: [false], reason: "the stream has no such events" }),
   ...rows("refused", "onElicitation", { reason: "an MCP server cannot ask for input" }),
 };
-
-/** The SDK's options that limit, guard or route a run, and that the flat shape of `query()` has no place for. */
-export const RESTRICTING_SDK_OPTIONS: readonly string[] = [
-  ...["abortController", "allowDangerouslySkipPermissions", "executableArgs", "extraArgs", "managedSettings"],
-  ...["maxThinkingTokens", "outputFormat", "permissionPromptToolName", "permissionPrompts", "planModeInstructions"],
-  ...["plugins", "projectConfigRoot", "resumeDropsTurn", "resumeSessionAt", "skills", "spawnClaudeCodeProcess"],
-  ...["taskBudget", "thinking", "toolAliases", "verbatimPrompts"],
-];

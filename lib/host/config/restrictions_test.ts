@@ -6,8 +6,6 @@ import { parseCommand } from "../../core/commands/parse.ts";
 import { parseDefinition } from "../../core/definitions/parse.ts";
 import { parseHooks } from "../../core/hooks/config.ts";
 import { decidePermission } from "../../library/decide_permission.ts";
-import { splitEmbedding } from "../../run/embedding.ts";
-import { warnOfUnknown } from "../../library/unknown_options.ts";
 
 const DONE = { main: ["Done."] };
 const settings = (value) => ["--settings", JSON.stringify(value)];
@@ -145,14 +143,6 @@ Deno.test("a guard's matcher must be able to match the tool that it names", () =
   assert.match(hookErrors("PreToolUse", "", { if: "Raed(.env)" }), /write Read/);
   assert.match(hookErrors("Stop", "", { if: "Read" }), /never runs/);
   assert.match(hookErrors("SessionStart", "", { onFailur: "block" }), /write onFailure/);
-});
-
-Deno.test("a program's options and matchers are checked too", () => {
-  const hooks = (matcher) => ({ PreToolUse: [{ matcher, hooks: [() => ({})] }] });
-  assert.throws(() => splitEmbedding({ hooks: hooks("bash") }), /matcher has "bash".*write Bash/);
-  const customTools = [{ name: "hash", description: "", inputSchema: { type: "object" }, run: () => "" }];
-  assert.equal(splitEmbedding({ hooks: hooks("hash"), customTools }).callbacks.hooks.length, 1);
-  assert.throws(() => warnOfUnknown("query", { disalowedTools: [] }, ["disallowedTools"]), /write disallowedTools/);
 });
 
 Deno.test("settings and flags that would lose a restriction are exit 2", async () => {

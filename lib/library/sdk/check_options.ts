@@ -1,25 +1,39 @@
 import * as v from "npm:valibot@1.6.0";
 import { isDeepStrictEqual } from "node:util";
 import { BadInput } from "../../core/bad_input.ts";
-import { isFields } from "../../core/data.ts";
-import { fields, problemInArgument, requireShape } from "../../core/documents/shape.ts";
+import { isFields, lookUp } from "../../core/data.ts";
+import { fields, problemInArgument, requireShape, wholeNumber } from "../../core/documents/shape.ts";
 import { schemaProblem } from "../../core/schemas/schema.ts";
 import { SDK_OPTION_ROWS } from "../../core/support/sdk_options.ts";
 import { closest } from "../../core/text/spelling.ts";
-import { OWN_OPTIONS, type SdkOptions, type SdkQueryArguments } from "./types.ts";
+import { EFFORTS } from "../../core/models/route.ts";
+import { MODES } from "../../core/permissions/mode.ts";
+import { findName, OPTION_ROWS, type OptionRow, SETTING_SOURCES } from "../../core/runs/options.ts";
+import type { SdkOptions, SdkQueryArguments } from "./types.ts";
 
-const KNOWN = [...Object.keys(SDK_OPTION_ROWS), ...OWN_OPTIONS];
-/** The flat shape's names for what the SDK spells otherwise. */
-const SDK_NAMES = new Map(Object.entries({
+/** The rows that a program can give, by the name that it uses. */
+export const PROGRAM_ROWS: ReadonlyMap<string, OptionRow> = new Map(
+  Object.entries(OPTION_ROWS).flatMap(([key, row]) => {
+    const name = findProgramName(key, row);
+    return name ? [[name, row]] : [];
+  }),
+);
+
+export function findProgramName(key: string, row: OptionRow): string | undefined {
+  return findName(key, row, "sdk") ?? findName(key, row, "own");
+}
+
+/** Names that are no longer taken, and what to write in their place. */
+const RENAMED = new Map(Object.entries({
   addDirs: "additionalDirectories",
   appendSystemPrompt: "systemPrompt",
-  customTools: "mcpServers",
   jsonSchema: "outputFormat",
   name: "title",
   onWarning: "stderr",
   pluginDirs: "plugins",
   signal: "abortController",
 }));
+const SEE_CHANGELOG = 'see "The library" in CHANGELOG.md';
 
 const FLAG = v.optional(v.boolean());
 const NAME = v.pipe(v.string(), v.nonEmpty("must not be empty"));
@@ -38,57 +52,87 @@ const HOOK_MATCHER = v.strictObject({
 });
 const PLUGIN = v.strictObject({ type: v.literal("local"), path: NAME, skipMcpDiscovery: v.optional(v.literal(false)) });
 
-/** Only what is particular to this shape. The rest is checked with the flat one. */
-const SHAPE = v.object({
-  abortController: v.optional(v.object({ signal: v.instance(AbortSignal) })),
-  additionalDirectories: v.optional(TEXTS),
-  allowDangerouslySkipPermissions: FLAG,
-  allowedTools: v.optional(TEXTS),
-  canUseTool: v.optional(v.function()),
-  cwd: v.optional(NAME),
-  debug: FLAG,
-  debugFile: v.optional(NAME),
-  env: v.optional(fields(v.record(v.string(), v.optional(v.string())))),
-  hooks: v.optional(fields(v.record(v.string(), v.optional(v.array(fields(HOOK_MATCHER)))))),
-  mcpServers: v.optional(fields(v.record(v.string(), fields(v.unknown())))),
-  outputFormat: v.optional(fields(v.strictObject({ type: v.literal("json_schema"), schema: fields(v.unknown()) }))),
-  permissionPrompts: v.optional(v.picklist(["host", "none"])),
-  plugins: v.optional(v.array(fields(PLUGIN))),
-  skills: v.optional(v.lazy((value) => Array.isArray(value) ? TEXTS : v.literal("all"))),
-  stderr: v.optional(v.function()),
-  systemPrompt: v.optional(v.lazy((value) => isFields(value) ? SYSTEM_PROMPT_OBJECT : TEXT_OR_TEXTS)),
-  title: v.optional(NAME),
-  tools: v.optional(v.lazy((value) => isFields(value) ? v.strictObject(PRESET) : TEXTS)),
-  verbatimPrompts: FLAG,
+const CUSTOM_TOOL = v.object({
+  name: v.string(),
+  description: v.string(),
+  inputSchema: fields(v.unknown()),
+  readOnly: FLAG,
+  run: v.function(),
 });
 
-/** Throws `BadInput` at an argument or option that is unknown, refused or malformed. */
-export function checkArguments({ prompt, options = {}, ...rest }: SdkQueryArguments): void {
-  const [stray] = Object.keys(rest);
-  if (stray) throw new BadInput(`${stray} cannot stand beside prompt and options; put it in options`);
+/** A JavaScript caller has no types, and a malformed budget or mode must not go unnoticed. */
+const SHAPES: Record<OptionRow["kind"], v.GenericSchema> = {
+  switch: v.boolean(),
+  mark: v.boolean(),
+  debug: v.boolean(),
+  text: NAME,
+  name: NAME,
+  models: NAME,
+  count: wholeNumber(1),
+  amount: v.pipe(v.number(), v.finite(), v.gtValue(0)),
+  list: TEXTS,
+  directories: TEXTS,
+  plugins: v.array(fields(PLUGIN)),
+  servers: fields(v.record(v.string(), fields(v.unknown()))),
+  settingSources: v.array(v.picklist(SETTING_SOURCES)),
+  effort: v.picklist(EFFORTS),
+  mode: v.picklist([...MODES, "auto"]),
+  tools: v.lazy((value) => isFields(value) ? v.strictObject(PRESET) : TEXTS),
+  sandbox: v.custom((value) => typeof value === "boolean" || isFields(value), "must be a boolean or an object"),
+  schema: fields(v.strictObject({ type: v.literal("json_schema"), schema: fields(v.unknown()) })),
+  systemPrompt: v.lazy((value) => isFields(value) ? SYSTEM_PROMPT_OBJECT : TEXT_OR_TEXTS),
+  promptTarget: v.picklist(["host", "none"]),
+  abortController: v.object({ signal: v.instance(AbortSignal) }),
+  canUseTool: v.function(),
+  fetch: v.function(),
+  log: v.function(),
+  customTools: v.array(CUSTOM_TOOL),
+  env: fields(v.record(v.string(), v.optional(v.string()))),
+  hooks: fields(v.record(v.string(), v.optional(v.array(fields(HOOK_MATCHER))))),
+  skills: v.lazy((value) => Array.isArray(value) ? TEXTS : v.literal("all")),
+  // These are checked by what reads the same thing from a file.
+  agents: v.unknown(),
+  settings: v.unknown(),
+  script: v.unknown(),
+};
+
+/** Throws `BadInput` at an argument or option of `query()` that is unknown, refused or malformed. */
+export function checkArguments(given: SdkQueryArguments): void {
+  requireShape("the argument of query()", fields(v.unknown()), given);
+  const { prompt, options = {}, ...rest } = given;
+  const moves = Object.keys(rest).map((name) => `${name} as options.${RENAMED.get(name) ?? name}`);
+  if (moves.length) {
+    throw new BadInput(`query() takes only prompt and options: write ${moves.join(", ")}; ${SEE_CHANGELOG}`);
+  }
   if (typeof prompt !== "string" && !(Symbol.asyncIterator in Object(prompt))) {
     throw new BadInput("prompt must be a string, or an async iterable of user messages");
   }
-  checkOptions(options);
-}
-
-function checkOptions(options: SdkOptions): void {
-  requireShape("options", fields(SHAPE), options);
-  for (const [name, value] of Object.entries(options)) {
-    if (!KNOWN.includes(name)) {
-      const meant = SDK_NAMES.get(name) ?? closest(name, KNOWN);
-      throw new BadInput(`options.${name} is not a known option${meant ? `; did you mean ${meant}?` : ""}`);
-    }
-    const { status, harmless = [], reason } = SDK_OPTION_ROWS[name] ?? {};
-    if (status === "refused" && !asksNothing(value, harmless)) {
-      throw new BadInput(`options.${name} is not supported: ${reason}`);
-    }
-  }
+  checkOptions(options, [...PROGRAM_ROWS.keys(), ...Object.keys(SDK_OPTION_ROWS)]);
   const problem = options.outputFormat && schemaProblem(options.outputFormat.schema);
   if (problem) throw problemInArgument("options.outputFormat.schema", problem);
   if (options.permissionMode === "bypassPermissions" && !options.allowDangerouslySkipPermissions) {
     throw new BadInput("the mode bypassPermissions needs options.allowDangerouslySkipPermissions");
   }
+}
+
+/** Throws `BadInput` at an option that is not among `known`, or is refused or malformed. */
+export function checkOptions(options: SdkOptions, known: string[]): void {
+  requireShape("options", fields(v.unknown()), options);
+  const renames = [...RENAMED].filter(([old, name]) => old in options && known.includes(name))
+    .map(([old, name]) => `options.${old} is now options.${name}`);
+  if (renames.length) throw new BadInput(`${renames.join(", ")}; ${SEE_CHANGELOG}`);
+  for (const [name, value] of Object.entries(options)) {
+    if (!known.includes(name)) {
+      const meant = closest(name, known);
+      throw new BadInput(`options.${name} is not a known option${meant ? `; did you mean ${meant}?` : ""}`);
+    }
+    const { status, harmless = [], reason } = lookUp(SDK_OPTION_ROWS, name) ?? {};
+    if (status === "refused" && !asksNothing(value, harmless)) {
+      throw new BadInput(`options.${name} is not supported: ${reason}`);
+    }
+  }
+  const shapes = [...PROGRAM_ROWS].map(([name, { kind }]) => [name, v.optional(SHAPES[kind])]);
+  requireShape("options", v.object(Object.fromEntries(shapes)), options);
 }
 
 function asksNothing(value: unknown, harmless: unknown[]): boolean {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { BadInput, query, replay } from "../../../mod.ts";
 import { namesWith } from "../../core/support/row.ts";
-import { RESTRICTING_SDK_OPTIONS, SDK_OPTION_ROWS } from "../../core/support/sdk_options.ts";
+import { SDK_OPTION_ROWS } from "../../core/support/sdk_options.ts";
 import { fetchThrough, messagesHandlers } from "../../testing/handlers.ts";
 import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 
@@ -26,7 +26,7 @@ Deno.test("an option that is unknown, refused or malformed is thrown by name", (
   const refused = (options, message) =>
     assert.throws(() => query({ prompt: "x", options }), { name: "BadInput", message });
   refused({ maxTurn: 1 }, /^options\.maxTurn is not a known option; did you mean maxTurns/);
-  refused({ jsonSchema: {} }, /did you mean outputFormat/);
+  refused({ jsonSchema: {} }, /is now options.outputFormat/);
   for (const name of namesWith("refused", SDK_OPTION_ROWS)) refused({ [name]: ["x"] }, RegExp(`${name} is not supp`));
   refused(
     { outputFormat: { type: "json_schema", schema: { type: "nothing" } } },
@@ -37,21 +37,13 @@ Deno.test("an option that is unknown, refused or malformed is thrown by name", (
   refused({ hooks: { PreToolUse: [{ hooks: [() => {}], matchers: "Bash" }] } }, /PreToolUse\.0\.matchers/);
   refused({ permissionMode: "bypassPermissions" }, /needs options\.allowDangerouslySkipPermissions/);
   refused(null, /^options must be an object/);
-  assert.throws(() => query({ prompt: "x", options: {}, maxTurns: 1 }), /maxTurns cannot stand beside/);
+  refused({ maxBudgetUsd: "1" }, /^options\.maxBudgetUsd/);
   assert.throws(() => query({ prompt: 1, options: {} }), /prompt must be a string/);
 });
 
-Deno.test("the flat shape refuses the SDK's options that restrict", async () => {
-  for (const name of RESTRICTING_SDK_OPTIONS) {
-    assert(name in SDK_OPTION_ROWS, name);
-    await assert.rejects(query({ prompt: "x", [name]: {} }).next(), { message: RegExp(`^${name} is an option of`) });
-  }
-});
-
-Deno.test("the manual names every option, and lists those that are refused", () => {
+Deno.test("the manual lists the options that have no effect or are refused", () => {
   const manual = Deno.readTextFileSync(new URL("../../../docs/library.md", import.meta.url));
-  const section = manual.split("## The SDK's shape")[1].split("\n## ")[0];
-  assert.deepEqual(Object.keys(SDK_OPTION_ROWS).filter((name) => !section.includes(`\`${name}\``)), []);
+  const section = manual.split("## Options")[1].split("\n## ")[0];
   for (const [status, title] of [["inert", "Without effect"], ["refused", "Refused"]]) {
     const [item] = RegExp(`^- ${title}[^]*?\\.$`, "m").exec(section);
     assert.deepEqual(item.match(/(?<=`)\w+(?=`)/g), namesWith(status, SDK_OPTION_ROWS));
@@ -176,7 +168,6 @@ Deno.test("a run that fails throws after its result, and one that cannot start t
   }, /exit code 4/);
   assert.equal(seen.at(-1).subtype, "error_max_turns");
   await assert.rejects(run(w, { script: { main: [] }, agent: "absent" }), BadInput);
-  await assert.rejects(run(w, { maxBudgetUsd: "1" }), { name: "BadInput", message: /^maxBudgetUsd/ });
   const misspelt = start(w, { hooks: { PreToolUs: [{ hooks: [() => {}] }] } });
   await assert.rejects(misspelt.interrupt(), /hooks\.PreToolUs /);
   await assert.rejects(misspelt.next(), BadInput);

@@ -1,5 +1,5 @@
 /**
- * The Agent SDK's shape of `query()`. This folder does in this process what the SDK does over stdin and stdout.
+ * The types of `query()`. This folder does in this process what the Agent SDK does over stdin and stdout.
  *
  * The types are written so that the SDK's own are assignable to them, and a program needs no copy of the SDK.
  */
@@ -7,7 +7,9 @@ import type { Fields } from "../../core/data.ts";
 import type { Mode } from "../../core/permissions/mode.ts";
 import type { StreamEvent } from "../../core/runs/events.ts";
 import type { INERT_SDK_OPTIONS } from "../../core/support/sdk_options.ts";
-import type { QueryOptions } from "../query_options.ts";
+import type { Script } from "../../core/models/script.ts";
+import type { NameIn, OptionRows, OptionValues } from "../../core/runs/options.ts";
+import type { CustomTool } from "../../run/embedding.ts";
 import type { Offer } from "../../run/streamed/offer.ts";
 
 /** What a command hook reads. Each event adds fields of its own. */
@@ -44,79 +46,60 @@ export interface SdkHookMatcher {
   hooks: SdkHookCallback[];
 }
 
-/** The options that both shapes spell and mean alike. */
-export const SHARED_OPTIONS = [
-  "agent",
-  "agents",
-  "continue",
-  "cwd",
-  "disallowedTools",
-  "fallbackModel",
-  "forkSession",
-  "maxBudgetUsd",
-  "maxTurns",
-  "model",
-  "permissionMode",
-  "persistSession",
-  "resume",
-  "sandbox",
-  "sessionId",
-  "settingSources",
-  "strictMcpConfig",
-  "effort",
-  "includeHookEvents",
-  "includePartialMessages",
-] as const;
+type Unchanged =
+  | "switch"
+  | "text"
+  | "name"
+  | "count"
+  | "amount"
+  | "list"
+  | "directories"
+  | "settingSources"
+  | "effort"
+  | "promptTarget";
 
-/** The options that deputy adds to the SDK's. */
-export const OWN_OPTIONS = [
-  "bare",
-  "configRef",
-  "fetch",
-  "record",
-  "requireAgents",
-  "requireMcp",
-  "script",
-  "timeoutSeconds",
-] as const;
-
-type FlatOptions = Pick<QueryOptions, (typeof SHARED_OPTIONS | typeof OWN_OPTIONS)[number]>;
-type InertOptions = Partial<Record<typeof INERT_SDK_OPTIONS[number], unknown>>;
-
-export interface SdkOptions extends FlatOptions, InertOptions {
-  abortController?: AbortController;
-  additionalDirectories?: string[];
-  allowedTools?: string[];
-  /** The mode `bypassPermissions` is refused without it. */
-  allowDangerouslySkipPermissions?: boolean;
-  canUseTool?: SdkCanUseTool;
-  debug?: boolean;
-  debugFile?: string;
-  /** Replaces the process's own. */
-  env?: Record<string, string | undefined>;
-  hooks?: Partial<Record<string, SdkHookMatcher[]>>;
-  /** An entry of `.mcp.json`, or what `createSdkMcpServer` returns. */
-  mcpServers?: Record<string, Fields>;
-  outputFormat?: { type: "json_schema"; schema: Fields };
-  /** With `none`, what would be asked is denied, and `canUseTool` is not called. */
-  permissionPrompts?: "host" | "none";
-  plugins?: { type: "local"; path: string }[];
+/** What a program gives for each kind of option. */
+export interface ProgramValues extends Pick<OptionValues, Unchanged> {
+  mark: boolean;
+  debug: boolean;
+  plugins: { type: "local"; path: string }[];
+  /** Definitions by name, with the body in `prompt`. */
+  agents: Record<string, Fields>;
   /** Settings, or the path of a file of them. */
-  settings?: string | object;
-  /** The skills that the model may use, with no allow rule. */
-  skills?: string[] | "all";
-  /** Gets the warnings and the debug log. Default: the process's stderr. */
-  stderr?(text: string): void;
-  systemPrompt?:
+  settings: string | object;
+  /** An entry of `.mcp.json`, or what `createSdkMcpServer` returns. */
+  servers: Record<string, Fields>;
+  /** `auto` runs as `default`, with a warning. */
+  mode: Mode | "auto";
+  /** One model, or several with commas between. */
+  models: string;
+  tools: string[] | { type: "preset"; preset: "claude_code" };
+  sandbox: boolean | Fields;
+  schema: { type: "json_schema"; schema: Fields };
+  script: Script;
+  systemPrompt:
     | string
     | string[]
     | { type: "custom"; prompt: string | string[]; snapshot?: boolean }
     | { type: "preset"; preset: "claude_code"; append?: string; excludeDynamicSections?: boolean; snapshot?: boolean };
-  title?: string;
-  tools?: string[] | { type: "preset"; preset: "claude_code" };
-  /** A prompt that starts with `/` is only text. */
-  verbatimPrompts?: boolean;
+  abortController: AbortController;
+  canUseTool: SdkCanUseTool;
+  customTools: CustomTool[];
+  env: Record<string, string | undefined>;
+  fetch: typeof globalThis.fetch;
+  hooks: Partial<Record<string, SdkHookMatcher[]>>;
+  skills: string[] | "all";
+  log: (text: string) => void;
 }
+
+/** The options of those rows of `OPTION_ROWS` that match `Filter`, under the names that a program uses. */
+export type ProgramOptions<Filter = unknown> = {
+  -readonly [K in keyof OptionRows as OptionRows[K] extends Filter ? NameIn<K, "sdk"> | NameIn<K, "own"> : never]?:
+    ProgramValues[OptionRows[K]["kind"]];
+};
+
+/** The options of `query()`: the Agent SDK's, and deputy's own. */
+export interface SdkOptions extends ProgramOptions, Partial<Record<typeof INERT_SDK_OPTIONS[number], unknown>> {}
 
 export interface SdkUserMessage {
   type: "user";

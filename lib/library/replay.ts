@@ -1,0 +1,34 @@
+import { resolve } from "node:path";
+import type { Env } from "../core/data.ts";
+import type { StreamEvent } from "../core/runs/events.ts";
+import { realDir } from "../host/files.ts";
+import { JOB_KINDS } from "../job_kinds.ts";
+import type { AnyResult } from "../review/core/result.ts";
+import { openJournal } from "../run/journals.ts";
+import { replayRun } from "../run/replay/replay.ts";
+import { readEnv } from "./sdk/read_options.ts";
+import { warnOfUnknown } from "./unknown_options.ts";
+
+export interface ReplayOptions {
+  current?: boolean;
+  liveTools?: boolean;
+  cwd?: string;
+  env?: Env;
+}
+
+/** Replays a recording offline. Throws `Divergence` at the first difference, and `BadInput` for a damaged journal. */
+export async function replay(
+  journal: string,
+  options: ReplayOptions = {},
+): Promise<{ result: AnyResult; events: StreamEvent[] }> {
+  warnOfUnknown("replay", options, ["current", "liveTools", "cwd", "env"]);
+  const env = readEnv(options.env);
+  const events: StreamEvent[] = [];
+  const mode = { ...options, cwd: realDir(resolve(options.cwd ?? "."), "cwd") };
+  const result = await replayRun(openJournal(journal, resolve("."), env), mode, {
+    env,
+    jobKinds: JOB_KINDS,
+    listener: { event: (event) => events.push(event) },
+  });
+  return { result, events };
+}
