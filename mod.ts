@@ -32,7 +32,7 @@ export { VERSION } from "./lib/core/version.ts";
 export { Divergence } from "./lib/journal/difference.ts";
 export { decidePermission } from "./lib/library/decide_permission.ts";
 export { loadProject, type Project, type ProjectOptions } from "./lib/library/project.ts";
-export type { CustomTool } from "./lib/run/embedding.ts";
+export type { CustomTool } from "./lib/library/custom_tools.ts";
 export { query } from "./lib/library/query.ts";
 export { replay, type ReplayOptions } from "./lib/library/replay.ts";
 export type { Query, SdkCanUseTool, SdkHookCallback, SdkOptions, SdkUserMessage } from "./lib/library/sdk/types.ts";

@@ -29,8 +29,8 @@ Deno.test("a plugin's agent answers only to a scoped id", async () => {
 `;
 const QUERY = `import { query } from "../deputy/mod.ts";
 
-const { prompt, ...options } = JSON.parse(Deno.args[0]!);
-for await (const event of query({ prompt, options })) console.log(JSON.stringify(event));
+const options = JSON.parse(Deno.args[0]!);
+for await (const event of query(options)) console.log(JSON.stringify(event));
 `;
 
 const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
@@ -134,8 +134,11 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
 
 /** The program `review.ts` in the folder `app` must find the planted bug through the library. */
 async function checkLibraryReview(bench: Workbench): Promise<void> {
-  const review = { prompt: "Review price.js.", agent: "diff-reviewer", jsonSchema: { type: "object" } };
-  const { prompt, ...options } = JSON.stringify({ ...review, cwd: bench.work, script: { main: TURNS } });
+  const review = { agent: "diff-reviewer", outputFormat: { type: "json_schema", schema: { type: "object" } } };
+  const options = JSON.stringify({
+    prompt: "Review price.js.",
+    options: { ...review, cwd: bench.work, script: { main: TURNS } },
+  });
   const stdout = await install(bench, "app", Deno.execPath(), "run", "--quiet", "-A", "review.ts", options);
   assertFound({ code: 0, stdout, stderr: "" }, "0");
 }

@@ -41,7 +41,7 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
     else if (isProject) {
       add("projects", path);
       for (const [folder, dir] of parts) if (folder !== "rules") add(folder, dir);
-    } else if (parts.length && (!kind || parts[0]![0] === "agents" && kind === "agents")) {
+    } else if (parts.length && (!kind || parts[0]?.[0] === "agents" && kind === "agents")) {
       for (const [folder, dir] of parts) add(folder, dir);
     } else add(kind ?? "agents", kind === "skills" && !isFolder ? dirname(path) : path);
   }

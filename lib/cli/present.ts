@@ -70,7 +70,7 @@ export async function present(
   return result;
 }
 
-/** Whether a replay could not work the output out from the result: in a later release, or away from a runner. */
+/** Whether the journal must keep the printed text, because a later release or another machine would print it otherwise. */
 function needsStoring(result: Result, { format, defused }: Options, env: Env): boolean {
   return format !== "json" && format !== "stream-json" && (isReviewResult(result) || (!!defusedIn(env) && !defused));
 }

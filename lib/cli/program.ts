@@ -1,3 +1,4 @@
+/** The command line's front end: it reads the arguments, runs one command, and turns its outcome into an exit code. */
 import { CommanderError } from "npm:commander@15.1.0";
 import { BadInput, messageOf } from "../core/bad_input.ts";
 import { EXIT } from "../core/runs/events.ts";
@@ -33,7 +34,8 @@ function isPrintFlag(arg: string): boolean {
 
 /** Whether the command is `run`, as far as can be told without the names of the others. */
 function isSurelyRun(args: readonly string[]): boolean {
-  return args[0] === "run" || (args.some(isPrintFlag) && args[0]!.startsWith("-"));
+  const [first = ""] = args;
+  return first === "run" || (first.startsWith("-") && args.some(isPrintFlag));
 }
 
 /** Says what went wrong, and gives its exit code. Commander has printed its own message, or its help. */

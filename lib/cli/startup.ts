@@ -25,7 +25,7 @@ export class Startup {
   private stop?: Stop;
   private isOver = false;
 
-  /** `known` is what a result can say already, should the session never begin. */
+  /** `known` holds the result's fields that are known already, in case the session never begins. */
   constructor(io: Io, private readonly seconds: number, private readonly known: Partial<AnyResult> = {}) {
     this.stopped = new Promise((resolve) => {
       if (!io.isProcess) return;

@@ -46,7 +46,8 @@ async function readChunk(buffer: Uint8Array): Promise<number | null> {
     } catch (error) {
       // nohup leaves a stdin that is not open for reading.
       if (/bad file descriptor/i.test(messageOf(error))) return null;
-      if ((error as Error).name !== "WouldBlock") throw new BadInput(`stdin cannot be read: ${causeOf(error)}`);
+      const wouldBlock = error instanceof Error && error.name === "WouldBlock";
+      if (!wouldBlock) throw new BadInput(`stdin cannot be read: ${causeOf(error)}`);
     }
     await sleep(RETRY_MS);
   }

@@ -24,7 +24,8 @@ export function eventStream(produce: Producer): AsyncGenerator<StreamEvent, void
 
   const events = (async function* (): AsyncGenerator<StreamEvent, void> {
     while ((waiting.length || !isOver) && !left.signal.aborted) {
-      if (waiting.length) yield waiting.shift()!;
+      const event = waiting.shift();
+      if (event) yield event;
       else await new Promise<void>((resolve) => wake = resolve);
     }
     await running;

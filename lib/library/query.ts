@@ -12,7 +12,7 @@ import { parseScript } from "../core/models/script_file.ts";
 import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import { sessionToContinue, sessionToResume } from "../run/earlier_session.ts";
-import { splitEmbedding } from "../run/embedding.ts";
+import { splitCustomTools } from "./custom_tools.ts";
 import type { Journal } from "../run/journals.ts";
 import { initialized } from "../run/streamed/initialize.ts";
 import { type StreamedRequest, StreamedRun } from "../run/streamed/streamed_run.ts";
@@ -118,19 +118,20 @@ async function setUp(
     forks: options.forkSession,
     persists: options.persistSession,
   };
-  const custom = splitEmbedding({ customTools: options.customTools });
+  const custom = splitCustomTools(options.customTools);
   const program = new LocalProgram(options);
   const canAsk = !!options.canUseTool && options.permissionPrompts !== "none";
   const initialize = { ...buildInitialize(options), hooks: program.hooks };
-  const { request, callbacks } = await initialized(asFlagged, initialize, { program, canAsk, warn });
-  const extend: StreamedRequest["extend"] = (config) => ({
-    ...request.extend?.(config) ?? config,
-    embedded: { tools: custom.extend(config).embedded?.tools ?? [], canAsk },
+  const { request, callbacks } = await initialized(asFlagged, initialize, {
+    program,
+    canAsk,
+    warn,
+    tools: custom.described,
   });
   const signals = [stop, options.abortController?.signal];
   const context: RunContext = {
     env,
-    callbacks: { ...callbacks, tools: custom.callbacks.tools },
+    callbacks: { ...callbacks, tools: custom.run },
     debug: debugOf(options, { cwd, err }),
     fetch: options.fetch,
     script: options.script && parseScript({ path: "script", value: options.script, lineOf: () => 1 }),
@@ -143,7 +144,7 @@ async function setUp(
       return () => signals.forEach((signal) => signal?.removeEventListener("abort", interrupt));
     },
   };
-  return { request: { ...request, extend }, context };
+  return { request, context };
 }
 
 /** The session that `resume` or `continue` names. */

@@ -34,7 +34,7 @@ function streamOf(content, stop_reason) {
 async function serve(
   w,
   turns,
-  { maxBytes = Infinity, maxSummaryBytes = maxBytes, badSummaries = [], ...options } = {},
+  { maxBytes = Infinity, maxSummaryBytes = maxBytes, badSummaries = [], prompt = "The task.", ...options } = {},
 ) {
   const [requests, summaries, refused] = [[], [], []];
   const fetch = async (input, init) => {
@@ -57,7 +57,7 @@ async function serve(
     ], stop);
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  const events = await collectEvents("The task.", {
+  const events = await collectEvents(prompt, {
     cwd: w.work,
     env,
     fetch,

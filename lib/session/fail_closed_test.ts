@@ -19,7 +19,7 @@ function hook(event, command) {
 }
 
 /** Runs a session against a mock API and keeps its requests. A `Response` among the turns is sent as it is. */
-async function serve(w, turns, options = {}) {
+async function serve(w, turns, { prompt = "The task.", ...options } = {}) {
   const requests = [];
   const scriptedApi = fetchThrough(messagesHandlers(turns.filter((turn) => !(turn instanceof Response))));
   const fetch = async (input, init) => {
@@ -28,7 +28,7 @@ async function serve(w, turns, options = {}) {
     return turn instanceof Response ? turn : await scriptedApi(request);
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key", ANTHROPIC_BASE_URL: "http://127.0.0.1:1" };
-  const events = await collectEvents("The task.", { cwd: w.work, env, fetch, ...options });
+  const events = await collectEvents(prompt, { cwd: w.work, env, fetch, ...options });
   return { requests, result: events.at(-1) };
 }
 

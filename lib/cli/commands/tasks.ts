@@ -122,9 +122,9 @@ async function forwardLines(io: Io, { folder }: Watched, agent: string): Promise
   let open = "";
   const decoder = new StreamDecoder({ fatal: true });
   for await (const chunk of io.streamStdin?.() ?? []) {
-    const lines = (open + decoder.add(chunk)).split("\n");
-    open = lines.pop()!;
-    for (const line of lines) await forward(line);
+    const text = open + decoder.add(chunk);
+    open = text.slice(text.lastIndexOf("\n") + 1);
+    for (const line of text.split("\n").slice(0, -1)) await forward(line);
   }
   await forward(open + decoder.end());
 }

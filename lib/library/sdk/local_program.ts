@@ -1,6 +1,6 @@
 import type { Transport } from "npm:@modelcontextprotocol/client@2.6.0";
-import type { Fields } from "../../core/data.ts";
-import type { Answerer } from "../../run/streamed/program.ts";
+import { type Fields, isFields } from "../../core/data.ts";
+import type { Answerer, CallbackRequest } from "../../run/streamed/program.ts";
 import type { SdkHookCallback, SdkHookInput, SdkOptions } from "./types.ts";
 
 /** Answers a run's requests from the callbacks in `options`, as the SDK does at the other end of stdin and stdout. */
@@ -19,29 +19,34 @@ export class LocalProgram implements Answerer {
     );
   }
 
-  async ask(request: Fields, signal: AbortSignal = new AbortController().signal): Promise<Fields> {
-    const input = structuredClone(request.input) as SdkHookInput;
-    const toolUseID = request.tool_use_id as string;
+  async ask(request: CallbackRequest, signal: AbortSignal = new AbortController().signal): Promise<Fields> {
+    const input = structuredClone(request.input);
     if (request.subtype === "hook_callback") {
-      const hook = this.callbacks[Number(request.callback_id)]!;
-      return await hook(input, toolUseID, { signal }) as Fields;
+      const hook = this.callbacks[Number(request.callback_id)];
+      if (!hook) throw new Error(`there is no hook callback ${request.callback_id}`);
+      // The host checks a hook's answer.
+      return await hook(input as SdkHookInput, request.tool_use_id, { signal }) as Fields;
     }
-    return await this.options.canUseTool!(request.tool_name as string, input, {
+    const approval = await this.options.canUseTool?.(request.tool_name, input, {
       signal,
-      toolUseID,
+      toolUseID: request.tool_use_id as string,
       requestId: crypto.randomUUID(),
-      agentID: request.agent_id as string | undefined,
-      decisionReason: request.decision_reason as string,
-    }) as Fields;
+      agentID: request.agent_id,
+      decisionReason: request.decision_reason,
+    });
+    if (!approval) throw new Error("canUseTool gave no answer");
+    return approval;
   }
 
-  notify(request: Fields, signal?: AbortSignal): Promise<Fields> {
+  notify(request: CallbackRequest, signal?: AbortSignal): Promise<Fields> {
     return this.ask(request, signal);
   }
 
   async connect(name: string): Promise<Transport> {
-    const server = this.options.mcpServers?.[name]?.instance as { connect(to: Transport): Promise<void> } | undefined;
-    if (!server) throw new Error(`options.mcpServers.${name} has no instance; make one with createSdkMcpServer`);
+    const server = this.options.mcpServers?.[name]?.instance;
+    if (!isFields(server) || typeof server.connect !== "function") {
+      throw new Error(`options.mcpServers.${name} has no instance; make one with createSdkMcpServer`);
+    }
     const { InMemoryTransport } = await import("npm:@modelcontextprotocol/client@2.6.0");
     const [clientSide, serverSide] = InMemoryTransport.createLinkedPair();
     await server.connect(serverSide);

@@ -9,7 +9,7 @@ import type { StreamEvent } from "../../core/runs/events.ts";
 import type { INERT_SDK_OPTIONS } from "../../core/support/sdk_options.ts";
 import type { Script } from "../../core/models/script.ts";
 import type { NameIn, OptionRows, OptionValues } from "../../core/runs/options.ts";
-import type { CustomTool } from "../../run/embedding.ts";
+import type { CustomTool } from "../custom_tools.ts";
 import type { Offer } from "../../run/streamed/offer.ts";
 
 /** What a command hook reads. Each event adds fields of its own. */

@@ -8,7 +8,7 @@ import { fields, problemInArgument } from "../../core/documents/shape.ts";
 import { type CommandHook, type Hook, parseHooks } from "../../core/hooks/config.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
 import type { Options } from "../../core/runs/options.ts";
-import type { JsonSchema } from "../../core/schemas/output.ts";
+import type { ExternalTool } from "../../core/tools/specs.ts";
 import { IN_PROGRAM } from "../../core/definitions/mcp_servers.ts";
 import { HOOK_EVENT_ROWS } from "../../core/support/hooks.ts";
 import { INITIALIZE_ROWS } from "../../core/support/initialize.ts";
@@ -60,18 +60,22 @@ export const APPLIED = {
   additional_directories_applied: true,
 };
 
-/** Throws `BadInput` at a field that is malformed or refused. `canAsk` is `--permission-prompt-tool=stdio`. */
+/**
+ * Throws `BadInput` at a field that is malformed or refused. `canAsk` is `--permission-prompt-tool=stdio`, and `tools`
+ * are those that run in the program.
+ */
 export async function initialized(
   flagged: StreamedRequest,
   given: Fields,
-  { program, canAsk, warn }: { program: Answerer; canAsk: boolean; warn: Warn },
+  { program, canAsk, warn, tools = [] }: { program: Answerer; canAsk: boolean; warn: Warn; tools?: ExternalTool[] },
 ): Promise<{ request: StreamedRequest; callbacks: Callbacks }> {
   const initialize = read(INITIALIZE, supportedFields(given, warn), "initialize");
   const { hooks, ids } = hooksOf(initialize, warn);
   const callbacks: Callbacks = {
     tools: {},
     hooks: ids.map((callback_id) => (input, { signal }) => {
-      const request = { subtype: "hook_callback", callback_id, input, tool_use_id: input.tool_use_id };
+      const tool_use_id = typeof input.tool_use_id === "string" ? input.tool_use_id : undefined;
+      const request = { subtype: "hook_callback", callback_id, input, tool_use_id } as const;
       // The SDK closes stdin to end the session, so this event always comes too late for an answer.
       return input.hook_event_name === "SessionEnd" ? program.notify(request, signal) : program.ask(request, signal);
     }),
@@ -84,7 +88,7 @@ export async function initialized(
   const extend = (config: Config): Config => ({
     ...config,
     policy: { ...config.policy, hooks: [...config.policy.hooks, ...hooks] },
-    embedded: { tools: [], canAsk },
+    embedded: { tools, canAsk },
   });
   const options = await optionsWith(flagged.options, initialize);
   return { request: { ...flagged, options, sources: sourcesWith(flagged.sources, initialize), extend }, callbacks };
@@ -139,7 +143,7 @@ async function optionsWith(options: Options, initialize: Initialize): Promise<Op
     ...options,
     systemPrompt: joined(systemPrompt) ?? joined([options.systemPrompt]),
     appendSystemPrompt: joined([options.appendSystemPrompt, appendSystemPrompt]),
-    schema: jsonSchema as JsonSchema | undefined ?? options.schema,
+    schema: jsonSchema ?? options.schema,
     name: options.name ?? title,
   };
 }

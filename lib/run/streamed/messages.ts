@@ -16,8 +16,8 @@ import type { StartedRun } from "./streamed_run.ts";
 
 const MODE = v.pipe(
   v.string(),
-  v.check((name) => !!parseMode(name), `must be one of ${MODES.join(", ")}`),
-  v.transform((name) => parseMode(name)!),
+  v.transform((name): string => parseMode(name) ?? name),
+  v.picklist(MODES, `must be one of ${MODES.join(", ")}`),
 );
 const SOURCE = fields(v.looseObject({ type: v.string() }));
 /** These leave out `cache_control`: a request may have only four, and deputy places them. */
@@ -45,12 +45,13 @@ const USER_MESSAGE = fields(v.object({
 }));
 
 const CONTROLS = {
-  interrupt: { cancel_queued: v.optional(v.boolean()) },
-  set_model: { model: v.nullish(v.string()) },
-  set_permission_mode: { mode: MODE },
-  stop_task: { task_id: v.string() },
-  mcp_status: {},
-} satisfies Record<ControlRequest["subtype"], v.ObjectEntries>;
+  interrupt: v.object({ subtype: v.literal("interrupt"), cancel_queued: v.optional(v.boolean()) }),
+  set_model: v.object({ subtype: v.literal("set_model"), model: v.nullish(v.string()) }),
+  set_permission_mode: v.object({ subtype: v.literal("set_permission_mode"), mode: MODE }),
+  stop_task: v.object({ subtype: v.literal("stop_task"), task_id: v.string() }),
+  mcp_status: v.object({ subtype: v.literal("mcp_status") }),
+} satisfies Record<ControlRequest["subtype"], v.GenericSchema>;
+const CONTROL = v.variant("subtype", Object.values(CONTROLS));
 
 const DESTINATION = { destination: v.nullish(v.string(), "session") };
 const RULE = v.pipe(
@@ -93,8 +94,7 @@ export function controlOf(given: unknown): ControlRequest {
     const known = Object.keys(CONTROLS).join(", ");
     throw new BadInput(`the control request ${quote(subtype)} is not supported; deputy has ${known}`);
   }
-  const entries = CONTROLS[subtype as keyof typeof CONTROLS];
-  return { subtype, ...read(v.object(entries), given, subtype) } as ControlRequest;
+  return read(CONTROL, given, subtype);
 }
 
 /** An `SDKUserMessage` as the session takes it. */

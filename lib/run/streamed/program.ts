@@ -5,12 +5,26 @@ type Message = Parameters<Transport["send"]>[0];
 
 const CLOSED = "the program has closed stdin, so it cannot answer";
 
-/** What a run needs of the program that drives it. The requests are those of the SDK's protocol. */
-export interface Answerer extends Pick<Program, "ask" | "notify"> {
+/** What a run asks its program, as the SDK's protocol spells it. */
+export type CallbackRequest =
+  | { subtype: "hook_callback"; callback_id: string; input: Fields; tool_use_id?: string }
+  | {
+    subtype: "can_use_tool";
+    tool_name: string;
+    input: Fields;
+    tool_use_id?: string;
+    agent_id?: string;
+    decision_reason: string;
+  };
+
+/** What a run needs of the program that drives it. */
+export interface Answerer {
+  ask(request: CallbackRequest, signal?: AbortSignal): Promise<Fields>;
+  notify(request: CallbackRequest, signal?: AbortSignal): Promise<Fields>;
   connect(name: string): Transport | Promise<Transport>;
 }
 
-/** The program at the other end of stdin and stdout, as something to ask. */
+/** Sends requests to the program at the other end of stdin and stdout, and waits for its answers. */
 export class Program {
   private readonly unanswered = new Map<string, PromiseWithResolvers<Fields>>();
   private readonly servers = new Map<string, Transport>();
@@ -47,8 +61,9 @@ export class Program {
   /** Takes the body of a `control_response`. An answer to a cancelled request is dropped. */
   takeAnswer({ request_id, subtype, response, error }: Fields): void {
     const answer = this.unanswered.get(String(request_id));
+    const body = response ?? {};
     if (subtype !== "success") answer?.reject(new Error(String(error)));
-    else if (isFields(response ?? {})) answer?.resolve(response as Fields ?? {});
+    else if (isFields(body)) answer?.resolve(body);
     else answer?.reject(new Error("the program's answer is not an object"));
   }
 

@@ -80,7 +80,8 @@ export class StreamedRun {
         },
       });
     } catch (error) {
-      throw this.ended = error as Error;
+      if (error instanceof Error) this.ended = error;
+      throw error;
     } finally {
       this.ended ??= new Error("the run has ended");
       for (const { reject } of [this.offered, ...this.unanswered.values()]) reject(this.ended);
