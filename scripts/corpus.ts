@@ -4,8 +4,9 @@
  */
 import { brotliCompressSync } from "node:zlib";
 import { ENGINE } from "../lib/core/version.ts";
-import { CORPUS, corpusManifest, corpusProblem, wordingDigest } from "../lib/testing/corpus.ts";
+import { CORPUS, corpusManifest, corpusProblem } from "../lib/testing/corpus.ts";
 import { simulate } from "../lib/testing/simulation/simulate.ts";
+import { digestWording } from "../lib/testing/wording_digest.ts";
 
 const SEEDS_TRIED = 400;
 const MAX_JOURNAL_CHARS = 400_000;
@@ -32,6 +33,6 @@ for (let seed = 0; seed < SEEDS_TRIED; seed++) {
 }
 await Deno.mkdir(CORPUS, { recursive: true });
 await Deno.writeFile(`${CORPUS}/journals.json.br`, brotliCompressSync(JSON.stringify(journals)));
-const manifest = { engine: ENGINE, wording: wordingDigest() };
+const manifest = { engine: ENGINE, wording: digestWording() };
 await Deno.writeTextFile(`${CORPUS}/manifest.json`, `${JSON.stringify(manifest, null, 2)}\n`);
 console.log(`${journals.length} journals of engine ${ENGINE}.`);

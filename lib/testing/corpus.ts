@@ -1,24 +1,17 @@
 /** The corpus: simulated journals of the current engine. It fails when the session changes and `ENGINE` does not. */
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 import { brotliDecompressSync } from "node:zlib";
 import { messageOf } from "../core/bad_input.ts";
-import { PHRASES } from "../core/text/wording.ts";
-import { TOOLS } from "../core/tools/table.ts";
 import { verify } from "../journal/verify.ts";
 import { journalOf, openPort } from "./simulation/memory_journal.ts";
+import { digestWording } from "./wording_digest.ts";
 
-export const CORPUS: string = resolve(import.meta.dirname!, "../../testdata/corpus");
+export const CORPUS: string = fileURLToPath(new URL("../../testdata/corpus", import.meta.url));
 
 export function corpusManifest(): { engine: number; wording: string } | undefined {
   const path = `${CORPUS}/manifest.json`;
   return existsSync(path) ? JSON.parse(Deno.readTextFileSync(path)) : undefined;
-}
-
-/** Covers the phrases and tools that no journal of the corpus happens to show. */
-export function wordingDigest(): string {
-  return createHash("sha256").update(JSON.stringify([PHRASES, TOOLS])).digest("hex");
 }
 
 export function corpusJournals(): string[] {
@@ -27,7 +20,7 @@ export function corpusJournals(): string[] {
 
 /** How today's session departs from the corpus, if it does. */
 export async function corpusProblem(journals = corpusJournals()): Promise<string | undefined> {
-  if (corpusManifest()?.wording !== wordingDigest()) return "A phrase or a tool has changed.";
+  if (corpusManifest()?.wording !== digestWording()) return "A phrase, a prompt or a tool has changed.";
   try {
     for (const journal of journals.map(journalOf)) await verify(journal, await openPort(journal.start));
     return undefined;
