@@ -8,6 +8,9 @@ import { Conversation } from "./conversation.ts";
 
 type Recorder = Pick<EffectPort, "note">;
 
+/** An agent between `Scheduler.begin` and `Scheduler.end`. */
+export type RunningAgent = Agent & { readonly activation: Activation };
+
 /** One agent of the tree. Its state changes only through `update`, so the history always holds all of it. */
 export class Agent {
   readonly depth: number;
@@ -20,7 +23,7 @@ export class Agent {
     private current: AgentState,
     readonly conversation: Conversation,
     private readonly recorder: Recorder,
-    /** How far it had come in the run that this one finishes. */
+    /** Its progress in the killed run that this run resumes. */
     readonly unfinished?: UnfinishedAgent,
   ) {
     this.depth = parent ? parent.depth + 1 : 0;
@@ -42,7 +45,7 @@ export class Agent {
     return new Agent(id, parent, state, new Conversation(id, recorder), recorder);
   }
 
-  /** An agent that an earlier run of the session left. */
+  /** Restores an agent that an earlier run of the session saved. */
   static restore(saved: SavedAgent, parent: Agent | undefined, port: Pick<EffectPort, "note" | "now">): Agent {
     const { id, history, unfinished } = saved;
     const conversation = new Conversation(id, port, [...history], unfinished?.stop);
@@ -53,7 +56,7 @@ export class Agent {
     return this.current;
   }
 
-  /** With the model and the hooks of the commands that it is running. */
+  /** Its profile, with the model and hooks of any slash command that it is running. */
   get profile(): Profile {
     const { profile, activation } = this.current;
     if (!activation?.commands) return profile;
@@ -69,6 +72,10 @@ export class Agent {
   /** Present while it runs. */
   get activation(): Activation | undefined {
     return this.running;
+  }
+
+  isRunning(): this is RunningAgent {
+    return this.running !== undefined;
   }
 
   get isEphemeral(): boolean {
@@ -100,9 +107,9 @@ export class Agent {
   }
 
   /** For the `Scheduler`, which keeps track of who runs. */
-  activate(state: ActivationState): Activation {
+  activate(state: ActivationState): asserts this is RunningAgent {
     this.update({ activation: state, ending: null });
-    return this.running = new Activation(state, (activation) => this.update({ activation }));
+    this.running = new Activation(state, (activation) => this.update({ activation }));
   }
 
   deactivate(): void {

@@ -6,7 +6,7 @@ import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import { bytesOf, refusesImages, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
-import type { Agent } from "./agent.ts";
+import type { RunningAgent } from "./agent.ts";
 import { feedbackOf } from "./hooks.ts";
 import { type ModelAnswer, type Prompt, providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
@@ -32,9 +32,9 @@ export class Compactor {
   constructor(private readonly run: Pick<Run, "model" | "hooks" | "reporter" | "scheduler">) {}
 
   /** Replaces the messages before the last of `cuts`, or before an earlier one if those are too long to summarize. */
-  async compact(agent: Agent, frame: TurnFrame, cuts: readonly number[]): Promise<Compaction> {
+  async compact(agent: RunningAgent, frame: TurnFrame, cuts: readonly number[]): Promise<Compaction> {
     const { hooks, reporter, scheduler } = this.run;
-    const { signal } = agent.activation!;
+    const { signal } = agent.activation;
     if (!cuts.length) return "skipped";
     const fields = { trigger: "auto", custom_instructions: null };
     const { block, halt, context } = await hooks.fire(agent, "PreCompact", { subject: "auto", fields, signal });
@@ -62,7 +62,7 @@ export class Compactor {
   }
 
   private async summarize(
-    agent: Agent,
+    agent: RunningAgent,
     frame: TurnFrame,
     older: readonly Message[],
     request: Message,
@@ -91,7 +91,7 @@ export class Compactor {
   }
 
   private async send(
-    agent: Agent,
+    agent: RunningAgent,
     { fixedBytes, route, ...frame }: TurnFrame,
     messages: Message[],
   ): Promise<ModelAnswer> {
@@ -101,6 +101,7 @@ export class Compactor {
       ...frame,
       route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_SUMMARY_TOKENS, room) },
       toolChoice: "none",
+      signal: agent.activation.signal,
       messages,
       // It holds only a part of the conversation, and one message more.
       maxPromptTokens: agent.conversation.maxPromptTokens(fixedBytes) + bytesOf(messages.at(-1)),
@@ -117,7 +118,8 @@ function* shorterAndShorter(
   cuts: readonly number[],
 ): Generator<{ cut: number; older: readonly Message[] }> {
   for (let count = cuts.length; count > 0; count >>= 1) {
-    yield { cut: cuts[count - 1]!, older: messages.slice(0, cuts[count - 1]) };
+    const older = messages.slice(0, cuts[count - 1]);
+    yield { cut: older.length, older };
   }
   const older = messages.slice(0, cuts[0]);
   for (let chars = bytesOf(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {

@@ -26,8 +26,9 @@ export class EffectClient {
     signal?: AbortSignal,
   ): Promise<Outcome<K>> {
     const turn = agent.state.turns;
-    if (this.steps.get(agent)?.turn !== turn) this.steps.set(agent, { turn, counts: new Map() });
-    const { counts } = this.steps.get(agent)!;
+    const known = this.steps.get(agent);
+    const counts = known?.turn === turn ? known.counts : new Map<string, number>();
+    this.steps.set(agent, { turn, counts });
     const count = (counts.get(step) ?? 0) + 1;
     counts.set(step, count);
     return this.port.perform(`${agent.id}:${turn}:${step}${count > 1 ? `#${count}` : ""}`, request, signal);
@@ -41,7 +42,7 @@ export class EffectClient {
     };
   }
 
-  /** Loads code. The time that it takes changes nothing. */
+  /** Imports a module without letting the load time affect the order of events. */
   load<Module>(importer: () => Promise<Module>): Promise<Module> {
     return this.port.load(importer);
   }

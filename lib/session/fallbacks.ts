@@ -20,10 +20,12 @@ export class Fallbacks {
     const { start } = this.run;
     const routes = fallbackRoutes(start);
     if (!routes.length) return undefined;
-    const tried = [...this.abandoned.get(agent) ?? [], agent.profile.route];
+    const abandoned = this.abandoned.get(agent) ?? [];
+    const tried = [...abandoned, agent.profile.route];
+    const [first = agent.profile.route] = abandoned;
     // An agent that was routed away from the main model's provider must not have its conversation sent elsewhere.
     const main = mainProfile(mainDefinition(start), start.options, start.config).route;
-    if (tried[0]!.provider !== main.provider) return undefined;
+    if (first.provider !== main.provider) return undefined;
     return routes.find(({ provider, model }) =>
       !tried.some((one) => one.provider === provider && one.model === model) &&
       !(agent.parent && ruleAgainstModel(model, start.config))

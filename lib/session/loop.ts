@@ -5,7 +5,7 @@ import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult }
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 import { say } from "../core/text/wording.ts";
 import type { Activation } from "./activation.ts";
-import type { Agent } from "./agent.ts";
+import type { RunningAgent } from "./agent.ts";
 import { type AnswerRules, Answers } from "./answers.ts";
 import { feedbackOf } from "./hooks.ts";
 import type { Run } from "./run.ts";
@@ -35,11 +35,11 @@ export class Loop {
 
   constructor(
     private readonly run: Pick<Run, "effects" | "scheduler" | "reporter" | "hooks" | "turns" | "batches" | "lifecycle">,
-    private readonly agent: Agent,
+    private readonly agent: RunningAgent,
     private readonly answerRules: AnswerRules = {},
   ) {
     const { schema } = agent.profile;
-    this.activation = agent.activation!;
+    this.activation = agent.activation;
     if (schema !== undefined) this.answers = new Answers(schema, answerRules, run.effects);
   }
 
@@ -89,8 +89,9 @@ export class Loop {
     }
     this.cutOffs = 0;
     answers?.reset();
-    if (uses.length) {
-      if (agent.parent) this.run.lifecycle.announceProgress(agent, uses.at(-1)!.name);
+    const lastUse = uses.at(-1);
+    if (lastUse) {
+      if (agent.parent) this.run.lifecycle.announceProgress(agent, lastUse.name);
       this.addUserMessage(await batches.runCalls(agent, uses, { answers, earlier }));
       if (answers?.wasEarly) await scheduler.waitForChildren(agent);
       if (!answers?.accepted) return answers?.failure && this.failed(answers.failure);
@@ -100,7 +101,7 @@ export class Loop {
     return await this.conclude(textOf(response.content));
   }
 
-  /** The model means to stop. It may not while a report is to come or unread, an answer is owed, or a hook objects. */
+  /** Ends the work, unless a report is pending or unread, a structured answer is missing, or a `Stop` hook blocks. */
   private async conclude(said: string): Promise<Ending | undefined> {
     const { agent, answers, activation, run: { scheduler, hooks } } = this;
     const hasNews = (): boolean => agent.state.inbox.length > 0 || activation.signal.aborted;
@@ -137,7 +138,7 @@ export class Loop {
     return this.failed(executionFailure("stop_hook_prevented", message));
   }
 
-  /** For a run that is finished from stored history: acts on a response that was paid for, so it is not asked again. */
+  /** After a resume from stored history, acts on the last stored response, so that it is not paid for twice. */
   private async finishInterruptedTurn(): Promise<Ending | undefined> {
     const { agent: { conversation, unfinished }, answers } = this;
     const [previous, last] = [conversation.messages.at(-2), conversation.messages.at(-1)];
@@ -147,12 +148,12 @@ export class Loop {
     // Its answer had been accepted, and only the hooks at its end were left.
     const answer = previous?.content.filter(isToolUse).findLast(({ name }) => name === OUTPUT_TOOL);
     const result = last?.content.filter(isToolResult).find(({ tool_use_id }) => tool_use_id === answer?.id);
-    if (!answers || !result || result.is_error) return undefined;
-    await answers.take(answer!.input, false);
+    if (!answers || !answer || !result || result.is_error) return undefined;
+    await answers.take(answer.input, false);
     return answers.accepted && await this.conclude("");
   }
 
-  /** Adds a response to the conversation, less what the API would refuse to be sent back. */
+  /** Adds a response to the conversation, without the blocks that the API would reject in a later request. */
   private addResponse(given: Reply): Response {
     const { agent, run: { reporter } } = this;
     const reply = { ...given, content: agent.conversation.distinguishCalls(given.content) };

@@ -21,19 +21,22 @@ import type { Run } from "./run.ts";
 import { ATTEMPTS_BEFORE_FALLBACK, fallbackTrigger } from "../core/models/fallback.ts";
 
 /** One thing to ask a model, which stays the same over its attempts. */
-export interface Prompt {
+interface PromptContent {
   route: Route;
   system: string;
   tools: readonly WireTool[];
   toolChoice?: "none";
   messages: readonly Message[];
-  /** No fewer tokens than it will be billed for. */
+  /** An upper bound on the input tokens that it will be billed for. */
   maxPromptTokens: number;
   /** The agent's count of turns once it has been sent. */
   turn: number;
-  /** Set for a `prompt` hook's request, which is none of the agent's turns. */
-  forHook?: { signal: AbortSignal; sequence: number };
 }
+
+/** A request with the signal that cancels it. That of a `prompt` hook is none of the agent's turns. */
+export type Prompt =
+  & PromptContent
+  & ({ signal: AbortSignal; forHook?: undefined } | { forHook: { signal: AbortSignal; sequence: number } });
 
 /** `lost` means that a kill cut the request off. `cancelled` means that the agent was interrupted. */
 export type ModelAnswer = ModelOutcome | Lost | { cancelled: true };
@@ -65,10 +68,10 @@ export class ModelClient {
 
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<ModelAnswer> {
-    const { signal } = prompt.forHook ?? agent.activation!;
+    const { signal } = prompt.forHook ? prompt.forHook : prompt;
     const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
-      const outcome = await this.cacheGate.pass(agent, prompt, () => this.attempt(agent, prompt));
+      const outcome = await this.cacheGate.pass(agent, prompt, signal, () => this.attempt(agent, prompt, signal));
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
       // A script's turns are found by this count, and the lost one has not been used.
       if ("lost" in outcome && !prompt.forHook) agent.update({ requests: agent.state.requests - 1 });
@@ -85,25 +88,25 @@ export class ModelClient {
   }
 
   /** One request, with its worst case held against the budget until its cost is known. */
-  private async attempt(agent: Agent, prompt: Prompt): Promise<Outcome<"model">> {
+  private async attempt(agent: Agent, prompt: Prompt, signal: AbortSignal): Promise<Outcome<"model">> {
     const { effects, ledger } = this.run;
     const { route, system, tools, messages, turn } = prompt;
     const refusal = modelRefusal(route, this.run.start.config.models);
     if (refusal) return { failure: { message: refusal, retryable: false } };
-    const { signal } = prompt.forHook ?? agent.activation!;
     const facts = this.factsOf(route);
     const need = {
       facts,
       promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
       maxTokens: route.maxTokens,
     };
-    const grant = this.budget && await this.budget.reserve(need, !!agent.parent, signal);
-    if (grant === "exhausted") this.haltForBudget(agent, need);
+    const { budget } = this;
+    const grant = budget && await budget.reserve(need, !!agent.parent, signal);
+    if (budget && grant === "exhausted") this.haltForBudget(agent, need, budget);
     if (typeof grant === "string") return { cancelled: true };
 
     const pacer = this.run.scheduler.pacerOf(route.provider);
     if (!pacer.tryEnter() && !await pacer.enter(agent, signal)) {
-      if (grant) this.budget!.release(grant, 0);
+      if (budget && grant) budget.release(grant, 0);
       return { cancelled: true };
     }
 
@@ -140,23 +143,22 @@ export class ModelClient {
     return outcome;
   }
 
-  /** Books a request's usage. Of its reservation, the budget keeps all that it may have cost. */
+  /** Records a request's usage. If its cost is uncertain, the budget keeps the most that it could have been. */
   private charge(agent: Agent, { model }: Route, { usage, isEstimate, ceiling = 0 }: Bill, grant?: Grant): void {
     const { ledger, reporter } = this.run;
     if (isEstimate) {
       reporter.warn(`a response from ${model} came without its usage, so its cost is estimated from its size`);
     }
     const cost = usage ? ledger.charge(agent, model, usage) : 0;
-    if (!grant) return;
+    if (!this.budget || !grant) return;
     const kept = Math.max(0, Math.min(ceiling, grant.reserved) - cost);
     hold(agent, kept - grant.reserved);
-    this.budget!.release(grant, cost + kept);
+    this.budget.release(grant, cost + kept);
   }
 
-  private haltForBudget(agent: Agent, need: Need): void {
+  private haltForBudget(agent: Agent, need: Need, { left }: Budget): void {
     const { start, ledger } = this.run;
     const cap = start.options.maxBudgetUsd!;
-    const { left } = this.budget!;
     const held = Math.floor(cap * NANOS_PER_USD) - ledger.total - left;
     const amounts = { cap, agent: agent.id, needed: usdDigits(leastNeeded(need)), left: usdDigits(left) };
     const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: usdDigits(held) }) : "");
@@ -194,8 +196,8 @@ function hold(agent: Agent, change: Nanos): void {
   agent.update({ held: (agent.state.held ?? 0) + change });
 }
 
-function withWaitExplained(failure: ModelFailure): ModelFailure {
-  const seconds = Math.ceil(failure.retryAfterMs! / 1000);
+function withWaitExplained(failure: ModelFailure & { retryAfterMs: number }): ModelFailure {
+  const seconds = Math.ceil(failure.retryAfterMs / 1000);
   return { ...failure, message: say("waitOutlastsRun", { message: failure.message, seconds }) };
 }
 

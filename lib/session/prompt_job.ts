@@ -8,6 +8,7 @@ import { mainDefinition } from "../core/agents/named.ts";
 import type { Job, RunPlan } from "../core/runs/job.ts";
 import { isFirstRun } from "../core/runs/start.ts";
 import type { UserPrompt } from "../core/runs/streamed.ts";
+import type { RunningAgent } from "./agent.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
 import { feedbackOf } from "./hooks.ts";
 import type { SessionJob } from "./job.ts";
@@ -28,17 +29,18 @@ export const PROMPT_JOB: SessionJob<PromptJob> = {
     const model = plan.job.command?.model;
     return model ? [main, childRoute(model, undefined, main, plan.config.models)] : [main];
   },
-  perform: async (run, job, context) => ({ ending: await converse(run, job, context) }),
+  perform: async (run, job, context, main) => ({ ending: await converse(run, main, job, context) }),
 };
 
 /** Gives the main agent its prompt, if the `UserPromptSubmit` hooks allow, and lets it work. */
 export async function converse(
   run: CommandParts & Pick<Run, "scheduler" | "hooks" | "spawner" | "work">,
+  main: RunningAgent,
   { prompt, command, blocks, isDeferred }: UserPrompt,
   context: string[],
 ): Promise<Ending> {
-  const { start, tree: { main }, scheduler, hooks, spawner } = run;
-  const activation = main.activation!;
+  const { start, scheduler, hooks, spawner } = run;
+  const { activation } = main;
   if (main.unfinished?.state.ending) return main.unfinished.state.ending;
   if (activation.state.admitted) spawner.resumeAll();
   else {

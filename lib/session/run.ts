@@ -1,6 +1,6 @@
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Start } from "../core/runs/start.ts";
-import type { Agent } from "./agent.ts";
+import type { RunningAgent } from "./agent.ts";
 import { AgentTree } from "./agent_tree.ts";
 import type { AnswerRules } from "./answers.ts";
 import { Control } from "./children/control.ts";
@@ -66,7 +66,7 @@ export class Run {
   }
 
   /** Runs the agent loop for an agent that has been activated. */
-  work(agent: Agent, answerRules?: AnswerRules): Promise<Worked> {
+  work(agent: RunningAgent, answerRules?: AnswerRules): Promise<Worked> {
     return new Loop(this, agent, answerRules).work();
   }
 }

@@ -2,17 +2,17 @@ import type { Limits } from "../core/runs/config.ts";
 import type { AgentStatus } from "../core/runs/events.ts";
 import type { ActivationState, Failure } from "../core/runs/history.ts";
 import type { Block } from "../core/models/messages.ts";
-import type { Activation } from "./activation.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, RunningAgent } from "./agent.ts";
 import type { EffectClient } from "./effect_client.ts";
 import { Pacer } from "./pacer.ts";
 import { Slots } from "./slots.ts";
 
 /** What the scheduler knows of an agent that is running. */
 interface Running {
+  agent: RunningAgent;
   /** The agent that gets its report. */
   waiter?: Agent;
-  /** How many things it waits for that are other agents' work. */
+  /** How many of its calls are waiting for other agents. */
   waits: number;
   /** It will take no more turns. */
   isClosing: boolean;
@@ -25,7 +25,7 @@ interface Running {
  */
 export class Scheduler {
   private readonly running = new Map<Agent, Running>();
-  /** Ids of children that have been called for and are still being approved. */
+  /** Ids of children whose `Agent` call is still waiting for approval. */
   private readonly expected = new Set<string>();
   private readonly slots: Slots;
   private readonly pacers = new Map<string, Pacer>();
@@ -66,18 +66,18 @@ export class Scheduler {
     this.expected.delete(id);
   }
 
-  /** Starts an activation. `state` has whatever differs from a new one in the foreground. */
-  begin(agent: Agent, waiter?: Agent, state: Partial<ActivationState> = {}): Activation {
+  /** Starts an activation. `state` overrides the defaults, which describe a new one in the foreground. */
+  begin(agent: Agent, waiter?: Agent, state: Partial<ActivationState> = {}): RunningAgent {
     const fresh = { callId: null, background: false, admitted: false, turnsBefore: agent.state.turns };
-    const activation = agent.activate({ ...fresh, ...state, waiter: waiter?.id });
-    this.running.set(agent, { waiter, waits: 0, isClosing: false });
+    agent.activate({ ...fresh, ...state, waiter: waiter?.id });
+    this.running.set(agent, { agent, waiter, waits: 0, isClosing: false });
     this.forgetChild(agent.id);
-    if (this.haltCause) activation.interrupt("stopped", this.haltCause);
-    return activation;
+    if (this.haltCause) agent.activation.interrupt("stopped", this.haltCause);
+    return agent;
   }
 
   /** Ends an activation, and wakes those that may be waiting for it. */
-  end(agent: Agent): void {
+  end(agent: RunningAgent): void {
     const { waiter } = this.running.get(agent)!;
     this.slots.release(agent);
     this.running.delete(agent);
@@ -86,24 +86,25 @@ export class Scheduler {
   }
 
   /** Resolves once the agent may work, or is interrupted. */
-  takeSlot(agent: Agent): Promise<void> | undefined {
-    return this.slots.acquire(agent, agent.activation!.signal);
+  takeSlot(agent: RunningAgent): Promise<void> | undefined {
+    return this.slots.acquire(agent, agent.activation.signal);
   }
 
   /** What every request to `provider` passes through. */
   pacerOf(provider: string): Pacer {
-    if (!this.pacers.has(provider)) this.pacers.set(provider, new Pacer(this.effects, this.limits.retries));
-    return this.pacers.get(provider)!;
+    const pacer = this.pacers.get(provider) ?? new Pacer(this.effects, this.limits.retries);
+    this.pacers.set(provider, pacer);
+    return pacer;
   }
 
   /** Marks an agent as taking no more turns. */
-  close(agent: Agent): void {
+  close(agent: RunningAgent): void {
     this.running.get(agent)!.isClosing = true;
   }
 
   /** Whether an agent will still read what is posted to it. */
   isOpen(agent: Agent): boolean {
-    return this.running.get(agent)?.isClosing === false && !agent.activation!.signal.aborted;
+    return agent.isRunning() && !agent.activation.signal.aborted && this.running.get(agent)?.isClosing === false;
   }
 
   post(agent: Agent, ...blocks: Block[]): void {
@@ -112,9 +113,9 @@ export class Scheduler {
   }
 
   /** The running agents that `agent` must not end before. */
-  runningUnder(agent: Agent): Agent[] {
+  runningUnder(agent: Agent): RunningAgent[] {
     return [...this.running].filter(([other, { waiter }]) => other.parent === agent || waiter === agent)
-      .map(([other]) => other);
+      .map(([, other]) => other.agent);
   }
 
   /** Has `agent` wait, holding no slot, for work that other agents do. */
@@ -147,7 +148,7 @@ export class Scheduler {
   halt(failure: Failure): void {
     if (this.haltCause) return;
     this.haltCause = failure;
-    for (const agent of this.running.keys()) agent.activation!.interrupt("stopped", failure);
+    for (const { agent } of this.running.values()) agent.activation.interrupt("stopped", failure);
     for (const agent of this.running.keys()) this.wake(agent);
     this.halting.resolve();
   }

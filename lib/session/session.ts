@@ -5,7 +5,7 @@
 import { mainProfile } from "../core/agents/profile.ts";
 import type { HookVerdict } from "../core/hooks/verdict.ts";
 import type { Profile } from "../core/runs/profile.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, RunningAgent } from "./agent.ts";
 import { MAIN_ID } from "../core/runs/agent_state.ts";
 import type { EffectPort, Input, ToolOutcome } from "../core/runs/effects.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
@@ -39,14 +39,14 @@ class Session {
   async toEnd(): Promise<Result> {
     const { tree, scheduler, hooks, reporter } = this.run;
     const rootProfile = this.chooseRootProfile();
-    // The main agent keeps its conversation from an earlier run, but is what today's flags make it.
+    // The main agent keeps its conversation from an earlier run, but takes its profile from this run's flags.
     if (rootProfile) tree.get(MAIN_ID)?.update({ profile: rootProfile });
-    const main = tree.get(MAIN_ID) ?? tree.add(MAIN_ID, rootProfile!);
-    scheduler.begin(main, undefined, main.state.activation ?? {});
+    const root = tree.get(MAIN_ID) ?? tree.add(MAIN_ID, rootProfile!);
+    const main = scheduler.begin(root, undefined, root.state.activation ?? {});
     this.haltAtTimeLimit();
     this.endGraceAfterHalt();
 
-    const job = await this.doJob();
+    const job = await this.doJob(main);
     const cause = scheduler.halted ?? job.ending.failure;
     scheduler.close(main);
     if (rootProfile) {
@@ -79,7 +79,10 @@ class Session {
         return this.prompts?.receive(input);
       case "signal":
         if (scheduler.halted) return hooks.endGrace();
-        return scheduler.halt({ ...executionFailure("signal", say("signal", input)), exitCode: EXIT[input.signal] });
+        return scheduler.halt({
+          ...executionFailure("signal", say("signal", { signal: input.signal })),
+          exitCode: EXIT[input.signal],
+        });
       case "fault":
         return scheduler.halt(executionFailure("fault", input.message));
       case "resume":
@@ -95,7 +98,7 @@ class Session {
     }
   }
 
-  /** Undefined when the root stays as it was. */
+  /** Undefined when agent 0 keeps its profile from the session's last run. */
   private chooseRootProfile(): Profile | undefined {
     const { start } = this.run;
     if (this.kind.root === "unchanged") return undefined;
@@ -103,14 +106,14 @@ class Session {
     return this.kind.root === "main" ? profile : { ...profile, type: start.job.kind };
   }
 
-  private async doJob(): Promise<JobEnding> {
-    const { start, tree: { main }, scheduler, toolbox, reporter } = this.run;
+  private async doJob(main: RunningAgent): Promise<JobEnding> {
+    const { start, scheduler, toolbox, reporter } = this.run;
     const [rootHasModel, usesServers] = [this.kind.root === "main", this.kind.tools === "all"];
     await toolbox.open(usesServers ? start.config.mcpServers : []);
     if (rootHasModel) {
       const inline = await toolbox.mount(main, main.profile.servers);
       // A resumed agent keeps the deferred tools that it had loaded.
-      if (!main.activation!.state.admitted) toolbox.equip(main, inline, mainDefinition(start));
+      if (!main.activation.state.admitted) toolbox.equip(main, inline, mainDefinition(start));
     }
     // A streamed run reports it with each prompt, since its program may change the model or the mode.
     if (!this.prompts) reportInit(this.run);
@@ -119,19 +122,19 @@ class Session {
     if (name) scheduler.halt(executionFailure("required_mcp_missing", say("requiredServer", { name })));
     this.reportDeadCommands();
 
-    const context = main.activation!.state.admitted ? [] : await this.fireSessionStart();
-    if (this.prompts) return await this.prompts.answerAll(context);
-    if (rootHasModel) return await this.kind.perform(this.run, start.job, context);
-    main.activation!.admit();
+    const context = main.activation.state.admitted ? [] : await this.fireSessionStart(main);
+    if (this.prompts) return await this.prompts.answerAll(main, context);
+    if (rootHasModel) return await this.kind.perform(this.run, start.job, context, main);
+    main.activation.admit();
     scheduler.close(main);
-    return await scheduler.waitFor(main, () => this.kind.perform(this.run, start.job, context));
+    return await scheduler.waitFor(main, () => this.kind.perform(this.run, start.job, context, main));
   }
 
   /** Returns what the hooks have to say to the model. */
-  private async fireSessionStart(): Promise<string[]> {
-    const { start, tree: { main }, scheduler, hooks } = this.run;
+  private async fireSessionStart(main: RunningAgent): Promise<string[]> {
+    const { start, scheduler, hooks } = this.run;
     const source = isFirstRun(start) ? "startup" : "resume";
-    const firing = { subject: source, fields: { source }, signal: main.activation!.signal };
+    const firing = { subject: source, fields: { source }, signal: main.activation.signal };
     const verdict = await hooks.fire(main, "SessionStart", firing);
     if (verdict.halt) scheduler.halt(executionFailure("hook_stopped", verdict.halt));
     else this.warnOfBlock(verdict);

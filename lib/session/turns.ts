@@ -9,7 +9,7 @@ import type { WireTool } from "../core/tools/specs.ts";
 import { builtInTool } from "../core/tools/table.ts";
 import { bytesOf, refusesImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
-import type { Agent } from "./agent.ts";
+import type { Agent, RunningAgent } from "./agent.ts";
 import type { Compaction, TurnFrame } from "./compactor.ts";
 import { providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
@@ -37,7 +37,7 @@ export class Turns {
    * Undefined when the agent was interrupted. `readInbox` brings the conversation up to date before a request that a
    * kill cut off is made again.
    */
-  async take(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
+  async take(agent: RunningAgent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
     const { turns } = agent.state;
     while (true) {
       const taken = await this.takeOnRoute(agent, readInbox);
@@ -48,9 +48,12 @@ export class Turns {
     }
   }
 
-  private async takeOnRoute(agent: Agent, readInbox: () => void): Promise<{ reply: Reply } | Failure | undefined> {
+  private async takeOnRoute(
+    agent: RunningAgent,
+    readInbox: () => void,
+  ): Promise<{ reply: Reply } | Failure | undefined> {
     const { toolbox, model, reporter, compactor } = this.run;
-    const { conversation, profile: { route } } = agent;
+    const { conversation, profile: { route }, activation: { signal } } = agent;
     const refusal = model.refusalOf(route);
     if (refusal) return refusal;
     await toolbox.followChanges(agent);
@@ -72,7 +75,7 @@ export class Turns {
     let hasAskedAgain = false;
     while (room === "done" || room === "skipped") {
       const maxPromptTokens = conversation.maxPromptTokens(fixedBytes);
-      const answer = await model.send(agent, { ...fixed, messages: conversation.messages, maxPromptTokens });
+      const answer = await model.send(agent, { ...fixed, messages: conversation.messages, maxPromptTokens, signal });
       if ("cancelled" in answer) return undefined;
       if ("lost" in answer) {
         readInbox();
@@ -99,7 +102,7 @@ export class Turns {
   }
 
   /** Makes a prompt that did not fit smaller, by the means that loses least. */
-  private async shrink(agent: Agent, frame: TurnFrame): Promise<Compaction> {
+  private async shrink(agent: RunningAgent, frame: TurnFrame): Promise<Compaction> {
     const { conversation } = agent;
     if (conversation.elideHalf()) return "done";
     const older = conversation.olderCuts();
@@ -118,16 +121,18 @@ export class Turns {
     return fingerprintOf([provider, model, this.fingerprints.get(tools)]);
   }
 
-  /** No fewer than the tokens of an agent's system prompt and tools. */
+  /** An upper bound on the tokens of an agent's system prompt and tools. */
   private fixedBytesOf(agent: Agent, tools: readonly WireTool[]): number {
-    if (!this.fixedBytes.has(tools)) {
-      // The description of ToolSearch lists the names of other people's tools.
-      const weight = ({ name }: WireTool): number =>
-        builtInTool(name) && name !== "ToolSearch" ? BUILT_IN_TOKENS_PER_BYTE : 1;
-      const bytes = tools.reduce((sum, tool) => sum + bytesOf(tool) * weight(tool), bytesOf(agent.state.system));
-      this.fixedBytes.set(tools, Math.ceil(bytes));
-    }
-    return this.fixedBytes.get(tools)!;
+    const known = this.fixedBytes.get(tools);
+    if (known !== undefined) return known;
+    // The description of ToolSearch lists the names of other people's tools.
+    const weight = ({ name }: WireTool): number =>
+      builtInTool(name) && name !== "ToolSearch" ? BUILT_IN_TOKENS_PER_BYTE : 1;
+    const bytes = Math.ceil(
+      tools.reduce((sum, tool) => sum + bytesOf(tool) * weight(tool), bytesOf(agent.state.system)),
+    );
+    this.fixedBytes.set(tools, bytes);
+    return bytes;
   }
 }
 

@@ -2,7 +2,7 @@
  * The Messages API's typings require many fields that a provider may leave out. These functions add each missing one
  * with the value that means "none", and change nothing that is there.
  */
-import type { Fields } from "../data.ts";
+import { type Fields, isFields } from "../data.ts";
 import { addUsage, type ReportedUsage } from "./usage.ts";
 
 const NO_COUNTS = {
@@ -26,24 +26,30 @@ const NO_USAGE_FIELDS = {
 const NO_ENDING = { stop_reason: null, stop_sequence: null, stop_details: null, container: null };
 const NO_MESSAGE = { type: "message", role: "assistant", ...NO_ENDING, context_management: null, diagnostics: null };
 
+/** The object under `key` of a stream event, or an empty one if the provider left it out. */
+export function readObject(event: Fields, key: string): Fields {
+  const value = event[key];
+  return isFields(value) ? value : {};
+}
+
 /** The added keys come last, so the given ones keep their order. */
 function withDefaults(given: Fields, defaults: Fields): Fields {
   return { ...given, ...defaults, ...given };
 }
 
 export function completeMessage(message: Fields): Fields {
-  const content = (message.content as Fields[] ?? []).map(completeBlock);
+  const content = Array.isArray(message.content) ? message.content.map(completeBlock) : [];
   return withDefaults({ ...message, content, usage: completeUsage(message.usage, NO_USAGE_FIELDS) }, NO_MESSAGE);
 }
 
 /** Completes one event of a streamed response. */
 export function completeStreamed(event: Fields): Fields {
-  const delta = event.delta as Fields ?? {};
+  const delta = readObject(event, "delta");
   switch (event.type) {
     case "message_start":
-      return { ...event, message: completeMessage(event.message as Fields ?? {}) };
+      return { ...event, message: completeMessage(readObject(event, "message")) };
     case "content_block_start":
-      return { ...event, content_block: completeBlock(event.content_block as Fields ?? {}) };
+      return { ...event, content_block: completeBlock(readObject(event, "content_block")) };
     case "content_block_delta":
       return delta.type === "thinking_delta"
         ? { ...event, delta: withDefaults(delta, { estimated_tokens: null }) }

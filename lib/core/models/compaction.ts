@@ -5,7 +5,7 @@ import { withoutImages } from "./images.ts";
 import { type Block, isText, isToolResult, isToolUse, type Message, resultText, text } from "./messages.ts";
 import { withoutThinking } from "./thinking.ts";
 
-/** The cuts that part no call from its result and have something new before them, in order. The last one keeps nothing. */
+/** The valid cuts, in order: past the last summary, and never between a call and its result. The last keeps nothing. */
 export function cutsOf(messages: readonly Message[]): number[] {
   const firstNew = Math.max(0, messages.findLastIndex(isSummary)) + 1;
   return messages.map((_, i) => i + 1).filter((cut) => cut > firstNew && !messages[cut]?.content.some(isToolResult));
@@ -29,7 +29,7 @@ export function compacted(messages: readonly Message[], cut: number, summary: st
     text(summary),
     ...isLost ? task.content.filter((block) => !isChildReport(block)) : [],
   ];
-  return [messages[0]!, { role: "user", content }, ...withoutThinking(latest) ?? latest];
+  return [...messages.slice(0, 1), { role: "user", content }, ...withoutThinking(latest) ?? latest];
 }
 
 /** A copy without images in which no text, tool input or result after the first message is much longer than `maxChars`. */
@@ -47,7 +47,8 @@ export function clipped(messages: readonly Message[], maxChars: number): Message
 
 /** The first message, and then the others as one text of about `maxChars`. */
 export function excerpted(messages: readonly Message[], maxChars: number): Message[] {
-  const [first, ...rest] = withoutThinking(messages) ?? messages;
+  const all = withoutThinking(messages) ?? messages;
+  const rest = all.slice(1);
   const excerpt = JSON.stringify(withoutImages(rest, say("clipped")) ?? rest).slice(0, maxChars) + say("clipped");
-  return [first!, { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
+  return [...all.slice(0, 1), { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
 }

@@ -30,8 +30,8 @@ export function bytesOf(value: unknown): number {
 export function withinImageLimits(messages: readonly Message[]): Message[] | undefined {
   const images = messages.flatMap(imagesIn);
   if (latestThatFit(images, 1) === images.length) return undefined;
-  // Each rewrite loses the cached prefix, so half go at once, though none of the last message's that can stay.
-  const kept = Math.max(latestThatFit(images, 0.5), latestThatFit(imagesIn(messages.at(-1)!), 1));
+  // Each rewrite loses the cached prefix, so drop half at once, but keep all of the last message's that fit.
+  const kept = Math.max(latestThatFit(images, 0.5), latestThatFit(messages.slice(-1).flatMap(imagesIn), 1));
   return withoutImages(messages, say("imageElided"), images.length - kept);
 }
 

@@ -1,4 +1,4 @@
-import type { Fields } from "../data.ts";
+import { type Fields, isFields } from "../data.ts";
 
 export interface TextBlock {
   type: "text";
@@ -61,7 +61,7 @@ export function resultImages({ content }: ToolResult): ImageBlock[] {
 }
 
 export function isImage(block: Block): block is ImageBlock {
-  return block.type === "image" && typeof (block as Partial<ImageBlock>).source?.data === "string";
+  return block.type === "image" && "source" in block && isFields(block.source) && typeof block.source.data === "string";
 }
 
 export function isText(block: Block): block is TextBlock {

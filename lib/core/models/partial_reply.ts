@@ -1,7 +1,7 @@
 import { type Fields, lookUp } from "../data.ts";
 import type { Secrets } from "../secrets/redactor.ts";
 import { StreamRedactor } from "../secrets/stream_redactor.ts";
-import { completeStreamed } from "./api_fields.ts";
+import { completeStreamed, readObject } from "./api_fields.ts";
 import { type Block, isToolUse } from "./messages.ts";
 import type { Reply, ReplyWatcher, TextPiece } from "./provider.ts";
 
@@ -74,27 +74,28 @@ export class PartialReply implements ReplyWatcher {
 
   private pass(event: Fields): void {
     const index = Number(event.index ?? 0);
-    const delta = event.delta as Fields | undefined;
+    const delta = readObject(event, "delta");
     if (event.type === "content_block_start") return this.startBlock(event, index);
-    const key = lookUp(TEXT_KEYS, String(delta?.type));
-    if (key) return this.addText(index, String(delta!.type), String(delta![key] ?? ""));
-    if (event.type === "content_block_stop" || delta?.type === "signature_delta") this.endText(index);
+    const key = lookUp(TEXT_KEYS, String(delta.type));
+    if (key) return this.addText(index, String(delta.type), String(delta[key] ?? ""));
+    if (event.type === "content_block_stop" || delta.type === "signature_delta") this.endText(index);
     if (event.type === "message_delta") [...this.texts.keys()].forEach((open) => this.endText(open));
     this.emit(event);
   }
 
   /** A text that a block starts with becomes its first delta, since a secret may go on in the next one. */
   private startBlock(event: Fields, index: number): void {
-    const block = event.content_block as Fields | undefined;
-    const type = block?.type;
+    const block = readObject(event, "content_block");
+    const { type } = block;
     if (type !== "text" && type !== "thinking") return this.emit(event);
     this.emit({ ...event, content_block: { ...block, [type]: "" } });
-    this.addText(index, `${type}_delta`, String(block![type] ?? ""));
+    this.addText(index, `${type}_delta`, String(block[type] ?? ""));
   }
 
   private addText(index: number, type: string, piece: string): void {
-    if (!this.texts.has(index)) this.texts.set(index, { type, redactor: new StreamRedactor(this.secrets) });
-    this.emitText(index, type, this.texts.get(index)!.redactor.add(piece));
+    const text = this.texts.get(index) ?? { type, redactor: new StreamRedactor(this.secrets) };
+    this.texts.set(index, text);
+    this.emitText(index, type, text.redactor.add(piece));
   }
 
   private endText(index: number): void {

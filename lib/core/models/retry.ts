@@ -38,7 +38,8 @@ export function mayRetry(tally: FailedAttempts, failure: ModelFailure, pace: Pac
 }
 
 /** The provider asks for a wait that the run's time limit would cut short. */
-export function outlastsRun({ retryable, retryAfterMs }: ModelFailure, msLeft: number): boolean {
+export function outlastsRun(failure: ModelFailure, msLeft: number): failure is ModelFailure & { retryAfterMs: number } {
+  const { retryable, retryAfterMs } = failure;
   return retryable && retryAfterMs !== undefined && retryAfterMs > msLeft;
 }
 

@@ -84,6 +84,7 @@ function likelyCause(script: Script, turns: Turn[] | undefined, { messages }: Mo
 const sizes = new WeakMap<object, number>();
 
 function tokensOf(part: object): number {
-  if (!sizes.has(part)) sizes.set(part, Math.ceil(JSON.stringify(part).length / 4));
-  return sizes.get(part)!;
+  const size = sizes.get(part) ?? Math.ceil(JSON.stringify(part).length / 4);
+  sizes.set(part, size);
+  return size;
 }

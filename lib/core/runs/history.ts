@@ -10,6 +10,7 @@ import type { Block, Message, ToolResult } from "../models/messages.ts";
 import type { Nanos, ReportedUsage } from "../models/usage.ts";
 import type { Profile } from "./profile.ts";
 import type { Start } from "./start.ts";
+import type { TerminalReason } from "./terminal_reason.ts";
 import type { ToolView } from "../permissions/sanitize.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
@@ -17,7 +18,7 @@ import type { ExternalTool } from "../tools/specs.ts";
 export interface Failure {
   subtype: Subtype;
   exitCode: number;
-  terminalReason: string;
+  terminalReason: TerminalReason;
   message: string;
   apiStatus?: number;
 }

@@ -44,10 +44,12 @@ export function traceSettingsOf(env: Env): TraceSettings | undefined {
 
 /** The `_TRACES_` form of a variable replaces the general one. */
 function exporterVariable(env: Env, suffix: string): Variable | undefined {
-  const name = [`OTEL_EXPORTER_OTLP_TRACES_${suffix}`, `OTEL_EXPORTER_OTLP_${suffix}`].find((one) => env[one]?.trim());
-  if (!name) return undefined;
-  if (env[name] === MASK) throw new BadInput(`the journal does not store ${name}: set it in the environment`);
-  return { name, value: env[name]!.trim() };
+  for (const name of [`OTEL_EXPORTER_OTLP_TRACES_${suffix}`, `OTEL_EXPORTER_OTLP_${suffix}`]) {
+    if (env[name] === MASK) throw new BadInput(`the journal does not store ${name}: set it in the environment`);
+    const value = env[name]?.trim();
+    if (value) return { name, value };
+  }
+  return undefined;
 }
 
 function urlOf(env: Env): string {

@@ -88,8 +88,9 @@ export class TraceReader {
   }
 
   private agent(id: string): TracedAgent {
-    if (!this.agents.has(id)) this.agents.set(id, { state: {}, request: {}, calls: [] });
-    return this.agents.get(id)!;
+    const agent = this.agents.get(id) ?? { state: {}, request: {}, calls: [] };
+    this.agents.set(id, agent);
+    return agent;
   }
 
   private open(operation: TraceSpan["operation"], subject: string, parent?: TraceSpan, own?: Attributes): TraceSpan {
@@ -101,10 +102,11 @@ export class TraceReader {
 
   private changeAgent(id: string, change: Partial<AgentState>): void {
     const agent = this.agent(id);
-    const { activation, profile, ending } = Object.assign(agent.state, change);
-    if (change.activation && !agent.activation) {
-      const waiter = this.agent(activation!.waiter ?? MAIN_ID);
-      const call = waiter.calls.find(({ attributes }) => attributes["gen_ai.tool.call.id"] === activation!.callId);
+    const { profile, ending } = Object.assign(agent.state, change);
+    const { activation } = change;
+    if (activation && !agent.activation) {
+      const waiter = this.agent(activation.waiter ?? MAIN_ID);
+      const call = waiter.calls.find(({ attributes }) => attributes["gen_ai.tool.call.id"] === activation.callId);
       agent.activation = this.open("invoke_agent", "", call ?? waiter.activation, { "gen_ai.agent.id": id });
       agent.state.ending = null;
     }
@@ -126,10 +128,10 @@ export class TraceReader {
 
   /** A key is `AGENT:TURN:STEP`. */
   private beginEffect(key: string, request: Fields): void {
-    const [id, , step] = key.split(":") as [string, string, string];
+    const id = key.slice(0, key.indexOf(":"));
     const agent = this.agent(id);
     // A call may wait for the ones before it, which is not the tool's time.
-    const call = agent.calls[Number(/^call(\d+)\.tool$/.exec(step)?.[1]) - 1];
+    const call = agent.calls[Number(/^[^:]+:\d+:call(\d+)\.tool$/.exec(key)?.[1]) - 1];
     if (call) call.from = this.now;
     if (request.kind !== "model") return;
     const { provider, model, maxTokens } = { ...agent.request, ...request };

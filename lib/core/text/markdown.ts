@@ -2,8 +2,6 @@
 
 import { brief, printable } from "./plain.ts";
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
-
 /**
  * What a forge acts on even when it is escaped: @mentions, references such as #1, !1 and GH-1, :emoji:, bare links, and
  * commands (GitLab's /close, deputy's /deputy). A zero-width space after the match stops each.
@@ -17,7 +15,7 @@ const ACTED_ON_IN_CODE = /<(?=!--\s*deputy)|^[ \t]*\/(?=[a-z_]+(?:\s|$))|\/(?=de
 export function markdownLine(text: string, maxChars = Infinity): string {
   return brief(printable(text), maxChars)
     .replace(ACTED_ON, "$&\u200b")
-    .replace(/[&<>]/g, (char) => ENTITIES[char]!)
+    .replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")
     .replace(/[\\`*_[\]|~$]|^[-+=:]/g, "\\$&")
     .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2");
 }

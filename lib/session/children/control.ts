@@ -87,8 +87,8 @@ export class Control {
   moveToBackground(): void {
     const { tree: { main }, scheduler } = this.run;
     for (const { activation, isEphemeral } of scheduler.runningUnder(main)) {
-      const { waiter, admitted, callId } = activation!.state;
-      if (waiter === main.id && admitted && callId !== null && !isEphemeral) activation!.detach();
+      const { waiter, admitted, callId } = activation.state;
+      if (waiter === main.id && admitted && callId !== null && !isEphemeral) activation.detach();
     }
   }
 

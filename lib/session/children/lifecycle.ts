@@ -8,7 +8,7 @@ import type { ToolLists } from "../../core/permissions/sanitize.ts";
 import type { ExternalTool } from "../../core/tools/specs.ts";
 import { transcriptPath } from "../../core/runs/start.ts";
 import { say } from "../../core/text/wording.ts";
-import type { Agent } from "../agent.ts";
+import type { Agent, RunningAgent } from "../agent.ts";
 import type { AnswerRules } from "../answers.ts";
 import { feedbackOf } from "../hooks.ts";
 import type { Run } from "../run.ts";
@@ -41,7 +41,7 @@ export interface Finished {
 
 /** Takes a child through one activation: admission, work, clean-up and its report. */
 export class Lifecycle {
-  /** When each child's latest activation was announced, as what, and how many tool calls it had made by then. */
+  /** For each child's latest activation: its start time, its description, and the child's tool calls before it. */
   private readonly began = new Map<Agent, { at: number; description?: string; toolUses: number }>();
 
   constructor(
@@ -55,16 +55,17 @@ export class Lifecycle {
    * Resolves when the child has ended, or to undefined once it is in the background. A child that a killed run left at
    * work goes on where it was, and `message` is not given to it again.
    */
-  start(child: Agent, assignment: Assignment): Promise<Finished | undefined> {
+  start(agent: Agent, assignment: Assignment): Promise<Finished | undefined> {
     const { scheduler } = this.run;
-    const state = child.state.activation ??
+    const state = agent.state.activation ??
       { callId: assignment.callId ?? null, ...assignment.commands && { commands: assignment.commands } };
-    const activation = scheduler.begin(child, assignment.waiter, state);
+    const child = scheduler.begin(agent, assignment.waiter, state);
+    const { activation } = child;
     const finished = this.admitAndWork(child, assignment)
       .catch((error: unknown): Ending => {
         // A bug must not leave a parent waiting for ever.
         const ending = failedEnding("fault", say("internalError", { message: String(error) }));
-        scheduler.halt(ending.failure!);
+        scheduler.halt(ending.failure);
         return ending;
       })
       .then((ending) => this.finish(child, assignment, ending));
@@ -85,15 +86,16 @@ export class Lifecycle {
     });
   }
 
-  private async admitAndWork(child: Agent, assignment: Assignment): Promise<Ending> {
+  private async admitAndWork(child: RunningAgent, assignment: Assignment): Promise<Ending> {
     const { effects, scheduler, toolbox } = this.run;
-    const isResumed = child.activation!.state.admitted;
+    const isResumed = child.activation.state.admitted;
     const refusal = isResumed ? this.announce(child, assignment) : await this.admit(child, assignment);
     if (refusal) return { ...refusal, refused: true };
 
     await scheduler.takeSlot(child);
     const working = new AbortController();
-    if (child.isEphemeral) this.expireAtTtl(child, working.signal);
+    const { ttlMs } = child.profile;
+    if (ttlMs !== undefined) this.expireAtTtl(child, ttlMs, working.signal);
     const servers = child.profile.servers.map((server) => ({ ...server, worktree: worktreeOf(child.lineage)?.path }));
     const inline = await toolbox.mount(child, servers);
     if (child.state.system === undefined) await this.equip(child, inline, assignment);
@@ -106,7 +108,7 @@ export class Lifecycle {
     return last;
   }
 
-  /** Shows the hooks an ending that they cannot refuse. A broken guard fails a child whose work would still count. */
+  /** Runs the `SubagentStop` hooks for an ending that they cannot block. A broken hook turns `partial` into `failed`. */
   private async fireStop(child: Agent, ending: Ending): Promise<Ending> {
     const { failure } = await this.run.hooks.fireStop(child, ending.text, false);
     if (failure && ending.status === "partial") return failedEnding("stop_hook_prevented", failure);
@@ -115,9 +117,9 @@ export class Lifecycle {
   }
 
   /** Asks the `SubagentStart` hooks, opens the worktree, and hands over the message. Returns the ending if refused. */
-  private async admit(child: Agent, assignment: Assignment): Promise<Ending | undefined> {
+  private async admit(child: RunningAgent, assignment: Assignment): Promise<Ending | undefined> {
     const { hooks, scheduler } = this.run;
-    const activation = child.activation!;
+    const { activation } = child;
     const { signal } = activation;
     const started = await hooks.fire(child, "SubagentStart", { subject: child.profile.type, signal });
     const refusal = started.block ?? started.halt;
@@ -160,19 +162,19 @@ export class Lifecycle {
       task_type: "local_agent",
       // A reviewer's task is the opening. Left unjoined, the journal stores it once for all reviewers.
       prompt: opening ? textOf([opening]) : message,
-      ...child.depth > 1 && { parent_task_id: child.parent!.id },
+      ...child.parent?.parent && { parent_task_id: child.parent.id },
     });
   }
 
-  private async expireAtTtl(child: Agent, signal: AbortSignal): Promise<void> {
+  private async expireAtTtl(child: Agent, ttlMs: number, signal: AbortSignal): Promise<void> {
     const { effects, scheduler } = this.run;
-    const isDue = await effects.sleep(child, "ttl", child.profile.ttlMs!, signal);
+    const isDue = await effects.sleep(child, "ttl", ttlMs, signal);
     if (isDue && scheduler.isOpen(child)) scheduler.stop(child, "expired", executionFailure("expired", say("expired")));
   }
 
-  private finish(child: Agent, assignment: Assignment, ending: Ending): Finished {
+  private finish(child: RunningAgent, assignment: Assignment, ending: Ending): Finished {
     const { tree, scheduler } = this.run;
-    const activation = child.activation!;
+    const { activation } = child;
     const report = ending.refused ? undefined : this.recordEnding(child, assignment, ending);
     scheduler.end(child);
     activation.finish(ending);
@@ -182,9 +184,9 @@ export class Lifecycle {
   }
 
   /** The report is posted before the ending is stored, so that no kill can lose it. */
-  private recordEnding(child: Agent, { waiter, definition }: Assignment, ending: Ending): Report {
+  private recordEnding(child: RunningAgent, { waiter, definition }: Assignment, ending: Ending): Report {
     const { effects, scheduler } = this.run;
-    const { background } = child.activation!.state;
+    const { background } = child.activation.state;
     const idleMs = idleMsOf(child, background);
     const report = reportOf(child, ending, idleMs, !!definition?.background);
     if (background) scheduler.post(waiter, text(say("wake", { type: child.profile.type, report: report.text })));

@@ -37,7 +37,7 @@ export function reportOf(child: Agent, ending: Ending, idleMs: number, wasPinned
     flags.size > 0 && say("reportDefused", { flags: [...flags].join(", ") }),
     summary && say("report", { text: summary }),
     status,
-    kept && say("worktreeKept", { path: kept.path, branch: worktree!.branch }),
+    kept && worktree && say("worktreeKept", { path: kept.path, branch: worktree.branch }),
     kept?.patch && say("patchSaved", { patch: kept.patch }),
     kept?.doubt && say("worktreeDoubt", { doubt: kept.doubt }),
     say("agentId", { id: child.id }),

@@ -50,12 +50,12 @@ export class Spawner {
     const { dispatch, background, isolated } = plan;
     const id = reservedId ?? parent.takeChildId();
     const parentMode = modeOf(parent.lineage, this.run.start);
-    const call = { id, model: input.model as string | undefined, isolated, parentMode };
+    const call = { id, model: typeof input.model === "string" ? input.model : undefined, isolated, parentMode };
     const child = tree.add(id, childProfile(dispatch, call, parent.profile, config));
     if (dispatch.kind === "fork") {
       child.conversation.inherit(parent.conversation, child.profile.route.model === parent.profile.route.model);
     }
-    const description = input.description as string | undefined;
+    const description = typeof input.description === "string" ? input.description : undefined;
     const { definition } = dispatch;
     const commands = grant && withGrant(undefined, grant, child.profile.route, config.models);
     const assignment = { message, waiter: parent, background, callId: use.id, description, definition, commands };
@@ -80,11 +80,12 @@ export class Spawner {
     return outcomeOf(child, finished);
   }
 
-  /** Sets to work again every child that a killed run left at work for a tool call or an operator. */
+  /** Restarts each child that was working for a tool call or an operator when the run was killed. */
   resumeAll(): void {
     const { start, tree, lifecycle } = this.run;
-    for (const child of tree.all().filter(({ parent, state }) => parent && state.activation)) {
-      const { waiter, background, callId } = child.state.activation!;
+    for (const child of tree.all()) {
+      if (!child.parent || !child.state.activation) continue;
+      const { waiter, background, callId } = child.state.activation;
       const dispatch = resolveDispatch(child.profile.type, start.config.definitions);
       const definition = dispatch.kind === "unknown" ? undefined : dispatch.definition;
       const assignment = { message: "", background, callId: callId ?? undefined, definition };

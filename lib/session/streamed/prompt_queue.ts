@@ -6,6 +6,7 @@ import { executionFailure } from "../../core/runs/failure.ts";
 import type { Ending, Failure } from "../../core/runs/history.ts";
 import type { StreamedInput, UserPrompt } from "../../core/runs/streamed.ts";
 import { say } from "../../core/text/wording.ts";
+import type { RunningAgent } from "../agent.ts";
 import { reportInit } from "../init_event.ts";
 import { converse } from "../prompt_job.ts";
 import { type JobEnding, missingRequirement, resultOf } from "../result.ts";
@@ -42,45 +43,46 @@ export class PromptQueue {
     this.wake?.();
   }
 
-  /** The program is gone, or is being left. */
+  /** Closes the queue, because the program is gone or the run is ending. */
   abandon(): void {
     this.close(this.answered || this.prompts.length ? undefined : "the run had not been sent a prompt");
   }
 
   /** Ends as the last prompt did. `context` is what the `SessionStart` hooks had to say. */
-  async answerAll(context: string[]): Promise<JobEnding> {
-    const { tree: { main }, scheduler } = this.run;
+  async answerAll(main: RunningAgent, context: string[]): Promise<JobEnding> {
+    const { scheduler } = this.run;
     this.opened.resolve();
     let ending: Ending = { status: "completed", text: "" };
     scheduler.close(main);
     while (this.prompts.length || !this.isClosed) {
-      if (!this.prompts.length) await new Promise<void>((resolve) => this.wake = resolve);
+      const [prompt] = this.prompts;
+      if (!prompt) await new Promise<void>((resolve) => this.wake = resolve);
       else {
-        ending = await this.answer(this.prompts[0]!, context);
+        ending = await this.answer(main, prompt, context);
         this.prompts.shift();
-        if (main.activation!.state.admitted) context = [];
+        if (main.activation.state.admitted) context = [];
       }
     }
     if (this.problem) ending = badInput(this.problem);
     return { ending, extraFields: { result_index: Math.max(0, this.answered - 1) } };
   }
 
-  private async answer(prompt: Queued, context: string[]): Promise<Ending> {
-    const { tree: { main }, scheduler, reporter } = this.run;
-    const wasInterrupted = main.activation!.state.admitted && main.state.ending?.status === "stopped";
+  private async answer(main: RunningAgent, prompt: Queued, context: string[]): Promise<Ending> {
+    const { scheduler, reporter } = this.run;
+    const wasInterrupted = main.activation.state.admitted && main.state.ending?.status === "stopped";
     scheduler.end(main);
-    const activation = scheduler.begin(main);
+    const { activation } = scheduler.begin(main);
     const before = this.tally();
     reportInit(this.run);
     if (prompt.isCancelled) activation.interrupt("stopped", interruption());
     if (wasInterrupted) scheduler.post(main, text(say("turnWasInterrupted")));
 
     this.isAnswering = true;
-    const given = activation.signal.aborted
-      ? { ...activation.state.interruption!, text: "" }
+    const given = activation.state.interruption
+      ? { ...activation.state.interruption, text: "" }
       : prompt.problem
       ? badInput(prompt.problem)
-      : await converse(this.run, prompt, context);
+      : await converse(this.run, main, prompt, context);
     this.isAnswering = false;
     scheduler.close(main);
     const ending = { ...given, failure: scheduler.halted ?? given.failure };
@@ -98,7 +100,7 @@ export class PromptQueue {
     return ending;
   }
 
-  /** The figures that a result gives for its own prompt alone. Its cost is the whole run's, as the cap is. */
+  /** The totals that a result reports for each prompt. Cost is not among them: like the cap, it covers the whole run. */
   private tally(): Fields & { denials: number } {
     const { tree: { main }, effects, ledger } = this.run;
     return {

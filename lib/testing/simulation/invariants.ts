@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { isFields } from "../../core/data.ts";
 import { progressIn } from "../../core/runs/agent_state.ts";
 import type { Request } from "../../core/runs/effects.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
@@ -24,7 +25,7 @@ export interface Trace {
 }
 
 function agentOf({ key }: Performed): string {
-  return key.split(":")[0]!;
+  return key.slice(0, key.indexOf(":"));
 }
 
 /** What the Messages API would refuse. */
@@ -59,7 +60,9 @@ function usageBilledFor({ request, outcome, from, to, wasCut, hiddenUsage }: Per
 export function checkBudget({ start, result, performed }: Trace, earlier: Performed[] = []): void {
   const billed = [...earlier, ...performed].reduce((sum, effect) => {
     if (effect.request.kind !== "model") return sum;
-    return sum + costOf(addUsage(usageBilledFor(effect)), factsOf(start.config.models.prices, effect.request.model)!);
+    const facts = factsOf(start.config.models.prices, effect.request.model);
+    assert.ok(facts, `${effect.request.model} has a price`);
+    return sum + costOf(addUsage(usageBilledFor(effect)), facts);
   }, 0);
   const cap = start.options.maxBudgetUsd ?? Infinity;
   assert.ok(billed / NANOS_PER_USD <= cap && result.total_cost_usd <= cap, `spent ${billed / NANOS_PER_USD} of ${cap}`);
@@ -147,9 +150,10 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
   if (result.is_error) {
     return assert.ok(result.errors?.[0] && !("structured_output" in result), "a failure says why, and has no verdict");
   }
-  assert.deepEqual(saved[0]!.inbox, [], "the main agent read every report");
+  assert.deepEqual(saved[0]?.inbox, [], "the main agent read every report");
   assert.ok(
-    !start.options.schema || typeof (result.structured_output as { approve?: unknown }).approve === "boolean",
+    !start.options.schema ||
+      (isFields(result.structured_output) && typeof result.structured_output.approve === "boolean"),
     "the answer fits",
   );
   for (const type of start.options.requireAgents) {
@@ -165,9 +169,9 @@ export function checkHistory({ result, history }: Trace): void {
   const read = history.agents.map(progressIn);
   assert.ok(read.every(({ status }) => status !== "running"), "nothing is left running");
   for (const { agent_id, status, turns, cost_usd } of result.agents) {
-    const agent = read.find(({ id }) => id === agent_id)!;
+    const agent = read.find(({ id }) => id === agent_id);
     assert.deepEqual(
-      [agent.status, agent.turns, agent.costUsd],
+      [agent?.status, agent?.turns, agent?.costUsd],
       [status, turns, cost_usd],
       `the history of ${agent_id}`,
     );
@@ -181,8 +185,8 @@ export function checkContinuation({ start, result, history, performed }: Trace, 
   assert.ok(result.total_cost_usd >= spent - 1e-9, "earlier costs count");
   assert.ok(result.total_cost_usd <= (start.options.maxBudgetUsd ?? Infinity), "the cap holds over both runs");
   for (const { id, context, state } of before.agents.filter(({ state }) => state.system !== undefined)) {
-    const after = history.agents.find((agent) => agent.id === id)!;
-    assert.deepEqual(after.messages.slice(0, context.length), context, `${id} keeps its messages`);
+    const after = history.agents.find((agent) => agent.id === id);
+    assert.deepEqual(after?.messages.slice(0, context.length), context, `${id} keeps its messages`);
     const isOfOpenCall = ({ key }: Performed): boolean => key.startsWith(`${id}:${state.turns}:`);
     const wasAnswered = context.at(-1)?.content.some(isToolUse);
     const writes = performed.filter(({ request }) => request.kind === "tool" && !request.readOnly);

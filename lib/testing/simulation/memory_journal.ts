@@ -6,8 +6,8 @@ import { SerialPort } from "../../journal/port.ts";
 
 /** A journal that is a string. */
 export function journalOf(text: string): Journal {
-  const lines = text.split("\n");
-  const rest = lines.pop()!;
+  const lines = text.split("\n").slice(0, -1);
+  const rest = text.slice(text.lastIndexOf("\n") + 1);
   return new Journal({
     path: "simulation",
     lastLine: () => rest || lines.at(-1)!,

@@ -29,7 +29,11 @@ export interface Scenario {
 const SCHEMA = { type: "object", properties: { approve: { type: "boolean" } }, required: ["approve"] };
 
 function rules(...texts: string[]): Rule[] {
-  return texts.map((text) => parseRule(text, "simulation") as Rule);
+  return texts.map((text) => {
+    const rule = parseRule(text, "simulation");
+    if ("error" in rule) throw new Error(`${text} ${rule.error}`);
+    return rule;
+  });
 }
 
 function agent(name: string, fields: Partial<Definition>): Definition {

@@ -81,12 +81,14 @@ export async function simulateCrashes(seed: number, step = 1): Promise<number> {
   const { journal, performed } = await play(scenario);
   const lines = journal.split(/(?<=\n)/);
   let crashes = 0;
-  for (let kept = 1; kept < lines.length; kept += step, crashes++) {
+  for (const [kept, next] of lines.entries()) {
+    if (!kept || (kept - 1) % step) continue;
+    crashes++;
     const whole = lines.slice(0, kept).join("");
-    const torn = lines[kept]!.slice(0, lines[kept]!.length >> 1);
+    const torn = next.slice(0, next.length >> 1);
     const history = await readHistory(journalOf(whole + torn), isSignal);
     assert.deepEqual(history, await readHistory(journalOf(whole), isSignal), "a torn line counts as unwritten");
-    const left = lines.slice(1, kept).map((text) => JSON.parse(text) as Line);
+    const left = lines.slice(1, kept).map((text): Line => JSON.parse(text));
     const signalAt = left.findIndex(isSignal);
     checkBudget(await resumeInPlace(scenario, whole), begunIn(left, performed));
     checkBudget(
@@ -115,7 +117,7 @@ function isSignal(line: Line): boolean {
 }
 
 async function resumeInPlace(scenario: Scenario, left: string): Promise<Simulated> {
-  const lines = left.trimEnd().split("\n").map((text) => JSON.parse(text) as Line);
+  const lines = left.trimEnd().split("\n").map((text): Line => JSON.parse(text));
   const asked = keysIn(lines, "ask");
   const answered = keysIn(lines, "got");
   const run = await play(scenario, left);

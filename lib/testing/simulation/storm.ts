@@ -43,7 +43,7 @@ export function checkPace({ start, result, history, performed }: Trace): void {
   // Other failures use up retries too.
   if (performed.some((effect) => failureOf(effect) && !isRefused(effect))) return;
   const refused = performed.filter(isRefused);
-  const pauses = refused.map((effect) => ({ from: effect.to, to: effect.to + (failureOf(effect)!.retryAfterMs ?? 0) }));
+  const pauses = refused.map((effect) => ({ from: effect.to, to: effect.to + (failureOf(effect)?.retryAfterMs ?? 0) }));
   if (pauses.some(({ to }) => to > start.options.timeoutSeconds * 1000)) return;
 
   assert.ok(!JSON.stringify([result, history.agents]).includes(MESSAGE), "an agent failed for a rate limit that lifts");

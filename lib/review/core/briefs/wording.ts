@@ -1,6 +1,6 @@
 // What reviewers are told. core/review/briefs/brief.ts puts it together.
 
-import { fill } from "../../../core/text/wording.ts";
+import { fill } from "../../../core/text/phrases.ts";
 
 const PHRASES = {
   system:
