@@ -52,8 +52,13 @@ export interface RunRequest<J extends Job = Job> {
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun<J extends Job>(request: RunRequest<J>, context: RunContext): Promise<Result> {
   const { after, kind, options, use = { kind: "run" } } = request;
-  // A session that was begun under `--sandbox` stays under it.
-  const sources: Sources = after?.start.sources.sandbox ? { ...request.sources, sandbox: true } : request.sources;
+  // A session that was begun under `--sandbox` or a trusted ref stays under it, unless another ref is named.
+  const { sandbox, configRef } = after?.start.sources ?? {};
+  const sources: Sources = {
+    ...request.sources,
+    ...sandbox && { sandbox },
+    configRef: request.sources.configRef ?? configRef,
+  };
   return await withConfig(
     { sources, use, job: { kind, options } },
     context,

@@ -5,7 +5,7 @@ import { chooseDefinitions } from "../../core/definitions/catalog.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { isReviewer, lintDefinition } from "../../core/agents/lint.ts";
 import { findMissingSkills } from "../../core/agents/skills.ts";
-import { type Diagnostic, formatDiagnostic, isError } from "../../core/documents/diagnostic.ts";
+import { type Diagnostic, formatDiagnostic, isError, toDiagnostic } from "../../core/documents/diagnostic.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { plural, safeJson } from "../../core/text/plain.ts";
 import { readAgentFile } from "../../host/config/agent_files.ts";
@@ -33,7 +33,9 @@ export async function lint(
   const found = await readFiles(paths, flags, io);
   const all = found.definitions.flatMap((one) => lintDefinition(one, found.config)).concat(found.diagnostics);
   // A fault that is reported both as a warning and as an error is listed once, as the error.
-  const diagnostics = [...new Map(all.map((one) => [formatDiagnostic({ ...one, severity: "error" }), one])).values()]
+  const diagnostics = [
+    ...new Map(found.diagnostics.map((one) => [formatDiagnostic({ ...one, severity: "error" }), one])).values(),
+  ]
     .map((one) => ({ ...one, path: shortPath(one.path, io) }))
     .sort((a, b) => compareText(a.path, b.path) || a.line - b.line);
   const blocks = (one: Diagnostic): boolean => isError(one) || !!flags.strict;
@@ -67,12 +69,17 @@ interface Found {
   diagnostics: Diagnostic[];
 }
 
-async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found & Pick<LoadedConfig, "config">> {
+/** Settings that cannot be loaded are an error like any other, though nothing else can then be checked. */
+async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found> {
   const sources = sourcesOf(flags, io);
-  return await inspectConfig(sources, io.env, JOB_KINDS, async (loaded) => ({
-    ...await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd)),
-    config: loaded.config,
-  }));
+  return await inspectConfig(sources, io.env, JOB_KINDS, async (loaded) => {
+    const { definitions, diagnostics } =
+      await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd));
+    return {
+      definitions,
+      diagnostics: diagnostics.concat(definitions.flatMap((one) => lintDefinition(one, loaded.config))),
+    };
+  }).catch((error) => ({ definitions: [], diagnostics: [toDiagnostic(error, "settings")] }));
 }
 
 async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {

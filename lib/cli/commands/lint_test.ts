@@ -80,3 +80,11 @@ Deno.test("a subfolder's instructions are checked, in the trusted ref if there i
   assert.match(stdout, /r\.md:2: warning[^]*b\/CLAUDE\.md:1: warning[^]*c\/CLAUDE\.md:1: error: not UTF-8/);
   assert.match((await bench.cli(["lint", "--config-ref", "HEAD"])).stdout, /0 errors, 2 warnings/);
 });
+
+Deno.test("a misspelt rule in the settings is an error in every format", async () => {
+  using bench = new Workbench();
+  bench.write({ ".claude/settings.json": { permissions: { deny: ["Raed(.env)"] } } });
+  const { code, stdout } = await bench.cli(["lint", "--format", "json"]);
+  const [{ path, line, message }] = JSON.parse(stdout).diagnostics;
+  assert.deepEqual([code, path, line, /write Read/.test(message)], [1, ".claude/settings.json", 4, true]);
+});

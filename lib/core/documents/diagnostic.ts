@@ -1,4 +1,4 @@
-import { BadInput } from "../bad_input.ts";
+import { BadInput, messageOf } from "../bad_input.ts";
 
 /** Something wrong or surprising in a user's file. */
 export interface Diagnostic {
@@ -23,4 +23,11 @@ export function isError(diagnostic: Diagnostic): boolean {
 export function throwErrors(diagnostics: readonly Diagnostic[]): void {
   const errors = diagnostics.filter(isError);
   if (errors.length) throw new BadInput(errors.map(formatDiagnostic).join("\n"));
+}
+
+/** A `BadInput` that names a place in a file, as a diagnostic. Any other error is thrown on. */
+export function toDiagnostic(error: unknown, code: string): Diagnostic {
+  const [place, path, line] = error instanceof BadInput && /^([^:\n]+):(\d+): (?:error: )?/.exec(error.message) || [];
+  if (!place || !path) throw error;
+  return { path, line: Number(line), severity: "error", code, message: messageOf(error).slice(place.length) };
 }

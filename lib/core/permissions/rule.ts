@@ -38,6 +38,15 @@ export function parseRule(text: string, origin = "a rule", anchor?: string): Rul
 /** As `parseRule`, for a rule that forbids, asks or guards. One for a misspelt tool would bind nothing, so it is an error. */
 export function parseRestriction(text: string, origin?: string, anchor?: string): Rule | { error: string } {
   const rule = parseRule(text, origin, anchor);
+  // A word processor turns an option's hyphen into a dash, and a web page adds characters that cannot be seen.
+  const [pasted] = /\p{Cf}|(?<= )[\u2010-\u2015\u2212](?=\w)/u.exec(text.replaceAll("\u200d", "")) ?? [];
+  if (pasted) {
+    return {
+      error: `has the character U+${
+        pasted.charCodeAt(0).toString(16).toUpperCase()
+      }, so it matches nothing; type it again`,
+    };
+  }
   const meant = "tool" in rule && findMisspeltTool(rule.tool);
   return meant ? { error: `names no tool; write ${meant}` } : rule;
 }

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
-import { matchesWildcard, parseRule, ruleText, splitRules } from "./rule.ts";
+import { matchesWildcard, parseRestriction, parseRule, ruleText, splitRules } from "./rule.ts";
 
 Deno.test("a rule is read in any case, and a lone star is the whole tool", () => {
   const rows = {
@@ -57,4 +57,9 @@ Deno.test("wildcards agree with regular expressions", async () => {
     }),
     { seed: 5, numRuns: 1000 },
   );
+});
+
+Deno.test("a deny rule that was pasted with a dash or an invisible character is refused", () => {
+  assert.match(parseRestriction("Bash(rm \u2013rf *)").error, /U\+2013/);
+  assert.match(parseRestriction("Bash(rm -rf *\u200b)").error, /U\+200B/);
 });

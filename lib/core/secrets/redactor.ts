@@ -4,7 +4,14 @@
  */
 import { Buffer } from "node:buffer";
 import { isFields } from "../data.ts";
-import { findHeaderSecrets, findUrlPasswords, isCredentialName, isSecretName, type Variable } from "./variables.ts";
+import {
+  findEmbeddedSecrets,
+  findHeaderSecrets,
+  findUrlPasswords,
+  isCredentialName,
+  isSecretName,
+  type Variable,
+} from "./variables.ts";
 
 /** Redacting shorter values, such as `true`, would garble ordinary text. */
 export const MIN_SECRET_CHARS = 8;
@@ -58,6 +65,9 @@ export class Secrets implements Redactor {
     }
     for (const password of findUrlPasswords(variable)) {
       this.keep({ value: password, name, context: [":", "@"], blocks: false });
+    }
+    for (const [key, secret] of findEmbeddedSecrets(variable)) {
+      if (!SWITCH.test(secret)) this.keep({ value: secret, name, context: [`${key}=`, ""], blocks: false });
     }
     for (const secret of findHeaderSecrets(variable)) this.keep({ value: secret, blocks: false });
   }

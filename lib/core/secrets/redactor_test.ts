@@ -6,7 +6,7 @@ const redacts = (name, value, text = value) => new Secrets([[name, value]]).reda
 
 Deno.test("a variable is secret by the words of its name", () => {
   const secret = "A_TOKEN a_secret PGPASSWORD DB_PASS GH_PAT SECRET_KEY_BASE OPENAI_APIKEY MYSQL_PWD SSH_KEY " +
-    "npm_config__authToken SLACK_WEBHOOK_URL TOKEN_2 dbPassword";
+    "npm_config__authToken SLACK_WEBHOOK_URL TOKEN_2 API_KEYS dbPassword";
   const plain =
     "MONKEY KEY_FILE PATH PWD OLDPWD BYPASS GIT_ASKPASS MAX_THINKING_TOKENS SSH_AUTH_SOCK GIT_CONFIG_KEY_0 " +
     "GIT_AUTHOR_NAME TOKEN_URL";
@@ -20,6 +20,12 @@ Deno.test("the password in a URL is secret, whatever the variable is called", ()
   }
   assert.equal(redacts("DB", "redis://:p%40ss-w0rd@db", "p@ss-w0rd"), "[redacted]");
   for (const url of ["https://host:8443/@scope/name", "ssh://git@host:22/a"]) assert.equal(redacts("R", url), url);
+});
+
+Deno.test("a connection string's password, and a token in a URL's user, are secret", () => {
+  assert.equal(redacts("DB", "jdbc:pg://h/d?user=a&password=made-up-1"), "jdbc:pg://h/d?user=a&password=[redacted]");
+  assert.equal(redacts("DB", "Server=h;Pwd=made-up-1;"), "Server=h;Pwd=[redacted];");
+  assert.equal(redacts("REPO", "https://made-up-token-123@h/x"), "https://[redacted]@h/x");
 });
 
 Deno.test("a short value or a plain word is hidden only beside its name", () => {

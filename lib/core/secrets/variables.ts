@@ -7,7 +7,8 @@ export type Variable = readonly [name: string, value: string];
 const SECRET_ENDING = /(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|(?:API|ACCESS|SECRET|PRIVATE|AUTH)KEY)$/;
 /** These count only as whole words, which leaves out `BYPASS`, `PATH` and `MONKEY`. */
 const SECRET_WORDS = new Set(
-  "KEY PASS PWD PW PAT JWT DSN AUTH AUTHORIZATION CREDENTIAL CREDENTIALS SECRETS COOKIE PGPASS SSHPASS".split(" "),
+  "KEY KEYS TOKENS PASSWORDS PASS PWD PW PAT JWT DSN AUTH AUTHORIZATION CREDENTIAL CREDENTIALS SECRETS COOKIE PGPASS SSHPASS"
+    .split(" "),
 );
 /** A name that ends in one of these tells where a secret is or how it is used, as `TOKEN_FILE` does. */
 const ABOUT_A_SECRET = new Set(
@@ -25,7 +26,7 @@ function hasSecretWord(words: readonly string[]): boolean {
 }
 
 export function isSecretName(name: string): boolean {
-  if (name === "PWD" || name.startsWith("GIT_CONFIG_KEY_")) return false;
+  if (name === "PWD" || /^GIT_CONFIG_KEY_|MAX_\w{0,30}TOKENS$/.test(name)) return false;
   const words = splitName(name);
   // Whoever has a webhook's URL can post to it.
   if (words.includes("WEBHOOK")) return true;
@@ -34,7 +35,7 @@ export function isSecretName(name: string): boolean {
 
 /** Whether a leak of the value is worth blocking a change. A bare `KEY` often names a project or a cache. */
 export function isCredentialName(name: string): boolean {
-  return isSecretName(name) && /TOKEN|SECRET|PASSWORD|API_?KEY/i.test(name);
+  return isSecretName(name) && /TOKEN|SECRET|PASSWORD|API_KEY/i.test(name);
 }
 
 /** Whether the value is the path of a file of credentials, as that of `GOOGLE_APPLICATION_CREDENTIALS` is. */
@@ -42,6 +43,19 @@ export function namesCredentialFile(name: string): boolean {
   if (/^(?:KUBECONFIG|NETRC|PGPASSFILE|GOOGLE_GHA_CREDS_PATH|NPM_CONFIG_USERCONFIG)$/i.test(name)) return true;
   const words = splitName(name);
   return hasSecretWord(words) && /^(?:FILE|PATH|CREDENTIALS|OVERRIDE)$/.test(words.at(-1) ?? "");
+}
+
+/** A user's name is seldom this long, and a token that stands in its place seldom shorter. */
+const MIN_TOKEN_CHARS = 16;
+
+/** What a connection string or a URL gives by name, as in `?password=…` or `;Pwd=…`, and a token given as a URL's user. */
+export function findEmbeddedSecrets([, value]: Variable): Variable[] {
+  const parameters = value.split(/[?&;]/).slice(1).flatMap((pair): Variable[] => {
+    const [name = "", ...rest] = pair.split("=");
+    return /^[\w-]+$/.test(name) && (isSecretName(name) || /^(?:pwd|sig)$/i.test(name)) ? [[name, rest.join("=")]] : [];
+  });
+  const [, user = ""] = /^https?:\/\/([\w-]+)(?::x-oauth-basic)?@/.exec(value) ?? [];
+  return user.length >= MIN_TOKEN_CHARS ? [...parameters, ["user", user]] : parameters;
 }
 
 /** The password of each URL in a variable. A proxy's URL may lack its scheme. */
@@ -91,5 +105,6 @@ export function findHeaderSecrets([name, value]: Variable): string[] {
 }
 
 export function holdsSecret(variable: Variable): boolean {
-  return isSecretName(variable[0]) || findUrlPasswords(variable).length + findHeaderSecrets(variable).length > 0;
+  return isSecretName(variable[0]) ||
+    findUrlPasswords(variable).length + findEmbeddedSecrets(variable).length + findHeaderSecrets(variable).length > 0;
 }

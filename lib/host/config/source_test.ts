@@ -77,3 +77,9 @@ Deno.test("a patch with no base is reviewed with no project configuration, and t
   const { stderr } = await bench.cli(["review", "--diff", "-", "--dry-run"], { stdin });
   assert.match(stderr, /no project configuration is loaded .* pass --base or --config-ref/);
 });
+
+Deno.test("a session that was begun under a ref stays under it", async () => {
+  using bench = pullRequest();
+  const { result } = await bench.run(SCRIPT, "--config-ref", "main");
+  assert.deepEqual(await configuredBy(bench, ["-p", "Go on.", "--resume", result.session_id]), ["base", "ref"]);
+});
