@@ -1,8 +1,7 @@
 import type { Fields } from "../core/data.ts";
-import type { Line } from "../core/runs/history.ts";
 import { stampOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
-import { carriesMessage, damaged, parseLine, REFERENCE, ROOT_ORIGIN, shapeProblem } from "./format.ts";
+import { carriesMessage, damaged, isContainer, parseLine, REFERENCE, ROOT_ORIGIN, shapeProblem } from "./format.ts";
 
 /** References nearly always lead to a recent line. Older ones are read again, so memory does not grow with the file. */
 const MAX_CACHED_CHARS = 2 * 2 ** 20;
@@ -20,10 +19,11 @@ export class LineDecoder {
   constructor(
     private readonly path: string,
     private readonly header: Fields,
+    private readonly start: Pick<Start, "sessionId" | "run">,
     private readonly textAt: (number: number) => string,
   ) {}
 
-  decode(text: string, number: number): Line {
+  decode(text: string, number: number): Fields {
     // A line ends with its number. Cutting that off the text is faster than copying the object without it.
     const ending = `,"n":${number}}`;
     const isPlain = text.length < MAX_SHORT_LINE_CHARS && text.endsWith(ending);
@@ -34,19 +34,18 @@ export class LineDecoder {
     if (!isPlain && stored.n !== number) {
       throw damaged(this.path, number, `it was written as line ${stored.n}, so lines are missing or repeated`);
     }
-    if (stored.type === "event") return this.eventLine(stored);
-    if (isPlain) return stored as unknown as Line;
+    if (stored.type === "event" && isContainer(stored.event)) return this.eventLine(stored.event, stored.serial);
+    if (isPlain) return stored;
     const { n: _, checksum: __, ...line } = stored;
-    return line as unknown as Line;
+    return line;
   }
 
-  private eventLine(stored: Fields): Line {
-    const event = stored.event as Fields;
-    const serial = Number(stored.serial ?? this.nextSerial);
+  private eventLine(event: Fields, storedSerial: unknown): Fields {
+    const serial = Number(storedSerial ?? this.nextSerial);
     this.nextSerial = serial + 1;
     if (carriesMessage(event) && event.agent_id === undefined) Object.assign(event, ROOT_ORIGIN);
-    Object.assign(event, stampOf(this.header as Pick<Start, "sessionId" | "run">, serial));
-    return { type: "event", event } as Line;
+    Object.assign(event, stampOf(this.start, serial));
+    return { type: "event", event };
   }
 
   private parse(text: string, number: number): Fields {
@@ -73,11 +72,11 @@ export class LineDecoder {
   }
 
   private resolved(value: unknown, number: number): unknown {
-    if (typeof value !== "object" || value === null) return value;
-    const reference = (value as Fields)[REFERENCE];
-    if (reference === null) return (value as Fields).value;
+    if (!isContainer(value)) return value;
+    const reference = value[REFERENCE];
+    if (reference === null) return value.value;
     if (reference !== undefined) return this.follow(reference, number);
-    this.resolveIn(value as Fields, number);
+    this.resolveIn(value, number);
     return value;
   }
 
@@ -88,7 +87,7 @@ export class LineDecoder {
     const resolvedLine = number === 1 ? this.header : this.latest.get(number);
     let found: unknown = isEarlier ? resolvedLine ?? this.storedLine(number) : undefined;
     for (let i = 1; i < path.length; i++) {
-      found = typeof found === "object" && found !== null ? (found as Fields)[path[i]] : undefined;
+      found = isContainer(found) ? found[path[i]] : undefined;
     }
     if (found === undefined) {
       throw damaged(this.path, from, `it refers to ${JSON.stringify(reference)}, which is not there`);

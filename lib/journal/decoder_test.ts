@@ -16,7 +16,7 @@ Deno.test("a reference to an old line reads that line again, and not all that it
   ];
   const texts = lines.map((line) => encoder.encode(line).trimEnd());
   const reread = [];
-  const decoder = new LineDecoder("run.jsonl", {}, (number) => (reread.push(number), texts[number - 2]));
+  const decoder = new LineDecoder("run.jsonl", {}, {}, (number) => (reread.push(number), texts[number - 2]));
   assert.deepEqual(texts.map((text, i) => decoder.decode(text, i + 2)), lines);
   assert.deepEqual(reread, [7]);
 });

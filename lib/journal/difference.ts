@@ -1,4 +1,5 @@
-import { type Fields, isFields, quote } from "../core/data.ts";
+import { isFields, quote } from "../core/data.ts";
+import { isContainer } from "./format.ts";
 
 /** A replay did something other than its recording. The command line exits 7. */
 export class Divergence extends Error {
@@ -59,16 +60,15 @@ export function firstDifference(recorded: unknown, now: unknown, field = ""): Di
 /** The usual case, decided without building any field names. */
 function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
-  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (!isContainer(a) || !isContainer(b)) return false;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, i) => isSame(item, b[i]));
   if (Array.isArray(b)) return false;
-  const [left, right] = [a as Fields, b as Fields];
   let unmatched = 0;
-  for (const key in left) {
-    const value = left[key];
-    if (!isSame(value, right[key])) return false;
+  for (const key in a) {
+    const value = a[key];
+    if (!isSame(value, b[key])) return false;
     if (value !== undefined) unmatched++;
   }
-  for (const key in right) if (right[key] !== undefined) unmatched--;
+  for (const key in b) if (b[key] !== undefined) unmatched--;
   return unmatched === 0;
 }

@@ -2,7 +2,7 @@ import type { Fields } from "../core/data.ts";
 import type { Line } from "../core/runs/history.ts";
 import { serialOf } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
-import { addToChecksum, carriesMessage, REFERENCE, ROOT_ORIGIN } from "./format.ts";
+import { addToChecksum, carriesMessage, isContainer, REFERENCE, ROOT_ORIGIN } from "./format.ts";
 
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
 const MIN_SHARED_CHARS = 64;
@@ -61,11 +61,11 @@ export class LineEncoder {
 
   private encodeValue(value: unknown, place: Place): string | undefined {
     if (typeof value === "string") return this.encodeText(value, place);
-    if (typeof value !== "object" || value === null) return JSON.stringify(value);
+    if (!isContainer(value)) return JSON.stringify(value);
     const first = this.objects.get(value);
     if (first) return referenceTo(first);
     if (Object.hasOwn(value, REFERENCE)) return JSON.stringify({ [REFERENCE]: null, value });
-    const json = Array.isArray(value) ? this.encodeArray(value, place) : this.encodeObject(value as Fields, place);
+    const json = Array.isArray(value) ? this.encodeArray(value, place) : this.encodeObject(value, place);
     if (json.length >= MIN_SHARED_CHARS && place.parent) this.objects.set(value, place);
     return json;
   }

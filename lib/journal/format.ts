@@ -90,3 +90,14 @@ export function addToChecksum(checksum: number, text: string): number {
   for (let i = 0; i < text.length; i++) sum = Math.imul(sum ^ text.charCodeAt(i), FNV_PRIME);
   return sum;
 }
+
+/** The agent that an effect's key belongs to: `0.1` for `0.1:2:model`. An agent's id is given back as it is. */
+export function parseAgentId(key: string): string {
+  const end = key.indexOf(":");
+  return end < 0 ? key : key.slice(0, end);
+}
+
+/** An object or an array, whose values are read by key alike. */
+export function isContainer(value: unknown): value is Fields {
+  return typeof value === "object" && value !== null;
+}

@@ -2,12 +2,13 @@ import { byId, restoredState } from "../core/runs/agent_state.ts";
 import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts";
 import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs/history.ts";
 import { isToolUse } from "../core/models/messages.ts";
+import { parseAgentId } from "./format.ts";
 import type { Journal } from "./journal.ts";
 import { ruleOfDenial } from "./migrations.ts";
 
-const SPAN_KINDS: readonly unknown[] = ["model", "tool", "hook"];
+const SPAN_KINDS: readonly Span["kind"][] = ["model", "tool", "hook"];
 
-/** The history that a journal holds, whatever wrote it. With `isCut`, only up to the first line that it accepts. */
+/** The history that a journal holds, whatever wrote it. With `isCut`, it stops before the first line for which that is true. */
 export async function readHistory(journal: Journal, isCut?: (line: Line) => boolean): Promise<History> {
   const reader = new HistoryReader(journal);
   for await (const entries of journal.entries()) {
@@ -59,6 +60,13 @@ export class HistoryReader {
     return this.agents.get(id);
   }
 
+  /** Throws if no earlier line has introduced the agent, which only a damaged journal can cause. */
+  requireAgent(id: string): AgentHistory {
+    const agent = this.agents.get(id);
+    if (!agent) throw new Error(`no earlier line introduces agent ${id}`);
+    return agent;
+  }
+
   add(line: Line, number: number): void {
     try {
       this.apply(line);
@@ -70,9 +78,10 @@ export class HistoryReader {
   private apply(line: Line): void {
     if ("at" in line) this.now = Math.max(this.now, line.at);
     switch (line.type) {
-      case "ask":
-        if (!SPAN_KINDS.includes(line.request.kind)) return;
-        return this.openSpan(line.key, line.key.slice(0, line.key.indexOf(":")), line.request.kind as Span["kind"]);
+      case "ask": {
+        const kind = SPAN_KINDS.find((kind) => kind === line.request.kind);
+        return kind && this.openSpan(line.key, parseAgentId(line.key), kind);
+      }
       case "got":
         return this.closeSpan(line.key);
       case "event":
@@ -84,7 +93,7 @@ export class HistoryReader {
       case "removed":
         return void this.agents.delete(line.agent);
       case "message": {
-        const agent = this.agents.get(line.agent)!;
+        const agent = this.requireAgent(line.agent);
         agent.messages.push(line.message);
         agent.context.push(line.message);
         agent.results = [];
@@ -92,12 +101,12 @@ export class HistoryReader {
         return;
       }
       case "context":
-        return void (this.agents.get(line.agent)!.context = [...line.messages]);
+        return void (this.requireAgent(line.agent).context = [...line.messages]);
       case "result":
-        return void this.agents.get(line.agent)!.results.push(line.result);
+        return void this.requireAgent(line.agent).results.push(line.result);
       case "charge": {
         const { type: _, ...charge } = line;
-        return void this.agents.get(line.agent)!.charges.push(charge);
+        return void this.requireAgent(line.agent).charges.push(charge);
       }
       case "end":
         return void (this.result = line.result);

@@ -56,7 +56,7 @@ export class Journal {
     this.headerText = cursor.next() ?? cursor.rest();
     this.header = checkedHeader(this.headerText, path);
     const { type: _, format, engine, ...start } = this.header;
-    this.engine = format === 1 ? 0 : engine as number;
+    this.engine = format === 1 ? 0 : Number(engine);
     this.start = migrateStart(start, this.engine);
     this.refuseMisfit(findMisfit("start", this.start), 1);
     const last = parseLine(source.lastLine());
@@ -75,7 +75,7 @@ export class Journal {
   async *entries(waitForMore?: () => Promise<boolean>): AsyncGenerator<Iterable<Entry>> {
     if (this.header.format === 1) return yield await (this.converted ??= this.convert());
     const cursor = this.source.open();
-    const decoder = new LineDecoder(this.path, this.header, (number) => cursor.lineAt(number));
+    const decoder = new LineDecoder(this.path, this.header, this.start, (number) => cursor.lineAt(number));
     const reading = { cursor, decoder, checker: new LineChecker(this.start), number: 0, hasEnded: false };
     do yield this.decodeAll(reading, !waitForMore); while (await waitForMore?.());
   }
@@ -89,7 +89,7 @@ export class Journal {
       : damaged(this.path, number, `this line cannot be used (${cause})`);
   }
 
-  /** An intact file holds what deputy wrote, so a misfit there is a provider's liberty and no damage. */
+  /** An intact file holds what deputy wrote, so a value of the wrong type there came from a provider and is not damage. */
   private refuseMisfit(misfit: KeyPath | undefined, number: number, line?: Line): void {
     // The checksum does not cover the line that carries it.
     if (!misfit || (line?.type !== "end" && this.isIntact())) return;
@@ -116,7 +116,7 @@ export class Journal {
     let number = 0;
     for (const text of textsOf(this.source.open(), true)) {
       const line = ++number > 1 && parseLine(text);
-      if (line && !shapeProblem(line)) this.refuseMisfit(checker.findMisfit(line as Line), number);
+      if (line && !shapeProblem(line)) this.refuseMisfit(checker.findMisfit(migrateLine(line, this.engine)), number);
     }
     const { convert } = await import("./format1/converter.js");
     const lines = await convert(textsOf(this.source.open(), true), this.path).catch((error: Error) => {

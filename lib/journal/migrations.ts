@@ -52,8 +52,8 @@ export function migrateStart(stored: Fields, engine: number): Start {
   return migrate(stored, "header", engine) as Start;
 }
 
-export function migrateLine(stored: Line, engine: number): Line {
-  return migrate(stored, stored.type, engine) as Line;
+export function migrateLine(stored: Fields | Line, engine: number): Line {
+  return migrate(stored, String(stored.type), engine) as Line;
 }
 
 function migrate(stored: unknown, type: string, engine: number): unknown {
@@ -83,5 +83,6 @@ function tagHook({ run, ...hook }: Fields): Fields {
 
 /** The rule behind a `permission_denied` event. The event itself stays as it was printed. */
 export function ruleOfDenial({ rule, message }: Fields, engine: number): string | undefined {
-  return engine > 0 ? rule as string | undefined : RULE_IN_REASON.exec(String(message))?.[1];
+  if (engine === 0) return RULE_IN_REASON.exec(String(message))?.[1];
+  return typeof rule === "string" ? rule : undefined;
 }

@@ -78,7 +78,8 @@ export class SerialPort implements EffectPort {
   /** Lets the session run as far as it can without another delivery. */
   async runUntilIdle(): Promise<void> {
     do {
-      if (this.loads.length) await this.loads.shift()!();
+      const load = this.loads.shift();
+      if (load) await load();
       await new Promise((resolve) => setImmediate(resolve));
     } while (this.loads.length);
     if (this.crash) throw this.crash.error;

@@ -54,7 +54,7 @@ export async function record(port: SerialPort, world: World, recording: JournalS
     for (const { key, request, signal } of effects) world.start(key, request, signal);
 
     // The session gets exactly what a replay will read.
-    const arrival = JSON.parse(JSON.stringify(await world.next())) as Arrival;
+    const arrival: Arrival = JSON.parse(JSON.stringify(await world.next()));
     add("input" in arrival ? { type: "input", ...arrival } : { type: "got", ...arrival });
     port.deliver(arrival);
   }
@@ -84,6 +84,6 @@ export function reopenEffects(port: SerialPort, world: World): World {
   return {
     start: (key, request, signal) => world.start(key, request, signal),
     inject: (input) => world.inject(input),
-    next: () => arrivals.length ? Promise.resolve(arrivals.shift()!) : world.next(),
+    next: () => Promise.resolve(arrivals.shift() ?? world.next()),
   };
 }

@@ -19,8 +19,9 @@ export class RequestPacker {
     let kept = before.messages === messages ? previous.length : 0;
     while (kept < previous.length && before.messages[kept] === messages[kept]) kept++;
     const packed: Fields = { kind };
+    const after: Fields = settings;
     for (const key of Object.keys({ ...before, ...settings })) {
-      const value = (settings as Fields)[key];
+      const value = after[key];
       if (!["kind", "agent", "messages"].includes(key) && value !== before[key]) packed[key] = value ?? null;
     }
     return { ...packed, kept, messages: messages.slice(kept) };

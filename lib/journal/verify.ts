@@ -2,7 +2,7 @@ import { type Fields, isFields, quote } from "../core/data.ts";
 import type { Arrival, Outcome, Request } from "../core/runs/effects.ts";
 import type { Fact } from "../core/runs/history.ts";
 import { type Difference, type Divergence, divergence, firstDifference } from "./difference.ts";
-import { damaged } from "./format.ts";
+import { damaged, parseAgentId } from "./format.ts";
 import type { Entry, Journal } from "./journal.ts";
 import type { SerialPort } from "./port.ts";
 
@@ -68,7 +68,7 @@ class Verifier {
     const effect = this.port.fresh.get(key);
     if (!effect) {
       const others = [...this.port.fresh.values()];
-      const instead = others.find((other) => other.key.split(":")[0] === key.split(":")[0]) ?? others[0];
+      const instead = others.find((other) => parseAgentId(other.key) === parseAgentId(key)) ?? others[0];
       const difference = {
         field: "the next step",
         recorded: describeStep(recorded),
@@ -111,7 +111,7 @@ class Verifier {
   }
 
   private diverged(key: string, difference: Difference): Divergence {
-    return divergence(`${this.journal.path}:${this.number}`, key, this.types.get(key.split(":")[0]!), difference);
+    return divergence(`${this.journal.path}:${this.number}`, key, this.types.get(parseAgentId(key)), difference);
   }
 }
 
@@ -121,7 +121,10 @@ export function wasCutShort(outcome: Outcome): boolean {
 }
 
 function agentOfFact(fact: Fact): string {
-  if (fact.type === "event") return String((fact.event as Fields).agent_id ?? (fact.event as Fields).task_id ?? "0");
+  if (fact.type === "event") {
+    const { agent_id, task_id }: Fields = { ...fact.event };
+    return String(agent_id ?? task_id ?? "0");
+  }
   if (fact.type === "notice") return "agent" in fact.notice ? fact.notice.agent.id : "0";
   return fact.agent;
 }
@@ -138,6 +141,6 @@ export function describeStep(request: Fields | undefined): string {
     const { command, url, index } = request.hook;
     return `the hook ${quote(command ?? url ?? index, 200)}`;
   }
-  if (request.kind !== "model") return String(request.kind);
-  return `a model request that ends ${quote((request.messages as Fields[]).at(-1)?.content, 400)}`;
+  if (request.kind !== "model" || !Array.isArray(request.messages)) return String(request.kind);
+  return `a model request that ends ${quote(request.messages.at(-1)?.content, 400)}`;
 }

@@ -39,7 +39,7 @@ export function arbitrariesOf(decider: Decider, delegation: Delegation): Project
   const { cwd, config } = decider.settings;
   const spellings = (text: string): fc.Arbitrary<ToolCall> => {
     const patterns = readRules([text], "spellings");
-    const ways = waysOf(patterns[0]!, new Delegation(decider.settings, patterns), decider.files())
+    const ways = patterns.flatMap((rule) => waysOf(rule, new Delegation(decider.settings, patterns), decider.files()))
       .filter((way) => way(chooser([]), cwd));
     return spellingOf(ways.length).map(([way, choices]) => ways[way]!(chooser(choices), cwd)!);
   };

@@ -73,9 +73,10 @@ async function findHole(
     const spell = (workspace: string): ToolCall | undefined => ways[way]!(chooser(choices), workspace);
     const tool = spell(decider.settings.cwd)?.tool;
     if (!tool) return undefined;
-    if (!holders.has(tool)) holders.set(tool, distinctHolders(tool, agents));
+    const agentsWithTool = holders.get(tool) ?? distinctHolders(tool, agents);
+    holders.set(tool, agentsWithTool);
     const isRuledOut = quickRefusalTest(delegation, decider);
-    for (const agent of holders.get(tool)!) {
+    for (const agent of agentsWithTool) {
       const call = spell(agent.scope.workspace);
       if (!call || await isRuledOut(agent, call)) continue;
       const decision = await decider.decide(delegation, agent, call);
@@ -115,11 +116,12 @@ function quickRefusalTest(
     const patterns = rulesWithSpecifier(scope.only, [call.tool]);
     if (patterns.length && !staysWithin(patterns, prepared.shell)) return true;
     const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir]);
-    if (!refusals.has(key)) {
-      const unlisted = { ...agent, scope: { ...scope, only: [], deny: decider.settings.config.policy.deny } };
-      refusals.set(key, (await decider.decide(delegation, unlisted, call)).behavior !== "allow");
-    }
-    return refusals.get(key)!;
+    const known = refusals.get(key);
+    if (known !== undefined) return known;
+    const unlisted = { ...agent, scope: { ...scope, only: [], deny: decider.settings.config.policy.deny } };
+    const isRefused = (await decider.decide(delegation, unlisted, call)).behavior !== "allow";
+    refusals.set(key, isRefused);
+    return isRefused;
   };
 }
 

@@ -1,20 +1,23 @@
-/** This folder checks properties of a project's rules. Here the project is loaded, and calls are decided on its disk. */
+/**
+ * Rules: checks properties of a project's permission rules, such as "no agent can read .env", without running a model.
+ * This file loads the project and decides calls against its files.
+ */
 import { join } from "node:path";
+import { decideCall } from "../core/agents/decide_call.ts";
 import { messageOf } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import { throwErrors } from "../core/documents/diagnostic.ts";
-import { decide, locatorOf, probesFor } from "../core/permissions/decide.ts";
 import type { Probe } from "../core/permissions/shell/decide.ts";
 import type { Decision, Located } from "../core/permissions/scope.ts";
 import type { Options } from "../core/runs/options.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
 import { inspectConfig } from "../run/with_config.ts";
 import type { JobKinds } from "../run/job_kind.ts";
+import { locatePaths } from "../session/tools/locate_paths.ts";
 import type { Delegate, Delegation, ProjectSettings, ToolCall } from "./core/delegation.ts";
 import type { Sources } from "../core/runs/config.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { mainDefinition } from "../core/agents/named.ts";
-import { say } from "../core/text/wording.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { folderOf } from "../host/state/sessions.ts";
 import { listableEntries, locateWithReach } from "../host/tools/reach.ts";
@@ -54,16 +57,16 @@ export class Decider {
   async decide(delegation: Delegation, agent: Delegate, given: ToolCall): Promise<Decision> {
     const call = delegation.prepare(agent, given);
     if ("behavior" in call) return call;
-    const probes = probesFor(call, agent.scope);
-    let files: Located[][];
-    try {
-      files = await Promise.all(probes.map((probe) => this.locate(probe)));
-    } catch (error) {
-      return { behavior: "deny", reason: say("pathsUnresolved", { cause: messageOf(error) }) };
-    }
-    const decision = decide(call, agent.scope, locatorOf(probes, files));
-    if (call.tool !== "Agent" || decision.behavior !== "allow") return decision;
-    const child = delegation.childOf(agent, call.input, call.subject!);
+    const paths = await locatePaths(
+      call,
+      agent.scope,
+      (probes) =>
+        Promise.all(probes.map((probe) => this.locate(probe)))
+          .then((files) => ({ files }), (error) => ({ fault: messageOf(error) })),
+    );
+    const decision = decideCall(call, delegation.asCaller(agent), paths);
+    if (call.tool !== "Agent" || call.subject === undefined || decision.behavior !== "allow") return decision;
+    const child = delegation.childOf(agent, call.input, call.subject);
     return "behavior" in child ? child : decision;
   }
 
@@ -85,11 +88,12 @@ export class Decider {
 
   private locate(probe: Probe): Promise<Located[]> {
     const key = JSON.stringify(probe);
-    if (!this.located.has(key)) {
-      const ripgrep = new Ripgrep(this.toolEnv);
-      const found = locateWithReach(probe, { env: this.toolEnv, ripgrep: () => ripgrep.path() });
-      this.located.set(key, found.finally(() => ripgrep.close()));
-    }
-    return this.located.get(key)!;
+    const known = this.located.get(key);
+    if (known) return known;
+    const ripgrep = new Ripgrep(this.toolEnv);
+    const found = locateWithReach(probe, { env: this.toolEnv, ripgrep: () => ripgrep.path() })
+      .finally(() => ripgrep.close());
+    this.located.set(key, found);
+    return found;
   }
 }

@@ -24,14 +24,14 @@ export type CommandParts = Pick<Run, "start" | "tree" | "effects" | "reporter" |
 /** A search or a comparison. At the end of a line, its exit code 1 is an answer and no failure. */
 const ANSWERS_WITH_1 = /^([ef]?grep|rg|diff|test|\[|git (diff|grep))\s[^&]*$/;
 
-/** What the main agent is told for a prompt that names a command. Those of earlier prompts no longer apply to it. */
+/** What the main agent is told for a prompt that names a command. The commands of earlier prompts stop applying. */
 export async function expandPrompt(run: CommandParts, { name, args, piped }: CommandCall): Promise<ToolOutcome> {
   const { start: { config }, tree: { main } } = run;
   const skill = config.skills.find(({ names }) => names[0] === name);
   if (!skill) return noSuchSkill(config.skills, name);
-  if (main.activation!.state.commands) main.activation!.setCommands(undefined);
+  if (main.activation?.state.commands) main.activation.setCommands(undefined);
   const caller = { id: `command_${run.start.run}_${main.state.turns}`, step: "command", isApproved: true, piped };
-  const outcome = await new Expansion(run, main, skill, caller).expand(args);
+  const outcome = await new Expansion(run, main, { ...skill, name }, caller).expand(args);
   return outcome.isError ? toolError(say("commandFailed", { name, reason: outcome.text })) : outcome;
 }
 
@@ -45,12 +45,11 @@ export async function runSkill(
   const { skills, policy } = run.start.config;
   const skill = skillNamed(skills, String(input.skill));
   if (!skill) return noSuchSkill(skills, String(input.skill));
+  const name = skill.names[0]!;
   // The model must not widen its own permissions, so only a rule that names the command lets it pre-approve.
-  const isApproved = rulesWithSpecifier(policy.allow, ["Skill"]).some((rule) =>
-    listsSkill(rule.specifier!, skill.names[0]!)
-  );
+  const isApproved = rulesWithSpecifier(policy.allow, ["Skill"]).some(({ specifier }) => listsSkill(specifier, name));
   const caller = { id: call.use.id, step: call.step, isApproved };
-  return await new Expansion(run, agent, skill, caller).expand(String(input.args ?? "").trim());
+  return await new Expansion(run, agent, { ...skill, name }, caller).expand(String(input.args ?? "").trim());
 }
 
 function noSuchSkill(skills: readonly Skill[], name: string): ToolOutcome {
@@ -66,14 +65,14 @@ interface Caller extends Pick<CommandCall, "piped"> {
   isApproved: boolean;
 }
 
-/** One running of a command. Its shell lines, files and subagent are tool calls of the agent, under all that binds those. */
+/** One use of a command. Its shell lines, files and subagent run as the agent's tool calls, under the same rules and hooks. */
 class Expansion {
   private calls = 0;
 
   constructor(
     private readonly run: CommandParts,
     private readonly agent: Agent,
-    private readonly skill: Skill,
+    private readonly skill: Skill & { name: string },
     private readonly caller: Caller,
   ) {}
 
@@ -90,7 +89,7 @@ class Expansion {
     this.warnOfServerTools(grant);
     const before = activation.state.commands;
     const scope = withGrant(before, grant, agent.profile.route, this.run.start.config.models);
-    const refusal = grant.model && !command.agent && this.refusalOf(scope.route!);
+    const refusal = grant.model && !command.agent && scope.route && this.refusalOf(scope.route);
     if (refusal) return toolError(refusal);
     activation.setCommands(scope);
     const filled = await this.fill(template);
@@ -104,12 +103,12 @@ class Expansion {
     if (route.model === agent.profile.route.model) return undefined;
     const rule = agent.parent && ruleAgainstModel(route.model, config);
     const cause = rule ? `${rule.origin}: ${ruleText(rule)}` : modelRefusal(route, config.models);
-    return cause && say("commandModelBarred", { name: this.skill.names[0]!, model: route.model, cause });
+    return cause && say("commandModelBarred", { name: this.skill.name, model: route.model, cause });
   }
 
   private async load(): Promise<Command | ToolOutcome> {
-    const { names: [name], digest } = this.skill;
-    const request = { kind: "command", name: name!, digest } as const;
+    const { name, digest } = this.skill;
+    const request = { kind: "command", name, digest } as const;
     const outcome = await this.run.effects.perform(this.agent, `${this.caller.step}.load`, request);
     if (!("command" in outcome)) return toolError(faultOf(outcome));
     for (const warning of outcome.warnings) this.run.reporter.warn(warning);
@@ -137,7 +136,7 @@ class Expansion {
 
   /** The command's text, with its shell lines' output in place and its files after it. */
   private async fill({ parts, mentions }: Template): Promise<ToolOutcome> {
-    const { names: [name], dir, isCommand } = this.skill;
+    const { name, dir, isCommand } = this.skill;
     let body = "";
     for (const part of parts) {
       const outcome = typeof part === "string" ? { text: part } : await this.runShell(part.shell);
@@ -145,7 +144,7 @@ class Expansion {
       body += outcome.text;
     }
     const files = await this.readFiles(mentions);
-    const own = isCommand ? body : say("skill", { name: name!, dir, body });
+    const own = isCommand ? body : say("skill", { name, dir, body });
     const images = files.flatMap((file) => file.images ?? []);
     const text = [own, ...files.map((file) => file.text), this.caller.piped].filter(Boolean).join("\n\n");
     return { text, ...images.length > 0 && { images } };
@@ -173,14 +172,14 @@ class Expansion {
     const files: ToolOutcome[] = [];
     for (const path of paths) {
       const { text, isError, images } = await this.callTool("Read", { file_path: path });
-      if (isError) reporter.warn(say("commandFileUnread", { name: this.skill.names[0]!, path, cause: text }));
+      if (isError) reporter.warn(say("commandFileUnread", { name: this.skill.name, path, cause: text }));
       files.push({ text: say(isError ? "mentionUnread" : "mention", { path, text }), images });
     }
     return files;
   }
 
   private async delegate(type: string, prompt: string, grant: CommandGrant): Promise<ToolOutcome> {
-    const name = this.skill.names[0]!;
+    const { name } = this.skill;
     const input = { subagent_type: type, description: name, prompt, run_in_background: false };
     const report = await this.callTool("Agent", { ...input, ...grant.model && { model: grant.model } }, grant);
     return report.isError ? report : { text: say("commandForked", { name, report: report.text }) };

@@ -31,12 +31,12 @@ export function worktreeOf(lineage: Lineage): Worktree | undefined {
 export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
   const { cwd, root, home, folder, config } = settings;
   const { allow, ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
-  const { tools: { only, denied, names }, profile: { memoryDir }, shellDir } = lineage.at(-1)!;
+  const { tools: { only, denied, names }, profile: { memoryDir }, shellDir, activation } = lineage.at(-1)!;
   const worktree = worktreeOf(lineage);
   const workspace = worktree?.path ?? cwd;
   const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removesTool(deny, tool));
-  // What a command pre-approves is its agent's alone, and what it denies also binds that agent's children.
-  const commands = lineage.at(-1)!.activation?.commands;
+  // A slash command's allowed tools apply only to its own agent; its disallowed tools also apply to that agent's children.
+  const commands = activation?.commands;
   const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
   const mode = modeOf(lineage, settings);
   const isForbidden = (tool: string): boolean => removesTool([...deny, ...ask, ...deniedByCommands, ...denied], tool);

@@ -15,8 +15,9 @@ export function opensFile(tool: string): boolean {
 
 /** False when `omitClaudeMd` or `deputy.childInstructions` withholds them from the last agent of `lineage`. */
 export function getsInstructions(lineage: Lineage, config: Pick<Config, "definitions" | "features">): boolean {
-  if (lineage.length === 1) return true;
-  const { type } = lineage.at(-1)!.profile;
+  const child = lineage.slice(1).at(-1);
+  if (!child) return true;
+  const { type } = child.profile;
   const definition = config.definitions.find(({ name }) => name === type);
   if (!definition && type !== GENERAL) return getsInstructions(lineage.slice(0, -1), config);
   return config.features.childInstructions && !definition?.omitClaudeMd;

@@ -1,15 +1,12 @@
 import { resolve } from "node:path";
 import type { Fields } from "../data.ts";
-import { GENERAL } from "../definitions/definition.ts";
-import { resolveRoute } from "../models/route.ts";
 import { mergeLayers } from "../settings/merge.ts";
 import { canonicalName } from "../tools/names.ts";
-import { namesOfModel } from "./agent_rules.ts";
-import { decide } from "../permissions/decide.ts";
 import type { Mode } from "../permissions/mode.ts";
 import { readRules, type Rule } from "../permissions/rule.ts";
 import type { Decision, Scope } from "../permissions/scope.ts";
 import { parseShell } from "../permissions/shell/parse.ts";
+import { decideCall, prepareCall } from "./decide_call.ts";
 
 export interface PermissionContext {
   allow?: string[];
@@ -42,16 +39,8 @@ export function decidePermission(call: { tool: string; input: Fields }, context:
     readable: [],
     protectedTrees: [],
   };
-  const { input } = call;
-  const tool = canonicalName(call.tool);
-  const shell = tool === "Bash" ? parseShell(String(input.command)) : undefined;
-  const subject = String(input.subagent_type || input.skill || GENERAL);
-  const modelNames = tool === "Agent" && input.model ? builtInNamesOf(String(input.model)) : [];
-  return decide({ tool, input, shell, subject, modelNames }, scope, ({ path }) => [{ path, real: realPath(path) }]);
-}
-
-/** With no settings to read, only the built-in aliases are known. */
-function builtInNamesOf(model: string): string[] {
-  const { models } = mergeLayers([], {}).config;
-  return namesOfModel(resolveRoute(model, undefined, models).model, models);
+  // With no settings to read, only the built-in agents and model aliases are known.
+  const config = { models: mergeLayers([], {}).config.models, definitions: [], skills: [] };
+  const prepared = prepareCall({ tool: canonicalName(call.tool), input: call.input }, scope, config, parseShell);
+  return decideCall(prepared, { scope, config }, { locate: ({ path }) => [{ path, real: realPath(path) }] });
 }

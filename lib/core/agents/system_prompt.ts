@@ -45,8 +45,8 @@ function agentListing(tools: ToolView, config: Config): string {
     { name: FORK, description: say("forkSummary") },
     ...config.definitions.filter(isReachable),
   ].filter(({ name }) =>
-    !denied.some((rule) => listsName(rule.specifier!, name)) &&
-    (!only.length || only.some((rule) => modelsIn(rule).length > 0 || listsName(rule.specifier!, name)))
+    !denied.some((rule) => listsName(rule.specifier, name)) &&
+    (!only.length || only.some((rule) => modelsIn(rule).length > 0 || listsName(rule.specifier, name)))
   );
   return say("agents", { list: rows.map(({ name, description }) => row(name, description)).join("\n") });
 }

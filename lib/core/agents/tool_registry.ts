@@ -38,16 +38,17 @@ export function serverTool(
   name: string,
   { policy }: Config,
   own: Pick<Config["policy"], "allow" | "deny"> = { allow: [], deny: [] },
-): WireTool | undefined {
+): WireTool & { allowed_domains?: string[]; blocked_domains?: string[] } | undefined {
   const barred = [...policy.deny, ...policy.ask, ...own.deny];
   const domainsIn = (rules: typeof barred): string[] =>
     rules.filter((rule) => rule.tool === name).flatMap((rule) => rule.specifier?.replace(/^domain:(\*\.)?/, "") ?? "*");
   const under = (domain: string, parent: string): boolean => parent === "*" || `.${domain}`.endsWith(`.${parent}`);
   const [granted, listed, blocked] = [domainsIn(policy.allow), domainsIn(own.allow), domainsIn(barred)];
-  if (!granted.length || wholeToolRule(barred, name) || blocked.includes("*")) return undefined;
+  const tool = SERVER_TOOLS[name];
+  if (!tool || !granted.length || wholeToolRule(barred, name) || blocked.includes("*")) return undefined;
   const wanted = listed.length ? listed.filter((domain) => granted.some((parent) => under(domain, parent))) : granted;
-  if (wanted.includes("*")) return { ...SERVER_TOOLS[name]!, ...blocked.length && { blocked_domains: blocked } };
+  if (wanted.includes("*")) return { ...tool, ...blocked.length && { blocked_domains: blocked } };
   // The API takes one list or the other, and a domain there covers its subdomains.
   const allowed = wanted.filter((domain) => !blocked.some((other) => under(domain, other) || under(other, domain)));
-  return allowed.length ? { ...SERVER_TOOLS[name]!, allowed_domains: allowed } : undefined;
+  return allowed.length ? { ...tool, allowed_domains: allowed } : undefined;
 }

@@ -26,7 +26,7 @@ export const HOOK_EVENTS = [
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];
 
-/** The events whose hooks can block. Such a hook is a guard: it binds, or what it guards does not happen. */
+/** The events whose hooks can block. Such a hook is a guard: if it cannot run, the action does not happen. */
 export const GUARD_EVENTS: readonly HookEvent[] = [
   "PreToolUse",
   "PermissionRequest",

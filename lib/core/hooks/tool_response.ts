@@ -36,7 +36,7 @@ function detailsOf(tool: string, input: Fields, text: string): Fields {
         userModified: false,
       };
     case "Glob":
-      return { filenames: found, numFiles: found.length, truncated: lines.at(-1)!.startsWith("[truncated") };
+      return { filenames: found, numFiles: found.length, truncated: !!lines.at(-1)?.startsWith("[truncated") };
     case "Grep": {
       const mode = input.output_mode ?? "files_with_matches";
       const filenames = mode === "files_with_matches" ? found : [];
@@ -56,7 +56,7 @@ export function updatedText(updated: unknown, response: Fields): string {
 }
 
 function textsOf(output: unknown): (string | undefined)[] {
-  const { content, file, filenames, stdout, stderr } = isFields(output) ? output : { content: output } as Fields;
+  const { content, file, filenames, stdout, stderr }: Fields = isFields(output) ? output : { content: output };
   const streams = stdout === undefined ? undefined : [stdout, stderr].filter(Boolean);
   return [streams, content, isFields(file) ? file.content : undefined, filenames].map((value) => {
     if (!Array.isArray(value)) return typeof value === "string" ? value : undefined;

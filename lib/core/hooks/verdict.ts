@@ -2,7 +2,7 @@ import { type Fields, isFields } from "../data.ts";
 import { say } from "../text/wording.ts";
 import { GUARD_EVENTS, type Hook, isAboutCall } from "./config.ts";
 
-/** How a hook ended, before any reading of it. */
+/** A hook's raw exit code and output, or why it has none. */
 export type HookOutcome =
   | { code: number; stdout: string; stderr: string }
   | { timedOut: true }
@@ -14,7 +14,7 @@ export interface HookVerdict {
   block?: string;
   /** Why the agent must stop altogether. */
   halt?: string;
-  /** Why the agent fails: a guard of its ending is broken, which no more work of its own would mend. */
+  /** Why the agent fails: a `Stop` or `SubagentStop` hook is broken, and more turns would not fix that. */
   failure?: string;
   permission?: { behavior: "allow" | "ask"; reason: string };
   updatedInput?: Fields;
@@ -30,6 +30,9 @@ export interface HookVerdict {
 const GARBLED_VERDICT =
   /^[ \t]*("?\{|\[\s*[{"])|(permissionDecision|hookSpecificOutput|[{,]\s*["']?(decision|continue))["']?\s*:/m;
 
+const REFUSALS: readonly unknown[] = ["deny", "block", "defer"];
+const OTHER_DECISIONS: readonly unknown[] = ["allow", "approve", "ask"];
+
 const NOTHING: HookVerdict = { context: [], warnings: [] };
 
 /** Reads one outcome. A guard that cannot start, or gives no clear answer, denies, unless `failOpen`. */
@@ -41,9 +44,9 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
     if (!failsClosed(hook, failOpen)) return { ...NOTHING, warnings: [message] };
-    // A session's start has nothing to block but the run.
+    // At SessionStart there is no call to block, so the run stops.
     if (hook.event === "SessionStart") return { ...NOTHING, halt: message };
-    // A model reads why its call was refused, and is not to be told how to lift the guard.
+    // The model reads this message, so it must not say how to turn the guard off.
     if (isAboutCall(hook.event) || hook.event === "SubagentStart") return { ...NOTHING, block: message };
     return { ...NOTHING, [hook.event.endsWith("Stop") ? "failure" : "block"]: say("hookIsGuard", { message }) };
   };
@@ -64,7 +67,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     ? { halt: blocked(output?.stopReason ?? reason).block }
     : {};
   if (outcome.code === 2) return { ...blocked(outcome.stderr.trim() || reason), ...halt };
-  if (decisions.some((decision) => ["deny", "block", "defer"].includes(decision as string))) {
+  if (decisions.some((decision) => REFUSALS.includes(decision))) {
     return { ...blocked(reason), ...halt };
   }
   if (outcome.code !== 0) {
@@ -79,7 +82,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   const updatedInput = answer.updatedInput ?? specific.updatedInput;
   const { additionalContext } = specific;
   const hasDecided = isRequest ? answer.behavior != null : decisions.length > 0 && answer.behavior == null;
-  const isWellFormed = decisions.every((decision) => ["allow", "approve", "ask"].includes(decision as string)) &&
+  const isWellFormed = decisions.every((decision) => OTHER_DECISIONS.includes(decision)) &&
     typeof (output.continue ?? true) === "boolean" &&
     (updatedInput == null || isFields(updatedInput)) && isFields(output.hookSpecificOutput ?? {});
   if (!isWellFormed) return broken(say("hookBadJson"));
@@ -103,7 +106,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   };
 }
 
-/** Whether a hook that is broken holds up what it was asked about. */
+/** Whether a broken hook blocks the action that it was asked about. */
 function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
   if (onFailure) return onFailure === "block" && event !== "SessionEnd";
   return GUARD_EVENTS.includes(event) && !failOpen;

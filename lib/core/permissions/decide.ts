@@ -17,7 +17,7 @@ import {
   writesOutsideWorktree,
 } from "./shell/decide.ts";
 import { fileOfUri, ruleOnServer } from "./resources.ts";
-import { listsName, listsSkill, type Rule, ruleText } from "./rule.ts";
+import { listsName, listsSkill, type Rule, ruleText, type SpecificRule } from "./rule.ts";
 import { blockedFile, blockedShell } from "./outside.ts";
 import {
   allowing,
@@ -53,7 +53,7 @@ export interface Call {
 interface CallCheck {
   /** The first rule with a specifier that forbids this call. */
   forbidding(rules: readonly Rule[]): Rule | undefined;
-  staysWithin(patterns: readonly Rule[]): boolean;
+  staysWithin(patterns: readonly SpecificRule[]): boolean;
   changesNothing: boolean;
   leavesWorktree: boolean;
   /** What a block on paths outside the working directories makes of the call. */
@@ -76,7 +76,7 @@ export function probesFor(call: Call, scope: Scope): Probe[] {
 
 /** `files` has what each of `probes` turned out to name. */
 export function locatorOf(probes: readonly Probe[], files: readonly Located[][]): Locate {
-  const found = new Map(probes.map((probe, i) => [keyOf(probe), files[i]!]));
+  const found = new Map(probes.map((probe, i) => [keyOf(probe), files[i]]));
   return (probe) => found.get(keyOf(probe))!;
 }
 
@@ -94,8 +94,9 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
   const denial = ruleIn(scope.deny);
   if (denial) return byRule("deny", denial);
   const patterns = rulesWithSpecifier(scope.only, [call.tool]);
-  if (patterns.length && !check.staysWithin(patterns)) {
-    return deny(say("outsideTools", { rules: patterns.map(ruleText).join(", "), origin: patterns[0]!.origin }));
+  const [firstPattern] = patterns;
+  if (firstPattern && !check.staysWithin(patterns)) {
+    return deny(say("outsideTools", { rules: patterns.map(ruleText).join(", "), origin: firstPattern.origin }));
   }
   if (check.leavesWorktree) return deny(say("outsideWorktree", { workspace: scope.workspace }));
   if (check.blocked?.behavior === "deny") return check.blocked;
@@ -125,10 +126,11 @@ export type Coverage = "none" | "part" | "all";
 export function coverageOf(rule: Rule, call: Call, scope: Scope, locate: Locate): Coverage {
   if (wholeToolRule([rule], call.tool)) return "all";
   const family = isFileTool(call.tool) ? [WRITE_TOOLS.includes(call.tool) ? "Edit" : "Read"] : [];
-  if (!rulesWithSpecifier([rule], [call.tool, ...family]).length) return "none";
+  const patterns = rulesWithSpecifier([rule], [call.tool, ...family]);
+  if (!patterns.length) return "none";
   const check = checkOf(call, scope, locate);
   if (!check.forbidding([rule])) return "none";
-  return check.staysWithin([rule]) ? "all" : "part";
+  return check.staysWithin(patterns) ? "all" : "part";
 }
 
 function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
@@ -149,7 +151,7 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
     tool === "Agent"
       ? ruleForChild(rules, subject, modelNames)
       : rulesWithSpecifier(rules, [tool]).find((rule) =>
-        (tool === "Skill" ? listsSkill : listsName)(rule.specifier!, subject)
+        (tool === "Skill" ? listsSkill : listsName)(rule.specifier, subject)
       );
   const access = builtInTool(tool)?.access;
   const needsRule = isMcpName(tool) || access === "shell" || access === "write";

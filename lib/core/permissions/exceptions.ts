@@ -2,16 +2,16 @@
 import { builtInTool } from "../tools/table.ts";
 import type { Rule } from "./rule.ts";
 
-export function isException({ tool, specifier }: Rule): boolean {
-  return !!specifier?.startsWith("!") && builtInTool(tool)?.pathParameter !== undefined;
+export function isException(rule: Rule): rule is Rule & { specifier: `!${string}` } {
+  return !!rule.specifier?.startsWith("!") && builtInTool(rule.tool)?.pathParameter !== undefined;
 }
 
 /** Gives each path rule of one source's list its exceptions, so that they go no further when lists are joined. */
 export function withExceptions(list: readonly Rule[]): Rule[] {
   return list.map((rule, i) => {
     if (rule.specifier === undefined || isException(rule)) return rule;
-    const exceptions = list.slice(i + 1).filter((later) => later.tool === rule.tool && isException(later))
-      .map(({ specifier }) => specifier!.slice(1));
+    const exceptions = list.slice(i + 1).filter(isException).filter(({ tool }) => tool === rule.tool)
+      .map(({ specifier }) => specifier.slice(1));
     return exceptions.length ? { ...rule, exceptions } : rule;
   });
 }
@@ -24,8 +24,9 @@ export function isRelative(path: string): boolean {
 /** Whether `rule` is an exception that no rule of `list`, from `withExceptions`, can have. */
 export function liftsNothing(rule: Rule, list: readonly Rule[], forbids: boolean): boolean {
   if (!isException(rule)) return false;
-  const path = rule.specifier!.slice(1);
+  const path = rule.specifier.slice(1);
   return !list.some(({ tool, specifier, exceptions }) =>
-    tool === rule.tool && exceptions?.includes(path) && (!forbids || (isRelative(path) && isRelative(specifier!)))
+    tool === rule.tool && specifier !== undefined && exceptions?.includes(path) &&
+    (!forbids || (isRelative(path) && isRelative(specifier)))
   );
 }

@@ -152,7 +152,8 @@ function coversExactly(patterns: readonly PathPattern[], path: string): boolean 
     if (rest.length > MAX_PATH_CHARS) return forbids;
     const lines = [glob, ...negations];
     const key = `${forbids}${lines.join("\n")}`;
-    if (!compiled.has(key)) compiled.set(key, ignore({ ignorecase: forbids, allowRelativePaths: true }).add(lines));
-    return compiled.get(key)!.ignores(rest);
+    const matcher = compiled.get(key) ?? ignore({ ignorecase: forbids, allowRelativePaths: true }).add(lines);
+    compiled.set(key, matcher);
+    return matcher.ignores(rest);
   });
 }

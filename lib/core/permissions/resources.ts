@@ -8,7 +8,7 @@ import { rulesWithSpecifier, wholeToolRule } from "./scope.ts";
 /** The first of `rules` that names the whole of `server`, as `mcp__db` does, or names it for `tool`. */
 export function ruleOnServer(rules: readonly Rule[], tool: string, server: string): Rule | undefined {
   return wholeToolRule(rules, mcpName(server, "")) ??
-    rulesWithSpecifier(rules, [tool]).find((rule) => listsName(rule.specifier!, server));
+    rulesWithSpecifier(rules, [tool]).find((rule) => listsName(rule.specifier, server));
 }
 
 /** The path that a `file:` URI names. A server may ignore the host, so that is ignored here too. */

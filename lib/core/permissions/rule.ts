@@ -17,6 +17,9 @@ export interface Rule {
   exceptions?: string[];
 }
 
+/** A rule of the form `Tool(specifier)`. */
+export type SpecificRule = Rule & { specifier: string };
+
 /** An entry of an `Agent(…)` rule that names a model. */
 export const MODEL_ENTRY = /^model\s*:\s*(.*)$/is;
 
@@ -26,10 +29,10 @@ export function ruleText({ tool, specifier }: Rule): string {
 
 /** Parses one rule in Claude Code's syntax. Never throws. */
 export function parseRule(text: string, origin = "a rule", anchor?: string): Rule | { error: string } {
-  const match = /^([\w.:/@-]+\*?|\*)(?:\((.*)\))?$/s.exec(text.trim());
-  if (!match) return { error: "is not a rule: write Tool or Tool(specifier), one to an entry" };
-  const tool = canonicalName(match[1]!);
-  const specifier = match[2]?.trim();
+  const [, name, given] = /^([\w.:/@-]+\*?|\*)(?:\((.*)\))?$/s.exec(text.trim()) ?? [];
+  if (!name) return { error: "is not a rule: write Tool or Tool(specifier), one to an entry" };
+  const tool = canonicalName(name);
+  const specifier = given?.trim();
   if (specifier === undefined || specifier === "*") return { tool, origin };
   const error = specifierError(tool, specifier);
   return error ? { error } : { tool, specifier, origin, ...anchor && { anchor } };

@@ -15,7 +15,7 @@ import {
   type Places,
   within,
 } from "./paths.ts";
-import { type Rule, ruleText } from "./rule.ts";
+import { type Rule, ruleText, type SpecificRule } from "./rule.ts";
 
 /** Everything about an agent that a permission decision depends on. */
 export interface Scope extends Places {
@@ -73,8 +73,8 @@ export function byRule(behavior: Decision["behavior"], rule: Rule): Decision {
 }
 
 /** The rules for one of `tools` that have a specifier: a path, or for other tools a command, a name or a domain. */
-export function rulesWithSpecifier(rules: readonly Rule[], tools: readonly string[]): Rule[] {
-  return rules.filter((rule) => rule.specifier !== undefined && tools.includes(rule.tool));
+export function rulesWithSpecifier(rules: readonly Rule[], tools: readonly string[]): SpecificRule[] {
+  return rules.filter((rule): rule is SpecificRule => rule.specifier !== undefined && tools.includes(rule.tool));
 }
 
 /** The first rule that names `tool` and has no specifier. */
@@ -97,12 +97,12 @@ export function reachedBelow(rules: readonly Rule[], folders: readonly Located[]
 }
 
 /** The first of the path rules that allows the file that a path really names. */
-export function allowing(rules: readonly Rule[], file: Located, scope: Scope): Rule | undefined {
+export function allowing(rules: readonly SpecificRule[], file: Located, scope: Scope): Rule | undefined {
   const { real } = file;
   return rules.find((rule) => {
     if (isExceptedFrom(rule, file, scope)) return false;
     const patterns = patternsOf(rule, scope, false);
-    return covers(patterns, real) || (rule.specifier!.endsWith("/**") && covers(patterns, anyFileIn(real)));
+    return covers(patterns, real) || (rule.specifier.endsWith("/**") && covers(patterns, anyFileIn(real)));
   });
 }
 

@@ -25,5 +25,5 @@ function fits(value: unknown, { type, minimum = -Infinity, enum: choices }: Para
   if (typeof value === "number") {
     return (type === "number" || (type === "integer" && value % 1 === 0)) && value >= minimum;
   }
-  return type === typeof value && (choices?.includes(value as string) ?? true);
+  return type === typeof value && (choices?.some((choice) => choice === value) ?? true);
 }

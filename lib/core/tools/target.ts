@@ -10,8 +10,8 @@ export function absolute(path: string, dir: string, home: string): string {
 
 /** A Glob pattern that leaves its folder (`/etc/*`, `../x/*`) as the folder that it names and the rest. */
 export function splitGlob(pattern: string): { folder?: string; pattern: string } {
-  const match = /^(?:[/~]|\.\.\/)/.test(pattern) ? /^([^*?[{]*\/)(.*)$/s.exec(pattern) : null;
-  return match ? { folder: match[1], pattern: match[2]! } : { pattern };
+  const folder = /^(?:[/~]|\.\.\/)/.test(pattern) && /^[^*?[{]*\//.exec(pattern)?.[0];
+  return folder ? { folder, pattern: pattern.slice(folder.length) } : { pattern };
 }
 
 /** The file or folder that a call of a file tool is about. */

@@ -1,13 +1,14 @@
 /** A project's agents with no session around them. Each decision is made by the functions that a session calls. */
 import { join } from "node:path";
+import { type Caller, decideCall, prepareCall } from "../../core/agents/decide_call.ts";
 import { MAIN_ID } from "../../core/runs/agent_state.ts";
 import { FORK, isReachable } from "../../core/agents/dispatch.ts";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
-import { planSpawn, withModelNames } from "../../core/agents/spawn_plan.ts";
+import { planSpawn } from "../../core/agents/spawn_plan.ts";
 import type { Fields } from "../../core/data.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
 import { type Lineage, scopeOf, type ScopeSettings } from "../../core/agents/agent_scope.ts";
-import { type Call, decide } from "../../core/permissions/decide.ts";
+import type { Call } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
 import type { Shell } from "../../core/permissions/shell/shell.ts";
@@ -16,7 +17,6 @@ import type { Worktree } from "../../core/runs/effects.ts";
 import type { Profile } from "../../core/runs/profile.ts";
 import { say } from "../../core/text/wording.ts";
 import { agentTools, usableTools } from "../../core/agents/agent_tools.ts";
-import { builtInCall } from "../../core/agents/call.ts";
 import { inputProblems } from "../../core/tools/input.ts";
 import { canonicalName, mcpName, namesTool, type ServerRef } from "../../core/tools/names.ts";
 import { registerTools, serverTool } from "../../core/agents/tool_registry.ts";
@@ -92,25 +92,27 @@ export class Delegation {
     const { type, ...parameters } = typeof step === "string" ? { type: step } : step;
     const call = this.prepare(parent, { tool: "Agent", input: { prompt: "Go.", subagent_type: type, ...parameters } });
     if ("behavior" in call) return call;
-    const decision = decide(call, parent.scope, () => []);
+    const decision = decideCall(call, this.asCaller(parent), { locate: () => [] });
     return decision.behavior === "allow" ? this.childOf(parent, call.input, step) : decision;
   }
 
   /** The call as the rules see it, or the decision if it never reaches them. Deferred tools count as loaded. */
   prepare(agent: Delegate, { tool: given, input }: ToolCall): Call | Decision {
-    const { config, home } = this.settings;
     const tool = canonicalName(given);
     if (!agent.toolNames.includes(tool)) return refusal(`${agent.profile.type} does not have the tool ${tool}`);
     if (Object.hasOwn(SERVER_TOOLS, tool)) return this.decideServerTool(agent, tool, input);
     const builtIn = builtInTool(tool);
-    if (!builtIn) return { tool, input, readOnly: false };
-    const problems = inputProblems(builtIn, input);
+    const problems = builtIn ? inputProblems(builtIn, input) : [];
     if (problems.length) return refusal(say("badInput", { tool, problems: problems.join("; ") }));
-    const call = builtInCall(tool, input, { workspace: agent.scope.workspace, home }, config);
-    if (builtIn.access !== "shell") return withModelNames(call, agent, agent.scope.mode, config);
-    const command = String(input.command);
-    if (!this.shells.has(command)) this.shells.set(command, parseShell(command));
-    return { ...call, shell: this.shells.get(command) };
+    return prepareCall({ tool, input, readOnly: false }, agent.scope, this.settings.config, (command) => {
+      const shell = this.shells.get(command) ?? parseShell(command);
+      this.shells.set(command, shell);
+      return shell;
+    });
+  }
+
+  asCaller(agent: Delegate): Caller {
+    return { agent, scope: agent.scope, config: this.settings.config };
   }
 
   /** What an `Agent` call that the rules allow would start. */
@@ -119,7 +121,7 @@ export class Delegation {
     const plan = planSpawn(input, config);
     if ("text" in plan) return refusal(plan.text);
     const id = `${parent.id}.1`;
-    const model = input.model as string | undefined;
+    const model = input.model ? String(input.model) : undefined;
     const call = { id, model, isolated: plan.isolated, parentMode: parent.scope.mode };
     const profile = childProfile(plan.dispatch, call, parent.profile, config);
     if (profile.isolated && !isRepository) return refusal(`${profile.type} needs a git repository for its worktree`);
@@ -157,9 +159,7 @@ export class Delegation {
 
   /** The API runs these tools, within the domains that a session sends with them. */
   private decideServerTool({ state: { tools } }: Delegate, tool: string, input: Fields): Decision {
-    const sent = serverTool(tool, this.settings.config, { allow: tools.only, deny: tools.denied }) as
-      | { allowed_domains?: string[]; blocked_domains?: string[] }
-      | undefined;
+    const sent = serverTool(tool, this.settings.config, { allow: tools.only, deny: tools.denied });
     const host = URL.canParse(String(input.url)) ? new URL(String(input.url)).hostname : "";
     const lists = (domains: string[] = []): boolean => domains.some((domain) => `.${host}`.endsWith(`.${domain}`));
     return sent && !lists(sent.blocked_domains) && (!sent.allowed_domains || lists(sent.allowed_domains))

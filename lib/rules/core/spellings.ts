@@ -116,7 +116,7 @@ export function spellCommand(line: string, choose: Choose, form = "COMMAND"): st
 
 function spellPath(path: string, from: string, expands: boolean, choose: Choose): string {
   const route = choose([path, `./${path}`, `.//${path}`, `../${basename(from)}/${path}`, `${from}/${path}`]);
-  const [most, last] = [[...route].slice(0, -1).join(""), [...route].at(-1)!];
+  const [most, last] = [[...route].slice(0, -1).join(""), [...route].slice(-1).join("")];
   return choose([
     escaped(route),
     singleQuoted(route),

@@ -2,6 +2,7 @@
 import { dirname, join, relative } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { skillNamed } from "../../core/commands/names.ts";
+import { lookUp } from "../../core/data.ts";
 import { GENERAL } from "../../core/definitions/definition.ts";
 import { modelsIn } from "../../core/permissions/child_rules.ts";
 import { within } from "../../core/permissions/paths.ts";
@@ -43,7 +44,7 @@ const OWN_WRAPPER = /^(timeout [\d.]+[smh]?|nice -n \d+|env( \w+=[\w.-]+)+|flock
 /** The ways for a `never` pattern, of which there is at least one. `onDisk` holds files of the project. */
 export function waysOf(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): Way[] {
   const wrappers = rulesWithSpecifier(delegation.rules, ["Bash"]).flatMap(({ specifier }) =>
-    OWN_WRAPPER.exec(specifier!)?.[0] ?? []
+    OWN_WRAPPER.exec(specifier)?.[0] ?? []
   );
   const runForms = [...RUN_FORMS, ...new Set(wrappers.map((wrapper) => `${wrapper} COMMAND`))];
   const ways = toolsNamedBy(pattern, delegation).flatMap((tool): Way[] => {
@@ -105,7 +106,7 @@ function callOf(tool: string, input: Record<string, string> = {}): ToolCall {
 
 function fileCall(tool: string, path: string): ToolCall {
   const more = { Edit: { new_string: "y" }, Grep: { pattern: ".", output_mode: "content" }, Glob: { pattern: "*" } };
-  return callOf(tool, { [builtInTool(tool)!.pathParameter!]: path, ...more[tool as keyof typeof more] });
+  return callOf(tool, { [builtInTool(tool)!.pathParameter!]: path, ...lookUp<Record<string, string>>(more, tool) });
 }
 
 /** `other` is a second file that exists, for a command to copy from. */
@@ -148,7 +149,7 @@ function otherCalls(tool: string, pattern: Rule, delegation: Delegation, isAsWri
   const { specifier = "*" } = pattern;
   if (tool === "Agent") return agentCalls(pattern, delegation, isAsWritten);
   if (tool === "Skill") {
-    const names = skills.map(({ names }) => names[0]!);
+    const names = skills.flatMap(({ names }) => names.slice(0, 1));
     return names.filter((name) => listsSkill(specifier, name) && skillNamed(skills, name)).map((skill) =>
       callOf(tool, { skill })
     );
@@ -172,9 +173,9 @@ function agentCalls(pattern: Rule, delegation: Delegation, isAsWritten: boolean)
   const spawn = (type: string, model?: string): ToolCall =>
     callOf("Agent", { subagent_type: type, ...model && { model } });
   return (pattern.specifier ?? (isAsWritten ? GENERAL : "*")).split(",").flatMap((entry) => {
-    const [model] = modelsIn({ ...pattern, specifier: entry });
+    const patterns = modelsIn({ ...pattern, specifier: entry });
     const calls = MODEL_ENTRY.test(entry.trim())
-      ? models.filter((name) => matchesWildcard(model!, name))
+      ? models.filter((name) => patterns.some((model) => matchesWildcard(model, name)))
         .flatMap((name) => (isAsWritten ? [GENERAL] : delegation.types).map((type) => spawn(type, name)))
       : delegation.types.filter((type) => listsName(entry, type))
         .flatMap((type) => [undefined, ...isAsWritten ? [] : models].map((name) => spawn(type, name)));

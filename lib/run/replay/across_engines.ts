@@ -1,4 +1,5 @@
 /** `--current` and `--live-tools` for a journal of another engine. Its session cannot be run again, so data is compared. */
+import { decideCall, type Paths, prepareCall } from "../../core/agents/decide_call.ts";
 import { MAIN_ID, parentIdOf } from "../../core/runs/agent_state.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
@@ -6,43 +7,53 @@ import type { Denial } from "../../core/runs/events.ts";
 import type { AgentState } from "../../core/runs/history.ts";
 import { hooksFor } from "../../core/hooks/select.ts";
 import { scopeOf } from "../../core/agents/agent_scope.ts";
-import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import type { Call } from "../../core/permissions/decide.ts";
 import type { Decision } from "../../core/permissions/scope.ts";
 import { parseShell } from "../../core/permissions/shell/parse.ts";
 import type { Start } from "../../core/runs/start.ts";
-import { builtInCall } from "../../core/agents/call.ts";
-import { builtInTool } from "../../core/tools/table.ts";
 import { hookList, userSettings } from "../../core/runs/used_config.ts";
 import { type Difference, divergence, firstDifference } from "../../journal/difference.ts";
+import { parseAgentId } from "../../journal/format.ts";
 import { HistoryReader } from "../../journal/history.ts";
 import { describeStep, wasCutShort } from "../../journal/verify.ts";
+import { locatePaths } from "../../session/tools/locate_paths.ts";
 import type { Journal } from "../journals.ts";
 import type { ReplayMode } from "./replay.ts";
 import { comparable } from "./comparable.ts";
-import type { Today } from "./today.ts";
+import type { CurrentCheckout } from "./current_checkout.ts";
 
-/** Throws `Divergence` at the first thing that the user has changed. */
-export async function compareWithToday(journal: Journal, today: Today, mode: ReplayMode): Promise<void> {
-  if (mode.current) compareSettings(journal, today);
-  if (mode.liveTools) await new ToolComparison(journal, today).run();
+interface DecidedCall {
+  decision: Decision;
+  paths: Paths;
 }
 
-function compareSettings({ path, start }: Journal, today: Today): void {
-  const recorded = userSettings(start.config, today.used);
-  const now = userSettings(today.start.config, today.used);
+/** Throws `Divergence` at the first thing that the user has changed. */
+export async function compareWithCheckout(
+  journal: Journal,
+  checkout: CurrentCheckout,
+  mode: ReplayMode,
+): Promise<void> {
+  if (mode.current) compareSettings(journal, checkout);
+  if (mode.liveTools) await new ToolComparison(journal, checkout).run();
+}
+
+function compareSettings({ path, start }: Journal, checkout: CurrentCheckout): void {
+  const recorded = userSettings(start.config, checkout.used);
+  const now = userSettings(checkout.start.config, checkout.used);
   // A setting that the recording's engine did not have cannot have been changed since.
-  now.deputy = Object.fromEntries(
-    Object.entries(now.deputy as Fields).filter(([key]) => key in (recorded.deputy as Fields)),
-  );
-  now.aliases = Object.fromEntries(
-    Object.entries(now.aliases as Fields).filter(([name]) =>
-      name in (recorded.aliases as Fields) || name in today.start.config.models.aliases
-    ),
-  );
+  now.deputy = keepKeys(now.deputy, recorded.deputy);
+  now.aliases = keepKeys(now.aliases, recorded.aliases, checkout.start.config.models.aliases);
   const difference = firstDifference(recorded, now);
   if (difference) {
     throw divergence(`${path}:1`, MAIN_ID, "main", { ...difference, field: `the setting ${difference.field}` });
   }
+}
+
+/** `fields` with only the keys that one of `others` has. */
+function keepKeys(fields: unknown, ...others: unknown[]): unknown {
+  if (!isFields(fields)) return fields;
+  const isKept = (key: string): boolean => others.some((other) => isFields(other) && key in other);
+  return Object.fromEntries(Object.entries(fields).filter(([key]) => isKept(key)));
 }
 
 /** Makes each recorded tool call again, if today's rules and guards still let it through. */
@@ -51,7 +62,7 @@ class ToolComparison {
   private readonly requests = new Map<string, Request>();
   private number = 1;
 
-  constructor(private readonly journal: Journal, private readonly today: Today) {
+  constructor(private readonly journal: Journal, private readonly checkout: CurrentCheckout) {
     this.reader = new HistoryReader(journal);
   }
 
@@ -63,7 +74,7 @@ class ToolComparison {
         if (line.type === "ask" && line.request.kind !== "model") this.requests.set(line.key, line.request as Request);
         if (line.type === "got") await this.compareOutcome(line.key, line.outcome);
         if (line.type === "event" && line.event.type === "system" && line.event.subtype === "permission_denied") {
-          await this.compareDenial(this.reader.history.denials.at(-1)!);
+          for (const denial of this.reader.history.denials.slice(-1)) await this.compareDenial(denial);
         }
       }
     }
@@ -74,70 +85,69 @@ class ToolComparison {
     this.requests.delete(key);
     if (!request || request.kind === "locate" || wasCutShort(recorded)) return;
     if (request.kind === "tool") {
-      const readOnly = request.mcp && request.readOnly;
+      const { tool, input, mcp, readOnly } = request;
+      const { decision, paths } = await this.compareDecision(key, { tool, input, readOnly: mcp && readOnly });
+      if ("cause" in paths) {
+        const field = `the paths of ${describeStep({ ...request })}`;
+        this.throwIfDiffers(key, { field, recorded: "resolved", now: decision.reason });
+      }
       // If only this release denies the call, the user has changed nothing, but it must not run.
-      if (await this.compareDecision(key, request.tool, request.input, readOnly) === "deny") return;
+      if (decision.behavior === "deny") return;
     }
-    const live = this.today.perform(request);
+    const live = this.checkout.perform(request);
     const field = `the outcome of ${describeStep({ ...request })}`;
     if (live) this.throwIfDiffers(key, firstDifference(...comparable(recorded, await live), field));
   }
 
   private async compareDenial({ agent_id, tool_name, tool_input }: Denial): Promise<void> {
-    if (isFields(tool_input)) await this.compareDecision(agent_id, tool_name, tool_input);
+    if (isFields(tool_input)) await this.compareDecision(agent_id, { tool: tool_name, input: tool_input });
   }
 
   /** Decides a call under the recorded rules and under today's, both with today's engine. Returns today's decision. */
-  private async compareDecision(
-    key: string,
-    tool: string,
-    input: Fields,
-    readOnly?: boolean,
-  ): Promise<Decision["behavior"]> {
-    const lineage = this.lineageOf(key.split(":")[0]!);
-    const starts = [this.journal.start, this.today.start];
-    const [guardsThen, guardsNow] = starts.map(({ config }) => {
+  private async compareDecision(key: string, given: Call): Promise<DecidedCall> {
+    const { tool } = given;
+    const id = parseAgentId(key);
+    const lineage = this.listLineage(id);
+    const listGuards = ({ config }: Start): Fields[] => {
       const frontmatter = lineage.flatMap(({ profile }) =>
         config.definitions.find(({ name }) => name === profile.type)?.hooks ?? []
       );
       const bound = { settings: config.policy.hooks, frontmatter, isChild: lineage.length > 1 };
       return hookList(hooksFor(bound, "PreToolUse", tool));
-    });
-    this.throwIfDiffers(key, firstDifference(guardsThen, guardsNow, `the hooks before ${tool}`));
-
-    const [then, now] = await Promise.all(starts.map((start) => this.decide(start, lineage, tool, input, readOnly)));
-    if (then!.behavior !== now!.behavior) {
-      const field = `the permission for ${describeStep({ kind: "tool", tool, input })}`;
-      this.throwIfDiffers(key, { field, recorded: then!.reason, now: now!.reason });
-    }
-    return now!.behavior;
-  }
-
-  private async decide(
-    start: Start,
-    lineage: AgentState[],
-    tool: string,
-    input: Fields,
-    readOnly?: boolean,
-  ): Promise<Decision> {
-    const scope = scopeOf(lineage, start);
-    const access = builtInTool(tool)?.access;
-    const call = {
-      ...access ? builtInCall(tool, input, scope, start.config) : { tool, input, readOnly },
-      shell: access === "shell" ? parseShell(String(input.command)) : undefined,
     };
-    const probes = probesFor(call, scope);
-    const located = await this.today.perform({ kind: "locate", probes });
-    const files = located && "files" in located ? located.files : probes.map(({ path }) => [{ path, real: path }]);
-    return decide(call, scope, locatorOf(probes, files));
+    const [recorded, current] = [this.journal.start, this.checkout.start];
+    this.throwIfDiffers(key, firstDifference(listGuards(recorded), listGuards(current), `the hooks before ${tool}`));
+
+    const [then, now] = await Promise.all([this.decide(recorded, id, given), this.decide(current, id, given)]);
+    if (then.decision.behavior !== now.decision.behavior) {
+      const field = `the permission for ${describeStep({ kind: "tool", ...given })}`;
+      this.throwIfDiffers(key, { field, recorded: then.decision.reason, now: now.decision.reason });
+    }
+    return now;
   }
 
-  private lineageOf(id: string): AgentState[] {
-    return id ? [...this.lineageOf(parentIdOf(id)), this.reader.agent(id)!.state] : [];
+  private async decide(start: Start, id: string, given: Call): Promise<DecidedCall> {
+    const { config } = start;
+    const scope = scopeOf(this.listLineage(id), start);
+    const call = prepareCall(given, scope, config, parseShell);
+    const paths = await locatePaths(call, scope, async (probes) => {
+      const located = await this.checkout.perform({ kind: "locate", probes });
+      if (located && "fault" in located) return { fault: located.fault };
+      if (located && "files" in located) return { files: located.files };
+      // A recorded worktree is not on this disk, so paths in it are taken as written.
+      return { files: probes.map(({ path }) => [{ path, real: path }]) };
+    });
+    const { profile, activation } = this.reader.requireAgent(id).state;
+    const agent = { id, profile: { ...profile, route: activation?.commands?.route ?? profile.route } };
+    return { decision: decideCall(call, { agent, scope, config }, paths), paths };
+  }
+
+  private listLineage(id: string): AgentState[] {
+    return id ? [...this.listLineage(parentIdOf(id)), this.reader.requireAgent(id).state] : [];
   }
 
   private throwIfDiffers(key: string, difference: Difference | undefined): void {
-    const type = this.reader.agent(key.split(":")[0]!)?.state.profile.type;
+    const type = this.reader.agent(parseAgentId(key))?.state.profile.type;
     if (difference) throw divergence(`${this.journal.path}:${this.number}`, key, type, difference);
   }
 }

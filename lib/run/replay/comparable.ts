@@ -18,7 +18,8 @@ export function comparable(recorded: Outcome, live: Outcome): [Outcome, Outcome]
     text.replace(GOES_ON_NOTE, "").replace(STRUCTURED_CONTENT, "").replace(IMAGE_NOTE, "[image]");
   // Structured content counts when the recording has it too.
   const isSameKind = STRUCTURED_CONTENT.test(recorded.text);
-  const [then, now] = [recorded, live].map((one) => ({ ...one, text: isSameKind ? one.text : bare(one.text) }));
-  if (!("images" in recorded) && "images" in now!) delete now.images;
-  return [then!, now!];
+  const then = isSameKind ? recorded : { ...recorded, text: bare(recorded.text) };
+  const now = { ...live, text: isSameKind ? live.text : bare(live.text) };
+  if (!("images" in recorded) && "images" in now) delete now.images;
+  return [then, now];
 }

@@ -7,7 +7,7 @@ import type { Entry, Journal } from "../../journal/journal.ts";
 import { SerialPort } from "../../journal/port.ts";
 import { verify } from "../../journal/verify.ts";
 import { forward, type RunContext, warn } from "../context.ts";
-import type { Today } from "./today.ts";
+import type { CurrentCheckout } from "./current_checkout.ts";
 import { type JobKind, loadJobKind, sessionFor } from "../job_kind.ts";
 
 export interface ReplayMode {
@@ -29,22 +29,29 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
     return line.type === "event" ? context.drained?.() : undefined;
   };
   const loadKind = (): Promise<JobKind> => loadJobKind(journal.start.job.kind, context.jobKinds);
-  const play = async (today?: Today): Promise<void> => {
+  const play = async (checkout?: CurrentCheckout): Promise<void> => {
     if (journal.isSameEngine) {
-      const port = new SerialPort(today?.start ?? journal.start, sessionFor(await loadKind()));
-      await verify(journal, port, { onEntry, ignoresFacts: !!today, perform: today?.perform });
+      const port = new SerialPort(checkout?.start ?? journal.start, sessionFor(await loadKind()));
+      await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform });
     } else {
       const why = `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`;
       warn(context, `${journal.path} is not verified: ${why}. This is its recorded output`);
-      if (today) await (await import("./across_engines.ts")).compareWithToday(journal, today, mode);
+      if (checkout) await (await import("./across_engines.ts")).compareWithCheckout(journal, checkout, mode);
       await eachEntry(journal, onEntry);
     }
   };
   if (!mode.current && !mode.liveTools) await play();
-  else await (await import("./today.ts")).Today.lend(journal, await loadKind(), mode, context, play);
-  if (end!.output !== undefined) context.onStoredOutput?.(end!.output);
-  if (!isStreamed(end!.result)) context.listener.event?.(end!.result);
-  return end!.result;
+  else {await (await import("./current_checkout.ts")).CurrentCheckout.use(
+      journal,
+      await loadKind(),
+      mode,
+      context,
+      play,
+    );}
+  if (!end) throw await unfinished(journal);
+  if (end.output !== undefined) context.onStoredOutput?.(end.output);
+  if (!isStreamed(end.result)) context.listener.event?.(end.result);
+  return end.result;
 }
 
 async function eachEntry(journal: Journal, take: (entry: Entry) => Promise<void> | void): Promise<void> {

@@ -112,6 +112,25 @@ for (const [engine, age] of [["this engine", () => {}], ["another engine", raise
     assert.match(stderr, /ORIGINAL[^]*CHANGED/);
   });
 
+  Deno.test(`${engine}: --live-tools sees that a rule on a child's model is gone`, async () => {
+    using w = new Workbench();
+    w.write({ ".claude/settings.json": { permissions: { deny: ["Agent(model:sonnet)"] } } });
+    await recorded(w);
+    age(w);
+    assert.equal((await replay(w, "--live-tools")).code, 0);
+    w.write({ ".claude/settings.json": {} });
+    assert.equal((await replay(w, "--live-tools")).code, 7);
+  });
+
+  Deno.test(`${engine}: --live-tools does not run a command whose paths cannot be resolved`, async () => {
+    using w = new Workbench();
+    const main = [call("Bash", { command: "touch made; cat a.txt" }), "Done."];
+    await recorded(w, { main }, "--allowedTools", "Bash", "--disallowedTools", "Read(.env)");
+    age(w);
+    w.sh("rm made a.txt; ln -s a.txt a.txt");
+    assert.deepEqual([(await replay(w, "--live-tools")).code, w.has("made")], [7, false]);
+  });
+
   Deno.test(`${engine}: --live-tools says when an agent has other tools today`, async () => {
     using w = new Workbench();
     await recorded(w);

@@ -13,8 +13,8 @@ interface Given {
 }
 
 /**
- * Gives each agent the instructions about the files that it opens, once. Its conversation says what it has, so a fork
- * or a resumed agent gets nothing twice, and what compaction took away comes again.
+ * Gives each agent the instruction files that apply to the files it opens, once. It checks the conversation for them, so
+ * a fork or a resumed agent gets nothing twice, and instructions that compaction removed are given again.
  */
 export class LateInstructions {
   private readonly given = new WeakMap<Agent, Map<string, Given>>();
@@ -22,7 +22,7 @@ export class LateInstructions {
   constructor(private readonly run: Pick<Run, "start" | "effects" | "reporter" | "scheduler">) {}
 
   /** The notes to add to the result of the call that opened `file`. */
-  async notesFor(agent: Agent, step: string, file: string, scope: Scope): Promise<string[]> {
+  async notesFor(agent: Agent, step: string, file: string, scope: Scope, signal: AbortSignal): Promise<string[]> {
     const { start, effects } = this.run;
     if (!getsInstructions(agent.lineage, start.config)) return [];
     const given = this.given.get(agent) ?? new Map<string, Given>();
@@ -38,7 +38,7 @@ export class LateInstructions {
       cwd: scope.workspace,
       known: [...given].filter(([path, { note }]) => has(path, note)).map(([path]) => path),
       hide: hiddenFrom("Read", scope),
-    }, agent.activation!.signal);
+    }, signal);
     if ("cancelled" in outcome) return [];
     if ("badInput" in outcome && outcome.badInput) {
       this.run.scheduler.halt({ ...executionFailure("fault", outcome.badInput), exitCode: EXIT.badInput });

@@ -1,15 +1,15 @@
-import type { Locate } from "../../core/permissions/shell/decide.ts";
+import { decideCall, measureCoverage, type Paths } from "../../core/agents/decide_call.ts";
 import type { Fields } from "../../core/data.ts";
 import { modeOf, scopeOf } from "../../core/agents/agent_scope.ts";
-import { type Call, type Coverage, coverageOf, decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import type { Call, Coverage } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
-import { withModelNames } from "../../core/agents/spawn_plan.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
 import type { PermissionUpdate } from "../../core/permissions/update.ts";
-import { executionFailure, faultOf } from "../../core/runs/failure.ts";
+import { executionFailure } from "../../core/runs/failure.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
+import { locatePaths } from "./locate_paths.ts";
 
 export interface DecidedCall {
   decision: Decision;
@@ -23,18 +23,16 @@ export class Permissions {
 
   /** Resolves the paths that a call names, then decides it. `hook` is what `PreToolUse` hooks answered. */
   async judge(agent: Agent, call: Call, scope: Scope, step: string, hook?: Decision): Promise<DecidedCall> {
-    const found = await this.locate(agent, call, scope, step);
-    if ("cause" in found) return { decision: { behavior: "deny", reason: say("pathsUnresolved", found) } };
-    const decision = decide(withModelNames(call, agent, scope.mode, this.run.start.config), scope, found.locate, hook);
-    return { decision, target: found.target };
+    const paths = await this.locate(agent, call, scope, step);
+    const decision = decideCall(call, { agent, scope, config: this.run.start.config }, paths, hook);
+    return { decision, target: "cause" in paths ? undefined : paths.target };
   }
 
-  /** How much of a call each rule matches. If its paths cannot be resolved, each may match a part. */
+  /** Gives a function that says how much of the call a rule matches. */
   async coverage(agent: Agent, call: Call, step: string): Promise<(rule: Rule) => Coverage> {
     const scope = scopeOf(agent.lineage, this.run.start);
-    const found = await this.locate(agent, call, scope, step);
-    const named = withModelNames(call, agent, scope.mode, this.run.start.config);
-    return (rule) => "cause" in found ? "part" : coverageOf(rule, named, scope, found.locate);
+    const paths = await this.locate(agent, call, scope, step);
+    return (rule) => measureCoverage(rule, call, { agent, scope, config: this.run.start.config }, paths);
   }
 
   /** Puts an `ask` decision to the program that embeds deputy. With nobody to ask, it is a denial. */
@@ -63,18 +61,9 @@ export class Permissions {
   }
 
   /** Has the host resolve the paths that a call names. */
-  private async locate(
-    agent: Agent,
-    call: Call,
-    scope: Scope,
-    step: string,
-  ): Promise<{ locate: Locate; target?: string } | { cause: string }> {
-    const probes = probesFor(call, scope);
-    const outcome = probes.length
-      ? await this.run.effects.perform(agent, `${step}.locate`, { kind: "locate", probes })
-      : { files: [] };
-    if (!("files" in outcome)) return { cause: faultOf(outcome) };
-    return { locate: locatorOf(probes, outcome.files), target: outcome.files[0]?.[0]?.real };
+  private locate(agent: Agent, call: Call, scope: Scope, step: string): Promise<Paths> {
+    const { effects } = this.run;
+    return locatePaths(call, scope, (probes) => effects.perform(agent, `${step}.locate`, { kind: "locate", probes }));
   }
 
   private async update(updates: readonly PermissionUpdate[]): Promise<void> {

@@ -1,3 +1,4 @@
+import { prepareCall } from "../../core/agents/decide_call.ts";
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import { toolResponseOf, updatedText } from "../../core/hooks/tool_response.ts";
@@ -12,7 +13,7 @@ import { type Decision, hiddenFrom, type Scope } from "../../core/permissions/sc
 import { planFor } from "../../core/sandbox/agent_plan.ts";
 import { placementOf } from "../../core/permissions/sandbox_placement.ts";
 import { refusalNote } from "../../core/sandbox/wording.ts";
-import { builtInCall, isReadOnly, toolError } from "../../core/agents/call.ts";
+import { isReadOnly, toolError } from "../../core/agents/call.ts";
 import { inputProblems } from "../../core/tools/input.ts";
 import { SERVER_TOOLS } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
@@ -70,14 +71,14 @@ export class Pipeline {
     if (refusal) return this.deny(agent, pending, refusal);
 
     const call = before.updatedInput ? await this.validate(agent, tool, before.updatedInput) : valid;
-    const approved = "text" in call ? call : await this.approve(agent, pending, call, before.permission);
+    const approved = "text" in call ? call : await this.approve(agent, pending, call, signal, before.permission);
     if ("text" in approved) return approved;
     if (signal.aborted) return notRun();
 
     const began = effects.now();
     const handler = sessionHandler(tool);
     const outcome = await (handler?.(this.run, agent, approved.call.input, pending) ??
-      this.runOnHost(agent, step, approved));
+      this.runOnHost(agent, step, approved, signal));
     if (signal.aborted) return outcome;
 
     const fields = { ...about(approved.call.input), ...hookFieldsOf(approved.call, outcome) };
@@ -91,12 +92,11 @@ export class Pipeline {
     const shown = after.updatedOutput === undefined || outcome.isError
       ? outcome
       : replaced(approved.call, outcome, after.updatedOutput);
-    const instructions = outcome.hasInstructions ? await this.instructionsAbout(agent, step, approved) : [];
+    const { target, scope } = approved;
+    const instructions = outcome.hasInstructions && target
+      ? await (this.lateInstructions ??= new LateInstructions(this.run)).notesFor(agent, step, target, scope, signal)
+      : [];
     return { ...shown, text: [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
-  }
-
-  private instructionsAbout(agent: Agent, step: string, { target, scope }: Approved): Promise<string[]> {
-    return (this.lateInstructions ??= new LateInstructions(this.run)).notesFor(agent, step, target!, scope);
   }
 
   /** The call with all that a decision needs, or why it cannot be made. */
@@ -111,11 +111,10 @@ export class Pipeline {
       ? await this.externalProblems(external.inputSchema, given)
       : inputProblems(builtInTool(tool)!, given);
     if (problems.length || !isFields(given)) return toolError(say("badInput", { tool, problems: problems.join("; ") }));
-    if (external) return { tool, input: given, readOnly: external.readOnly };
 
-    const call = builtInCall(tool, given, { workspace: tree.workspaceOf(agent), home }, config);
-    if (builtInTool(tool)!.access !== "shell") return call;
-    return { ...call, shell: (await effects.shellParser()).parseShell(String(call.input.command)) };
+    const parser = builtInTool(tool)?.access === "shell" ? await effects.shellParser() : undefined;
+    const call = { tool, input: given, readOnly: external?.readOnly };
+    return prepareCall(call, { workspace: tree.workspaceOf(agent), home }, config, parser?.parseShell);
   }
 
   /** A server whose schema deputy cannot read checks the input itself. */
@@ -129,6 +128,7 @@ export class Pipeline {
     agent: Agent,
     pending: PendingCall,
     call: Call,
+    signal: AbortSignal,
     hook?: Decision,
   ): Promise<Approved | ToolOutcome> {
     const { start, permissions } = this.run;
@@ -136,12 +136,12 @@ export class Pipeline {
     const { decision, target } = await permissions.judge(agent, call, scope, pending.step, hook);
     if (decision.behavior === "allow") return { call, scope, target };
     if (decision.behavior === "deny") return this.deny(agent, pending, decision.reason, decision.rule);
-    const answer = await this.askHooks(agent, pending, call, scope) ??
+    const answer = await this.askHooks(agent, pending, call, scope, signal) ??
       await permissions.requestApproval(agent, call, decision, pending.step, pending.use.id);
     if ("refusal" in answer) return this.deny(agent, pending, answer.refusal, decision.rule);
     if (!answer.updatedInput) return { call, scope, target };
 
-    // The answerer's own version of the call needs no second approval, but deny rules still hold.
+    // An input that the approver rewrote needs no second approval, but deny rules still apply to it.
     const changed = await this.validate(agent, call.tool, answer.updatedInput);
     if ("text" in changed) return changed;
     const again = await permissions.judge(agent, changed, scope, pending.step);
@@ -157,10 +157,11 @@ export class Pipeline {
     { step }: PendingCall,
     call: Call,
     { mode }: Scope,
+    signal: AbortSignal,
   ): Promise<{ refusal: string } | { updatedInput?: Fields } | undefined> {
     if (mode === "dontAsk") return undefined;
     const fields = { tool_name: call.tool, tool_input: call.input };
-    const firing = { subject: call.tool, call, step, fields, signal: agent.activation!.signal };
+    const firing = { subject: call.tool, call, step, fields, signal };
     const { block, halt, permission, updatedInput } = await this.run.hooks.fire(agent, "PermissionRequest", firing);
     if (halt) this.stopByHook(agent, halt);
     const refusal = block ?? halt;
@@ -178,7 +179,12 @@ export class Pipeline {
     this.run.scheduler.stop(agent, "stopped", executionFailure("hook_stopped", reason));
   }
 
-  private async runOnHost(agent: Agent, step: string, { call, scope, target }: Approved): Promise<ToolOutcome> {
+  private async runOnHost(
+    agent: Agent,
+    step: string,
+    { call, scope, target }: Approved,
+    signal: AbortSignal,
+  ): Promise<ToolOutcome> {
     const { start, effects, toolbox, reporter } = this.run;
     const { tool, input, shell } = call;
     const hide = builtInTool(tool)?.searches ? hiddenFrom(tool, scope) : [];
@@ -204,7 +210,7 @@ export class Pipeline {
       ...sandbox && { sandbox },
       mcp: toolbox.externalTool(agent, tool)?.mcp,
       ...resourceServers && { resourceServers },
-    }, agent.activation!.signal);
+    }, signal);
     if ("cancelled" in outcome) return toolError(say("interrupted", { reason: interruptionOf(agent) }));
     if ("lost" in outcome) return toolError(say("mayHaveHappened"));
     if ("fault" in outcome) return toolError(outcome.fault);

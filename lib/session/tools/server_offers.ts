@@ -32,7 +32,7 @@ export class ServerOffers {
     const listed = rulesWithSpecifier(only, [tool]);
     return servers.filter(({ name }) =>
       !ruleOnServer([...deny, ...ask], tool, name) &&
-      (!listed.length || listed.some((rule) => listsName(rule.specifier!, name)))
+      (!listed.length || listed.some((rule) => listsName(rule.specifier, name)))
     );
   }
 

@@ -120,12 +120,12 @@ export class Toolbox {
 
   /** The `tools` of an agent's requests. It is the same array until they change. */
   wireToolsOf(agent: Agent): readonly WireTool[] {
-    if (!this.wireTools.has(agent)) {
-      const tools = this.listTools(agent);
-      this.wireTools.set(agent, tools);
-      agent.update({ offered: tools.map(({ name }) => name) });
-    }
-    return this.wireTools.get(agent)!;
+    const known = this.wireTools.get(agent);
+    if (known) return known;
+    const tools = this.listTools(agent);
+    this.wireTools.set(agent, tools);
+    agent.update({ offered: tools.map(({ name }) => name) });
+    return tools;
   }
 
   /** The handler of `ToolSearch`. */

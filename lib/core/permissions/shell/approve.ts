@@ -109,7 +109,7 @@ class Approver {
     const staysInWorkspace = !enters?.length || reads.flatMap(locate).every(isInWorkspace);
     const forms = [command, withVariablesAsText(command), ...staysInWorkspace ? [withoutGitOptions(command)] : []];
     const rule = rulesWithSpecifier(scope.allow, ["Bash"]).find((rule) =>
-      forms.some((form) => certainlyMatches(rule.specifier!, form))
+      forms.some((form) => certainlyMatches(rule.specifier, form))
     );
     const named = writes.filter(({ below }) => !isOnlyForRules(below?.reach));
     return rule && named.flatMap(locate).every((file) => isInWorkspace(file) || this.mayWrite(file)) ? rule : undefined;
@@ -179,6 +179,7 @@ function withVariablesAsText(command: SimpleCommand): SimpleCommand {
 /** `git -C DIR --no-pager add` is `git add` to an allow rule. */
 function withoutGitOptions(command: SimpleCommand): SimpleCommand {
   const [name, ...args] = command.words;
-  const call = name?.value === "git" ? gitCall(args) : undefined;
-  return call?.isPlain ? { ...command, words: [name!, ...call.words] } : command;
+  if (name?.value !== "git") return command;
+  const call = gitCall(args);
+  return call.isPlain ? { ...command, words: [name, ...call.words] } : command;
 }

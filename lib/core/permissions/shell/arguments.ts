@@ -33,8 +33,8 @@ export function withoutText(
   const texts = new Set<Word | undefined>();
   let wantsPattern = !!patternOption && !args.some((arg) => patternOption.test(arg.value));
   let [hasOperand, isPastOptions] = [false, false];
-  for (let i = 0; i < args.length; i++) {
-    const { value } = args[i]!;
+  for (let i = 0, arg; (arg = args[i]); i++) {
+    const { value } = arg;
     if (isPastOptions || !/^-./.test(value)) {
       if (wantsPattern) texts.add(args[i]);
       else hasOperand = true;

@@ -4,7 +4,7 @@ import { absolute } from "../../tools/target.ts";
 import { type PathPattern, patternsOf } from "../paths.ts";
 import { fileAccessOf, withoutIgnoreRules } from "./programs.ts";
 import type { Reach } from "../reach.ts";
-import type { Rule } from "../rule.ts";
+import type { Rule, SpecificRule } from "../rule.ts";
 import { innerCommands } from "./wrappers.ts";
 import {
   forbidding,
@@ -175,9 +175,9 @@ export function writesOutsideWorktree(shell: Shell, scope: Scope, locate: Locate
 }
 
 /** Whether the line stays within patterns from an agent's `tools`. */
-export function staysWithin(patterns: readonly Rule[], shell: Shell): boolean {
+export function staysWithin(patterns: readonly SpecificRule[], shell: Shell): boolean {
   return !shell.opaque && !sendsOutputToFile(shell) &&
     shell.commands.every((command) =>
-      command.isShellWrapper || patterns.some((rule) => certainlyMatches(rule.specifier!, command))
+      command.isShellWrapper || patterns.some((rule) => certainlyMatches(rule.specifier, command))
     );
 }

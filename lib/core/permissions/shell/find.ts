@@ -59,17 +59,20 @@ class Expression {
 
   /** Reads up to the `)` of this group, or to the end. */
   alternatives(depth: number): FileTest[][] {
-    const anyOf: FileTest[][] = [[]];
+    let allOf: FileTest[] = [];
+    const anyOf = [allOf];
     let [negated, hasActed] = [false, false];
-    while (this.at < this.words.length) {
-      const { value } = this.words[this.at++]!;
+    for (let word; (word = this.words[this.at]);) {
+      const { value } = word;
+      this.at++;
       if (value === ")" && depth > 0) break;
       if (/^(!|-not)$/.test(value)) {
         negated = !negated;
         continue;
       }
       if (/^-or?$/.test(value)) {
-        anyOf.push([]);
+        allOf = [];
+        anyOf.push(allOf);
         hasActed = false;
       } else if (this.action(value)) {
         hasActed = true;
@@ -77,7 +80,7 @@ class Expression {
       } else {
         const test = this.test(value, negated, depth);
         // A test after an action does not limit that action.
-        if (test && !hasActed) anyOf.at(-1)!.push(test);
+        if (test && !hasActed) allOf.push(test);
       }
       negated = false;
     }

@@ -60,8 +60,7 @@ export interface GitCall {
 export function gitCall(args: readonly Word[]): GitCall {
   const enters: string[] = [];
   let [at, isPlain, keepsReach] = [0, true, true];
-  for (; args[at]?.value.startsWith("-"); at++) {
-    const { value } = args[at]!;
+  for (let value; (value = args[at]?.value)?.startsWith("-"); at++) {
     const given = GIT_OPTION_WITH_VALUE.test(value) ? args[++at] : undefined;
     if (value === "-C" && given?.kind === "literal") enters.push(given.value);
     else if (!/^(-P|--no-pager|--no-optional-locks)$/.test(value)) {

@@ -21,8 +21,7 @@ export function parseOptions(args: readonly Word[], table: OptionTable): ParsedA
   const [flags, valued] = [new Set(table.flags.split(/\s+/)), new Set(table.valued.split(/\s+/))];
   const options: ParsedArguments["options"] = [];
   const operands: Word[] = [];
-  for (let i = 0; i < args.length; i++) {
-    const arg = args[i]!;
+  for (let i = 0, arg; (arg = args[i]); i++) {
     if (arg.value === "--") {
       return { options, operands: [...operands, ...args.slice(i + 1)], beforeDashes: operands.length };
     }

@@ -154,10 +154,11 @@ class Walker {
     const isRedirected = (node: bash.SyntaxNode): boolean =>
       node.type !== "Command" || !node.redirects.every(isQuietErrors);
     for (const [i, node] of nodes.entries()) {
-      const [before, command] = [this.commands.get(nodes[i - 1]!), this.commands.get(node)];
-      if (i === 0 || !command || isRedirected(node)) continue;
+      const [previous, command] = [nodes[i - 1], this.commands.get(node)];
+      if (!previous || !command || isRedirected(node)) continue;
+      const before = this.commands.get(previous);
       command.isPiped = true;
-      if (before && !isRedirected(nodes[i - 1]!)) command.input = namesPrintedBy(before);
+      if (before && !isRedirected(previous)) command.input = namesPrintedBy(before);
       const likely = before?.likelyWords && namesPrintedBy({ ...before, words: before.likelyWords });
       if (likely) command.likelyInput = likely;
     }
@@ -206,7 +207,7 @@ class Walker {
     const assignments = node.prefix.flatMap((item) => item.type === "Assignment" ? [wordOf(item, this.bindings)] : []);
     for (const word of words[0]?.value === "export" ? words : assignments) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
-      if (name) this.assigned.set(name, likelyWord({ ...word, value: value! }, this.assigned).value);
+      if (name && value !== undefined) this.assigned.set(name, likelyWord({ ...word, value }, this.assigned).value);
     }
     if ((!words.length || words[0]?.value === "export") && !node.redirects.length) {
       const set = (words.length ? words : assignments).flatMap(({ text }) => /^\w+(?==)/.exec(text) ?? []);
@@ -220,7 +221,9 @@ class Walker {
     if (!words.length && !assignments.length) return cdPaths;
     const starts = commandStarts(words);
     const mayBeValue = (i: number): boolean => mayTakeValue(words[i - 1]) && i + 1 < words.length;
-    if (starts.some((i) => !namesProgram(words[i]!) && !mayBeValue(i))) this.shell.hidesCommands = true;
+    if (words.some((word, i) => starts.includes(i) && !namesProgram(word) && !mayBeValue(i))) {
+      this.shell.hidesCommands = true;
+    }
     if (starts.length > MAX_STARTS) {
       this.shell.hidesCommands = true;
       return cdPaths;
@@ -232,8 +235,8 @@ class Walker {
     this.shell.commands.push(command);
     this.commands.set(node, command);
     for (const inner of innerCommands(words)) this.parseNested(inner, cdPaths);
-    const inner = unwrap(command) ?? [];
-    if (inner.length === 3 && /^(ba)?sh$/.test(inner[0]!.value) && /^-[eux]*c$/.test(inner[1]!.value)) {
+    const [program, option, ...code] = unwrap(command) ?? [];
+    if (program && option && code.length === 1 && /^(ba)?sh$/.test(program.value) && /^-[eux]*c$/.test(option.value)) {
       command.isShellWrapper = true;
     }
     return /^(cd|pushd|popd)$/.test(words[0]?.value ?? "") ? this.changeFolder(words, cdPaths) : cdPaths;
@@ -242,19 +245,19 @@ class Walker {
   /** Only `cd` with one literal folder can be followed. */
   private changeFolder(words: Word[], cdPaths: CdPaths): CdPaths {
     const target = words[1];
-    const isPlain = words[0]!.value === "cd" && words.length === 2 && target?.kind === "literal";
+    const isPlain = words[0]?.value === "cd" && words.length === 2 && target?.kind === "literal";
     if (isPlain && !target.value.startsWith("-")) return cdPaths.map((cdPath) => [...cdPath, target.value]);
     this.shell.opaque = true;
     return cdPaths;
   }
 
   /** Parses the code that `sh -c`, `eval` and the like are given as text. */
-  private parseNested([name, ...args]: Word[], cdPaths: CdPaths): void {
+  private parseNested([name, ...args]: [Word, ...Word[]], cdPaths: CdPaths): void {
     const follow = (code: Word[]): void => {
       if (code.some((word) => word.kind !== "literal")) this.shell.hidesCommands = true;
       else new Walker(this.shell, this.depth + 1).parse(code.map((word) => word.value).join(" "), cdPaths);
     };
-    const program = basename(name!.value);
+    const program = basename(name.value);
     if (program === "eval" || program === "trap") {
       this.shell.opaque = true;
       follow(program === "eval" ? args : args.slice(0, 1));

@@ -152,9 +152,8 @@ function findAccess(args: Word[]): FileAccess {
 function xargsAccess(args: Word[], names: Word[] | undefined): FileAccess | undefined {
   const options: string[] = [];
   let at = 0;
-  while (args[at]?.value.startsWith("-")) {
-    const { value } = args[at++]!;
-    options.push(/^-[nPLI]$/.test(value) ? value + args[at++]?.value : value);
+  for (let value; (value = args[at]?.value)?.startsWith("-"); at++) {
+    options.push(/^-[nPLI]$/.test(value) ? value + args[++at]?.value : value);
   }
   const words = args.slice(at);
   if (!names || !words.length || !options.every((option) => XARGS_FLAG.test(option))) return undefined;

@@ -27,12 +27,12 @@ const PLAIN_SCRIPT = new RegExp(`^(?: *${COMMAND} *(?:;|$))+$`);
 export function plainSed(args: readonly Word[]): PlainSed | undefined {
   const [scripts, files]: [(Word | undefined)[], Word[]] = [[], []];
   let suffix: string | undefined;
-  for (let i = 0; i < args.length; i++) {
-    const { value } = args[i]!;
+  for (let i = 0, arg; (arg = args[i]); i++) {
+    const { value } = arg;
     const inPlace = /^-[nErs]*i([\w.]*)$/.exec(value);
     if (inPlace) suffix = inPlace[1];
     else if (/^-[nErs]*e$/.test(value)) scripts.push(args[++i]);
-    else if (!/^-./.test(value)) files.push(args[i]!);
+    else if (!/^-./.test(value)) files.push(arg);
     else if (!/^-[nErs]+$/.test(value)) return undefined;
   }
   if (!scripts.length) scripts.push(files.shift());

@@ -137,7 +137,7 @@ export function certainlyMatches(specifier: string, command: SimpleCommand): boo
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
 export function possiblyMatches(specifier: string, { words, likelyWords }: SimpleCommand): boolean {
-  const prefix = wildcardOf(specifier).split("*")[0]!;
+  const [prefix = ""] = wildcardOf(specifier).split("*");
   // `xargs git` gets the rest of its words from its input.
   const takesArgsFromInput = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
   const fits = (program: string, args: Word[]): boolean => {
@@ -169,9 +169,9 @@ function matchesOptionSet(specifier: string, program: string, args: readonly Wor
 /** Where the arguments proper could start. Options may stand before a subcommand, as in `git -C dir push`. */
 function subcommandStarts(program: string, args: readonly Word[]): number[] {
   const starts = [0];
-  for (let i = 0; i < args.length && (args[i]!.value.startsWith("-") || mayTakeValue(args[i - 1])); i++) {
-    if (program === "git" && !args[i]!.value.startsWith("-")) break;
-    if (program === "git" && GIT_OPTION_WITH_VALUE.test(args[i]!.value)) i++;
+  for (let i = 0, arg; (arg = args[i]) && (arg.value.startsWith("-") || mayTakeValue(args[i - 1])); i++) {
+    if (program === "git" && !arg.value.startsWith("-")) break;
+    if (program === "git" && GIT_OPTION_WITH_VALUE.test(arg.value)) i++;
     starts.push(i + 1);
   }
   const half = MAX_SUBCOMMAND_STARTS / 2;

@@ -42,9 +42,14 @@ export function wordsOf(node: bash.Word | bash.Assignment, bindings: Bindings): 
   if (!hasBraces || !/^[\w./*?=@%+:,{}-]+$/.test(node.text)) return [word];
   let texts = [node.text];
   while (texts.some((text) => /[{}]/.test(text))) {
-    const groups = texts.map((text) => /^([^{}]*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(text));
-    if (texts.length > MAX_BRACE_WORDS || groups.includes(null)) return [word];
-    texts = groups.flatMap((group) => group![2]!.split(",").map((choice) => group![1] + choice + group![3]));
+    if (texts.length > MAX_BRACE_WORDS) return [word];
+    const expanded: string[] = [];
+    for (const text of texts) {
+      const [, before, choices, after] = /^([^{}]*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(text) ?? [];
+      if (!choices) return [word];
+      for (const choice of choices.split(",")) expanded.push(before + choice + after);
+    }
+    texts = expanded;
   }
   return texts.filter(Boolean).map((text) => ({ text, value: text, kind: /[*?]/.test(text) ? "glob" : "literal" }));
 }
@@ -61,8 +66,9 @@ export function wordOf(node: bash.Word | bash.Assignment, bindings: Bindings): W
       ? part.parts.map((inner) => ({ part: inner as bash.WordPart, isQuoted: true }))
       : [{ part, isQuoted: false }]
   );
-  const bound = parts.length === 1 ? bindings.get(variableName(parts[0]!.part) ?? "") : undefined;
-  if (bound?.kind === "glob") return { ...bound, text, ...!parts[0]!.isQuoted && { splits: true } };
+  const only = parts.length === 1 ? parts[0] : undefined;
+  const bound = only && bindings.get(variableName(only.part) ?? "");
+  if (only && bound?.kind === "glob") return { ...bound, text, ...!only.isQuoted && { splits: true } };
 
   const pieces = parts.map(({ part, isQuoted }) => pieceOf(part, isQuoted, bindings));
   const has = (kind: Word["kind"]): boolean => pieces.some((piece) => piece.kind === kind);

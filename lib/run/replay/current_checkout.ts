@@ -23,71 +23,76 @@ import type { ReplayMode } from "./replay.ts";
 type Move = <T>(value: T) => T;
 
 /**
- * Today's checkout, as a recorded run would meet it. The run lives in the root that it recorded, so paths are moved on
- * the way to this checkout, and back.
+ * The checkout that `--current` and `--live-tools` compare a recorded run with. It may be in another folder than the
+ * recorded one, so `toCurrent` rewrites the paths in requests and `toRecorded` those in outcomes.
  */
-export class Today {
+export class CurrentCheckout {
   private constructor(
     /** The recorded start, with today's configuration. */
     readonly start: Start,
     readonly used: Used,
     private readonly loaded: LoadedConfig,
     private readonly host: Host | undefined,
-    private readonly there: Move,
-    private readonly back: Move,
+    private readonly toCurrent: Move,
+    private readonly toRecorded: Move,
   ) {}
 
-  /** Lends today's checkout to `work`. */
-  static async lend(
+  /** Loads the checkout, runs `work` with it, and closes it. */
+  static async use(
     journal: Journal,
     kind: JobKind,
     mode: ReplayMode,
     context: RunContext,
-    work: (today: Today) => Promise<void>,
+    work: (checkout: CurrentCheckout) => Promise<void>,
   ): Promise<void> {
     const { start } = journal;
     const { env } = context;
     const history = await readHistory(journal);
     const hadNoRepository = start.root === start.sources.cwd && !kind.judgesChange;
-    const root = hadNoRepository ? mode.cwd! : repositoryRoot(mode.cwd!) ?? mode.cwd!;
+    const cwd = mode.cwd!;
+    const root = hadNoRepository ? cwd : repositoryRoot(cwd) ?? cwd;
     const pairs: [string, string][] = [[start.home, homeOf(env)], [start.root, root]];
-    const [there, back] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
+    const [toCurrent, toRecorded] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
     if (mode.liveTools && history.agents.some(({ state }) => state.worktree)) {
       warn(context, "--live-tools makes no worktrees, so calls in them keep their recorded outcomes");
     }
 
     // An edit that is being tried out is in the work tree, not in a ref.
-    const sources = { ...there(start.sources), configRef: undefined };
+    const sources = { ...toCurrent(start.sources), configRef: undefined };
     await withConfig(
       { sources, use: { kind: "inspect" }, job: { kind, options: start.options } },
       context,
       async (loaded, context) => {
         const used = usedBy(history, kind);
         // Journals of early releases hold every skill's body, and are compared by it.
-        const withBody = start.config.skills.filter(({ digest }) => !digest).map(({ names }) => names[0]!);
+        const withBody = start.config.skills.filter(({ digest }) => !digest).flatMap(({ names }) => names.slice(0, 1));
         const config = {
           ...loaded.config,
           skills: loaded.secrets.redactAll(loaded.commands.withBodies(loaded.config.skills, withBody)),
         };
-        const edited = configWithEdits(start.config, back(JSON.parse(JSON.stringify(config)) as Config), used);
+        const edited = configWithEdits(start.config, toRecorded<Config>(JSON.parse(JSON.stringify(config))), used);
         if (!runsCommands(kind)) delete edited.policy.sandbox;
         const toolEdits = mode.current ? [] : toolEditsIn(edited, start.config);
         if (toolEdits.length) {
           warn(context, `--live-tools keeps the recorded ${toolEdits.join(" and ")}; add --current to use today's`);
         }
-        const today = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
-        if (edited.policy.sandbox) today.ownPaths ??= back(ownPathsOf(there(start.sources), env, there(start.folder)));
-        preflight(today, kind);
+        const current = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
+        if (edited.policy.sandbox) {
+          current.ownPaths ??= toRecorded(ownPathsOf(toCurrent(start.sources), env, toCurrent(start.folder)));
+        }
+        preflight(current, kind);
         const host = mode.liveTools
           ? new Host({
             loaded,
             env,
-            cwd: there(start.cwd),
+            cwd: toCurrent(start.cwd),
             folder: crypto.randomUUID(),
-            ...kind.equipHost?.(start.job, there(start.cwd), loaded.toolEnv),
+            ...kind.equipHost?.(start.job, toCurrent(start.cwd), loaded.toolEnv),
           })
           : undefined;
-        await work(new Today(today, used, loaded, host, there, back)).finally(() => host?.close());
+        await work(new CurrentCheckout(current, used, loaded, host, toCurrent, toRecorded)).finally(() =>
+          host?.close()
+        );
       },
     );
   }
@@ -95,7 +100,9 @@ export class Today {
   /** Performs a request here, if `--live-tools` compares its outcome. */
   readonly perform = (request: Request): Promise<Outcome> | undefined => {
     if (request.kind === "timer" || !this.isCompared(request)) return undefined;
-    return this.host?.perform(this.there(request)).then((outcome) => this.back(this.loaded.secrets.redactAll(outcome)));
+    return this.host?.perform(this.toCurrent(request)).then((outcome) =>
+      this.toRecorded(this.loaded.secrets.redactAll(outcome))
+    );
   };
 
   private isCompared(request: Request): boolean {
@@ -109,30 +116,30 @@ export class Today {
     // A recording may name any command as a hook; only today's guards are run.
     const { policy, definitions } = this.loaded.config;
     const hooks = [...policy.hooks, ...definitions.flatMap(({ hooks }) => hooks)];
-    const identity = identityOf(this.there(request.hook));
+    const identity = identityOf(this.toCurrent(request.hook));
     return request.hook.event === "PreToolUse" && hooks.some((hook) => identityOf(hook) === identity);
   }
 }
 
 /** The recorded configuration under today's rules and hooks, those in agent files included. */
-function withGuardsOf(today: Config, recorded: Config): Config {
+function withGuardsOf(current: Config, recorded: Config): Config {
   const definitions = recorded.definitions.map((one) => ({
     ...one,
-    hooks: (today.definitions.find(({ name }) => name === one.name) ?? one).hooks,
+    hooks: (current.definitions.find(({ name }) => name === one.name) ?? one).hooks,
   }));
-  return { ...recorded, policy: today.policy, definitions };
+  return { ...recorded, policy: current.policy, definitions };
 }
 
 /** Names the lists of tools that differ today, such as `tools of scout`. */
-function toolEditsIn(today: Config, recorded: Config): string[] {
+function toolEditsIn(current: Config, recorded: Config): string[] {
   const toolsKey = ({ tools, disallowedTools, mcpServers }: Definition): string =>
     JSON.stringify([tools?.map(ruleText), disallowedTools.map(ruleText), mcpServers.map(({ name }) => name)]);
-  const agents = today.definitions.filter((now) =>
+  const agents = current.definitions.filter((now) =>
     recorded.definitions.some((then) => then.name === now.name && toolsKey(then) !== toolsKey(now))
   );
   return [
     ...agents.map(({ name }) => `tools of ${name}`),
-    ...today.mcpServers.join() === recorded.mcpServers.join() ? [] : ["list of MCP servers"],
+    ...current.mcpServers.join() === recorded.mcpServers.join() ? [] : ["list of MCP servers"],
   ];
 }
 
