@@ -1,7 +1,7 @@
 import type { Env } from "../core/data.ts";
 import type { ModelRequest } from "../core/models/provider.ts";
 
-/** A command's view of its process. `deputy test` gives each case one of its own. */
+/** A command's input, output and environment. `deputy test` gives each case its own. */
 export interface Io {
   env: Env;
   cwd: string;
@@ -13,9 +13,9 @@ export interface Io {
   finish?(code: number): Promise<number>;
   /** Empty on a terminal, or when input `isOptional` and stdin is a socket that stays silent. */
   readStdin(isOptional?: boolean): Promise<Uint8Array>;
-  /** Stdin as it comes. Absent where all of it is there from the start. */
+  /** Streams stdin. Absent in tests, whose stdin is a string. */
   streamStdin?(): AsyncIterable<Uint8Array>;
-  /** It owns the process's signals and terminal. */
+  /** Whether the command may use the process's signals and terminal. */
   isProcess: boolean;
   /** Why stdout could not be written, unless the reader merely left. */
   fault?: string;

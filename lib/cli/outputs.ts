@@ -46,7 +46,7 @@ export function outputsIn<Name extends string>(
   });
 }
 
-/** So that a run that is killed leaves no older result. Call it once an earlier result has been read. */
+/** Empties the files, so that a killed run leaves no older result. Read `--previous` first. */
 export function emptyOutputs(outputs: readonly Output<string>[]): void {
   for (const { path } of outputs) emptyFile(path);
 }

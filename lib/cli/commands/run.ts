@@ -46,7 +46,8 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const piped = requireText(await startup.read(io.readStdin(!!(given?.trim() || agent))), "stdin");
     const prompt = [given ?? "", piped].filter((part) => part.trim()).join("\n\n");
     if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
-    return startPrompt({ ...request, prompt, typed: given }, live);
+    // Only a program that drives the run may switch it to bypassPermissions.
+    return startPrompt({ ...request, options: { ...options, mayBypass: undefined }, prompt, typed: given }, live);
   }, startup);
   return result.exit_code;
 }

@@ -57,7 +57,7 @@ export async function list(io: Io, session: string | undefined, { json }: { json
   return EXIT.success;
 }
 
-/** An agent that a kill caught running is not running any more. */
+/** An agent of a killed session is not shown as running. */
 function progressSeen(agent: AgentHistory, { state }: Watched): AgentProgress {
   const progress = progressIn(agent);
   return progress.status === "running" && state === "killed" ? { ...progress, status: "stopped" } : progress;
@@ -149,7 +149,7 @@ export function release(io: Io, session: string, agent: string): Promise<number>
   return operate(io, session, { type: "release", agent }, { kind: "release", agent });
 }
 
-/** A live run takes the order. For a finished session, a new run does `job`, with the last run's flags but not its grants. */
+/** Sends the request to a live run. If the session has finished, a new run does `job`, with the last run's flags but not its permissions. */
 async function operate(
   io: Io,
   session: string,

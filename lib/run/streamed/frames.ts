@@ -2,7 +2,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { type Fields, isFields, isTooDeep, MAX_MESSAGE_NESTING, quote, TOO_DEEP } from "../../core/data.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
 
-/** A prompt with its images. */
+/** Large enough for a prompt with its images. */
 const MAX_FRAME_CHARS = 64 * 2 ** 20;
 
 type Chunks = AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
@@ -46,7 +46,7 @@ async function* decodeChunks(chunks: Chunks): AsyncGenerator<string | undefined>
   yield* decodeBy((decoder) => decoder.end());
 }
 
-/** Empty for a line that asks nothing. */
+/** Parses one line. A blank line, or one that needs no action, gives no frame. */
 function frameOf(line: string, number: number): Frame[] {
   if (!line.trim()) return [];
   const place = `stdin: line ${number}`;

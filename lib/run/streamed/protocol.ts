@@ -8,7 +8,7 @@ import { APPLIED, initialized } from "./initialize.ts";
 import { Program } from "./program.ts";
 import { type StreamedRequest, StreamedRun } from "./streamed_run.ts";
 
-/** Drives a streamed run by the Agent SDK's frames. The run's events go to the context's listener, as ever. */
+/** Drives a streamed run by the Agent SDK's frames. The run's events go to the context's listener. */
 export class Protocol {
   private readonly streamed = new StreamedRun();
   private readonly program: Program;
@@ -43,7 +43,7 @@ export class Protocol {
     return await streamed.run(request, { ...context, callbacks, listener: { ...context.listener, event } });
   }
 
-  /** A program may connect only to ask what there is. Input from anything else is a mistake unless it has a prompt. */
+  /** Stdin that ends with no prompt is an error, unless a program connected only to list the agents, commands and models. */
   private async takeAll(earlier: Frame[], needsPrompt: boolean): Promise<void> {
     let problem = needsPrompt ? "there is no prompt: stdin had no frame of the type user" : undefined;
     try {

@@ -16,7 +16,7 @@ import { type Offer, offerOf } from "./offer.ts";
 
 export type StreamedRequest = Omit<RunRequest, "kind" | "job">;
 
-/** What an input needs in order to be read. */
+/** What parsing a prompt needs from the run, such as its slash commands. */
 export interface StartedRun {
   start: Start;
   loaded: LoadedConfig;
