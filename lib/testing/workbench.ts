@@ -137,7 +137,7 @@ export class Workbench implements Disposable {
     const binary = Deno.env.get("DEPUTY_BIN");
     return binary
       ? [resolve(binary)]
-      : ["/usr/bin/env", `DENO_DIR=${denoDir()}`, Deno.execPath(), "run", "-A", "--quiet", CLI];
+      : ["/usr/bin/env", `DENO_DIR=${denoDir()}`, Deno.execPath(), "run", permissionFlag(), "--quiet", CLI];
   }
 
   spawn(args: string[], options: Deno.CommandOptions = {}): { child: Deno.ChildProcess; done: Promise<Ran> } {
@@ -187,6 +187,11 @@ export async function until(condition: () => unknown): Promise<void> {
   ) {
     if (Date.now() > deadline) throw new Error(`never happened: ${condition}`);
   }
+}
+
+/** Gives a Deno process that a test starts no more of the network than the test has. */
+export function permissionFlag(): string {
+  return Deno.permissions.querySync({ name: "net" }).state === "granted" ? "--allow-all" : "--permission-set=loopback";
 }
 
 let cachedDenoDir: string | undefined;
