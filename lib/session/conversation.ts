@@ -42,9 +42,9 @@ export class Conversation {
   private callIds?: Set<string>;
   /** It holds messages of an earlier run, which may not have repaired them. */
   private isUnchecked: boolean;
-  /** Images have come since `limitImages` last ran. */
+  /** Images were added since `limitImages` last ran. */
   private hasNewImages: boolean;
-  /** Thinking has come since `dropThinking` last ran. */
+  /** Thinking was added since `dropThinking` last ran. */
   private hasNewThinking: boolean;
 
   constructor(
@@ -112,7 +112,7 @@ export class Conversation {
     this.measure = { tokens, messages: this.context.length, fixedBytes, freedBytes: 0 };
   }
 
-  /** No fewer tokens than the next prompt will be billed for: what was counted, and one for every byte since. */
+  /** An upper bound on the next prompt's tokens: the provider's last count, plus one for each byte added since. */
   maxPromptTokens(fixedBytes: number): number {
     return (this.measure?.tokens ?? HIDDEN_PROMPT_TOKENS) + this.unmeasuredBytes(fixedBytes);
   }
@@ -131,7 +131,7 @@ export class Conversation {
     if (JSON.stringify(repaired) !== JSON.stringify(this.context)) this.shrinkTo(repaired);
   }
 
-  /** For when the system prompt or the tools have changed. Returns whether there was any. */
+  /** Drops thinking blocks, which a new system prompt or new tools invalidate. Returns whether there were any. */
   dropThinking(): boolean {
     const bare = this.hasNewThinking ? withoutThinking(this.context) : undefined;
     this.hasNewThinking = false;
@@ -145,7 +145,7 @@ export class Conversation {
     this.hasNewImages = false;
   }
 
-  /** For when the provider refuses an image, and does not say which. Returns whether there was any. */
+  /** Drops all images, as a provider does not say which one it refused. Returns whether there were any. */
   dropImages(): boolean {
     return this.replaceBlocks(withoutImages(this.context, say("imageRefused")));
   }

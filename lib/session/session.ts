@@ -1,6 +1,6 @@
 /**
- * The session: what agents do, from a run's start to its result. It is deterministic. All that it learns comes through
- * its `EffectPort`, and all that it does is reported there, so the same engine can run it again from a journal.
+ * This folder is the session: what agents do, from a run's start to its result. It is deterministic. All its
+ * input and output passes through its `EffectPort`, so the same engine can run it again from a journal.
  */
 import { mainProfile } from "../core/agents/profile.ts";
 import type { HookVerdict } from "../core/hooks/verdict.ts";

@@ -10,7 +10,7 @@ const SHORTEST_ANSWER = 64;
 
 export interface Need {
   facts: ModelFacts;
-  /** No fewer than the prompt will be billed for. */
+  /** An upper bound on the input tokens that will be billed. */
   promptTokens: number;
   maxTokens: number;
 }
@@ -21,7 +21,7 @@ export interface Grant {
   reserved: Nanos;
 }
 
-/** The budget as a request finds it. */
+/** The state of the budget when a request asks for its share. */
 export interface Funds {
   /** Neither spent nor reserved. */
   free: Nanos;
@@ -44,7 +44,7 @@ export function leastNeeded(need: Need): Nanos {
   return worstCase(need, Math.min(SHORTEST_ANSWER, need.maxTokens));
 }
 
-/** What one request may have of the money that is free. */
+/** Decides how much of the free money one request may reserve. */
 export function allot(need: Need, { free, reserved, ready }: Funds): Grant | "wait" | "exhausted" {
   const prompt = worstCase(need, 0);
   const perToken = worstCase(need, 1) - prompt;

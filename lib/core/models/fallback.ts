@@ -6,7 +6,7 @@ export const ATTEMPTS_BEFORE_FALLBACK = 3;
 
 export type FallbackTrigger = "overloaded" | "server_error" | "model_not_found";
 
-/** Why another model might succeed. A rate limit, a bad key or a bad request would meet it too. */
+/** Why another model might succeed. A rate limit, a bad key or a bad request would fail there too. */
 export function fallbackTrigger(
   { status, message }: Pick<ModelFailure, "status" | "message">,
 ): FallbackTrigger | undefined {

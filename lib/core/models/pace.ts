@@ -4,7 +4,7 @@ import type { ModelFailure } from "./provider.ts";
 /** Each time that a raised limit is refused, the next raise takes this many times the successes, up to the maximum. */
 const CAUTION_FACTOR = 4;
 const MAX_SUCCESSES_PER_RAISE = 32;
-/** A shorter blockade is never taken for a lasting one, so a tiny `retry-after` cannot fail a whole tree in a moment. */
+/** Refusals must go on for this long to count as lasting, so a tiny `retry-after` cannot fail a whole tree in a moment. */
 const MIN_LASTING_MS = 10_000;
 
 export interface Pace {
@@ -49,7 +49,7 @@ export function isRateLimit({ retryable, status, rateLimited }: ModelFailure): b
   return retryable && (status === 429 || !!rateLimited);
 }
 
-/** The requests still in flight are all that the provider is known to take, so they are the new limit. */
+/** Lowers the limit to the requests still in flight, which is all that the provider is known to accept. */
 export function afterRefusal(pace: Pace, { now, waitMs, othersInFlight, maxRetries }: Refusal): Pace {
   // After a long quiet, an old blockade says nothing about the present.
   const earlier = now - pace.pausedUntil > MIN_LASTING_MS ? undefined : pace.blockade;
@@ -73,7 +73,7 @@ export function afterRefusal(pace: Pace, { now, waitMs, othersInFlight, maxRetri
 
 export function afterSuccess(pace: Pace, now: number): Pace {
   const next = { ...pace, successes: pace.successes + 1, blockade: undefined, isLasting: false };
-  // What ends during a pause was sent before the refusal, and does not show that there is room again.
+  // A success during a pause was sent before the refusal, so it does not show that the limit has lifted.
   if (now < pace.pausedUntil) return next;
   if (pace.credit + 1 < pace.successesPerRaise) return { ...next, credit: pace.credit + 1 };
   // The last raise has held, so the next may come sooner.

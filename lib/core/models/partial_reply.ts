@@ -17,7 +17,7 @@ export class PartialReply implements ReplyWatcher {
   /** The texts that are under way, by their block's index. */
   private readonly texts = new Map<number, { type: string; redactor: StreamRedactor }>();
   private isProviderStream = false;
-  /** These three serve a provider that has no such events, for which they are made here. */
+  /** The next three fields are for making up stream events when the provider sends none. */
   private hasStarted = false;
   private openBlock?: TextPiece["type"];
   private index = 0;

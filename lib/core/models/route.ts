@@ -1,4 +1,4 @@
-/** Models: routes, prices, usage, the budget, messages and scripted turns. */
+/** This folder has the pure logic about models: routes, prices, usage, the budget, messages and scripted turns. */
 import { lookUp } from "../data.ts";
 import type { Mode } from "../permissions/mode.ts";
 import { factsOf, type ModelFacts, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";

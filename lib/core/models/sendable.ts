@@ -21,7 +21,7 @@ export function withDistinctCalls(content: readonly Block[], usedIds: Set<string
   });
 }
 
-/** The blocks of one message, less the empty and the malformed. A tool input that is no object becomes an empty one. */
+/** Drops the empty and malformed blocks of a message. A tool input that is no object becomes an empty one. */
 export function sendableBlocks(content: readonly Block[]): Block[] {
   const blocks = content.filter(isWellFormed).map((block) => {
     if (isToolUse(block) && !isFields(block.input)) return { ...block, input: {} };

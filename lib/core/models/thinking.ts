@@ -8,7 +8,7 @@ export function isThinking({ type }: Block): boolean {
   return type === "thinking" || type === "redacted_thinking";
 }
 
-/** A copy with no thinking from message `from` on, less the messages that held nothing else. Undefined if none had any. */
+/** Drops thinking from message `from` on, and any message that this empties. Undefined if there was no thinking. */
 export function withoutThinking(messages: readonly Message[], from = 0): Message[] | undefined {
   if (!messages.slice(from).some(({ content }) => content.some(isThinking))) return undefined;
   return messages.flatMap((message, i) => {

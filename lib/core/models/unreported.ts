@@ -68,7 +68,7 @@ function billForFailure(sent: Sent, failure: ModelFailure, elapsedMs: number): B
   return failure.abandoned || wasDropped ? { ceiling: ceilingOf(sent, {}, elapsedMs) } : {};
 }
 
-/** The prompt as it was counted, or else at its worst, and all that could be written in the time. */
+/** The highest possible cost: the counted prompt or its upper bound, plus all the output that fits in `elapsedMs`. */
 function ceilingOf(sent: Sent, known: ReportedUsage, elapsedMs: number): Nanos {
   const usage = addUsage(known);
   const writable = Math.min(sent.maxTokens, Math.ceil(elapsedMs * TOKENS_PER_SECOND / 1000));

@@ -107,12 +107,12 @@ export type Performers<Table extends EffectTable<Table>> = {
 export type EffectKind = keyof Effects;
 export type Request<K extends EffectKind = EffectKind> = { [P in K]: { kind: P } & Effects[P]["request"] }[K];
 
-/** Any effect may be cancelled, or meet a fault that it has no outcome of its own for. */
+/** Any effect may also be cancelled, or fail with an unexpected `fault`. */
 export type Outcome<K extends EffectKind = EffectKind> = Effects[K]["outcome"] | { cancelled: true } | {
   fault: string;
 };
 
-/** What enters a session without its having been requested. */
+/** An outside event that the session did not request, such as a signal. */
 export type Input =
   | { type: "signal"; signal: "SIGINT" | "SIGTERM" | "SIGHUP" | "SIGPIPE" }
   | { type: "fault"; message: string }

@@ -17,7 +17,7 @@ export function failedEnding(terminalReason: TerminalReason, message: string): E
   return { status: "failed", text: "", failure: executionFailure(terminalReason, message) };
 }
 
-/** Why an effect gave no outcome of its own kind. Empty if it was only cancelled. */
+/** The message of an effect that failed. Empty if it was cancelled. */
 export function faultOf(outcome: { fault: string } | { cancelled: true }): string {
   return "fault" in outcome ? outcome.fault : "";
 }

@@ -72,10 +72,10 @@ export interface LastingState {
   worktree?: Worktree;
 }
 
-/** What holds for an agent within one run only. */
+/** The part of an agent's state that is reset for each run. */
 export interface RunState {
   activation: ActivationState | null;
-  /** That of its last activation in this run. */
+  /** The ending of its last activation in this run. */
   ending: Ending | null;
   turns: number;
   /** Its model requests, failed ones included. */

@@ -44,7 +44,7 @@ export function updated(
   }
   const isNamed = (rule: typeof rules[number]): boolean => rules.map(ruleText).includes(ruleText(rule));
   if (type === "removeRules") {
-    // Taking an allow rule away only narrows. A restriction of the settings is not the program's to lift.
+    // Removing an allow rule is safe. A program may not remove a restriction that the settings make.
     const fixed = policy[behavior].find((rule) =>
       behavior !== "allow" && isNamed(rule) && rule.origin !== UPDATE_ORIGIN
     );

@@ -39,7 +39,7 @@ export interface Start<J extends Job = Job> {
   config: Config;
   /** The agents that an earlier run of this session left. */
   earlier: SavedAgent[];
-  /** Present when this run finishes the job of an earlier one from its stored history: what that one had used. */
+  /** What the interrupted run had used, when this run resumes it from stored history. */
   carried?: { elapsedMs: number; charges: Charge[]; held?: Nanos; denials: Denial[] };
 }
 export const MAX_PROMPT_CHARS = 16 * 2 ** 20;
@@ -49,7 +49,7 @@ export function transcriptPath({ folder }: Pick<Start, "folder">, agentId: strin
   return `${folder}/agents/${agentId}.jsonl`;
 }
 
-/** Whether no run of the session has got as far as its job before this one. */
+/** Whether this is the first run of the session to start its job. */
 export function isFirstRun({ earlier }: Pick<Start, "earlier">): boolean {
   return earlier.every(({ history, unfinished }) => unfinished && !history.length);
 }

@@ -31,7 +31,7 @@ export function usedBy({ start: { options, job }, agents }: History, kind: JobRu
 }
 
 /**
- * Today's configuration, less what is no edit of the user's to this run: bundled agents, prices and default models are
+ * The current configuration, without the differences that the user did not make: bundled agents, prices and default models are
  * deputy's own, a program's callbacks are not in any file, and an agent that the run never used makes no difference.
  */
 export function configWithEdits(recorded: Config, today: Config, used: Used): Config {

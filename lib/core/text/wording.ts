@@ -1,6 +1,8 @@
 /**
- * All that a session says to a model or puts in a result. `{name}` stands for a value. A change here changes what a
- * session asks, so it raises `ENGINE`.
+ * This folder handles text: decoding, globs, escaping, and the wording of messages.
+ *
+ * Here is all that a session says to a model or puts in a result. `{name}` stands for a value. A change here
+ * changes what a session asks, so it raises `ENGINE`.
  */
 import { createSpeaker, type Speaker } from "./phrases.ts";
 
