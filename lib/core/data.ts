@@ -21,12 +21,33 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
+/** The value if it is a JSON object, and an empty one otherwise. For reading optional keys of a value from outside. */
+export function asFields(value: unknown): Fields {
+  return isFields(value) ? value : {};
+}
+
+/** The value if it is a string. */
+export function asString(value: unknown): string | undefined {
+  return typeof value === "string" ? value : undefined;
+}
+
+/** The value that `cache` has for `key`. It is made and stored at the first call. */
+export function getOrInsert<Key, Value>(
+  cache: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  make: () => Value,
+): Value {
+  let value = cache.get(key);
+  if (value === undefined) cache.set(key, value = make());
+  return value;
+}
+
 /** Null, `""`, `[]` or `{}`. */
 export function isEmpty(value: unknown): boolean {
   return value == null || value === "" || (typeof value === "object" && !Object.keys(value).length);
 }
 
-/** Looks up a key that came from outside, without reaching `constructor` and its kin. */
+/** Looks up a key that came from outside, without reaching inherited keys such as `constructor`. */
 export function lookUp<T>(table: Readonly<Record<string, T>>, key: string): T | undefined {
   return Object.hasOwn(table, key) ? table[key] : undefined;
 }

@@ -6,7 +6,7 @@ import { decode, decodeStrictly } from "../core/text/decode.ts";
 /** The cause in a system error, without the call and the number that the runtime adds. */
 export function causeOf(error: unknown): string {
   const cause = messageOf(error).replace(/ \(os error \d+\).*$/s, "");
-  return /^[A-Z][a-z]/.test(cause) ? cause[0]!.toLowerCase() + cause.slice(1) : cause;
+  return /^[A-Z][a-z]/.test(cause) ? cause.charAt(0).toLowerCase() + cause.slice(1) : cause;
 }
 
 export function statOf(path: string): Deno.FileInfo | undefined {
@@ -34,13 +34,13 @@ export async function readAhead(path: string): Promise<void> {
   if (!statOf(path)?.isFifo) return;
   const file = await Deno.open(path).catch(() => undefined);
   if (!file) return;
-  const chunks: Uint8Array[] = [];
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;
   for await (const chunk of file.readable) {
     chunks.push(chunk.slice());
     if ((size += chunk.length) > MAX_PIPE_BYTES) break;
   }
-  fromPipes.set(path, new Uint8Array(await new Blob(chunks as BlobPart[]).arrayBuffer()));
+  fromPipes.set(path, new Uint8Array(await new Blob(chunks).arrayBuffer()));
 }
 
 /** A file that the user named. Throws `BadInput` that starts with `name`. */

@@ -1,7 +1,10 @@
-/** The host: all input and output. Providers, tools, hooks, MCP servers, git, files and the clock are reached from here. */
+/**
+ * This folder does all input and output. Providers, tools, hooks, MCP servers, git, files and the clock
+ * are reached from here.
+ */
 import { withMaskedHeaders } from "../core/hooks/headers.ts";
 import { messageOf } from "../core/bad_input.ts";
-import { type Env, type Fields, lookUp } from "../core/data.ts";
+import { type Env, type Fields, getOrInsert, lookUp } from "../core/data.ts";
 import { opensFile } from "../core/agents/late_instructions.ts";
 import type { ModelRequest, Provider, ReplyWatcher } from "../core/models/provider.ts";
 import type { Effects, Outcome, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
@@ -38,7 +41,7 @@ export interface Callbacks {
 export interface HostEquipment {
   /** Performs the job's own effects, by their kinds. */
   effects?: Readonly<Record<string, (request: never) => Promise<object>>>;
-  /** Tells the only files that the built-in tools may read, whatever the rules allow. */
+  /** Returns a test for the only files that the built-in tools may read, whatever the rules allow. */
   listReadable?(): Promise<(path: string) => boolean>;
 }
 
@@ -56,7 +59,7 @@ export interface HostOptions extends HostEquipment {
   beforeHook?(): void;
   /** Tells the user of something that happened on this machine outside any one effect. */
   warn?(text: string): void;
-  /** Gives what is to see the response to a request while it arrives. */
+  /** Returns a watcher that receives a request's response as it streams. */
   watch?(request: ModelRequest): ReplyWatcher | undefined;
 }
 
@@ -192,12 +195,12 @@ export class Host {
   private providerFor(request: ModelRequest): Provider | Promise<Provider> {
     const { script, loaded, fetchFor } = this.options;
     if (script) return new ScriptedProvider(script);
-    if (fetchFor || !this.providers.has(request.provider)) {
+    if (fetchFor) this.providers.delete(request.provider);
+    return getOrInsert(this.providers, request.provider, () => {
       const endpoint = endpointOf(request.provider, loaded);
       const fetch = fetchFor?.(request) ?? this.options.fetch ?? this.network.fetch;
-      this.providers.set(request.provider, openProvider(endpoint, fetch, this.keyHost()));
-    }
-    return this.providers.get(request.provider)!;
+      return openProvider(endpoint, fetch, this.keyHost());
+    });
   }
 
   private keyHost(): KeyHost {
@@ -215,7 +218,7 @@ export class Host {
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
-    // The model may write back what it saw. Edit and Write can check the file, and a command cannot be followed so far.
+    // The model may write back what it saw. Edit and Write check the file for that, but a shell command cannot be checked.
     if (
       this.hasShownMarker && request.tool === "Bash" && !request.readOnly &&
       String(request.input.command).includes(REDACTED)
@@ -233,9 +236,8 @@ export class Host {
   private async runTool(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<Outcome<"tool">> {
     const { callbacks } = this.options;
     if (request.mcp || request.resourceServers) return await (await this.servers()).call(request, redactor, signal);
-    if (callbacks && Object.hasOwn(callbacks.tools, request.tool)) {
-      return await unlessAborted(callBack(callbacks.tools[request.tool]!, request.input, redactor, signal), signal);
-    }
+    const ownTool = callbacks && lookUp(callbacks.tools, request.tool);
+    if (ownTool) return await unlessAborted(callBack(ownTool, request.input, redactor, signal), signal);
     const outcome = await (await this.builtInTools()).run(
       withEnvFiles(request, this.options.folder, this.secrets),
       redactor,

@@ -30,8 +30,9 @@ export class LiveWorld implements World {
   }
 
   async next(): Promise<Arrival> {
-    while (!this.arrivals.length) await new Promise<void>((resolve) => this.notify = resolve);
-    return this.arrivals.shift()!;
+    let arrival: Arrival | undefined;
+    while (!(arrival = this.arrivals.shift())) await new Promise<void>((resolve) => this.notify = resolve);
+    return arrival;
   }
 
   private async run(request: Request, signal?: AbortSignal): Promise<Outcome> {

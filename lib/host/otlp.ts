@@ -1,7 +1,7 @@
 /** Sends a trace to a collector over OTLP/HTTP. OpenTelemetry's own exporters do not work in the offline binary. */
 import { JsonTraceSerializer, ProtobufTraceSerializer } from "npm:@opentelemetry/otlp-transformer@0.302.0";
 import { RandomIdGenerator } from "npm:@opentelemetry/sdk-trace@3.1.2";
-import type { Env } from "../core/data.ts";
+import { asFields, type Env } from "../core/data.ts";
 import type { TraceSettings } from "../core/telemetry/settings.ts";
 import type { TraceSpan } from "../core/telemetry/trace.ts";
 import { VERSION } from "../core/version.ts";
@@ -41,7 +41,7 @@ export async function sendTrace(
   } catch (error) {
     // The error quotes the URL, which may hold a credential.
     if (patience.aborted) return `did not answer within ${PATIENCE_MS} ms`;
-    const isUntrusted = /certificate/i.test(`${error} ${(error as Error).cause}`);
+    const isUntrusted = /certificate/i.test(`${error} ${asFields(error).cause}`);
     return isUntrusted ? "has a certificate that is not trusted; see NODE_EXTRA_CA_CERTS" : "could not be reached";
   } finally {
     network.close();

@@ -31,7 +31,9 @@ function family(leaders: readonly number[], mark: string): number[] {
     const [, parent, , session] = read(pid, "stat").replace(/^.*\) /s, "").split(" ").map(Number);
     return { pid, parent, session };
   });
-  const found = table.filter(({ pid, session }) => leaders.includes(session!) || read(pid, "environ").includes(mark));
+  const found = table.filter(({ pid, session }) =>
+    leaders.some((leader) => leader === session) || read(pid, "environ").includes(mark)
+  );
   const pids = new Set(found.map(({ pid }) => pid));
   for (const known of pids) for (const { pid, parent } of table) if (parent === known) pids.add(pid);
   return [...pids];

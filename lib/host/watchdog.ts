@@ -100,7 +100,7 @@ export function runAfterKill(script: string): void {
 export function awaitsWatchdog(folder: string): boolean {
   const file = join(folder, PID_FILE);
   try {
-    // A zombie has no directory.
+    // A zombie process has no working directory.
     return !!statOf(file)?.isFile && !!statOf(`/proc/${parseInt(readLoosely(file))}/cwd`);
   } catch {
     return false;

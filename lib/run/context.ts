@@ -15,9 +15,9 @@ export interface RunContext {
   env: Env;
   listener: Listener;
   jobKinds: JobKinds;
-  /** Hands over the means to interrupt the run; returns how to undo that. */
+  /** Receives a function that interrupts the run, and returns a function that detaches it. */
   attach?(inject: (input: Input) => void): () => void;
-  /** The result as stdout will carry it, where that is a rendering which a later release might change. */
+  /** Renders the result for stdout. The journal stores the text, since a later release might render it differently. */
   render?(result: Result): Promise<string | undefined>;
   /** Gets the rendering that a journal has stored, to print in place of a new one. */
   onStoredOutput?(output: string): void;
@@ -27,7 +27,7 @@ export interface RunContext {
   spentMs?(): number;
   /** Called when a live run has passed its checks, just before `attach`. */
   onLoaded?(start: Start, loaded: LoadedConfig): void;
-  /** Gets each fact of a live run, as it is journaled. */
+  /** Receives each journal line of a live run as it is written. */
   onFact?(line: Line): void;
   debug?: Debug;
   script?: Script;

@@ -19,8 +19,9 @@ export function startDebugLog({ sessionId, folder, config }: Start, debug: Debug
       categories.set(line.key, category);
       debug(category, `${line.key} started: ${subject}`);
     }
-    if (line.type === "got" && categories.has(line.key)) {
-      debug(categories.get(line.key)!, `${line.key} ended at ${line.at} ms: ${endingOf(line.outcome)}`);
+    if (line.type === "got") {
+      const category = categories.get(line.key);
+      if (category) debug(category, `${line.key} ended at ${line.at} ms: ${endingOf(line.outcome)}`);
       categories.delete(line.key);
     }
   };

@@ -1,4 +1,4 @@
-/** The only layer that wires a session, its journal and the host together. This file does so for a live run. */
+/** Connects a session, its journal and the host for a live run. */
 import { messageOf } from "../core/bad_input.ts";
 import type { Input } from "../core/runs/effects.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
@@ -46,7 +46,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   secrets.spare(listNamesInStart(live.start, kind));
   const header = encodeHeader(secrets.redactAll(live.start));
   // The session gets exactly what a replay will read.
-  const start = JSON.parse(header) as Start;
+  const start: Start = JSON.parse(header);
   const channel = new Channel(folder);
   const transcripts = new Transcripts(start);
   const partials = start.options.includePartialMessages

@@ -16,7 +16,7 @@ type Plan = Pick<Start, "job" | "options" | "config" | "sources">;
 
 /**
  * The configuration of a new run. Throws `BadInput` if it has `Bash` and a sandbox that cannot start. Under
- * `failIfUnavailable: false` it loses that sandbox instead, so that nothing is allowed on the strength of none.
+ * `failIfUnavailable: false` the sandbox is turned off instead, so no command is allowed as if it were sandboxed.
  */
 export async function withWorkingSandbox(plan: Plan, kind: JobRules, env: Env, context: RunContext): Promise<Config> {
   const { config } = plan;

@@ -1,3 +1,6 @@
+// This folder joins a session to the host and a journal. This file starts a run, resume.ts continues a killed one, and
+// live.ts drives both.
+
 import { BadInput } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import type { Config, Sources } from "../core/runs/config.ts";
@@ -137,7 +140,7 @@ export function startPrompt(
   return startRun({ ...request, kind: PROMPT_JOB, job: makeJob }, context);
 }
 
-/** Without a claim on its folder, the earlier session is only copied. */
+/** Without `claim`, the new run starts from a copy and leaves the earlier session unchanged. */
 async function startingPoint(
   after: Journal,
   claim: Claim | undefined,

@@ -48,7 +48,7 @@ export async function withConfig<Value>(
   }
 }
 
-/** Lends the work tree's configuration, faults and all, to a command that only looks at it. */
+/** Loads the work tree's configuration for a read-only command, without stopping at errors in it. */
 export function inspectConfig<Value>(
   sources: Sources,
   env: Env,

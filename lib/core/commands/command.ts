@@ -1,6 +1,6 @@
 /**
- * Commands: prompts kept in files. A skill is a command with a folder of its own. `Config` lists them all as `Skill`s,
- * and a session asks for the whole `Command` when it runs one.
+ * This folder parses commands: prompts kept in files. A skill is a command with a folder of its own. `Config` lists
+ * them all as `Skill`s, and a session asks for the whole `Command` when it runs one.
  */
 import type { Hook } from "../hooks/config.ts";
 import type { Effort, Route } from "../models/route.ts";

@@ -3,9 +3,9 @@ import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
 import { normalizeKey } from "../text/spelling.ts";
 
 /** An inert field, such as `argument-hint`, is for people, and its value is never parsed. */
-export const FIELD_NAMES = Object.keys(COMMAND_FIELD_ROWS).filter((name) =>
-  COMMAND_FIELD_ROWS[name]!.status !== "inert"
-);
+export const FIELD_NAMES = Object.entries(COMMAND_FIELD_ROWS).filter(([, { status }]) => status !== "inert").map((
+  [name],
+) => name);
 /** The fields that a command's listing needs. Only these are read at the start of a run. */
 export const LISTED_FIELDS = ["name", "description", "when_to_use", "disable-model-invocation", "user-invocable"];
 /** A misspelling of one of these would lose a restriction. */

@@ -57,7 +57,7 @@ export function readSlashPrompt(
   throw new BadInput(`${unknown}; ${offered.length ? `there are ${someNames(offered, "/")}` : "none is defined"}`);
 }
 
-/** The command of which `name` is a misspelling, or the same name with another folder or plugin before it. */
+/** The command that `name` misspells, or one with the same name under another folder or plugin. */
 function nearestTo(name: string, skills: readonly Skill[]): string | undefined {
   const lastPart = (whole: string): string => whole.slice(whole.lastIndexOf(":") + 1).toLowerCase();
   const spelling = closest(name, skills.flatMap(({ names }) => names));

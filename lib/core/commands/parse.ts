@@ -77,8 +77,8 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
   for (const entry of entries) {
     const { key, line, value, error, fatal } = entry;
     const field = fieldMeant(key);
-    if (fatal) report("error", line, "bad-frontmatter", error!);
-    else if (!key) report("warning", line, "stray-text", error!);
+    if (fatal) report("error", line, "bad-frontmatter", fatal);
+    else if (!key && error) report("warning", line, "stray-text", error);
     else if (!field) {
       // A command cannot list its tools, so what would do that is written as a list of those that it may not use.
       const lost = findRestriction(key, RESTRICTING_FIELDS) ?? (normalizeKey(key) === "readonly" && "disallowed-tools");

@@ -30,7 +30,7 @@ export function quoteAfter(before: string, value: string): string | undefined {
 function openQuoteOf(line: string): string | undefined {
   const open: string[] = [];
   for (let i = 0; i < line.length; i++) {
-    const [char, inside] = [line[i]!, open.at(-1)];
+    const [char, inside] = [line.charAt(i), open.at(-1)];
     if (inside === "'" || inside === "#") {
       if (char === (inside === "#" ? "\n" : "'")) open.pop();
     } else if (char === "\\") {
@@ -39,7 +39,7 @@ function openQuoteOf(line: string): string | undefined {
       return "unclear";
     } else if (inside === '"') {
       if (char === '"') open.pop();
-      else if (line.startsWith("$(", i)) open.push(line[++i]!);
+      else if (line.startsWith("$(", i)) open.push(line.charAt(++i));
     } else if (char === ")") open.pop();
     else if (`'"(`.includes(char) || (char === "#" && /^[\s;&|(]?$/.test(line[i - 1] ?? ""))) open.push(char);
   }

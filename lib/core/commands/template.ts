@@ -47,12 +47,12 @@ export function templateOf(
   const mentions = new Set<string>();
   let end = 0;
   for (const match of body.matchAll(SYNTAX)) {
-    const { block, span, quoted, bare } = match.groups!;
+    const { block, span, quoted, bare } = { ...match.groups };
     const [mention, shell] = [quoted ?? bare, block ?? span];
     if (mention !== undefined) mentions.add(filler.fill(mention));
     if (shell === undefined) continue;
     parts.push(filler.fill(body.slice(end, match.index)), { shell: filler.fill(shell.trim(), "shell") });
-    end = match.index! + match[0].length;
+    end = match.index + match[0].length;
   }
   if (parts.length / 2 > MAX_SHELL_LINES) return { error: say("commandTooManyLines", { limit: MAX_SHELL_LINES }) };
   if (mentions.size > MAX_MENTIONS) return { error: say("commandTooManyMentions", { limit: MAX_MENTIONS }) };
@@ -75,12 +75,14 @@ class Filler {
   fill(text: string, kind: "prose" | "shell" = "prose"): string {
     let [filled, end] = ["", 0];
     for (const match of text.matchAll(PLACEHOLDER)) {
-      const [whole, backslash, braced, index, name] = match;
+      const [whole, backslash, braced, index, bare] = match;
+      const name = braced ?? index ?? bare;
+      if (name === undefined) continue;
       const variable = braced && lookUp(this.variables, braced);
-      const value = variable ?? this.argument(braced ?? index ?? name!);
+      const value = variable ?? this.argument(name);
       if (value === undefined || this.error) continue;
       filled += text.slice(end, match.index);
-      end = match.index! + whole.length;
+      end = match.index + whole.length;
       if (backslash) {
         filled += kind === "shell" ? whole : whole.slice(1);
         continue;

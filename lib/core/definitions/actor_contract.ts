@@ -10,7 +10,7 @@ export function strayMarker(body: string): number | undefined {
   let open: number | undefined;
   let stray: number | undefined;
   for (const { 1: kind, index } of body.matchAll(MARKER)) {
-    const starts = kind!.toLowerCase() === "start";
+    const starts = kind?.toLowerCase() === "start";
     if (starts === (open !== undefined)) stray ??= open ?? index;
     open = starts ? index : undefined;
   }

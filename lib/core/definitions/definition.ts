@@ -1,5 +1,5 @@
 // This folder turns agent files (`.claude/agents/*.md`) into definitions. frontmatter.ts splits a file, fields.ts reads
-// each field, parse.ts joins the two, catalog.ts picks one definition for each name, and lint.ts warns of surprises.
+// each field, parse.ts joins the two, and catalog.ts picks one definition for each name.
 
 import type { Hook } from "../hooks/config.ts";
 import type { Effort } from "../models/route.ts";

@@ -1,4 +1,4 @@
-import { type Fields, isEmpty, isFields, quote } from "../data.ts";
+import { isEmpty, isFields, quote } from "../data.ts";
 import { HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { itemsIn } from "../documents/glob_list.ts";
 import { EFFORTS } from "../models/route.ts";
@@ -119,7 +119,7 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
       if (!("value" in result)) return context.error(result.message, [name, ...result.at]) ?? [];
       const lost = findLostLimit(config);
       if (lost) return context.error(lost.message, [name, ...lost.at]) ?? [];
-      for (const { at, message } of serverWarnings(config as Fields, result.value)) {
+      for (const { at, message } of serverWarnings(config, result.value)) {
         context.warn("mcp-server", `${name}.${at.join(".")} ${message}`, [name, ...at]);
       }
       context.servers[name] = { ...result.value, ...context.owner };

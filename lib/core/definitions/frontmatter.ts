@@ -1,4 +1,4 @@
-import { isFields, type KeyPath } from "../data.ts";
+import { asFields, isFields, type KeyPath } from "../data.ts";
 import { patternsIn } from "../documents/glob_list.ts";
 import { tryYaml, type YamlResult } from "../documents/yaml.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
@@ -12,8 +12,8 @@ export interface FrontmatterEntry {
   value?: unknown;
   /** Why the value could not be read. */
   error?: string;
-  /** The error is about the whole frontmatter. */
-  fatal?: boolean;
+  /** Why the whole frontmatter could not be read. */
+  fatal?: string;
   lineOf?(at: KeyPath): number;
 }
 
@@ -62,7 +62,7 @@ interface RawEntry {
   runsOn: boolean;
   /** The indent of the first line below it. */
   innerIndent?: number;
-  /** Why a line that names a restriction is no key. */
+  /** Why a line that names a restriction could not be read as a key. */
   error?: string;
 }
 
@@ -122,9 +122,10 @@ function fieldOn(vocabulary: Vocabulary, line: string | undefined): string | und
 /** The index of the first line of frontmatter. A title may stand above the fence, and the fence may be missing. */
 function openingOf(vocabulary: Vocabulary, lines: string[]): number | undefined {
   const first = lines.findIndex((line) => line.trim());
-  if (first < 0) return undefined;
-  if (FENCE.test(lines[first]!)) return first + 1;
-  if (fieldOn(vocabulary, lines[first]) && lines.some((line) => FENCE.test(line))) return first;
+  const firstLine = lines[first];
+  if (firstLine === undefined) return undefined;
+  if (FENCE.test(firstLine)) return first + 1;
+  if (fieldOn(vocabulary, firstLine) && lines.some((line) => FENCE.test(line))) return first;
   const fence = lines.findIndex((line) => !/^(#.*|<!--.*-->|`{3}\w*)?$/.test(line.trim()));
   const isOpening = FENCE.test(lines[fence] ?? "") &&
     fieldOn(vocabulary, lines.slice(fence + 1).find((line) => line.trim()));
@@ -182,16 +183,15 @@ function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): 
     parsed ??= readYaml(lines);
     return "value" in parsed ? parsed.value : undefined;
   };
-  const fatal = (line: number, error: string): FrontmatterEntry[] => [{ key: "", line, error, fatal: true }];
+  const fatal = (line: number, error: string): FrontmatterEntry[] => [{ key: "", line, error, fatal: error }];
   if (lines.find((line) => line.trim())?.startsWith("{")) {
     const value = whole();
     if (isFields(value)) return Object.entries(value).map(([key, value]) => ({ key, value, line: firstLine }));
     return fatal(firstLine, "the frontmatter starts with { but is not valid JSON or YAML");
   }
   const rawEntries = rawEntriesOf(vocabulary, lines, firstLine);
-  if (rawEntries.length > MAX_KEYS) {
-    return fatal(rawEntries[MAX_KEYS]!.line, `there are more than ${MAX_KEYS} keys`);
-  }
+  const excess = rawEntries[MAX_KEYS];
+  if (excess) return fatal(excess.line, `there are more than ${MAX_KEYS} keys`);
   return rawEntries.map((raw) => {
     const entry = entryOf(vocabulary, raw, readYaml);
     // An alias can only be read together with its anchor.
@@ -309,7 +309,7 @@ function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Fro
 
   const parsed = readYaml([`key: ${inline}`, ...nextLines]);
   const read = "value" in parsed && isFields(parsed.value) && Object.keys(parsed.value).length === 1;
-  const value = read ? (parsed.value as { key: unknown }).key : undefined;
+  const value = read ? asFields(parsed.value).key : undefined;
   if (read && !(isProse(vocabulary, raw) && typeof value === "object" && value !== null)) {
     return { key, line, value, lineOf: (at) => line + parsed.lineOf(["key", ...at]) - 1 };
   }
@@ -335,5 +335,5 @@ function looseListOf({ inline, nextLines }: RawEntry): string[] | undefined {
   const items = [inline, ...nextLines].map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
   if (items.some((item) => /(^|[\s[,])\*\w+\s*($|[,\]])/.test(item))) return undefined;
   if (items.every((item) => item.startsWith("-"))) return items.map((item) => item.slice(1));
-  return items.length === 1 ? [items[0]!.replace(/^\[(.*)\]$/, "$1")] : undefined;
+  return items.length === 1 ? items.map((item) => item.replace(/^\[(.*)\]$/, "$1")) : undefined;
 }

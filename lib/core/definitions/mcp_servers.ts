@@ -1,5 +1,5 @@
 import * as v from "npm:valibot@1.6.0";
-import { type Document, type Fields, isFields } from "../data.ts";
+import { asFields, type Document, isFields } from "../data.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { fields, type Problem, problemIn, readShape } from "../documents/shape.ts";
@@ -78,8 +78,9 @@ export function findLostLimit(given: unknown): Problem | undefined {
   return undefined;
 }
 
-/** What has no effect in a server's entry, which is `given` in its file and was read as `server`. */
-export function serverWarnings(given: Fields, server: ServerConfig): Problem[] {
+/** What has no effect in a server's `entry`, which was parsed as `server`. */
+export function serverWarnings(entry: unknown, server: ServerConfig): Problem[] {
+  const given = asFields(entry);
   const problem = transportProblem(server);
   if (problem) return [{ at: ["type"], message: `leaves the server out: ${problem}` }];
   const isRead = (key: string): boolean => {
@@ -99,12 +100,12 @@ export function parseServers(document: Document, diagnostics: Diagnostic[] = [])
   const servers = isWrapped
     ? readShape(v.object({ mcpServers: table }), document).mcpServers
     : readShape(table, document);
-  const given = (isWrapped ? (document.value as Fields).mcpServers : document.value) as Record<string, Fields>;
+  const given = asFields(isWrapped ? asFields(document.value).mcpServers : document.value);
   for (const [name, server] of Object.entries(servers)) {
     const entry = [...isWrapped ? ["mcpServers"] : [], name];
     const lost = findLostLimit(given[name]);
     if (lost) throw problemIn(document, { ...lost, at: [...entry, ...lost.at] });
-    for (const { at, message } of serverWarnings(given[name]!, server)) {
+    for (const { at, message } of serverWarnings(given[name], server)) {
       const keys = [...entry, ...at];
       const place = { path: document.path, line: document.lineOf(keys) };
       diagnostics.push({ ...place, severity: "warning", code: "mcp-server", message: `${keys.join(".")} ${message}` });

@@ -96,7 +96,7 @@ class DefinitionBuilder {
   read(entry: FrontmatterEntry): void {
     const { key, line, value } = entry;
     const field = fieldMeant(key);
-    if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.error!);
+    if (entry.fatal) return this.report("error", line, "bad-frontmatter", entry.fatal);
     if (!key && entry.error) return this.report("warning", line, "stray-text", entry.error);
     if (WARNED_KEYS.includes(key.toLowerCase())) {
       return this.report("warning", line, "unknown-key", `${key} is not supported, so it is ignored`);

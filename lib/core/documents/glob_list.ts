@@ -17,6 +17,6 @@ export function patternsIn(lines: string[]): string[] {
 
 /** Splits at the commas outside quotes and braces. */
 export function itemsIn(list: string): string[] {
-  const items = [...list.matchAll(ITEM)].map(([, double, single, plain]) => double ?? single ?? plain!);
+  const items = [...list.matchAll(ITEM)].flatMap(([, double, single, plain]) => double ?? single ?? plain ?? []);
   return items.map((item) => item.trim()).filter(Boolean);
 }

@@ -1,6 +1,6 @@
 import { parse, type ValueNode } from "npm:@humanwhocodes/momoa@3.3.15";
 import { BadInput, messageOf } from "../bad_input.ts";
-import { type Document, isTooDeep, type KeyPath, MAX_NESTING } from "../data.ts";
+import { asFields, type Document, isTooDeep, type KeyPath, MAX_NESTING } from "../data.ts";
 
 /** The line of a value, and of each value inside it. */
 interface LineTree {
@@ -15,7 +15,7 @@ export function parseJson(text: string, path: string): Document {
     root = parse(text).body;
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(path);
-    const { line = 1 } = error as { line?: number };
+    const { line = 1 } = asFields(error);
     const cause = text.trim() ? messageOf(error).replace(/\.? \(\d+:\d+\)$/, "") : "it is empty";
     const hint = /,\s*[}\]]|(^|[ \t])\/[/*]/m.test(text) ? " (JSON has no comments and no trailing commas)" : "";
     throw new BadInput(`${path}:${line}: not valid JSON: ${cause}${hint}`);

@@ -1,4 +1,4 @@
-/** Documents: parsing a user's JSON and YAML, and naming the place of each problem in them. */
+/** This folder parses a user's JSON and YAML, and names the place of each problem. This file checks their shape. */
 import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../bad_input.ts";
 import { type Document, isFields, type KeyPath, quote } from "../data.ts";
@@ -18,7 +18,7 @@ export function fields<S extends v.GenericSchema>(schema: S): v.GenericSchema<un
 export const FILLED_TEXT = v.pipe(v.string(), v.trim(), v.nonEmpty("must not be empty"));
 
 export function wholeNumber(min: number): v.GenericSchema<unknown, number> {
-  const fits = (value: unknown): boolean => Number.isSafeInteger(value) && (value as number) >= min;
+  const fits = (value: unknown): boolean => typeof value === "number" && Number.isSafeInteger(value) && value >= min;
   return v.custom<number>(fits, (issue) => `must be a whole number of at least ${min}, not ${quote(issue.input)}`);
 }
 
@@ -27,7 +27,10 @@ export function matchShape<T>(schema: v.GenericSchema<unknown, T>, value: unknow
   const result = v.safeParse(schema, value, { abortEarly: true, message: describe });
   if (result.success) return { value: result.output };
   const [issue] = result.issues;
-  return { at: issue.path?.map(({ key }) => key as string | number) ?? [], message: issue.message };
+  return {
+    at: issue.path?.map(({ key }) => typeof key === "number" ? key : String(key)) ?? [],
+    message: issue.message,
+  };
 }
 
 /** The document's value as `schema` reads it. Throws `BadInput` with the line of the first mismatch. */

@@ -1,4 +1,4 @@
-// This folder is about instructions: the project's and the user's standing text for agents, such as `CLAUDE.md`.
+// This folder parses instructions: the files, such as `CLAUDE.md`, in which a project or a user tells agents how to work.
 // This file finds the `@path` imports in such a text.
 
 /** An `@word` outside code. It is an import if it names a file. */
@@ -13,14 +13,14 @@ export interface Mention {
 const FENCE = /^[\s>]*(?:(?:[-*+]|\d+\.)\s+)?(`{3,}(?=[^`]*$)|~{3,}(?!~))(.*)$/;
 /** A comment, or a code span, which ends within its paragraph at a run of as many backticks. */
 const COMMENT_OR_SPAN = /<!--[^]*?(?:-->|$)|(?<![`\\])(`{1,8})(?!`)(?:(?!\n\s*\n)[^])*?(?<!`)\1(?!`)/g;
-const MENTION = /(?<=^|[\s(*_])@((?:\\ |[^\s\\]){1,1024})/g;
+const MENTION = /(?<=^|[\s(*_])@(?:\\ |[^\s\\]){1,1024}/g;
 
 export function mentionsIn(text: string): Mention[] {
   if (!text.includes("@")) return [];
   const prose = withoutFencedCode(text).replace(COMMENT_OR_SPAN, (code) => code.replace(/[^\n]/g, " "));
   return prose.split("\n").flatMap((line, i) =>
-    [...line.matchAll(MENTION)].flatMap(([, word]): Mention | [] => {
-      const typed = word!.replaceAll("\\ ", " ");
+    [...line.matchAll(MENTION)].flatMap(([mention]): Mention | [] => {
+      const typed = mention.slice(1).replaceAll("\\ ", " ");
       const bare = typed.replace(/#.*/, "").replace(/(?<![.,;:!?)\]*_"'])[.,;:!?)\]*_"']+$/, "");
       if (!bare) return [];
       return { line: i + 1, readings: [...new Set([typed, bare])], isPath: /^(\.\.?|~)\/|\.md$/i.test(bare) };
@@ -35,7 +35,7 @@ function withoutFencedCode(text: string): string {
     const [, fence, rest] = FENCE.exec(line) ?? [];
     if (!open && !fence) return line;
     if (!open) open = fence;
-    else if (fence?.startsWith(open) && !rest!.trim()) open = undefined;
+    else if (fence?.startsWith(open) && !rest?.trim()) open = undefined;
     return "";
   }).join("\n");
 }

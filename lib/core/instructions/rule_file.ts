@@ -38,7 +38,8 @@ export function parseRuleFile(text: string): RuleFile {
     return { body, paths: [], ...other >= 0 && { warning: { line: other + 1, message } } };
   }
   const next = keys.findIndex((key, i) => key && i > at);
-  const paths = patternsIn([KEY.exec(lines[at]!)![2]!, ...lines.slice(at + 1, next < 0 ? end : next)]);
+  const entry = lines.slice(at, next < 0 ? end : next);
+  const paths = patternsIn(entry.map((line, i) => i ? line : line.replace(KEY, "$2")));
   return { body, paths: paths.every((path) => path === "**") ? [] : paths };
 }
 

@@ -1,4 +1,4 @@
-// From the paths that the host found for a plan to bwrap's arguments.
+// Turns the paths that the host resolved for a plan into bwrap's arguments.
 
 import { dirname } from "node:path";
 import { compareText } from "../data.ts";
@@ -10,7 +10,7 @@ export const MAX_MOUNTS = 1000;
 export interface Layout {
   workspace: string;
   writable: string[];
-  /** These win over `writable` ones below them, but for the workspace: a worktree lies in `.claude`. */
+  /** These win over `writable` ones below them, except for the workspace: a worktree lies in `.claude`. */
   readOnly: string[];
   hidden: { path: string; isFolder: boolean }[];
   /** Readable although a folder above is hidden. */

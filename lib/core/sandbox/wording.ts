@@ -47,7 +47,7 @@ export function describeMove({ path, to }: Move): string {
   return `The sandbox moved ${path} to ${to}: it appeared while a command ran, and no command may make it.`;
 }
 
-/** What the sandbox refused a command. The kernel keeps no list, so a failure is also judged by its words. */
+/** What the sandbox refused a command. The kernel keeps no list, so the command's error text is searched too. */
 export function refusalNote(
   { text, isError, refusals }: { text: string; isError?: boolean; refusals?: SandboxRefusals },
   plan: SandboxPlan,

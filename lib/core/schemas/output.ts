@@ -1,4 +1,4 @@
-import { type Fields, isFields } from "../data.ts";
+import { asFields, type Fields, isFields } from "../data.ts";
 import { modernSchema } from "./wire.ts";
 
 export type JsonSchema = Fields | boolean;
@@ -10,14 +10,14 @@ export const MAX_OUTPUT_ATTEMPTS = 5;
 export function isWrapped(schema: JsonSchema): boolean {
   if (typeof schema === "boolean") return true;
   const [, table = "", name = ""] = /^#\/(\$defs|definitions)\/([^/]+)$/.exec(String(schema.$ref)) ?? [];
-  const target = (schema[table] as Fields | undefined)?.[name];
+  const target = asFields(schema[table])[name];
   const { type, properties } = isFields(target) ? { ...target, ...schema } : schema;
   return type === undefined ? !properties : type !== "object";
 }
 
 /** The `input_schema` of `StructuredOutput` for a user's schema. */
 export function wireSchema(schema: JsonSchema): Fields {
-  if (!isWrapped(schema)) return toolSchema(schema as Fields);
+  if (isFields(schema) && !isWrapped(schema)) return toolSchema(schema);
   const modern = isFields(schema) ? modernSchema(schema) : schema;
   const value = isFields(modern) && modern.$id === undefined ? moveRefs(modern) : modern;
   return { type: "object", properties: { value }, required: ["value"], additionalProperties: false };

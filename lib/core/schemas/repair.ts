@@ -1,5 +1,5 @@
-import { type Fields, isFields, isTooDeep, lookUp } from "../data.ts";
-import { aliasesOf, fieldsOf, nameOfSegment } from "./wire.ts";
+import { asFields, type Fields, isFields, isTooDeep, lookUp } from "../data.ts";
+import { aliasesOf, nameOfSegment } from "./wire.ts";
 
 /**
  * What a model meant by `input`. Properties that it knows by an alias get their own names back. A number, boolean, array
@@ -21,7 +21,7 @@ export function repairInput(root: unknown, input: unknown): unknown {
     return Object.fromEntries(
       Object.entries(value).map(([key, inner]) => {
         const own = names.get(key);
-        const isAlias = own !== undefined && branches.some((b) => Object.hasOwn(fieldsOf(b.properties), own));
+        const isAlias = own !== undefined && branches.some((b) => Object.hasOwn(asFields(b.properties), own));
         const name = isAlias ? own : key;
         return [name, repair(branches.flatMap((branch) => propertySchema(branch, name)), inner)];
       }),
@@ -57,7 +57,7 @@ function takesTypeOf(value: unknown, schema: unknown, root: unknown, path: unkno
 function branchesOf(schemas: unknown[], root: unknown): Fields[] {
   const found = new Set(schemas.filter(isFields));
   for (const schema of found) {
-    const conditional = [schema.if, schema.then, schema.else, ...Object.values(fieldsOf(schema.dependentSchemas))];
+    const conditional = [schema.if, schema.then, schema.else, ...Object.values(asFields(schema.dependentSchemas))];
     const inner = [targetOf(schema, root), schema.allOf, schema.anyOf, schema.oneOf, conditional];
     for (const branch of inner.flat().filter(isFields)) found.add(branch);
   }
@@ -65,7 +65,7 @@ function branchesOf(schemas: unknown[], root: unknown): Fields[] {
 }
 
 function propertySchema({ properties, patternProperties, additionalProperties }: Fields, name: string): unknown[] {
-  const declared = lookUp(fieldsOf(properties), name);
+  const declared = lookUp(asFields(properties), name);
   if (declared !== undefined) return [declared];
   // Patterns are not run here, so any of them may apply.
   if (isFields(patternProperties)) return [...Object.values(patternProperties), additionalProperties ?? true];

@@ -1,4 +1,4 @@
-/** JSON Schemas: checking one, validating against it, and putting it in the form that the API takes. */
+/** This folder checks JSON Schemas, validates values against them, and converts them to the form that the API takes. */
 import {
   compileSchema,
   type Draft,
@@ -13,10 +13,10 @@ import {
   settings,
 } from "npm:json-schema-library@11.6.2";
 import { messageOf } from "../bad_input.ts";
-import { type Fields, isFields, isTooDeep, type KeyPath, lookUp, MAX_NESTING, quote } from "../data.ts";
+import { type Fields, getOrInsert, isFields, isTooDeep, type KeyPath, lookUp, MAX_NESTING, quote } from "../data.ts";
 import type { Problem } from "../documents/shape.ts";
 import type { JsonSchema } from "./output.ts";
-import { TYPES } from "./wire.ts";
+import { isTypeName, TYPES } from "./wire.ts";
 
 /** One way in which a value misses its schema. */
 export interface Violation {
@@ -46,15 +46,15 @@ const KEYWORD_CHECKS: [keyword: RegExp, wanted: string, fits: (value: unknown) =
   [
     /^type$/,
     `one of ${TYPES.join(", ")}`,
-    (value) => isNonEmptyListOf([value].flat(), (type) => TYPES.includes(type as string)),
+    (value) => isNonEmptyListOf([value].flat(), isTypeName),
   ],
-  [/^m(in|ax)(Length|Items|Properties|Contains)$/, "a whole number", (n) => Number.isInteger(n) && (n as number) >= 0],
+  [/^m(in|ax)(Length|Items|Properties|Contains)$/, "a whole number", (n) => Number.isInteger(n) && Number(n) >= 0],
   [
     /^(m(in|ax)imum|exclusiveM(in|ax)imum|required|properties|additionalProperties|items|pattern)$/,
     "given a value",
     (value) => value !== null,
   ],
-  [/^multipleOf$/, "above 0", (n) => (n as number) > 0],
+  [/^multipleOf$/, "above 0", (n) => Number(n) > 0],
   [/^(allOf|anyOf|oneOf|prefixItems)$/, "a list of schemas", (value) => isNonEmptyListOf(value, () => true)],
 ];
 
@@ -101,8 +101,7 @@ function compile(schema: JsonSchema): Compiled {
     });
   };
   if (typeof schema === "boolean") return build();
-  if (!compiled.has(schema)) compiled.set(schema, build());
-  return compiled.get(schema)!;
+  return getOrInsert(compiled, schema, build);
 }
 
 /** Why `schema` is not a usable JSON Schema (draft-04 or later, local `$ref` only), if it is not. */
@@ -156,10 +155,11 @@ function violationOf({ code, message, data }: JsonError, value: unknown): Violat
 function keysInto(value: unknown, pointer: string): string[] {
   const keys: string[] = [];
   for (const pieces = pointer.split("/").slice(1); pieces.length;) {
-    const table = Object(value) as Fields;
+    const table: Fields = Object(value);
     const last = pieces.findIndex((_, i) => Object.hasOwn(table, pieces.slice(0, i + 1).join("/")));
-    keys.push(pieces.splice(0, Math.max(1, last + 1)).join("/"));
-    value = table[keys.at(-1)!];
+    const key = pieces.splice(0, Math.max(1, last + 1)).join("/");
+    keys.push(key);
+    value = table[key];
   }
   return keys;
 }

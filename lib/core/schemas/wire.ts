@@ -1,9 +1,13 @@
 /** The API takes JSON Schema 2020-12 with plain property names. This puts other schemas in that form. */
-import { type Fields, isFields } from "../data.ts";
+import { asFields, type Fields, isFields } from "../data.ts";
 
 const MAX_NAME_CHARS = 64;
 const PLAIN_NAME = new RegExp(`^[\\w.-]{1,${MAX_NAME_CHARS}}$`);
 export const TYPES = ["null", "boolean", "object", "array", "number", "string", "integer"];
+
+export function isTypeName(value: unknown): boolean {
+  return TYPES.some((type) => type === value);
+}
 /** Keywords that hold a schema or a list of schemas. */
 const HOLDS_SCHEMAS =
   /^(items|prefixItems|(additional|unevaluated)(Items|Properties)|contains|propertyNames|(all|any|one)Of|not|if|then|else)$/;
@@ -41,9 +45,9 @@ export function aliasesOf(schema: unknown): Map<string, string> {
 function propertyNamesIn(schema: unknown): string[] {
   if (!isFields(schema)) return [];
   const inner = Object.entries(schema).flatMap(([keyword, value]) =>
-    HOLDS_SCHEMAS.test(keyword) ? value : HOLDS_NAMED_SCHEMAS.test(keyword) ? Object.values(fieldsOf(value)) : []
+    HOLDS_SCHEMAS.test(keyword) ? value : HOLDS_NAMED_SCHEMAS.test(keyword) ? Object.values(asFields(value)) : []
   );
-  return [...Object.keys(fieldsOf(schema.properties)), ...inner.flatMap(propertyNamesIn)];
+  return [...Object.keys(asFields(schema.properties)), ...inner.flatMap(propertyNamesIn)];
 }
 
 /** `root` in today's keywords, with aliases for names. Input is still checked against `root` itself. */
@@ -58,18 +62,18 @@ export function modernSchema(root: Fields): Fields {
   };
   const convertValue = (keyword: string, value: unknown): unknown => {
     if (HOLDS_SCHEMAS.test(keyword)) return Array.isArray(value) ? value.map(convert) : convert(value);
-    if (keyword === "required") return (value as string[]).map(rename);
+    if (keyword === "required" && Array.isArray(value)) return value.map(rename);
     if (keyword === "$ref") return movedRef(String(value), rename);
     if (!HOLDS_NAMED_SCHEMAS.test(keyword) && keyword !== "dependentRequired") return value;
     const namesProperties = keyword === "properties" || keyword.startsWith("dependent");
     return Object.fromEntries(
-      Object.entries(fieldsOf(value)).map(([name, inner]) => [
+      Object.entries(asFields(value)).map(([name, inner]) => [
         namesProperties ? rename(name) : name,
         keyword === "dependentRequired" && Array.isArray(inner) ? inner.map(rename) : convert(inner),
       ]),
     );
   };
-  return convert(root) as Fields;
+  return asFields(convert(root));
 }
 
 function isWellFormed([keyword, value]: [string, unknown]): boolean {
@@ -98,15 +102,15 @@ function withoutOldKeywords(
       delete node[bound];
     } else delete node[exclusive];
   }
-  for (const [name, needs] of Object.entries(fieldsOf(dependencies))) {
+  for (const [name, needs] of Object.entries(asFields(dependencies))) {
     const keyword = Array.isArray(needs) ? "dependentRequired" : "dependentSchemas";
-    node[keyword] = { ...fieldsOf(node[keyword]), [name]: needs };
+    node[keyword] = { ...asFields(node[keyword]), [name]: needs };
   }
-  const flagged = Object.entries(fieldsOf(node.properties)).filter(([, inner]) => fieldsOf(inner).required === true);
+  const flagged = Object.entries(asFields(node.properties)).filter(([, inner]) => asFields(inner).required === true);
   const listed: unknown[] | undefined = Array.isArray(node.required) ? node.required.map(String) : undefined;
   if (listed || flagged.length) node.required = [...new Set([...listed ?? [], ...flagged.map(([name]) => name)])];
   else delete node.required;
-  if (![node.type].flat().every((type) => TYPES.includes(type as string))) delete node.type;
+  if (![node.type].flat().every(isTypeName)) delete node.type;
   if (/#./.test(String(node.$id))) delete node.$id;
   return node;
 }
@@ -126,8 +130,4 @@ export function nameOfSegment(segment: string): string {
     decoded = decodeURIComponent(segment);
   } catch { /* A bare percent sign stands for itself. */ }
   return decoded.replaceAll("~1", "/").replaceAll("~0", "~");
-}
-
-export function fieldsOf(value: unknown): Fields {
-  return isFields(value) ? value : {};
 }

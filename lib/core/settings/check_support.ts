@@ -1,4 +1,4 @@
-import { type Env, type Fields, isEmpty, isFields, lookUp } from "../data.ts";
+import { asFields, type Env, type Fields, isEmpty, isFields, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { isMatcher, matches } from "../hooks/matcher.ts";
@@ -27,7 +27,7 @@ export function checkSettings(
     proxy: Object.entries(env).some(([name, value]) => value && /^https?_proxy$/i.test(name)),
   };
   const aboutKeys = layers.flatMap(({ document, managed, fromFlag }) =>
-    entriesOf(document.value as Fields).flatMap(([at, value]): Diagnostic[] => {
+    entriesOf(asFields(document.value)).flatMap(([at, value]): Diagnostic[] => {
       const key = at.join(".");
       const row = lookUp(SETTINGS_ROWS, key);
       const say = (severity: Diagnostic["severity"], text: string): Diagnostic[] => [
@@ -61,7 +61,7 @@ export function checkSettings(
   ];
 }
 
-/** An error for each hook that guards by an event that deputy does not fire. */
+/** An error for each blocking hook on an event that deputy does not fire. */
 function checkEvents({ settings, document }: Layer, has: readonly Condition[], purpose?: Purpose): Diagnostic[] {
   return Object.entries(settings.hooks ?? {}).flatMap(([event, groups]): Diagnostic[] => {
     const row = lookUp(HOOK_EVENT_ROWS, event);
@@ -84,7 +84,7 @@ export function checkCommandGuards(layers: readonly Layer[], names: readonly str
     return typeof matcher !== "string" || !isMatcher(matcher) || names.some((name) => matches(matcher, name));
   };
   return layers.flatMap((layer) => {
-    const hooks = { ...layer.settings.hooks as Fields };
+    const hooks = { ...asFields(layer.settings.hooks) };
     if (hooks.UserPromptExpansion) hooks.UserPromptExpansion = [hooks.UserPromptExpansion].flat().filter(isAbout);
     return checkEvents({ ...layer, settings: { ...layer.settings, hooks } }, ["skills"]);
   });

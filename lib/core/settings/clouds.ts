@@ -16,10 +16,10 @@ export function cloudsSwitchedOn(env: Env): ProviderKind[] {
 /** Claude Code's switches for services that deputy cannot reach. Ignoring one would send requests elsewhere. */
 const UNSUPPORTED_SWITCHES = ["CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROPIC_AWS"];
 
-/** Throws `BadInput` unless the switches name one place. */
+/** Throws `BadInput` unless the variables select exactly one kind of provider. */
 export function defaultKind(env: Env): ProviderKind {
   const unclear = CLOUDS.map(switchOf).find((name) => !isOn(env[name]) && !isOff(env[name]));
-  if (unclear) throw new BadInput(`${unclear} must be 1 or 0, not ${quote(env[unclear]!)}`);
+  if (unclear) throw new BadInput(`${unclear} must be 1 or 0, not ${quote(env[unclear])}`);
   const unsupported = UNSUPPORTED_SWITCHES.find((name) => !isOff(env[name]));
   if (unsupported) throw new BadInput(`${unsupported} is set, and deputy cannot reach that service`);
   const clouds = cloudsSwitchedOn(env);

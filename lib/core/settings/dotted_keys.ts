@@ -12,13 +12,14 @@ export function withDotsNested(document: Document): Document {
   for (const [key, inner] of Object.entries(flat)) {
     const [, table, name] = DOTTED_KEY.exec(key) ?? [];
     if (!table || !name) continue;
-    const withInner = (own: unknown, [step, ...rest]: string[]): Fields => {
-      if (!isFields(own) || (!rest.length && step! in own)) {
+    const withInner = (own: unknown, step: string, [next, ...rest]: string[]): Fields => {
+      if (!isFields(own) || (next === undefined && step in own)) {
         throw problemIn(document, { at: [key], message: `clashes with ${table}` });
       }
-      return { ...own, [step!]: rest.length ? withInner(own[step!] ?? {}, rest) : inner };
+      return { ...own, [step]: next === undefined ? inner : withInner(own[step] ?? {}, next, rest) };
     };
-    value = withInner(value, [...table.split("."), name]);
+    const [outermost, ...inside] = table.split(".");
+    value = withInner(value, outermost ?? table, [...inside, name]);
     delete value[key];
   }
   const lineOf = (at: KeyPath): number => {

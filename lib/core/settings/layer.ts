@@ -1,4 +1,4 @@
-import { type Document, type Fields, isFields, type KeyPath, lookUp, quote } from "../data.ts";
+import { asFields, type Document, isFields, type KeyPath, lookUp, quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { type ConfigOwner, type Hook, HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { liftsNothing, withExceptions } from "../permissions/exceptions.ts";
@@ -72,7 +72,7 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
   if (settings.disableAllHooks && (owner.projectDir || owner.pluginDir)) {
     warn(["disableAllHooks"], "is ignored: one file cannot switch off another's guards");
   }
-  if (isAuto((document.value as { permissions?: Fields }).permissions?.defaultMode)) {
+  if (isAuto(asFields(asFields(document.value).permissions).defaultMode)) {
     warn(["permissions", "defaultMode"], AUTO_WARNING);
   }
 

@@ -1,9 +1,9 @@
-/** Where an administrator's settings do more than win: they shut out the lists of other files. */
+/** Managed settings that make deputy ignore the lists in other settings files. */
 import type { EffortCaps, ModelLists } from "../models/route.ts";
 import type { Layer } from "./layer.ts";
 import type { Settings } from "./schema.ts";
 
-/** A setting as the strongest managed file that has it gives it. */
+/** A setting's value in the highest-priority managed file that sets it. */
 export function managedSetting<K extends keyof Settings>(layers: readonly Layer[], key: K): Settings[K] | undefined {
   return layers.findLast(({ managed, settings }) => managed && settings[key] != null)?.settings[key];
 }

@@ -1,5 +1,5 @@
-// This folder reads settings. schema.ts lists their keys, layer.ts checks one file, mcp.ts reads MCP server entries, and
-// this file merges the layers and fills in the defaults.
+// This folder reads settings. schema.ts lists their keys, layer.ts checks one file, and this file merges the
+// layers and fills in the defaults.
 
 import { BadInput } from "../bad_input.ts";
 import type { ProviderSettings } from "../models/provider_settings.ts";

@@ -1,6 +1,6 @@
 /** What the settings and variables say of models: aliases, defaults, effort and prices. */
 import { BadInput } from "../bad_input.ts";
-import { type Env, quote } from "../data.ts";
+import { type Env, lookUp, quote } from "../data.ts";
 import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import type { ProviderKind, ProviderSettings } from "../models/provider_settings.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
@@ -27,12 +27,13 @@ export function aliasesOf(
       }
       const provider = target.provider ?? undefined;
       const isOther = provider !== undefined && provider !== DEFAULT_PROVIDER;
-      if (isOther && !Object.hasOwn(providers, provider)) {
+      const entry = isOther ? lookUp(providers, provider) : undefined;
+      if (isOther && !entry) {
         throw new BadInput(
           `${origin}: model-aliases.${name} names the provider ${quote(provider)}, which deputy.providers lacks`,
         );
       }
-      const model = isOther ? modelOn(providers[provider]!.kind, target.model) : target.model;
+      const model = entry ? modelOn(entry.kind, target.model) : target.model;
       aliases.set(name.toLowerCase(), { model, provider, effort: target.reasoningEffort ?? undefined, origin });
     }
   }

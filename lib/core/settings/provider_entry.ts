@@ -19,7 +19,7 @@ function problemOf({ kind = "anthropic", ...given }: ProviderSettings): string |
   const { needed, optional } = KEYS[kind];
   const missing = needed.find((key) => !(key in given));
   if (missing) return `needs ${missing}`;
-  const unused = (Object.keys(given) as Key[]).find((key) => !needed.includes(key) && !optional.includes(key));
+  const unused = Object.keys(given).find((key) => ![...needed, ...optional].some((known) => known === key));
   return unused && `has ${unused}, which the kind ${kind} does not take`;
 }
 
@@ -34,5 +34,8 @@ export const PROVIDER: v.GenericSchema<ProviderSettings> = v.pipe(
     resource: v.optional(LABEL),
     skipAuth: v.optional(v.boolean()),
   }),
-  v.check((entry) => !problemOf(entry), (issue) => problemOf(issue.input)!),
+  v.rawCheck(({ dataset, addIssue }) => {
+    const message = dataset.typed && problemOf(dataset.value);
+    if (message) addIssue({ message });
+  }),
 );

@@ -174,7 +174,7 @@ class Merge {
     return !!strongest(this.layers.filter(({ managed }) => managed), get);
   }
 
-  /** For a key by which an administrator shuts out the lists of other files. */
+  /** For a managed key that makes deputy ignore the lists in other files. */
   private managedOnly(key: string, get: Getter<boolean>): Objection {
     for (const [layer, isOn] of valuesIn(this.layers, get)) {
       if (isOn && !layer.managed) this.report(layer, key, "counts only in managed settings, so it is ignored");

@@ -15,8 +15,11 @@ const NAMES = maybe(v.array(v.string()));
 const PRICE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
 const MODE = v.pipe(
   v.string(),
-  v.check((name) => !!parseMode(name), (issue) => `must be ${MODES.join(" or ")}, not ${quote(issue.input)}`),
-  v.transform((name): Mode => parseMode(name)!),
+  v.rawTransform(({ dataset: { value }, addIssue, NEVER }): Mode => {
+    const mode = parseMode(value);
+    if (!mode) addIssue({ message: `must be ${MODES.join(" or ")}, not ${quote(value)}` });
+    return mode ?? NEVER;
+  }),
 );
 const ROUTE = v.strictObject({
   model: FILLED_TEXT,

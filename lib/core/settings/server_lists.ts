@@ -44,9 +44,10 @@ export function serverRefusal(
   if (denying.some(({ settings }) => settings.deniedMcpServers?.some(matches))) return "it is in deniedMcpServers";
 
   const managedOnly = managedSetting(layers, "allowManagedMcpServersOnly");
-  const lists = layers.filter(({ managed, settings }) => settings.allowedMcpServers && (managed || !managedOnly));
+  const lists = layers.filter(({ managed }) => managed || !managedOnly)
+    .flatMap(({ settings: { allowedMcpServers } }) => allowedMcpServers ? [allowedMcpServers] : []);
   if (provided || !lists.length) return undefined;
-  const allowed = lists.flatMap(({ settings }) => settings.allowedMcpServers!);
+  const allowed = lists.flat();
   // Anyone can choose a name, so it counts only if the list has no command or address for this kind of server.
   const specific = allowed.filter((entry) => server.command ? entry.serverCommand : entry.serverUrl);
   return (specific.length ? specific : allowed).some(matches) ? undefined : "it is not in allowedMcpServers";
@@ -57,7 +58,8 @@ function urlMatches(pattern: string, address: string): boolean {
   if (pattern === "*") return true;
   if (!URL.canParse(address)) return false;
   const { protocol, host, pathname, search } = new URL(address);
-  const [, origin = "", path] = /^((?:[^/]*\/\/)?[^/]*)(.*)$/s.exec(pattern)!;
+  const origin = pattern.replace(/^((?:[^/]*\/\/)?[^/]*).*$/s, "$1");
+  const path = pattern.slice(origin.length);
   return matchesWildcard(origin.toLowerCase(), `${protocol}//${host}`) &&
     (!path || matchesWildcard(path, pathname) || matchesWildcard(path, pathname + search));
 }

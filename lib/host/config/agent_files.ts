@@ -31,7 +31,7 @@ export async function readAgentFile(origin: Origin, project: ProjectFiles = CHEC
   } catch (error) {
     return { servers: {}, diagnostics: [diagnosticOf(error, origin.path, 1, "unreadable")] };
   }
-  const bases = [dirname(origin.path), origin.projectDir ?? origin.pluginDir ?? dirname(dirname(origin.path))];
+  const bases: Bases = [dirname(origin.path), origin.projectDir ?? origin.pluginDir ?? dirname(dirname(origin.path))];
   return await withSchema(parseDefinition(text, origin), bases, project);
 }
 
@@ -42,8 +42,11 @@ export async function readAgentsFlag(value: string, cwd: string): Promise<Parsed
   );
 }
 
+/** The folders that a relative path is tried from, in order. */
+type Bases = [string, ...string[]];
+
 /** Reads and checks `outputSchema`. A path is tried from each of `bases`. */
-async function withSchema(parsed: ParsedDefinition, bases: string[], project: ProjectFiles): Promise<ParsedDefinition> {
+async function withSchema(parsed: ParsedDefinition, bases: Bases, project: ProjectFiles): Promise<ParsedDefinition> {
   const { definition, schemaPath } = parsed;
   if (!definition || (schemaPath === undefined && definition.outputSchema === undefined)) return parsed;
   try {
@@ -65,10 +68,11 @@ function inlineSchema(definition: Definition): Document {
   return { path: placeOf(definition, "outputSchema"), value: definition.outputSchema, lineOf: () => 1 };
 }
 
-async function schemaFile(given: string, bases: string[], project: ProjectFiles): Promise<Document> {
+async function schemaFile(given: string, bases: Bases, project: ProjectFiles): Promise<Document> {
+  const first = resolve(bases[0], given);
   const candidates = bases.map((base) => resolve(base, given));
-  if (!exists(project.onDisk(candidates[0]!))) await project.complete();
-  const path = candidates.find((candidate) => exists(project.onDisk(candidate))) ?? candidates[0]!;
+  if (!exists(project.onDisk(first))) await project.complete();
+  const path = candidates.find((candidate) => exists(project.onDisk(candidate))) ?? first;
   return (await import("../json_files.ts")).readJson(project.onDisk(path), path);
 }
 

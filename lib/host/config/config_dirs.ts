@@ -15,7 +15,7 @@ export interface ConfigDir extends ConfigOwner {
   agents: string[];
   /** The files and folders that hold its commands. */
   commands: string[];
-  /** Each is a folder of skills, or one skill's own folder: that with a `SKILL.md`. */
+  /** Each is a folder of skills, or a single skill's folder, which has a `SKILL.md`. */
   skills: string[];
   namedCommands?: Plugin["namedCommands"];
   files: ProjectFiles;

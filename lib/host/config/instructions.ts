@@ -20,6 +20,7 @@ import {
   type ReaderOptions,
 } from "./instruction_reader.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
+import { getOrInsert } from "../../core/data.ts";
 
 const SHARED_NAMES = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
 const LOCAL_NAME = "CLAUDE.local.md";
@@ -40,7 +41,7 @@ export interface InstructionSources {
 }
 
 export interface GuidelineOptions {
-  /** The names to look for in each folder above a file. Default: `CLAUDE.md` and its kin. */
+  /** The names to look for in each folder above a file. Default: `CLAUDE.md` and its variants. */
   names?: readonly string[];
   /** Leaves out what every agent starts with. */
   lateOnly?: boolean;
@@ -119,8 +120,9 @@ export class Instructions {
       fitting(this.userRules, this.startDirs),
       dirs.map((dir) => [dir, fitting(this.rulesOf(dir, reader), [dir])]),
     ]);
-    if (!this.tasks.has(key)) this.tasks.set(key, await this.readForTask(files, dirs, ownName));
-    return this.tasks.get(key)!;
+    const task = this.tasks.get(key) ?? await this.readForTask(files, dirs, ownName);
+    this.tasks.set(key, task);
+    return task;
   }
 
   private async readForTask(
@@ -158,7 +160,7 @@ export class Instructions {
     return reader;
   }
 
-  /** A quick look at whether `late` could find anything, which spares most runs the effect. */
+  /** A cheap check of whether `late` could find anything, so that most runs never call it. */
   mayHaveLate(file: string, workspace: string): boolean {
     if (!this.isOn) return false;
     const path = this.inCheckout(file, workspace);
@@ -271,20 +273,19 @@ export class Instructions {
   }
 
   private rulesOf(dir: string, reader: InstructionReader): InstructionRule[] {
-    if (!this.projectRules.has(dir)) {
+    return getOrInsert(this.projectRules, dir, () => {
       const known = reader.diagnostics.length;
-      this.projectRules.set(dir, reader.rulesIn(join(dir, RULES), this.project));
+      const rules = reader.rulesIn(join(dir, RULES), this.project);
       this.ruleFaults.set(dir, reader.diagnostics.slice(known));
-    }
-    return this.projectRules.get(dir)!;
+      return rules;
+    });
   }
 
   /** Whether `file` fits the rule's patterns, read from one of `dirs`. */
   private applies(rule: InstructionRule, dirs: readonly string[], file: string): boolean {
     const paths = dirs.flatMap((dir) => within(dir, file) || []);
     if (!rule.paths.length) return paths.length > 0;
-    if (!this.matchers.has(rule)) this.matchers.set(rule, matcherOf(rule.paths));
-    return paths.some(this.matchers.get(rule)!);
+    return paths.some(getOrInsert(this.matchers, rule, () => matcherOf(rule.paths)));
   }
 
   /** From the root down; none for a file outside the project. */

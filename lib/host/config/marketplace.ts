@@ -18,7 +18,7 @@ export function readInstalledPlugin(id: string, dir: string, pluginsDir: string,
   const [name = "", marketplace] = id.split("@");
   const entry = marketplace && entryOf(name, marketplace, pluginsDir);
   if (!entry) return readPlugin(dir, name, diagnostics);
-  // Both readings see the default places, so what they have in common counts once.
+  // The manifest and the entry both include the default paths, so duplicates are dropped.
   const found: Diagnostic[] = [];
   const [own, listed] = [readPlugin(dir, name, found), readPlugin(dir, name, found, entry)];
   diagnostics.push(...distinct(found, formatDiagnostic));

@@ -2,7 +2,7 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { join, resolve } from "node:path";
-import { type Document, type Fields, isEmpty, isFields, type KeyPath, lookUp } from "../../core/data.ts";
+import { asFields, type Document, type Fields, isEmpty, isFields, type KeyPath, lookUp } from "../../core/data.ts";
 import { placeholderWarnings } from "../../core/definitions/placeholders.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { fields, problemIn, readShape } from "../../core/documents/shape.ts";
@@ -54,11 +54,11 @@ export function readPlugin(
     void diagnostics.push({ path, line, severity: "warning", code: "plugin", message });
   const warnAt = (at: KeyPath, message: string): void => warn(path, document.lineOf(at), `${at.join(".")} ${message}`);
 
-  for (const [key, value] of Object.entries(document.value as Fields)) {
+  for (const [key, value] of Object.entries(asFields(document.value))) {
     const status = lookUp(MANIFEST_ROWS, key)?.status;
     if (status === "honoured" || status === "inert" || isEmpty(value)) continue;
     const meant = !status && closest(key, namesWith("honoured", MANIFEST_ROWS));
-    // Its guards would be lost.
+    // Ignoring it would drop the plugin's guards.
     if (meant === "hooks") throw problemIn(document, { at: [key], message: "is not a key of a manifest; write hooks" });
     warnAt([key], `is not supported, so it is ignored${meant ? `; did you mean ${meant}?` : ""}`);
   }
@@ -120,6 +120,6 @@ function manifestOf(dir: string): Document {
 
 /** `table` under `key`, as a file would have it, unless it has that wrapper already. */
 function wrapped(key: string, table: Document): Document {
-  if (key in (table.value as Fields)) return table;
+  if (key in asFields(table.value)) return table;
   return { path: table.path, value: { [key]: table.value }, lineOf: (at) => table.lineOf(at.slice(1)) };
 }

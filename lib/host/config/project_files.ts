@@ -25,10 +25,15 @@ export const CHECKOUT: ProjectFiles = {
   dispose() {},
 };
 
-/** The files of `project`, which lies in `projectRoot`, as those of the workspace in `root`. */
+/** The same place under `to` as `path` has under `from`. A path outside `from` stays as it is. */
+function moveToRoot(path: string, from: string, to: string): string {
+  const inside = within(from, path);
+  return inside === undefined ? path : join(to, inside);
+}
+
+/** Serves paths under the workspace's `root` from `project`, whose own root is `projectRoot`. */
 export function standingIn(project: ProjectFiles, projectRoot: string, root: string): ProjectFiles {
-  const moved = (path: string): string =>
-    within(root, path) === undefined ? path : join(projectRoot, within(root, path)!);
+  const moved = (path: string): string => moveToRoot(path, root, projectRoot);
   return { ...project, onDisk: (path) => project.onDisk(moved(path)), provide: (path) => project.provide(moved(path)) };
 }
 
@@ -65,7 +70,7 @@ async function exportRef(
   const otherModes = new Map<string, string>();
   let lastExport: Promise<unknown> = Promise.resolve();
   const files: ProjectFiles = {
-    onDisk: (path) => within(root, path) === undefined ? path : join(tree, within(root, path)!),
+    onDisk: (path) => moveToRoot(path, root, tree),
     complete: async () =>
       void await (fullExport ??= lastExport.then(() => git.run(["checkout-index", "--all", "--force"]))),
     async provide(path): Promise<void> {

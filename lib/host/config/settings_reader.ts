@@ -43,14 +43,14 @@ export interface SettingsRead {
   servers: Record<string, ServerConfig>;
   /** Absent when no settings were read. */
   limits?: {
-    /** Whether `--allowedTools` is void. */
+    /** Whether managed settings make deputy ignore `--allowedTools`. */
     managedRulesOnly: boolean;
     /** Why a server that a definition brings may not start, if so. */
     serverRefusal(name: string, config: ServerConfig): string | undefined;
     /** Why a plugin's hooks keep the command with these names from running, if so. */
     checkCommand(names: string[]): Diagnostic[];
     layers: readonly Layer[];
-    /** What the support table says of the settings, given what else the setup has. */
+    /** Diagnostics for unsupported settings, given the features that this setup uses. */
     check(has: Condition[], purpose?: Purpose): Diagnostic[];
   };
 }

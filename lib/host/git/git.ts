@@ -1,3 +1,5 @@
+// This folder runs git: for worktrees, trusted refs and the base of a CI job. This file starts and stops the processes.
+
 import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
@@ -15,7 +17,7 @@ const TERM_GRACE_MS = 100;
 /** Ctrl+C reaches git and deputy together. This lets deputy see the signal before it sees git fail. */
 const SIGNAL_LAG_MS = 100;
 
-/** A string cannot be much longer. */
+/** Near the longest string that the runtime can hold. */
 const MAX_BLOB_BYTES = 256 * 2 ** 20;
 
 const running = new Set<Deno.ChildProcess>();
@@ -77,13 +79,13 @@ export class Git {
     throw new BadInput(`git ${command} failed: ${complaint}`);
   }
 
-  /** Its output without the last line break, or undefined if git says no. */
+  /** Its output without the last line break, or undefined if git exits with an error. */
   async attempt(args: string[], input?: string): Promise<string | undefined> {
     const { success, stdout } = await this.spawn(args, input);
     return success ? decodeVerbatim(stdout).replace(/\n$/, "") : undefined;
   }
 
-  /** What it says on stderr, such as what it passed over. */
+  /** Its stderr, such as warnings about files that it skipped. */
   async warnings(args: string[]): Promise<string> {
     return decode((await this.spawn(args)).stderr);
   }
@@ -114,7 +116,7 @@ export class Git {
   private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {
     if (isStopped) throw new Error("git was not started, since the run is stopping");
     const inherited = Object.entries(this.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
-    // After any that the environment has, such as a CI runner's safe.directory.
+    // Numbered after the settings that the environment already has, such as a CI runner's safe.directory.
     const first = Number(this.env.GIT_CONFIG_COUNT) || 0;
     const settings = this.config.flatMap((
       [key, value],
@@ -128,11 +130,11 @@ export class Git {
       [MARK]: "1",
     };
     const env = { ...Object.fromEntries([...inherited, ...settings]), ...fixed, ...this.extraEnv };
-    // Flags too, since git before 2.31 ignores those variables. A flag cannot carry a key that holds "=".
+    // The settings are also passed as flags, since git before 2.31 ignores those variables. A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
     const output = await this.outputOf([...flags, ...args], env, input);
     if (!output.signal) return output;
-    // A git that was killed has not answered "no".
+    // A killed git must not be mistaken for one that exited with an error.
     await sleep(SIGNAL_LAG_MS);
     throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
   }

@@ -31,7 +31,7 @@ export async function findJobBase(root: string, env: Env): Promise<{ ref: string
   );
 }
 
-/** The names that the base may have here, the surest first, and what to fetch if it has none of them. */
+/** Refs that may name the base in this clone, most reliable first, and what to fetch if none exists. */
 async function listGitHubBases(git: Git, env: Env): Promise<{ refs: string[]; fetch: string }> {
   // A container may be given the job's variables without its files.
   const event = statOf(env.GITHUB_EVENT_PATH ?? "") && readJobEvent(env, git.dir);

@@ -15,7 +15,9 @@ let queue: Promise<unknown> = Promise.resolve();
 /** git trips over a sibling worktree that is half made, so changes take turns, and are retried for other processes. */
 function inTurn<T>(change: () => Promise<T>): Promise<T> {
   const again = (): Promise<T> => sleep(150).then(change);
-  return queue = queue.catch(() => {}).then(change).catch(again).catch(again) as Promise<T>;
+  const done = queue.catch(() => {}).then(change).catch(again).catch(again);
+  queue = done;
+  return done;
 }
 
 /** Makes a child's worktree, or reuses or restores the one that it had. Safe to repeat after a crash. */
@@ -26,9 +28,10 @@ export async function openWorktree(
 ): Promise<Worktree> {
   const parent = new Git(from, env);
   const [top, common] = (await parent.run(["rev-parse", "--show-toplevel", "--git-common-dir"])).trimEnd().split("\n");
-  const commonDir = resolveLinks(resolve(from, common!));
+  if (!top || !common) throw new Error(`git names no work tree for ${from}`);
+  const commonDir = resolveLinks(resolve(from, common));
   // A submodule or a bare repository has no main work tree beside its common dir.
-  const mainRoot = basename(commonDir) === ".git" ? dirname(commonDir) : top!;
+  const mainRoot = basename(commonDir) === ".git" ? dirname(commonDir) : top;
   const path = join(mainRoot, ".claude", "worktrees", name);
   if (resolveLinks(path) !== path) throw new Error(`${dirname(path)} is reached through a symbolic link`);
   const branch = `worktree-${name}`;
@@ -129,7 +132,7 @@ async function holdsWork(git: Git, base: string): Promise<boolean> {
   const hasUnseen = files.split("\n").some((line) =>
     /^[a-z]/.test(line) || (line[0] === "S" && exists(join(git.dir, line.slice(2))))
   );
-  // It is not looked into, so it may hold work. A quoted path cannot be looked up.
+  // A nested repository is not inspected, so it may hold work. A quoted path cannot be looked up.
   const hasNested = nested.some((path) => path.startsWith('"') || namesIn(join(git.dir, path)).length > 0);
   return status !== "" || hasUnseen || hasNested || head !== base ||
     visited.split("\n").some((commit) => commit && commit !== base);

@@ -42,7 +42,7 @@ export class ChildTransport implements Transport {
           if (message) this.onmessage?.(message);
           else more = false;
         } catch (error) {
-          this.onerror?.(error as Error);
+          this.onerror?.(error instanceof Error ? error : new Error(String(error)));
         }
       }
     }

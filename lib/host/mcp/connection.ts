@@ -12,6 +12,7 @@ import { messageOf } from "../../core/bad_input.ts";
 import { VERSION } from "../../core/version.ts";
 import { ChildTransport } from "./child_transport.ts";
 import { EXIT_GRACE_MS, withTimeout } from "./timeouts.ts";
+import { asFields } from "../../core/data.ts";
 
 const END_SESSION_TIMEOUT_MS = 2000;
 
@@ -42,7 +43,7 @@ export class Connection {
     try {
       return await Connection.handshake(options, "legacy");
     } catch (error) {
-      const { cause } = error as Error;
+      const { cause } = asFields(error);
       if (!(cause instanceof ProtocolError) && statusOf(cause) !== 400) throw error;
       return await Connection.handshake(options, "auto").catch(() => Promise.reject(error));
     }
@@ -72,7 +73,7 @@ export class Connection {
 
   /**
    * Whether a request's error calls for a new connection. `refused` means that the server did not act on the request, as
-   * the session or the credential has expired. After `lost`, nobody knows.
+   * the session or the credential has expired. After `lost`, the server may or may not have acted.
    */
   breakOf(error: unknown): "refused" | "lost" | undefined {
     if (error instanceof ProtocolError) return undefined;

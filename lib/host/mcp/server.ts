@@ -28,7 +28,7 @@ export class McpServer {
 
   constructor(private readonly ref: ServerRef, private readonly host: McpHost) {}
 
-  /** Starts it, and says what it has. */
+  /** Starts the server, and returns its tools and what else it offers. */
   async mount(signal?: AbortSignal): Promise<{ tools: ExternalTool[]; offer: ServerOffer }> {
     const deadline = performance.now() + startTimeoutMs(this.host.processes.env);
     const { client } = await (this.connection ??= this.open(signal));
@@ -79,7 +79,7 @@ export class McpServer {
     }
     if (this.connection === opening) {
       if (connection.isLast) throw new Error("it ended again after it was reconnected");
-      // Others may come to wait for it, so this call's signal does not end it.
+      // Other calls may share this connection, so this call's signal does not cancel it.
       this.connection = connection.close().then(() => this.open()).then((next) =>
         Object.assign(next, { isLast: true })
       );

@@ -6,6 +6,8 @@ import { serverKey, type ServerRef } from "../../core/tools/names.ts";
 import { outcomeOf, resourceResult } from "./results.ts";
 import { type Ask, McpServer } from "./server.ts";
 import type { McpHost } from "./transport.ts";
+import { getOrInsert } from "../../core/data.ts";
+import { messageOf } from "../../core/bad_input.ts";
 
 /** A run's MCP servers. */
 export class McpServers {
@@ -65,12 +67,13 @@ export class McpServers {
     }
     const [first] = resourceServers;
     if (tool === "ReadMcpResourceTool") {
+      if (!first) throw new Error("no MCP server was named");
       const read: Ask<CallToolResult> = (client, options) =>
         client.readResource({ uri: String(input.uri) }, { ...options, cacheMode: "bypass" }).then(resourceResult);
-      return await this.ask(first!, read, true, signal);
+      return await this.ask(first, read, true, signal);
     }
     const lists = await Promise.allSettled(resourceServers.map((ref) => this.listResources(ref, signal)));
-    const failures = lists.flatMap((list) => list.status === "rejected" ? [(list.reason as Error).message] : []);
+    const failures = lists.flatMap((list) => list.status === "rejected" ? [messageOf(list.reason)] : []);
     const resources = lists.flatMap((list) => list.status === "fulfilled" ? list.value : []);
     return {
       content: [JSON.stringify(resources), ...failures].map((text) => ({ type: "text", text })),
@@ -104,8 +107,6 @@ export class McpServers {
   }
 
   private serverOf(ref: ServerRef): McpServer {
-    const key = serverKey(ref);
-    if (!this.servers.has(key)) this.servers.set(key, new McpServer(ref, this.host));
-    return this.servers.get(key)!;
+    return getOrInsert(this.servers, serverKey(ref), () => new McpServer(ref, this.host));
   }
 }

@@ -4,7 +4,7 @@ import { raceAbort, timeLimit } from "../abort.ts";
 
 const DEFAULT_START_TIMEOUT_MS = 15_000;
 const DEFAULT_CALL_TIMEOUT_MS = 120_000;
-/** As in Claude Code, a server's own `timeout` counts only from here up. */
+/** As in Claude Code, a server's own `timeout` is ignored below this value. */
 const MIN_OWN_TIMEOUT_MS = 1000;
 export const EXIT_GRACE_MS = 500;
 

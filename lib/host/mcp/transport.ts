@@ -56,7 +56,8 @@ export async function transportFor(
     Object.values(table).forEach((value) => configuredValues.add(value.replace(/^(Bearer|Basic) /i, "")));
   remember({ ...env, ...fixed });
   if (!url) {
-    return new ChildTransport(processes.start([command!, ...args], cwd, "piped", { ...deputyEnv, ...env }), secrets);
+    if (command === undefined) throw new Error("its entry has neither a command nor a url");
+    return new ChildTransport(processes.start([command, ...args], cwd, "piped", { ...deputyEnv, ...env }), secrets);
   }
 
   const helperEnv = { ...deputyEnv, CLAUDE_CODE_MCP_SERVER_NAME: server.name, CLAUDE_CODE_MCP_SERVER_URL: url };

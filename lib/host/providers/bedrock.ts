@@ -1,7 +1,7 @@
 /** The Messages API on Amazon Bedrock. */
 import { AnthropicBedrock } from "npm:@anthropic-ai/bedrock-sdk@1.4.2/client";
 import { APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
-import { lookUp } from "../../core/data.ts";
+import { asFields, asString, lookUp } from "../../core/data.ts";
 import type { ModelFailure, Provider } from "../../core/models/provider.ts";
 import { awsCredentials } from "./aws_credentials.ts";
 import { credentialsFailure, waitForCredentials } from "./cloud_credentials.ts";
@@ -56,11 +56,12 @@ export function createProvider(
 function bedrockFailure(error: unknown): ModelFailure | undefined {
   if (!(error instanceof APIError)) return undefined;
   const { status, headers } = error;
-  const body = error.error as { message?: string; Message?: string; error?: { type?: string; message?: string } };
+  const body = asFields(error.error);
+  const inner = asFields(body.error);
   // A response names its error in a header, as `Name:namespace`. A stream names it in the event.
-  const type = status ? headers?.get("x-amzn-errortype")?.split(":")[0] : body?.error?.type;
+  const type = status ? headers?.get("x-amzn-errortype")?.split(":")[0] : asString(inner.type);
   if (!type?.endsWith("Exception")) return undefined;
-  const message = body?.error?.message ?? body?.message ?? body?.Message ?? error.message;
+  const message = asString(inner.message ?? body.message ?? body.Message) ?? error.message;
   // 424 stands for a fault of the model's own, which AWS says to retry. Without a status it is retried.
   const known = status === 424 ? undefined : status ?? lookUp(STREAM_STATUS, type.toLowerCase());
   return responseFailure({ status: known, headers, type, message });

@@ -4,6 +4,7 @@ import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { connectionFailure } from "./failures.ts";
 import { raceAbort, timeLimit } from "../abort.ts";
+import { asFields } from "../../core/data.ts";
 
 const MAX_MESSAGE_CHARS = 500;
 const MAX_WAIT_MS = 60_000;
@@ -22,14 +23,18 @@ export function waitForCredentials<T>(cloud: string, credentials: Promise<T>, si
 /** Missing or refused credentials are final. A token service that is down is tried again. */
 export function credentialsFailure(error: unknown): ModelFailure | undefined {
   if (!(error instanceof NoCredentials)) return undefined;
-  const cause = error.cause as { name?: string; status?: number; $metadata?: { httpStatusCode?: number } } | undefined;
-  const status = cause?.status ?? cause?.$metadata?.httpStatusCode;
+  const { cause } = error;
+  const details = asFields(cause);
+  const status = details.status ?? asFields(details.$metadata).httpStatusCode;
   const said = messageOf(cause).replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS);
   if (status === undefined && UNREACHABLE.test(said)) {
     const failure = connectionFailure(cause);
     return { ...failure, message: `${error.message}: ${failure.message}` };
   }
   // AWS's token service gives these two passing faults the status 400.
-  const mayPass = /^(Throttling|IDPCommunicationError)/.test(cause?.name ?? "");
-  return { message: `${error.message}: ${said}`, retryable: mayPass || (!!status && isRetryableStatus(status)) };
+  const mayPass = /^(Throttling|IDPCommunicationError)/.test(String(details.name));
+  return {
+    message: `${error.message}: ${said}`,
+    retryable: mayPass || (!!status && isRetryableStatus(Number(status))),
+  };
 }

@@ -51,7 +51,7 @@ export function credentialsOf({ providers, providerEnv }: EndpointSources, proce
   const named = Object.values(providers);
   const kinds = ["anthropic" as const, ...cloudsSwitchedOn(providerEnv), ...named.flatMap(({ kind }) => kind ?? [])];
   const namesOf = (sort: "keys" | "files" | "leads"): string[] => kinds.flatMap((kind) => VARIABLES[kind][sort] ?? []);
-  // A credential of the process's is still one when the settings override it.
+  // A credential in the process's environment stays secret even when the settings override its variable.
   const valuesOf = (names: string[]): string[] => [
     ...new Set(names.flatMap((name) => [processEnv[name]?.trim() || [], providerEnv[name]?.trim() || []].flat())),
   ];
@@ -79,5 +79,5 @@ export function readSecretsInFile(path: string): string[] {
   }
   const isOneToken = /^[^\s{]+$/.test(text);
   if (isOneToken) return [text];
-  return [...text.matchAll(SECRET_FIELD)].map(([, json, ini]) => json?.replaceAll("\\n", "\n") ?? ini!);
+  return [...text.matchAll(SECRET_FIELD)].flatMap(([, json, ini]) => json?.replaceAll("\\n", "\n") ?? ini ?? []);
 }

@@ -29,7 +29,7 @@ interface Common {
   env: Env;
 }
 
-/** What trades a CI job's OIDC token for an access token. */
+/** The settings for exchanging a CI job's OIDC token for an access token. */
 export interface Federation {
   federationRuleId: string;
   organizationId: string;
@@ -76,9 +76,10 @@ export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHe
   if (!own && common.skipAuth) common.authToken = readKey(env, "ANTHROPIC_AUTH_TOKEN");
   switch (kind) {
     case "anthropic":
-      return own ? { ...common, kind, baseURL: own.baseURL! } : anthropicEndpoint(common, apiKeyHelper);
     case "openai":
-      return { ...common, kind, baseURL: own!.baseURL! };
+      if (!own && kind === "anthropic") return anthropicEndpoint(common, apiKeyHelper);
+      if (!own?.baseURL) throw new BadInput(`the provider ${name} needs baseURL`);
+      return { ...common, kind, baseURL: own.baseURL };
     case "foundry":
       return foundryEndpoint(common, own);
     case "bedrock":
@@ -129,7 +130,8 @@ function federationOf(env: Env): Federation {
   const organizationId = read(env, "ANTHROPIC_ORGANIZATION_ID");
   if (!organizationId) throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_ORGANIZATION_ID");
   const [file, token] = [read(env, "ANTHROPIC_IDENTITY_TOKEN_FILE"), readKey(env, "ANTHROPIC_IDENTITY_TOKEN")];
-  if (!file && !token) {
+  const identity = file ? { file } : token && { token };
+  if (!identity) {
     throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_IDENTITY_TOKEN_FILE or ANTHROPIC_IDENTITY_TOKEN");
   }
   return {
@@ -137,7 +139,7 @@ function federationOf(env: Env): Federation {
     organizationId,
     serviceAccountId: read(env, "ANTHROPIC_SERVICE_ACCOUNT_ID"),
     workspaceId: read(env, "ANTHROPIC_WORKSPACE_ID"),
-    identity: file ? { file } : { token: token! },
+    identity,
   };
 }
 
@@ -161,8 +163,10 @@ function customHeaders(env: Env): Record<string, string> {
   return Object.fromEntries(lines.flatMap((line, i) => {
     if (!line.trim()) return [];
     const [, name, value] = /^([\w!#$%&'*+.^`|~-]+)[ \t]*:([\t\x20-\x7e]*)$/.exec(line.trim()) ?? [];
-    if (!name) throw new BadInput(`ANTHROPIC_CUSTOM_HEADERS: line ${i + 1} must be "Name: value", in ASCII`);
-    return [[name.toLowerCase(), value!.trim()]];
+    if (!name || value === undefined) {
+      throw new BadInput(`ANTHROPIC_CUSTOM_HEADERS: line ${i + 1} must be "Name: value", in ASCII`);
+    }
+    return [[name.toLowerCase(), value.trim()]];
   }));
 }
 

@@ -2,6 +2,7 @@
 import { messageOf } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
+import { asFields } from "../../core/data.ts";
 
 const MAX_MESSAGE_CHARS = 500;
 const MAX_CAUSES = 5;
@@ -20,7 +21,7 @@ const TOO_LONG = new RegExp(
   "i",
 );
 const STALE_THINKING = /signature.{0,80}thinking|thinking.{0,120}(signature|cannot be modified|is bound to)/i;
-/** These may come as a 429, but waiting does not end them. */
+/** These errors may have the status 429, but a retry cannot succeed. */
 const SPEND_LIMIT =
   /spend(ing)?[ _]limit|credit balance is too low|specified (\w+ )?API usage limits|insufficient_quota|budget_exceeded|billing_error/i;
 const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found)_error$/;
@@ -65,7 +66,7 @@ export function responseFailure({ status, headers, type = "", code = "", message
 /** For a request that got no response. `error` is what `fetch` threw. */
 export function connectionFailure(error: unknown): ModelFailure {
   const causes: string[] = [];
-  for (let at = error; at && causes.length < MAX_CAUSES; at = (at as Error).cause) causes.push(messageOf(at));
+  for (let at = error; at && causes.length < MAX_CAUSES; at = asFields(at).cause) causes.push(messageOf(at));
   const message = `cannot connect: ${causes.join(": ")}`;
   if (!BAD_CERTIFICATE.test(message.replace(/https?:\/\/\S+/g, ""))) return { message, retryable: true };
   const fix = "To trust a private authority, name its PEM file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE";

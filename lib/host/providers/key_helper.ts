@@ -8,7 +8,8 @@ const LIMITS: HelperLimits = { timeoutMs: 60_000, stdoutChars: 16_384, stderrCha
 
 /** A project's helper runs in the project's folder, which under `--config-ref` is the trusted copy. */
 export async function runKeyHelper(loaded: LoadedConfig, processes: Processes, cwd: string): Promise<string> {
-  const { command, projectDir } = loaded.apiKeyHelper!;
+  if (!loaded.apiKeyHelper) throw new Error("no apiKeyHelper is set");
+  const { command, projectDir } = loaded.apiKeyHelper;
   const dir = projectDir ? await runnableDir(loaded.project, projectDir) : cwd;
   const helper = { name: "apiKeyHelper", command, dir, env: { CLAUDE_PROJECT_DIR: dir }, limits: LIMITS };
   const key = await outputOfHelper(helper, { processes, secrets: loaded.secrets });

@@ -75,7 +75,7 @@ export function failureOf(error: unknown): ModelFailure {
   if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
   if (!(error instanceof APIError)) return { message: messageOf(error), retryable: true };
   // Bedrock's body is the error itself. Everyone else's holds it.
-  const body = error.error as ErrorBody | undefined;
+  const body: ErrorBody | undefined = error.error;
   const { type, code, details, message = error.message } = body?.error ?? body ?? {};
   return responseFailure({
     status: error.status,

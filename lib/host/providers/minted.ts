@@ -8,6 +8,7 @@ import { readText } from "../files.ts";
 import type { Federation } from "./endpoint.ts";
 import { connectionFailure } from "./failures.ts";
 import type { KeyHost } from "./providers.ts";
+import { asFields } from "../../core/data.ts";
 
 const MAX_IDENTITY_TOKEN_BYTES = 64 * 1024;
 /** A token is replaced this long before it expires, so that it does not expire on the way. */
@@ -76,6 +77,7 @@ export function federatedTokens(
 
 export function mintingFailure(error: unknown): ModelFailure {
   if (error instanceof APIConnectionError) return connectionFailure(error.cause);
-  const status = (error as { statusCode?: number | null }).statusCode ?? undefined;
+  const { statusCode } = asFields(error);
+  const status = typeof statusCode === "number" ? statusCode : undefined;
   return { message: messageOf(error), status, retryable: status !== undefined && isRetryableStatus(status) };
 }

@@ -20,8 +20,9 @@ export function withBothProxySpellings(settingsEnv: Env): Env {
 
 /** The runtime ignores a proxy that it cannot parse, and connects directly. So this throws `BadInput` for one. */
 export function checkProxies(env: Env): void {
-  for (const name of PROXY_SPELLINGS.filter((name) => env[name] && !/^no_/i.test(name))) {
-    const value = env[name]!;
+  for (const name of PROXY_SPELLINGS.filter((name) => !/^no_/i.test(name))) {
+    const value = env[name];
+    if (!value) continue;
     if (value === MASK) throw new BadInput(`the journal does not store ${name}: set it in the environment`);
     const url = value.includes("://") ? value : `http://${value}`;
     if (!/^(https?|socks5h?):\/\/\S+$/.test(url) || !URL.canParse(url)) {
@@ -32,12 +33,14 @@ export function checkProxies(env: Env): void {
 
 /** The certificates to trust besides the public ones, and what is wrong with each file that gave none. */
 export function authoritiesOf(env: Env): { certificates: string[]; problems: string[] } {
-  const found = { certificates: [] as string[], problems: [] as string[] };
-  for (const name of AUTHORITY_VARIABLES.filter((name) => env[name])) {
+  const found: Record<"certificates" | "problems", string[]> = { certificates: [], problems: [] };
+  for (const name of AUTHORITY_VARIABLES) {
+    const path = env[name];
+    if (!path) continue;
     try {
-      const pem = readText(env[name]!, env[name]!, MAX_CERTIFICATES_BYTES);
+      const pem = readText(path, path, MAX_CERTIFICATES_BYTES);
       if (pem.includes("-----BEGIN CERTIFICATE-----")) found.certificates.push(pem);
-      else found.problems.push(`${name}: ${env[name]} holds no PEM certificate`);
+      else found.problems.push(`${name}: ${path} holds no PEM certificate`);
     } catch (error) {
       found.problems.push(`${name}: ${messageOf(error)}`);
     }

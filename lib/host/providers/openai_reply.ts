@@ -2,7 +2,7 @@
 import { Buffer } from "node:buffer";
 import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
 import type { CompletionUsage } from "npm:openai@7.79.0/resources/completions";
-import { type Fields, lookUp } from "../../core/data.ts";
+import { asFields, lookUp } from "../../core/data.ts";
 import { type Block, isToolUse, text, type ToolUse } from "../../core/models/messages.ts";
 import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/models/provider.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
@@ -56,9 +56,9 @@ export class ChatReplyBuilder {
 
   private addDelta(delta: Delta): void {
     this.refusal += this.counted(delta.refusal);
-    const field = REASONING_FIELDS.find((name) => (delta as Fields)[name]);
+    const field = REASONING_FIELDS.find((name) => asFields(delta)[name]);
     if (field) {
-      (this.reasoning ??= { field, thinking: "" }).thinking += this.shown("thinking", (delta as Fields)[field]);
+      (this.reasoning ??= { field, thinking: "" }).thinking += this.shown("thinking", asFields(delta)[field]);
     }
     this.said += this.shown("text", delta.content);
     for (const piece of delta.tool_calls ?? []) {

@@ -6,7 +6,7 @@ import type {
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput } from "../../core/bad_input.ts";
-import { type Fields, isFields, mapStrings } from "../../core/data.ts";
+import { asFields, asString, isFields, mapStrings } from "../../core/data.ts";
 import { type Block, isText, isToolResult, isToolUse, text, textOf } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../core/models/provider.ts";
 import type { WireTool } from "../../core/tools/specs.ts";
@@ -52,7 +52,7 @@ function functionOf({ name, description, input_schema }: WireTool): ChatCompleti
   }
   // OpenAI refuses an object schema that has no `properties`.
   const parameters = { ...input_schema, properties: input_schema.properties ?? {} };
-  return { type: "function", function: { name, description: description as string | undefined, parameters } };
+  return { type: "function", function: { name, description: asString(description), parameters } };
 }
 
 /** Keeps text, calls and a chat server's own reasoning. Other blocks mean something only to the API that made them. */
@@ -64,7 +64,7 @@ function assistantMessage(blocks: readonly Block[]): ChatMessage {
     function: { name, arguments: JSON.stringify(isFields(input) ? input : {}) },
   }));
   const reasoning = REASONING_FIELDS.flatMap((field) => {
-    const own = (blocks as readonly Fields[]).find(({ signature }) => signature === reasoningSignature(field));
+    const own = blocks.map(asFields).find(({ signature }) => signature === reasoningSignature(field));
     return own ? [[field, own.thinking]] : [];
   });
   return {
@@ -80,7 +80,7 @@ function userMessages(blocks: readonly Block[]): ChatMessage[] {
   const results: ChatMessage[] = [];
   const attached: Part[] = [];
   for (const { tool_use_id: id, content, is_error } of blocks.filter(isToolResult)) {
-    const parts = (typeof content === "string" ? [text(content)] : content as readonly Block[]).map(partOf);
+    const parts = (typeof content === "string" ? [text(content)] : content).map(partOf);
     const files = parts.filter(({ type }) => type !== "text");
     const said = joinText(parts) || (files.length ? "The result is attached to the next user message." : "");
     results.push({ role: "tool", tool_call_id: id, content: is_error ? `Error: ${said}` : said });
@@ -98,10 +98,11 @@ function joinText(parts: readonly Part[]): string {
 
 function partOf(block: Block): Part {
   if (isText(block)) return text(block.text);
-  const { type, source } = block as { type: string; source?: Record<string, string> };
-  const url = source?.type === "base64" ? `data:${source.media_type};base64,${source.data}` : source?.url;
+  const { type } = block;
+  const source = asFields(asFields(block).source);
+  const url = source.type === "base64" ? `data:${source.media_type};base64,${source.data}` : asString(source.url);
   if (type === "image" && url) return { type: "image_url", image_url: { url } };
-  if (type === "document" && source?.type === "base64") {
+  if (type === "document" && source.type === "base64") {
     return { type: "file", file: { filename: "document.pdf", file_data: url } };
   }
   throw new BadInput(`a block of the type ${type} cannot be sent to an OpenAI-compatible provider`);

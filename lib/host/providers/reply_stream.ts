@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Fields } from "../../core/data.ts";
+import { asString, type Fields } from "../../core/data.ts";
 import type { Reply, ReplyWatcher } from "../../core/models/provider.ts";
 import type { Block } from "../../core/models/messages.ts";
 
@@ -51,7 +51,7 @@ export class ReplyBuilder {
     } else if (type === "content_block_delta") {
       this.extend(index, delta ?? {});
     } else if (type === "message_delta" && this.reply) {
-      this.reply.stop_reason = delta?.stop_reason as string | null ?? this.reply.stop_reason;
+      this.reply.stop_reason = asString(delta?.stop_reason) ?? this.reply.stop_reason;
       if (delta?.stop_details) this.reply.stop_details = delta.stop_details;
       Object.assign(
         this.reply.usage,
@@ -66,17 +66,18 @@ export class ReplyBuilder {
     for (const [key, piece] of Object.entries(pieces)) {
       if (typeof piece === "string") this.receivedBytes += Buffer.byteLength(piece);
       if (type === "input_json_delta") this.inputs.set(index, (this.inputs.get(index) ?? "") + piece);
-      else if (type === "citations_delta") block.citations = [...block.citations as unknown[] ?? [], piece];
-      else block[key] = typeof piece === "string" ? (block[key] as string | null ?? "") + piece : piece;
+      else if (type === "citations_delta") block.citations = [...[block.citations ?? []].flat(), piece];
+      else block[key] = typeof piece === "string" ? `${block[key] ?? ""}${piece}` : piece;
     }
   }
 
   /** Throws unless the provider said why the response ended, and every tool input of a finished response is whole. */
   finish(): Reply {
     if (!this.reply?.stop_reason) throw new Error("the stream ended before the response did");
-    for (const [index, json] of this.inputs) {
+    for (const [index, block] of this.blocks) {
+      const json = this.inputs.get(index);
       try {
-        if (json.trim()) this.blocks.get(index)!.input = JSON.parse(json);
+        if (json?.trim()) block.input = JSON.parse(json);
       } catch {
         const mayBeCut = /^(max_tokens|refusal|model_context_window_exceeded)$/.test(this.reply.stop_reason);
         if (!mayBeCut) throw new Error("a tool's input is not valid JSON");

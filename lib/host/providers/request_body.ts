@@ -1,6 +1,7 @@
 import type { ModelRequest } from "../../core/models/provider.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { wellFormedJson } from "../../core/models/sendable.ts";
+import { getOrInsert } from "../../core/data.ts";
 
 const CACHE = { cache_control: { type: "ephemeral" } };
 
@@ -37,11 +38,9 @@ const serialized = new WeakMap<Message, string>();
 
 /** A message never changes and is sent on every later turn, so it is serialized once. */
 function jsonOf(message: Message): string {
-  let json = serialized.get(message);
-  if (json === undefined) serialized.set(message, json = wellFormedJson(JSON.stringify(message)));
-  return json;
+  return getOrInsert(serialized, message, () => wellFormedJson(JSON.stringify(message)));
 }
 
 function cached({ role, content }: Message): Message {
-  return { role, content: [...content.slice(0, -1), { ...content.at(-1)!, ...CACHE }] };
+  return { role, content: content.map((block, i) => i === content.length - 1 ? { ...block, ...CACHE } : block) };
 }

@@ -9,6 +9,7 @@ import { responseFailure } from "./failures.ts";
 import { googleClient } from "./google_credentials.ts";
 import { clientOptions, messagesProvider } from "./messages_api.ts";
 import type { KeyHost } from "./providers.ts";
+import { asFields } from "../../core/data.ts";
 
 /** Given no `authClient`, the SDK would look for credentials at once, and call a bad one a connection error. */
 const NO_AUTH = { getRequestHeaders: () => Promise.resolve(new Headers()) } as unknown as AuthClient;
@@ -64,8 +65,8 @@ export function createProvider(
 /** Google's own errors, unlike the model's, have a `status` for a name. A streaming method wraps them in a list. */
 function googleFailure(error: unknown): ModelFailure | undefined {
   if (!(error instanceof APIError)) return undefined;
-  const [body] = [error.error].flat() as ({ error?: { status?: string; message?: string } } | undefined)[];
-  const { status: type, message } = body?.error ?? {};
-  if (typeof type !== "string" || !message) return undefined;
+  const [body] = [error.error].flat();
+  const { status: type, message } = asFields(asFields(body).error);
+  if (typeof type !== "string" || typeof message !== "string" || !message) return undefined;
   return responseFailure({ status: error.status, headers: error.headers, type, message });
 }

@@ -42,7 +42,7 @@ export interface Bridge {
   close(): string[];
 }
 
-/** Opens the way out for one command. `env` is the runner's. */
+/** Starts the proxy and its bridge for one command. `env` is the runner's. */
 export function openBridge(
   list: DomainList,
   programs: { bwrap: string; socat: string },

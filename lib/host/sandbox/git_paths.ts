@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "node:path";
-import type { Env } from "../../core/data.ts";
+import { type Env, getOrInsert } from "../../core/data.ts";
 import { entriesOrNone, readLoosely, repositoryRoot, statOf } from "../files.ts";
 import { Git } from "../git/git.ts";
 import { homeOf } from "../places.ts";
@@ -31,7 +31,7 @@ export class GitPathFinder {
     const own = [join(home, ".gitconfig"), join(this.env.XDG_CONFIG_HOME || join(home, ".config"), "git/config")];
     const found = new Set([...own, ...this.env.GIT_CONFIG_GLOBAL ? [resolve(this.env.GIT_CONFIG_GLOBAL)] : []]);
     const folders = writable.filter((path) => statOf(path)?.isDirectory);
-    // It grows while it is walked.
+    // The loop adds to this set as it finds submodules.
     const checkouts = new Set(folders.flatMap((folder) => [folder, repositoryRoot(folder) ?? folder]));
     const seen = new Set<string>();
     for (const checkout of checkouts) {
@@ -61,8 +61,7 @@ export class GitPathFinder {
   /** git is asked again only when the repository's config has changed. */
   private settingsOf(gitDir: string, commonDir: string): Promise<PathSetting[]> {
     const key = `${gitDir}\0${textOf(join(commonDir, "config"))}\0${textOf(join(gitDir, "config.worktree"))}`;
-    if (!this.settings.has(key)) this.settings.set(key, this.readSettings(gitDir));
-    return this.settings.get(key)!;
+    return getOrInsert(this.settings, key, () => this.readSettings(gitDir));
   }
 
   private async readSettings(gitDir: string): Promise<PathSetting[]> {

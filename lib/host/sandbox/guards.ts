@@ -10,7 +10,7 @@ export interface Guard {
   path: string;
   /** The nearest folder above it that existed. It is pinned, so it is still the same folder. */
   folder: string;
-  /** What it said, if it was a symbolic link. Otherwise it was missing. */
+  /** Its target, if it was a symbolic link. Absent if the path did not exist. */
   link?: string;
 }
 

@@ -1,4 +1,4 @@
-// This folder carries a `SandboxPlan` out with the system's bwrap.
+// This folder runs a command in the OS sandbox that a `SandboxPlan` describes, with the system's bwrap.
 
 import { dirname, join } from "node:path";
 import { shellQuoted } from "../../core/commands/shell_quoting.ts";
@@ -61,7 +61,7 @@ export class Sandbox {
   private readonly running = new Set<Running>();
   private readonly spared = new Map<string, string | undefined>();
   private readonly programs = new Map<string, string>();
-  /** What a configured `env` has left as deputy's own. Only this may reach a program outside the sandbox. */
+  /** The variables that no configured `env` changed. Only these may reach a program outside the sandbox. */
   private readonly inherited: Env;
   private readonly refused = new Set<string>();
   private readonly untold: Move[] = [];
@@ -70,7 +70,7 @@ export class Sandbox {
   /** `env` is the commands'. bwrap and socat are found by `ownEnv`, deputy's own, which no project's settings change. */
   constructor(private readonly env: Env, private readonly ownEnv: Env, private readonly store: Store) {
     this.inherited = Object.fromEntries(Object.entries(env).filter(([name, value]) => ownEnv[name] === value));
-    // These say where git's settings are, and run nothing.
+    // These variables only locate git's settings, so they cannot make it run a program.
     const places = Object.entries(env).filter(([name]) => /^(HOME|XDG_CONFIG_HOME|GIT_CONFIG_\w+)$/.test(name));
     this.git = new GitPathFinder({ ...this.inherited, ...Object.fromEntries(places), PATH: ownEnv.PATH ?? "" });
     makePrivateDir(this.tmp);
@@ -233,7 +233,7 @@ async function untilEmpty(infoFile: string): Promise<void> {
     const pid = /"child-pid": (\d+)/.exec(readLoosely(infoFile))?.[1];
     for (let polls = 0; pid && polls < MAX_EXIT_POLLS; polls++) {
       if (/\) [ZX] [^)]*$/.test(readLoosely(`/proc/${pid}/stat`))) return;
-      // This tells sooner, but not every kernel has it.
+      // This check is faster, but not every kernel supports it.
       const children = `/proc/${pid}/task/${pid}/children`;
       if (statOf(children) && !readLoosely(children)) return;
       await sleep(1);

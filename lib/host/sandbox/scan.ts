@@ -30,7 +30,7 @@ export interface ScanRequest {
 
 /** The paths that match, from one walk that enters only the folders that some pattern could match in. */
 export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: string[] } {
-  const found = { denyRead: [] as string[], denyWrite: [] as string[] };
+  const found: Record<"denyRead" | "denyWrite", string[]> = { denyRead: [], denyWrite: [] };
   const forReads = new Set(request.denyRead);
   const note = (pattern: PathPattern, path: string): void =>
     void found[forReads.has(pattern) ? "denyRead" : "denyWrite"].push(path);

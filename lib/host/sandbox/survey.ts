@@ -24,7 +24,7 @@ export interface Site {
   tmp: string;
 }
 
-/** Looks up what a plan means on this machine, now. */
+/** Resolves a plan's paths and patterns against the files that exist now. */
 export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: Layout; guards: Guard[] }> {
   const workspace = trace(site.workspace).real;
   const granted = realPaths(plan.writable);

@@ -1,11 +1,11 @@
 import { dirname, join } from "node:path";
 
-/** Linux follows no more in one path. */
+/** Linux's limit on the symbolic links in one path. */
 const MAX_LINKS = 40;
 
 /** Where a path leads. A mount cannot cover a symbolic link or what is missing, so those are named too. */
 export interface Trace {
-  /** Each link on the way, and what it says. */
+  /** Each symbolic link on the way, with its target. */
   links: { path: string; target: string }[];
   /** The path without links. If a folder on the way cannot be entered, that folder. */
   real: string;
@@ -19,8 +19,8 @@ export function trace(path: string): Trace {
   const links: Trace["links"] = [];
   const rest = path.split("/");
   let [real, isFolder] = ["/", true];
-  while (rest.length) {
-    const next = join(real, rest.shift()!);
+  for (let segment; (segment = rest.shift()) !== undefined;) {
+    const next = join(real, segment);
     try {
       const info = Deno.lstatSync(next);
       if (!info.isSymlink) {

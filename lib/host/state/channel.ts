@@ -48,7 +48,7 @@ export class Channel {
     try {
       writeAtomically(join(this.dir, `${ticket}.answer`), JSON.stringify(outcome));
     } catch {
-      // Whoever asked is gone, as when an order is replayed during a resume.
+      // The sender is gone, as when an order is replayed during a resume.
     }
   }
 
@@ -61,7 +61,7 @@ export class Channel {
       await sleep(POLL_MS);
       isLive = isLocked(this.folder);
       const answer = this.take(`${ticket}.answer`);
-      if (answer) return answer as ToolOutcome;
+      if (isFields(answer)) return { ...answer, text: String(answer.text) };
     }
     remove(join(this.dir, `${ticket}.order`));
     return undefined;

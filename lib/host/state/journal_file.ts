@@ -6,7 +6,7 @@ import { lastLineOf, readRange } from "./line_reader.ts";
 import { tryLock, unlockAndClose } from "./lock.ts";
 
 const HEADER_START = '{"type":"header"';
-/** Enough for that start, after a byte-order mark and in any encoding that `decode` reads. */
+/** Enough to hold `HEADER_START`, even in UTF-16 with a byte-order mark. */
 const HEADER_PEEK_BYTES = 64;
 
 /** A journal that this process holds the lock of, until it is closed or the process ends. */

@@ -9,8 +9,9 @@ const NEWLINE = 10;
 
 /** Reads a file of any size line by line. It keeps no handle open, and sees what is appended meanwhile. */
 export class LineReader {
-  /** The offset at which each line starts, and last that of the line to come. */
+  /** The offset at which each line starts, including the next one to be read. */
   private readonly starts = [0];
+  private nextStart = 0;
   /** Bytes of the file from `bufferStart` on. */
   private buffer: Uint8Array = new Uint8Array();
   private bufferStart = 0;
@@ -19,7 +20,7 @@ export class LineReader {
 
   /** Undefined when no whole line is left. */
   next(): string | undefined {
-    const start = this.starts.at(-1)!;
+    const start = this.nextStart;
     let end = this.buffer.indexOf(NEWLINE, start - this.bufferStart);
     for (let wanted = CHUNK_BYTES; end < 0; wanted *= 4) {
       this.buffer = readRange(this.path, start, Math.min(wanted, MAX_LINE_BYTES));
@@ -30,17 +31,19 @@ export class LineReader {
       }
       if (end < 0 && this.buffer.length < wanted) return undefined;
     }
-    this.starts.push(this.bufferStart + end + 1);
+    this.nextStart = this.bufferStart + end + 1;
+    this.starts.push(this.nextStart);
     return textOf(this.buffer.subarray(start - this.bufferStart, end));
   }
 
   /** What follows the last line break, once `next` has given undefined. */
   rest(): string {
-    return textOf(this.buffer.subarray(this.starts.at(-1)! - this.bufferStart));
+    return textOf(this.buffer.subarray(this.nextStart - this.bufferStart));
   }
 
   lineAt(number: number): string {
-    const [start, next] = [this.starts[number - 1]!, this.starts[number]!];
+    const [start, next] = [this.starts[number - 1], this.starts[number]];
+    if (start === undefined || next === undefined) throw new RangeError(`line ${number} has not been read yet`);
     return textOf(readRange(this.path, start, next - start - 1));
   }
 }

@@ -1,3 +1,5 @@
+// This folder keeps what a session stores: its folder, journals and locks, and the channel to a live run.
+
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";

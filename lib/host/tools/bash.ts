@@ -1,5 +1,5 @@
 import type { Env } from "../../core/data.ts";
-import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
+import type { Outcome } from "../../core/runs/effects.ts";
 import { NO_REDACTION, type Redactor, type Secrets } from "../../core/secrets/redactor.ts";
 import { decode } from "../../core/text/decode.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
@@ -8,6 +8,7 @@ import { makePrivateDir, namesIn, statOf } from "../files.ts";
 import { awaitExit, type Processes, type Started } from "../processes.ts";
 import type { Box } from "../sandbox/sandbox.ts";
 import { writeLog } from "./background_log.ts";
+import type { PathRequest } from "./read.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -46,7 +47,7 @@ function start(argv: string[], from: string, processes: Processes, box?: Box): S
 
 /** Starts a command that runs on until it ends or the run does. Its output goes to a new file in `logDir`. */
 export async function bashInBackground(
-  { input, target }: ToolRequest,
+  { input, target }: PathRequest,
   processes: Processes,
   secrets: Secrets,
   logDir: string,
@@ -57,7 +58,7 @@ export async function bashInBackground(
   const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
   Deno.writeTextFileSync(log, "", { mode: 0o600 });
   const argv = argvOf(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
-  const { child } = start(box?.wrap(argv) ?? argv, target!, processes, box);
+  const { child } = start(box?.wrap(argv) ?? argv, target, processes, box);
   if (box) child.status.then(box.finish).catch(() => {});
   writeLog(child.stdout, log, secrets).catch(() => {});
   const failure = await failureToStart(child.stderr);
@@ -65,7 +66,7 @@ export async function bashInBackground(
   return `Running in the background, until the run ends at the latest. Read its output from ${log}`;
 }
 
-/** Nothing once the shell has started; otherwise all that was said. The stream is read to its end either way. */
+/** Empty if the shell started, and otherwise all of stderr. The stream is read to its end either way. */
 function failureToStart(stderr: ReadableStream<Uint8Array>): Promise<string | undefined> {
   return new Promise((resolve) => {
     let said = "";
@@ -77,13 +78,13 @@ function failureToStart(stderr: ReadableStream<Uint8Array>): Promise<string | un
 }
 
 export async function bash(
-  { input, cwd, target }: ToolRequest,
+  { input, cwd, target }: PathRequest,
   processes: Processes,
   redactor: Redactor,
   signal?: AbortSignal,
   openBox?: (extraEnv: Env) => Promise<Box>,
 ): Promise<Outcome<"tool">> {
-  const from = statOf(target!)?.isDirectory ? target! : undefined;
+  const from = statOf(target)?.isDirectory ? target : undefined;
   // The command was approved for that directory, so it cannot run in another.
   if (!from) {
     return {

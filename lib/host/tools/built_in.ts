@@ -1,5 +1,7 @@
-/** The built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads the message. */
-import { type Env, lookUp } from "../../core/data.ts";
+// This folder has the built-in tools that act on the machine. A tool that cannot do its job throws, and the model reads
+// the message.
+
+import { asString, type Env, lookUp } from "../../core/data.ts";
 import type { Outcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor, Secrets } from "../../core/secrets/redactor.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
@@ -12,38 +14,60 @@ import type { Box, Sandbox } from "../sandbox/sandbox.ts";
 import { bash, bashInBackground } from "./bash.ts";
 import { edit, write } from "./edit.ts";
 import { Handoffs } from "./handoffs.ts";
-import { read } from "./read.ts";
+import { type PathRequest, read } from "./read.ts";
 import { Ripgrep } from "./ripgrep.ts";
 import { glob, grep, type Searcher } from "./search.ts";
+import type { SandboxPlan } from "../../core/sandbox/plan.ts";
 
 /** A handler that cuts a text short passes it through `redactor` first. */
-type Handler = (
-  request: ToolRequest,
+type Handler<Request = ToolRequest> = (
+  request: Request,
   tools: CallTools,
   signal?: AbortSignal,
 ) => string | Promise<string | Outcome<"tool">>;
 
-/** What one call has at hand. */
-interface CallTools extends Pick<BuiltInTools, "processes" | "secrets" | "ripgrep" | "handoffs" | "folder"> {
+/** What a handler can use during one call. */
+interface CallTools
+  extends Pick<BuiltInTools, "processes" | "secrets" | "ripgrep" | "handoffs" | "folder" | "sandbox"> {
   redactor: Redactor;
   mayRead(path: string): boolean;
-  openBox?(extraEnv: Env): Promise<Box>;
+  openBox(plan: SandboxPlan, request: PathRequest, extraEnv: Env): Promise<Box>;
+}
+
+/** For a tool that works on a path. It refuses a call for which no path was approved. */
+function onPath(handler: Handler<PathRequest>): Handler {
+  return ({ target, ...request }, tools, signal) => {
+    if (target === undefined) throw new Error(`no path was approved for this call of ${request.tool}`);
+    return handler({ ...request, target }, tools, signal);
+  };
+}
+
+function changingFile(change: (request: PathRequest, redactor: Redactor) => string): Handler {
+  return onPath((request, { redactor, sandbox }) => {
+    sandbox?.restore();
+    const text = change(request, redactor);
+    sandbox?.spare(request.target, "file");
+    return text;
+  });
 }
 
 const HANDLERS: Record<ToolsIn<"host">, Handler> = {
-  Read(request, { redactor, mayRead }, signal) {
-    if (mayRead(request.target!)) return read(request, redactor, signal);
+  Read: onPath((request, { redactor, mayRead }, signal) => {
+    if (mayRead(request.target)) return read(request, redactor, signal);
     throw new Error(`${request.input.file_path} is not a file that git tracks or the change adds`);
-  },
-  Grep: async (request, tools, signal) => await grep(request, await searcherOf(tools), signal),
-  Glob: async (request, tools, signal) => await glob(request, await searcherOf(tools), signal),
-  Write: (request, { redactor }) => write(request, redactor),
-  Edit: (request, { redactor }) => edit(request, redactor),
-  Bash: (request, { processes, secrets, redactor, folder, openBox }, signal) =>
-    request.input.run_in_background
+  }),
+  Grep: onPath(async (request, tools, signal) => await grep(request, await searcherOf(tools), signal)),
+  Glob: onPath(async (request, tools, signal) => await glob(request, await searcherOf(tools), signal)),
+  Write: changingFile(write),
+  Edit: changingFile(edit),
+  Bash: onPath((request, { processes, secrets, redactor, folder, openBox: open }, signal) => {
+    const { sandbox: plan } = request;
+    const openBox = plan && ((extraEnv: Env) => open(plan, request, extraEnv));
+    return request.input.run_in_background
       ? bashInBackground(request, processes, secrets, `${folder}/logs`, openBox)
-      : bash(request, processes, redactor, signal, openBox),
-  handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), input.label as string | undefined),
+      : bash(request, processes, redactor, signal, openBox);
+  }),
+  handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), asString(input.label)),
   handoff_get({ input }, { handoffs, redactor }) {
     // Before the cut, which could split a secret.
     const content = redactor.redact(handoffs.get(String(input.id)));
@@ -83,22 +107,19 @@ export class BuiltInTools {
     const handler = lookUp<Handler>(HANDLERS, request.tool);
     if (!handler) throw new Error(`${request.tool} belongs to the program that started this run`);
     const mayRead = await (this.readable ??= this.listReadable?.()) ?? (() => true);
-    const openBox = request.sandbox && ((extraEnv: Env) => this.openBox(request, extraEnv));
-    const writes = request.tool === "Write" || request.tool === "Edit";
-    if (writes) this.sandbox?.restore();
+    const openBox = this.openBox.bind(this);
     const given = await handler(request, { ...this, redactor, mayRead, openBox }, signal);
-    if (writes) this.sandbox?.spare(request.target!, "file");
     return typeof given === "string" ? { text: given } : given;
   }
 
-  private async openBox({ sandbox: plan, cwd, target }: ToolRequest, extraEnv: Env): Promise<Box> {
+  private async openBox(plan: SandboxPlan, { cwd, target }: PathRequest, extraEnv: Env): Promise<Box> {
     try {
       const { Sandbox } = await import("../sandbox/sandbox.ts");
       this.sandbox ??= new Sandbox(this.processes.env, this.env, {
         folder: `${this.folder}/moved`,
         onMove: (move) => this.warn?.(describeMove(move)),
       });
-      return await this.sandbox.open(plan!, cwd, target!, extraEnv);
+      return await this.sandbox.open(plan, cwd, target, extraEnv);
     } catch (error) {
       throw new Error(sandboxFailed(causeOf(error)));
     }

@@ -1,29 +1,28 @@
 import { Buffer } from "node:buffer";
 import { dirname } from "node:path";
-import type { ToolRequest } from "../../core/runs/effects.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { REDACTED, type Redactor, savesMarkerOverSecret } from "../../core/secrets/redactor.ts";
 import { say } from "../../core/text/wording.ts";
 import { readLoosely, statOf, writeAtomically } from "../files.ts";
-import { requireFile } from "./read.ts";
+import { type PathRequest, requireFile } from "./read.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 * 1024;
 
-export function write({ input, target }: ToolRequest, redactor: Redactor): string {
-  const existed = !!statOf(target!);
-  if (existed) requireFile(target!, input.file_path);
-  if (existed) protectSecrets(target!, String(input.content), redactor);
-  replaceFile(target!, String(input.content));
+export function write({ input, target }: PathRequest, redactor: Redactor): string {
+  const existed = !!statOf(target);
+  if (existed) requireFile(target, input.file_path);
+  if (existed) protectSecrets(target, String(input.content), redactor);
+  replaceFile(target, String(input.content));
   return `${existed ? "Replaced" : "Created"} ${input.file_path}`;
 }
 
-export function edit(request: ToolRequest, redactor: Redactor): string {
+export function edit(request: PathRequest, redactor: Redactor): string {
   const { input, target } = request;
   let [before, after] = [String(input.old_string), String(input.new_string)];
   if (before === after) throw new Error("old_string and new_string are the same");
-  if (!before && !statOf(target!)?.size) return write({ ...request, input: { ...input, content: after } }, redactor);
+  if (!before && !statOf(target)?.size) return write({ ...request, input: { ...input, content: after } }, redactor);
   if (!before) throw new Error("old_string is empty, and the file is not");
-  const text = exactText(target!, input.file_path);
+  const text = exactText(target, input.file_path);
   // Read shows lines without their CR, so the model's strings lack it in a CRLF file.
   if (text.includes("\r\n") && (!text.includes(before) || !/(?<!\r)\n/.test(text))) {
     [before, after] = [before.replace(/\r?\n/g, "\r\n"), after.replace(/\r?\n/g, "\r\n")];
@@ -35,8 +34,8 @@ export function edit(request: ToolRequest, redactor: Redactor): string {
     throw new Error(`old_string occurs ${count} times; add context, or set replace_all`);
   }
   const edited = pieces.join(after);
-  protectSecrets(target!, edited, redactor);
-  replaceFile(target!, edited);
+  protectSecrets(target, edited, redactor);
+  replaceFile(target, edited);
   return `Edited ${input.file_path}: ${count} ${count === 1 ? "replacement" : "replacements"}`;
 }
 
@@ -49,8 +48,8 @@ function protectSecrets(path: string, text: string, redactor: Redactor): void {
 
 /** The file's text such that writing it back changes no byte. */
 function exactText(path: string, displayPath: unknown): string {
-  requireFile(path, displayPath);
-  if (statOf(path)!.size > MAX_EDIT_BYTES) throw new Error(`${displayPath} is too large to edit`);
+  const { size } = requireFile(path, displayPath);
+  if (size > MAX_EDIT_BYTES) throw new Error(`${displayPath} is too large to edit`);
   const bytes = Deno.readFileSync(path);
   const text = decodeVerbatim(bytes);
   if (!Buffer.from(text).equals(bytes)) throw new Error(`${displayPath} is not UTF-8, so an edit would damage it`);

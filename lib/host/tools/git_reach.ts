@@ -18,7 +18,7 @@ const STATISTICS = /^\n*(:+\d{6} [\w .]+$|[\d-]+\t[\d-]+\t)/;
 /** The substitutions that the shell parser lets stand for a commit. */
 const COMMIT_LOOKUP = /\$\(git (merge-base( \w[\w/.~^-]*){2}|rev-parse (--short )?HEAD[~^\d]*)\)/;
 
-/** Throws, unless no rule is about the repository's files. */
+/** Throws if any rule protects a file of the repository. */
 export function refuseUnknownReach(start: Located, below: ProbeBelow): void {
   if (!mayBreakRule(start, below)) return;
   throw new Error(

@@ -88,7 +88,7 @@ function matchesIn(dir: string, segment: string): string[] {
       if (at < 0) return false;
       at += piece.length;
     }
-    return name.startsWith(start) && name.endsWith(pieces.at(-1)!);
+    return name.startsWith(start) && name.endsWith(pieces.at(-1) ?? start);
   };
   // Some shells let `.*` match the parent.
   const names = [...segment.startsWith(".") ? [".."] : [], ...namesIn(dir || "/")];

@@ -1,4 +1,4 @@
-/** Lists the files in a command's reach, and keeps the few that a permission decision turns on. */
+/** Lists the files that a shell command could touch (its reach), and keeps those that affect its permission. */
 import { isAbsolute, join, resolve } from "node:path";
 import type { Env } from "../../core/data.ts";
 import type { Probe, ProbeBelow } from "../../core/permissions/shell/decide.ts";

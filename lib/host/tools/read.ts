@@ -11,23 +11,27 @@ const CHUNK_BYTES = 64 * 1024;
 /** As in git, a NUL within this many bytes of the start marks a file as binary. */
 const BINARY_CHECK_BYTES = 8000;
 
+/** A call of a tool that works on a path: the real path that was approved, or the folder where Bash starts. */
+export type PathRequest = ToolRequest & { target: string };
+
 /** Refuses folders, and pipes and devices, which could block for ever. */
-export function requireFile(path: string, shown: unknown): void {
+export function requireFile(path: string, shown: unknown): Deno.FileInfo {
   const info = statOf(path);
   if (!info) throw new Error(`${shown} does not exist`);
   if (!info.isFile) throw new Error(`${shown} is ${info.isDirectory ? "a folder; use Glob" : "not a regular file"}`);
+  return info;
 }
 
 export async function read(
-  { input, target }: ToolRequest,
+  { input, target }: PathRequest,
   redactor: Redactor,
   signal?: AbortSignal,
 ): Promise<string | ToolOutcome> {
-  requireFile(target!, input.file_path);
+  requireFile(target, input.file_path);
   try {
-    return await readText(target!, input, redactor, signal);
+    return await readText(target, input, redactor, signal);
   } catch (error) {
-    if (error instanceof BinaryFile) return await (await import("./image.ts")).readImage(target!);
+    if (error instanceof BinaryFile) return await (await import("./image.ts")).readImage(target);
     throw error;
   }
 }

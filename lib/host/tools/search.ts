@@ -1,6 +1,5 @@
 import { basename, dirname } from "node:path";
-import type { Env, Fields } from "../../core/data.ts";
-import type { ToolRequest } from "../../core/runs/effects.ts";
+import { asString, type Env, type Fields } from "../../core/data.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
 import { compileGlob } from "../../core/text/glob.ts";
@@ -8,6 +7,7 @@ import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { causeOf, repositoryRoot, statOf } from "../files.ts";
 import { onAbortDuring } from "../abort.ts";
+import type { PathRequest } from "./read.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_GREP_LINES = 250;
@@ -36,7 +36,7 @@ interface Search {
   limit: number;
 }
 
-export async function grep(request: ToolRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
+export async function grep(request: PathRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
   const { input } = request;
   const mode = input.output_mode ?? "files_with_matches";
   const args = [
@@ -51,7 +51,7 @@ export async function grep(request: ToolRequest, ripgrep: Searcher, signal?: Abo
     args,
     hasDetail: mode !== "files_with_matches",
     hidesNumbers: input["-n"] === false,
-    glob: input.glob as string,
+    glob: asString(input.glob),
     offset: Number(input.offset ?? 0),
     limit,
   };
@@ -69,7 +69,7 @@ function contentFlags(input: Fields): string[] {
   ];
 }
 
-export async function glob(request: ToolRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
+export async function glob(request: PathRequest, ripgrep: Searcher, signal?: AbortSignal): Promise<string> {
   const { pattern } = splitGlob(String(request.input.pattern));
   const search = { args: ["--files"], hasDetail: false, glob: pattern, offset: 0, limit: MAX_GLOB_FILES };
   return await runSearch(request, search, ripgrep, signal) || "No files found.";
@@ -95,12 +95,11 @@ function matcherOf(glob: string | undefined, target: string, cwd: string): (path
 }
 
 async function runSearch(
-  { cwd, target: given, hide = [] }: ToolRequest,
+  { cwd, target, hide = [] }: PathRequest,
   search: Search,
   ripgrep: Searcher,
   signal?: AbortSignal,
 ): Promise<string> {
-  const target = given!;
   const info = statOf(target);
   if (!info?.isFile && !info?.isDirectory) throw new Error(`${target} is not a file or folder`);
   const args = [
