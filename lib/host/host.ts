@@ -218,7 +218,7 @@ export class Host {
   }
 
   private async tool(request: ToolRequest, signal?: AbortSignal): Promise<Outcome<"tool">> {
-    // The model may write back what it saw. Edit and Write check the file for that, but a shell command cannot be checked.
+    // The model may write back what it saw. Edit and Write check the file for that, but Bash cannot.
     if (
       this.hasShownMarker && request.tool === "Bash" && !request.readOnly &&
       String(request.input.command).includes(REDACTED)

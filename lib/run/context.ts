@@ -15,7 +15,7 @@ export interface RunContext {
   env: Env;
   listener: Listener;
   jobKinds: JobKinds;
-  /** Receives a function that interrupts the run, and returns a function that detaches it. */
+  /** Receives `inject`, which interrupts the run. Returns a function to call when the run ends. */
   attach?(inject: (input: Input) => void): () => void;
   /** Renders the result for stdout. The journal stores the text, since a later release might render it differently. */
   render?(result: Result): Promise<string | undefined>;

@@ -1,11 +1,7 @@
 import { matchShape, problemIn } from "../core/documents/shape.ts";
-
 import { lookUp } from "../core/data.ts";
-
 import { DEPUTY_SETTINGS } from "../core/settings/schema.ts";
-
 import type { JobKinds } from "./job_kind.ts";
-
 import type { Layer } from "../core/settings/layer.ts";
 
 /** Throws `BadInput` unless each key under `deputy` is the engine's own, or the well-formed table of a kind of job. */

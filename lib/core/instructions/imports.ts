@@ -1,4 +1,4 @@
-// This folder parses instructions: the files, such as `CLAUDE.md`, in which a project or a user tells agents how to work.
+// This folder parses instructions: files such as `CLAUDE.md`, which tell agents how to work.
 // This file finds the `@path` imports in such a text.
 
 /** An `@word` outside code. It is an import if it names a file. */

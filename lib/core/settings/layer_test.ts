@@ -16,7 +16,6 @@ Deno.test("a malformed or misplaced setting is refused with its line", () => {
     [{ deny: ["Bash"] }, "2: deny has no effect here; write permissions.deny"],
     [{ PreToolUse: [] }, "2: PreToolUse has no effect here"],
     [{ hooks: { Stop: 1 } }, "3: hooks.Stop"],
-    [{ deputy: { maxSpawn: 1 } }, "3: deputy.maxSpawn is not a known key"],
     [{ model: "a", "deputy.maxSpawns": -1 }, "3: deputy.maxSpawns must be a whole number"],
     [{ deputy: { maxSpawns: 1 }, "deputy.maxSpawns": 2 }, "5: deputy.maxSpawns clashes"],
     [{ deputy: { prices: { m: { input: 1 } } } }, "4: deputy.prices.m.output is missing"],

@@ -130,7 +130,8 @@ export class Git {
       [MARK]: "1",
     };
     const env = { ...Object.fromEntries([...inherited, ...settings]), ...fixed, ...this.extraEnv };
-    // The settings are also passed as flags, since git before 2.31 ignores those variables. A flag cannot carry a key that holds "=".
+    // The settings are also passed as flags, since git before 2.31 ignores those variables.
+    // A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
     const output = await this.outputOf([...flags, ...args], env, input);
     if (!output.signal) return output;

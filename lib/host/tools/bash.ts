@@ -66,7 +66,7 @@ export async function bashInBackground(
   return `Running in the background, until the run ends at the latest. Read its output from ${log}`;
 }
 
-/** Empty if the shell started, and otherwise all of stderr. The stream is read to its end either way. */
+/** Undefined if the shell started, and otherwise all of stderr. The stream is read to its end either way. */
 function failureToStart(stderr: ReadableStream<Uint8Array>): Promise<string | undefined> {
   return new Promise((resolve) => {
     let said = "";
