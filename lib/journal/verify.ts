@@ -115,7 +115,7 @@ class Verifier {
   }
 }
 
-/** Such an outcome says nothing of what the effect would give. */
+/** Whether the effect was cancelled or lost, so that its outcome cannot be compared. */
 export function wasCutShort(outcome: Outcome): boolean {
   return "cancelled" in outcome || "lost" in outcome;
 }

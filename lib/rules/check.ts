@@ -12,7 +12,7 @@ import { closest } from "../core/text/spelling.ts";
 import { chooser, spellingOf } from "./arbitraries.ts";
 import type { Decider } from "./decider.ts";
 
-/** The random spellings that each `never` pattern gets, after the plain one of each way. */
+/** How many random spellings each `never` pattern is tried with, after the plain spelling of each `Way`. */
 const RANDOM_RUNS = 200;
 
 interface Counterexample {
@@ -60,7 +60,7 @@ export async function checkProperty(property: Property, decider: Decider, seed: 
   return failures.length ? [...failures, `seed: ${seed}; --seed ${seed} repeats this`].join("\n") : undefined;
 }
 
-/** Each call is put to every agent, shortest chain first, so only the spelling is left to chance and to shrinking. */
+/** Tries each call on every agent, shortest chain first, so only the spelling is random and needs shrinking. */
 async function findHole(
   ways: Way[],
   agents: Delegate[],

@@ -15,7 +15,9 @@ export type Lineage = readonly (
 
 export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "config" | "options">;
 
-/** Worked out at each call, so that today's flags bind an agent that an earlier run spawned. */
+/**
+ * The permission mode. It is computed at each call, so this run's flags apply to an agent that an earlier run spawned.
+ */
 export function modeOf(lineage: Lineage, { options, config }: Pick<Start, "options" | "config">): Mode {
   const [main, ...children] = lineage;
   const mainMode = options.permissionMode ?? childMode(config.policy.defaultMode ?? "default", main!.profile.mode);

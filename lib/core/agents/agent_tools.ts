@@ -20,7 +20,7 @@ type Tools = Pick<LastingState, "tools" | "ownTools">;
 
 export interface NewAgent {
   definition?: Definition;
-  /** Stands in for the tool lists of the definition. */
+  /** Replaces the definition's tool lists. */
   lists?: ToolLists;
   /** The tools of its own inline MCP servers. */
   inline: ExternalTool[];
@@ -73,7 +73,7 @@ export function usableTools(
   const names = tools.names.filter((name) =>
     name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
   );
-  // It stays once all are loaded, as the conversation has calls of it.
+  // Keep ToolSearch listed even when every tool is loaded: earlier messages call it.
   const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
   return canSearch ? [...names, TOOL_SEARCH] : names;
 }

@@ -30,7 +30,7 @@ export function holdsNote(messages: readonly Message[], note: string): boolean {
   );
 }
 
-/** Whether a task's first message has given it `guideline`. */
+/** Whether the agent's first message already contains `guideline`. */
 export function isInBrief([first]: readonly Message[], { path, text }: Guideline): boolean {
   const note = say("guideline", { path, text });
   return !!first?.content.some((block) => isText(block) && block.text.includes(note));

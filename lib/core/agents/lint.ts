@@ -15,7 +15,7 @@ import { findMissingSkills } from "./skills.ts";
 
 type Warning = [field: FieldName, code: string, message: string, fix: string];
 
-/** The names that `lint` takes for a reviewer's. */
+/** Agent names that `lint` treats as reviewers. */
 const REVIEWER_NAME = /review|audit|critic|judge/i;
 
 /** What would surprise the author of a definition that loads. All are warnings. */

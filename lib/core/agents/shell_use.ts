@@ -6,7 +6,7 @@ import { removesTool } from "../permissions/sanitize.ts";
 import type { JobRules } from "../runs/job.ts";
 import type { Start } from "../runs/start.ts";
 
-/** The tools that set another agent to work, which may list tools that its parent lacks. */
+/** The tools that start or message another agent. That agent may have tools that its parent lacks. */
 const DELEGATING_TOOLS = ["Agent", "Skill", "SendMessage"];
 
 /** Whether any agent of a run could be offered `Bash`. */

@@ -3,7 +3,10 @@ import type { Config } from "../runs/config.ts";
 import { closest } from "../text/spelling.ts";
 import type { Definition } from "../definitions/definition.ts";
 
-/** Names each of an agent's `skills` that does not exist. A reviewer would approve without the checks that it holds. */
+/**
+ * Reports each of an agent's `skills` that does not exist. A reviewer would otherwise approve without that skill's
+ * checks.
+ */
 export function findMissingSkills(
   { path, lines, skills }: Definition,
   config: Config,

@@ -1,4 +1,4 @@
-/** What an `Agent` call would start. A session and a property both ask here. */
+/** What an `Agent` call would start. Sessions and property checks share this code. */
 import type { Fields } from "../data.ts";
 import type { Config } from "../runs/config.ts";
 import type { ToolOutcome } from "../runs/effects.ts";

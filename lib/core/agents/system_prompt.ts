@@ -15,7 +15,7 @@ import { say } from "../text/wording.ts";
 export interface AgentPosition {
   isChild: boolean;
   workspace: string;
-  /** Those of the session, where the instructions were read. */
+  /** The session's folders, where the instruction files were read. */
   places: Places;
   /** The branch of its worktree, if it works in one. */
   branch?: string;

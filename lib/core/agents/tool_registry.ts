@@ -7,7 +7,7 @@ import { toolsWhere } from "../tools/table.ts";
 
 const MAX_MCP_TOOLS_LOADED = 30;
 
-/** Those of the MCP tools `names` that stay out of requests until `ToolSearch` loads them: all, or none. */
+/** The MCP tools to leave out of requests until `ToolSearch` loads them: all of `names`, or none. */
 export function deferredOf(names: string[], { deferMcpTools }: Config["features"]): string[] {
   return deferMcpTools ?? names.length > MAX_MCP_TOOLS_LOADED ? names : [];
 }

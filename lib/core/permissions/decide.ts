@@ -56,7 +56,7 @@ interface CallCheck {
   staysWithin(patterns: readonly SpecificRule[]): boolean;
   changesNothing: boolean;
   leavesWorktree: boolean;
-  /** What a block on paths outside the working directories makes of the call. */
+  /** The decision of a setting that blocks paths outside the working directories, if one applies. */
   blocked?: Decision;
   /** The decision when no rule forbids the call and none allows its whole tool. */
   approve(): Decision;
@@ -164,7 +164,7 @@ function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
   };
 }
 
-/** A list that names no server passes, and then leaves out the servers that rules restrict. */
+/** Listing resources with no server named is allowed; the result then omits the servers that rules restrict. */
 function resourceCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool } = call;
   const server = String(call.input.server ?? "");

@@ -7,7 +7,7 @@ const LACKED_NAMES = `AskUserQuestion BashOutput CronCreate CronDelete CronList 
   ExitWorktree KillBash KillShell LS LSP Monitor MultiEdit NotebookEdit NotebookRead PowerShell SlashCommand TaskCreate
   TaskGet TaskList TaskOutput TaskUpdate TeamCreate TeamDelete TodoRead TodoWrite`.split(/\s+/);
 
-/** Every name that is spelt as it should be, apart from those of MCP tools and a program's own. */
+/** Every valid tool name, apart from MCP tools and a program's custom tools. */
 export const REAL_NAMES: readonly string[] = [
   ...BUILT_IN_NAMES,
   ...Object.keys(TOOL_ALIASES),
@@ -15,7 +15,7 @@ export const REAL_NAMES: readonly string[] = [
   ...LACKED_NAMES,
 ];
 
-/** The built-in tool that `name` fails to name: it is a near miss, or has the tool among other words, as `Bash:rm` does. */
+/** The built-in tool that `name` probably means: `name` is a near miss, or has extra words, as `Bash:rm` does. */
 export function findMisspeltTool(name: string): string | undefined {
   if (REAL_NAMES.includes(name) || isMcpName(name) || /^\w*\*$/.test(name)) return undefined;
   const visible = removeInvisible(name);

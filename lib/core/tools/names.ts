@@ -29,7 +29,7 @@ export function mcpName(server: string, tool?: string): string {
   return tool === undefined ? prefix : `${prefix}__${tool.replace(/[^\w-]/g, "_")}`.slice(0, 128);
 }
 
-/** Tells a server from every other of the run. Inline servers of different agents may share a name. */
+/** A key that is unique to one server in the run. Inline servers of different agents may share a name. */
 export function serverKey({ name, inline }: ServerRef): string {
   return `${inline?.owner ?? ""}/${name}`;
 }

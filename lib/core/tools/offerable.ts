@@ -2,7 +2,7 @@ import { isTooDeep } from "../data.ts";
 import { say } from "../text/wording.ts";
 import type { ExternalTool } from "./specs.ts";
 
-/** Leaves out the MCP tools that no repair makes fit for a request, with a warning for each. */
+/** Drops the MCP tools that the API would reject even after repair, with a warning for each. */
 export function offerableTools(listed: readonly ExternalTool[]): { tools: ExternalTool[]; warnings: string[] } {
   const tools = new Map<string, ExternalTool>();
   const warnings: string[] = [];

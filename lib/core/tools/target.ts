@@ -8,7 +8,7 @@ export function absolute(path: string, dir: string, home: string): string {
   return isAbsolute(path) ? path : `${dir}/${path}`;
 }
 
-/** A Glob pattern that leaves its folder (`/etc/*`, `../x/*`) as the folder that it names and the rest. */
+/** Splits a Glob pattern that points outside its folder (`/etc/*`, `../x/*`) into that folder and the rest. */
 export function splitGlob(pattern: string): { folder?: string; pattern: string } {
   const folder = /^(?:[/~]|\.\.\/)/.test(pattern) && /^[^*?[{]*\//.exec(pattern)?.[0];
   return folder ? { folder, pattern: pattern.slice(folder.length) } : { pattern };

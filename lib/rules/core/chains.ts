@@ -7,7 +7,10 @@ import type { Delegate, Delegation, Step } from "./delegation.ts";
 
 const MAX_DISTINCT_AGENTS = 20_000;
 
-/** The models that a call could choose. Empty unless a rule is about models, as they then bear on no right. */
+/**
+ * The models that a call could choose. Empty unless a rule names a model, since otherwise the model changes no
+ * permission.
+ */
 export function modelsToTry({ rules, settings }: Delegation): string[] {
   const named = rules.filter(({ tool }) => tool === "Agent").flatMap(modelsIn);
   if (!named.length) return [];
@@ -60,7 +63,7 @@ export function agentsUnder(delegation: Delegation, isNamed: (type: string) => b
   return queue.filter(({ isUnder }) => isUnder).map(({ agent }) => agent);
 }
 
-/** Those agents that have `tool`, without any that can do no more with it than an earlier one. */
+/** The agents that have `tool`, skipping any that can do no more with it than an earlier one. */
 export function distinctHolders(tool: string, agents: readonly Delegate[]): Delegate[] {
   const isNew = noveltyFilter();
   return agents.filter(({ toolNames, scope, profile }) => {

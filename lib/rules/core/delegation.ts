@@ -24,7 +24,7 @@ import type { ToolRegistry } from "../../core/permissions/sanitize.ts";
 import { type ExternalTool, SERVER_TOOLS } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 
-/** One delegation: an agent's type, or that with the parameters of the `Agent` call that bear on its rights. */
+/** One delegation: an agent's type, optionally with the `Agent` parameters that affect its permissions. */
 export type Step = string | { type: string; model?: string; isolation?: "worktree" };
 
 export interface ToolCall {
@@ -52,7 +52,7 @@ export interface ProjectSettings extends ScopeSettings {
   mayStart(server: ServerRef): boolean;
 }
 
-/** Stands for those tools of an MCP server that no rule names. */
+/** A placeholder for the tools of an MCP server that no rule names. */
 const ANY_TOOL = "any_tool";
 
 export class Delegation {

@@ -19,7 +19,7 @@ export interface Property {
 
 const TEXT = v.pipe(v.union([v.string(), v.number()]), v.transform(String));
 const FILLED = v.pipe(TEXT, v.trim(), v.nonEmpty("must not be empty"));
-/** One entry may stand without brackets. */
+/** A single entry may be written without list brackets. */
 const LIST = v.optional(v.pipe(
   v.unknown(),
   v.transform((value): unknown => typeof value === "string" ? [value] : value),

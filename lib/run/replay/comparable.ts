@@ -6,7 +6,7 @@ const STRUCTURED_CONTENT = /\n\[deputy: the result's structured content follows\
 const IMAGE_NOTE =
   /^\[(deputy: an image is (attached|left out).*|(image|resource) content, which deputy does not pass on)\]$/gm;
 
-/** Two outcomes of one request, without what differs merely because another engine recorded the first. */
+/** Strips from two outcomes the differences that come only from a change of engine. */
 export function comparable(recorded: Outcome, live: Outcome): [Outcome, Outcome] {
   // An engine that passed on no images called them binary files.
   if ("fault" in recorded && recorded.fault.endsWith("Read shows only text")) {

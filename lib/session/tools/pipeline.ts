@@ -1,4 +1,5 @@
 import { prepareCall } from "../../core/agents/decide_call.ts";
+/** Tool calls in a session. This file runs one call, batch.ts orders those of a response, and toolbox.ts lists the tools. */
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import { toolResponseOf, updatedText } from "../../core/hooks/tool_response.ts";

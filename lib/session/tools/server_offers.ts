@@ -24,7 +24,10 @@ export class ServerOffers {
     return this.reachedBy(agent).filter((offer) => offer[feature]).map(({ server }) => server);
   }
 
-  /** The servers that an approved call of a resource tool goes to. A list of all leaves out those that rules restrict. */
+  /**
+   * The servers that an approved call of a resource tool goes to. Listing every server skips those that rules
+   * restrict.
+   */
   resourceServers(agent: Agent, tool: string, named: unknown, { deny, ask, only }: Scope): ServerRef[] {
     const servers = this.serversWith(agent, "hasResources");
     // An inline server hides a session's server of the same name.
@@ -36,7 +39,7 @@ export class ServerOffers {
     );
   }
 
-  /** The sections of a system prompt for those of `used` that have instructions. */
+  /** One system prompt section for each server in `used` that has instructions. */
   instructionsOf(agent: Agent, used: readonly ServerRef[]): string[] {
     const keys = new Set(used.map(serverKey));
     return this.reachedBy(agent).flatMap(({ server, instructions }) =>

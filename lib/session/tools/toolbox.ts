@@ -56,13 +56,13 @@ export class Toolbox {
     return { name, status: "connected", tools };
   }
 
-  /** Takes up a change of the permission rules, which may remove a tool or narrow one that the API runs. */
+  /** Applies a change of the permission rules, which may remove a tool or narrow one that the API runs. */
   followRules(): void {
     this.register();
     this.wireTools = new WeakMap();
   }
 
-  /** Starts MCP servers. One that fails costs a warning and its tools. */
+  /** Starts MCP servers. If one fails, there is a warning and its tools are missing. */
   async mount(agent: Agent, servers: ServerRef[]): Promise<ExternalTool[]> {
     const { effects, reporter } = this.run;
     if (!servers.length) return [];
@@ -76,7 +76,7 @@ export class Toolbox {
     return this.offerable(outcome.tools);
   }
 
-  /** Before an agent's turn: takes up the new lists of those of its servers that have announced one. */
+  /** Before an agent's turn: reloads the tool list of each of its servers that announced a change. */
   async followChanges(agent: Agent): Promise<void> {
     const { effects, reporter } = this.run;
     const servers = this.offers.serversWith(agent, "toolsMayChange");
@@ -88,7 +88,7 @@ export class Toolbox {
     }
   }
 
-  /** Gives a new agent its tools and its system prompt. `lists` stands in for the tool lists of its definition. */
+  /** Gives a new agent its tools and its system prompt. `lists` replaces its definition's tool lists. */
   equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists?: ToolLists): void {
     const { start: { config, cwd, root, home }, tree } = this.run;
     const request = { definition, lists, inline, parent: agent.parent?.state, depth: agent.depth };
@@ -153,7 +153,7 @@ export class Toolbox {
     return tools;
   }
 
-  /** Each agent gets those of a server's new tools that its lists would have given it at its start. */
+  /** Gives each agent the server's new tools that its tool lists allow. */
   private replaceTools(server: ServerRef, listed: ExternalTool[]): void {
     const isOthers = ({ mcp }: ExternalTool): boolean => !mcp || serverKey(mcp.server) !== serverKey(server);
     const replaced = (tools: ExternalTool[]): ExternalTool[] => {
@@ -178,7 +178,7 @@ export class Toolbox {
     this.wireTools = new WeakMap();
   }
 
-  /** The servers whose tools are among `names`, or whose resources those can read. */
+  /** The servers that provide a tool in `names`, or whose resources one of those tools can read. */
   private serversUsed(agent: Agent, names: readonly string[], ownTools: readonly ExternalTool[]): ServerRef[] {
     const ofTools = [...ownTools, ...this.external].flatMap(({ name, mcp }) =>
       mcp && names.includes(name) ? mcp.server : []

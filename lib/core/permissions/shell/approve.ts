@@ -69,7 +69,7 @@ class Approver {
     this.acceptsEdits = scope.mode === "acceptEdits" && !EDIT_TOOLS.some((tool) => wholeToolRule(this.denyOrAsk, tool));
   }
 
-  /** Why the command does not pass, or else the rule that lets it. With neither, the mode does. */
+  /** Why the command is not allowed, or the rule that allows it. With neither, the mode allows it. */
   check(command: SimpleCommand): { objection?: string; rule?: Rule } {
     const { scope, locate } = this;
     const access = fileAccessOf(command);
@@ -145,7 +145,7 @@ function textOf({ assignments, words }: SimpleCommand): string {
   return [...assignments, ...words].map((word) => word.text).join(" ").slice(0, MAX_COMMAND_CHARS_SHOWN);
 }
 
-/** Where no disk was consulted: the first rule that could cover a file in a command's reach. */
+/** For a decision made without a disk: the first rule that could cover a file in a command's reach. */
 function mayReachUnseen(rules: readonly Rule[], probes: Probe[], scope: Scope, locate: Locate): Rule | undefined {
   const unseen = probes.filter(({ below }) => below).flatMap(locate).filter((file) => !file.isFile && !file.isSearched);
   return reachedBelow(rules, unseen, scope);

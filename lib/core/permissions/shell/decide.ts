@@ -1,4 +1,4 @@
-/** The files that a shell line touches, and the rules that forbid it. approve_shell.ts says what allows it. */
+/** The files that a shell line touches, and the rules that forbid it. approve.ts says what allows it. */
 import { basename, resolve } from "node:path";
 import { absolute } from "../../tools/target.ts";
 import { type PathPattern, patternsOf } from "../paths.ts";
@@ -73,12 +73,12 @@ export function probesOf(words: readonly Word[], cdPaths: readonly string[][], s
   );
 }
 
-/** Whether a reach is one that a git command has without naming a path. It matters only to a rule that forbids. */
+/** Whether these are files that a git command touches without naming a path. It matters only to a rule that forbids. */
 export function isOnlyForRules(reach: Reach | undefined): boolean {
   return (reach?.by === "git" || reach?.by === "unknown") && !reach.isPassedOn;
 }
 
-/** Nothing is listed where no rule could be broken. */
+/** Asks the host to list files below the word, but only if a rule could forbid one of them. */
 function belowOf({ reach, value }: Word, cwd: string, scope: Scope, rules: readonly Rule[]): Pick<Probe, "below"> {
   if (!reach) return {};
   const protections = rules.map((rule) => patternsOf(rule, scope, true));
@@ -89,7 +89,7 @@ function belowOf({ reach, value }: Word, cwd: string, scope: Scope, rules: reado
 export interface Touched {
   reads: Probe[];
   writes: Probe[];
-  /** Those of the writes that need what a redirection needs. */
+  /** The written files that are checked like the target of a redirection. */
   outputs: Probe[];
 }
 

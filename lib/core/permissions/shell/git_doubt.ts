@@ -1,4 +1,7 @@
-/** A git command's reach is listed before its line runs. Here it is widened by what the rest of the line may do. */
+/**
+ * The files that a git command reaches are listed before the line runs. This widens that list for what the rest of the
+ * line may do.
+ */
 import { basename } from "node:path";
 import { gitCall, onlyReports } from "./git.ts";
 import { EVERY_TRACKED_FILE, listUncommitted, listUntracked, UNKNOWN_REACH } from "./git_listings.ts";
@@ -36,7 +39,7 @@ function findDoubtAfter(program: string, args: readonly Word[]): GitDoubt | unde
   return BRINGS_COMMITS.test(name) ? "fetched" : /^(add|restore)$/.test(name) ? "staged" : "moved";
 }
 
-/** The word with a reach that allows for the doubts, if it is one that git lists. */
+/** Widens a word's reach to allow for `doubts`, if git lists that reach. */
 export function widenGitReach(word: Word, doubts: readonly GitDoubt[]): Word {
   const { reach } = word;
   if (reach?.by !== "git" || !doubts.length) return word;

@@ -1,4 +1,4 @@
-/** A shell line as the rules see it, and whether a `Bash(…)` specifier matches one of its commands. */
+/** The shell: a command line as the rules see it, and whether a `Bash(…)` specifier matches one of its commands. */
 import { basename } from "node:path";
 import { removeSharedOptions } from "./option_sets.ts";
 import type { Reach } from "../reach.ts";
@@ -15,7 +15,7 @@ export interface Word {
    * anything else that only running it would tell.
    */
   kind: "literal" | "glob" | "variable" | "inert" | "dynamic";
-  /** It also stands for these files below the folder that it names. */
+  /** The word's "reach": the files below the folder it names that the command would also touch. */
   reach?: Reach;
   /** The shell splits each name that it expands to at blanks. */
   splits?: boolean;
