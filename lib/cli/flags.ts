@@ -142,10 +142,6 @@ export function addFlags(command: Command, ...groups: FlagGroup[]): Command {
   return command;
 }
 
-export const configFlags = (command: Command): Command => addFlags(command, "config");
-export const ruleFlags = (command: Command): Command => addFlags(command, "rules");
-export const toolFlags = (command: Command): Command => addFlags(command, "tools");
-
 /** A flag that takes JSON or a path. Paths are from the process's directory, not from `--cwd`. */
 export function jsonOrPath(value: string, io: Io): string {
   return isInlineJson(value) ? value : resolve(io.cwd, value);

@@ -172,3 +172,13 @@ Deno.test("loadProject takes query's names, and paths from the project", async (
     (await (await deputy.loadProject(w.work, { env: w.env, ...options })).decide([], read)).behavior;
   assert.deepEqual([await decide({}), await decide({ additionalDirectories: ["../other"] })], ["ask", "allow"]);
 });
+
+Deno.test("a guard may name a custom tool whose name is close to a built-in one's", async () => {
+  using w = new Workbench();
+  const events = await run(w, {
+    script: { main: [call("hash"), "Done."] },
+    customTools: [{ name: "hash", description: "", inputSchema: { type: "object" }, run: () => "" }],
+    hooks: { PreToolUse: [{ matcher: "hash", hooks: [() => ({ decision: "block", reason: "no" })] }] },
+  });
+  assert.equal(events.at(-1).permission_denials.length, 1);
+});

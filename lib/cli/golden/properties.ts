@@ -9,7 +9,7 @@ import { parseProperties, type Property } from "../../rules/core/property.ts";
 import { readText } from "../../host/files.ts";
 import { checkProperty } from "../../rules/check.ts";
 import { Decider } from "../../rules/decider.ts";
-import { configFlags, nonEmpty, optionsOf, ruleFlags, type SharedFlags, sourcesOf, toolFlags } from "../flags.ts";
+import { addFlags, nonEmpty, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
 import type { TestCase } from "../../review/formats/junit.ts";
 import type { Io } from "../io.ts";
 import type { PropertyFile } from "./property_files.ts";
@@ -66,11 +66,11 @@ export async function checkProperties(
 
 /** Loads the project as `deputy run` would with the property's `args`. */
 async function deciderOf({ property, project }: PropertyTest, io: Io): Promise<Decider> {
-  const command = toolFlags(ruleFlags(configFlags(new Command()))).option("--agent <type>", "", nonEmpty)
+  const command = addFlags(new Command(), "config", "rules", "tools").option("--agent <type>", "", nonEmpty)
     .helpOption(false).exitOverride().configureOutput({ writeErr: () => {} });
   try {
-    const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags & { agent?: string }>();
-    const options = { ...optionsOf(flags, "text"), agent: flags.agent };
+    const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags>();
+    const options = optionsOf(flags, "text");
     return await Decider.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env, JOB_KINDS);
   } catch (error) {
     const isAboutArgs = error instanceof CommanderError ||

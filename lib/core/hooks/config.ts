@@ -117,7 +117,12 @@ export interface ParsedHooks {
 }
 
 /** Reads a `hooks` table. A misspelt event name is an error, because its hooks would never run. */
-export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, owner: ConfigOwner): ParsedHooks {
+export function parseHooks(
+  table: unknown,
+  originOf: (at: KeyPath) => string,
+  owner: ConfigOwner,
+  customTools: readonly string[] = [],
+): ParsedHooks {
   const parsed: ParsedHooks = { hooks: [], errors: [], warnings: [] };
   if (isEmpty(table)) return parsed;
   if (!isFields(table)) {
@@ -141,7 +146,7 @@ export function parseHooks(table: unknown, originOf: (at: KeyPath) => string, ow
       const unbound = GUARD_EVENTS.includes(event) && hooks.some((hook) => !hook["async"] && !hook.asyncRewake)
         ? parsed.errors
         : parsed.warnings;
-      const mistake = isAboutCall(event) ? findToolMistake(matcher) : undefined;
+      const mistake = isAboutCall(event) ? findToolMistake(matcher, customTools) : undefined;
       const at = [name, i, "matcher"];
       if (!isMatcher(matcher)) {
         parsed.errors.push({ at, message: mistake ?? `is not a regular expression: ${quote(matcher)}` });

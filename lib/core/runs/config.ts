@@ -9,32 +9,7 @@ import type { Rule } from "../permissions/rule.ts";
 import type { SandboxPolicy } from "../permissions/sandbox_policy.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 
-/** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */
-export interface Sources {
-  cwd: string;
-  settingSources: ("user" | "project" | "local")[];
-  /** Each of these three is JSON, or the path of a JSON file. */
-  settings: string[];
-  agents?: string;
-  mcpConfigs: string[];
-  strictMcpConfig: boolean;
-  pluginDirs: string[];
-  allowedTools: string[];
-  disallowedTools: string[];
-  addDirs: string[];
-  configRef?: string;
-  /** For an eval, whose `cwd` is in an export: the user's checkout, which the project's configuration comes from. */
-  checkout?: { root: string; cwd: string };
-  script?: string;
-  /** `--bare`: agents, skills, commands, plugins, hooks and MCP servers come only from flags, and no CLAUDE.md is read. */
-  bare?: true;
-  /** `--disable-slash-commands`: no commands and no skills. */
-  disableSlashCommands?: true;
-  /** From a program: the only commands and skills that the model may run by itself. */
-  skills?: string[];
-  /** `--sandbox`. */
-  sandbox?: true;
-}
+export type { Sources } from "./options.ts";
 
 /** Where the project's configuration came from. `reason` is the flag or the circumstance that decided. */
 export type ConfigSource =

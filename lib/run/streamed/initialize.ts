@@ -70,7 +70,7 @@ export async function initialized(
   { program, canAsk, warn, tools = [] }: { program: Answerer; canAsk: boolean; warn: Warn; tools?: ExternalTool[] },
 ): Promise<{ request: StreamedRequest; callbacks: Callbacks }> {
   const initialize = read(INITIALIZE, supportedFields(given, warn), "initialize");
-  const { hooks, ids } = hooksOf(initialize, warn);
+  const { hooks, ids } = hooksOf(initialize, tools, warn);
   const callbacks: Callbacks = {
     tools: {},
     hooks: ids.map((callback_id) => (input, { signal }) => {
@@ -107,7 +107,7 @@ function supportedFields(given: Fields, warn: Warn): Fields {
 }
 
 /** Read as a settings file's hooks are, with each callback's id in the place of a command. */
-function hooksOf({ hooks: given }: Initialize, warn: Warn): { hooks: Hook[]; ids: string[] } {
+function hooksOf({ hooks: given }: Initialize, tools: ExternalTool[], warn: Warn): { hooks: Hook[]; ids: string[] } {
   const table = Object.entries(given).map(([event, matchers]) => {
     if (matchers.length && lookUp(HOOK_EVENT_ROWS, event)?.status === "refused") {
       throw new BadInput(`hooks.${event} is not an event that deputy fires, so it would guard nothing`);
@@ -122,6 +122,7 @@ function hooksOf({ hooks: given }: Initialize, warn: Warn): { hooks: Hook[]; ids
     Object.fromEntries(table),
     (at) => placeOf(at.slice(0, 2)),
     {},
+    tools.map(({ name }) => name),
   );
   if (error) throw new BadInput(`${placeOf(error.at)} ${error.message}`);
   for (const { at, message } of warnings) warn(`${placeOf(at)} ${message}`);
