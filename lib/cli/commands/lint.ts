@@ -31,7 +31,6 @@ export async function lint(
   const outputs = outputsOf(flags, io);
   emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
-  const all = found.definitions.flatMap((one) => lintDefinition(one, found.config)).concat(found.diagnostics);
   // A fault that is reported both as a warning and as an error is listed once, as the error.
   const diagnostics = [
     ...new Map(found.diagnostics.map((one) => [formatDiagnostic({ ...one, severity: "error" }), one])).values(),
