@@ -3,8 +3,11 @@ import { cappedEffort } from "../core/models/lists.ts";
 import { parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
 import { checkSettings } from "../core/settings/check_support.ts";
+import { REVIEW_JOB } from "../review/job_kind.ts";
 import { collectEvents } from "../testing/collect_events.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
+import { RELEASE_JOB, SEND_JOB } from "./order_jobs.ts";
+import { PROMPT_JOB } from "./prompt_job.ts";
 
 const DONE = { main: ["Done."] };
 const WRITES = { main: [call("Write", { file_path: "a", content: "a" }), "Done."] };
@@ -58,12 +61,12 @@ Deno.test("a request has the locked effort, the cap and the managed instructions
 Deno.test("a key is refused only where it has something to act on", () => {
   const said = (value, owner, purpose, has = ["skills"]) =>
     checkSettings([layer(value, owner)], has, {}, purpose).map(({ severity }) => severity).join();
-  const byKind = (value) => ["prompt", "send", "review", "release"].map((kind) => said(value, {}, { kind }));
+  const byKind = (value) => [PROMPT_JOB, SEND_JOB, REVIEW_JOB, RELEASE_JOB].map((kind) => said(value, {}, kind));
   assert.deepEqual(byKind({ disableSkillShellExecution: true }), ["error", "error", "warning", "warning"]);
   assert.deepEqual(byKind({ modelOverrides: { a: "b" } }), ["error", "error", "error", "warning"]);
   assert.equal(said({ modelOverrides: {} }), "");
   const managed = { managed: true };
-  const priced = (hasBudget) => said({ modelPricing: { multiplier: 2 } }, managed, { kind: "prompt", hasBudget });
+  const priced = (hasBudget) => said({ modelPricing: { multiplier: 2 } }, managed, { tools: "all", hasBudget });
   assert.deepEqual([priced(false), priced(true)], ["warning", "error"]);
   const sideloads = (has) => said({ disableSideloadFlags: true }, managed, undefined, has);
   assert.deepEqual([sideloads([]), sideloads(["sideloading"])], ["warning", "error"]);

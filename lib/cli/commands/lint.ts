@@ -76,7 +76,7 @@ async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<F
       await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd));
     return {
       definitions,
-      diagnostics: diagnostics.concat(definitions.flatMap((one) => lintDefinition(one, loaded.config))),
+      diagnostics: definitions.flatMap((one) => lintDefinition(one, loaded.config)).concat(diagnostics),
     };
   }).catch((error) => ({ definitions: [], diagnostics: [toDiagnostic(error, "settings")] }));
 }
