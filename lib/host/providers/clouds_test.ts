@@ -4,6 +4,7 @@ import { generateKeyPairSync } from "node:crypto";
 import { join, resolve } from "node:path";
 import { behindBedrock, behindVertex, eventStream, exceptionFrame } from "../../testing/cloud_handlers.ts";
 import { fetchThrough, messagesHandlers } from "../../testing/handlers.ts";
+import { permissionFlag } from "../../testing/workbench.ts";
 import { endpointOf } from "./endpoint.ts";
 import { openProvider } from "./providers.ts";
 
@@ -51,7 +52,9 @@ function cloudTest(name, cloud, body) {
     /** One turn in a process of its own: the binary's, when DEPUTY_BIN names one. */
     async function run(env) {
       const binary = Deno.env.get("DEPUTY_BIN");
-      const source = binary ? [] : ["run", "-A", "--no-check", resolve(import.meta.dirname, "../../../cli.ts")];
+      const source = binary
+        ? []
+        : ["run", "--quiet", permissionFlag(), "--no-check", resolve(import.meta.dirname, "../../../cli.ts")];
       const denoDir = Deno.env.get("DENO_DIR") ?? join(Deno.env.get("HOME"), ".cache/deno");
       const { code, stdout, stderr } = await new Deno.Command(binary ? resolve(binary) : Deno.execPath(), {
         args: [...source, "run", "-p", "Hello"],
