@@ -5,10 +5,3 @@ export const JOB_KINDS: JobKinds = {
   review: async () => (await import("./review/job_kind.ts")).REVIEW_JOB,
   judge: async () => (await import("./eval/job_kind.ts")).JUDGE_JOB,
 };
-
-declare module "./core/runs/terminal_reason.ts" {
-  interface JobTerminalReasons {
-    reviewer_incomplete: "review";
-    verdict_withdrawn: "review";
-  }
-}

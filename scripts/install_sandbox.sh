@@ -5,7 +5,8 @@ as_root() { if [ "$(id -u)" = 0 ]; then "$@"; else sudo -n "$@"; fi; }
 
 missing=()
 for package in bubblewrap socat "$@"; do
-  command -v "${package/bubblewrap/bwrap}" >/dev/null || missing+=("$package")
+  program=${package/bubblewrap/bwrap}
+  command -v "${program/iproute2/ip}" >/dev/null || missing+=("$package")
 done
 if [ ${#missing[@]} != 0 ]; then
   command -v apt-get >/dev/null || { echo "Install ${missing[*]}: this machine has no apt-get." >&2; exit 2; }

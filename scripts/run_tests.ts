@@ -3,7 +3,8 @@
  * forges and collectors get the network for loopback only, so that a broken guard reaches nobody.
  *
  * The others need `--allow-all`, which cannot be combined with a limit on the network. With less, Deno refuses `/proc`,
- * which locks, the clean-up of processes and the sandbox read.
+ * which locks, the clean-up of processes and the sandbox read. So they get a network namespace with only loopback,
+ * where this user can make one, as in CI. Only the few that install a package are left the network.
  */
 import config from "../deno.json" with { type: "json" };
 
@@ -19,14 +20,28 @@ const LOOPBACK_ONLY = [
   "lib/testing/handlers_test.ts",
 ];
 
-const GROUPS = [
-  ["--permission-set=loopback", ...LOOPBACK_ONLY],
-  // `--ignore` replaces the configuration's own list.
-  ["--allow-all", `--ignore=${[...config.exclude, ...LOOPBACK_ONLY].join()}`],
+const INSTALLING = [
+  "lib/host/mcp/servers_test.ts",
+  "lib/run/sdk_events_test.ts",
+  "lib/run/streamed/protocol_test.ts",
+  "lib/run/streamed/sdk_client_test.ts",
+  "scripts",
 ];
+const NAMESPACE = ["unshare", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "-"];
 
-for (const group of GROUPS) {
-  const args = ["test", "--no-check", "--parallel", ...Deno.args, ...group];
-  const { code } = await new Deno.Command(Deno.execPath(), { args }).spawn().status;
-  Deno.exitCode ||= code;
+async function run(argv: string[], output: "inherit" | "null" = "inherit"): Promise<number> {
+  return (await new Deno.Command("env", { args: argv, stdout: output, stderr: output }).spawn().status).code;
 }
+
+const test = [Deno.execPath(), "test", "--no-check", "--parallel", ...Deno.args];
+// `--ignore` replaces the configuration's own list.
+const others = [...test, "--allow-all", `--ignore=${[...config.exclude, ...LOOPBACK_ONLY, ...INSTALLING].join()}`];
+const hasNamespace = await run([...NAMESPACE, "true"], "null") === 0;
+const codes = [
+  await run([...test, "--permission-set=loopback", ...LOOPBACK_ONLY]),
+  await run([...test, "--allow-all", ...INSTALLING]),
+  // Their packages are fetched while there is a network.
+  await run([...others, "--no-run"]),
+  await run([...hasNamespace ? NAMESPACE : [], ...others]),
+];
+Deno.exitCode = codes.find(Boolean) ?? 0;
