@@ -24,6 +24,8 @@ const MIGRATIONS: Migration[] = [
     paths: { header: [["earlier", "*"]] },
     change: (agent) => ({ ...agent, system: agent.system || undefined }),
   },
+  // Runs that printed `assistant` events as they were stored did not say so.
+  { since: 9, paths: { header: [[]] }, change: (start) => ({ completesMessages: false, ...start }) },
   {
     since: 9,
     paths: {

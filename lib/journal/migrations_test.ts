@@ -20,6 +20,7 @@ const HOOKS = [
 
 Deno.test("hooks get their tags wherever a header holds them, and the stored value is left alone", () => {
   const header = (hooks) => ({
+    completesMessages: true,
     config: { policy: { hooks }, definitions: [{ hooks }], skills: [{ hooks }, {}] },
     earlier: [{ profile: { hooks }, unfinished: { state: { activation: { commands: { hooks } } } } }],
   });
@@ -46,4 +47,8 @@ Deno.test("a review that was stored line by line shows the same lines", () => {
   assert.deepEqual([linesOfShown(shown[0]), shown[0].isDeleted], [lines, true]);
   assert.deepEqual([3, 4, 9].map((line) => isOnChangedLine({ file: "x", line }, shown)), [false, true, false]);
   assert.deepEqual(migrateJob(job), job);
+});
+
+Deno.test("a header that does not mention completed messages has none", () => {
+  assert.deepEqual(migrateStart({}, 5), { completesMessages: false });
 });

@@ -15,7 +15,7 @@ import { say } from "../core/text/wording.ts";
 import { toolError } from "../core/agents/call.ts";
 import { SERVER_TOOLS } from "../core/tools/specs.ts";
 import { absolute } from "../core/tools/target.ts";
-import type { Agent } from "./agent.ts";
+import type { RunningAgent } from "./agent.ts";
 import type { Run } from "./run.ts";
 import type { PendingCall } from "./tools/pipeline.ts";
 
@@ -25,11 +25,15 @@ export type CommandParts = Pick<Run, "start" | "tree" | "effects" | "reporter" |
 const ANSWERS_WITH_1 = /^([ef]?grep|rg|diff|test|\[|git (diff|grep))\s[^&]*$/;
 
 /** What the main agent is told for a prompt that names a command. The commands of earlier prompts stop applying. */
-export async function expandPrompt(run: CommandParts, { name, args, piped }: CommandCall): Promise<ToolOutcome> {
-  const { start: { config }, tree: { main } } = run;
+export async function expandPrompt(
+  run: CommandParts,
+  main: RunningAgent,
+  { name, args, piped }: CommandCall,
+): Promise<ToolOutcome> {
+  const { config } = run.start;
   const skill = config.skills.find(({ names }) => names[0] === name);
   if (!skill) return noSuchSkill(config.skills, name);
-  if (main.activation?.state.commands) main.activation.setCommands(undefined);
+  if (main.activation.state.commands) main.activation.setCommands(undefined);
   const caller = { id: `command_${run.start.run}_${main.state.turns}`, step: "command", isApproved: true, piped };
   const outcome = await new Expansion(run, main, { ...skill, name }, caller).expand(args);
   return outcome.isError ? toolError(say("commandFailed", { name, reason: outcome.text })) : outcome;
@@ -38,7 +42,7 @@ export async function expandPrompt(run: CommandParts, { name, args, piped }: Com
 /** The handler of `Skill`. */
 export async function runSkill(
   run: CommandParts,
-  agent: Agent,
+  agent: RunningAgent,
   input: Fields,
   call: PendingCall,
 ): Promise<ToolOutcome> {
@@ -71,14 +75,14 @@ class Expansion {
 
   constructor(
     private readonly run: CommandParts,
-    private readonly agent: Agent,
+    private readonly agent: RunningAgent,
     private readonly skill: Skill & { name: string },
     private readonly caller: Caller,
   ) {}
 
   async expand(args: string): Promise<ToolOutcome> {
     const { agent, caller } = this;
-    const activation = agent.activation!;
+    const activation = agent.activation;
     const command = await this.load();
     if ("text" in command) return command;
     const variables = this.variablesOf(command);

@@ -49,7 +49,7 @@ export async function converse(
     if (refusal) return failedEnding("refused", refusal);
     // Hooks that were cut short have not let the prompt pass.
     if (activation.state.interruption) return { ...activation.state.interruption, text: "" };
-    const task: ToolOutcome = command ? await expandPrompt(run, command) : { text: blocks ? "" : prompt };
+    const task: ToolOutcome = command ? await expandPrompt(run, main, command) : { text: blocks ? "" : prompt };
     if (task.isError) return failedEnding("command_failed", task.text);
     const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;
     const opening = isFirst ? mainDefinition(start)?.initialPrompt ?? "" : "";

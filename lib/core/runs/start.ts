@@ -30,7 +30,7 @@ export interface Start<J extends Job = Job> {
   apiKeySource?: "ANTHROPIC_API_KEY" | "apiKeyHelper" | "none";
   plugins?: { name: string; path: string }[];
   /** Its `assistant` events are shown with the empty fields that the Agent SDK's typings require, which are not stored. */
-  completesMessages?: true;
+  completesMessages: boolean;
   job: J;
   options: Options;
   sources: Sources;

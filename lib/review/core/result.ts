@@ -17,10 +17,3 @@ export function isReviewResult(result: AnyResult): result is Result & ReviewResu
 export function isReviewJob(job: Job): job is ReviewJob {
   return job.kind === "review";
 }
-
-declare module "../../core/runs/terminal_reason.ts" {
-  interface JobTerminalReasons {
-    reviewer_incomplete: "review";
-    verdict_withdrawn: "review";
-  }
-}

@@ -11,6 +11,12 @@ import { repairInput } from "../../core/schemas/repair.ts";
 import type { Agent } from "../../session/agent.ts";
 import type { Run } from "../../session/run.ts";
 
+declare module "../../core/runs/terminal_reason.ts" {
+  interface JobTerminalReasons {
+    verdict_withdrawn: "review";
+  }
+}
+
 type CheckRun = Pick<Run, "start" | "effects">;
 
 /** What a reviewer is asked to correct: findings in no file of the change or the checkout, or past a file's end. */

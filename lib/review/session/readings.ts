@@ -7,6 +7,12 @@ import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import { type Reading, type ReadingOutcome, type ReviewRun, runReviewer } from "./reviewer.ts";
 
+declare module "../../core/runs/terminal_reason.ts" {
+  interface JobTerminalReasons {
+    reviewer_incomplete: "review";
+  }
+}
+
 /** Has each part read by its reviewers. Under a cap, one part at a time, so that the money buys finished parts. */
 export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
   const { start, tree, scheduler } = run;

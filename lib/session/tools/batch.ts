@@ -8,7 +8,7 @@ import { canonicalName } from "../../core/tools/names.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { say } from "../../core/text/wording.ts";
-import type { Agent } from "../agent.ts";
+import type { RunningAgent } from "../agent.ts";
 import type { Answers } from "../answers.ts";
 import type { Run } from "../run.ts";
 import type { PendingCall } from "./pipeline.ts";
@@ -33,7 +33,11 @@ export class Batches {
   ) {}
 
   /** Returns the results in call order. */
-  async runCalls(agent: Agent, uses: readonly ToolUse[], { answers, earlier }: BatchOptions): Promise<ToolResult[]> {
+  async runCalls(
+    agent: RunningAgent,
+    uses: readonly ToolUse[],
+    { answers, earlier }: BatchOptions,
+  ): Promise<ToolResult[]> {
     const { scheduler, pipeline } = this.run;
     const calls = uses.map((use, i) => this.pendingOf(agent, use, i, !earlier));
     const delegates = calls.some(({ tool, childId, use }) =>
@@ -67,8 +71,12 @@ export class Batches {
   }
 
   /** A `PostToolBatch` hook's block stops the agent, and its context goes with the next tool result. */
-  private async afterBatch(agent: Agent, calls: readonly PendingCall[], results: ToolResult[]): Promise<ToolResult[]> {
-    const { signal } = agent.activation!;
+  private async afterBatch(
+    agent: RunningAgent,
+    calls: readonly PendingCall[],
+    results: ToolResult[],
+  ): Promise<ToolResult[]> {
+    const { signal } = agent.activation;
     if (signal.aborted) return results;
     const tool_calls = calls.map(({ tool, use }, i) => (
       { tool_name: tool, tool_input: use.input, tool_use_id: use.id, tool_response: results[i]!.content }
@@ -84,7 +92,7 @@ export class Batches {
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
-  private pendingOf(agent: Agent, given: ToolUse, index: number, numbersChildren: boolean): PendingCall {
+  private pendingOf(agent: RunningAgent, given: ToolUse, index: number, numbersChildren: boolean): PendingCall {
     const { toolbox, spawner } = this.run;
     const external = toolbox.externalTool(agent, given.name);
     const tool = external ? given.name : canonicalName(given.name);
@@ -94,7 +102,7 @@ export class Batches {
     return { use, tool, step: `call${index + 1}`, childId };
   }
 
-  private async orderingOf(agent: Agent, { tool, use }: PendingCall): Promise<Ordering> {
+  private async orderingOf(agent: RunningAgent, { tool, use }: PendingCall): Promise<Ordering> {
     const { toolbox, effects } = this.run;
     const access = builtInTool(tool)?.access;
     if (access === "agents") return "spawn";
@@ -108,7 +116,7 @@ export class Batches {
 
   /** What becomes of a call that a killed run had open. Undefined when it is safe to make it again. */
   private outcomeAfterKill(
-    agent: Agent,
+    agent: RunningAgent,
     { use }: PendingCall,
     ordering: Ordering,
     earlier: readonly ToolResult[],

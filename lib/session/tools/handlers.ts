@@ -1,7 +1,7 @@
 import { type Fields, lookUp } from "../../core/data.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
-import type { Agent } from "../agent.ts";
+import type { RunningAgent } from "../agent.ts";
 import { type CommandParts, runSkill } from "../commands.ts";
 import type { Run } from "../run.ts";
 import type { PendingCall } from "./pipeline.ts";
@@ -13,7 +13,7 @@ export type HandlerParts = CommandParts & Pick<Run, "start" | "toolbox" | "spawn
 /** `input` has been checked against the tool's schema, and the call has been allowed. */
 type Handler = (
   run: HandlerParts,
-  agent: Agent,
+  agent: RunningAgent,
   input: Fields,
   call: PendingCall,
 ) => ToolOutcome | Promise<ToolOutcome>;

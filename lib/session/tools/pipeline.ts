@@ -19,7 +19,7 @@ import { inputProblems } from "../../core/tools/input.ts";
 import { SERVER_TOOLS } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { say } from "../../core/text/wording.ts";
-import type { Agent } from "../agent.ts";
+import type { RunningAgent } from "../agent.ts";
 import { feedbackOf } from "../hooks.ts";
 import type { Run } from "../run.ts";
 import { type HandlerParts, sessionHandler } from "./handlers.ts";
@@ -54,10 +54,10 @@ export class Pipeline {
       & Pick<Run, "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "permissions">,
   ) {}
 
-  async runCall(agent: Agent, pending: PendingCall): Promise<ToolOutcome> {
+  async runCall(agent: RunningAgent, pending: PendingCall): Promise<ToolOutcome> {
     const { effects, hooks } = this.run;
     const { use, tool, step } = pending;
-    const { signal } = agent.activation!;
+    const { signal } = agent.activation;
     const notRun = (): ToolOutcome => toolError(say("notRun", { reason: interruptionOf(agent) }));
     const about = (input: Fields): Fields => ({ tool_name: tool, tool_input: input, tool_use_id: use.id });
     const firing = { subject: tool, step, signal };
@@ -101,7 +101,7 @@ export class Pipeline {
   }
 
   /** The call with all that a decision needs, or why it cannot be made. */
-  private async validate(agent: Agent, tool: string, given: unknown): Promise<Call | ToolOutcome> {
+  private async validate(agent: RunningAgent, tool: string, given: unknown): Promise<Call | ToolOutcome> {
     const { start: { home, config }, tree, toolbox, effects } = this.run;
     const tools = toolbox.namesFor(agent).filter((name) => !Object.hasOwn(SERVER_TOOLS, name));
     if (!tools.includes(tool)) return toolError(say("noSuchTool", { tool, tools: tools.join(", ") || say("noTools") }));
@@ -126,7 +126,7 @@ export class Pipeline {
   }
 
   private async approve(
-    agent: Agent,
+    agent: RunningAgent,
     pending: PendingCall,
     call: Call,
     signal: AbortSignal,
@@ -154,7 +154,7 @@ export class Pipeline {
 
   /** What the `PermissionRequest` hooks answer to an ask, if they do. */
   private async askHooks(
-    agent: Agent,
+    agent: RunningAgent,
     { step }: PendingCall,
     call: Call,
     { mode }: Scope,
@@ -170,18 +170,18 @@ export class Pipeline {
     return permission?.behavior === "allow" ? { updatedInput } : undefined;
   }
 
-  private deny(agent: Agent, { use, tool }: PendingCall, reason: string, rule?: Rule): ToolOutcome {
+  private deny(agent: RunningAgent, { use, tool }: PendingCall, reason: string, rule?: Rule): ToolOutcome {
     const call = { tool_name: tool, tool_use_id: use.id, tool_input: use.input };
     this.run.reporter.denial({ ...call, agent_id: agent.id, reason, ...rule && { rule: ruleText(rule) } });
     return toolError(say("denied", { reason }));
   }
 
-  private stopByHook(agent: Agent, reason: string): void {
+  private stopByHook(agent: RunningAgent, reason: string): void {
     this.run.scheduler.stop(agent, "stopped", executionFailure("hook_stopped", reason));
   }
 
   private async runOnHost(
-    agent: Agent,
+    agent: RunningAgent,
     step: string,
     { call, scope, target }: Approved,
     signal: AbortSignal,
@@ -230,7 +230,7 @@ export class Pipeline {
   }
 }
 
-function interruptionOf(agent: Agent): string {
+function interruptionOf(agent: RunningAgent): string {
   return agent.state.activation?.interruption?.failure.message ?? "";
 }
 

@@ -86,6 +86,7 @@ export function scenarioOf(seed: number): Scenario {
     home: "/home",
     folder: "/state",
     scripted: true,
+    completesMessages: true,
     job,
     options,
     sources: {
