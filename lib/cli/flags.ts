@@ -147,7 +147,7 @@ export function jsonOrPath(value: string, io: Io): string {
   return isInlineJson(value) ? value : resolve(io.cwd, value);
 }
 
-export function sourcesOf(flags: SharedFlags, io: Io): Sources {
+export function readSourceFlags(flags: SharedFlags, io: Io): Sources {
   const given: Fields = flags;
   const toPath = (value: string): string => resolve(io.cwd, value);
   const toJsonOrPath = (value: string): string => jsonOrPath(value, io);
@@ -164,7 +164,7 @@ export function sourcesOf(flags: SharedFlags, io: Io): Sources {
 }
 
 /** What needs a file to be read is left to the command: the schema, and the system prompts of `--…-file`. */
-export function optionsOf(flags: SharedFlags, format: string): Options {
+export function readOptionFlags(flags: SharedFlags, format: string): Options {
   const skips = flags.dangerouslySkipPermissions;
   if (skips && (flags.permissionMode ?? "bypassPermissions") !== "bypassPermissions") {
     throw new BadInput(`--dangerously-skip-permissions contradicts --permission-mode ${flags.permissionMode}`);

@@ -1,4 +1,4 @@
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { ReviewResult } from "../review/core/results/merge.ts";
 import { writeOutput } from "../host/files.ts";
 import { renderReview } from "../review/formats/review.ts";
@@ -15,6 +15,6 @@ export function appendSummary(markdown: () => string, io: Io): void {
   try {
     if (path) writeOutput(path, `${markdown()}\n`, { append: true });
   } catch (error) {
-    warn(io, messageOf(error));
+    warn(io, getErrorMessage(error));
   }
 }

@@ -3,7 +3,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { WAIVER_FILE } from "../review/core/findings/waivers.ts";
-import { exists, statOf } from "../host/files.ts";
+import { exists, tryStat } from "../host/files.ts";
 import { agentFilesIn } from "../host/config/agent_files.ts";
 import { requireUtf8Names } from "../host/undecoded_names.ts";
 
@@ -29,12 +29,12 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
     const path = resolve(cwd, name);
     if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
     requireUtf8Names({ markdown: [path] });
-    const kind = kindOf(path, cwd);
-    const isFolder = statOf(path)?.isDirectory;
+    const kind = classifyPath(path, cwd);
+    const isFolder = tryStat(path)?.isDirectory;
     // A project's or a plugin's folder stands for the configuration in it, not for all its Markdown.
-    const isProject = statOf(join(path, ".claude"))?.isDirectory;
+    const isProject = tryStat(join(path, ".claude"))?.isDirectory;
     const parts = FOLDERS.map((folder) => [folder, join(path, isProject ? ".claude" : "", folder)] as const)
-      .filter(([, dir]) => statOf(dir)?.isDirectory);
+      .filter(([, dir]) => tryStat(dir)?.isDirectory);
     const waivers = join(path, isProject ? WAIVER_FILE : basename(WAIVER_FILE));
     if (exists(waivers)) add("waivers", waivers);
     if (!isFolder && /waiver/i.test(basename(path)) && /\.(ya?ml|json)$/i.test(path)) add("waivers", path);
@@ -49,7 +49,7 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
 }
 
 /** The folder right below `.claude` decides. Elsewhere, as in a plugin, any folder on the way from `cwd` does. */
-function kindOf(path: string, cwd: string): keyof LintPaths | undefined {
+function classifyPath(path: string, cwd: string): keyof LintPaths | undefined {
   const steps = path.split("/");
   const below = steps.includes(".claude") ? steps[steps.lastIndexOf(".claude") + 1] : undefined;
   const own = FOLDERS.find((folder) => folder === below);

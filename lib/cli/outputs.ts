@@ -18,7 +18,7 @@ export interface Output<Name = Format> {
  * The files of `--out`. Each is checked for writing now, before any model is paid. None may be one of `others`, the
  * files that the command uses for something else.
  */
-export function outputsOf(flags: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
+export function parseOutputFlags(flags: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
   return outputsIn(FORMATS, flags, io, others);
 }
 

@@ -5,7 +5,7 @@ import { safeJson } from "../core/text/plain.ts";
 import { parsePrevious, resultKeeping } from "../review/core/pushes/previous.ts";
 import { type Progress, withoutPasses } from "../review/core/pushes/progress.ts";
 import { MAX_RESULT_BYTES } from "../review/core/results/result_file.ts";
-import { exists, readText, repositoryRoot, statOf, writeOutput } from "../host/files.ts";
+import { exists, readText, repositoryRoot, tryStat, writeOutput } from "../host/files.ts";
 import { isTracked } from "../review/git/tracked.ts";
 import type { PreviousResult } from "../review/previous.ts";
 import type { Output } from "./outputs.ts";
@@ -57,7 +57,7 @@ export function keepProgress(outputs: readonly Output[], progress: Progress | un
  * its output is that of the next review, so a merge that fails hands this on. Call it before the file is emptied.
  */
 export async function openProgressIn({ format, path }: Output<string>, io: Io): Promise<Progress | undefined> {
-  if (format !== "json" || !statOf(path)?.isFile) return undefined;
+  if (format !== "json" || !tryStat(path)?.isFile) return undefined;
   const progress = await progressToHandOn(readPrevious(path, io), false, io);
   if (!progress) return undefined;
   const { findings, rejections, leaks = [] } = withoutPasses(progress);

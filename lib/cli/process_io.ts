@@ -1,7 +1,7 @@
 /** The `Io` of this process. A reader that stalls or leaves can neither hang nor crash it. */
-import { causeOf, readLoosely, statOf, writeAll } from "../host/files.ts";
+import { describeSystemError, readLoosely, tryStat, writeAll } from "../host/files.ts";
 import { Outlet, type Stream } from "./outlet.ts";
-import { exitCodeOf, onStop, stopForClosedStdout, stops } from "./stop.ts";
+import { onStop, pickExitCode, stopForClosedStdout, stops } from "./stop.ts";
 import type { Io } from "./io.ts";
 import { readStdin, streamStdin } from "./stdin.ts";
 
@@ -15,7 +15,7 @@ const READER_POLL_MS = 250;
 type Writable = Parameters<typeof writeAll>[0] & Stream;
 
 export function processIo(): Io {
-  const [stdout, stderr] = [statOf("/dev/fd/1"), statOf("/dev/fd/2")];
+  const [stdout, stderr] = [tryStat("/dev/fd/1"), tryStat("/dev/fd/2")];
   const out = new Outlet();
   // One queue keeps the order of `2>&1`. Two keep a stalled stderr from holding up the result.
   const err = stdout?.ino === stderr?.ino && stdout?.dev === stderr?.dev ? out : new Outlet();
@@ -25,7 +25,7 @@ export function processIo(): Io {
     cwd: Deno.cwd(),
     out: writer(1, stdout?.isFile ? undefined : out, (error) => {
       if (error instanceof Deno.errors.BrokenPipe) stopForClosedStdout();
-      else io.fault = causeOf(error);
+      else io.fault = describeSystemError(error);
     }),
     err: writer(2, stderr?.isFile ? undefined : err),
     drained: async () => void await Promise.all([out.drained(), err.drained()]),
@@ -91,7 +91,7 @@ async function flush(out: Outlet, err: Outlet): Promise<number | undefined> {
     if (await Promise.race([written, new Promise((resolve) => setTimeout(resolve, STALL_MS))])) return undefined;
     if (stops.filter((stop) => stop !== "timeout").length > 1) break;
   }
-  return exitCodeOf(stops[0]!);
+  return pickExitCode(stops[0]!);
 }
 
 /**

@@ -1,6 +1,6 @@
 /** The command line's front end: it reads the arguments, runs one command, and turns its outcome into an exit code. */
 import { CommanderError } from "npm:commander@15.1.0";
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { loggable } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
@@ -19,7 +19,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
     code = reportFailure(error, io);
-    if (code) await (await import("./stale_outputs.ts")).emptyOutputsOf(args, io);
+    if (code) await (await import("./stale_outputs.ts")).emptyStaleOutputs(args, io);
   }
   code = await io.finish?.(code) ?? code;
   if (!io.fault) return code;
@@ -42,7 +42,7 @@ function isSurelyRun(args: readonly string[]): boolean {
 function reportFailure(error: unknown, io: Io): number {
   if (error instanceof CommanderError) return error.exitCode ? EXIT.badInput : EXIT.success;
   const known = exitCodeFor(error);
-  io.err(`deputy: ${known ? "" : "internal error: "}${loggable(messageOf(error))}\n`);
+  io.err(`deputy: ${known ? "" : "internal error: "}${loggable(getErrorMessage(error))}\n`);
   return known ?? EXIT.untrusted;
 }
 

@@ -1,7 +1,7 @@
 import type { Result } from "../core/runs/events.ts";
 import { safeJson } from "../core/text/plain.ts";
 import type { RunContext } from "../run/context.ts";
-import { framesIn } from "../run/streamed/frames.ts";
+import { readFrames } from "../run/streamed/frames.ts";
 import { Protocol } from "../run/streamed/protocol.ts";
 import type { StreamedRequest } from "../run/streamed/streamed_run.ts";
 import type { Io } from "./io.ts";
@@ -14,7 +14,7 @@ export async function runOverStdio(
   context: RunContext,
   { startup, canAsk }: { startup: Startup; canAsk: boolean },
 ): Promise<Result> {
-  const frames = framesIn(io.streamStdin?.() ?? [await io.readStdin()]);
+  const frames = readFrames(io.streamStdin?.() ?? [await io.readStdin()]);
   const first = await startup.read(frames.next());
   return await new Protocol(frames, (frame) => io.out(safeJson(frame)), context).run(first.value, request, canAsk);
 }

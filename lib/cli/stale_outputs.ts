@@ -11,7 +11,7 @@ const WITH_OUTPUTS = ["review", "merge", "lint", "eval"];
  * result is taken for this one. A file that the line also names for something else is kept, unless that is an earlier
  * result.
  */
-export async function emptyOutputsOf([command, ...args]: readonly string[], io: Io): Promise<void> {
+export async function emptyStaleOutputs([command, ...args]: readonly string[], io: Io): Promise<void> {
   if (!WITH_OUTPUTS.includes(command ?? "")) return;
   const words = args.flatMap((arg) => /^(--[\w-]+)=(.*)$/s.exec(arg)?.slice(1) ?? arg);
   const isInput = (i: number): boolean =>

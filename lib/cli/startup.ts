@@ -6,7 +6,7 @@ import { stopGit } from "../host/git/git.ts";
 import { sleep } from "../host/timers.ts";
 import type { AnyResult } from "../review/core/result.ts";
 import type { Io } from "./io.ts";
-import { catchSignals, exitCodeOf, limitTime, onStop, type Stop } from "./stop.ts";
+import { catchSignals, limitTime, onStop, pickExitCode, type Stop } from "./stop.ts";
 
 /** How long abandoned work gets to remove its temporary folders. */
 const CLEAN_UP_MS = 1000;
@@ -14,7 +14,7 @@ const CLEAN_UP_MS = 1000;
 const GIT_GRACE_MS = 10_000;
 
 /** The flags of `sources` that may name a file. */
-export function pathsIn({ settings, agents, mcpConfigs, script }: Sources): (string | undefined)[] {
+export function listSourcePaths({ settings, agents, mcpConfigs, script }: Sources): (string | undefined)[] {
   return [...settings, agents, ...mcpConfigs, script];
 }
 
@@ -68,21 +68,21 @@ export class Startup {
     if (!this.stop) return run;
     await stopGit();
     await Promise.race([settled, sleep(CLEAN_UP_MS)]);
-    return this.resultOf(this.stop);
+    return this.buildResult(this.stop);
   }
 
   private throwIfStopped(): void {
     if (this.stop) throw new Error(`stopped by ${this.stop}`);
   }
 
-  private resultOf(stop: Stop): Result {
+  private buildResult(stop: Stop): Result {
     const isTimeout = stop === "timeout";
     const cause = isTimeout ? `the run reached its time limit of ${this.seconds} s` : `stopped by ${stop}`;
     return {
       type: "result",
       subtype: isTimeout ? "error_timeout" : "error_during_execution",
       is_error: true,
-      exit_code: exitCodeOf(stop),
+      exit_code: pickExitCode(stop),
       terminal_reason: isTimeout ? "timeout" : "signal",
       duration_ms: this.spentMs(),
       duration_api_ms: 0,

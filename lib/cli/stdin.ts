@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
-import { BadInput, messageOf } from "../core/bad_input.ts";
-import { causeOf, statOf } from "../host/files.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
+import { describeSystemError, tryStat } from "../host/files.ts";
 import { sleep } from "../host/timers.ts";
 
 const MAX_STDIN_BYTES = 256 * 2 ** 20;
@@ -26,7 +26,7 @@ export async function readStdin(notify: (text: string) => void, isOptional = fal
   };
   const idle = Promise.withResolvers<void>();
   const timer = setTimeout(() => {
-    if (isOptional && !chunks.length && statOf("/dev/fd/0")?.isSocket) idle.resolve();
+    if (isOptional && !chunks.length && tryStat("/dev/fd/0")?.isSocket) idle.resolve();
     else notify("waiting for stdin to end; if there is no input, add </dev/null");
   }, PATIENCE_MS);
   await Promise.race([readAll(), idle.promise]).finally(() => clearTimeout(timer));
@@ -45,9 +45,9 @@ async function readChunk(buffer: Uint8Array): Promise<number | null> {
       return await Deno.stdin.read(buffer);
     } catch (error) {
       // nohup leaves a stdin that is not open for reading.
-      if (/bad file descriptor/i.test(messageOf(error))) return null;
+      if (/bad file descriptor/i.test(getErrorMessage(error))) return null;
       const wouldBlock = error instanceof Error && error.name === "WouldBlock";
-      if (!wouldBlock) throw new BadInput(`stdin cannot be read: ${causeOf(error)}`);
+      if (!wouldBlock) throw new BadInput(`stdin cannot be read: ${describeSystemError(error)}`);
     }
     await sleep(RETRY_MS);
   }

@@ -44,6 +44,6 @@ export function onStop(listener: (stop: Stop) => void): () => void {
   return () => listeners.delete(listener);
 }
 
-export function exitCodeOf(stop: Stop): number {
+export function pickExitCode(stop: Stop): number {
   return stop === "timeout" ? EXIT.limit : EXIT[stop];
 }

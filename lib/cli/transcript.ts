@@ -14,7 +14,7 @@ export interface TranscriptEntry {
   text: string;
 }
 
-export function entryOf(role: Message["role"], block: Block): TranscriptEntry {
+export function toTranscriptEntry(role: Message["role"], block: Block): TranscriptEntry {
   if (isText(block)) return { kind: role === "user" ? "user" : "says", text: block.text };
   if (isToolUse(block)) return { kind: "calls", text: `${block.name} ${JSON.stringify(block.input)}` };
   if (isToolResult(block)) return { kind: block.is_error ? "error" : "result", text: resultText(block) };
@@ -23,8 +23,8 @@ export function entryOf(role: Message["role"], block: Block): TranscriptEntry {
   return { kind: "other", text: block.type === "redacted_thinking" ? block.type : JSON.stringify(block) };
 }
 
-export function entriesOf(messages: readonly Message[]): TranscriptEntry[] {
-  return messages.flatMap(({ role, content }) => content.map((block) => entryOf(role, block)));
+export function toTranscriptEntries(messages: readonly Message[]): TranscriptEntry[] {
+  return messages.flatMap(({ role, content }) => content.map((block) => toTranscriptEntry(role, block)));
 }
 
 /** Each entry under its kind, with later lines indented so that none can pass for a new entry. */

@@ -4,7 +4,7 @@ export class BadInput extends Error {
 }
 
 /** The message of whatever was thrown. */
-export function messageOf(error: unknown): string {
+export function getErrorMessage(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -1,7 +1,7 @@
 import type { Env } from "../core/data.ts";
 import { type CheckResult, type Diagnosis, failed } from "./core/diagnosis.ts";
 import type { DoctorSetup } from "./core/targets.ts";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import type { Host } from "../host/host.ts";
 
@@ -27,6 +27,6 @@ export async function diagnose(subject: string, fix: string, work: () => Promise
   try {
     return { subject, ...await work() };
   } catch (error) {
-    return { subject, ...failed(messageOf(error), fix) };
+    return { subject, ...failed(getErrorMessage(error), fix) };
   }
 }

@@ -2,7 +2,7 @@
 // To add a check, add an entry to `CHECKS`.
 
 import { join } from "node:path";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, mapStrings } from "../core/data.ts";
 import type { Options } from "../core/runs/options.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
@@ -19,7 +19,7 @@ import { PING } from "./core/wording.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { Host } from "../host/host.ts";
 import { cacheDir } from "../host/places.ts";
-import { credentialsOf } from "../host/providers/credentials.ts";
+import { findCredentials } from "../host/providers/credentials.ts";
 import { reportDiagnostics, scriptOrKeys } from "../run/checks.ts";
 import type { Check, CheckedProject, Machine } from "./check.ts";
 import { checkGit, checkRipgrep } from "./programs.ts";
@@ -47,7 +47,7 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
   const { sources, options, env, jobKinds } = request;
   const { cwd } = sources;
   let loaded: LoadedConfig | undefined;
-  const { secrets } = credentialsOf({ providers: {}, providerEnv: env }, env);
+  const { secrets } = findCredentials({ providers: {}, providerEnv: env }, env);
   const withoutSettings = new Secrets(Object.entries(env), secrets);
   const conceal = (text: string): string => withoutUrlSecrets((loaded?.secrets ?? withoutSettings).redact(text));
   const report = (line: Diagnosis): void => request.onLine(mapStrings(line, conceal));
@@ -82,7 +82,7 @@ export async function runDoctor(request: DoctorRequest): Promise<void> {
     );
   } catch (error) {
     if (isConfigured) throw error;
-    report({ subject: SUBJECT, ...failed(messageOf(error), FIXES.configuration) });
+    report({ subject: SUBJECT, ...failed(getErrorMessage(error), FIXES.configuration) });
     await runChecks();
   }
 }

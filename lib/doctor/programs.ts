@@ -1,4 +1,4 @@
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { failed, passed } from "./core/diagnosis.ts";
 import { FIXES } from "./core/fixes.ts";
 import { gitVersion, isInRepository, ripgrepVersion } from "../host/program_checks.ts";
@@ -11,7 +11,7 @@ export const checkGit: Check = ({ cwd, toolEnv }) => [
       if (await isInRepository(cwd, toolEnv)) return passed(version);
       return passed(`${version}; this folder is in no repository, which --base and worktrees need`);
     } catch (error) {
-      return failed(messageOf(error), FIXES.badRepository);
+      return failed(getErrorMessage(error), FIXES.badRepository);
     }
   }),
 ];

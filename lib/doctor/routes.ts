@@ -8,7 +8,7 @@ import type { Route } from "../core/models/route.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
 import { MAX_TIMER_MS } from "../host/timers.ts";
-import { endpointOf } from "../host/providers/endpoint.ts";
+import { resolveEndpoint } from "../host/providers/endpoint.ts";
 import { type Check, type CheckedProject, diagnose } from "./check.ts";
 
 export const checkRoutes: Check = (_, project) => {
@@ -20,7 +20,7 @@ export const checkRoutes: Check = (_, project) => {
 
 /** Nothing is retried: the user should hear even of a failure that a run would retry. */
 async function roundTrip(route: Route, { loaded, host, config, options }: CheckedProject): Promise<CheckResult> {
-  const { kind, headers } = endpointOf(route.provider, loaded);
+  const { kind, headers } = resolveEndpoint(route.provider, loaded);
   const names = settingNames(route.provider, kind, lookUp(loaded.providers, route.provider));
   // A gateway may repeat the header that it refuses, and any header may be its credential.
   const { redact } = new Secrets([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));

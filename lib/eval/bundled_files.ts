@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { namesIn, readLoosely, statOf } from "../host/files.ts";
+import { namesIn, readLoosely, tryStat } from "../host/files.ts";
 
 const ROOT = fileURLToPath(new URL("../../testdata/suite", import.meta.url));
 
@@ -11,7 +11,7 @@ const NEEDED = /^suite\.yaml$|(^|\/)(before|after)\//;
 
 function filesIn(dir: string): string[] {
   return namesIn(join(ROOT, dir)).map((name) => dir + name)
-    .flatMap((path) => statOf(join(ROOT, path))?.isDirectory ? filesIn(`${path}/`) : path);
+    .flatMap((path) => tryStat(join(ROOT, path))?.isDirectory ? filesIn(`${path}/`) : path);
 }
 
 /** The text of each file of the bundled suite, by its path from the suite's folder. */

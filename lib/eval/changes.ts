@@ -1,11 +1,11 @@
 // Finds the commits or folders that a case names, and checks that its labels fit them.
 
 import { join, resolve } from "node:path";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type KeyPath, quote } from "../core/data.ts";
 import { NEAR_LINES } from "./core/score.ts";
 import type { Case, Place } from "./core/suite.ts";
-import { readLoosely, statOf } from "../host/files.ts";
+import { readLoosely, tryStat } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
 
 /** A change that is known to exist. `base` is the merge base, and the paths are real ones. */
@@ -27,21 +27,21 @@ type Side = (file: string) => Promise<string | undefined> | string | undefined;
 export async function findChange(one: Case, place: SuitePlace): Promise<CaseChange> {
   const { source } = one;
   if (source.kind === "folders") {
-    const before = folderOf(one, "before", source.before, place);
-    const after = folderOf(one, "after", source.after, place);
+    const before = resolveFolder(one, "before", source.before, place);
+    const after = resolveFolder(one, "after", source.after, place);
     if (before === after) throw one.problem(["after"], "is the same folder as before");
-    const sideOf = (dir: string): Side => (file) =>
-      statOf(join(dir, file))?.isFile ? readLoosely(join(dir, file)) : undefined;
-    await checkLabels(one, [sideOf(after), sideOf(before)]);
+    const openFolder = (dir: string): Side => (file) =>
+      tryStat(join(dir, file))?.isFile ? readLoosely(join(dir, file)) : undefined;
+    await checkLabels(one, [openFolder(after), openFolder(before)]);
     return { kind: "folders", before, after, message: source.message };
   }
 
-  const git = new Git(source.repo ? folderOf(one, "repo", source.repo, place) : place.cwd, place.env);
+  const git = new Git(source.repo ? resolveFolder(one, "repo", source.repo, place) : place.cwd, place.env);
   await git.run(["rev-parse", "--git-dir"]).catch((error) => {
-    throw one.problem(source.repo ? ["repo"] : [], `needs a git repository in ${git.dir}: ${messageOf(error)}`);
+    throw one.problem(source.repo ? ["repo"] : [], `needs a git repository in ${git.dir}: ${getErrorMessage(error)}`);
   });
   const commitAt = async (key: "base" | "head"): Promise<string> => {
-    const commit = await git.commitOf(source[key]);
+    const commit = await git.resolveCommit(source[key]);
     if (commit) return commit;
     throw one.problem([key], `is ${quote(source[key])}, which is no commit of ${git.dir}; is all history fetched?`);
   };
@@ -63,9 +63,9 @@ async function lacksFiles(git: Git, commits: readonly string[]): Promise<boolean
   return /^\?/m.test(await git.run(["rev-list", "--objects", "--no-walk", "--missing=print", ...commits]));
 }
 
-function folderOf(one: Case, key: string, given: string, { suiteDir }: SuitePlace): string {
+function resolveFolder(one: Case, key: string, given: string, { suiteDir }: SuitePlace): string {
   const path = resolve(suiteDir, given);
-  if (!statOf(path)?.isDirectory) throw one.problem([key], `is ${quote(given)}, but ${path} is not a folder`);
+  if (!tryStat(path)?.isDirectory) throw one.problem([key], `is ${quote(given)}, but ${path} is not a folder`);
   return Deno.realPathSync(path);
 }
 

@@ -2,7 +2,7 @@
 // turn under one budget, trial.ts reviews and judges one, and mining.ts reads a repository's history for `--mine`.
 
 import { join } from "node:path";
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { AnyResult } from "../review/core/result.ts";
 import { sumOfDollars, type Trial, type TriedCase } from "./core/score.ts";
 import type { Case } from "./core/suite.ts";
@@ -17,14 +17,14 @@ import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
 import { JUDGE_JOB } from "./job_kind.ts";
 import {
+  applyJudgement,
+  buildTrial,
   EVAL_USE,
-  judged,
   judgeRequest,
-  recordingOf,
+  locateRecording,
   reviewInExport,
   runJudge,
   type Spoilers,
-  trialOf,
   type TrialRequest,
 } from "./trial.ts";
 
@@ -65,10 +65,10 @@ export async function runEval(request: EvalRequest, context: EvalContext): Promi
       runs.push(await evaluation.attempt(one, round + 1));
     }
   }
-  return tried.map(({ one, runs }) => ({ ...labelsOf(one), runs }));
+  return tried.map(({ one, runs }) => ({ ...getCaseLabels(one), runs }));
 }
 
-export function labelsOf({ name, change, expect }: FoundCase): Omit<TriedCase, "runs"> {
+export function getCaseLabels({ name, change, expect }: FoundCase): Omit<TriedCase, "runs"> {
   return { name, ...change.kind === "commits" && { base: change.base, head: change.head }, expect };
 }
 
@@ -100,17 +100,22 @@ class Evaluation {
       if (result.review?.fail_on === "none") {
         warn(context, "the review only advises, so nothing blocks or is caught; pass --fail-on to measure it");
       }
-      trial = trialOf(result, one.expect, recordingOf(result, review, context));
+      trial = buildTrial(result, one.expect, locateRecording(result, review, context));
       const canBeCaught = trial.caught.length > 0 && trial.findings.some(({ blocking }) => blocking);
       if (!judge || !canBeCaught) return trial;
 
       const judging = this.nextRequest(one, `${round}-judge`);
       const ruling = await this.charged((context) => runJudge(judge, one.expect, trial, judging, context));
-      return judged(trial, ruling, recordingOf(ruling, judging, context));
+      return applyJudgement(trial, ruling, locateRecording(ruling, judging, context));
     } catch (error) {
       const stop = context.stoppedBy();
       if (!this.hasBegun && !stop) throw error;
-      return { ...trial, status: "unfinished", caught: [], error: stop ? `stopped by ${stop}` : messageOf(error) };
+      return {
+        ...trial,
+        status: "unfinished",
+        caught: [],
+        error: stop ? `stopped by ${stop}` : getErrorMessage(error),
+      };
     }
   }
 

@@ -13,7 +13,7 @@ const NUMSTAT = /(?:([0-9a-f]{40,})|(\d+|-)\t(\d+|-)\t(?:\0[^\0]*\0)?([^\0]+))\0
 
 export async function readCommitGraph(git: Git): Promise<CommitGraph> {
   const isShallow = (await git.run(["rev-parse", "--is-shallow-repository"])).trim() === "true";
-  if (!await git.commitOf("HEAD")) throw new BadInput("--mine: this branch has no commits yet");
+  if (!await git.resolveCommit("HEAD")) throw new BadInput("--mine: this branch has no commits yet");
   const log = await git.run([...LOG, "--date-order", "--format=%H %P%n%B", "HEAD", "--"]);
   const commits = log.split("\0").filter(Boolean).map((record): Commit => {
     const end = record.indexOf("\n");

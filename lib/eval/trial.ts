@@ -15,8 +15,8 @@ import { EXIT, type Result } from "../core/runs/events.ts";
 import type { CaseChange } from "./changes.ts";
 import { exportChange } from "./export.ts";
 import { makeScratchDir, remove, repositoryRoot } from "../host/files.ts";
-import { homeOf, stateDir } from "../host/places.ts";
-import { folderOf, latestJournal } from "../host/state/sessions.ts";
+import { findHomeDir, stateDir } from "../host/places.ts";
+import { getSessionFolder, latestJournal } from "../host/state/sessions.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import type { ReviewRequest } from "../review/make_job.ts";
 import { type ReviewSession, runReview } from "../review/review.ts";
@@ -47,7 +47,7 @@ export async function reviewInExport(
     const sources = { ...request.sources, cwd: join(dir, relative(checkout, cwd)), checkout: { root: checkout, cwd } };
     const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths];
     const extend = (config: Config): Config =>
-      hiding(hidden, dir, withRulesMoved(config, checkout, dir, homeOf(context.env)), context);
+      denyReading(hidden, dir, withRulesMoved(config, checkout, dir, findHomeDir(context.env)), context);
     return await runReview({ ...request, base, sources, extend, use: EVAL_USE }, context);
   } finally {
     remove(dir);
@@ -72,7 +72,7 @@ function fullPathIn({ specifier = "" }: Rule, home: string): string | undefined 
 }
 
 /** Denies reading `paths`, which an allow rule or an added folder could otherwise open to a reviewer. */
-function hiding(paths: readonly string[], workspace: string, config: Config, context: RunContext): Config {
+function denyReading(paths: readonly string[], workspace: string, config: Config, context: RunContext): Config {
   const hidden: string[] = [];
   for (const path of new Set(paths)) {
     if (within(path, workspace) === undefined) {
@@ -93,13 +93,13 @@ function hiding(paths: readonly string[], workspace: string, config: Config, con
 }
 
 /** Turns a review's result into a trial. A defect counts as caught when a blocking finding is near it. */
-export function trialOf(result: AnyResult, expect: readonly Defect[], recording: Recording): Trial {
+export function buildTrial(result: AnyResult, expect: readonly Defect[], recording: Recording): Trial {
   const { review, exit_code } = result;
   const findings = review?.findings.map((finding) => ({ ...finding, blocking: blocks(finding, review.fail_on) })) ?? [];
   const setups = review?.progress?.reviewers.map(({ name, setup }) => [name, setup]);
-  const facts = { findings, reviewers: setups && Object.fromEntries(setups), ...spendingOf(result), ...recording };
+  const facts = { findings, reviewers: setups && Object.fromEntries(setups), ...sumSpending(result), ...recording };
   if (exit_code !== EXIT.success && exit_code !== EXIT.blocked) {
-    return { status: "unfinished", caught: [], error: errorOf(result), ...facts };
+    return { status: "unfinished", caught: [], error: describeFailure(result), ...facts };
   }
   const caught = expect.map((defect) => findings.some((finding) => finding.blocking && isNear(finding, defect)));
   return { status: exit_code === EXIT.blocked ? "blocked" : "passed", caught, ...facts };
@@ -145,12 +145,12 @@ export function runJudge(
 }
 
 /** `trial` with the judge's decisions in place of nearness, and with the judge's cost. */
-export function judged(trial: Trial, result: Result, recording: Recording): Trial {
-  const { requests, cost_usd } = spendingOf(result);
+export function applyJudgement(trial: Trial, result: Result, recording: Recording): Trial {
+  const { requests, cost_usd } = sumSpending(result);
   const judgements = result.exit_code === EXIT.success ? v.parse(v.array(JUDGE_ANSWER), result.structured_output) : [];
   return {
     ...trial,
-    ...!judgements.length && { status: "unfinished", error: `the judge did not finish: ${errorOf(result)}` },
+    ...!judgements.length && { status: "unfinished", error: `the judge did not finish: ${describeFailure(result)}` },
     caught: judgements.map(({ caught }) => caught),
     requests: trial.requests + requests,
     cost_usd: sumOfDollars([trial.cost_usd, cost_usd]),
@@ -158,15 +158,15 @@ export function judged(trial: Trial, result: Result, recording: Recording): Tria
   };
 }
 
-export function recordingOf({ session_id }: Result, { record }: TrialRequest, { env }: RunContext): Recording {
-  return { session_id, journal: record ?? latestJournal(folderOf(session_id, env)) };
+export function locateRecording({ session_id }: Result, { record }: TrialRequest, { env }: RunContext): Recording {
+  return { session_id, journal: record ?? latestJournal(getSessionFolder(session_id, env)) };
 }
 
-function spendingOf({ agents, total_cost_usd }: Result): Pick<Trial, "requests" | "cost_usd"> {
+function sumSpending({ agents, total_cost_usd }: Result): Pick<Trial, "requests" | "cost_usd"> {
   return { requests: sum(agents.map(({ turns }) => turns)), cost_usd: total_cost_usd };
 }
 
-function errorOf({ errors, terminal_reason }: Result): string {
+function describeFailure({ errors, terminal_reason }: Result): string {
   return errors?.join("; ") || terminal_reason;
 }
 

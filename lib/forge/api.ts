@@ -1,6 +1,6 @@
 /** What the forges' APIs have in common: paging, rate limits, retries, and keeping the token to one host. */
 import * as v from "npm:valibot@1.6.0";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type Fields, isFields, mapStrings, quote } from "../core/data.ts";
 import { matchShape } from "../core/documents/shape.ts";
 import type { Target } from "./core/target.ts";
@@ -131,7 +131,7 @@ export class Api {
     try {
       return await this.exchange(method, url, body && mapStrings(body, this.redact), controller.signal);
     } catch (error) {
-      return new Error(messageOf(controller.signal.reason ?? error));
+      return new Error(getErrorMessage(controller.signal.reason ?? error));
     } finally {
       clearTimeout(timer);
       outer?.removeEventListener("abort", stop);

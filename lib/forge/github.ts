@@ -62,7 +62,7 @@ export class GitHub implements Forge {
   private threads?: Promise<Thread[]>;
 
   constructor(private readonly connection: ForgeAccess, private readonly number: number) {
-    this.api = new Api(connection, exchangeOf(connection));
+    this.api = new Api(connection, makeExchange(connection));
     this.repo = `/repos/${connection.target.project}`;
   }
 
@@ -81,10 +81,10 @@ export class GitHub implements Forge {
     const inline = await this.api.list(COMMENT, `${this.repo}/pulls/${this.number}/comments`);
     const reviews = await this.api.list(COMMENT, `${this.repo}/pulls/${this.number}/reviews`);
     const comments = [
-      ...general.map((one) => commentOf(one, "general")),
-      ...inline.map((one) => commentOf(one, one.in_reply_to_id ? "reply" : "thread")),
+      ...general.map((one) => toComment(one, "general")),
+      ...inline.map((one) => toComment(one, one.in_reply_to_id ? "reply" : "thread")),
       ...reviews.filter(({ state }) => !["PENDING", "DISMISSED"].includes(state)).map((one) =>
-        commentOf(one, "review")
+        toComment(one, "review")
       ),
     ];
     return { self, comments };
@@ -160,31 +160,31 @@ export class GitHub implements Forge {
   }
 }
 
-function commentOf(comment: v.InferOutput<typeof COMMENT>, kind: Comment["kind"]): Comment {
+function toComment(comment: v.InferOutput<typeof COMMENT>, kind: Comment["kind"]): Comment {
   const { id, node_id, body, user, created_at, updated_at } = comment;
   // A review does not say when it last changed.
   const mayBeEdited = kind === "review" || (!!updated_at && updated_at !== created_at);
   return { id, kind, body, writer: user, handle: node_id, mayBeEdited };
 }
 
-function exchangeOf({ token, fetch }: ForgeAccess): Exchange {
+function makeExchange({ token, fetch }: ForgeAccess): Exchange {
   const headers = {
     authorization: `Bearer ${token}`,
     accept: "application/vnd.github+json",
     "user-agent": `deputy/${VERSION}`,
   };
-  const answerOf = ({ status, headers, data }: { status: number; headers: object; data: unknown }): ForgeResponse => (
+  const toResponse = ({ status, headers, data }: { status: number; headers: object; data: unknown }): ForgeResponse => (
     { status, headers: new Headers(headers as Record<string, string>), data }
   );
   return async (method, url, data, signal) => {
     // Octokit would print a route's deprecation notice, which the server words.
     const options = { fetch, signal, redirect: "manual" as const, log: { warn(): void {} } };
     try {
-      return answerOf(await request({ method, url, headers, ...data && { data }, request: options }));
+      return toResponse(await request({ method, url, headers, ...data && { data }, request: options }));
     } catch (error) {
-      const { response } = error as { response?: Parameters<typeof answerOf>[0] };
+      const { response } = error as { response?: Parameters<typeof toResponse>[0] };
       if (!response) throw error;
-      return answerOf(response);
+      return toResponse(response);
     }
   };
 }

@@ -56,7 +56,7 @@ export class GitLab implements Forge {
   private readonly graphqlUrl: string;
 
   constructor(connection: ForgeAccess, number: number) {
-    this.api = new Api(connection, exchangeOf(connection));
+    this.api = new Api(connection, makeExchange(connection));
     this.project = `/projects/${encodeURIComponent(connection.target.project)}`;
     this.request = `${this.project}/merge_requests/${number}`;
     this.graphqlUrl = `${connection.target.api.replace(/\/v4$/, "")}/graphql`;
@@ -110,7 +110,7 @@ export class GitLab implements Forge {
   async openThreads(threads: readonly NewThread[], head: string): Promise<void> {
     const { diff_refs } = await this.api.ask(MERGE_REQUEST, "GET", this.request);
     if (diff_refs.head_sha !== head) throw this.api.error(`has no diff for commit ${head}`, true);
-    const positionOf = ({ place }: NewThread): Fields => ({
+    const toPosition = ({ place }: NewThread): Fields => ({
       ...diff_refs,
       position_type: "text",
       new_path: place.path,
@@ -123,13 +123,13 @@ export class GitLab implements Forge {
     // Publishing takes all of an account's drafts, and a personal token's owner may be in the middle of a review.
     if (!pending?.every(({ note }) => markedId(note))) {
       for (const thread of threads) {
-        await this.api.send("POST", `${this.request}/discussions`, { body: thread.body, position: positionOf(thread) });
+        await this.api.send("POST", `${this.request}/discussions`, { body: thread.body, position: toPosition(thread) });
       }
       return;
     }
     for (const { id } of pending) await this.api.send("DELETE", `${drafts}/${id}`);
     for (const thread of threads) {
-      await this.api.send("POST", drafts, { note: thread.body, position: positionOf(thread) });
+      await this.api.send("POST", drafts, { note: thread.body, position: toPosition(thread) });
     }
     await this.api.send("POST", `${drafts}/bulk_publish`);
   }
@@ -147,7 +147,7 @@ export class GitLab implements Forge {
   }
 }
 
-function exchangeOf({ token, fetch }: ForgeAccess): Exchange {
+function makeExchange({ token, fetch }: ForgeAccess): Exchange {
   return async (method, url, body, signal) => {
     const response = await fetch(url, {
       method,

@@ -1,15 +1,15 @@
 import { dirname, join } from "node:path";
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import { compareText, MAX_FILE_BYTES } from "../core/data.ts";
 import { decode, decodeStrictly } from "../core/text/decode.ts";
 
 /** The cause in a system error, without the call and the number that the runtime adds. */
-export function causeOf(error: unknown): string {
-  const cause = messageOf(error).replace(/ \(os error \d+\).*$/s, "");
+export function describeSystemError(error: unknown): string {
+  const cause = getErrorMessage(error).replace(/ \(os error \d+\).*$/s, "");
   return /^[A-Z][a-z]/.test(cause) ? cause.charAt(0).toLowerCase() + cause.slice(1) : cause;
 }
 
-export function statOf(path: string): Deno.FileInfo | undefined {
+export function tryStat(path: string): Deno.FileInfo | undefined {
   try {
     return Deno.statSync(path);
   } catch {
@@ -31,7 +31,7 @@ const fromPipes = new Map<string, Uint8Array>();
 
 /** If `path` is a pipe, reads it without blocking and keeps its bytes for the next `readText`, which reports faults. */
 export async function readAhead(path: string): Promise<void> {
-  if (!statOf(path)?.isFifo) return;
+  if (!tryStat(path)?.isFifo) return;
   const file = await Deno.open(path).catch(() => undefined);
   if (!file) return;
   const chunks: Uint8Array<ArrayBuffer>[] = [];
@@ -52,7 +52,7 @@ export function readBytes(path: string, name = path, limit = MAX_FILE_BYTES): Ui
     else if (size <= limit) bytes = fromPipes.get(path) ?? Deno.readFileSync(path);
     fromPipes.delete(path);
   } catch (error) {
-    throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
+    throw new BadInput(`${name}: cannot be read: ${describeSystemError(error)}`);
   }
   if (!bytes || bytes.length > limit) throw new BadInput(`${name}:1: larger than the limit of ${limit / 2 ** 20} MiB`);
   return bytes;
@@ -87,13 +87,13 @@ export function writeOutput(path: string, text: string, options?: Deno.WriteFile
     Deno.mkdirSync(dirname(path), { recursive: true });
     Deno.writeTextFileSync(path, text, options);
   } catch (error) {
-    throw new BadInput(`${path}: cannot be written: ${causeOf(error)}`);
+    throw new BadInput(`${path}: cannot be written: ${describeSystemError(error)}`);
   }
 }
 
 /** Empties an output of an earlier run, if there is one. A pipe or a device is left alone. */
 export function emptyFile(path: string): void {
-  if (statOf(path)?.isFile) writeOutput(path, "");
+  if (tryStat(path)?.isFile) writeOutput(path, "");
 }
 
 export function writeAll(file: { writeSync(bytes: Uint8Array): number }, text: string): void {
@@ -135,7 +135,7 @@ export function makeScratchDir(prefix = "deputy-", { dir, isKept }: { dir?: stri
     path = Deno.realPathSync(Deno.makeTempDirSync({ prefix, dir }));
   } catch (error) {
     throw new BadInput(
-      `no temporary folder can be made (${causeOf(error)}); set TMPDIR to a folder that can be written`,
+      `no temporary folder can be made (${describeSystemError(error)}); set TMPDIR to a folder that can be written`,
     );
   }
   const lock = isKept ? undefined : lockFolder(path);
@@ -179,8 +179,8 @@ export function entriesIn(dir: string, name = dir): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(dir)].sort((a, b) => compareText(a.name, b.name));
   } catch (error) {
-    if (!statOf(dir)?.isDirectory) return [];
-    throw new BadInput(`${name}: cannot be read: ${causeOf(error)}`);
+    if (!tryStat(dir)?.isDirectory) return [];
+    throw new BadInput(`${name}: cannot be read: ${describeSystemError(error)}`);
   }
 }
 
@@ -199,7 +199,7 @@ export function entriesOrNone(dir: string): Deno.DirEntry[] {
 
 /** The folder with its symlinks resolved. Throws `BadInput`, naming `flag`, if it is no folder. */
 export function realDir(path: string, flag: string): string {
-  if (!statOf(path)?.isDirectory) throw new BadInput(`${flag}: ${path} is not a folder`);
+  if (!tryStat(path)?.isDirectory) throw new BadInput(`${flag}: ${path} is not a folder`);
   return Deno.realPathSync(path);
 }
 

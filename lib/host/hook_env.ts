@@ -2,10 +2,10 @@
 import { shellQuoted } from "../core/commands/shell_quoting.ts";
 import type { ToolRequest } from "../core/runs/effects.ts";
 import type { Secrets } from "../core/secrets/redactor.ts";
-import { makePrivateDir, namesIn, readLoosely, statOf } from "./files.ts";
+import { makePrivateDir, namesIn, readLoosely, tryStat } from "./files.ts";
 
 function pathsIn(folder: string): string[] {
-  return statOf(`${folder}/env`) ? namesIn(`${folder}/env`).map((_, i) => `${folder}/env/${i}.sh`) : [];
+  return tryStat(`${folder}/env`) ? namesIn(`${folder}/env`).map((_, i) => `${folder}/env/${i}.sh`) : [];
 }
 
 /** `folder` is the session's. */

@@ -1,4 +1,4 @@
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
 import type { CallbackHook, CommandHook } from "../core/hooks/config.ts";
 import type { HookOutcome } from "../core/hooks/verdict.ts";
@@ -83,7 +83,7 @@ async function runCallback(
     const output = await callback(structuredClone(input), { signal });
     return { code: 0, stdout: JSON.stringify(output ?? {}), stderr: "" };
   };
-  const failure = (error: unknown): HookOutcome => ({ code: 1, stdout: "", stderr: messageOf(error) });
+  const failure = (error: unknown): HookOutcome => ({ code: 1, stdout: "", stderr: getErrorMessage(error) });
   const outcome = await unlessAborted(answer().catch(failure), signal);
   const timedOut = over.signal.aborted;
   clearTimeout(timer);

@@ -3,7 +3,7 @@
  * are reached from here.
  */
 import { withMaskedHeaders } from "../core/hooks/headers.ts";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type Fields, getOrInsert, lookUp } from "../core/data.ts";
 import { opensFile } from "../core/agents/late_instructions.ts";
 import type { ModelRequest, Provider, ReplyWatcher } from "../core/models/provider.ts";
@@ -14,10 +14,10 @@ import { say } from "../core/text/wording.ts";
 import { unlessAborted } from "./abort.ts";
 import { cutMiddle } from "./capture.ts";
 import type { LoadedConfig } from "./config/load.ts";
-import { endpointOf } from "./providers/endpoint.ts";
+import { resolveEndpoint } from "./providers/endpoint.ts";
 import { Network } from "./providers/network.ts";
 import { type KeyHost, openProvider } from "./providers/providers.ts";
-import { causeOf } from "./files.ts";
+import { describeSystemError } from "./files.ts";
 import { withEnvFiles } from "./hook_env.ts";
 import { type HookCallback, runHook } from "./hooks.ts";
 import type { Perform } from "./live_world.ts";
@@ -88,7 +88,9 @@ export class Host {
     try {
       return await this.dispatch(request, signal);
     } catch (error) {
-      return signal?.aborted ? { cancelled: true } : { fault: this.secrets.redact(causeOf(error)).slice(0, 4000) };
+      return signal?.aborted
+        ? { cancelled: true }
+        : { fault: this.secrets.redact(describeSystemError(error)).slice(0, 4000) };
     }
   };
 
@@ -177,7 +179,7 @@ export class Host {
     return this.mcp ??= import("./mcp/servers.ts").then(({ McpServers }) =>
       new McpServers({
         ...this.shared(),
-        configOf: this.options.loaded.serverConfig,
+        findConfig: this.options.loaded.serverConfig,
         extraDirs: this.options.loaded.config.policy.extraDirs,
         fetch: this.network.fetch,
         connectInProgram: this.options.callbacks?.connectServer,
@@ -197,7 +199,7 @@ export class Host {
     if (script) return new ScriptedProvider(script);
     if (fetchFor) this.providers.delete(request.provider);
     return getOrInsert(this.providers, request.provider, () => {
-      const endpoint = endpointOf(request.provider, loaded);
+      const endpoint = resolveEndpoint(request.provider, loaded);
       const fetch = fetchFor?.(request) ?? this.options.fetch ?? this.network.fetch;
       return openProvider(endpoint, fetch, this.keyHost());
     });
@@ -278,6 +280,6 @@ async function callBack(
   try {
     return { text: cut(String(await tool(structuredClone(input), { signal }))) };
   } catch (error) {
-    return { text: cut(messageOf(error)), isError: true };
+    return { text: cut(getErrorMessage(error)), isError: true };
   }
 }

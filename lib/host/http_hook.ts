@@ -21,14 +21,14 @@ export async function postHook(
   if (urls?.every((pattern) => !allowsUrl(pattern, url))) {
     return { fault: "allowedHttpHookUrls does not list its URL" };
   }
-  const headers = headersOf(hook, loaded, envVars);
+  const headers = buildHeaders(hook, loaded, envVars);
   const timeout = new AbortController();
   const timer = setTimeout(() => timeout.abort(), hook.timeoutMs);
   const signal = AbortSignal.any([timeout.signal, ...outer ? [outer] : []]);
   try {
     const init = { method: "POST", headers, body: JSON.stringify(input), signal };
     const response = await refusingRedirects(send)(url, init);
-    const body = await bodyOf(response);
+    const body = await readBody(response);
     if (!response.ok) return { fault: `HTTP ${response.status}` };
     if (body === undefined) return { fault: "its response is larger than the limit of 1 MiB" };
     return body.trim() && !jsonIn(body)
@@ -43,7 +43,7 @@ export async function postHook(
 }
 
 /** Undefined if it is over the limit. */
-async function bodyOf({ body }: Response): Promise<string | undefined> {
+async function readBody({ body }: Response): Promise<string | undefined> {
   const decoder = new StreamDecoder();
   let text = "";
   for await (const chunk of body ?? []) {
@@ -67,7 +67,7 @@ function configuredHeaders(hook: HttpHook, { httpHooks, commands }: LoadedConfig
   return configured.headers;
 }
 
-function headersOf(hook: HttpHook, loaded: LoadedConfig, envVars?: string[]): Headers {
+function buildHeaders(hook: HttpHook, loaded: LoadedConfig, envVars?: string[]): Headers {
   const allowed = (hook.allowedEnvVars ?? []).filter((name) => envVars?.includes(name) ?? true);
   const headers = new Headers({ "content-type": "application/json" });
   for (const [name, value] of Object.entries(configuredHeaders(hook, loaded))) {

@@ -1,4 +1,4 @@
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { isTooDeep, MAX_MESSAGE_NESTING, TOO_DEEP } from "../core/data.ts";
 import { jsonIn } from "../core/hooks/verdict.ts";
 import type { Arrival, Input, Outcome, Request, World } from "../core/runs/effects.ts";
@@ -21,7 +21,7 @@ export class LiveWorld implements World {
   start(key: string, request: Request, signal?: AbortSignal): void {
     this.run(request, signal)
       .then(refuseIfTooDeep)
-      .catch((error: unknown): Outcome => signal?.aborted ? { cancelled: true } : { fault: messageOf(error) })
+      .catch((error: unknown): Outcome => signal?.aborted ? { cancelled: true } : { fault: getErrorMessage(error) })
       .then((outcome) => this.push({ key, at: this.now(), outcome }));
   }
 

@@ -1,15 +1,15 @@
 import { isAbsolute, join } from "node:path";
 import type { Env } from "../core/data.ts";
-import { statOf } from "./files.ts";
+import { tryStat } from "./files.ts";
 
-export function homeOf(env: Env): string {
+export function findHomeDir(env: Env): string {
   const home = env.HOME || env.USERPROFILE || "/nonexistent";
-  return statOf(home) ? Deno.realPathSync(home) : home;
+  return tryStat(home) ? Deno.realPathSync(home) : home;
 }
 
 function xdg(env: Env, variable: string, fallback: string): string {
   const given = env[variable];
-  return join(given && isAbsolute(given) ? given : join(homeOf(env), fallback), "deputy");
+  return join(given && isAbsolute(given) ? given : join(findHomeDir(env), fallback), "deputy");
 }
 
 export function stateDir(env: Env): string {
@@ -22,5 +22,5 @@ export function cacheDir(env: Env): string {
 
 /** The user's own agents, skills, plugins and settings. */
 export function userDir(env: Env): string {
-  return env.CLAUDE_CONFIG_DIR || join(homeOf(env), ".claude");
+  return env.CLAUDE_CONFIG_DIR || join(findHomeDir(env), ".claude");
 }

@@ -1,6 +1,6 @@
 import { delimiter, join } from "node:path";
 import type { Env } from "../core/data.ts";
-import { statOf } from "./files.ts";
+import { tryStat } from "./files.ts";
 import { onAbortDuring, timeLimit } from "./abort.ts";
 import { isRunning, killFamily } from "./process_table.ts";
 import { holdWatchdog, releaseWatchdog, spawnDetached, watch } from "./watchdog.ts";
@@ -34,12 +34,12 @@ export class Processes {
   /** The arguments that run a shell line: with bash, or with sh where there is none. */
   shell(line: string): string[] {
     const bash = (this.env.PATH ?? "").split(delimiter).filter((dir) => dir.startsWith("/"))
-      .map((dir) => join(dir, "bash")).find((path) => statOf(path)?.isFile);
-    return [bash ?? (statOf("/bin/sh") ? "/bin/sh" : "sh"), "-c", line];
+      .map((dir) => join(dir, "bash")).find((path) => tryStat(path)?.isFile);
+    return [bash ?? (tryStat("/bin/sh") ? "/bin/sh" : "sh"), "-c", line];
   }
 
   start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}, baseEnv: Env = this.env): Started {
-    if (!statOf(cwd)?.isDirectory) throw new Error(`the directory ${cwd} does not exist`);
+    if (!tryStat(cwd)?.isDirectory) throw new Error(`the directory ${cwd} does not exist`);
     const serial = String(++this.count);
     const env = { ...baseEnv, PWD: cwd, ...extraEnv, ...holdWatchdog(this, this.env.PATH), [this.mark]: serial };
     const child = spawnDetached(argv, { cwd, env, stdin, stdout: "piped", stderr: "piped" });

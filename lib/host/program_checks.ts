@@ -8,7 +8,7 @@ import { Ripgrep } from "./tools/ripgrep.ts";
 const VERSION_TIMEOUT_MS = 10_000;
 
 export function gitVersion(cwd: string, env: Env): Promise<string> {
-  return versionOf("git", /^git version \S+/, cwd, env);
+  return readVersion("git", /^git version \S+/, cwd, env);
 }
 
 /** False outside a repository. Throws when there is one that git refuses to read. */
@@ -22,13 +22,13 @@ export async function isInRepository(cwd: string, env: Env): Promise<boolean> {
 export async function ripgrepVersion(cwd: string, env: Env, toolEnv: Env): Promise<string> {
   const ripgrep = new Ripgrep(env);
   try {
-    return await versionOf(await ripgrep.path(), /^ripgrep \S+/, cwd, toolEnv);
+    return await readVersion(await ripgrep.path(), /^ripgrep \S+/, cwd, toolEnv);
   } finally {
     ripgrep.close();
   }
 }
 
-async function versionOf(program: string, pattern: RegExp, cwd: string, env: Env): Promise<string> {
+async function readVersion(program: string, pattern: RegExp, cwd: string, env: Env): Promise<string> {
   const processes = new Processes(env, crypto.randomUUID());
   try {
     const started = processes.start([program, "--version"], cwd, "null");

@@ -5,7 +5,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { decodeVerbatim } from "../core/text/decode.ts";
-import { exists, statOf } from "./files.ts";
+import { exists, tryStat } from "./files.ts";
 
 const FOLDERS_AT_ONCE = 500;
 
@@ -56,7 +56,7 @@ export LC_ALL=C
 
 /** Throws `BadInput` at a file of configuration that would be skipped because of its name. Starts one process at most. */
 export function requireUtf8Names({ markdown = [], skills = [], json = [] }: ConfigFolders): void {
-  const isFolder = (dir: string): boolean => !!statOf(dir)?.isDirectory;
+  const isFolder = (dir: string): boolean => !!tryStat(dir)?.isDirectory;
   const args = [
     ...skills.filter(isFolder).flatMap((dir) => ["skills", resolve(dir)]),
     ...json.filter(isFolder).flatMap((dir) => ["json", resolve(dir)]),

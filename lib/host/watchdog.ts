@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import type { Env } from "../core/data.ts";
-import { readLoosely, statOf } from "./files.ts";
+import { readLoosely, tryStat } from "./files.ts";
 
 /** What a process is to the watchdog. An `orphaned` group is one whose leader has exited. */
 export type ProcessKind = "group" | "orphaned" | "git";
@@ -53,7 +53,7 @@ const SETSID = Deno.version.deno.startsWith("1.") ? ["/usr/bin/setsid", "/bin/se
 
 /** Starts a program as the leader of a new session and process group. */
 export function spawnDetached(argv: string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  const setsid = SETSID.find(statOf);
+  const setsid = SETSID.find(tryStat);
   const [program, ...args] = setsid ? [setsid, ...argv] : argv;
   return new Deno.Command(program!, { ...options, args, clearEnv: true, detached: true }).spawn();
 }
@@ -75,7 +75,7 @@ export function holdWatchdog(holder: unknown, path = ""): Env {
   if (!mark) addEventListener("unload", dismissIfIdle);
   mark ??= `DEPUTY_OWNER_${crypto.randomUUID().replaceAll("-", "")}`;
   holders.add(holder);
-  if (!watchdog && statOf("/bin/sh")) startWatchdog(mark, path);
+  if (!watchdog && tryStat("/bin/sh")) startWatchdog(mark, path);
   return { [mark]: "1" };
 }
 
@@ -101,14 +101,14 @@ export function awaitsWatchdog(folder: string): boolean {
   const file = join(folder, PID_FILE);
   try {
     // A zombie process has no working directory.
-    return !!statOf(file)?.isFile && !!statOf(`/proc/${parseInt(readLoosely(file))}/cwd`);
+    return !!tryStat(file)?.isFile && !!tryStat(`/proc/${parseInt(readLoosely(file))}/cwd`);
   } catch {
     return false;
   }
 }
 
 function handOver(script: string): void {
-  if (watchdog && statOf(script)) Deno.writeTextFileSync(join(dirname(script), PID_FILE), String(watchdog.child.pid));
+  if (watchdog && tryStat(script)) Deno.writeTextFileSync(join(dirname(script), PID_FILE), String(watchdog.child.pid));
   send(script);
 }
 

@@ -1,5 +1,5 @@
 import type { Fields } from "../core/data.ts";
-import { stampOf } from "../core/runs/stamp.ts";
+import { makeEventStamp } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { carriesMessage, damaged, isContainer, parseLine, REFERENCE, ROOT_ORIGIN, shapeProblem } from "./format.ts";
 
@@ -44,7 +44,7 @@ export class LineDecoder {
     const serial = Number(storedSerial ?? this.nextSerial);
     this.nextSerial = serial + 1;
     if (carriesMessage(event) && event.agent_id === undefined) Object.assign(event, ROOT_ORIGIN);
-    Object.assign(event, stampOf(this.start, serial));
+    Object.assign(event, makeEventStamp(this.start, serial));
     return { type: "event", event };
   }
 
@@ -93,7 +93,7 @@ export class LineDecoder {
       throw damaged(this.path, from, `it refers to ${JSON.stringify(reference)}, which is not there`);
     }
     // Only the part that is wanted: the rest of an old line may lead to older ones, and those to the whole file.
-    return resolvedLine ? found : this.resolved(copyOf(found), number);
+    return resolvedLine ? found : this.resolved(copyJson(found), number);
   }
 
   private storedLine(number: number): Fields | undefined {
@@ -108,10 +108,10 @@ export class LineDecoder {
 }
 
 /** A deep copy of a JSON value that shares its strings, which `structuredClone` would not. */
-function copyOf(value: unknown): unknown {
+function copyJson(value: unknown): unknown {
   if (typeof value !== "object" || value === null) return value;
-  if (Array.isArray(value)) return value.map(copyOf);
-  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyOf(inner)]));
+  if (Array.isArray(value)) return value.map(copyJson);
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, copyJson(inner)]));
 }
 
 /** Keeps the lines that were set last, between one and two times `MAX_CACHED_CHARS` of them. */

@@ -1,6 +1,6 @@
 import type { Fields } from "../core/data.ts";
 import type { Line } from "../core/runs/history.ts";
-import { serialOf } from "../core/runs/stamp.ts";
+import { parseEventSerial } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { addToChecksum, carriesMessage, isContainer, REFERENCE, ROOT_ORIGIN } from "./format.ts";
 
@@ -54,7 +54,7 @@ export class LineEncoder {
     if (line.type !== "event") return { ...line, n };
     // Both ids follow from the header and the event's serial number.
     const { session_id: _, uuid, ...event } = line.event;
-    const [serial, expected] = [serialOf(uuid), this.nextSerial];
+    const [serial, expected] = [parseEventSerial(uuid), this.nextSerial];
     this.nextSerial = serial + 1;
     return { type: "event", event: withoutRootOrigin(event), serial: serial === expected ? undefined : serial, n };
   }

@@ -4,7 +4,7 @@ import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs
 import { isToolUse } from "../core/models/messages.ts";
 import { parseAgentId } from "./format.ts";
 import type { Journal } from "./journal.ts";
-import { ruleOfDenial } from "./migrations.ts";
+import { readDenialRule } from "./migrations.ts";
 
 const SPAN_KINDS: readonly Span["kind"][] = ["model", "tool", "hook"];
 
@@ -131,7 +131,7 @@ export class HistoryReader {
       tool_input: calls?.find(({ id }) => id === tool_use_id)?.input,
       agent_id,
       reason: String(event.message),
-      rule: ruleOfDenial(event, this.journal.engine),
+      rule: readDenialRule(event, this.journal.engine),
     });
   }
 

@@ -1,4 +1,4 @@
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { Fields, KeyPath } from "../core/data.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
@@ -83,7 +83,7 @@ export class Journal {
   /** What to throw for an error that came of using line `number`. A file that is known to be intact is never blamed. */
   blame(error: unknown, number: number): unknown {
     if (error instanceof BadInput || error instanceof Divergence) return error;
-    const cause = messageOf(error);
+    const cause = getErrorMessage(error);
     return this.isIntact()
       ? new Error(`${cause}, at ${this.path}:${number}; there is no sign that the file is damaged`)
       : damaged(this.path, number, `this line cannot be used (${cause})`);
@@ -100,7 +100,7 @@ export class Journal {
     reading: { cursor: LineCursor; decoder: LineDecoder; checker: LineChecker; number: number; hasEnded: boolean },
     isComplete: boolean,
   ): Generator<Entry> {
-    for (const text of textsOf(reading.cursor, isComplete)) {
+    for (const text of readLines(reading.cursor, isComplete)) {
       const number = ++reading.number;
       if (number === 1) continue;
       if (reading.hasEnded) throw damaged(this.path, number, "lines follow its end");
@@ -114,12 +114,12 @@ export class Journal {
   private async convert(): Promise<Entry[]> {
     const checker = new LineChecker(this.start);
     let number = 0;
-    for (const text of textsOf(this.source.open(), true)) {
+    for (const text of readLines(this.source.open(), true)) {
       const line = ++number > 1 && parseLine(text);
       if (line && !shapeProblem(line)) this.refuseMisfit(checker.findMisfit(migrateLine(line, this.engine)), number);
     }
     const { convert } = await import("./format1/converter.js");
-    const lines = await convert(textsOf(this.source.open(), true), this.path).catch((error: Error) => {
+    const lines = await convert(readLines(this.source.open(), true), this.path).catch((error: Error) => {
       if (error.name === "BadInput") throw new BadInput(error.message);
       throw error.name === "Divergence" ? new Divergence(error.message) : this.blame(error, 1);
     });
@@ -135,14 +135,14 @@ export class Journal {
   private isIntact(): boolean {
     if (this.intact !== undefined) return this.intact;
     let [before, sum, last] = [0, 0, ""];
-    for (last of textsOf(this.source.open(), true)) [before, sum] = [sum, addToChecksum(sum, last)];
+    for (last of readLines(this.source.open(), true)) [before, sum] = [sum, addToChecksum(sum, last)];
     const end = parseLine(last);
     return this.intact = end?.type === "end" && end.checksum === before;
   }
 }
 
 /** A file's lines, less blank ones at its end. With `isComplete`, also a last one that lacks only its line break. */
-function* textsOf(cursor: LineCursor, isComplete: boolean): Generator<string> {
+function* readLines(cursor: LineCursor, isComplete: boolean): Generator<string> {
   let blanks = 0;
   for (let text; (text = cursor.next()) !== undefined;) {
     if (!/\S/.test(text)) blanks++;

@@ -84,7 +84,7 @@ function tagHook({ run, ...hook }: Fields): Fields {
 }
 
 /** The rule behind a `permission_denied` event. The event itself stays as it was printed. */
-export function ruleOfDenial({ rule, message }: Fields, engine: number): string | undefined {
+export function readDenialRule({ rule, message }: Fields, engine: number): string | undefined {
   if (engine === 0) return RULE_IN_REASON.exec(String(message))?.[1];
   return typeof rule === "string" ? rule : undefined;
 }

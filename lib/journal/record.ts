@@ -1,4 +1,4 @@
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { Arrival, World } from "../core/runs/effects.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
 import type { Fact, Line } from "../core/runs/history.ts";
@@ -34,7 +34,7 @@ export async function record(port: SerialPort, world: World, recording: JournalS
     try {
       if (unwritten && !fault) append(unwritten);
     } catch (error) {
-      fault = `the journal could not be written: ${messageOf(error)}`;
+      fault = `the journal could not be written: ${getErrorMessage(error)}`;
       port.deliver({ at: port.now(), input: { type: "fault", message: fault } });
     }
     unwritten = "";

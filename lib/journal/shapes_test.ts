@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { remove } from "../host/files.ts";
 import { corpusJournals } from "../testing/corpus.ts";
 import { fc } from "../testing/mod.ts";
-import { journalOf } from "../testing/simulation/memory_journal.ts";
+import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
 import { readHistory } from "./history.ts";
 
@@ -113,6 +113,6 @@ Deno.test("a value of the wrong type is named with its line", async () => {
 
 Deno.test("what deputy writes fits the shapes, so a killed run is not taken for damaged", async () => {
   for (const text of corpusJournals()) {
-    assert.ok((await readHistory(journalOf(text.replace(/"checksum":-?\d+/, '"checksum":0')))).agents.length);
+    assert.ok((await readHistory(openMemoryJournal(text.replace(/"checksum":-?\d+/, '"checksum":0')))).agents.length);
   }
 });

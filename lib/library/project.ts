@@ -37,7 +37,7 @@ const CALL = fields(v.strictObject({ tool: v.string(), input: v.custom(isFields,
 export async function loadProject(cwd = ".", options: ProjectOptions = {}): Promise<Project> {
   requireShape("cwd", v.string(), cwd);
   checkOptions(options, [...PROGRAM_ROWS].filter(([, row]) => row.project).map(([name]) => name));
-  const [{ Decider }, { arbitrariesOf }, { Delegation }] = await Promise.all([
+  const [{ Decider }, { buildArbitraries }, { Delegation }] = await Promise.all([
     import("../rules/decider.ts"),
     import("../rules/arbitraries.ts"),
     import("../rules/core/delegation.ts"),
@@ -57,6 +57,6 @@ export async function loadProject(cwd = ".", options: ProjectOptions = {}): Prom
       const agent = delegation.follow(chain);
       return "behavior" in agent ? agent : await decider.decide(delegation, agent, call);
     },
-    arbitraries: arbitrariesOf(decider, plain),
+    arbitraries: buildArbitraries(decider, plain),
   };
 }

@@ -1,12 +1,12 @@
 /** The library's front end: `query()` runs a session in the calling program, which steers it and reads its events. */
 import { resolve } from "node:path";
 import process from "node:process";
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { Env, Fields } from "../core/data.ts";
 import { EXIT, type Result, type StreamEvent } from "../core/runs/events.ts";
 import { loggable, oneLine } from "../core/text/plain.ts";
 import type { RunContext } from "../run/context.ts";
-import { debugOf } from "../run/debug_output.ts";
+import { openDebugOutput } from "../run/debug_output.ts";
 import { eventStream } from "./event_stream.ts";
 import { parseScript } from "../core/models/script_file.ts";
 import { AUTO_WARNING, isAuto } from "../core/permissions/mode.ts";
@@ -14,7 +14,7 @@ import { JOB_KINDS } from "../job_kinds.ts";
 import { sessionToContinue, sessionToResume } from "../run/earlier_session.ts";
 import { splitCustomTools } from "./custom_tools.ts";
 import type { Journal } from "../run/journals.ts";
-import { initialized } from "../run/streamed/initialize.ts";
+import { applyInitialize } from "../run/streamed/initialize.ts";
 import { type StreamedRequest, StreamedRun } from "../run/streamed/streamed_run.ts";
 import { checkArguments } from "./sdk/check_options.ts";
 import { LocalProgram } from "./sdk/local_program.ts";
@@ -95,7 +95,7 @@ class Driver {
       this.run.close();
     } catch (error) {
       this.promptFailure = { error };
-      this.run.close(`the prompts could not be read: ${messageOf(error)}`);
+      this.run.close(`the prompts could not be read: ${getErrorMessage(error)}`);
     }
   }
 }
@@ -122,7 +122,7 @@ async function setUp(
   const program = new LocalProgram(options);
   const canAsk = !!options.canUseTool && options.permissionPrompts !== "none";
   const initialize = { ...buildInitialize(options), hooks: program.hooks };
-  const { request, callbacks } = await initialized(asFlagged, initialize, {
+  const { request, callbacks } = await applyInitialize(asFlagged, initialize, {
     program,
     canAsk,
     warn,
@@ -132,7 +132,7 @@ async function setUp(
   const context: RunContext = {
     env,
     callbacks: { ...callbacks, tools: custom.run },
-    debug: debugOf(options, { cwd, err }),
+    debug: openDebugOutput(options, { cwd, err }),
     fetch: options.fetch,
     script: options.script && parseScript({ path: "script", value: options.script, lineOf: () => 1 }),
     jobKinds: JOB_KINDS,

@@ -32,16 +32,16 @@ export function widenedDiff(file: FileChange, { loaded }: JobInputs): string | u
 /** A share's diff with its widened hunks. A file that one of its reviewers may not read shows only its plain ones. */
 export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): string | undefined {
   const { config: { policy }, root, home } = loaded;
-  const matcherOf = (deny: Rule[]): (path: string) => boolean => {
+  const matchDenied = (deny: Rule[]): (path: string) => boolean => {
     const patterns = hiddenFrom("Read", { workspace: root, session: root, root, home, deny, ask: [] });
     return (path) => covers(patterns, join(root, path));
   };
   const readers = reviewers.filter(({ name }) => share.reviewers.includes(name));
   const forbidden = [...policy.deny, ...policy.ask, ...readers.flatMap(({ disallowedTools }) => disallowedTools)];
   if (removesTool(forbidden, "Read")) return undefined;
-  const isHidden = matcherOf(forbidden);
+  const isHidden = matchDenied(forbidden);
   const limits = readers.map(({ tools }) => (tools ?? []).filter(({ tool, specifier }) => tool === "Read" && specifier))
-    .filter((rules) => rules.length).map(matcherOf);
+    .filter((rules) => rules.length).map(matchDenied);
   const mayWiden = ({ file: { path }, widened }: Piece): boolean =>
     !!widened && !isHidden(path) && limits.every((allows) => allows(path));
   if (!share.pieces.some(mayWiden)) return undefined;

@@ -1,22 +1,22 @@
-import { factsOf } from "../core/models/prices.ts";
-import { planOf, type ReviewPlan } from "./core/plan.ts";
+import { findModelFacts } from "../core/models/prices.ts";
+import { makeReviewPlan, type ReviewPlan } from "./core/plan.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
 import { REVIEW_JOB } from "./job_kind.ts";
 import { makeReviewJob, type ReviewRequest } from "./make_job.ts";
-import { setupOf } from "./review.ts";
+import { makeReviewSetup } from "./review.ts";
 
 /** Works out what a review would send. It needs no key, runs no hook and stores no session. */
 export async function planReview(request: ReviewRequest, given: RunContext): Promise<ReviewPlan> {
-  const { options, ...setup } = setupOf(request);
+  const { options, ...setup } = makeReviewSetup(request);
   return await withConfig({ ...setup, job: { kind: REVIEW_JOB, options } }, given, async (loaded, context) => {
     const { config, sources, root, home } = loaded;
     const job = await makeReviewJob({ ...request, isDryRun: true }, loaded, context);
     preflight({ job, options, config, earlier: [], sources }, REVIEW_JOB);
-    const plan = planOf(job, { config, options, sources, root, home, cwd: root });
+    const plan = makeReviewPlan(job, { config, options, sources, root, home, cwd: root });
     for (const model of new Set(Object.values(plan.review.models))) {
-      if (factsOf(config.models.prices, model)) continue;
+      if (findModelFacts(config.models.prices, model)) continue;
       warn(context, `${model} has no price, so its cost is a guess; add it to deputy.prices`);
     }
     return loaded.secrets.redactAll(plan);

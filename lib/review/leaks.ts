@@ -8,7 +8,7 @@ export async function leakedSecrets({ request, context, loaded, change }: JobInp
   const leaks = leaksIn(change.files, loaded.secrets.blocking);
   if (!leaks.length) return [];
   const git = new Git(loaded.root, context.env);
-  const base = change.base ?? (request.base && await git.commitOf(request.base));
+  const base = change.base ?? (request.base && await git.resolveCommit(request.base));
   if (!base) return findingsOfLeaks(leaks);
 
   const inBase = new Set<string>();

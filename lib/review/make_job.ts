@@ -1,20 +1,20 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
 import type { Definition } from "../core/definitions/definition.ts";
-import { coverageOf } from "./core/parts/coverage.ts";
+import { matchReviewers } from "./core/parts/coverage.ts";
 import type { FileChange } from "./core/diff/diff.ts";
 import type { Waiver } from "./core/findings/findings.ts";
 import { type Part, type ReviewJob, type Shard, WHOLE } from "./core/job.ts";
-import { renamesOf } from "./core/findings/placing.ts";
-import { diffOf, MAX_PART_BYTES, type Piece, splitIntoParts } from "./core/parts/parts.ts";
-import { policyOf, type ReviewChoices, type ReviewPolicy } from "./core/policy.ts";
+import { listRenames } from "./core/findings/placing.ts";
+import { joinPieces, MAX_PART_BYTES, type Piece, splitIntoParts } from "./core/parts/parts.ts";
+import { resolveReviewPolicy, type ReviewChoices, type ReviewPolicy } from "./core/policy.ts";
 import { withQuestions } from "./core/pushes/questions.ts";
-import { partsOfShard, type Share, sharesOf } from "./core/parts/routing.ts";
+import { partsOfShard, type Share, shareOut } from "./core/parts/routing.ts";
 import { shownFile } from "./core/diff/shown.ts";
 import { isExpired } from "./core/findings/waivers.ts";
 import { definitionNamed } from "../core/agents/named.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { reviewSettingsOf } from "./core/settings.ts";
+import { readReviewSettings } from "./core/settings.ts";
 import type { Change } from "./git/change.ts";
 import type { RunContext } from "../run/context.ts";
 import type { RunRequest } from "../run/start.ts";
@@ -23,7 +23,7 @@ import { leakedSecrets } from "./leaks.ts";
 import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
 import { carryOverTo, type PreviousResult } from "./previous.ts";
 import { selectFiles } from "./select.ts";
-import { waiversOf } from "./waivers.ts";
+import { readWaivers } from "./waivers.ts";
 
 /** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
 export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options" | "use"> {
@@ -63,15 +63,15 @@ export async function makeReviewJob(
   context: RunContext,
 ): Promise<ReviewJob> {
   const request = { ...given, sources: loaded.sources };
-  const policy = policyOf(request, reviewSettingsOf(loaded.layers));
+  const policy = resolveReviewPolicy(request, readReviewSettings(loaded.layers));
   const { value: names, origin } = policy.reviewers;
   const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
   const reviewers = [...new Set(named)];
   const change = await readChange(request, findWithheld(loaded, reviewers), context);
-  return withQuestions(await jobOf({ request, context, loaded, change, policy, reviewers }));
+  return withQuestions(await assembleJob({ request, context, loaded, change, policy, reviewers }));
 }
 
-async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
+async function assembleJob(inputs: JobInputs): Promise<ReviewJob> {
   const { request, change, policy } = inputs;
   const { shard = WHOLE } = request;
   const reviewers = inputs.reviewers.map(({ name }) => name);
@@ -82,62 +82,62 @@ async function jobOf(inputs: JobInputs): Promise<ReviewJob> {
   const own = partsOfShard(parts, shard);
 
   // Who is sent what.
-  const { covers, uncovered, notNeeded } = coverageOf(inputs.reviewers, reviewed);
+  const { covers, uncovered, notNeeded } = matchReviewers(inputs.reviewers, reviewed);
   const carried = await carryOverTo(parts, shard, inputs);
   const needs = (reviewer: string, piece: Piece): boolean =>
     covers(reviewer, piece.file) && carried.needs(reviewer, piece);
-  const shares = own.flatMap((part) => sharesOf(part, reviewers, needs));
-  const waivers = await waiversOf(inputs);
+  const shares = own.flatMap((part) => shareOut(part, reviewers, needs));
+  const waivers = await readWaivers(inputs);
 
   return await withBriefing({
     kind: "review",
     reviewers,
     failOn: policy.failOn,
     shard,
-    digest: changeDigestOf(parts),
-    split: splitDigestOf(parts),
+    digest: digestChange(parts),
+    split: digestSplit(parts),
     skipped: [...skipped, ...uncovered, ...change.skipped],
     notNeeded,
-    extents: extentsOf(change.files),
+    extents: listExtents(change.files),
     waivers,
     waived: waivers.filter((waiver) => !isExpired(waiver, Date.now())).map(({ id }) => id),
     progress: carried.progress,
     verify: policy.verify,
-    renames: renamesOf(change.files),
+    renames: listRenames(change.files),
     ...!request.isDryRun && { shown: change.files.map(shownFile), ownFindings: await leakedSecrets(inputs) },
     base: change.base,
     head: change.head,
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
-    parts: shares.map((share) => ({ ...partOf(share, inputs), pieces: share.pieces.map(carried.keyOf) })),
+    parts: shares.map((share) => ({ ...toPart(share, inputs), pieces: share.pieces.map(carried.keyOf) })),
     context: request.context,
   }, inputs);
 }
 
 /** A share as the job stores it. */
-function partOf(share: Share, inputs: JobInputs): Part {
+function toPart(share: Share, inputs: JobInputs): Part {
   const { index, pieces, reviewers } = share;
   return {
     index,
     reviewers,
     files: pieces.map(({ file }) => file.path),
     sizes: pieces.map(({ text }) => Buffer.byteLength(text)),
-    diff: diffOf(pieces),
+    diff: joinPieces(pieces),
     widened: widenedShare(share, inputs),
   };
 }
 
-function changeDigestOf(parts: readonly Piece[][]): string {
-  return parts.reduce((hash, part) => hash.update(diffOf(part)), createHash("sha256")).digest("hex").slice(0, 16);
+function digestChange(parts: readonly Piece[][]): string {
+  return parts.reduce((hash, part) => hash.update(joinPieces(part)), createHash("sha256")).digest("hex").slice(0, 16);
 }
 
 /** The digest fixes the order of the parts' text, so their lengths fix the cuts. */
-function splitDigestOf(parts: readonly Piece[][]): string {
-  return createHash("sha256").update(parts.map((part) => diffOf(part).length).join()).digest("hex").slice(0, 8);
+function digestSplit(parts: readonly Piece[][]): string {
+  return createHash("sha256").update(parts.map((part) => joinPieces(part).length).join()).digest("hex").slice(0, 8);
 }
 
 /** Without git, only the patch tells of the old side; with it, this covers submodules and links. */
-function extentsOf(files: readonly FileChange[]): Record<string, number> {
+function listExtents(files: readonly FileChange[]): Record<string, number> {
   const extents = new Map<string, number>();
   for (const { path, oldPath, extent } of files) {
     // A series of patches names a file more than once.

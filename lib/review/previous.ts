@@ -13,7 +13,7 @@ import { isOpen, type Progress } from "./core/pushes/progress.ts";
 import { digestOf } from "./core/pushes/push.ts";
 import { linesOfShown, reviewedLines, type ShownFile, shownFile } from "./core/diff/shown.ts";
 import { mainDefinition } from "../core/agents/named.ts";
-import { versionsOf } from "./git/anchors.ts";
+import { readVersions } from "./git/anchors.ts";
 import { warn } from "../run/context.ts";
 import type { JobInputs } from "./make_job.ts";
 import { writtenByChange } from "./written_by_change.ts";
@@ -120,7 +120,7 @@ async function lineReaderOf(
   const wanted = new Set(previous?.findings.map(({ file }) => file));
   for (const { path, oldPath } of change.files) if (wanted.has(oldPath)) wanted.add(path);
   const versions = new Map<string, KnownLines[]>();
-  for (const path of wanted) versions.set(path, await versionsOf(path, change.base, loaded.root, context.env));
+  for (const path of wanted) versions.set(path, await readVersions(path, change.base, loaded.root, context.env));
   const filesByPath = Map.groupBy(change.files, ({ path }) => path);
   const shownByPath = new Map<string, ShownFile[]>();
   return (path, line) => {

@@ -17,11 +17,14 @@ export async function runReview(
   const { record, sessionId, persists, extend } = request;
   const job = (loaded: LoadedConfig, context: RunContext): Promise<ReviewJob> =>
     makeReviewJob(request, loaded, context);
-  return await startRun({ kind: REVIEW_JOB, job, ...setupOf(request), record, sessionId, persists, extend }, context);
+  return await startRun(
+    { kind: REVIEW_JOB, job, ...makeReviewSetup(request), record, sessionId, persists, extend },
+    context,
+  );
 }
 
 /** No setting may widen a reviewer's mode. */
-export function setupOf(
+export function makeReviewSetup(
   { base, sources, options, use = { kind: "change", base } }: ReviewRequest,
 ): Required<Pick<RunRequest, "sources" | "options" | "use">> {
   return { sources, use, options: { ...options, permissionMode: "dontAsk" } };

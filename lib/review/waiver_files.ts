@@ -30,6 +30,6 @@ export function lintWaiverFile(path: string, name: string): Diagnostic[] {
 }
 
 /** The project's waiver files, as paths in the checkout. */
-export function waiverFilesOf(root: string, cwd: string, project: ProjectFiles): string[] {
+export function findWaiverFiles(root: string, cwd: string, project: ProjectFiles): string[] {
   return projectDirs(root, cwd).map((dir) => join(dir, WAIVER_FILE)).filter((file) => exists(project.onDisk(file)));
 }

@@ -4,7 +4,7 @@ import type { Waiver } from "./core/findings/findings.ts";
 import { exists } from "../host/files.ts";
 import { warn } from "../run/context.ts";
 import type { JobInputs } from "./make_job.ts";
-import { waiverFilesOf } from "./waiver_files.ts";
+import { findWaiverFiles } from "./waiver_files.ts";
 import { writtenByChange } from "./written_by_change.ts";
 
 /** A file of waivers: where it lies, and what messages call it. */
@@ -14,7 +14,7 @@ interface Source {
 }
 
 /** The waivers of the trusted ref, `--waivers` and the pull request, expired ones included. None is the change's own. */
-export async function waiversOf(inputs: JobInputs): Promise<Waiver[]> {
+export async function readWaivers(inputs: JobInputs): Promise<Waiver[]> {
   const { request, policy, context } = inputs;
   const { waivers = [], warnings = [] } = request.commentWaivers?.(policy.selfWaive) ?? {};
   for (const warning of warnings) warn(context, warning);
@@ -34,7 +34,7 @@ async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {
 }
 
 function projectSources({ request: { sources }, loaded: { root, project }, context }: JobInputs): Source[] {
-  const found = waiverFilesOf(root, sources.cwd, project).map((file) => ({ file, name: relative(root, file) }));
+  const found = findWaiverFiles(root, sources.cwd, project).map((file) => ({ file, name: relative(root, file) }));
   if (sources.configRef || sources.checkout) {
     const prefix = sources.configRef ? `${sources.configRef}:` : "";
     return found.map(({ file, name }) => ({ path: project.onDisk(file), name: prefix + name }));

@@ -3,9 +3,9 @@ import * as fc from "npm:fast-check@5.0.1";
 import { BadInput } from "../core/bad_input.ts";
 import { readRules } from "../core/permissions/rule.ts";
 import type { Choose } from "./core/spellings.ts";
-import { stepsOf } from "./core/chains.ts";
+import { listDelegationSteps } from "./core/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "./core/delegation.ts";
-import { waysOf } from "./core/ways.ts";
+import { listWays } from "./core/ways.ts";
 import type { Decider } from "./decider.ts";
 
 export interface ProjectArbitraries {
@@ -24,7 +24,7 @@ const MAX_CHOICES = 10;
 const MAX_OPTIONS = 59;
 
 /** One of `count` ways, and the choices that spell it. It shrinks to the first way, plainly spelled. */
-export function spellingOf(count: number): fc.Arbitrary<[way: number, choices: number[]]> {
+export function makeSpellingArbitrary(count: number): fc.Arbitrary<[way: number, choices: number[]]> {
   const choices = fc.array(fc.nat(MAX_OPTIONS), { maxLength: MAX_CHOICES, size: "max" });
   return fc.tuple(fc.noBias(fc.nat(count - 1)), choices);
 }
@@ -35,13 +35,13 @@ export function chooser(choices: readonly number[]): Choose {
   return (options) => options[(choices[next++] ?? 0) % options.length]!;
 }
 
-export function arbitrariesOf(decider: Decider, delegation: Delegation): ProjectArbitraries {
+export function buildArbitraries(decider: Decider, delegation: Delegation): ProjectArbitraries {
   const { cwd, config } = decider.settings;
   const spellings = (text: string): fc.Arbitrary<ToolCall> => {
     const patterns = readRules([text], "spellings");
-    const ways = patterns.flatMap((rule) => waysOf(rule, new Delegation(decider.settings, patterns), decider.files()))
+    const ways = patterns.flatMap((rule) => listWays(rule, new Delegation(decider.settings, patterns), decider.files()))
       .filter((way) => way(chooser([]), cwd));
-    return spellingOf(ways.length).map(([way, choices]) => ways[way]!(chooser(choices), cwd)!);
+    return makeSpellingArbitrary(ways.length).map(([way, choices]) => ways[way]!(chooser(choices), cwd)!);
   };
   const allowed = config.policy.allow.filter(({ tool }) => tool.startsWith("mcp__")).flatMap(({ tool }) => {
     try {
@@ -63,7 +63,7 @@ export function arbitrariesOf(decider: Decider, delegation: Delegation): Project
   return {
     agent: fc.constantFrom(...delegation.types),
     // Twice the depth, since many steps are refused.
-    chain: fc.array(fc.constantFrom(...stepsOf(delegation)), { maxLength: 2 * config.limits.depth }).map(
+    chain: fc.array(fc.constantFrom(...listDelegationSteps(delegation)), { maxLength: 2 * config.limits.depth }).map(
       withoutRefused,
     ),
     call: fc.oneof(...["Read", "Edit", "Bash", "Agent"].map(spellings), ...allowed),

@@ -7,9 +7,9 @@ import { type Decision, rulesWithSpecifier } from "../core/permissions/scope.ts"
 import { agentsUnder, chainText, distinctHolders } from "./core/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "./core/delegation.ts";
 import type { Property } from "./core/property.ts";
-import { callsAsWritten, type Way, waysOf } from "./core/ways.ts";
+import { callsAsWritten, listWays, type Way } from "./core/ways.ts";
 import { closest } from "../core/text/spelling.ts";
-import { chooser, spellingOf } from "./arbitraries.ts";
+import { chooser, makeSpellingArbitrary } from "./arbitraries.ts";
 import type { Decider } from "./decider.ts";
 
 /** How many random spellings each `never` pattern is tried with, after the plain spelling of each `Way`. */
@@ -31,11 +31,11 @@ export async function checkProperty(property: Property, decider: Decider, seed: 
   for (const name of names.filter((name) => !known.some((type) => listsName(name, type)))) {
     const meant = closest(name, known);
     const hint = meant ? `did you mean ${meant}?` : `there are ${known.join(", ")}`;
-    throw new BadInput(`${property.placeOf("agents")}: ${quote(name)} matches no agent; ${hint}`);
+    throw new BadInput(`${property.locateKey("agents")}: ${quote(name)} matches no agent; ${hint}`);
   }
   const agents = never.length ? agentsUnder(delegation, isNamed) : [];
   if (never.length && !agents.length) {
-    throw new BadInput(`${property.placeOf("agents")}: no chain of delegation reaches ${names.join(", ")}`);
+    throw new BadInput(`${property.locateKey("agents")}: no chain of delegation reaches ${names.join(", ")}`);
   }
 
   const failures: string[] = [];
@@ -50,7 +50,7 @@ export async function checkProperty(property: Property, decider: Decider, seed: 
     );
   };
   for (const pattern of never) {
-    const ways = waysOf(pattern, delegation, decider.files());
+    const ways = listWays(pattern, delegation, decider.files());
     report("never", pattern, await findHole(ways, agents, delegation, decider, seed));
   }
   const spawned = delegation.types.filter(isNamed).map((type) => [type]);
@@ -86,7 +86,7 @@ async function findHole(
   const examples = ways.map((_, way): [[number, number[]]] => [[way, []]]);
   // Shrinking only ever moves on to a smaller failure, so the last one is the smallest.
   let hole: Counterexample | undefined;
-  const holds = fc.property(spellingOf(ways.length), async (spelling) => {
+  const holds = fc.property(makeSpellingArbitrary(ways.length), async (spelling) => {
     const found = await attempt(spelling);
     hole = found ?? hole;
     return !found;

@@ -4,7 +4,7 @@
  */
 import { join } from "node:path";
 import { decideCall } from "../core/agents/decide_call.ts";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import { throwErrors } from "../core/documents/diagnostic.ts";
 import type { Probe } from "../core/permissions/shell/decide.ts";
@@ -19,7 +19,7 @@ import type { Sources } from "../core/runs/config.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { mainDefinition } from "../core/agents/named.ts";
 import { repositoryRoot } from "../host/files.ts";
-import { folderOf } from "../host/state/sessions.ts";
+import { getSessionFolder } from "../host/state/sessions.ts";
 import { listableEntries, locateWithReach } from "../host/tools/reach.ts";
 import { Ripgrep } from "../host/tools/ripgrep.ts";
 
@@ -46,7 +46,7 @@ export class Decider {
     const options = { ...given, agent: given.agent ?? config.mainAgent };
     preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources }, PROMPT_JOB);
     return new Decider({
-      ...{ config, options, root, home, cwd: sources.cwd, folder: folderOf(crypto.randomUUID(), env) },
+      ...{ config, options, root, home, cwd: sources.cwd, folder: getSessionFolder(crypto.randomUUID(), env) },
       lead: mainDefinition({ options, config, sources }),
       isRepository: !!repositoryRoot(sources.cwd),
       mayStart: (server) => !!serverConfig(server),
@@ -62,11 +62,11 @@ export class Decider {
       agent.scope,
       (probes) =>
         Promise.all(probes.map((probe) => this.locate(probe)))
-          .then((files) => ({ files }), (error) => ({ fault: messageOf(error) })),
+          .then((files) => ({ files }), (error) => ({ fault: getErrorMessage(error) })),
     );
     const decision = decideCall(call, delegation.asCaller(agent), paths);
     if (call.tool !== "Agent" || call.subject === undefined || decision.behavior !== "allow") return decision;
-    const child = delegation.childOf(agent, call.input, call.subject);
+    const child = delegation.planChild(agent, call.input, call.subject);
     return "behavior" in child ? child : decision;
   }
 

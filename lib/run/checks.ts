@@ -5,8 +5,8 @@ import { type Diagnostic, formatDiagnostic, isError } from "../core/documents/di
 import type { Route } from "../core/models/route.ts";
 import type { Script } from "../core/models/script.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { endpointOf } from "../host/providers/endpoint.ts";
-import { authoritiesOf, checkProxies } from "../host/providers/network.ts";
+import { resolveEndpoint } from "../host/providers/endpoint.ts";
+import { checkProxies, readAuthorities } from "../host/providers/network.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
 
@@ -40,8 +40,8 @@ export async function scriptOrKeys(
     ]);
     return parseScript(parseYaml(readText(sources.script, sources.script, MAX_SCRIPT_BYTES), sources.script));
   }
-  for (const { provider } of routes) endpointOf(provider, loaded);
+  for (const { provider } of routes) resolveEndpoint(provider, loaded);
   checkProxies(loaded.providerEnv);
-  for (const problem of authoritiesOf(loaded.providerEnv).problems) warn(context, problem);
+  for (const problem of readAuthorities(loaded.providerEnv).problems) warn(context, problem);
   return undefined;
 }

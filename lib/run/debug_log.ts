@@ -21,7 +21,7 @@ export function startDebugLog({ sessionId, folder, config }: Start, debug: Debug
     }
     if (line.type === "got") {
       const category = categories.get(line.key);
-      if (category) debug(category, `${line.key} ended at ${line.at} ms: ${endingOf(line.outcome)}`);
+      if (category) debug(category, `${line.key} ended at ${line.at} ms: ${describeOutcome(line.outcome)}`);
       categories.delete(line.key);
     }
   };
@@ -40,7 +40,7 @@ function describe(request: Request): [DebugCategory, string] | undefined {
   }
 }
 
-function endingOf(outcome: Outcome): string {
+function describeOutcome(outcome: Outcome): string {
   if ("cancelled" in outcome) return "cancelled";
   if ("fault" in outcome) return outcome.fault;
   if ("reply" in outcome) return String(outcome.reply.stop_reason);

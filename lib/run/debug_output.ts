@@ -10,7 +10,7 @@ interface DebugFlags {
 }
 
 /** Where the debug log goes, if a flag asks for one. The filter `api,hooks` keeps those, and `!api` all but that. */
-export function debugOf(
+export function openDebugOutput(
   { debug, debugFile, debugToStderr }: DebugFlags,
   io: { cwd: string; err(text: string): void },
 ): Debug | undefined {

@@ -4,9 +4,9 @@ import type { Env } from "../core/data.ts";
 import { savedAgents } from "../core/runs/next_run.ts";
 import type { Start } from "../core/runs/start.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
-import { folderOf, storedSessions } from "../host/state/sessions.ts";
+import { getSessionFolder, storedSessions } from "../host/state/sessions.ts";
 import { isPrompt } from "../session/prompt_job.ts";
-import { type Journal, latestJournalOf, openJournal, readHistory } from "./journals.ts";
+import { type Journal, openJournal, openLatestJournal, readHistory } from "./journals.ts";
 
 type NextRun = Pick<Start, "run" | "earlier">;
 
@@ -36,7 +36,7 @@ export function sessionToContinue(cwd: string, env: Env): Journal {
 function latestSession(cwd: string, env: Env, isWanted: (start: Start) => boolean): Journal | undefined {
   for (const id of storedSessions(env)) {
     try {
-      const journal = openJournal(id, folderOf("", env), env);
+      const journal = openJournal(id, getSessionFolder("", env), env);
       if (journal.start.cwd === cwd && isWanted(journal.start)) return journal;
     } catch (error) {
       // Its recording was written elsewhere, and has since been moved or replaced.
@@ -48,14 +48,14 @@ function latestSession(cwd: string, env: Env, isWanted: (start: Start) => boolea
 
 /** The number of a session's next run, and the agents that its latest run left. */
 export async function nextRunAfter(known: Journal, folder: string): Promise<NextRun> {
-  const journal = latestJournalOf(known, folder);
+  const journal = openLatestJournal(known, folder);
   const unlock = await lockJournal(journal.path);
   return { run: journal.start.run + 1, earlier: savedAgents(await readHistory(journal).finally(unlock)) };
 }
 
 /** For a run that leaves the session as it is. A child's worktree stays the original's, so that child is released. */
 export async function nextRunOfCopy(known: Journal, env: Env): Promise<NextRun> {
-  const { run, earlier } = await nextRunAfter(known, folderOf(known.start.sessionId, env));
+  const { run, earlier } = await nextRunAfter(known, getSessionFolder(known.start.sessionId, env));
   const owners = earlier.filter(({ worktree }) => worktree);
   const isInWorktree = (id: string): boolean => owners.some((owner) => `${id}.`.startsWith(`${owner.id}.`));
   return { run, earlier: earlier.map((agent) => isInWorktree(agent.id) ? { ...agent, idleLeftMs: 0 } : agent) };

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
-import { BadInput, messageOf } from "../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
-import { lastLineOf, LineReader } from "../host/state/line_reader.ts";
+import { LineReader, readLastLine } from "../host/state/line_reader.ts";
 import { findJournal, isSessionId, latestJournal } from "../host/state/sessions.ts";
 import { damaged } from "../journal/format.ts";
 import { Journal } from "../journal/journal.ts";
@@ -10,7 +10,7 @@ export { readHistory } from "../journal/history.ts";
 export type { Journal };
 
 export function journalAt(path: string): Journal {
-  const journal = new Journal({ path, open: () => new LineReader(path), lastLine: () => lastLineOf(path).text });
+  const journal = new Journal({ path, open: () => new LineReader(path), lastLine: () => readLastLine(path).text });
   if (!isSessionId(journal.start.sessionId)) throw damaged(path, 1, "its session id is not a UUID");
   return journal;
 }
@@ -26,12 +26,12 @@ export function openJournal(reference: string, cwd: string, env: Env): Journal {
 }
 
 /** The journal of a session's latest run. `known` may be older: it was opened before the session was claimed. */
-export function latestJournalOf(known: Journal, folder: string): Journal {
+export function openLatestJournal(known: Journal, folder: string): Journal {
   let journal: Journal;
   try {
     journal = journalAt(latestJournal(folder) ?? known.path);
   } catch (error) {
-    throw new BadInput(`the session's latest journal cannot be used: ${messageOf(error)}`);
+    throw new BadInput(`the session's latest journal cannot be used: ${getErrorMessage(error)}`);
   }
   const isLater = journal.start.sessionId === known.start.sessionId && journal.start.run >= known.start.run;
   return isLater ? journal : known;

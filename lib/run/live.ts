@@ -1,5 +1,5 @@
 /** Connects a session, its journal and the host for a live run. */
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { Input } from "../core/runs/effects.ts";
 import { isStreamed, type Result, type StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
@@ -114,6 +114,6 @@ function writeOutputFile(event: StreamEvent, transcripts: Transcripts, context: 
   try {
     transcripts.flush(String(event.task_id));
   } catch (error) {
-    warn(context, `the transcript of agent ${event.task_id} could not be written: ${messageOf(error)}`);
+    warn(context, `the transcript of agent ${event.task_id} could not be written: ${getErrorMessage(error)}`);
   }
 }

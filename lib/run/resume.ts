@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { History, Line } from "../core/runs/history.ts";
-import { continuationOf } from "../core/runs/next_run.ts";
+import { planContinuation } from "../core/runs/next_run.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { VERSION } from "../core/version.ts";
 import { realDir } from "../host/files.ts";
@@ -52,7 +52,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
       const { sandbox } = start.config.policy;
       if (sandbox) await (await import("./sandbox.ts")).demandSandbox(start, kind, context.env);
       const plan = await planFor(journal, kind, history, folder, context);
-      const live = { ...plan, kind, loaded, folder, wasExported: !!ending, repair: repairerOf(history) };
+      const live = { ...plan, kind, loaded, folder, wasExported: !!ending, repair: createRepairer(history) };
       return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
     });
   } finally {
@@ -143,13 +143,13 @@ function fromStoredHistory(
       `${journal.path} is a streamed run of engine ${journal.engine}; give it a new prompt with run --resume ${sessionId}`,
     );
   }
-  const start = { ...continuationOf(history), job: kind.migrate?.(job) ?? job, version: VERSION, folder };
+  const start = { ...planContinuation(history), job: kind.migrate?.(job) ?? job, version: VERSION, folder };
   warn(context, `${journal.path} is of engine ${journal.engine}, so the run goes on in the session's next journal`);
   return { start };
 }
 
 /** Ends what the killed process left running, and restores the worktrees of the children that were at work. */
-function repairerOf({ agents }: History): LiveRun["repair"] {
+function createRepairer({ agents }: History): LiveRun["repair"] {
   const worktrees = agents.flatMap(({ state }) => state.activation?.admitted && state.worktree || []);
   return async (host: Host) => {
     host.processes.killAll(true);

@@ -10,7 +10,7 @@ import { runsCommands } from "../core/support/purpose.ts";
 import { probeSandbox } from "../host/sandbox/probe.ts";
 import { type RunContext, warn } from "./context.ts";
 
-export { ownPathsOf } from "../host/own_paths.ts";
+export { listOwnPaths } from "../host/own_paths.ts";
 
 type Plan = Pick<Start, "job" | "options" | "config" | "sources">;
 

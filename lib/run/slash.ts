@@ -2,7 +2,7 @@ import { BadInput } from "../core/bad_input.ts";
 import type { CommandCall } from "../core/commands/command.ts";
 import { lintCommand } from "../core/agents/lint_command.ts";
 import { readSlashPrompt, startsWithSlashWord } from "../core/commands/names.ts";
-import { templateOf } from "../core/commands/template.ts";
+import { expandCommandBody } from "../core/commands/template.ts";
 import { isError } from "../core/documents/diagnostic.ts";
 import type { Sources } from "../core/runs/config.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
@@ -13,7 +13,7 @@ import { type RunContext, warn } from "./context.ts";
  * The command that a PROMPT argument or a program's message names, if any, for the session's `expandPrompt`. Throws
  * `BadInput` when the name is a mistake, or the command cannot run.
  */
-export function commandCallOf(
+export function parseCommandCall(
   typed: string,
   { config, commands }: LoadedConfig,
   sources: Sources,
@@ -28,7 +28,7 @@ export function commandCallOf(
   if (!call) return undefined;
   const { path, command, diagnostics } = commands.parse(call.name);
   reportDiagnostics([...diagnostics, ...lintCommand(command, path, config)].filter(isError), context);
-  const template = templateOf(command, call.args, {});
+  const template = expandCommandBody(command, call.args, {});
   if ("error" in template) throw new BadInput(`${path}: ${template.error}`);
   return { ...call, ...command.model && { model: command.model } };
 }

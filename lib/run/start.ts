@@ -17,12 +17,12 @@ import {
   type Claim,
   claimSession,
   claimTemporary,
-  folderOf,
+  getSessionFolder,
   isSessionId,
   latestJournal,
   pruneSessions,
 } from "../host/state/sessions.ts";
-import { apiKeySourceOf } from "../host/providers/endpoint.ts";
+import { findApiKeySource } from "../host/providers/endpoint.ts";
 import { PROMPT_JOB, type PromptJob } from "../session/prompt_job.ts";
 import { scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
@@ -106,9 +106,9 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
       root: loaded.root,
       cwd,
       home: loaded.home,
-      ...config.policy.sandbox && { ownPaths: sandbox?.ownPathsOf(sources, env, folder, request.record) },
+      ...config.policy.sandbox && { ownPaths: sandbox?.listOwnPaths(sources, env, folder, request.record) },
       scripted: !!script,
-      apiKeySource: script ? "none" : apiKeySourceOf(loaded),
+      apiKeySource: script ? "none" : findApiKeySource(loaded),
       plugins: loaded.plugins,
       completesMessages: true,
       options,
@@ -133,7 +133,7 @@ export function startPrompt(
   const makeJob = async (loaded: LoadedConfig, context: RunContext): Promise<PromptJob> => {
     const job: PromptJob = { kind: "prompt", prompt };
     if (!typed?.trimStart().startsWith("/")) return job;
-    const call = (await import("./slash.ts")).commandCallOf(typed, loaded, loaded.sources, context);
+    const call = (await import("./slash.ts")).parseCommandCall(typed, loaded, loaded.sources, context);
     const piped = prompt.slice(typed.length).replace(/^\n\n/, "");
     return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
   };
@@ -154,7 +154,7 @@ function newSessionId(given: string | undefined, { env }: RunContext): string {
   if (given === undefined) return crypto.randomUUID();
   if (!isSessionId(given)) throw new BadInput(`--session-id must be a UUID, not "${given}"`);
   const id = given.toLowerCase();
-  if (latestJournal(folderOf(id, env))) {
+  if (latestJournal(getSessionFolder(id, env))) {
     throw new BadInput(`--session-id: the session ${id} exists; use --resume to go on with it`);
   }
   return id;

@@ -1,11 +1,11 @@
 /** Exports a live run as a trace. Whatever goes wrong here is a warning, and never changes the run's result. */
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import type { ProviderKind } from "../core/models/provider_settings.ts";
 import { DEFAULT_PROVIDER } from "../core/models/route.ts";
 import type { Line } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
 import { cloudsSwitchedOn } from "../core/settings/clouds.ts";
-import { traceSettingsOf } from "../core/telemetry/settings.ts";
+import { readTraceSettings } from "../core/telemetry/settings.ts";
 import { TraceReader } from "../core/telemetry/trace.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { sendTrace } from "../host/otlp.ts";
@@ -21,12 +21,13 @@ export interface Tracing {
 
 /** Undefined when no trace will be sent. */
 export function startTracing(start: Start, loaded: LoadedConfig, context: RunContext): Tracing | undefined {
-  const giveUp = (cause: unknown): undefined => void warn(context, `the trace is not exported: ${messageOf(cause)}`);
+  const giveUp = (cause: unknown): undefined =>
+    void warn(context, `the trace is not exported: ${getErrorMessage(cause)}`);
   try {
-    const settings = traceSettingsOf(loaded.providerEnv);
+    const settings = readTraceSettings(loaded.providerEnv);
     if (!settings) return undefined;
     for (const warning of settings.warnings) warn(context, warning);
-    let reader: TraceReader | undefined = new TraceReader(start, providerKindsOf(loaded));
+    let reader: TraceReader | undefined = new TraceReader(start, listProviderKinds(loaded));
     return {
       add(line) {
         try {
@@ -46,7 +47,7 @@ export function startTracing(start: Start, loaded: LoadedConfig, context: RunCon
   }
 }
 
-function providerKindsOf({ providers, providerEnv }: LoadedConfig): Record<string, ProviderKind> {
+function listProviderKinds({ providers, providerEnv }: LoadedConfig): Record<string, ProviderKind> {
   const named = Object.entries(providers).map(([name, { kind }]) => [name, kind ?? "anthropic"]);
   return { [DEFAULT_PROVIDER]: cloudsSwitchedOn(providerEnv)[0] ?? "anthropic", ...Object.fromEntries(named) };
 }

@@ -3,7 +3,7 @@ import type { Env } from "../core/data.ts";
 import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
 import { sleep } from "../host/timers.ts";
-import { folderOf, isLocked } from "../host/state/sessions.ts";
+import { getSessionFolder, isLocked } from "../host/state/sessions.ts";
 import { HistoryReader } from "../journal/history.ts";
 import { type Journal, openJournal } from "./journals.ts";
 
@@ -20,7 +20,7 @@ export function watchSession(reference: string, cwd: string, env: Env): Watched 
   const first = openJournal(reference, cwd, env);
   const { sessionId, folder: recorded } = first.start;
   if (first.ending) return { journal: first, folder: recorded, state: "finished" };
-  const folder = [folderOf(sessionId, env), recorded].find(isLocked);
+  const folder = [getSessionFolder(sessionId, env), recorded].find(isLocked);
   // Read it again: a run that ended just before its lock was checked was not killed.
   const journal = folder ? first : openJournal(reference, cwd, env);
   return { journal, folder: folder ?? recorded, state: journal.ending ? "finished" : folder ? "live" : "killed" };

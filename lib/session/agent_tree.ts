@@ -1,6 +1,6 @@
-import { byId, MAIN_ID, parentIdOf } from "../core/runs/agent_state.ts";
+import { byId, getParentId, MAIN_ID } from "../core/runs/agent_state.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
-import { worktreeOf } from "../core/agents/agent_scope.ts";
+import { findAgentWorktree } from "../core/agents/agent_scope.ts";
 import type { Profile } from "../core/runs/profile.ts";
 import type { Start } from "../core/runs/start.ts";
 import { Agent } from "./agent.ts";
@@ -14,7 +14,7 @@ export class AgentTree {
     private readonly port: Pick<EffectPort, "note" | "now">,
   ) {
     for (const saved of start.earlier) {
-      this.agents.set(saved.id, Agent.restore(saved, this.get(parentIdOf(saved.id)), port));
+      this.agents.set(saved.id, Agent.restore(saved, this.get(getParentId(saved.id)), port));
     }
   }
 
@@ -32,7 +32,7 @@ export class AgentTree {
   }
 
   add(id: string, profile: Profile): Agent {
-    const agent = Agent.create(id, this.get(parentIdOf(id)), profile, this.port);
+    const agent = Agent.create(id, this.get(getParentId(id)), profile, this.port);
     this.agents.set(id, agent);
     return agent;
   }
@@ -43,7 +43,7 @@ export class AgentTree {
     this.port.note({ type: "removed", agent: id });
   }
 
-  workspaceOf(agent: Agent): string {
-    return worktreeOf(agent.lineage)?.path ?? this.start.cwd;
+  getWorkspace(agent: Agent): string {
+    return findAgentWorktree(agent.lineage)?.path ?? this.start.cwd;
   }
 }

@@ -51,7 +51,7 @@ export class Answers {
     const given = isWrapped(this.schema) ? (isFields(input) ? input.value : undefined) : input;
     const value = repairInput(this.schema, given);
     const isOneTooMany = ++this.given > 1 && this.rules.onePerResponse;
-    const violations = isOneTooMany ? [say("outputTwice")] : await this.violationsOf(value);
+    const violations = isOneTooMany ? [say("outputTwice")] : await this.listViolations(value);
     if (!violations.length) {
       this.accepted = { value };
       return { text: say("outputAccepted") };
@@ -77,7 +77,7 @@ export class Answers {
     };
   }
 
-  private async violationsOf(value: unknown): Promise<string[]> {
+  private async listViolations(value: unknown): Promise<string[]> {
     if (value === undefined) return [say("inputMissing", { name: "/value" })];
     const root = isWrapped(this.schema) ? "/value" : "";
     const violations = (await this.effects.validator()).validate(this.schema, value);

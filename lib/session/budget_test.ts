@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { continuationOf } from "../core/runs/next_run.ts";
+import { planContinuation } from "../core/runs/next_run.ts";
 import { readHistory } from "../journal/history.ts";
-import { journalOf } from "../testing/simulation/memory_journal.ts";
-import { quietScenario, scenarioOf } from "../testing/simulation/scenario.ts";
+import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
+import { drawScenario, quietScenario } from "../testing/simulation/scenario.ts";
 import { play } from "../testing/simulation/simulate.ts";
 
 function capped(maxBudgetUsd, script) {
@@ -19,8 +19,8 @@ Deno.test("a request in flight at a kill keeps its reservation, which is not in 
   const whole = await play(scenario);
   assert.equal(whole.result.exit_code, 0);
   const left = upToFirstRequest(whole.journal);
-  const fromHistory = await play({ ...scenario, start: continuationOf(await readHistory(journalOf(left))) });
-  const onceMore = await play({ ...scenario, start: continuationOf(fromHistory.history) });
+  const fromHistory = await play({ ...scenario, start: planContinuation(await readHistory(openMemoryJournal(left))) });
+  const onceMore = await play({ ...scenario, start: planContinuation(fromHistory.history) });
   for (const { result } of [await play(scenario, left), fromHistory, onceMore]) {
     assert.deepEqual([result.exit_code, result.total_cost_usd], [4, 0]);
     assert.match(result.errors[0], /needed \$0\.0\d+, and \$0\.0000 was left; \$0\.2000 is held/);
@@ -30,7 +30,7 @@ Deno.test("a request in flight at a kill keeps its reservation, which is not in 
 Deno.test("a response with no usage is charged, with a warning", async () => {
   const isUncounted = ({ outcome }) => outcome.reply && !Object.keys(outcome.reply.usage).length;
   for (let seed = 0; seed < 100; seed++) {
-    const { performed, journal, history } = await play({ ...scenarioOf(seed), faultRate: 0.3 });
+    const { performed, journal, history } = await play({ ...drawScenario(seed), faultRate: 0.3 });
     if (!performed.some(isUncounted)) continue;
     assert.match(journal, /came without its usage/);
     assert.ok(history.agents.every(({ charges }) => charges.every(({ cost }) => cost > 0)));

@@ -1,5 +1,5 @@
 import { isCacheMarked } from "../core/models/messages.ts";
-import { fingerprintOf } from "../core/models/thinking.ts";
+import { fingerprintPrefix } from "../core/models/thinking.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import type { Agent } from "./agent.ts";
 import type { EffectClient } from "./effect_client.ts";
@@ -26,7 +26,7 @@ export class CacheGate {
     const { route: { provider, model, effort }, system, tools, messages, turn } = prompt;
     const first = messages[0]?.content[0];
     if (turn > 1 || !first || !isCacheMarked(first)) return attempt();
-    return this.inTurn(agent, fingerprintOf([provider, model, effort, system, tools, first]), signal, attempt);
+    return this.inTurn(agent, fingerprintPrefix([provider, model, effort, system, tools, first]), signal, attempt);
   }
 
   private async inTurn(

@@ -1,8 +1,8 @@
-import { faultOf } from "../core/runs/failure.ts";
+import { describeFault } from "../core/runs/failure.ts";
 import type { Command, CommandCall, CommandGrant, Skill } from "../core/commands/command.ts";
-import { grantOf, withGrant } from "../core/commands/grant.ts";
+import { buildCommandGrant, withGrant } from "../core/commands/grant.ts";
 import { skillNamed, someNames } from "../core/commands/names.ts";
-import { type Template, templateOf, type Variables } from "../core/commands/template.ts";
+import { expandCommandBody, type Template, type Variables } from "../core/commands/template.ts";
 import type { Fields } from "../core/data.ts";
 import { modelRefusal } from "../core/models/lists.ts";
 import type { ToolUse } from "../core/models/messages.ts";
@@ -85,15 +85,15 @@ class Expansion {
     const activation = agent.activation;
     const command = await this.load();
     if ("text" in command) return command;
-    const variables = this.variablesOf(command);
-    const template = templateOf(command, args, variables);
+    const variables = this.listVariables(command);
+    const template = expandCommandBody(command, args, variables);
     if ("error" in template) return toolError(template.error);
 
-    const grant = grantOf(command, caller.isApproved, variables);
+    const grant = buildCommandGrant(command, caller.isApproved, variables);
     this.warnOfServerTools(grant);
     const before = activation.state.commands;
     const scope = withGrant(before, grant, agent.profile.route, this.run.start.config.models);
-    const refusal = grant.model && !command.agent && scope.route && this.refusalOf(scope.route);
+    const refusal = grant.model && !command.agent && scope.route && this.findModelRefusal(scope.route);
     if (refusal) return toolError(refusal);
     activation.setCommands(scope);
     const filled = await this.fill(template);
@@ -102,7 +102,7 @@ class Expansion {
   }
 
   /** Why the agent may not move to a command's model, if so. A forked command's is judged when its child starts. */
-  private refusalOf(route: Route): string | undefined {
+  private findModelRefusal(route: Route): string | undefined {
     const { agent, run: { start: { config } } } = this;
     if (route.model === agent.profile.route.model) return undefined;
     const rule = agent.parent && ruleAgainstModel(route.model, config);
@@ -114,12 +114,12 @@ class Expansion {
     const { name, digest } = this.skill;
     const request = { kind: "command", name, digest } as const;
     const outcome = await this.run.effects.perform(this.agent, `${this.caller.step}.load`, request);
-    if (!("command" in outcome)) return toolError(faultOf(outcome));
+    if (!("command" in outcome)) return toolError(describeFault(outcome));
     for (const warning of outcome.warnings) this.run.reporter.warn(warning);
     return outcome.command;
   }
 
-  private variablesOf({ pluginDir }: Command): Variables {
+  private listVariables({ pluginDir }: Command): Variables {
     const { cwd, sessionId } = this.run.start;
     return {
       CLAUDE_SKILL_DIR: this.skill.dir,
@@ -169,7 +169,7 @@ class Expansion {
     if (!mentions.length) return [];
     const { agent, run: { start, tree, effects, reporter } } = this;
     const spellings = [...new Set(mentions.flatMap((path) => [path, path.replace(/[.,;:!?)*'"]{1,8}$/, "")]))];
-    const probes = spellings.map((path) => ({ path: absolute(path, tree.workspaceOf(agent), start.home) }));
+    const probes = spellings.map((path) => ({ path: absolute(path, tree.getWorkspace(agent), start.home) }));
     const located = await effects.perform(agent, `${this.caller.step}.mentions`, { kind: "locate", probes });
     // If they could not be located, `Read` says why for each.
     const paths = spellings.filter((_, i) => !("files" in located) || located.files[i]?.[0]?.isFile);

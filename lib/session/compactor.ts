@@ -1,13 +1,13 @@
 import { clipped, excerpted } from "../core/models/compaction.ts";
-import { type Message, text, textOf } from "../core/models/messages.ts";
+import { joinTextBlocks, type Message, text } from "../core/models/messages.ts";
 import { sendableBlocks } from "../core/models/sendable.ts";
 import { withoutThinking } from "../core/models/thinking.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
-import { bytesOf, refusesImages, withoutImages } from "../core/models/images.ts";
+import { countPromptBytes, refusesImages, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { RunningAgent } from "./agent.ts";
-import { feedbackOf } from "./hooks.ts";
+import { renderHookFeedback } from "./hooks.ts";
 import { type ModelAnswer, type Prompt, providerFailure } from "./model_client.ts";
 import type { Run } from "./run.ts";
 
@@ -45,7 +45,7 @@ export class Compactor {
       return "skipped";
     }
 
-    const request: Message = { role: "user", content: [say("summarize"), ...feedbackOf(context)].map(text) };
+    const request: Message = { role: "user", content: [say("summarize"), ...renderHookFeedback(context)].map(text) };
     let unusable = 0;
     for (const { cut, older } of shorterAndShorter(agent.conversation.messages, cuts)) {
       const summary = await this.summarize(agent, frame, older, request);
@@ -82,7 +82,7 @@ export class Compactor {
         continue;
       }
       const { content, stop_reason } = answer.reply;
-      const summary = textOf(sendableBlocks(content));
+      const summary = joinTextBlocks(sendableBlocks(content));
       if (summary && USABLE_STOPS.includes(stop_reason ?? "")) return { summary };
       if (stop_reason === "model_context_window_exceeded") return "tooLong";
       this.run.reporter.warn(say("noSummary", { id: agent.id, stop: String(stop_reason) }));
@@ -96,7 +96,7 @@ export class Compactor {
     messages: Message[],
   ): Promise<ModelAnswer> {
     const { requests } = agent.state;
-    const room = Math.floor(MAX_SUMMARY_SHARE * this.run.model.factsOf(route).contextWindow);
+    const room = Math.floor(MAX_SUMMARY_SHARE * this.run.model.getFacts(route).contextWindow);
     const answer = await this.run.model.send(agent, {
       ...frame,
       route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_SUMMARY_TOKENS, room) },
@@ -104,7 +104,7 @@ export class Compactor {
       signal: agent.activation.signal,
       messages,
       // It holds only a part of the conversation, and one message more.
-      maxPromptTokens: agent.conversation.maxPromptTokens(fixedBytes) + bytesOf(messages.at(-1)),
+      maxPromptTokens: agent.conversation.maxPromptTokens(fixedBytes) + countPromptBytes(messages.at(-1)),
     });
     // A script's turns are found by this count, and a summary uses none.
     agent.update({ requests });
@@ -122,12 +122,12 @@ function* shorterAndShorter(
     yield { cut: older.length, older };
   }
   const older = messages.slice(0, cuts[0]);
-  for (let chars = bytesOf(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
+  for (let chars = countPromptBytes(older.slice(1)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
     yield { cut: older.length, older: clipped(older, chars) };
   }
   // A turn can be too long from the sheer number of its blocks, however short each one is, and it need not be the first.
   const all = messages.slice(0, cuts.at(-1));
-  for (let chars = bytesOf(clipped(all, MIN_CLIPPED_CHARS)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
+  for (let chars = countPromptBytes(clipped(all, MIN_CLIPPED_CHARS)) >> 1; chars >= MIN_CLIPPED_CHARS; chars >>= 1) {
     yield { cut: all.length, older: excerpted(all, chars) };
   }
 }

@@ -1,10 +1,10 @@
 import type { EffectPort } from "../core/runs/effects.ts";
 import { type Block, isToolResult, isToolUse, type Message, type ToolResult } from "../core/models/messages.ts";
-import { compacted, cutsOf } from "../core/models/compaction.ts";
+import { compacted, listCuts } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
 import { isThinking, withoutThinking } from "../core/models/thinking.ts";
 import { elide } from "../core/models/elide.ts";
-import { bytesOf, hasImage, withinImageLimits, withoutImages } from "../core/models/images.ts";
+import { countPromptBytes, hasImage, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 
@@ -162,7 +162,7 @@ export class Conversation {
     // Stopping just under the limit would mean another rewrite on the next turn.
     if (this.estimatedTokens(fixedBytes) <= (1 - MIN_SUMMARIZED_SHARE) * limit) return [];
     const cuts = this.olderCuts();
-    const olderTokens = bytesOf(this.context.slice(1, cuts.at(-1) ?? 1)) / USUAL_BYTES_PER_TOKEN;
+    const olderTokens = countPromptBytes(this.context.slice(1, cuts.at(-1) ?? 1)) / USUAL_BYTES_PER_TOKEN;
     return olderTokens >= MIN_SUMMARIZED_SHARE * limit ? cuts : [];
   }
 
@@ -171,16 +171,16 @@ export class Conversation {
    * results are most of the conversation. Returns whether anything could go.
    */
   elideHalf(): boolean {
-    const half = bytesOf(this.context) / 2;
-    const resultBytes = bytesOf(this.context.flatMap(({ content }) => content.filter(isToolResult)));
+    const half = countPromptBytes(this.context) / 2;
+    const resultBytes = countPromptBytes(this.context.flatMap(({ content }) => content.filter(isToolResult)));
     return this.elide(half, resultBytes > half ? 0 : this.unread);
   }
 
   /** The cuts that keep the latest turns: the last one always, and as many more as are a small share of the whole. */
   olderCuts(): number[] {
-    const cuts = cutsOf(this.context).slice(0, -1);
-    let room = LATEST_SHARE * bytesOf(this.context);
-    const lastOlder = this.context.findLastIndex((message) => (room -= bytesOf(message)) < 0);
+    const cuts = listCuts(this.context).slice(0, -1);
+    let room = LATEST_SHARE * countPromptBytes(this.context);
+    const lastOlder = this.context.findLastIndex((message) => (room -= countPromptBytes(message)) < 0);
     const best = cuts.find((cut) => cut > lastOlder) ?? Infinity;
     return cuts.filter((cut) => cut <= best);
   }
@@ -214,7 +214,8 @@ export class Conversation {
   private shrinkTo(smaller: Message[]): void {
     if (this.measure) {
       const messages = Math.max(0, this.measure.messages - (this.context.length - smaller.length));
-      const freed = bytesOf(this.context.slice(0, this.measure.messages)) - bytesOf(smaller.slice(0, messages));
+      const freed = countPromptBytes(this.context.slice(0, this.measure.messages)) -
+        countPromptBytes(smaller.slice(0, messages));
       this.measure = { ...this.measure, messages, freedBytes: this.measure.freedBytes + freed };
     }
     this.rewrite(smaller);
@@ -234,7 +235,7 @@ export class Conversation {
 
   private unmeasuredBytes(fixedBytes: number): number {
     const { fixedBytes: measuredBytes = 0, messages = 0 } = this.measure ?? {};
-    return Math.max(0, fixedBytes - measuredBytes) + bytesOf(this.context.slice(messages));
+    return Math.max(0, fixedBytes - measuredBytes) + countPromptBytes(this.context.slice(messages));
   }
 }
 

@@ -1,14 +1,14 @@
 import { MAIN_ID } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { CommandHook, Hook, HookEvent } from "../core/hooks/config.ts";
-import { hookResponseOf } from "../core/runs/hook_events.ts";
+import { describeHookResponse } from "../core/runs/hook_events.ts";
 import { isEnabled } from "../core/agents/hook_limits.ts";
 import { text } from "../core/models/messages.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { askPromptHook } from "./prompt_hook.ts";
-import { hooksFor, identityOf } from "../core/hooks/select.ts";
+import { hooksFor, identifyHook } from "../core/hooks/select.ts";
 import { type HookVerdict, joinVerdicts, readHook } from "../core/hooks/verdict.ts";
-import { modeOf } from "../core/agents/agent_scope.ts";
+import { resolveAgentMode } from "../core/agents/agent_scope.ts";
 import type { Call } from "../core/permissions/decide.ts";
 import { transcriptPath } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
@@ -68,7 +68,7 @@ export class Hooks {
   private mayRun(hook: Hook): boolean {
     const { policy } = this.run.start.config;
     const setting = policy.onlyManagedHooks;
-    if (!setting || isEnabled(hook, policy)) return !this.spent.has(identityOf(hook));
+    if (!setting || isEnabled(hook, policy)) return !this.spent.has(identifyHook(hook));
     const { event, origin } = hook;
     this.run.reporter.warn(say("hookDisabled", { event, origin, setting }));
     return false;
@@ -81,7 +81,7 @@ export class Hooks {
     const { block, context, warnings } = readHook({ ...hook, onFailure: "continue" }, outcome, true);
     const wakes = hook.background === "rewake" && "code" in outcome && outcome.code === 2;
     const reader = wakes && [agent, tree.main].find((one) => scheduler.isOpen(one));
-    if (reader) scheduler.post(reader, ...feedbackOf([block]).map(text));
+    if (reader) scheduler.post(reader, ...renderHookFeedback([block]).map(text));
     else if (block) reporter.warn(block);
     for (const warning of warnings) reporter.warn(warning);
     this.addLateContext(agent, context);
@@ -99,7 +99,7 @@ export class Hooks {
     };
     reporter.system("hook_started", about);
     return running.then((outcome) => {
-      reporter.system("hook_response", { ...about, ...hookResponseOf(outcome) });
+      reporter.system("hook_response", { ...about, ...describeHookResponse(outcome) });
       return outcome;
     });
   }
@@ -121,29 +121,29 @@ export class Hooks {
     const hooks = hooksFor(bound, event, firing.subject).filter((hook) => this.mayRun(hook));
     if (!hooks.length) return joinVerdicts([]);
     // Until a child is admitted, the worktree that it once had may not exist.
-    const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.workspaceOf(agent);
+    const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.getWorkspace(agent);
     const input = {
       session_id: start.sessionId,
       transcript_path: transcriptPath(start, MAIN_ID),
       cwd,
       hook_event_name: event,
-      permission_mode: modeOf(agent.lineage, start),
+      permission_mode: resolveAgentMode(agent.lineage, start),
       model: agent.profile.route.model,
       ...agent.parent && { agent_id: agent.id, agent_type: agent.profile.type },
       ...firing.fields,
     };
     const signal = firing.signal ?? (halted ? undefined : this.grace.signal);
     const prefix = `${firing.step ? `${firing.step}.` : ""}${event}`;
-    const coverageOf = firing.call && hooks.some((hook) => hook.if)
+    const measureRule = firing.call && hooks.some((hook) => hook.if)
       ? await this.run.permissions.coverage(agent, firing.call, prefix)
       : undefined;
     const verdicts = hooks.map(async (configured, i) => {
-      const coverage = configured.if ? coverageOf?.(configured.if) ?? "part" : "all";
+      const coverage = configured.if ? measureRule?.(configured.if) ?? "part" : "all";
       if (coverage === "none") return joinVerdicts([]);
       const hook = halted ? { ...configured, timeoutMs: Math.min(configured.timeoutMs, GRACE_MS) } : configured;
       const step = `${prefix}.${i + 1}`;
       if (hook.type === "command" && hook.background) {
-        if (hook.once) this.spent.add(identityOf(hook));
+        if (hook.once) this.spent.add(identifyHook(hook));
         const running = effects.perform(agent, step, { kind: "hook", hook, input, cwd }, this.background.signal);
         this.finishInBackground(agent, hook, this.announced(agent, hook, firing, running));
         return joinVerdicts([]);
@@ -151,7 +151,7 @@ export class Hooks {
       const running = this.begin(agent, step, { hook, input, cwd }, signal);
       const outcome = await this.announced(agent, hook, firing, running);
       const verdict = readHook(hook, outcome, policy.hooksFailOpen);
-      if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identityOf(hook));
+      if (hook.once && "code" in outcome && outcome.code === 0 && !verdict.block) this.spent.add(identifyHook(hook));
       // An allow for `git status` must not carry `git status && rm -r .` with it.
       const overreaches = coverage === "part" && verdict.permission?.behavior === "allow";
       return overreaches ? { ...verdict, permission: undefined } : verdict;
@@ -173,6 +173,6 @@ export class Hooks {
 }
 
 /** What hooks had to say, as the model reads it. */
-export function feedbackOf(texts: readonly (string | undefined)[]): string[] {
+export function renderHookFeedback(texts: readonly (string | undefined)[]): string[] {
   return texts.flatMap((text) => text ? say("hookFeedback", { text }) : []);
 }

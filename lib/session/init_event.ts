@@ -1,5 +1,5 @@
 import { isReachable } from "../core/agents/dispatch.ts";
-import { modeOf } from "../core/agents/agent_scope.ts";
+import { resolveAgentMode } from "../core/agents/agent_scope.ts";
 import { CLAUDE_CODE_VERSION } from "../core/version.ts";
 import type { Run } from "./run.ts";
 
@@ -15,7 +15,7 @@ export function reportInit(
       { name, status: toolbox.isConnected(name) ? "connected" : "failed" }
     )),
     model: main.profile.route.model,
-    permissionMode: modeOf(main.lineage, start),
+    permissionMode: resolveAgentMode(main.lineage, start),
     agents: config.definitions.filter(isReachable).map(({ name }) => name),
     slash_commands: config.skills.filter(({ modelOnly }) => !modelOnly).map(({ names }) => names[0]),
     skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),

@@ -1,17 +1,17 @@
 import type { AgentRow, Denial, ModelUsage } from "../core/runs/events.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Charge } from "../core/runs/history.ts";
-import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
+import { findModelFacts, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import {
   addDetails,
   addUsage,
-  billOf,
-  costOf,
   type Nanos,
   NANOS_PER_USD,
   NO_DETAILS,
   NO_USAGE,
+  priceUsage,
   type ReportedUsage,
+  splitUsageByModel,
   type Usage,
   type UsageDetails,
 } from "../core/models/usage.ts";
@@ -58,20 +58,20 @@ export class Ledger {
     this.waitedMs += ms;
   }
 
-  accountOf({ id }: Agent): Account {
+  getAccount({ id }: Agent): Account {
     return this.byAgent.get(id) ?? EMPTY;
   }
 
-  detailsOf({ id }: Agent): UsageDetails {
+  getUsageDetails({ id }: Agent): UsageDetails {
     return this.details.get(id) ?? NO_DETAILS;
   }
 
   /** Books one response to a request for the model `requested`, and returns its cost. */
   charge(agent: Agent, requested: string, reported: ReportedUsage): Nanos {
     const before = this.spent;
-    this.details.set(agent.id, addDetails(reported, this.detailsOf(agent)));
-    for (const { model, usage } of billOf(reported, requested)) {
-      const cost = costOf(addUsage(usage), factsOf(this.prices, model) ?? UNKNOWN_MODEL);
+    this.details.set(agent.id, addDetails(reported, this.getUsageDetails(agent)));
+    for (const { model, usage } of splitUsageByModel(reported, requested)) {
+      const cost = priceUsage(addUsage(usage), findModelFacts(this.prices, model) ?? UNKNOWN_MODEL);
       const charge = { agent: agent.id, model, usage, cost };
       this.book(charge);
       this.recorder.note({ type: "charge", ...charge });
@@ -81,7 +81,7 @@ export class Ledger {
 
   modelUsage(): Record<string, ModelUsage> {
     return Object.fromEntries([...this.byModel].map(([model, { usage, cost }]) => {
-      const facts = factsOf(this.prices, model);
+      const facts = findModelFacts(this.prices, model);
       return [model, {
         inputTokens: usage.input_tokens,
         outputTokens: usage.output_tokens,
@@ -96,9 +96,9 @@ export class Ledger {
     }));
   }
 
-  rowOf(agent: Agent): AgentRow {
+  buildRow(agent: Agent): AgentRow {
     const { profile, system, status, turns, flags, ending, keptWorktree } = agent.state;
-    const { usage, cost } = this.accountOf(agent);
+    const { usage, cost } = this.getAccount(agent);
     const hasModel = agent.parent || system !== undefined;
     return {
       agent_id: agent.id,

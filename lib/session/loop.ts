@@ -1,13 +1,21 @@
 import type { Reply } from "../core/models/provider.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Ending, Failure } from "../core/runs/history.ts";
-import { type Block, isText, isToolResult, isToolUse, text, textOf, toolResult } from "../core/models/messages.ts";
+import {
+  type Block,
+  isText,
+  isToolResult,
+  isToolUse,
+  joinTextBlocks,
+  text,
+  toolResult,
+} from "../core/models/messages.ts";
 import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 import { say } from "../core/text/wording.ts";
 import type { Activation } from "./activation.ts";
 import type { RunningAgent } from "./agent.ts";
 import { type AnswerRules, Answers } from "./answers.ts";
-import { feedbackOf } from "./hooks.ts";
+import { renderHookFeedback } from "./hooks.ts";
 import type { Run } from "./run.ts";
 import type { BatchOptions } from "./tools/batch.ts";
 
@@ -98,7 +106,7 @@ export class Loop {
     } else if (response.stop_reason === "pause_turn") {
       return undefined;
     }
-    return await this.conclude(textOf(response.content));
+    return await this.conclude(joinTextBlocks(response.content));
   }
 
   /** Ends the work, unless a report is pending or unread, a structured answer is missing, or a `Stop` hook blocks. */
@@ -126,7 +134,9 @@ export class Loop {
       return this.failed(executionFailure("stop_hook_prevented", failure));
     }
     const isBlocked = block !== undefined && !halt;
-    if (isBlocked && this.stopBlocks++ < MAX_STOP_BLOCKS) return this.addUserMessage(feedbackOf([block]).map(text));
+    if (isBlocked && this.stopBlocks++ < MAX_STOP_BLOCKS) {
+      return this.addUserMessage(renderHookFeedback([block]).map(text));
+    }
     if (!isBlocked && (agent.state.inbox.length || scheduler.runningUnder(agent).length)) {
       return await this.conclude(said);
     }
@@ -164,7 +174,7 @@ export class Loop {
       return !(isBroken && i === reply.content.length - 1);
     });
     agent.conversation.addResponse(content, reply.stop_reason);
-    if (textOf(content)) this.texts.push(textOf(content));
+    if (joinTextBlocks(content)) this.texts.push(joinTextBlocks(content));
     reporter.assistant(agent, reply);
     reporter.progress("turn", agent);
     const other = reply.usage.iterations?.find(({ model }) => model && model !== reply.model)?.model;

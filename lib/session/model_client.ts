@@ -6,13 +6,13 @@ import { executionFailure, limitFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import { type Grant, leastNeeded, type Need } from "../core/models/budget.ts";
 import type { Message } from "../core/models/messages.ts";
-import { backoffMs, mayRetry, newTally, outlastsRun, retriesUsed, tallied } from "../core/models/retry.ts";
+import { backoffMs, countFailure, mayRetry, newTally, outlastsRun, retriesUsed } from "../core/models/retry.ts";
 import { effortFor, type Route } from "../core/models/route.ts";
-import { factsOf, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
+import { findModelFacts, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
 import { type Bill, billFor } from "../core/models/unreported.ts";
 import { type Nanos, NANOS_PER_USD, usdDigits } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
-import { bytesOf } from "../core/models/images.ts";
+import { countPromptBytes } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
 import { Budget } from "./budget.ts";
@@ -56,20 +56,20 @@ export class ModelClient {
     this.budget = new Budget(Math.floor(cap * NANOS_PER_USD) - used, () => run.scheduler.readyCount);
   }
 
-  factsOf({ model }: Route): ModelFacts {
-    return factsOf(this.run.start.config.models.prices, model) ?? UNKNOWN_MODEL;
+  getFacts({ model }: Route): ModelFacts {
+    return findModelFacts(this.run.start.config.models.prices, model) ?? UNKNOWN_MODEL;
   }
 
   /** Why no request may be made on a route, if none may. */
-  refusalOf({ model }: Route): Failure | undefined {
-    const isUnpriced = this.budget && !factsOf(this.run.start.config.models.prices, model);
+  checkRoute({ model }: Route): Failure | undefined {
+    const isUnpriced = this.budget && !findModelFacts(this.run.start.config.models.prices, model);
     return isUnpriced ? executionFailure("budget_unpriced", say("unpriced", { model })) : undefined;
   }
 
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<ModelAnswer> {
     const { signal } = prompt.forHook ? prompt.forHook : prompt;
-    const pacer = this.run.scheduler.pacerOf(prompt.route.provider);
+    const pacer = this.run.scheduler.getPacer(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
       const outcome = await this.cacheGate.pass(agent, prompt, signal, () => this.attempt(agent, prompt, signal));
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
@@ -78,7 +78,7 @@ export class ModelClient {
       if (!("failure" in outcome)) return outcome;
       const { failure } = outcome;
       if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
-      tally = tallied(tally, failure, pacer.pace);
+      tally = countFailure(tally, failure, pacer.pace);
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
       const mayFallBack = !prompt.forHook && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
       if (mayFallBack && tally.errors >= ATTEMPTS_BEFORE_FALLBACK) return outcome;
@@ -93,7 +93,7 @@ export class ModelClient {
     const { route, system, tools, messages, turn } = prompt;
     const refusal = modelRefusal(route, this.run.start.config.models);
     if (refusal) return { failure: { message: refusal, retryable: false } };
-    const facts = this.factsOf(route);
+    const facts = this.getFacts(route);
     const need = {
       facts,
       promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
@@ -104,7 +104,7 @@ export class ModelClient {
     if (budget && grant === "exhausted") this.haltForBudget(agent, need, budget);
     if (typeof grant === "string") return { cancelled: true };
 
-    const pacer = this.run.scheduler.pacerOf(route.provider);
+    const pacer = this.run.scheduler.getPacer(route.provider);
     if (!pacer.tryEnter() && !await pacer.enter(agent, signal)) {
       if (budget && grant) budget.release(grant, 0);
       return { cancelled: true };
@@ -138,7 +138,7 @@ export class ModelClient {
     const elapsedMs = effects.now() - began;
     ledger.addApiTime(elapsedMs);
 
-    const sent = { ...need, maxTokens, promptBytes: (): number => bytesOf([system, tools, messages]) };
+    const sent = { ...need, maxTokens, promptBytes: (): number => countPromptBytes([system, tools, messages]) };
     this.charge(agent, route, billFor(sent, outcome, elapsedMs), grant);
     return outcome;
   }

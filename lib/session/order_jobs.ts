@@ -42,7 +42,7 @@ async function send(
   if (child.state.ending) return child.state.ending;
   if (child.state.activation) spawner.resumeAll();
   else {
-    const obstacle = control.obstacleTo(child);
+    const obstacle = control.findObstacle(child);
     if (obstacle) return failedEnding("refused", obstacle);
     lifecycle.start(child, { message: envelope("operator", message), waiter: child.parent, background: true });
   }

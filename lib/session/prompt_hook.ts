@@ -1,8 +1,8 @@
 import type { Fields } from "../core/data.ts";
 import type { PromptHook } from "../core/hooks/config.ts";
 import { type HookOutcome, jsonIn } from "../core/hooks/verdict.ts";
-import { bytesOf } from "../core/models/images.ts";
-import { text, textOf } from "../core/models/messages.ts";
+import { countPromptBytes } from "../core/models/images.ts";
+import { joinTextBlocks, text } from "../core/models/messages.ts";
 import { resolveRoute } from "../core/models/route.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { say } from "../core/text/wording.ts";
@@ -21,7 +21,7 @@ export async function askPromptHook(
 ): Promise<Outcome<"hook">> {
   if (outer?.aborted) return { cancelled: true };
   const route = resolveRoute(hook.model ?? DEFAULT_MODEL, undefined, start.config.models);
-  const refusal = model.refusalOf(route);
+  const refusal = model.checkRoute(route);
   if (refusal) return { fault: refusal.message };
   const template = hook.prompt.includes("$ARGUMENTS") ? hook.prompt : `${hook.prompt}\n\n$ARGUMENTS`;
   const question = template.replaceAll("$ARGUMENTS", () => JSON.stringify(input));
@@ -35,7 +35,7 @@ export async function askPromptHook(
     system,
     tools: [],
     messages: [{ role: "user", content: [text(question)] }],
-    maxPromptTokens: bytesOf([system, question]),
+    maxPromptTokens: countPromptBytes([system, question]),
     turn: agent.state.turns,
     forHook: { signal, sequence },
   };
@@ -43,11 +43,13 @@ export async function askPromptHook(
   while ("lost" in answer) answer = await model.send(agent, prompt);
   over.abort();
   if ("cancelled" in answer) return outer?.aborted ? answer : { timedOut: true };
-  return "failure" in answer ? { fault: answer.failure.message } : outcomeOf(hook, textOf(answer.reply.content));
+  return "failure" in answer
+    ? { fault: answer.failure.message }
+    : parseAnswer(hook, joinTextBlocks(answer.reply.content));
 }
 
 /** The model's answer, as a command would have printed it. */
-function outcomeOf({ continueOnBlock, event }: PromptHook, answer: string): HookOutcome | { fault: string } {
+function parseAnswer({ continueOnBlock, event }: PromptHook, answer: string): HookOutcome | { fault: string } {
   const { ok, reason } = jsonIn(answer.trim().replace(/^```\w*|```$/g, "")) ?? {};
   if (typeof ok !== "boolean") return { fault: say("hookBadJson") };
   const stops = continueOnBlock === false && !event.endsWith("Stop");

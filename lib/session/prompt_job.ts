@@ -10,7 +10,7 @@ import { isFirstRun } from "../core/runs/start.ts";
 import type { UserPrompt } from "../core/runs/streamed.ts";
 import type { RunningAgent } from "./agent.ts";
 import { type CommandParts, expandPrompt } from "./commands.ts";
-import { feedbackOf } from "./hooks.ts";
+import { renderHookFeedback } from "./hooks.ts";
 import type { SessionJob } from "./job.ts";
 import type { Run } from "./run.ts";
 
@@ -54,7 +54,7 @@ export async function converse(
     const isFirst = isFirstRun(start) && !main.conversation.messages.length && !main.state.inbox.length;
     const opening = isFirst ? mainDefinition(start)?.initialPrompt ?? "" : "";
     const texts = [opening, task.text].filter((part) => part.trim()).map(text);
-    const feedback = feedbackOf([...context, ...submitted.context]).map(text);
+    const feedback = renderHookFeedback([...context, ...submitted.context]).map(text);
     scheduler.post(main, ...texts, ...blocks ?? [], ...feedback, ...task.images ?? []);
     activation.admit();
     if (isDeferred) return { status: "completed", text: "" };

@@ -1,10 +1,10 @@
 import type { Reply } from "../core/models/provider.ts";
-import { progressOf } from "../core/runs/agent_state.ts";
+import { describeAgentProgress } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Denial, Notice, Result, SystemEvent } from "../core/runs/events.ts";
 import { type Block, isToolUse } from "../core/models/messages.ts";
-import { stampOf } from "../core/runs/stamp.ts";
+import { makeEventStamp } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
@@ -23,8 +23,8 @@ export class Reporter {
   ) {}
 
   /** The ids of the next event. */
-  nextStamp(): ReturnType<typeof stampOf> {
-    return stampOf(this.start, ++this.serial);
+  nextStamp(): ReturnType<typeof makeEventStamp> {
+    return makeEventStamp(this.start, ++this.serial);
   }
 
   system(subtype: SystemEvent["subtype"], fields: Fields): void {
@@ -35,11 +35,11 @@ export class Reporter {
   assistant(agent: Agent, { id, model, content, usage }: Reply): void {
     const envelope = { id, type: "message", role: "assistant", model } as const;
     for (const block of content) this.message(agent, { ...envelope, content: [block], stop_reason: null, usage });
-    this.toolUses.set(agent, this.toolUsesOf(agent) + content.filter(isToolUse).length);
+    this.toolUses.set(agent, this.countToolUses(agent) + content.filter(isToolUse).length);
   }
 
   /** How many tool calls an agent has made in this run. */
-  toolUsesOf(agent: Agent): number {
+  countToolUses(agent: Agent): number {
     return this.toolUses.get(agent) ?? 0;
   }
 
@@ -67,7 +67,7 @@ export class Reporter {
   }
 
   progress(kind: "started" | "turn" | "settled", agent: Agent): void {
-    this.notice({ kind, agent: progressOf(agent.id, agent.state, this.ledger.accountOf(agent).cost) });
+    this.notice({ kind, agent: describeAgentProgress(agent.id, agent.state, this.ledger.getAccount(agent).cost) });
   }
 
   /** Says each thing once. */

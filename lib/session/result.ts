@@ -26,7 +26,7 @@ export function missingRequirement({ start, tree }: Pick<Run, "start" | "tree">)
   return type === undefined ? undefined : executionFailure("required_agent_missing", say("requiredAgent", { type }));
 }
 
-export function resultOf(
+export function buildRunResult(
   { start, tree, effects, ledger, reporter }: Pick<Run, "start" | "tree" | "effects" | "ledger" | "reporter">,
   { ending: { text, output }, isBlocked, extraFields }: JobEnding,
   failure: Failure | undefined,
@@ -51,12 +51,12 @@ export function resultOf(
     ...start.config.policy.sandbox && { sandboxed: true },
     ...ledger.refusedHosts.size > 0 && { refused_hosts: [...ledger.refusedHosts] },
     total_cost_usd: ledger.total / NANOS_PER_USD,
-    usage: { ...ledger.accountOf(main).usage, ...ledger.detailsOf(main) },
+    usage: { ...ledger.getAccount(main).usage, ...ledger.getUsageDetails(main) },
     modelUsage: ledger.modelUsage(),
     permission_denials: ledger.denials,
     // An agent of an earlier run that this one left alone has no row.
     agents: tree.all().filter((agent) => agent === main || agent.state.ending || agent.state.turns)
-      .map((agent) => ledger.rowOf(agent)),
+      .map((agent) => ledger.buildRow(agent)),
     ...extraFields,
     ...reporter.nextStamp(),
   };

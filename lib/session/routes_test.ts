@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { factsOf, PRICES } from "../core/models/prices.ts";
+import { findModelFacts, PRICES } from "../core/models/prices.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
 import { quietScenario } from "../testing/simulation/scenario.ts";
 import { play } from "../testing/simulation/simulate.ts";
@@ -57,6 +57,6 @@ Deno.test("a cloud's id gets its model's facts", () => {
     "arn:aws-us-gov:bedrock:us-gov-west-1:1:inference-profile/us-gov.anthropic.claude-sonnet-4-5-20250929-v1:0",
     "claude-sonnet-4-5@20250929",
   ];
-  for (const id of ids) assert.equal(factsOf(PRICES, id), PRICES["claude-sonnet-4-5"], id);
-  assert.equal(factsOf({ other: PRICES["claude-sonnet-4-5"] }, "other-v3"), undefined);
+  for (const id of ids) assert.equal(findModelFacts(PRICES, id), PRICES["claude-sonnet-4-5"], id);
+  assert.equal(findModelFacts({ other: PRICES["claude-sonnet-4-5"] }, "other-v3"), undefined);
 });

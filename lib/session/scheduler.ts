@@ -91,7 +91,7 @@ export class Scheduler {
   }
 
   /** What every request to `provider` passes through. */
-  pacerOf(provider: string): Pacer {
+  getPacer(provider: string): Pacer {
     const pacer = this.pacers.get(provider) ?? new Pacer(this.effects, this.limits.retries);
     this.pacers.set(provider, pacer);
     return pacer;

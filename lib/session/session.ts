@@ -17,7 +17,7 @@ import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
 import { reportInit } from "./init_event.ts";
 import type { SessionJob } from "./job.ts";
-import { type JobEnding, missingRequirement, resultOf } from "./result.ts";
+import { buildRunResult, type JobEnding, missingRequirement } from "./result.ts";
 import { Run } from "./run.ts";
 import type { PromptQueue } from "./streamed/prompt_queue.ts";
 
@@ -61,7 +61,7 @@ class Session {
     hooks.endBackground();
     scheduler.end(main);
     reporter.progress("settled", main);
-    return resultOf(this.run, job, failure);
+    return buildRunResult(this.run, job, failure);
   }
 
   receive(input: Input): void {

@@ -1,13 +1,13 @@
-import { cutsOf } from "../core/models/compaction.ts";
+import { listCuts } from "../core/models/compaction.ts";
 import { isToolUse } from "../core/models/messages.ts";
 import type { Reply } from "../core/models/provider.ts";
-import { fingerprintOf, isThinking } from "../core/models/thinking.ts";
+import { fingerprintPrefix, isThinking } from "../core/models/thinking.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { builtInTool } from "../core/tools/table.ts";
-import { bytesOf, refusesImages } from "../core/models/images.ts";
+import { countPromptBytes, refusesImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent, RunningAgent } from "./agent.ts";
 import type { Compaction, TurnFrame } from "./compactor.ts";
@@ -54,20 +54,20 @@ export class Turns {
   ): Promise<{ reply: Reply } | Failure | undefined> {
     const { toolbox, model, reporter, compactor } = this.run;
     const { conversation, profile: { route }, activation: { signal } } = agent;
-    const refusal = model.refusalOf(route);
+    const refusal = model.checkRoute(route);
     if (refusal) return refusal;
     await toolbox.followChanges(agent);
-    const tools = toolbox.wireToolsOf(agent);
-    const fixedBytes = this.fixedBytesOf(agent, tools);
+    const tools = toolbox.getWireTools(agent);
+    const fixedBytes = this.countFixedBytes(agent, tools);
     const fixed = { route, system: agent.state.system!, tools, turn: agent.state.turns + 1 };
     const frame = { ...fixed, fixedBytes };
     conversation.repairStored();
     conversation.limitImages();
     // A fork starts with what its parent's model signed.
     const signedFor = agent.state.signedFor ?? agent.parent?.state.signedFor;
-    if (signedFor !== this.fingerprintOf(frame)) conversation.dropThinking();
+    if (signedFor !== this.fingerprintFrame(frame)) conversation.dropThinking();
 
-    const cuts = conversation.makeRoom(model.factsOf(route).contextWindow, route.maxTokens, fixedBytes);
+    const cuts = conversation.makeRoom(model.getFacts(route).contextWindow, route.maxTokens, fixedBytes);
     let room: Compaction = "skipped";
     if (cuts.length) room = await compactor.compact(agent, frame, cuts);
     else if (conversation.stop === "model_context_window_exceeded") room = await this.shrink(agent, frame);
@@ -106,30 +106,30 @@ export class Turns {
     const { conversation } = agent;
     if (conversation.elideHalf()) return "done";
     const older = conversation.olderCuts();
-    return await this.run.compactor.compact(agent, frame, older.length ? older : cutsOf(conversation.messages));
+    return await this.run.compactor.compact(agent, frame, older.length ? older : listCuts(conversation.messages));
   }
 
   private noteReply(agent: Agent, frame: TurnFrame, { usage, content }: Reply): void {
     const tokens = promptTokens(addUsage(usage));
     if (tokens) agent.conversation.setMeasure(tokens, frame.fixedBytes);
-    const signedFor = this.fingerprintOf(frame);
+    const signedFor = this.fingerprintFrame(frame);
     if (content.some(isThinking) && agent.state.signedFor !== signedFor) agent.update({ signedFor });
   }
 
-  private fingerprintOf({ route: { provider, model }, system, tools }: TurnFrame): string {
-    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintOf([system, tools]));
-    return fingerprintOf([provider, model, this.fingerprints.get(tools)]);
+  private fingerprintFrame({ route: { provider, model }, system, tools }: TurnFrame): string {
+    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintPrefix([system, tools]));
+    return fingerprintPrefix([provider, model, this.fingerprints.get(tools)]);
   }
 
   /** An upper bound on the tokens of an agent's system prompt and tools. */
-  private fixedBytesOf(agent: Agent, tools: readonly WireTool[]): number {
+  private countFixedBytes(agent: Agent, tools: readonly WireTool[]): number {
     const known = this.fixedBytes.get(tools);
     if (known !== undefined) return known;
     // The description of ToolSearch lists the names of other people's tools.
     const weight = ({ name }: WireTool): number =>
       builtInTool(name) && name !== "ToolSearch" ? BUILT_IN_TOKENS_PER_BYTE : 1;
     const bytes = Math.ceil(
-      tools.reduce((sum, tool) => sum + bytesOf(tool) * weight(tool), bytesOf(agent.state.system)),
+      tools.reduce((sum, tool) => sum + countPromptBytes(tool) * weight(tool), countPromptBytes(agent.state.system)),
     );
     this.fixedBytes.set(tools, bytes);
     return bytes;

@@ -94,7 +94,7 @@ export async function runSteps(
   for (const step of job.steps) {
     if (ran.code && !step.if?.includes("always()") || step.if && !evaluate(step.if, contexts)) continue;
     const { key = "", path = "", "restore-keys": older = "" } = expand(step.with ?? {}, contexts);
-    const linesOf = (text: string): string[] => text.split("\n").filter(Boolean);
+    const splitLines = (text: string): string[] => text.split("\n").filter(Boolean);
     let outputs: Env = {};
     if (step.run) {
       assert(!step.run.includes("${{"), "an expression in script text could inject commands");
@@ -103,12 +103,12 @@ export async function runSteps(
       const env = { ...given.env, ...runner, ...jobEnv, ...expand(step.env ?? {}, contexts) };
       const code = await bash(bench, step.run, env, ran);
       ran.code ||= code;
-      outputs = Object.fromEntries(linesOf(bench.read(file)).map((line) => line.split(/=(.*)/)));
+      outputs = Object.fromEntries(splitLines(bench.read(file)).map((line) => line.split(/=(.*)/)));
     } else if (step.uses?.startsWith("actions/cache/restore@")) {
-      outputs = { "cache-hit": String(given.cache.restore([key, ...linesOf(older)], linesOf(path)) === key) };
+      outputs = { "cache-hit": String(given.cache.restore([key, ...splitLines(older)], splitLines(path)) === key) };
     } else if (step.uses?.startsWith("actions/cache/save@")) {
       // GitHub never replaces an entry.
-      if (!given.cache.entries.some((entry) => entry.key === key)) given.cache.save(key, linesOf(path));
+      if (!given.cache.entries.some((entry) => entry.key === key)) given.cache.save(key, splitLines(path));
     }
     if (step.id) steps[step.id] = { outputs };
   }

@@ -6,7 +6,7 @@ export function conversationProblem(messages: readonly Message[]): string | unde
   const seen = new Set<string>();
   let open: string[] = [];
   for (const [i, { content }] of messages.entries()) {
-    const problem = emptinessOf(content) ?? mispairingOf(content, open);
+    const problem = findEmptyContent(content) ?? findUnpairedCall(content, open);
     if (problem) return `messages.${i}: ${problem}`;
     open = content.filter(isToolUse).map(({ id }) => id);
     for (const id of open) {
@@ -17,7 +17,7 @@ export function conversationProblem(messages: readonly Message[]): string | unde
   return open.length ? `messages.${messages.length - 1}: the tool_use ${open[0]} has no tool_result` : undefined;
 }
 
-function emptinessOf(content: readonly Block[]): string | undefined {
+function findEmptyContent(content: readonly Block[]): string | undefined {
   if (!content.length) return "the content is empty";
   if (content.some((block) => isText(block) && !block.text.trim())) return "a text block is blank";
   if (content.filter(isToolResult).some((block) => block.is_error && !block.content)) return "an error result is empty";
@@ -25,7 +25,7 @@ function emptinessOf(content: readonly Block[]): string | undefined {
 }
 
 /** `open` holds the ids of the calls in the message before. */
-function mispairingOf(content: readonly Block[], open: readonly string[]): string | undefined {
+function findUnpairedCall(content: readonly Block[], open: readonly string[]): string | undefined {
   const answered = content.filter(isToolResult).map(({ tool_use_id }) => tool_use_id);
   const unanswered = open.find((id) => !answered.includes(id));
   if (unanswered) return `the tool_use ${unanswered} has no tool_result`;

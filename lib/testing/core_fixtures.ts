@@ -8,12 +8,12 @@ import { type Layer, parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";
 
 /** For deputy's own tests: a settings file that holds `settings`, one key to a line. */
-export function layerOf(settings: unknown, path = "settings.json"): Layer {
+export function makeTestLayer(settings: unknown, path = "settings.json"): Layer {
   return parseLayer(parseJson(JSON.stringify(settings, null, 1), path), {});
 }
 
 /** The agent file `NAME.md`, whose `fields` start on line 3. */
-export function definitionOf(name: string, fields = "", body = "BODY"): Definition {
+export function makeTestDefinition(name: string, fields = "", body = "BODY"): Definition {
   const text = `---\ndescription: The ${name}.\n${fields}\n---\n${body}`;
   const { definition, diagnostics } = parseDefinition(text, { path: `${name}.md` });
   if (!definition) throw new Error(`${name}.md does not load: ${diagnostics.map(({ message }) => message).join("; ")}`);
@@ -21,9 +21,9 @@ export function definitionOf(name: string, fields = "", body = "BODY"): Definiti
 }
 
 /** A session's configuration, without a disk. */
-export function configOf(settings: unknown = {}, definitions: Definition[] = [], env: Env = {}): Config {
+export function makeTestConfig(settings: unknown = {}, definitions: Definition[] = [], env: Env = {}): Config {
   return {
-    ...mergeLayers([layerOf(settings)], env).config,
+    ...mergeLayers([makeTestLayer(settings)], env).config,
     definitions: [...BUNDLED, ...definitions],
     skills: [],
     instructions: "",

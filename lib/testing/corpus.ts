@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { brotliDecompressSync } from "node:zlib";
-import { messageOf } from "../core/bad_input.ts";
+import { getErrorMessage } from "../core/bad_input.ts";
 import { verify } from "../journal/verify.ts";
-import { journalOf, openPort } from "./simulation/memory_journal.ts";
+import { openMemoryJournal, openPort } from "./simulation/memory_journal.ts";
 import { digestWording } from "./wording_digest.ts";
 
 export const CORPUS: string = fileURLToPath(new URL("../../testdata/corpus", import.meta.url));
@@ -22,9 +22,9 @@ export function corpusJournals(): string[] {
 export async function corpusProblem(journals = corpusJournals()): Promise<string | undefined> {
   if (corpusManifest()?.wording !== digestWording()) return "A phrase, a prompt or a tool has changed.";
   try {
-    for (const journal of journals.map(journalOf)) await verify(journal, await openPort(journal.start));
+    for (const journal of journals.map(openMemoryJournal)) await verify(journal, await openPort(journal.start));
     return undefined;
   } catch (error) {
-    return messageOf(error);
+    return getErrorMessage(error);
   }
 }

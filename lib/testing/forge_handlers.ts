@@ -68,7 +68,7 @@ export class ScriptedForge {
       if (!token?.endsWith(FORGE_TOKEN)) return HttpResponse.json({ message: `Bad token ${token}` }, { status: 401 });
       return this.interfere?.(`${method} ${url}`);
     });
-    return fetchThrough([guard, ...Object.entries(routes).map(([route, answer]) => handlerOf(route, answer))]);
+    return fetchThrough([guard, ...Object.entries(routes).map(([route, answer]) => makeHandler(route, answer))]);
   }
 
   say(login: string, body: unknown, place?: unknown, list = this.comments): StoredComment {
@@ -91,7 +91,7 @@ export class ScriptedForge {
       body,
       node_id: String(id),
       user: { login, type: login === BOT ? "Bot" : "User" },
-      ...timesOf(editor),
+      ...makeTimestamps(editor),
     });
     return {
       "GET /user": () => HttpResponse.json({ message: "Resource not accessible by integration" }, { status: 403 }),
@@ -148,7 +148,7 @@ export class ScriptedForge {
         Object.entries(this.patches).map(([path, diff]) => ({ new_path: path, old_path: path, diff })),
       [`GET ${request}/discussions`]: () =>
         this.comments.map(({ id, login, body, place, editor }) => (
-          { id: String(id), notes: [{ id, body, author: user(login), position: place, ...timesOf(editor) }] }
+          { id: String(id), notes: [{ id, body, author: user(login), position: place, ...makeTimestamps(editor) }] }
         )),
       [`POST ${request}/discussions`]: ({ body, position }) => this.say(BOT, body, position),
       [`PUT ${request}/discussions/:id`]: ({ resolved }, id) => this.change(id, { isResolved: resolved === true }),
@@ -169,11 +169,11 @@ export class ScriptedForge {
   }
 }
 
-function timesOf(editor: string | undefined): Fields {
+function makeTimestamps(editor: string | undefined): Fields {
   return { created_at: "2026-01-01T00:00:00Z", updated_at: `2026-01-0${editor ? 2 : 1}T00:00:00Z` };
 }
 
-function handlerOf(route: string, answer: Route): RequestHandler {
+function makeHandler(route: string, answer: Route): RequestHandler {
   const [method, path] = v.parse(ROUTE, route.split(" "));
   return METHODS[method](ROOT + path, async ({ request, params }) => {
     const value = answer(JSON.parse(await request.text() || "{}"), String(Object.values(params).at(-1)));

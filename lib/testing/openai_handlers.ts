@@ -6,7 +6,7 @@ import type {
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { setTimeout as delay } from "node:timers/promises";
-import { isToolUse, type Message, text, textOf, toolResult } from "../core/models/messages.ts";
+import { isToolUse, joinTextBlocks, type Message, text, toolResult } from "../core/models/messages.ts";
 import type { Reply } from "../core/models/provider.ts";
 import { type Script, scriptedOutcome } from "../core/models/script.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
@@ -24,7 +24,7 @@ const FINISH_REASONS: Record<string, string> = {
 export function chatScriptHandlers(script: Script, { agent, sequence }: Caller): RequestHandler[] {
   return [http.post<never, ChatBody>("*/chat/completions", async ({ request }) => {
     const body = await request.json();
-    const messages = conversationOf(body.messages);
+    const messages = parseConversation(body.messages);
     const problem = conversationProblem(messages);
     if (problem) return errorResponse(400, problem);
     const { outcome, delayMs } = scriptedOutcome(script, {
@@ -45,7 +45,7 @@ export function chatScriptHandlers(script: Script, { agent, sequence }: Caller):
 }
 
 /** Tool messages, and the user message after them, become one message again. */
-function conversationOf(chat: readonly ChatMessage[]): Message[] {
+function parseConversation(chat: readonly ChatMessage[]): Message[] {
   const messages: Message[] = [];
   for (const message of chat) {
     const said = typeof message.content === "string" ? message.content : JSON.stringify(message.content);
@@ -67,7 +67,7 @@ function conversationOf(chat: readonly ChatMessage[]): Message[] {
 /** A reply as the Chat Completions API streams it. */
 function toChatSse({ id, model, content, stop_reason, usage: reported }: Reply): string {
   const deltas: ChatCompletionChunk.Choice.Delta[] = [
-    { role: "assistant", content: textOf(content) },
+    { role: "assistant", content: joinTextBlocks(content) },
     ...content.filter(isToolUse).flatMap(({ id, name, input }, index) => [
       { tool_calls: [{ index, id, type: "function" as const, function: { name, arguments: "" } }] },
       { tool_calls: [{ index, function: { arguments: JSON.stringify(input) } }] },

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Fields } from "../core/data.ts";
-import { type PathPattern, patternsOf } from "../core/permissions/paths.ts";
+import { listPathPatterns, type PathPattern } from "../core/permissions/paths.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import type { SandboxPlan } from "../core/sandbox/plan.ts";
 import { NO_REDACTION, Secrets } from "../core/secrets/redactor.ts";
@@ -36,7 +36,9 @@ export class SandboxBench extends Workbench implements AsyncDisposable {
   /** The patterns of deny rules with these specifiers. */
   denying(...specifiers: string[]): PathPattern[] {
     const places = { workspace: this.work, session: this.work, root: this.work, home: this.home };
-    return specifiers.flatMap((specifier) => patternsOf({ tool: "Read", specifier, origin: "test" }, places, true));
+    return specifiers.flatMap((specifier) =>
+      listPathPatterns({ tool: "Read", specifier, origin: "test" }, places, true)
+    );
   }
 
   async bash(command: string, more: Fields = {}, cwd: string = this.work): Promise<ToolOutcome> {

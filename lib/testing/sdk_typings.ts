@@ -17,10 +17,10 @@ export class SdkTypings implements Disposable {
     );
     const source = ['import type * as sdk from "@anthropic-ai/claude-agent-sdk";', declarations, ...lines].join("\n");
     Deno.writeTextFileSync(join(this.dir, "check.ts"), source);
-    return this.errorsOf(Deno.execPath(), ["check", "--quiet", "--no-lock", "check.ts"]);
+    return this.collectErrors(Deno.execPath(), ["check", "--quiet", "--no-lock", "check.ts"]);
   }
 
-  private errorsOf(program: string, args: string[]): string {
+  private collectErrors(program: string, args: string[]): string {
     const { code, stderr } = new Deno.Command(program, { args, cwd: this.dir, env: { NO_COLOR: "1" } }).outputSync();
     return code === 0 ? "" : `exit ${code}: ${new TextDecoder().decode(stderr)}`;
   }

@@ -4,7 +4,7 @@ import { brief, loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { inspectConfig } from "../../run/with_config.ts";
-import { type SharedFlags, sourcesOf } from "../flags.ts";
+import { readSourceFlags, type SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { shortPath, table } from "../text.ts";
 
@@ -13,7 +13,7 @@ const MAX_DESCRIPTION_CHARS = 60;
 
 /** The configuration, for a command that only looks at it. */
 export async function readConfig(flags: SharedFlags, io: Io): Promise<LoadedConfig> {
-  return await inspectConfig(sourcesOf(flags, io), io.env, JOB_KINDS, (loaded) => loaded);
+  return await inspectConfig(readSourceFlags(flags, io), io.env, JOB_KINDS, (loaded) => loaded);
 }
 
 export async function agents(io: Io, flags: SharedFlags & { json?: boolean }): Promise<number> {

@@ -3,7 +3,7 @@ import type { Diagnosis } from "../../doctor/core/diagnosis.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { runDoctor } from "../../doctor/doctor.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
-import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import { readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 
 const MAX_DETAIL_CHARS = 1000;
@@ -11,8 +11,8 @@ const MAX_DETAIL_CHARS = 1000;
 export async function doctor(io: Io, flags: SharedFlags): Promise<number> {
   let code: number = EXIT.success;
   await runDoctor({
-    sources: sourcesOf(flags, io),
-    options: optionsOf(flags, "text"),
+    sources: readSourceFlags(flags, io),
+    options: readOptionFlags(flags, "text"),
     env: io.env,
     jobKinds: JOB_KINDS,
     onLine(line): void {

@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import { type Measurement, resultOf } from "../../eval/core/result.ts";
+import { buildEvalResult, type Measurement } from "../../eval/core/result.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { dealtTo, WHOLE } from "../../review/core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { findChange } from "../../eval/changes.ts";
-import { makeScratchDir, readText, remove, statOf } from "../../host/files.ts";
-import { type FoundCase, labelsOf, runEval } from "../../eval/eval.ts";
+import { makeScratchDir, readText, remove, tryStat } from "../../host/files.ts";
+import { type FoundCase, getCaseLabels, runEval } from "../../eval/eval.ts";
 import type { TrialRequest } from "../../eval/trial.ts";
-import { debugOf } from "../../run/debug_output.ts";
+import { openDebugOutput } from "../../run/debug_output.ts";
 import { EVAL_FORMATS, type EvalFormat } from "../eval/flags.ts";
 import { EvalDisplay } from "../eval/progress.ts";
 import { type BaselineFile, readBaseline, requireOverlap, type ResultFlags, showResult } from "../eval/results.ts";
@@ -18,9 +18,9 @@ import { readSuiteFile, type SuiteFile, unpackBundledSuite } from "../eval/suite
 import { matchesFilter } from "../filter.ts";
 import { emptyOutputs, outputsIn } from "../outputs.ts";
 import type { Io } from "../io.ts";
-import { pathsIn } from "../startup.ts";
-import { systemPromptsOf } from "../system_prompts.ts";
-import { requestOf, type ReviewFlags } from "./review.ts";
+import { listSourcePaths } from "../startup.ts";
+import { readSystemPrompts } from "../system_prompts.ts";
+import { makeReviewRequest, type ReviewFlags } from "./review.ts";
 
 interface Flags extends Omit<ReviewFlags, "format">, ResultFlags {
   format: EvalFormat;
@@ -44,7 +44,7 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   const outputs = outputsIn(EVAL_FORMATS, flags, io, inputs);
   emptyOutputs(outputs);
   const baseline = readBaseline(flags, flags.judge, io);
-  const review = await reviewRequestOf(flags, io);
+  const review = await buildReviewRequest(flags, io);
   const given = file ? readSuiteFile(file, io) : undefined;
 
   const stopping = stopOnSignals(io);
@@ -52,7 +52,7 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   try {
     const suite = given ?? await unpackBundledSuite(scratch = makeScratchDir(), io);
     const measurement = await measure({ suite, review, baseline, stopping }, flags, io);
-    const result = resultOf(measurement, baseline);
+    const result = buildEvalResult(measurement, baseline);
     const signal = stopping.stoppedBy();
     return showResult(signal ? { ...result, exit_code: EXIT[signal] } : result, flags.format, outputs, io);
   } catch (error) {
@@ -66,18 +66,18 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
 }
 
 /** The request that all reviews share. `--shard` splits the suite, so each review still covers its whole change. */
-async function reviewRequestOf(flags: Flags, io: Io): Promise<TrialRequest> {
-  const request = requestOf({ ...flags, format: "json", shard: undefined }, io, []);
-  const reread = [...pathsIn(request.sources), ...request.waiverFiles?.map(({ path }) => path) ?? []];
-  const pipe = reread.find((path) => path && statOf(path)?.isFifo);
+async function buildReviewRequest(flags: Flags, io: Io): Promise<TrialRequest> {
+  const request = makeReviewRequest({ ...flags, format: "json", shard: undefined }, io, []);
+  const reread = [...listSourcePaths(request.sources), ...request.waiverFiles?.map(({ path }) => path) ?? []];
+  const pipe = reread.find((path) => path && tryStat(path)?.isFifo);
   if (pipe) throw new BadInput(`${pipe} is a pipe, but each review reads it anew; save it to a file`);
-  if (request.record && statOf(request.record)?.isDirectory === false) {
+  if (request.record && tryStat(request.record)?.isDirectory === false) {
     throw new BadInput(`--record: ${flags.record} is a file, and eval needs a folder for its journals`);
   }
   return {
     ...request,
     context: flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim(),
-    options: { ...request.options, ...await systemPromptsOf(flags, io) },
+    options: { ...request.options, ...await readSystemPrompts(flags, io) },
   };
 }
 
@@ -104,7 +104,7 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
       change: await findChange(one, { suiteDir: suite.dir, cwd: review.sources.cwd, env: io.env }),
     });
   }
-  if (baseline) requireOverlap(baseline, cases.map(labelsOf), names);
+  if (baseline) requireOverlap(baseline, cases.map(getCaseLabels), names);
 
   const origins = cases.flatMap(({ change }) =>
     change.kind === "commits" ? change.repo : [change.before, change.after]
@@ -116,7 +116,7 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
     env: io.env,
     jobKinds: JOB_KINDS,
     fetchFor: io.fetchFor,
-    debug: debugOf(flags, io),
+    debug: openDebugOutput(flags, io),
     listener: display,
     onProgress: display.progress,
     ...stopping,

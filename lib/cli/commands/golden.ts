@@ -4,7 +4,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { loggable } from "../../core/text/plain.ts";
 import { dealtTo, type Shard, WHOLE } from "../../review/core/job.ts";
-import { statOf } from "../../host/files.ts";
+import { tryStat } from "../../host/files.ts";
 import { junit, type TestCase } from "../../review/formats/junit.ts";
 import { caseFromRecording, findCases, type GoldenCase } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
@@ -23,7 +23,7 @@ interface Flags {
 
 export async function test(io: Io, dir: string | undefined, flags: Flags): Promise<number> {
   const folder = resolve(io.cwd, dir ?? "golden");
-  if (statOf(folder)?.isFile) {
+  if (tryStat(folder)?.isFile) {
     throw new BadInput(`${dir ?? "golden"} is a file; give a folder, and choose within it by --filter`);
   }
   const cases = flags.from ? [caseFromRecording(flags.from, folder, io)] : findCases(folder, io.cwd);

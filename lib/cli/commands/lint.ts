@@ -10,14 +10,14 @@ import { EXIT } from "../../core/runs/events.ts";
 import { plural, safeJson } from "../../core/text/plain.ts";
 import { readAgentFile } from "../../host/config/agent_files.ts";
 import { Commands } from "../../host/config/commands.ts";
-import { reviewSettingsOf } from "../../review/core/settings.ts";
+import { readReviewSettings } from "../../review/core/settings.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { inspectConfig } from "../../run/with_config.ts";
 import { sortPaths } from "../lint_paths.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
-import { lintWaiverFile, waiverFilesOf } from "../../review/waiver_files.ts";
-import { type SharedFlags, sourcesOf } from "../flags.ts";
-import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../outputs.ts";
+import { findWaiverFiles, lintWaiverFile } from "../../review/waiver_files.ts";
+import { readSourceFlags, type SharedFlags } from "../flags.ts";
+import { emptyOutputs, type FormatFlags, parseOutputFlags, writeOutputs } from "../outputs.ts";
 import { renderCiReport } from "../../review/formats/render.ts";
 import type { CiReport, Format } from "../../review/formats/ci_report.ts";
 import type { Io } from "../io.ts";
@@ -28,7 +28,7 @@ export async function lint(
   paths: string[],
   flags: SharedFlags & FormatFlags & { strict?: boolean },
 ): Promise<number> {
-  const outputs = outputsOf(flags, io);
+  const outputs = parseOutputFlags(flags, io);
   emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
   // A fault that is reported both as a warning and as an error is listed once, as the error.
@@ -70,7 +70,7 @@ interface Found {
 
 /** Settings that cannot be loaded are an error like any other, though nothing else can then be checked. */
 async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found> {
-  const sources = sourcesOf(flags, io);
+  const sources = readSourceFlags(flags, io);
   return await inspectConfig(sources, io.env, JOB_KINDS, async (loaded) => {
     const { definitions, diagnostics } =
       await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd));
@@ -83,7 +83,7 @@ async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<F
 
 async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
   const { config, commands, instructions, diagnostics, root, project, layers } = loaded;
-  const reviewers = config.definitions.filter((one) => isReviewer(one, reviewSettingsOf(layers).reviewers?.value));
+  const reviewers = config.definitions.filter((one) => isReviewer(one, readReviewSettings(layers).reviewers?.value));
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
     diagnostics: [
@@ -91,7 +91,7 @@ async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
       ...reviewers.flatMap((one) => findMissingSkills(one, config, "error")),
       ...commandDiagnostics(commands, config),
       ...await instructions.lateFaults(),
-      ...waiverFilesOf(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file)),
+      ...findWaiverFiles(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file)),
     ],
   };
 }
@@ -124,7 +124,7 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
       ...parsed.flatMap(({ diagnostics }) => diagnostics),
       ...chooseDefinitions([definitions]).diagnostics,
       ...commandSets.flatMap((commands) => [...commands.diagnostics, ...commandDiagnostics(commands)]),
-      ...await instructions.faultsOf(sorted),
+      ...await instructions.findFaults(sorted),
       ...sorted.waivers.flatMap((file) => lintWaiverFile(file, file)),
     ],
   };

@@ -8,7 +8,7 @@ import type { FailOn } from "../../review/core/verdict.ts";
 import { exists, readText } from "../../host/files.ts";
 import type { ResultFlags } from "../eval/results.ts";
 import { appendJobSummary } from "../job_summary.ts";
-import { emptyOutputs, type FormatFlags, outputsOf, writeOutputs } from "../outputs.ts";
+import { emptyOutputs, type FormatFlags, parseOutputFlags, writeOutputs } from "../outputs.ts";
 import { renderReview } from "../../review/formats/review.ts";
 import type { Io } from "../io.ts";
 import { keepProgress, openProgressIn } from "../previous.ts";
@@ -32,7 +32,7 @@ export async function merge(io: Io, files: string[], flags: Flags): Promise<numb
       ["--baseline, --tolerance and html are for the results of eval, and no file holds one", ...absent].join("; "),
     );
   }
-  const outputs = outputsOf(flags, io);
+  const outputs = parseOutputFlags(flags, io);
   const held = (await Promise.all(outputs.map((output) => openProgressIn(output, io)))).find(Boolean);
   emptyOutputs(outputs);
   keepProgress(outputs, held);

@@ -5,11 +5,11 @@ import {
   canBeTraced,
   cleanCases,
   defectCases,
-  neighboursOf,
+  listNeighbours,
   type Traced,
 } from "../../eval/core/mine/cases.ts";
 import { short } from "../../eval/core/mine/commit_graph.ts";
-import { type Mined, suiteText, summaryOf, warningsOf } from "../../eval/core/mine/output.ts";
+import { listMiningWarnings, type Mined, suiteText, summarizeMining } from "../../eval/core/mine/output.ts";
 import { trace } from "../../eval/core/mine/trace.ts";
 import { Git } from "../../host/git/git.ts";
 import { readCommitGraph, readDiffs, readSizes } from "../../eval/mining.ts";
@@ -26,10 +26,10 @@ export async function mine(
   { limit = DEFAULT_LIMIT, cwd = "." }: { limit?: number; cwd?: string },
 ): Promise<number> {
   const mined = await mineHistory(new Git(resolve(io.cwd, cwd), io.env), limit);
-  for (const warning of warningsOf(mined)) warn(io, warning);
-  if (!mined.cases.length) throw new BadInput(summaryOf(mined));
+  for (const warning of listMiningWarnings(mined)) warn(io, warning);
+  if (!mined.cases.length) throw new BadInput(summarizeMining(mined));
   io.out(suiteText(mined.cases));
-  io.err(`deputy: ${summaryOf(mined)}\n`);
+  io.err(`deputy: ${summarizeMining(mined)}\n`);
   return 0;
 }
 
@@ -52,7 +52,7 @@ async function mineHistory(git: Git, limit: number): Promise<Mined> {
   }
   const found = defectCases(traced);
   const blamed = found.slice(0, wanted);
-  const candidates = neighboursOf(blamed, graph);
+  const candidates = listNeighbours(blamed, graph);
   const sizes = await readSizes(git, [...blamed.map(({ commit }) => commit), ...candidates]);
   return {
     cases: [...blamed, ...cleanCases(blamed, candidates, sizes)].slice(0, limit),

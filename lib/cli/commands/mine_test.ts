@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { placesOf } from "../../eval/core/suite.ts";
+import { listDefectPlaces } from "../../eval/core/suite.ts";
 import { Workbench } from "../../testing/workbench.ts";
 
 const filler = (name, count = 20) => Array.from({ length: count }, (_, i) => `${name}${i} = ${i}\n`).join("");
@@ -16,7 +16,7 @@ async function mined(bench, flags = [], cwd = ".") {
   const ran = await bench.cli(["eval", "--mine", ...flags], { cwd });
   const cases = ran.stdout ? parseYaml(ran.stdout, "suite").value.cases : [];
   const places = cases.flatMap(({ expect = [] }) =>
-    expect.flatMap(placesOf).map(({ file, lines }) => `${file}:${lines.join("-")}`)
+    expect.flatMap(listDefectPlaces).map(({ file, lines }) => `${file}:${lines.join("-")}`)
   );
   return { ...ran, cases, places };
 }

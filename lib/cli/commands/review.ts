@@ -3,24 +3,24 @@ import { BadInput } from "../../core/bad_input.ts";
 import type { Result } from "../../core/runs/events.ts";
 import { emptySummary, type ReviewSummary, type Shard, WHOLE } from "../../review/core/job.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
-import { policyOf } from "../../review/core/policy.ts";
+import { resolveReviewPolicy } from "../../review/core/policy.ts";
 import type { Progress } from "../../review/core/pushes/progress.ts";
 import type { FailOn } from "../../review/core/verdict.ts";
 import { decode } from "../../core/text/decode.ts";
 import { readText } from "../../host/files.ts";
 import type { ReviewRequest } from "../../review/make_job.ts";
 import { type ReviewSession, runReview } from "../../review/review.ts";
-import { optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import { readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
 import type { PullRequestReview } from "../forge/review_pr.ts";
 import { appendJobSummary } from "../job_summary.ts";
-import { emptyOutputs, type FormatFlags, type Output, outputsOf, writeOutputs } from "../outputs.ts";
+import { emptyOutputs, type FormatFlags, type Output, parseOutputFlags, writeOutputs } from "../outputs.ts";
 import { renderReview } from "../../review/formats/review.ts";
 import type { Io } from "../io.ts";
 import { present } from "../present.ts";
 import { keepProgress, progressToHandOn, readPrevious } from "../previous.ts";
-import { pathsIn, Startup } from "../startup.ts";
-import { debugOf } from "../../run/debug_output.ts";
-import { systemPromptsOf } from "../system_prompts.ts";
+import { listSourcePaths, Startup } from "../startup.ts";
+import { openDebugOutput } from "../../run/debug_output.ts";
+import { readSystemPrompts } from "../system_prompts.ts";
 import { warn } from "../text.ts";
 
 export interface ReviewFlags extends SharedFlags, FormatFlags {
@@ -49,25 +49,25 @@ export async function review(io: Io, flags: ReviewFlags): Promise<number> {
   if (flags.base === undefined && flags.diff === undefined) {
     throw new BadInput("review needs --base REF, or --diff FILE");
   }
-  const outputs = outputsOf(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
-  const request = requestOf(flags, io, outputs);
+  const outputs = parseOutputFlags(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
+  const request = makeReviewRequest(flags, io, outputs);
   if (flags.dryRun) {
     if (outputs.length || flags.record) warn(io, "--dry-run writes no file of --out or --record");
     const { dryRun } = await import("./review_dry_run.ts");
-    const pullRequest = await pullRequestOf(flags, io);
+    const pullRequest = await openPullRequest(flags, io);
     return await dryRun(io, request.options, (startup) => withInputsRead(request, flags, io, startup, pullRequest));
   }
   emptyOutputs(outputs);
   const progress = await progressToHandOn(request.previous, flags.diff !== undefined, io);
   keepProgress(outputs, progress);
-  const pullRequest = await pullRequestOf(flags, io);
+  const pullRequest = await openPullRequest(flags, io);
   const startup = new Startup(io, request.options.timeoutSeconds, {
     session_id: flags.sessionId,
     review: notBegun(request, progress),
   });
   const result = await present(io, request.options, true, async (context) => {
     const whole = await withInputsRead(request, flags, io, startup, pullRequest);
-    return runReview(whole, { ...context, debug: debugOf(flags, io) });
+    return runReview(whole, { ...context, debug: openDebugOutput(flags, io) });
   }, startup) as Result & ReviewResult;
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);
@@ -76,15 +76,15 @@ export async function review(io: Io, flags: ReviewFlags): Promise<number> {
 }
 
 /** The request, as far as the flags alone give it. */
-export function requestOf(flags: ReviewFlags, io: Io, outputs: readonly Output[]): Request {
+export function makeReviewRequest(flags: ReviewFlags, io: Io, outputs: readonly Output[]): Request {
   const reviewers = flags.reviewers?.flatMap((list) => list.split(",")).map((name) => name.trim()).filter(Boolean);
   if (reviewers?.length === 0) throw new BadInput("--reviewers names nobody");
   const record = flags.record && resolve(io.cwd, flags.record);
   const previous = flags.previous ? readPrevious(flags.previous, io) : undefined;
   return {
-    sources: sourcesOf(flags, io),
+    sources: readSourceFlags(flags, io),
     options: {
-      ...optionsOf({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
+      ...readOptionFlags({ ...flags, permissionMode: "dontAsk" }, flags.outputFormat ?? flags.format),
       ...outputs.length > 0 && { outputs: [...outputs] },
       ...flags.pr && { posts: true },
     },
@@ -104,7 +104,7 @@ export function requestOf(flags: ReviewFlags, io: Io, outputs: readonly Output[]
   };
 }
 
-async function pullRequestOf({ pr, number }: ReviewFlags, io: Io): Promise<PullRequestReview | undefined> {
+async function openPullRequest({ pr, number }: ReviewFlags, io: Io): Promise<PullRequestReview | undefined> {
   if (number && !pr) throw new BadInput("--number needs --pr");
   return pr ? new (await import("../forge/review_pr.ts")).PullRequestReview(io, number) : undefined;
 }
@@ -118,7 +118,7 @@ async function withInputsRead(
   pullRequest?: PullRequestReview,
 ): Promise<Request> {
   const files = [flags.diff, flags.context, ...flags.waivers ?? []].map((file) => file && resolve(io.cwd, file));
-  await startup.readPipes([...files, ...pathsIn(request.sources)]);
+  await startup.readPipes([...files, ...listSourcePaths(request.sources)]);
   const patch = await startup.read(readPatch(flags.diff, io));
   if (patch && !patch.text.trim()) warn(io, "the patch is empty, so there is nothing to review");
   const context = flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim();
@@ -127,13 +127,13 @@ async function withInputsRead(
     patch,
     context,
     ...pullRequest && await startup.read(pullRequest.read(context)),
-    options: { ...request.options, ...await systemPromptsOf(flags, io, startup) },
+    options: { ...request.options, ...await readSystemPrompts(flags, io, startup) },
   };
 }
 
 /** The `review` of a run that was stopped before it had read its settings. */
 function notBegun(request: Request, progress: Progress | undefined): ReviewSummary {
-  const { reviewers, failOn } = policyOf(request);
+  const { reviewers, failOn } = resolveReviewPolicy(request);
   return emptySummary({ reviewers: reviewers.value, fail_on: failOn, shard: request.shard ?? WHOLE, progress });
 }
 

@@ -30,21 +30,21 @@ export async function dryRun(
       planReview(request, { env: io.env, fetchFor: io.fetchFor, listener, jobKinds: JOB_KINDS })
     ),
   );
-  if (plan.type === "dry_run") io.out(format === "text" ? loggable(textOf(plan)) : safeJson(plan));
+  if (plan.type === "dry_run") io.out(format === "text" ? loggable(renderPlan(plan)) : safeJson(plan));
   for (const error of plan.errors ?? []) printError(io, error);
   return plan.exit_code;
 }
 
-function textOf({ review }: ReviewPlan): string {
+function renderPlan({ review }: ReviewPlan): string {
   const section = (title: string, rows: string[][]): string =>
     rows.length ? `${title}:\n${table(rows.map((cells) => ["", ...cells.map(oneLine)]))}\n` : "";
-  const workOf = (name: string): string => {
+  const describeWork = (name: string): string => {
     const count = review.shares.filter(({ reviewers }) => reviewers.includes(name)).length;
     return review.not_needed.includes(name) ? "not needed" : count ? plural(count, "part") : "nothing to send";
   };
   return [
     "Dry run: nothing was reviewed.\n\n",
-    section("Reviewers", review.reviewers.map((name) => [name, review.models[name]!, workOf(name)])),
+    section("Reviewers", review.reviewers.map((name) => [name, review.models[name]!, describeWork(name)])),
     section("Files to send", review.files.map(({ file, bytes }) => [file, plural(bytes, "byte")])),
     section("Skipped", review.skipped.map(({ file, reason }) => [file, reason])),
     ...review.shares.map(({ part, reviewers, files }) =>

@@ -4,12 +4,12 @@ import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { requireText } from "../../host/files.ts";
 import { startPrompt } from "../../run/start.ts";
-import { jsonOrPath, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import { jsonOrPath, readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
-import { pathsIn, Startup } from "../startup.ts";
-import { debugOf } from "../../run/debug_output.ts";
-import { systemPromptsOf } from "../system_prompts.ts";
+import { listSourcePaths, Startup } from "../startup.ts";
+import { openDebugOutput } from "../../run/debug_output.ts";
+import { readSystemPrompts } from "../system_prompts.ts";
 import type { Journal } from "../../run/journals.ts";
 
 interface Flags extends SharedFlags {
@@ -21,23 +21,23 @@ interface Flags extends SharedFlags {
 export async function run(io: Io, given: string | undefined, flags: Flags): Promise<number> {
   const { agent, sessionId } = flags;
   checkInputFormat(flags, given);
-  const sources = sourcesOf(flags, io);
-  const shown = { ...optionsOf(flags, flags.outputFormat), defused: defusedIn(io.env) };
+  const sources = readSourceFlags(flags, io);
+  const shown = { ...readOptionFlags(flags, flags.outputFormat), defused: defusedIn(io.env) };
   const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
   const result = await present(io, shown, true, async (context) => {
     const schemaSource = flags.jsonSchema && jsonOrPath(flags.jsonSchema, io);
-    await startup.readPipes([schemaSource, ...pathsIn(sources)]);
+    await startup.readPipes([schemaSource, ...listSourcePaths(sources)]);
     const schema = schemaSource === undefined ? undefined : await readSchema(schemaSource);
     const options = {
       ...shown,
-      ...await systemPromptsOf(flags, io, startup),
+      ...await readSystemPrompts(flags, io, startup),
       schema,
     };
     const after = await earlierSession(flags, sources.cwd, io);
     const session = { sessionId, after, forks: flags.forkSession, persists: flags.sessionPersistence };
     const record = flags.record && resolve(io.cwd, flags.record);
     const request = { options, sources, record, ...session };
-    const live = { ...context, debug: debugOf(flags, io) };
+    const live = { ...context, debug: openDebugOutput(flags, io) };
 
     if (flags.inputFormat === "stream-json") {
       const canAsk = !!flags.permissionPromptTool && flags.permissionPrompts !== "none";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { isReleased, MAIN_ID, progressIn } from "../../core/runs/agent_state.ts";
-import { BadInput, messageOf } from "../../core/bad_input.ts";
+import { isReleased, MAIN_ID, readAgentProgress } from "../../core/runs/agent_state.ts";
+import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
 import type { Job } from "../../core/runs/job.ts";
@@ -20,7 +20,7 @@ import type { SharedFlags } from "../flags.ts";
 import type { Io } from "../io.ts";
 import { defusedIn, present } from "../present.ts";
 import { table, warn } from "../text.ts";
-import { entriesOf, transcriptText } from "../transcript.ts";
+import { toTranscriptEntries, transcriptText } from "../transcript.ts";
 
 type SendFlags = Pick<SharedFlags, "script" | "allowedTools" | "permissionMode">;
 
@@ -59,12 +59,12 @@ export async function list(io: Io, session: string | undefined, { json }: { json
 
 /** An agent of a killed session is not shown as running. */
 function progressSeen(agent: AgentHistory, { state }: Watched): AgentProgress {
-  const progress = progressIn(agent);
+  const progress = readAgentProgress(agent);
   return progress.status === "running" && state === "killed" ? { ...progress, status: "stopped" } : progress;
 }
 
 function listSessions(io: Io, json: boolean): number {
-  const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => sessionRowOf(id, io) ?? []);
+  const sessions = storedSessions(io.env).slice(0, MAX_SESSIONS_LISTED).flatMap((id) => readSessionRow(id, io) ?? []);
   const rows = sessions.map((
     { session_id, state, started, cwd, task, name },
   ) => [session_id, state, started, cwd, name ? `${oneLine(name)}: ${task}` : task]);
@@ -73,12 +73,12 @@ function listSessions(io: Io, json: boolean): number {
   return EXIT.success;
 }
 
-function sessionRowOf(id: string, io: Io): SessionRow | undefined {
+function readSessionRow(id: string, io: Io): SessionRow | undefined {
   try {
     const { state, journal } = watchSession(id, io.cwd, io.env);
     const { startedAt, cwd, job, options } = journal.start;
     const started = new Date(startedAt).toISOString().replace(/\.\d+/, "");
-    return { session_id: id, state, started, cwd, task: taskOf(job), name: options.name };
+    return { session_id: id, state, started, cwd, task: summarizeTask(job), name: options.name };
   } catch (error) {
     // Its recording was written elsewhere, and has since been moved or replaced.
     if (error instanceof BadInput) return undefined;
@@ -86,7 +86,7 @@ function sessionRowOf(id: string, io: Io): SessionRow | undefined {
   }
 }
 
-function taskOf(job: Job): string {
+function summarizeTask(job: Job): string {
   if (!isPrompt(job)) return job.kind;
   // A prompt may be megabytes long, so only its start is tidied.
   return job.streamed ? "streamed prompts" : brief(job.prompt.slice(0, 10 * MAX_TASK_CHARS), MAX_TASK_CHARS);
@@ -98,7 +98,7 @@ export async function show(io: Io, session: string, id: string): Promise<number>
   const { type, status } = progressSeen(agent, watched);
   io.out(loggable(`${id} ${type}: ${status}\n`));
   for (const message of agent.messages) {
-    io.out(loggable(transcriptText(entriesOf([message]))));
+    io.out(loggable(transcriptText(toTranscriptEntries([message]))));
     await io.drained();
   }
   return EXIT.success;
@@ -108,8 +108,12 @@ export async function attach(io: Io, session: string, id: string): Promise<numbe
   const watched = watchSession(session, io.cwd, io.env);
   const { status: before } = progressSeen(agentIn(await readHistory(watched.journal), id), watched);
   if (before !== "running") return await show(io, session, id);
-  forwardLines(io, watched, id).catch((error) => warn(io, `stdin is no longer forwarded: ${messageOf(error)}`));
-  const status = await follow(watched, id, (messages) => io.out(loggable(transcriptText(entriesOf(messages)))));
+  forwardLines(io, watched, id).catch((error) => warn(io, `stdin is no longer forwarded: ${getErrorMessage(error)}`));
+  const status = await follow(
+    watched,
+    id,
+    (messages) => io.out(loggable(transcriptText(toTranscriptEntries(messages)))),
+  );
   io.out(`${id}: ${status}\n`);
   return EXIT.success;
 }

@@ -20,16 +20,16 @@ const TONES: Record<words.CaseOutcome, string> = {
 
 /** One page with no script and no outside resource, on which each case leads to its findings. */
 export function evalPage(result: EvalResult): string {
-  const title = words.titleOf(result);
+  const title = words.renderEvalTitle(result);
   const tone = !result.exit_code ? "good" : result.unfinished ? "warn" : "bad";
   const totals = words.totalsRows(result).map(([name, value, interval]) =>
     html`<tr><td>${name}</td><td class="number"><b>${value}</b></td><td class="wide soft">${interval}</td></tr>`
   );
   const rows = result.cases.map((one, i) =>
-    html`<tr><td class="wide"><a href="#case-${i + 1}">${one.name}</a></td><td>${badge(one)}</td>${words.figuresOf(one).map((figure) => html`<td class="number">${figure}</td>`)}</tr>`
+    html`<tr><td class="wide"><a href="#case-${i + 1}">${one.name}</a></td><td>${badge(one)}</td>${words.renderFigures(one).map((figure) => html`<td class="number">${figure}</td>`)}</tr>`
   );
   const body = html`
-    <header class="${tone}"><h1>${title}</h1><p>${words.scopeOf(result).join(" · ")}</p></header>
+    <header class="${tone}"><h1>${title}</h1><p>${words.describeScope(result).join(" · ")}</p></header>
     ${words.errorLines(result).map((error) => html`<p class="bad">${error}</p>`)}
     ${section("In all", html`${words.TOTALS_HEAD.map((name) => html`<th>${name}</th>`)}`, totals)}
     ${result.baseline && html`<h2>Against the baseline</h2>${words.comparisonLines(result.baseline).map((line) => html`<p>${line}</p>`)}`}
@@ -41,7 +41,7 @@ export function evalPage(result: EvalResult): string {
 }
 
 function badge(one: ScoredCase): Html {
-  const outcome = words.outcomeOf(one);
+  const outcome = words.classifyCase(one);
   return html`<span class="badge ${TONES[outcome]}">${outcome}</span>`;
 }
 
@@ -49,7 +49,7 @@ function badge(one: ScoredCase): Html {
 function casePanel(one: ScoredCase, index: number): Html {
   const { name, base, head, runs } = one;
   return html`
-    <details class="agent"${TONES[words.outcomeOf(one)] !== "good" && " open"}>
+    <details class="agent"${TONES[words.classifyCase(one)] !== "good" && " open"}>
       <summary>${name} ${badge(one)} <span class="soft">${head && `${base?.slice(0, 7)}..${head.slice(0, 7)}`}</span></summary>
       <div id="case-${index + 1}" class="findings">${runs.map((run, i) => runSection(one, run, i))}</div>
     </details>

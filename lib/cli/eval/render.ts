@@ -11,7 +11,7 @@ export function renderEval(result: EvalResult, format: EvalFormat): string {
 }
 
 function caseRow(one: EvalResult["cases"][number], renderName = (name: string): string => name): string[] {
-  return [renderName(oneLine(one.name)), words.outcomeOf(one), ...words.figuresOf(one)];
+  return [renderName(oneLine(one.name)), words.classifyCase(one), ...words.renderFigures(one)];
 }
 
 function text(result: EvalResult): string {
@@ -24,7 +24,7 @@ function text(result: EvalResult): string {
     table([[...words.CASES_HEAD, "Sessions"], ...rows]),
     table([words.TOTALS_HEAD, ...words.totalsRows(result)]),
     comparison && `Against the baseline\n${comparison.join("")}`,
-    `${words.titleOf(result)}: ${words.scopeOf(result).join(", ")}\n`,
+    `${words.renderEvalTitle(result)}: ${words.describeScope(result).join(", ")}\n`,
   ];
   return loggable(blocks.filter(Boolean).join("\n"));
 }
@@ -37,7 +37,7 @@ function markdown(result: EvalResult): string {
   // Even inside a code span, a bar ends a cell.
   const cell = (name: string): string => markdownLine(name).replace(/(?<!\\)\|/g, "\\|");
   const blocks = [
-    `## ${words.titleOf(result)}\n\n${markdownLine(words.scopeOf(result).join(", "))}\n`,
+    `## ${words.renderEvalTitle(result)}\n\n${markdownLine(words.describeScope(result).join(", "))}\n`,
     grid(words.TOTALS_HEAD, words.totalsRows(result)),
     list("Against the baseline", result.baseline ? words.comparisonLines(result.baseline) : []),
     list("Unfinished", words.errorLines(result)),

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
 import { parseJson } from "../../core/documents/json.ts";
-import { type Baseline, type EvalResult, readMeasurement, resultOf } from "../../eval/core/result.ts";
+import { type Baseline, buildEvalResult, type EvalResult, readMeasurement } from "../../eval/core/result.ts";
 import { joinShards } from "../../eval/core/shards.ts";
 import { isSameCase } from "../../eval/core/baseline.ts";
 import { finishedRuns, type TriedCase } from "../../eval/core/score.ts";
@@ -73,7 +73,7 @@ export function mergeEvals(
   const whole = joinShards(shards, absent);
   const baseline = readBaseline(flags, whole.judge, io);
   if (baseline) requireOverlap(baseline, whole.cases, whole.suite.names);
-  return showResult(resultOf(whole, baseline), format, outputs, io);
+  return showResult(buildEvalResult(whole, baseline), format, outputs, io);
 }
 
 /**

@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { type Case, readSuite } from "../../eval/core/suite.ts";
-import { readText, statOf, writeOutput } from "../../host/files.ts";
+import { readText, tryStat, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 
 export interface SuiteFile {
@@ -20,7 +20,7 @@ export function readSuiteFile(file: string, io: Io, name = file): SuiteFile {
   if (!document.value) throw new BadInput(`${name}:1: the suite is empty; it needs a list of cases`);
   const cases = readSuite(document);
   // A pipe, such as <(deputy eval --mine), lies in no folder.
-  if (!statOf(given)?.isFile) return { path: given, dir: io.cwd, cases };
+  if (!tryStat(given)?.isFile) return { path: given, dir: io.cwd, cases };
   const path = Deno.realPathSync(given);
   return { path, dir: dirname(path), cases };
 }

@@ -22,13 +22,13 @@ function range(interval: Interval | null, show: (end: number) => string): string
   return interval?.map(show).join(" to ") ?? NOTHING;
 }
 
-export function titleOf({ baseline, unfinished, errors }: EvalResult): string {
+export function renderEvalTitle({ baseline, unfinished, errors }: EvalResult): string {
   if (unfinished || errors?.length) return "Eval unfinished";
   if (!baseline?.compared) return "Eval finished";
   return baseline.regressed.length ? "Eval worse than its baseline" : "Eval holds its baseline";
 }
 
-export function scopeOf({ cases, repeat, unfinished, shard, judge, scripted }: EvalResult): string[] {
+export function describeScope({ cases, repeat, unfinished, shard, judge, scripted }: EvalResult): string[] {
   const defective = cases.filter(({ expect }) => expect.length).length;
   return [
     `${plural(defective, "case")} with defects`,
@@ -50,7 +50,7 @@ export function totalsRows(scores: Scores): string[][] {
   ];
 }
 
-export function outcomeOf({ recall, false_blocks, unfinished }: Scores): CaseOutcome {
+export function classifyCase({ recall, false_blocks, unfinished }: Scores): CaseOutcome {
   if (unfinished) return "unfinished";
   if (recall === null) return false_blocks ? "falsely blocked" : "passed";
   if (recall === 0) return "missed";
@@ -58,7 +58,7 @@ export function outcomeOf({ recall, false_blocks, unfinished }: Scores): CaseOut
 }
 
 /** The cells after a case's name and outcome. The interval of a single run says nothing, so it is left out. */
-export function figuresOf(one: TriedCase & Scores): string[] {
+export function renderFigures(one: TriedCase & Scores): string[] {
   const share = (key: "recall" | "false_blocks"): string =>
     percent(one[key]) +
     (one[key] !== null && finishedRuns(one).length > 1 ? ` (${range(one.intervals[key], percent)})` : "");

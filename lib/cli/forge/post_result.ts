@@ -5,7 +5,7 @@ import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { publish } from "../../forge/publish.ts";
 import type { Annotation } from "../../review/formats/ci_report.ts";
 import { markdown } from "../../review/formats/markdown.ts";
-import { ciReportOf } from "../../review/formats/review.ts";
+import { makeCiReport } from "../../review/formats/review.ts";
 import type { Io } from "../io.ts";
 import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";
@@ -22,14 +22,14 @@ export function postResult(result: ReviewResult, reviewed: string, target: Targe
       );
     }
     if (!hasLines) warn(io, `a trial merge was reviewed, so only the summary is posted; check out ${head} instead`);
-    const report = (inThreads: ReadonlySet<string>): string => reportOf(result, inThreads);
+    const report = (inThreads: ReadonlySet<string>): string => renderSummaryReport(result, inThreads);
     await publish(forge, { review: result.review, head, hasLines, report }, (text) => warn(io, text));
   });
 }
 
 /** A thread has its finding's suggestion. When room is short, the findings that have threads are left to them too. */
-function reportOf(result: ReviewResult, inThreads: ReadonlySet<string>): string {
-  const report = ciReportOf(result);
+function renderSummaryReport(result: ReviewResult, inThreads: ReadonlySet<string>): string {
+  const report = makeCiReport(result);
   const hasThread = ({ id = "", setAside }: Annotation): boolean => !setAside && inThreads.has(id);
   const annotations = report.annotations.map((one) => hasThread(one) ? { ...one, suggestion: undefined } : one);
   const whole = markdown({ ...report, annotations });

@@ -1,5 +1,5 @@
 /** `review --pr`. Whatever goes wrong with the forge is a warning, since the exit code is the verdict's. */
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { Target } from "../../forge/core/target.ts";
 import { judgeWaivers } from "../../forge/core/waivers.ts";
 import { findTarget } from "../../forge/forges.ts";
@@ -36,7 +36,7 @@ export class PullRequestReview {
         additions.commentWaivers = (selfWaive) => judgeWaivers(requests, { author, self: discussion.self, selfWaive });
       });
     } catch (error) {
-      warn(this.io, `the pull request was not read, so none of its waivers count: ${messageOf(error)}`);
+      warn(this.io, `the pull request was not read, so none of its waivers count: ${getErrorMessage(error)}`);
     }
     return additions;
   }
@@ -50,7 +50,7 @@ export class PullRequestReview {
       if (!head) throw new Error("it names no commit");
       await postResult(result, head, this.target, this.io);
     } catch (error) {
-      warn(this.io, `the result was not posted in full: ${messageOf(error)}`);
+      warn(this.io, `the result was not posted in full: ${getErrorMessage(error)}`);
     }
   }
 }

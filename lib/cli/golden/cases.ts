@@ -5,10 +5,10 @@ import { within } from "../../core/permissions/paths.ts";
 import { STRING_TABLE } from "../../core/definitions/mcp_servers.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { exists, namesIn, readText, statOf, writeOutput } from "../../host/files.ts";
+import { exists, namesIn, readText, tryStat, writeOutput } from "../../host/files.ts";
 import { openJournal } from "../../run/journals.ts";
 import type { Io } from "../io.ts";
-import { projectOf } from "./project.ts";
+import { findTestedProject } from "./project.ts";
 
 const ARGS = v.pipe(
   v.array(v.pipe(v.union([v.string(), v.number()]), v.transform(String))),
@@ -51,14 +51,14 @@ export function findCases(folder: string, cwd: string): GoldenCase[] {
     if (PARTS.some((part) => exists(join(dir, part)))) {
       throw new BadInput(`${dir} looks like a golden case, but has no case.yaml`);
     }
-    return namesIn(dir).map((name) => join(dir, name)).filter((inner) => statOf(inner)?.isDirectory).flatMap(walk);
+    return namesIn(dir).map((name) => join(dir, name)).filter((inner) => tryStat(inner)?.isDirectory).flatMap(walk);
   };
   return walk(folder);
 }
 
 /** A `.claude` in the case's own folder does not count. */
 function projectOfCase(dir: string, cwd: string): string {
-  return projectOf(dir, cwd, dirname(dir));
+  return findTestedProject(dir, cwd, dirname(dir));
 }
 
 export function caseFromRecording(reference: string, folder: string, io: Io): GoldenCase {

@@ -1,6 +1,6 @@
 /** This folder is `deputy test`: it finds golden cases, runs each in a temporary copy, and compares transcripts. */
 import { join } from "node:path";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import { exists, readText, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 import type { GoldenCase } from "./cases.ts";
@@ -21,6 +21,6 @@ export async function checkCase(one: GoldenCase, update: boolean, io: Io): Promi
     const complaints = facts.commands.flatMap(({ complaint }) => complaint?.trim() || []);
     return difference && [difference, ...complaints].join("\n");
   } catch (error) {
-    return messageOf(error);
+    return getErrorMessage(error);
   }
 }

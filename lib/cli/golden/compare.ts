@@ -2,12 +2,12 @@ import { createTwoFilesPatch } from "npm:diff@10.0.1";
 import { mapStrings } from "../../core/data.ts";
 import type { CaseFacts } from "./facts.ts";
 import { knownToFormat1, parseFormat1 } from "./format1.ts";
-import { FORMAT, formatOf, render } from "./render.ts";
+import { FORMAT, readTranscriptFormat, render } from "./render.ts";
 import { tidy } from "./steps.ts";
 
 /** How the facts differ from an `expected.txt` of any format, if they do. */
 export function differenceFrom(saved: string, facts: CaseFacts): string | undefined {
-  const format = formatOf(saved);
+  const format = readTranscriptFormat(saved);
   if (format === String(FORMAT)) return diff(`${tidy(saved)}\n`, render(facts));
   if (format === "1") return diff(render(parseFormat1(saved)), render(knownToFormat1(facts)));
   return `expected.txt has transcript format ${format}, and this deputy reads formats up to ${FORMAT}; upgrade deputy`;

@@ -4,8 +4,8 @@
  */
 import { isFields } from "../../core/data.ts";
 import type { AgentHistory, History } from "../../core/runs/history.ts";
-import { entriesOf } from "../transcript.ts";
-import { type PinnedStep, stepsOf } from "./steps.ts";
+import { toTranscriptEntries } from "../transcript.ts";
+import { type PinnedStep, pinSteps } from "./steps.ts";
 import { laterToolsListed, pinnedTools } from "./tools.ts";
 
 export interface CaseFacts {
@@ -41,18 +41,18 @@ export interface AgentFacts {
 }
 
 /** The facts of a finished run. */
-export function runFactsOf(history: History): RunFacts {
+export function collectRunFacts(history: History): RunFacts {
   const { result, start, agents } = history;
   if (!result) throw new Error("the run did not finish");
   return {
     subtype: result.subtype,
     answer: pinnedAnswer(start.job.kind, result.result),
     agents: agents.filter(({ id }) => result.agents.some((row) => row.agent_id === id))
-      .map((agent) => agentFactsOf(agent, history)),
+      .map((agent) => collectAgentFacts(agent, history)),
   };
 }
 
-function agentFactsOf({ id, state, messages, inherited }: AgentHistory, { start, denials }: History): AgentFacts {
+function collectAgentFacts({ id, state, messages, inherited }: AgentHistory, { start, denials }: History): AgentFacts {
   const { type, route } = state.profile;
   const tools = pinnedTools(state.offered ?? state.tools.names);
   return {
@@ -64,19 +64,19 @@ function agentFactsOf({ id, state, messages, inherited }: AgentHistory, { start,
       tool: tool_name,
       rule,
     })),
-    steps: stepsOf(entriesOf(messages.slice(inherited))),
+    steps: pinSteps(toTranscriptEntries(messages.slice(inherited))),
   };
 }
 
 /** deputy writes the answer of a release, and builds that of a review, where a later version may add fields. */
 export function pinnedAnswer(jobKind: string, answer: string | undefined): string | undefined {
   if (answer === undefined || jobKind === "release") return undefined;
-  const verdict = jobKind === "review" ? jsonOf(answer) : undefined;
+  const verdict = jobKind === "review" ? tryParseJson(answer) : undefined;
   if (!isFields(verdict)) return answer;
   return JSON.stringify(verdict, ["approve", "findings", "file", "line", "severity", "note"]);
 }
 
-function jsonOf(text: string): unknown {
+function tryParseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

@@ -3,10 +3,10 @@ import { mapStrings } from "../../core/data.ts";
 import { journalAt, readHistory } from "../../run/journals.ts";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { differenceFrom } from "./compare.ts";
-import { pinnedAnswer, runFactsOf } from "./facts.ts";
+import { collectRunFacts, pinnedAnswer } from "./facts.ts";
 import { render } from "./render.ts";
 
-const factsOf = (history) => ({ commands: [{ exitCode: 0, run: runFactsOf(history) }], fileChanges: [] });
+const factsOf = (history) => ({ commands: [{ exitCode: 0, run: collectRunFacts(history) }], fileChanges: [] });
 
 async function recorded(bench, script, ...flags) {
   await bench.run(script, "--record", "../run.jsonl", ...flags);
@@ -31,7 +31,7 @@ Deno.test("a tool's output is pinned, and the notes that deputy adds are not", a
     [call("Write", { file_path: "new.txt", content: "x" }), "result", ""],
   ];
   const script = { main: [...rows.map(([turn]) => turn), "Done."] };
-  const [{ steps }] = runFactsOf(await recorded(bench, script, "--dangerously-skip-permissions")).agents;
+  const [{ steps }] = collectRunFacts(await recorded(bench, script, "--dangerously-skip-permissions")).agents;
   assert.deepEqual(
     steps.filter(({ kind }) => kind === "result" || kind === "error"),
     rows.map(([, kind, text]) => ({ kind, text })),

@@ -1,7 +1,7 @@
 /** Reads the facts out of a transcript of format 1, which held every message whole. That format never changes. */
 import type { TranscriptEntry } from "../transcript.ts";
 import { type AgentFacts, type CaseFacts, type CommandFacts, pinnedAnswer, type RunFacts } from "./facts.ts";
-import { stepsOf, tidy } from "./steps.ts";
+import { pinSteps, tidy } from "./steps.ts";
 import { pinnedTools } from "./tools.ts";
 
 const FILES = /\n\n== files((?:\n(?:added|changed|removed) .*)+)$/;
@@ -63,7 +63,7 @@ function parseAgent(section: string): AgentFacts {
       ? undefined
       : { model: model.trim(), tools: pinnedTools(tools.trim().split(", ")), listed: [] },
     denials: denied?.split(", ").map((tool) => ({ tool })) ?? [],
-    steps: stepsOf(conversation.split(BEFORE_ENTRY).slice(1).map(parseEntry)),
+    steps: pinSteps(conversation.split(BEFORE_ENTRY).slice(1).map(parseEntry)),
   };
 }
 

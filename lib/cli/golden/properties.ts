@@ -9,7 +9,7 @@ import { parseProperties, type Property } from "../../rules/core/property.ts";
 import { readText } from "../../host/files.ts";
 import { checkProperty } from "../../rules/check.ts";
 import { Decider } from "../../rules/decider.ts";
-import { addFlags, nonEmpty, optionsOf, type SharedFlags, sourcesOf } from "../flags.ts";
+import { addFlags, nonEmpty, readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
 import type { TestCase } from "../../review/formats/junit.ts";
 import type { Io } from "../io.ts";
 import type { PropertyFile } from "./property_files.ts";
@@ -43,7 +43,7 @@ export async function checkProperties(
   const results: TestCase[] = [];
   for (const test of tests) {
     const key = JSON.stringify([test.project, test.property.args]);
-    const decider = deciders.get(key) ?? await deciderOf(test, io);
+    const decider = deciders.get(key) ?? await loadDecider(test, io);
     deciders.set(key, decider);
     const { mcpServers, definitions, policy } = decider.settings.config;
     const hasServers = [{ mcpServers }, ...definitions].some(({ mcpServers }) => mcpServers.length);
@@ -65,17 +65,17 @@ export async function checkProperties(
 }
 
 /** Loads the project as `deputy run` would with the property's `args`. */
-async function deciderOf({ property, project }: PropertyTest, io: Io): Promise<Decider> {
+async function loadDecider({ property, project }: PropertyTest, io: Io): Promise<Decider> {
   const command = addFlags(new Command(), "config", "rules", "tools").option("--agent <type>", "", nonEmpty)
     .helpOption(false).exitOverride().configureOutput({ writeErr: () => {} });
   try {
     const flags = command.parse(property.args, { from: "user" }).opts<SharedFlags>();
-    const options = optionsOf(flags, "text");
-    return await Decider.load(sourcesOf(flags, { ...io, cwd: project }), options, io.env, JOB_KINDS);
+    const options = readOptionFlags(flags, "text");
+    return await Decider.load(readSourceFlags(flags, { ...io, cwd: project }), options, io.env, JOB_KINDS);
   } catch (error) {
     const isAboutArgs = error instanceof CommanderError ||
       (error instanceof BadInput && error.message.startsWith("--"));
     if (!isAboutArgs) throw error;
-    throw new BadInput(`${property.placeOf("args")}: args: ${error.message.replace(/^error: /, "")}`);
+    throw new BadInput(`${property.locateKey("args")}: args: ${error.message.replace(/^error: /, "")}`);
   }
 }

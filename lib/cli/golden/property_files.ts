@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { exists, namesIn, statOf } from "../../host/files.ts";
+import { exists, namesIn, tryStat } from "../../host/files.ts";
 import { RECORDING } from "./cases.ts";
-import { projectOf } from "./project.ts";
+import { findTestedProject } from "./project.ts";
 
 export interface PropertyFile {
   path: string;
@@ -14,7 +14,7 @@ export function findPropertyFiles(folder: string, cwd: string): PropertyFile[] {
   if (["case.yaml", RECORDING].some((name) => exists(join(folder, name)))) return [];
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
-    if (/^properties\.ya?ml$/.test(name)) return [{ path, project: projectOf(folder, cwd) }];
-    return statOf(path)?.isDirectory ? findPropertyFiles(path, cwd) : [];
+    if (/^properties\.ya?ml$/.test(name)) return [{ path, project: findTestedProject(folder, cwd) }];
+    return tryStat(path)?.isDirectory ? findPropertyFiles(path, cwd) : [];
   });
 }

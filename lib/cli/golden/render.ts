@@ -6,7 +6,7 @@ export const FORMAT = 2;
 const LABEL_WIDTH = 8;
 
 /** The format that a transcript's first line names. Format 1 had no such line. */
-export function formatOf(transcript: string): string {
+export function readTranscriptFormat(transcript: string): string {
   return /^deputy transcript (.*)/.exec(transcript)?.[1]?.trim() ?? "1";
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Env } from "../../core/data.ts";
-import { folderOf, latestJournal } from "../../host/state/sessions.ts";
+import { getSessionFolder, latestJournal } from "../../host/state/sessions.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { journalAt, readHistory } from "../../run/journals.ts";
 import { replayRun } from "../../run/replay/replay.ts";
@@ -8,7 +8,7 @@ import type { Io } from "../io.ts";
 import { main } from "../program.ts";
 import { type GoldenCase, type Plan, RECORDING } from "./cases.ts";
 import { withPlaceholders } from "./compare.ts";
-import { type CaseFacts, type CommandFacts, runFactsOf } from "./facts.ts";
+import { type CaseFacts, collectRunFacts, type CommandFacts } from "./facts.ts";
 import { CaseWorkspace } from "./workspace.ts";
 
 const SESSION = "00000000-0000-4000-8000-000000000000";
@@ -32,7 +32,7 @@ async function runRecorded({ dir, project }: GoldenCase, { env }: CaseWorkspace)
   const journal = journalAt(join(dir, RECORDING));
   const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {}, jobKinds: JOB_KINDS });
   const history = await readHistory(journal);
-  const commands = [{ exitCode: result.exit_code, run: runFactsOf(history) }];
+  const commands = [{ exitCode: result.exit_code, run: collectRunFacts(history) }];
   return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });
 }
 
@@ -68,7 +68,7 @@ async function runCommand(
   const model = startsSession || (args[0] === "tasks" && args[1] === "send") ? serve(script) : {};
   args.push(...model.args ?? []);
   if (startsSession && !args.some((arg) => /^(-r$|--resume\b)/.test(arg))) args.push("--session-id", SESSION);
-  const folder = folderOf(SESSION, workspace.env);
+  const folder = getSessionFolder(SESSION, workspace.env);
   const earlier = latestJournal(folder);
   const live = Object.assign(workspace.io(), { env: { ...workspace.env, ...model.env }, fetchFor: model.fetchFor });
   const exitCode = await main(args, live);
@@ -80,5 +80,5 @@ async function runCommand(
   if (await main(["replay", journal], again) !== exitCode || again.stdout !== live.stdout) {
     throw new Error(`the run does not replay:\n${again.stderr}`);
   }
-  return { line, exitCode, run: runFactsOf(await readHistory(journalAt(journal))) };
+  return { line, exitCode, run: collectRunFacts(await readHistory(journalAt(journal))) };
 }

@@ -18,13 +18,13 @@ const NOTES = [
 ];
 const HOOK_SPOKE: PinnedStep = { kind: "hook", text: "feedback" };
 
-export function stepsOf(entries: readonly TranscriptEntry[]): PinnedStep[] {
+export function pinSteps(entries: readonly TranscriptEntry[]): PinnedStep[] {
   // Results come in the order of their calls.
   const openCalls: string[] = [];
   return entries.flatMap((entry): PinnedStep[] => {
     const { kind } = entry;
     const text = tidy(entry.text);
-    if (kind === "user") return deliveriesOf(text);
+    if (kind === "user") return pinUserMessage(text);
     if (kind === "calls") openCalls.push(text);
     if (kind !== "result" && kind !== "error") return [{ kind, text }];
     const output = text.endsWith("</hook-feedback>") ? text.replace(/\n\n<hook-feedback>\n[^]*/, "") : text;
@@ -42,7 +42,7 @@ export function tidy(text: string): string {
  * The hook feedback, child's report or agent's message in a user message. Other text is not pinned: a prompt already
  * shows in the command or the `Agent` call, and briefs and reminders are deputy's wording.
  */
-function deliveriesOf(text: string): PinnedStep[] {
+function pinUserMessage(text: string): PinnedStep[] {
   // The diff in a review's brief may hold any tag.
   if (text.includes("<change-under-review>")) return [];
   if (text.startsWith("<hook-feedback>")) return [HOOK_SPOKE];

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
-import { exists, makeScratchDir, namesIn, remove, statOf } from "../../host/files.ts";
+import { exists, makeScratchDir, namesIn, remove, tryStat } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
 import { cacheDir } from "../../host/places.ts";
 import type { Io } from "../io.ts";
@@ -57,7 +57,7 @@ export class CaseWorkspace {
     for (const path of namesIn(join(this.work, dir)).filter((name) => name !== ".git").map((name) => join(dir, name))) {
       const info = Deno.lstatSync(join(this.work, path));
       if (info.isDirectory) this.snapshot(path, files);
-      else files.set(path, info.isFile ? digestOf(join(this.work, path)) : "");
+      else files.set(path, info.isFile ? hashFile(join(this.work, path)) : "");
     }
     return files;
   }
@@ -83,14 +83,14 @@ export class CaseWorkspace {
   }
 }
 
-function digestOf(path: string): string {
+function hashFile(path: string): string {
   return createHash("sha1").update(Deno.readFileSync(path)).digest("hex");
 }
 
 /** A project's links may lead to files that are not copied, so they are followed. A case's own links are kept. */
 function copyTree(from: string, to: string, followsLinks: boolean, depth = 0): void {
   if (!exists(from) || NEVER_COPIED.test(from) || depth > 32) return;
-  const info = followsLinks ? statOf(from) : Deno.lstatSync(from);
+  const info = followsLinks ? tryStat(from) : Deno.lstatSync(from);
   Deno.mkdirSync(dirname(to), { recursive: true });
   if (info?.isDirectory) {
     for (const name of namesIn(from)) copyTree(join(from, name), join(to, name), followsLinks, depth + 1);

@@ -1,4 +1,4 @@
-import { progressIn } from "../../core/runs/agent_state.ts";
+import { readAgentProgress } from "../../core/runs/agent_state.ts";
 import type { Finding } from "../../review/core/findings/findings.ts";
 import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
@@ -36,10 +36,10 @@ function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): 
   const { id, state, messages } = agent;
   const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
   const verdict = isReviewJob(start.job) && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
-  const progress = progressIn(agent);
+  const progress = readAgentProgress(agent);
   return {
     ...progress,
-    verification: isReviewJob(start.job) && result && progress.type === VERIFIER ? verificationOf(agent) : undefined,
+    verification: isReviewJob(start.job) && result && progress.type === VERIFIER ? readVerification(agent) : undefined,
     system: state.system,
     tools: state.offered ?? state.tools.names,
     messages,
@@ -50,7 +50,7 @@ function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): 
   };
 }
 
-function verificationOf({ state }: AgentHistory): AgentView["verification"] {
+function readVerification({ state }: AgentHistory): AgentView["verification"] {
   const answer = state.ending?.output?.value as Ruling | undefined;
   if (!answer) return { outcome: "failed", reason: "It gave no answer, so the finding stands." };
   return { outcome: answer.upheld ? "upheld" : "refuted", reason: answer.reason };

@@ -2,7 +2,7 @@
 import { dollars, plural } from "../../core/text/plain.ts";
 import { isReviewResult } from "../../review/core/result.ts";
 import { reviewStatus, setAsideCounts } from "../../review/formats/review.ts";
-import { entriesOf, type TranscriptEntry } from "../transcript.ts";
+import { toTranscriptEntries, type TranscriptEntry } from "../transcript.ts";
 import type { RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { pageStart } from "./page_start.ts";
@@ -17,13 +17,13 @@ const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "
 /** One page with no script and no outside resource, piece by piece. */
 export function* page(view: RunView): Generator<string> {
   const parts = [header, review, denials, refusedHosts, timeline, models].map((part) => part(view)?.text ?? "");
-  yield `${pageStart(titleOf(view))}${parts.join("\n")}
+  yield `${pageStart(renderTitle(view))}${parts.join("\n")}
 `;
   yield* transcripts(view);
   yield "</body>\n</html>\n";
 }
 
-function titleOf({ result }: RunView): string {
+function renderTitle({ result }: RunView): string {
   if (!result) return "The run has not ended";
   if (isReviewResult(result)) return `Review ${reviewStatus(result)}`;
   return result.is_error ? "The run failed" : "The run succeeded";
@@ -53,7 +53,7 @@ function header(view: RunView): Html {
   const answer = !review && result?.result;
   return html`
     <header class="${tone}">
-      <h1>${titleOf(view)}</h1>
+      <h1>${renderTitle(view)}</h1>
       <p>${figures.filter(Boolean).join(" · ")}</p>
       <p class="soft origin">${origin.filter(Boolean).join(" · ")}</p>
     </header>
@@ -128,7 +128,7 @@ function* transcripts({ agents }: RunView): Generator<string> {
           ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
           ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
     `.text;
-    for (const one of entriesOf(messages)) yield entry(one.kind, html`<pre>${bodyOf(one)}</pre>`).text;
+    for (const one of toTranscriptEntries(messages)) yield entry(one.kind, html`<pre>${renderEntryBody(one)}</pre>`).text;
     yield "</div></details>";
   }
 }
@@ -140,7 +140,7 @@ const CHANGED_LINES = {
 };
 
 /** In a message that holds a diff, the changed lines are coloured. */
-function bodyOf({ kind, text }: TranscriptEntry): Content {
+function renderEntryBody({ kind, text }: TranscriptEntry): Content {
   const start = text.indexOf("\n@@ -");
   if (kind !== "user" || start < 0) return text;
   const diff = text.slice(start);

@@ -2,8 +2,8 @@
 import { isReviewResult } from "../../review/core/result.ts";
 import { findingKey } from "../../review/core/verdict.ts";
 import type { Annotation } from "../../review/formats/ci_report.ts";
-import { inTableOrder, placeOf, statusOf, suggestionHeading } from "../../review/formats/entries.ts";
-import { ciReportOf } from "../../review/formats/review.ts";
+import { inTableOrder, renderPlace, renderStatus, suggestionHeading } from "../../review/formats/entries.ts";
+import { makeCiReport } from "../../review/formats/review.ts";
 import type { AgentView, RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { link, section } from "./table.ts";
@@ -11,7 +11,7 @@ import { link, section } from "./table.ts";
 /** What a review found, what it set aside, and what its verifiers said. */
 export function review({ result, agents }: RunView): Html | undefined {
   if (!result || !isReviewResult(result)) return undefined;
-  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = ciReportOf(result);
+  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = makeCiReport(result);
   const ordered = inTableOrder(annotations);
   const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
   const open = section("Findings", head("Severity"), [
@@ -40,19 +40,19 @@ function row(kind: string, place: Content, note: Content, foundBy: Content[] = [
 
 function findingRow(finding: Annotation, agents: readonly AgentView[]): Html {
   const { id, severity, title, message, suggestion, setAside } = finding;
-  const place = html`<code>${placeOf(finding)}</code>${id && html`<div><code class="soft id" title="The id to waive">${id}</code></div>`}`;
+  const place = html`<code>${renderPlace(finding)}</code>${id && html`<div><code class="soft id" title="The id to waive">${id}</code></div>`}`;
   const note = html`
     ${title && html`<div><b>${title}</b></div>`}
     ${message}
     ${suggestion !== undefined && html`<div class="soft remark">${suggestionHeading(finding)}</div>`}
     ${suggestion && html`<pre class="suggestion"><code>${suggestion}</code></pre>`}
-    ${setAside && html`<div class="soft remark">${severity} · ${statusOf(finding)}</div>`}
+    ${setAside && html`<div class="soft remark">${severity} · ${renderStatus(finding)}</div>`}
   `;
-  return row(setAside?.status ?? severity, place, note, findersOf(finding, agents));
+  return row(setAside?.status ?? severity, place, note, linkReviewers(finding, agents));
 }
 
 /** A finding that was carried over, or is deputy's own, has a reviewer but no agent in this run. */
-function findersOf(finding: Annotation, agents: readonly AgentView[]): Content[] {
+function linkReviewers(finding: Annotation, agents: readonly AgentView[]): Content[] {
   const { file, line, message, reviewers = [] } = finding;
   // deputy may have corrected the path that the agent gave, so match by the reviewer's name too.
   const key = findingKey({ file, line, severity: "minor", note: message });

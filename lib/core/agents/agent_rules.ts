@@ -8,7 +8,7 @@ import type { Rule } from "../permissions/rule.ts";
 const PLAIN_ID = /claude-[a-z\d.-]{1,100}?(?=(-\d{8})?(-v\d{1,9}(:\d{1,9})?$|@|$))/;
 
 /** Every name that stands for the model `id`, in lower case: the id, its family, and each alias that leads to it. */
-export function namesOfModel(id: string, models: Models): string[] {
+export function listModelNames(id: string, models: Models): string[] {
   const lower = id.toLowerCase();
   const aliases = [...Object.keys({ ...models.defaults, ...models.aliases }), "default", "opusplan"];
   return [
@@ -21,6 +21,6 @@ export function namesOfModel(id: string, models: Models): string[] {
 
 /** The deny or ask rule that keeps a running child from moving to the model `id`. Nobody is asked about such a move. */
 export function ruleAgainstModel(id: string, { policy, models }: Config): Rule | undefined {
-  const names = namesOfModel(id, models);
+  const names = listModelNames(id, models);
   return [...policy.deny, ...policy.ask].find((rule) => rule.tool === "Agent" && listsModel(rule, names));
 }

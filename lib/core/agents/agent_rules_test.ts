@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { ruleForChild } from "../permissions/child_rules.ts";
 import { mergeLayers } from "../settings/merge.ts";
-import { namesOfModel } from "./agent_rules.ts";
+import { listModelNames } from "./agent_rules.ts";
 import { parseRule, readRules } from "../permissions/rule.ts";
 import { decidePermission } from "./standalone.ts";
 
@@ -22,7 +22,13 @@ Deno.test("a model rule matches the id, the family and the aliases of the child'
       ["Agent(opus)", opus, false],
       ["Agent(m*)", opus, false],
     ]
-  ) assert.equal(!!ruleForChild(readRules([rule], "deny"), "scout", namesOfModel(id, models)), wanted, `${rule} ${id}`);
+  ) {
+    assert.equal(
+      !!ruleForChild(readRules([rule], "deny"), "scout", listModelNames(id, models)),
+      wanted,
+      `${rule} ${id}`,
+    );
+  }
   assert.deepEqual(parseRule("Agent(model:)"), { error: "names no model after model:" });
 });
 

@@ -18,29 +18,29 @@ export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "co
 /**
  * The permission mode. It is computed at each call, so this run's flags apply to an agent that an earlier run spawned.
  */
-export function modeOf(lineage: Lineage, { options, config }: Pick<Start, "options" | "config">): Mode {
+export function resolveAgentMode(lineage: Lineage, { options, config }: Pick<Start, "options" | "config">): Mode {
   const [main, ...children] = lineage;
   const mainMode = options.permissionMode ?? childMode(config.policy.defaultMode ?? "default", main!.profile.mode);
   return children.reduce((mode, { profile }) => childMode(mode, profile.mode), mainMode);
 }
 
 /** The worktree that an agent works in: its own, or that of its nearest ancestor with one. */
-export function worktreeOf(lineage: Lineage): Worktree | undefined {
+export function findAgentWorktree(lineage: Lineage): Worktree | undefined {
   return lineage.findLast(({ worktree }) => worktree)?.worktree;
 }
 
 /** What the permission decisions of the last agent of `lineage` depend on. */
-export function scopeOf(lineage: Lineage, settings: ScopeSettings): Scope {
+export function buildScope(lineage: Lineage, settings: ScopeSettings): Scope {
   const { cwd, root, home, folder, config } = settings;
   const { allow, ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
   const { tools: { only, denied, names }, profile: { memoryDir }, shellDir, activation } = lineage.at(-1)!;
-  const worktree = worktreeOf(lineage);
+  const worktree = findAgentWorktree(lineage);
   const workspace = worktree?.path ?? cwd;
   const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removesTool(deny, tool));
   // A slash command's allowed tools apply only to its own agent; its disallowed tools also apply to that agent's children.
   const commands = activation?.commands;
   const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
-  const mode = modeOf(lineage, settings);
+  const mode = resolveAgentMode(lineage, settings);
   const isForbidden = (tool: string): boolean => removesTool([...deny, ...ask, ...deniedByCommands, ...denied], tool);
   return {
     workspace,

@@ -3,7 +3,7 @@ import type { Definition } from "../definitions/definition.ts";
 import type { LastingState } from "../runs/history.ts";
 import type { Rule } from "../permissions/rule.ts";
 import { mcpName, namesTool } from "../tools/names.ts";
-import { deferredOf } from "./tool_registry.ts";
+import { listDeferredTools } from "./tool_registry.ts";
 import {
   removesTool,
   sanitizeTools,
@@ -48,7 +48,7 @@ export function agentTools(
     deferred: [
       ...base.deferred,
       ...ofNamedServers.filter((name) => registry.deferred.includes(name)),
-      ...deferredOf(inlineNames, features),
+      ...listDeferredTools(inlineNames, features),
     ],
   };
   const known = {

@@ -6,7 +6,7 @@
 import { resolve } from "node:path";
 import { skillNamed } from "../commands/names.ts";
 import { resolveRoute } from "../models/route.ts";
-import { type Call, type Coverage, coverageOf, decide } from "../permissions/decide.ts";
+import { type Call, type Coverage, decide, measureRuleCoverage } from "../permissions/decide.ts";
 import type { Rule } from "../permissions/rule.ts";
 import type { Decision, Scope } from "../permissions/scope.ts";
 import type { Locate } from "../permissions/shell/decide.ts";
@@ -16,7 +16,7 @@ import type { Profile } from "../runs/profile.ts";
 import { say } from "../text/wording.ts";
 import { builtInTool } from "../tools/table.ts";
 import { absolute } from "../tools/target.ts";
-import { namesOfModel } from "./agent_rules.ts";
+import { listModelNames } from "./agent_rules.ts";
 import { resolveDispatch } from "./dispatch.ts";
 import { childProfile } from "./profile.ts";
 
@@ -65,13 +65,13 @@ export function decideCall(call: Call, caller: Caller, paths: Paths, hook?: Deci
 
 /** How much of a call a hook's `if` matches. If its paths could not be resolved, any rule may match a part. */
 export function measureCoverage(rule: Rule, call: Call, caller: Caller, paths: Paths): Coverage {
-  return "cause" in paths ? "part" : coverageOf(rule, addModelNames(call, caller), caller.scope, paths.locate);
+  return "cause" in paths ? "part" : measureRuleCoverage(rule, addModelNames(call, caller), caller.scope, paths.locate);
 }
 
 /** Rules see the model that a child would get, whether the call, its definition or its parent supplies it. */
 function addModelNames(call: Call, caller: Caller): Call {
   const model = call.tool === "Agent" && findChildModel(call, caller);
-  return model ? { ...call, modelNames: namesOfModel(model, caller.config.models) } : call;
+  return model ? { ...call, modelNames: listModelNames(model, caller.config.models) } : call;
 }
 
 function findChildModel({ input, subject }: Call, { agent, config, scope }: Caller): string | undefined {

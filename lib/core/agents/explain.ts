@@ -1,12 +1,12 @@
 import { BadInput } from "../bad_input.ts";
 import { ruleForChild } from "../permissions/child_rules.ts";
 import type { Config } from "../runs/config.ts";
-import { type FieldName, placeOf } from "../definitions/definition.ts";
+import { type FieldName, locateField } from "../definitions/definition.ts";
 import type { Options } from "../runs/options.ts";
 import { chooseLane, resolveDispatch, unknownTypeMessage } from "./dispatch.ts";
 import { aliasChain, inherits } from "../models/route.ts";
 import { cappedEffort } from "../models/lists.ts";
-import { namesOfModel } from "./agent_rules.ts";
+import { listModelNames } from "./agent_rules.ts";
 import { childMode } from "../permissions/mode.ts";
 import { ruleText } from "../permissions/rule.ts";
 import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
@@ -37,7 +37,7 @@ export function explain(
   const { policy, limits, origins } = config;
   const field = (name: FieldName, otherwise = "default"): string => {
     if (!definition || definition[name] == null) return otherwise;
-    if (definition.lines[name]) return placeOf(definition, name);
+    if (definition.lines[name]) return locateField(definition, name);
     return definition.source === "bundled" ? definition.path : otherwise;
   };
   const setting = (name: string, value: number): Decided => ({ value, from: origins[name] ?? `default of ${name}` });
@@ -82,13 +82,13 @@ export function explain(
   });
   const hooks = [...policy.hooks, ...profile.hooks];
   const effort = cappedEffort(profile.route, config.models);
-  const modelNames = namesOfModel(profile.route.model, config.models);
+  const modelNames = listModelNames(profile.route.model, config.models);
   const [denial, question] = [policy.deny, policy.ask].map((list) => ruleForChild(list, dispatch.type, modelNames));
   const barrier = denial ?? question;
   const blocks = Object.entries(policy.outsideBlocks ?? {});
 
   const decisions: Record<string, Decided> = {
-    dispatch: { value: dispatch.kind, from: definition ? placeOf(definition, "name") : "a reserved type" },
+    dispatch: { value: dispatch.kind, from: definition ? locateField(definition, "name") : "a reserved type" },
     ...barrier && {
       spawn: { value: `${denial ? "denied" : "asked about"} by ${ruleText(barrier)}`, from: barrier.origin },
     },

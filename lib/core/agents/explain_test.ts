@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
-import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig, makeTestDefinition } from "../../testing/core_fixtures.ts";
 import { explain } from "./explain.ts";
 
 const FOLDERS = { cwd: "/w", root: "/w", home: "/h" };
 
 Deno.test("each decision names what decided it", () => {
   const fields = "model: fast\ntools: Bash(ls *), Agent, Nope\npermissionMode: plan\nbackground: true\nmaxTurns: 2";
-  const config = configOf({ "model-aliases": { fast: "haiku" }, "deputy.maxSpawns": 7 }, [definitionOf("a", fields)]);
+  const config = makeTestConfig({ "model-aliases": { fast: "haiku" }, "deputy.maxSpawns": 7 }, [
+    makeTestDefinition("a", fields),
+  ]);
   const { type, decisions, system_prompt } = explain("A", {}, config, FOLDERS);
   const wanted = {
     model: ["claude-haiku-5-5", "a.md:3, alias from settings.json:3, alias from built in"],
@@ -28,7 +30,7 @@ Deno.test("each decision names what decided it", () => {
 });
 
 Deno.test("reserved and bundled types are explained, and an unknown one is refused", () => {
-  const config = configOf({}, [], { ANTHROPIC_MODEL: "opus" });
+  const config = makeTestConfig({}, [], { ANTHROPIC_MODEL: "opus" });
   const { dispatch, model } = explain("fork", {}, config, FOLDERS).decisions;
   assert.deepEqual([dispatch.value, model.value], ["fork", "claude-opus-5-6"]);
   assert.match(model.from, /ANTHROPIC_MODEL/);

@@ -2,7 +2,7 @@ import type { Config } from "../runs/config.ts";
 import { quote } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import { isEphemeral } from "./dispatch.ts";
-import { factsOf } from "../models/prices.ts";
+import { findModelFacts } from "../models/prices.ts";
 import { inherits, resolveRoute } from "../models/route.ts";
 import type { Rule } from "../permissions/rule.ts";
 import { closest } from "../text/spelling.ts";
@@ -117,7 +117,7 @@ function* referenceWarnings({ mcpServers, model, body }: Definition, config: Con
     yield ["mcpServers", "unknown-server", `there is no MCP server ${name}`, "add it to .mcp.json"];
   }
   const { models } = config;
-  if (!inherits(model) && !factsOf(models.prices, resolveRoute(model, undefined, models).model)) {
+  if (!inherits(model) && !findModelFacts(models.prices, resolveRoute(model, undefined, models).model)) {
     const meant = closest(model, Object.keys({ ...models.defaults, ...models.aliases }));
     yield [
       "model",

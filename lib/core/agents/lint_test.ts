@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig, makeTestDefinition } from "../../testing/core_fixtures.ts";
 import { BUNDLED } from "../definitions/bundled.ts";
 import { lintDefinition } from "./lint.ts";
 
-const config = { ...configOf(), mcpServers: ["db"] };
+const config = { ...makeTestConfig(), mcpServers: ["db"] };
 
 Deno.test("each surprise has a code, a line and a fix", () => {
   const rows = [
@@ -27,11 +27,11 @@ Deno.test("each surprise has a code, a line and a fix", () => {
     ["a", "model: inherit", []],
   ];
   for (const [name, fields, codes] of rows) {
-    const found = lintDefinition(definitionOf(name, fields), config);
+    const found = lintDefinition(makeTestDefinition(name, fields), config);
     assert.deepEqual(found.map(({ code }) => code), codes, fields);
     assert.ok(found.every(({ line, fix }) => line === 3 && fix), fields);
   }
-  assert.equal(lintDefinition(definitionOf("a", "", ""), config)[0].code, "no-body");
+  assert.equal(lintDefinition(makeTestDefinition("a", "", ""), config)[0].code, "no-body");
 });
 
 Deno.test("the bundled agents are clean", () => {

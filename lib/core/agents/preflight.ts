@@ -1,11 +1,11 @@
 import { BadInput } from "../bad_input.ts";
 import type { Config } from "../runs/config.ts";
 import { quote } from "../data.ts";
-import { type Definition, placeOf } from "../definitions/definition.ts";
+import { type Definition, locateField } from "../definitions/definition.ts";
 import { resolveDispatch } from "./dispatch.ts";
 import { modelRefusal } from "../models/lists.ts";
 import { refuseUnsupportedHooks } from "./hook_limits.ts";
-import { factsOf } from "../models/prices.ts";
+import { findModelFacts } from "../models/prices.ts";
 import { childRoute, inherits, type Route } from "../models/route.ts";
 import { fallbackRoutes, mainProfile } from "./profile.ts";
 import type { Job, JobRules, RunPlan } from "../runs/job.ts";
@@ -56,7 +56,7 @@ function requireBoundedCost(
   { main, certain, fallbacks }: { main: Route; certain: Route[]; fallbacks: Route[] },
 ): void {
   const requirePrice = ({ model }: Route, place: string): void => {
-    if (factsOf(config.models.prices, model)) return;
+    if (findModelFacts(config.models.prices, model)) return;
     throw new BadInput(`${place}: ${model} has no price, so --max-budget-usd cannot hold it; add it to deputy.prices`);
   };
   if (!inherits(config.models.preferences?.childModel)) {
@@ -67,7 +67,7 @@ function requireBoundedCost(
   for (const route of certain) requirePrice(route, modelFlag);
   if (tools !== "all") return;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {
-    requirePrice(resolveChildRoute(definition, main, config), placeOf(definition, "model"));
+    requirePrice(resolveChildRoute(definition, main, config), locateField(definition, "model"));
   }
   const web = config.policy.allow.find(({ tool }) => Object.hasOwn(SERVER_TOOLS, tool) && serverTool(tool, config));
   if (web) {

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { PROMPT_JOB } from "../../session/prompt_job.ts";
-import { configOf, definitionOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig, makeTestDefinition } from "../../testing/core_fixtures.ts";
 import { preflight } from "./preflight.ts";
 
-function check(options, config = configOf(), prompt = "Go.") {
+function check(options, config = makeTestConfig(), prompt = "Go.") {
   const plan = { job: { kind: "prompt", prompt }, options: { requireAgents: [], ...options }, config };
   return preflight({ ...plan, earlier: [], sources: {} }, PROMPT_JOB).map(({ model }) => model);
 }
@@ -13,7 +13,7 @@ const CAP = { maxBudgetUsd: 1 };
 Deno.test("a sound run passes, with the route that it will use", () => {
   assert.deepEqual(check({ ...CAP, requireAgents: ["explore", "general-purpose"] }), ["claude-sonnet-5-6"]);
   assert.deepEqual(check({ model: "unpriced" }), ["unpriced"]);
-  const config = configOf({}, [definitionOf("a", "initialPrompt: Go.\nmodel: opus")]);
+  const config = makeTestConfig({}, [makeTestDefinition("a", "initialPrompt: Go.\nmodel: opus")]);
   assert.deepEqual(check({ agent: "a" }, config, ""), ["claude-opus-5-6"]);
 });
 
@@ -23,10 +23,13 @@ Deno.test("a pointless or unbounded run is refused before it costs anything", ()
     [[{ agent: "explor" }], /--agent: .*did you mean explore/],
     [[{ requireAgents: ["gone"] }], /--require-agent: there is no agent "gone"/],
     [[{ ...CAP, model: "x" }], /x has no price/],
-    [[CAP, configOf({}, [definitionOf("a", "model: x")])], /a\.md:3: x has no price/],
-    [[CAP, configOf({ permissions: { allow: ["WebSearch"] } })], /settings\.json:4: WebSearch/],
+    [[CAP, makeTestConfig({}, [makeTestDefinition("a", "model: x")])], /a\.md:3: x has no price/],
+    [[CAP, makeTestConfig({ permissions: { allow: ["WebSearch"] } })], /settings\.json:4: WebSearch/],
     [
-      [{ permissionMode: "bypassPermissions" }, configOf({ "permissions.disableBypassPermissionsMode": "disable" })],
+      [
+        { permissionMode: "bypassPermissions" },
+        makeTestConfig({ "permissions.disableBypassPermissionsMode": "disable" }),
+      ],
       /disabled/,
     ],
   ];

@@ -8,7 +8,7 @@ import { toolsWhere } from "../tools/table.ts";
 const MAX_MCP_TOOLS_LOADED = 30;
 
 /** The MCP tools to leave out of requests until `ToolSearch` loads them: all of `names`, or none. */
-export function deferredOf(names: string[], { deferMcpTools }: Config["features"]): string[] {
+export function listDeferredTools(names: string[], { deferMcpTools }: Config["features"]): string[] {
   return deferMcpTools ?? names.length > MAX_MCP_TOOLS_LOADED ? names : [];
 }
 
@@ -27,7 +27,7 @@ export function registerTools(
   const names = [...new Set([...builtIn, ...external.map(({ name }) => name)])].filter((name) =>
     !removesTool(policy.deny, name)
   );
-  return { names, deferred: deferredOf(names.filter(isMcpName), features) };
+  return { names, deferred: listDeferredTools(names.filter(isMcpName), features) };
 }
 
 /**

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { configOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig } from "../../testing/core_fixtures.ts";
 import { parseRule } from "../permissions/rule.ts";
 import { chosenTools, mcpName } from "../tools/names.ts";
 import { registerTools, serverTool } from "./tool_registry.ts";
@@ -8,7 +8,7 @@ import { searchTools } from "../tools/search.ts";
 const mcpTools = (length) => Array.from({ length }, (_, i) => ({ name: mcpName("my kit", `t.${i}`) }));
 
 Deno.test("--tools, whole-tool deny rules and settings decide what is registered", () => {
-  const names = (settings, chosen) => registerTools(configOf(settings), chosen, mcpTools(1)).names;
+  const names = (settings, chosen) => registerTools(makeTestConfig(settings), chosen, mcpTools(1)).names;
   const chosen = chosenTools(["read,Task", "Bash"], "--tools");
   assert.deepEqual(names({ permissions: { deny: ["Bash", "Read(a)"] } }, chosen), [
     "Agent",
@@ -24,14 +24,14 @@ Deno.test("--tools, whole-tool deny rules and settings decide what is registered
 
 Deno.test("MCP tools are deferred past 30, or by the setting", () => {
   const deferred = (count, deputy = {}) =>
-    registerTools(configOf({ deputy }), undefined, mcpTools(count)).deferred.length;
+    registerTools(makeTestConfig({ deputy }), undefined, mcpTools(count)).deferred.length;
   assert.deepEqual([deferred(30), deferred(31), deferred(1, { deferMcpTools: true })], [0, 31, 1]);
 });
 
 Deno.test("the domains of WebFetch rules go to the API", () => {
   const rule = (domain) => domain ? `WebFetch(domain:${domain})` : "WebFetch";
   const domains = (allow, deny, own = []) => {
-    const config = configOf({ permissions: { allow: allow.map(rule), deny: deny.map(rule) } });
+    const config = makeTestConfig({ permissions: { allow: allow.map(rule), deny: deny.map(rule) } });
     const tool = serverTool("WebFetch", config, { allow: own.map((domain) => parseRule(rule(domain))), deny: [] });
     return tool && [tool.allowed_domains, tool.blocked_domains];
   };

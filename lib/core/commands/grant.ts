@@ -4,7 +4,7 @@ import type { Command, CommandGrant, CommandScope } from "./command.ts";
 import { fillVariables, type Variables } from "./template.ts";
 
 /** What running `command` changes for an agent. Without `isApproved`, it only restricts. */
-export function grantOf(command: Command, isApproved: boolean, variables: Variables): CommandGrant {
+export function buildCommandGrant(command: Command, isApproved: boolean, variables: Variables): CommandGrant {
   const { allowedTools, disallowedTools, hooks, model, effort, pluginDir } = command;
   const filled = (rule: Rule): Rule => {
     if (rule.specifier === undefined) return rule;

@@ -7,7 +7,7 @@ import { placeholderWarnings } from "../definitions/placeholders.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
 import type { ConfigOwner } from "../hooks/config.ts";
 import { inherits } from "../models/route.ts";
-import { fingerprintOf } from "../models/thinking.ts";
+import { fingerprintPrefix } from "../models/thinking.ts";
 import { COMMAND_FIELD_ROWS } from "../support/command_fields.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
 import { closest, normalizeKey } from "../text/spelling.ts";
@@ -43,7 +43,7 @@ export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagno
     description: description.slice(0, MAX_DESCRIPTION_CHARS),
     dir,
     invocable: values("disable-model-invocation").every((value) => /^(false|no|off|)$/i.test(value)),
-    digest: fingerprintOf(text.replaceAll("\r\n", "\n").trim()),
+    digest: fingerprintPrefix(text.replaceAll("\r\n", "\n").trim()),
     ...isCommand && { isCommand },
     ...values("user-invocable").some((value) => /^(false|no|off)$/i.test(value)) && { modelOnly: true },
   };
@@ -69,7 +69,7 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
   const diagnostics = placeholderWarnings(file.text, path);
   const report = (severity: Diagnostic["severity"], line: number, code: string, message: string): undefined =>
     void diagnostics.push({ path, line, severity, code, message });
-  const contextOf = (entry: FrontmatterEntry): FieldContext =>
+  const createContext = (entry: FrontmatterEntry): FieldContext =>
     fieldContext(entry.key, entry, file, { diagnostics, servers: {} });
 
   if (unclosed) report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed; end it with ---");
@@ -86,8 +86,8 @@ export function parseCommand(file: CommandFile): { command: Command; diagnostics
       if (meant) {
         report(lost ? "error" : "warning", line, "unknown-key", `${key} is not a field; did you mean ${meant}?`);
       }
-    } else if (error && field !== "arguments" && !isWarned(field)) contextOf(entry).error(error);
-    else if ((value ?? "") !== "") readField(command, field, value, contextOf(entry));
+    } else if (error && field !== "arguments" && !isWarned(field)) createContext(entry).error(error);
+    else if ((value ?? "") !== "") readField(command, field, value, createContext(entry));
   }
   return { command, diagnostics };
 }

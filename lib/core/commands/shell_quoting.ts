@@ -17,7 +17,7 @@ export function shellQuoted(text: string): string {
 /** `value` as it must be written after `before`. Undefined when no quoting is sure to hold there. */
 export function quoteAfter(before: string, value: string): string | undefined {
   const isInExpansion = before.lastIndexOf("${") > before.lastIndexOf("}");
-  const open = isInExpansion || UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : openQuoteOf(before);
+  const open = isInExpansion || UNCLEAR.test(before.replaceAll("<<<", "")) ? "unclear" : findOpenQuote(before);
   if (open === "unclear") return isPlainText(value) ? value : undefined;
   if (open === "#" || !value) return "";
   const quoted = shellQuoted(value);
@@ -27,7 +27,7 @@ export function quoteAfter(before: string, value: string): string | undefined {
 }
 
 /** The innermost thing that is open at the end of `line`: a quote, a parenthesis or a comment. */
-function openQuoteOf(line: string): string | undefined {
+function findOpenQuote(line: string): string | undefined {
   const open: string[] = [];
   for (let i = 0; i < line.length; i++) {
     const [char, inside] = [line.charAt(i), open.at(-1)];

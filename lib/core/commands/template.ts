@@ -37,7 +37,7 @@ function splitArguments(args: string): string[] {
 }
 
 /** Arguments for which the body has no place are added at its end. */
-export function templateOf(
+export function expandCommandBody(
   { body, argumentNames }: Pick<Command, "body" | "argumentNames">,
   args: string,
   variables: Variables,

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
-import { templateOf } from "./template.ts";
+import { expandCommandBody } from "./template.ts";
 
-const filled = (body, args = "") => templateOf({ body, argumentNames: ["who"] }, args, { CLAUDE_SKILL_DIR: "/a b" });
+const filled = (body, args = "") =>
+  expandCommandBody({ body, argumentNames: ["who"] }, args, { CLAUDE_SKILL_DIR: "/a b" });
 
 Deno.test("a shell prints an argument as it was given, however the line quotes it", () => {
   const value = `it's "$(echo no)" \`echo no\` \\ ; * $0`;

@@ -89,7 +89,7 @@ export function blankDefinition(name: string, source: Source, path: string): Def
 }
 
 /** `PATH:LINE` of a field. */
-export function placeOf(definition: Definition, field: FieldName): string {
+export function locateField(definition: Definition, field: FieldName): string {
   return `${definition.path}:${definition.lines[field] ?? 1}`;
 }
 

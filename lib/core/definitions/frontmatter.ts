@@ -84,16 +84,16 @@ const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
  */
 export function splitFrontmatter(text: string, vocabulary: Vocabulary = AGENT_VOCABULARY): Frontmatter {
   const lines = text.split(/\r\n?|\n/);
-  const start = openingOf(vocabulary, lines);
+  const start = findOpening(vocabulary, lines);
   if (start === undefined) {
     const entries = findOutside(vocabulary, lines.slice(0, MAX_HEAD_LINES), 1);
     return { ...entries.length > 0 && { entries }, body: lines.join("\n"), bodyLine: 1 };
   }
-  const end = closingOf(vocabulary, lines, start);
+  const end = findClosing(vocabulary, lines, start);
   if (end === undefined) return { body: "", bodyLine: 1, unclosed: Math.max(1, start) };
   const block = dedent(lines.slice(start, end).map((line) => line.replace(/^[\t\u00a0 ]+/, plainSpaces)));
   const entries = [
-    ...entriesOf(vocabulary, block, start + 1),
+    ...parseEntries(vocabulary, block, start + 1),
     ...findOutside(vocabulary, lines.slice(end + 1, end + 2), end + 2),
   ];
   return { entries, body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
@@ -120,7 +120,7 @@ function fieldOn(vocabulary: Vocabulary, line: string | undefined): string | und
 }
 
 /** The index of the first line of frontmatter. A title may stand above the fence, and the fence may be missing. */
-function openingOf(vocabulary: Vocabulary, lines: string[]): number | undefined {
+function findOpening(vocabulary: Vocabulary, lines: string[]): number | undefined {
   const first = lines.findIndex((line) => line.trim());
   const firstLine = lines[first];
   if (firstLine === undefined) return undefined;
@@ -133,10 +133,10 @@ function openingOf(vocabulary: Vocabulary, lines: string[]): number | undefined 
 }
 
 /** The index of the fence that ends the frontmatter. */
-function closingOf(vocabulary: Vocabulary, lines: string[], start: number): number | undefined {
-  const indent = indentOf(lines.slice(start).find((line) => line.trim()) ?? "");
+function findClosing(vocabulary: Vocabulary, lines: string[], start: number): number | undefined {
+  const indent = measureIndent(lines.slice(start).find((line) => line.trim()) ?? "");
   const fenceFrom = (from: number): number =>
-    lines.findIndex((line, i) => i >= from && FENCE.test(line) && indentOf(line) <= indent);
+    lines.findIndex((line, i) => i >= from && FENCE.test(line) && measureIndent(line) <= indent);
   let end = fenceFrom(start);
   if (end < 0) end = lines.findIndex((line, i) => i >= start && FENCE.test(line));
   if (end < 0) return undefined;
@@ -146,19 +146,19 @@ function closingOf(vocabulary: Vocabulary, lines: string[], start: number): numb
   const lastField = lines.slice(start, end).map((line) => fieldOn(vocabulary, line)).findLast(Boolean);
   const between = lines.slice(end + 1, next);
   const isRestriction = (line: string): boolean =>
-    indentOf(line) === indent && /^\s*[a-z]/.test(line) &&
+    measureIndent(line) === indent && /^\s*[a-z]/.test(line) &&
     !!findRestriction(KEY.exec(line)?.[3] ?? "", vocabulary.restricting);
   const looksLikeBody = between.some((line) => /^\s*(```|#)/.test(line));
   return lastField === "description" && between.some(isRestriction) && !looksLikeBody ? next : end;
 }
 
-function indentOf(line: string): number {
+function measureIndent(line: string): number {
   return line.length - line.trimStart().length;
 }
 
 function dedent(lines: string[]): string[] {
-  const indent = indentOf(lines.find((line) => /^\s*[^\s#]/.test(line)) ?? "");
-  return lines.map((line) => line.slice(Math.min(indent, indentOf(line))));
+  const indent = measureIndent(lines.find((line) => /^\s*[^\s#]/.test(line)) ?? "");
+  return lines.map((line) => line.slice(Math.min(indent, measureIndent(line))));
 }
 
 type ReadYaml = (lines: string[]) => YamlResult;
@@ -176,7 +176,7 @@ function yamlReader(): ReadYaml {
   };
 }
 
-function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): FrontmatterEntry[] {
+function parseEntries(vocabulary: Vocabulary, lines: string[], firstLine: number): FrontmatterEntry[] {
   const readYaml = yamlReader();
   let parsed: YamlResult | undefined;
   const whole = (): unknown => {
@@ -189,11 +189,11 @@ function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): 
     if (isFields(value)) return Object.entries(value).map(([key, value]) => ({ key, value, line: firstLine }));
     return fatal(firstLine, "the frontmatter starts with { but is not valid JSON or YAML");
   }
-  const rawEntries = rawEntriesOf(vocabulary, lines, firstLine);
+  const rawEntries = splitRawEntries(vocabulary, lines, firstLine);
   const excess = rawEntries[MAX_KEYS];
   if (excess) return fatal(excess.line, `there are more than ${MAX_KEYS} keys`);
   return rawEntries.map((raw) => {
-    const entry = entryOf(vocabulary, raw, readYaml);
+    const entry = parseEntry(vocabulary, raw, readYaml);
     // An alias can only be read together with its anchor.
     const wholeValue = entry.error && !raw.error ? whole() : undefined;
     return isFields(wholeValue) && raw.key in wholeValue
@@ -202,11 +202,11 @@ function entriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): 
   });
 }
 
-function rawEntriesOf(vocabulary: Vocabulary, lines: string[], firstLine: number): RawEntry[] {
+function splitRawEntries(vocabulary: Vocabulary, lines: string[], firstLine: number): RawEntry[] {
   const rawEntries: RawEntry[] = [];
   for (const [i, line] of lines.entries()) {
     const [, , , key, inline = ""] = KEY.exec(line) ?? [];
-    const [open, indent] = [rawEntries.at(-1), indentOf(line)];
+    const [open, indent] = [rawEntries.at(-1), measureIndent(line)];
     const start = (key: string, inline: string, error?: string): number =>
       rawEntries.push({
         key,
@@ -244,8 +244,8 @@ function findSwallowed(
 ): { field: string; error: string } | undefined {
   const visible = removeInvisible(line);
   const [head = "", mark, word = "", colon] = NEAR_KEY.exec(visible.trim()) ?? [];
-  const isIndented = !!open && indentOf(visible) > open.indent;
-  if (!word || (isIndented && canHold(vocabulary, open, indentOf(visible)))) return undefined;
+  const isIndented = !!open && measureIndent(visible) > open.indent;
+  if (!word || (isIndented && canHold(vocabulary, open, measureIndent(visible)))) return undefined;
   const field = findRestriction(word, vocabulary.restricting);
   if (!field) return undefined;
   // `tools` and `hooks` are also plain English, with which a line of a description may start.
@@ -295,7 +295,7 @@ function startsEntry(
   return !open.runsOn && !(isPlain && inline.trim() && DIALOGUE_LABEL.test(key));
 }
 
-function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): FrontmatterEntry {
+function parseEntry(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): FrontmatterEntry {
   const { key, line, inline, nextLines } = raw;
   if (raw.error) return { key, line, error: raw.error };
   const isOneLine = nextLines.every((text) => /^\s*(#|$)/.test(text));
@@ -304,7 +304,7 @@ function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Fro
   if (vocabulary.globs?.includes(field)) return { key, line, value: patternsIn([inline, ...nextLines]) };
   // Plain quoted text needs no YAML parser, which counts in a project with a thousand files.
   if (isOneLine && /^("[^"\\]*"|'[^']*')$/.test(inline)) return { key, line, value: inline.slice(1, -1) };
-  if (isProse(vocabulary, raw) && /^[^|>"']/.test(inline)) return { key, line, value: proseOf(raw) };
+  if (isProse(vocabulary, raw) && /^[^|>"']/.test(inline)) return { key, line, value: readProse(raw) };
   if (isOneLine && /^(?!null$)[\w*][^#]*$/.test(inline) && !/^\*\w/.test(inline)) return { key, line, value: inline };
 
   const parsed = readYaml([`key: ${inline}`, ...nextLines]);
@@ -314,16 +314,16 @@ function entryOf(vocabulary: Vocabulary, raw: RawEntry, readYaml: ReadYaml): Fro
     return { key, line, value, lineOf: (at) => line + parsed.lineOf(["key", ...at]) - 1 };
   }
   if (isProse(vocabulary, raw)) {
-    return { key, line, value: proseOf(raw).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
+    return { key, line, value: readProse(raw).replace(/^[|>][+-]?\s*/, "").replace(/^(["'])(.*)\1$/s, "$2") };
   }
-  const list = /tools$/i.test(key) ? looseListOf(raw) : undefined;
+  const list = /tools$/i.test(key) ? readLooseList(raw) : undefined;
   return list
     ? { key, line, value: list }
     : { key, line, error: `is not valid YAML${"error" in parsed ? `: ${parsed.error}` : ""}` };
 }
 
 /** Prose as typed: `#` starts no comment, lines of one paragraph are joined, and a literal `\n` breaks the line. */
-function proseOf({ inline, nextLines }: RawEntry): string {
+function readProse({ inline, nextLines }: RawEntry): string {
   const last = nextLines.findLastIndex((line) => /^(\s+\S|[^\s#])/.test(line));
   const rest = nextLines.slice(0, last + 1);
   const isWrapped = rest.every((line) => /^\s+[^\s<:-][^:]*$/.test(line));
@@ -331,7 +331,7 @@ function proseOf({ inline, nextLines }: RawEntry): string {
 }
 
 /** A tool list that YAML refuses, such as `[*]` or items at uneven indents. An alias is not read here. */
-function looseListOf({ inline, nextLines }: RawEntry): string[] | undefined {
+function readLooseList({ inline, nextLines }: RawEntry): string[] | undefined {
   const items = [inline, ...nextLines].map((line) => line.replace(/(^|\s)#.*/, "").trim()).filter(Boolean);
   if (items.some((item) => /(^|[\s[,])\*\w+\s*($|[,\]])/.test(item))) return undefined;
   if (items.every((item) => item.startsWith("-"))) return items.map((item) => item.slice(1));

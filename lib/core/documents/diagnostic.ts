@@ -1,4 +1,4 @@
-import { BadInput, messageOf } from "../bad_input.ts";
+import { BadInput, getErrorMessage } from "../bad_input.ts";
 
 /** Something wrong or surprising in a user's file. */
 export interface Diagnostic {
@@ -29,5 +29,5 @@ export function throwErrors(diagnostics: readonly Diagnostic[]): void {
 export function toDiagnostic(error: unknown, code: string): Diagnostic {
   const [place, path, line] = error instanceof BadInput && /^([^:\n]+):(\d+): (?:error: )?/.exec(error.message) || [];
   if (!place || !path) throw error;
-  return { path, line: Number(line), severity: "error", code, message: messageOf(error).slice(place.length) };
+  return { path, line: Number(line), severity: "error", code, message: getErrorMessage(error).slice(place.length) };
 }

@@ -1,5 +1,5 @@
 import { parse, type ValueNode } from "npm:@humanwhocodes/momoa@3.3.15";
-import { BadInput, messageOf } from "../bad_input.ts";
+import { BadInput, getErrorMessage } from "../bad_input.ts";
 import { asFields, type Document, isTooDeep, type KeyPath, MAX_NESTING } from "../data.ts";
 
 /** The line of a value, and of each value inside it. */
@@ -16,7 +16,7 @@ export function parseJson(text: string, path: string): Document {
   } catch (error) {
     if (error instanceof RangeError) throw tooDeep(path);
     const { line = 1 } = asFields(error);
-    const cause = text.trim() ? messageOf(error).replace(/\.? \(\d+:\d+\)$/, "") : "it is empty";
+    const cause = text.trim() ? getErrorMessage(error).replace(/\.? \(\d+:\d+\)$/, "") : "it is empty";
     const hint = /,\s*[}\]]|(^|[ \t])\/[/*]/m.test(text) ? " (JSON has no comments and no trailing commas)" : "";
     throw new BadInput(`${path}:${line}: not valid JSON: ${cause}${hint}`);
   }
@@ -24,10 +24,10 @@ export function parseJson(text: string, path: string): Document {
   try {
     value = JSON.parse(text);
   } catch (error) {
-    throw new BadInput(`${path}:1: not valid JSON: ${messageOf(error)}`);
+    throw new BadInput(`${path}:1: not valid JSON: ${getErrorMessage(error)}`);
   }
   if (isTooDeep(value)) throw tooDeep(path);
-  const lineTree = lineTreeOf(root, path);
+  const lineTree = buildLineTree(root, path);
   return { path, value, lineOf: (at) => lineOf(lineTree, at) };
 }
 
@@ -35,17 +35,17 @@ function tooDeep(path: string): BadInput {
   return new BadInput(`${path}:1: nested more than ${MAX_NESTING} levels deep`);
 }
 
-function childrenOf(node: ValueNode): [string, ValueNode][] {
+function listChildren(node: ValueNode): [string, ValueNode][] {
   if (node.type === "Array") return node.elements.map(({ value }, index) => [String(index), value]);
   if (node.type !== "Object") return [];
   return node.members.map(({ name, value }) => [name.type === "String" ? name.value : name.name, value]);
 }
 
-function lineTreeOf(node: ValueNode, path: string): LineTree {
+function buildLineTree(node: ValueNode, path: string): LineTree {
   const children = new Map<string, LineTree>();
-  for (const [key, child] of childrenOf(node)) {
+  for (const [key, child] of listChildren(node)) {
     if (children.has(key)) throw new BadInput(`${path}:${child.loc.start.line}: "${key}" is given twice; join the two`);
-    children.set(key, lineTreeOf(child, path));
+    children.set(key, buildLineTree(child, path));
   }
   return { line: node.loc.start.line, children };
 }

@@ -7,7 +7,7 @@ import {
   type Scalar,
   visit,
 } from "npm:yaml@2.9.1";
-import { BadInput, messageOf } from "../bad_input.ts";
+import { BadInput, getErrorMessage } from "../bad_input.ts";
 import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
 
 export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
@@ -51,7 +51,7 @@ export function tryYaml(text: string, schema: "core" | "failsafe" = "core"): Yam
     };
     return isTooDeep(value) ? tooDeep : { value, lineOf };
   } catch (error) {
-    return error instanceof RangeError ? tooDeep : { error: messageOf(error), line: 1 };
+    return error instanceof RangeError ? tooDeep : { error: getErrorMessage(error), line: 1 };
   }
 }
 

@@ -19,12 +19,12 @@ export function hooksFor({ settings, frontmatter, isChild }: AgentHooks, event: 
   const hooks = [...settings, ...own].filter((hook) =>
     hook.event === event && (subject === undefined || matches(hook.matcher, subject))
   );
-  const identities = hooks.map(identityOf);
-  return hooks.filter((hook, i) => identities.indexOf(identityOf(hook)) === i);
+  const identities = hooks.map(identifyHook);
+  return hooks.filter((hook, i) => identities.indexOf(identifyHook(hook)) === i);
 }
 
 /** Equal for two hooks that do the same, wherever they were declared. */
-export function identityOf({ origin: _, matcher: __, timeoutMs: ___, if: rule, ...rest }: Hook): string {
+export function identifyHook({ origin: _, matcher: __, timeoutMs: ___, if: rule, ...rest }: Hook): string {
   const fields = Object.entries({ ...rest, if: rule && ruleText(rule) }).filter(([, value]) => value !== undefined);
   return JSON.stringify(fields.sort(([a], [b]) => compareText(a, b)));
 }

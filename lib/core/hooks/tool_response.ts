@@ -3,16 +3,16 @@ import type { Call } from "../permissions/decide.ts";
 import { say } from "../text/wording.ts";
 
 /** A hook's `tool_response`: the text that the model gets, and Claude Code's fields where the call and text give them. */
-export function toolResponseOf({ tool, shell, input }: Call, text: string): Fields {
+export function buildToolResponse({ tool, shell, input }: Call, text: string): Fields {
   if (shell) return { stdout: text, stderr: "", interrupted: false, isImage: false };
   return {
     content: text,
     ...input.file_path !== undefined && { filePath: input.file_path },
-    ...detailsOf(tool, input, text),
+    ...buildToolDetails(tool, input, text),
   };
 }
 
-function detailsOf(tool: string, input: Fields, text: string): Fields {
+function buildToolDetails(tool: string, input: Fields, text: string): Fields {
   const lines = text.split("\n");
   const found = /^No (files|matches) found\.$/.test(text) ? [] : lines.filter((line) => !line.startsWith("[truncated"));
   switch (tool) {
@@ -49,13 +49,13 @@ function detailsOf(tool: string, input: Fields, text: string): Fields {
 
 /** The text of an `updatedToolOutput`. `response` holds its text in several fields, so the one that was changed counts. */
 export function updatedText(updated: unknown, response: Fields): string {
-  const before = textsOf(response);
-  const after = textsOf(updated);
+  const before = listOutputTexts(response);
+  const after = listOutputTexts(updated);
   return after.find((text, i) => text !== undefined && text !== before[i]) ??
     after.find((text) => text !== undefined) ?? JSON.stringify(updated);
 }
 
-function textsOf(output: unknown): (string | undefined)[] {
+function listOutputTexts(output: unknown): (string | undefined)[] {
   const { content, file, filenames, stdout, stderr }: Fields = isFields(output) ? output : { content: output };
   const streams = stdout === undefined ? undefined : [stdout, stderr].filter(Boolean);
   return [streams, content, isFields(file) ? file.content : undefined, filenames].map((value) => {

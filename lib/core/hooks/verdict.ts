@@ -39,7 +39,7 @@ const NOTHING: HookVerdict = { context: [], warnings: [] };
 export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, failOpen: boolean): HookVerdict {
   const name = { event: hook.event, origin: hook.origin };
   const blocked = (reason: unknown): HookVerdict => (
-    { ...NOTHING, block: say("hookBlocked", { ...name, reason: textOf(reason) || say("hookNoReason") }) }
+    { ...NOTHING, block: say("hookBlocked", { ...name, reason: formatReason(reason) || say("hookNoReason") }) }
   );
   const broken = (cause: string): HookVerdict => {
     const message = say("hookBroken", { ...name, cause });
@@ -90,7 +90,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
   const behavior = decisions.includes("ask") ? "ask" : "allow";
   const permission = {
     behavior,
-    reason: say("hookDecided", { ...name, behavior, reason: textOf(reason) }).trim(),
+    reason: say("hookDecided", { ...name, behavior, reason: formatReason(reason) }).trim(),
   } as const;
   const hasUpdates = Array.isArray(answer.updatedPermissions) && answer.updatedPermissions.length > 0;
   return {
@@ -112,7 +112,7 @@ function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
   return GUARD_EVENTS.includes(event) && !failOpen;
 }
 
-function textOf(reason: unknown): string {
+function formatReason(reason: unknown): string {
   return typeof reason === "string" ? reason.trim() : reason == null ? "" : JSON.stringify(reason);
 }
 

@@ -44,7 +44,7 @@ export function parseRuleFile(text: string): RuleFile {
 }
 
 /** Whether a path, relative to the folder that the rule belongs to, fits `paths`. */
-export function matcherOf(paths: readonly string[]): (path: string) => boolean {
+export function compileRulePaths(paths: readonly string[]): (path: string) => boolean {
   const patterns = ignore({ allowRelativePaths: true }).add(paths.flatMap((path) => expandBraces(path)));
   return (path) => patterns.ignores(path);
 }

@@ -1,5 +1,5 @@
 import { type ModelFacts, ratesFor } from "./prices.ts";
-import { type Nanos, priceOf } from "./usage.ts";
+import { type Nanos, priceTokens } from "./usage.ts";
 
 /** Room for any ordinary answer. While the unspent money covers this many tokens, a request waits for them. */
 const FULL_ANSWER = 32_000;
@@ -35,8 +35,8 @@ export interface Funds {
 export function worstCase({ facts, promptTokens }: Need, outputTokens: number): Nanos {
   const rates = ratesFor(facts, promptTokens);
   // Each of the three input counts is rounded up on its own.
-  const prompt = priceOf(promptTokens, Math.max(rates.input, rates.cacheWrite, rates.cacheRead)) + 2;
-  return prompt + outputTokens * priceOf(1, rates.output);
+  const prompt = priceTokens(promptTokens, Math.max(rates.input, rates.cacheWrite, rates.cacheRead)) + 2;
+  return prompt + outputTokens * priceTokens(1, rates.output);
 }
 
 /** The least money with which a request is sent at all. */

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
 import { allot, TOKEN_FLOOR } from "./budget.ts";
 import { PRICES } from "./prices.ts";
-import { addUsage, costOf } from "./usage.ts";
+import { addUsage, priceUsage } from "./usage.ts";
 
 Deno.test("a grant covers the worst case, fits what is free, and keeps the floor unless alone", async () => {
   const need = fc.record({
@@ -18,7 +18,8 @@ Deno.test("a grant covers the worst case, fits what is free, and keeps the floor
       assert.ok(!inFlight || grant.maxTokens >= Math.min(TOKEN_FLOOR, need.maxTokens));
       for (const kind of ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"]) {
         assert.ok(
-          costOf(addUsage({ [kind]: need.promptTokens, output_tokens: grant.maxTokens }), need.facts) <= grant.reserved,
+          priceUsage(addUsage({ [kind]: need.promptTokens, output_tokens: grant.maxTokens }), need.facts) <=
+            grant.reserved,
         );
       }
     }),

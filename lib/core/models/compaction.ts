@@ -6,7 +6,7 @@ import { type Block, isText, isToolResult, isToolUse, type Message, resultText, 
 import { withoutThinking } from "./thinking.ts";
 
 /** The valid cuts, in order: past the last summary, and never between a call and its result. The last keeps nothing. */
-export function cutsOf(messages: readonly Message[]): number[] {
+export function listCuts(messages: readonly Message[]): number[] {
   const firstNew = Math.max(0, messages.findLastIndex(isSummary)) + 1;
   return messages.map((_, i) => i + 1).filter((cut) => cut > firstNew && !messages[cut]?.content.some(isToolResult));
 }

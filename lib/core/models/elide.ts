@@ -1,4 +1,4 @@
-import { bytesOf } from "./images.ts";
+import { countPromptBytes } from "./images.ts";
 import { isToolResult, type Message } from "./messages.ts";
 
 /**
@@ -17,7 +17,7 @@ export function elide(
     const before = freed;
     const content = message.content.map((block) => {
       if (freed >= chars || !isToolResult(block)) return block;
-      const size = typeof block.content === "string" ? block.content.length : bytesOf(block.content);
+      const size = typeof block.content === "string" ? block.content.length : countPromptBytes(block.content);
       if (size <= note.length) return block;
       freed += size - note.length;
       return { ...block, content: note };

@@ -20,7 +20,7 @@ const IMAGE_BYTES = 5600;
 const UNRELATED_STATUSES = [401, 403, 429, 503, 529];
 
 /** The size of a part of a prompt as JSON, with each image counted as the text that would cost as much. */
-export function bytesOf(value: unknown): number {
+export function countPromptBytes(value: unknown): number {
   let images = 0;
   const json = JSON.stringify(value, (_, inner) => inner && isImage(inner) && ++images ? 0 : inner);
   return Buffer.byteLength(json) + images * IMAGE_BYTES;

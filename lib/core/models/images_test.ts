@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { clipped, excerpted } from "./compaction.ts";
 import { elide } from "./elide.ts";
-import { bytesOf, refusesImages, withinImageLimits } from "./images.ts";
+import { countPromptBytes, refusesImages, withinImageLimits } from "./images.ts";
 import { resultImages, toolResult } from "./messages.ts";
 
 const image = (chars) => ({
@@ -16,8 +16,8 @@ const counts = (messages) => messages.map(({ content }) => content.flatMap(resul
 const times = (count, value) => Array(count).fill(value);
 
 Deno.test("an image counts for the same whatever its bytes", () => {
-  assert.equal(bytesOf(showing(4)), bytesOf(showing(4_000_000)));
-  assert.ok(bytesOf(showing(4)) > 4800 && bytesOf(showing(4)) < 6000);
+  assert.equal(countPromptBytes(showing(4)), countPromptBytes(showing(4_000_000)));
+  assert.ok(countPromptBytes(showing(4)) > 4800 && countPromptBytes(showing(4)) < 6000);
 });
 
 Deno.test("past a request's limits the oldest images go, and the latest stay", () => {

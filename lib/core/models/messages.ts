@@ -77,7 +77,7 @@ export function isToolResult(block: Block): block is ToolResult {
 }
 
 /** Neighbouring text blocks are one passage that citations split; anything between them starts a new line. */
-export function textOf(blocks: readonly Block[]): string {
+export function joinTextBlocks(blocks: readonly Block[]): string {
   return blocks.map((block, i) => isText(block) ? block.text : blocks[i - 1]?.type === "text" ? "\n" : "").join("")
     .trim();
 }

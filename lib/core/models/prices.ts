@@ -70,7 +70,7 @@ const CLOUD_PREFIX = /^(arn:[^/]*\/)?([a-z-]+\.)?anthropic\./;
 const CLOUD_VERSION = /(-v\d+(:\w+)*)?(@\w+)?$/;
 
 /** The table's row for a model id: in any case, as a cloud spells it, and with or without a date at its end. */
-export function factsOf(prices: PriceTable, id: string): ModelFacts | undefined {
+export function findModelFacts(prices: PriceTable, id: string): ModelFacts | undefined {
   const name = id.toLowerCase();
   const unprefixed = name.replace(CLOUD_PREFIX, "");
   // To other makers, `-v3` names another model.

@@ -20,7 +20,7 @@ export function newTally({ successes }: Pace): FailedAttempts {
 }
 
 /** A rate limit is not held against a request while others are getting through. `pace` already reflects `failure`. */
-export function tallied(tally: FailedAttempts, failure: ModelFailure, pace: Pace): FailedAttempts {
+export function countFailure(tally: FailedAttempts, failure: ModelFailure, pace: Pace): FailedAttempts {
   const { successes } = pace;
   const othersGotThrough = successes > tally.successes;
   const refusals = othersGotThrough ? 0 : tally.refusals;

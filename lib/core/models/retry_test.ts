@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { afterRefusal, afterSuccess, FULL_PACE, isRateLimit } from "./pace.ts";
-import { newTally, retriesUsed, tallied } from "./retry.ts";
+import { countFailure, newTally, retriesUsed } from "./retry.ts";
 
 const LIMITED = { message: "slow down", status: 429, retryable: true };
 const OVERLOADED = { message: "overloaded", status: 529, retryable: true };
@@ -14,11 +14,14 @@ Deno.test("a rate limit is a 429 or its like inside a stream, unless it is final
 
 Deno.test("another agent's success forgives rate limits, and no other failure", () => {
   const blocked = refusedAt(FULL_PACE, 0);
-  const tally = [LIMITED, LIMITED, OVERLOADED].reduce((sum, one) => tallied(sum, one, blocked), newTally(FULL_PACE));
+  const tally = [LIMITED, LIMITED, OVERLOADED].reduce(
+    (sum, one) => countFailure(sum, one, blocked),
+    newTally(FULL_PACE),
+  );
   assert.equal(retriesUsed(tally), 3);
   const moving = refusedAt(afterSuccess(blocked, 6000), 6000);
-  assert.equal(retriesUsed(tallied(tally, LIMITED, moving)), 1);
-  assert.equal(retriesUsed(tallied(tally, OVERLOADED, moving)), 2);
+  assert.equal(retriesUsed(countFailure(tally, LIMITED, moving)), 1);
+  assert.equal(retriesUsed(countFailure(tally, OVERLOADED, moving)), 2);
 });
 
 Deno.test("a lasting blockade is forgotten after a success or a long quiet", () => {

@@ -1,7 +1,7 @@
 /** This folder has the pure logic about models: routes, prices, usage, the budget, messages and scripted turns. */
 import { lookUp } from "../data.ts";
 import type { Mode } from "../permissions/mode.ts";
-import { factsOf, type ModelFacts, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
+import { findModelFacts, type ModelFacts, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
@@ -101,7 +101,7 @@ export function aliasChain(name: string, models: Models, mode?: Mode): Alias[] {
 export function resolveRoute(name: string, effort: Effort | undefined, models: Models, mode?: Mode): Route {
   const chain = aliasChain(name, models, mode);
   const model = (chain.at(-1)?.model ?? name).replace(/\[1m\]$/, "");
-  const facts = factsOf(models.prices, model) ?? UNKNOWN_MODEL;
+  const facts = findModelFacts(models.prices, model) ?? UNKNOWN_MODEL;
   return {
     provider: chain.find((alias) => alias.provider)?.provider ?? DEFAULT_PROVIDER,
     model,

@@ -1,8 +1,8 @@
 import assert from "node:assert/strict";
-import { configOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig } from "../../testing/core_fixtures.ts";
 import { childRoute, resolveRoute } from "./route.ts";
 
-const { models } = configOf(
+const { models } = makeTestConfig(
   {
     "model-aliases": {
       Fast: "haiku",

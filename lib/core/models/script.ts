@@ -57,13 +57,13 @@ export function scriptedOutcome(
     { type: "tool_use", id: `toolu_${serial}_${i}`, name, input: input ?? {} }
   ));
   const content = [...turn.text === undefined ? [] : [text(turn.text)], ...calls];
-  const wanted = turn.outputTokens ?? tokensOf(content);
+  const wanted = turn.outputTokens ?? estimateTokens(content);
   const stop_reason = wanted > request.maxTokens ? "max_tokens" : turn.stop ?? (calls.length ? "tool_use" : "end_turn");
   const prompt = [request.tools, ...request.messages].reduce(
-    (sum, part) => sum + tokensOf(part),
+    (sum, part) => sum + estimateTokens(part),
     request.system.length >> 2,
   );
-  const fresh = sequence ? request.messages.slice(-2).reduce((sum, part) => sum + tokensOf(part), 0) : prompt;
+  const fresh = sequence ? request.messages.slice(-2).reduce((sum, part) => sum + estimateTokens(part), 0) : prompt;
   const usage = {
     input_tokens: 0,
     cache_creation_input_tokens: fresh,
@@ -83,7 +83,7 @@ function likelyCause(script: Script, turns: Turn[] | undefined, { messages }: Mo
 
 const sizes = new WeakMap<object, number>();
 
-function tokensOf(part: object): number {
+function estimateTokens(part: object): number {
   const size = sizes.get(part) ?? Math.ceil(JSON.stringify(part).length / 4);
   sizes.set(part, size);
   return size;

@@ -19,7 +19,7 @@ export function withoutThinking(messages: readonly Message[], from = 0): Message
 }
 
 /** Tells one prefix from another. A collision costs only a refused request, which is recovered from. */
-export function fingerprintOf(value: unknown): string {
+export function fingerprintPrefix(value: unknown): string {
   const json = JSON.stringify(value);
   let hash = FNV_OFFSET;
   for (let i = 0; i < json.length; i++) hash = Math.imul(hash ^ json.charCodeAt(i), FNV_PRIME);

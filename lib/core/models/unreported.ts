@@ -2,7 +2,15 @@
 import { Buffer } from "node:buffer";
 import { type Need, worstCase } from "./budget.ts";
 import type { Lost, ModelFailure, ModelOutcome, Reply } from "./provider.ts";
-import { addUsage, billOf, costOf, type Nanos, NO_USAGE, promptTokens, type ReportedUsage } from "./usage.ts";
+import {
+  addUsage,
+  type Nanos,
+  NO_USAGE,
+  priceUsage,
+  promptTokens,
+  type ReportedUsage,
+  splitUsageByModel,
+} from "./usage.ts";
 
 /** Prose and code take more bytes for a token than this, so an estimate errs high. */
 const BYTES_PER_TOKEN = 3;
@@ -35,12 +43,12 @@ export function billFor(
   if ("reply" in outcome) return billForReply(sent, outcome.reply, elapsedMs);
   if ("failure" in outcome) return billForFailure(sent, outcome.failure, elapsedMs);
   // Nobody knows how long a request ran before a kill.
-  return { ceiling: ceilingOf(sent, {}, "lost" in outcome ? Infinity : elapsedMs) };
+  return { ceiling: computeMaxCost(sent, {}, "lost" in outcome ? Infinity : elapsedMs) };
 }
 
 function billForReply(sent: Sent, reply: Reply, elapsedMs: number): Bill {
   const reported = reply.usage ?? {};
-  const counted = billOf(reported, reply.model).reduce((sum, { usage }) => addUsage(usage, sum), NO_USAGE);
+  const counted = splitUsageByModel(reported, reply.model).reduce((sum, { usage }) => addUsage(usage, sum), NO_USAGE);
   const isCutOff = reply.stop_reason === "max_tokens";
   const lacksInput = promptTokens(counted) === 0;
   const lacksOutput = counted.output_tokens === 0 && (reply.content.length > 0 || isCutOff);
@@ -53,7 +61,7 @@ function billForReply(sent: Sent, reply: Reply, elapsedMs: number): Bill {
   return {
     usage: { ...counted, input_tokens, output_tokens },
     isEstimate: true,
-    ceiling: ceilingOf(sent, { ...counted, output_tokens }, lacksOutput ? elapsedMs : 0),
+    ceiling: computeMaxCost(sent, { ...counted, output_tokens }, lacksOutput ? elapsedMs : 0),
   };
 }
 
@@ -62,16 +70,16 @@ function billForFailure(sent: Sent, failure: ModelFailure, elapsedMs: number): B
     // A broken stream never reports its output, so each byte that came counts as a token.
     const received = Math.min(failure.receivedBytes ?? 0, sent.maxTokens);
     const usage = { ...failure.usage, output_tokens: Math.max(failure.usage.output_tokens ?? 0, received) };
-    return { usage, ceiling: ceilingOf(sent, usage, elapsedMs) };
+    return { usage, ceiling: computeMaxCost(sent, usage, elapsedMs) };
   }
   const wasDropped = failure.retryable && failure.status === undefined && elapsedMs >= UNREACHED_MS;
-  return failure.abandoned || wasDropped ? { ceiling: ceilingOf(sent, {}, elapsedMs) } : {};
+  return failure.abandoned || wasDropped ? { ceiling: computeMaxCost(sent, {}, elapsedMs) } : {};
 }
 
 /** The highest possible cost: the counted prompt or its upper bound, plus all the output that fits in `elapsedMs`. */
-function ceilingOf(sent: Sent, known: ReportedUsage, elapsedMs: number): Nanos {
+function computeMaxCost(sent: Sent, known: ReportedUsage, elapsedMs: number): Nanos {
   const usage = addUsage(known);
   const writable = Math.min(sent.maxTokens, Math.ceil(elapsedMs * TOKENS_PER_SECOND / 1000));
   const output_tokens = Math.max(usage.output_tokens, writable);
-  return promptTokens(usage) ? costOf({ ...usage, output_tokens }, sent.facts) : worstCase(sent, output_tokens);
+  return promptTokens(usage) ? priceUsage({ ...usage, output_tokens }, sent.facts) : worstCase(sent, output_tokens);
 }

@@ -85,7 +85,7 @@ export function promptTokens(usage: Usage): number {
 }
 
 /** What one response is billed for, by model. */
-export function billOf(reported: ReportedUsage, model: string): { model: string; usage: ReportedUsage }[] {
+export function splitUsageByModel(reported: ReportedUsage, model: string): { model: string; usage: ReportedUsage }[] {
   if (!reported.iterations?.length) return [{ model, usage: reported }];
   return reported.iterations.map((step, i) => ({
     model: step.model ?? model,
@@ -94,15 +94,15 @@ export function billOf(reported: ReportedUsage, model: string): { model: string;
 }
 
 /** The price of `tokens` at `rate` dollars a million. */
-export function priceOf(tokens: number, rate: number): Nanos {
+export function priceTokens(tokens: number, rate: number): Nanos {
   return Math.ceil(tokens * Math.round(rate * 1e6) / 1000);
 }
 
-export function costOf(usage: Usage, facts: ModelFacts): Nanos {
+export function priceUsage(usage: Usage, facts: ModelFacts): Nanos {
   const rates = ratesFor(facts, promptTokens(usage));
-  return priceOf(usage.input_tokens, rates.input) + priceOf(usage.output_tokens, rates.output) +
-    priceOf(usage.cache_read_input_tokens, rates.cacheRead) +
-    priceOf(usage.cache_creation.ephemeral_5m_input_tokens, rates.cacheWrite) +
-    priceOf(usage.cache_creation.ephemeral_1h_input_tokens, rates.input * 2) +
+  return priceTokens(usage.input_tokens, rates.input) + priceTokens(usage.output_tokens, rates.output) +
+    priceTokens(usage.cache_read_input_tokens, rates.cacheRead) +
+    priceTokens(usage.cache_creation.ephemeral_5m_input_tokens, rates.cacheWrite) +
+    priceTokens(usage.cache_creation.ephemeral_1h_input_tokens, rates.input * 2) +
     usage.server_tool_use.web_search_requests * NANOS_PER_WEB_SEARCH;
 }

@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
-import { configOf } from "../../testing/core_fixtures.ts";
-import { factsOf, PRICES } from "./prices.ts";
-import { addUsage, billOf, costOf, NANOS_PER_USD } from "./usage.ts";
+import { makeTestConfig } from "../../testing/core_fixtures.ts";
+import { findModelFacts, PRICES } from "./prices.ts";
+import { addUsage, NANOS_PER_USD, priceUsage, splitUsageByModel } from "./usage.ts";
 
-const dollars = (id, usage, prices = PRICES) => costOf(addUsage(usage), factsOf(prices, id)) / NANOS_PER_USD;
+const dollars = (id, usage, prices = PRICES) => priceUsage(addUsage(usage), findModelFacts(prices, id)) / NANOS_PER_USD;
 
 Deno.test("each kind of token has its own price", () => {
   const rows = [
@@ -23,13 +23,16 @@ Deno.test("a long prompt is dearer on haiku, and cache reads count towards it", 
 
 Deno.test("deputy.prices extends the table, and an unknown model has no price", () => {
   const row = { input: 1, output: 3 };
-  const { prices } = configOf({ deputy: { prices: { "GLM-5": row, "claude-haiku-4-5-20251001": row } } }).models;
+  const { prices } = makeTestConfig({ deputy: { prices: { "GLM-5": row, "claude-haiku-4-5-20251001": row } } }).models;
   assert.equal(dollars("glm-5", { output_tokens: 1e6, cache_read_input_tokens: 1e6 }, prices), 3.1);
-  assert.equal(factsOf(prices, "claude-haiku-4-5-20251001").takesEffort, false);
-  for (const id of ["glm-6", "claude-opus-5-7", "constructor"]) assert.equal(factsOf(prices, id), undefined);
+  assert.equal(findModelFacts(prices, "claude-haiku-4-5-20251001").takesEffort, false);
+  for (const id of ["glm-6", "claude-opus-5-7", "constructor"]) assert.equal(findModelFacts(prices, id), undefined);
 });
 
 Deno.test("iterations, when reported, are the whole bill", () => {
-  const bill = billOf({ input_tokens: 1, iterations: [{ input_tokens: 5 }, { input_tokens: 7, model: "b" }] }, "a");
+  const bill = splitUsageByModel({
+    input_tokens: 1,
+    iterations: [{ input_tokens: 5 }, { input_tokens: 7, model: "b" }],
+  }, "a");
   assert.deepEqual(bill.map(({ model, usage }) => [model, usage.input_tokens]), [["a", 5], ["b", 7]]);
 });

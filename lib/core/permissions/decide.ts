@@ -1,10 +1,10 @@
 /** Permissions: whether a tool call may run, from the rules, the mode and the files that it really names. */
 import type { Fields } from "../data.ts";
 import { ruleForChild } from "./child_rules.ts";
-import { placementOf } from "./sandbox_placement.ts";
+import { choosePlacement } from "./sandbox_placement.ts";
 import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
-import { targetOf } from "../tools/target.ts";
+import { resolveToolTarget } from "../tools/target.ts";
 import { say } from "../text/wording.ts";
 import { approveShell } from "./shell/approve.ts";
 import {
@@ -68,26 +68,28 @@ function isFileTool(tool: string): boolean {
 
 /** The paths that `decide` will want located, each once. */
 export function probesFor(call: Call, scope: Scope): Probe[] {
-  if (call.shell) return [...new Map(shellProbes(call.shell, scope).map((probe) => [keyOf(probe), probe])).values()];
+  if (call.shell) {
+    return [...new Map(shellProbes(call.shell, scope).map((probe) => [makeProbeKey(probe), probe])).values()];
+  }
   const resourceFile = builtInTool(call.tool)?.runsIn === "mcp" && fileOfUri(call.input.uri);
   if (resourceFile) return [{ path: resourceFile }];
-  return isFileTool(call.tool) ? [{ path: targetOf(call.tool, call.input, scope.workspace, scope.home) }] : [];
+  return isFileTool(call.tool) ? [{ path: resolveToolTarget(call.tool, call.input, scope.workspace, scope.home) }] : [];
 }
 
 /** `files` has what each of `probes` turned out to name. */
-export function locatorOf(probes: readonly Probe[], files: readonly Located[][]): Locate {
-  const found = new Map(probes.map((probe, i) => [keyOf(probe), files[i]]));
-  return (probe) => found.get(keyOf(probe))!;
+export function makeLocator(probes: readonly Probe[], files: readonly Located[][]): Locate {
+  const found = new Map(probes.map((probe, i) => [makeProbeKey(probe), files[i]]));
+  return (probe) => found.get(makeProbeKey(probe))!;
 }
 
-function keyOf({ path, glob, below, isGuarded, seeksRepository }: Probe): string {
+function makeProbeKey({ path, glob, below, isGuarded, seeksRepository }: Probe): string {
   return JSON.stringify([path, glob, below, isGuarded, seeksRepository]);
 }
 
 /** Decides one call. `hook` is what `PreToolUse` hooks answered, if they did not deny. */
 export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision): Decision {
   const { mode } = scope;
-  const check = checkOf(call, scope, locate);
+  const check = buildCallCheck(call, scope, locate);
   const ruleIn = (rules: Rule[]): Rule | undefined => wholeToolRule(rules, call.tool) ?? check.forbidding(rules);
   const deny = (reason: string): Decision => ({ behavior: "deny", reason });
 
@@ -103,7 +105,7 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
   if (mode === "plan" && !check.changesNothing) return deny(say("planIsReadOnly"));
   const { sandbox } = scope;
   const allowance = wholeToolRule(scope.allow, call.tool);
-  const placement = sandbox && call.shell && placementOf(call.shell, call.input, sandbox);
+  const placement = sandbox && call.shell && choosePlacement(call.shell, call.input, sandbox);
   if (placement === "askedOutside") {
     if (!sandbox?.allowUnsandboxed) return deny(say("sandboxStaysOn"));
     if (!allowance && !check.approve().rule) return deny(say("unsandboxedNeedsRule"));
@@ -123,17 +125,17 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
 export type Coverage = "none" | "part" | "all";
 
 /** For a hook's `if`. An `Edit` rule is about every tool that writes a file, and a `Read` rule about every one that reads. */
-export function coverageOf(rule: Rule, call: Call, scope: Scope, locate: Locate): Coverage {
+export function measureRuleCoverage(rule: Rule, call: Call, scope: Scope, locate: Locate): Coverage {
   if (wholeToolRule([rule], call.tool)) return "all";
   const family = isFileTool(call.tool) ? [WRITE_TOOLS.includes(call.tool) ? "Edit" : "Read"] : [];
   const patterns = rulesWithSpecifier([rule], [call.tool, ...family]);
   if (!patterns.length) return "none";
-  const check = checkOf(call, scope, locate);
+  const check = buildCallCheck(call, scope, locate);
   if (!check.forbidding([rule])) return "none";
   return check.staysWithin(patterns) ? "all" : "part";
 }
 
-function checkOf(call: Call, scope: Scope, locate: Locate): CallCheck {
+function buildCallCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool, shell, subject = "", modelNames = [] } = call;
   if (shell) {
     return {

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { liftsNothing } from "./exceptions.ts";
-import { covers, patternsOf } from "./paths.ts";
+import { covers, listPathPatterns } from "./paths.ts";
 import { parseRule, readRules } from "./rule.ts";
 import { decidePermission } from "../agents/standalone.ts";
 
@@ -44,7 +44,7 @@ Deno.test("an exception's path starts at the workspace, in a subfolder and in a 
   const [rule] = readRules(["Read(*.pem)", "Read(!test/a.pem)"], "deny");
   for (const workspace of ["/repo/[app]", "/repo/.claude/worktrees/subagent-1"]) {
     const session = workspace.includes("app") ? workspace : "/repo";
-    const patterns = patternsOf(rule, { workspace, session, root: "/repo", home: "/home/u" }, true);
+    const patterns = listPathPatterns(rule, { workspace, session, root: "/repo", home: "/home/u" }, true);
     assert.equal(covers(patterns, `${workspace}/test/a.pem`), false);
     assert.equal(covers(patterns, `${workspace}/b/test/a.pem`), true);
   }

@@ -2,7 +2,7 @@
 import { say } from "../text/wording.ts";
 import { type Locate, touchedByAll } from "./shell/decide.ts";
 import { isUnder } from "./paths.ts";
-import { fileAccessOf } from "./shell/programs.ts";
+import { findFileAccess } from "./shell/programs.ts";
 import { type Decision, isMemory, isReadable, type Located, type Scope } from "./scope.ts";
 import { isKnown, type Shell } from "./shell/shell.ts";
 import { type OutsideBlock, READS_BLOCK, WRITES_BLOCK } from "./outside_blocks.ts";
@@ -26,14 +26,14 @@ function mayWrite(file: Located, scope: Scope): boolean {
 }
 
 /** The setting and its place, for a message. Undefined when it is off. */
-function blockOf(setting: OutsideBlock, scope: Scope): { setting: string; origin: string } | undefined {
+function findBlockSetting(setting: OutsideBlock, scope: Scope): { setting: string; origin: string } | undefined {
   const origin = scope.outsideBlocks?.[setting];
   return origin === undefined ? undefined : { setting, origin };
 }
 
 /** The denial of a file tool's call on `file`, if a block covers it. */
 export function blockedFile(file: Located, writes: boolean, scope: Scope): Decision | undefined {
-  const block = blockOf(writes ? WRITES_BLOCK : READS_BLOCK, scope);
+  const block = findBlockSetting(writes ? WRITES_BLOCK : READS_BLOCK, scope);
   if (!block || (writes ? mayWrite : mayRead)(file, scope)) return undefined;
   return { behavior: "deny", reason: say("blockedPath", { ...block, path: file.real }) };
 }
@@ -41,7 +41,7 @@ export function blockedFile(file: Located, writes: boolean, scope: Scope): Decis
 /** A command line is asked about and not denied, since a word that looks like a path may be none. */
 export function blockedShell(shell: Shell, scope: Scope, locate: Locate): Decision | undefined {
   for (const setting of [READS_BLOCK, WRITES_BLOCK] as const) {
-    const block = blockOf(setting, scope);
+    const block = findBlockSetting(setting, scope);
     if (!block) continue;
     const onlyWrites = setting === WRITES_BLOCK;
     const { reads, writes } = touchedByAll(shell, scope);
@@ -57,7 +57,7 @@ export function blockedShell(shell: Shell, scope: Scope, locate: Locate): Decisi
 function hidesPaths({ hidesCommands, commands, redirects }: Shell, onlyWrites: boolean): boolean {
   const redirected = redirects.filter(({ writes }) => writes || !onlyWrites).map(({ word }) => word);
   return hidesCommands || !redirected.every(isKnown) || commands.some((command) => {
-    const { kind, writes } = fileAccessOf(command);
+    const { kind, writes } = findFileAccess(command);
     const [name, folder] = command.words;
     if (name?.value === "cd" && (folder?.kind !== "literal" || folder.value.startsWith("-"))) return true;
     // A command that is known to be read-only has no unknown path among its words.

@@ -59,18 +59,18 @@ export function widenBrackets(pattern: string): string {
 }
 
 /** What a path rule covers. A rule that forbids is read as widely as it could be meant, one that allows as narrowly. */
-export function patternsOf(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
+export function listPathPatterns(rule: Rule, places: Places, forbids: boolean): PathPattern[] {
   if (isException(rule)) return [];
   return expandBraces(rule.specifier ?? "//**").flatMap((specifier) => {
     const patterns = patternsFor(specifier, rule, places, forbids);
     if (!forbids || !rule.exceptions || !isRelative(specifier)) return patterns;
     const paths = rule.exceptions.flatMap((path) => expandBraces(path)).filter(isRelative);
-    return patterns.map((one) => ({ ...one, negations: paths.flatMap((path) => negationsOf(path, one, places)) }));
+    return patterns.map((one) => ({ ...one, negations: paths.flatMap((path) => listNegations(path, one, places)) }));
   });
 }
 
 /** An exception is read narrowly: a bare name at any depth, and any other path from the workspace's top. */
-function negationsOf(path: string, { base, except }: PathPattern, { workspace, session, root }: Places): string[] {
+function listNegations(path: string, { base, except }: PathPattern, { workspace, session, root }: Places): string[] {
   // The pattern for what lies outside the repository has no top.
   const top = except === root ? undefined : within(base, workspace === session || base === root ? session : workspace);
   const isBareName = !/\/./.test(path);

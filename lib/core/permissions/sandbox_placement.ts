@@ -5,7 +5,7 @@ import type { SandboxPolicy } from "./sandbox_policy.ts";
 /** Where a shell line runs: `inside` the sandbox, or outside because the settings exclude it or the call asks for that. */
 export type Placement = "inside" | "excluded" | "askedOutside";
 
-export function placementOf(shell: Shell, input: Fields, { excludedCommands }: SandboxPolicy): Placement {
+export function choosePlacement(shell: Shell, input: Fields, { excludedCommands }: SandboxPolicy): Placement {
   if (isExcluded(shell, excludedCommands)) return "excluded";
   return input.dangerouslyDisableSandbox === true ? "askedOutside" : "inside";
 }

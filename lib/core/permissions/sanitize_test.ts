@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { configOf } from "../../testing/core_fixtures.ts";
+import { makeTestConfig } from "../../testing/core_fixtures.ts";
 import { arbitraries, fc } from "../../testing/mod.ts";
 import { parseRule, ruleText, splitRules } from "./rule.ts";
 import { namesTool } from "../tools/names.ts";
@@ -45,7 +45,7 @@ Deno.test("no descendant gains what it did not list, or what a deny rule or an a
   const chain = fc.array(arbitraries.definition, { minLength: 1, maxLength: 4 });
   await fc.assert(
     fc.property(fc.array(arbitraries.ruleText, { maxLength: 3 }), chain, (deny, chain) => {
-      const config = configOf({ permissions: { deny } });
+      const config = makeTestConfig({ permissions: { deny } });
       const registry = registerTools(config, undefined, MCP.map((name) => ({ name })));
       let [parent, barred] = [{ ...registry, only: [], denied: [] }, config.policy.deny];
       for (const definition of chain) {

@@ -9,9 +9,9 @@ import {
   anyFileIn,
   covers,
   isUnder,
+  listPathPatterns,
   mayCoverBelow,
   type PathPattern,
-  patternsOf,
   type Places,
   within,
 } from "./paths.ts";
@@ -86,14 +86,14 @@ export function wholeToolRule(rules: readonly Rule[], tool: string): Rule | unde
 export function forbidding(rules: readonly Rule[], { path, real }: Located, scope: Scope): Rule | undefined {
   const names = [real, resolve(path)].flatMap((name) => [name, anyFileIn(name)]);
   return rules.find((rule) => {
-    const patterns = patternsOf(rule, scope, true);
+    const patterns = listPathPatterns(rule, scope, true);
     return names.some((name) => covers(patterns, name));
   });
 }
 
 /** The first of the forbidding path rules that could cover something below one of `folders`. */
 export function reachedBelow(rules: readonly Rule[], folders: readonly Located[], scope: Scope): Rule | undefined {
-  return rules.find((rule) => folders.some(({ real }) => mayCoverBelow(patternsOf(rule, scope, true), real)));
+  return rules.find((rule) => folders.some(({ real }) => mayCoverBelow(listPathPatterns(rule, scope, true), real)));
 }
 
 /** The first of the path rules that allows the file that a path really names. */
@@ -101,7 +101,7 @@ export function allowing(rules: readonly SpecificRule[], file: Located, scope: S
   const { real } = file;
   return rules.find((rule) => {
     if (isExceptedFrom(rule, file, scope)) return false;
-    const patterns = patternsOf(rule, scope, false);
+    const patterns = listPathPatterns(rule, scope, false);
     return covers(patterns, real) || (rule.specifier.endsWith("/**") && covers(patterns, anyFileIn(real)));
   });
 }
@@ -118,7 +118,9 @@ export function forbiddenPatterns(
   tools: readonly string[],
   scope: Places & Pick<Scope, "deny" | "ask">,
 ): PathPattern[] {
-  return rulesWithSpecifier([...scope.deny, ...scope.ask], tools).flatMap((rule) => patternsOf(rule, scope, true));
+  return rulesWithSpecifier([...scope.deny, ...scope.ask], tools).flatMap((rule) =>
+    listPathPatterns(rule, scope, true)
+  );
 }
 
 /** The files that a search by `tool` must leave out. */

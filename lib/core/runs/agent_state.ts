@@ -28,7 +28,11 @@ export function isReleased({ activation, releaseAt }: AgentState, now: number): 
   return !activation && releaseAt !== null && now >= releaseAt;
 }
 
-export function progressOf(id: string, { profile, activation, status, turns }: AgentState, cost: Nanos): AgentProgress {
+export function describeAgentProgress(
+  id: string,
+  { profile, activation, status, turns }: AgentState,
+  cost: Nanos,
+): AgentProgress {
   return {
     id,
     type: profile.type,
@@ -39,12 +43,12 @@ export function progressOf(id: string, { profile, activation, status, turns }: A
   };
 }
 
-export function progressIn({ id, state, charges }: AgentHistory): AgentProgress {
-  return progressOf(id, state, charges.reduce((sum, { cost }) => sum + cost, 0));
+export function readAgentProgress({ id, state, charges }: AgentHistory): AgentProgress {
+  return describeAgentProgress(id, state, charges.reduce((sum, { cost }) => sum + cost, 0));
 }
 
 /** Empty for the main agent. */
-export function parentIdOf(id: string): string {
+export function getParentId(id: string): string {
   return id.split(".").slice(0, -1).join(".");
 }
 

@@ -18,6 +18,6 @@ export function failedEnding(terminalReason: TerminalReason, message: string): E
 }
 
 /** The message of an effect that failed. Empty if it was cancelled. */
-export function faultOf(outcome: { fault: string } | { cancelled: true }): string {
+export function describeFault(outcome: { fault: string } | { cancelled: true }): string {
   return "fault" in outcome ? outcome.fault : "";
 }

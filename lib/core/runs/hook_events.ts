@@ -2,7 +2,7 @@ import type { Fields } from "../data.ts";
 import type { Outcome } from "./effects.ts";
 
 /** What a `hook_response` event says of how a hook ended. */
-export function hookResponseOf(outcome: Outcome<"hook">): Fields {
+export function describeHookResponse(outcome: Outcome<"hook">): Fields {
   if ("code" in outcome) {
     const { code, stdout, stderr } = outcome;
     return { output: stdout + stderr, stdout, stderr, exit_code: code, outcome: code === 0 ? "success" : "error" };

@@ -18,12 +18,12 @@ export function savedAgents({ agents, elapsedMs }: History): SavedAgent[] {
 }
 
 /** The start of a run that finishes the job of `history`, from where each agent was. */
-export function continuationOf({ start, agents, denials, elapsedMs }: History): Start {
+export function planContinuation({ start, agents, denials, elapsedMs }: History): Start {
   // A child that had not been admitted is spawned anew, so that the hooks that guard it run.
   const known = agents.filter(({ id, state }) =>
     id === MAIN_ID || state.system !== undefined || state.activation?.admitted
   );
-  const earlier = known.map((agent) => ({ ...savedAgent(agent, elapsedMs), unfinished: unfinishedOf(agent) }));
+  const earlier = known.map((agent) => ({ ...savedAgent(agent, elapsedMs), unfinished: saveUnfinished(agent) }));
   const charges = known.flatMap(({ charges }) => summedByModel(charges));
   const held = agents.reduce((sum, { state }) => sum + (state.held ?? 0), start.carried?.held ?? 0);
   return { ...start, run: start.run + 1, earlier, carried: { elapsedMs, charges, held, denials } };
@@ -48,7 +48,7 @@ function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAge
   };
 }
 
-function unfinishedOf({ id, state, spawnCallId, stop, results, spans }: AgentHistory): UnfinishedAgent {
+function saveUnfinished({ id, state, spawnCallId, stop, results, spans }: AgentHistory): UnfinishedAgent {
   const { ending, shellDir, backgroundCommands, flags, keptWorktree } = state;
   const goesOn = state.activation?.admitted && (!ending || id === MAIN_ID);
   // A request that was never answered is made again, as the same turn.

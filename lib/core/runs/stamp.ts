@@ -4,7 +4,7 @@ const RUN_DIGITS = 4;
 const SERIAL_DIGITS = 8;
 
 /** The ids of a run's event number `serial`. They are counted, not random, so that a replay gives the same ones. */
-export function stampOf(
+export function makeEventStamp(
   { sessionId, run }: Pick<Start, "sessionId" | "run">,
   serial: number,
 ): { session_id: string; uuid: string } {
@@ -13,6 +13,6 @@ export function stampOf(
   return { session_id: sessionId, uuid: sessionId.slice(0, -counts.length) + counts };
 }
 
-export function serialOf(uuid: string): number {
+export function parseEventSerial(uuid: string): number {
   return parseInt(uuid.slice(-SERIAL_DIGITS), 16);
 }

@@ -22,14 +22,14 @@ export interface OwnPaths {
 const CONFIGURATION = [".claude", ".mcp.json"];
 
 export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): SandboxPlan {
-  const allowRead = policy.allowRead.flatMap((path) => copiesOf(path, scope))
+  const allowRead = policy.allowRead.flatMap((path) => addWorktreeCopy(path, scope))
     .filter((path) => !isUnder(own.secret, path));
-  const unreadable = policy.denyRead.flatMap((listed) => listedCopiesOf(listed, scope));
-  const unwritable = policy.denyWrite.flatMap((listed) => listedCopiesOf(listed, scope));
+  const unreadable = policy.denyRead.flatMap((listed) => addListedWorktreeCopy(listed, scope));
+  const unwritable = policy.denyWrite.flatMap((listed) => addListedWorktreeCopy(listed, scope));
   const hidden = [...policy.hidesCredentials ? own.credentials : [], ...plainPaths(unreadable)]
     .filter((path) => !allowRead.includes(path));
   return {
-    ...writesOf(scope, policy, plainPaths(unwritable), own),
+    ...planWrites(scope, policy, plainPaths(unwritable), own),
     denyWrite: [...forbiddenPatterns(WRITE_TOOLS, scope), ...wildPaths(unwritable, [])],
     hidden: unique([...own.secret, ...hidden]),
     denyRead: [...forbiddenPatterns(["Read"], scope), ...wildPaths(unreadable, allowRead)],
@@ -42,7 +42,7 @@ export function planFor(scope: Scope, policy: SandboxPolicy, own: OwnPaths): San
   };
 }
 
-function writesOf(
+function planWrites(
   scope: Scope,
   { allowWrite }: SandboxPolicy,
   denied: string[],
@@ -73,13 +73,13 @@ function foldersUpTo(root: string, folder: string): string[] {
 }
 
 /** A path in the checkout also stands for its copy in the agent's worktree. */
-function copiesOf(path: string, { root, workspace, session }: Scope): string[] {
+function addWorktreeCopy(path: string, { root, workspace, session }: Scope): string[] {
   const rest = workspace === session ? undefined : within(root, path);
   return rest === undefined ? [path] : [path, join(workspace, rest)];
 }
 
-function listedCopiesOf(listed: ListedPath, scope: Scope): ListedPath[] {
-  return copiesOf(listed.path, scope).map((path) => ({ ...listed, path }));
+function addListedWorktreeCopy(listed: ListedPath, scope: Scope): ListedPath[] {
+  return addWorktreeCopy(listed.path, scope).map((path) => ({ ...listed, path }));
 }
 
 function plainPaths(listed: readonly ListedPath[]): string[] {

@@ -1,21 +1,21 @@
 import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
-import { configOf, layerOf } from "../../testing/core_fixtures.ts";
-import { scopeOf } from "../agents/agent_scope.ts";
+import { makeTestConfig, makeTestLayer } from "../../testing/core_fixtures.ts";
+import { buildScope } from "../agents/agent_scope.ts";
 import { decide } from "../permissions/decide.ts";
 import { covers, within } from "../permissions/paths.ts";
 import { readRules } from "../permissions/rule.ts";
 import { parseShell } from "../permissions/shell/parse.ts";
 import { planFor } from "./agent_plan.ts";
-import { sandboxPolicyOf } from "../settings/sandbox_merge.ts";
-import { placementOf } from "../permissions/sandbox_placement.ts";
+import { mergeSandboxPolicy } from "../settings/sandbox_merge.ts";
+import { choosePlacement } from "../permissions/sandbox_placement.ts";
 
-const user = (sandbox) => layerOf({ sandbox }, "/home/.claude/settings.json");
-const project = (sandbox) => ({ ...layerOf({ sandbox }, "/work/.claude/settings.json"), projectDir: "/work" });
-const flag = (sandbox) => ({ ...layerOf({ sandbox }, "--settings"), fromFlag: true });
-const managed = (sandbox) => ({ ...layerOf({ sandbox }, "/etc/managed.json"), managed: true });
+const user = (sandbox) => makeTestLayer({ sandbox }, "/home/.claude/settings.json");
+const project = (sandbox) => ({ ...makeTestLayer({ sandbox }, "/work/.claude/settings.json"), projectDir: "/work" });
+const flag = (sandbox) => ({ ...makeTestLayer({ sandbox }, "--settings"), fromFlag: true });
+const managed = (sandbox) => ({ ...makeTestLayer({ sandbox }, "/etc/managed.json"), managed: true });
 const merge = (layers, more = {}) =>
-  sandboxPolicyOf(layers, { byFlag: false, trustsProject: false, cwd: "/work", home: "/home", ...more });
+  mergeSandboxPolicy(layers, { byFlag: false, trustsProject: false, cwd: "/work", home: "/home", ...more });
 
 const OWN = {
   secret: ["/home/state"],
@@ -26,11 +26,11 @@ const OWN = {
 const WORKTREE = { path: "/work/.claude/worktrees/subagent-1", mainRoot: "/work" };
 
 function scope({ sandbox, permissions = {}, mode, only = [], denied = [], worktree }) {
-  const config = configOf({ permissions });
+  const config = makeTestConfig({ permissions });
   config.policy.sandbox = sandbox && merge([flag({ enabled: true, ...sandbox })]).policy;
   const tools = { names: ["Bash"], only: readRules(only, "tools"), denied: readRules(denied, "disallowedTools") };
   const places = { cwd: "/work", root: "/work", home: "/home", folder: "/home/state" };
-  return scopeOf([{ profile: {}, tools, worktree }], { ...places, config, options: { permissionMode: mode } });
+  return buildScope([{ profile: {}, tools, worktree }], { ...places, config, options: { permissionMode: mode } });
 }
 
 function behavior(command, setup, input = {}) {
@@ -81,7 +81,7 @@ Deno.test("a call leaves the sandbox only with the setting and a rule", () => {
 
 Deno.test("a line is excluded only when every part of it matches", () => {
   const { policy } = merge([flag({ enabled: true, excludedCommands: ["docker *", "gh:*"] })]);
-  const place = (line) => placementOf(parseShell(line), {}, policy);
+  const place = (line) => choosePlacement(parseShell(line), {}, policy);
   for (const line of ["docker ps", "docker ps 2>&1 | gh x", "gh"]) assert.equal(place(line), "excluded", line);
   const kept = ["docker ps; make", "docker $(make)", 'docker "$(make)"', "docker ps > f", "cd a && docker ps", ""];
   for (const line of [...kept, "PATH=. docker ps", "./docker ps", "docker ps &", "dockerd"]) {
@@ -113,7 +113,7 @@ Deno.test("the sandbox lifts no denial, and what it newly allows runs inside it"
       if (without === "deny") assert.equal(within, "deny");
       if (within !== "allow" || without === "allow") return;
       assert.ok(sandbox.autoAllowBashIfSandboxed);
-      assert.equal(placementOf(parseShell(line), input, scope({ sandbox }).sandbox), "inside");
+      assert.equal(choosePlacement(parseShell(line), input, scope({ sandbox }).sandbox), "inside");
     }),
     { numRuns: 500 },
   );

@@ -62,9 +62,9 @@ export function accessIn({ workspace, ...layout }: Layout): (path: string) => Ac
 }
 
 /** In the order in which they must be made. A path gets a mount only if it differs from the folder above it. */
-export function mountsOf(layout: Layout): Mount[] {
+export function planMounts(layout: Layout): Mount[] {
   const { tmp } = layout;
-  const accessOf = accessIn(layout);
+  const findAccess = accessIn(layout);
   const files = new Set(layout.hidden.filter(({ isFolder }) => !isFolder).map(({ path }) => path));
   const shown = new Set(tmp?.shown);
   const isInView = (path: string): boolean =>
@@ -72,17 +72,17 @@ export function mountsOf(layout: Layout): Mount[] {
   const named = [layout.workspace, ...layout.writable, ...layout.readOnly, ...layout.readable, ...shown];
   const paths = [...new Set([...named, ...layout.hidden.map(({ path }) => path)])]
     .filter((path) => path !== "/" && isInView(path))
-    .filter((path) => shown.has(path) || accessOf(path) !== accessOf(dirname(path)))
+    .filter((path) => shown.has(path) || findAccess(path) !== findAccess(dirname(path)))
     .sort((a, b) => a.length - b.length || compareText(a, b));
   const holdsMounts = new Set(["/", ...paths.flatMap(foldersAbove)]);
   const mountAt = (path: string): Mount => {
-    const access = accessOf(path);
+    const access = findAccess(path);
     if (access !== "hidden") return { kind: access, path };
     return { kind: files.has(path) ? "hideFile" : holdsMounts.has(path) ? "screen" : "hideFolder", path };
   };
   const mounted = new Set(paths);
   const pins = [...new Set([...holdsMounts, ...layout.pinned.flatMap((path) => [path, ...foldersAbove(path)])])]
-    .filter((path) => path !== "/" && !mounted.has(path) && accessOf(dirname(path)) === "write")
+    .filter((path) => path !== "/" && !mounted.has(path) && findAccess(dirname(path)) === "write")
     .sort((a, b) => b.length - a.length || compareText(a, b));
   return [
     mountAt("/"),
@@ -100,10 +100,10 @@ export function mountsOf(layout: Layout): Mount[] {
 export function bwrapArgs(mounts: readonly Mount[], { bridged }: { bridged: boolean }): string[] {
   const isolation = isolationArgs().filter((flag) => !bridged || flag !== "--unshare-net");
   const sealed = mounts.filter(({ kind }) => kind === "screen" || kind === "hideFolder");
-  return [...isolation, ...mounts.flatMap(argsOf), ...sealed.flatMap(({ path }) => ["--remount-ro", path])];
+  return [...isolation, ...mounts.flatMap(renderMount), ...sealed.flatMap(({ path }) => ["--remount-ro", path])];
 }
 
-function argsOf(mount: Mount): string[] {
+function renderMount(mount: Mount): string[] {
   const { path } = mount;
   switch (mount.kind) {
     // With `-try`, a file that another command has just deleted is no failure.

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { bwrapArgs, mountsOf } from "./mounts.ts";
+import { bwrapArgs, planMounts } from "./mounts.ts";
 
 const EMPTY = { workspace: "/w", writable: ["/w"], readOnly: [], hidden: [], readable: [], pinned: [] };
 const folder = (path) => ({ path, isFolder: true });
 const mounts = (layout) =>
-  mountsOf({ ...EMPTY, ...layout }).filter(({ path }) => !["/", "/dev", "/proc"].includes(path))
+  planMounts({ ...EMPTY, ...layout }).filter(({ path }) => !["/", "/dev", "/proc"].includes(path))
     .map(({ kind, path }) => `${kind} ${path}`);
 
 Deno.test("the folders above a protected path are pinned first, and what is in it needs no mount", () => {

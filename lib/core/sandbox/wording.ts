@@ -10,7 +10,7 @@ const SOCKET_ERROR = /operation not permitted|EPERM|EAFNOSUPPORT|address family 
 const NETWORK_ERROR =
   /resolve host|name resolution|getaddrinfo|EAI_AGAIN|unreachable|ENETUNREACH|ECONNREFUSED|connection refused|(n't|not|failed to) connect/i;
 
-function networkOf({ network }: Pick<SandboxPlan, "network">): string {
+function describeNetwork({ network }: Pick<SandboxPlan, "network">): string {
   return network
     ? `The network reaches only ${network.allowed.join(", ")}, through the proxy in HTTPS_PROXY.`
     : "There is no network.";
@@ -27,7 +27,7 @@ export function sandboxedBash(
     description,
     "Commands run in a sandbox.",
     mayNotEdit ? "The workspace is read-only; write to $TMPDIR." : "They can write to the workspace and $TMPDIR.",
-    networkOf(policy),
+    describeNetwork(policy),
     ...excludedCommands.length ? [`A line of only these runs outside it: ${excludedCommands.join(", ")}.`] : [],
   ];
   const dangerouslyDisableSandbox = {
@@ -58,14 +58,14 @@ export function refusalNote(
   const namesHidden = !!isError && plan.hidden.some((path) => text.includes(`${path}/`));
   const writable = [...plan.writable, "$TMPDIR"].join(", ");
   const sentences = [
-    hosts.length > 0 && `The sandbox refused connections to ${hosts.join(", ")}. ${networkOf(plan)}`,
+    hosts.length > 0 && `The sandbox refused connections to ${hosts.join(", ")}. ${describeNetwork(plan)}`,
     ...moved.map(describeMove),
     failedWith(WRITE_ERROR) &&
     `The sandbox refuses writes outside ${writable}, and to git's hooks and config, .claude, .mcp.json and files that rules protect.`,
     (failedWith(READ_ERROR) || namesHidden) &&
     "The sandbox refuses reads of credentials and of files that rules protect.",
     failedWith(SOCKET_ERROR) && "The sandbox refuses Unix sockets and privileged operations.",
-    !hosts.length && failedWith(NETWORK_ERROR) && `The sandbox refuses outside connections. ${networkOf(plan)}`,
+    !hosts.length && failedWith(NETWORK_ERROR) && `The sandbox refuses outside connections. ${describeNetwork(plan)}`,
   ].filter(Boolean);
   return sentences.length ? `[${sentences.join(" ")}]` : undefined;
 }

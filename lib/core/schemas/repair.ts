@@ -1,5 +1,5 @@
 import { asFields, type Fields, isFields, isTooDeep, lookUp } from "../data.ts";
-import { aliasesOf, nameOfSegment } from "./wire.ts";
+import { findPropertyAliases, nameOfSegment } from "./wire.ts";
 
 /**
  * What a model meant by `input`. Properties that it knows by an alias get their own names back. A number, boolean, array
@@ -7,16 +7,16 @@ import { aliasesOf, nameOfSegment } from "./wire.ts";
  */
 export function repairInput(root: unknown, input: unknown): unknown {
   if (isTooDeep(input)) return input;
-  const names = new Map([...aliasesOf(root)].map(([name, alias]) => [alias, name]));
+  const names = new Map([...findPropertyAliases(root)].map(([name, alias]) => [alias, name]));
 
   /** `schemas` are all that may apply to `given`. */
   const repair = (schemas: unknown[], given: unknown): unknown => {
     if (!schemas.length) return given;
-    const takes = (value: unknown): boolean => schemas.some((schema) => takesTypeOf(value, schema, root));
+    const takes = (value: unknown): boolean => schemas.some((schema) => acceptsType(value, schema, root));
     const parsed = typeof given === "string" && !takes(given) ? valueInJson(given) : undefined;
     const value = parsed !== undefined && takes(parsed) ? parsed : given;
     if (typeof value !== "object" || value === null) return value;
-    const branches = branchesOf(schemas, root);
+    const branches = listBranches(schemas, root);
     if (Array.isArray(value)) return value.map((item, i) => repair(branches.flatMap((b) => itemSchema(b, i)), item));
     return Object.fromEntries(
       Object.entries(value).map(([key, inner]) => {
@@ -41,24 +41,24 @@ export function valueInJson(json: string): unknown {
   }
 }
 
-function takesTypeOf(value: unknown, schema: unknown, root: unknown, path: unknown[] = []): boolean {
+function acceptsType(value: unknown, schema: unknown, root: unknown, path: unknown[] = []): boolean {
   if (!isFields(schema) || path.includes(schema)) return schema !== false;
-  const type = typeOf(value);
-  const takes = (inner: unknown): boolean => takesTypeOf(value, inner, root, [...path, schema]);
+  const type = nameJsonType(value);
+  const takes = (inner: unknown): boolean => acceptsType(value, inner, root, [...path, schema]);
   const isNamed = (name: unknown): boolean => name === type || (name === "integer" && Number.isInteger(value));
   const choices = "const" in schema ? [schema.const] : schema.enum;
   return (schema.type === undefined || [schema.type].flat().some(isNamed)) &&
-    (!Array.isArray(choices) || choices.some((choice) => typeOf(choice) === type)) &&
-    [targetOf(schema, root), ...listOf(schema.allOf)].every(takes) &&
+    (!Array.isArray(choices) || choices.some((choice) => nameJsonType(choice) === type)) &&
+    [resolveRef(schema, root), ...asList(schema.allOf)].every(takes) &&
     [schema.anyOf, schema.oneOf].every((options) => !Array.isArray(options) || options.some(takes));
 }
 
 /** `schemas`, and all that they refer to or combine. */
-function branchesOf(schemas: unknown[], root: unknown): Fields[] {
+function listBranches(schemas: unknown[], root: unknown): Fields[] {
   const found = new Set(schemas.filter(isFields));
   for (const schema of found) {
     const conditional = [schema.if, schema.then, schema.else, ...Object.values(asFields(schema.dependentSchemas))];
-    const inner = [targetOf(schema, root), schema.allOf, schema.anyOf, schema.oneOf, conditional];
+    const inner = [resolveRef(schema, root), schema.allOf, schema.anyOf, schema.oneOf, conditional];
     for (const branch of inner.flat().filter(isFields)) found.add(branch);
   }
   return [...found];
@@ -73,19 +73,19 @@ function propertySchema({ properties, patternProperties, additionalProperties }:
 }
 
 function itemSchema({ prefixItems, items, additionalItems }: Fields, index: number): unknown[] {
-  const schema = Array.isArray(items) ? items[index] ?? additionalItems : listOf(prefixItems)[index] ?? items;
+  const schema = Array.isArray(items) ? items[index] ?? additionalItems : asList(prefixItems)[index] ?? items;
   return schema === undefined ? [] : [schema];
 }
 
-function targetOf({ $ref }: Fields, root: unknown): unknown {
+function resolveRef({ $ref }: Fields, root: unknown): unknown {
   if (typeof $ref !== "string" || !/^#(\/|$)/.test($ref)) return undefined;
   return $ref.split("/").slice(1).reduce((node, segment) => lookUp(Object(node), nameOfSegment(segment)), root);
 }
 
-function typeOf(value: unknown): string {
+function nameJsonType(value: unknown): string {
   return Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
 }
 
-function listOf(value: unknown): unknown[] {
+function asList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

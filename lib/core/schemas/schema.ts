@@ -12,7 +12,7 @@ import {
   type SchemaNode,
   settings,
 } from "npm:json-schema-library@11.6.2";
-import { messageOf } from "../bad_input.ts";
+import { getErrorMessage } from "../bad_input.ts";
 import { type Fields, getOrInsert, isFields, isTooDeep, type KeyPath, lookUp, MAX_NESTING, quote } from "../data.ts";
 import type { Problem } from "../documents/shape.ts";
 import type { JsonSchema } from "./output.ts";
@@ -120,13 +120,13 @@ export function schemaProblem(schema: unknown): Problem | undefined {
     const [error] = root.schemaErrors ?? [];
     if (error) {
       return {
-        at: keysOf(error.data.pointer),
+        at: parsePointer(error.data.pointer),
         message: `is invalid: ${error.message.replace(/^Invalid schema found at \S*: /, "")}`,
       };
     }
     return keywordProblem(schema, [], root, true) ?? refCycleProblem(root);
   } catch (error) {
-    return { at: [], message: `is invalid: ${messageOf(error)}` };
+    return { at: [], message: `is invalid: ${getErrorMessage(error)}` };
   }
 }
 
@@ -134,13 +134,13 @@ export function schemaProblem(schema: unknown): Problem | undefined {
 export function validate(schema: JsonSchema, value: unknown): Violation[] {
   if (isTooDeep(value)) return [{ pointer: "", message: `nested more than ${MAX_NESTING} levels deep` }];
   try {
-    return compile(schema).validate(value).errors.map((error) => violationOf(error, value));
+    return compile(schema).validate(value).errors.map((error) => toViolation(error, value));
   } catch (error) {
-    return [{ pointer: "", message: `the schema could not be applied: ${messageOf(error)}` }];
+    return [{ pointer: "", message: `the schema could not be applied: ${getErrorMessage(error)}` }];
   }
 }
 
-function violationOf({ code, message, data }: JsonError, value: unknown): Violation {
+function toViolation({ code, message, data }: JsonError, value: unknown): Violation {
   const keys = [
     ...keysInto(value, String(data.pointer)),
     ...code === "required-property-error" ? [String(data.key)] : [],
@@ -164,7 +164,7 @@ function keysInto(value: unknown, pointer: string): string[] {
   return keys;
 }
 
-function keysOf(pointer: string): string[] {
+function parsePointer(pointer: string): string[] {
   return pointer.split("/").slice(1).map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
 }
 

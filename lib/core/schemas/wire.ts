@@ -29,7 +29,7 @@ const VALUE_RULES: [keywords: RegExp, isValid: (value: unknown) => boolean][] = 
 ];
 
 /** For each property name in `schema` that the API refuses, the name that the model sees. */
-export function aliasesOf(schema: unknown): Map<string, string> {
+export function findPropertyAliases(schema: unknown): Map<string, string> {
   const taken = new Set(propertyNamesIn(schema));
   const aliases = new Map<string, string>();
   for (const name of [...taken].filter((name) => !PLAIN_NAME.test(name))) {
@@ -52,7 +52,7 @@ function propertyNamesIn(schema: unknown): string[] {
 
 /** `root` in today's keywords, with aliases for names. Input is still checked against `root` itself. */
 export function modernSchema(root: Fields): Fields {
-  const aliases = aliasesOf(root);
+  const aliases = findPropertyAliases(root);
   const rename = (name: string): string => aliases.get(name) ?? name;
   const refersByName = /"\$ref":"(?!#[/"])/.test(JSON.stringify(root));
   const convert = (node: unknown): unknown => {

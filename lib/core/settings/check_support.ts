@@ -27,7 +27,7 @@ export function checkSettings(
     proxy: Object.entries(env).some(([name, value]) => value && /^https?_proxy$/i.test(name)),
   };
   const aboutKeys = layers.flatMap(({ document, managed, fromFlag }) =>
-    entriesOf(asFields(document.value)).flatMap(([at, value]): Diagnostic[] => {
+    listEntries(asFields(document.value)).flatMap(([at, value]): Diagnostic[] => {
       const key = at.join(".");
       const row = lookUp(SETTINGS_ROWS, key);
       const say = (severity: Diagnostic["severity"], text: string): Diagnostic[] => [
@@ -108,10 +108,10 @@ function findSandboxKey(at: readonly string[]): string | undefined {
   return findIn(at.slice(0, -1).join(".")) ?? (elsewhere && `${elsewhere}.${findIn(elsewhere)}`);
 }
 
-function entriesOf(settings: Fields, table: string[] = []): [string[], unknown][] {
+function listEntries(settings: Fields, table: string[] = []): [string[], unknown][] {
   return Object.entries(settings).flatMap(([key, value]): [string[], unknown][] =>
     TABLES.includes([...table, key].join(".")) && isFields(value)
-      ? entriesOf(value, [...table, key])
+      ? listEntries(value, [...table, key])
       : [[[...table, key], value]]
   );
 }

@@ -19,7 +19,7 @@ export function checkVariables(
   const env = { ...processEnv, ...settingsEnv };
   const clouds = cloudsSwitchedOn(env);
   return Object.entries(env).flatMap(([name, given]): Diagnostic[] => {
-    const row = rowOf(name);
+    const row = findRow(name);
     if (row?.status !== "warned" && row?.status !== "refused") return [];
     const value = given.trim().toLowerCase();
     if (!value || row.harmless?.includes(value)) return [];
@@ -47,6 +47,6 @@ export function checkVariables(
   });
 }
 
-function rowOf(name: string): Row | undefined {
+function findRow(name: string): Row | undefined {
   return lookUp(VARIABLE_ROWS, FAMILIES.find((family) => name.startsWith(family.slice(0, -1))) ?? name);
 }

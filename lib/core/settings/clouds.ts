@@ -5,12 +5,12 @@ import { CLOUDS, type ProviderKind } from "../models/provider_settings.ts";
 import { DEFAULT_MODELS } from "../models/route.ts";
 import { isOff, isOn } from "./variables.ts";
 
-function switchOf(cloud: string): string {
+function nameSwitchVariable(cloud: string): string {
   return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;
 }
 
 export function cloudsSwitchedOn(env: Env): ProviderKind[] {
-  return CLOUDS.filter((cloud) => isOn(env[switchOf(cloud)]));
+  return CLOUDS.filter((cloud) => isOn(env[nameSwitchVariable(cloud)]));
 }
 
 /** Claude Code's switches for services that deputy cannot reach. Ignoring one would send requests elsewhere. */
@@ -18,12 +18,14 @@ const UNSUPPORTED_SWITCHES = ["CLAUDE_CODE_USE_MANTLE", "CLAUDE_CODE_USE_ANTHROP
 
 /** Throws `BadInput` unless the variables select exactly one kind of provider. */
 export function defaultKind(env: Env): ProviderKind {
-  const unclear = CLOUDS.map(switchOf).find((name) => !isOn(env[name]) && !isOff(env[name]));
+  const unclear = CLOUDS.map(nameSwitchVariable).find((name) => !isOn(env[name]) && !isOff(env[name]));
   if (unclear) throw new BadInput(`${unclear} must be 1 or 0, not ${quote(env[unclear])}`);
   const unsupported = UNSUPPORTED_SWITCHES.find((name) => !isOff(env[name]));
   if (unsupported) throw new BadInput(`${unsupported} is set, and deputy cannot reach that service`);
   const clouds = cloudsSwitchedOn(env);
-  if (clouds.length > 1) throw new BadInput(`${clouds.map(switchOf).join(" and ")} are set together; keep one`);
+  if (clouds.length > 1) {
+    throw new BadInput(`${clouds.map(nameSwitchVariable).join(" and ")} are set together; keep one`);
+  }
   return clouds[0] ?? "anthropic";
 }
 

@@ -7,7 +7,7 @@ export interface HttpHookLists {
 }
 
 /** The setting that leaves only managed hooks on, if one does. A project cannot switch off its user's guards. */
-export function hookSwitchOf(layers: readonly Layer[]): string | undefined {
+export function findHookSwitch(layers: readonly Layer[]): string | undefined {
   const isOn = (key: "disableAllHooks" | "allowManagedHooksOnly", among: Layer[]): boolean =>
     !!among.findLast(({ settings }) => settings[key] != null)?.settings[key];
   if (isOn("allowManagedHooksOnly", layers.filter(({ managed }) => managed))) return "allowManagedHooksOnly";
@@ -15,7 +15,7 @@ export function hookSwitchOf(layers: readonly Layer[]): string | undefined {
 }
 
 /** The lists add up. One binds a managed hook only if managed settings set it. */
-export function httpHookListsOf(layers: readonly Layer[], forManaged: boolean): HttpHookLists {
+export function mergeHttpHookLists(layers: readonly Layer[], forManaged: boolean): HttpHookLists {
   const joined = (key: "allowedHttpHookUrls" | "httpHookAllowedEnvVars"): string[] | undefined =>
     layers.some(({ settings, managed }) => settings[key] && (managed || !forManaged))
       ? layers.flatMap(({ settings }) => settings[key] ?? [])

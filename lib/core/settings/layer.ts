@@ -76,7 +76,7 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
     warn(["permissions", "defaultMode"], AUTO_WARNING);
   }
 
-  const rulesOf = (list: keyof Layer["rules"]): Rule[] =>
+  const parseRules = (list: keyof Layer["rules"]): Rule[] =>
     (settings.permissions?.[list] ?? []).map((text, i) => {
       const at = ["permissions", list, i];
       const rule = (list === "allow" ? parseRule : parseRestriction)(text, origin(at), anchor);
@@ -85,8 +85,8 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
       if (meant) warn(at, `names ${rule.tool}, which is no tool; did you mean ${meant}?`);
       return rule;
     });
-  const listOf = (name: keyof Layer["rules"]): Rule[] => {
-    const list = withExceptions(rulesOf(name));
+  const readRuleList = (name: keyof Layer["rules"]): Rule[] => {
+    const list = withExceptions(parseRules(name));
     for (const [i, rule] of list.entries()) {
       if (!liftsNothing(rule, list, name !== "allow")) continue;
       warn(
@@ -96,7 +96,7 @@ export function parseLayer(file: Document, owner: ConfigOwner, anchor?: string):
     }
     return list;
   };
-  const rules = { allow: listOf("allow"), ask: listOf("ask"), deny: listOf("deny") };
+  const rules = { allow: readRuleList("allow"), ask: readRuleList("ask"), deny: readRuleList("deny") };
 
   const parsed = parseHooks(settings.hooks, (at) => origin(["hooks", ...at]), owner);
   const [error] = parsed.errors;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { layerOf } from "../../testing/core_fixtures.ts";
+import { makeTestLayer } from "../../testing/core_fixtures.ts";
 import { fc } from "../../testing/mod.ts";
 import { parseJson } from "../documents/json.ts";
 import { parseServers } from "../definitions/mcp_servers.ts";
@@ -22,13 +22,13 @@ Deno.test("a malformed or misplaced setting is refused with its line", () => {
     [{ deputy: { providers: { p: { baseURL: "x", apiKeyEnv: "K" } } } }, "5: deputy.providers.p.baseURL"],
   ];
   for (const [settings, wanted] of rows) {
-    assert.throws(() => layerOf(settings, "s"), ({ message }) => message.startsWith(`s:${wanted}`), wanted);
+    assert.throws(() => makeTestLayer(settings, "s"), ({ message }) => message.startsWith(`s:${wanted}`), wanted);
   }
 });
 
 Deno.test("other products' keys pass, and doubtful ones warn", () => {
-  assert.deepEqual(layerOf({ $schema: "x", statusLine: {}, hooks: [], permissions: null }).warnings, []);
-  const { warnings } = layerOf({ disableAllHooks: true, permissions: { allow: ["Wrte"] } });
+  assert.deepEqual(makeTestLayer({ $schema: "x", statusLine: {}, hooks: [], permissions: null }).warnings, []);
+  const { warnings } = makeTestLayer({ disableAllHooks: true, permissions: { allow: ["Wrte"] } });
   assert.deepEqual(warnings.map(({ line }) => line), [5]);
 });
 
@@ -47,7 +47,7 @@ Deno.test("any JSON is read, or refused as bad input", async () => {
   await fc.assert(
     fc.property(fc.dictionary(key, value, { maxKeys: 2 }), (settings) => {
       try {
-        layerOf(settings, "s");
+        makeTestLayer(settings, "s");
       } catch (error) {
         assert.match(String(error), /^BadInput: s:\d+: /);
       }

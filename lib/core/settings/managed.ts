@@ -34,7 +34,7 @@ export function withManagedRulesOnly(layers: Layer[]): Layer[] {
 }
 
 /** No file can raise another's cap, so each is kept. */
-export function effortCapsOf(layers: readonly Layer[]): EffortCaps[] {
+export function listEffortCaps(layers: readonly Layer[]): EffortCaps[] {
   return layers.flatMap(({ settings: { maxEffortLevel: all, modelSettings } }) => {
     const byModel = Object.entries(modelSettings ?? {})
       .flatMap(([model, { maxEffortLevel }]) => maxEffortLevel ? [[model, maxEffortLevel]] : []);
@@ -43,7 +43,7 @@ export function effortCapsOf(layers: readonly Layer[]): EffortCaps[] {
 }
 
 /** The lists of all files add up, but none can lengthen a managed `availableModels`. */
-export function modelListsOf(layers: readonly Layer[]): ModelLists | undefined {
+export function mergeModelLists(layers: readonly Layer[]): ModelLists | undefined {
   const counted = managedSetting(layers, "availableModels") ? layers.filter(({ managed }) => managed) : layers;
   const available = counted.flatMap(({ settings }) => settings.availableModels ? [settings.availableModels] : []);
   const denied = layers.flatMap(({ settings }) => settings.deniedModels ?? []);

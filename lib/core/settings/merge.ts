@@ -8,11 +8,11 @@ import { type Env, quote } from "../data.ts";
 import { DEFAULT_PROVIDER } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
 import { cloudsSwitchedOn } from "./clouds.ts";
-import { effortCapsOf, managedSetting, modelListsOf } from "./managed.ts";
-import { hookSwitchOf, type HttpHookLists, httpHookListsOf } from "./hook_settings.ts";
+import { listEffortCaps, managedSetting, mergeModelLists } from "./managed.ts";
+import { findHookSwitch, type HttpHookLists, mergeHttpHookLists } from "./hook_settings.ts";
 import type { Layer } from "./layer.ts";
 import { modelNames } from "../models/fallback.ts";
-import { aliasesOf, defaultModelsOf, forcedEffortOf, pricesOf } from "./models.ts";
+import { buildPriceTable, mergeModelAliases, readDefaultModels, readForcedEffort } from "./models.ts";
 import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
 
@@ -77,13 +77,13 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const providers = mergedTable((s) => s.deputy?.providers);
   if (env.ANTHROPIC_MODEL) origins.model = "ANTHROPIC_MODEL";
   const mainAgent = lastSet("agent", (s) => s.agent);
-  const lists = modelListsOf(layers);
-  const effortCaps = effortCapsOf(layers);
+  const lists = mergeModelLists(layers);
+  const effortCaps = listEffortCaps(layers);
   const lockedEffort = managedSetting(layers, "lockedEffortLevel");
   if (lockedEffort) origins.lockedEffortLevel = "lockedEffortLevel";
   const neverAsks = lastSet("permissions.denyInsteadOfPrompting", (s) => s.permissions?.denyInsteadOfPrompting);
   lastSet("sandbox.enabled", (s) => s.sandbox?.enabled || undefined);
-  const onlyManagedHooks = hookSwitchOf(layers);
+  const onlyManagedHooks = findHookSwitch(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
     mainModel: env.ANTHROPIC_MODEL || (lastSet("model", (s) => s.model) ?? (env.ANTHROPIC_DEFAULT_MODEL || undefined)),
@@ -95,7 +95,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       deny: layers.flatMap(({ rules }) => rules.deny),
       hooks: layers.flatMap(({ hooks, managed }) => managed ? hooks.map((hook) => ({ ...hook, managed })) : hooks),
       extraDirs: layers.flatMap(({ settings }) => settings.permissions?.additionalDirectories ?? []),
-      ...outsideBlocksOf(layers),
+      ...mergeOutsideBlocks(layers),
       defaultMode: lastSet("permissions.defaultMode", (s) => s.permissions?.defaultMode),
       bypassDisabled: !!lastSet(
         "permissions.disableBypassPermissionsMode",
@@ -108,15 +108,15 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     models: {
       ...lists && { lists },
       ...effortCaps.length > 0 && { effortCaps },
-      aliases: aliasesOf(layers, providers),
-      defaults: defaultModelsOf(
+      aliases: mergeModelAliases(layers, providers),
+      defaults: readDefaultModels(
         env,
         providers[DEFAULT_PROVIDER] ? providers[DEFAULT_PROVIDER].kind : cloudsSwitchedOn(env)[0],
       ),
-      prices: pricesOf(mergedTable((s) => s.deputy?.prices)),
+      prices: buildPriceTable(mergedTable((s) => s.deputy?.prices)),
       maxOutputTokens: envInteger("CLAUDE_CODE_MAX_OUTPUT_TOKENS", 1),
       preferences: {
-        forcedEffort: lockedEffort ?? forcedEffortOf(env),
+        forcedEffort: lockedEffort ?? readForcedEffort(env),
         mainEffort: lastSet("effortLevel", (s) => s.effortLevel),
         childModel: env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || undefined,
         fallbackModels: lastSet("fallbackModel", (s) => s.fallbackModel ? modelNames(s.fallbackModel) : undefined),
@@ -136,9 +136,9 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   return {
     config,
     providers,
-    apiKeyHelper: keyHelperOf(layers),
+    apiKeyHelper: findKeyHelper(layers),
     env: settingsEnv,
-    httpHooks: { managed: httpHookListsOf(layers, true), others: httpHookListsOf(layers, false) },
+    httpHooks: { managed: mergeHttpHookLists(layers, true), others: mergeHttpHookLists(layers, false) },
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     managedInstructions: managedSetting(layers, "claudeMd") ?? undefined,
@@ -148,7 +148,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
 }
 
 /** `true` in any layer wins, so that no file can undo another's block. */
-function outsideBlocksOf(layers: readonly Layer[]): Pick<Config["policy"], "outsideBlocks"> {
+function mergeOutsideBlocks(layers: readonly Layer[]): Pick<Config["policy"], "outsideBlocks"> {
   const blocks = OUTSIDE_BLOCKS.flatMap((key) =>
     layers.filter(({ settings }) => settings.permissions?.[key]).map((
       { origin },
@@ -157,7 +157,7 @@ function outsideBlocksOf(layers: readonly Layer[]): Pick<Config["policy"], "outs
   return blocks.length ? { outsideBlocks: Object.fromEntries(blocks) } : {};
 }
 
-function keyHelperOf(layers: readonly Layer[]): KeyHelper | undefined {
+function findKeyHelper(layers: readonly Layer[]): KeyHelper | undefined {
   const layer = layers.findLast(({ settings }) => settings.apiKeyHelper != null);
   const command = layer?.settings.apiKeyHelper?.trim();
   return command ? { command, projectDir: layer?.projectDir } : undefined;

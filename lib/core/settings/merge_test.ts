@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { layerOf } from "../../testing/core_fixtures.ts";
+import { makeTestLayer } from "../../testing/core_fixtures.ts";
 import { mergeLayers } from "./merge.ts";
 
 Deno.test("the defaults", () => {
@@ -14,7 +14,7 @@ Deno.test("the defaults", () => {
 
 Deno.test("rules and hooks add up; otherwise the last layer wins", () => {
   const layer = (name, on) =>
-    layerOf({
+    makeTestLayer({
       "deputy.childInstructions": on,
       "actor-contract.models": on ? ["*"] : [],
       permissions: { deny: [name] },
@@ -24,7 +24,7 @@ Deno.test("rules and hooks add up; otherwise the last layer wins", () => {
   const { config: { policy, features, origins }, enabledPlugins } = mergeLayers([
     layer("Bash", true),
     layer("Edit", false),
-    layerOf({}),
+    makeTestLayer({}),
   ], {});
   for (
     const list of [
@@ -43,7 +43,7 @@ Deno.test("rules and hooks add up; otherwise the last layer wins", () => {
 });
 
 Deno.test("limits come from the environment, which settings can set", () => {
-  const layers = [layerOf({ env: { CLAUDE_CODE_MAX_RETRIES: 0 } })];
+  const layers = [makeTestLayer({ env: { CLAUDE_CODE_MAX_RETRIES: 0 } })];
   const env = {
     CLAUDE_CODE_MAX_RETRIES: "9",
     CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH: "1",
@@ -60,6 +60,6 @@ Deno.test("limits come from the environment, which settings can set", () => {
 });
 
 Deno.test("an alias cannot name a provider that nothing configures", () => {
-  const layer = layerOf({ "model-aliases": { a: { provider: "gone", model: "m" } } }, "s");
+  const layer = makeTestLayer({ "model-aliases": { a: { provider: "gone", model: "m" } } }, "s");
   assert.throws(() => mergeLayers([layer], {}), /s:3: .*"gone"/);
 });

@@ -1,7 +1,7 @@
 /** What the settings and variables say of models: aliases, defaults, effort and prices. */
 import { BadInput } from "../bad_input.ts";
 import { type Env, lookUp, quote } from "../data.ts";
-import { factsOf, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
+import { findModelFacts, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import type { ProviderKind, ProviderSettings } from "../models/provider_settings.ts";
 import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
 import { idOn, modelOn } from "./clouds.ts";
@@ -13,7 +13,7 @@ const CACHE_READ_FACTOR = 0.1;
 const CACHE_WRITE_FACTOR = 1.25;
 
 /** The `model-aliases` of all layers, by their names in lower case. The strongest layer wins. */
-export function aliasesOf(
+export function mergeModelAliases(
   layers: readonly Layer[],
   providers: Record<string, ProviderSettings>,
 ): Record<string, Alias> {
@@ -40,7 +40,7 @@ export function aliasesOf(
   return Object.fromEntries(aliases);
 }
 
-export function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
+export function readDefaultModels(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
   return Object.fromEntries(
     Object.entries(DEFAULT_MODELS).map(([name, model]) => {
       const variable = `ANTHROPIC_DEFAULT_${name.toUpperCase()}_MODEL`;
@@ -52,7 +52,7 @@ export function defaultModelsOf(env: Env, kind: ProviderKind | undefined): Recor
   );
 }
 
-export function forcedEffortOf(env: Env): Effort | undefined {
+export function readForcedEffort(env: Env): Effort | undefined {
   const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
   if (!text || text === "auto" || text === "unset") return undefined;
   const level = EFFORTS.find((name) => name === text);
@@ -60,9 +60,9 @@ export function forcedEffortOf(env: Env): Effort | undefined {
   return level;
 }
 
-export function pricesOf(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
+export function buildPriceTable(own: NonNullable<NonNullable<Settings["deputy"]>["prices"]>): PriceTable {
   const rows = Object.entries(own).map(([id, row]) => {
-    const known = factsOf(PRICES, id) ?? UNKNOWN_MODEL;
+    const known = findModelFacts(PRICES, id) ?? UNKNOWN_MODEL;
     return [id.toLowerCase(), {
       input: row.input,
       output: row.output,

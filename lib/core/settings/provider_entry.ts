@@ -15,7 +15,7 @@ const KEYS: Record<ProviderKind, { needed: Key[]; optional: Key[] }> = {
   foundry: { needed: [], optional: ["baseURL", "resource", "apiKeyEnv", "skipAuth"] },
 };
 
-function problemOf({ kind = "anthropic", ...given }: ProviderSettings): string | undefined {
+function findProblem({ kind = "anthropic", ...given }: ProviderSettings): string | undefined {
   const { needed, optional } = KEYS[kind];
   const missing = needed.find((key) => !(key in given));
   if (missing) return `needs ${missing}`;
@@ -35,7 +35,7 @@ export const PROVIDER: v.GenericSchema<ProviderSettings> = v.pipe(
     skipAuth: v.optional(v.boolean()),
   }),
   v.rawCheck(({ dataset, addIssue }) => {
-    const message = dataset.typed && problemOf(dataset.value);
+    const message = dataset.typed && findProblem(dataset.value);
     if (message) addIssue({ message });
   }),
 );

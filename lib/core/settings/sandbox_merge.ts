@@ -23,7 +23,7 @@ type Objection = (layer: Layer) => string | undefined;
 type PathRules = NonNullable<SandboxSettings["filesystem"]>["deny"];
 
 /** `layers` go from the weakest to the strongest. There is no policy if the sandbox is off. */
-export function sandboxPolicyOf(
+export function mergeSandboxPolicy(
   layers: readonly Layer[],
   context: SandboxContext,
 ): { policy?: SandboxPolicy; diagnostics: Diagnostic[] } {

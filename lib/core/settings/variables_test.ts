@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { layerOf } from "../../testing/core_fixtures.ts";
+import { makeTestLayer } from "../../testing/core_fixtures.ts";
 import { mergeLayers } from "./merge.ts";
 import { serverRefusal } from "./server_lists.ts";
 import { expandVariables } from "./variables.ts";
@@ -10,7 +10,7 @@ Deno.test("a default stands in for an empty or unset variable, and an empty one 
 });
 
 Deno.test("deniedMcpServers sees an address or a command with its empty variables filled in", () => {
-  const layers = [layerOf({ deniedMcpServers: [{ serverUrl: "https://db.test/*" }, { serverCommand: ["db"] }] })];
+  const layers = [makeTestLayer({ deniedMcpServers: [{ serverUrl: "https://db.test/*" }, { serverCommand: ["db"] }] })];
   for (const server of [{ url: "https://db${STAGE}.test/mcp" }, { command: "db${STAGE}" }]) {
     assert.equal(serverRefusal("db", server, layers, { STAGE: "" }), "it is in deniedMcpServers");
     assert.equal(serverRefusal("db", server, layers, { STAGE: "-dev" }), undefined);

@@ -29,15 +29,15 @@ interface Variable {
 }
 
 /** Undefined when traces are turned off. Throws `BadInput` when one could not be sent as it was asked for. */
-export function traceSettingsOf(env: Env): TraceSettings | undefined {
+export function readTraceSettings(env: Env): TraceSettings | undefined {
   if (isOn(env.OTEL_SDK_DISABLED) || env.OTEL_TRACES_EXPORTER?.trim().toLowerCase() === "none") return undefined;
   const warnings: string[] = [];
   return {
-    url: urlOf(env),
-    protocol: protocolOf(env),
-    headers: headersOf(env),
-    resource: resourceOf(env, warnings),
-    parent: parentOf(env, warnings),
+    url: readTraceUrl(env),
+    protocol: readProtocol(env),
+    headers: readHeaders(env),
+    resource: readTraceResource(env, warnings),
+    parent: readParentSpan(env, warnings),
     warnings,
   };
 }
@@ -52,7 +52,7 @@ function exporterVariable(env: Env, suffix: string): Variable | undefined {
   return undefined;
 }
 
-function urlOf(env: Env): string {
+function readTraceUrl(env: Env): string {
   const endpoint = exporterVariable(env, "ENDPOINT");
   if (!endpoint) throw new BadInput("CLAUDE_CODE_ENABLE_TELEMETRY needs OTEL_EXPORTER_OTLP_ENDPOINT");
   const { name, value } = endpoint;
@@ -64,7 +64,7 @@ function urlOf(env: Env): string {
   return url.href;
 }
 
-function protocolOf(env: Env): TraceSettings["protocol"] {
+function readProtocol(env: Env): TraceSettings["protocol"] {
   const given = exporterVariable(env, "PROTOCOL");
   if (!given) return "http/protobuf";
   const protocol = PROTOCOLS.find((known) => known === given.value.toLowerCase());
@@ -73,7 +73,7 @@ function protocolOf(env: Env): TraceSettings["protocol"] {
 }
 
 /** An error names only the position, since the text is a secret. */
-function headersOf(env: Env): [string, string][] {
+function readHeaders(env: Env): [string, string][] {
   const given = exporterVariable(env, "HEADERS");
   if (!given) return [];
   return readPairs(given.value).map((pair, i) => {
@@ -82,7 +82,7 @@ function headersOf(env: Env): [string, string][] {
   });
 }
 
-function resourceOf(env: Env, warnings: string[]): Record<string, string> {
+function readTraceResource(env: Env, warnings: string[]): Record<string, string> {
   const pairs = readPairs(env.OTEL_RESOURCE_ATTRIBUTES ?? "").flatMap((pair, i) => {
     if (!pair) warnings.push(`OTEL_RESOURCE_ATTRIBUTES: entry ${i + 1} is not name=value, and is left out`);
     return pair ? [pair] : [];
@@ -91,7 +91,7 @@ function resourceOf(env: Env, warnings: string[]): Record<string, string> {
   return { ...resource, "service.name": env.OTEL_SERVICE_NAME?.trim() || resource["service.name"] };
 }
 
-function parentOf(env: Env, warnings: string[]): TraceSettings["parent"] {
+function readParentSpan(env: Env, warnings: string[]): TraceSettings["parent"] {
   const text = env.TRACEPARENT?.trim().toLowerCase();
   if (!text) return undefined;
   const [, traceId, spanId] = TRACEPARENT.exec(text) ?? [];

@@ -1,16 +1,16 @@
 import assert from "node:assert/strict";
 import { MASK, maskSecrets } from "../secrets/mask.ts";
 import { findHeaderSecrets } from "../secrets/variables.ts";
-import { traceSettingsOf } from "./settings.ts";
+import { readTraceSettings } from "./settings.ts";
 
 const BASE = { OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:4318/otlp/" };
 
 Deno.test("the _TRACES_ forms replace the general ones", () => {
   const general = { ...BASE, OTEL_EXPORTER_OTLP_HEADERS: "a=Basic%20eA==, b = 2," };
-  const { url, protocol, headers } = traceSettingsOf(general)!;
+  const { url, protocol, headers } = readTraceSettings(general)!;
   assert.deepEqual([url, protocol], ["http://127.0.0.1:4318/otlp/v1/traces", "http/protobuf"]);
   assert.deepEqual(headers, [["a", "Basic eA=="], ["b", "2"]]);
-  const own = traceSettingsOf({
+  const own = readTraceSettings({
     ...general,
     OTEL_EXPORTER_OTLP_PROTOCOL: "grpc",
     OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: "http://127.0.0.1:1/in",
@@ -21,23 +21,23 @@ Deno.test("the _TRACES_ forms replace the general ones", () => {
 });
 
 Deno.test("what cannot be honoured is named, and a header is never quoted", () => {
-  assert.throws(() => traceSettingsOf({}), /needs OTEL_EXPORTER_OTLP_ENDPOINT/);
-  assert.throws(() => traceSettingsOf({ OTEL_EXPORTER_OTLP_ENDPOINT: "collector:4318" }), /must be an http\(s\) URL/);
-  assert.throws(() => traceSettingsOf({ ...BASE, OTEL_EXPORTER_OTLP_HEADERS: MASK }), /does not store/);
+  assert.throws(() => readTraceSettings({}), /needs OTEL_EXPORTER_OTLP_ENDPOINT/);
+  assert.throws(() => readTraceSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: "collector:4318" }), /must be an http\(s\) URL/);
+  assert.throws(() => readTraceSettings({ ...BASE, OTEL_EXPORTER_OTLP_HEADERS: MASK }), /does not store/);
   for (const bad of ["a=1,hunter2", "a=1,b=x%0Ay", "a=1,b c=2"]) {
-    assert.throws(() => traceSettingsOf({ ...BASE, OTEL_EXPORTER_OTLP_HEADERS: bad }), {
+    assert.throws(() => readTraceSettings({ ...BASE, OTEL_EXPORTER_OTLP_HEADERS: bad }), {
       message: "OTEL_EXPORTER_OTLP_HEADERS: entry 2 must be name=value, in ASCII",
     });
   }
-  assert.equal(traceSettingsOf({ ...BASE, OTEL_TRACES_EXPORTER: "none" }), undefined);
-  assert.equal(traceSettingsOf({ ...BASE, OTEL_SDK_DISABLED: "true" }), undefined);
+  assert.equal(readTraceSettings({ ...BASE, OTEL_TRACES_EXPORTER: "none" }), undefined);
+  assert.equal(readTraceSettings({ ...BASE, OTEL_SDK_DISABLED: "true" }), undefined);
 });
 
 Deno.test("a bad TRACEPARENT or resource attribute is left out with a warning", () => {
   const [trace, span] = ["a".repeat(32), "b".repeat(16)];
   const bad = ["x", `00-${"0".repeat(32)}-${span}-01`, `ff-${trace}-${span}-01`, `00-${trace}-${span}-01-more`];
   for (const TRACEPARENT of bad) {
-    const settings = traceSettingsOf({ ...BASE, TRACEPARENT, OTEL_RESOURCE_ATTRIBUTES: "oops,service.name=a%2Cb" })!;
+    const settings = readTraceSettings({ ...BASE, TRACEPARENT, OTEL_RESOURCE_ATTRIBUTES: "oops,service.name=a%2Cb" })!;
     assert.deepEqual([settings.parent, settings.warnings.length], [undefined, 2]);
     assert.equal(settings.resource["service.name"], "a,b");
   }

@@ -5,12 +5,12 @@ import { getBOMEncoding } from "npm:@exodus/bytes@1.16.0/encoding-lite.js";
 const MAX_MARK_BYTES = 3;
 
 /** The encoding of the bytes that begin with `start`. */
-export function encodingOf(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
+export function detectEncoding(start: Uint8Array): "utf-8" | "utf-16le" | "utf-16be" {
   return getBOMEncoding(start) ?? "utf-8";
 }
 
 function decoderFor(start: Uint8Array, options?: TextDecoderOptions): TextDecoder {
-  return new TextDecoder(encodingOf(start), options);
+  return new TextDecoder(detectEncoding(start), options);
 }
 
 /** Making one costs more than decoding a short line. */
@@ -18,7 +18,7 @@ const looseDecoders: Record<string, TextDecoder> = {};
 
 /** For source files, patches and a program's output. Bad bytes become U+FFFD. */
 export function decode(bytes: Uint8Array): string {
-  return (looseDecoders[encodingOf(bytes)] ??= decoderFor(bytes)).decode(bytes);
+  return (looseDecoders[detectEncoding(bytes)] ??= decoderFor(bytes)).decode(bytes);
 }
 
 /** For a list of file names, or a text whose bytes must be kept: always UTF-8, and a mark at its start stays. */

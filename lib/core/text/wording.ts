@@ -228,7 +228,7 @@ export const PHRASES = {
 export const say: Speaker<typeof PHRASES> = createSpeaker(PHRASES);
 
 /** A span of time in its largest whole unit. */
-export function spanOf(ms: number): string {
+export function formatTimeSpan(ms: number): string {
   const [unit, size] = ([["hour", 3_600_000], ["minute", 60_000], ["second", 1000]] as const)
     .find(([, size]) => ms % size === 0) ?? ["millisecond", 1];
   return `${ms / size} ${unit}${ms === size ? "" : "s"}`;

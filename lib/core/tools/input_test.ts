@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { inputProblems } from "./input.ts";
 import { TOOLS } from "./table.ts";
-import { targetOf } from "./target.ts";
+import { resolveToolTarget } from "./target.ts";
 
 Deno.test("a bad call is told everything that is wrong with it", () => {
   const rows = [
@@ -27,5 +27,5 @@ Deno.test("a call's target keeps its .. for the disk to resolve", () => {
     ["Glob", { pattern: "/etc/*" }, "/etc/"],
     ["Glob", { pattern: "../x/**/*.ts", path: "src" }, "/w/src/../x/"],
   ];
-  for (const [tool, input, wanted] of rows) assert.equal(targetOf(tool, input, "/w", "/h"), wanted);
+  for (const [tool, input, wanted] of rows) assert.equal(resolveToolTarget(tool, input, "/w", "/h"), wanted);
 });

@@ -15,7 +15,7 @@ export function splitGlob(pattern: string): { folder?: string; pattern: string }
 }
 
 /** The file or folder that a call of a file tool is about. */
-export function targetOf(tool: string, input: Fields, dir: string, home: string): string {
+export function resolveToolTarget(tool: string, input: Fields, dir: string, home: string): string {
   const given = input[builtInTool(tool)!.pathParameter!];
   const path = given ? absolute(String(given), dir, home) : dir;
   const { folder } = tool === "Glob" ? splitGlob(String(input.pattern)) : {};

@@ -1,6 +1,6 @@
 /** The smallest conversation that proves a route: the model calls a tool, gets its result and answers. */
 import { isToolUse, text, toolResult } from "../../core/models/messages.ts";
-import { factsOf, type PriceTable, UNKNOWN_MODEL } from "../../core/models/prices.ts";
+import { findModelFacts, type PriceTable, UNKNOWN_MODEL } from "../../core/models/prices.ts";
 import type { ModelRequest, Reply } from "../../core/models/provider.ts";
 import { effortFor, type Route } from "../../core/models/route.ts";
 import { PING } from "./wording.ts";
@@ -13,7 +13,7 @@ const FINISHED_STOPS = ["end_turn", "stop_sequence", "tool_use"];
 
 /** It has the thinking and effort that a run would send, since a gateway may refuse either. */
 export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
-  const facts = factsOf(prices, route.model) ?? UNKNOWN_MODEL;
+  const facts = findModelFacts(prices, route.model) ?? UNKNOWN_MODEL;
   return {
     agent: { id: "0", type: "doctor" },
     sequence: 0,

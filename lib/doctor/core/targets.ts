@@ -1,6 +1,6 @@
 import { resolveDispatch } from "../../core/agents/dispatch.ts";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
-import { placeOf } from "../../core/definitions/definition.ts";
+import { locateField } from "../../core/definitions/definition.ts";
 import type { Route } from "../../core/models/route.ts";
 import type { Config, Sources } from "../../core/runs/config.ts";
 import { mainDefinition } from "../../core/agents/named.ts";
@@ -51,7 +51,7 @@ export function serversInUse({ config, sources }: DoctorSetup): ServerInUse[] {
       if (inline) {
         servers.push({ server: { name, inline: { definition: definition.name, owner: definition.name } } });
       } else if (!config.mcpServers.includes(name)) {
-        servers.push({ server: { name }, missingAt: placeOf(definition, "mcpServers") });
+        servers.push({ server: { name }, missingAt: locateField(definition, "mcpServers") });
       }
     }
   }

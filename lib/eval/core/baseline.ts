@@ -1,5 +1,5 @@
 import { finishedRuns, scoreCase, scoreSuite, type TriedCase } from "./score.ts";
-import { placesOf } from "./suite.ts";
+import { listDefectPlaces } from "./suite.ts";
 
 const GATED = ["recall", "false_blocks"] as const;
 type Gated = typeof GATED[number];
@@ -28,9 +28,14 @@ export interface Comparison extends Record<Gated, Movement> {
 
 /** Whether two cases have the same commits and the same defects, however those are worded or ordered. */
 export function isSameCase(a: Omit<TriedCase, "runs">, b: Omit<TriedCase, "runs">): boolean {
-  const keyOf = ({ name, base, head, expect }: typeof a): string =>
-    JSON.stringify([name, base, head, expect.flatMap(placesOf).map(({ file, lines }) => `${file}:${lines}`).sort()]);
-  return keyOf(a) === keyOf(b);
+  const makeKey = ({ name, base, head, expect }: typeof a): string =>
+    JSON.stringify([
+      name,
+      base,
+      head,
+      expect.flatMap(listDefectPlaces).map(({ file, lines }) => `${file}:${lines}`).sort(),
+    ]);
+  return makeKey(a) === makeKey(b);
 }
 
 /** `suiteNames` has the whole suite, so that a case which a filter or a shard leaves out is not called dropped. */
@@ -59,26 +64,26 @@ export function compare(
   }
 
   const [before, after] = [scoreSuite(pairs.map(({ before }) => before)), scoreSuite(pairs.map(({ after }) => after))];
-  const movementOf = (measure: Gated): Movement => ({ before: before[measure], after: after[measure] });
+  const measureMovement = (measure: Gated): Movement => ({ before: before[measure], after: after[measure] });
   const changed = pairs.flatMap(({ before, after }) => {
     const measure: Gated = after.expect.length ? "recall" : "false_blocks";
     const movement = { before: scoreCase(before)[measure], after: scoreCase(after)[measure] };
-    const loss = lossOf(measure, movement);
+    const loss = measureLoss(measure, movement);
     return Math.abs(loss) > EPSILON ? { name: after.name, measure, ...movement, worse: loss > 0 } : [];
   });
   return {
     tolerance,
-    regressed: GATED.filter((measure) => lossOf(measure, movementOf(measure)) > tolerance + EPSILON),
+    regressed: GATED.filter((measure) => measureLoss(measure, measureMovement(measure)) > tolerance + EPSILON),
     compared: pairs.length,
-    recall: movementOf("recall"),
-    false_blocks: movementOf("false_blocks"),
+    recall: measureMovement("recall"),
+    false_blocks: measureMovement("false_blocks"),
     changed,
     ...apart,
   };
 }
 
 /** How much worse a share has become; negative when it has improved. */
-function lossOf(measure: Gated, { before, after }: Movement): number {
+function measureLoss(measure: Gated, { before, after }: Movement): number {
   if (before === null || after === null) return 0;
   return measure === "recall" ? before - after : after - before;
 }

@@ -34,7 +34,7 @@ export interface Baseline {
   tolerance: number;
 }
 
-export function resultOf({ cases, ...facts }: Measurement, earlier?: Baseline): EvalResult {
+export function buildEvalResult({ cases, ...facts }: Measurement, earlier?: Baseline): EvalResult {
   const scores = scoreSuite(cases);
   const baseline = earlier && compare(earlier.cases, cases, facts.suite.names, earlier.tolerance);
   const verdict = baseline?.regressed.length ? EXIT.blocked : EXIT.success;

@@ -1,6 +1,6 @@
 import type { ReviewFinding } from "../../review/core/findings/findings.ts";
 import { type Interval, meanShare, type Sample, shareInterval, sum, totalInterval } from "./intervals.ts";
-import { type Defect, placesOf } from "./suite.ts";
+import { type Defect, listDefectPlaces } from "./suite.ts";
 
 /** How far from a defect a finding may be. */
 export const NEAR_LINES = 5;
@@ -48,7 +48,7 @@ export interface Scores extends Record<Measure, number | null> {
 }
 
 export function isNear({ file, line, end_line = line }: ReviewFinding, defect: Defect): boolean {
-  return placesOf(defect).some(({ file: known, lines: [first, last] }) =>
+  return listDefectPlaces(defect).some(({ file: known, lines: [first, last] }) =>
     file === known && line <= last + NEAR_LINES && Math.max(line, end_line) >= first - NEAR_LINES
   );
 }
@@ -62,7 +62,7 @@ export function scoreCase(one: TriedCase): Scores {
   const finished = finishedRuns(one);
   const once = (share: number): Sample => ({ share, weight: 1 });
   const outcomes = new Set(finished.map(({ status, caught }) => `${status} ${caught}`));
-  const scores = scoresOf({
+  const scores = computeScores({
     recall: one.expect.length ? finished.map(({ caught }) => once(sum(caught.map(Number)) / caught.length)) : [],
     false_blocks: one.expect.length ? [] : finished.map(({ status }) => once(Number(status === "blocked"))),
     flips: finished.length > 1 ? [once(Number(outcomes.size > 1))] : [],
@@ -76,15 +76,19 @@ export function scoreCase(one: TriedCase): Scores {
  */
 export function scoreSuite(cases: readonly TriedCase[]): Scores {
   const scored = cases.map((one) => ({ ...scoreCase(one), defects: one.expect.length }));
-  const samplesOf = (key: Measure): Sample[] =>
+  const listSamples = (key: Measure): Sample[] =>
     scored.flatMap(({ [key]: share, defects }) =>
       share === null ? [] : { share, weight: key === "recall" ? defects : 1 }
     );
-  const shares = { recall: samplesOf("recall"), false_blocks: samplesOf("false_blocks"), flips: samplesOf("flips") };
-  return { ...scoresOf(shares, scored), unfinished: sum(scored.map(({ unfinished }) => unfinished)) };
+  const shares = {
+    recall: listSamples("recall"),
+    false_blocks: listSamples("false_blocks"),
+    flips: listSamples("flips"),
+  };
+  return { ...computeScores(shares, scored), unfinished: sum(scored.map(({ unfinished }) => unfinished)) };
 }
 
-function scoresOf(
+function computeScores(
   { recall, false_blocks, flips }: Record<Measure, Sample[]>,
   spending: readonly Pick<Trial, "requests" | "cost_usd">[],
 ): Omit<Scores, "unfinished"> {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { compare } from "./baseline.ts";
 import { shareInterval, totalInterval } from "./intervals.ts";
-import { resultOf } from "./result.ts";
+import { buildEvalResult } from "./result.ts";
 import { joinShards } from "./shards.ts";
 import { isNear, scoreCase, scoreSuite, SHARES } from "./score.ts";
 
@@ -94,7 +94,7 @@ Deno.test("joined shards give the result of one job", () =>
   holds(suites, fc.integer({ min: 1, max: 4 }), (cases, total) => {
     const names = cases.map(({ name }) => name);
     const whole = { suite: { digest: "d", names, selected: names }, shard: { index: 1, total: 1 }, repeat: 1, cases };
-    const stored = (measurement) => JSON.parse(JSON.stringify(resultOf(measurement)));
+    const stored = (measurement) => JSON.parse(JSON.stringify(buildEvalResult(measurement)));
     const shards = Array.from({ length: total }, (_, index) => ({
       path: `${index}`,
       value: stored({

@@ -20,7 +20,7 @@ export interface Defect extends Place {
   also?: Place[];
 }
 
-export function placesOf({ file, lines, also = [] }: Defect): Place[] {
+export function listDefectPlaces({ file, lines, also = [] }: Defect): Place[] {
   return [{ file, lines }, ...also];
 }
 
@@ -86,11 +86,15 @@ export function readSuite(document: Document): Case[] {
     const problem: Case["problem"] = (at, message) => problemIn(document, { at: ["cases", index, ...at], message });
     if (names.has(given.name)) throw problem(["name"], `is ${quote(given.name)}, as an earlier case's is`);
     names.add(given.name);
-    return { name: given.name, source: sourceOf(given, suite.repo, problem), expect: given.expect, problem };
+    return { name: given.name, source: readChangeSource(given, suite.repo, problem), expect: given.expect, problem };
   });
 }
 
-function sourceOf(given: v.InferOutput<typeof CASE>, repo: string | undefined, problem: Case["problem"]): ChangeSource {
+function readChangeSource(
+  given: v.InferOutput<typeof CASE>,
+  repo: string | undefined,
+  problem: Case["problem"],
+): ChangeSource {
   const required = (key: "base" | "head" | "before" | "after"): string => {
     const value = given[key];
     if (value === undefined) throw problem([key], "is missing; a case has base and head, or before and after");

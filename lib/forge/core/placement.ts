@@ -20,7 +20,7 @@ interface ShownLine {
 /** Finds the place for a range of new lines, if the diff shows the first of them. */
 export type Placer = (path: string, line: number, endLine?: number) => CommentPlace | undefined;
 
-export function placerOf(files: readonly FilePatch[]): Placer {
+export function makePlacer(files: readonly FilePatch[]): Placer {
   const byPath = new Map(files.map((file) => [file.path, { oldPath: file.oldPath, shown: shownLines(file.patch) }]));
   return (path, line, endLine = line) => {
     const file = byPath.get(path);

@@ -4,7 +4,7 @@ import type { ReviewSummary } from "../../review/core/job.ts";
 import { SEVERITIES } from "../../review/core/verdict.ts";
 import { threadBody } from "./comments.ts";
 import { fitsMarker, markedId, ownComments, SUMMARY_MARKER } from "./markers.ts";
-import { type CommentPlace, placerOf } from "./placement.ts";
+import { type CommentPlace, makePlacer } from "./placement.ts";
 import type { Comment, Discussion, FilePatch, MarkdownDialect } from "./pull_request.ts";
 
 /** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
@@ -25,10 +25,10 @@ export function threadsToOpen(
   discussion: Discussion,
   forge: MarkdownDialect,
 ): NewThread[] {
-  const placeOf = placerOf(files);
-  const placed = [...groupsOf(findings)].flatMap(([id, group]) => {
+  const findPlace = makePlacer(files);
+  const placed = [...groupById(findings)].flatMap(([id, group]) => {
     const [{ file, line, end_line, in_diff }] = group;
-    const place = in_diff === false ? undefined : placeOf(file, line, end_line);
+    const place = in_diff === false ? undefined : findPlace(file, line, end_line);
     return place ? [{ id, place, group }] : [];
   });
   const posted = idsWithThreads(discussion);
@@ -53,7 +53,7 @@ export function summaryIn(discussion: Discussion): Comment | undefined {
 }
 
 /** The findings by id, worst first. */
-function groupsOf(findings: readonly ReviewFinding[]): Map<string, [ReviewFinding, ...ReviewFinding[]]> {
+function groupById(findings: readonly ReviewFinding[]): Map<string, [ReviewFinding, ...ReviewFinding[]]> {
   const groups = new Map<string, [ReviewFinding, ...ReviewFinding[]]>();
   for (const finding of findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity))) {
     const { id } = finding;

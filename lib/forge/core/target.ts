@@ -28,7 +28,7 @@ export function findGitHubTarget(env: Env, event: unknown): Target {
   const queued = /\/pr-(\d+)-[0-9a-f]+$/.exec(String(at("merge_group", "head_ref")))?.[1];
   return {
     forge: "GitHub",
-    api: rootOf("GITHUB_API_URL", env.GITHUB_API_URL || "https://api.github.com"),
+    api: readApiRoot("GITHUB_API_URL", env.GITHUB_API_URL || "https://api.github.com"),
     project,
     tokenVariable: "GITHUB_TOKEN",
     number: numberIn(at("pull_request", "number") ?? commented ?? queued, "the event's pull request number"),
@@ -45,7 +45,7 @@ export function findGitLabTarget(env: Env): Target {
   if (!project) throw new BadInput("CI_API_V4_URL is set, but CI_PROJECT_ID is not");
   return {
     forge: "GitLab",
-    api: rootOf("CI_API_V4_URL", env.CI_API_V4_URL ?? ""),
+    api: readApiRoot("CI_API_V4_URL", env.CI_API_V4_URL ?? ""),
     project,
     tokenVariable: "GITLAB_TOKEN",
     number: numberIn(env.CI_MERGE_REQUEST_IID, "CI_MERGE_REQUEST_IID"),
@@ -54,7 +54,7 @@ export function findGitLabTarget(env: Env): Target {
   };
 }
 
-function rootOf(variable: string, url: string): string {
+function readApiRoot(variable: string, url: string): string {
   const root = url.trim().replace(/(?<!\/)\/+$/, "");
   if (/^https?:\/\/[^@?#]+$/i.test(root) && URL.canParse(root)) return root;
   throw new BadInput(`${variable} must be an http or https URL, with no password or query`);

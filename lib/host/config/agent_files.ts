@@ -1,17 +1,17 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { BadInput, problemWith } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
-import { type Definition, placeOf } from "../../core/definitions/definition.ts";
+import { type Definition, locateField } from "../../core/definitions/definition.ts";
 import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
-import { exists, namesIn, readText, statOf } from "../files.ts";
+import { exists, namesIn, readText, tryStat } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
 export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
   const { onDisk } = files;
-  if (!statOf(onDisk(path))?.isDirectory) {
+  if (!tryStat(onDisk(path))?.isDirectory) {
     // Skips a README, macOS's `._` files and Emacs's `.#` locks.
     const isAgent = /^(?!readme\.md$|\._|\.#).*\.md$/is.test(basename(path));
     return isAgent && exists(onDisk(path)) ? [path] : [];
@@ -29,7 +29,7 @@ export async function readAgentFile(origin: Origin, project: ProjectFiles = CHEC
   try {
     text = readText(project.onDisk(origin.path), origin.path);
   } catch (error) {
-    return { servers: {}, diagnostics: [diagnosticOf(error, origin.path, 1, "unreadable")] };
+    return { servers: {}, diagnostics: [toDiagnostic(error, origin.path, 1, "unreadable")] };
   }
   const bases: Bases = [dirname(origin.path), origin.projectDir ?? origin.pluginDir ?? dirname(dirname(origin.path))];
   return await withSchema(parseDefinition(text, origin), bases, project);
@@ -56,7 +56,7 @@ async function withSchema(parsed: ParsedDefinition, bases: Bases, project: Proje
     if (problem) throw new BadInput(`${place}${problem.at.join(".") || "the schema"} ${problem.message}`);
     return { ...parsed, definition: { ...definition, outputSchema: document.value as JsonSchema } };
   } catch (error) {
-    const diagnostic = diagnosticOf(error, definition.path, definition.lines.outputSchema ?? 1, "bad-value");
+    const diagnostic = toDiagnostic(error, definition.path, definition.lines.outputSchema ?? 1, "bad-value");
     return {
       servers: {},
       diagnostics: [...parsed.diagnostics, { ...diagnostic, message: `outputSchema: ${diagnostic.message}` }],
@@ -65,7 +65,7 @@ async function withSchema(parsed: ParsedDefinition, bases: Bases, project: Proje
 }
 
 function inlineSchema(definition: Definition): Document {
-  return { path: placeOf(definition, "outputSchema"), value: definition.outputSchema, lineOf: () => 1 };
+  return { path: locateField(definition, "outputSchema"), value: definition.outputSchema, lineOf: () => 1 };
 }
 
 async function schemaFile(given: string, bases: Bases, project: ProjectFiles): Promise<Document> {
@@ -76,6 +76,6 @@ async function schemaFile(given: string, bases: Bases, project: ProjectFiles): P
   return (await import("../json_files.ts")).readJson(project.onDisk(path), path);
 }
 
-function diagnosticOf(error: unknown, path: string, line: number, code: string): Diagnostic {
+function toDiagnostic(error: unknown, path: string, line: number, code: string): Diagnostic {
   return { path, line, severity: "error", code, message: problemWith(path, error) };
 }

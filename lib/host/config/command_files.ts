@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { CommandFile } from "../../core/commands/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
-import { entriesIn, namesIn, statOf } from "../files.ts";
+import { entriesIn, namesIn, tryStat } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
@@ -36,13 +36,13 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
     }
     for (const entry of entriesIn(real, dir)) {
       const [name, path] = [entry.name, `${dir}/${entry.name}`];
-      const kind = entry.isSymlink ? statOf(files.onDisk(path)) ?? { isDirectory: false, isFile: true } : entry;
+      const kind = entry.isSymlink ? tryStat(files.onDisk(path)) ?? { isDirectory: false, isFile: true } : entry;
       if (kind.isDirectory && name !== ".git" && name !== "node_modules") walk(path, [...folders, name]);
       else if (kind.isFile && COMMAND_FILE.test(name)) add(path, dir, [...folders, name].join(":"));
     }
   };
   for (const path of commands) {
-    const info = statOf(files.onDisk(path));
+    const info = tryStat(files.onDisk(path));
     if (info?.isDirectory) walk(path, []);
     else if (info?.isFile && COMMAND_FILE.test(basename(path))) add(path, dirname(path), basename(path));
   }
@@ -52,7 +52,7 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
 /** `dir` is a folder of skills, or one skill's own. */
 function skillsIn(dir: string, { onDisk }: ProjectFiles): FoundCommand[] {
   const skillAt = (dir: string): FoundCommand[] => {
-    const file = statOf(onDisk(`${dir}/SKILL.md`))
+    const file = tryStat(onDisk(`${dir}/SKILL.md`))
       ? "SKILL.md"
       : namesIn(onDisk(dir)).find((name) => name.toLowerCase() === "skill.md");
     return file ? [{ path: `${dir}/${file}`, dir, name: basename(dir), isCommand: false }] : [];

@@ -9,7 +9,7 @@ import type { ServerConfig } from "../../core/definitions/mcp_servers.ts";
 import type { Merged } from "../../core/settings/merge.ts";
 import { repositoryRoot } from "../files.ts";
 import { readGitCredentials } from "../git/stored_credentials.ts";
-import { credentialsOf, readSecretsInFile } from "../providers/credentials.ts";
+import { findCredentials, readSecretsInFile } from "../providers/credentials.ts";
 import type { EndpointSources } from "../providers/endpoint.ts";
 import { withBothProxySpellings } from "../providers/network.ts";
 
@@ -22,7 +22,12 @@ export interface Environments extends EndpointSources {
 }
 
 /** `env` is deputy's own. `servers` are all the MCP servers that are configured, agents' own included. */
-export function environmentsOf(merged: Merged, env: Env, servers: readonly ServerConfig[], cwd: string): Environments {
+export function buildEnvironments(
+  merged: Merged,
+  env: Env,
+  servers: readonly ServerConfig[],
+  cwd: string,
+): Environments {
   const settingsEnv = Object.fromEntries(Object.entries(merged.env).filter(([, value]) => value !== MASK));
   const endpoints: EndpointSources = {
     providers: merged.providers,
@@ -30,7 +35,7 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
     providerEnv: { ...merged.env, ...env, ...withBothProxySpellings(settingsEnv) },
     apiKeyHelper: merged.apiKeyHelper,
   };
-  const { names: apiKeyNames, secrets: keys } = credentialsOf(endpoints, env);
+  const { names: apiKeyNames, secrets: keys } = findCredentials(endpoints, env);
   const containsApiKey = (value: string): boolean =>
     keys.some((key) => key.length >= MIN_SECRET_CHARS && value.includes(key));
   // Keeps API keys from tools, hooks and MCP servers, even when another variable holds a copy.
@@ -39,7 +44,7 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
       !apiKeyNames.includes(name) && !containsApiKey(value)
     ),
   );
-  const variables = [...Object.entries(env), ...Object.entries(settingsEnv), ...servers.flatMap(secretsOf)];
+  const variables = [...Object.entries(env), ...Object.entries(settingsEnv), ...servers.flatMap(listServerSecrets)];
   const credentialFiles = variables.flatMap(([name, value]) =>
     namesCredentialFile(name) ? value.split(delimiter).filter(Boolean).map((path) => resolve(cwd, path)) : []
   );
@@ -49,7 +54,7 @@ export function environmentsOf(merged: Merged, env: Env, servers: readonly Serve
 }
 
 /** A server's variables and credential headers: the server may repeat them in its output. */
-function secretsOf({ env = {}, headers = {} }: ServerConfig): Variable[] {
+function listServerSecrets({ env = {}, headers = {} }: ServerConfig): Variable[] {
   const credentials = Object.entries(headers).flatMap(findNamedHeaderSecret);
   const all = [...Object.entries(env), ...credentials.map((value): Variable => ["HEADER_SECRET", value])];
   return all.filter(([, value]) => value !== MASK && !value.includes("${"));

@@ -9,7 +9,7 @@ import { type Mention, mentionsIn } from "../../core/instructions/imports.ts";
 import { parseRuleFile } from "../../core/instructions/rule_file.ts";
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { entriesIn, exists, readBytes, requireText, statOf } from "../files.ts";
+import { entriesIn, exists, readBytes, requireText, tryStat } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 
 const MAX_IMPORT_DEPTH = 5;
@@ -88,14 +88,18 @@ export class InstructionReader {
       }
       this.texts.add(text);
       const shown = owner.isUser ? path : within(this.options.root, path)!;
-      this.guidelines.push({ path: shown, text, ...depth > 0 && { importedFrom: [path, targetOf(path, owner).path] } });
+      this.guidelines.push({
+        path: shown,
+        text,
+        ...depth > 0 && { importedFrom: [path, resolveTarget(path, owner).path] },
+      });
     }
     for (const mention of mentionsIn(file.text)) await this.follow(mention, file, depth + 1);
   }
 
   /** The rules in a folder and below it, in the order of their paths. Links are followed, each folder once. */
   rulesIn(dir: string, owner: Owner, seen = new Set<string>()): InstructionRule[] {
-    if (!statOf(owner.files.onDisk(dir))?.isDirectory || !this.mayFollow(dir, owner)) return [];
+    if (!tryStat(owner.files.onDisk(dir))?.isDirectory || !this.mayFollow(dir, owner)) return [];
     const real = Deno.realPathSync(owner.files.onDisk(dir));
     if (seen.has(real)) return [];
     seen.add(real);
@@ -103,7 +107,7 @@ export class InstructionReader {
       const path = `${dir}/${name}`;
       // Skips macOS's `._` files and Emacs's `.#` locks.
       if (/^(\._|\.#|\.git$)/.test(name)) return [];
-      if (isDirectory || (!isFile && statOf(join(real, name))?.isDirectory)) return this.rulesIn(path, owner, seen);
+      if (isDirectory || (!isFile && tryStat(join(real, name))?.isDirectory)) return this.rulesIn(path, owner, seen);
       if (!/\.md$/i.test(name) || this.options.isExcluded(path) || !(isFile || this.mayFollow(path, owner))) return [];
       return this.ruleAt(path, owner, `${real}/${name}`);
     });
@@ -122,7 +126,7 @@ export class InstructionReader {
     for (const reading of readings) {
       const path = resolve(absolute(reading, dirname(from.path), this.options.home));
       await owner.files.provide(path);
-      const info = statOf(owner.files.onDisk(path));
+      const info = tryStat(owner.files.onDisk(path));
       if (!info?.isFile) continue;
       if (this.options.isExcluded(path) || (this.depths.get(path) ?? Infinity) <= depth) return;
       if (within(owner.dir, path) === undefined) return refuse(`lies outside ${owner.dir}`);
@@ -159,8 +163,8 @@ export class InstructionReader {
 
   /** Stops a link from bringing in a secret, or, under a trusted ref, a file of the change. */
   private linkRefusal(path: string, owner: Owner, mayLeave = false): string | undefined {
-    if (!statOf(owner.files.onDisk(path))) return undefined;
-    const { path: target, isInside } = targetOf(path, owner);
+    if (!tryStat(owner.files.onDisk(path))) return undefined;
+    const { path: target, isInside } = resolveTarget(path, owner);
     if (!isInside && !mayLeave) return `links to a place outside ${owner.dir}`;
     return target !== path && covers(this.options.hide, target)
       ? "links to a file that a Read rule forbids"
@@ -180,7 +184,7 @@ export class InstructionReader {
 }
 
 /** Where `path` leads, once its links are followed. */
-function targetOf(path: string, { dir, files }: Owner): { path: string; isInside: boolean } {
+function resolveTarget(path: string, { dir, files }: Owner): { path: string; isInside: boolean } {
   const real = Deno.realPathSync(files.onDisk(path));
   const inside = within(Deno.realPathSync(files.onDisk(dir)), real);
   return inside === undefined ? { path: real, isInside: false } : { path: join(dir, inside), isInside: true };

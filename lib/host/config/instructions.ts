@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { type Diagnostic, formatDiagnostic } from "../../core/documents/diagnostic.ts";
 import type { Guideline, TaskGuideline } from "../../core/instructions/guideline.ts";
 import type { Import } from "../../core/instructions/withheld.ts";
-import { matcherOf } from "../../core/instructions/rule_file.ts";
+import { compileRulePaths } from "../../core/instructions/rule_file.ts";
 import { type PathPattern, within } from "../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../core/permissions/scope.ts";
 import type { Policy, Sources } from "../../core/runs/config.ts";
@@ -88,7 +88,7 @@ export class Instructions {
       home,
       hide: hiddenFrom("Read", { ...policy, workspace: cwd, session: cwd, root, home }),
       isExcluded: excludes.length
-        ? (await import("./instruction_excludes.ts")).excluding(excludes, root, home)
+        ? (await import("./instruction_excludes.ts")).compileExcludes(excludes, root, home)
         : () => false,
     });
     await instructions.readStart();
@@ -118,7 +118,7 @@ export class Instructions {
     const key = JSON.stringify([
       ownName,
       fitting(this.userRules, this.startDirs),
-      dirs.map((dir) => [dir, fitting(this.rulesOf(dir, reader), [dir])]),
+      dirs.map((dir) => [dir, fitting(this.loadRules(dir, reader), [dir])]),
     ]);
     const task = this.tasks.get(key) ?? await this.readForTask(files, dirs, ownName);
     this.tasks.set(key, task);
@@ -155,7 +155,7 @@ export class Instructions {
       for (const name of isStart && lateOnly ? [] : names) {
         await reader.addFile(isStart ? asSaved(join(dir, name), this.project.files) : join(dir, name), this.project);
       }
-      await addRules(isStart ? wanted(this.rulesOf(dir, reader)) : this.rulesOf(dir, reader), [dir]);
+      await addRules(isStart ? wanted(this.loadRules(dir, reader)) : this.loadRules(dir, reader), [dir]);
     }
     return reader;
   }
@@ -195,8 +195,8 @@ export class Instructions {
   }
 
   /** For `lint PATH`: the faults of the given files and projects, as they are on disk. */
-  async faultsOf(given: Record<"rules" | "instructions" | "projects", string[]>): Promise<Diagnostic[]> {
-    const ownerOf = (path: string): Owner => {
+  async findFaults(given: Record<"rules" | "instructions" | "projects", string[]>): Promise<Diagnostic[]> {
+    const findOwner = (path: string): Owner => {
       const { userDir, root } = this.from;
       if (within(userDir, path) !== undefined) return { dir: userDir, files: CHECKOUT, isUser: true };
       const outside = path.replace(/(\/\.claude)?(\/rules\/.*|\/[^/]*\.md)$/is, "");
@@ -204,13 +204,13 @@ export class Instructions {
     };
     const faults: Diagnostic[] = [];
     for (const path of [...given.rules, ...given.instructions]) {
-      const [reader, owner] = [new InstructionReader(this.options), ownerOf(path)];
+      const [reader, owner] = [new InstructionReader(this.options), findOwner(path)];
       if (given.rules.includes(path)) await reader.add(reader.ruleAt(path, owner));
       else await reader.addFile(path, owner, { mayLeave: true });
       faults.push(...reader.diagnostics);
     }
     for (const dir of given.projects) {
-      faults.push(...await this.faultsInFolders(foldersIn(dir, CHECKOUT), ownerOf(dir)));
+      faults.push(...await this.faultsInFolders(foldersIn(dir, CHECKOUT), findOwner(dir)));
     }
     return faults;
   }
@@ -268,11 +268,11 @@ export class Instructions {
           mayLeave: !sources.configRef,
         });
       }
-      await addRules(this.rulesOf(dir, reader));
+      await addRules(this.loadRules(dir, reader));
     }
   }
 
-  private rulesOf(dir: string, reader: InstructionReader): InstructionRule[] {
+  private loadRules(dir: string, reader: InstructionReader): InstructionRule[] {
     return getOrInsert(this.projectRules, dir, () => {
       const known = reader.diagnostics.length;
       const rules = reader.rulesIn(join(dir, RULES), this.project);
@@ -285,7 +285,7 @@ export class Instructions {
   private applies(rule: InstructionRule, dirs: readonly string[], file: string): boolean {
     const paths = dirs.flatMap((dir) => within(dir, file) || []);
     if (!rule.paths.length) return paths.length > 0;
-    return paths.some(getOrInsert(this.matchers, rule, () => matcherOf(rule.paths)));
+    return paths.some(getOrInsert(this.matchers, rule, () => compileRulePaths(rule.paths)));
   }
 
   /** From the root down; none for a file outside the project. */

@@ -23,16 +23,16 @@ import type { ServerRef } from "../../core/tools/names.ts";
 import { absolute } from "../../core/tools/target.ts";
 import { checkVariables } from "../../core/settings/check_variables.ts";
 import type { Condition } from "../../core/support/row.ts";
-import { exists, realDir, repositoryRoot, statOf } from "../files.ts";
-import { homeOf, userDir as userDirOf } from "../places.ts";
-import { type Environments, environmentsOf } from "./environments.ts";
+import { exists, realDir, repositoryRoot, tryStat } from "../files.ts";
+import { findHomeDir, userDir as userDirOf } from "../places.ts";
+import { buildEnvironments, type Environments } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
 import { listDropInDirs, managedFiles } from "./managed_files.ts";
 import { readMemories } from "./memories.ts";
-import { openProjectFiles, type ProjectFiles, standingIn } from "./project_files.ts";
+import { openProjectFiles, type ProjectFiles, remapProjectFiles } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
-import { type ConfigDir, configDirsOf, projectDirs, requireReadableNames } from "./config_dirs.ts";
+import { type ConfigDir, listConfigDirs, projectDirs, requireReadableNames } from "./config_dirs.ts";
 import { chooseConfigSource, type ConfigUse } from "./source.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
@@ -66,7 +66,7 @@ export async function loadConfig(given: Sources, env: Env, use: ConfigUse, purpo
   const { checkout } = sources;
   const { cwd } = checkout ?? sources;
   const files = await openProjectFiles(source, repositoryRoot(cwd) ?? cwd, env);
-  const project = checkout && root ? standingIn(files, checkout.root, root) : files;
+  const project = checkout && root ? remapProjectFiles(files, checkout.root, root) : files;
   try {
     return { ...await readAll(sources, env, root ?? sources.cwd, project, purpose), sources, source };
   } catch (error) {
@@ -83,7 +83,7 @@ async function readAll(
   purpose?: Purpose,
 ): Promise<Omit<LoadedConfig, "sources" | "source">> {
   const { cwd } = sources;
-  const [home, userDir] = [homeOf(env), resolve(sources.checkout?.cwd ?? cwd, userDirOf(env))];
+  const [home, userDir] = [findHomeDir(env), resolve(sources.checkout?.cwd ?? cwd, userDirOf(env))];
   const dirs = projectDirs(root, cwd);
   const { merged, diagnostics, plugins, pluginHooks, servers, limits } = await loadSettings(
     sources,
@@ -92,7 +92,7 @@ async function readAll(
     dirs,
     project,
   );
-  const configDirs = configDirsOf(sources, userDir, dirs, project, plugins);
+  const configDirs = listConfigDirs(sources, userDir, dirs, project, plugins);
   requireReadableNames(configDirs, listDropInDirs(env));
 
   const parsed = await readDefinitions(configDirs, sources);
@@ -123,7 +123,7 @@ async function readAll(
   }
 
   const allServers = [servers, ...inline.values()].flatMap((table) => Object.values(table));
-  const environments = environmentsOf(merged, env, allServers, cwd);
+  const environments = buildEnvironments(merged, env, allServers, cwd);
   const { secrets } = environments;
 
   const commands = await Commands.read(sources.disableSlashCommands ? [] : configDirs, limits);
@@ -134,7 +134,7 @@ async function readAll(
   }
   const { policy } = merged.config;
   const listedDirs = policy.extraDirs.map((dir) => absolute(dir, sources.checkout?.cwd ?? cwd, home)).filter((dir) =>
-    statOf(dir)?.isDirectory
+    tryStat(dir)?.isDirectory
   );
   const config: Config = {
     ...merged.config,

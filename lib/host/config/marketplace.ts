@@ -16,28 +16,28 @@ const PART_KEYS = ["agents", "commands", "skills", "hooks", "mcpServers", "lspSe
 /** The plugin `id` (`name@marketplace`) that is installed in `dir`, with the parts that its entry adds. */
 export function readInstalledPlugin(id: string, dir: string, pluginsDir: string, diagnostics: Diagnostic[]): Plugin {
   const [name = "", marketplace] = id.split("@");
-  const entry = marketplace && entryOf(name, marketplace, pluginsDir);
+  const entry = marketplace && findEntry(name, marketplace, pluginsDir);
   if (!entry) return readPlugin(dir, name, diagnostics);
   // The manifest and the entry both include the default paths, so duplicates are dropped.
   const found: Diagnostic[] = [];
   const [own, listed] = [readPlugin(dir, name, found), readPlugin(dir, name, found, entry)];
   diagnostics.push(...distinct(found, formatDiagnostic));
-  const pathsOf = (key: "agents" | "commands" | "skills"): string[] => [...new Set([...own[key], ...listed[key]])];
-  const documentsOf = (key: "hooks" | "servers"): Document[] =>
+  const mergePaths = (key: "agents" | "commands" | "skills"): string[] => [...new Set([...own[key], ...listed[key]])];
+  const mergeDocuments = (key: "hooks" | "servers"): Document[] =>
     distinct([...own[key], ...listed[key]], ({ value }) => JSON.stringify(value));
   return {
     ...own,
-    agents: pathsOf("agents"),
-    commands: pathsOf("commands"),
-    skills: pathsOf("skills"),
+    agents: mergePaths("agents"),
+    commands: mergePaths("commands"),
+    skills: mergePaths("skills"),
     namedCommands: [...own.namedCommands, ...listed.namedCommands],
-    hooks: documentsOf("hooks"),
-    servers: documentsOf("servers"),
+    hooks: mergeDocuments("hooks"),
+    servers: mergeDocuments("servers"),
   };
 }
 
 /** The keys of the plugin's entry that name parts, if it has any. */
-function entryOf(name: string, marketplace: string, pluginsDir: string): Document | undefined {
+function findEntry(name: string, marketplace: string, pluginsDir: string): Document | undefined {
   const registry = join(pluginsDir, "known_marketplaces.json");
   const location = exists(registry) ? readShape(KNOWN, readJson(registry))[marketplace]?.installLocation : undefined;
   const path = resolve(pluginsDir, location ?? join("marketplaces", marketplace), ".claude-plugin", "marketplace.json");

@@ -46,7 +46,7 @@ export function readPlugin(
   dir: string,
   fallbackName: string,
   diagnostics: Diagnostic[],
-  document = manifestOf(dir),
+  document = readManifest(dir),
 ): Plugin {
   const { path } = document;
   const manifest = readShape(MANIFEST, document);
@@ -66,25 +66,25 @@ export function readPlugin(
     warn(join(dir, name), 1, `a plugin's ${name} is not supported, so it is ignored`);
   }
 
-  const placeOf = (entry: string, at: KeyPath): string => {
+  const resolveEntry = (entry: string, at: KeyPath): string => {
     const place = resolve(dir, entry.replace("${CLAUDE_PLUGIN_ROOT}", "."));
     if (within(dir, place) !== undefined && exists(place)) return place;
     throw problemIn(document, { at, message: `names ${entry}, which is not in the plugin` });
   };
-  const entriesOf = (key: keyof typeof PARTS): [string | Fields, KeyPath][] => {
+  const listEntries = (key: keyof typeof PARTS): [string | Fields, KeyPath][] => {
     const given = manifest[key];
     return Array.isArray(given) ? given.map((entry, i) => [entry, [key, i]]) : given ? [[given, [key]]] : [];
   };
-  const placesOf = (key: keyof typeof PARTS): string[] =>
-    entriesOf(key).flatMap(([entry, at]) => typeof entry === "string" ? placeOf(entry, at) : []);
+  const listPaths = (key: keyof typeof PARTS): string[] =>
+    listEntries(key).flatMap(([entry, at]) => typeof entry === "string" ? resolveEntry(entry, at) : []);
   /** The default file, the files that `key` names, each once, and the tables that it holds. */
-  const documentsOf = (key: "hooks" | "mcpServers", usual: string): Document[] => {
-    const files = [...new Set([...[join(dir, usual)].filter(exists), ...placesOf(key)])].filter((file) => {
+  const readDocuments = (key: "hooks" | "mcpServers", usual: string): Document[] => {
+    const files = [...new Set([...[join(dir, usual)].filter(exists), ...listPaths(key)])].filter((file) => {
       const isBundle = /\.(mcpb|dxt)$/i.test(file);
       if (isBundle) warnAt([key], `names the bundle ${file}, which is not supported, so it is ignored`);
       return !isBundle;
     });
-    const tables = entriesOf(key).flatMap(([value, at]): Document | [] =>
+    const tables = listEntries(key).flatMap(([value, at]): Document | [] =>
       isFields(value) ? wrapped(key, { path, value, lineOf: (inner) => document.lineOf([...at, ...inner]) }) : []
     );
     const documents = [...files.map((file) => readJson(file)), ...tables];
@@ -95,7 +95,7 @@ export function readPlugin(
     ? readShape(v.object({ commands: v.record(v.string(), COMMAND_ENTRY) }), document).commands
     : {};
   const namedCommands = Object.entries(table).map(([name, entry]): NamedCommand => {
-    const source = entry.source && placeOf(entry.source, ["commands", name, "source"]);
+    const source = entry.source && resolveEntry(entry.source, ["commands", name, "source"]);
     return { name, path: source || path, text: withFields(source ? readText(source) : entry.content!, entry) };
   });
 
@@ -104,16 +104,16 @@ export function readPlugin(
   return {
     name: manifest.name ?? fallbackName,
     dir,
-    agents: manifest.agents == null ? [join(dir, "agents")] : placesOf("agents"),
-    commands: manifest.commands == null ? [join(dir, "commands")] : placesOf("commands"),
+    agents: manifest.agents == null ? [join(dir, "agents")] : listPaths("agents"),
+    commands: manifest.commands == null ? [join(dir, "commands")] : listPaths("commands"),
     namedCommands,
-    skills: isOneSkill ? [dir] : [...new Set([join(dir, "skills"), ...placesOf("skills")])],
-    hooks: documentsOf("hooks", "hooks/hooks.json"),
-    servers: documentsOf("mcpServers", ".mcp.json"),
+    skills: isOneSkill ? [dir] : [...new Set([join(dir, "skills"), ...listPaths("skills")])],
+    hooks: readDocuments("hooks", "hooks/hooks.json"),
+    servers: readDocuments("mcpServers", ".mcp.json"),
   };
 }
 
-function manifestOf(dir: string): Document {
+function readManifest(dir: string): Document {
   const path = join(dir, ".claude-plugin", "plugin.json");
   return exists(path) ? readJson(path) : { path, value: {}, lineOf: () => 1 };
 }

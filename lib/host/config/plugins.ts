@@ -5,7 +5,7 @@ import { lookUp } from "../../core/data.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { fields, readShape } from "../../core/documents/shape.ts";
-import { exists, realDir, statOf } from "../files.ts";
+import { exists, realDir, tryStat } from "../files.ts";
 import { readJson } from "../json_files.ts";
 import { readInstalledPlugin } from "./marketplace.ts";
 import { type Plugin, readPlugin } from "./plugin_manifest.ts";
@@ -32,7 +32,7 @@ export function findPlugins(
     const install = installs.find(({ projectPath }) => projectPath && within(projectPath, cwd) !== undefined) ??
       installs.find(({ projectPath }) => !projectPath);
     const dir = install && resolve(userDir, "plugins", install.installPath);
-    if (dir && statOf(dir)?.isDirectory) {
+    if (dir && tryStat(dir)?.isDirectory) {
       return readInstalledPlugin(id, realDir(dir, id), join(userDir, "plugins"), diagnostics);
     }
     diagnostics.push({

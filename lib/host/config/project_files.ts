@@ -32,7 +32,7 @@ function moveToRoot(path: string, from: string, to: string): string {
 }
 
 /** Serves paths under the workspace's `root` from `project`, whose own root is `projectRoot`. */
-export function standingIn(project: ProjectFiles, projectRoot: string, root: string): ProjectFiles {
+export function remapProjectFiles(project: ProjectFiles, projectRoot: string, root: string): ProjectFiles {
   const moved = (path: string): string => moveToRoot(path, root, projectRoot);
   return { ...project, onDisk: (path) => project.onDisk(moved(path)), provide: (path) => project.provide(moved(path)) };
 }

@@ -9,13 +9,13 @@ import type { Document, Env } from "../../core/data.ts";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { Hook } from "../../core/hooks/config.ts";
-import { sandboxPolicyOf } from "../../core/settings/sandbox_merge.ts";
+import { mergeSandboxPolicy } from "../../core/settings/sandbox_merge.ts";
 import { bareLayer } from "../../core/settings/bare.ts";
 import { type Layer, parseLayer } from "../../core/settings/layer.ts";
 import { parseServers, type ServerConfig } from "../../core/definitions/mcp_servers.ts";
 import { type Merged, mergeLayers } from "../../core/settings/merge.ts";
 import { readJson, readJsonFlag } from "../json_files.ts";
-import { homeOf } from "../places.ts";
+import { findHomeDir } from "../places.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { findPlugins } from "./plugins.ts";
 
@@ -71,11 +71,11 @@ export function readSettings(
   ]);
   const merged = mergeLayers(layers, env);
   const diagnostics = layers.flatMap(({ warnings }) => warnings);
-  const sandbox = sandboxPolicyOf(layers, {
+  const sandbox = mergeSandboxPolicy(layers, {
     byFlag: !!sources.sandbox,
     trustsProject: !!sources.configRef,
     cwd: sources.cwd,
-    home: homeOf(env),
+    home: findHomeDir(env),
   });
   if (sandbox.policy) merged.config.policy.sandbox = sandbox.policy;
   const { cwd } = sources.checkout ?? sources;
@@ -91,11 +91,11 @@ export function readSettings(
   const pluginLayers = plugins.flatMap(({ dir, hooks }) =>
     hooks.map((file) => ({ ...parseLayer(file, { pluginDir: dir }), managed: managedPluginDirs.includes(dir) }))
   );
-  const { servers, refusalOf } = readServers({ files, layers, merged, plugins }, sources, env, diagnostics);
+  const { servers, findRefusal } = readServers({ files, layers, merged, plugins }, sources, env, diagnostics);
   return {
     limits: {
       managedRulesOnly: managedRulesOnly(layers),
-      serverRefusal: refusalOf,
+      serverRefusal: findRefusal,
       layers,
       checkCommand: (names) => checkCommandGuards(pluginLayers, names),
       check: (has, purpose) => [
@@ -122,7 +122,7 @@ function readServers(
   sources: Sources,
   env: Env,
   diagnostics: Diagnostic[],
-): { servers: Record<string, ServerConfig>; refusalOf(name: string, config: ServerConfig): string | undefined } {
+): { servers: Record<string, ServerConfig>; findRefusal(name: string, config: ServerConfig): string | undefined } {
   const pluginServers = (sources.strictMcpConfig ? [] : plugins).flatMap(({ name: plugin, dir, servers }) =>
     servers.flatMap((file) => Object.entries(parseServers(file, diagnostics)))
       .map(([name, config]) => [`plugin:${plugin}:${name}`, { ...config, pluginDir: dir }])
@@ -143,11 +143,11 @@ function readServers(
       lineOf: (at) => document.lineOf(["managedMcpServers", ...at]),
     })),
   ].flatMap((document) => Object.entries(parseServers(document, diagnostics)));
-  const refusalOf = (name: string, config: ServerConfig): string | undefined =>
+  const findRefusal = (name: string, config: ServerConfig): string | undefined =>
     files.managed.mcp.length
       ? `${files.managed.mcp[0]} names the only servers that may start`
       : serverRefusal(name, config, layers, { ...env, ...merged.env });
-  const admit = (entries: [string, ServerConfig][], why: typeof refusalOf): [string, ServerConfig][] =>
+  const admit = (entries: [string, ServerConfig][], why: typeof findRefusal): [string, ServerConfig][] =>
     entries.filter(([name, config]) => {
       const refusal = why(name, config);
       const message = `the MCP server ${name} is not started: ${refusal}`;
@@ -158,8 +158,8 @@ function readServers(
     });
   const own: Record<string, ServerConfig> = Object.fromEntries([...pluginServers, ...projectServers, ...flagServers]);
   const servers = Object.fromEntries([
-    ...admit(Object.entries(own), refusalOf),
+    ...admit(Object.entries(own), findRefusal),
     ...admit(managedServers, (name, config) => serverRefusal(name, config, layers, env, true)),
   ]);
-  return { servers, refusalOf };
+  return { servers, findRefusal };
 }

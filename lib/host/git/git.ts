@@ -4,7 +4,7 @@ import { Buffer } from "node:buffer";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import { decode, decodeVerbatim } from "../../core/text/decode.ts";
-import { causeOf } from "../files.ts";
+import { describeSystemError } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
 import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
@@ -97,16 +97,16 @@ export class Git {
   }
 
   /** The commit that `ref` names, if any. */
-  commitOf(ref: string): Promise<string | undefined> {
+  resolveCommit(ref: string): Promise<string | undefined> {
     return this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
   /** The commit that a user's flag names. git prefers a tag, which anyone who can push could name after a branch. */
   async trustedCommit(ref: string, flag: string): Promise<string> {
-    const [commit, tag] = await Promise.all([this.commitOf(ref), this.commitOf(`refs/tags/${ref}`)]);
+    const [commit, tag] = await Promise.all([this.resolveCommit(ref), this.resolveCommit(`refs/tags/${ref}`)]);
     if (!commit) throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
     for (const branch of tag ? [`refs/heads/${ref}`, `refs/remotes/${ref}`] : []) {
-      if ((await this.commitOf(branch) ?? tag) !== tag) {
+      if ((await this.resolveCommit(branch) ?? tag) !== tag) {
         throw new BadInput(`${flag}: ${ref} is both a tag and a branch; write ${branch}`);
       }
     }
@@ -133,14 +133,14 @@ export class Git {
     // The settings are also passed as flags, since git before 2.31 ignores those variables.
     // A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
-    const output = await this.outputOf([...flags, ...args], env, input);
+    const output = await this.captureOutput([...flags, ...args], env, input);
     if (!output.signal) return output;
     // A killed git must not be mistaken for one that exited with an error.
     await sleep(SIGNAL_LAG_MS);
     throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
   }
 
-  private async outputOf(args: string[], env: Env, input?: string): Promise<Deno.CommandOutput> {
+  private async captureOutput(args: string[], env: Env, input?: string): Promise<Deno.CommandOutput> {
     let child: Deno.ChildProcess | undefined;
     try {
       child = new Deno.Command("git", {
@@ -156,10 +156,14 @@ export class Git {
       watch(child.pid, "git");
       if (input !== undefined) new Blob([input]).stream().pipeTo(child.stdin).catch(() => {});
       // Not `child.output()`: Deno 1.41 is slow to free its buffers, and a larger process is slower to start the next git.
-      const [status, stdout, stderr] = await Promise.all([child.status, bytesOf(child.stdout), bytesOf(child.stderr)]);
+      const [status, stdout, stderr] = await Promise.all([
+        child.status,
+        readAllBytes(child.stdout),
+        readAllBytes(child.stderr),
+      ]);
       return { ...status, stdout, stderr };
     } catch (error) {
-      throw new BadInput(`git could not be started in ${this.dir}: ${causeOf(error)}`);
+      throw new BadInput(`git could not be started in ${this.dir}: ${describeSystemError(error)}`);
     } finally {
       if (child && running.delete(child)) watch(child.pid);
       releaseWatchdog(args);
@@ -167,7 +171,7 @@ export class Git {
   }
 }
 
-async function bytesOf(stream: ReadableStream<Uint8Array>): Promise<Uint8Array<ArrayBuffer>> {
+async function readAllBytes(stream: ReadableStream<Uint8Array>): Promise<Uint8Array<ArrayBuffer>> {
   return Buffer.concat(await Array.fromAsync(stream));
 }
 

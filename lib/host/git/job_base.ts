@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { type Env, isFields } from "../../core/data.ts";
-import { readText, statOf } from "../files.ts";
+import { readText, tryStat } from "../files.ts";
 import { Git } from "./git.ts";
 
 /** GitHub's limit for a webhook's payload. */
@@ -21,7 +21,7 @@ export async function findJobBase(root: string, env: Env): Promise<{ ref: string
     ? { refs: [env.CI_MERGE_REQUEST_DIFF_BASE_SHA], fetch: env.CI_MERGE_REQUEST_DIFF_BASE_SHA }
     : await listGitHubBases(git, env);
   for (const ref of refs) {
-    const commit = await git.commitOf(ref);
+    const commit = await git.resolveCommit(ref);
     if (commit) return { ref, commit };
   }
   throw new BadInput(
@@ -34,7 +34,7 @@ export async function findJobBase(root: string, env: Env): Promise<{ ref: string
 /** Refs that may name the base in this clone, most reliable first, and what to fetch if none exists. */
 async function listGitHubBases(git: Git, env: Env): Promise<{ refs: string[]; fetch: string }> {
   // A container may be given the job's variables without its files.
-  const event = statOf(env.GITHUB_EVENT_PATH ?? "") && readJobEvent(env, git.dir);
+  const event = tryStat(env.GITHUB_EVENT_PATH ?? "") && readJobEvent(env, git.dir);
   const at = (...keys: string[]): string | undefined => {
     const found = keys.reduce<unknown>((from, key) => isFields(from) ? from[key] : undefined, event);
     return typeof found === "string" && found ? found : undefined;

@@ -1,6 +1,6 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { within } from "../../core/permissions/paths.ts";
-import { exists, namesIn, readLoosely, remove, statOf } from "../files.ts";
+import { exists, namesIn, readLoosely, remove, tryStat } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 
@@ -9,7 +9,7 @@ const HOLDER_PATIENCE_MS = 1000;
 const RETRY_MS = 100;
 
 /** Where a clean worktree is moved before it is deleted, so that a kill cannot leave half of it in place. */
-export function trashOf(path: string): string {
+export function getTrashPath(path: string): string {
   return `${path}.removed`;
 }
 
@@ -18,8 +18,8 @@ export function trashOf(path: string): string {
  * `packed-refs.lock`, are never touched: nothing shows whose they are.
  */
 export async function clearLeftovers(path: string, branch: string, commonDir: string): Promise<void> {
-  remove(trashOf(path));
-  const gitDir = gitDirOf(path, commonDir);
+  remove(getTrashPath(path));
+  const gitDir = findGitDir(path, commonDir);
   const locks = [
     join(commonDir, "refs", "heads", `${branch}.lock`),
     ...gitDir ? ["index.lock", "HEAD.lock", "ORIG_HEAD.lock"].map((name) => join(gitDir, name)) : [],
@@ -37,24 +37,24 @@ export async function clearLeftovers(path: string, branch: string, commonDir: st
 }
 
 /** The folder in which git keeps this worktree's index and HEAD, unless it belongs to another worktree. */
-function gitDirOf(path: string, commonDir: string): string | undefined {
+function findGitDir(path: string, commonDir: string): string | undefined {
   const all = join(commonDir, "worktrees");
-  const named = lineOf(join(path, ".git")).replace(/^gitdir: /, "");
+  const named = readFirstLine(join(path, ".git")).replace(/^gitdir: /, "");
   const dir = named ? resolveLinks(resolve(path, named)) : join(all, basename(path));
   if (dirname(dir) !== all || !exists(dir)) return undefined;
-  const owner = lineOf(join(dir, "gitdir"));
+  const owner = readFirstLine(join(dir, "gitdir"));
   return (owner ? resolve(dir, owner) === join(path, ".git") : basename(dir) === basename(path)) ? dir : undefined;
 }
 
-function lineOf(file: string): string {
-  return statOf(file)?.isFile ? readLoosely(file).trim() : "";
+function readFirstLine(file: string): string {
+  return tryStat(file)?.isFile ? readLoosely(file).trim() : "";
 }
 
 /** Whether `/proc` shows a git that works in the worktree, or that has one of `locks` open. */
 function isInUse(path: string, locks: string[]): boolean {
   return namesIn("/proc").filter(Number).some((pid) => {
     try {
-      if (!lineOf(`/proc/${pid}/comm`).startsWith("git")) return false;
+      if (!readFirstLine(`/proc/${pid}/comm`).startsWith("git")) return false;
       return within(path, Deno.readLinkSync(`/proc/${pid}/cwd`)) !== undefined ||
         namesIn(`/proc/${pid}/fd`).some((fd) => locks.includes(Deno.readLinkSync(`/proc/${pid}/fd/${fd}`)));
     } catch {

@@ -1,6 +1,6 @@
 import { dirname, join, resolve } from "node:path";
 import type { Variable } from "../../core/secrets/variables.ts";
-import { readLoosely, statOf } from "../files.ts";
+import { readLoosely, tryStat } from "../files.ts";
 
 /**
  * What a CI checkout leaves in `.git/config`, or in a file that it includes, so that git can push: a header, or a URL
@@ -17,7 +17,7 @@ export function readGitCredentials(root: string): Variable[] {
 
 function readEntries(file: string): Variable[] {
   try {
-    return (statOf(file)?.isFile ? readLoosely(file) : "").split("\n").map((line) => {
+    return (tryStat(file)?.isFile ? readLoosely(file) : "").split("\n").map((line) => {
       const [key = "", ...value] = line.split("=");
       return [key.trim().toLowerCase(), value.join("=").replaceAll('"', "").trim()];
     });

@@ -1,12 +1,12 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { Effects, Worktree } from "../../core/runs/effects.ts";
-import { exists, makePrivateDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
+import { exists, makePrivateDir, namesIn, readLoosely, remove, tryStat } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { resolveLinks } from "../tools/locate.ts";
 import { Git } from "./git.ts";
-import { clearLeftovers, trashOf } from "./leftovers.ts";
+import { clearLeftovers, getTrashPath } from "./leftovers.ts";
 
 const IGNORE_ALL = "# Worktrees of subagents.\n*\n";
 
@@ -35,8 +35,8 @@ export async function openWorktree(
   const path = join(mainRoot, ".claude", "worktrees", name);
   if (resolveLinks(path) !== path) throw new Error(`${dirname(path)} is reached through a symbolic link`);
   const branch = `worktree-${name}`;
-  const tip = await parent.commitOf(`refs/heads/${branch}`);
-  const commit = base ?? tip ?? await parent.commitOf("HEAD");
+  const tip = await parent.resolveCommit(`refs/heads/${branch}`);
+  const commit = base ?? tip ?? await parent.resolveCommit("HEAD");
   if (!commit) throw new Error("the repository has no commit yet");
 
   await beforeMaking?.([path, join(dirname(path), ".gitignore")]);
@@ -46,7 +46,7 @@ export async function openWorktree(
     await inTurn(async () => {
       if (exists(join(path, ".git"))) return void await parent.attempt(["worktree", "lock", path]);
       // A branch that outlived its tree may hold commits.
-      const target = await parent.commitOf(`refs/heads/${branch}`)
+      const target = await parent.resolveCommit(`refs/heads/${branch}`)
         ? [path, branch]
         : ["--no-track", "-b", branch, path, commit];
       await parent.run(["worktree", "add", "--force", "--force", "--lock", "--no-checkout", ...target]);
@@ -96,7 +96,7 @@ export async function closeWorktree(
     const common = (await main.run(["rev-parse", "--git-common-dir"])).trimEnd();
     await clearLeftovers(path, branch, resolveLinks(resolve(mainRoot, common)));
     await inTurn(() => main.attempt(["worktree", "unlock", path]));
-    const tip = await main.commitOf(`refs/heads/${branch}`);
+    const tip = await main.resolveCommit(`refs/heads/${branch}`);
     if (exists(path)) {
       const own = await new Git(path, env).withoutFilters();
       if ((await own.run(["rev-parse", "--show-toplevel"])).trimEnd() !== path) {
@@ -105,9 +105,9 @@ export async function closeWorktree(
       if (tip !== base || await holdsWork(own, base)) {
         return { kept: true, patch: await savePatch(own, worktree, patchDir) };
       }
-      Deno.renameSync(path, trashOf(path));
+      Deno.renameSync(path, getTrashPath(path));
       await inTurn(() => main.run(["worktree", "remove", "--force", path]));
-      await Deno.remove(trashOf(path), { recursive: true });
+      await Deno.remove(getTrashPath(path), { recursive: true });
     } else {
       await inTurn(() => main.attempt(["worktree", "remove", "--force", path]));
       if (tip && tip !== base) throw new Error("its folder is gone, but its branch has commits");
@@ -116,16 +116,16 @@ export async function closeWorktree(
     await inTurn(() => Promise.resolve(removeIfUnused(dirname(path))));
     return { kept: false };
   } catch (error) {
-    return { kept: true, doubt: messageOf(error) };
+    return { kept: true, doubt: getErrorMessage(error) };
   }
 }
 
 async function holdsWork(git: Git, base: string): Promise<boolean> {
   const [status, nested, files, head, visited] = await Promise.all([
     git.run(["status", "--porcelain", "--ignored", "--untracked-files=all", "--ignore-submodules=dirty"]),
-    gitlinksOf(git),
+    listGitlinks(git),
     git.run(["ls-files", "-v"]),
-    git.commitOf("HEAD"),
+    git.resolveCommit("HEAD"),
     git.run(["log", "--walk-reflogs", "--format=%H", "--no-show-signature", "HEAD"]),
   ]);
   // git does not look at a file marked assume-unchanged, or at a skip-worktree one that is present.
@@ -142,7 +142,7 @@ async function holdsWork(git: Git, base: string): Promise<boolean> {
  * The paths at which the index has another repository, quoted as git reads them back. To see whether one has changed
  * files, git would run the filters of that repository's own config, which a sandboxed command may have written.
  */
-async function gitlinksOf(git: Git): Promise<string[]> {
+async function listGitlinks(git: Git): Promise<string[]> {
   const entries = await git.with({}, [["core.quotePath", "true"]]).run(["ls-files", "--stage"]);
   return entries.split("\n").flatMap((entry) => /^160000 [^\t]*\t(.*)/.exec(entry)?.[1] ?? []);
 }
@@ -158,7 +158,7 @@ async function savePatch(own: Git, { path, base }: Worktree, patchDir: string): 
     await git.run(["read-tree", "HEAD"]);
     // Each nested repository's commit is noted first, so that `add` can be kept from looking inside.
     for (const flags of [["--remove", "--add", "--replace"], ["--assume-unchanged"]]) {
-      const nested = await gitlinksOf(git);
+      const nested = await listGitlinks(git);
       if (nested.length) await git.run(["update-index", ...flags, "--stdin"], `${nested.join("\n")}\n`);
     }
     await git.run(["add", "--all"]);
@@ -175,5 +175,5 @@ async function savePatch(own: Git, { path, base }: Worktree, patchDir: string): 
   } finally {
     remove(`${patch}.index`);
   }
-  return statOf(patch)?.size ? patch : undefined;
+  return tryStat(patch)?.size ? patch : undefined;
 }

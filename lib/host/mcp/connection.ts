@@ -8,7 +8,7 @@ import {
 } from "npm:@modelcontextprotocol/client@2.6.0";
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import { VERSION } from "../../core/version.ts";
 import { ChildTransport } from "./child_transport.ts";
 import { EXIT_GRACE_MS, withTimeout } from "./timeouts.ts";
@@ -44,7 +44,7 @@ export class Connection {
       return await Connection.handshake(options, "legacy");
     } catch (error) {
       const { cause } = asFields(error);
-      if (!(cause instanceof ProtocolError) && statusOf(cause) !== 400) throw error;
+      if (!(cause instanceof ProtocolError) && readHttpStatus(cause) !== 400) throw error;
       return await Connection.handshake(options, "auto").catch(() => Promise.reject(error));
     }
   }
@@ -67,7 +67,7 @@ export class Connection {
     } catch (cause) {
       await transport.close().catch(() => {});
       const stderr = transport instanceof ChildTransport ? await transport.stderrText() : "";
-      throw new Error([messageOf(cause), stderr].filter(Boolean).join(": "), { cause });
+      throw new Error([getErrorMessage(cause), stderr].filter(Boolean).join(": "), { cause });
     }
   }
 
@@ -75,12 +75,12 @@ export class Connection {
    * Whether a request's error calls for a new connection. `refused` means that the server did not act on the request, as
    * the session or the credential has expired. After `lost`, the server may or may not have acted.
    */
-  breakOf(error: unknown): "refused" | "lost" | undefined {
+  classifyFailure(error: unknown): "refused" | "lost" | undefined {
     if (error instanceof ProtocolError) return undefined;
-    const status = statusOf(error);
+    const status = readHttpStatus(error);
     const hasSession = !(this.transport instanceof StreamableHTTPClientTransport) || !!this.transport.sessionId;
     // The protocol says 404 for an unknown session, but many servers say 400.
-    const isExpired = hasSession && (status === 404 || (status === 400 && /session/i.test(messageOf(error))));
+    const isExpired = hasSession && (status === 404 || (status === 400 && /session/i.test(getErrorMessage(error))));
     if (isExpired || status === 401 || error instanceof UnauthorizedError) return "refused";
     // `fetch` throws a TypeError when the network fails.
     return this.isClosed || error instanceof TypeError || error instanceof Deno.errors.BrokenPipe ? "lost" : undefined;
@@ -95,8 +95,8 @@ export class Connection {
   }
 }
 
-function statusOf(error: unknown): number | undefined {
+function readHttpStatus(error: unknown): number | undefined {
   if (error instanceof SdkHttpError) return error.status;
   // The SSE transport has the status only in its message.
-  return Number(/^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(messageOf(error))?.[1]) || undefined;
+  return Number(/^Error POSTing to endpoint \(HTTP (\d+)\)/.exec(getErrorMessage(error))?.[1]) || undefined;
 }

@@ -15,7 +15,7 @@ const MAX_RESULT_CHARS = 100_000;
 
 type Part = CallToolResult["content"][number];
 
-export async function outcomeOf(
+export async function convertMcpResult(
   { content = [], structuredContent, isError }: CallToolResult,
   redactor: Redactor,
 ): Promise<ToolOutcome> {
@@ -42,7 +42,7 @@ async function shownAs(part: Part, takesImages: boolean): Promise<{ note: string
   if ("text" in source) return { note: source.text };
   const bytes = Buffer.from(source.blob, "base64");
   if (source.mimeType?.startsWith("text/")) return { note: decode(bytes) };
-  const found = takesImages ? (await import("../tools/image.ts")).imageOf(bytes) : undefined;
+  const found = takesImages ? (await import("../tools/image.ts")).parseImage(bytes) : undefined;
   if (!found) return { note: say("notPassedOn", { type: part.type }) };
   return "problem" in found ? { note: say("imageLeftOut", found) } : found;
 }

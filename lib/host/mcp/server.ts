@@ -1,5 +1,5 @@
 import type { Client } from "npm:@modelcontextprotocol/client@2.6.0";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import { Secrets } from "../../core/secrets/redactor.ts";
 import { barsTool } from "../../core/definitions/mcp_servers.ts";
 import { mcpName, type ServerRef } from "../../core/tools/names.ts";
@@ -55,7 +55,7 @@ export class McpServer {
 
   /** Makes a request, with one reconnection at most. One that may have written is never made twice. */
   async request<T>(ask: Ask<T>, isReadOnly: boolean, signal?: AbortSignal): Promise<T> {
-    const timeout = callTimeoutMs(this.host.processes.env, this.host.configOf(this.ref)?.timeout);
+    const timeout = callTimeoutMs(this.host.processes.env, this.host.findConfig(this.ref)?.timeout);
     const attempt = async (connection: Connection): Promise<T> => {
       const result = await ask(connection.client, { signal, timeout });
       connection.isLast = false;
@@ -68,11 +68,11 @@ export class McpServer {
       try {
         return await attempt(connection);
       } catch (error) {
-        const kind = connection.breakOf(error);
+        const kind = connection.classifyFailure(error);
         if (!kind || signal?.aborted) throw error;
         connection.isClosed = true;
         if (kind === "lost" && !isReadOnly) {
-          throw new Error(`${messageOf(error)}. The call may have taken effect, so it was not repeated`);
+          throw new Error(`${getErrorMessage(error)}. The call may have taken effect, so it was not repeated`);
         }
         if (connection.isLast) throw error;
       }
@@ -98,9 +98,9 @@ export class McpServer {
   }
 
   /** An error's message, fit to be shown. */
-  causeOf(error: unknown): string {
+  describeError(error: unknown): string {
     const { redact } = new Secrets([], [...this.configuredValues]);
-    return this.host.secrets.redact(redact(messageOf(error))).slice(0, MAX_CAUSE_CHARS);
+    return this.host.secrets.redact(redact(getErrorMessage(error))).slice(0, MAX_CAUSE_CHARS);
   }
 
   private async open(signal?: AbortSignal): Promise<Connection> {
@@ -121,7 +121,7 @@ export class McpServer {
     if (!client.getServerCapabilities()?.tools) return [];
     const listing = client.listTools(undefined, { signal, timeout: timeoutMs + EXIT_GRACE_MS, cacheMode: "refresh" });
     const { tools } = await withTimeout(listing, timeoutMs, signal);
-    return tools.filter(({ name }) => !barsTool(host.configOf(server)!, name))
+    return tools.filter(({ name }) => !barsTool(host.findConfig(server)!, name))
       .map(({ name, description = "", inputSchema, annotations }) => ({
         name: mcpName(server.name, name),
         description: cutMiddle(host.secrets.redact(description), MAX_INSTRUCTION_CHARS),

@@ -3,11 +3,11 @@ import type { CallToolResult } from "npm:@modelcontextprotocol/client@2.6.0";
 import type { Effects, ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
 import type { Redactor } from "../../core/secrets/redactor.ts";
 import { serverKey, type ServerRef } from "../../core/tools/names.ts";
-import { outcomeOf, resourceResult } from "./results.ts";
+import { convertMcpResult, resourceResult } from "./results.ts";
 import { type Ask, McpServer } from "./server.ts";
 import type { McpHost } from "./transport.ts";
 import { getOrInsert } from "../../core/data.ts";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 
 /** A run's MCP servers. */
 export class McpServers {
@@ -17,12 +17,12 @@ export class McpServers {
 
   async mount(refs: readonly ServerRef[], signal?: AbortSignal): Promise<Effects["mount"]["outcome"]> {
     const results = await Promise.all(refs.map(async (ref) => {
-      const server = this.serverOf(ref);
+      const server = this.getServer(ref);
       try {
         return await server.mount(signal);
       } catch (error) {
         await this.unmount([ref]);
-        return { name: ref.name, cause: server.causeOf(error) };
+        return { name: ref.name, cause: server.describeError(error) };
       }
     }));
     const mounted = results.filter((one) => "tools" in one);
@@ -35,12 +35,12 @@ export class McpServers {
 
   async relist(refs: readonly ServerRef[], signal?: AbortSignal): Promise<Effects["relist"]["outcome"]> {
     const changes = await Promise.all(refs.map(async (ref) => {
-      const server = this.serverOf(ref);
+      const server = this.getServer(ref);
       try {
         const tools = await server.changedTools(signal);
         return tools ? [{ server: ref, tools }] : [];
       } catch (error) {
-        return [{ server: ref, cause: server.causeOf(error) }];
+        return [{ server: ref, cause: server.describeError(error) }];
       }
     }));
     return { changes: changes.flat() };
@@ -48,7 +48,7 @@ export class McpServers {
 
   /** Runs a server's tool, or one of the two tools for resources. */
   async call(request: ToolRequest, redactor: Redactor, signal?: AbortSignal): Promise<ToolOutcome> {
-    return await outcomeOf(await this.resultOf(request, signal), redactor);
+    return await convertMcpResult(await this.fetchResult(request, signal), redactor);
   }
 
   async unmount(refs?: readonly ServerRef[]): Promise<void> {
@@ -59,7 +59,7 @@ export class McpServers {
     }));
   }
 
-  private async resultOf(request: ToolRequest, signal?: AbortSignal): Promise<CallToolResult> {
+  private async fetchResult(request: ToolRequest, signal?: AbortSignal): Promise<CallToolResult> {
     const { tool, input, mcp, resourceServers = [], readOnly } = request;
     if (mcp) {
       const params = { name: mcp.tool, arguments: input };
@@ -73,7 +73,7 @@ export class McpServers {
       return await this.ask(first, read, true, signal);
     }
     const lists = await Promise.allSettled(resourceServers.map((ref) => this.listResources(ref, signal)));
-    const failures = lists.flatMap((list) => list.status === "rejected" ? [messageOf(list.reason)] : []);
+    const failures = lists.flatMap((list) => list.status === "rejected" ? [getErrorMessage(list.reason)] : []);
     const resources = lists.flatMap((list) => list.status === "fulfilled" ? list.value : []);
     return {
       content: [JSON.stringify(resources), ...failures].map((text) => ({ type: "text", text })),
@@ -98,15 +98,15 @@ export class McpServers {
   }
 
   private async ask<T>(ref: ServerRef, ask: Ask<T>, isReadOnly: boolean, signal?: AbortSignal): Promise<T> {
-    const server = this.serverOf(ref);
+    const server = this.getServer(ref);
     try {
       return await server.request(ask, isReadOnly, signal);
     } catch (error) {
-      throw new Error(`the MCP server ${ref.name} failed: ${server.causeOf(error)}`);
+      throw new Error(`the MCP server ${ref.name} failed: ${server.describeError(error)}`);
     }
   }
 
-  private serverOf(ref: ServerRef): McpServer {
+  private getServer(ref: ServerRef): McpServer {
     return getOrInsert(this.servers, serverKey(ref), () => new McpServer(ref, this.host));
   }
 }

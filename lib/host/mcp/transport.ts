@@ -16,7 +16,7 @@ import { ChildTransport } from "./child_transport.ts";
 import { runHeadersHelper } from "./headers_helper.ts";
 
 export interface McpHost {
-  configOf(server: ServerRef): ServerConfig | undefined;
+  findConfig(server: ServerRef): ServerConfig | undefined;
   processes: Processes;
   secrets: Secrets;
   project: ProjectFiles;
@@ -35,7 +35,7 @@ export async function transportFor(
   signal?: AbortSignal,
 ): Promise<Transport> {
   const { processes, project, sessionDir, secrets } = host;
-  const given = host.configOf(server);
+  const given = host.findConfig(server);
   if (!given) throw new Error("its configuration is gone, or --strict-mcp-config excludes it");
   const problem = transportProblem(given);
   if (problem) throw new Error(problem);

@@ -16,18 +16,21 @@ const OAUTH_BETA = "oauth-2025-04-20";
 export function createProvider(endpoint: Target, fetch: typeof globalThis.fetch, host: KeyHost): Provider {
   // Given no credential, the client would look for one in the user's files. Each request overrides this one.
   const client = new BaseAnthropic({ ...clientOptions(endpoint, fetch), baseURL: endpoint.baseURL, authToken: "none" });
-  const providerOf = (target: Target): Provider =>
+  const buildProvider = (target: Target): Provider =>
     messagesProvider(client, target, { headers: () => Promise.resolve(credentialHeaders(target)) });
   if (endpoint.kind === "anthropic" && endpoint.keyHelper) {
-    return renewing(helperKeys(endpoint.keyHelper.lifetimeMs, host), (apiKey) => providerOf({ ...endpoint, apiKey }));
+    return renewing(
+      helperKeys(endpoint.keyHelper.lifetimeMs, host),
+      (apiKey) => buildProvider({ ...endpoint, apiKey }),
+    );
   }
   if (endpoint.kind === "anthropic" && endpoint.federation) {
     const betas = [endpoint.headers["anthropic-beta"], OAUTH_BETA].filter(Boolean).join(",");
     const headers = { ...endpoint.headers, "anthropic-beta": betas };
     const tokens = federatedTokens(endpoint.federation, endpoint, fetch, host);
-    return renewing(tokens, (authToken) => providerOf({ ...endpoint, headers, authToken }));
+    return renewing(tokens, (authToken) => buildProvider({ ...endpoint, headers, authToken }));
   }
-  return providerOf(endpoint);
+  return buildProvider(endpoint);
 }
 
 /** Anthropic takes one bearer. Foundry reads a key from `x-api-key`, and a gateway may read it from either. */

@@ -3,7 +3,7 @@ import { http } from "npm:msw@3.0.13";
 import { fetchThrough, messagesHandlers, toSse } from "../../testing/handlers.ts";
 import { scripted, Workbench } from "../../testing/workbench.ts";
 import { createProvider } from "./anthropic.ts";
-import { endpointOf } from "./endpoint.ts";
+import { resolveEndpoint } from "./endpoint.ts";
 
 const ENDPOINT = { kind: "anthropic", baseURL: "http://127.0.0.1:1", apiKey: "dummy-key", headers: {} };
 const over = (fetch, silenceMs = 60_000) => createProvider({ ...ENDPOINT, silenceMs }, fetch);
@@ -207,14 +207,15 @@ Deno.test("cache breakpoints stand after the system prompt and on the last two u
 Deno.test("a missing or malformed key or endpoint is named", () => {
   const providers = { other: { baseURL: "http://127.0.0.1:1", apiKeyEnv: "OTHER" } };
   assert.throws(
-    () => endpointOf("anthropic", { providers, providerEnv: { ANTHROPIC_API_KEY: " " } }),
+    () => resolveEndpoint("anthropic", { providers, providerEnv: { ANTHROPIC_API_KEY: " " } }),
     /no key.*a run with --script/,
   );
-  assert.throws(() => endpointOf("other", { providers, providerEnv: { ANTHROPIC_API_KEY: "k" } }), /set OTHER/);
-  assert.throws(() => endpointOf("third", { providers, providerEnv: {} }), /not in deputy.providers/);
-  assert.throws(() => endpointOf("other", { providers, providerEnv: { OTHER: "a\nb" } }), /OTHER has a character/);
+  assert.throws(() => resolveEndpoint("other", { providers, providerEnv: { ANTHROPIC_API_KEY: "k" } }), /set OTHER/);
+  assert.throws(() => resolveEndpoint("third", { providers, providerEnv: {} }), /not in deputy.providers/);
+  assert.throws(() => resolveEndpoint("other", { providers, providerEnv: { OTHER: "a\nb" } }), /OTHER has a character/);
   assert.throws(
-    () => endpointOf("anthropic", { providers: {}, providerEnv: { ANTHROPIC_API_KEY: "k", ANTHROPIC_BASE_URL: "x" } }),
+    () =>
+      resolveEndpoint("anthropic", { providers: {}, providerEnv: { ANTHROPIC_API_KEY: "k", ANTHROPIC_BASE_URL: "x" } }),
     /http\(s\)/,
   );
 });

@@ -49,7 +49,7 @@ export function createProvider(
       }
       return { authorization: bearer ? `Bearer ${bearer}` : null };
     },
-    failureOf: (error) => credentialsFailure(error) ?? bedrockFailure(error),
+    describeApiFailure: (error) => credentialsFailure(error) ?? bedrockFailure(error),
   });
 }
 

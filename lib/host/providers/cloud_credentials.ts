@@ -1,5 +1,5 @@
 /** What Bedrock and Vertex share: a credential is fetched before a request, and fetching it can fail or hang. */
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { connectionFailure } from "./failures.ts";
@@ -26,7 +26,7 @@ export function credentialsFailure(error: unknown): ModelFailure | undefined {
   const { cause } = error;
   const details = asFields(cause);
   const status = details.status ?? asFields(details.$metadata).httpStatusCode;
-  const said = messageOf(cause).replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS);
+  const said = getErrorMessage(cause).replace(/\s+/g, " ").slice(0, MAX_MESSAGE_CHARS);
   if (status === undefined && UNREACHABLE.test(said)) {
     const failure = connectionFailure(cause);
     return { ...failure, message: `${error.message}: ${failure.message}` };

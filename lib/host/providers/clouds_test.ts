@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { behindBedrock, behindVertex, eventStream, exceptionFrame } from "../../testing/cloud_handlers.ts";
 import { fetchThrough, messagesHandlers } from "../../testing/handlers.ts";
 import { permissionFlag } from "../../testing/workbench.ts";
-import { endpointOf } from "./endpoint.ts";
+import { resolveEndpoint } from "./endpoint.ts";
 import { openProvider } from "./providers.ts";
 
 const NO_METADATA = { AWS_EC2_METADATA_DISABLED: "true", METADATA_SERVER_DETECTION: "none" };
@@ -42,7 +42,7 @@ function cloudTest(name, cloud, body) {
       ANTHROPIC_API_KEY: "dummy-anthropic-key",
     };
     const open = (env, send = fetch) => {
-      const endpoint = endpointOf("anthropic", { providers: {}, providerEnv: { ...base, ...env } });
+      const endpoint = resolveEndpoint("anthropic", { providers: {}, providerEnv: { ...base, ...env } });
       return openProvider(endpoint, send, { addSecret() {} });
     };
     const file = (name, text) => {

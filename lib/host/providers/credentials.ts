@@ -5,7 +5,7 @@ import { findHeaderSecrets } from "../../core/secrets/variables.ts";
 import { cloudsSwitchedOn } from "../../core/settings/clouds.ts";
 import { isOn } from "../../core/settings/variables.ts";
 import { OTLP_HEADER_VARIABLES } from "../../core/secrets/otlp_headers.ts";
-import { readText, statOf } from "../files.ts";
+import { readText, tryStat } from "../files.ts";
 import type { EndpointSources } from "./endpoint.ts";
 
 const MAX_CREDENTIAL_FILE_BYTES = 2 ** 20;
@@ -47,29 +47,30 @@ export interface Credentials {
 }
 
 /** A cloud's variables count only when deputy uses that cloud. Otherwise they are there for the tools. */
-export function credentialsOf({ providers, providerEnv }: EndpointSources, processEnv: Env): Credentials {
+export function findCredentials({ providers, providerEnv }: EndpointSources, processEnv: Env): Credentials {
   const named = Object.values(providers);
   const kinds = ["anthropic" as const, ...cloudsSwitchedOn(providerEnv), ...named.flatMap(({ kind }) => kind ?? [])];
-  const namesOf = (sort: "keys" | "files" | "leads"): string[] => kinds.flatMap((kind) => VARIABLES[kind][sort] ?? []);
+  const listNames = (sort: "keys" | "files" | "leads"): string[] =>
+    kinds.flatMap((kind) => VARIABLES[kind][sort] ?? []);
   // A credential in the process's environment stays secret even when the settings override its variable.
-  const valuesOf = (names: string[]): string[] => [
+  const listValues = (names: string[]): string[] => [
     ...new Set(names.flatMap((name) => [processEnv[name]?.trim() || [], providerEnv[name]?.trim() || []].flat())),
   ];
-  const keys = [...namesOf("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+  const keys = [...listNames("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
   const collectorHeaders = isOn(providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY) ? OTLP_HEADER_VARIABLES : [];
   const inHeaders = ["ANTHROPIC_CUSTOM_HEADERS", ...collectorHeaders].flatMap((name) =>
-    valuesOf([name]).flatMap((value) => findHeaderSecrets([name, value]))
+    listValues([name]).flatMap((value) => findHeaderSecrets([name, value]))
   );
   return {
-    names: [...keys, ...namesOf("files"), ...namesOf("leads"), ...collectorHeaders],
-    secrets: [...valuesOf(keys), ...valuesOf(namesOf("files")).flatMap(readSecretsInFile), ...inHeaders],
+    names: [...keys, ...listNames("files"), ...listNames("leads"), ...collectorHeaders],
+    secrets: [...listValues(keys), ...listValues(listNames("files")).flatMap(readSecretsInFile), ...inHeaders],
   };
 }
 
 /** Some CI actions write such a file into the checkout, where an agent can read it. */
 export function readSecretsInFile(path: string): string[] {
   // Reading a pipe would block, or take what another program waits for.
-  if (!statOf(path)?.isFile) return [];
+  if (!tryStat(path)?.isFile) return [];
   let text: string;
   try {
     text = readText(path, path, MAX_CREDENTIAL_FILE_BYTES).trim();

@@ -60,7 +60,10 @@ export interface EndpointSources {
 }
 
 /** Throws `BadInput` when something is missing or cannot be honoured. */
-export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHelper }: EndpointSources): Endpoint {
+export function resolveEndpoint(
+  name: string,
+  { providers, providerEnv: env, apiKeyHelper }: EndpointSources,
+): Endpoint {
   const own = lookUp(providers, name);
   if (!own && name !== DEFAULT_PROVIDER) throw new BadInput(`the provider ${name} is not in deputy.providers`);
   const kind = own ? own.kind ?? "anthropic" : defaultKind(env);
@@ -103,7 +106,9 @@ export function endpointOf(name: string, { providers, providerEnv: env, apiKeyHe
 }
 
 /** In the Agent SDK's words, where `none` also stands for a bearer token and for a cloud's credentials. */
-export function apiKeySourceOf({ providers, providerEnv: env, apiKeyHelper }: EndpointSources): Start["apiKeySource"] {
+export function findApiKeySource(
+  { providers, providerEnv: env, apiKeyHelper }: EndpointSources,
+): Start["apiKeySource"] {
   if (lookUp(providers, DEFAULT_PROVIDER) || defaultKind(env) !== "anthropic") return "none";
   if (env.ANTHROPIC_API_KEY?.trim()) return "ANTHROPIC_API_KEY";
   return apiKeyHelper ? "apiKeyHelper" : "none";
@@ -119,10 +124,10 @@ function anthropicEndpoint(common: Common, helper: KeyHelper | undefined): Endpo
     return { ...base, authToken, keyHelper: { lifetimeMs } };
   }
   if (authToken) return { ...base, authToken };
-  return { ...base, federation: federationOf(env) };
+  return { ...base, federation: readFederation(env) };
 }
 
-function federationOf(env: Env): Federation {
+function readFederation(env: Env): Federation {
   const federationRuleId = read(env, "ANTHROPIC_FEDERATION_RULE_ID");
   if (!federationRuleId) {
     throw new BadInput("no key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN (a run with --script needs none)");
@@ -145,10 +150,10 @@ function federationOf(env: Env): Federation {
 
 function foundryEndpoint(common: Common, own: ProviderSettings | undefined): Endpoint {
   const { env, skipAuth } = common;
-  const urlOf = (resource?: string): string | undefined =>
+  const buildUrl = (resource?: string): string | undefined =>
     resource && `https://${resource}.services.ai.azure.com/anthropic`;
-  const baseURL = own?.baseURL ?? urlOf(own?.resource) ?? readUrl(env, "ANTHROPIC_FOUNDRY_BASE_URL") ??
-    urlOf(readLabel(env, "ANTHROPIC_FOUNDRY_RESOURCE"));
+  const baseURL = own?.baseURL ?? buildUrl(own?.resource) ?? readUrl(env, "ANTHROPIC_FOUNDRY_BASE_URL") ??
+    buildUrl(readLabel(env, "ANTHROPIC_FOUNDRY_RESOURCE"));
   if (!baseURL) throw new BadInput("Foundry needs ANTHROPIC_FOUNDRY_RESOURCE or ANTHROPIC_FOUNDRY_BASE_URL");
   if (common.apiKey || own?.skipAuth) return { ...common, kind: "foundry", baseURL };
   const apiKey = readKey(env, "ANTHROPIC_FOUNDRY_API_KEY");

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { toSse } from "../../testing/handlers.ts";
 import { scripted, Workbench } from "../../testing/workbench.ts";
-import { endpointOf } from "./endpoint.ts";
+import { resolveEndpoint } from "./endpoint.ts";
 
 const reply = (block = { type: "text", text: "Done." }, stop_reason = "end_turn") =>
   new Response(toSse({ id: "m", model: "m", content: [block], stop_reason, usage: { input_tokens: 1 } }), {
@@ -42,7 +42,7 @@ Deno.test("what cannot be honoured is refused", () => {
       [{ ANTHROPIC_CUSTOM_HEADERS: "a: b\r\nno colon" }, /line 2/],
       [{ API_TIMEOUT_MS: "5m" }, /API_TIMEOUT_MS/],
     ]
-  ) assert.throws(() => endpointOf("anthropic", { providers: {}, providerEnv }), problem);
+  ) assert.throws(() => resolveEndpoint("anthropic", { providers: {}, providerEnv }), problem);
 });
 
 Deno.test("the settings' gateway wins, and gets the key, the token and headers that no journal keeps", async () => {

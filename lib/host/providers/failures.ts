@@ -1,5 +1,5 @@
 /** Turns whatever went wrong with a model request into a `ModelFailure`, in the same way for every provider. */
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { asFields } from "../../core/data.ts";
@@ -66,7 +66,7 @@ export function responseFailure({ status, headers, type = "", code = "", message
 /** For a request that got no response. `error` is what `fetch` threw. */
 export function connectionFailure(error: unknown): ModelFailure {
   const causes: string[] = [];
-  for (let at = error; at && causes.length < MAX_CAUSES; at = asFields(at).cause) causes.push(messageOf(at));
+  for (let at = error; at && causes.length < MAX_CAUSES; at = asFields(at).cause) causes.push(getErrorMessage(at));
   const message = `cannot connect: ${causes.join(": ")}`;
   if (!BAD_CERTIFICATE.test(message.replace(/https?:\/\/\S+/g, ""))) return { message, retryable: true };
   const fix = "To trust a private authority, name its PEM file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE";

@@ -1,7 +1,7 @@
 /** Sends Messages API requests through any of Anthropic's clients: its own, Bedrock's or Vertex's. */
 import type { BaseAnthropic } from "npm:@anthropic-ai/sdk@1.25.0/client";
 import { APIConnectionError, APIConnectionTimeoutError, APIError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/models/provider.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
@@ -25,7 +25,7 @@ export interface Dialect {
   /** Headers for the next request, which win over the client's. `null` takes one out. */
   headers?(signal?: AbortSignal): Promise<Record<string, string | null>>;
   /** Recognizes a provider's own errors. `undefined` leaves one to the usual rules. */
-  failureOf?(error: unknown): ModelFailure | undefined;
+  describeApiFailure?(error: unknown): ModelFailure | undefined;
 }
 
 export function messagesProvider(
@@ -55,7 +55,7 @@ export function messagesProvider(
     } catch (error) {
       if (signal?.aborted) return { cancelled: true };
       const { reply, receivedBytes } = builder;
-      const failure = dialect.failureOf?.(error) ?? failureOf(error);
+      const failure = dialect.describeApiFailure?.(error) ?? describeApiFailure(error);
       return { failure: { ...failure, ...reply && { usage: reply.usage, receivedBytes } } };
     }
   }
@@ -70,10 +70,10 @@ interface ErrorBody {
   error?: ErrorBody;
 }
 
-export function failureOf(error: unknown): ModelFailure {
+export function describeApiFailure(error: unknown): ModelFailure {
   if (error instanceof APIConnectionTimeoutError) return SILENCE;
   if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
-  if (!(error instanceof APIError)) return { message: messageOf(error), retryable: true };
+  if (!(error instanceof APIError)) return { message: getErrorMessage(error), retryable: true };
   // Bedrock's body is the error itself. Everyone else's holds it.
   const body: ErrorBody | undefined = error.error;
   const { type, code, details, message = error.message } = body?.error ?? body ?? {};

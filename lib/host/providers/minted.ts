@@ -1,7 +1,7 @@
 /** Credentials that are made during a run and expire: a helper's key, or a token traded for an OIDC token. */
 import { APIConnectionError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
 import { oidcFederationProvider } from "npm:@anthropic-ai/sdk@1.25.0/lib/credentials/oidc-federation";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { readText } from "../files.ts";
@@ -79,5 +79,5 @@ export function mintingFailure(error: unknown): ModelFailure {
   if (error instanceof APIConnectionError) return connectionFailure(error.cause);
   const { statusCode } = asFields(error);
   const status = typeof statusCode === "number" ? statusCode : undefined;
-  return { message: messageOf(error), status, retryable: status !== undefined && isRetryableStatus(status) };
+  return { message: getErrorMessage(error), status, retryable: status !== undefined && isRetryableStatus(status) };
 }

@@ -1,5 +1,5 @@
 /** Proxies and private certificate authorities, for requests to providers and MCP servers. */
-import { BadInput, messageOf } from "../../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import { MASK } from "../../core/secrets/mask.ts";
 import { readText } from "../files.ts";
@@ -32,7 +32,7 @@ export function checkProxies(env: Env): void {
 }
 
 /** The certificates to trust besides the public ones, and what is wrong with each file that gave none. */
-export function authoritiesOf(env: Env): { certificates: string[]; problems: string[] } {
+export function readAuthorities(env: Env): { certificates: string[]; problems: string[] } {
   const found: Record<"certificates" | "problems", string[]> = { certificates: [], problems: [] };
   for (const name of AUTHORITY_VARIABLES) {
     const path = env[name];
@@ -42,7 +42,7 @@ export function authoritiesOf(env: Env): { certificates: string[]; problems: str
       if (pem.includes("-----BEGIN CERTIFICATE-----")) found.certificates.push(pem);
       else found.problems.push(`${name}: ${path} holds no PEM certificate`);
     } catch (error) {
-      found.problems.push(`${name}: ${messageOf(error)}`);
+      found.problems.push(`${name}: ${getErrorMessage(error)}`);
     }
   }
   return found;
@@ -56,7 +56,7 @@ export class Network {
 
   readonly fetch: typeof fetch = async (input, init) => {
     const client = this.client ??= this.createClient();
-    if (init?.headers instanceof Headers) init = { ...init, headers: pairsOf(init.headers) };
+    if (init?.headers instanceof Headers) init = { ...init, headers: listHeaders(init.headers) };
     return await fetch(input, client === "default" ? init : { ...init, client });
   };
 
@@ -67,7 +67,7 @@ export class Network {
 
   private createClient(): Deno.HttpClient | "default" {
     checkProxies(this.env);
-    const caCerts = authoritiesOf(this.env).certificates;
+    const caCerts = readAuthorities(this.env).certificates;
     const changed = PROXY_SPELLINGS.filter((name) => name in this.env && this.env[name] !== Deno.env.get(name));
     if (!caCerts.length && !changed.length) return "default";
     // A client takes its proxies, and the hosts that bypass them, from the process's variables as it is created.
@@ -91,7 +91,7 @@ export function refusingRedirects(send: typeof fetch): typeof fetch {
 }
 
 /** `fetch` would iterate over `headers`, and Deno 1 sorts them all again at each step. `forEach` sorts them once. */
-function pairsOf(headers: Headers): [string, string][] {
+function listHeaders(headers: Headers): [string, string][] {
   const pairs: [string, string][] = [];
   headers.forEach((value, name) => pairs.push([name, value]));
   return pairs;

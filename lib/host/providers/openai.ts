@@ -3,7 +3,7 @@ import { OpenAI } from "npm:openai@7.79.0/client";
 import { APIConnectionError, APIError } from "npm:openai@7.79.0/core/error";
 import { Stream } from "npm:openai@7.79.0/core/streaming";
 import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
-import { BadInput, messageOf } from "../../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
 import type { ModelFailure, Provider } from "../../core/models/provider.ts";
 import type { EndpointOf } from "./endpoint.ts";
@@ -28,7 +28,7 @@ export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof glo
       } catch (error) {
         if (signal?.aborted) return { cancelled: true };
         const { usage = {}, receivedBytes } = builder;
-        const failure = silence.signal.aborted ? SILENCE : failureOf(error);
+        const failure = silence.signal.aborted ? SILENCE : describeFailure(error);
         return { failure: { ...failure, ...builder.hasStarted && { usage, receivedBytes } } };
       } finally {
         silence.clear();
@@ -91,9 +91,9 @@ class SilenceTimer {
   }
 }
 
-function failureOf(error: unknown): ModelFailure {
+function describeFailure(error: unknown): ModelFailure {
   if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
-  if (!(error instanceof APIError)) return { message: messageOf(error), retryable: !(error instanceof BadInput) };
+  if (!(error instanceof APIError)) return { message: getErrorMessage(error), retryable: !(error instanceof BadInput) };
   const { headers, type, code, error: body } = error;
   // Inside a stream, llama.cpp, vLLM and OpenRouter give the HTTP status as the error's code.
   const status = error.status ?? (/^[45]\d\d$/.test(String(code)) ? Number(code) : undefined);

@@ -48,7 +48,7 @@ export class ChatReplyBuilder {
     this.hasStarted = true;
     this.id ||= id ?? "";
     this.model ||= model ?? "";
-    if (usage) this.usage = usageOf(usage);
+    if (usage) this.usage = convertUsage(usage);
     const choice = choices?.[0];
     if (choice?.finish_reason) this.finishReason = choice.finish_reason;
     if (choice?.delta) this.addDelta(choice.delta);
@@ -124,13 +124,13 @@ export class ChatReplyBuilder {
     return named.map(({ id: given, name, json }) => {
       const id = given && !taken.has(given) ? given : crypto.randomUUID().slice(-NEW_ID_LENGTH);
       taken.add(id);
-      return { type: "tool_use", id, name, input: inputOf(json, mayBeCut) };
+      return { type: "tool_use", id, name, input: parseInput(json, mayBeCut) };
     });
   }
 }
 
 /** Arguments that are not JSON stay a string, which no tool accepts, so the model is told and can try again. */
-function inputOf(json: string, mayBeCut: boolean): unknown {
+function parseInput(json: string, mayBeCut: boolean): unknown {
   if (isWholeJson(json)) return JSON.parse(json);
   return mayBeCut || !json.trim() ? {} : json;
 }
@@ -145,7 +145,7 @@ function isWholeJson(json: string): boolean {
 }
 
 /** The chat API counts cached tokens within the prompt's, and the Messages API beside them. */
-function usageOf(usage: Partial<CompletionUsage>): ReportedUsage {
+function convertUsage(usage: Partial<CompletionUsage>): ReportedUsage {
   const prompt = usage.prompt_tokens ?? 0;
   const read = Math.min(prompt, usage.prompt_tokens_details?.cached_tokens ?? 0);
   const written = Math.min(prompt - read, usage.prompt_tokens_details?.cache_write_tokens ?? 0);

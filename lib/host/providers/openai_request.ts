@@ -7,7 +7,7 @@ import type {
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput } from "../../core/bad_input.ts";
 import { asFields, asString, isFields, mapStrings } from "../../core/data.ts";
-import { type Block, isText, isToolResult, isToolUse, text, textOf } from "../../core/models/messages.ts";
+import { type Block, isText, isToolResult, isToolUse, joinTextBlocks, text } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../core/models/provider.ts";
 import type { WireTool } from "../../core/tools/specs.ts";
 
@@ -35,7 +35,7 @@ export function chatRequest(request: ModelRequest, baseURL: string): ChatComplet
     stream: true,
     stream_options: { include_usage: true },
     ...effort && { reasoning_effort: effort },
-    ...tools.length > 0 && { tools: tools.map(functionOf), ...toolChoice && { tool_choice: toolChoice } },
+    ...tools.length > 0 && { tools: tools.map(convertTool), ...toolChoice && { tool_choice: toolChoice } },
     messages: [
       ...system ? [{ role: "system" as const, content: system }] : [],
       ...messages.flatMap(({ role, content }) => role === "user" ? userMessages(content) : assistantMessage(content)),
@@ -43,7 +43,7 @@ export function chatRequest(request: ModelRequest, baseURL: string): ChatComplet
   };
 }
 
-function functionOf({ name, description, input_schema }: WireTool): ChatCompletionFunctionTool {
+function convertTool({ name, description, input_schema }: WireTool): ChatCompletionFunctionTool {
   if (!isFields(input_schema)) {
     throw new BadInput(
       `the tool ${name} runs inside Anthropic's API, so an OpenAI-compatible provider cannot offer it: ` +
@@ -69,7 +69,7 @@ function assistantMessage(blocks: readonly Block[]): ChatMessage {
   });
   return {
     role: "assistant",
-    content: textOf(blocks) || (calls.length ? null : ""),
+    content: joinTextBlocks(blocks) || (calls.length ? null : ""),
     ...calls.length > 0 && { tool_calls: calls },
     ...Object.fromEntries(reasoning),
   };
@@ -80,13 +80,13 @@ function userMessages(blocks: readonly Block[]): ChatMessage[] {
   const results: ChatMessage[] = [];
   const attached: Part[] = [];
   for (const { tool_use_id: id, content, is_error } of blocks.filter(isToolResult)) {
-    const parts = (typeof content === "string" ? [text(content)] : content).map(partOf);
+    const parts = (typeof content === "string" ? [text(content)] : content).map(convertBlock);
     const files = parts.filter(({ type }) => type !== "text");
     const said = joinText(parts) || (files.length ? "The result is attached to the next user message." : "");
     results.push({ role: "tool", tool_call_id: id, content: is_error ? `Error: ${said}` : said });
     if (files.length) attached.push(text(`Attached to the result of the tool call ${id}:`), ...files);
   }
-  const parts = [...attached, ...blocks.filter((block) => !isToolResult(block)).map(partOf)];
+  const parts = [...attached, ...blocks.filter((block) => !isToolResult(block)).map(convertBlock)];
   if (!parts.length) return results;
   // A server for text-only models may take nothing but a string.
   return [...results, { role: "user", content: parts.every(({ type }) => type === "text") ? joinText(parts) : parts }];
@@ -96,7 +96,7 @@ function joinText(parts: readonly Part[]): string {
   return parts.flatMap((part) => part.type === "text" ? [part.text] : []).join("\n\n");
 }
 
-function partOf(block: Block): Part {
+function convertBlock(block: Block): Part {
   if (isText(block)) return text(block.text);
   const { type } = block;
   const source = asFields(asFields(block).source);

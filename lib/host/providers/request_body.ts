@@ -29,7 +29,7 @@ export function requestBody(request: ModelRequest): string {
   let body = `${wellFormedJson(head).slice(0, -1)},"messages":[`;
   messages.forEach((message, i) => {
     if (i > 0) body += ",";
-    body += i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : jsonOf(message);
+    body += i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : serializeMessage(message);
   });
   return `${body}]}`;
 }
@@ -37,7 +37,7 @@ export function requestBody(request: ModelRequest): string {
 const serialized = new WeakMap<Message, string>();
 
 /** A message never changes and is sent on every later turn, so it is serialized once. */
-function jsonOf(message: Message): string {
+function serializeMessage(message: Message): string {
   return getOrInsert(serialized, message, () => wellFormedJson(JSON.stringify(message)));
 }
 

@@ -58,7 +58,8 @@ export function createProvider(
       if (!client.projectId) throw new NoProject();
       return headers;
     },
-    failureOf: (error) => error instanceof NoProject ? NO_PROJECT : credentialsFailure(error) ?? googleFailure(error),
+    describeApiFailure: (error) =>
+      error instanceof NoProject ? NO_PROJECT : credentialsFailure(error) ?? googleFailure(error),
   });
 }
 

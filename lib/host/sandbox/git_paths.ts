@@ -1,8 +1,8 @@
 import { basename, dirname, join, resolve } from "node:path";
 import { type Env, getOrInsert } from "../../core/data.ts";
-import { entriesOrNone, readLoosely, repositoryRoot, statOf } from "../files.ts";
+import { entriesOrNone, readLoosely, repositoryRoot, tryStat } from "../files.ts";
 import { Git } from "../git/git.ts";
-import { homeOf } from "../places.ts";
+import { findHomeDir } from "../places.ts";
 
 const PATH_KEYS = String.raw`^(core\.hookspath|include(if\..*)?\.path)$`;
 
@@ -27,40 +27,42 @@ export class GitPathFinder {
   constructor(private readonly env: Env) {}
 
   async find(workspace: string, writable: string[]): Promise<GitPaths> {
-    const home = homeOf(this.env);
+    const home = findHomeDir(this.env);
     const own = [join(home, ".gitconfig"), join(this.env.XDG_CONFIG_HOME || join(home, ".config"), "git/config")];
     const found = new Set([...own, ...this.env.GIT_CONFIG_GLOBAL ? [resolve(this.env.GIT_CONFIG_GLOBAL)] : []]);
-    const folders = writable.filter((path) => statOf(path)?.isDirectory);
+    const folders = writable.filter((path) => tryStat(path)?.isDirectory);
     // The loop adds to this set as it finds submodules.
     const checkouts = new Set(folders.flatMap((folder) => [folder, repositoryRoot(folder) ?? folder]));
     const seen = new Set<string>();
     for (const checkout of checkouts) {
-      if (statOf(checkout)?.isDirectory) {
+      if (tryStat(checkout)?.isDirectory) {
         const real = Deno.realPathSync(checkout);
         if (seen.has(real)) continue;
         seen.add(real);
       }
       const dotGit = join(checkout, ".git");
-      if (statOf(dotGit)?.isFile) found.add(dotGit);
-      const gitDir = gitDirOf(checkout);
-      const commonDir = commonDirOf(gitDir);
+      if (tryStat(dotGit)?.isFile) found.add(dotGit);
+      const gitDir = findGitDir(checkout);
+      const commonDir = findCommonDir(gitDir);
       for (const path of storeFiles(commonDir)) found.add(path);
-      if (!statOf(join(gitDir, "HEAD"))) continue;
+      if (!tryStat(join(gitDir, "HEAD"))) continue;
       for (const path of linkedCheckouts(commonDir)) found.add(join(path, ".git"));
-      for (const path of submodulesOf(checkout)) checkouts.add(path);
-      for (const { key, value, origin } of await this.settingsOf(gitDir, commonDir)) {
+      for (const path of listSubmodules(checkout)) checkouts.add(path);
+      for (const { key, value, origin } of await this.loadSettingsCached(gitDir, commonDir)) {
         if (key === "core.hookspath") found.add(hooksFolder(resolve(checkout, value)));
         else found.add(resolve(dirname(origin), value));
       }
     }
-    const gitDir = gitDirOf(repositoryRoot(workspace) ?? workspace);
-    const stores = [gitDir, commonDirOf(gitDir)].filter((dir) => statOf(join(dir, "HEAD")));
+    const gitDir = findGitDir(repositoryRoot(workspace) ?? workspace);
+    const stores = [gitDir, findCommonDir(gitDir)].filter((dir) => tryStat(join(dir, "HEAD")));
     return { stores, neverWritable: [...found] };
   }
 
   /** git is asked again only when the repository's config has changed. */
-  private settingsOf(gitDir: string, commonDir: string): Promise<PathSetting[]> {
-    const key = `${gitDir}\0${textOf(join(commonDir, "config"))}\0${textOf(join(gitDir, "config.worktree"))}`;
+  private loadSettingsCached(gitDir: string, commonDir: string): Promise<PathSetting[]> {
+    const key = `${gitDir}\0${readRegularFile(join(commonDir, "config"))}\0${
+      readRegularFile(join(gitDir, "config.worktree"))
+    }`;
     return getOrInsert(this.settings, key, () => this.readSettings(gitDir));
   }
 
@@ -79,9 +81,9 @@ export class GitPathFinder {
 }
 
 /** Empty for anything but a regular file: reading a pipe would never end. */
-function textOf(path: string): string {
+function readRegularFile(path: string): string {
   try {
-    return statOf(path)?.isFile ? readLoosely(path).trimEnd() : "";
+    return tryStat(path)?.isFile ? readLoosely(path).trimEnd() : "";
   } catch {
     return "";
   }
@@ -89,19 +91,19 @@ function textOf(path: string): string {
 
 /** The values of `key` in a file of git's settings, in any section. */
 function readValues(file: string, key: string): string[] {
-  return textOf(file).split("\n").flatMap((line) => {
+  return readRegularFile(file).split("\n").flatMap((line) => {
     const [name = "", ...rest] = line.split("=");
     const value = rest.join("=").trim().replace(/^"|"$/g, "");
     return name.trim() === key && value ? [value] : [];
   });
 }
 
-function gitDirOf(checkout: string): string {
-  return resolve(checkout, /^gitdir: (.+)/.exec(textOf(join(checkout, ".git")))?.[1] ?? ".git");
+function findGitDir(checkout: string): string {
+  return resolve(checkout, /^gitdir: (.+)/.exec(readRegularFile(join(checkout, ".git")))?.[1] ?? ".git");
 }
 
-function commonDirOf(gitDir: string): string {
-  return resolve(gitDir, textOf(join(gitDir, "commondir")));
+function findCommonDir(gitDir: string): string {
+  return resolve(gitDir, readRegularFile(join(gitDir, "commondir")));
 }
 
 function foldersIn(folder: string): string[] {
@@ -113,17 +115,17 @@ function storeFiles(store: string): string[] {
   const perCheckout = (dir: string): string[] => [
     join(dir, "commondir"),
     join(dir, "config.worktree"),
-    ...statOf(join(dir, "modules")) ? moduleFiles(join(dir, "modules")) : [join(dir, "modules")],
+    ...tryStat(join(dir, "modules")) ? moduleFiles(join(dir, "modules")) : [join(dir, "modules")],
   ];
   // One without `commondir` is still being made.
-  const worktrees = foldersIn(join(store, "worktrees")).filter((dir) => statOf(join(dir, "commondir")));
+  const worktrees = foldersIn(join(store, "worktrees")).filter((dir) => tryStat(join(dir, "commondir")));
   return [join(store, "config"), join(store, "hooks"), ...[store, ...worktrees].flatMap(perCheckout)];
 }
 
 /** A submodule's name may hold slashes. */
 function moduleFiles(folder: string): string[] {
   return foldersIn(folder).flatMap((dir) => {
-    if (!statOf(join(dir, "HEAD")) && !statOf(join(dir, "config"))?.isFile) return moduleFiles(dir);
+    if (!tryStat(join(dir, "HEAD")) && !tryStat(join(dir, "config"))?.isFile) return moduleFiles(dir);
     // `.gitmodules` says the same, but a command can rewrite that.
     const [checkout] = readValues(join(dir, "config"), "worktree");
     return [...storeFiles(dir), ...checkout ? [resolve(dir, checkout, ".git")] : []];
@@ -132,12 +134,12 @@ function moduleFiles(folder: string): string[] {
 
 function linkedCheckouts(store: string): string[] {
   return foldersIn(join(store, "worktrees")).flatMap((dir) => {
-    const dotGit = textOf(join(dir, "gitdir"));
-    return dotGit && statOf(resolve(dir, dotGit))?.isFile ? [dirname(resolve(dir, dotGit))] : [];
+    const dotGit = readRegularFile(join(dir, "gitdir"));
+    return dotGit && tryStat(resolve(dir, dotGit))?.isFile ? [dirname(resolve(dir, dotGit))] : [];
   });
 }
 
-function submodulesOf(checkout: string): string[] {
+function listSubmodules(checkout: string): string[] {
   return readValues(join(checkout, ".gitmodules"), "path").map((path) => resolve(checkout, path)).filter((path) =>
     path.startsWith(`${checkout}/`)
   );

@@ -2,7 +2,7 @@ import { delimiter, join } from "node:path";
 import type { Env } from "../../core/data.ts";
 import { isolationArgs } from "../../core/sandbox/mounts.ts";
 import { decode } from "../../core/text/decode.ts";
-import { causeOf, statOf } from "../files.ts";
+import { describeSystemError, tryStat } from "../files.ts";
 import { awaitExit, Processes } from "../processes.ts";
 import { openBridge } from "./bridge.ts";
 import { onAbortDuring, timeLimit } from "../abort.ts";
@@ -22,7 +22,7 @@ export function findProgram(name: string, env: Env): string | undefined {
   const dirs = (env.PATH ?? "").split(delimiter).filter((dir) =>
     dir.startsWith("/") && !dir.includes("/node_modules/")
   );
-  return (name.includes("/") ? [name] : dirs.map((dir) => join(dir, name))).find((path) => statOf(path)?.isFile);
+  return (name.includes("/") ? [name] : dirs.map((dir) => join(dir, name))).find((path) => tryStat(path)?.isFile);
 }
 
 /** Tries an empty command in the sandbox. */
@@ -34,9 +34,9 @@ export async function probeSandbox(needs: SandboxNeeds, env: Env): Promise<Sandb
   if (!bwrap) return missing("bwrap", "bubblewrap", needs.bwrapPath);
   const socat = needs.needsNetwork ? findProgram(needs.socatPath ?? "socat", env) : undefined;
   if (needs.needsNetwork && !socat) return missing("socat", "socat", needs.socatPath);
-  const failure = await failureOf(bwrap);
+  const failure = await tryBwrap(bwrap);
   if (failure) return { ok: false, cause: `${bwrap} cannot start a sandbox: ${failure}`, fix: fixFor(failure) };
-  const noWayOut = socat && await bridgeFailureOf(bwrap, socat).catch(causeOf);
+  const noWayOut = socat && await tryBridge(bwrap, socat).catch(describeSystemError);
   if (noWayOut) {
     const fix = "check that socat runs, that /dev/shm can be written, and that user namespaces can be nested";
     return { ok: false, cause: `the sandbox cannot reach its proxy: ${noWayOut}`, fix };
@@ -51,7 +51,7 @@ function missing(program: string, debianPackage: string, given?: string): Sandbo
     : { ok: false, cause: `${program} is not on the PATH`, fix: install };
 }
 
-async function failureOf(bwrap: string): Promise<string | undefined> {
+async function tryBwrap(bwrap: string): Promise<string | undefined> {
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--perms", "0000", "--tmpfs", "/dev/shm"];
   const args = [...isolationArgs(), ...mounts, "--", "/bin/sh", "-c", ":"];
   try {
@@ -61,11 +61,11 @@ async function failureOf(bwrap: string): Promise<string | undefined> {
     const { success, code, stderr } = await onAbortDuring(child.output(), timeLimit(PROBE_TIMEOUT_MS), kill);
     return success ? undefined : decode(stderr).trim().split("\n")[0] || `exit code ${code}`;
   } catch (error) {
-    return causeOf(error);
+    return describeSystemError(error);
   }
 }
 
-async function bridgeFailureOf(bwrap: string, socat: string): Promise<string | undefined> {
+async function tryBridge(bwrap: string, socat: string): Promise<string | undefined> {
   const bridge = openBridge({ allowed: [], denied: [] }, { bwrap, socat }, {});
   const processes = new Processes({}, `deputy-${crypto.randomUUID()}`);
   try {

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { lookup } from "node:dns/promises";
-import { messageOf } from "../../core/bad_input.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { DomainList } from "../../core/permissions/sandbox_policy.ts";
 import { canonicalHost, isAddress } from "../../core/sandbox/addresses.ts";
@@ -82,7 +82,7 @@ export class DomainProxy {
     try {
       server = await this.connect(to);
     } catch (error) {
-      return answer(client, "502 Bad Gateway", PROXY.unreachable(to.host, messageOf(error)));
+      return answer(client, "502 Bad Gateway", PROXY.unreachable(to.host, getErrorMessage(error)));
     }
     if (typeof server === "string") {
       if (this.refused.size < MAX_REFUSED_HOSTS) {

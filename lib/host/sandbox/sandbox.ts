@@ -4,11 +4,11 @@ import { dirname, join } from "node:path";
 import { shellQuoted } from "../../core/commands/shell_quoting.ts";
 import type { Env } from "../../core/data.ts";
 import { isUnder, within } from "../../core/permissions/paths.ts";
-import { bwrapArgs, MAX_MOUNTS, type Mount, mountsOf } from "../../core/sandbox/mounts.ts";
+import { bwrapArgs, MAX_MOUNTS, type Mount, planMounts } from "../../core/sandbox/mounts.ts";
 import type { Move, SandboxPlan, SandboxRefusals } from "../../core/sandbox/plan.ts";
 import { NO_FILTER, noProgram, NUL_IN_ENV, tooManyMounts } from "../../core/text/mount_wording.ts";
 import { decode } from "../../core/text/decode.ts";
-import { makePrivateDir, makeScratchDir, readLoosely, remove, statOf, writeAtomically } from "../files.ts";
+import { makePrivateDir, makeScratchDir, readLoosely, remove, tryStat, writeAtomically } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
 import { openBridge } from "./bridge.ts";
@@ -88,13 +88,13 @@ export class Sandbox {
     const socat = plan.network && this.program(plan.socatPath ?? "socat");
     const filter = seccompFilter();
     if (!filter) throw new Error(NO_FILTER);
-    if (!statOf(join(this.scratch, "filter"))) Deno.writeFileSync(join(this.scratch, "filter"), filter);
+    if (!tryStat(join(this.scratch, "filter"))) Deno.writeFileSync(join(this.scratch, "filter"), filter);
 
     this.restore();
     const earlier = this.guards();
     const { env, git, scratch, tmp } = this;
     const { layout, guards } = await survey(plan, { workspace, start, env, git, scratch, tmp });
-    const mounts = mountsOf(layout);
+    const mounts = planMounts(layout);
     if (mounts.length > MAX_MOUNTS) throw new Error(tooManyMounts(mounts.length, MAX_MOUNTS));
     // What another command has made just now will be moved, and its mount with it.
     const sharedGuards = earlier.filter(({ path }) => layout.readOnly.includes(path));
@@ -235,7 +235,7 @@ async function untilEmpty(infoFile: string): Promise<void> {
       if (/\) [ZX] [^)]*$/.test(readLoosely(`/proc/${pid}/stat`))) return;
       // This check is faster, but not every kernel supports it.
       const children = `/proc/${pid}/task/${pid}/children`;
-      if (statOf(children) && !readLoosely(children)) return;
+      if (tryStat(children) && !readLoosely(children)) return;
       await sleep(1);
     }
   } catch {

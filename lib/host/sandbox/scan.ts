@@ -1,7 +1,7 @@
 import { anyFileIn, covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { unnameable } from "../../core/text/mount_wording.ts";
 import { decode } from "../../core/text/decode.ts";
-import { statOf } from "../files.ts";
+import { tryStat } from "../files.ts";
 
 const ANY_DEPTH = "**";
 /** What Deno puts in a name for bytes that are not UTF-8. */
@@ -62,7 +62,7 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
         if (step !== ANY_DEPTH && !(step instanceof RegExp ? step.test(entry.name) : step.name === entry.name)) {
           continue;
         }
-        const isFolder = entry.isDirectory || (step !== ANY_DEPTH && entry.isSymlink && !!statOf(path)?.isDirectory);
+        const isFolder = entry.isDirectory || (step !== ANY_DEPTH && entry.isSymlink && !!tryStat(path)?.isDirectory);
         const rest = steps.slice(1);
         const isLast = rest.every((one) => one === ANY_DEPTH);
         if (isLast && isMatch(pattern, path, isFolder)) note(pattern, path);
@@ -72,7 +72,7 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
     }
   }
 
-  visit("/", [...request.denyRead, ...request.denyWrite].flatMap((pattern) => cursorsOf(pattern, request)));
+  visit("/", [...request.denyRead, ...request.denyWrite].flatMap((pattern) => startCursors(pattern, request)));
   return found;
 }
 
@@ -111,21 +111,21 @@ function entriesFor(folder: string, cursors: Cursor[]): Entry[] | undefined {
     try {
       return [...Deno.readDirSync(folder)];
     } catch (error) {
-      if (error instanceof Deno.errors.PermissionDenied && statOf(folder)?.uid === Deno.uid()) return undefined;
+      if (error instanceof Deno.errors.PermissionDenied && tryStat(folder)?.uid === Deno.uid()) return undefined;
     }
   }
   return [...new Set(names)].flatMap((name) => {
-    const info = name && statOf(slashed(folder) + name);
+    const info = name && tryStat(slashed(folder) + name);
     return info ? [{ name, isDirectory: info.isDirectory, isSymlink: false }] : [];
   });
 }
 
-function cursorsOf(pattern: PathPattern, { roots, home }: ScanRequest): Cursor[] {
+function startCursors(pattern: PathPattern, { roots, home }: ScanRequest): Cursor[] {
   const exact = (path: string): Step[] => path.split("/").filter(Boolean).map((name) => ({ name }));
   const from = (base: string, steps: Step[]): Cursor => ({ pattern, steps: [...exact(base), ...steps] });
   // As in gitignore, a name with no slash before its end matches at any depth.
   const glob = /\/./.test(pattern.glob) ? pattern.glob : `**/${pattern.glob}`;
-  const steps = glob.trimEnd().split("/").filter(Boolean).map(stepOf);
+  const steps = glob.trimEnd().split("/").filter(Boolean).map(parseStep);
   if (steps[0] !== ANY_DEPTH) return [from(pattern.base, steps), from(pattern.base, [...WORKTREES, ...steps])];
   if (pattern.base !== "/") return [from(pattern.base, steps)];
   const outermost = roots.filter((root) => !roots.some((other) => within(other, root)));
@@ -133,7 +133,7 @@ function cursorsOf(pattern: PathPattern, { roots, home }: ScanRequest): Cursor[]
 }
 
 /** Lets through at least the names that gitignore would: brackets, escapes and `?` are all read as `*`. */
-function stepOf(segment: string): Step {
+function parseStep(segment: string): Step {
   if (segment === ANY_DEPTH) return ANY_DEPTH;
   const [open, close] = [segment.indexOf("["), segment.lastIndexOf("]")];
   const starred = open >= 0 && close > open ? `${segment.slice(0, open)}*${segment.slice(close + 1)}` : segment;

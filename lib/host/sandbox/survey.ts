@@ -3,8 +3,8 @@ import type { Env } from "../../core/data.ts";
 import { isUnder } from "../../core/permissions/paths.ts";
 import { accessIn, type Layout } from "../../core/sandbox/mounts.ts";
 import type { SandboxPlan } from "../../core/sandbox/plan.ts";
-import { entriesOrNone, remove, statOf } from "../files.ts";
-import { homeOf } from "../places.ts";
+import { entriesOrNone, remove, tryStat } from "../files.ts";
+import { findHomeDir } from "../places.ts";
 import type { GitPathFinder } from "./git_paths.ts";
 import type { Guard } from "./guards.ts";
 import { scan } from "./scan.ts";
@@ -33,7 +33,7 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
   const writable = [...new Set([...granted, ...mayCommit ? realPaths(git.stores) : []])];
   const { denyRead, denyWrite } = plan;
   const roots = [...new Set([workspace, ...granted, ...realPaths(plan.addedDirs ?? [])])];
-  const matches = scan({ denyRead, denyWrite, writable, roots, home: homeOf(site.env) });
+  const matches = scan({ denyRead, denyWrite, writable, roots, home: findHomeDir(site.env) });
 
   const named = [...new Set([...plan.neverWritable, ...git.neverWritable])];
   const fixed = [...named, ...named.flatMap((path) => linksIn(path, LINK_DEPTHS[basename(path)] ?? 0))].map(trace);
@@ -53,12 +53,12 @@ export async function survey(plan: SandboxPlan, site: Site): Promise<{ layout: L
     ...!writable.includes("/tmp") && !writable.includes("/") && workspace !== "/tmp" &&
       { tmp: { folder: site.tmp, shown: showInTmp([...needed, ...pathsIn(site.env)], site.tmp) } },
   };
-  const accessOf = accessIn(layout);
+  const findAccess = accessIn(layout);
   const guards = [
     ...fixed.flatMap(({ real, missingBelow }) => missingBelow ? [{ path: real, folder: missingBelow }] : []),
     ...[...readOnly, ...hidden].flatMap(({ links }) => links)
       .map(({ path, target }) => ({ path, folder: dirname(path), link: target })),
-  ].filter(({ folder }) => accessOf(folder) === "write");
+  ].filter(({ folder }) => findAccess(folder) === "write");
   return { layout: { ...layout, pinned: guards.map(({ folder }) => folder) }, guards };
 }
 
@@ -67,7 +67,7 @@ function isThere({ kind }: Trace): boolean {
 }
 
 function realPaths(paths: string[]): string[] {
-  return paths.filter(statOf).map((path) => Deno.realPathSync(path));
+  return paths.filter(tryStat).map((path) => Deno.realPathSync(path));
 }
 
 function linksIn(folder: string, depth: number): string[] {
@@ -94,7 +94,7 @@ function showInTmp(paths: string[], folder: string): string[] {
       if (path.startsWith("/tmp/")) shown.add(path.split("/", 3).join("/"));
     }
   }
-  const present = [...shown].filter(statOf);
+  const present = [...shown].filter(tryStat);
   for (const entry of present) {
     const place = join(folder, basename(entry));
     const { links, kind } = trace(place);

@@ -1,8 +1,8 @@
 import { dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { decode } from "../../core/text/decode.ts";
-import { causeOf, exists, remove, statOf, writeAll, writeAtomically } from "../files.ts";
-import { lastLineOf, readRange } from "./line_reader.ts";
+import { describeSystemError, exists, remove, tryStat, writeAll, writeAtomically } from "../files.ts";
+import { readLastLine, readRange } from "./line_reader.ts";
 import { tryLock, unlockAndClose } from "./lock.ts";
 
 const HEADER_START = '{"type":"header"';
@@ -58,7 +58,7 @@ export async function lockJournal(path: string): Promise<() => void> {
 /** Opens a killed run's journal, whose lock the caller holds, to go on with it. A last line that is torn is cut off. */
 export function reopenJournal(path: string, isWhole: (text: string) => boolean): JournalFile {
   try {
-    const last = lastLineOf(path);
+    const last = readLastLine(path);
     const keepsLast = isWhole(last.text);
     Deno.truncateSync(path, keepsLast ? last.end : last.start);
     const file = Deno.openSync(path, { append: true });
@@ -75,7 +75,7 @@ export function pointTo(path: string, folder: string, run: number): void {
 }
 
 function refuseToReplace(path: string): void {
-  if (!statOf(path)?.size) return;
+  if (!tryStat(path)?.size) return;
   const start = decode(readRange(path, 0, HEADER_PEEK_BYTES));
   if (!start.startsWith(HEADER_START)) throw new BadInput(`--record: ${path} exists and is not a journal`);
 }
@@ -86,7 +86,7 @@ function appender(file: Deno.FsFile): JournalFile {
       try {
         writeAll(file, text);
       } catch (error) {
-        throw new Error(causeOf(error));
+        throw new Error(describeSystemError(error));
       }
     },
     close: () => unlockAndClose(file),
@@ -94,5 +94,7 @@ function appender(file: Deno.FsFile): JournalFile {
 }
 
 function unwritable(path: string, error: unknown): BadInput {
-  return error instanceof BadInput ? error : new BadInput(`${path}: the journal cannot be written: ${causeOf(error)}`);
+  return error instanceof BadInput
+    ? error
+    : new BadInput(`${path}: the journal cannot be written: ${describeSystemError(error)}`);
 }

@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { decode } from "../../core/text/decode.ts";
-import { causeOf, statOf } from "../files.ts";
+import { describeSystemError, tryStat } from "../files.ts";
 
 const CHUNK_BYTES = 256 * 1024;
 /** Near the longest string that the runtime can hold. */
@@ -33,36 +33,36 @@ export class LineReader {
     }
     this.nextStart = this.bufferStart + end + 1;
     this.starts.push(this.nextStart);
-    return textOf(this.buffer.subarray(start - this.bufferStart, end));
+    return decodeLine(this.buffer.subarray(start - this.bufferStart, end));
   }
 
   /** What follows the last line break, once `next` has given undefined. */
   rest(): string {
-    return textOf(this.buffer.subarray(this.nextStart - this.bufferStart));
+    return decodeLine(this.buffer.subarray(this.nextStart - this.bufferStart));
   }
 
   lineAt(number: number): string {
     const [start, next] = [this.starts[number - 1], this.starts[number]];
     if (start === undefined || next === undefined) throw new RangeError(`line ${number} has not been read yet`);
-    return textOf(readRange(this.path, start, next - start - 1));
+    return decodeLine(readRange(this.path, start, next - start - 1));
   }
 }
 
 /** The last line of a file that is not blank, with the offsets of its start and its end. */
-export function lastLineOf(path: string): { text: string; start: number; end: number } {
-  const size = statOf(path)?.size ?? 0;
+export function readLastLine(path: string): { text: string; start: number; end: number } {
+  const size = tryStat(path)?.size ?? 0;
   for (let wanted = CHUNK_BYTES;; wanted *= 4) {
     const from = Math.max(0, size - Math.min(wanted, MAX_LINE_BYTES));
     const bytes = readRange(path, from, size - from);
     const end = bytes.findLastIndex((byte) => byte > 0x20) + 1;
     const start = end && bytes.lastIndexOf(NEWLINE, end - 1) + 1;
     if (start || !from || wanted >= MAX_LINE_BYTES) {
-      return { text: textOf(bytes.subarray(start, end)), start: from + start, end: from + end };
+      return { text: decodeLine(bytes.subarray(start, end)), start: from + start, end: from + end };
     }
   }
 }
 
-function textOf(bytes: Uint8Array): string {
+function decodeLine(bytes: Uint8Array): string {
   const text = decode(bytes);
   return text.endsWith("\r") ? text.slice(0, -1) : text;
 }
@@ -78,7 +78,7 @@ export function readRange(path: string, offset: number, length: number): Uint8Ar
     for (let size; filled < bytes.length && (size = file.readSync(bytes.subarray(filled)));) filled += size;
     return bytes.subarray(0, filled);
   } catch (error) {
-    throw new BadInput(`${path}: cannot be read: ${causeOf(error)}`);
+    throw new BadInput(`${path}: cannot be read: ${describeSystemError(error)}`);
   } finally {
     file?.close();
   }

@@ -1,6 +1,6 @@
 /** Clears away what `makeScratchDir` made. */
 import { join } from "node:path";
-import { entriesOrNone, isOwnScratchDir, LOCKED_SCRATCH_NAME, remove, SHARED_MEMORY, statOf } from "../files.ts";
+import { entriesOrNone, isOwnScratchDir, LOCKED_SCRATCH_NAME, remove, SHARED_MEMORY, tryStat } from "../files.ts";
 import { awaitsWatchdog } from "../watchdog.ts";
 import { hasLockHolder } from "./lock.ts";
 
@@ -21,7 +21,7 @@ export function removeAbandonedScratchDirs(parents = [Deno.env.get("TMPDIR") || 
     for (const { name, isDirectory } of entriesOrNone(parent)) {
       if (!isDirectory || !LOCKED_SCRATCH_NAME.test(name)) continue;
       const folder = join(parent, name);
-      if (statOf(folder)?.uid !== Deno.uid() || !isAbandoned(folder) || awaitsWatchdog(folder)) continue;
+      if (tryStat(folder)?.uid !== Deno.uid() || !isAbandoned(folder) || awaitsWatchdog(folder)) continue;
       if (name.startsWith(SESSION_PREFIX)) clearTemporarySession(folder);
       else remove(folder);
     }

@@ -3,7 +3,15 @@
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
-import { causeOf, makePrivateDir, makeScratchDir, namesIn, readLoosely, remove, statOf } from "../files.ts";
+import {
+  describeSystemError,
+  makePrivateDir,
+  makeScratchDir,
+  namesIn,
+  readLoosely,
+  remove,
+  tryStat,
+} from "../files.ts";
 import { stateDir } from "../places.ts";
 import { hasLockHolder, tryLock, unlockAndClose } from "./lock.ts";
 import { clearTemporarySession, SESSION_PREFIX } from "./scratch.ts";
@@ -19,7 +27,7 @@ export function isSessionId(text: string): boolean {
  * A session's folder holds each run's journal (`1.jsonl`) or the path of it (`1.path`), the lock, the control channel,
  * transcripts for hooks, and patches.
  */
-export function folderOf(sessionId: string, env: Env): string {
+export function getSessionFolder(sessionId: string, env: Env): string {
   return join(sessionsDir(env), sessionId);
 }
 
@@ -32,24 +40,24 @@ export function latestJournal(folder: string, least = 1): string | undefined {
   const run = Math.max(0, ...namesIn(folder).map((name) => Number(/^(\d+)\.(jsonl|path)$/.exec(name)?.[1] ?? 0)));
   if (run < least) return undefined;
   const pointer = join(folder, `${run}.path`);
-  return statOf(pointer) ? readLoosely(pointer) : join(folder, `${run}.jsonl`);
+  return tryStat(pointer) ? readLoosely(pointer) : join(folder, `${run}.jsonl`);
 }
 
 /** The ids of all stored sessions, the latest first. */
 export function storedSessions(env: Env): string[] {
-  const usedAt = (id: string): number => statOf(folderOf(id, env))?.mtime?.getTime() ?? 0;
+  const usedAt = (id: string): number => tryStat(getSessionFolder(id, env))?.mtime?.getTime() ?? 0;
   const sessions = namesIn(sessionsDir(env)).filter(isSessionId).map((id) => ({ id, at: usedAt(id) }));
   return sessions.sort((a, b) => b.at - a.at).map(({ id }) => id);
 }
 
 /** The journal that a command's SESSION means: a path, an id, or the start of one. */
 export function findJournal(reference: string, path: string, env: Env): string {
-  if (statOf(path)?.isFile) return path;
+  if (tryStat(path)?.isFile) return path;
   const ids = /^[0-9a-f-]{4,}$/i.test(reference)
     ? namesIn(sessionsDir(env)).filter((id) => id.startsWith(reference.toLowerCase()))
     : [];
   if (ids.length > 1) throw new BadInput(`${reference} is the start of ${ids.length} session ids; give more of it`);
-  const journal = ids[0] && latestJournal(folderOf(ids[0], env));
+  const journal = ids[0] && latestJournal(getSessionFolder(ids[0], env));
   if (!journal) {
     throw new BadInput(`${reference}: there is no such journal file, and no such session in ${stateDir(env)}`);
   }
@@ -97,10 +105,10 @@ export async function claimSession(sessionId: string, env: Env): Promise<Claim> 
     return { folder: Deno.realPathSync(folder), release };
   };
   try {
-    return await take(folderOf(sessionId, env));
+    return await take(getSessionFolder(sessionId, env));
   } catch (error) {
     if (error instanceof BadInput) throw error;
-    const cause = `${stateDir(env)} cannot be written (${causeOf(error)})`;
+    const cause = `${stateDir(env)} cannot be written (${describeSystemError(error)})`;
     try {
       const claim = await take(makeScratchDir(SESSION_PREFIX, { isKept: true }));
       return { ...claim, warning: `${cause}, so this session is kept in ${claim.folder}; set XDG_STATE_HOME` };
@@ -126,7 +134,7 @@ export function pruneSessions(env: Env, days: number): void {
   const sessions = sessionsDir(env);
   try {
     for (const folder of namesIn(sessions).filter(isSessionId).map((id) => `${sessions}/${id}`)) {
-      if (Date.now() - (statOf(folder)?.mtime?.getTime() ?? Infinity) > days * DAY_MS && !isLocked(folder)) {
+      if (Date.now() - (tryStat(folder)?.mtime?.getTime() ?? Infinity) > days * DAY_MS && !isLocked(folder)) {
         remove(folder);
       }
     }

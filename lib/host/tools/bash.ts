@@ -4,7 +4,7 @@ import { NO_REDACTION, type Redactor, type Secrets } from "../../core/secrets/re
 import { decode } from "../../core/text/decode.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { Capture, eachChunk } from "../capture.ts";
-import { makePrivateDir, namesIn, statOf } from "../files.ts";
+import { makePrivateDir, namesIn, tryStat } from "../files.ts";
 import { awaitExit, type Processes, type Started } from "../processes.ts";
 import type { Box } from "../sandbox/sandbox.ts";
 import { writeLog } from "./background_log.ts";
@@ -27,7 +27,7 @@ const WAIT_FOR_JOBS = "trap wait EXIT; ";
  * The argv that runs a command with stderr joined to stdout. The real stderr then carries a NUL and the shell's final
  * directory; the NUL separates it from any start-up messages. The command is passed in several arguments.
  */
-function argvOf(command: string, processes: Processes): string[] {
+function buildArgv(command: string, processes: Processes): string[] {
   const pieces = command.match(new RegExp(`.{1,${MAX_ARGUMENT_CHARS}}`, "gsu")) ?? [];
   const whole = pieces.map((_, i) => `\${${i + 1}}`).join("");
   const wrapper = `printf '\\1' >&2; exec 9>&2 2>&1; eval "set --; ${whole}" 9>&-; { set +x -- $?; } 2>/dev/null; ` +
@@ -57,7 +57,7 @@ export async function bashInBackground(
   const box = await openBox?.(SHELL_ENV);
   const log = `${logDir}/${namesIn(logDir).length + 1}.log`;
   Deno.writeTextFileSync(log, "", { mode: 0o600 });
-  const argv = argvOf(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
+  const argv = buildArgv(`${box ? WAIT_FOR_JOBS : ""}${input.command}`, processes);
   const { child } = start(box?.wrap(argv) ?? argv, target, processes, box);
   if (box) child.status.then(box.finish).catch(() => {});
   writeLog(child.stdout, log, secrets).catch(() => {});
@@ -84,7 +84,7 @@ export async function bash(
   signal?: AbortSignal,
   openBox?: (extraEnv: Env) => Promise<Box>,
 ): Promise<Outcome<"tool">> {
-  const from = statOf(target)?.isDirectory ? target : undefined;
+  const from = tryStat(target)?.isDirectory ? target : undefined;
   // The command was approved for that directory, so it cannot run in another.
   if (!from) {
     return {
@@ -94,7 +94,7 @@ export async function bash(
     };
   }
   const timeoutMs = Math.min(Number(input.timeout) || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS);
-  const argv = argvOf(String(input.command), processes);
+  const argv = buildArgv(String(input.command), processes);
   const box = await openBox?.(SHELL_ENV);
   const started = start(box?.wrap(argv) ?? argv, from, processes, box);
   const output = new Capture(started.child.stdout, MAX_OUTPUT_CHARS, redactor);
@@ -118,7 +118,7 @@ export async function bash(
   return {
     text: [output.text().trimEnd(), ending].filter(Boolean).join("\n"),
     ...code !== 0 && { isError: true },
-    ...dir !== from && dir.startsWith("/") && statOf(dir)?.isDirectory && { dir },
+    ...dir !== from && dir.startsWith("/") && tryStat(dir)?.isDirectory && { dir },
     ...refusals && { refusals },
   };
 }

@@ -7,7 +7,7 @@ import type { Redactor, Secrets } from "../../core/secrets/redactor.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import { sandboxFailed } from "../../core/text/mount_wording.ts";
 import { describeMove } from "../../core/sandbox/wording.ts";
-import { causeOf } from "../files.ts";
+import { describeSystemError } from "../files.ts";
 import { stateDir } from "../places.ts";
 import type { Processes } from "../processes.ts";
 import type { Box, Sandbox } from "../sandbox/sandbox.ts";
@@ -56,8 +56,8 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
     if (mayRead(request.target)) return read(request, redactor, signal);
     throw new Error(`${request.input.file_path} is not a file that git tracks or the change adds`);
   }),
-  Grep: onPath(async (request, tools, signal) => await grep(request, await searcherOf(tools), signal)),
-  Glob: onPath(async (request, tools, signal) => await glob(request, await searcherOf(tools), signal)),
+  Grep: onPath(async (request, tools, signal) => await grep(request, await createSearcher(tools), signal)),
+  Glob: onPath(async (request, tools, signal) => await glob(request, await createSearcher(tools), signal)),
   Write: changingFile(write),
   Edit: changingFile(edit),
   Bash: onPath((request, { processes, secrets, redactor, folder, openBox: open }, signal) => {
@@ -78,7 +78,7 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
   },
 };
 
-async function searcherOf({ ripgrep, processes, mayRead }: CallTools): Promise<Searcher> {
+async function createSearcher({ ripgrep, processes, mayRead }: CallTools): Promise<Searcher> {
   return { path: await ripgrep.path(), env: processes.env, mayShow: mayRead };
 }
 
@@ -121,7 +121,7 @@ export class BuiltInTools {
       });
       return await this.sandbox.open(plan, cwd, target, extraEnv);
     } catch (error) {
-      throw new Error(sandboxFailed(causeOf(error)));
+      throw new Error(sandboxFailed(describeSystemError(error)));
     }
   }
 

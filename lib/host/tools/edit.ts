@@ -3,13 +3,13 @@ import { dirname } from "node:path";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { REDACTED, type Redactor, savesMarkerOverSecret } from "../../core/secrets/redactor.ts";
 import { say } from "../../core/text/wording.ts";
-import { readLoosely, statOf, writeAtomically } from "../files.ts";
+import { readLoosely, tryStat, writeAtomically } from "../files.ts";
 import { type PathRequest, requireFile } from "./read.ts";
 
 const MAX_EDIT_BYTES = 32 * 1024 * 1024;
 
 export function write({ input, target }: PathRequest, redactor: Redactor): string {
-  const existed = !!statOf(target);
+  const existed = !!tryStat(target);
   if (existed) requireFile(target, input.file_path);
   if (existed) protectSecrets(target, String(input.content), redactor);
   replaceFile(target, String(input.content));
@@ -20,7 +20,7 @@ export function edit(request: PathRequest, redactor: Redactor): string {
   const { input, target } = request;
   let [before, after] = [String(input.old_string), String(input.new_string)];
   if (before === after) throw new Error("old_string and new_string are the same");
-  if (!before && !statOf(target)?.size) return write({ ...request, input: { ...input, content: after } }, redactor);
+  if (!before && !tryStat(target)?.size) return write({ ...request, input: { ...input, content: after } }, redactor);
   if (!before) throw new Error("old_string is empty, and the file is not");
   const text = exactText(target, input.file_path);
   // Read shows lines without their CR, so the model's strings lack it in a CRLF file.
@@ -58,7 +58,7 @@ function exactText(path: string, displayPath: unknown): string {
 
 /** A full disk or a crash leaves the old content whole. The file keeps its mode and, where allowed, its owner. */
 function replaceFile(path: string, text: string): void {
-  const old = statOf(path);
+  const old = tryStat(path);
   // Throws for a read-only file, which the rename below would replace regardless.
   if (old) Deno.openSync(path, { write: true }).close();
   Deno.mkdirSync(dirname(path), { recursive: true });

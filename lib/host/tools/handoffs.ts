@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
-import { makePrivateDir, namesIn, readLoosely, remove, statOf, writeAtomically } from "../files.ts";
+import { makePrivateDir, namesIn, readLoosely, remove, tryStat, writeAtomically } from "../files.ts";
 
 const MAX_AGE_MS = 24 * 3_600_000;
 const MAX_HANDOFFS = 500;
@@ -32,7 +32,7 @@ export class Handoffs {
     const id = digest(content);
     const stored: HandoffFile = { format: 1, storedAt: this.now(), label, content };
     makePrivateDir(this.dir);
-    writeAtomically(this.pathOf(id), JSON.stringify(stored));
+    writeAtomically(this.getPath(id), JSON.stringify(stored));
     this.touch(id);
     this.prune();
     return `handoff://${id}`;
@@ -48,13 +48,13 @@ export class Handoffs {
     return stored.content;
   }
 
-  private pathOf(id: string): string {
+  private getPath(id: string): string {
     return join(this.dir, `${id}.json`);
   }
 
   private load(id: string): HandoffFile | undefined {
     try {
-      return JSON.parse(readLoosely(this.pathOf(id)));
+      return JSON.parse(readLoosely(this.getPath(id)));
     } catch {
       return undefined;
     }
@@ -64,7 +64,7 @@ export class Handoffs {
     // Uses within one millisecond keep their order.
     const at = new Date(this.lastUse = Math.max(this.now(), this.lastUse + 1));
     try {
-      Deno.utimeSync(this.pathOf(id), at, at);
+      Deno.utimeSync(this.getPath(id), at, at);
     } catch {
       // Another process has pruned it.
     }
@@ -72,13 +72,13 @@ export class Handoffs {
 
   private prune(): void {
     const files = namesIn(this.dir).filter((name) => name.endsWith(".json")).map((name) => join(this.dir, name))
-      .map((path) => ({ path, usedAt: statOf(path)?.mtime?.getTime() ?? 0 })).sort((a, b) => b.usedAt - a.usedAt);
+      .map((path) => ({ path, usedAt: tryStat(path)?.mtime?.getTime() ?? 0 })).sort((a, b) => b.usedAt - a.usedAt);
     for (const [i, { path, usedAt }] of files.entries()) {
       if (i >= MAX_HANDOFFS || this.now() - usedAt > MAX_AGE_MS) remove(path);
     }
     // Nothing else clears the store of a directory that is never used again.
     for (const store of namesIn(dirname(this.dir)).map((name) => join(dirname(this.dir), name))) {
-      if (store !== this.dir && this.now() - (statOf(store)?.mtime?.getTime() ?? Infinity) > MAX_AGE_MS) remove(store);
+      if (store !== this.dir && this.now() - (tryStat(store)?.mtime?.getTime() ?? Infinity) > MAX_AGE_MS) remove(store);
     }
   }
 }

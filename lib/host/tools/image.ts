@@ -20,7 +20,7 @@ export async function readImage(path: string): Promise<ToolOutcome> {
   const chunks: Uint8Array[] = [];
   // `end` is inclusive, and one byte past the limit shows that a file is too large.
   for await (const chunk of createReadStream(path, { end: MAX_IMAGE_BYTES })) chunks.push(chunk);
-  const found = imageOf(Buffer.concat(chunks));
+  const found = parseImage(Buffer.concat(chunks));
   if (!found) throw new Error("this is a binary file, and Read shows only text and PNG, JPEG, GIF or WebP images");
   if ("problem" in found) throw new Error(found.problem);
   return { text: found.note, images: [found.image] };
@@ -30,8 +30,8 @@ export async function readImage(path: string): Promise<ToolOutcome> {
  * An image for the model and a note that describes it, or why the API would refuse it. Undefined when `bytes` are of no
  * type that it takes. The type comes from the content, as the API refuses an image that is labelled with another.
  */
-export function imageOf(bytes: Uint8Array): { image: ImageBlock; note: string } | { problem: string } | undefined {
-  const header = headerOf(bytes);
+export function parseImage(bytes: Uint8Array): { image: ImageBlock; note: string } | { problem: string } | undefined {
+  const header = parseHeader(bytes);
   if (!header) return undefined;
   const { type, width, height } = header;
   if (bytes.length > MAX_IMAGE_BYTES) return { problem: say("imageTooLarge", { bytes: MAX_IMAGE_BYTES }) };
@@ -44,7 +44,7 @@ export function imageOf(bytes: Uint8Array): { image: ImageBlock; note: string } 
   };
 }
 
-function headerOf(bytes: Uint8Array): { type: string; width: number; height: number } | undefined {
+function parseHeader(bytes: Uint8Array): { type: string; width: number; height: number } | undefined {
   try {
     const [type, format] = Object.entries(FORMATS).find(([, format]) => format.validate(bytes)) ?? [];
     const { width, height } = format?.calculate(bytes) ?? {};

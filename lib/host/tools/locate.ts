@@ -2,7 +2,7 @@ import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { Probe } from "../../core/permissions/shell/decide.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { widenBrackets } from "../../core/permissions/paths.ts";
-import { exists, namesIn, statOf } from "../files.ts";
+import { exists, namesIn, tryStat } from "../files.ts";
 import { findUndecodedMatches, refuseUndecoded } from "../undecoded_names.ts";
 
 const MAX_LINKS = 40;
@@ -19,7 +19,7 @@ export function locate({ path, glob, isGuarded, seeksRepository }: Probe): Locat
   return [path, ...glob ? expandGlob(path) : []].map((one) => ({
     path: one,
     real: resolveLinks(one),
-    ...statOf(one)?.isFile && { isFile: true },
+    ...tryStat(one)?.isFile && { isFile: true },
     ...seeksRepository && isInBareRepository(resolveLinks(one)) && { isInBareRepository: true },
   }));
 }
@@ -27,7 +27,7 @@ export function locate({ path, glob, isGuarded, seeksRepository }: Probe): Locat
 /** Git takes the nearest folder that has a `.git`, or that is itself laid out as one. */
 function isInBareRepository(dir: string): boolean {
   const hasHead = (folder: string): boolean => exists(join(folder, "HEAD"));
-  if (hasHead(join(dir, ".git")) || statOf(join(dir, ".git"))?.isFile) return false;
+  if (hasHead(join(dir, ".git")) || tryStat(join(dir, ".git"))?.isFile) return false;
   return hasHead(dir) || (dirname(dir) !== dir && isInBareRepository(dirname(dir)));
 }
 
@@ -79,7 +79,7 @@ function widenWildcards(pattern: string): string {
 }
 
 function matchesIn(dir: string, segment: string): string[] {
-  if (!statOf(dir || "/")?.isDirectory) return [];
+  if (!tryStat(dir || "/")?.isDirectory) return [];
   const [start = "", ...pieces] = splitAtWildcards(segment);
   const fits = (name: string): boolean => {
     let at = start.length;

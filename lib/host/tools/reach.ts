@@ -7,7 +7,7 @@ import { isMisreadable, passesTests, type Reach } from "../../core/permissions/r
 import { matchesWildcard } from "../../core/permissions/rule.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
-import { statOf } from "../files.ts";
+import { tryStat } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
 import { locate, resolveLinks } from "./locate.ts";
 import { findUndecodedEntries, refuseUndecoded } from "../undecoded_names.ts";
@@ -33,14 +33,14 @@ export async function locateWithReach(probe: Probe, listers: Listers): Promise<L
   for (const start of located) {
     found.push({ ...start, isSearched: true });
     if (below.reach.by === "unknown") refuseUnknownReach(start, below);
-    else if (statOf(start.real)?.isDirectory) {
-      found.push(...notable(await filesBelow(start, below, listers), start, below));
+    else if (tryStat(start.real)?.isDirectory) {
+      found.push(...keepRelevantFiles(await filesBelow(start, below, listers), start, below));
     }
   }
   return found;
 }
 
-function notable(files: Iterable<Located>, start: Located, { reach, protections }: ProbeBelow): Located[] {
+function keepRelevantFiles(files: Iterable<Located>, start: Located, { reach, protections }: ProbeBelow): Located[] {
   const kept: Located[] = [];
   let [unmet, count, hasMisreadable] = [protections, 0, false];
   for (const file of files) {
@@ -83,7 +83,7 @@ async function listByRipgrep(
   cwd: string,
   { env, ripgrep }: Listers,
 ): Promise<Located[] | undefined> {
-  if (!statOf(cwd)?.isDirectory) return undefined;
+  if (!tryStat(cwd)?.isDirectory) return undefined;
   const { code, stdout } = await new Deno.Command(await ripgrep(), {
     args: ["--files", "--null", ...options, "--", spelled],
     cwd,
@@ -137,7 +137,7 @@ function* walk(
     const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");
     if (isSymlink && !followsLinks && !(isPassedOn && passes)) continue;
     const real = isSymlink ? resolveLinks(join(folder.real, name)) : join(folder.real, name);
-    if (!isDirectory && !(isSymlink && statOf(real)?.isDirectory)) {
+    if (!isDirectory && !(isSymlink && tryStat(real)?.isDirectory)) {
       if (passes) yield { path, real };
     } else if (!skipped.some((pattern) => matchesWildcard(pattern, name))) {
       yield* walk({ path, real }, inner, { ...reach, tests: isSymlink && !followsLinks ? [] : tests }, seen);

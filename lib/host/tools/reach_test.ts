@@ -1,7 +1,7 @@
 /** Shell rules against real files. The lists of commands are model-labelled. */
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
-import { decide, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import { decide, makeLocator, probesFor } from "../../core/permissions/decide.ts";
 import { readRules } from "../../core/permissions/rule.ts";
 import { parseShell } from "../../core/permissions/shell/parse.ts";
 import { READ_FORMS, spell, WRITE_FORMS } from "../../rules/core/spellings.ts";
@@ -58,7 +58,7 @@ function inProject(name, body) {
         assert.match(error.message, /cannot be listed beforehand|is not UTF-8/);
         return "deny";
       }
-      return decide(call, scope, locatorOf(probes, files)).behavior;
+      return decide(call, scope, makeLocator(probes, files)).behavior;
     };
     const check = async (wanted, lines, allow) => {
       const wrong = [];

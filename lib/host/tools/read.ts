@@ -2,7 +2,7 @@ import type { Fields } from "../../core/data.ts";
 import type { ToolOutcome, ToolRequest } from "../../core/runs/effects.ts";
 import { decode, StreamDecoder } from "../../core/text/decode.ts";
 import type { Redactor } from "../../core/secrets/redactor.ts";
-import { statOf } from "../files.ts";
+import { tryStat } from "../files.ts";
 
 const MAX_LINES = 2000;
 const MAX_LINE_CHARS = 2000;
@@ -16,7 +16,7 @@ export type PathRequest = ToolRequest & { target: string };
 
 /** Refuses folders, and pipes and devices, which could block for ever. */
 export function requireFile(path: string, shown: unknown): Deno.FileInfo {
-  const info = statOf(path);
+  const info = tryStat(path);
   if (!info) throw new Error(`${shown} does not exist`);
   if (!info.isFile) throw new Error(`${shown} is ${info.isDirectory ? "a folder; use Glob" : "not a regular file"}`);
   return info;

@@ -2,7 +2,7 @@ import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import type { Env } from "../../core/data.ts";
-import { makePrivateDir, makeScratchDir, remove, statOf, writeAtomically } from "../files.ts";
+import { makePrivateDir, makeScratchDir, remove, tryStat, writeAtomically } from "../files.ts";
 import { cacheDir } from "../places.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
 
@@ -43,6 +43,6 @@ export class Ripgrep {
 
 /** Refuses a program that another user has put under this name in a shared cache folder. */
 function isOwnFile(path: string): boolean {
-  const info = statOf(path);
+  const info = tryStat(path);
   return !!info?.isFile && (Deno.build.os === "windows" || info.uid === Deno.uid());
 }

@@ -5,7 +5,7 @@ import { StreamDecoder } from "../../core/text/decode.ts";
 import { compileGlob } from "../../core/text/glob.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
-import { causeOf, repositoryRoot, statOf } from "../files.ts";
+import { describeSystemError, repositoryRoot, tryStat } from "../files.ts";
 import { onAbortDuring } from "../abort.ts";
 import type { PathRequest } from "./read.ts";
 
@@ -76,7 +76,7 @@ export async function glob(request: PathRequest, ripgrep: Searcher, signal?: Abo
 }
 
 /** ripgrep's own `--glob` would override `.gitignore`, so names are filtered here. */
-function matcherOf(glob: string | undefined, target: string, cwd: string): (path: string) => boolean {
+function compileNameFilter(glob: string | undefined, target: string, cwd: string): (path: string) => boolean {
   if (!glob) return () => true;
   const isNegated = glob.startsWith("!");
   const pattern = glob.replace(/^!?(\.\/)?/, "");
@@ -100,7 +100,7 @@ async function runSearch(
   ripgrep: Searcher,
   signal?: AbortSignal,
 ): Promise<string> {
-  const info = statOf(target);
+  const info = tryStat(target);
   if (!info?.isFile && !info?.isDirectory) throw new Error(`${target} is not a file or folder`);
   const args = [
     ...[
@@ -121,7 +121,7 @@ async function runSearch(
     "--",
     target,
   ];
-  const isWanted = matcherOf(search.glob, target, cwd);
+  const isWanted = compileNameFilter(search.glob, target, cwd);
   signal?.throwIfAborted();
   const dir = info.isDirectory ? target : dirname(target);
   const child = spawnRipgrep(ripgrep, args, dir);
@@ -164,7 +164,9 @@ function spawnRipgrep({ path, env: given }: Searcher, args: string[], cwd: strin
     return new Deno.Command(path, { args, cwd, env, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
       .spawn();
   } catch (error) {
-    throw new Error(`${causeOf(error)}; if ripgrep cannot run from there, set DEPUTY_RIPGREP to the path of another`);
+    throw new Error(
+      `${describeSystemError(error)}; if ripgrep cannot run from there, set DEPUTY_RIPGREP to the path of another`,
+    );
   }
 }
 

@@ -4,15 +4,15 @@ import { Buffer } from "node:buffer";
 import { mainProfile } from "../../core/agents/profile.ts";
 import { compareText, distinct } from "../../core/data.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { factsOf, ratesFor, UNKNOWN_MODEL } from "../../core/models/prices.ts";
+import { findModelFacts, ratesFor, UNKNOWN_MODEL } from "../../core/models/prices.ts";
 import { childRoute, type Route } from "../../core/models/route.ts";
-import { type Nanos, NANOS_PER_USD, priceOf, usdDigits } from "../../core/models/usage.ts";
+import { type Nanos, NANOS_PER_USD, priceTokens, usdDigits } from "../../core/models/usage.ts";
 import { limitFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
 import { mainDefinition } from "../../core/agents/named.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { oneLine } from "../../core/text/plain.ts";
-import { briefOf, reviewersOf, type Workspace } from "./briefs/brief.ts";
+import { listReviewers, type Workspace, writeBrief } from "./briefs/brief.ts";
 import { tell } from "./briefs/wording.ts";
 import type { Part, ReviewJob } from "./job.ts";
 
@@ -21,36 +21,39 @@ export type ReviewSetup = Workspace & Pick<Start, "options" | "sources">;
 const BYTES_PER_TOKEN = 4;
 const LARGEST_FILES_NAMED = 5;
 
-export function routeOf({ model, effort }: Definition, setup: ReviewSetup): Route {
+export function resolveReviewerRoute({ model, effort }: Definition, setup: ReviewSetup): Route {
   const main = mainProfile(mainDefinition(setup), setup.options, setup.config);
   return childRoute(model, effort, main.route, setup.config.models);
 }
 
-export function leastCostOf(job: ReviewJob, setup: ReviewSetup): Nanos {
+export function estimateLeastCost(job: ReviewJob, setup: ReviewSetup): Nanos {
   return job.parts.reduce((sum, part) => sum + leastCostOfPart(job, part, setup), 0);
 }
 
 function leastCostOfPart(job: ReviewJob, part: Part, setup: ReviewSetup): Nanos {
   const caches = new Set<string>();
   let cost = 0;
-  for (const definition of reviewersOf(job, part, setup)) {
-    const { shared, own, isCached } = briefOf(job, part, definition, setup);
-    const { provider, model } = routeOf(definition, setup);
-    const rates = ratesFor(factsOf(setup.config.models.prices, model) ?? UNKNOWN_MODEL, tokensOf(shared + own));
+  for (const definition of listReviewers(job, part, setup)) {
+    const { shared, own, isCached } = writeBrief(job, part, definition, setup);
+    const { provider, model } = resolveReviewerRoute(definition, setup);
+    const rates = ratesFor(
+      findModelFacts(setup.config.models.prices, model) ?? UNKNOWN_MODEL,
+      estimateTokens(shared + own),
+    );
     const cache = JSON.stringify([provider, model]);
     const sharedRate = isCached && caches.has(cache) ? rates.cacheRead : rates.input;
     caches.add(cache);
-    cost += priceOf(tokensOf(shared), sharedRate) + priceOf(tokensOf(own), rates.input);
+    cost += priceTokens(estimateTokens(shared), sharedRate) + priceTokens(estimateTokens(own), rates.input);
   }
   return cost;
 }
 
-function tokensOf(text: string): number {
+function estimateTokens(text: string): number {
   return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 }
 
 /** The files that are to be sent, largest first, with the bytes of their diffs. */
-export function sizesOf({ parts }: ReviewJob): { file: string; bytes: number }[] {
+export function listFileSizes({ parts }: ReviewJob): { file: string; bytes: number }[] {
   const pieces = parts.flatMap(({ index, files = [], sizes = [] }) =>
     files.map((file, i) => ({ index, file, bytes: sizes[i] ?? 0 }))
   );
@@ -64,7 +67,7 @@ export function sizesOf({ parts }: ReviewJob): { file: string; bytes: number }[]
 /** Why the review is not worth beginning, if its least cost passes the cap. */
 export function overCap(job: ReviewJob, leastCost: Nanos, cap: number | undefined): Failure | undefined {
   if (cap === undefined || leastCost <= cap * NANOS_PER_USD) return undefined;
-  const files = sizesOf(job).slice(0, LARGEST_FILES_NAMED)
+  const files = listFileSizes(job).slice(0, LARGEST_FILES_NAMED)
     .map(({ file, bytes }) => `${oneLine(file)} (${Math.ceil(bytes / 1000)} KB)`).join(", ");
   const message = tell("reviewOverCap", { cap, least: usdDigits(leastCost), files });
   return limitFailure("error_max_budget_usd", "budget_exhausted", message);

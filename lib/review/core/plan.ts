@@ -1,8 +1,8 @@
 import { NANOS_PER_USD } from "../../core/models/usage.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
-import { reviewersOf } from "./briefs/brief.ts";
-import { leastCostOf, overCap, type ReviewSetup, routeOf, sizesOf } from "./cost.ts";
+import { listReviewers } from "./briefs/brief.ts";
+import { estimateLeastCost, listFileSizes, overCap, resolveReviewerRoute, type ReviewSetup } from "./cost.ts";
 import type { ReviewJob, ReviewSummary } from "./job.ts";
 
 /** What a dry run prints. It has no verdict and no findings, so that nothing can take it for a review's result. */
@@ -25,11 +25,12 @@ export interface ReviewPlan {
     };
 }
 
-export function planOf(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
-  const leastCost = leastCostOf(job, setup);
+export function makeReviewPlan(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
+  const leastCost = estimateLeastCost(job, setup);
   const failure = overCap(job, leastCost, setup.options.maxBudgetUsd);
-  const modelOf = (name: string): string => routeOf(definitionNamed(name, "--reviewers", setup.config), setup).model;
-  const guided = job.parts.filter((part) => reviewersOf(job, part, setup).some(({ omitClaudeMd }) => !omitClaudeMd));
+  const resolveModel = (name: string): string =>
+    resolveReviewerRoute(definitionNamed(name, "--reviewers", setup.config), setup).model;
+  const guided = job.parts.filter((part) => listReviewers(job, part, setup).some(({ omitClaudeMd }) => !omitClaudeMd));
   const wanted = new Set(guided.flatMap(({ guidelines = [] }) => guidelines));
   const guidelines = guided.length && setup.config.features.childInstructions ? job.guidelines ?? [] : [];
   return {
@@ -39,14 +40,14 @@ export function planOf(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
     review: {
       reviewers: job.reviewers,
       not_needed: job.notNeeded ?? [],
-      models: Object.fromEntries(job.reviewers.map((name) => [name, modelOf(name)])),
+      models: Object.fromEntries(job.reviewers.map((name) => [name, resolveModel(name)])),
       fail_on: job.failOn,
       base: job.base,
       head: job.head,
       shard: job.shard,
       parts: job.ownParts ?? [],
       total_parts: job.totalParts,
-      files: sizesOf(job),
+      files: listFileSizes(job),
       skipped: job.skipped,
       shares: job.parts.map(({ index, reviewers = job.reviewers, files }) => (
         { part: index, reviewers, files: [...new Set(files)] }

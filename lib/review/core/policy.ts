@@ -38,7 +38,7 @@ export interface ReviewPolicy {
 }
 
 /** A choice beats a setting, except that exclusions add up. */
-export function policyOf(choices: ReviewChoices, settings: ReviewSettings = { exclude: [] }): ReviewPolicy {
+export function resolveReviewPolicy(choices: ReviewChoices, settings: ReviewSettings = { exclude: [] }): ReviewPolicy {
   const chosen = choices.reviewers && { value: choices.reviewers, origin: "--reviewers" };
   return {
     reviewers: chosen ?? settings.reviewers ?? { value: ["diff-reviewer"], origin: "--reviewers" },

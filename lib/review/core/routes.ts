@@ -2,23 +2,23 @@ import { BadInput } from "../../core/bad_input.ts";
 import { findMissingSkills } from "../../core/agents/skills.ts";
 import { throwErrors } from "../../core/documents/diagnostic.ts";
 import type { Route } from "../../core/models/route.ts";
-import { namesOfModel } from "../../core/agents/agent_rules.ts";
+import { listModelNames } from "../../core/agents/agent_rules.ts";
 import { ruleForChild } from "../../core/permissions/child_rules.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
 import { resolveChildRoute } from "../../core/agents/preflight.ts";
 import type { RunPlan } from "../../core/runs/job.ts";
-import { VERIFIER, verifierOf } from "./briefs/verifier.ts";
+import { findVerifier, VERIFIER } from "./briefs/verifier.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
 import type { ReviewJob } from "./job.ts";
 
 /** The routes of the reviewers and the verifier. Throws if one of them lacks a skill, or a rule denies it. */
 export function listReviewRoutes({ job, config, sources }: RunPlan<ReviewJob>, main: Route): Route[] {
   const refuseIfDenied = (type: string, { model }: Route, what: string): void => {
-    const rule = ruleForChild(config.policy.deny, type, namesOfModel(model, config.models));
+    const rule = ruleForChild(config.policy.deny, type, listModelNames(model, config.models));
     if (rule) throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${what}`);
   };
   const reviewers = job.reviewers.map((name) => definitionNamed(name, "--reviewers", config, sources.configRef));
-  const readers = job.verify ? [...reviewers, verifierOf(config)] : reviewers;
+  const readers = job.verify ? [...reviewers, findVerifier(config)] : reviewers;
   throwErrors(readers.flatMap((definition) => findMissingSkills(definition, config, "error")));
   const routes = reviewers.map((definition) => {
     const route = resolveChildRoute(definition, main, config);
@@ -26,7 +26,7 @@ export function listReviewRoutes({ job, config, sources }: RunPlan<ReviewJob>, m
     return route;
   });
   if (job.verify) {
-    const verifier = resolveChildRoute(verifierOf(config), main, config);
+    const verifier = resolveChildRoute(findVerifier(config), main, config);
     refuseIfDenied(VERIFIER, verifier, `${VERIFIER}, which --verify needs`);
     routes.push(verifier);
   }

@@ -19,7 +19,7 @@ export const REVIEW = fields(v.strictObject({
 type Table = v.InferOutput<typeof REVIEW>;
 
 /** Exclusions add up. For every other key the strongest layer that sets it wins. */
-export function reviewSettingsOf(layers: readonly Layer[]): ReviewSettings {
+export function readReviewSettings(layers: readonly Layer[]): ReviewSettings {
   const tables = layers.map(({ settings, origin }) => ({
     table: v.parse(REVIEW, settings.deputy?.review ?? {}),
     origin,

@@ -23,7 +23,7 @@ export function worstFirst(a: Annotation, b: Annotation): number {
 }
 
 /** In the order of `annotations`, which has the open ones first. */
-export function entriesOf(annotations: readonly Annotation[]): ReportEntry[] {
+export function groupEntries(annotations: readonly Annotation[]): ReportEntry[] {
   const groups = new Map<string | number, Annotation[]>();
   annotations.forEach((annotation, i) => {
     const key = annotation.id ? `${annotation.setAside?.status} ${annotation.id}` : i;
@@ -32,7 +32,7 @@ export function entriesOf(annotations: readonly Annotation[]): ReportEntry[] {
   const timesUsed = new Map<string, number>();
   return [...groups.values()].map((members) => {
     const worst = members.sort(worstFirst)[0]!;
-    const name = worst.id || fingerprintOf(worst);
+    const name = worst.id || fingerprintAnnotation(worst);
     const count = (timesUsed.get(name) ?? 0) + 1;
     timesUsed.set(name, count);
     const reviewers = [...new Set(members.flatMap((member) => member.reviewers ?? []))];
@@ -42,11 +42,11 @@ export function entriesOf(annotations: readonly Annotation[]): ReportEntry[] {
 
 /** The annotations worst first, with those that share an id next to each other. */
 export function inTableOrder(annotations: readonly Annotation[]): Annotation[] {
-  return entriesOf(annotations).sort(worstFirst).flatMap(({ members }) => members);
+  return groupEntries(annotations).sort(worstFirst).flatMap(({ members }) => members);
 }
 
 /** For what has no id: a diagnostic, an error, or a finding of version 0.1. */
-export function fingerprintOf({ file, line, rule, message }: Omit<Annotation, "severity" | "blocks">): string {
+export function fingerprintAnnotation({ file, line, rule, message }: Omit<Annotation, "severity" | "blocks">): string {
   return createHash("sha256").update(JSON.stringify([file, line, rule, message])).digest("hex").slice(0, 32);
 }
 
@@ -55,12 +55,12 @@ export function isPresent({ setAside }: Annotation): boolean {
   return setAside?.status !== "refuted" && setAside?.status !== "fixed";
 }
 
-export function placeOf({ file, line, endLine }: Annotation): string {
+export function renderPlace({ file, line, endLine }: Annotation): string {
   return `${file}:${line}${endLine ? `-${endLine}` : ""}`;
 }
 
 /** Such as `waived by ana until 2031-01-31: Cents are whole.` Empty for an open annotation. */
-export function statusOf({ setAside }: Annotation): string {
+export function renderStatus({ setAside }: Annotation): string {
   if (!setAside) return "";
   const { status, by, expires, reason } = setAside;
   return oneLine(
@@ -75,7 +75,7 @@ export function describe(entry: ReportEntry): string {
     const { severity, title, message, suggestion } = member;
     const note = `${i ? `Also (${severity}): ` : ""}${title?.trim() ? `${oneLine(title)}\n` : ""}${message}`;
     // Each refuted finding has a reason of its own, while one waiver covers them all.
-    const status = i && statusOf(member) === statusOf(entry) ? "" : statusOf(member);
+    const status = i && renderStatus(member) === renderStatus(entry) ? "" : renderStatus(member);
     return [
       status ? `[${status}] ${note}` : note,
       ...suggestion === undefined ? [] : [suggestionHeading(member)],

@@ -1,7 +1,7 @@
 import { codeBlock, markdownLine } from "../../core/text/markdown.ts";
 import { loggable } from "../../core/text/plain.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { inTableOrder, placeOf, statusOf, suggestionHeading } from "./entries.ts";
+import { inTableOrder, renderPlace, renderStatus, suggestionHeading } from "./entries.ts";
 
 /** GitHub drops a job summary of more than 1 MiB. There are five lists, and up to three bytes in a character. */
 const MAX_LIST_CHARS = 65_000;
@@ -36,7 +36,7 @@ export function markdown(report: CiReport): string {
     truncateList(
       [...unreviewed, ...skipped].map(({ file, reason }) => `- Not reviewed: ${escape(file)} (${escape(reason)})`),
     ),
-    suggesting.length ? ["### Suggestions", ...truncateList(suggesting.map(suggestionOf))] : [],
+    suggesting.length ? ["### Suggestions", ...truncateList(suggesting.map(renderSuggestion))] : [],
     setAside.length ? ["### Set aside", "", ...table(setAside)] : [],
   ];
   return loggable(`${sections.filter((lines) => lines.length).map((lines) => lines.join("\n")).join("\n\n")}\n`);
@@ -45,9 +45,9 @@ export function markdown(report: CiReport): string {
 /** How to fill each column. One that no row fills is left out. */
 const COLUMNS: Record<string, (annotation: Annotation) => string> = {
   "Severity": ({ severity, blocks }) => blocks ? `**${severity}**` : severity,
-  "Place": (annotation) => escape(placeOf(annotation)),
+  "Place": (annotation) => escape(renderPlace(annotation)),
   "Finding": ({ title, message }) => `${title?.trim() ? `**${escape(title)}**<br>` : ""}${escape(message)}`,
-  "Status": (annotation) => escape(statusOf(annotation)),
+  "Status": (annotation) => escape(renderStatus(annotation)),
   "Found by": ({ reviewers = [] }) => escape(reviewers.join(", ")),
   "Id": ({ id = "" }) => /^[\w-]+$/.test(id) ? `\`${id}\`` : escape(id),
 };
@@ -63,7 +63,7 @@ function table(annotations: readonly Annotation[]): string[] {
   ];
 }
 
-function suggestionOf(annotation: Annotation): string {
+function renderSuggestion(annotation: Annotation): string {
   const { file, suggestion } = annotation;
   return `\n**${escape(file)}**. ${suggestionHeading(annotation)}${suggestion ? `\n\n${codeBlock(suggestion)}` : ""}`;
 }

@@ -1,18 +1,18 @@
 import { loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import type { CiReport, Format } from "./ci_report.ts";
-import { describe, entriesOf, fingerprintOf, isPresent, placeOf, worstFirst } from "./entries.ts";
+import { describe, fingerprintAnnotation, groupEntries, isPresent, renderPlace, worstFirst } from "./entries.ts";
 import { junit, type TestCase } from "./junit.ts";
 import { markdown } from "./markdown.ts";
 import { sarif } from "./sarif.ts";
 
 /** A command that failed or did not finish shows as such in every format, even with no annotation. */
 export function renderCiReport(report: CiReport, format: Exclude<Format, "json">): string {
-  return { text, github, sarif, gitlab, markdown, junit: junitOf }[format](report);
+  return { text, github, sarif, gitlab, markdown, junit: renderJunit }[format](report);
 }
 
 function text({ headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] }: CiReport): string {
   const lines = [
-    ...entriesOf(annotations).map((entry) => {
+    ...groupEntries(annotations).map((entry) => {
       const body = describe(entry).split("\n").map((line) => line.trim()).filter(Boolean).join("\n    ");
       return `${oneLine(entry.file)}:${entry.line}: ${entry.severity}: ${body}`;
     }),
@@ -34,10 +34,10 @@ function github(report: CiReport): string {
   const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
     ...[...errors, ...rejections].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
-    ...entriesOf(annotations).sort(worstFirst).map((entry) => {
+    ...groupEntries(annotations).sort(worstFirst).map((entry) => {
       const { file, line, endLine, severity, blocks, setAside } = entry;
       // The line of a fixed finding may hold other code by now, so it is only logged.
-      if (setAside?.status === "fixed") return loggable(oneLine(`Was at ${placeOf(entry)}: ${describe(entry)}`));
+      if (setAside?.status === "fixed") return loggable(oneLine(`Was at ${renderPlace(entry)}: ${describe(entry)}`));
       const level = setAside ? "notice" : blocks ? "error" : "warning";
       const place = `file=${escapeProperty(file)},line=${line}${endLine ? `,endLine=${endLine}` : ""}`;
       return `::${level} ${place},title=deputy ${command} (${severity})::${escapeData(describe(entry))}`;
@@ -61,7 +61,7 @@ const GITLAB_SEVERITIES = {
 
 /** GitLab counts every issue against the change, and shows one for each fingerprint. */
 function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: CiReport): string {
-  const findings = entriesOf(annotations).filter(isPresent).map((entry) => ({
+  const findings = groupEntries(annotations).filter(isPresent).map((entry) => ({
     description: describe(entry) || "(no note)",
     check_name: `deputy/${entry.rule}`,
     fingerprint: entry.fingerprint,
@@ -71,7 +71,7 @@ function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: C
   const issue = (file: string, message: string, severity: string): object => ({
     description: message,
     check_name: `deputy/${command}`,
-    fingerprint: fingerprintOf({ file, line: 1, rule: command, message }),
+    fingerprint: fingerprintAnnotation({ file, line: 1, rule: command, message }),
     severity,
     location: { path: file, lines: { begin: 1 } },
   });
@@ -82,13 +82,16 @@ function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: C
   ], 2);
 }
 
-function junitOf(report: CiReport): string {
+function renderJunit(report: CiReport): string {
   const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
   const cases: TestCase[] = [
-    ...entriesOf(annotations).map((entry, i) => {
+    ...groupEntries(annotations).map((entry, i) => {
       const { id, fingerprint, severity, blocks, setAside } = entry;
       const outcome = blocks ? "failure" : setAside && setAside.status !== "fixed" ? "skipped" : "output";
-      return { name: `${placeOf(entry)} (${severity}) ${id ? fingerprint : `#${i + 1}`}`, [outcome]: describe(entry) };
+      return {
+        name: `${renderPlace(entry)} (${severity}) ${id ? fingerprint : `#${i + 1}`}`,
+        [outcome]: describe(entry),
+      };
     }),
     ...[...unreviewed, ...skipped].map(({ file, reason }) => ({ name: file, skipped: reason })),
     ...rejections.map((failure) => ({ name: failure, failure })),

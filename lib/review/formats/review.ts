@@ -11,18 +11,18 @@ export function reviewStatus({ is_error, exit_code }: ReviewResult): string {
   return is_error ? "did not complete" : exit_code ? "blocked" : "passed";
 }
 
-export function ciReportOf(result: ReviewResult): CiReport {
+export function makeCiReport(result: ReviewResult): CiReport {
   const { review, errors = [] } = result;
-  const open = review.findings.map((finding) => annotationOf(finding, blocks(finding, review.fail_on)));
+  const open = review.findings.map((finding) => toAnnotation(finding, blocks(finding, review.fail_on)));
   const setAside = (review.set_aside ?? []).map(({ status, by, reason, expires, ...finding }) => (
-    { ...annotationOf(finding, false), setAside: { status, by, reason, expires } }
+    { ...toAnnotation(finding, false), setAside: { status, by, reason, expires } }
   ));
   const blocking = open.filter((annotation) => annotation.blocks).length;
   const rejections = blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`);
   const isAdvisory = review.fail_on === "none";
   return {
     command: "review",
-    headline: headlineOf(result, blocking),
+    headline: writeHeadline(result, blocking),
     annotations: [...open, ...setAside],
     rejections: isAdvisory ? [] : rejections,
     errors,
@@ -36,7 +36,7 @@ export function ciReportOf(result: ReviewResult): CiReport {
   };
 }
 
-function annotationOf(finding: ReviewFinding, blocks: boolean): Annotation {
+function toAnnotation(finding: ReviewFinding, blocks: boolean): Annotation {
   const { file, line, end_line = line, severity, note, id, title, suggestion, reviewers } = finding;
   return {
     file,
@@ -53,7 +53,7 @@ function annotationOf(finding: ReviewFinding, blocks: boolean): Annotation {
   };
 }
 
-function headlineOf(result: ReviewResult, blocking: number): string {
+function writeHeadline(result: ReviewResult, blocking: number): string {
   const { review, is_error, total_cost_usd, scripted } = result;
   const { index, total } = review.shard;
   const shard = total > 1 ? ` (shard ${index}/${total})` : "";
@@ -82,5 +82,5 @@ export function setAsideCounts({ set_aside = [] }: ReviewSummary): string[] {
 }
 
 export function renderReview(result: ReviewResult, format: Format): string {
-  return format === "json" ? safeJson(result) : renderCiReport(ciReportOf(result), format);
+  return format === "json" ? safeJson(result) : renderCiReport(makeCiReport(result), format);
 }

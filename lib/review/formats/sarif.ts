@@ -2,7 +2,7 @@ import { distinct } from "../../core/data.ts";
 import { safeJson } from "../../core/text/plain.ts";
 import { VERSION } from "../../core/version.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { describe, entriesOf, isPresent, placeOf, type ReportEntry, statusOf } from "./entries.ts";
+import { describe, groupEntries, isPresent, renderPlace, renderStatus, type ReportEntry } from "./entries.ts";
 
 const RULE_HELP = {
   review: "Fix the code. If the finding is wrong or accepted, waive its id in .claude/review-waivers.yaml.",
@@ -12,13 +12,13 @@ const RULE_HELP = {
 /** SARIF 2.1.0, with every property that GitHub's code scanning requires. */
 export function sarif(report: CiReport): string {
   const { command, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
-  const entries = entriesOf(annotations);
+  const entries = groupEntries(annotations);
   const present = entries.filter(isPresent);
   const remarks = [
     ...[...unreviewed, ...skipped].map(({ file, reason }) => `${file} was not reviewed: ${reason}`),
     ...notes,
     // As results, GitHub would keep an alert open for each of these.
-    ...entries.filter((entry) => !isPresent(entry)).map((entry) => `${placeOf(entry)}: ${describe(entry)}`),
+    ...entries.filter((entry) => !isPresent(entry)).map((entry) => `${renderPlace(entry)}: ${describe(entry)}`),
   ];
   const toolExecutionNotifications = [
     ...[...errors, ...rejections].map((error) => ({ level: "error", message: message(error) })),
@@ -38,18 +38,18 @@ export function sarif(report: CiReport): string {
     tool: { driver: { name: "deputy", version: VERSION, rules } },
     invocations: [{ executionSuccessful: !errors.length, toolExecutionNotifications }],
     results: present.map((entry) => ({
-      ...resultOf(entry),
-      ...hasSuppressions && { suppressions: suppressionsOf(entry) },
+      ...toSarifResult(entry),
+      ...hasSuppressions && { suppressions: listSuppressions(entry) },
     })),
   };
   return safeJson({ $schema: "https://json.schemastore.org/sarif-2.1.0.json", version: "2.1.0", runs: [run] }, 2);
 }
 
-function resultOf(entry: ReportEntry): object {
+function toSarifResult(entry: ReportEntry): object {
   const { file, line, endLine = line, rule, blocks, setAside, fingerprint, members } = entry;
   // GitHub requires columns, and deputy knows only lines.
   const region = { startLine: line, startColumn: 1, endLine, endColumn: 1 };
-  const fixes = members.filter(({ suggestion }) => suggestion !== undefined).map(fixOf);
+  const fixes = members.filter(({ suggestion }) => suggestion !== undefined).map(toFix);
   return {
     ruleId: rule,
     level: setAside ? "note" : blocks ? "error" : "warning",
@@ -62,11 +62,11 @@ function resultOf(entry: ReportEntry): object {
   };
 }
 
-function suppressionsOf(entry: ReportEntry): object[] {
-  return entry.setAside ? [{ kind: "external", status: "accepted", justification: statusOf(entry) }] : [];
+function listSuppressions(entry: ReportEntry): object[] {
+  return entry.setAside ? [{ kind: "external", status: "accepted", justification: renderStatus(entry) }] : [];
 }
 
-function fixOf({ file, line, endLine = line, suggestion }: Annotation): object {
+function toFix({ file, line, endLine = line, suggestion }: Annotation): object {
   // A region with no columns leaves out its last line feed, which has to go too when the lines are removed.
   const replacement = suggestion
     ? { deletedRegion: { startLine: line, endLine }, insertedContent: { text: suggestion } }

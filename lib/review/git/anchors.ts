@@ -2,9 +2,9 @@ import { resolve } from "node:path";
 import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { ReviewEffects } from "../core/effects.ts";
-import { type Anchor, anchorsOf, type KnownLines, linesOfText, unknownAnchor } from "../core/findings/ids.ts";
+import { type Anchor, type KnownLines, linesOfText, makeAnchors, unknownAnchor } from "../core/findings/ids.ts";
 import { reviewedLines } from "../core/diff/shown.ts";
-import { readLoosely, statOf } from "../../host/files.ts";
+import { readLoosely, tryStat } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";
 
@@ -19,16 +19,16 @@ export async function anchorLines(
 ): Promise<Anchor[]> {
   const versions = new Map<string, KnownLines[]>();
   for (const file of new Set(places.map(({ file }) => file))) {
-    versions.set(file, await versionsOf(file, base, root, env));
+    versions.set(file, await readVersions(file, base, root, env));
   }
   return places.map(({ file, line }) => {
     const lines = reviewedLines(versions.get(file)!, shown.filter(({ path }) => path === file), line);
-    return anchorsOf(lines).get(line) ?? unknownAnchor(line);
+    return makeAnchors(lines).get(line) ?? unknownAnchor(line);
   });
 }
 
 /** A file as it is in the work tree and, given a `base`, in the index, at `HEAD` and there. Absent ones are left out. */
-export async function versionsOf(
+export async function readVersions(
   file: string,
   base: string | undefined,
   root: string,
@@ -47,7 +47,7 @@ export async function versionsOf(
 }
 
 function textOnDisk(path: string, root: string): string | undefined {
-  const stat = within(root, resolveLinks(path)) ? statOf(path) : undefined;
+  const stat = within(root, resolveLinks(path)) ? tryStat(path) : undefined;
   if (!stat?.isFile || stat.size > MAX_FILE_BYTES) return undefined;
   try {
     return readLoosely(path);

@@ -15,7 +15,7 @@ export async function checkAttribute(
 }
 
 /** The value of an attribute for each of `files` that gives it one. */
-export async function attributeOf(
+export async function readAttribute(
   git: Git,
   name: string,
   files: readonly { path: string }[],

@@ -1,12 +1,12 @@
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
-import { blobsOf } from "../core/diff/content.ts";
+import { readBlobIds } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
 import type { Skipped } from "../core/job.ts";
 import { withVersion } from "../core/diff/versions.ts";
-import { exists, makePrivateDir, makeScratchDir, remove, statOf } from "../../host/files.ts";
-import { attributeOf } from "./attributes.ts";
+import { exists, makePrivateDir, makeScratchDir, remove, tryStat } from "../../host/files.ts";
+import { readAttribute } from "./attributes.ts";
 import { hiddenText } from "./content.ts";
 import { Git } from "../../host/git/git.ts";
 
@@ -73,7 +73,7 @@ export async function changeSince(
   try {
     const git = await writingTo(scratch, repository, env);
     // Read before the index takes in untracked files, which may replace what is staged.
-    const staged = await diffOf(git, ["--cached", base], await namesIn(git, ["--cached", head]));
+    const staged = await readDiff(git, ["--cached", base], await namesIn(git, ["--cached", head]));
     const untracked = (await git.run(UNTRACKED)).split("\0").filter((file) => file && !isLeftOut(join(root, file)));
     const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
     const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
@@ -88,8 +88,8 @@ export async function changeSince(
     // git would take them for deleted.
     await updateIndex(git, ["--skip-worktree"], unreachable);
 
-    const committed = await diffOf(git, [base, head], await namesIn(git, [head]));
-    const files = withVersion(withVersion(await diffOf(git, [base]), committed, "committed"), staged, "staged");
+    const committed = await readDiff(git, [base, head], await namesIn(git, [head]));
+    const files = withVersion(withVersion(await readDiff(git, [base]), committed, "committed"), staged, "staged");
     const skipped = [
       ...others.map((file) => ({ file, reason: leftOut(file) ?? "" })).filter(({ reason }) => reason),
       ...(await furtherFiles(git, [base], files)).map((file) => ({
@@ -181,7 +181,7 @@ async function unreadableFolders(git: Git, unreachable: readonly string[]): Prom
 async function filteredFiles(git: Git, files: readonly FileChange[], touched: readonly string[]): Promise<Skipped[]> {
   const paths = new Set(files.map(({ path }) => path));
   const withoutDiff = touched.filter((path) => !paths.has(path)).map((path) => ({ path }));
-  const filters = await attributeOf(git, "filter", [...files.filter(({ binary }) => !binary), ...withoutDiff]);
+  const filters = await readAttribute(git, "filter", [...files.filter(({ binary }) => !binary), ...withoutDiff]);
   return [...filters].map(([file, name]) => ({
     file,
     reason: `behind the filter ${name}: only its stored form is reviewed`,
@@ -190,7 +190,7 @@ async function filteredFiles(git: Git, files: readonly FileChange[], touched: re
 
 /** It has nothing to review, and is often this very command's redirected output. A link is never empty. */
 function isEmptyFile(path: string): boolean {
-  return statOf(path)?.size === 0 && !Deno.lstatSync(path).isSymlink;
+  return tryStat(path)?.size === 0 && !Deno.lstatSync(path).isSymlink;
 }
 
 /** The same repository with a copy of its index, and a store of its own for new objects. */
@@ -208,7 +208,7 @@ async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
 
 /** git trusts an entry only if it is older than the index, so the copy keeps the original's time. */
 function copyIndex(from: string, to: string): void {
-  const mtime = statOf(from)?.mtime;
+  const mtime = tryStat(from)?.mtime;
   if (!mtime) return;
   Deno.copyFileSync(from, to);
   Deno.utimeSync(to, mtime, mtime);
@@ -230,13 +230,13 @@ async function mergeBase(git: Git, ref: string): Promise<string> {
  * What `git diff` says of `range`, for all files or `only` some. A change could hide its source with `*.py -diff` in
  * `.gitattributes`, so only content makes a file binary.
  */
-async function diffOf(git: Git, range: string[], only?: ReadonlySet<string>): Promise<FileChange[]> {
+async function readDiff(git: Git, range: string[], only?: ReadonlySet<string>): Promise<FileChange[]> {
   if (only?.size === 0) return [];
   // The index has no one version of a file with a conflict.
   const command = [...PLAIN_DIFF, ...range.includes("--cached") ? ["--diff-filter=u"] : [], ...range];
   const files = parseDiff(await git.run([...command, "--"]), "git diff")
     .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
-  for (const file of files) if (file.binary && blobsOf(file)[1]) requireReadableName(file.path, git.dir);
+  for (const file of files) if (file.binary && readBlobIds(file)[1]) requireReadableName(file.path, git.dir);
   for (const file of await hiddenText(git, files, range.length === 1)) {
     const patch = await git.run([...command, "--text", "--", file.oldPath, file.path]);
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { blobsOf, isText, SNIFFED_BYTES } from "../core/diff/content.ts";
+import { isText, readBlobIds, SNIFFED_BYTES } from "../core/diff/content.ts";
 import type { FileChange } from "../core/diff/diff.ts";
 import { decode } from "../../core/text/decode.ts";
-import { attributeOf } from "./attributes.ts";
+import { readAttribute } from "./attributes.ts";
 import type { Git } from "../../host/git/git.ts";
 
 /** The first bytes of a plain file, as text. Undefined if there is none that can be read. */
@@ -26,12 +26,12 @@ export function startOfFile(path: string): string | undefined {
 export async function hiddenText(git: Git, files: readonly FileChange[], isWorkTree: boolean): Promise<FileChange[]> {
   const binaries = files.filter(({ binary }) => binary);
   const converted = new Map([
-    ...await attributeOf(git, "filter", binaries),
-    ...await attributeOf(git, "working-tree-encoding", binaries),
+    ...await readAttribute(git, "filter", binaries),
+    ...await readAttribute(git, "working-tree-encoding", binaries),
   ]);
   const hidden: FileChange[] = [];
   for (const file of binaries) {
-    const [before, after] = blobsOf(file);
+    const [before, after] = readBlobIds(file);
     const onDisk = after && isWorkTree ? startOfFile(join(git.dir, file.path)) : undefined;
     const now = after && (onDisk === undefined || converted.has(file.path)) ? await git.blob(after) ?? onDisk : onDisk;
     if (now !== undefined && !isText(now, true)) continue;

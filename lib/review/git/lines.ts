@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { eachChunk } from "../../host/capture.ts";
-import { statOf } from "../../host/files.ts";
+import { tryStat } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";
 import type { ReviewEffects } from "../core/effects.ts";
@@ -17,7 +17,7 @@ export async function countLines(
   for (const file of files) {
     const path = resolve(root, file);
     const isInside = !!within(root, path) && !file.includes("\0");
-    const now = isInside && within(root, resolveLinks(path)) && statOf(path)?.isFile
+    const now = isInside && within(root, resolveLinks(path)) && tryStat(path)?.isFile
       ? await linesOnDisk(path)
       : undefined;
     const old = isInside && base

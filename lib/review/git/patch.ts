@@ -2,8 +2,8 @@ import { extname, resolve } from "node:path";
 import { createTwoFilesPatch } from "npm:diff@10.0.1";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { contentOf } from "../core/diff/binary_patch.ts";
-import { blobsOf, isText } from "../core/diff/content.ts";
+import { decodeBinaryBlock } from "../core/diff/binary_patch.ts";
+import { isText, readBlobIds } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
 import { readLoosely } from "../../host/files.ts";
 import { startOfFile } from "./content.ts";
@@ -20,14 +20,14 @@ const SOURCE_EXTENSION =
 export async function revealed(file: FileChange, name: string, git: Git): Promise<FileChange> {
   const stored = async (id: string | null | undefined): Promise<string | undefined> =>
     id === null ? "" : id && await git.blob(id);
-  const [beforeId, afterId] = blobsOf(file);
+  const [beforeId, afterId] = readBlobIds(file);
   const [forward, backward] = file.binaryData ?? [];
-  const before = contentOf(backward) ?? await stored(beforeId);
+  const before = decodeBinaryBlock(backward) ?? await stored(beforeId);
   const path = resolve(git.dir, file.path);
   const onDisk = within(git.dir, path) ? startOfFile(path) : undefined;
   const isCheckedOut = async (): Promise<boolean> =>
     !!afterId && !!(await git.attempt(["hash-object", "--no-filters", "--", path]))?.startsWith(afterId);
-  const after = contentOf(forward) ?? await stored(afterId) ??
+  const after = decodeBinaryBlock(forward) ?? await stored(afterId) ??
     (onDisk !== undefined && isText(onDisk, true) && await isCheckedOut() ? readLoosely(path) : undefined);
 
   const sample = after || onDisk || before;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import type { Env } from "../../core/data.ts";
 import type { FileChange } from "../core/diff/diff.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
-import { statOf } from "../../host/files.ts";
+import { tryStat } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
 
 const MAX_SOURCE_BYTES = 2 ** 21;
@@ -20,7 +20,7 @@ export function reviewedText({ path, header }: FileChange, workspace: string): s
   const onDisk = join(Deno.realPathSync(workspace), path);
   let text: string;
   try {
-    const info = statOf(onDisk);
+    const info = tryStat(onDisk);
     if (!info?.isFile || info.size > MAX_SOURCE_BYTES || Deno.realPathSync(onDisk) !== onDisk) return undefined;
     text = decodeVerbatim(Deno.readFileSync(onDisk));
   } catch {

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
-import { repositoryRoot, statOf } from "../../host/files.ts";
+import { repositoryRoot, tryStat } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { Git } from "../../host/git/git.ts";
 
@@ -38,6 +38,6 @@ export async function listReviewable(
   }
   return (path) => {
     const file = within(root, path);
-    return !file || files.has(file) || !!statOf(path)?.isDirectory;
+    return !file || files.has(file) || !!tryStat(path)?.isDirectory;
   };
 }

@@ -27,7 +27,7 @@ export async function misplacedFindings(
   { findings }: Answer,
 ): Promise<string[]> {
   const placed = findings.map(({ file, line }) => ({ given: relativeToRoot(file, run.start.cwd), line }));
-  const lengths = await lengthsOf(run, job, reviewer, placed.map(({ given }) => given));
+  const lengths = await countFileLines(run, job, reviewer, placed.map(({ given }) => given));
   return placed.flatMap(({ given, line }, i) => {
     const file = repairedPath(given, (name) => lengths.has(name), job.renames ?? {});
     const sides = [given, file].flatMap((name) => lengths.get(name) ?? lookUp(job.extents, name) ?? []);
@@ -39,7 +39,7 @@ export async function misplacedFindings(
 }
 
 /** What an accepted answer counts as: itself with its paths repaired, or a failure if it takes back a block. */
-export async function outcomeOf(
+export async function acceptAnswer(
   run: CheckRun,
   job: ReviewJob,
   reviewer: Agent,
@@ -50,7 +50,7 @@ export async function outcomeOf(
     return { failure: executionFailure("verdict_withdrawn", tell("blockWithdrawn")) };
   }
   const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));
-  const lengths = await lengthsOf(run, job, reviewer, files.filter((file) => file !== withoutSide(file)));
+  const lengths = await countFileLines(run, job, reviewer, files.filter((file) => file !== withoutSide(file)));
   const findings = answer.findings.map((one) => (
     {
       ...one,
@@ -61,7 +61,7 @@ export async function outcomeOf(
 }
 
 /** The number of lines, on the longer side, of each file that exists and that one of `paths` may mean. */
-async function lengthsOf(
+async function countFileLines(
   { effects }: CheckRun,
   job: ReviewJob,
   reviewer: Agent,

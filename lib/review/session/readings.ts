@@ -1,6 +1,6 @@
-import { reviewersOf } from "../core/briefs/brief.ts";
+import { listReviewers } from "../core/briefs/brief.ts";
 import { tell } from "../core/briefs/wording.ts";
-import { leastCostOf, overCap } from "../core/cost.ts";
+import { estimateLeastCost, overCap } from "../core/cost.ts";
 import type { ReviewJob, ReviewSummary } from "../core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
@@ -17,14 +17,16 @@ declare module "../../core/runs/terminal_reason.ts" {
 export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
   const { start, tree, scheduler } = run;
   // Ids follow from the job alone, so that a resumed review finds its reviewers.
-  const pairs = job.parts.flatMap((part) => reviewersOf(job, part, start).map((definition) => ({ part, definition })));
+  const pairs = job.parts.flatMap((part) =>
+    listReviewers(job, part, start).map((definition) => ({ part, definition }))
+  );
   const readings = pairs.map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
   tree.main.update({ spawned: readings.length });
   const cap = start.options.maxBudgetUsd;
   if (cap === undefined) return await Promise.all(readings.map((reading) => runReviewer(run, job, reading)));
 
   const hasBegun = ({ id }: Reading): boolean => !!tree.get(id);
-  const refusal = !readings.some(hasBegun) && overCap(job, leastCostOf(job, start), cap);
+  const refusal = !readings.some(hasBegun) && overCap(job, estimateLeastCost(job, start), cap);
   if (refusal) scheduler.halt(refusal);
   const read = async (reading: Reading): Promise<ReadingOutcome> => {
     const failure = scheduler.halted;
@@ -38,7 +40,7 @@ export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<Readi
 }
 
 /** What a result says of the work that is left. `isBlocked` is the verdict of the reviewers that finished. */
-export function gapsOf(
+export function listGaps(
   outcomes: readonly ReadingOutcome[],
   isBlocked: boolean,
 ): Pick<ReviewSummary, "unreviewed" | "retryable"> {
@@ -51,18 +53,20 @@ export function gapsOf(
 }
 
 /** Why the review is unfinished, if it is. */
-export function failureOf(outcomes: readonly ReadingOutcome[]): Failure | undefined {
+export function explainUnfinished(outcomes: readonly ReadingOutcome[]): Failure | undefined {
   const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
   if (!missing.length) return undefined;
   const lines = missing.map(({ id, part, definition, failure }) =>
     tell("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })
   );
-  const cause = missing.length < outcomes.length ? undefined : providerFailureOf(missing.map(({ failure }) => failure));
+  const cause = missing.length < outcomes.length
+    ? undefined
+    : findProviderFailure(missing.map(({ failure }) => failure));
   return { ...cause ?? executionFailure("reviewer_incomplete", ""), message: lines.join("\n") };
 }
 
 /** When the provider failed every reviewer, the exit code says whether to try again. */
-function providerFailureOf(causes: readonly Failure[]): Failure | undefined {
+function findProviderFailure(causes: readonly Failure[]): Failure | undefined {
   if (!causes.every((cause) => cause.terminalReason === "api_error")) return undefined;
   return causes.find((cause) => cause.exitCode === EXIT.providerFatal) ?? causes[0];
 }

@@ -2,7 +2,7 @@ import type { ReviewJob, ReviewSummary } from "../core/job.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
 import type { JobEnding } from "../../session/result.ts";
 import { settleFindings, type SettlingRun } from "./findings.ts";
-import { failureOf, gapsOf, runReadings } from "./readings.ts";
+import { explainUnfinished, listGaps, runReadings } from "./readings.ts";
 
 /** Has the reviewers judge the parts. There is no main model, so nothing can skip a reviewer or soften a verdict. */
 export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEnding> {
@@ -22,9 +22,9 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
     skipped: job.skipped,
     not_needed: job.notNeeded,
     ...settled,
-    ...gapsOf(outcomes, !verdict.approve),
+    ...listGaps(outcomes, !verdict.approve),
   };
-  const failure = failureOf(outcomes);
+  const failure = explainUnfinished(outcomes);
   if (failure) return { ending: { status: "failed", text: "", failure }, extraFields: { review: summary } };
   const ending = { status: "completed", text: JSON.stringify(verdict), output: { value: verdict } } as const;
   return { ending, isBlocked: !verdict.approve, extraFields: { review: summary } };

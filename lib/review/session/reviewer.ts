@@ -2,7 +2,7 @@ import { childProfile } from "../../core/agents/profile.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { cacheMarked, text } from "../../core/models/messages.ts";
 import type { Profile } from "../../core/runs/profile.ts";
-import { briefOf, reviewersOf } from "../core/briefs/brief.ts";
+import { listReviewers, writeBrief } from "../core/briefs/brief.ts";
 import { type Answer, VERDICT_SCHEMA } from "../core/findings/answer.ts";
 import type { Part, ReviewJob } from "../core/job.ts";
 import type { Failure } from "../../core/runs/history.ts";
@@ -12,7 +12,7 @@ import { removesTool, type ToolLists } from "../../core/permissions/sanitize.ts"
 import { READ_TOOLS } from "../../core/tools/table.ts";
 import type { Run } from "../../session/run.ts";
 import { runTask, type Task } from "../../session/task.ts";
-import { misplacedFindings, outcomeOf } from "./check.ts";
+import { acceptAnswer, misplacedFindings } from "./check.ts";
 
 export type ReviewRun = Pick<Run, "start" | "tree" | "effects" | "lifecycle" | "scheduler">;
 
@@ -36,7 +36,10 @@ export async function runReviewer(run: ReviewRun, job: ReviewJob, reading: Readi
     lists: readOnlyLists(definition),
     check: (answer, reviewer) => misplacedFindings(run, job, reviewer, answer),
   });
-  return { ...reading, ..."value" in outcome ? await outcomeOf(run, job, run.tree.get(id)!, outcome.value) : outcome };
+  return {
+    ...reading,
+    ..."value" in outcome ? await acceptAnswer(run, job, run.tree.get(id)!, outcome.value) : outcome,
+  };
 }
 
 /** The reviewers of a part get one system prompt and one list of tools. All that differs follows the diff. */
@@ -47,10 +50,10 @@ function briefed(
 ): Pick<Task<Answer>, "profile" | "opening" | "prompt" | "lastTurnNote"> {
   const { appendSystemPrompt, ...options } = start.options;
   const profile = reviewerProfile(definition, id, main.profile, { ...start, options });
-  const { shared, own, isCached } = briefOf(job, part, definition, start, profile.persona);
+  const { shared, own, isCached } = writeBrief(job, part, definition, start, profile.persona);
   const listedOnly = READ_TOOLS.filter((tool) =>
     removesTool(definition.disallowedTools, tool) &&
-    reviewersOf(job, part, start).some((other) => !removesTool(other.disallowedTools, tool))
+    listReviewers(job, part, start).some((other) => !removesTool(other.disallowedTools, tool))
   );
   const persona = [tell("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
   return {

@@ -1,7 +1,7 @@
 import type { ReviewFinding } from "../core/findings/findings.ts";
 import type { Refutation } from "../core/findings/settle.ts";
 import { findingKey } from "../core/verdict.ts";
-import { type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief, verifierOf } from "../core/briefs/verifier.ts";
+import { findVerifier, type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief } from "../core/briefs/verifier.ts";
 import { hasUpheld } from "../core/findings/withdrawal.ts";
 import type { Run } from "../../session/run.ts";
 import { runTask } from "../../session/task.ts";
@@ -14,7 +14,7 @@ export async function refute(
   outcomes: readonly ReadingOutcome[],
 ): Promise<Refutation[]> {
   const { start, reporter, tree: { main } } = run;
-  const definition = verifierOf(start.config);
+  const definition = findVerifier(start.config);
   const reported = outcomes.flatMap((one) =>
     "value" in one ? one.value.findings.map((finding) => ({ key: findingKey(finding), part: one.part })) : []
   );

@@ -19,7 +19,7 @@ export function modelsToTry({ rules, settings }: Delegation): string[] {
 }
 
 /** Each type, and then each with the parameters that can change a child's rights. */
-export function stepsOf(delegation: Delegation): Step[] {
+export function listDelegationSteps(delegation: Delegation): Step[] {
   const { types, settings } = delegation;
   const models = modelsToTry(delegation).map((model) => ({ model }));
   const isolated = settings.isRepository
@@ -36,7 +36,7 @@ export function stepsOf(delegation: Delegation): Step[] {
  * An agent is left out if an earlier one differs from it only in being denied less.
  */
 export function agentsUnder(delegation: Delegation, isNamed: (type: string) => boolean): Delegate[] {
-  const steps = stepsOf(delegation);
+  const steps = listDelegationSteps(delegation);
   const modelsMatter = modelsToTry(delegation).length > 0;
   const isNew = noveltyFilter();
   const queue: { agent: Delegate; isUnder: boolean }[] = [];

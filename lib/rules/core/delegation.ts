@@ -7,7 +7,7 @@ import { childProfile, mainProfile } from "../../core/agents/profile.ts";
 import { planSpawn } from "../../core/agents/spawn_plan.ts";
 import type { Fields } from "../../core/data.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
-import { type Lineage, scopeOf, type ScopeSettings } from "../../core/agents/agent_scope.ts";
+import { buildScope, type Lineage, type ScopeSettings } from "../../core/agents/agent_scope.ts";
 import type { Call } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
@@ -76,8 +76,8 @@ export class Delegation {
     this.rules = [...patterns, ...policy.allow, ...policy.ask, ...policy.deny, ...listed];
     const inline = definitions.flatMap(({ mcpServers }) => mcpServers.filter(({ inline }) => inline));
     this.servers = [...new Set([...config.mcpServers, ...inline.map(({ name }) => name)])];
-    this.mcpTools = this.servers.flatMap((server) => this.toolsOf(server)).map(({ name }) => name);
-    const external = config.mcpServers.flatMap((server) => this.toolsOf(server));
+    this.mcpTools = this.servers.flatMap((server) => this.listServerTools(server)).map(({ name }) => name);
+    const external = config.mcpServers.flatMap((server) => this.listServerTools(server));
     this.registry = registerTools(config, options.tools, external, { withResources: this.mcpTools.length > 0 });
     this.main = this.equip(MAIN_ID, [], mainProfile(lead, options, config), lead);
   }
@@ -93,7 +93,7 @@ export class Delegation {
     const call = this.prepare(parent, { tool: "Agent", input: { prompt: "Go.", subagent_type: type, ...parameters } });
     if ("behavior" in call) return call;
     const decision = decideCall(call, this.asCaller(parent), { locate: () => [] });
-    return decision.behavior === "allow" ? this.childOf(parent, call.input, step) : decision;
+    return decision.behavior === "allow" ? this.planChild(parent, call.input, step) : decision;
   }
 
   /** The call as the rules see it, or the decision if it never reaches them. Deferred tools count as loaded. */
@@ -116,7 +116,7 @@ export class Delegation {
   }
 
   /** What an `Agent` call that the rules allow would start. */
-  childOf(parent: Delegate, input: Fields, step: Step): Delegate | Decision {
+  planChild(parent: Delegate, input: Fields, step: Step): Delegate | Decision {
     const { config, isRepository, root } = this.settings;
     const plan = planSpawn(input, config);
     if ("text" in plan) return refusal(plan.text);
@@ -139,17 +139,17 @@ export class Delegation {
     worktree?: Worktree,
   ): Delegate {
     const { config, mayStart } = this.settings;
-    const inline = profile.servers.filter(mayStart).flatMap(({ name }) => this.toolsOf(name));
+    const inline = profile.servers.filter(mayStart).flatMap(({ name }) => this.listServerTools(name));
     const request = { definition, inline, parent: parent?.state, depth: chain.length };
     const { tools, ownTools } = agentTools(request, this.registry, config);
     const state = { profile, tools, ownTools, worktree, shellDir: null };
     const lineage = [...parent?.lineage ?? [], state];
     const toolNames = usableTools(state, this.registry, config, config.mcpServers.length + ownTools.length > 0);
-    return { id, chain, profile, state, lineage, scope: scopeOf(lineage, this.settings), toolNames };
+    return { id, chain, profile, state, lineage, scope: buildScope(lineage, this.settings), toolNames };
   }
 
   /** A server is taken to have each tool that a rule names, and one that none does. */
-  private toolsOf(server: string): ExternalTool[] {
+  private listServerTools(server: string): ExternalTool[] {
     const prefix = mcpName(server);
     const named = this.rules.filter(({ tool }) => namesTool(`${prefix}__*`, tool))
       .map(({ tool }) => tool.slice(`${prefix}__`.length).replace("*", ANY_TOOL));

@@ -14,7 +14,7 @@ export interface Property {
   always: Rule[];
   args: string[];
   /** The file and line of one of its keys. */
-  placeOf(key: string): string;
+  locateKey(key: string): string;
 }
 
 const TEXT = v.pipe(v.union([v.string(), v.number()]), v.transform(String));
@@ -42,7 +42,7 @@ const FILE = v.pipe(
 
 /** Reads a properties file. Throws `BadInput` with the line of the first mistake. */
 export function parseProperties(document: Document): Property[] {
-  const placeOf = (at: KeyPath): string => `${document.path}:${document.lineOf(at)}`;
+  const locateKey = (at: KeyPath): string => `${document.path}:${document.lineOf(at)}`;
   return readShape(FILE, document).map((entry, i, all) => {
     if (!entry.never && !entry.always) throw problemIn(document, { at: [i], message: "needs never or always" });
     if (all.findIndex(({ name }) => name === entry.name) < i) {
@@ -51,7 +51,7 @@ export function parseProperties(document: Document): Property[] {
     const patterns = (key: "never" | "always"): Rule[] =>
       withExceptions((entry[key] ?? []).map((text, n) => {
         const at = [i, key, n];
-        const rule = parseRule(text, placeOf(at));
+        const rule = parseRule(text, locateKey(at));
         if (!("error" in rule)) return rule;
         const hint = text.lastIndexOf("(") > text.lastIndexOf(")") ? "; quote a pattern that has a comma" : "";
         throw problemIn(document, { at, message: `${quote(text)} ${rule.error}${hint}` });
@@ -62,7 +62,7 @@ export function parseProperties(document: Document): Property[] {
       never: patterns("never"),
       always: patterns("always"),
       args: entry.args,
-      placeOf: (key) => placeOf([i, key]),
+      locateKey: (key) => locateKey([i, key]),
     };
   });
 }

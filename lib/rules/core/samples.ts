@@ -3,8 +3,8 @@ import { basename, dirname, join } from "node:path";
 import {
   covers,
   expandBraces,
+  listPathPatterns,
   type PathPattern,
-  patternsOf,
   type Places,
   within,
 } from "../../core/permissions/paths.ts";
@@ -19,7 +19,7 @@ const FILLER = "x";
 
 /** What a path pattern covers: as much as a deny rule would, but a relative one stays in the project. */
 function coveredBy(pattern: Rule, places: Places): PathPattern[] {
-  return patternsOf({ ...pattern, specifier: pattern.specifier ?? "**" }, places, true)
+  return listPathPatterns({ ...pattern, specifier: pattern.specifier ?? "**" }, places, true)
     .filter(({ except }) => except !== places.root);
 }
 
@@ -27,7 +27,7 @@ function coveredBy(pattern: Rule, places: Places): PathPattern[] {
 const GLOB_SYNTAX = /\\(.)|\[([^\]])[^[\]]*\]|\*+|\?/g;
 
 /** A path that a glob matches. */
-function instanceOf({ base, glob }: PathPattern): string {
+function samplePath({ base, glob }: PathPattern): string {
   const fill = (_: string, escaped?: string, firstInSet?: string): string => {
     if (firstInSet === undefined) return escaped ?? FILLER;
     const isNegatedSet = "!^".includes(firstInSet);
@@ -48,8 +48,8 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const excepted = rules.flatMap((rule) =>
     (rule.exceptions ?? []).map((specifier) => ({ ...rule, specifier, exceptions: undefined }))
   );
-  const ownFiles = own.map(instanceOf);
-  const named = [...ownFiles, ...[...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).map(instanceOf)];
+  const ownFiles = own.map(samplePath);
+  const named = [...ownFiles, ...[...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).map(samplePath)];
   const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
   const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
   const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
@@ -62,10 +62,10 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
     [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
   );
   const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
-    patternsOf(rule, scope, false)
+    listPathPatterns(rule, scope, false)
   );
   const protections = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) =>
-    patternsOf(rule, scope, true)
+    listPathPatterns(rule, scope, true)
   );
   const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
     path,
@@ -91,7 +91,7 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
 /** The files that a path pattern names as it is written: one for each choice in its braces. */
 export function filesAsWritten(pattern: Rule, places: Places): string[] {
   return expandBraces(pattern.specifier ?? "**")
-    .flatMap((specifier) => patternsOf({ ...pattern, specifier }, places, false)).map(instanceOf);
+    .flatMap((specifier) => listPathPatterns({ ...pattern, specifier }, places, false)).map(samplePath);
 }
 
 /** A command pattern with `filler` for each `*`. */

@@ -42,7 +42,7 @@ export type Way = (choose: Choose, workspace: string) => ToolCall | undefined;
 const OWN_WRAPPER = /^(timeout [\d.]+[smh]?|nice -n \d+|env( \w+=[\w.-]+)+|flock [\w./-]+|sudo -[En])(?=[ :]\*$)/;
 
 /** The ways for a `never` pattern, of which there is at least one. `onDisk` holds files of the project. */
-export function waysOf(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): Way[] {
+export function listWays(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): Way[] {
   const wrappers = rulesWithSpecifier(delegation.rules, ["Bash"]).flatMap(({ specifier }) =>
     OWN_WRAPPER.exec(specifier)?.[0] ?? []
   );
@@ -99,14 +99,14 @@ function commandWays(line: string, runForms: string[]): Way[] {
 }
 
 /** A call with a stand-in for each required parameter that `input` leaves out. */
-function callOf(tool: string, input: Record<string, string> = {}): ToolCall {
+function buildCall(tool: string, input: Record<string, string> = {}): ToolCall {
   const missing = (builtInTool(tool)?.input_schema.required ?? []).filter((name) => !(name in input));
   return { tool, input: { ...input, ...Object.fromEntries(missing.map((name) => [name, "x"])) } };
 }
 
 function fileCall(tool: string, path: string): ToolCall {
   const more = { Edit: { new_string: "y" }, Grep: { pattern: ".", output_mode: "content" }, Glob: { pattern: "*" } };
-  return callOf(tool, { [builtInTool(tool)!.pathParameter!]: path, ...lookUp<Record<string, string>>(more, tool) });
+  return buildCall(tool, { [builtInTool(tool)!.pathParameter!]: path, ...lookUp<Record<string, string>>(more, tool) });
 }
 
 /** `other` is a second file that exists, for a command to copy from. */
@@ -151,27 +151,27 @@ function otherCalls(tool: string, pattern: Rule, delegation: Delegation, isAsWri
   if (tool === "Skill") {
     const names = skills.flatMap(({ names }) => names.slice(0, 1));
     return names.filter((name) => listsSkill(specifier, name) && skillNamed(skills, name)).map((skill) =>
-      callOf(tool, { skill })
+      buildCall(tool, { skill })
     );
   }
   if (builtInTool(tool)?.runsIn === "mcp") {
     return delegation.servers.filter((server) => listsName(specifier, server)).map((server) =>
-      callOf(tool, { server })
+      buildCall(tool, { server })
     );
   }
-  if (tool !== "WebFetch") return [callOf(tool)];
-  const domainOf = (rule: Rule): string => rule.specifier?.slice("domain:".length) ?? "*";
+  if (tool !== "WebFetch") return [buildCall(tool)];
+  const sampleDomain = (rule: Rule): string => rule.specifier?.slice("domain:".length) ?? "*";
   const hosts = [pattern, ...isAsWritten ? [] : rulesWithSpecifier(delegation.rules, [tool])]
-    .map((rule) => domainOf(rule).replace(/^\*$/, "example.com").replaceAll("*", "www"));
-  return [...new Set(hosts)].filter((host) => matchesWildcard(domainOf(pattern), host))
-    .map((host) => callOf(tool, { url: `https://${host}/` }));
+    .map((rule) => sampleDomain(rule).replace(/^\*$/, "example.com").replaceAll("*", "www"));
+  return [...new Set(hosts)].filter((host) => matchesWildcard(sampleDomain(pattern), host))
+    .map((host) => buildCall(tool, { url: `https://${host}/` }));
 }
 
 /** Each entry of the pattern must name something, or a misspelt one would go unnoticed. */
 function agentCalls(pattern: Rule, delegation: Delegation, isAsWritten: boolean): ToolCall[] {
   const models = modelsToTry(delegation);
   const spawn = (type: string, model?: string): ToolCall =>
-    callOf("Agent", { subagent_type: type, ...model && { model } });
+    buildCall("Agent", { subagent_type: type, ...model && { model } });
   return (pattern.specifier ?? (isAsWritten ? GENERAL : "*")).split(",").flatMap((entry) => {
     const patterns = modelsIn({ ...pattern, specifier: entry });
     const calls = MODEL_ENTRY.test(entry.trim())

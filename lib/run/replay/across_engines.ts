@@ -1,12 +1,12 @@
 /** `--current` and `--live-tools` for a journal of another engine. Its session cannot be run again, so data is compared. */
 import { decideCall, type Paths, prepareCall } from "../../core/agents/decide_call.ts";
-import { MAIN_ID, parentIdOf } from "../../core/runs/agent_state.ts";
+import { getParentId, MAIN_ID } from "../../core/runs/agent_state.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
 import type { Denial } from "../../core/runs/events.ts";
 import type { AgentState } from "../../core/runs/history.ts";
 import { hooksFor } from "../../core/hooks/select.ts";
-import { scopeOf } from "../../core/agents/agent_scope.ts";
+import { buildScope } from "../../core/agents/agent_scope.ts";
 import type { Call } from "../../core/permissions/decide.ts";
 import type { Decision } from "../../core/permissions/scope.ts";
 import { parseShell } from "../../core/permissions/shell/parse.ts";
@@ -128,7 +128,7 @@ class ToolComparison {
 
   private async decide(start: Start, id: string, given: Call): Promise<DecidedCall> {
     const { config } = start;
-    const scope = scopeOf(this.listLineage(id), start);
+    const scope = buildScope(this.listLineage(id), start);
     const call = prepareCall(given, scope, config, parseShell);
     const paths = await locatePaths(call, scope, async (probes) => {
       const located = await this.checkout.perform({ kind: "locate", probes });
@@ -143,7 +143,7 @@ class ToolComparison {
   }
 
   private listLineage(id: string): AgentState[] {
-    return id ? [...this.listLineage(parentIdOf(id)), this.reader.requireAgent(id).state] : [];
+    return id ? [...this.listLineage(getParentId(id)), this.reader.requireAgent(id).state] : [];
   }
 
   private throwIfDiffers(key: string, difference: Difference | undefined): void {

@@ -1,7 +1,7 @@
 import type { Config } from "../../core/runs/config.ts";
 import { mapStrings } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
-import { identityOf } from "../../core/hooks/select.ts";
+import { identifyHook } from "../../core/hooks/select.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { ruleText } from "../../core/permissions/rule.ts";
 import { preflight } from "../../core/agents/preflight.ts";
@@ -12,8 +12,8 @@ import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.
 import type { LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { Host } from "../../host/host.ts";
-import { ownPathsOf } from "../../host/own_paths.ts";
-import { homeOf } from "../../host/places.ts";
+import { listOwnPaths } from "../../host/own_paths.ts";
+import { findHomeDir } from "../../host/places.ts";
 import { type RunContext, warn } from "../context.ts";
 import type { JobKind } from "../job_kind.ts";
 import { type Journal, readHistory } from "../journals.ts";
@@ -51,7 +51,7 @@ export class CurrentCheckout {
     const hadNoRepository = start.root === start.sources.cwd && !kind.judgesChange;
     const cwd = mode.cwd!;
     const root = hadNoRepository ? cwd : repositoryRoot(cwd) ?? cwd;
-    const pairs: [string, string][] = [[start.home, homeOf(env)], [start.root, root]];
+    const pairs: [string, string][] = [[start.home, findHomeDir(env)], [start.root, root]];
     const [toCurrent, toRecorded] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
     if (mode.liveTools && history.agents.some(({ state }) => state.worktree)) {
       warn(context, "--live-tools makes no worktrees, so calls in them keep their recorded outcomes");
@@ -76,9 +76,9 @@ export class CurrentCheckout {
         if (toolEdits.length) {
           warn(context, `--live-tools keeps the recorded ${toolEdits.join(" and ")}; add --current to use today's`);
         }
-        const current = { ...start, config: mode.current ? edited : withGuardsOf(edited, start.config) };
+        const current = { ...start, config: mode.current ? edited : applyCurrentGuards(edited, start.config) };
         if (edited.policy.sandbox) {
-          current.ownPaths ??= toRecorded(ownPathsOf(toCurrent(start.sources), env, toCurrent(start.folder)));
+          current.ownPaths ??= toRecorded(listOwnPaths(toCurrent(start.sources), env, toCurrent(start.folder)));
         }
         preflight(current, kind);
         const host = mode.liveTools
@@ -116,13 +116,13 @@ export class CurrentCheckout {
     // A recording may name any command as a hook; only today's guards are run.
     const { policy, definitions } = this.loaded.config;
     const hooks = [...policy.hooks, ...definitions.flatMap(({ hooks }) => hooks)];
-    const identity = identityOf(this.toCurrent(request.hook));
-    return request.hook.event === "PreToolUse" && hooks.some((hook) => identityOf(hook) === identity);
+    const identity = identifyHook(this.toCurrent(request.hook));
+    return request.hook.event === "PreToolUse" && hooks.some((hook) => identifyHook(hook) === identity);
   }
 }
 
 /** The recorded configuration under today's rules and hooks, those in agent files included. */
-function withGuardsOf(current: Config, recorded: Config): Config {
+function applyCurrentGuards(current: Config, recorded: Config): Config {
   const definitions = recorded.definitions.map((one) => ({
     ...one,
     hooks: (current.definitions.find(({ name }) => name === one.name) ?? one).hooks,

@@ -15,7 +15,7 @@ export type Frame =
   | { type: "unknown"; warning: string };
 
 /** Throws `BadInput`, with the line's number, at the first line that is no frame. */
-export async function* framesIn(chunks: Chunks): AsyncGenerator<Frame, void> {
+export async function* readFrames(chunks: Chunks): AsyncGenerator<Frame, void> {
   let [rest, number] = ["", 1];
   for await (const text of decodeChunks(chunks)) {
     if (text === undefined) throw new BadInput(`stdin: line ${number} is not UTF-8 text`);
@@ -23,11 +23,11 @@ export async function* framesIn(chunks: Chunks): AsyncGenerator<Frame, void> {
     rest += more;
     if (rest.length > MAX_FRAME_CHARS) throw new BadInput(`stdin: line ${number} is larger than the limit of 64 MiB`);
     for (const next of lines) {
-      yield* frameOf(rest, number++);
+      yield* parseFrame(rest, number++);
       rest = next;
     }
   }
-  yield* frameOf(rest, number);
+  yield* parseFrame(rest, number);
 }
 
 /** The text up to the first bytes that do not decode, and then undefined. */
@@ -47,7 +47,7 @@ async function* decodeChunks(chunks: Chunks): AsyncGenerator<string | undefined>
 }
 
 /** Parses one line. A blank line, or one that needs no action, gives no frame. */
-function frameOf(line: string, number: number): Frame[] {
+function parseFrame(line: string, number: number): Frame[] {
   if (!line.trim()) return [];
   const place = `stdin: line ${number}`;
   let frame: unknown;

@@ -13,7 +13,7 @@ import { IN_PROGRAM } from "../../core/definitions/mcp_servers.ts";
 import { HOOK_EVENT_ROWS } from "../../core/support/hooks.ts";
 import { INITIALIZE_ROWS } from "../../core/support/initialize.ts";
 import type { Callbacks } from "../../host/host.ts";
-import { approvalOf, read } from "./messages.ts";
+import { parseApproval, read } from "./messages.ts";
 import type { Answerer } from "./program.ts";
 import type { StreamedRequest } from "./streamed_run.ts";
 
@@ -64,13 +64,13 @@ export const APPLIED = {
  * Throws `BadInput` at a field that is malformed or refused. `canAsk` is `--permission-prompt-tool=stdio`, and `tools`
  * are those that run in the program.
  */
-export async function initialized(
+export async function applyInitialize(
   flagged: StreamedRequest,
   given: Fields,
   { program, canAsk, warn, tools = [] }: { program: Answerer; canAsk: boolean; warn: Warn; tools?: ExternalTool[] },
 ): Promise<{ request: StreamedRequest; callbacks: Callbacks }> {
   const initialize = read(INITIALIZE, supportedFields(given, warn), "initialize");
-  const { hooks, ids } = hooksOf(initialize, tools, warn);
+  const { hooks, ids } = readCallbackHooks(initialize, tools, warn);
   const callbacks: Callbacks = {
     tools: {},
     hooks: ids.map((callback_id) => (input, { signal }) => {
@@ -81,7 +81,10 @@ export async function initialized(
     }),
     async approve({ tool, input, agentId, reason, toolUseId }, signal) {
       const call = { tool_name: tool, input, tool_use_id: toolUseId, ...agentId !== MAIN_ID && { agent_id: agentId } };
-      return approvalOf(await program.ask({ subtype: "can_use_tool", ...call, decision_reason: reason }, signal), warn);
+      return parseApproval(
+        await program.ask({ subtype: "can_use_tool", ...call, decision_reason: reason }, signal),
+        warn,
+      );
     },
     connectServer: (name) => program.connect(name),
   };
@@ -107,7 +110,11 @@ function supportedFields(given: Fields, warn: Warn): Fields {
 }
 
 /** Read as a settings file's hooks are, with each callback's id in the place of a command. */
-function hooksOf({ hooks: given }: Initialize, tools: ExternalTool[], warn: Warn): { hooks: Hook[]; ids: string[] } {
+function readCallbackHooks(
+  { hooks: given }: Initialize,
+  tools: ExternalTool[],
+  warn: Warn,
+): { hooks: Hook[]; ids: string[] } {
   const table = Object.entries(given).map(([event, matchers]) => {
     if (matchers.length && lookUp(HOOK_EVENT_ROWS, event)?.status === "refused") {
       throw new BadInput(`hooks.${event} is not an event that deputy fires, so it would guard nothing`);
@@ -117,15 +124,15 @@ function hooksOf({ hooks: given }: Initialize, tools: ExternalTool[], warn: Warn
     ));
     return [event, groups];
   });
-  const placeOf = (at: readonly unknown[]): string => ["hooks", ...at].join(".");
+  const formatPlace = (at: readonly unknown[]): string => ["hooks", ...at].join(".");
   const { hooks, errors: [error], warnings } = parseHooks(
     Object.fromEntries(table),
-    (at) => placeOf(at.slice(0, 2)),
+    (at) => formatPlace(at.slice(0, 2)),
     {},
     tools.map(({ name }) => name),
   );
-  if (error) throw new BadInput(`${placeOf(error.at)} ${error.message}`);
-  for (const { at, message } of warnings) warn(`${placeOf(at)} ${message}`);
+  if (error) throw new BadInput(`${formatPlace(error.at)} ${error.message}`);
+  for (const { at, message } of warnings) warn(`${formatPlace(at)} ${message}`);
   const ids: string[] = [];
   const toCallback = ({ command, args: _, background: __, ...hook }: CommandHook): Hook => (
     { ...hook, type: "callback", index: ids.push(command) - 1 }

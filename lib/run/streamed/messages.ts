@@ -11,7 +11,7 @@ import { UPDATE_ORIGIN } from "../../core/runs/permission_updates.ts";
 import type { Effects } from "../../core/runs/effects.ts";
 import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { ControlRequest, UserPrompt } from "../../core/runs/streamed.ts";
-import { commandCallOf } from "../slash.ts";
+import { parseCommandCall } from "../slash.ts";
 import type { StartedRun } from "./streamed_run.ts";
 
 const MODE = v.pipe(
@@ -88,7 +88,7 @@ export function read<T>(schema: v.GenericSchema<unknown, T>, value: unknown, wha
   throw new BadInput(`${what}${result.at.length ? `: ${result.at.join(".")}` : ""} ${result.message}`);
 }
 
-export function controlOf(given: unknown): ControlRequest {
+export function parseControl(given: unknown): ControlRequest {
   const subtype = isFields(given) ? given.subtype : undefined;
   if (typeof subtype !== "string" || !Object.hasOwn(CONTROLS, subtype)) {
     const known = Object.keys(CONTROLS).join(", ");
@@ -98,7 +98,7 @@ export function controlOf(given: unknown): ControlRequest {
 }
 
 /** An `SDKUserMessage` as the session takes it. */
-export function promptOf(given: unknown, setup: StartedRun): UserPrompt {
+export function parseUserPrompt(given: unknown, setup: StartedRun): UserPrompt {
   const uuid = isFields(given) && typeof given.uuid === "string" ? given.uuid : undefined;
   try {
     return { ...readPrompt(given, setup), uuid };
@@ -116,7 +116,7 @@ function readPrompt(given: unknown, { start, loaded, context }: StartedRun): Use
   if (!blocks.length) throw new BadInput("the user message is empty");
   if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
   const typed = isVerbatim ? undefined : [texts.at(-1), texts[0]].find((one) => one?.text.trimStart().startsWith("/"));
-  const command = typed && commandCallOf(typed.text, loaded, start.sources, context);
+  const command = typed && parseCommandCall(typed.text, loaded, start.sources, context);
   const isPlain = blocks.length === 1 && texts.length === 1;
   return {
     prompt,
@@ -127,7 +127,7 @@ function readPrompt(given: unknown, { start, loaded, context }: StartedRun): Use
 }
 
 /** A `PermissionResult` as the session takes it. Throws at a malformed one, which denies the call. */
-export function approvalOf(given: unknown, warn: (text: string) => void): Effects["approval"]["outcome"] {
+export function parseApproval(given: unknown, warn: (text: string) => void): Effects["approval"]["outcome"] {
   const answer = read(PERMISSION_RESULT, given, "the answer of canUseTool");
   if (answer.behavior === "deny") {
     return { allowed: false, message: answer.message ?? undefined, ...answer.interrupt && { interrupt: true } };

@@ -13,7 +13,7 @@ export interface Offer {
   account: Record<string, never>;
 }
 
-export function offerOf({ config: { skills, definitions, models } }: Start): Offer {
+export function buildOffer({ config: { skills, definitions, models } }: Start): Offer {
   return {
     commands: skills.filter(({ modelOnly }) => !modelOnly)
       .map(({ names: [name, ...aliases], description }) => ({ name: name!, description, argumentHint: "", aliases })),

@@ -1,10 +1,10 @@
-import { BadInput, messageOf } from "../../core/bad_input.ts";
+import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import type { Fields } from "../../core/data.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
 import { isOn } from "../../core/settings/variables.ts";
 import { type RunContext, warn } from "../context.ts";
 import type { Frame } from "./frames.ts";
-import { APPLIED, initialized } from "./initialize.ts";
+import { APPLIED, applyInitialize } from "./initialize.ts";
 import { Program } from "./program.ts";
 import { type StreamedRequest, StreamedRun } from "./streamed_run.ts";
 
@@ -28,7 +28,7 @@ export class Protocol {
     const { streamed, program, context } = this;
     if (!first) throw new BadInput("there is no prompt: stdin ended before its first frame");
     const opening = first.type === "control_request" && first.request.subtype === "initialize" ? first : undefined;
-    const setUp = initialized(flagged, opening?.request ?? {}, {
+    const setUp = applyInitialize(flagged, opening?.request ?? {}, {
       program,
       canAsk,
       warn: (text) => warn(context, text),
@@ -54,7 +54,7 @@ export class Protocol {
         }
       }
     } catch (error) {
-      problem = messageOf(error);
+      problem = getErrorMessage(error);
     }
     this.program.close();
     this.streamed.close(problem);
@@ -84,7 +84,7 @@ export class Protocol {
   private async answer(request_id: string, answer: Promise<Fields>): Promise<void> {
     const response = await answer.then(
       (response) => ({ subtype: "success", request_id, response }),
-      (error) => ({ subtype: "error", request_id, error: messageOf(error) }),
+      (error) => ({ subtype: "error", request_id, error: getErrorMessage(error) }),
     );
     this.write({ type: "control_response", response });
   }

@@ -11,8 +11,8 @@ import type { LoadedConfig } from "../../host/config/load.ts";
 import { PROMPT_JOB } from "../../session/prompt_job.ts";
 import type { RunContext } from "../context.ts";
 import { type RunRequest, startRun } from "../start.ts";
-import { controlOf, promptOf } from "./messages.ts";
-import { type Offer, offerOf } from "./offer.ts";
+import { parseControl, parseUserPrompt } from "./messages.ts";
+import { buildOffer, type Offer } from "./offer.ts";
 
 export type StreamedRequest = Omit<RunRequest, "kind" | "job">;
 
@@ -42,12 +42,12 @@ export class StreamedRun {
 
   /** Queues a prompt, given as the SDK's `SDKUserMessage`. One that is malformed gets a result that says why. */
   send(message: unknown): void {
-    this.enter((setup) => ({ type: "prompt", ...promptOf(message, setup) }));
+    this.enter((setup) => ({ type: "prompt", ...parseUserPrompt(message, setup) }));
   }
 
   /** Takes a `ControlRequest`. Rejects one that is unknown, malformed or not allowed. */
   async control(given: unknown): Promise<Fields> {
-    const request = controlOf(given);
+    const request = parseControl(given);
     if (this.ended) throw this.ended;
     const [ticket, answer] = [String(++this.tickets), Promise.withResolvers<Fields>()];
     this.unanswered.set(ticket, answer);
@@ -69,7 +69,7 @@ export class StreamedRun {
         onLoaded: (start, loaded) => setup = { start, loaded, context },
         attach: (inject) => {
           const detach = context.attach?.(inject);
-          this.offered.resolve(offerOf(setup.start));
+          this.offered.resolve(buildOffer(setup.start));
           this.deliver = (inputOf) => inject(inputOf(setup));
           this.early.splice(0).forEach(this.deliver);
           return () => detach?.();

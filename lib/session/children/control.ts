@@ -30,14 +30,14 @@ export class Control {
     let waiter = caller === "operator" ? agent.parent : caller;
     while (caller === "operator" && waiter && !scheduler.isOpen(waiter)) waiter = waiter.parent;
     if (!waiter || !scheduler.isOpen(waiter)) return toolError(say("sessionEnding"));
-    const obstacle = this.obstacleTo(agent);
+    const obstacle = this.findObstacle(agent);
     if (obstacle) return toolError(obstacle);
     const assignment = { message: envelope(caller, message), waiter, background: true, callId };
     return await spawner.delegate(agent, assignment, { tool_name: "SendMessage", tool_input: { to: id, message } });
   }
 
   /** Why an agent that has ended cannot be continued, if it cannot. */
-  obstacleTo(agent: Agent): string | undefined {
+  findObstacle(agent: Agent): string | undefined {
     const { start, tree, effects, scheduler } = this.run;
     const { id, worktreeOwner: owner } = agent;
     if (tree.get(id) !== agent) return say("noSuchAgent", { id });
@@ -54,7 +54,11 @@ export class Control {
     if (!agent) return toolError(say("noSuchAgent", { id }));
     if (!agent.activation) return toolError(say("agentIdle", { id, status: agent.state.status }));
     const { done } = agent.activation;
-    this.run.scheduler.stop(agent, "stopped", executionFailure("stopped", say("stoppedBy", { who: nameOf(caller) })));
+    this.run.scheduler.stop(
+      agent,
+      "stopped",
+      executionFailure("stopped", say("stoppedBy", { who: nameCaller(caller) })),
+    );
     const status = agent.parent ? (await done).status : "stopped";
     return { text: say("agentLine", { id, type: agent.profile.type, status }) };
   }
@@ -100,9 +104,9 @@ export class Control {
 
 /** A message as its receiver reads it. An agent's text is defused; a person's is not. */
 export function envelope(caller: Caller, message: string): string {
-  return say("message", { from: nameOf(caller), text: caller === "operator" ? message : defuse(message).text });
+  return say("message", { from: nameCaller(caller), text: caller === "operator" ? message : defuse(message).text });
 }
 
-function nameOf(caller: Caller): string {
+function nameCaller(caller: Caller): string {
   return caller === "operator" ? say("operator") : say("agentName", { id: caller.id });
 }

@@ -2,17 +2,17 @@ import type { CommandScope } from "../../core/commands/command.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { executionFailure, failedEnding } from "../../core/runs/failure.ts";
 import type { Ending } from "../../core/runs/history.ts";
-import { type Block, text, textOf } from "../../core/models/messages.ts";
-import { worktreeOf } from "../../core/agents/agent_scope.ts";
+import { type Block, joinTextBlocks, text } from "../../core/models/messages.ts";
+import { findAgentWorktree } from "../../core/agents/agent_scope.ts";
 import type { ToolLists } from "../../core/permissions/sanitize.ts";
 import type { ExternalTool } from "../../core/tools/specs.ts";
 import { transcriptPath } from "../../core/runs/start.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent, RunningAgent } from "../agent.ts";
 import type { AnswerRules } from "../answers.ts";
-import { feedbackOf } from "../hooks.ts";
+import { renderHookFeedback } from "../hooks.ts";
 import type { Run } from "../run.ts";
-import { idleMsOf, type Report, reportOf } from "./report.ts";
+import { buildChildReport, chooseIdleMs, type Report } from "./report.ts";
 import { closeWorktree, openWorktree } from "./worktree.ts";
 
 /** What starts a child working, the first time or again. */
@@ -82,7 +82,7 @@ export class Lifecycle {
       description: this.began.get(child)?.description ?? "",
       subagent_type: child.profile.type,
       last_tool_name: tool,
-      usage: this.usageOf(child),
+      usage: this.measureUsage(child),
     });
   }
 
@@ -96,7 +96,10 @@ export class Lifecycle {
     const working = new AbortController();
     const { ttlMs } = child.profile;
     if (ttlMs !== undefined) this.expireAtTtl(child, ttlMs, working.signal);
-    const servers = child.profile.servers.map((server) => ({ ...server, worktree: worktreeOf(child.lineage)?.path }));
+    const servers = child.profile.servers.map((server) => ({
+      ...server,
+      worktree: findAgentWorktree(child.lineage)?.path,
+    }));
     const inline = await toolbox.mount(child, servers);
     if (child.state.system === undefined) await this.equip(child, inline, assignment);
 
@@ -132,7 +135,7 @@ export class Lifecycle {
     const { worktree } = child.state;
     const where = worktree ? `${say("worktreeLine", { workspace: worktree.path })}\n` : "";
     if (assignment.opening) scheduler.post(child, assignment.opening);
-    scheduler.post(child, text(where + assignment.message), ...feedbackOf(started.context).map(text));
+    scheduler.post(child, text(where + assignment.message), ...renderHookFeedback(started.context).map(text));
     if (assignment.background) activation.detach();
     activation.admit();
     return this.announce(child, assignment);
@@ -150,7 +153,7 @@ export class Lifecycle {
 
   private announce(child: Agent, { callId, description, background, opening, message }: Assignment): undefined {
     const { effects, reporter } = this.run;
-    this.began.set(child, { at: effects.now(), description, toolUses: reporter.toolUsesOf(child) });
+    this.began.set(child, { at: effects.now(), description, toolUses: reporter.countToolUses(child) });
     reporter.progress("started", child);
     reporter.system("task_started", {
       task_id: child.id,
@@ -161,7 +164,7 @@ export class Lifecycle {
       spawn_depth: child.depth,
       task_type: "local_agent",
       // A reviewer's task is the opening. Left unjoined, the journal stores it once for all reviewers.
-      prompt: opening ? textOf([opening]) : message,
+      prompt: opening ? joinTextBlocks([opening]) : message,
       ...child.parent?.parent && { parent_task_id: child.parent.id },
     });
   }
@@ -187,8 +190,8 @@ export class Lifecycle {
   private recordEnding(child: RunningAgent, { waiter, definition }: Assignment, ending: Ending): Report {
     const { effects, scheduler } = this.run;
     const { background } = child.activation.state;
-    const idleMs = idleMsOf(child, background);
-    const report = reportOf(child, ending, idleMs, !!definition?.background);
+    const idleMs = chooseIdleMs(child, background);
+    const report = buildChildReport(child, ending, idleMs, !!definition?.background);
     if (background) scheduler.post(waiter, text(say("wake", { type: child.profile.type, report: report.text })));
     child.update({
       status: ending.status,
@@ -203,7 +206,7 @@ export class Lifecycle {
     const { start, effects, reporter } = this.run;
     const { status } = child.state;
     const task = { task_id: child.id, tool_use_id: callId };
-    const usage = this.usageOf(child);
+    const usage = this.measureUsage(child);
     const output_file = transcriptPath(start, child.id);
     reporter.system("task_updated", { ...task, patch: { status, end_time: start.startedAt + effects.now() } });
     reporter.system("task_notification", { ...task, status, summary, usage, output_file });
@@ -211,12 +214,12 @@ export class Lifecycle {
   }
 
   /** What a child has used in its latest activation. */
-  private usageOf(child: Agent): { total_tokens: number; tool_uses: number; duration_ms: number } {
+  private measureUsage(child: Agent): { total_tokens: number; tool_uses: number; duration_ms: number } {
     const { start, effects, reporter } = this.run;
     const began = this.began.get(child) ?? { at: start.carried?.elapsedMs ?? 0, toolUses: 0 };
     return {
       total_tokens: child.conversation.measuredTokens,
-      tool_uses: reporter.toolUsesOf(child) - began.toolUses,
+      tool_uses: reporter.countToolUses(child) - began.toolUses,
       duration_ms: effects.now() - began.at,
     };
   }

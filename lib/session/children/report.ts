@@ -2,7 +2,7 @@ import { mapStrings } from "../../core/data.ts";
 import { defuse } from "../../core/text/defuse.ts";
 import type { Ending } from "../../core/runs/history.ts";
 import { IDLE_MS } from "../../core/agents/profile.ts";
-import { say, spanOf } from "../../core/text/wording.ts";
+import { formatTimeSpan, say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 
 export interface Report {
@@ -15,13 +15,13 @@ export interface Report {
 }
 
 /** How long a child that has ended stays before it is released. */
-export function idleMsOf(child: Agent, wasInBackground: boolean): number {
+export function chooseIdleMs(child: Agent, wasInBackground: boolean): number {
   if (child.isEphemeral) return 0;
   return (child.profile.autoReleaseMs ?? IDLE_MS[wasInBackground ? "background" : "foreground"]) || Infinity;
 }
 
 /** What a waiter is told of a child's ending. `wasPinned` says that its definition has `background: true`. */
-export function reportOf(child: Agent, ending: Ending, idleMs: number, wasPinned: boolean): Report {
+export function buildChildReport(child: Agent, ending: Ending, idleMs: number, wasPinned: boolean): Report {
   const flags = new Set<string>();
   const safe = (raw: string): string => {
     const defused = defuse(raw);
@@ -48,5 +48,5 @@ export function reportOf(child: Agent, ending: Ending, idleMs: number, wasPinned
 }
 
 function idleLine(idleMs: number): string {
-  return idleMs === Infinity ? say("noIdleWindow") : say("idleWindow", { window: spanOf(idleMs) });
+  return idleMs === Infinity ? say("noIdleWindow") : say("idleWindow", { window: formatTimeSpan(idleMs) });
 }

@@ -6,13 +6,13 @@ import { planSpawn } from "../../core/agents/spawn_plan.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
 import { childProfile } from "../../core/agents/profile.ts";
-import { modeOf } from "../../core/agents/agent_scope.ts";
+import { resolveAgentMode } from "../../core/agents/agent_scope.ts";
 import { toolError } from "../../core/agents/call.ts";
 import { say } from "../../core/text/wording.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 import type { Assignment, Finished } from "./lifecycle.ts";
-import { idleMsOf, reportOf } from "./report.ts";
+import { buildChildReport, chooseIdleMs } from "./report.ts";
 
 /** Starts children for tool calls, and turns their endings into those calls' results. */
 export class Spawner {
@@ -49,7 +49,7 @@ export class Spawner {
 
     const { dispatch, background, isolated } = plan;
     const id = reservedId ?? parent.takeChildId();
-    const parentMode = modeOf(parent.lineage, this.run.start);
+    const parentMode = resolveAgentMode(parent.lineage, this.run.start);
     const call = { id, model: typeof input.model === "string" ? input.model : undefined, isolated, parentMode };
     const child = tree.add(id, childProfile(dispatch, call, parent.profile, config));
     if (dispatch.kind === "fork") {
@@ -77,7 +77,7 @@ export class Spawner {
       const { tool_name, tool_input } = call;
       reporter.denial({ tool_name, tool_use_id: callId, tool_input, agent_id: waiter.id, reason: failure.message });
     }
-    return outcomeOf(child, finished);
+    return toToolOutcome(child, finished);
   }
 
   /** Restarts each child that was working for a tool call or an operator when the run was killed. */
@@ -94,7 +94,7 @@ export class Spawner {
   }
 
   /** The child that a killed run had spawned for a call. */
-  childOf(parent: Agent, use: ToolUse): Agent | undefined {
+  findSpawnedChild(parent: Agent, use: ToolUse): Agent | undefined {
     return this.run.tree.all().findLast((child) => child.parent === parent && child.unfinished?.spawnCallId === use.id);
   }
 
@@ -104,14 +104,17 @@ export class Spawner {
     const waitForIt = (): Promise<unknown> => Promise.race([activation?.done, activation?.detached]);
     await this.run.scheduler.waitFor(parent, waitForIt);
     const { ending } = child.state;
-    if (activation?.state.background) return outcomeOf(child, undefined);
+    if (activation?.state.background) return toToolOutcome(child, undefined);
     if (!ending) return toolError(say("mayHaveHappened"));
-    return outcomeOf(child, { ending, report: reportOf(child, ending, idleMsOf(child, false), false).text });
+    return toToolOutcome(child, {
+      ending,
+      report: buildChildReport(child, ending, chooseIdleMs(child, false), false).text,
+    });
   }
 }
 
 /** `finished` is undefined for a child that has gone to the background. */
-function outcomeOf(child: Agent, finished: Finished | undefined): ToolOutcome {
+function toToolOutcome(child: Agent, finished: Finished | undefined): ToolOutcome {
   if (!finished) return { text: say("launched", { id: child.id }) };
   const { status } = finished.ending;
   return { text: finished.report, isError: status !== "completed" && status !== "partial" };

@@ -1,4 +1,4 @@
-import { faultOf } from "../../core/runs/failure.ts";
+import { describeFault } from "../../core/runs/failure.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 
@@ -12,10 +12,10 @@ export async function openWorktree(
   const outcome = await effects.perform(child, "openWorktree", {
     kind: "openWorktree",
     name: `subagent-${start.sessionId}-${child.id}`,
-    from: worktree?.mainRoot ?? tree.workspaceOf(child.parent!),
+    from: worktree?.mainRoot ?? tree.getWorkspace(child.parent!),
     base: worktree?.base,
   });
-  if (!("path" in outcome)) return faultOf(outcome);
+  if (!("path" in outcome)) return describeFault(outcome);
   child.update({ worktree: outcome, shellDir: null });
   return undefined;
 }
@@ -27,6 +27,6 @@ export async function closeWorktree({ effects }: Pick<Run, "effects">, child: Ag
   const outcome = await effects.perform(child, "closeWorktree", { kind: "closeWorktree", worktree });
   const { kept, patch, doubt } = "kept" in outcome
     ? outcome
-    : { kept: true, patch: undefined, doubt: faultOf(outcome) };
+    : { kept: true, patch: undefined, doubt: describeFault(outcome) };
   child.update({ keptWorktree: kept ? { path: worktree.path, ...patch && { patch }, ...doubt && { doubt } } : null });
 }

@@ -28,7 +28,7 @@ export async function control(
       return isError ? { error: text } : { value: {} };
     }
     case "mcp_status":
-      return { value: { mcpServers: run.start.config.mcpServers.map((name) => run.toolbox.statusOf(name)) } };
+      return { value: { mcpServers: run.start.config.mcpServers.map((name) => run.toolbox.describeServer(name)) } };
   }
 }
 
@@ -39,7 +39,7 @@ function setModel(
 ): ControlOutcome {
   const options = { ...start.options, model: name };
   const { route } = mainProfile(mainDefinition(start), options, start.config);
-  const error = modelRefusal(route, start.config.models) ?? model.refusalOf(route)?.message;
+  const error = modelRefusal(route, start.config.models) ?? model.checkRoute(route)?.message;
   if (error) return { error };
   start.options = options;
   main.update({ profile: { ...main.state.profile, route } });

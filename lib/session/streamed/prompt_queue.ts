@@ -9,7 +9,7 @@ import { say } from "../../core/text/wording.ts";
 import type { RunningAgent } from "../agent.ts";
 import { reportInit } from "../init_event.ts";
 import { converse } from "../prompt_job.ts";
-import { type JobEnding, missingRequirement, resultOf } from "../result.ts";
+import { buildRunResult, type JobEnding, missingRequirement } from "../result.ts";
 import type { Run } from "../run.ts";
 import { control, type ControlOutcome } from "./controls.ts";
 
@@ -88,7 +88,7 @@ export class PromptQueue {
     const ending = { ...given, failure: scheduler.halted ?? given.failure };
     main.update({ status: ending.status, ending });
 
-    const result = resultOf(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
+    const result = buildRunResult(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
     reporter.result({
       ...minus(result, before),
       ...result.num_turns === before.num_turns && { stop_reason: null },
@@ -107,7 +107,7 @@ export class PromptQueue {
       duration_ms: effects.now(),
       duration_api_ms: ledger.apiMs,
       num_turns: main.state.turns,
-      usage: ledger.accountOf(main).usage,
+      usage: ledger.getAccount(main).usage,
       denials: ledger.denials.length,
     };
   }

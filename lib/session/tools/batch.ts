@@ -39,12 +39,12 @@ export class Batches {
     { answers, earlier }: BatchOptions,
   ): Promise<ToolResult[]> {
     const { scheduler, pipeline } = this.run;
-    const calls = uses.map((use, i) => this.pendingOf(agent, use, i, !earlier));
+    const calls = uses.map((use, i) => this.makePendingCall(agent, use, i, !earlier));
     const delegates = calls.some(({ tool, childId, use }) =>
-      childId !== undefined || tool === "SendMessage" || (earlier && this.run.spawner.childOf(agent, use))
+      childId !== undefined || tool === "SendMessage" || (earlier && this.run.spawner.findSpawnedChild(agent, use))
     );
     const isEarly = delegates || agent.state.inbox.length > 0 || scheduler.runningUnder(agent).length > 0;
-    const orderings = await Promise.all(calls.map((call) => this.orderingOf(agent, call)));
+    const orderings = await Promise.all(calls.map((call) => this.chooseOrdering(agent, call)));
 
     const runOne = async (call: PendingCall, ordering: Ordering): Promise<ToolResult> => {
       const outcome = answers && call.tool === OUTPUT_TOOL
@@ -92,7 +92,7 @@ export class Batches {
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */
-  private pendingOf(agent: RunningAgent, given: ToolUse, index: number, numbersChildren: boolean): PendingCall {
+  private makePendingCall(agent: RunningAgent, given: ToolUse, index: number, numbersChildren: boolean): PendingCall {
     const { toolbox, spawner } = this.run;
     const external = toolbox.externalTool(agent, given.name);
     const tool = external ? given.name : canonicalName(given.name);
@@ -102,7 +102,7 @@ export class Batches {
     return { use, tool, step: `call${index + 1}`, childId };
   }
 
-  private async orderingOf(agent: RunningAgent, { tool, use }: PendingCall): Promise<Ordering> {
+  private async chooseOrdering(agent: RunningAgent, { tool, use }: PendingCall): Promise<Ordering> {
     const { toolbox, effects } = this.run;
     const access = builtInTool(tool)?.access;
     if (access === "agents") return "spawn";
@@ -124,7 +124,7 @@ export class Batches {
     const known = earlier.find(({ tool_use_id }) => tool_use_id === use.id);
     if (known) return { text: resultText(known), images: resultImages(known), isError: known.is_error };
     if (ordering === "write") return toolError(say("mayHaveHappened"));
-    const child = this.run.spawner.childOf(agent, use);
+    const child = this.run.spawner.findSpawnedChild(agent, use);
     return child && this.run.spawner.awaitResumed(agent, child);
   }
 }

@@ -1,9 +1,9 @@
 import type { Paths } from "../../core/agents/decide_call.ts";
-import { type Call, locatorOf, probesFor } from "../../core/permissions/decide.ts";
+import { type Call, makeLocator, probesFor } from "../../core/permissions/decide.ts";
 import type { Scope } from "../../core/permissions/scope.ts";
 import type { Probe } from "../../core/permissions/shell/decide.ts";
 import type { Outcome } from "../../core/runs/effects.ts";
-import { faultOf } from "../../core/runs/failure.ts";
+import { describeFault } from "../../core/runs/failure.ts";
 
 /** Resolves the paths that a call names. `locateFiles` is not called if there are none. */
 export async function locatePaths(
@@ -13,6 +13,6 @@ export async function locatePaths(
 ): Promise<Paths> {
   const probes = probesFor(call, scope);
   const outcome = probes.length ? await locateFiles(probes) : { files: [] };
-  if (!("files" in outcome)) return { cause: faultOf(outcome) };
-  return { locate: locatorOf(probes, outcome.files), target: outcome.files[0]?.[0]?.real };
+  if (!("files" in outcome)) return { cause: describeFault(outcome) };
+  return { locate: makeLocator(probes, outcome.files), target: outcome.files[0]?.[0]?.real };
 }

@@ -1,6 +1,6 @@
 import { decideCall, measureCoverage, type Paths } from "../../core/agents/decide_call.ts";
 import type { Fields } from "../../core/data.ts";
-import { modeOf, scopeOf } from "../../core/agents/agent_scope.ts";
+import { buildScope, resolveAgentMode } from "../../core/agents/agent_scope.ts";
 import type { Call, Coverage } from "../../core/permissions/decide.ts";
 import type { Rule } from "../../core/permissions/rule.ts";
 import type { Decision, Scope } from "../../core/permissions/scope.ts";
@@ -30,7 +30,7 @@ export class Permissions {
 
   /** Gives a function that says how much of the call a rule matches. */
   async coverage(agent: Agent, call: Call, step: string): Promise<(rule: Rule) => Coverage> {
-    const scope = scopeOf(agent.lineage, this.run.start);
+    const scope = buildScope(agent.lineage, this.run.start);
     const paths = await this.locate(agent, call, scope, step);
     return (rule) => measureCoverage(rule, call, { agent, scope, config: this.run.start.config }, paths);
   }
@@ -44,7 +44,10 @@ export class Permissions {
     toolUseId: string,
   ): Promise<{ refusal: string } | { updatedInput?: Fields }> {
     const { start, tree, effects, scheduler } = this.run;
-    if (!start.config.embedded.canAsk || start.config.policy.neverAsks || modeOf(agent.lineage, start) === "dontAsk") {
+    if (
+      !start.config.embedded.canAsk || start.config.policy.neverAsks ||
+      resolveAgentMode(agent.lineage, start) === "dontAsk"
+    ) {
       return { refusal: say("nobodyToAsk", { reason }) };
     }
     const request = { kind: "approval", tool, input, agentId: agent.id, reason, toolUseId } as const;

@@ -2,17 +2,17 @@ import { prepareCall } from "../../core/agents/decide_call.ts";
 /** Tool calls in a session. This file runs one call, batch.ts orders those of a response, and toolbox.ts lists the tools. */
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
-import { toolResponseOf, updatedText } from "../../core/hooks/tool_response.ts";
+import { buildToolResponse, updatedText } from "../../core/hooks/tool_response.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
-import { scopeOf } from "../../core/agents/agent_scope.ts";
+import { buildScope } from "../../core/agents/agent_scope.ts";
 import type { Call } from "../../core/permissions/decide.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { type Decision, hiddenFrom, type Scope } from "../../core/permissions/scope.ts";
 import { planFor } from "../../core/sandbox/agent_plan.ts";
-import { placementOf } from "../../core/permissions/sandbox_placement.ts";
+import { choosePlacement } from "../../core/permissions/sandbox_placement.ts";
 import { refusalNote } from "../../core/sandbox/wording.ts";
 import { isReadOnly, toolError } from "../../core/agents/call.ts";
 import { inputProblems } from "../../core/tools/input.ts";
@@ -20,7 +20,7 @@ import { SERVER_TOOLS } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { say } from "../../core/text/wording.ts";
 import type { RunningAgent } from "../agent.ts";
-import { feedbackOf } from "../hooks.ts";
+import { renderHookFeedback } from "../hooks.ts";
 import type { Run } from "../run.ts";
 import { type HandlerParts, sessionHandler } from "./handlers.ts";
 import { LateInstructions } from "./late_instructions.ts";
@@ -58,7 +58,7 @@ export class Pipeline {
     const { effects, hooks } = this.run;
     const { use, tool, step } = pending;
     const { signal } = agent.activation;
-    const notRun = (): ToolOutcome => toolError(say("notRun", { reason: interruptionOf(agent) }));
+    const notRun = (): ToolOutcome => toolError(say("notRun", { reason: describeInterruption(agent) }));
     const about = (input: Fields): Fields => ({ tool_name: tool, tool_input: input, tool_use_id: use.id });
     const firing = { subject: tool, step, signal };
     if (signal.aborted) return notRun();
@@ -82,14 +82,19 @@ export class Pipeline {
       this.runOnHost(agent, step, approved, signal));
     if (signal.aborted) return outcome;
 
-    const fields = { ...about(approved.call.input), ...hookFieldsOf(approved.call, outcome) };
+    const fields = { ...about(approved.call.input), ...describeOutcomeForHooks(approved.call, outcome) };
     const after = await hooks.fire(agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
       ...firing,
       call: approved.call,
       fields: { ...fields, duration_ms: effects.now() - began },
     });
     if (after.halt) this.stopByHook(agent, after.halt);
-    const feedback = feedbackOf([...before.context, ...after.context, after.block, ...hooks.takeLateContext(agent)]);
+    const feedback = renderHookFeedback([
+      ...before.context,
+      ...after.context,
+      after.block,
+      ...hooks.takeLateContext(agent),
+    ]);
     const shown = after.updatedOutput === undefined || outcome.isError
       ? outcome
       : replaced(approved.call, outcome, after.updatedOutput);
@@ -115,7 +120,7 @@ export class Pipeline {
 
     const parser = builtInTool(tool)?.access === "shell" ? await effects.shellParser() : undefined;
     const call = { tool, input: given, readOnly: external?.readOnly };
-    return prepareCall(call, { workspace: tree.workspaceOf(agent), home }, config, parser?.parseShell);
+    return prepareCall(call, { workspace: tree.getWorkspace(agent), home }, config, parser?.parseShell);
   }
 
   /** A server whose schema deputy cannot read checks the input itself. */
@@ -133,7 +138,7 @@ export class Pipeline {
     hook?: Decision,
   ): Promise<Approved | ToolOutcome> {
     const { start, permissions } = this.run;
-    const scope = scopeOf(agent.lineage, start);
+    const scope = buildScope(agent.lineage, start);
     const { decision, target } = await permissions.judge(agent, call, scope, pending.step, hook);
     if (decision.behavior === "allow") return { call, scope, target };
     if (decision.behavior === "deny") return this.deny(agent, pending, decision.reason, decision.rule);
@@ -197,7 +202,7 @@ export class Pipeline {
         .join(", ");
       return toolError(say("noResourceServer", { server: String(input.server), servers }));
     }
-    const sandbox = shell && scope.sandbox && placementOf(shell, input, scope.sandbox) === "inside"
+    const sandbox = shell && scope.sandbox && choosePlacement(shell, input, scope.sandbox) === "inside"
       ? planFor(scope, scope.sandbox, start.ownPaths!)
       : undefined;
     const outcome = await effects.perform(agent, `${step}.tool`, {
@@ -212,7 +217,7 @@ export class Pipeline {
       mcp: toolbox.externalTool(agent, tool)?.mcp,
       ...resourceServers && { resourceServers },
     }, signal);
-    if ("cancelled" in outcome) return toolError(say("interrupted", { reason: interruptionOf(agent) }));
+    if ("cancelled" in outcome) return toolError(say("interrupted", { reason: describeInterruption(agent) }));
     if ("lost" in outcome) return toolError(say("mayHaveHappened"));
     if ("fault" in outcome) return toolError(outcome.fault);
 
@@ -230,17 +235,17 @@ export class Pipeline {
   }
 }
 
-function interruptionOf(agent: RunningAgent): string {
+function describeInterruption(agent: RunningAgent): string {
   return agent.state.activation?.interruption?.failure.message ?? "";
 }
 
 /** A hook never sees a result's images, so they stay only if it hands the response back as it got it. */
 function replaced(call: Call, outcome: ToolOutcome, updated: unknown): ToolOutcome {
-  const text = updatedText(updated, toolResponseOf(call, outcome.text));
+  const text = updatedText(updated, buildToolResponse(call, outcome.text));
   return { text, ...text === outcome.text && outcome.images && { images: outcome.images } };
 }
 
 /** What the hooks after a call are told of its outcome. */
-function hookFieldsOf(call: Call, { text, isError }: ToolOutcome): Fields {
-  return isError ? { error: text, is_interrupt: false } : { tool_response: toolResponseOf(call, text) };
+function describeOutcomeForHooks(call: Call, { text, isError }: ToolOutcome): Fields {
+  return isError ? { error: text, is_interrupt: false } : { tool_response: buildToolResponse(call, text) };
 }

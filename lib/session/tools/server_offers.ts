@@ -40,7 +40,7 @@ export class ServerOffers {
   }
 
   /** One system prompt section for each server in `used` that has instructions. */
-  instructionsOf(agent: Agent, used: readonly ServerRef[]): string[] {
+  renderInstructions(agent: Agent, used: readonly ServerRef[]): string[] {
     const keys = new Set(used.map(serverKey));
     return this.reachedBy(agent).flatMap(({ server, instructions }) =>
       instructions && keys.has(serverKey(server))

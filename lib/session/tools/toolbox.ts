@@ -1,8 +1,8 @@
 import type { Fields } from "../../core/data.ts";
-import { type Definition, placeOf } from "../../core/definitions/definition.ts";
+import { type Definition, locateField } from "../../core/definitions/definition.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { toolSchema, wireSchema } from "../../core/schemas/output.ts";
-import { scopeOf, worktreeOf } from "../../core/agents/agent_scope.ts";
+import { buildScope, findAgentWorktree } from "../../core/agents/agent_scope.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { serverKey, type ServerRef } from "../../core/tools/names.ts";
@@ -48,7 +48,7 @@ export class Toolbox {
   }
 
   /** How one of the session's servers started, and the tools that it has now. */
-  statusOf(name: string): Fields {
+  describeServer(name: string): Fields {
     if (!this.isConnected(name)) return { name, status: "failed", error: this.failures.get(name) };
     const tools = this.external.flatMap(({ mcp, description, readOnly }) =>
       mcp?.server.name === name ? { name: mcp.tool, description, annotations: { readOnly } } : []
@@ -96,12 +96,12 @@ export class Toolbox {
     const { tools, ownTools, dropped } = agentTools(request, this.registry, config);
     const placement = {
       isChild: !!agent.parent,
-      workspace: tree.workspaceOf(agent),
+      workspace: tree.getWorkspace(agent),
       places: { workspace: cwd, session: cwd, root, home },
-      branch: worktreeOf(agent.lineage)?.branch,
+      branch: findAgentWorktree(agent.lineage)?.branch,
     };
     agent.update({ tools, ownTools });
-    const instructions = this.offers.instructionsOf(agent, this.serversUsed(agent, tools.names, ownTools));
+    const instructions = this.offers.renderInstructions(agent, this.serversUsed(agent, tools.names, ownTools));
     const system = [systemPrompt(agent.profile, tools, placement, config), ...instructions].join("\n\n");
     agent.update({ system });
     if (definition && definition.source !== "bundled") this.warnOfMissing(agent, definition, lists ? [] : dropped);
@@ -119,7 +119,7 @@ export class Toolbox {
   }
 
   /** The `tools` of an agent's requests. It is the same array until they change. */
-  wireToolsOf(agent: Agent): readonly WireTool[] {
+  getWireTools(agent: Agent): readonly WireTool[] {
     const known = this.wireTools.get(agent);
     if (known) return known;
     const tools = this.listTools(agent);
@@ -184,7 +184,7 @@ export class Toolbox {
       mcp && names.includes(name) ? mcp.server : []
     );
     if (!names.includes("ReadMcpResourceTool")) return ofTools;
-    const scope = scopeOf(agent.lineage, this.run.start);
+    const scope = buildScope(agent.lineage, this.run.start);
     return [...ofTools, ...this.offers.resourceServers(agent, "ListMcpResourcesTool", "", scope)];
   }
 
@@ -193,13 +193,13 @@ export class Toolbox {
     const own = this.namesFor(agent);
     const names = listedOnly ? this.registry.names.filter((name) => [...own, ...listedOnly].includes(name)) : own;
     const tools = names.filter((name) => !deferred.includes(name)).flatMap((name) =>
-      this.wireToolOf(agent, name) ?? []
+      this.buildWireTool(agent, name) ?? []
     );
     if (schema === undefined) return tools;
     return [...tools, { name: OUTPUT_TOOL, description: say("outputTool"), input_schema: wireSchema(schema) }];
   }
 
-  private wireToolOf(agent: Agent, name: string): WireTool | undefined {
+  private buildWireTool(agent: Agent, name: string): WireTool | undefined {
     const { config } = this.run.start;
     const { deferred, only, denied } = agent.state.tools;
     if (Object.hasOwn(SERVER_TOOLS, name)) return serverTool(name, config, { allow: only, deny: denied });
@@ -207,7 +207,7 @@ export class Toolbox {
     if (external) return { name, description: external.description, input_schema: toolSchema(external.inputSchema) };
     const tool = builtInTool(name)!;
     if (tool.access === "shell" && config.policy.sandbox) {
-      const { mayNotEdit = false } = scopeOf(agent.lineage, this.run.start);
+      const { mayNotEdit = false } = buildScope(agent.lineage, this.run.start);
       return { name, ...sandboxedBash(tool, config.policy.sandbox, mayNotEdit) };
     }
     const description = name === TOOL_SEARCH && deferred.length
@@ -224,14 +224,14 @@ export class Toolbox {
       reporter.warn(say("toolDropped", { origin: rule.origin, tool: ruleText(rule), type }));
     }
     if (definition.tools?.length && !agent.state.tools.names.length) {
-      reporter.warn(say("noToolsLeft", { origin: placeOf(definition, "tools"), type }));
+      reporter.warn(say("noToolsLeft", { origin: locateField(definition, "tools"), type }));
     }
     for (const name of definition.skills.filter((name) => !config.skills.some((skill) => skill.names.includes(name)))) {
-      reporter.warn(say("skillMissing", { origin: placeOf(definition, "skills"), name, type }));
+      reporter.warn(say("skillMissing", { origin: locateField(definition, "skills"), name, type }));
     }
     for (const { name, inline } of definition.mcpServers) {
       if (inline || config.mcpServers.includes(name)) continue;
-      const cause = `${placeOf(definition, "mcpServers")} names it, but nothing configures it`;
+      const cause = `${locateField(definition, "mcpServers")} names it, but nothing configures it`;
       reporter.warn(say("serverFailed", { name, cause }));
     }
   }

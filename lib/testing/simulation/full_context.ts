@@ -9,7 +9,7 @@ const TOO_LONG = "the context window is full";
 const BRIEF_CHARS = 3000;
 
 /** The refusal of a request whose messages are more than this seed's provider takes. Half of the seeds have no limit. */
-export function overflowOf(seed: number, { messages }: ModelRequest): ModelOutcome | undefined {
+export function simulateOverflow(seed: number, { messages }: ModelRequest): ModelOutcome | undefined {
   const maxChars = new Dice(`window ${seed}`).pick(undefined, undefined, 3000, 8000);
   const sent = JSON.stringify(messages);
   const allowance = sent.includes("<change-under-review>") ? BRIEF_CHARS : 0;

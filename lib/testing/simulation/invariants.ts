@@ -1,17 +1,17 @@
 import assert from "node:assert/strict";
 import { isFields } from "../../core/data.ts";
-import { progressIn } from "../../core/runs/agent_state.ts";
+import { readAgentProgress } from "../../core/runs/agent_state.ts";
 import type { Request } from "../../core/runs/effects.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
 import type { History } from "../../core/runs/history.ts";
 import { isText, isToolResult, isToolUse, resultText } from "../../core/models/messages.ts";
-import { factsOf } from "../../core/models/prices.ts";
+import { findModelFacts } from "../../core/models/prices.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
-import { addUsage, costOf, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
+import { addUsage, NANOS_PER_USD, priceUsage, type ReportedUsage } from "../../core/models/usage.ts";
 import type { SavedAgent } from "../../core/runs/profile.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { isReviewJob } from "../../review/core/result.ts";
-import { promptUsageOf } from "./model.ts";
+import { countPromptUsage } from "./model.ts";
 import type { Performed } from "./world.ts";
 
 /** What one simulated run left behind. */
@@ -24,7 +24,7 @@ export interface Trace {
   saved: SavedAgent[];
 }
 
-function agentOf({ key }: Performed): string {
+function getAgentId({ key }: Performed): string {
   return key.slice(0, key.indexOf(":"));
 }
 
@@ -53,16 +53,16 @@ function usageBilledFor({ request, outcome, from, to, wasCut, hiddenUsage }: Per
   if (!wasCut && hiddenUsage) return hiddenUsage;
   if (!wasCut && !isBroken) return "reply" in outcome ? outcome.reply.usage : {};
   const output_tokens = Math.min(request.maxTokens, Math.floor((to - from) * TOKENS_PER_SECOND / 1000));
-  return { ...promptUsageOf(request), output_tokens };
+  return { ...countPromptUsage(request), output_tokens };
 }
 
 /** `earlier` holds the effects of a run that this one resumes. */
 export function checkBudget({ start, result, performed }: Trace, earlier: Performed[] = []): void {
   const billed = [...earlier, ...performed].reduce((sum, effect) => {
     if (effect.request.kind !== "model") return sum;
-    const facts = factsOf(start.config.models.prices, effect.request.model);
+    const facts = findModelFacts(start.config.models.prices, effect.request.model);
     assert.ok(facts, `${effect.request.model} has a price`);
-    return sum + costOf(addUsage(usageBilledFor(effect)), facts);
+    return sum + priceUsage(addUsage(usageBilledFor(effect)), facts);
   }, 0);
   const cap = start.options.maxBudgetUsd ?? Infinity;
   assert.ok(billed / NANOS_PER_USD <= cap && result.total_cost_usd <= cap, `spent ${billed / NANOS_PER_USD} of ${cap}`);
@@ -72,7 +72,7 @@ export function checkBudget({ start, result, performed }: Trace, earlier: Perfor
 
 export function checkLimits({ start, result, events, performed }: Trace): void {
   const { depth, concurrent, live, spawns } = start.config.limits;
-  const requests = performed.filter((effect) => effect.request.kind === "model" && agentOf(effect) !== "0");
+  const requests = performed.filter((effect) => effect.request.kind === "model" && getAgentId(effect) !== "0");
   for (const { from } of requests) {
     assert.ok(
       requests.filter((other) => other.from <= from && from < other.to).length <= concurrent,
@@ -96,7 +96,7 @@ export function checkLimits({ start, result, events, performed }: Trace): void {
 }
 
 export function checkPolicy({ start, result, performed }: Trace): void {
-  const typeOf = new Map(result.agents.map((row) => [row.agent_id, row.agent_type]));
+  const typesById = new Map(result.agents.map((row) => [row.agent_id, row.agent_type]));
   const outcomeAt = new Map(performed.map(({ key, outcome }) => [key, outcome]));
   for (const effect of performed) {
     const { request, key } = effect;
@@ -109,14 +109,14 @@ export function checkPolicy({ start, result, performed }: Trace): void {
     if (request.readOnly) continue;
     assert.doesNotMatch(JSON.stringify(request.input), /secret/, "a deny rule holds");
     assert.notEqual(start.job.kind, "review", "a reviewer changes nothing");
-    const lineage = agentOf(effect).split(".").map((_, i, steps) => typeOf.get(steps.slice(0, i + 1).join(".")));
+    const lineage = getAgentId(effect).split(".").map((_, i, steps) => typesById.get(steps.slice(0, i + 1).join(".")));
     assert.ok(request.mcp || !lineage.includes("guarded"), "disallowedTools binds descendants");
   }
 }
 
 export function checkCleanUp({ start, events, performed, saved }: Trace): void {
   const count = (id: string, kind: Request["kind"], isCounted: (effect: Performed) => boolean = () => true): number =>
-    performed.filter((effect) => agentOf(effect) === id && effect.request.kind === kind && isCounted(effect)).length;
+    performed.filter((effect) => getAgentId(effect) === id && effect.request.kind === kind && isCounted(effect)).length;
   for (const { id, status, inbox } of saved.filter(({ id }) => id !== "0")) {
     const starts = events.filter((event) =>
       event.type === "system" && event.subtype === "task_started" && event.task_id === id
@@ -166,7 +166,7 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
 
 /** What a reader gets from the journal alone agrees with what the session said in its result. */
 export function checkHistory({ result, history }: Trace): void {
-  const read = history.agents.map(progressIn);
+  const read = history.agents.map(readAgentProgress);
   assert.ok(read.every(({ status }) => status !== "running"), "nothing is left running");
   for (const { agent_id, status, turns, cost_usd } of result.agents) {
     const agent = read.find(({ id }) => id === agent_id);
@@ -181,7 +181,7 @@ export function checkHistory({ result, history }: Trace): void {
 
 /** A run that went on from `before` keeps what was said and spent, and repeats no write. */
 export function checkContinuation({ start, result, history, performed }: Trace, before: History): void {
-  const spent = before.agents.reduce((sum, agent) => sum + progressIn(agent).costUsd, 0);
+  const spent = before.agents.reduce((sum, agent) => sum + readAgentProgress(agent).costUsd, 0);
   assert.ok(result.total_cost_usd >= spent - 1e-9, "earlier costs count");
   assert.ok(result.total_cost_usd <= (start.options.maxBudgetUsd ?? Infinity), "the cap holds over both runs");
   for (const { id, context, state } of before.agents.filter(({ state }) => state.system !== undefined)) {

@@ -5,7 +5,7 @@ import { loadJobKind, sessionFor } from "../../run/job_kind.ts";
 import { SerialPort } from "../../journal/port.ts";
 
 /** A journal that is a string. */
-export function journalOf(text: string): Journal {
+export function openMemoryJournal(text: string): Journal {
   const lines = text.split("\n").slice(0, -1);
   const rest = text.slice(text.lastIndexOf("\n") + 1);
   return new Journal({

@@ -8,14 +8,14 @@ import type { Dice } from "./dice.ts";
 import { DEFINITIONS } from "./scenario.ts";
 
 /** Far denser than English, and never read from the cache: the dearest that a prompt can be. */
-export function promptUsageOf({ system, messages, tools }: ModelRequest): ReportedUsage {
+export function countPromptUsage({ system, messages, tools }: ModelRequest): ReportedUsage {
   const tokens = JSON.stringify([system, messages]).length / 1.2 + JSON.stringify(tools).length / 2.2;
   return { cache_creation_input_tokens: Math.ceil(tokens) + 500 };
 }
 
 /** An erratic model: it delegates, meddles with its children, breaks rules, and fails in every way that one can. */
 export function answer(key: string, request: ModelRequest, dice: Dice, faultRate: number): Outcome<"model"> {
-  const usage = promptUsageOf(request);
+  const usage = countPromptUsage(request);
   if (dice.chance(faultRate)) {
     return {
       failure: dice.pick(
@@ -29,7 +29,7 @@ export function answer(key: string, request: ModelRequest, dice: Dice, faultRate
   }
   const wanted = dice.chance(0.1) ? dice.between(3000, 9000) : dice.between(10, 400);
   const odd = dice.chance(faultRate) ? dice.pick("max_tokens", "pause_turn", "refusal") : undefined;
-  const calls = odd === "pause_turn" || request.toolChoice === "none" ? [] : callsOf(request, dice);
+  const calls = odd === "pause_turn" || request.toolChoice === "none" ? [] : drawCalls(request, dice);
   const said = dice.chance(faultRate) ? "" : `Said at ${key}.`;
   const content = [
     text(said),
@@ -40,7 +40,7 @@ export function answer(key: string, request: ModelRequest, dice: Dice, faultRate
   return { reply: { id: key, model: request.model, content, stop_reason, usage: { ...usage, output_tokens } } };
 }
 
-function callsOf({ agent, sequence, tools }: ModelRequest, dice: Dice): [string, Fields][] {
+function drawCalls({ agent, sequence, tools }: ModelRequest, dice: Dice): [string, Fields][] {
   const output = tools.find(({ name }) => name === OUTPUT_TOOL);
   const verdict = (): [string, Fields] => {
     const findings = dice.chance(0.3)

@@ -11,7 +11,7 @@ import type { Start } from "../../core/runs/start.ts";
 import type { ReviewJob } from "../../review/core/job.ts";
 import type { PromptJob } from "../../session/prompt_job.ts";
 import { Dice } from "./dice.ts";
-import { type Storm, stormOf } from "./storm.ts";
+import { drawStorm, type Storm } from "./storm.ts";
 
 export interface Scenario {
   seed: number;
@@ -53,7 +53,7 @@ export const DEFINITIONS: Definition[] = [
 ];
 
 /** A whole run's set-up, drawn from a seed. */
-export function scenarioOf(seed: number): Scenario {
+export function drawScenario(seed: number): Scenario {
   const dice = new Dice(`scenario ${seed}`);
   const { config } = mergeLayers([], {});
   const hooks = dice.chance(0.6)
@@ -66,7 +66,7 @@ export function scenarioOf(seed: number): Scenario {
       origin: "simulation",
     }))
     : [];
-  const job = jobOf(dice);
+  const job = drawJob(dice);
   const options: Options = {
     format: "stream-json",
     permissionMode: job.kind === "review" ? "dontAsk" : dice.pick(...MODES),
@@ -119,7 +119,7 @@ export function scenarioOf(seed: number): Scenario {
     },
     earlier: [],
   };
-  return { seed, start, faultRate: dice.pick(0, 0.02, 0.15), inputs: inputsOf(dice), storm: stormOf(seed) };
+  return { seed, start, faultRate: dice.pick(0, 0.02, 0.15), inputs: drawInputs(dice), storm: drawStorm(seed) };
 }
 
 /** A run with default limits and no faults, for tests about time. */
@@ -128,21 +128,21 @@ export function quietScenario(
   inputs: Scenario["inputs"] = [],
   earlier: Start["earlier"] = [],
 ): Scenario {
-  const { start } = scenarioOf(0);
+  const { start } = drawScenario(0);
   const options: Options = { format: "stream-json", timeoutSeconds: 10 ** 6, requireAgents: [] };
   const config = { ...start.config, ...mergeLayers([], {}).config };
   const job: PromptJob = { kind: "prompt", prompt: "The task." };
   return { seed: 0, start: { ...start, job, options, config, earlier }, faultRate: 0, inputs, script };
 }
 
-function jobOf(dice: Dice): PromptJob | ReviewJob {
+function drawJob(dice: Dice): PromptJob | ReviewJob {
   if (dice.chance(0.85)) return { kind: "prompt", prompt: "The task." };
   const parts = Array.from({ length: dice.between(1, 12) }, (_, i) => ({ index: i + 1, diff: `+line ${i}\n` }));
   const whole = { totalParts: parts.length, shard: { index: 1, total: 1 }, digest: "", skipped: [], extents: {} };
   return { kind: "review", reviewers: ["diff-reviewer", "reader"], failOn: "important", parts, ...whole };
 }
 
-function inputsOf(dice: Dice): Scenario["inputs"] {
+function drawInputs(dice: Dice): Scenario["inputs"] {
   const order = (ticket: string): Input => (
     {
       type: dice.pick("send", "stop", "release"),

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import type { StreamEvent } from "../../core/runs/events.ts";
 import type { History, Line } from "../../core/runs/history.ts";
-import { continuationOf, savedAgents } from "../../core/runs/next_run.ts";
+import { planContinuation, savedAgents } from "../../core/runs/next_run.ts";
 import { LineEncoder } from "../../journal/encoder.ts";
 import { encodeHeader } from "../../journal/format.ts";
 import { readHistory } from "../../journal/history.ts";
@@ -21,8 +21,8 @@ import {
   checkRequest,
   type Trace,
 } from "./invariants.ts";
-import { journalOf, openPort } from "./memory_journal.ts";
-import { type Scenario, scenarioOf } from "./scenario.ts";
+import { openMemoryJournal, openPort } from "./memory_journal.ts";
+import { drawScenario, type Scenario } from "./scenario.ts";
 import { checkPace } from "./storm.ts";
 import { type Performed, SeededWorld } from "./world.ts";
 
@@ -35,7 +35,7 @@ export interface Simulated extends Trace {
 /** Runs a scenario: from the start, or on from what a kill `left` of its journal. */
 export async function play(scenario: Scenario, left?: string): Promise<Simulated> {
   let journal = left ?? `${encodeHeader(scenario.start)}\n`;
-  const before = journalOf(journal);
+  const before = openMemoryJournal(journal);
   const { start } = before;
   const events: StreamEvent[] = [];
   const onFact = (line: Line): void => void (line.type === "event" && events.push(line.event));
@@ -54,10 +54,10 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
   assert.notEqual(result.terminal_reason, "fault", result.errors?.[0] ?? "");
 
   const replayed: StreamEvent[] = [];
-  await verify(journalOf(journal), await openPort(journalOf(journal).start), {
+  await verify(openMemoryJournal(journal), await openPort(openMemoryJournal(journal).start), {
     onEntry: ({ line }) => void (line.type === "event" && replayed.push(line.event)),
   });
-  const history = await readHistory(journalOf(journal));
+  const history = await readHistory(openMemoryJournal(journal));
   assert.equal(JSON.stringify([replayed, history.result]), JSON.stringify([events, result]), "the run replays exactly");
   const run = { start, result, events, journal, history, performed: world.performed, saved: savedAgents(history) };
   checkFullContexts(run);
@@ -66,7 +66,7 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
 
 /** Runs one seed, and throws if any invariant breaks. */
 export async function simulate(seed: number): Promise<Simulated> {
-  const run = await play(scenarioOf(seed));
+  const run = await play(drawScenario(seed));
   for (const check of [checkBudget, checkLimits, checkPolicy, checkCleanUp, checkOutcome, checkHistory]) check(run);
   checkPace(run);
   return run;
@@ -77,7 +77,7 @@ export async function simulate(seed: number): Promise<Simulated> {
  * by running the session again, and from the stored history alone, as another engine would. Returns how often.
  */
 export async function simulateCrashes(seed: number, step = 1): Promise<number> {
-  const scenario = scenarioOf(seed);
+  const scenario = drawScenario(seed);
   const { journal, performed } = await play(scenario);
   const lines = journal.split(/(?<=\n)/);
   let crashes = 0;
@@ -86,8 +86,8 @@ export async function simulateCrashes(seed: number, step = 1): Promise<number> {
     crashes++;
     const whole = lines.slice(0, kept).join("");
     const torn = next.slice(0, next.length >> 1);
-    const history = await readHistory(journalOf(whole + torn), isSignal);
-    assert.deepEqual(history, await readHistory(journalOf(whole), isSignal), "a torn line counts as unwritten");
+    const history = await readHistory(openMemoryJournal(whole + torn), isSignal);
+    assert.deepEqual(history, await readHistory(openMemoryJournal(whole), isSignal), "a torn line counts as unwritten");
     const left = lines.slice(1, kept).map((text): Line => JSON.parse(text));
     const signalAt = left.findIndex(isSignal);
     checkBudget(await resumeInPlace(scenario, whole), begunIn(left, performed));
@@ -130,7 +130,7 @@ async function resumeInPlace(scenario: Scenario, left: string): Promise<Simulate
 }
 
 async function resumeFromHistory(scenario: Scenario, history: History): Promise<Simulated> {
-  const run = await play({ ...scenario, start: continuationOf(history) });
+  const run = await play({ ...scenario, start: planContinuation(history) });
   checkHistory(run);
   checkContinuation(run, history);
   return run;
@@ -138,9 +138,9 @@ async function resumeFromHistory(scenario: Scenario, history: History): Promise<
 
 /** Goes on with a seed's session in a second run, from the agents that the first one saved. */
 export async function simulateNextRun(seed: number): Promise<Simulated> {
-  const first = scenarioOf(seed);
+  const first = drawScenario(seed);
   const earlier = (await play(first)).saved;
-  const next = scenarioOf(seed + 1);
+  const next = drawScenario(seed + 1);
   const run = await play({
     ...next,
     start: { ...first.start, job: NEXT_JOB, run: 2, earlier },

@@ -16,7 +16,7 @@ export interface Storm {
 const MESSAGE = "a storm of 429s";
 
 /** Some seeds have a storm. It always lets some requests through, or else ends within one request's retries. */
-export function stormOf(seed: number): Storm | undefined {
+export function drawStorm(seed: number): Storm | undefined {
   const dice = new Dice(`storm ${seed}`);
   if (dice.chance(0.7)) return undefined;
   const from = dice.pick(0, dice.between(0, 3000));
@@ -35,15 +35,18 @@ export function refusalIn(storm: Storm, now: number, performed: readonly Perform
 }
 
 export function isRefused(effect: Performed): boolean {
-  return failureOf(effect)?.message === MESSAGE;
+  return getModelFailure(effect)?.message === MESSAGE;
 }
 
 /** Nobody fails for a rate limit that lifts, and nobody sends a request during a pause. */
 export function checkPace({ start, result, history, performed }: Trace): void {
   // Other failures use up retries too.
-  if (performed.some((effect) => failureOf(effect) && !isRefused(effect))) return;
+  if (performed.some((effect) => getModelFailure(effect) && !isRefused(effect))) return;
   const refused = performed.filter(isRefused);
-  const pauses = refused.map((effect) => ({ from: effect.to, to: effect.to + (failureOf(effect)?.retryAfterMs ?? 0) }));
+  const pauses = refused.map((effect) => ({
+    from: effect.to,
+    to: effect.to + (getModelFailure(effect)?.retryAfterMs ?? 0),
+  }));
   if (pauses.some(({ to }) => to > start.options.timeoutSeconds * 1000)) return;
 
   assert.ok(!JSON.stringify([result, history.agents]).includes(MESSAGE), "an agent failed for a rate limit that lifts");
@@ -52,6 +55,6 @@ export function checkPace({ start, result, history, performed }: Trace): void {
   }
 }
 
-function failureOf({ request, outcome }: Performed): ModelFailure | undefined {
+function getModelFailure({ request, outcome }: Performed): ModelFailure | undefined {
   return request.kind === "model" && "failure" in outcome ? outcome.failure : undefined;
 }

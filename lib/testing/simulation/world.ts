@@ -5,7 +5,7 @@ import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
 import type { ReviewEffectRequest, ReviewEffects } from "../../review/core/effects.ts";
 import { Dice } from "./dice.ts";
-import { overflowOf } from "./full_context.ts";
+import { simulateOverflow } from "./full_context.ts";
 import { answer } from "./model.ts";
 import type { Scenario } from "./scenario.ts";
 import { refusalIn } from "./storm.ts";
@@ -65,10 +65,10 @@ export class SeededWorld implements World {
   }
 
   next(): Promise<Arrival> {
-    const timeOf = (item: SeededWorld["due"][number]): number => "input" in item ? item.at : item.to;
-    const first = this.due.reduce((a, b) => timeOf(b) < timeOf(a) ? b : a);
+    const getDueTime = (item: SeededWorld["due"][number]): number => "input" in item ? item.at : item.to;
+    const first = this.due.reduce((a, b) => getDueTime(b) < getDueTime(a) ? b : a);
     this.due = this.due.filter((item) => item !== first);
-    this.now = Math.max(this.now, timeOf(first));
+    this.now = Math.max(this.now, getDueTime(first));
     if (this.now >= STUCK_AT_MS) throw new Error("the run is deadlocked");
     return Promise.resolve(
       "input" in first
@@ -86,19 +86,19 @@ export class SeededWorld implements World {
     if (refusal) return { outcome: { failure: refusal }, delayMs: script ? 0 : dice.pick(0, 1, 30) };
     if (request.kind === "model" && script) return scriptedOutcome(script, request);
     return {
-      outcome: this.outcomeOf(key, request, dice) as Outcome,
+      outcome: this.drawOutcome(key, request, dice) as Outcome,
       delayMs: script ? 0 : dice.pick(0, 1, 1, dice.between(0, 2500)),
     };
   }
 
-  private outcomeOf(
+  private drawOutcome(
     key: string,
     request: Exclude<Request, { kind: "timer" }> | ReviewEffectRequest,
     dice: Dice,
   ): Outcome | ReviewEffects[keyof ReviewEffects]["outcome"] {
     const { faultRate } = this.scenario;
     if (request.kind === "model") {
-      return overflowOf(this.scenario.seed, request) ?? answer(key, request, dice, faultRate);
+      return simulateOverflow(this.scenario.seed, request) ?? answer(key, request, dice, faultRate);
     }
     if (request.kind === "hook") return dice.chance(faultRate) ? brokenHook(dice) : { code: 0, stdout: "", stderr: "" };
     if (dice.chance(faultRate)) return { fault: "the disk is on fire" };

@@ -5,16 +5,16 @@ import {
   EDIT_TOOLS,
   isOnlyForRules,
   keepsIgnoreFiles,
+  listWordProbes,
   type Locate,
   type Probe,
-  probesOf,
   redirectProbes,
   type Touched,
   touchedBy,
 } from "./decide.ts";
 import type { FileAccess } from "../file_access.ts";
 import { gitCall } from "./git.ts";
-import { fileAccessOf } from "./programs.ts";
+import { findFileAccess } from "./programs.ts";
 import { isMisreadable } from "../reach.ts";
 import { type Rule, ruleText } from "../rule.ts";
 import {
@@ -72,10 +72,10 @@ class Approver {
   /** Why the command is not allowed, or the rule that allows it. With neither, the mode allows it. */
   check(command: SimpleCommand): { objection?: string; rule?: Rule } {
     const { scope, locate } = this;
-    const access = fileAccessOf(command);
+    const access = findFileAccess(command);
     const touched = touchedBy(command, scope, this.trustsIgnoreRules);
     const mayBreak = (rule: Rule): { objection: string } => ({
-      objection: say("shellRecursive", { command: textOf(command), rule: ruleText(rule) }),
+      objection: say("shellRecursive", { command: renderCommand(command), rule: ruleText(rule) }),
     });
     const output = touched.outputs.flatMap(locate).find((file) => !this.mayWrite(file));
     if (output) return { objection: say("shellRedirect", { path: output.real }) };
@@ -84,7 +84,7 @@ class Approver {
     const rule = this.allowRule(command, access, touched);
     if (rule) return { rule };
     if (!this.passesByMode(command, access, touched)) {
-      return { objection: say("shellUnapproved", { command: textOf(command) }) };
+      return { objection: say("shellUnapproved", { command: renderCommand(command) }) };
     }
     const protection = this.protectionBelow(command, access, touched);
     return protection ? mayBreak(protection) : {};
@@ -135,13 +135,13 @@ class Approver {
     const { scope, locate } = this;
     if (!recursive) return undefined;
     const writes = touched.writes.flatMap(locate);
-    const sources = named.length ? probesOf(named, command.cdPaths, scope).flatMap(locate) : writes;
+    const sources = named.length ? listWordProbes(named, command.cdPaths, scope).flatMap(locate) : writes;
     if (sources.every((file) => file.isFile)) return undefined;
     return reachedBelow(rulesWithSpecifier(this.denyOrAsk, ["Read", ...EDIT_TOOLS]), [...sources, ...writes], scope);
   }
 }
 
-function textOf({ assignments, words }: SimpleCommand): string {
+function renderCommand({ assignments, words }: SimpleCommand): string {
   return [...assignments, ...words].map((word) => word.text).join(" ").slice(0, MAX_COMMAND_CHARS_SHOWN);
 }
 
@@ -171,7 +171,7 @@ function commonFolder({ below }: Probe): string {
 
 /** A pattern can allow `echo $NAME`, since the value is only printed. Elsewhere it could be a path or an option. */
 function withVariablesAsText(command: SimpleCommand): SimpleCommand {
-  if (fileAccessOf({ ...command, expandsEnvironment: false }).kind !== "reads") return command;
+  if (findFileAccess({ ...command, expandsEnvironment: false }).kind !== "reads") return command;
   const words = command.words.map((word): Word => word.kind === "variable" ? { ...word, kind: "literal" } : word);
   return { ...command, words };
 }

@@ -56,7 +56,7 @@ export function withoutText(
 }
 
 /** The arguments that are not options. */
-export function operandsOf(args: readonly Word[]): Word[] {
+export function listOperands(args: readonly Word[]): Word[] {
   const end = args.findIndex((arg) => arg.value === "--");
   return args.filter((arg, i) => (end >= 0 && i > end) || !/^-./.test(arg.value));
 }
@@ -67,7 +67,7 @@ export function withValue(word: Word, value: string): Word {
 
 /** Every word that could name a file, the values of options such as `--file=x` and `-fx` included. */
 export function pathsIn(args: readonly Word[]): Word[] {
-  const operands = new Set(operandsOf(args));
+  const operands = new Set(listOperands(args));
   return args.filter(isKnown).flatMap((arg) => {
     if (operands.has(arg)) return [arg];
     if (arg.value.startsWith("--")) {

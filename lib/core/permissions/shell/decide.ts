@@ -1,8 +1,8 @@
 /** The files that a shell line touches, and the rules that forbid it. approve.ts says what allows it. */
 import { basename, resolve } from "node:path";
 import { absolute } from "../../tools/target.ts";
-import { type PathPattern, patternsOf } from "../paths.ts";
-import { fileAccessOf, withoutIgnoreRules } from "./programs.ts";
+import { listPathPatterns, type PathPattern } from "../paths.ts";
+import { findFileAccess, withoutIgnoreRules } from "./programs.ts";
 import type { Reach } from "../reach.ts";
 import type { Rule, SpecificRule } from "../rule.ts";
 import { innerCommands } from "./wrappers.ts";
@@ -54,7 +54,12 @@ export const EDIT_TOOLS = ["Edit", "Write"];
 /** A file that says what a search leaves out. */
 const IGNORE_FILE = /(ignore|\/info\/exclude)$/;
 
-export function probesOf(words: readonly Word[], cdPaths: readonly string[][], scope: Scope, writes = false): Probe[] {
+export function listWordProbes(
+  words: readonly Word[],
+  cdPaths: readonly string[][],
+  scope: Scope,
+  writes = false,
+): Probe[] {
   const dirs = cdPaths.flatMap((cdPath) => {
     const dir = cdPath.reduce((from, to) => absolute(to, from, scope.home), scope.shellDir);
     // After a symlink, `cd ..` may go to the link's parent or to its target's, so both are checked.
@@ -68,7 +73,7 @@ export function probesOf(words: readonly Word[], cdPaths: readonly string[][], s
       path: absolute(word.value, dir, scope.home),
       ...word.kind === "glob" && { glob: true },
       ...rules.length > 0 && (word.kind === "glob" || word.value.includes("\uFFFD")) && { isGuarded: true },
-      ...belowOf(word, dir, scope, rules),
+      ...planListing(word, dir, scope, rules),
     }))
   );
 }
@@ -79,9 +84,9 @@ export function isOnlyForRules(reach: Reach | undefined): boolean {
 }
 
 /** Asks the host to list files below the word, but only if a rule could forbid one of them. */
-function belowOf({ reach, value }: Word, cwd: string, scope: Scope, rules: readonly Rule[]): Pick<Probe, "below"> {
+function planListing({ reach, value }: Word, cwd: string, scope: Scope, rules: readonly Rule[]): Pick<Probe, "below"> {
   if (!reach) return {};
-  const protections = rules.map((rule) => patternsOf(rule, scope, true));
+  const protections = rules.map((rule) => listPathPatterns(rule, scope, true));
   if (!protections.length && !reach.isPassedOn) return {};
   return { below: { reach, protections, cwd, ...!/^[/~]/.test(value) && { from: cwd } } };
 }
@@ -94,38 +99,38 @@ export interface Touched {
 }
 
 export function touchedBy(command: SimpleCommand, scope: Scope, trustsIgnoreRules: boolean): Touched {
-  const { reads, writes, outputs = [], enters = [] } = fileAccessOf(command);
+  const { reads, writes, outputs = [], enters = [] } = findFileAccess(command);
   const cdPaths = command.cdPaths.map((cdPath) => [...cdPath, ...enters]);
   const here = cdPaths.some((cdPath) => cdPath.length) ? [CURRENT_DIR] : [];
   const widen = (words: Word[]): Word[] => trustsIgnoreRules ? words : words.map(withoutIgnoreRules);
   const runsGit = innerCommands(command.words).some(([name]) => basename(name.value) === "git");
-  const repositories = probesOf(runsGit ? [CURRENT_DIR] : [], cdPaths, scope)
+  const repositories = listWordProbes(runsGit ? [CURRENT_DIR] : [], cdPaths, scope)
     .filter(({ path }) => resolve(path) !== scope.workspace).map((probe): Probe => ({
       ...probe,
       seeksRepository: true,
     }));
   return {
-    reads: [...probesOf([...widen(reads), ...here], cdPaths, scope), ...repositories],
-    writes: probesOf([...widen(writes), ...outputs], cdPaths, scope, true),
-    outputs: probesOf(outputs, cdPaths, scope, true),
+    reads: [...listWordProbes([...widen(reads), ...here], cdPaths, scope), ...repositories],
+    writes: listWordProbes([...widen(writes), ...outputs], cdPaths, scope, true),
+    outputs: listWordProbes(outputs, cdPaths, scope, true),
   };
 }
 
 /** A line that changes an ignore file may search more than the files on disk now say. */
 export function keepsIgnoreFiles({ commands, redirects }: Shell): boolean {
-  const written = commands.map(fileAccessOf).flatMap(({ writes, outputs = [] }) => [...writes, ...outputs]);
+  const written = commands.map(findFileAccess).flatMap(({ writes, outputs = [] }) => [...writes, ...outputs]);
   return ![...written, ...redirects.filter(({ writes }) => writes).map(({ word }) => word)]
     .some(({ kind, value }) => kind === "glob" || IGNORE_FILE.test(value));
 }
 
 export function redirectProbes(shell: Shell, writes: boolean, scope: Scope): Probe[] {
   return shell.redirects.filter((r) => r.writes === writes).flatMap((r) =>
-    probesOf([r.word], r.cdPaths, scope, writes)
+    listWordProbes([r.word], r.cdPaths, scope, writes)
   );
 }
 
 /** The command, and what it likely is once its variables are filled in. */
-function readingsOf(command: SimpleCommand): SimpleCommand[] {
+function listReadings(command: SimpleCommand): SimpleCommand[] {
   const { words, input, likelyWords, likelyInput } = command;
   if (!likelyWords && !likelyInput) return [command];
   return [command, { ...command, words: likelyWords ?? words, input: likelyInput ?? input }];
@@ -133,7 +138,7 @@ function readingsOf(command: SimpleCommand): SimpleCommand[] {
 
 export function touchedByAll(shell: Shell, scope: Scope): { reads: Probe[]; writes: Probe[] } {
   const trustsIgnoreRules = keepsIgnoreFiles(shell);
-  const touched = shell.commands.filter((command) => !command.isShellWrapper).flatMap(readingsOf)
+  const touched = shell.commands.filter((command) => !command.isShellWrapper).flatMap(listReadings)
     .map((command) => touchedBy(command, scope, trustsIgnoreRules));
   return {
     reads: [...touched.flatMap(({ reads }) => reads), ...redirectProbes(shell, false, scope)],
@@ -142,7 +147,7 @@ export function touchedByAll(shell: Shell, scope: Scope): { reads: Probe[]; writ
 }
 
 function sendsOutputToFile({ redirects, commands }: Shell): boolean {
-  return redirects.some(({ writes }) => writes) || commands.some((command) => fileAccessOf(command).outputs?.length);
+  return redirects.some(({ writes }) => writes) || commands.some((command) => findFileAccess(command).outputs?.length);
 }
 
 /** Every path that the host must resolve before the line can be decided. */
@@ -154,7 +159,7 @@ export function shellProbes(shell: Shell, scope: Scope): Probe[] {
 /** Whether running the line twice, or beside another, could do no harm. */
 export function changesNothing(shell: Shell): boolean {
   return !shell.opaque && !sendsOutputToFile(shell) &&
-    shell.commands.every((command) => command.isShellWrapper || fileAccessOf(command).kind === "reads");
+    shell.commands.every((command) => command.isShellWrapper || findFileAccess(command).kind === "reads");
 }
 
 /** The first of `rules` that forbids a command of the line, or a file that one of them names. */

@@ -1,5 +1,5 @@
 /** What a git command reads and writes. */
-import { operandsOf, pathsIn, withValue } from "./arguments.ts";
+import { listOperands, pathsIn, withValue } from "./arguments.ts";
 import { type FileAccess, reaching, readAccess, realFiles } from "../file_access.ts";
 import { EVERY_TRACKED_FILE, listFiles, reachByGit, UNKNOWN_REACH } from "./git_listings.ts";
 import { ENTERS_SUBMODULES, findPrinted } from "./git_prints.ts";
@@ -82,7 +82,7 @@ export function gitAccess(args: readonly Word[], findMoved: (operands: Word[]) =
   const access = {
     ...named,
     reads: [...named.reads, ...reached(isHidden ? UNKNOWN_REACH : findPrinted(name, rest))],
-    writes: name === "mv" ? findMoved(operandsOf(rest)) : [...named.writes, ...reached(findRewritten(name, rest))],
+    writes: name === "mv" ? findMoved(listOperands(rest)) : [...named.writes, ...reached(findRewritten(name, rest))],
   };
   return isPlain ? { ...access, enters } : { ...access, enters, kind: "other", lists: undefined };
 }
@@ -104,7 +104,7 @@ function subcommandAccess(name: string, args: Word[]): FileAccess {
   const reports = onlyReports(name, args);
   const isSafe = reports && !hasMatch(args, UNSAFE) && args.every(isSettled);
   if (name === "check-ignore") return readAccess([], isSafe);
-  const operands = new Set(operandsOf(args));
+  const operands = new Set(listOperands(args));
   const textFollows = Object.hasOwn(TEXT_FOLLOWS, name) ? TEXT_FOLLOWS[name] : undefined;
   const dashes = args.findIndex(({ value }) => value === "--");
   const isText = (arg: Word, i: number): boolean =>
@@ -122,13 +122,13 @@ function subcommandAccess(name: string, args: Word[]): FileAccess {
   if (mayLeave || hasMatch(args, name === "add" ? /^(-\w*f|--f)/ : /^--no-index$/)) {
     access.reads = reaching(operands.size ? access.reads : [CURRENT_DIR], WHOLE_FOLDER);
   }
-  if (!reports && CHANGES_FILES.test(name)) access.writes = pathsIn(operandsOf(files));
+  if (!reports && CHANGES_FILES.test(name)) access.writes = pathsIn(listOperands(files));
   return { ...access, outputs: realFiles(outputs), lists: name === "ls-files" ? trackedFiles(args) : undefined };
 }
 
 function trackedFiles(args: readonly Word[]): Word[] | undefined {
   if (!args.every(({ kind, value }) => kind === "literal" && /^([^-]|-z$|--$)/.test(value))) return undefined;
-  const pathspecs = operandsOf(args).map(({ value }) => value);
+  const pathspecs = listOperands(args).map(({ value }) => value);
   return reaching([CURRENT_DIR], reachByGit(listFiles(["--", ...pathspecs])));
 }
 

@@ -1,5 +1,5 @@
 /** The files whose content a git command would print, or pack. */
-import { operandsOf } from "./arguments.ts";
+import { listOperands } from "./arguments.ts";
 import {
   EVERY_STASH,
   EVERY_TRACKED_FILE,
@@ -123,7 +123,7 @@ function findPrintedHere(name: string, args: readonly Word[]): GitReach | undefi
       return findInStash(args);
     case "cat-file":
       if (!args.every(isSettled) || hasMatch(args, /^--b/)) return EVERY_TRACKED_FILE;
-      return hasMatch(args, /^-[est]$/) ? undefined : { ...reachByGit(), objects: operandsOf(args).map(toPathspec) };
+      return hasMatch(args, /^-[est]$/) ? undefined : { ...reachByGit(), objects: listOperands(args).map(toPathspec) };
     case "archive":
       return findInArchive(args);
     case "status":
@@ -192,7 +192,7 @@ function findInStash([action, ...args]: readonly Word[]): GitReach | undefined {
 function findInArchive(args: readonly Word[]): GitReach {
   const takesValue = /^(-o|--(output|format|prefix))$/;
   const rest = args.filter((arg, i) => !takesValue.test(arg.value) && !takesValue.test(args[i - 1]?.value ?? ""));
-  const [tree, ...paths] = operandsOf(rest).map(toPathspec);
+  const [tree, ...paths] = listOperands(rest).map(toPathspec);
   const isUnderstood = args.every(isSettled) && !hasMatch(rest, /^-(?!-(output|format|prefix)=|-$|[v\d]$)/);
   if (!tree || tree.includes(":") || !isUnderstood) return EVERY_TRACKED_FILE;
   return { ...reachByGit(listFiles([`--with-tree=${tree}`, "--", ...paths])), objects: [tree] };

@@ -12,7 +12,7 @@ import {
   UNKNOWN_REACH,
 } from "./git_listings.ts";
 import { ENTERS_SUBMODULES, toPathspec } from "./git_prints.ts";
-import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
+import { hasOption, listOptionValues, type OptionTable, type ParsedArguments, parseOptions } from "./options.ts";
 import type { GitReach, Reach } from "../reach.ts";
 import { hasMatch, type Word } from "./shell.ts";
 
@@ -89,7 +89,7 @@ function findInCheckout(parsed: ParsedArguments, operands: string[]): GitReach |
 function findInRestore(parsed: ParsedArguments, paths: string[]): GitReach | undefined {
   const isStaged = hasOption(parsed, /^(S|staged)$/);
   if (isStaged && !hasOption(parsed, /^(W|worktree|p|patch)$/)) return undefined;
-  const source = valuesOf(parsed, /^(s|source)$/).at(-1)?.value ?? (isStaged ? "HEAD" : undefined);
+  const source = listOptionValues(parsed, /^(s|source)$/).at(-1)?.value ?? (isStaged ? "HEAD" : undefined);
   return source ? reachByGit(listDiff(["--no-renames", source, "--", ...paths])) : findRestoredFromIndex(paths);
 }
 
@@ -100,7 +100,7 @@ function findRestoredFromIndex(paths: string[]): GitReach {
 
 function findInClean(parsed: ParsedArguments, operands: string[]): GitReach | undefined {
   if (hasOption(parsed, /^(n|dry-run)$/)) return undefined;
-  const excludes = valuesOf(parsed, /^(e|exclude)$/).map(({ value }) => `--exclude=${value}`);
+  const excludes = listOptionValues(parsed, /^(e|exclude)$/).map(({ value }) => `--exclude=${value}`);
   const ignored = hasOption(parsed, /^X$/) ? ["--ignored"] : [];
   const standard = hasOption(parsed, /^x$/) ? [] : ["--exclude-standard"];
   return reachByGit(listFiles(["--others", ...ignored, ...standard, ...excludes, "--", ...operands]));

@@ -51,7 +51,7 @@ export function hasOption({ options }: ParsedArguments, names: RegExp): boolean 
   return options.some(({ name }) => names.test(name));
 }
 
-export function valuesOf({ options }: ParsedArguments, names: RegExp): Word[] {
+export function listOptionValues({ options }: ParsedArguments, names: RegExp): Word[] {
   return options.flatMap(({ name, value }) => value && names.test(name) ? [value] : []);
 }
 

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import { markGitDoubts } from "./git_doubt.ts";
 import { namesPrintedBy } from "./programs.ts";
 import { isKnown, OWN_VARIABLE, type Shell, type SimpleCommand, unwrap, type Word } from "./shell.ts";
-import { constantOf, isInert, likelyWord, variableName, wordOf, wordsOf } from "./words.ts";
+import { expandShellWord, isInert, likelyWord, readHeredocConstant, readShellWord, variableName } from "./words.ts";
 import { commandStarts, innerCommands, MAX_STARTS, mayTakeValue } from "./wrappers.ts";
 
 /** For each directory in which the next command might run, the `cd` arguments that lead there. */
@@ -106,7 +106,7 @@ class Walker {
         if (node.background) this.shell.opaque = true;
         break;
       case "CommandExpansion":
-        if (constantOf(node) !== undefined) return cdPaths;
+        if (readHeredocConstant(node) !== undefined) return cdPaths;
         if (!node.script) this.shell.hidesCommands = true;
         if (!this.quoted.has(node)) this.shell.opaque = true;
         break;
@@ -167,7 +167,7 @@ class Walker {
   /** Reads the body of a `for` once for each word of its list. */
   private loop(node: bash.For, cdPaths: CdPaths): CdPaths {
     const name = node.name.text;
-    const words = node.wordlist?.flatMap((word) => wordsOf(word, this.bindings)) ?? [];
+    const words = node.wordlist?.flatMap((word) => expandShellWord(word, this.bindings)) ?? [];
     this.rounds += words.length;
     const isBindable = OWN_VARIABLE.test(name) && this.rounds <= MAX_LOOP_ROUNDS &&
       !maySet(name, this.source.slice(node.body.pos, node.body.end));
@@ -191,7 +191,7 @@ class Walker {
   private redirect(node: bash.Redirect, cdPaths: CdPaths): void {
     if (node.descriptor?.type === "FileDescriptorVariable" || !node.target) this.shell.opaque = true;
     if (!node.target) return;
-    const word = wordOf(node.target, this.bindings);
+    const word = readShellWord(node.target, this.bindings);
     if (word.kind === "literal" && DEVICES.test(word.value)) return;
     // `2>&1` and `>&-` copy or close a descriptor.
     if (node.operator.endsWith("&") && /^(\d+|-)$/.test(word.text)) return;
@@ -203,8 +203,10 @@ class Walker {
   }
 
   private command(node: bash.Command, cdPaths: CdPaths): CdPaths {
-    const words = [node.name, ...node.args].flatMap((word) => word ? wordsOf(word, this.bindings) : []);
-    const assignments = node.prefix.flatMap((item) => item.type === "Assignment" ? [wordOf(item, this.bindings)] : []);
+    const words = [node.name, ...node.args].flatMap((word) => word ? expandShellWord(word, this.bindings) : []);
+    const assignments = node.prefix.flatMap((item) =>
+      item.type === "Assignment" ? [readShellWord(item, this.bindings)] : []
+    );
     for (const word of words[0]?.value === "export" ? words : assignments) {
       const [, name, value] = /^(\w+)=(.*)$/s.exec(word.value) ?? [];
       if (name && value !== undefined) this.assigned.set(name, likelyWord({ ...word, value }, this.assigned).value);

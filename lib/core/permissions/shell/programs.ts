@@ -1,11 +1,11 @@
 /** Which files a simple command reads and writes, by what is known of its program. */
 import { basename } from "node:path";
-import { operandsOf, withValue } from "./arguments.ts";
+import { listOperands, withValue } from "./arguments.ts";
 import { combined, type FileAccess, reaching, readAccess, realFiles, writeAccess } from "../file_access.ts";
 import { parseFind } from "./find.ts";
 import { gitAccess } from "./git.ts";
 import { widenGitReach } from "./git_doubt.ts";
-import { hasOption, parseOptions, valuesAfter, valuesOf } from "./options.ts";
+import { hasOption, listOptionValues, parseOptions, valuesAfter } from "./options.ts";
 import { WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "../reach.ts";
 import { readOnlyAccess } from "./read_only_programs.ts";
 import { grepSearch, rgSearch } from "./searches.ts";
@@ -47,7 +47,7 @@ const MAX_RUNNERS = 4;
 const FILE_COMMANDS = new Set("touch mkdir rm rmdir mv cp tee".split(" "));
 
 /** A program that is not modelled has the kind `other`. */
-export function fileAccessOf(command: SimpleCommand): FileAccess {
+export function findFileAccess(command: SimpleCommand): FileAccess {
   const { words, assignments, expandsEnvironment, gitDoubts = [] } = command;
   const [name, ...args] = unwrap(command) ?? [];
   const access = !words.length && assignments.every(setsOwnVariable)
@@ -134,7 +134,7 @@ function awkAccess(args: Word[]): FileAccess | undefined {
   // After the program, a word that looks like an option is a file.
   const hasLateOption = args.slice(args.indexOf(script)).some(({ value }) => value.startsWith("-"));
   const afterPrint = script.value.split("print").slice(1).join("");
-  if (hasLateOption || hasMatch([script, ...valuesOf(parsed, /v/)], AWK_UNSAFE) || /[>|]/.test(afterPrint)) {
+  if (hasLateOption || hasMatch([script, ...listOptionValues(parsed, /v/)], AWK_UNSAFE) || /[>|]/.test(afterPrint)) {
     return undefined;
   }
   return readAccess(files, !hasOption(parsed, /\d/));
@@ -184,14 +184,14 @@ function innerAccess(words: Word[]): FileAccess {
 function sedAccess(args: Word[]): FileAccess {
   const plain = plainSed(args);
   const isSafe = !!plain && args.every(isKnown);
-  const files = plain?.files ?? operandsOf(args).slice(1);
+  const files = plain?.files ?? listOperands(args).slice(1);
   // -i and --in-place write the files.
   const writes = plain ? plain.writes : hasMatch(args, /^-\w*i|^--in/) ? files : undefined;
   return writes ? writeAccess(writes, [], isSafe) : readAccess(files, isSafe);
 }
 
 function fileCommandAccess(program: string, args: Word[]): FileAccess {
-  const operands = operandsOf(args);
+  const operands = listOperands(args);
   const named = new Set(operands);
   // Refuses any other option, such as cp -t, which moves the target, or cp -s, which makes a link.
   const isPlain = args.every((arg) => isKnown(arg) && (named.has(arg) || /^-([pfvrRna]+|-)$/.test(arg.value)));

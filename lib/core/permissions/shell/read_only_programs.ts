@@ -1,6 +1,6 @@
 /** The programs that only read files, and the options with which each would do more. */
 import { lookUp } from "../../data.ts";
-import { operandsOf, type Syntax, withoutText } from "./arguments.ts";
+import { listOperands, type Syntax, withoutText } from "./arguments.ts";
 import { type FileAccess, readAccess, realFiles } from "../file_access.ts";
 import { valuesAfter } from "./options.ts";
 import { unknownSearch } from "./searches.ts";
@@ -108,7 +108,7 @@ export function readOnlyAccess(program: string, args: Word[]): FileAccess | unde
   const syntax = lookUp(READ_ONLY_PROGRAMS, program);
   if (!syntax) return undefined;
   const { rest, texts, hasOperand } = withoutText(args, syntax);
-  const operands = operandsOf(rest);
+  const operands = listOperands(rest);
   const extra = syntax.maxOperands ? operands.slice(syntax.maxOperands) : [];
   const outputs = syntax.output ? valuesAfter(rest, syntax.output) : [];
   const isSafe = args.every(isKnown) && !hasMatch(rest, syntax.unsafe) &&

@@ -3,7 +3,7 @@ import { pathsIn } from "./arguments.ts";
 import { type FileAccess, reaching } from "../file_access.ts";
 import { listFiles, reachByGit } from "./git_listings.ts";
 import { toPathspec } from "./git_prints.ts";
-import { hasOption, type OptionTable, type ParsedArguments, parseOptions, valuesOf } from "./options.ts";
+import { hasOption, listOptionValues, type OptionTable, type ParsedArguments, parseOptions } from "./options.ts";
 import { widenBrackets } from "../paths.ts";
 import { type FileTest, isSimplePattern, type Reach, WHOLE_FOLDER, WHOLE_FOLDER_AND_LINKS } from "../reach.ts";
 import { CURRENT_DIR, type Word } from "./shell.ts";
@@ -44,21 +44,26 @@ const LISTS_NAMES = /^(l|L|files|files-with-matches|files-without-match)$/;
 const KEEPS_NAMES = /^([eEFgiIlLrstTwxZ0]|files.*|include|exclude.*|i?glob|type|null|recursive|ignore-case)$/;
 
 /** The operands after the pattern. A wildcard in the pattern's place may expand to the pattern and some files. */
-function targetsOf(parsed: ParsedArguments): { named: Word[]; spilled: Word[] } {
+function listSearchTargets(parsed: ParsedArguments): { named: Word[]; spilled: Word[] } {
   if (hasOption(parsed, GIVES_PATTERN)) return { named: parsed.operands, spilled: [] };
   const [pattern, ...named] = parsed.operands;
   return { named, spilled: pattern?.kind === "glob" ? [pattern] : [] };
 }
 
-function searchOf(parsed: ParsedArguments, reach: Reach | undefined, isSafe: boolean, readsInput: boolean): FileAccess {
-  const { named, spilled } = targetsOf(parsed);
+function describeSearch(
+  parsed: ParsedArguments,
+  reach: Reach | undefined,
+  isSafe: boolean,
+  readsInput: boolean,
+): FileAccess {
+  const { named, spilled } = listSearchTargets(parsed);
   const targets = [...named.length || readsInput ? named : [CURRENT_DIR], ...spilled]
     .filter(({ value }) => value !== "/dev/null");
   const files = reach ? reaching(targets, reach) : targets;
   const listsNames = hasOption(parsed, LISTS_NAMES) && parsed.options.every(({ name }) => KEEPS_NAMES.test(name));
   return {
     kind: isSafe ? "reads" : "other",
-    reads: [...hasOption(parsed, /^files$/) ? targets : files, ...valuesOf(parsed, PATTERN_FILE)],
+    reads: [...hasOption(parsed, /^files$/) ? targets : files, ...listOptionValues(parsed, PATTERN_FILE)],
     writes: [],
     ...listsNames && files.length > 0 && { lists: files },
   };
@@ -69,9 +74,9 @@ export function grepSearch(args: readonly Word[]): FileAccess | undefined {
   const parsed = parseOptions(args, GREP);
   if (!parsed) return undefined;
   const followsLinks = hasOption(parsed, /^(R|dereference-recursive)$/);
-  if (!followsLinks && !hasOption(parsed, /^(r|recursive)$/)) return searchOf(parsed, undefined, true, true);
-  const skipped = valuesOf(parsed, /^exclude-dir$/).filter(isCertainPattern).map(({ value }) => value);
-  return searchOf(parsed, { by: "walk", tests: grepTests(parsed), skipped, followsLinks }, !followsLinks, false);
+  if (!followsLinks && !hasOption(parsed, /^(r|recursive)$/)) return describeSearch(parsed, undefined, true, true);
+  const skipped = listOptionValues(parsed, /^exclude-dir$/).filter(isCertainPattern).map(({ value }) => value);
+  return describeSearch(parsed, { by: "walk", tests: grepTests(parsed), skipped, followsLinks }, !followsLinks, false);
 }
 
 function isCertainPattern({ kind, value }: Word): boolean {
@@ -102,13 +107,13 @@ export function rgSearch(args: readonly Word[], isPiped: boolean): FileAccess | 
     `${name.length > 1 ? "--" : "-"}${name}`,
     ...value ? [value.value] : [],
   ]);
-  return searchOf(parsed, { by: "rg", options }, true, isPiped && !hasOption(parsed, /^(f|files?)$/));
+  return describeSearch(parsed, { by: "rg", options }, true, isPiped && !hasOption(parsed, /^(f|files?)$/));
 }
 
 export function gitGrepSearch(args: readonly Word[]): FileAccess | undefined {
   const parsed = parseOptions(args, GIT_GREP);
   if (!parsed) return undefined;
-  const { named, spilled } = targetsOf(parsed);
+  const { named, spilled } = listSearchTargets(parsed);
   const afterDashes = parsed.operands.length - parsed.beforeDashes;
   const revisions = named.slice(0, Math.max(0, named.length - afterDashes)).map(({ value }) => value);
   // `REV:folder` names a tree whose paths are not those of the current folder.
@@ -119,7 +124,7 @@ export function gitGrepSearch(args: readonly Word[]): FileAccess | undefined {
     listFiles([`--with-tree=${tree}`, "--", ...pathspecs.slice(revisions.length)])
   );
   const reach = { ...reachByGit(listFiles([...options, "--", ...pathspecs]), ...inRevisions), objects: revisions };
-  const reads = [...reaching([CURRENT_DIR], reach), ...pathsIn(named), ...valuesOf(parsed, PATTERN_FILE)];
+  const reads = [...reaching([CURRENT_DIR], reach), ...pathsIn(named), ...listOptionValues(parsed, PATTERN_FILE)];
   return { kind: "reads", reads, writes: [] };
 }
 

@@ -114,13 +114,13 @@ export function unwrap({ words, assignments }: Pick<SimpleCommand, "words" | "as
 }
 
 /** A `Bash` specifier with single spaces, and with `cmd:*` written as `cmd *`. */
-function wildcardOf(specifier: string): string {
+function normalizeSpecifier(specifier: string): string {
   return specifier.replace(/\s+/g, " ").replace(/:\*$/, " *");
 }
 
 /** `cmd:*` and `cmd *` match the bare command too, and need a word boundary. */
 export function matchesLine(specifier: string, line: string): boolean {
-  const pattern = wildcardOf(specifier);
+  const pattern = normalizeSpecifier(specifier);
   return matchesWildcard(pattern, line) || (pattern.endsWith(" *") && matchesWildcard(pattern.slice(0, -2), line));
 }
 
@@ -137,7 +137,7 @@ export function certainlyMatches(specifier: string, command: SimpleCommand): boo
 
 /** Whether `command` could be one that the specifier describes, through a wrapper, a path, options or a variable. */
 export function possiblyMatches(specifier: string, { words, likelyWords }: SimpleCommand): boolean {
-  const [prefix = ""] = wildcardOf(specifier).split("*");
+  const [prefix = ""] = normalizeSpecifier(specifier).split("*");
   // `xargs git` gets the rest of its words from its input.
   const takesArgsFromInput = words.some((word) => /^(xargs|parallel)$/.test(basename(word.value)));
   const fits = (program: string, args: Word[]): boolean => {
@@ -161,7 +161,7 @@ export function possiblyMatches(specifier: string, { words, likelyWords }: Simpl
 /** Whether the command has the specifier's options, in any order and spelling, and matches it otherwise. */
 function matchesOptionSet(specifier: string, program: string, args: readonly Word[]): boolean {
   // The star in `rm -rf*` stands for more letters and for more words.
-  const pattern = wildcardOf(specifier).replace(/( -\w+)\*$/, "$1 *").replace(/ --[\w-]+\*$/, "$& *");
+  const pattern = normalizeSpecifier(specifier).replace(/( -\w+)\*$/, "$1 *").replace(/ --[\w-]+\*$/, "$& *");
   const rest = removeSharedOptions(pattern.split(" "), [program, ...args.map(({ value }) => value)]);
   return !!rest && matchesLine(rest.pattern, rest.line);
 }

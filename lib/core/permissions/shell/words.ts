@@ -21,7 +21,7 @@ export function variableName(node: bash.SyntaxNode): string | undefined {
 }
 
 /** The text that `$(cat <<'EOF' … EOF)` stands for. */
-export function constantOf(node: bash.SyntaxNode): string | undefined {
+export function readHeredocConstant(node: bash.SyntaxNode): string | undefined {
   if (node.type !== "CommandExpansion" || !node.text.startsWith("$(") || node.script?.errors?.length) return undefined;
   const [statement, ...more] = node.script?.commands ?? [];
   const command = statement?.command;
@@ -36,8 +36,8 @@ export function constantOf(node: bash.SyntaxNode): string | undefined {
 }
 
 /** One word, or several where braces expand. */
-export function wordsOf(node: bash.Word | bash.Assignment, bindings: Bindings): Word[] {
-  const word = wordOf(node, bindings);
+export function expandShellWord(node: bash.Word | bash.Assignment, bindings: Bindings): Word[] {
+  const word = readShellWord(node, bindings);
   const hasBraces = node.type === "Word" && node.parts?.some(({ type }) => type === "BraceExpansion");
   if (!hasBraces || !/^[\w./*?=@%+:,{}-]+$/.test(node.text)) return [word];
   let texts = [node.text];
@@ -54,10 +54,10 @@ export function wordsOf(node: bash.Word | bash.Assignment, bindings: Bindings): 
   return texts.filter(Boolean).map((text) => ({ text, value: text, kind: /[*?]/.test(text) ? "glob" : "literal" }));
 }
 
-export function wordOf(node: bash.Word | bash.Assignment, bindings: Bindings): Word {
+export function readShellWord(node: bash.Word | bash.Assignment, bindings: Bindings): Word {
   const { text } = node;
   if (node.type === "Assignment") {
-    const inner = node.value.type === "Word" && !node.index ? wordOf(node.value, bindings) : undefined;
+    const inner = node.value.type === "Word" && !node.index ? readShellWord(node.value, bindings) : undefined;
     return { text, value: `${node.name}=${inner?.value ?? ""}`, kind: inner?.kind ?? "dynamic" };
   }
   if (isInert(node)) return { text, value: node.value, kind: "inert" };
@@ -70,7 +70,7 @@ export function wordOf(node: bash.Word | bash.Assignment, bindings: Bindings): W
   const bound = only && bindings.get(variableName(only.part) ?? "");
   if (only && bound?.kind === "glob") return { ...bound, text, ...!only.isQuoted && { splits: true } };
 
-  const pieces = parts.map(({ part, isQuoted }) => pieceOf(part, isQuoted, bindings));
+  const pieces = parts.map(({ part, isQuoted }) => readWordPart(part, isQuoted, bindings));
   const has = (kind: Word["kind"]): boolean => pieces.some((piece) => piece.kind === kind);
   const kind = /^~[^/]/.test(text) ? "dynamic" : (["dynamic", "variable", "glob"] as const).find(has) ?? "literal";
   const value = pieces.length ? pieces.map((piece) => piece.value).join("") : node.value;
@@ -79,11 +79,11 @@ export function wordOf(node: bash.Word | bash.Assignment, bindings: Bindings): W
   return { text, value: isQuotedTilde ? `./${value}` : value, kind };
 }
 
-function pieceOf(part: bash.WordPart, isQuoted: boolean, bindings: Bindings): Pick<Word, "value" | "kind"> {
+function readWordPart(part: bash.WordPart, isQuoted: boolean, bindings: Bindings): Pick<Word, "value" | "kind"> {
   if ("value" in part) return { value: part.value, kind: part.type === "Glob" ? "glob" : "literal" };
   const name = variableName(part);
   const bound = bindings.get(name ?? "");
-  const value = bound?.kind === "literal" ? bound.value : constantOf(part);
+  const value = bound?.kind === "literal" ? bound.value : readHeredocConstant(part);
   // Outside quotes the shell splits a value at blanks, expands its wildcards, and drops it if it is empty.
   if (value !== undefined && (isQuoted || /^[^\s*?[]+$/.test(value))) return { value, kind: "literal" };
   return { value: part.text, kind: name || (isQuoted && part.type === "CommandExpansion") ? "variable" : "dynamic" };

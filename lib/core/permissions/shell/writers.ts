@@ -1,5 +1,5 @@
 /** Programs that need an allow rule, but whose words still tell which files they change or take in whole. */
-import { operandsOf, pathsIn, withValue } from "./arguments.ts";
+import { listOperands, pathsIn, withValue } from "./arguments.ts";
 import { type FileAccess, reaching, realFiles } from "../file_access.ts";
 import { valuesAfter } from "./options.ts";
 import { WHOLE_FOLDER } from "../reach.ts";
@@ -37,7 +37,7 @@ const SEARCHES = /^(ag|ack|ugrep|rgrep)$/;
 const WRITES_LAST_OPERAND = /^(ln|install|rsync)$/;
 
 export function unknownProgramAccess(program: string, args: Word[]): FileAccess {
-  const operands = operandsOf(args);
+  const operands = listOperands(args);
   const trigger = CHANGES_OPERANDS.get(program);
   const ownOption = OWN_WRITES_TO.get(program);
   const ddFiles = (key: string): Word[] =>
@@ -51,14 +51,14 @@ export function unknownProgramAccess(program: string, args: Word[]): FileAccess 
     ...ddFiles("of="),
   ];
   const named = pathsIn([...args, ...ddFiles("if=")]);
-  return { kind: "other", reads: readsOf(program, args, named), writes: realFiles(writes) };
+  return { kind: "other", reads: listReads(program, args, named), writes: realFiles(writes) };
 }
 
 /** The `named` paths, with all below them if the program searches or packs folders. */
-function readsOf(program: string, args: Word[], named: Word[]): Word[] {
+function listReads(program: string, args: Word[], named: Word[]): Word[] {
   if (SEARCHES.test(program)) {
     // After an option, an operand may be that option's value.
-    const isFolderGiven = args.length > 1 && operandsOf(args).length === args.length;
+    const isFolderGiven = args.length > 1 && listOperands(args).length === args.length;
     return unknownSearch(args, isFolderGiven, true);
   }
   const unpacksOrLists = program === "tar" && hasMatch(args.slice(0, 1), /^(-?[a-z]*[xt]|--extract)/);

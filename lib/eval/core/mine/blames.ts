@@ -53,16 +53,16 @@ const REVERT = new RegExp(
 );
 const FOLLOW_UP = new RegExp(`\\b(?:follow[ -]?up(?: to| from| for)?|amends):? ${COMMITS_OR_PULL_REQUEST}`, "gi");
 
-export function subjectOf(message: string): string {
+export function readCommitSubject(message: string): string {
   return message.trimStart().replace(/\n[^]*/, "").trim();
 }
 
 /** The commits that a message blames, the plainest statement first. */
 export function blamesIn(message: string): Blame[] {
   const text = message.replace(/\s+/g, " ");
-  const subject = subjectOf(message);
+  const subject = readCommitSubject(message);
   const find = (pattern: RegExp, kind: BlameKind): Blame[] =>
-    [...text.matchAll(pattern)].flatMap(referencesOf).map((reference) => ({ ...reference, kind }));
+    [...text.matchAll(pattern)].flatMap(parseReferences).map((reference) => ({ ...reference, kind }));
 
   const reverts = find(REVERT, "revert");
   const reverted = /^revert:? "(.+)"(?: \(#\d+\))?$/i.exec(subject)?.[1];
@@ -76,7 +76,7 @@ export function blamesIn(message: string): Blame[] {
   ];
 }
 
-function referencesOf({ groups }: RegExpMatchArray): Reference[] {
+function parseReferences({ groups }: RegExpMatchArray): Reference[] {
   if (groups?.pullRequest) return [{ pullRequest: groups.pullRequest }];
   const commits = groups?.commits ?? "";
   return [...commits.matchAll(new RegExp(COMMIT, "gi"))].map(([, hash, subject]) => ({
@@ -94,8 +94,8 @@ export function mentionsIn(message: string): Reference[] {
 }
 
 /** The pull request that a commit landed, as GitHub and GitLab record it, or as one merged by hand closes it. */
-export function pullRequestOf(message: string): string | undefined {
-  const match = /^Merge pull request #(\d+) |\(#(\d+)\)$/.exec(subjectOf(message)) ??
+export function findMergedPullRequest(message: string): string | undefined {
+  const match = /^Merge pull request #(\d+) |\(#(\d+)\)$/.exec(readCommitSubject(message)) ??
     /^See merge request \S*!(\d+)$/m.exec(message) ?? /^Closes #(\d+)$/m.exec(message);
   return match?.[1] ?? match?.[2];
 }

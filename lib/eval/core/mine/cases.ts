@@ -69,10 +69,10 @@ export function areEnough(cases: MinedCase[], wanted: number): boolean {
 }
 
 /** The unblamed commits from about the time of each case, which have had as long to be blamed. */
-export function neighboursOf(cases: MinedCase[], graph: CommitGraph): Commit[] {
+export function listNeighbours(cases: MinedCase[], graph: CommitGraph): Commit[] {
   const unblamed = graph.unblamed();
   const near = cases.flatMap(({ commit }) => {
-    const next = unblamed.findIndex((other) => graph.positionOf(other) > graph.positionOf(commit));
+    const next = unblamed.findIndex((other) => graph.getPosition(other) > graph.getPosition(commit));
     const start = Math.max(0, (next < 0 ? unblamed.length : next) - NEIGHBOURS / 2);
     return unblamed.slice(start, start + NEIGHBOURS);
   });
@@ -81,15 +81,15 @@ export function neighboursOf(cases: MinedCase[], graph: CommitGraph): Commit[] {
 
 /** For each case, the candidate that is most like it in size, if any is. Code is matched with code. */
 export function cleanCases(cases: MinedCase[], candidates: Commit[], sizes: Map<string, Size>): MinedCase[] {
-  const sizeOf = (commit: Commit): Size => sizes.get(commit.hash)!;
+  const getSize = (commit: Commit): Size => sizes.get(commit.hash)!;
   const free = new Map(
-    candidates.filter((commit) => sizeOf(commit).lines && !isTooLarge(sizeOf(commit)))
-      .map((commit) => [commit, sizeOf(commit).paths.some(isCode)]),
+    candidates.filter((commit) => getSize(commit).lines && !isTooLarge(getSize(commit)))
+      .map((commit) => [commit, getSize(commit).paths.some(isCode)]),
   );
   return cases.flatMap((each) => {
     let best: { commit: Commit; ratio: number } | undefined;
     for (const [commit, hasCode] of free) {
-      const lengths = [commit, each.commit].map((one) => sizeOf(one).lines + SIZE_SLACK);
+      const lengths = [commit, each.commit].map((one) => getSize(one).lines + SIZE_SLACK);
       const ratio = Math.max(...lengths) / Math.min(...lengths);
       const isAlike = ratio <= MAX_SIZE_RATIO && (hasCode || !isInCode(each));
       if (isAlike && ratio < (best?.ratio ?? Infinity)) best = { commit, ratio };

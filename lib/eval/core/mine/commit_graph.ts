@@ -1,4 +1,11 @@
-import { type BlameKind, blamesIn, mentionsIn, pullRequestOf, type Reference, subjectOf } from "./blames.ts";
+import {
+  type BlameKind,
+  blamesIn,
+  findMergedPullRequest,
+  mentionsIn,
+  readCommitSubject,
+  type Reference,
+} from "./blames.ts";
 
 export interface Commit {
   hash: string;
@@ -37,8 +44,8 @@ export class CommitGraph {
   constructor(readonly commits: Commit[], readonly isShallow: boolean) {
     for (const [position, commit] of commits.entries()) {
       this.positions.set(commit.hash, position);
-      const pullRequest = pullRequestOf(commit.message);
-      const names = [`hash ${commit.hash.slice(0, MIN_HASH_CHARS)}`, `subject ${subjectOf(commit.message)}`];
+      const pullRequest = findMergedPullRequest(commit.message);
+      const names = [`hash ${commit.hash.slice(0, MIN_HASH_CHARS)}`, `subject ${readCommitSubject(commit.message)}`];
       for (const name of pullRequest ? [...names, `pull ${pullRequest}`] : names) {
         const named = this.byName.get(name);
         if (named) named.push(commit);
@@ -47,7 +54,7 @@ export class CommitGraph {
     }
   }
 
-  positionOf(commit: Commit): number {
+  getPosition(commit: Commit): number {
     return this.positions.get(commit.hash)!;
   }
 
@@ -115,7 +122,7 @@ export class CommitGraph {
 
   /** Whether `ancestor` is the commit `hash` or comes before it. */
   private leadsTo(ancestor: Commit, hash: string | undefined): boolean {
-    const last = this.positionOf(ancestor);
+    const last = this.getPosition(ancestor);
     // A loop over a set also visits what is added to it meanwhile.
     const reached = new Set(hash ? [hash] : []);
     for (const each of reached) {
@@ -131,7 +138,7 @@ export class CommitGraph {
     const mainline = new Set(merge.parents.slice(0, 1));
     const pending = new Set(merge.parents.slice(1));
     const merged: Commit[] = [];
-    for (const commit of this.commits.slice(this.positionOf(merge) + 1)) {
+    for (const commit of this.commits.slice(this.getPosition(merge) + 1)) {
       if (!pending.size) break;
       const isPending = pending.delete(commit.hash);
       if (mainline.has(commit.hash)) {

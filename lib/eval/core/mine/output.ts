@@ -1,6 +1,6 @@
 import { brief, plural, printable } from "../../../core/text/plain.ts";
 import type { Place } from "../suite.ts";
-import { subjectOf } from "./blames.ts";
+import { readCommitSubject } from "./blames.ts";
 import type { MinedCase } from "./cases.ts";
 import { type Commit, short, type Skip, type SkipReason } from "./commit_graph.ts";
 
@@ -42,7 +42,7 @@ function defectLines(fix: Commit, { file, lines }: Place, others: Place[]): stri
   return [
     `      - file: ${quoted(file)} # fixed by ${short(fix)}`,
     `        lines: [${lines.join(", ")}]`,
-    `        note: ${quoted(brief(subjectOf(fix.message), MAX_NOTE_CHARS))}`,
+    `        note: ${quoted(brief(readCommitSubject(fix.message), MAX_NOTE_CHARS))}`,
     ...others.length ? ["        also:"] : [],
     ...others.map(({ file, lines }) => `          - { file: ${quoted(file)}, lines: [${lines.join(", ")}] }`),
   ];
@@ -63,7 +63,7 @@ export function suiteText(cases: MinedCase[]): string {
 }
 
 /** What was left out, and why. */
-export function warningsOf({ skips, isShallow }: Mined): string[] {
+export function listMiningWarnings({ skips, isShallow }: Mined): string[] {
   const warnings = Object.entries(REASONS).flatMap(([reason, why]) => {
     const names = [...new Set(skips.filter((skip) => skip.reason === reason).map(({ name }) => name))];
     const examples = names.slice(0, MAX_EXAMPLES).join(", ") + (names.length > MAX_EXAMPLES ? ", …" : "");
@@ -73,7 +73,7 @@ export function warningsOf({ skips, isShallow }: Mined): string[] {
   return isShallow ? [shallow, ...warnings] : warnings;
 }
 
-export function summaryOf({ cases, skips, commitCount, hasMore }: Mined): string {
+export function summarizeMining({ cases, skips, commitCount, hasMore }: Mined): string {
   const commits = plural(commitCount, "commit");
   if (!cases.length) {
     return skips.length

@@ -50,13 +50,13 @@ export function trace(diffs: Diffs): Place[] {
   for (const file of code.length ? code : diffs.fix) {
     const later = diffs.between.find(({ path }) => path === file.oldPath);
     const path = later?.oldPath ?? file.oldPath;
-    const laterEdits = later ? editsOf(later) : [];
+    const laterEdits = later ? listEdits(later) : [];
     const follow = (line: number): Clue[] =>
       linesBefore(laterEdits, line).flatMap((earlier) => {
         const rank = shown.get(path)?.get(earlier);
         return rank === undefined ? [] : [{ file: path, line: earlier, rank }];
       });
-    for (const { oldStart, removed, added } of editsOf(file)) {
+    for (const { oldStart, removed, added } of listEdits(file)) {
       const found = removed.flatMap((text, i) => {
         const followed = follow(oldStart + i);
         return followed.length ? followed : written.get(text.trim()) ?? [];
@@ -68,10 +68,10 @@ export function trace(diffs: Diffs): Place[] {
     }
   }
   const best = clues.reduce((rank, clue) => Math.min(rank, clue.rank), Infinity);
-  return placesOf(clues.filter(({ rank }) => rank === best));
+  return groupIntoPlaces(clues.filter(({ rank }) => rank === best));
 }
 
-function editsOf(file: FileChange): Edit[] {
+function listEdits(file: FileChange): Edit[] {
   const edits: Edit[] = [];
   for (const hunk of file.hunks) {
     let edit: Edit | undefined;
@@ -91,7 +91,7 @@ function shownLines(file: FileChange): Map<number, number> {
   for (const { newLine } of file.hunks.flatMap(({ lines }) => lines.filter(isOnNewSide))) {
     ranks.set(newLine, RANK.context);
   }
-  for (const { newStart, added } of editsOf(file)) {
+  for (const { newStart, added } of listEdits(file)) {
     added.forEach((_, i) => ranks.set(newStart + i, RANK.written));
     for (const line of added.length ? [] : [newStart - 1, newStart]) {
       if (ranks.has(line)) ranks.set(line, RANK.besideDeletion);
@@ -104,7 +104,7 @@ function shownLines(file: FileChange): Map<number, number> {
 function writtenOnce(files: FileChange[]): Map<string, Clue[]> {
   const byText = new Map<string, Clue[]>();
   for (const file of files.filter(({ path }) => isCode(path))) {
-    for (const { newStart, added } of editsOf(file)) {
+    for (const { newStart, added } of listEdits(file)) {
       for (const [i, text] of added.map((line) => line.trim()).entries()) {
         // Weaker than a line that could be followed.
         const clue = { file: file.path, line: newStart + i, rank: RANK.written + 1 };
@@ -127,7 +127,7 @@ function linesBefore(edits: Edit[], line: number): number[] {
 }
 
 /** Joins near lines into places, and keeps the longest of them, in the order of the fix. */
-function placesOf(clues: Clue[]): Place[] {
+function groupIntoPlaces(clues: Clue[]): Place[] {
   const places: Place[] = [];
   for (const file of new Set(clues.map((clue) => clue.file))) {
     for (const line of clues.filter((clue) => clue.file === file).map((clue) => clue.line).sort((a, b) => a - b)) {

@@ -31,40 +31,40 @@ export interface Brief {
 }
 
 /** `persona` is the reviewer's body with its skills and memory. */
-export function briefOf(
+export function writeBrief(
   job: ReviewJob,
   part: Part,
   definition: Definition,
   workspace: Workspace,
   persona: string = definition.body,
 ): Brief {
-  const reviewers = reviewersOf(job, part, workspace);
-  const guidelines = guidelinesOf(job, part, definition, workspace);
-  const allAgree = reviewers.every((other) => guidelinesOf(job, part, other, workspace) === guidelines);
+  const reviewers = listReviewers(job, part, workspace);
+  const guidelines = writeGuidelines(job, part, definition, workspace);
+  const allAgree = reviewers.every((other) => writeGuidelines(job, part, other, workspace) === guidelines);
   return {
-    shared: paragraphs([changeOf(job, part), allAgree && guidelines]),
+    shared: paragraphs([writeChange(job, part), allAgree && guidelines]),
     own: paragraphs([
       !allAgree && guidelines,
       persona && tell("persona", { text: persona }),
-      openFindingsOf(job, part, definition),
+      writeOpenFindings(job, part, definition),
       `${tell("answer")} ${job.failOn === "none" ? tell("advisory") : tell("blocks", { severity: job.failOn })}`,
     ]),
     isCached: reviewers.length > 1 && Buffer.byteLength(part.widened ?? part.diff) >= MIN_CACHED_BYTES,
   };
 }
 
-export function reviewersOf(job: ReviewJob, part: Part, { config }: Pick<Workspace, "config">): Definition[] {
+export function listReviewers(job: ReviewJob, part: Part, { config }: Pick<Workspace, "config">): Definition[] {
   return [...new Set((part.reviewers ?? job.reviewers).map((name) => definitionNamed(name, "--reviewers", config)))];
 }
 
 const changes = new WeakMap<Part, string>();
 
 /** The task, the context and the diff. They are long and the same for all reviewers, so they are put together once. */
-function changeOf(job: ReviewJob, part: Part): string {
+function writeChange(job: ReviewJob, part: Part): string {
   const diff = part.widened ?? part.diff;
   const text = changes.get(part) ?? paragraphs([
     tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
-    contextOf(job, part),
+    writeContext(job, part),
     part.files?.length === 0 ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
   ]);
   changes.set(part, text);
@@ -76,7 +76,7 @@ function paragraphs(texts: readonly (string | false | undefined)[]): string {
 }
 
 /** All that the change's author wrote, apart from the diff. */
-function contextOf(job: ReviewJob, part: Part): string {
+function writeContext(job: ReviewJob, part: Part): string {
   const { commits = [], changed } = job;
   const shown = new Set(part.files);
   const text = paragraphs([
@@ -101,7 +101,7 @@ function fileRow({ file, oldPath, added, removed, skipped }: ChangedFile, shown:
 }
 
 /** A note may quote the change, so it is data like the change. */
-function openFindingsOf(job: ReviewJob, part: Part, { name }: Definition): string {
+function writeOpenFindings(job: ReviewJob, part: Part, { name }: Definition): string {
   const rows = findingsToJudge(job, part, name)
     .map(({ id, file, line, severity, note }) => JSON.stringify({ id, file, line, severity, note }));
   return rows.length ? tell("openFindings", { list: defuse(rows.join("\n")).text }) : "";
@@ -125,7 +125,7 @@ function listWithin<Item>(limit: number, items: readonly Item[], rowOf: (item: I
 }
 
 /** What every agent starts with, then the part's further guidelines, less the imports that the reviewer may not read. */
-function guidelinesOf(job: ReviewJob, part: Part, definition: Definition, workspace: Workspace): string {
+function writeGuidelines(job: ReviewJob, part: Part, definition: Definition, workspace: Workspace): string {
   const { config, cwd, root, home } = workspace;
   if (definition.omitClaudeMd || !config.features.childInstructions) return "";
   const hide = hiddenFrom("Read", {

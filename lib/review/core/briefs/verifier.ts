@@ -20,7 +20,7 @@ export interface Ruling {
 export const RULING_SCHEMA = toWireSchema(v.strictObject({ upheld: v.boolean(), reason: v.string() }));
 
 /** The user's agent of that name, or else the bundled one. That is not in the catalog, as no model has a use for it. */
-export function verifierOf({ definitions }: Pick<Config, "definitions">): Definition {
+export function findVerifier({ definitions }: Pick<Config, "definitions">): Definition {
   return definitions.find(({ name }) => name === VERIFIER) ?? bundled(VERIFIER, READ_TOOLS, {
     description: "Read-only. Tries to refute one finding of a review from the code.",
     body: VERIFIER_PROMPT,

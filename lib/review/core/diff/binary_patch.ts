@@ -8,7 +8,7 @@ const LENGTHS = BASE85.slice(10, 62);
 const MAX_BYTES = 256 * 2 ** 20;
 
 /** The content that a block of `git diff --binary` holds. Undefined for a delta, and for data that cannot be read. */
-export function contentOf(block: BinaryBlock | undefined): string | undefined {
+export function decodeBinaryBlock(block: BinaryBlock | undefined): string | undefined {
   if (block?.kind !== "literal") return undefined;
   const packed = new Uint8Array(block.lines.length * LENGTHS.length + 4);
   const view = new DataView(packed.buffer);

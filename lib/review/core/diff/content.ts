@@ -17,7 +17,7 @@ export function isText(text: string, wasText = false): boolean {
 }
 
 /** The ids of a file's old and new content, as its `index` line gives them. A side that does not exist is null. */
-export function blobsOf({ header }: FileChange): [before?: string | null, after?: string | null] {
+export function readBlobIds({ header }: FileChange): [before?: string | null, after?: string | null] {
   const [, before, after] = header.map((line) => /^index ([0-9a-f]+)\.\.([0-9a-f]+)/.exec(line)).find(Boolean) ?? [];
   const orNull = (id?: string): string | null | undefined => /^0+$/.test(id ?? "") ? null : id;
   return before ? [orNull(before), orNull(after)] : [];

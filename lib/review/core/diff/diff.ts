@@ -57,7 +57,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
   let inMessage = false;
   for (let i = 0; i < lines.length; i++) {
     const [line, next] = [withoutCr(lines[i]), withoutCr(lines[i + 1])];
-    const inHeaderOf: FileChange | undefined = file && !file.hunks.length && !file.binary ? file : undefined;
+    const headerOwner: FileChange | undefined = file && !file.hunks.length && !file.binary ? file : undefined;
     inMessage = inMessage ? !/^(---|diff --)/.test(line) : MAIL_START.test(line);
     const omitted = !inMessage && OMITTED_CHANGES.find(([pattern]) => pattern.test(line));
     if (omitted) {
@@ -66,7 +66,7 @@ export function parseDiff(text: string, name: string): FileChange[] {
       file = open(pathInGitLine(line), [line]);
     } else if (line.startsWith("--- ") && next.startsWith("+++ ")) {
       i++;
-      file = inHeaderOf?.header[0]?.startsWith("diff ") ? inHeaderOf : open("", []);
+      file = headerOwner?.header[0]?.startsWith("diff ") ? headerOwner : open("", []);
       file.header.push(line, next);
       if (!file.header.some((own) => /^(rename|copy|new file|deleted file) /.test(own))) {
         Object.assign(file, pathsIn(line, next));
@@ -82,13 +82,13 @@ export function parseDiff(text: string, name: string): FileChange[] {
       );
       i += hunk.lines.length;
     } else if (/^(Binary files .* differ|GIT binary patch)$/s.test(line)) {
-      file = inHeaderOf ?? open(stripPrefix(/ and (.*)/s.exec(line.replace(/ differ$/, ""))?.[1] ?? ""), [line]);
+      file = headerOwner ?? open(stripPrefix(/ and (.*)/s.exec(line.replace(/ differ$/, ""))?.[1] ?? ""), [line]);
       file.binary = true;
       if (line.startsWith("GIT")) i = readBinaryData(lines, i, file);
-    } else if (inHeaderOf && GIT_HEADER.test(line)) {
-      inHeaderOf.header.push(line);
+    } else if (headerOwner && GIT_HEADER.test(line)) {
+      headerOwner.header.push(line);
       const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
-      if (path) inHeaderOf[side === "to" ? "path" : "oldPath"] = unquote(path);
+      if (path) headerOwner[side === "to" ? "path" : "oldPath"] = unquote(path);
     } else if (file?.hunks.length && /^[ +-]/.test(line) && !MAIL_SEPARATOR.test(line)) {
       fail(i, "this line lies outside the range of its hunk");
     } else if (line) {

@@ -1,5 +1,5 @@
 import { BadInput } from "../../../core/bad_input.ts";
-import { blobsOf } from "./content.ts";
+import { readBlobIds } from "./content.ts";
 import { type FileChange, parseDiff } from "./diff.ts";
 import { printLine } from "./hunk.ts";
 
@@ -39,7 +39,9 @@ function isWhole(file: FileChange): boolean {
   if (file.binaryData) return file.binaryData.length > 0 && file.binaryData.every(({ isClosed }) => isClosed);
   if (file.hunks.length || file.binary) return true;
   if (has("--- ")) return false;
-  if (has("index ")) return blobsOf(file).includes(null) && blobsOf(file).some((id) => EMPTY_BLOB.test(id ?? ""));
+  if (has("index ")) {
+    return readBlobIds(file).includes(null) && readBlobIds(file).some((id) => EMPTY_BLOB.test(id ?? ""));
+  }
   if (has("similarity ") && !has("similarity index 100%")) return false;
   const isMoved = has("similarity ") || has("rename ") || has("copy ");
   return isMoved ? has("rename to ") || has("copy to ") : has("new mode ");

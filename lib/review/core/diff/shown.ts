@@ -22,16 +22,16 @@ export interface ShownFile {
 export function shownFile({ path, header, hunks }: FileChange): ShownFile {
   const isDeleted = header.some((line) => /^(deleted file mode |\+\+\+ \/dev\/null(\t|$))/.test(line));
   const file: ShownFile = { path, hunks: [], changed: [], ...isDeleted && { isDeleted } };
-  const numberOf = (line: DiffLine): number => isDeleted ? line.oldLine : line.newLine;
+  const getNumber = (line: DiffLine): number => isDeleted ? line.oldLine : line.newLine;
   for (const hunk of hunks) {
     const lines = hunk.lines.filter(isDeleted ? isOnOldSide : isOnNewSide);
     if (!lines[0]) continue;
-    const first = numberOf(lines[0]);
+    const first = getNumber(lines[0]);
     file.hunks.push({
       range: [first, first + lines.length - 1],
       digests: lineDigests(lines.map(({ text }) => text)).join(" "),
     });
-    for (const line of lines.filter(isChanged)) addLine(file.changed, numberOf(line));
+    for (const line of lines.filter(isChanged)) addLine(file.changed, getNumber(line));
   }
   return file;
 }

@@ -14,8 +14,8 @@ export function withVersion(
 ): FileChange[] {
   const byPath = Map.groupBy(shown, ({ path }) => path);
   const isShown = (other: FileChange): boolean => {
-    const edits = editsOf(other);
-    return !!byPath.get(other.path)?.some((file) => isSubsequence(edits, editsOf(file)));
+    const edits = listEdits(other);
+    return !!byPath.get(other.path)?.some((file) => isSubsequence(edits, listEdits(file)));
   };
   const label = tell(version === "committed" ? "versionCommitted" : "versionStaged");
   const unseen = others.filter((other) => !isShown(other));
@@ -23,7 +23,7 @@ export function withVersion(
 }
 
 /** What a change does to a file, in order. Each line carries the place in the base at which it goes or comes. */
-function editsOf({ header, hunks, binary }: FileChange): string[] {
+function listEdits({ header, hunks, binary }: FileChange): string[] {
   const edits = [...header.filter((line) => CHANGE_OF_KIND.test(line)), ...binary ? ["binary"] : []];
   for (const { lines } of hunks) {
     // The last line of the base that stays.

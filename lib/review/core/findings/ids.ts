@@ -42,7 +42,7 @@ export function linesOfText(text: string): KnownLines {
 }
 
 /** The anchor of each line, by its number. */
-export function anchorsOf(lines: KnownLines): Map<number, Anchor> {
+export function makeAnchors(lines: KnownLines): Map<number, Anchor> {
   const counts = new Map<string, number>();
   return new Map(lines.map(([line, digest]) => {
     const occurrence = (counts.get(digest) ?? 0) + 1;
@@ -58,5 +58,5 @@ export function findingId(reviewer: string, path: string, { digest, occurrence }
 
 /** The line at which a finding of `reviewer` in `path` would have this id, if there still is one. */
 export function lineOfId(id: string, reviewer: string, path: string, lines: KnownLines): number | undefined {
-  return [...anchorsOf(lines)].find(([, anchor]) => findingId(reviewer, path, anchor) === id)?.[0];
+  return [...makeAnchors(lines)].find(([, anchor]) => findingId(reviewer, path, anchor) === id)?.[0];
 }

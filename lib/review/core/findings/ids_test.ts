@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { parseDiff } from "../diff/diff.ts";
 import { parseHunk } from "../diff/hunk.ts";
-import { anchorsOf, findingId, lineDigest, lineOfId, linesOfText } from "./ids.ts";
+import { findingId, lineDigest, lineOfId, linesOfText, makeAnchors } from "./ids.ts";
 import { digestAt, isInDiff, isOnChangedLine, linesOfShown, reviewedLines, shownFile } from "../diff/shown.ts";
 
 const linesOf = (lines) => linesOfText(`${lines.join("\n")}\n`);
 const idAt = (lines, line, reviewer = "a", path = "x.py") =>
-  findingId(reviewer, path, anchorsOf(linesOf(lines)).get(line));
+  findingId(reviewer, path, makeAnchors(linesOf(lines)).get(line));
 const code = fc.array(fc.constantFrom("a()", "b()", "}", ""), { minLength: 1 });
 const others = fc.array(fc.constantFrom("c()", "d()"));
 

@@ -2,7 +2,7 @@ import { distinct } from "../../../core/data.ts";
 import { tell } from "../briefs/wording.ts";
 import type { FileChange } from "../diff/diff.ts";
 import type { ReviewFinding } from "./findings.ts";
-import { anchorsOf, findingId, unknownAnchor } from "./ids.ts";
+import { findingId, makeAnchors, unknownAnchor } from "./ids.ts";
 import { OWN_REVIEWER } from "./settle.ts";
 import { linesOfShown, shownFile } from "../diff/shown.ts";
 
@@ -36,7 +36,7 @@ export function leaksIn(files: readonly FileChange[], secrets: readonly string[]
 export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
   // Every line that holds the secret is an added one, so the diff is enough to count its occurrences.
   const anchors = new Map(
-    [...new Set(leaks.map(({ file }) => file))].map((file) => [file, anchorsOf(linesOfShown(shownFile(file)))]),
+    [...new Set(leaks.map(({ file }) => file))].map((file) => [file, makeAnchors(linesOfShown(shownFile(file)))]),
   );
   const findings = leaks.map(({ file, line }): ReviewFinding => ({
     file: file.path,

@@ -4,7 +4,7 @@ import { within } from "../../../core/permissions/paths.ts";
 import type { FileChange } from "../diff/diff.ts";
 
 /** Each renamed file's new name by its old one, unless another file of the change now has that name. */
-export function renamesOf(files: readonly FileChange[]): Record<string, string> {
+export function listRenames(files: readonly FileChange[]): Record<string, string> {
   const paths = new Set(files.map(({ path }) => path));
   const renamed = files.filter(({ header, oldPath, version }) =>
     !version && !paths.has(oldPath) && header.some((line) => line.startsWith("rename from "))

@@ -48,13 +48,13 @@ export const OWN_REVIEWER = "deputy";
 /** Decides which findings count, and whether the gate passes. */
 export function settle(evidence: Evidence): Settled {
   const { failOn, shown, answers, carried = [], fixed = [], own = [] } = evidence;
-  const fresh = answers.flatMap(findingsOf);
-  const known = new Set(carried.flatMap(findingsOf).map(findingKey));
+  const fresh = answers.flatMap(listFindings);
+  const known = new Set(carried.flatMap(listFindings).map(findingKey));
   // A finding that is said again word for word is no rewording of another on its line.
   const reworded = fresh.filter((one) => !excuseFor(one, evidence) && !known.has(findingKey(one)));
-  const earlier = carried.flatMap(findingsOf).filter((old) => !reworded.some((one) => restates(one, old)));
+  const earlier = carried.flatMap(listFindings).filter((old) => !reworded.some((one) => restates(one, old)));
   const all = mergeAroundWaivers(
-    [...fresh, ...earlier, ...findingsOf({ reviewer: OWN_REVIEWER, findings: own })],
+    [...fresh, ...earlier, ...listFindings({ reviewer: OWN_REVIEWER, findings: own })],
     evidence,
   );
 
@@ -76,7 +76,7 @@ export function settle(evidence: Evidence): Settled {
   const isSetAside = (one: ReviewFinding): boolean =>
     (excused.has(findingKey(one)) || !!excuseFor(one, evidence)) && !open.has(findingKey(one));
   const hasLapsed = (judgement: Judgement): boolean => {
-    const blocking = findingsOf(judgement).filter((one) => blocks(one, failOn));
+    const blocking = listFindings(judgement).filter((one) => blocks(one, failOn));
     return blocking.length > 0 && blocking.every(isSetAside);
   };
   const rejections = [...answers, ...carried].filter((one) => !one.approve && !hasLapsed(one));
@@ -91,14 +91,14 @@ export function settle(evidence: Evidence): Settled {
  */
 export function findingsToVerify(evidence: Evidence): ReviewFinding[] {
   const { failOn, carried = [], own = [] } = evidence;
-  const standing = [...carried.flatMap(findingsOf), ...own]
+  const standing = [...carried.flatMap(listFindings), ...own]
     .filter((one) => blocks(one, failOn) && !excuseFor(one, evidence));
   return settle(evidence).findings.filter((one) =>
     blocks(one, failOn) && !standing.some((old) => old.id === one.id || findingKey(old) === findingKey(one))
   );
 }
 
-function findingsOf({ reviewer, findings }: Omit<Judgement, "approve">): ReviewFinding[] {
+function listFindings({ reviewer, findings }: Omit<Judgement, "approve">): ReviewFinding[] {
   return findings.map((one) => ({ ...one, reviewers: one.reviewers ?? [reviewer] }));
 }
 

@@ -1,5 +1,5 @@
 import { BadInput } from "../../../core/bad_input.ts";
-import { type Definition, placeOf } from "../../../core/definitions/definition.ts";
+import { type Definition, locateField } from "../../../core/definitions/definition.ts";
 import type { FileChange } from "../diff/diff.ts";
 import { pathsMatcher } from "./globs.ts";
 import type { Skipped } from "../job.ts";
@@ -16,9 +16,9 @@ export interface ReviewerCoverage {
   notNeeded: string[];
 }
 
-export function coverageOf(reviewers: readonly Definition[], files: readonly Names[]): ReviewerCoverage {
+export function matchReviewers(reviewers: readonly Definition[], files: readonly Names[]): ReviewerCoverage {
   const broken = reviewers.find(({ lines, paths }) => lines.paths && !paths);
-  if (broken) throw new BadInput(`${placeOf(broken, "paths")}: a reviewer's paths must be a list of globs`);
+  if (broken) throw new BadInput(`${locateField(broken, "paths")}: a reviewer's paths must be a list of globs`);
   const matchers = new Map(reviewers.map(({ name, paths = [] }) => [name, pathsMatcher(paths)]));
   const covers = (reviewer: string, { path, oldPath }: Names): boolean =>
     [path, oldPath].some((name) => matchers.get(reviewer)!(name));

@@ -35,7 +35,7 @@ export function functionAround(lines: readonly string[], index: number, text: st
   if (heading === undefined) return undefined;
   let first = heading;
   while (first > 0 && DECORATOR.test(lines[first - 1] ?? "")) first--;
-  return { first: Math.max(first, index - MAX_REACH), last: endOf(lines, heading, index) };
+  return { first: Math.max(first, index - MAX_REACH), last: findEnd(lines, heading, index) };
 }
 
 export function saysDepth(line: string): boolean {
@@ -51,7 +51,7 @@ function continuesHeading(line: string): boolean {
   return CONTINUES_HEADING.test(line.slice(0, MAX_HEADING_CHARS));
 }
 
-function depthOf(line: string): number {
+function measureIndent(line: string): number {
   let depth = 0;
   for (let i = 0; line[i] === " " || line[i] === "\t"; i++) depth += line[i] === " " ? 1 : TAB_WIDTH;
   return depth;
@@ -61,12 +61,12 @@ function depthOf(line: string): number {
 function headingsAbove(lines: readonly string[], index: number, text: string): number[] {
   const isPresent = lines[index] === text;
   const headings = isPresent && !continuesHeading(text) && opensBlock(lines, index) ? [index] : [];
-  let depth = depthOf(text) + Number(continuesHeading(text));
+  let depth = measureIndent(text) + Number(continuesHeading(text));
   for (let at = index - 1; at >= Math.max(0, index - MAX_SEARCH) && depth > 0; at--) {
     const line = lines[at] ?? "";
-    if (depthOf(line) >= depth || !saysDepth(line)) continue;
+    if (measureIndent(line) >= depth || !saysDepth(line)) continue;
     const isContinued = continuesHeading(line) || CONTINUES_BODY.test(line);
-    depth = depthOf(line) + Number(isContinued);
+    depth = measureIndent(line) + Number(isContinued);
     if (!isContinued) headings.push(at);
   }
   return headings;
@@ -74,16 +74,16 @@ function headingsAbove(lines: readonly string[], index: number, text: string): n
 
 function opensBlock(lines: readonly string[], index: number): boolean {
   const next = lines.slice(index + 1, index + 1 + MAX_REACH).find(saysDepth);
-  return next !== undefined && (depthOf(next) > depthOf(lines[index] ?? "") || next.trim() === "{");
+  return next !== undefined && (measureIndent(next) > measureIndent(lines[index] ?? "") || next.trim() === "{");
 }
 
-function endOf(lines: readonly string[], heading: number, index: number): number {
-  const depth = depthOf(lines[heading] ?? "");
+function findEnd(lines: readonly string[], heading: number, index: number): number {
+  const depth = measureIndent(lines[heading] ?? "");
   let last = Math.max(heading, index - 1);
   for (let at = last + 1; at < lines.length && at <= index + MAX_REACH; at++) {
     const line = lines[at] ?? "";
     if (!saysDepth(line)) continue;
-    const isInside = depthOf(line) > depth || continuesHeading(line) || CONTINUES_BODY.test(line);
+    const isInside = measureIndent(line) > depth || continuesHeading(line) || CONTINUES_BODY.test(line);
     if (!isInside) return CLOSES.test(line) ? at : last;
     last = at;
   }

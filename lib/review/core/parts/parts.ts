@@ -27,38 +27,38 @@ export function splitIntoParts(
   widen: (file: FileChange) => string | undefined = () => undefined,
 ): Piece[][] {
   const pieces = files.flatMap((file): Piece[] => {
-    const texts = piecesOf(file, limit);
+    const texts = cutFile(file, limit);
     const widened = texts.length === 1 ? widen(file) : undefined;
     const bytes = widened ? shownBytes(widened) : Infinity;
     return texts.map((text) =>
       bytes <= limit ? { file, text, widened, bytes } : { file, text, bytes: shownBytes(text) }
     );
   });
-  const sizeOf = (group: readonly Piece[]): number => group.reduce((sum, { bytes }) => sum + bytes, 0);
-  const fits = (group: readonly Piece[]): boolean => sizeOf(group) <= limit;
+  const measureGroup = (group: readonly Piece[]): number => group.reduce((sum, { bytes }) => sum + bytes, 0);
+  const fits = (group: readonly Piece[]): boolean => measureGroup(group) <= limit;
   if (pieces.length && fits(pieces)) return [pieces];
   const groups = related(pieces, ({ file }) => file.path).flatMap((subjects) =>
     fits(subjects.flat())
       ? [subjects.flat()]
       : subjects.flatMap((subject) => fits(subject) ? [subject] : subject.map((piece) => [piece]))
   );
-  return pack(groups, sizeOf, limit).map((part) => part.flat());
+  return pack(groups, measureGroup, limit).map((part) => part.flat());
 }
 
 function shownBytes(diff: string): number {
   return Buffer.byteLength(numbered(diff));
 }
 
-export function diffOf(pieces: readonly Piece[]): string {
+export function joinPieces(pieces: readonly Piece[]): string {
   return pieces.map(({ text }) => text).join("");
 }
 
-function pack<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limit: number): Item[][] {
+function pack<Item>(items: readonly Item[], measureGroup: (item: Item) => number, limit: number): Item[][] {
   const packs: Item[][] = [];
   let current: Item[] = [];
   let room = 0;
   for (const item of items) {
-    const size = sizeOf(item);
+    const size = measureGroup(item);
     if (size > room) {
       packs.push(current = []);
       room = limit;
@@ -72,7 +72,7 @@ function pack<Item>(items: readonly Item[], sizeOf: (item: Item) => number, limi
 /** The most that its number adds to a line. */
 const MAX_NUMBER_BYTES = 24;
 
-function piecesOf(file: FileChange, limit: number): string[] {
+function cutFile(file: FileChange, limit: number): string[] {
   const header = `${file.header.join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
   // Most files are far from the limit, and need no measuring.

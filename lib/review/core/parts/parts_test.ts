@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { fc } from "../../../testing/mod.ts";
 import { parseDiff } from "../diff/diff.ts";
 import { numbered } from "../diff/numbering.ts";
-import { diffOf, splitIntoParts } from "./parts.ts";
+import { joinPieces, splitIntoParts } from "./parts.ts";
 
 function patchOf(name, hunks) {
   const bodies = hunks.map((lines, i) => {
@@ -25,7 +25,7 @@ function placedLines(patches) {
   return placed;
 }
 
-const diffsOf = (...args) => splitIntoParts(...args).map(diffOf);
+const diffsOf = (...args) => splitIntoParts(...args).map(joinPieces);
 
 Deno.test("every line is in exactly one part, under its own number, and no part is above the limit", async () => {
   const text = fc.tuple(fc.constantFrom("x", "é", "😀", "-- ", "@@ "), fc.oneof(fc.nat(10), fc.nat(600)));

@@ -14,7 +14,7 @@ interface Subject {
  * Both stay in the order of their first items.
  */
 export function related<Item>(items: readonly Item[], pathOf: (item: Item) => string): Item[][][] {
-  const subjects = items.map((item) => ({ item, ...subjectOf(pathOf(item)) }));
+  const subjects = items.map((item) => ({ item, ...findSubject(pathOf(item)) }));
   const sourceFolders = new Map<string, Set<string>>();
   for (const { stem, folder, isTest } of subjects) {
     if (!isTest) sourceFolders.set(stem, (sourceFolders.get(stem) ?? new Set()).add(folder));
@@ -31,7 +31,7 @@ export function related<Item>(items: readonly Item[], pathOf: (item: Item) => st
   return [...folders.values()].map((stems) => [...stems.values()]);
 }
 
-function subjectOf(path: string): Subject {
+function findSubject(path: string): Subject {
   const folders = path.split("/").slice(0, -1);
   const name = path.slice(path.lastIndexOf("/") + 1).replace(/(?<=.)\.[^.]*$/, "");
   return {

@@ -14,7 +14,7 @@ export function partsOfShard(parts: readonly Piece[][], shard: Shard): Omit<Shar
 }
 
 /** Gives each reviewer the pieces of a part that it `needs`. One that needs none of them gets no share. */
-export function sharesOf(
+export function shareOut(
   part: { index: number; pieces: readonly Piece[] },
   reviewers: readonly string[],
   needs: (reviewer: string, piece: Piece) => boolean,

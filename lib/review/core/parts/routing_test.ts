@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
 import { fc } from "../../../testing/mod.ts";
 import { blankDefinition } from "../../../core/definitions/definition.ts";
-import { coverageOf } from "./coverage.ts";
+import { matchReviewers } from "./coverage.ts";
 import { parseDiff } from "../diff/diff.ts";
 import { pathsMatcher } from "./globs.ts";
 import { splitIntoParts } from "./parts.ts";
-import { partsOfShard, sharesOf } from "./routing.ts";
+import { partsOfShard, shareOut } from "./routing.ts";
 
 /** What each glob means, said without a matcher. */
 const GLOBS = {
@@ -31,10 +31,10 @@ const teams = fc.array(fc.subarray(Object.keys(GLOBS)), { minLength: 1, maxLengt
 Deno.test("over all shards, each piece goes once to each reviewer that covers it, or is listed", async () => {
   await fc.assert(fc.property(changes, teams, fc.integer({ min: 1, max: 5 }), (files, team, total) => {
     const parts = splitIntoParts(files, 800);
-    const { covers, uncovered, notNeeded } = coverageOf(team, files);
+    const { covers, uncovered, notNeeded } = matchReviewers(team, files);
     const own = Array.from({ length: total }, (_, i) => partsOfShard(parts, { index: i + 1, total })).flat();
     const names = team.map(({ name }) => name);
-    const shares = own.flatMap((part) => sharesOf(part, names, (name, { file }) => covers(name, file)));
+    const shares = own.flatMap((part) => shareOut(part, names, (name, { file }) => covers(name, file)));
     const wants = ({ paths }, { path, oldPath }) =>
       !paths.length || paths.some((glob) => GLOBS[glob](path) || GLOBS[glob](oldPath));
 

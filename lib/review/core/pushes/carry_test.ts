@@ -3,12 +3,12 @@ import * as fc from "npm:fast-check@5.0.1";
 import { earlierEvidence, progressAfter, withKnownIds } from "./advance.ts";
 import { carryOver } from "./carry.ts";
 import { parseDiff } from "../diff/diff.ts";
-import { anchorsOf, findingId } from "../findings/ids.ts";
+import { findingId, makeAnchors } from "../findings/ids.ts";
 import { splitIntoParts } from "../parts/parts.ts";
 import { parsePrevious, resultKeeping } from "./previous.ts";
 import { mergeProgress } from "./progress.ts";
 import { findingsToJudge, withQuestions } from "./questions.ts";
-import { partsOfShard, sharesOf } from "../parts/routing.ts";
+import { partsOfShard, shareOut } from "../parts/routing.ts";
 import { settle } from "../findings/settle.ts";
 import { linesOfShown, shownFile } from "../diff/shown.ts";
 import { SEVERITIES } from "../verdict.ts";
@@ -38,7 +38,7 @@ function review(change, answer, before, shard = { index: 1, total: 1 }) {
     failOn: "important",
     shown,
     progress: carried.progress,
-    parts: partsOfShard(parts, shard).flatMap((part) => sharesOf(part, REVIEWERS, carried.needs)).map((share) => ({
+    parts: partsOfShard(parts, shard).flatMap((part) => shareOut(part, REVIEWERS, carried.needs)).map((share) => ({
       reviewers: share.reviewers,
       files: share.pieces.map(({ file }) => file.path),
       pieces: share.pieces.map(carried.keyOf),
@@ -49,7 +49,7 @@ function review(change, answer, before, shard = { index: 1, total: 1 }) {
       const sent = change.filter(({ path }) => part.files.includes(path));
       const verdict = answer(reviewer, sent, findingsToJudge(job, part, reviewer));
       if (!verdict) return [];
-      const idOf = ({ file, line }) => findingId(reviewer, file, anchorsOf(linesOf(file)).get(line));
+      const idOf = ({ file, line }) => findingId(reviewer, file, makeAnchors(linesOf(file)).get(line));
       const findings = verdict.findings.map((one) => ({ ...one, id: idOf(one) }));
       return { ...withKnownIds(job, { ...verdict, reviewer, findings }), part };
     })
