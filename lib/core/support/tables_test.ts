@@ -50,7 +50,11 @@ Deno.test("the reader of hooks does as the rows say", () => {
     ...{ continueOnBlock: true, statusMessage: "x", description: "x", server: "x", tool: "x", input: {} },
   };
   for (const [type, { status }] of Object.entries(HOOK_TYPE_ROWS)) {
-    assert.equal(parseEntry({ ...full, type }, "s").entry.type === "unsupported", status === "refused", type);
+    assert.equal(
+      parseEntry({ ...full, type }, { origin: "s" }).hook.type === "unsupported",
+      status === "refused",
+      type,
+    );
   }
   assert.deepEqual(new Set(["type", ...Object.keys(full)]), new Set(Object.keys(HOOK_FIELD_ROWS)));
   for (const [field, { status }] of Object.entries(HOOK_FIELD_ROWS)) {

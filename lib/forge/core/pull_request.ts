@@ -1,4 +1,6 @@
-export type ForgeName = "GitHub" | "GitLab";
+/** A job belongs to the first whose variable is set. */
+export const FORGE_NAMES = ["GitLab", "GitHub"] as const;
+export type ForgeName = typeof FORGE_NAMES[number];
 
 export interface Account {
   login: string;

@@ -18,7 +18,7 @@ export interface Target {
   trialMerge?: { commit?: string; head?: string };
 }
 
-export function findGitHubTarget(env: Env, event: unknown): Target {
+export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"> {
   const project = env.GITHUB_REPOSITORY?.trim() ?? "";
   if (!/^[\w.-]+\/[\w.-]+$/.test(project)) {
     throw new BadInput(`GITHUB_REPOSITORY must be OWNER/NAME, not ${quote(project)}`);
@@ -27,7 +27,6 @@ export function findGitHubTarget(env: Env, event: unknown): Target {
   const commented = at("issue", "pull_request") ? at("issue", "number") : undefined;
   const queued = /\/pr-(\d+)-[0-9a-f]+$/.exec(String(at("merge_group", "head_ref")))?.[1];
   return {
-    forge: "GitHub",
     api: readApiRoot("GITHUB_API_URL", env.GITHUB_API_URL || "https://api.github.com"),
     project,
     tokenVariable: "GITHUB_TOKEN",
@@ -40,11 +39,10 @@ export function findGitHubTarget(env: Env, event: unknown): Target {
   };
 }
 
-export function findGitLabTarget(env: Env): Target {
+export function findGitLabTarget(env: Env): Omit<Target, "forge"> {
   const project = (env.CI_MERGE_REQUEST_PROJECT_ID || env.CI_PROJECT_ID)?.trim();
   if (!project) throw new BadInput("CI_API_V4_URL is set, but CI_PROJECT_ID is not");
   return {
-    forge: "GitLab",
     api: readApiRoot("CI_API_V4_URL", env.CI_API_V4_URL ?? ""),
     project,
     tokenVariable: "GITLAB_TOKEN",
