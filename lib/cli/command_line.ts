@@ -79,7 +79,8 @@ export function declareCommands(
       .option("--reviewers <list>", "agent types (default: diff-reviewer)", repeated)
       .addOption(failOn("important"))
       .option("--exclude <glob>", "skip these files, and list them (repeatable)", repeated)
-      .option("--expect-changes", "an empty change is an error, not a pass")
+      .option("--expect-changes", "an empty change is an error (the default)")
+      .option("--no-expect-changes", "an empty change passes")
       .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
       .option("--verify", "have a verifier try to refute each blocking finding");
 

@@ -3,7 +3,7 @@ import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
 import { safeJson } from "../core/text/plain.ts";
 import { parsePrevious, resultKeeping } from "../review/core/pushes/previous.ts";
-import { type Progress, withoutPasses } from "../review/core/pushes/progress.ts";
+import { isOpen, type Progress, withoutPasses } from "../review/core/pushes/progress.ts";
 import { MAX_RESULT_BYTES } from "../review/core/results/result_file.ts";
 import { exists, readText, repositoryRoot, tryStat, writeOutput } from "../host/files.ts";
 import { isTracked } from "../review/git/tracked.ts";
@@ -59,7 +59,5 @@ export function keepProgress(outputs: readonly Output[], progress: Progress | un
 export async function openProgressIn({ format, path }: Output<string>, io: Io): Promise<Progress | undefined> {
   if (format !== "json" || !tryStat(path)?.isFile) return undefined;
   const progress = await progressToHandOn(readPrevious(path, io), false, io);
-  if (!progress) return undefined;
-  const { findings, rejections, leaks = [] } = withoutPasses(progress);
-  return findings.length || rejections.length || leaks.length ? progress : undefined;
+  return progress?.findings.some(isOpen) ? progress : undefined;
 }

@@ -72,7 +72,7 @@ async function withGuidelines(
   const reported = new Set(loaded.diagnostics.map(formatDiagnostic));
   const parts: Part[] = [];
   for (const part of bare) {
-    const files = new Set(part.files!.flatMap((file) => [file, oldPaths.get(file) ?? file]));
+    const files = new Set(part.files.flatMap((file) => [file, oldPaths.get(file) ?? file]));
     const found = await readGuidelines(loaded, files);
     for (const diagnostic of found.diagnostics) {
       const line = formatDiagnostic(diagnostic);

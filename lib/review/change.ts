@@ -3,7 +3,6 @@ import type { Env } from "../core/data.ts";
 import { covers } from "../core/permissions/paths.ts";
 import { hiddenFrom } from "../core/permissions/scope.ts";
 import type { Definition } from "../core/definitions/definition.ts";
-import { isLfsPointer } from "./core/diff/content.ts";
 import type { FileChange } from "./core/diff/diff.ts";
 import { parsePatch } from "./core/diff/patch.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
@@ -31,21 +30,17 @@ export async function readChange(
   isWithheld: (path: string) => boolean,
   { env }: RunContext,
 ): Promise<JobInputs["change"]> {
-  const { patch, base, sources: { cwd }, ownOutputs = [], expectChanges } = request;
+  const { patch, base, sources: { cwd }, ownOutputs = [], expectChanges = true } = request;
   const root = repositoryRoot(cwd);
   if (!patch && !root) throw new BadInput(`${cwd} is not in a git repository; pass --diff to review a patch`);
-  const change = patch
-    ? { files: await filesOfPatch(patch, root ?? cwd, env), skipped: [] }
+  const change: JobInputs["change"] = patch
+    ? { files: await filesOfPatch(patch, root ?? cwd, env), undiffed: [] }
     : await changeSince(base!, root!, env, (path) => ownOutputs.includes(path) || isWithheld(path));
-  if (expectChanges && !change.files.length) {
-    const cause = patch ? `${patch.name} is empty` : `nothing differs from ${base}; is the right commit checked out?`;
-    throw new BadInput(`--expect-changes: ${cause}`);
+  if (expectChanges && !change.files.length && change.undiffed.every(({ kind }) => kind === "excluded")) {
+    const cause = patch ? `${patch.name} is empty.` : `nothing differs from ${base}; is the right commit checked out?`;
+    throw new BadInput(`there is nothing to review: ${cause} To let that pass, add --no-expect-changes`);
   }
-  const listed = new Set(change.skipped.map(({ file }) => file));
-  const pointers = new Set(change.files.filter(isLfsPointer).map(({ path }) => path));
-  const unlisted = [...pointers].filter((file) => !listed.has(file));
-  const reason = "in Git LFS: only its pointer is reviewed";
-  return { ...change, skipped: [...change.skipped, ...unlisted.map((file) => ({ file, reason }))] };
+  return change;
 }
 
 async function filesOfPatch(

@@ -17,12 +17,11 @@ export const REVIEW_JOB: JobKind<ReviewJob> = {
   listNames: ({ base, head }) => [base, head],
   migrate: migrateJob,
   perform: async (run, job) => (await run.effects.load(() => import("./session/review.ts"))).review(run, job),
-  equipHost(job, cwd, env) {
+  equipHost(job, cwd, loaded) {
+    const env = loaded.toolEnv;
     const effects: Performers<ReviewEffects> = {
       countLines: async (request) => ({ lines: await (await import("./git/lines.ts")).countLines(request, cwd, env) }),
-      anchorLines: async (request) => ({
-        anchors: await (await import("./git/anchors.ts")).anchorLines(request, cwd, env),
-      }),
+      anchorLines: async (request) => (await import("./git/anchors.ts")).anchorLines(request, cwd, loaded),
     };
     const listReadable = async (): Promise<(path: string) => boolean> =>
       (await import("./git/tracked.ts")).listReviewable(cwd, Object.keys(job.extents), env);

@@ -1,10 +1,10 @@
-import type { ReviewFinding } from "./core/findings/findings.ts";
 import { findingsOfLeaks, leaksIn } from "./core/findings/leaks.ts";
 import { Git } from "../host/git/git.ts";
+import type { TrackedFinding } from "./core/pushes/progress.ts";
 import type { JobInputs } from "./make_job.ts";
 
 /** Redaction hides a leaked secret from the reviewers, so deputy reports it itself, in skipped files too. */
-export async function leakedSecrets({ request, context, loaded, change }: JobInputs): Promise<ReviewFinding[]> {
+export async function findOwnFindings({ request, context, loaded, change }: JobInputs): Promise<TrackedFinding[]> {
   const leaks = leaksIn(change.files, loaded.secrets.blocking);
   if (!leaks.length) return [];
   const git = new Git(loaded.root, context.env);

@@ -1,29 +1,53 @@
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import type { Definition } from "../core/definitions/definition.ts";
-import { matchReviewers } from "./core/parts/coverage.ts";
 import type { FileChange } from "./core/diff/diff.ts";
-import type { Waiver } from "./core/findings/findings.ts";
-import { type Part, type ReviewJob, type Shard, WHOLE } from "./core/job.ts";
+import { isChanged, isOnNewSide, splitAtHunks } from "./core/diff/hunk.ts";
 import { listRenames } from "./core/findings/placing.ts";
-import { joinPieces, MAX_PART_BYTES, type Piece, splitIntoParts } from "./core/parts/parts.ts";
-import { resolveReviewPolicy, type ReviewChoices, type ReviewPolicy } from "./core/policy.ts";
-import { withQuestions } from "./core/pushes/questions.ts";
 import { partsOfShard, type Share, shareOut } from "./core/parts/routing.ts";
-import { shownFile } from "./core/diff/shown.ts";
+import { readCurrentLines } from "./git/anchors.ts";
+import { findOwnFindings } from "./leaks.ts";
+import { planPush } from "./core/pushes/plan.ts";
+import type { KnownLines } from "./core/findings/ids.ts";
+import { describeFiles, findNews } from "./core/pushes/news.ts";
+import { indexShown, shownFile } from "./core/diff/shown.ts";
+import { joinPieces, MAX_PART_BYTES, type Piece, splitIntoParts } from "./core/parts/parts.ts";
+import { addKeys, digestFiles, type KeyedPiece } from "./core/pushes/digests.ts";
+import { OWN_REVIEWER } from "./core/findings/settle.ts";
 import { isExpired } from "./core/findings/waivers.ts";
-import { definitionNamed } from "../core/agents/named.ts";
-import type { LoadedConfig } from "../host/config/load.ts";
-import { readReviewSettings } from "./core/settings.ts";
-import type { Change } from "./git/change.ts";
-import type { RunContext } from "../run/context.ts";
-import type { RunRequest } from "../run/start.ts";
-import { findWithheld, readChange } from "./change.ts";
-import { leakedSecrets } from "./leaks.ts";
-import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
-import { carryOverTo, type PreviousResult } from "./previous.ts";
-import { selectFiles } from "./select.ts";
 import { readWaivers } from "./waivers.ts";
+import { readExclusions } from "./exclusions.ts";
+import { sortChange } from "./core/coverage.ts";
+import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
+import { findWithheld, readChange } from "./change.ts";
+import { type AssignedReviewer, assignReviewers } from "./core/parts/reviewer_paths.ts";
+import { definitionNamed } from "../core/agents/named.ts";
+import { readReviewSettings } from "./core/settings.ts";
+import type { Definition } from "../core/definitions/definition.ts";
+import type { Change } from "./git/change.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
+import { type RunContext, warn } from "../run/context.ts";
+import {
+  digestGuidelines,
+  digestSetup,
+  findPullRequestNumber,
+  type PreviousResult,
+  readPostedFindings,
+  readTrustedProgress,
+} from "./previous.ts";
+import type { RunRequest } from "../run/start.ts";
+import { DEFAULT_REVIEWER, resolveReviewPolicy, type ReviewChoices, type ReviewPolicy } from "./core/policy.ts";
+import type { Waiver } from "./core/findings/findings.ts";
+import { type FindingReply, type Override, type Part, type ReviewJob, type Shard, WHOLE } from "./core/job.ts";
+import { isOpen, type TrackedFinding } from "./core/pushes/progress.ts";
+
+/** What the pull request's comments add to a review. */
+export interface ReviewDiscussion {
+  /** The findings in deputy's own comments, and the commit whose lines they have. */
+  posted?: { findings: TrackedFinding[]; head?: string };
+  replies: FindingReply[];
+  /** What people have commanded, given whether the policy lets the change's author waive. */
+  judgeCommands(selfWaive: boolean): { waivers: Waiver[]; override?: Override; refused: string[] };
+}
 
 /** What to review, and how. It holds the contents of the files that flags name, so it needs no command line. */
 export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources" | "options" | "use"> {
@@ -35,11 +59,10 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   previous?: PreviousResult;
   /** Further lists of waivers, each with the name that messages give it. */
   waiverFiles?: { path: string; name: string }[];
-  /** The waivers in the pull request's comments, given whether the policy lets its author waive. */
-  commentWaivers?(selfWaive: boolean): { waivers: Waiver[]; warnings: string[] };
+  discussion?: ReviewDiscussion;
   /** Files that this run writes, which are no part of the change. */
   ownOutputs?: string[];
-  /** An empty change is an error. */
+  /** False: an empty change passes. */
   expectChanges?: boolean;
   /** The job will only be planned, so it needs nothing that serves to settle findings. */
   isDryRun?: boolean;
@@ -50,9 +73,9 @@ export interface JobInputs {
   request: ReviewRequest;
   context: RunContext;
   loaded: LoadedConfig;
-  change: Pick<Change, "files" | "skipped"> & Partial<Change>;
+  change: Pick<Change, "files" | "undiffed"> & Partial<Change>;
   policy: ReviewPolicy;
-  /** Each once, in the order given. The job calls them by their definitions' names. */
+  /** All who may take part, each once. The job calls them by their definitions' names. */
   reviewers: Definition[];
 }
 
@@ -65,66 +88,144 @@ export async function makeReviewJob(
   const request = { ...given, sources: loaded.sources };
   const policy = resolveReviewPolicy(request, readReviewSettings(loaded.layers));
   const { value: names, origin } = policy.reviewers;
-  const named = names.map((name) => definitionNamed(name, origin, loaded.config, request.sources.configRef));
-  const reviewers = [...new Set(named)];
+  const find = (name: string): Definition => definitionNamed(name, origin, loaded.config, request.sources.configRef);
+  const chosen = [...new Set(names.map(find))];
+  const assigned = assignReviewers(chosen, find(DEFAULT_REVIEWER));
+  const reviewers = assigned.map(({ definition }) => definition);
   const change = await readChange(request, findWithheld(loaded, reviewers), context);
-  return withQuestions(await assembleJob({ request, context, loaded, change, policy, reviewers }));
+  const inputs = { request, context, loaded, change, policy, reviewers };
+  return await withBriefing(await assembleJob(inputs, assigned, chosen), inputs);
 }
 
-async function assembleJob(inputs: JobInputs): Promise<ReviewJob> {
-  const { request, change, policy } = inputs;
-  const { shard = WHOLE } = request;
-  const reviewers = inputs.reviewers.map(({ name }) => name);
+async function assembleJob(
+  inputs: JobInputs,
+  assigned: readonly AssignedReviewer[],
+  chosen: readonly Definition[],
+): Promise<ReviewJob> {
+  const { request, context, loaded, change, policy } = inputs;
+  const { shard = WHOLE, discussion } = request;
+  const { sent, excluded, skipped, unreadable } = sortChange(
+    change.files,
+    change.undiffed,
+    await readExclusions(inputs),
+  );
+
+  const { waivers: commented = [], override, refused = [] } = discussion?.judgeCommands(policy.selfWaive) ?? {};
+  for (const refusal of refused) warn(context, refusal);
+  const waivers = [...await readWaivers(inputs), ...commented];
+  const waived = waivers.filter((waiver) => !isExpired(waiver, Date.now())).map(({ id }) => id);
+
+  const [before, posted] = [await readTrustedProgress(inputs), await readPostedFindings(inputs)];
+  const withFindings = new Set(
+    [before, posted].flatMap((one) => one?.findings.filter(isOpen) ?? []).map(({ reviewer }) => reviewer),
+  );
+  const reviewers = assigned.filter(({ definition, covers }) =>
+    chosen.includes(definition) || sent.some(covers) || withFindings.has(definition.name)
+  );
+  const names = reviewers.map(({ definition }) => definition.name);
+  for (const name of [...withFindings].filter((name) => name !== OWN_REVIEWER && !names.includes(name))) {
+    warn(context, `--previous: the open findings of ${name} do not count, as it is not among this run's reviewers`);
+  }
 
   // The split does not depend on the reviewers, so that all shards agree on it.
-  const { reviewed, skipped } = await selectFiles(inputs);
-  const parts = splitIntoParts(reviewed, MAX_PART_BYTES, (file) => widenedDiff(file, inputs));
+  const digests = digestFiles(sent);
+  const pieces = splitIntoParts(sent, MAX_PART_BYTES, (file) => widenedDiff(file, inputs));
+  const parts = addKeys(pieces, digests, await digestGuidelines(sent, inputs));
+  const hasHistory = !!(before || posted);
+  const shown = request.isDryRun && !hasHistory ? [] : change.files.map(shownFile);
+  const shownFiles = indexShown(shown);
+  const files = describeFiles(sent, digests, loaded.secrets.redact);
+  const lines = new Map<string, KnownLines>();
+  const { needs, toQuestion, ...push } = planPush(
+    {
+      files,
+      parts,
+      shard,
+      excluded: [...digestFiles(excluded).values()],
+      reviewers: reviewers.map(({ definition, covers }) => ({
+        name: definition.name,
+        setup: digestSetup(definition, inputs),
+        covers,
+      })),
+      waived: new Set(waived),
+      shown: shownFiles,
+      ownFindings: request.isDryRun ? [] : await findOwnFindings(inputs),
+      verify: policy.verify,
+      pullRequest: findPullRequestNumber(context.env),
+      readLines(path): KnownLines {
+        const known = lines.get(path) ?? readCurrentLines(path, loaded.root, shownFiles.get(path) ?? []);
+        lines.set(path, known);
+        return known;
+      },
+    },
+    before,
+    posted,
+  );
+
   const own = partsOfShard(parts, shard);
-
-  // Who is sent what.
-  const { covers, uncovered, notNeeded } = matchReviewers(inputs.reviewers, reviewed);
-  const carried = await carryOverTo(parts, shard, inputs);
-  const needs = (reviewer: string, piece: Piece): boolean =>
-    covers(reviewer, piece.file) && carried.needs(reviewer, piece);
-  const shares = own.flatMap((part) => shareOut(part, reviewers, needs));
-  const waivers = await readWaivers(inputs);
-
-  return await withBriefing({
+  const shares = own.flatMap((part) => shareOut(part, names, needs));
+  const questions = toQuestion.length ? [{ index: own[0]?.index ?? 1, pieces: [], reviewers: toQuestion }] : [];
+  const returning = reviewers.filter(({ definition }) =>
+    before?.reviewers.some(({ name }) => name === definition.name)
+  );
+  return {
     kind: "review",
-    reviewers,
+    reviewers: names,
     failOn: policy.failOn,
     shard,
     digest: digestChange(parts),
     split: digestSplit(parts),
-    skipped: [...skipped, ...uncovered, ...change.skipped],
-    notNeeded,
-    extents: listExtents(change.files),
+    skipped,
+    unreadable,
+    notNeeded: reviewers.filter(({ definition, covers }) => definition.paths?.length && !sent.some(covers)).map((
+      { definition },
+    ) => definition.name),
+    extents: listExtents([...sent, ...excluded]),
     waivers,
-    waived: waivers.filter((waiver) => !isExpired(waiver, Date.now())).map(({ id }) => id),
-    progress: carried.progress,
+    waived,
+    override,
+    refused,
+    replies: discussion?.replies ?? [],
+    push,
+    news: (before?.files.length ? findNews(before.files, files, sent) : []).map((news) => ({
+      ...news,
+      reviewers: returning.filter(({ covers }) => covers({ path: news.file, oldPath: news.file })).map((
+        { definition },
+      ) => definition.name),
+    })),
     verify: policy.verify,
     renames: listRenames(change.files),
-    ...!request.isDryRun && { shown: change.files.map(shownFile), ownFindings: await leakedSecrets(inputs) },
+    shown,
     base: change.base,
     head: change.head,
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
-    parts: shares.map((share) => ({ ...toPart(share, inputs), pieces: share.pieces.map(carried.keyOf) })),
+    parts: override ? [] : [...shares, ...questions].map((share) => toPart(share, inputs)),
     context: request.context,
-  }, inputs);
+  };
 }
 
 /** A share as the job stores it. */
-function toPart(share: Share, inputs: JobInputs): Part {
+function toPart(share: Share<KeyedPiece>, inputs: JobInputs): Part {
   const { index, pieces, reviewers } = share;
   return {
     index,
     reviewers,
     files: pieces.map(({ file }) => file.path),
     sizes: pieces.map(({ text }) => Buffer.byteLength(text)),
+    pieces: pieces.map(({ key }) => key),
+    firstChange: findFirstChange(pieces[0] ?? { file: inputs.change.files[0] }),
     diff: joinPieces(pieces),
     widened: widenedShare(share, inputs),
   };
+}
+
+/** A long file is cut into pieces, so its first change is looked for in the piece's own text. */
+function findFirstChange({ file, text }: Partial<Piece>): Part["firstChange"] {
+  const hunks = text ? splitAtHunks(text).filter((one) => typeof one !== "string") : file?.hunks ?? [];
+  const lines = hunks[0]?.lines ?? [];
+  const lastLine = lines.findLast(isOnNewSide)?.newLine ?? 1;
+  return { file: file?.path ?? ".", line: Math.min(lines.find(isChanged)?.newLine ?? 1, lastLine) };
 }
 
 function digestChange(parts: readonly Piece[][]): string {

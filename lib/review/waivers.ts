@@ -13,15 +13,8 @@ interface Source {
   name: string;
 }
 
-/** The waivers of the trusted ref, `--waivers` and the pull request, expired ones included. None is the change's own. */
+/** The waivers of the trusted ref and of `--waivers`, expired ones included. None is the change's own. */
 export async function readWaivers(inputs: JobInputs): Promise<Waiver[]> {
-  const { request, policy, context } = inputs;
-  const { waivers = [], warnings = [] } = request.commentWaivers?.(policy.selfWaive) ?? {};
-  for (const warning of warnings) warn(context, warning);
-  return [...await waiversInFiles(inputs), ...waivers];
-}
-
-async function waiversInFiles(inputs: JobInputs): Promise<Waiver[]> {
   const sources = projectSources(inputs);
   for (const file of inputs.request.waiverFiles ?? []) sources.push(...await flagSource(file, inputs));
   if (!sources.length) return [];

@@ -1,10 +1,11 @@
 import type { GenericSchema } from "npm:valibot@1.6.0";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { runSession } from "../session/session.ts";
 import type { Result } from "../core/runs/events.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Start } from "../core/runs/start.ts";
 import { BadInput } from "../core/bad_input.ts";
-import { type Env, lookUp, quote } from "../core/data.ts";
+import { lookUp, quote } from "../core/data.ts";
 import { RELEASE_JOB, SEND_JOB } from "../session/order_jobs.ts";
 import { PROMPT_JOB } from "../session/prompt_job.ts";
 import type { HostEquipment } from "../host/host.ts";
@@ -21,7 +22,7 @@ export interface JobKind<J extends Job = Job> extends SessionJob<J> {
   /** The shape of its table in the settings, `deputy.KIND`. */
   settings?: GenericSchema;
   /** What it adds to this machine's side of a run. */
-  equipHost?(job: J, cwd: string, env: Env): HostEquipment;
+  equipHost?(job: J, cwd: string, loaded: LoadedConfig): HostEquipment;
   /** Brings a job that an earlier engine stored to today's shape. */
   migrate?(job: J): J;
 }

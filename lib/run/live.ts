@@ -78,7 +78,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     loaded,
     cwd: start.cwd,
     folder,
-    ...kind.equipHost?.(start.job, start.cwd, loaded.toolEnv),
+    ...kind.equipHost?.(start.job, start.cwd, loaded),
     beforeHook: () => transcripts.flush(),
     watch: partials?.watch,
     warn: (text) => warn(context, text),

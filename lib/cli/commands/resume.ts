@@ -16,7 +16,9 @@ export async function resume(io: Io, session: string, { mcpConfig = [] }: { mcpC
   const outputs = (options.outputs ?? []) as Output[];
   emptyOutputs(outputs);
   const { job } = journal.start;
-  const progress = isReviewJob(job) ? job.progress : undefined;
+  const progress = isReviewJob(job)
+    ? (await import("../../review/core/migrate_job.ts")).migrateJob(job).push.progress
+    : undefined;
   if (progress) (await import("../previous.ts")).keepProgress(outputs, progress);
   const result = await present(io, options, true, (context) => resumeRun(journal, mcpConfigs, context), startup);
   if (isReviewResult(result)) {

@@ -120,7 +120,6 @@ async function withInputsRead(
   const files = [flags.diff, flags.context, ...flags.waivers ?? []].map((file) => file && resolve(io.cwd, file));
   await startup.readPipes([...files, ...listSourcePaths(request.sources)]);
   const patch = await startup.read(readPatch(flags.diff, io));
-  if (patch && !patch.text.trim()) warn(io, "the patch is empty, so there is nothing to review");
   const context = flags.context && readText(resolve(io.cwd, flags.context), flags.context).trim();
   return {
     ...request,

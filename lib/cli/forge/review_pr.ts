@@ -11,7 +11,7 @@ import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";
 import { postResult } from "./post_result.ts";
 
-type Additions = Pick<ReviewRequest, "context" | "commentWaivers">;
+type Additions = Pick<ReviewRequest, "context" | "discussion">;
 
 export class PullRequestReview {
   private readonly target: Target;
@@ -33,7 +33,13 @@ export class PullRequestReview {
         additions.context = [title, description, context].map((text) => text?.trim()).filter(Boolean).join("\n\n");
         const discussion = await forge.discussion();
         const requests = await readWaiverRequests(forge, discussion);
-        additions.commentWaivers = (selfWaive) => judgeWaivers(requests, { author, self: discussion.self, selfWaive });
+        additions.discussion = {
+          replies: [],
+          judgeCommands(selfWaive) {
+            const { waivers, warnings } = judgeWaivers(requests, { author, self: discussion.self, selfWaive });
+            return { waivers, refused: warnings };
+          },
+        };
       });
     } catch (error) {
       warn(this.io, `the pull request was not read, so none of its waivers count: ${getErrorMessage(error)}`);

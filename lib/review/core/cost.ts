@@ -33,7 +33,7 @@ export function estimateLeastCost(job: ReviewJob, setup: ReviewSetup): Nanos {
 function leastCostOfPart(job: ReviewJob, part: Part, setup: ReviewSetup): Nanos {
   const caches = new Set<string>();
   let cost = 0;
-  for (const definition of listReviewers(job, part, setup)) {
+  for (const definition of listReviewers(part, setup)) {
     const { shared, own, isCached } = writeBrief(job, part, definition, setup);
     const { provider, model } = resolveReviewerRoute(definition, setup);
     const rates = ratesFor(
@@ -54,7 +54,7 @@ function estimateTokens(text: string): number {
 
 /** The files that are to be sent, largest first, with the bytes of their diffs. */
 export function listFileSizes({ parts }: ReviewJob): { file: string; bytes: number }[] {
-  const pieces = parts.flatMap(({ index, files = [], sizes = [] }) =>
+  const pieces = parts.flatMap(({ index, files, sizes }) =>
     files.map((file, i) => ({ index, file, bytes: sizes[i] ?? 0 }))
   );
   const totals = new Map<string, number>();

@@ -1,6 +1,7 @@
 import type { Anchor } from "./findings/ids.ts";
 
 import type { ShownFile } from "./diff/shown.ts";
+import type { Progress } from "./pushes/progress.ts";
 
 /** What a review asks of this machine, beyond the engine's own effects. */
 export interface ReviewEffects {
@@ -9,7 +10,8 @@ export interface ReviewEffects {
   /** What names each place's line in the reviewed version of its file. `shown` is what the diff has of those files. */
   anchorLines: {
     request: { places: { file: string; line: number }[]; shown: ShownFile[]; base?: string };
-    outcome: { anchors: Anchor[] };
+    /** `code` is the line's text, if the diff shows it. */
+    outcome: { anchors: (Anchor & { code?: string })[]; outlines: Progress["outlines"] };
   };
 }
 

@@ -2,6 +2,8 @@
 
 import type { TaskGuideline } from "../../core/instructions/guideline.ts";
 import type { ReviewFinding, SetAside, Waiver } from "./findings/findings.ts";
+import type { FileNews } from "./pushes/news.ts";
+import type { Push } from "./pushes/plan.ts";
 import type { Progress } from "./pushes/progress.ts";
 import type { ShownFile } from "./diff/shown.ts";
 import type { FailOn } from "./verdict.ts";
@@ -34,18 +36,33 @@ export function dealtTo<Item>(shard: Shard, items: readonly Item[]): Item[] {
 export interface Part {
   /** Counts from 1 over the whole diff. */
   index: number;
+  /** Empty, with no `files`, when its reviewers have nothing new to read and must still judge the change. */
   diff: string;
-  /** Absent: every reviewer. */
-  reviewers?: string[];
-  files?: string[];
+  reviewers: string[];
+  files: string[];
   /** For each of `files`, the bytes of its diff. */
-  sizes?: number[];
+  sizes: number[];
   /** The keys by which `Progress` knows its pieces. */
-  pieces?: string[];
+  pieces: string[];
+  /** Where a finding about the part as a whole is put. */
+  firstChange: { file: string; line: number };
   /** `diff` with its hunks widened to their functions, if any is. */
   widened?: string;
   /** The paths of those of the job's guidelines that apply to `files`. */
   guidelines?: string[];
+}
+
+/** A person's decision that one commit passes, whatever a review would say. */
+export interface Override {
+  by: string;
+  reason: string;
+}
+
+/** What someone wrote in the thread of the finding `id`. */
+export interface FindingReply {
+  id: string;
+  by: string;
+  text: string;
 }
 
 /** A row of the brief's list of files. One whose diff was never read has no counts. */
@@ -65,22 +82,22 @@ export interface ReviewJob {
   /** What is to be sent of this shard's share of the diff. */
   parts: Part[];
   totalParts: number;
-  /** The indexes of this shard's parts, also of those with nothing to send. Absent: those of `parts`. */
-  ownParts?: number[];
+  /** The indexes of this shard's parts, also of those with nothing to send. */
+  ownParts: number[];
   shard: Shard;
   /** Identifies the whole diff, so that shards of different changes are never merged. */
   digest: string;
   /** Identifies where the diff was cut into parts. */
   split?: string;
   skipped: Skipped[];
+  /** What could not be read, and keeps the review from passing. */
+  unreadable: Skipped[];
   /** The reviewers whose `paths` match no file of the whole change. */
   notNeeded?: string[];
   /** The last line that the diff shows of each file, for a patch whose files are not in the workspace. */
   extents: Record<string, number>;
   /** Each renamed file's new name, by its old one. */
   renames?: Record<string, string>;
-  /** What deputy found by itself. */
-  ownFindings?: ReviewFinding[];
   /** The merge base. */
   base?: string;
   /** The commit under review. */
@@ -90,13 +107,18 @@ export interface ReviewJob {
   commits?: string[];
   changed?: ChangedFile[];
   guidelines?: TaskGuideline[];
-  waivers?: Waiver[];
-  /** The ids that those of them cover which have not expired. */
-  waived?: string[];
-  /** What holds of the last review, before anything is sent. */
-  progress?: Progress;
+  waivers: Waiver[];
+  /** The ids of the findings with an unexpired waiver. */
+  waived: string[];
+  override?: Override;
+  refused: string[];
+  replies: FindingReply[];
+  /** What holds of the last review. */
+  push: Push;
+  /** What is new since then, each with the reviewers who are told. */
+  news: (FileNews & { reviewers: string[] })[];
   /** The lines that the whole diff shows, without their text. */
-  shown?: ShownFile[];
+  shown: ShownFile[];
   /** Whether the verifier tries to refute each blocking finding. */
   verify?: boolean;
 }
@@ -111,11 +133,15 @@ export interface ReviewSummary {
   parts: number[];
   total_parts: number;
   skipped: Skipped[];
-  /** The reviewers that answered `approve: false`. */
+  /** The reviewers that have an open finding which blocks. */
   rejected_by: string[];
   /** The open findings of every reviewer that completed, also when another did not. */
   findings: ReviewFinding[];
   set_aside?: SetAside[];
+  /** Set when a person has passed this commit. */
+  override?: Override;
+  /** Why each command in the pull request's comments that does not count was refused. */
+  refused?: string[];
   /** The commits that were compared. A patch has neither. */
   base?: string;
   head?: string;

@@ -3,6 +3,7 @@ import { EXIT } from "../../core/runs/events.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
 import { listReviewers } from "./briefs/brief.ts";
 import { estimateLeastCost, listFileSizes, overCap, resolveReviewerRoute, type ReviewSetup } from "./cost.ts";
+import { explainUnreadable } from "./coverage.ts";
 import type { ReviewJob, ReviewSummary } from "./job.ts";
 
 /** What a dry run prints. It has no verdict and no findings, so that nothing can take it for a review's result. */
@@ -27,10 +28,10 @@ export interface ReviewPlan {
 
 export function makeReviewPlan(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
   const leastCost = estimateLeastCost(job, setup);
-  const failure = overCap(job, leastCost, setup.options.maxBudgetUsd);
+  const failure = explainUnreadable(job.unreadable) ?? overCap(job, leastCost, setup.options.maxBudgetUsd);
   const resolveModel = (name: string): string =>
     resolveReviewerRoute(definitionNamed(name, "--reviewers", setup.config), setup).model;
-  const guided = job.parts.filter((part) => listReviewers(job, part, setup).some(({ omitClaudeMd }) => !omitClaudeMd));
+  const guided = job.parts.filter((part) => listReviewers(part, setup).some(({ omitClaudeMd }) => !omitClaudeMd));
   const wanted = new Set(guided.flatMap(({ guidelines = [] }) => guidelines));
   const guidelines = guided.length && setup.config.features.childInstructions ? job.guidelines ?? [] : [];
   return {
@@ -45,11 +46,11 @@ export function makeReviewPlan(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
       base: job.base,
       head: job.head,
       shard: job.shard,
-      parts: job.ownParts ?? [],
+      parts: job.ownParts,
       total_parts: job.totalParts,
       files: listFileSizes(job),
       skipped: job.skipped,
-      shares: job.parts.map(({ index, reviewers = job.reviewers, files }) => (
+      shares: job.parts.map(({ index, reviewers, files }) => (
         { part: index, reviewers, files: [...new Set(files)] }
       )),
       guidelines: guidelines.filter(({ path, atStart }) => atStart || wanted.has(path)).map(({ path }) => path),

@@ -41,7 +41,7 @@ export interface ReviewPolicy {
 export function resolveReviewPolicy(choices: ReviewChoices, settings: ReviewSettings = { exclude: [] }): ReviewPolicy {
   const chosen = choices.reviewers && { value: choices.reviewers, origin: "--reviewers" };
   return {
-    reviewers: chosen ?? settings.reviewers ?? { value: ["diff-reviewer"], origin: "--reviewers" },
+    reviewers: chosen ?? settings.reviewers ?? { value: [DEFAULT_REVIEWER], origin: "--reviewers" },
     exclude: [...(choices.exclude ?? []).map((value) => ({ value, origin: "--exclude" })), ...settings.exclude],
     failOn: choices.failOn ?? settings.failOn ?? "important",
     skipGenerated: settings.skipGenerated ?? false,
@@ -49,3 +49,6 @@ export function resolveReviewPolicy(choices: ReviewChoices, settings: ReviewSett
     selfWaive: settings.selfWaive ?? false,
   };
 }
+
+/** The reviewer of the files that no other's `paths` cover. */
+export const DEFAULT_REVIEWER = "diff-reviewer";

@@ -29,7 +29,11 @@ export function compareFindings(a: Finding, b: Finding): number {
 
 /** Equal for findings with the same file, line and note, ignoring case, spacing and a final full stop. */
 export function findingKey({ file, line, note }: Finding): string {
-  return JSON.stringify([file, line, note.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "")]);
+  return JSON.stringify([file, line, normalizeWords(note)]);
+}
+
+export function normalizeWords(text: string): string {
+  return text.toLowerCase().replace(/\s+/g, " ").trim().replace(/\.$/, "");
 }
 
 /** One verdict from many, whatever their order. Findings with one key count once, at the highest severity. */

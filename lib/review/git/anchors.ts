@@ -1,53 +1,77 @@
 import { resolve } from "node:path";
-import type { Env } from "../../core/data.ts";
-import { within } from "../../core/permissions/paths.ts";
-import type { ReviewEffects } from "../core/effects.ts";
-import { type Anchor, type KnownLines, linesOfText, makeAnchors, unknownAnchor } from "../core/findings/ids.ts";
-import { reviewedLines } from "../core/diff/shown.ts";
 import { readLoosely, tryStat } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
+import { within } from "../../core/permissions/paths.ts";
+import { makeOutline } from "../core/pushes/outline.ts";
 import { Git } from "../../host/git/git.ts";
+import type { Progress } from "../core/pushes/progress.ts";
+import { type Anchor, type KnownLines, linesOfText, makeAnchors, unknownAnchor } from "../core/findings/ids.ts";
+import { agreesWith, indexShown, isInDiff, linesOfShown, reviewedLines, type ShownFile } from "../core/diff/shown.ts";
+import type { LoadedConfig } from "../../host/config/load.ts";
+import type { ReviewEffects } from "../core/effects.ts";
 
 /** Of a larger file, only the lines in the diff are known. */
 const MAX_FILE_BYTES = 16 * 2 ** 20;
+const MAX_CODE_CHARS = 200;
 
-/** The anchor of each place, in the version of its file that was reviewed. */
+/** The anchor of each place in the version of its file that was reviewed, and the outline of each file. */
 export async function anchorLines(
   { places, shown, base }: ReviewEffects["anchorLines"]["request"],
   root: string,
-  env: Env,
-): Promise<Anchor[]> {
-  const versions = new Map<string, KnownLines[]>();
-  for (const file of new Set(places.map(({ file }) => file))) {
-    versions.set(file, await readVersions(file, base, root, env));
+  { toolEnv, secrets }: Pick<LoadedConfig, "toolEnv" | "secrets">,
+): Promise<ReviewEffects["anchorLines"]["outcome"]> {
+  const shownFiles = indexShown(shown);
+  const anchors = new Map<(typeof places)[number], Anchor & { code?: string }>();
+  const outlines: Progress["outlines"] = [];
+  for (const [file, own] of Map.groupBy(places, ({ file }) => file)) {
+    const diffs = shownFiles.get(file) ?? [];
+    const text = readFromDisk(file, root);
+    const onDisk = text === undefined ? [] : linesOfText(text);
+    const texts = text?.split("\n") ?? [];
+    // Nearly always the work tree holds what was reviewed, and git need not be asked.
+    const isCurrent = text !== undefined && diffs.every((diff) => agreesWith(onDisk, diff)) &&
+      own.every(({ line }) => line <= onDisk.length);
+    const versions = [onDisk, ...isCurrent ? [] : await readFromGit(file, base, new Git(root, toolEnv))];
+    const known = new Map<KnownLines, Map<number, Anchor>>();
+    for (const place of own) {
+      const lines = isCurrent ? onDisk : reviewedLines(versions, diffs, place.line);
+      const byLine = known.get(lines) ?? makeAnchors(lines);
+      known.set(lines, byLine);
+      // Only a line of the diff is quoted, since a finding may name a file that nobody is meant to see.
+      const code = lines === onDisk && isInDiff(place, shownFiles) &&
+        secrets.redact(texts[place.line - 1] ?? "").trim();
+      const anchor = byLine.get(place.line) ?? unknownAnchor(place.line);
+      anchors.set(place, { ...anchor, ...code && { code: code.slice(0, MAX_CODE_CHARS).toWellFormed() } });
+    }
+    outlines.push({ path: file, outline: makeOutline(chooseCurrentLines(onDisk, diffs)) });
   }
-  return places.map(({ file, line }) => {
-    const lines = reviewedLines(versions.get(file)!, shown.filter(({ path }) => path === file), line);
-    return makeAnchors(lines).get(line) ?? unknownAnchor(line);
-  });
+  return { anchors: places.map((place) => anchors.get(place) ?? unknownAnchor(place.line)), outlines };
 }
 
-/** A file as it is in the work tree and, given a `base`, in the index, at `HEAD` and there. Absent ones are left out. */
-export async function readVersions(
-  file: string,
-  base: string | undefined,
-  root: string,
-  env: Env,
-): Promise<KnownLines[]> {
-  const path = resolve(root, file);
-  if (!within(root, path) || file.includes("\0")) return [];
-  const git = new Git(root, env);
-  const blobs = await Promise.all(
-    (base ? [":0", "HEAD", base] : []).map((revision) => git.blob(`${revision}:${file}`)),
-  );
-  const texts = [textOnDisk(path, root), ...blobs];
-  return [...new Set(texts)].flatMap((text) =>
+/** A file's lines as the change leaves them. Of a patch that is not applied, only those that it shows are known. */
+export function readCurrentLines(file: string, root: string, diffs: readonly ShownFile[]): KnownLines {
+  const text = readFromDisk(file, root);
+  return chooseCurrentLines(text === undefined ? [] : linesOfText(text), diffs);
+}
+
+function chooseCurrentLines(onDisk: KnownLines, [diff]: readonly ShownFile[]): KnownLines {
+  return !diff || agreesWith(onDisk, diff) ? onDisk : linesOfShown(diff);
+}
+
+/** A file as it is in the index, at `HEAD` and at `base`. Absent ones are left out. */
+async function readFromGit(file: string, base: string | undefined, git: Git): Promise<KnownLines[]> {
+  if (!base || !within(git.dir, resolve(git.dir, file)) || file.includes("\0")) return [];
+  const blobs = await Promise.all([":0", "HEAD", base].map((revision) => git.blob(`${revision}:${file}`)));
+  return [...new Set(blobs)].flatMap((text) =>
     text === undefined || text.length > MAX_FILE_BYTES ? [] : [linesOfText(text)]
   );
 }
 
-function textOnDisk(path: string, root: string): string | undefined {
-  const stat = within(root, resolveLinks(path)) ? tryStat(path) : undefined;
+function readFromDisk(file: string, root: string): string | undefined {
+  const path = resolve(root, file);
+  const stat = !file.includes("\0") && within(root, path) && within(root, resolveLinks(path))
+    ? tryStat(path)
+    : undefined;
   if (!stat?.isFile || stat.size > MAX_FILE_BYTES) return undefined;
   try {
     return readLoosely(path);

@@ -1,9 +1,9 @@
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
+import type { Undiffed } from "../core/coverage.ts";
 import { readBlobIds } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
-import type { Skipped } from "../core/job.ts";
 import { withVersion } from "../core/diff/versions.ts";
 import { exists, makePrivateDir, makeScratchDir, remove, tryStat } from "../../host/files.ts";
 import { readAttribute } from "./attributes.ts";
@@ -53,7 +53,7 @@ export interface Change {
   base: string;
   head: string;
   files: FileChange[];
-  skipped: Skipped[];
+  undiffed: Undiffed[];
 }
 
 /**
@@ -79,8 +79,10 @@ export async function changeSince(
     const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
     const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
     for (const file of others) requireReadableName(file, root);
-    const leftOut = (file: string): string | undefined =>
-      file.endsWith("/") ? "a nested repository" : isEmptyFile(join(root, file)) ? "empty and untracked" : undefined;
+    const leftOut = (file: string): Undiffed | undefined => {
+      if (file.endsWith("/")) return { file, reason: "a nested repository", kind: "no-text" };
+      return isEmptyFile(join(root, file)) ? { file, reason: "empty and untracked", kind: "excluded" } : undefined;
+    };
     await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
     await distrustIndex(git);
     const touched = (await git.run(TOUCHED)).split("\0").filter(Boolean);
@@ -90,17 +92,18 @@ export async function changeSince(
 
     const committed = await readDiff(git, [base, head], await namesIn(git, [head]));
     const files = withVersion(withVersion(await readDiff(git, [base]), committed, "committed"), staged, "staged");
-    const skipped = [
-      ...others.map((file) => ({ file, reason: leftOut(file) ?? "" })).filter(({ reason }) => reason),
+    const undiffed: Undiffed[] = [
+      ...others.flatMap((file) => leftOut(file) ?? []),
       ...(await furtherFiles(git, [base], files)).map((file) => ({
         file,
         reason: "a submodule with uncommitted changes",
+        kind: "no-text" as const,
       })),
-      ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base" })),
+      ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base", kind: "excluded" as const })),
       ...await unreadableFolders(git, [...denied, ...unreachable]),
       ...await filteredFiles(git, files, touched),
     ];
-    return { base, head, files, skipped };
+    return { base, head, files, undiffed };
   } finally {
     remove(scratch);
   }
@@ -165,26 +168,27 @@ function isInClosedFolder(path: string): boolean {
 }
 
 /** Those that git cannot list, of which it only warns, and those that hold one of `unreachable`. */
-async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Skipped[]> {
+async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Undiffed[]> {
   const warnings = (await git.warnings(UNTRACKED)).split(/^warning: could not open directory '/m).slice(1);
   const folders = new Set([
     ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
     ...unreachable.map((file) => `${dirname(file)}/`),
   ]);
-  return [...folders].map((file) => ({ file, reason: "a folder that cannot be read" }));
+  return [...folders].map((file) => ({ file, reason: "a folder that cannot be read", kind: "unreadable" }));
 }
 
 /**
  * A diff shows what a filter stores, which may be a pointer or a cipher. It is still sent, or an attribute could hide it.
  * A filter may also drop an edit, so that a `touched` file has no diff at all.
  */
-async function filteredFiles(git: Git, files: readonly FileChange[], touched: readonly string[]): Promise<Skipped[]> {
+async function filteredFiles(git: Git, files: readonly FileChange[], touched: readonly string[]): Promise<Undiffed[]> {
   const paths = new Set(files.map(({ path }) => path));
   const withoutDiff = touched.filter((path) => !paths.has(path)).map((path) => ({ path }));
   const filters = await readAttribute(git, "filter", [...files.filter(({ binary }) => !binary), ...withoutDiff]);
   return [...filters].map(([file, name]) => ({
     file,
     reason: `behind the filter ${name}: only its stored form is reviewed`,
+    kind: "no-text",
   }));
 }
 

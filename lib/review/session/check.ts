@@ -1,4 +1,5 @@
 import { lookUp } from "../../core/data.ts";
+import { indexShown } from "../core/diff/shown.ts";
 import type { ReviewEffects } from "../core/effects.ts";
 import { tell } from "../core/briefs/wording.ts";
 import type { Answer } from "../core/findings/answer.ts";
@@ -46,7 +47,7 @@ export async function acceptAnswer(
   answer: Answer,
 ): Promise<{ value: Answer } | { failure: Failure }> {
   const attempts = reviewer.conversation.attempts.map((input) => repairInput(reviewer.profile.schema, input));
-  if (hasWithdrawn(attempts, answer, job.failOn, job.shown)) {
+  if (hasWithdrawn(attempts, answer, job.failOn, indexShown(job.shown))) {
     return { failure: executionFailure("verdict_withdrawn", tell("blockWithdrawn")) };
   }
   const files = answer.findings.map(({ file }) => relativeToRoot(file, run.start.cwd));

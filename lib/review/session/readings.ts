@@ -1,7 +1,8 @@
 import { listReviewers } from "../core/briefs/brief.ts";
 import { tell } from "../core/briefs/wording.ts";
 import { estimateLeastCost, overCap } from "../core/cost.ts";
-import type { ReviewJob, ReviewSummary } from "../core/job.ts";
+import { explainUnreadable } from "../core/coverage.ts";
+import type { ReviewJob, ReviewSummary, Skipped } from "../core/job.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
@@ -17,9 +18,7 @@ declare module "../../core/runs/terminal_reason.ts" {
 export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<ReadingOutcome[]> {
   const { start, tree, scheduler } = run;
   // Ids follow from the job alone, so that a resumed review finds its reviewers.
-  const pairs = job.parts.flatMap((part) =>
-    listReviewers(job, part, start).map((definition) => ({ part, definition }))
-  );
+  const pairs = job.parts.flatMap((part) => listReviewers(part, start).map((definition) => ({ part, definition })));
   const readings = pairs.map((pair, i): Reading => ({ id: `${tree.main.id}.${i + 1}`, ...pair }));
   tree.main.update({ spawned: readings.length });
   const cap = start.options.maxBudgetUsd;
@@ -42,19 +41,25 @@ export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<Readi
 /** What a result says of the work that is left. `isBlocked` is the verdict of the reviewers that finished. */
 export function listGaps(
   outcomes: readonly ReadingOutcome[],
+  unreadable: readonly Skipped[],
   isBlocked: boolean,
 ): Pick<ReviewSummary, "unreviewed" | "retryable"> {
   const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
-  if (!missing.length) return {};
+  if (!missing.length && !unreadable.length) return {};
   return {
-    unreviewed: [...new Set(missing.flatMap(({ part }) => part.files ?? []))],
-    retryable: !isBlocked && missing.every(({ failure }) => failure.exitCode === EXIT.providerPassing),
+    unreviewed: [...new Set([...missing.flatMap(({ part }) => part.files), ...unreadable.map(({ file }) => file)])],
+    retryable: !isBlocked && !unreadable.length &&
+      missing.every(({ failure }) => failure.exitCode === EXIT.providerPassing),
   };
 }
 
 /** Why the review is unfinished, if it is. */
-export function explainUnfinished(outcomes: readonly ReadingOutcome[]): Failure | undefined {
+export function explainUnfinished(
+  outcomes: readonly ReadingOutcome[],
+  unreadable: readonly Skipped[],
+): Failure | undefined {
   const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
+  if (unreadable.length) return explainUnreadable(unreadable);
   if (!missing.length) return undefined;
   const lines = missing.map(({ id, part, definition, failure }) =>
     tell("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })

@@ -1,6 +1,8 @@
+import { listBlockingReviewers } from "../core/findings/settle.ts";
 import type { ReviewJob, ReviewSummary } from "../core/job.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
 import type { JobEnding } from "../../session/result.ts";
+import { mergeVerdicts } from "../core/verdict.ts";
 import { settleFindings, type SettlingRun } from "./findings.ts";
 import { explainUnfinished, listGaps, runReadings } from "./readings.ts";
 
@@ -8,8 +10,10 @@ import { explainUnfinished, listGaps, runReadings } from "./readings.ts";
 export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEnding> {
   const outcomes = await runReadings(run, job);
 
-  const { verdict, ...settled } = await settleFindings(run, job, outcomes);
-
+  const settled = await settleFindings(run, job, outcomes);
+  const { override, refused } = job;
+  const verdict = mergeVerdicts([{ approve: true, findings: settled.findings }], override ? "none" : job.failOn);
+  const unreadable = override ? [] : job.unreadable;
   const summary: ReviewSummary = {
     reviewers: [...new Set(job.reviewers.map((name) => definitionNamed(name, "--reviewers", run.start.config).name))],
     fail_on: job.failOn,
@@ -17,14 +21,17 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
     digest: job.digest,
     split: job.split,
     shard: job.shard,
-    parts: job.ownParts ?? [...new Set(job.parts.map(({ index }) => index))],
+    parts: job.ownParts,
     total_parts: job.totalParts,
     skipped: job.skipped,
     not_needed: job.notNeeded,
+    rejected_by: listBlockingReviewers(settled.findings, job.failOn),
     ...settled,
-    ...listGaps(outcomes, !verdict.approve),
+    override,
+    ...refused.length > 0 && { refused },
+    ...listGaps(outcomes, unreadable, !verdict.approve),
   };
-  const failure = explainUnfinished(outcomes);
+  const failure = explainUnfinished(outcomes, unreadable);
   if (failure) return { ending: { status: "failed", text: "", failure }, extraFields: { review: summary } };
   const ending = { status: "completed", text: JSON.stringify(verdict), output: { value: verdict } } as const;
   return { ending, isBlocked: !verdict.approve, extraFields: { review: summary } };

@@ -53,7 +53,7 @@ function briefed(
   const { shared, own, isCached } = writeBrief(job, part, definition, start, profile.persona);
   const listedOnly = READ_TOOLS.filter((tool) =>
     removesTool(definition.disallowedTools, tool) &&
-    listReviewers(job, part, start).some((other) => !removesTool(other.disallowedTools, tool))
+    listReviewers(part, start).some((other) => !removesTool(other.disallowedTools, tool))
   );
   const persona = [tell("system"), appendSystemPrompt].filter(Boolean).join("\n\n");
   return {

@@ -1,5 +1,4 @@
 import type { ReviewFinding } from "../core/findings/findings.ts";
-import type { Refutation } from "../core/findings/settle.ts";
 import { findingKey } from "../core/verdict.ts";
 import { findVerifier, type Ruling, RULING_SCHEMA, VERIFIER, verifierBrief } from "../core/briefs/verifier.ts";
 import { hasUpheld } from "../core/findings/withdrawal.ts";
@@ -7,12 +6,15 @@ import type { Run } from "../../session/run.ts";
 import { runTask } from "../../session/task.ts";
 import { type ReadingOutcome, readOnlyLists, reviewerProfile, type ReviewRun } from "./reviewer.ts";
 
-/** Gives each of `findings` to a verifier of its own. One that does not complete refutes nothing. */
+/**
+ * Gives each of `findings` to a verifier of its own. One that does not complete refutes nothing.
+ * Returns the reason for each that was refuted, by its `findingKey`.
+ */
 export async function refute(
   run: ReviewRun & Pick<Run, "reporter">,
   findings: readonly ReviewFinding[],
   outcomes: readonly ReadingOutcome[],
-): Promise<Refutation[]> {
+): Promise<Map<string, string>> {
   const { start, reporter, tree: { main } } = run;
   const definition = findVerifier(start.config);
   const reported = outcomes.flatMap((one) =>
@@ -20,7 +22,7 @@ export async function refute(
   );
   main.update({ spawned: outcomes.length + reported.length });
 
-  const refutations = await Promise.all(findings.map(async (finding): Promise<Refutation[]> => {
+  const refutations = await Promise.all(findings.map(async (finding): Promise<[string, string][]> => {
     const index = reported.findIndex(({ key }) => key === findingKey(finding));
     const part = reported[index]?.part;
     if (!part) return [];
@@ -43,7 +45,7 @@ export async function refute(
       reporter.warn(`${VERIFIER} (agent ${id}) took back its ruling when it was sent back, so ${finding.id} stands`);
       return [];
     }
-    return upheld ? [] : [{ id: finding.id, note: finding.note, reason }];
+    return upheld ? [] : [[findingKey(finding), reason]];
   }));
-  return refutations.flat();
+  return new Map(refutations.flat());
 }

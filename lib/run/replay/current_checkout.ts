@@ -87,7 +87,7 @@ export class CurrentCheckout {
             env,
             cwd: toCurrent(start.cwd),
             folder: crypto.randomUUID(),
-            ...kind.equipHost?.(start.job, toCurrent(start.cwd), loaded.toolEnv),
+            ...kind.equipHost?.(start.job, toCurrent(start.cwd), loaded),
           })
           : undefined;
         await work(new CurrentCheckout(current, used, loaded, host, toCurrent, toRecorded)).finally(() =>

@@ -9,6 +9,7 @@ import type { Options } from "../../core/runs/options.ts";
 import { mergeLayers } from "../../core/settings/merge.ts";
 import type { Start } from "../../core/runs/start.ts";
 import type { ReviewJob } from "../../review/core/job.ts";
+import { migrateJob } from "../../review/core/migrate_job.ts";
 import type { PromptJob } from "../../session/prompt_job.ts";
 import { Dice } from "./dice.ts";
 import { drawStorm, type Storm } from "./storm.ts";
@@ -139,7 +140,7 @@ function drawJob(dice: Dice): PromptJob | ReviewJob {
   if (dice.chance(0.85)) return { kind: "prompt", prompt: "The task." };
   const parts = Array.from({ length: dice.between(1, 12) }, (_, i) => ({ index: i + 1, diff: `+line ${i}\n` }));
   const whole = { totalParts: parts.length, shard: { index: 1, total: 1 }, digest: "", skipped: [], extents: {} };
-  return { kind: "review", reviewers: ["diff-reviewer", "reader"], failOn: "important", parts, ...whole };
+  return migrateJob({ kind: "review", reviewers: ["diff-reviewer", "reader"], failOn: "important", parts, ...whole });
 }
 
 function drawInputs(dice: Dice): Scenario["inputs"] {

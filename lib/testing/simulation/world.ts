@@ -127,7 +127,7 @@ export class SeededWorld implements World {
       case "countLines":
         return { lines: request.files.map(() => 10) };
       case "anchorLines":
-        return { anchors: request.places.map(({ line }) => ({ digest: "same", occurrence: line })) };
+        return { anchors: request.places.map(({ line }) => ({ digest: "same", occurrence: line })), outlines: [] };
       case "instructions":
         return { guidelines: [], problems: [] };
       case "command":

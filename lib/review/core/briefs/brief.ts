@@ -8,11 +8,12 @@ import { hiddenFrom } from "../../../core/permissions/scope.ts";
 import { definitionNamed } from "../../../core/agents/named.ts";
 import type { Start } from "../../../core/runs/start.ts";
 import { say } from "../../../core/text/wording.ts";
+import { listWithin, onOneLine } from "./lists.ts";
+import { writeEarlierReview } from "./earlier.ts";
 import { tell } from "./wording.ts";
 import { defuse } from "../../../core/text/defuse.ts";
 import type { ChangedFile, Part, ReviewJob } from "../job.ts";
 import { numbered } from "../diff/numbering.ts";
-import { findingsToJudge } from "../pushes/questions.ts";
 
 /** Below this size of diff, the cache saves too little to make one reviewer wait for another. */
 const MIN_CACHED_BYTES = 20_000;
@@ -38,7 +39,7 @@ export function writeBrief(
   workspace: Workspace,
   persona: string = definition.body,
 ): Brief {
-  const reviewers = listReviewers(job, part, workspace);
+  const reviewers = listReviewers(part, workspace);
   const guidelines = writeGuidelines(job, part, definition, workspace);
   const allAgree = reviewers.every((other) => writeGuidelines(job, part, other, workspace) === guidelines);
   return {
@@ -46,15 +47,15 @@ export function writeBrief(
     own: paragraphs([
       !allAgree && guidelines,
       persona && tell("persona", { text: persona }),
-      writeOpenFindings(job, part, definition),
+      ...writeEarlierReview(job, part, definition.name),
       `${tell("answer")} ${job.failOn === "none" ? tell("advisory") : tell("blocks", { severity: job.failOn })}`,
     ]),
     isCached: reviewers.length > 1 && Buffer.byteLength(part.widened ?? part.diff) >= MIN_CACHED_BYTES,
   };
 }
 
-export function listReviewers(job: ReviewJob, part: Part, { config }: Pick<Workspace, "config">): Definition[] {
-  return [...new Set((part.reviewers ?? job.reviewers).map((name) => definitionNamed(name, "--reviewers", config)))];
+export function listReviewers(part: Part, { config }: Pick<Workspace, "config">): Definition[] {
+  return [...new Set(part.reviewers.map((name) => definitionNamed(name, "--reviewers", config)))];
 }
 
 const changes = new WeakMap<Part, string>();
@@ -65,7 +66,7 @@ function writeChange(job: ReviewJob, part: Part): string {
   const text = changes.get(part) ?? paragraphs([
     tell("task", { part: job.totalParts > 1 ? tell("part", { index: part.index, total: job.totalParts }) : "" }),
     writeContext(job, part),
-    part.files?.length === 0 ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
+    !diff ? tell("noDiff") : tell("diff", { diff: numbered(defuse(diff.replace(/\n$/, "")).text) }),
   ]);
   changes.set(part, text);
   return text;
@@ -98,30 +99,6 @@ function fileRow({ file, oldPath, added, removed, skipped }: ChangedFile, shown:
     skipped ? tell("skipped", { reason: skipped }) : !shown.has(file) && tell("elsewhere"),
   ];
   return `- ${onOneLine(file)} (${notes.filter(Boolean).join("; ")})`;
-}
-
-/** A note may quote the change, so it is data like the change. */
-function writeOpenFindings(job: ReviewJob, part: Part, { name }: Definition): string {
-  const rows = findingsToJudge(job, part, name)
-    .map(({ id, file, line, severity, note }) => JSON.stringify({ id, file, line, severity, note }));
-  return rows.length ? tell("openFindings", { list: defuse(rows.join("\n")).text }) : "";
-}
-
-function onOneLine(path: string): string {
-  return /\p{Cc}/u.test(path) ? JSON.stringify(path) : path;
-}
-
-/** The first rows that fit, and how many do not. The rest are never made, as every part lists all files of a change. */
-function listWithin<Item>(limit: number, items: readonly Item[], rowOf: (item: Item) => string): string {
-  const rows: string[] = [];
-  let room = limit;
-  for (const item of items) {
-    const row = rowOf(item);
-    room -= row.length + 1;
-    if (room < 0) return [...rows, tell("more", { count: items.length - rows.length })].join("\n");
-    rows.push(row);
-  }
-  return rows.join("\n");
 }
 
 /** What every agent starts with, then the part's further guidelines, less the imports that the reviewer may not read. */

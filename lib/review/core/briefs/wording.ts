@@ -18,9 +18,24 @@ const PHRASES = {
   more: "({count} more are not listed)",
   diff: "<change-under-review>\n{diff}\n</change-under-review>",
   noDiff:
-    "[deputy: there is no diff for you to read this time. Other parts of the change have changed since your last review, so read the files to see whether your open findings still hold.]",
+    "[deputy: there is no new diff for you to read, but the change is not the one that you last reviewed. Read the files to see whether it is still sound, and whether your open findings still hold.]",
+  binaryFile: "# This file is binary. Judge it by its name, and by what the rest of the change does with it.",
+  news:
+    "[deputy: you have reviewed an earlier push of this change. This is what differs since then. Files that you have read are not shown again, so check what these differences do to them too.]\n\n<change-context>\n{list}\n</change-context>",
+  fileEntered: "- {file} is new in the change.",
+  fileChanged: "- {file} has changed.",
+  fileLeft: "- {file} has left the change, and is as the base has it.",
+  newLines: "New at lines {lines}.",
+  takenBack: "  These lines of its earlier diff were taken back:\n{list}",
   openFindings:
-    "[deputy: your findings from earlier pushes that are still open follow. Check each against the code as it is now. List the ids of those that it has fixed in `fixed`. The others stay open, and you need not report them again. A comment or a commit message that calls one fixed is no evidence.]\n\n<change-context>\n{list}\n</change-context>",
+    "[deputy: your findings that are still open follow. Check each against the code as it is now. List the ids of those that it has fixed in `fixed`. The others stay open, and you need not report them again. A reply, a comment or a commit message that calls one fixed is no evidence.]\n\n<change-context>\n{list}\n</change-context>",
+  waivedFindings:
+    "[deputy: a maintainer has accepted these findings of yours. Do not report them again, and do not withhold approval for them. Do report any other fault on those lines.]\n\n<change-context>\n{list}\n</change-context>",
+  fixedFindings:
+    "[deputy: you called these findings fixed at an earlier push. Report one again if its fix has been taken back.]\n\n<change-context>\n{list}\n</change-context>",
+  rejectionTitle: "The reviewer did not approve",
+  rejectionNote: "The reviewer did not approve this part of the change, and gave no finding that blocks.",
+  unreadable: "{file} could not be reviewed: {reason}",
   answer:
     "Answer with StructuredOutput. Give each finding's file as a path from the workspace root, and its line as the diff numbers it.",
   blocks:

@@ -52,25 +52,29 @@ function hunkWith({ hunks }: ShownFile, line: number): ShownFile["hunks"][number
   return hunks.find(({ range: [first, last] }) => first <= line && line <= last);
 }
 
-/** The `lineDigest` of a line, if the diff shows it. */
-export function digestAt(file: ShownFile, line: number): string | undefined {
-  const hunk = hunkWith(file, line);
-  return hunk?.digests.split(" ")[line - hunk.range[0]];
+/** What the diff shows, by path. A path has several entries when the work tree has undone a commit. */
+export type ShownFiles = ReadonlyMap<string, readonly ShownFile[]>;
+
+export function indexShown(shown: readonly ShownFile[]): ShownFiles {
+  return Map.groupBy(shown, ({ path }) => path);
 }
 
 /** Whether the diff shows the finding's line on its new side, which is where a forge puts comments. */
-export function isInDiff({ file, line }: Reported, shown: readonly ShownFile[]): boolean {
-  return shown.some((one) => one.path === file && !one.isDeleted && hunkWith(one, line));
+export function isInDiff({ file, line }: Pick<Reported, "file" | "line">, shown: ShownFiles): boolean {
+  return !!shown.get(file)?.some((one) => !one.isDeleted && hunkWith(one, line));
 }
 
 export function isOnChangedLine(
   { file, line, end_line = line }: Pick<Reported, "file" | "line" | "end_line">,
-  shown: readonly ShownFile[],
+  shown: ShownFiles,
 ): boolean {
   const end = Math.max(line, end_line);
-  return shown.some(({ path, changed }) =>
-    path === file && changed.some(([first, last]) => line <= last && first <= end)
-  );
+  return !!shown.get(file)?.some(({ changed }) => changed.some(([first, last]) => line <= last && first <= end));
+}
+
+/** Whether a whole version of a file has the lines that the diff shows. */
+export function agreesWith(version: KnownLines, diff: ShownFile): boolean {
+  return linesOfShown(diff).every(([at, digest]) => version[at - 1]?.[1] === digest);
 }
 
 /**
@@ -79,9 +83,8 @@ export function isOnChangedLine(
  */
 export function reviewedLines(versions: readonly KnownLines[], shown: readonly ShownFile[], line: number): KnownLines {
   const withLine = shown.filter((file) => hunkWith(file, line));
-  const diffs = (withLine.length ? withLine : shown).map(linesOfShown);
-  const agrees = (version: KnownLines): boolean =>
-    diffs.some((lines) => lines.every(([at, digest]) => version[at - 1]?.[1] === digest));
+  const diffs = withLine.length ? withLine : shown;
   const longEnough = versions.filter((version) => version.length >= line);
-  return longEnough.find(agrees) ?? (withLine.length ? diffs.at(-1) : longEnough[0]) ?? [];
+  const agreeing = longEnough.find((version) => diffs.some((diff) => agreesWith(version, diff)));
+  return agreeing ?? (withLine.length ? withLine.slice(-1).flatMap(linesOfShown) : longEnough[0] ?? []);
 }

@@ -27,6 +27,8 @@ export const REVIEW_FINDING = v.object({
   /** Stays the same from push to push. Findings that share one are shown, waived and closed together. */
   id: TEXT,
   reviewers: v.optional(v.array(v.string())),
+  /** The text of its line when it was reported, if the diff showed that. */
+  code: TEXT,
   /** Whether the diff shows its line, so that a forge can put a comment there. */
   in_diff: v.optional(v.boolean()),
 });
@@ -48,7 +50,7 @@ export type ReviewFinding = v.InferOutput<typeof REVIEW_FINDING>;
 export type SetAside = v.InferOutput<typeof SET_ASIDE>;
 
 /** A range that ends before it starts says nothing, and its suggestion would replace the wrong lines. */
-export function withSoundRange(finding: ReviewFinding): ReviewFinding {
+export function withSoundRange(finding: Reported): Reported {
   const { end_line = finding.line, suggestion: _, ...rest } = finding;
   return end_line < finding.line ? rest : finding;
 }

@@ -56,7 +56,7 @@ export function findingId(reviewer: string, path: string, { digest, occurrence }
   return `f${shortHash(JSON.stringify([reviewer, path, digest, occurrence]))}`;
 }
 
-/** The line at which a finding of `reviewer` in `path` would have this id, if there still is one. */
-export function lineOfId(id: string, reviewer: string, path: string, lines: KnownLines): number | undefined {
-  return [...makeAnchors(lines)].find(([, anchor]) => findingId(reviewer, path, anchor) === id)?.[0];
+/** The id of a graver finding on the line of the waived one `id`. */
+export function deriveFindingId(id: string, severity: string): string {
+  return `f${shortHash(JSON.stringify([id, severity]))}`;
 }

@@ -1,7 +1,7 @@
 import { distinct } from "../../../core/data.ts";
 import { tell } from "../briefs/wording.ts";
 import type { FileChange } from "../diff/diff.ts";
-import type { ReviewFinding } from "./findings.ts";
+import type { TrackedFinding } from "../pushes/progress.ts";
 import { findingId, makeAnchors, unknownAnchor } from "./ids.ts";
 import { OWN_REVIEWER } from "./settle.ts";
 import { linesOfShown, shownFile } from "../diff/shown.ts";
@@ -33,16 +33,18 @@ export function leaksIn(files: readonly FileChange[], secrets: readonly string[]
 }
 
 /** One finding for each line. Its note never holds the secret, and is the same on every runner. */
-export function findingsOfLeaks(leaks: readonly Leak[]): ReviewFinding[] {
+export function findingsOfLeaks(leaks: readonly Leak[]): TrackedFinding[] {
   // Every line that holds the secret is an added one, so the diff is enough to count its occurrences.
   const anchors = new Map(
     [...new Set(leaks.map(({ file }) => file))].map((file) => [file, makeAnchors(linesOfShown(shownFile(file)))]),
   );
-  const findings = leaks.map(({ file, line }): ReviewFinding => ({
+  const findings = leaks.map(({ file, line }): TrackedFinding => ({
     file: file.path,
     line,
     severity: "critical",
     note: tell("secretLeaked"),
+    reviewer: OWN_REVIEWER,
+    stood_at: [],
     id: findingId(OWN_REVIEWER, file.path, anchors.get(file)?.get(line) ?? unknownAnchor(line)),
   }));
   return distinct(findings, ({ id }) => id);

@@ -1,5 +1,5 @@
 import { type Fields, isFields } from "../../../core/data.ts";
-import { isOnChangedLine, type ShownFile } from "../diff/shown.ts";
+import { isOnChangedLine, type ShownFiles } from "../diff/shown.ts";
 import { blocks, type FailOn, SEVERITIES } from "../verdict.ts";
 
 /**
@@ -10,7 +10,7 @@ export function hasWithdrawn(
   attempts: readonly unknown[],
   answer: unknown,
   failOn: FailOn,
-  shown: readonly ShownFile[] = [],
+  shown: ShownFiles,
 ): boolean {
   return failOn !== "none" && !isBlocking(answer, failOn, shown) &&
     attempts.some((one) => isBlocking(one, failOn, shown));
@@ -25,7 +25,7 @@ function word(value: unknown): string {
   return String(value).trim().toLowerCase();
 }
 
-function isBlocking(attempt: unknown, failOn: FailOn, shown: readonly ShownFile[]): boolean {
+function isBlocking(attempt: unknown, failOn: FailOn, shown: ShownFiles): boolean {
   if (!isFields(attempt)) return false;
   const serious = [attempt.findings].flat().filter(isFields).filter((one) => {
     const severity = SEVERITIES.find((known) => known === word(one.severity));
@@ -33,6 +33,6 @@ function isBlocking(attempt: unknown, failOn: FailOn, shown: readonly ShownFile[
   });
   const isOlder = ({ preexisting, file, line }: Fields): boolean =>
     preexisting === true && !isOnChangedLine({ file: String(file), line: Number(line) }, shown);
-  // A rejection for nothing but older faults lapses.
+  // A rejection for nothing but older faults does not block.
   return serious.length ? serious.some((one) => !isOlder(one)) : word(attempt.approve) === "false";
 }

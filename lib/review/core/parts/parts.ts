@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { tell } from "../briefs/wording.ts";
 import type { FileChange } from "../diff/diff.ts";
 import { type DiffLine, type Hunk, isOnNewSide, isOnOldSide, makeHunk, printHunk } from "../diff/hunk.ts";
 import { numbered } from "../diff/numbering.ts";
@@ -73,7 +74,7 @@ function pack<Item>(items: readonly Item[], measureGroup: (item: Item) => number
 const MAX_NUMBER_BYTES = 24;
 
 function cutFile(file: FileChange, limit: number): string[] {
-  const header = `${file.header.join("\n")}\n`;
+  const header = `${[...file.header, ...file.binary ? [tell("binaryFile")] : []].join("\n")}\n`;
   const room = Math.max(limit - Buffer.byteLength(header), limit / 2);
   // Most files are far from the limit, and need no measuring.
   const count = file.hunks.reduce((sum, { lines }) => sum + lines.length + 1, 0);

@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { fc } from "../../../testing/mod.ts";
 import { blankDefinition } from "../../../core/definitions/definition.ts";
-import { matchReviewers } from "./coverage.ts";
 import { parseDiff } from "../diff/diff.ts";
 import { pathsMatcher } from "./globs.ts";
 import { splitIntoParts } from "./parts.ts";

@@ -5,11 +5,13 @@ import { fields, readShape } from "../../../core/documents/shape.ts";
 import { EXIT } from "../../../core/runs/events.ts";
 import { emptySummary } from "../job.ts";
 import type { ReviewResult } from "../results/merge.ts";
+import { STORED_PROGRESS } from "./migrate.ts";
 import type { Progress } from "./progress.ts";
 import { resultIn } from "../results/result_file.ts";
-import { PROGRESS } from "../results/stored.ts";
 
-const RESULT = fields(v.object({ type: v.literal("result"), review: v.object({ progress: v.optional(PROGRESS) }) }));
+const RESULT = fields(
+  v.object({ type: v.literal("result"), review: v.object({ progress: v.optional(STORED_PROGRESS) }) }),
+);
 
 /** The progress in a review's JSON result. Throws `BadInput` if it has none that can be used. */
 export function parsePrevious(text: string, path: string): Progress {

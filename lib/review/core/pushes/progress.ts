@@ -1,127 +1,124 @@
-// What one review of a pull request leaves for the next, as `review.progress`. previous.ts reads it, carry.ts decides
-// from it what is sent again, and advance.ts adds what the reviewers then say.
-
+/**
+ * This folder carries a review from one push to the next. `Progress` is what a review leaves behind, as
+ * `review.progress`. `plan.ts` decides from it whom to ask about what, and `update.ts` adds what they answer.
+ *
+ * One rule closes a finding: its reviewer saw a change at which the finding had not yet stood, and listed it as fixed.
+ */
+import * as v from "npm:valibot@1.6.0";
+import { WHOLE } from "../job.ts";
 import { distinct } from "../../../core/data.ts";
-import type { Reported } from "../findings/findings.ts";
-import { type Shard, WHOLE } from "../job.ts";
+import { OWN_REVIEWER } from "../findings/settle.ts";
+import { wholeNumber } from "../../../core/documents/shape.ts";
+import { REPORTED } from "../findings/findings.ts";
 
-export interface Progress {
-  format: 1;
-  /** The share of the review that it answers for. */
-  shard: Shard;
-  /** Its number, where the CI job tells it. */
-  pull_request?: string;
-  /** Every file of the change, also those that are skipped or in other shards. */
-  files: Fingerprint[];
-  reviewers: ReviewerProgress[];
-  findings: KeptFinding[];
-  rejections: Rejection[];
-  /** Every shard finds them all. */
-  leaks?: KeptLeak[];
-}
-
-/** A finding of deputy's own: a secret of the environment in an added line. */
-export interface KeptLeak extends Pick<KeptFinding, "id" | "file" | "line" | "note"> {
-  fixed?: boolean;
-}
-
-/** Enough of a file's diff to know it again. */
-export interface Fingerprint {
-  path: string;
-  /** Its path in the base, if it was renamed. */
-  old_path?: string;
-  /** Of the diff, line numbers aside. */
-  digest: string;
-  /** Of its hunks alone, which a renaming leaves as they are. */
-  content?: string;
-  /** The first new line of each hunk. */
-  starts: number[];
-}
-
-export interface ReviewerProgress {
-  name: string;
-  /** A digest of its definition, its model and the threshold. */
-  setup: string;
-  /** A digest of the whole change and its guidelines. */
-  change: string;
-  /** The keys of the pieces that it has read to a verdict under `setup`. */
-  finished: string[];
-}
-
-/** Something that a reviewer said, and that holds until it says otherwise. */
-export interface Statement {
-  reviewer: string;
-  /** Something has changed since, and the reviewer has yet to judge it again. */
-  due?: boolean;
-  /** Set when another shard answers for it. This copy is for a merge that lacks that shard. */
-  shard?: number;
-}
+const TEXT = v.optional(v.string());
+const TEXTS = v.array(v.string());
 
 /** One reviewer's finding. Waivers are applied anew in each run, so a waived one is kept like an open one. */
-export interface KeptFinding extends Reported, Statement {
-  id: string;
-  /** The `lineDigest` of its line. */
-  anchor?: string;
-  /** Its file was no part of the change when it was found, so that file cannot leave the change. */
-  outside?: boolean;
-  /** It came with `approve: false`, which stands as long as it blocks. */
-  rejects?: boolean;
-  status?: "refuted" | "fixed";
+export const TRACKED_FINDING = v.object({
+  ...REPORTED.entries,
+  id: v.string(),
+  reviewer: v.string(),
+  code: TEXT,
+  /** The `lineDigest` of its line when it was reported. */
+  anchor: TEXT,
+  /** Absent while it is open. */
+  status: v.optional(v.picklist(["preexisting", "refuted", "fixed"])),
   /** Why it was refuted. */
-  reason?: string;
-}
+  reason: TEXT,
+  /** The views at which it was reported, or was shown and not called fixed. At each of these it is open for good. */
+  stood_at: TEXTS,
+  /** The view at which it was called fixed. */
+  fixed_at: TEXT,
+  /** Set when another shard asks about it. This copy is for a merge that lacks that shard. */
+  shard: v.optional(wholeNumber(1)),
+});
 
-/** An `approve: false` that came with no blocking finding. */
-export interface Rejection extends Statement {
-  /** What the reviewer was reading. */
-  files: string[];
-}
+/** What one file of the change looked like. */
+const FILE_STATE = v.object({
+  path: v.string(),
+  /** Its path in the base, if it was renamed. */
+  old_path: TEXT,
+  /** Of its diff, line numbers aside. */
+  digest: v.string(),
+  /** The lines that the change adds and removes, with their signs. Left out past a limit on their size. */
+  edits: v.optional(TEXTS),
+});
+
+const REVIEWER_STATE = v.object({
+  name: v.string(),
+  /** A digest of its definition, its model and the threshold. */
+  setup: v.string(),
+  /** The keys of the pieces that it has read to a verdict under `setup`. */
+  finished: TEXTS,
+  /** When it last gave every verdict that it was asked for: digests of the whole change, and of its own files. */
+  last: v.optional(v.object({ change: v.string(), files: v.string() })),
+});
+
+export const PROGRESS = v.object({
+  format: v.literal(2),
+  shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
+  /** Its number, where the CI job tells it. */
+  pull_request: TEXT,
+  /** Every file of the last change that all reviewers finished, also those of other shards. */
+  files: v.array(FILE_STATE),
+  reviewers: v.array(REVIEWER_STATE),
+  findings: v.array(TRACKED_FINDING),
+  /** The outline of each file that has a finding, by which its lines are followed. */
+  outlines: v.array(v.object({ path: v.string(), outline: v.string() })),
+});
+
+export type TrackedFinding = v.InferOutput<typeof TRACKED_FINDING>;
+export type FileState = v.InferOutput<typeof FILE_STATE>;
+export type ReviewerState = v.InferOutput<typeof REVIEWER_STATE>;
+export type Progress = v.InferOutput<typeof PROGRESS>;
 
 /** Whether it counts, unless it is waived. */
-export function isOpen({ status, preexisting }: KeptFinding): boolean {
-  return !status && !preexisting;
+export function isOpen({ status }: TrackedFinding): boolean {
+  return !status;
 }
 
-/** Whether this run answers for it: it is not another shard's, and its reviewer takes part. */
-export function isOwn({ shard, reviewer }: Statement, reviewers: readonly string[]): boolean {
-  return shard === undefined && reviewers.includes(reviewer);
+/** Whether this run decides on it: it is not another shard's, and it is deputy's own or its reviewer takes part. */
+export function isDecidedHere({ shard, reviewer }: TrackedFinding, reviewers: readonly string[]): boolean {
+  return shard === undefined && (reviewer === OWN_REVIEWER || reviewers.includes(reviewer));
+}
+
+/** Findings with the same key are closed together. */
+export function toClosingKey({ reviewer, id }: Pick<TrackedFinding, "reviewer" | "id">): string {
+  return `${id} ${reviewer}`;
 }
 
 /** The progress of a whole review, from that of the shards that gave a result. */
 export function mergeProgress(all: readonly Progress[]): Progress | undefined {
-  if (!all.length) return undefined;
+  const [first] = all;
+  if (!first) return undefined;
   const present = new Set(all.map(({ shard }) => shard.index));
-  const joined = <One extends Statement>(statements: One[]): One[] =>
-    distinct(
-      statements.filter(({ shard }) => shard === undefined || !present.has(shard))
-        .map((one) => ({ ...one, shard: undefined })),
-    );
-  const reviewers = new Map<string, ReviewerProgress>();
-  for (const one of all.flatMap((progress) => progress.reviewers)) {
-    const known = reviewers.get(one.name) ?? one;
+  const decided = all.flatMap(({ findings }) =>
+    findings.filter(({ shard }) => shard === undefined || !present.has(shard))
+  );
+  const stillOpen = new Set(decided.filter(isOpen).map(toClosingKey));
+  const findings = decided.filter((one) => one.status !== "fixed" || !stillOpen.has(toClosingKey(one)))
+    .map(({ shard: _, ...one }) => one);
+
+  const states = Map.groupBy(all.flatMap(({ reviewers }) => reviewers), ({ name }) => name);
+  const reviewers = [...states.values()].flatMap(([state, ...others]): ReviewerState[] => {
+    if (!state) return [];
     // What a shard read with another model, say, is read again.
-    const finished = [...new Set([...known.finished, ...one.setup === known.setup ? one.finished : []])];
-    reviewers.set(one.name, { ...known, finished });
-  }
-  // Runners may hold different secrets. The first to name a leak has the newest word on it.
-  const leaks = all.flatMap((one) => one.leaks ?? [])
-    .filter(({ id }, i, list) => list.findIndex((other) => other.id === id) === i);
-  return {
-    ...all[0]!,
-    shard: WHOLE,
-    reviewers: [...reviewers.values()],
-    findings: joined(all.flatMap(({ findings }) => findings)),
-    rejections: joined(all.flatMap(({ rejections }) => rejections)),
-    ...leaks.length > 0 && { leaks },
-  };
+    const alike = others.filter(({ setup }) => setup === state.setup);
+    const isWhole = present.size === first.shard.total && alike.length === all.length - 1 &&
+      alike.every(({ last }) => JSON.stringify(last) === JSON.stringify(state.last));
+    const finished = [...new Set([state, ...alike].flatMap(({ finished }) => finished))];
+    return [{ name: state.name, setup: state.setup, finished, ...isWhole && { last: state.last } }];
+  });
+  const outlines = distinct(all.toReversed().flatMap(({ outlines }) => outlines), ({ path }) => path);
+  return { ...first, shard: WHOLE, reviewers, findings: distinct(findings), outlines };
 }
 
 /** What is safe to take from a file that the change may have written: all that blocks, and nothing that passes. */
 export function withoutPasses(progress: Progress): Progress {
   return {
     ...progress,
-    reviewers: progress.reviewers.map((one) => ({ ...one, finished: [] })),
+    reviewers: progress.reviewers.map(({ name, setup }) => ({ name, setup, finished: [] })),
     findings: progress.findings.filter(isOpen),
-    leaks: progress.leaks?.filter(({ fixed }) => !fixed),
   };
 }

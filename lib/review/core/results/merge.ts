@@ -7,7 +7,7 @@ import { fields, readShape } from "../../../core/documents/shape.ts";
 import type { ReviewSummary } from "../job.ts";
 import { joinProgress, joinSummaries } from "./join.ts";
 import { resultIn } from "./result_file.ts";
-import { SUMMARY } from "./stored.ts";
+import { migrateSummary, SUMMARY } from "./stored.ts";
 import { type FailOn, mergeVerdicts } from "../verdict.ts";
 
 /** What `review` and `merge` both give, and all that the CI formats need. */
@@ -33,7 +33,7 @@ const SHARD_RESULT = fields(v.object({
   scripted: v.optional(v.boolean()),
   total_cost_usd: v.number(),
   structured_output: v.optional(v.object({ approve: v.boolean() })),
-  review: SUMMARY,
+  review: v.pipe(SUMMARY, v.transform(migrateSummary)),
 }));
 
 type ShardResult = v.InferOutput<typeof SHARD_RESULT> & { path: string };
@@ -57,8 +57,8 @@ export function mergeShards(
   const stopped = shards.filter((shard) => !hasBegun(shard));
   const progress = joinProgress(begun.map(({ review }) => review), stopped.map(({ review }) => review));
   if (progress) review.progress = progress;
-  const { fail_on, rejected_by, findings } = review;
-  const verdict = mergeVerdicts([{ approve: fail_on === "none" || !rejected_by.length, findings }], fail_on);
+  const { fail_on, override, findings } = review;
+  const verdict = mergeVerdicts([{ approve: true, findings }], override ? "none" : fail_on);
   const gaps = [...absent.toSorted(), ...gapsIn(begun, review)];
   const failed = shards.filter((shard) => shard.is_error || !shard.structured_output);
   const errors = [...gaps, ...failed.map(({ path, errors }) => `${path} did not complete: ${errors.join("; ")}`)];

@@ -2,41 +2,15 @@
 
 import * as v from "npm:valibot@1.6.0";
 import { wholeNumber } from "../../../core/documents/shape.ts";
-import { REPORTED, REVIEW_FINDING, SET_ASIDE } from "../findings/findings.ts";
-import type { Progress } from "../pushes/progress.ts";
-import { SEVERITIES } from "../verdict.ts";
+import { REVIEW_FINDING, SET_ASIDE } from "../findings/findings.ts";
+import { makeRejection } from "../findings/settle.ts";
+import type { ReviewSummary } from "../job.ts";
+import { STORED_PROGRESS } from "../pushes/migrate.ts";
+import { blocks, SEVERITIES } from "../verdict.ts";
 
 const TEXT = v.optional(v.string());
 const NAMES = v.array(v.string());
-const FLAG = v.optional(v.boolean());
-const STATEMENT = { reviewer: v.string(), due: FLAG, shard: v.optional(wholeNumber(1)) };
 const MAX_SHARDS = 10_000;
-
-export const PROGRESS: v.GenericSchema<unknown, Progress> = v.object({
-  format: v.literal(1),
-  shard: v.object({ index: wholeNumber(1), total: wholeNumber(1) }),
-  pull_request: TEXT,
-  files: v.array(
-    v.object({ path: v.string(), old_path: TEXT, digest: v.string(), content: TEXT, starts: v.array(wholeNumber(0)) }),
-  ),
-  reviewers: v.array(
-    v.object({ name: v.string(), setup: v.string(), change: v.string(), finished: v.array(v.string()) }),
-  ),
-  findings: v.array(v.object({
-    ...STATEMENT,
-    ...REPORTED.entries,
-    id: v.string(),
-    anchor: TEXT,
-    outside: FLAG,
-    rejects: FLAG,
-    status: v.optional(v.picklist(["refuted", "fixed"])),
-    reason: TEXT,
-  })),
-  rejections: v.array(v.object({ ...STATEMENT, files: v.array(v.string()) })),
-  leaks: v.optional(
-    v.array(v.object({ id: v.string(), file: v.string(), line: wholeNumber(1), note: v.string(), fixed: FLAG })),
-  ),
-});
 
 /** A result of version 0.1 has none of the optional keys. */
 export const SUMMARY = v.object({
@@ -56,5 +30,23 @@ export const SUMMARY = v.object({
   set_aside: v.optional(v.array(SET_ASIDE)),
   unreviewed: v.optional(NAMES),
   retryable: v.optional(v.boolean()),
-  progress: v.optional(PROGRESS),
+  override: v.optional(v.object({ by: v.string(), reason: v.string() })),
+  refused: v.optional(NAMES),
+  progress: v.optional(STORED_PROGRESS),
 });
+
+/** Until 0.2, a reviewer could block with no finding. Such a result is given one, which has no id and no place. */
+export function migrateSummary(review: ReviewSummary): ReviewSummary {
+  const { fail_on, findings, rejected_by } = review;
+  if (fail_on === "none") return review;
+  const blocking = findings.filter((one) => blocks(one, fail_on));
+  // A finding of 0.1 does not name its reviewers.
+  const bare = rejected_by.filter((name) => !blocking.some(({ reviewers }) => reviewers?.includes(name) ?? true));
+  return {
+    ...review,
+    findings: [
+      ...findings,
+      ...bare.map((name) => ({ ...makeRejection({ file: ".", line: 1 }, fail_on), reviewers: [name] })),
+    ],
+  };
+}

@@ -1,28 +1,32 @@
 import { BadInput } from "../core/bad_input.ts";
+import { readBlobIds } from "./core/diff/content.ts";
+import { Git } from "../host/git/git.ts";
+import type { Exclusions } from "./core/coverage.ts";
 import type { FileChange } from "./core/diff/diff.ts";
-import { isLockFile } from "./core/parts/lock_files.ts";
+import { findNewHosts, isLockFile } from "./core/parts/lock_files.ts";
 import { globMatcher } from "./core/parts/globs.ts";
-import type { Skipped } from "./core/job.ts";
 import type { Given } from "./core/policy.ts";
 import type { JobInputs } from "./make_job.ts";
 
 /** Why a path is not sent, if it is not. */
 type Exclusion = (path: string) => string | undefined;
 
-/** Sorts the changed files into those that are cut into parts and those that are only listed. */
-export async function selectFiles(inputs: JobInputs): Promise<{ reviewed: FileChange[]; skipped: Skipped[] }> {
-  const { change, policy } = inputs;
-  const exclusions = [...policy.exclude.map(byGlob), ...policy.skipGenerated ? [await asGenerated(inputs)] : []];
-  const excluding: Exclusion = (path) => exclusions.map((exclusion) => exclusion(path)).find(Boolean);
-  const skipped: Skipped[] = [];
-  const reviewed: FileChange[] = [];
-  for (const file of change.files) {
-    // Moving a file into an excluded folder must not hide that it left its old one.
-    const reason = (excluding(file.oldPath) && excluding(file.path)) || (file.binary && "binary");
-    if (reason) skipped.push({ file: file.path, reason });
-    else reviewed.push(file);
+/** What the trusted policy and the flags leave out of a review. */
+export async function readExclusions(inputs: JobInputs): Promise<Exclusions> {
+  const { change, policy, loaded, context } = inputs;
+  const byPolicy = policy.exclude.map(byGlob);
+  const all = [...byPolicy, ...policy.skipGenerated ? [await asGenerated(inputs)] : []];
+  const remainders = new Map<FileChange, FileChange | undefined>();
+  const git = new Git(loaded.root, context.env);
+  for (const file of policy.skipGenerated ? change.files : []) {
+    if (!isLockFile(file.path) || byPolicy.some((exclusion) => exclusion(file.path))) continue;
+    const [before] = readBlobIds(file);
+    remainders.set(file, findNewHosts(file, before ? await git.blob(before) : undefined));
   }
-  return { reviewed, skipped };
+  return {
+    findReason: (path) => all.map((exclusion) => exclusion(path)).find(Boolean),
+    findRemainder: (file) => remainders.get(file),
+  };
 }
 
 function byGlob({ value: glob, origin }: Given<string>): Exclusion {
