@@ -34,6 +34,7 @@ import {
   readPostedFindings,
   readTrustedProgress,
 } from "./previous.ts";
+import type { PullRequestRange } from "./range.ts";
 import type { RunRequest } from "../run/start.ts";
 import { DEFAULT_REVIEWER, resolveReviewPolicy, type ReviewChoices, type ReviewPolicy } from "./core/policy.ts";
 import type { Waiver } from "./core/findings/findings.ts";
@@ -60,6 +61,8 @@ export interface ReviewRequest extends ReviewChoices, Pick<RunRequest, "sources"
   /** Further lists of waivers, each with the name that messages give it. */
   waiverFiles?: { path: string; name: string }[];
   discussion?: ReviewDiscussion;
+  /** With `--pr`, the commits that the checkout must match. */
+  range?: PullRequestRange;
   /** Files that this run writes, which are no part of the change. */
   ownOutputs?: string[];
   /** False: an empty change passes. */
