@@ -13,7 +13,13 @@ const USER = v.pipe(
   v.transform(({ login, type }): Account => ({ login, isBot: type === "Bot" })),
 );
 const TEXT = v.nullish(v.string(), "");
-const PULL = v.object({ title: TEXT, body: TEXT, user: USER, head: v.object({ sha: v.string() }) });
+const PULL = v.object({
+  title: TEXT,
+  body: TEXT,
+  user: USER,
+  head: v.object({ sha: v.string() }),
+  base: v.optional(v.object({ ref: v.string(), sha: v.string() })),
+});
 const FILE = v.object({ filename: v.string(), previous_filename: v.optional(v.string()), patch: TEXT });
 const COMMENT = v.object({
   id: v.number(),
@@ -71,8 +77,8 @@ export class GitHub implements Forge {
   }
 
   async pullRequest(): Promise<PullRequest> {
-    const { title, body, user, head } = await this.api.ask(PULL, "GET", `${this.repo}/pulls/${this.number}`);
-    return { title, description: body, author: user, head: head.sha };
+    const { title, body, user, head, base } = await this.api.ask(PULL, "GET", `${this.repo}/pulls/${this.number}`);
+    return { title, description: body, author: user, head: head.sha, baseRef: base?.ref, baseCommit: base?.sha };
   }
 
   async discussion(): Promise<Discussion> {

@@ -28,6 +28,7 @@ const MERGE_REQUEST = v.object({
   description: TEXT,
   author: USER,
   sha: TEXT,
+  target_branch: v.optional(v.string()),
   // It is empty until GitLab has worked out a new merge request's diff.
   diff_refs: v.nullish(v.object({ base_sha: TEXT, start_sha: TEXT, head_sha: TEXT }), {}),
 });
@@ -67,8 +68,19 @@ export class GitLab implements Forge {
   }
 
   async pullRequest(): Promise<PullRequest> {
-    const { title, description, author, sha, diff_refs } = await this.api.ask(MERGE_REQUEST, "GET", this.request);
-    return { title, description, author, head: sha || diff_refs.head_sha };
+    const { title, description, author, sha, target_branch, diff_refs } = await this.api.ask(
+      MERGE_REQUEST,
+      "GET",
+      this.request,
+    );
+    return {
+      title,
+      description,
+      author,
+      head: sha || diff_refs.head_sha,
+      baseRef: target_branch,
+      baseCommit: diff_refs.start_sha || undefined,
+    };
   }
 
   async discussion(): Promise<Discussion> {

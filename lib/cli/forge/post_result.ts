@@ -15,7 +15,7 @@ export function postResult(result: ReviewResult, reviewed: string, target: Targe
   return withForge(target, io, async (forge) => {
     const { head } = await forge.pullRequest();
     const hasLines = reviewed === head;
-    const isTrialMerge = reviewed === target.trialMerge?.commit && head === target.trialMerge.head;
+    const isTrialMerge = reviewed === target.range.trialMerge && head === target.range.jobHead;
     if (!hasLines && !isTrialMerge) {
       throw new BadInput(
         `the result is for commit ${reviewed}, but the head of pull request ${target.number} is ${head}`,

@@ -6,12 +6,13 @@ import { findTarget } from "../../forge/forges.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { readWaiverRequests } from "../../forge/waivers.ts";
 import type { ReviewRequest } from "../../review/make_job.ts";
+import type { PullRequestRange } from "../../review/range.ts";
 import type { Io } from "../io.ts";
 import { warn } from "../text.ts";
 import { withForge } from "./connect.ts";
 import { postResult } from "./post_result.ts";
 
-type Additions = Pick<ReviewRequest, "context" | "discussion">;
+type Additions = Pick<ReviewRequest, "context" | "discussion"> & { range: PullRequestRange };
 
 export class PullRequestReview {
   private readonly target: Target;
@@ -25,10 +26,17 @@ export class PullRequestReview {
 
   /** What the pull request adds to a request that has this `--context`. */
   async read(context: string | undefined): Promise<Additions> {
-    const additions: Additions = { context };
+    const additions: Additions = { context, range: this.target.range };
     try {
       await withForge(this.target, this.io, async (forge) => {
-        const { title, description, author, head } = await forge.pullRequest();
+        const { title, description, author, head, baseRef, baseCommit } = await forge.pullRequest();
+        const { range } = this.target;
+        additions.range = {
+          ...range,
+          forgeHead: head,
+          baseRef: range.baseRef ?? baseRef,
+          baseCommit: range.baseCommit ?? baseCommit,
+        };
         this.head = head;
         additions.context = [title, description, context].map((text) => text?.trim()).filter(Boolean).join("\n\n");
         const discussion = await forge.discussion();
@@ -50,7 +58,7 @@ export class PullRequestReview {
   async post(result: ReviewResult): Promise<void> {
     const { shard, head = this.head } = result.review;
     // In a merge queue the pull request has its comments already, and the commit is not its own.
-    if (this.target.isQueued) return;
+    if (this.target.range.queueCommit) return;
     try {
       if (shard.total > 1) throw new Error("it is one shard; use deputy merge, then deputy post");
       if (!head) throw new Error("it names no commit");

@@ -14,6 +14,8 @@ export interface PullRequest {
   description: string;
   author: Account;
   head: string;
+  baseRef?: string;
+  baseCommit?: string;
 }
 
 export interface Comment {

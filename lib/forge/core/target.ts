@@ -1,6 +1,7 @@
 /** Which forge and which pull request a CI job belongs to. */
 import { BadInput } from "../../core/bad_input.ts";
 import { type Env, isFields, quote } from "../../core/data.ts";
+import type { PullRequestRange } from "../../review/range.ts";
 import type { ForgeName } from "./pull_request.ts";
 
 export interface Target {
@@ -12,11 +13,12 @@ export interface Target {
   tokenVariable: string;
   /** Absent when the job belongs to no pull request. */
   number?: number;
-  /** The job tests a merge queue's commit, which is not the pull request's to comment on. */
-  isQueued?: boolean;
-  /** The commit that the forge made for this job by merging `head` into the base. */
-  trialMerge?: { commit?: string; head?: string };
+  /** The commits that the job's event and variables name. */
+  range: PullRequestRange;
 }
+
+/** The events under which GITHUB_SHA is the trial merge. Under `pull_request_target` it is a commit of the base. */
+const TRIAL_MERGE_EVENTS = ["pull_request", "pull_request_review", "pull_request_review_comment"];
 
 export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"> {
   const project = env.GITHUB_REPOSITORY?.trim() ?? "";
@@ -24,6 +26,10 @@ export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"
     throw new BadInput(`GITHUB_REPOSITORY must be OWNER/NAME, not ${quote(project)}`);
   }
   const at = (...path: string[]): unknown => path.reduce((from, key) => isFields(from) ? from[key] : undefined, event);
+  const textAt = (...path: string[]): string | undefined => {
+    const found = at(...path);
+    return typeof found === "string" && found ? found : undefined;
+  };
   const commented = at("issue", "pull_request") ? at("issue", "number") : undefined;
   const queued = /\/pr-(\d+)-[0-9a-f]+$/.exec(String(at("merge_group", "head_ref")))?.[1];
   return {
@@ -31,11 +37,15 @@ export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"
     project,
     tokenVariable: "GITHUB_TOKEN",
     number: numberIn(at("pull_request", "number") ?? commented ?? queued, "the event's pull request number"),
-    isQueued: !!at("merge_group"),
-    // Under `pull_request_target`, GITHUB_SHA is a commit of the base.
-    trialMerge: env.GITHUB_EVENT_NAME === "pull_request"
-      ? { commit: env.GITHUB_SHA, head: String(at("pull_request", "head", "sha")) }
-      : undefined,
+    range: {
+      jobHead: textAt("pull_request", "head", "sha"),
+      baseRef: textAt("pull_request", "base", "ref") ??
+        textAt("merge_group", "base_ref")?.replace(/^refs\/heads\//, "") ??
+        (env.GITHUB_BASE_REF || undefined),
+      baseCommit: textAt("pull_request", "base", "sha") ?? textAt("merge_group", "base_sha"),
+      trialMerge: TRIAL_MERGE_EVENTS.includes(env.GITHUB_EVENT_NAME ?? "") && env.GITHUB_SHA || undefined,
+      queueCommit: at("merge_group") ? textAt("merge_group", "head_sha") ?? env.GITHUB_SHA : undefined,
+    },
   };
 }
 
@@ -47,8 +57,20 @@ export function findGitLabTarget(env: Env): Omit<Target, "forge"> {
     project,
     tokenVariable: "GITLAB_TOKEN",
     number: numberIn(env.CI_MERGE_REQUEST_IID, "CI_MERGE_REQUEST_IID"),
-    isQueued: env.CI_MERGE_REQUEST_EVENT_TYPE === "merge_train",
-    trialMerge: { commit: env.CI_COMMIT_SHA, head: env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA },
+    range: env.CI_MERGE_REQUEST_IID ? readGitLabRange(env) : {},
+  };
+}
+
+/** GitLab names the source branch's commit only in a pipeline that runs on another. */
+function readGitLabRange(env: Env): PullRequestRange {
+  const [commit, source] = [env.CI_COMMIT_SHA || undefined, env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || undefined];
+  const isTrain = env.CI_MERGE_REQUEST_EVENT_TYPE === "merge_train";
+  return {
+    jobHead: isTrain ? source : source ?? commit,
+    baseRef: env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME || undefined,
+    baseCommit: env.CI_MERGE_REQUEST_TARGET_BRANCH_SHA || env.CI_MERGE_REQUEST_DIFF_BASE_SHA || undefined,
+    trialMerge: !isTrain && source && source !== commit ? commit : undefined,
+    queueCommit: isTrain ? commit : undefined,
   };
 }
 
