@@ -2,6 +2,7 @@
  * This folder does all input and output. Providers, tools, hooks, MCP servers, git, files and the clock
  * are reached from here.
  */
+import { shortenGrepResults } from "../core/models/grep_results.ts";
 import { withMaskedHeaders } from "../core/hooks/headers.ts";
 import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type Fields, getOrInsert, lookUp } from "../core/data.ts";
@@ -189,7 +190,8 @@ export class Host {
 
   private async model(request: ModelRequest, signal?: AbortSignal): Promise<Outcome<"model">> {
     const watcher = this.options.watch?.(request);
-    const outcome = await (await this.providerFor(request)).send(request, signal, watcher);
+    const sent = { ...request, messages: shortenGrepResults(request.messages) };
+    const outcome = await (await this.providerFor(request)).send(sent, signal, watcher);
     if ("reply" in outcome) watcher?.finish(outcome.reply);
     return outcome;
   }

@@ -1,5 +1,6 @@
 // Gathers what the briefs of a job need besides the diff.
 
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { formatDiagnostic } from "../core/documents/diagnostic.ts";
@@ -9,12 +10,11 @@ import type { Rule } from "../core/permissions/rule.ts";
 import { hiddenFrom } from "../core/permissions/scope.ts";
 import type { TaskInstructions } from "../host/config/instructions.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import type { FileChange } from "./core/diff/diff.ts";
 import type { Part, ReviewJob } from "./core/job.ts";
 import { changedFiles, messagesInPatch } from "./core/briefs/overview.ts";
-import type { Piece } from "./core/parts/parts.ts";
+import { writeContext } from "./core/briefs/brief.ts";
 import type { Share } from "./core/parts/routing.ts";
-import { widened } from "./core/parts/widen.ts";
+import { widenPieces } from "./core/parts/widen.ts";
 import { removesTool } from "../core/permissions/sanitize.ts";
 import { messagesSince, reviewedText } from "./git/reviewed_text.ts";
 import { warn } from "../run/context.ts";
@@ -22,15 +22,11 @@ import type { JobInputs } from "./make_job.ts";
 
 /** Of one commit's message, which must not crowd out the others. */
 const MAX_MESSAGE_CHARS = 4000;
-
-export function widenedDiff(file: FileChange, { loaded }: JobInputs): string | undefined {
-  const isWhole = file.header.some((line) => /^(new|deleted) file /.test(line));
-  const source = file.hunks.length && !isWhole ? reviewedText(file, loaded.root) : undefined;
-  return source === undefined ? undefined : widened(file, source);
-}
+/** About what a brief's own sentences and tags take up. */
+const WORDING_BYTES = 700;
 
 /** A share's diff with its widened hunks. A file that one of its reviewers may not read shows only its plain ones. */
-export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): string | undefined {
+function widenShare(share: Share, sharedBytes: number, { loaded, reviewers }: JobInputs): string | undefined {
   const { config: { policy }, root, home } = loaded;
   const matchDenied = (deny: Rule[]): (path: string) => boolean => {
     const patterns = hiddenFrom("Read", { workspace: root, session: root, root, home, deny, ask: [] });
@@ -42,24 +38,29 @@ export function widenedShare(share: Share, { loaded, reviewers }: JobInputs): st
   const isHidden = matchDenied(forbidden);
   const limits = readers.map(({ tools }) => (tools ?? []).filter(({ tool, specifier }) => tool === "Read" && specifier))
     .filter((rules) => rules.length).map(matchDenied);
-  const mayWiden = ({ file: { path }, widened }: Piece): boolean =>
-    !!widened && !isHidden(path) && limits.every((allows) => allows(path));
-  if (!share.pieces.some(mayWiden)) return undefined;
-  return share.pieces.map((piece) => mayWiden(piece) ? piece.widened : piece.text).join("");
+  const mayRead = (path: string): boolean => !isHidden(path) && limits.every((allows) => allows(path));
+  const otherBytes = sharedBytes + Math.max(0, ...readers.map(({ body }) => Buffer.byteLength(body)));
+  return widenPieces(share.pieces, otherBytes, (file) => mayRead(file.path) ? reviewedText(file, root) : undefined);
 }
 
-/** `job` with the commit messages, the list of files, and each part's guidelines. */
-export async function withBriefing(job: ReviewJob, inputs: JobInputs): Promise<ReviewJob> {
+/**
+ * `job` with the commit messages, the list of files, and each part's guidelines and widened diff. `shares` are what its
+ * parts were made from, in the same order.
+ */
+export async function withBriefing(job: ReviewJob, shares: readonly Share[], inputs: JobInputs): Promise<ReviewJob> {
   const { request: { patch }, context, loaded: { root, secrets }, change } = inputs;
   const messages = patch ? messagesInPatch(patch.text) : await messagesSince(change.base!, root, context.env);
-  const { parts, guidelines } = await withGuidelines(job.parts, inputs);
-  return {
-    ...job,
-    parts,
-    guidelines,
-    commits: messages.map((message) => secrets.redact(message).slice(0, MAX_MESSAGE_CHARS)),
-    changed: changedFiles(change.files, job.skipped),
-  };
+  const { parts, guidelines = [] } = await withGuidelines(job.parts, inputs);
+  const commits = messages.map((message) => secrets.redact(message).slice(0, MAX_MESSAGE_CHARS));
+  const briefed = { ...job, guidelines, commits, changed: changedFiles(change.files, job.skipped) };
+  const sizes = new Map(guidelines.map(({ path, text }) => [path, Buffer.byteLength(path + text)]));
+  const widened = parts.map((part, i) => {
+    const share = shares[i];
+    const fixedBytes = WORDING_BYTES + Buffer.byteLength(writeContext(briefed, part));
+    const sharedBytes = (part.guidelines ?? []).reduce((sum, path) => sum + (sizes.get(path) ?? 0), fixedBytes);
+    return { ...part, widened: share && widenShare(share, sharedBytes, inputs) };
+  });
+  return { ...briefed, parts: widened };
 }
 
 async function withGuidelines(

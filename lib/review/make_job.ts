@@ -10,14 +10,14 @@ import { planPush } from "./core/pushes/plan.ts";
 import type { KnownLines } from "./core/findings/ids.ts";
 import { describeFiles, findNews } from "./core/pushes/news.ts";
 import { indexShown, shownFile } from "./core/diff/shown.ts";
-import { joinPieces, MAX_PART_BYTES, type Piece, splitIntoParts } from "./core/parts/parts.ts";
+import { joinPieces, type Piece, splitIntoParts } from "./core/parts/parts.ts";
 import { addKeys, digestFiles, type KeyedPiece } from "./core/pushes/digests.ts";
 import { OWN_REVIEWER } from "./core/findings/settle.ts";
 import { isExpired } from "./core/findings/waivers.ts";
 import { readWaivers } from "./waivers.ts";
 import { readExclusions } from "./exclusions.ts";
 import { sortChange } from "./core/coverage.ts";
-import { widenedDiff, widenedShare, withBriefing } from "./briefing.ts";
+import { withBriefing } from "./briefing.ts";
 import { findWithheld, readChange } from "./change.ts";
 import { type AssignedReviewer, assignReviewers } from "./core/parts/reviewer_paths.ts";
 import { definitionNamed } from "../core/agents/named.ts";
@@ -97,7 +97,7 @@ export async function makeReviewJob(
   const reviewers = assigned.map(({ definition }) => definition);
   const change = await readChange(request, findWithheld(loaded, reviewers), context);
   const inputs = { request, context, loaded, change, policy, reviewers };
-  return await withBriefing(await assembleJob(inputs, assigned, chosen), inputs);
+  return await assembleJob(inputs, assigned, chosen);
 }
 
 async function assembleJob(
@@ -132,7 +132,7 @@ async function assembleJob(
 
   // The split does not depend on the reviewers, so that all shards agree on it.
   const digests = digestFiles(sent);
-  const pieces = splitIntoParts(sent, MAX_PART_BYTES, (file) => widenedDiff(file, inputs));
+  const pieces = splitIntoParts(sent);
   const parts = addKeys(pieces, digests, await digestGuidelines(sent, inputs));
   const hasHistory = !!(before || posted);
   const shown = request.isDryRun && !hasHistory ? [] : change.files.map(shownFile);
@@ -171,7 +171,8 @@ async function assembleJob(
   const returning = reviewers.filter(({ definition }) =>
     before?.reviewers.some(({ name }) => name === definition.name)
   );
-  return {
+  const asked = override ? [] : [...shares, ...questions];
+  const job: ReviewJob = {
     kind: "review",
     reviewers: names,
     failOn: policy.failOn,
@@ -203,9 +204,10 @@ async function assembleJob(
     head: change.head,
     totalParts: parts.length,
     ownParts: own.map(({ index }) => index),
-    parts: override ? [] : [...shares, ...questions].map((share) => toPart(share, inputs)),
+    parts: asked.map((share) => toPart(share, inputs)),
     context: request.context,
   };
+  return await withBriefing(job, asked, inputs);
 }
 
 /** A share as the job stores it. */
@@ -219,7 +221,6 @@ function toPart(share: Share<KeyedPiece>, inputs: JobInputs): Part {
     pieces: pieces.map(({ key }) => key),
     firstChange: findFirstChange(pieces[0] ?? { file: inputs.change.files[0] }),
     diff: joinPieces(pieces),
-    widened: widenedShare(share, inputs),
   };
 }
 

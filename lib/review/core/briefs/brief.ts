@@ -77,7 +77,7 @@ function paragraphs(texts: readonly (string | false | undefined)[]): string {
 }
 
 /** All that the change's author wrote, apart from the diff. */
-function writeContext(job: ReviewJob, part: Part): string {
+export function writeContext(job: ReviewJob, part: Part): string {
   const { commits = [], changed } = job;
   const shown = new Set(part.files);
   const text = paragraphs([

@@ -1,7 +1,7 @@
 // Finds the function around a line from indentation and the look of a heading, which serves most languages alike.
 
 /** How far a function is followed to either side of a line. */
-const MAX_REACH = 100;
+const MAX_REACH = 25;
 /** How far up a function's heading is looked for. */
 const MAX_SEARCH = 1000;
 const MAX_HEADING_CHARS = 300;
@@ -10,14 +10,20 @@ const TAB_WIDTH = 8;
 /** Blank lines, comments, preprocessor lines and labels stand at any depth. */
 const SAYS_NO_DEPTH = /^\s*$|^\s*(#|\/\/|\/\*|\*(\s|\/|$)|-- )|^ ?\w+:\s*$(?<!(else|try|except|finally):\s*)/;
 /** The end of a signature that takes several lines, or a brace on its own line. */
-const CONTINUES_HEADING = /^\s*(\{\s*$|[)\]>].*[{:]\s*$|\)\s*$|where\b|\}[^)]*\).*\{\s*$)/;
+const CONTINUES_HEADING = /^\s*(\{\s*$|[)\]>].*[{:]\s*$|\)\s*$|where\b|\}[^)]*\).*\{\s*$|[)}].*=>(\s*\()?\s*$)/;
 /** Belongs to the function although it stands as far left as the heading. */
 const CONTINUES_BODY = /^\s*(rescue|ensure)\b/;
 const CLOSES = /^\s*([})\]]|end\b)/;
 const DECORATOR = /^\s*(@|#\[)/;
-const NO_FUNCTION =
-  /^\W*(if|elif|else|for|foreach|while|switch|match|case|when|try|catch|except|with|using|return|import|from)\b|^\s*(const|var|type) \(|^[^(]*\b(class|interface|namespace|module|object|record|impl)\s/;
-const FUNCTION = /\b(defp?|fn|func?|function|sub)\b|=>\s*([{(]\s*)?$|^[^=(]*[\w>]\s*\(|^[-+]\s*\(/;
+const FUNCTION_KEYWORD = /\b(defp?|fn|func?|function|sub)\b|^[-+]\s*\(/;
+const ENDS_IN_ARROW = /[=-]>\s*([{(]\s*)?$/;
+/** A pattern before an arrow, as in Rust's `Some(x) => {`. */
+const MATCH_ARM = /^\s*(?!async\b|return\b|export\b)[\w"'&](?:[^=:]|::)*=>/;
+/** Looks like a method, with parentheses and a brace, and is none. */
+const NO_METHOD =
+  /^\W*(if|else|for|foreach|while|switch|select|match|case|when|try|catch|using|lock|synchronized|return)\b|^[^(]*\b(class|interface|object|record|impl)\s/;
+/** Its callback only groups tests, which have nothing to do with each other. */
+const TEST_GROUP = /^\s*(\w+\.)?([fx]?describe|context|suite)\b[.(]/i;
 
 /** Indexes of lines, both included. */
 export interface LineSpan {
@@ -26,12 +32,11 @@ export interface LineSpan {
 }
 
 /**
- * The outermost function that starts within reach of `text`, which stands at `index` of `lines` or was removed from
- * there. Of a longer function, as much as is within reach.
+ * The innermost function around `text`, which stands at `index` of `lines` or was removed from there. Of a long
+ * function, as much as is within reach.
  */
 export function functionAround(lines: readonly string[], index: number, text: string): LineSpan | undefined {
-  const headings = headingsAbove(lines, index, text).filter((at) => isFunction(lines[at] ?? ""));
-  const heading = headings.findLast((at) => index - at <= MAX_REACH) ?? headings[0];
+  const heading = headingsAbove(lines, index, text).find((at) => startsFunction(lines, at));
   if (heading === undefined) return undefined;
   let first = heading;
   while (first > 0 && DECORATOR.test(lines[first - 1] ?? "")) first--;
@@ -42,9 +47,19 @@ export function saysDepth(line: string): boolean {
   return !SAYS_NO_DEPTH.test(line.slice(0, MAX_HEADING_CHARS));
 }
 
-function isFunction(line: string): boolean {
-  const start = line.slice(0, MAX_HEADING_CHARS);
-  return FUNCTION.test(start) && !NO_FUNCTION.test(start);
+function startsFunction(lines: readonly string[], index: number): boolean {
+  const ahead = lines.slice(index, index + MAX_REACH).map((line) => line.slice(0, MAX_HEADING_CHARS).trimEnd());
+  const [heading = ""] = ahead;
+  if (TEST_GROUP.test(heading)) return false;
+  if (FUNCTION_KEYWORD.test(heading)) return true;
+  // A signature ends where its parentheses close. What follows tells it from a call that takes several lines.
+  let open = 0;
+  const end = ahead.findIndex((line) => (open += line.split("(").length - line.split(")").length) <= 0);
+  if (ENDS_IN_ARROW.test(heading)) return end !== 0 || !MATCH_ARM.test(heading);
+  const ending = ahead.slice(1).find((line) => saysDepth(line) && measureIndent(line) <= measureIndent(heading)) ?? "";
+  if (end !== 0 && CLOSES.test(ending) && ENDS_IN_ARROW.test(ending)) return true;
+  const hasBody = end >= 0 && (ahead[end]?.endsWith("{") || ahead[end + 1]?.trim() === "{");
+  return hasBody && heading.includes("(") && !NO_METHOD.test(heading);
 }
 
 function continuesHeading(line: string): boolean {
@@ -61,7 +76,7 @@ function measureIndent(line: string): number {
 function headingsAbove(lines: readonly string[], index: number, text: string): number[] {
   const isPresent = lines[index] === text;
   const headings = isPresent && !continuesHeading(text) && opensBlock(lines, index) ? [index] : [];
-  let depth = measureIndent(text) + Number(continuesHeading(text));
+  let depth = measureIndent(text) + Number(continuesHeading(text) || CLOSES.test(text));
   for (let at = index - 1; at >= Math.max(0, index - MAX_SEARCH) && depth > 0; at--) {
     const line = lines[at] ?? "";
     if (measureIndent(line) >= depth || !saysDepth(line)) continue;
@@ -83,7 +98,9 @@ function findEnd(lines: readonly string[], heading: number, index: number): numb
   for (let at = last + 1; at < lines.length && at <= index + MAX_REACH; at++) {
     const line = lines[at] ?? "";
     if (!saysDepth(line)) continue;
-    const isInside = measureIndent(line) > depth || continuesHeading(line) || CONTINUES_BODY.test(line);
+    const indent = measureIndent(line);
+    if (indent < depth) return last;
+    const isInside = indent > depth || continuesHeading(line) || CONTINUES_BODY.test(line);
     if (!isInside) return CLOSES.test(line) ? at : last;
     last = at;
   }

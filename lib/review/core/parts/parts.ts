@@ -3,7 +3,7 @@ import { tell } from "../briefs/wording.ts";
 import type { FileChange } from "../diff/diff.ts";
 import { type DiffLine, type Hunk, isOnNewSide, isOnOldSide, makeHunk, printHunk } from "../diff/hunk.ts";
 import { numbered } from "../diff/numbering.ts";
-import { related } from "./related.ts";
+import { isTestFile, related } from "./related.ts";
 
 export const MAX_PART_BYTES = 200_000;
 
@@ -12,38 +12,33 @@ export interface Piece {
   file: FileChange;
   /** A unified diff, with the file's header. */
   text: string;
-  /** `text` with its hunks widened, where that fits in a part. */
-  widened?: string;
-  /** Its size as a brief shows it. */
+  /** Other pieces hold the rest of the file's change. */
+  isCut: boolean;
+  /** The size of `text` with line numbers. */
   bytes: number;
 }
 
 /**
- * Packs changes into parts of at most `limit` bytes, as a brief shows them: widened and numbered. A folder, a source
- * file with its tests, or a file is split only if it alone is larger.
+ * Packs changes into parts of at most `limit` bytes with their line numbers, each with source before tests. A folder, a
+ * source file with its tests, or a file is split only if it alone is larger.
  */
-export function splitIntoParts(
-  files: readonly FileChange[],
-  limit = MAX_PART_BYTES,
-  widen: (file: FileChange) => string | undefined = () => undefined,
-): Piece[][] {
-  const pieces = files.flatMap((file): Piece[] => {
-    const texts = cutFile(file, limit);
-    const widened = texts.length === 1 ? widen(file) : undefined;
-    const bytes = widened ? shownBytes(widened) : Infinity;
-    return texts.map((text) =>
-      bytes <= limit ? { file, text, widened, bytes } : { file, text, bytes: shownBytes(text) }
-    );
-  });
+export function splitIntoParts(files: readonly FileChange[], limit = MAX_PART_BYTES): Piece[][] {
+  const pieces = files.flatMap((file): Piece[] =>
+    cutFile(file, limit).map((text, _, all) => ({ file, text, isCut: all.length > 1, bytes: shownBytes(text) }))
+  );
   const measureGroup = (group: readonly Piece[]): number => group.reduce((sum, { bytes }) => sum + bytes, 0);
   const fits = (group: readonly Piece[]): boolean => measureGroup(group) <= limit;
-  if (pieces.length && fits(pieces)) return [pieces];
+  if (pieces.length && fits(pieces)) return [putTestsLast(pieces)];
   const groups = related(pieces, ({ file }) => file.path).flatMap((subjects) =>
     fits(subjects.flat())
       ? [subjects.flat()]
       : subjects.flatMap((subject) => fits(subject) ? [subject] : subject.map((piece) => [piece]))
   );
-  return pack(groups, measureGroup, limit).map((part) => part.flat());
+  return pack(groups, measureGroup, limit).map((part) => putTestsLast(part.flat()));
+}
+
+function putTestsLast(pieces: readonly Piece[]): Piece[] {
+  return [false, true].flatMap((isTest) => pieces.filter(({ file }) => isTestFile(file.path) === isTest));
 }
 
 function shownBytes(diff: string): number {

@@ -62,8 +62,10 @@ Deno.test("a source file stays with its header and its tests, and a folder stays
   ]);
 });
 
-Deno.test("widening counts towards the limit, and is given up where it would pass it", () => {
-  const files = parseDiff(["a", "b", "c"].map((name) => patchOf(name, [["+new"]])).join(""), "p");
-  const parts = splitIntoParts(files, 1000, ({ path }) => "x".repeat(path === "c" ? 1001 : 600));
-  assert.deepEqual(parts.map((part) => part.map(({ widened }) => widened?.length)), [[600], [600, undefined]]);
+Deno.test("source comes before tests", () => {
+  const files = parseDiff(
+    ["a.test.ts", "a.ts", "tests/b.py", "z.go"].map((name) => patchOf(name, [["+x"]])).join(""),
+    "p",
+  );
+  assert.deepEqual(splitIntoParts(files)[0].map(({ file }) => file.path), ["a.ts", "z.go", "a.test.ts", "tests/b.py"]);
 });

@@ -31,6 +31,10 @@ export function related<Item>(items: readonly Item[], pathOf: (item: Item) => st
   return [...folders.values()].map((stems) => [...stems.values()]);
 }
 
+export function isTestFile(path: string): boolean {
+  return findSubject(path).isTest;
+}
+
 function findSubject(path: string): Subject {
   const folders = path.split("/").slice(0, -1);
   const name = path.slice(path.lastIndexOf("/") + 1).replace(/(?<=.)\.[^.]*$/, "");

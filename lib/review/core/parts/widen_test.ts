@@ -2,7 +2,10 @@ import assert from "node:assert/strict";
 import { fc } from "../../../testing/mod.ts";
 import { parseDiff } from "../diff/diff.ts";
 import { numbered } from "../diff/numbering.ts";
-import { widened } from "./widen.ts";
+import { splitIntoParts } from "./parts.ts";
+import { widenFile, widenPieces } from "./widen.ts";
+
+const widened = (file, source) => widenFile(file, source, { bytes: Infinity });
 
 /** A patch with no context that replaces the lines at `indexes`, each by way of two old ones. */
 function patchOf(lines, indexes) {
@@ -31,6 +34,11 @@ const FUNCTIONS = {
     "  y = 2;\n}",
   ],
   "TypeScript arrow": ["let a;", "export const f = async (a) => {\n  g(\n    HERE,\n  );\n};", "let b;"],
+  "a signature of several lines": ["let a;", "const f = (a: {\n  b: B;\n}): C => {\n  g();\n  HERE\n};", "let b;"],
+  "a method with such a signature": ["class A {", "  run(\n    a,\n  ): B {\n    HERE\n  }", "}"],
+  "a returned arrow": ["function f() {\n  a();", "  return async (c) => {\n    b();\n    HERE\n  };", "}"],
+  "a test": ['describe("a", () => {\n  a();', '  it("b", () => {\n    f({\n      HERE\n    });\n  });', "});"],
+  "a Rust match": ["use a;", "fn f() {\n  match a {\n    Some(b) => {\n      HERE\n    }\n  }\n}", "use b;"],
   "Go": ['import (\n\t"os"\n)', "func (s *S) Run() error {\n\tif a {\n\t} else {\n\t\tHERE\n\t}\n}", "var b = 1"],
   "Rust": [
     "impl A {",
@@ -56,15 +64,30 @@ for (const [language, [before, body, after]] of Object.entries(FUNCTIONS)) {
 }
 
 Deno.test("what is in no function is not widened", () => {
-  for (const source of ["a = 1\nHERE\nb = 2", '{\n  "a": {\n    "b": HERE\n  }\n}', "class A:\n  a = 1\n  HERE"]) {
+  for (
+    const source of [
+      "a = 1\nHERE\nb = 2",
+      '{\n  "a": {\n    "b": HERE\n  }\n}',
+      "class A:\n  a = 1\n  HERE",
+      'describe("a", () => {\n  a();\n  HERE\n});',
+    ]
+  ) {
     assert.equal(shown(source), undefined);
   }
 });
 
 Deno.test("a long function is shown as far as the cap", () => {
   const around = (line) => shown(`def f():\n${line.repeat(500)}  HERE\n${line.repeat(500)}`);
-  assert.equal(around("  a\n").split("\n").length, 201);
-  assert.ok(around(`  ${"a".repeat(999)}\n`).length < 16_100);
+  assert.equal(around("  a\n").split("\n").length, 51);
+});
+
+Deno.test("widening stops where the brief would pass one and a half times the diff, and leaves data alone", () => {
+  const lines = `def f():\n${"  step()\n".repeat(20)}  HERE\n`.repeat(300).split("\n");
+  const file = patchOf(lines, lines.flatMap((line, i) => line.includes("HERE") ? i : []));
+  const widen = (path) => widenPieces(splitIntoParts([{ ...file, path }])[0], 1000, () => lines.join("\n"));
+  const ratio = (numbered(widen("f.py")).length + 1000) / splitIntoParts([file])[0][0].text.length;
+  assert.ok(ratio > 1.4 && ratio <= 1.5, `${ratio}`);
+  for (const path of ["a.yml", "README.md", "x/go.mod"]) assert.equal(widen(path), undefined);
 });
 
 Deno.test("a source that does not hold the hunk is not used", () => {

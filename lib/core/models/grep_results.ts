@@ -1,0 +1,40 @@
+// Grep puts the path on every line, and hooks, events and transcripts rely on that. A model needs it once for each file.
+
+import { getOrInsert, isFields } from "../data.ts";
+import { type Block, isToolResult, isToolUse, type Message } from "./messages.ts";
+
+const shortened = new WeakMap<Message, Message>();
+
+/** The conversation as a model is sent it. A message always gives the same object, so it is serialized only once. */
+export function shortenGrepResults(messages: readonly Message[]): Message[] {
+  return messages.map((message, i) =>
+    getOrInsert(shortened, message, () => {
+      const calls = new Set(
+        messages[i - 1]?.content.filter(isToolUse).flatMap(({ id, name, input }) =>
+          name === "Grep" && isFields(input) && input.output_mode === "content" && input["-n"] !== false ? id : []
+        ),
+      );
+      const shorten = (block: Block): Block =>
+        isToolResult(block) && calls.has(block.tool_use_id) && typeof block.content === "string"
+          ? { ...block, content: groupByPath(block.content) }
+          : block;
+      return calls.size ? { ...message, content: message.content.map(shorten) } : message;
+    })
+  );
+}
+
+/** Puts a path that several lines start with above them, as ripgrep's `--heading` does. Other lines stay as they are. */
+function groupByPath(output: string): string {
+  const lines = output.split("\n");
+  // A name may hold `-1-`, like the number of a line of context, so the paths are learnt from the matching lines.
+  const known = new Set(lines.map((line) => line.slice(0, Math.max(0, line.search(/:\d+:/)))));
+  const paths = lines.map((line) =>
+    [...line.matchAll(/:(?=\d+:)|-(?=\d+-)/g)].map(({ index }) => line.slice(0, index)).find((path) => known.has(path))
+  );
+  return lines.map((line, i) => {
+    const path = paths[i];
+    if (!path) return line;
+    const rest = line.slice(path.length + 1);
+    return paths[i - 1] === path ? rest : paths[i + 1] === path ? `${path}\n${rest}` : line;
+  }).join("\n");
+}
