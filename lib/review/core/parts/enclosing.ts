@@ -17,8 +17,8 @@ const CLOSES = /^\s*([})\]]|end\b)/;
 const DECORATOR = /^\s*(@|#\[)/;
 const FUNCTION_KEYWORD = /\b(defp?|fn|func?|function|sub)\b|^[-+]\s*\(/;
 const ENDS_IN_ARROW = /[=-]>\s*([{(]\s*)?$/;
-/** A pattern before an arrow, as in Rust's `Some(x) => {`. */
-const MATCH_ARM = /^\s*(?!async\b|return\b|export\b)[\w"'&](?:[^=:]|::)*=>/;
+/** A pattern before an arrow, as in Rust's `Some(x) => {`. A keyword such as `return` starts none. */
+const MATCH_ARM = /^\s*(?![a-z]+ )[\w"'&](?:[^=:]|::)*=>/;
 /** Looks like a method, with parentheses and a brace, and is none. */
 const NO_METHOD =
   /^\W*(if|else|for|foreach|while|switch|select|match|case|when|try|catch|using|lock|synchronized|return)\b|^[^(]*\b(class|interface|object|record|impl)\s/;

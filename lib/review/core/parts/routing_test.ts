@@ -4,6 +4,7 @@ import { blankDefinition } from "../../../core/definitions/definition.ts";
 import { parseDiff } from "../diff/diff.ts";
 import { pathsMatcher } from "./globs.ts";
 import { splitIntoParts } from "./parts.ts";
+import { assignReviewers } from "./reviewer_paths.ts";
 import { partsOfShard, shareOut } from "./routing.ts";
 
 /** What each glob means, said without a matcher. */
@@ -27,12 +28,13 @@ const changes = fc.array(fc.tuple(place, fc.option(place), fc.integer({ min: 1, 
 const teams = fc.array(fc.subarray(Object.keys(GLOBS)), { minLength: 1, maxLength: 4 })
   .map((lists) => lists.map((paths, i) => ({ ...blankDefinition(`r${i}`, "project", "r.md"), paths })));
 
-Deno.test("over all shards, each piece goes once to each reviewer that covers it, or is listed", async () => {
+Deno.test("over all shards, each piece goes once to each reviewer that covers it, or else to the fallback", async () => {
   await fc.assert(fc.property(changes, teams, fc.integer({ min: 1, max: 5 }), (files, team, total) => {
     const parts = splitIntoParts(files, 800);
-    const { covers, uncovered, notNeeded } = matchReviewers(team, files);
+    const assigned = assignReviewers(team, blankDefinition("fallback", "bundled", "f.md"));
+    const covers = (name, file) => assigned.find(({ definition }) => definition.name === name).covers(file);
     const own = Array.from({ length: total }, (_, i) => partsOfShard(parts, { index: i + 1, total })).flat();
-    const names = team.map(({ name }) => name);
+    const names = assigned.map(({ definition }) => definition.name);
     const shares = own.flatMap((part) => shareOut(part, names, (name, { file }) => covers(name, file)));
     const wants = ({ paths }, { path, oldPath }) =>
       !paths.length || paths.some((glob) => GLOBS[glob](path) || GLOBS[glob](oldPath));
@@ -40,11 +42,9 @@ Deno.test("over all shards, each piece goes once to each reviewer that covers it
     assert.deepEqual(own.map(({ index }) => index).sort((a, b) => a - b), parts.map((_, i) => i + 1));
     for (const piece of parts.flat()) {
       const readers = shares.filter(({ pieces }) => pieces.includes(piece)).flatMap(({ reviewers }) => reviewers);
-      assert.deepEqual(readers.sort(), team.filter((one) => wants(one, piece.file)).map(({ name }) => name));
-      assert.equal(uncovered.filter(({ file }) => file === piece.file.path).length, readers.length ? 0 : 1);
+      const wanted = team.filter((one) => wants(one, piece.file)).map(({ name }) => name);
+      assert.deepEqual(readers.sort(), wanted.length ? wanted : ["fallback"]);
     }
-    const idle = team.filter(({ name, paths }) => paths.length && !shares.some((s) => s.reviewers.includes(name)));
-    assert.deepEqual(notNeeded, idle.map(({ name }) => name));
   }));
 });
 
