@@ -3,7 +3,7 @@ import * as v from "npm:valibot@1.6.0";
 import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type Fields, isFields, mapStrings, quote } from "../core/data.ts";
 import { matchShape } from "../core/documents/shape.ts";
-import type { Target } from "./core/target.ts";
+import type { Target } from "./target.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
 import { sleep } from "../host/timers.ts";
 

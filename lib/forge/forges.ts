@@ -8,7 +8,7 @@ import { readJobEvent } from "../host/git/job_base.ts";
 import { FORGE_NAMES, type ForgeName } from "./core/pull_request.ts";
 import type { Forge } from "./forge.ts";
 import type { ForgeAccess } from "./api.ts";
-import { findGitHubTarget, findGitLabTarget, type Target } from "./core/target.ts";
+import { findGitHubTarget, findGitLabTarget, type Target } from "./target.ts";
 import type { Env } from "../core/data.ts";
 
 interface ForgeEntry {

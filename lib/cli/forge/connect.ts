@@ -1,5 +1,5 @@
 import { BadInput } from "../../core/bad_input.ts";
-import type { Target } from "../../forge/core/target.ts";
+import type { Target } from "../../forge/target.ts";
 import type { Forge } from "../../forge/forge.ts";
 import { connectTo } from "../../forge/forges.ts";
 import { Network } from "../../host/providers/network.ts";

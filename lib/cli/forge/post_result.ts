@@ -1,6 +1,6 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { MAX_TEXT_CHARS } from "../../forge/core/comments.ts";
-import type { Target } from "../../forge/core/target.ts";
+import type { Target } from "../../forge/target.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { publish } from "../../forge/publish.ts";
 import type { Annotation } from "../../review/formats/ci_report.ts";

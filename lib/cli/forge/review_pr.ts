@@ -1,6 +1,6 @@
 /** `review --pr`. Whatever goes wrong with the forge is a warning, since the exit code is the verdict's. */
 import { getErrorMessage } from "../../core/bad_input.ts";
-import type { Target } from "../../forge/core/target.ts";
+import type { Target } from "../../forge/target.ts";
 import { judgeWaivers } from "../../forge/core/waivers.ts";
 import { findTarget } from "../../forge/forges.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";

@@ -1,8 +1,8 @@
 /** Which forge and which pull request a CI job belongs to. */
-import { BadInput } from "../../core/bad_input.ts";
-import { type Env, isFields, quote } from "../../core/data.ts";
-import type { PullRequestRange } from "../../review/range.ts";
-import type { ForgeName } from "./pull_request.ts";
+import { BadInput } from "../core/bad_input.ts";
+import { type Env, isFields, quote } from "../core/data.ts";
+import type { PullRequestRange } from "../review/range.ts";
+import type { ForgeName } from "./core/pull_request.ts";
 
 export interface Target {
   forge: ForgeName;
