@@ -51,7 +51,6 @@ export async function lint(
       message: `${one.message}${one.fix ? `; ${one.fix}` : ""} [${one.code}]`,
       blocks: blocks(one),
     })),
-    rejections: [],
     errors: [],
     skipped: [],
   };

@@ -1,6 +1,6 @@
 import { loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import type { EvalResult } from "../../eval/core/result.ts";
-import { markdownLine } from "../../core/text/markdown.ts";
+import { markdownLine } from "../../core/text/markdown_tree.ts";
 import { table } from "../text.ts";
 import type { EvalFormat } from "./flags.ts";
 import { evalPage } from "./page.ts";

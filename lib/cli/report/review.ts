@@ -11,12 +11,11 @@ import { link, section } from "./table.ts";
 /** What a review found, what it set aside, and what its verifiers said. */
 export function review({ result, agents }: RunView): Html | undefined {
   if (!result || !isReviewResult(result)) return undefined;
-  const { annotations, rejections, skipped, unreviewed = [], notes = [] } = makeCiReport(result);
+  const { annotations, skipped, unreviewed = [], notes = [] } = makeCiReport(result);
   const ordered = inTableOrder(annotations);
   const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
   const open = section("Findings", head("Severity"), [
     ...ordered.filter(({ setAside }) => !setAside).map((one) => findingRow(one, agents)),
-    ...rejections.map((text) => row("rejected", "", text)),
     ...unreviewed.map(({ file, reason }) => row("unreviewed", html`<code>${file}</code>`, `Not reviewed: ${reason}`)),
     ...skipped.map(({ file, reason }) => row("skipped", html`<code>${file}</code>`, `Not reviewed: ${reason}`)),
   ]);

@@ -2,7 +2,7 @@
 // a `CiReport`, and render.ts turns that into any format but JSON.
 
 import type { SetAside } from "../core/findings/findings.ts";
-import type { Skipped } from "../core/job.ts";
+import type { Override, Skipped } from "../core/job.ts";
 
 export const FORMATS = ["text", "json", "github", "sarif", "gitlab", "junit", "markdown"] as const;
 export type Format = typeof FORMATS[number];
@@ -19,6 +19,8 @@ export interface Annotation {
   id?: string;
   title?: string;
   endLine?: number;
+  /** The text of `line`. */
+  code?: string;
   /** The lines to put in place of `line` to `endLine`, with no final line feed. */
   suggestion?: string;
   reviewers?: string[];
@@ -31,8 +33,10 @@ export interface CiReport {
   command: "review" | "lint";
   headline: string;
   annotations: Annotation[];
-  /** Reasons to fail that have no place in a file. */
-  rejections: string[];
+  /** Set when a person has passed the commit. Nothing blocks then, and there is no error. */
+  override?: Override;
+  /** Why each command in the pull request's comments that does not count was refused. */
+  refused?: string[];
   /** Why the command could not finish. */
   errors: string[];
   skipped: Skipped[];

@@ -2,7 +2,8 @@
 
 import { createHash } from "node:crypto";
 import { oneLine } from "../../core/text/plain.ts";
-import type { Annotation } from "./ci_report.ts";
+import type { Override } from "../core/job.ts";
+import type { Annotation, CiReport } from "./ci_report.ts";
 
 const SEVERITY_ORDER = ["critical", "important", "error", "minor", "warning"];
 export const SET_ASIDE_ORDER = ["waived", "preexisting", "refuted", "fixed"] as const;
@@ -66,6 +67,15 @@ export function renderStatus({ setAside }: Annotation): string {
   return oneLine(
     `${status}${by ? ` by ${by}` : ""}${expires ? ` until ${expires}` : ""}${reason ? `: ${reason}` : ""}`,
   );
+}
+
+export function renderOverride({ by, reason }: Override): string {
+  return oneLine(`Overridden by ${by}: ${reason}`);
+}
+
+/** All that a reader should know and that fails nothing, for a format with one place for it. */
+export function listNotes({ override, refused = [], notes = [] }: CiReport): string[] {
+  return [...override ? [renderOverride(override)] : [], ...refused.map((why) => `Refused: ${why}`), ...notes];
 }
 
 /** All that there is to say of an entry but its first line's place and its severity, as plain text. */

@@ -1,6 +1,14 @@
 import { loggable, oneLine, safeJson } from "../../core/text/plain.ts";
 import type { CiReport, Format } from "./ci_report.ts";
-import { describe, fingerprintAnnotation, groupEntries, isPresent, renderPlace, worstFirst } from "./entries.ts";
+import {
+  describe,
+  fingerprintAnnotation,
+  groupEntries,
+  isPresent,
+  listNotes,
+  renderPlace,
+  worstFirst,
+} from "./entries.ts";
 import { junit, type TestCase } from "./junit.ts";
 import { markdown } from "./markdown.ts";
 import { sarif } from "./sarif.ts";
@@ -10,7 +18,9 @@ export function renderCiReport(report: CiReport, format: Exclude<Format, "json">
   return { text, github, sarif, gitlab, markdown, junit: renderJunit }[format](report);
 }
 
-function text({ headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] }: CiReport): string {
+function text(report: CiReport): string {
+  const { headline, annotations, errors, skipped, unreviewed = [] } = report;
+  const notes = listNotes(report);
   const lines = [
     ...groupEntries(annotations).map((entry) => {
       const body = describe(entry).split("\n").map((line) => line.trim()).filter(Boolean).join("\n    ");
@@ -19,7 +29,6 @@ function text({ headline, annotations, rejections, errors, skipped, unreviewed =
     ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
     ...unreviewed.map(({ file, reason }) => oneLine(`unreviewed ${file}: ${reason}`)),
     ...notes.map((note) => oneLine(`note: ${note}`)),
-    ...rejections.map(oneLine),
     ...errors.map((error) => oneLine(`error: ${error}`)),
     headline,
   ];
@@ -28,12 +37,13 @@ function text({ headline, annotations, rejections, errors, skipped, unreviewed =
 
 /** GitHub keeps only the first ten annotations of each level, so the worst go first. */
 function github(report: CiReport): string {
-  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const { command, headline, annotations, errors, skipped, unreviewed = [] } = report;
+  const notes = listNotes(report);
   // Escaped as GitHub's workflow commands require, so that text cannot end a command or start another.
   const escapeData = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
   const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
   const lines = [
-    ...[...errors, ...rejections].map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
+    ...errors.map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
     ...groupEntries(annotations).sort(worstFirst).map((entry) => {
       const { file, line, endLine, severity, blocks, setAside } = entry;
       // The line of a fixed finding may hold other code by now, so it is only logged.
@@ -60,7 +70,7 @@ const GITLAB_SEVERITIES = {
 };
 
 /** GitLab counts every issue against the change, and shows one for each fingerprint. */
-function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: CiReport): string {
+function gitlab({ command, annotations, errors, unreviewed = [] }: CiReport): string {
   const findings = groupEntries(annotations).filter(isPresent).map((entry) => ({
     description: describe(entry) || "(no note)",
     check_name: `deputy/${entry.rule}`,
@@ -77,13 +87,14 @@ function gitlab({ command, annotations, rejections, errors, unreviewed = [] }: C
   });
   return safeJson([
     ...findings,
-    ...[...new Set([...rejections, ...errors])].map((message) => issue(".", message, "blocker")),
+    ...[...new Set(errors)].map((message) => issue(".", message, "blocker")),
     ...unreviewed.map(({ file, reason }) => issue(file, `Not reviewed: ${reason}`, "info")),
   ], 2);
 }
 
 function renderJunit(report: CiReport): string {
-  const { command, headline, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const { command, headline, annotations, errors, skipped, unreviewed = [] } = report;
+  const notes = listNotes(report);
   const cases: TestCase[] = [
     ...groupEntries(annotations).map((entry, i) => {
       const { id, fingerprint, severity, blocks, setAside } = entry;
@@ -94,7 +105,6 @@ function renderJunit(report: CiReport): string {
       };
     }),
     ...[...unreviewed, ...skipped].map(({ file, reason }) => ({ name: file, skipped: reason })),
-    ...rejections.map((failure) => ({ name: failure, failure })),
     ...errors.map((error, i) => ({ name: `${command} completes #${i + 1}`, error })),
   ];
   if (!cases.length || notes.length) cases.push({ name: command, output: [headline, ...notes].join("\n") });

@@ -13,31 +13,34 @@ export function reviewStatus({ is_error, exit_code }: ReviewResult): string {
 
 export function makeCiReport(result: ReviewResult): CiReport {
   const { review, errors = [] } = result;
-  const open = review.findings.map((finding) => toAnnotation(finding, blocks(finding, review.fail_on)));
+  const { override, refused } = review;
+  const isOverridden = !!override && !result.exit_code;
+  const open = review.findings.map((finding) =>
+    toAnnotation(finding, !isOverridden && blocks(finding, review.fail_on))
+  );
   const setAside = (review.set_aside ?? []).map(({ status, by, reason, expires, ...finding }) => (
     { ...toAnnotation(finding, false), setAside: { status, by, reason, expires } }
   ));
   const blocking = open.filter((annotation) => annotation.blocks).length;
-  const rejections = blocking ? [] : review.rejected_by.map((type) => `reviewer ${type} did not approve`);
-  const isAdvisory = review.fail_on === "none";
   return {
     command: "review",
     headline: writeHeadline(result, blocking),
     annotations: [...open, ...setAside],
-    rejections: isAdvisory ? [] : rejections,
-    errors,
+    override,
+    refused,
+    errors: isOverridden ? [] : errors,
     skipped: review.skipped,
     unreviewed: review.unreviewed?.map((file) => ({ file, reason: "a reviewer did not finish it" })),
     notes: [
-      ...isAdvisory ? rejections : [],
+      ...isOverridden ? errors : [],
       ...(review.not_needed ?? []).map((type) => `reviewer ${type} was not needed: no changed file matches its paths`),
       ...review.retryable ? ["the review failed for a passing cause, so it is worth a retry"] : [],
     ],
   };
 }
 
-function toAnnotation(finding: ReviewFinding, blocks: boolean): Annotation {
-  const { file, line, end_line = line, severity, note, id, title, suggestion, reviewers } = finding;
+export function toAnnotation(finding: ReviewFinding, blocks: boolean): Annotation {
+  const { file, line, end_line = line, severity, note, id, title, code, suggestion, reviewers } = finding;
   return {
     file,
     line,
@@ -48,6 +51,7 @@ function toAnnotation(finding: ReviewFinding, blocks: boolean): Annotation {
     blocks,
     id,
     title,
+    code,
     suggestion: suggestion?.replace(/\r?\n$/, ""),
     reviewers,
   };

@@ -2,7 +2,15 @@ import { distinct } from "../../core/data.ts";
 import { safeJson } from "../../core/text/plain.ts";
 import { VERSION } from "../../core/version.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { describe, groupEntries, isPresent, renderPlace, renderStatus, type ReportEntry } from "./entries.ts";
+import {
+  describe,
+  groupEntries,
+  isPresent,
+  listNotes,
+  renderPlace,
+  renderStatus,
+  type ReportEntry,
+} from "./entries.ts";
 
 const RULE_HELP = {
   review: "Fix the code. If the finding is wrong or accepted, waive its id in .claude/review-waivers.yaml.",
@@ -11,7 +19,8 @@ const RULE_HELP = {
 
 /** SARIF 2.1.0, with every property that GitHub's code scanning requires. */
 export function sarif(report: CiReport): string {
-  const { command, annotations, rejections, errors, skipped, unreviewed = [], notes = [] } = report;
+  const { command, annotations, errors, skipped, unreviewed = [] } = report;
+  const notes = listNotes(report);
   const entries = groupEntries(annotations);
   const present = entries.filter(isPresent);
   const remarks = [
@@ -21,7 +30,7 @@ export function sarif(report: CiReport): string {
     ...entries.filter((entry) => !isPresent(entry)).map((entry) => `${renderPlace(entry)}: ${describe(entry)}`),
   ];
   const toolExecutionNotifications = [
-    ...[...errors, ...rejections].map((error) => ({ level: "error", message: message(error) })),
+    ...errors.map((error) => ({ level: "error", message: message(error) })),
     ...remarks.map((remark) => ({ level: "note", message: message(remark) })),
   ];
   const rules = [...new Set(present.map(({ rule }) => rule))].map((id) => ({
