@@ -6,6 +6,7 @@ import { isReviewResult } from "../review/core/result.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import { loggable, printable, safeJson } from "../core/text/plain.ts";
 import type { RunContext } from "../run/context.ts";
+import { showsColour } from "./colour.ts";
 import { attachControls } from "./controls.ts";
 import { displayFor } from "./display.ts";
 import type { Format } from "../review/formats/ci_report.ts";
@@ -63,7 +64,7 @@ export async function present(
   const result = await (startup?.guard(running) ?? running).finally(() => display.close());
 
   if (!isStreamed(result)) {
-    io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env));
+    io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env, showsColour(io)));
   }
   const isShown = isReviewResult(result) && format === "text";
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
@@ -85,10 +86,11 @@ async function renderResult(
   result: Result,
   { format, defused }: Pick<Options, "format" | "defused">,
   env: Env,
+  hasColour = false,
 ): Promise<string> {
   if (format === "json" || format === "stream-json") return safeJson(result);
   if (isReviewResult(result)) {
-    return (await import("../review/formats/review.ts")).renderReview(result, format as Format);
+    return (await import("../review/formats/review.ts")).renderReview(result, format as Format, hasColour);
   }
   if (result.result === undefined) return "";
   if ("structured_output" in result) return safeJson(result.structured_output);

@@ -6,6 +6,7 @@ import { mergeShards } from "../../review/core/results/merge.ts";
 import { MAX_RESULT_BYTES } from "../../review/core/results/result_file.ts";
 import type { FailOn } from "../../review/core/verdict.ts";
 import { exists, readText } from "../../host/files.ts";
+import { showsColour } from "../colour.ts";
 import type { ResultFlags } from "../eval/results.ts";
 import { appendJobSummary } from "../job_summary.ts";
 import { emptyOutputs, type FormatFlags, parseOutputFlags, writeOutputs } from "../outputs.ts";
@@ -39,7 +40,7 @@ export async function merge(io: Io, files: string[], flags: Flags): Promise<numb
   const result = mergeShards(shards, absent, flags.failOn);
   // When every shard has died, none hands on what was open.
   if (result.is_error) result.review.progress ??= held;
-  io.out(renderReview(result, flags.format));
+  io.out(renderReview(result, flags.format, showsColour(io)));
   for (const error of result.errors ?? []) printError(io, error);
   writeOutputs(outputs, (format) => renderReview(result, format));
   appendJobSummary(result, io);

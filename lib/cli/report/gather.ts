@@ -5,6 +5,7 @@ import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { type AnyResult, isReviewJob } from "../../review/core/result.ts";
+import { migrateSummary } from "../../review/core/results/stored.ts";
 import type { Verdict } from "../../review/core/verdict.ts";
 import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
@@ -29,7 +30,9 @@ export interface RunView extends Omit<History, "agents"> {
 
 /** What a report shows of a run, finished or not. */
 export function gather(history: History): RunView {
-  return { ...history, agents: history.agents.map((agent) => agentView(agent, history)) };
+  const stored: AnyResult | undefined = history.result;
+  const result = stored?.review ? { ...stored, review: migrateSummary(stored.review) } : stored;
+  return { ...history, result, agents: history.agents.map((agent) => agentView(agent, history)) };
 }
 
 function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): AgentView {

@@ -42,6 +42,7 @@ function header(view: RunView): Html {
     result && `exit ${result.exit_code}`,
     review && plural(review.findings.length, "finding"),
     ...review ? setAsideCounts(review) : [],
+    review?.override && "overridden",
     review?.fail_on === "none" && "advisory",
     review ? plural(review.reviewers.length, "reviewer") : plural(agents.length, "agent"),
     review && review.shard.total > 1 && `shard ${review.shard.index}/${review.shard.total}`,

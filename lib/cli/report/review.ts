@@ -2,7 +2,7 @@
 import { isReviewResult } from "../../review/core/result.ts";
 import { findingKey } from "../../review/core/verdict.ts";
 import type { Annotation } from "../../review/formats/ci_report.ts";
-import { inTableOrder, renderPlace, renderStatus, suggestionHeading } from "../../review/formats/entries.ts";
+import { inTableOrder, quoteCode, renderOverride, renderPlace, renderStatus, suggestionHeading } from "../../review/formats/entries.ts";
 import { makeCiReport } from "../../review/formats/review.ts";
 import type { AgentView, RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
@@ -11,7 +11,7 @@ import { link, section } from "./table.ts";
 /** What a review found, what it set aside, and what its verifiers said. */
 export function review({ result, agents }: RunView): Html | undefined {
   if (!result || !isReviewResult(result)) return undefined;
-  const { annotations, skipped, unreviewed = [], notes = [] } = makeCiReport(result);
+  const { annotations, override, refused = [], skipped, unreviewed = [], notes = [] } = makeCiReport(result);
   const ordered = inTableOrder(annotations);
   const head = (first: string): Html => html`<th>${first}</th><th>Place</th><th>Note</th><th>Found by</th>`;
   const open = section("Findings", head("Severity"), [
@@ -21,6 +21,8 @@ export function review({ result, agents }: RunView): Html | undefined {
   ]);
   const setAside = section("Set aside", head("Status"), ordered.filter(({ setAside }) => setAside).map((one) => findingRow(one, agents)));
   return html`
+    ${override && html`<p class="warn">${renderOverride(override)}</p>`}
+    ${refused.map((why) => html`<p class="soft">Refused: ${why}</p>`)}
     ${notes.map((note) => html`<p class="soft">Note: ${note}</p>`)}
     <div class="findings">${open}${setAside}${verifiers(agents)}</div>
   `;
@@ -39,10 +41,12 @@ function row(kind: string, place: Content, note: Content, foundBy: Content[] = [
 
 function findingRow(finding: Annotation, agents: readonly AgentView[]): Html {
   const { id, severity, title, message, suggestion, setAside } = finding;
+  const code = quoteCode(finding);
   const place = html`<code>${renderPlace(finding)}</code>${id && html`<div><code class="soft id" title="The id to waive">${id}</code></div>`}`;
   const note = html`
     ${title && html`<div><b>${title}</b></div>`}
     ${message}
+    ${code && html`<pre class="line"><code><span class="soft">${finding.line}</span>  ${code}</code></pre>`}
     ${suggestion !== undefined && html`<div class="soft remark">${suggestionHeading(finding)}</div>`}
     ${suggestion && html`<pre class="suggestion"><code>${suggestion}</code></pre>`}
     ${setAside && html`<div class="soft remark">${severity} · ${renderStatus(finding)}</div>`}
@@ -58,7 +62,7 @@ function linkReviewers(finding: Annotation, agents: readonly AgentView[]): Conte
   const finders = agents.filter(({ type, findings }) =>
     findings.some((own) => findingKey(reviewers.includes(type) ? { ...own, file } : own) === key)
   );
-  return [...finders.map(link), ...reviewers.filter((name) => !finders.some(({ type }) => type === name))];
+  return [...finders.map((agent) => link(agent, agent.type)), ...reviewers.filter((name) => !finders.some(({ type }) => type === name))];
 }
 
 function verifiers(agents: readonly AgentView[]): Html | undefined {

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { gather } from "./gather.ts";
 import { review } from "./review.ts";
 
 const finding = (extra) => ({ file: "a.py", line: 2, severity: "important", note: "Cuts off.", id: "f1", ...extra });
@@ -34,5 +35,18 @@ Deno.test("set-aside findings follow the open ones, with who and why", () => {
 Deno.test("a reviewer is linked though its path was repaired, and only named if it did not run", () => {
   const agents = [agent("0.1", "money", { findings: [finding({ file: "b/a.py" })] })];
   const [row] = rowsOf({ findings: [finding({ reviewers: ["money", "style"] })] }, agents);
-  assert.match(row, /<div><a href="#agent-0.1">0.1 money<\/a><\/div><div>style<\/div>/);
+  assert.match(row, /<div><a href="#agent-0.1">money<\/a><\/div><div>style<\/div>/);
+});
+
+Deno.test("the worst finding is first, with its line of code", () => {
+  const [row] = rowsOf({ findings: [finding(), finding({ id: "f2", severity: "critical", code: "  a < b" })] });
+  assert.match(row, /badge critical.*a &lt; b/);
+});
+
+Deno.test("the page shows an override, and a block that an old journal stored with no finding", () => {
+  const summary = { reviewers: [], shard: {}, parts: [], skipped: [], findings: [], fail_on: "important" };
+  const show = (extra) =>
+    review(gather({ agents: [], result: { total_cost_usd: 0, review: { ...summary, ...extra } } })).text;
+  assert.match(show({ rejected_by: ["money"] }), /badge important.*money/);
+  assert.match(show({ rejected_by: [], override: { by: "lead", reason: "Outage" } }), /Overridden by lead: Outage/);
 });

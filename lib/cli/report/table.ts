@@ -9,6 +9,6 @@ export function section(title: string, head: Html, rows: Html[]): Html | undefin
 }
 
 /** An agent's name, which leads to its transcript if it has one. */
-export function link({ id, type, system }: AgentView): Content {
-  return system ? html`<a href="#agent-${id}">${id} ${type}</a>` : `${id} ${type}`;
+export function link({ id, type, system }: AgentView, label = `${id} ${type}`): Content {
+  return system ? html`<a href="#agent-${id}">${label}</a>` : label;
 }

@@ -24,7 +24,9 @@ export function parseNote(note: string, maxChars: number): BlockContent[] {
 export function parseLine(note: string, maxChars: number): Inline[] {
   const source = brief(printable(note), maxChars);
   const [first] = parse(source);
-  return keepInline(first?.type === "paragraph" ? first.children : [{ type: "text", value: source }], false);
+  const nodes = keepInline(first?.type === "paragraph" ? first.children : [{ type: "text", value: source }], false);
+  // A character reference can spell a line break.
+  return nodes.map((node) => node.type === "text" ? { ...node, value: node.value.replace(/\s/g, " ") } : node);
 }
 
 function parse(source: string): RootContent[] {

@@ -1,10 +1,11 @@
 // Groups annotations into the entries that a format lists, and words what every format says of one.
 
 import { createHash } from "node:crypto";
-import { oneLine } from "../../core/text/plain.ts";
+import { brief, oneLine } from "../../core/text/plain.ts";
 import type { Override } from "../core/job.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
 
+const MAX_CODE_CHARS = 200;
 const SEVERITY_ORDER = ["critical", "important", "error", "minor", "warning"];
 export const SET_ASIDE_ORDER = ["waived", "preexisting", "refuted", "fixed"] as const;
 
@@ -78,18 +79,32 @@ export function listNotes({ override, refused = [], notes = [] }: CiReport): str
   return [...override ? [renderOverride(override)] : [], ...refused.map((why) => `Refused: ${why}`), ...notes];
 }
 
+/** A line of what there is to say of an entry. */
+export interface EntryLine {
+  kind: "note" | "code" | "added" | "facts";
+  text: string;
+}
+
 /** All that there is to say of an entry but its first line's place and its severity, as plain text. */
 export function describe(entry: ReportEntry): string {
+  return describeLines(entry, { showsCode: false }).map(({ text }) => text).join("\n");
+}
+
+/** The same, line by line. A format that is shown beside the code has no need of the finding's line. */
+export function describeLines(entry: ReportEntry, { showsCode }: { showsCode: boolean }): EntryLine[] {
   const { id, line, endLine, reviewers = [], members } = entry;
+  const toLines = (kind: EntryLine["kind"], texts: string[]): EntryLine[] => texts.map((text) => ({ kind, text }));
+  const code = showsCode && quoteCode(entry);
   const notes = members.flatMap((member, i) => {
     const { severity, title, message, suggestion } = member;
     const note = `${i ? `Also (${severity}): ` : ""}${title?.trim() ? `${oneLine(title)}\n` : ""}${message}`;
     // Each refuted finding has a reason of its own, while one waiver covers them all.
     const status = i && renderStatus(member) === renderStatus(entry) ? "" : renderStatus(member);
     return [
-      status ? `[${status}] ${note}` : note,
-      ...suggestion === undefined ? [] : [suggestionHeading(member)],
-      ...suggestion ? suggestion.split("\n").map((code) => `+ ${code}`) : [],
+      ...toLines("note", (status ? `[${status}] ${note}` : note).split("\n")),
+      ...toLines("code", code && !i ? [`${line} | ${code}`] : []),
+      ...toLines("note", suggestion === undefined ? [] : [suggestionHeading(member)]),
+      ...toLines("added", suggestion ? suggestion.split("\n").map((added) => `+ ${added}`) : []),
     ];
   });
   const facts = [
@@ -97,7 +112,12 @@ export function describe(entry: ReportEntry): string {
     endLine && `lines ${line}-${endLine}`,
     reviewers.length && `found by ${reviewers.join(", ")}`,
   ].filter(Boolean);
-  return [...notes, ...facts.length ? [`(${facts.join("; ")})`] : []].join("\n");
+  return [...notes, ...toLines("facts", facts.length ? [`(${facts.join("; ")})`] : [])];
+}
+
+/** The finding's line of code, cut to a length that can be read. Empty once it is fixed, as that code is gone. */
+export function quoteCode({ code = "", setAside }: Annotation): string {
+  return setAside?.status === "fixed" ? "" : brief(code, MAX_CODE_CHARS);
 }
 
 export function suggestionHeading({ line, endLine, suggestion }: Annotation): string {

@@ -3,9 +3,9 @@
 import { parseLine, parseNote } from "../../core/text/markdown_note.ts";
 import { type Block, codeBlock, html, type Inline, inlineCode, link, list } from "../../core/text/markdown_tree.ts";
 import { paragraph, strong, text, textLine, writeMarkdown } from "../../core/text/markdown_tree.ts";
-import { brief, loggable, oneLine } from "../../core/text/plain.ts";
+import { brief, loggable } from "../../core/text/plain.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
-import { inTableOrder, renderOverride, renderPlace, renderStatus } from "./entries.ts";
+import { inTableOrder, quoteCode, renderOverride, renderPlace, renderStatus } from "./entries.ts";
 import { command, joinFacts, MAX_NOTE_CHARS, MAX_TITLE_CHARS } from "./markdown_finding.ts";
 import { showOrigin, showSuggestion, smallPrint } from "./markdown_finding.ts";
 import { Room } from "./room.ts";
@@ -96,12 +96,13 @@ function isToldByLine({ setAside, id, title, message, suggestion }: Annotation):
 }
 
 function showDetails(finding: Annotation, options: SummaryOptions): Block[] {
-  const { severity, setAside, title = "", code = "", message } = finding;
+  const { severity, setAside, title = "", message } = finding;
+  const code = quoteCode(finding);
   const name = parseLine(title, MAX_TITLE_CHARS);
   const facts = [[text(setAside?.status ?? severity)], [showPlace(finding, options)], ...name.length ? [name] : []];
   return [
     { type: "heading", depth: 4, children: joinFacts(facts) },
-    ...oneLine(code) ? [codeBlock(brief(code, MAX_TITLE_CHARS))] : [],
+    ...code ? [codeBlock(code)] : [],
     ...parseNote(message, MAX_NOTE_CHARS),
     ...setAside ? [] : showSuggestion(finding),
     ...showOrigin(finding),

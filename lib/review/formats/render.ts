@@ -6,33 +6,19 @@ import {
   groupEntries,
   isPresent,
   listNotes,
+  renderOverride,
   renderPlace,
   worstFirst,
 } from "./entries.ts";
 import { junit, type TestCase } from "./junit.ts";
 import { markdown } from "./markdown.ts";
 import { sarif } from "./sarif.ts";
+import { text } from "./text.ts";
 
 /** A command that failed or did not finish shows as such in every format, even with no annotation. */
-export function renderCiReport(report: CiReport, format: Exclude<Format, "json">): string {
-  return { text, github, sarif, gitlab, markdown, junit: renderJunit }[format](report);
-}
-
-function text(report: CiReport): string {
-  const { headline, annotations, errors, skipped, unreviewed = [] } = report;
-  const notes = listNotes(report);
-  const lines = [
-    ...groupEntries(annotations).map((entry) => {
-      const body = describe(entry).split("\n").map((line) => line.trim()).filter(Boolean).join("\n    ");
-      return `${oneLine(entry.file)}:${entry.line}: ${entry.severity}: ${body}`;
-    }),
-    ...skipped.map(({ file, reason }) => oneLine(`skipped ${file}: ${reason}`)),
-    ...unreviewed.map(({ file, reason }) => oneLine(`unreviewed ${file}: ${reason}`)),
-    ...notes.map((note) => oneLine(`note: ${note}`)),
-    ...errors.map((error) => oneLine(`error: ${error}`)),
-    headline,
-  ];
-  return `${loggable(lines.join("\n"))}\n`;
+export function renderCiReport(report: CiReport, format: Exclude<Format, "json">, hasColour = false): string {
+  if (format === "text") return text(report, hasColour);
+  return { github, sarif, gitlab, markdown, junit: renderJunit }[format](report);
 }
 
 /** GitHub keeps only the first ten annotations of each level, so the worst go first. */
@@ -70,12 +56,12 @@ const GITLAB_SEVERITIES = {
 };
 
 /** GitLab counts every issue against the change, and shows one for each fingerprint. */
-function gitlab({ command, annotations, errors, unreviewed = [] }: CiReport): string {
+function gitlab({ command, annotations, override, errors, unreviewed = [] }: CiReport): string {
   const findings = groupEntries(annotations).filter(isPresent).map((entry) => ({
     description: describe(entry) || "(no note)",
     check_name: `deputy/${entry.rule}`,
     fingerprint: entry.fingerprint,
-    severity: entry.setAside ? "info" : GITLAB_SEVERITIES[entry.severity],
+    severity: entry.setAside || override ? "info" : GITLAB_SEVERITIES[entry.severity],
     location: { path: entry.file, lines: { begin: entry.line, end: entry.endLine } },
   }));
   const issue = (file: string, message: string, severity: string): object => ({
@@ -87,6 +73,7 @@ function gitlab({ command, annotations, errors, unreviewed = [] }: CiReport): st
   });
   return safeJson([
     ...findings,
+    ...override ? [issue(".", renderOverride(override), "info")] : [],
     ...[...new Set(errors)].map((message) => issue(".", message, "blocker")),
     ...unreviewed.map(({ file, reason }) => issue(file, `Not reviewed: ${reason}`, "info")),
   ], 2);

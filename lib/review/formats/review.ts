@@ -7,7 +7,8 @@ import { renderCiReport } from "./render.ts";
 import { SET_ASIDE_ORDER } from "./entries.ts";
 import type { Annotation, CiReport, Format } from "./ci_report.ts";
 
-export function reviewStatus({ is_error, exit_code }: ReviewResult): string {
+export function reviewStatus({ is_error, exit_code, review }: ReviewResult): string {
+  if (review.override && !exit_code) return "passed";
   return is_error ? "did not complete" : exit_code ? "blocked" : "passed";
 }
 
@@ -26,7 +27,7 @@ export function makeCiReport(result: ReviewResult): CiReport {
     command: "review",
     headline: writeHeadline(result, blocking),
     annotations: [...open, ...setAside],
-    override,
+    override: isOverridden ? override : undefined,
     refused,
     errors: isOverridden ? [] : errors,
     skipped: review.skipped,
@@ -61,20 +62,23 @@ function writeHeadline(result: ReviewResult, blocking: number): string {
   const { review, is_error, total_cost_usd, scripted } = result;
   const { index, total } = review.shard;
   const shard = total > 1 ? ` (shard ${index}/${total})` : "";
-  const advisory = review.fail_on === "none" ? " (advisory)" : "";
+  const manner = review.override && !result.exit_code
+    ? " (overridden)"
+    : review.fail_on === "none"
+    ? " (advisory)"
+    : "";
   const setAside = setAsideCounts(review);
   const counts = [plural(review.findings.length, "finding"), `${blocking} blocking`, ...setAside];
   const effort = [
     plural(review.reviewers.length, "reviewer"),
-    plural(review.parts.length, "part"),
     dollars(total_cost_usd),
   ];
   const work = review.parts.length || review.findings.length || setAside.length
     ? `${counts.join(", ")}; ${effort.join(", ")}`
-    : is_error
-    ? "no part was reviewed"
+    : is_error || review.override
+    ? "nothing was reviewed"
     : "nothing to review";
-  return `Review ${reviewStatus(result)}${advisory}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`;
+  return `Review ${reviewStatus(result)}${manner}${shard}: ${work}${scripted ? " (scripted model)" : ""}.`;
 }
 
 /** Such as `2 waived` and `1 fixed`. */
@@ -85,6 +89,7 @@ export function setAsideCounts({ set_aside = [] }: ReviewSummary): string[] {
   });
 }
 
-export function renderReview(result: ReviewResult, format: Format): string {
-  return format === "json" ? safeJson(result) : renderCiReport(makeCiReport(result), format);
+/** Only the `text` format has colour, and only what goes straight to a terminal should ask for it. */
+export function renderReview(result: ReviewResult, format: Format, hasColour = false): string {
+  return format === "json" ? safeJson(result) : renderCiReport(makeCiReport(result), format, hasColour);
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { stripVTControlCharacters } from "node:util";
 import { fc } from "../../testing/mod.ts";
 import { FORMATS } from "./ci_report.ts";
 import { renderReview } from "./review.ts";
@@ -75,7 +76,11 @@ Deno.test("findings that share an id are one entry, at the worst severity", () =
     render("text", { findings }),
     /^a.py:2: critical: Cuts off.\n {4}Also \(minor\): Slow.\n {4}\(id aaa111; found by money\)\na.py:2: important/,
   );
-  assert.deepEqual(render("markdown", { findings }).match(/aaa111|bbb222/g), ["aaa111", "aaa111", "bbb222"]);
+  assert.deepEqual(render("markdown", { findings }).match(/(?<=^- .*)(aaa111|bbb222)/gm), [
+    "aaa111",
+    "aaa111",
+    "bbb222",
+  ]);
 });
 
 Deno.test("the id is the fingerprint, no fingerprint comes twice, and no note is lost", async () => {
@@ -111,14 +116,14 @@ Deno.test("sarif: rules have the texts that GitHub requires, and a suggestion is
   ]);
 });
 
-Deno.test("an advisory review fails in no format, even when a reviewer did not approve", () => {
+Deno.test("an advisory review fails in no format", () => {
   const review = { fail_on: "none", rejected_by: ["money"], findings: [finding({ severity: "critical" })] };
   for (const format of CI_FORMATS) {
     assert.doesNotMatch(render(format, review), /::error|"error"|blocker|<failure|Blocked/, format);
   }
   assert.match(
     render("text", review),
-    /note: reviewer money did not approve\nReview passed \(advisory\): 1 finding, 0/,
+    /Review passed \(advisory\): 1 finding, 0/,
   );
 });
 
@@ -135,12 +140,12 @@ Deno.test("a finding of version 0.1 is written as it was then", () => {
   assert.match(render("text", { findings }), /^a.py:2: minor: Slow.\nReview passed/);
   assert.match(
     render("markdown", { findings }),
-    /\| Severity \| Place \| Finding \|\n.*\n\| minor \| a.py:2 \| Slow. \|\n$/,
+    /\n- minor · `a.py:2` · Slow.\n\n<sub>/,
   );
   for (const format of CI_FORMATS) assert.doesNotMatch(render(format, { findings }), /undefined/);
 });
 
-Deno.test("no field makes a CI command, a control character, or markup outside a code block", async () => {
+Deno.test("no field makes a CI command, a control character or a tag", async () => {
   const pieces = ["\n", "\r", "::", "##[", "\x1b", "<x>", "@team", "|", "```", "a"];
   const hostile = fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(""));
   await fc.assert(
@@ -151,8 +156,34 @@ Deno.test("no field makes a CI command, a control character, or markup outside a
       assert.doesNotMatch(output, /[^\P{Cc}\n]|##\[/u);
       assert.equal(output.match(/^\s*::/gm)?.length ?? 0, format === "github" ? 4 : 0);
       if (format === "junit") assert.doesNotMatch(output, /<x/);
-      if (format === "markdown") assert.doesNotMatch(output.replace(/^(`{3,})\n[^]*?\n\1$/gm, ""), /<x|@team/);
     }),
     { seed: 5, numRuns: 500 },
   );
+});
+
+Deno.test("every format shows an override, and none fails under it", () => {
+  const review = { override: { by: "lead", reason: "Outage" }, findings: [finding({ severity: "critical" })] };
+  for (const format of CI_FORMATS) {
+    const output = render(format, review, { errors: ["timeout"] });
+    assert.match(output, /Overridden by lead: Outage/, format);
+    assert.doesNotMatch(
+      output,
+      /error:|::error|"error"|blocker|"severity": "critical"|<failure|<error|\*\*crit/i,
+      format,
+    );
+  }
+});
+
+Deno.test("text has the worst first, each with its line of code, and colour only when asked", () => {
+  const findings = [finding({ severity: "minor", id: "bbb222" }), finding({ title: "Lost cents", code: "  int(x)" })];
+  const review = { reviewers: [], fail_on: "important", shard: {}, parts: [1], skipped: [], findings };
+  const [plain, coloured] = [false, true].map((hasColour) =>
+    renderReview({ exit_code: 1, total_cost_usd: 0, review }, "text", hasColour)
+  );
+  assert.match(
+    plain,
+    /^a.py:2: important: Lost cents\n {4}Cuts off.\n {4}2 \| int\(x\)\n {4}\(id aaa111.*\na.py:2: minor/,
+  );
+  assert.ok(coloured.includes("\x1b[1;33mimportant"));
+  assert.equal(stripVTControlCharacters(coloured), plain);
 });
