@@ -95,7 +95,11 @@ export function declareCommands(
   if (runOnly) return program;
 
   const review = command("review", "gate a diff on parallel read-only reviewers")
-    .option("--base <ref>", "review everything since the merge base with this ref", nonEmpty)
+    .option(
+      "--base <ref>",
+      "review everything since the merge base with this ref (default: the pull request's, or the main branch)",
+      nonEmpty,
+    )
     .option("--diff <file|->", "review this patch instead", nonEmpty);
   reviewFlags(review)
     .option("--dry-run", "print what would be sent and its least cost; needs no key")

@@ -53,8 +53,16 @@ export async function findChange(one: Case, place: SuitePlace): Promise<CaseChan
   if (await lacksFiles(git, [base, head])) {
     throw one.problem([], `has files that the partial clone ${git.dir} lacks; clone it without --filter`);
   }
-  await checkLabels(one, [head, base].map((commit): Side => (file) => git.blob(`${commit}:${file}`)));
+  await checkLabels(one, [head, base].map((commit): Side => (file) => readEntry(git, commit, file)));
   return { kind: "commits", repo: await git.attempt(["rev-parse", "--show-toplevel"]) || git.dir, base, head };
+}
+
+/** The text that a diff shows for a path: a file's content, or a submodule's one line. */
+async function readEntry(git: Git, commit: string, file: string): Promise<string | undefined> {
+  const text = await git.blob(`${commit}:${file}`);
+  if (text !== undefined) return text;
+  const entry = await git.attempt(["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", file]);
+  return entry?.startsWith("160000 ") ? "Subproject commit" : undefined;
 }
 
 /** An export knows no remote, so it cannot fetch what a partial clone has left out. */

@@ -48,7 +48,9 @@ export async function reviewInExport(
     const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths];
     const extend = (config: Config): Config =>
       denyReading(hidden, dir, withRulesMoved(config, checkout, dir, findHomeDir(context.env)), context);
-    return await runReview({ ...request, base, sources, extend, use: EVAL_USE }, context);
+    // A case that changes only the suite is empty once that is left out.
+    const { expectChanges = false } = request;
+    return await runReview({ ...request, expectChanges, base, sources, extend, use: EVAL_USE }, context);
   } finally {
     remove(dir);
   }

@@ -8,6 +8,8 @@ import { parsePatch } from "./core/diff/patch.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { changeSince } from "./git/change.ts";
+import { checkBlobs } from "./git/patched.ts";
+import { hasNul } from "./core/diff/content.ts";
 import { Git } from "../host/git/git.ts";
 import { resolveLinks } from "../host/tools/locate.ts";
 import type { RunContext } from "../run/context.ts";
@@ -31,11 +33,10 @@ export async function readChange(
   { env }: RunContext,
 ): Promise<JobInputs["change"]> {
   const { patch, base, sources: { cwd }, ownOutputs = [], expectChanges = true } = request;
-  const root = repositoryRoot(cwd);
-  if (!patch && !root) throw new BadInput(`${cwd} is not in a git repository; pass --diff to review a patch`);
+  const root = repositoryRoot(cwd) ?? cwd;
   const change: JobInputs["change"] = patch
-    ? { files: await filesOfPatch(patch, root ?? cwd, env), undiffed: [] }
-    : await changeSince(base!, root!, env, (path) => ownOutputs.includes(path) || isWithheld(path));
+    ? { files: await filesOfPatch(patch, root, env), undiffed: [] }
+    : await changeSince(base!, root, env, (path) => ownOutputs.includes(path) || isWithheld(path));
   if (expectChanges && !change.files.length && change.undiffed.every(({ kind }) => kind === "excluded")) {
     const cause = patch ? `${patch.name} is empty.` : `nothing differs from ${base}; is the right commit checked out?`;
     throw new BadInput(`there is nothing to review: ${cause} To let that pass, add --no-expect-changes`);
@@ -48,10 +49,14 @@ async function filesOfPatch(
   root: string,
   env: Env,
 ): Promise<FileChange[]> {
+  const git = new Git(root, env);
+  const given = parsePatch(text, name);
+  // git compares bytes, so its hunks of UTF-16 cannot be read.
+  const isOpaque = (file: FileChange): boolean => file.binary || hasNul(file);
+  if (repositoryRoot(root)) await checkBlobs(given.filter((file) => !file.binary), name, git);
   const files: FileChange[] = [];
-  for (const file of parsePatch(text, name)) {
-    if (!file.binary) files.push(file);
-    else files.push(await (await import("./git/patch.ts")).revealed(file, name, new Git(root, env)));
+  for (const file of given) {
+    files.push(isOpaque(file) ? await (await import("./git/patch.ts")).revealed(file, name, git) : file);
   }
   return files;
 }

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
 import { printLine } from "./core/diff/hunk.ts";
 import { parsePatch } from "./core/diff/patch.ts";
+import { sortChange } from "./core/coverage.ts";
 import { readChange } from "./change.ts";
 import { fc } from "../testing/mod.ts";
 import { Workbench } from "../testing/workbench.ts";
@@ -17,8 +19,8 @@ function repository(files = {}) {
   return w;
 }
 
-const changeIn = (w, patch) =>
-  readChange({ base: "main", sources: { cwd: w.work }, patch: patch && { text: patch, name: "p" } }, () => false, {
+const changeIn = (w, text) =>
+  readChange({ base: "main", sources: { cwd: w.work }, patch: text && { text, name: "p" }, expectChanges: false }, () => false, {
     env: w.env,
   });
 const linesIn = ({ files }) =>
@@ -96,14 +98,17 @@ Deno.test("files behind a filter or LFS are listed, in a patch too", async () =>
   w.sh("git config filter.rot.clean 'tr A-Z N-ZA-M'");
   w.write({ "b.enc": "EVIL\n", "big.py": "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 5\n" });
   w.commit();
-  const listed = async (patch) => (await changeIn(w, patch)).skipped.map(({ file }) => file);
+  const listed = async (patch) => {
+    const { files, undiffed } = await changeIn(w, patch);
+    return sortChange(files, undiffed, { findReason() {} }).skipped.map(({ file }) => file).sort();
+  };
   assert.deepEqual([await listed(), await listed(w.sh("git diff main"))], [["b.enc", "big.py"], ["big.py"]]);
 });
 
 Deno.test("a file whose edit a filter drops is listed", async () => {
   using w = repository({ ".gitattributes": "*.py filter=drop\n", "same.py": "x\n" });
   w.sh("git config filter.drop.clean 'grep -v EVIL'; echo EVIL >> a.py; touch same.py");
-  assert.deepEqual((await changeIn(w)).skipped.map(({ file }) => file), ["a.py"]);
+  assert.deepEqual((await changeIn(w)).undiffed.map(({ file }) => file), ["a.py"]);
 });
 
 for (const mode of ["000", "444", "111"]) {
@@ -114,7 +119,7 @@ for (const mode of ["000", "444", "111"]) {
       using w = repository();
       w.sh(`echo EVIL > src/b.py; ${COMMIT}; echo x > src/c.py; chmod ${mode} src`);
       const change = await changeIn(w).finally(() => w.sh("chmod 755 src"));
-      assert.deepEqual(change.skipped, [{ file: "src/", reason: "a folder that cannot be read" }]);
+      assert.deepEqual(change.undiffed, [{ file: "src/", reason: "a folder that cannot be read", kind: "unreadable" }]);
       assert.deepEqual(linesIn(change).filter((line) => /^[+-]\w/.test(line)), ["+EVIL"]);
     },
   );
@@ -153,3 +158,66 @@ Deno.test("a patch that is cut anywhere but between files or hunks is refused", 
     }
   }
 });
+
+for (const [kind, ending] of [["LF", "\n"], ["CRLF", "\r\n"]]) {
+  for (const isCommitted of [true, false]) {
+    Deno.test(`a patch of ${kind} text must give its blob (committed: ${isCommitted})`, async () => {
+      using w = repository({ "b.py": LINES.join(ending) });
+      w.write({ "b.py": ["first é ", ...LINES, "last"].join(ending) });
+      if (isCommitted) w.commit();
+      const patch = w.sh("git diff main");
+      w.sh("git checkout -qf main");
+      const forms = [patch, `${patch}\n \n\t\r\n`, patch.replace(/\r?\n/g, "\r\n"), patch.replaceAll("\r", "")];
+      for (const form of isCommitted ? [...forms, patch.replace("é ", "é")] : forms) {
+        assert.equal((await changeIn(w, form)).files[0].hunks.length, 2);
+      }
+      const cut = patch.slice(0, patch.lastIndexOf("@@ -"));
+      await assert.rejects(changeIn(w, cut), { name: "BadInput", message: /b\.py does not give the blob/ });
+    });
+  }
+}
+
+Deno.test("a patch of Latin-1 text is taken whole, and refused when cut", async () => {
+  const latin = (lines) => Buffer.from(textOf(lines), "latin1");
+  using w = repository({ "b.py": latin(["é", ...LINES]) });
+  w.write({ "b.py": latin(["è", "é", ...LINES, "à"]) });
+  const patch = w.sh("git diff main");
+  assert.equal((await changeIn(w, patch)).files.length, 1);
+  await assert.rejects(changeIn(w, patch.slice(0, patch.lastIndexOf("@@ -"))), /does not give the blob/);
+});
+
+for (const order of ["LE", "BE"]) {
+  const utf16 = (lines) => {
+    const bytes = Buffer.from(`\ufeff${textOf(lines)}`, "utf16le");
+    return order === "BE" ? bytes.swap16() : bytes;
+  };
+  for (
+    const [route, [files, line, expected]] of Object.entries({
+      "a new file": [{ "new.ps1": utf16(["EVIL"]) }, "true", "+EVIL"],
+      "an edit": [{ "b.ps1": utf16([...LINES, "EVIL"]) }, "true", "+EVIL"],
+      "a renaming": [{ "b.ps1": utf16([...LINES, "EVIL"]) }, "mv b.ps1 c.ps1", "+EVIL"],
+      "a deletion": [{}, "rm b.ps1", "-line 0"],
+      "a change of encoding": [{ "a.py": utf16([...LINES, "EVIL"]) }, "true", "+EVIL"],
+    })
+  ) {
+    Deno.test(`${route} in UTF-16${order} is shown from the work tree, a commit and a patch`, async () => {
+      using w = repository({ "b.ps1": utf16(LINES) });
+      w.write(files);
+      w.sh(line);
+      assert.ok(linesIn(await changeIn(w)).includes(expected), "work tree");
+      w.commit();
+      assert.ok(linesIn(await changeIn(w)).includes(expected), "commit");
+      for (const flag of ["", "--binary", "--text"]) {
+        assert.ok(linesIn(await changeIn(w, w.sh(`git diff ${flag} main`))).includes(expected), `diff ${flag}`);
+      }
+    });
+  }
+}
+
+for (const [kind, line] of Object.entries({ untracked: "true", committed: COMMIT, edited: `${COMMIT}; echo x >> b.py` })) {
+  Deno.test(`a file that cannot be read is listed (${kind})`, { ignore: Deno.uid() === 0 }, async () => {
+    using w = repository();
+    w.sh(`echo EVIL > b.py; ${line}; chmod 000 b.py`);
+    assert.deepEqual((await changeIn(w)).undiffed, [{ file: "b.py", reason: "a file that cannot be read", kind: "unreadable" }]);
+  });
+}

@@ -1,16 +1,21 @@
 import { findModelFacts } from "../core/models/prices.ts";
 import { makeReviewPlan, type ReviewPlan } from "./core/plan.ts";
+import type { ConfigUse } from "../host/config/source.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
 import { REVIEW_JOB } from "./job_kind.ts";
 import { makeReviewJob, type ReviewRequest } from "./make_job.ts";
-import { makeReviewSetup } from "./review.ts";
+import { withCheckedRequest } from "./review.ts";
 
 /** Works out what a review would send. It needs no key, runs no hook and stores no session. */
-export async function planReview(request: ReviewRequest, given: RunContext): Promise<ReviewPlan> {
-  const { options, ...setup } = makeReviewSetup(request);
-  return await withConfig({ ...setup, job: { kind: REVIEW_JOB, options } }, given, async (loaded, context) => {
+export function planReview(request: ReviewRequest, context: RunContext): Promise<ReviewPlan> {
+  return withCheckedRequest(request, context, (checked) => makePlan(checked, context));
+}
+
+async function makePlan(request: ReviewRequest & { use: ConfigUse }, given: RunContext): Promise<ReviewPlan> {
+  const { options, sources, use } = request;
+  return await withConfig({ sources, use, job: { kind: REVIEW_JOB, options } }, given, async (loaded, context) => {
     const { config, sources, root, home } = loaded;
     const job = await makeReviewJob({ ...request, isDryRun: true }, loaded, context);
     preflight({ job, options, config, earlier: [], sources }, REVIEW_JOB);

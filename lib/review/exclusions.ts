@@ -29,7 +29,7 @@ export async function readExclusions(inputs: JobInputs): Promise<Exclusions> {
   };
 }
 
-function byGlob({ value: glob, origin }: Given<string>): Exclusion {
+export function byGlob({ value: glob, origin }: Given<string>): Exclusion {
   if (/^(\.?\/)?\/?$/.test(glob)) throw new BadInput(`${origin}: "${glob}" names no files`);
   const fits = globMatcher(glob);
   const reason = `${origin === "--exclude" ? origin : "deputy.review.exclude"} ${glob}`;

@@ -1,10 +1,34 @@
 import { findingsOfLeaks, leaksIn } from "./core/findings/leaks.ts";
+import { join } from "node:path";
+import { within } from "../core/permissions/paths.ts";
+import { isConfigPath } from "../host/config/project_files.ts";
+import { resolveLinks } from "../host/tools/locate.ts";
+import type { FileChange } from "./core/diff/diff.ts";
 import { Git } from "../host/git/git.ts";
 import type { TrackedFinding } from "./core/pushes/progress.ts";
 import type { JobInputs } from "./make_job.ts";
 
+/** The findings that deputy makes itself: leaked secrets, and a configuration that could no longer be loaded. */
+export async function findOwnFindings(inputs: JobInputs): Promise<TrackedFinding[]> {
+  const touched = findChangedConfig(inputs);
+  const broken = touched ? await (await import("./changed_config.ts")).findBrokenConfig(inputs, touched) : [];
+  return [...await findLeaks(inputs), ...broken];
+}
+
+/** A changed file that is configuration, an agent's before any other. An eval's case configures nothing. */
+function findChangedConfig({ change, loaded, reviewers }: JobInputs): FileChange | undefined {
+  const { root, project, sources } = loaded;
+  if (sources.checkout) return undefined;
+  // Either may be a link to a file elsewhere in the repository.
+  const paths = [...reviewers.map(({ path }) => path), join(root, ".claude/settings.json")];
+  const tree = resolveLinks(project.onDisk(root));
+  const inUse = paths.map((path) => within(tree, resolveLinks(project.onDisk(path))));
+  return change.files.find(({ oldPath }) => inUse.includes(oldPath)) ??
+    change.files.find(({ path, oldPath }) => isConfigPath(path) || isConfigPath(oldPath));
+}
+
 /** Redaction hides a leaked secret from the reviewers, so deputy reports it itself, in skipped files too. */
-export async function findOwnFindings({ request, context, loaded, change }: JobInputs): Promise<TrackedFinding[]> {
+async function findLeaks({ request, context, loaded, change }: JobInputs): Promise<TrackedFinding[]> {
   const leaks = leaksIn(change.files, loaded.secrets.blocking);
   if (!leaks.length) return [];
   const git = new Git(loaded.root, context.env);

@@ -15,7 +15,8 @@ import { JOB_KINDS } from "../../job_kinds.ts";
 import { inspectConfig } from "../../run/with_config.ts";
 import { sortPaths } from "../lint_paths.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
-import { findWaiverFiles, lintWaiverFile } from "../../review/waiver_files.ts";
+import { findConfigFaults } from "../../review/config_faults.ts";
+import { lintWaiverFile } from "../../review/waiver_files.ts";
 import { readSourceFlags, type SharedFlags } from "../flags.ts";
 import { emptyOutputs, type FormatFlags, parseOutputFlags, writeOutputs } from "../outputs.ts";
 import { renderCiReport } from "../../review/formats/render.ts";
@@ -71,8 +72,7 @@ interface Found {
 async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<Found> {
   const sources = readSourceFlags(flags, io);
   return await inspectConfig(sources, io.env, JOB_KINDS, async (loaded) => {
-    const { definitions, diagnostics } =
-      await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded, sources.cwd));
+    const { definitions, diagnostics } = await (paths.length ? readPaths(paths, loaded, io) : readAll(loaded));
     return {
       definitions,
       diagnostics: definitions.flatMap((one) => lintDefinition(one, loaded.config)).concat(diagnostics),
@@ -80,17 +80,15 @@ async function readFiles(paths: string[], flags: SharedFlags, io: Io): Promise<F
   }).catch((error) => ({ definitions: [], diagnostics: [toDiagnostic(error, "settings")] }));
 }
 
-async function readAll(loaded: LoadedConfig, cwd: string): Promise<Found> {
-  const { config, commands, instructions, diagnostics, root, project, layers } = loaded;
+async function readAll(loaded: LoadedConfig): Promise<Found> {
+  const { config, commands, layers } = loaded;
   const reviewers = config.definitions.filter((one) => isReviewer(one, readReviewSettings(layers).reviewers?.value));
   return {
     definitions: config.definitions.filter(({ source }) => source !== "bundled"),
     diagnostics: [
-      ...diagnostics,
+      ...await findConfigFaults(loaded),
       ...reviewers.flatMap((one) => findMissingSkills(one, config, "error")),
       ...commandDiagnostics(commands, config),
-      ...await instructions.lateFaults(),
-      ...findWaiverFiles(root, cwd, project).flatMap((file) => lintWaiverFile(project.onDisk(file), file)),
     ],
   };
 }

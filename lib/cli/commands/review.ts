@@ -7,7 +7,7 @@ import { resolveReviewPolicy } from "../../review/core/policy.ts";
 import type { Progress } from "../../review/core/pushes/progress.ts";
 import type { FailOn } from "../../review/core/verdict.ts";
 import { decode } from "../../core/text/decode.ts";
-import { readText } from "../../host/files.ts";
+import { readBytes, readText } from "../../host/files.ts";
 import type { ReviewRequest } from "../../review/make_job.ts";
 import { type ReviewSession, runReview } from "../../review/review.ts";
 import { readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
@@ -46,9 +46,6 @@ type Request = ReviewRequest & ReviewSession;
 const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
 export async function review(io: Io, flags: ReviewFlags): Promise<number> {
-  if (flags.base === undefined && flags.diff === undefined) {
-    throw new BadInput("review needs --base REF, or --diff FILE");
-  }
   const outputs = parseOutputFlags(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = makeReviewRequest(flags, io, outputs);
   if (flags.dryRun) {
@@ -138,8 +135,7 @@ function notBegun(request: Request, progress: Progress | undefined): ReviewSumma
 
 async function readPatch(file: string | undefined, io: Io): Promise<ReviewRequest["patch"]> {
   if (file === undefined) return undefined;
-  if (file !== "-") return { name: file, text: readText(resolve(io.cwd, file), file, MAX_PATCH_BYTES) };
-  // It would read as an empty diff, which passes.
+  if (file !== "-") return { name: file, text: decode(readBytes(resolve(io.cwd, file), file, MAX_PATCH_BYTES)) };
   if (io.isProcess && Deno.stdin.isTerminal()) {
     throw new BadInput("--diff - reads a patch from a pipe, and stdin is a terminal");
   }

@@ -40,6 +40,11 @@ export function remapProjectFiles(project: ProjectFiles, projectRoot: string, ro
 const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|(AGENTS|REVIEW)\.md|\.mcp\.json)$/is;
 const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 
+/** Whether a path from the repository's root is one that configuration is read from. */
+export function isConfigPath(path: string): boolean {
+  return CONFIG_PATH.test(path);
+}
+
 /** The files of the project in `root`, as `source` has them. */
 export async function openProjectFiles(source: ConfigSource, root: string, env: Env): Promise<ProjectFiles> {
   if (source.kind === "work-tree") return CHECKOUT;
@@ -86,8 +91,8 @@ async function exportRef(
     await git.run(["read-tree", commit]);
     const all = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
       .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }));
-    const entries = all.filter(({ path }) => CONFIG_PATH.test(path));
-    for (const { mode, path } of all) if (path && !CONFIG_PATH.test(path)) otherModes.set(path, mode);
+    const entries = all.filter(({ path }) => isConfigPath(path));
+    for (const { mode, path } of all) if (path && !isConfigPath(path)) otherModes.set(path, mode);
     // Its settings would be missing from the export, and their rules and hooks with them.
     if (entries.some(({ mode, path }) => mode === SUBMODULE_MODE && path === ".claude")) {
       throw new BadInput(`--config-ref: .claude is a submodule in ${ref}, so its files cannot be read from there`);

@@ -12,8 +12,10 @@ export type ConfigUse =
   /** To check it, as `lint` does. No model is asked. */
   | { kind: "inspect" }
   | { kind: "run" }
-  /** To judge what the work tree has changed since `base`, or a patch. */
-  | { kind: "change"; base?: string }
+  /** To judge what the work tree has changed since `base`, or a patch. `reason` says what named the base. */
+  | { kind: "change"; base?: string; reason?: string }
+  /** To judge a change without any of the project's. */
+  | { kind: "no-project"; reason: string }
   /** In a pull request's job, neither the base nor the branch is the obvious choice. `refusal` says so. */
   | { kind: "ambiguous"; refusal: string };
 
@@ -27,9 +29,10 @@ export async function chooseConfigSource(sources: Sources, use: ConfigUse, env: 
     return { kind: "ref", ref, commit: await new Git(root, env).trustedCommit(ref, flag), reason: flag };
   };
 
+  if (use.kind === "no-project") return { kind: "none", reason: use.reason };
   if (sources.configRef) return await fromRef(sources.configRef, "--config-ref");
   if (use.kind === "inspect") return { kind: "work-tree" };
-  if (use.kind === "change" && use.base) return await fromRef(use.base, "--base");
+  if (use.kind === "change" && use.base) return await fromRef(use.base, use.reason ?? "--base");
 
   const isInJob = isPullRequestJob(env);
   if (!isInJob && use.kind !== "change") return { kind: "work-tree" };

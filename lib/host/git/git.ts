@@ -20,6 +20,8 @@ const SIGNAL_LAG_MS = 100;
 /** Near the longest string that the runtime can hold. */
 const MAX_BLOB_BYTES = 256 * 2 ** 20;
 
+const NEWLINE = 10;
+
 const running = new Set<Deno.ChildProcess>();
 /** In the environment of every git of this process, and so of whatever git starts. */
 const MARK = `DEPUTY_GIT_${Deno.pid}_${Date.now()}`;
@@ -101,16 +103,50 @@ export class Git {
     return this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
-  /** The commit that a user's flag names. git prefers a tag, which anyone who can push could name after a branch. */
-  async trustedCommit(ref: string, flag: string): Promise<string> {
-    const [commit, tag] = await Promise.all([this.resolveCommit(ref), this.resolveCommit(`refs/tags/${ref}`)]);
-    if (!commit) throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
-    for (const branch of tag ? [`refs/heads/${ref}`, `refs/remotes/${ref}`] : []) {
-      if ((await this.resolveCommit(branch) ?? tag) !== tag) {
-        throw new BadInput(`${flag}: ${ref} is both a tag and a branch; write ${branch}`);
-      }
+  /** The content of those of `names` that are blobs in the repository, in their order. */
+  async readBlobs(names: readonly string[]): Promise<Map<string, Uint8Array>> {
+    const blobs = new Map<string, Uint8Array>();
+    const asked = names.filter((name) => !name.includes("\n"));
+    if (!asked.length) return blobs;
+    const { stdout } = await this.spawn(["cat-file", "--batch"], `${asked.join("\n")}\n`);
+    let at = 0;
+    for (const name of asked) {
+      const start = stdout.indexOf(NEWLINE, at) + 1;
+      const [, type, size] = /^\w+ (\w+) (\d+)\n/.exec(decode(stdout.subarray(at, start))) ?? [];
+      if (type === "blob") blobs.set(name, stdout.subarray(start, start + Number(size)));
+      at = size ? start + Number(size) + 1 : start;
     }
+    return blobs;
+  }
+
+  /** The commit that a user's flag names. Throws `BadInput` if there is none, or more than one. */
+  async trustedCommit(ref: string, flag: string): Promise<string> {
+    const commit = await this.findTrustedCommit(ref, flag);
+    if (!commit) throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
     return commit;
+  }
+
+  /** Throws `BadInput` if `ref` could mean two things: git picks one, and anyone who can push could have named it. */
+  async findTrustedCommit(ref: string, flag: string): Promise<string | undefined> {
+    const [name = ref] = ref.split(/[~^]|@\{/, 1);
+    const places = ["refs/", "refs/tags/", "refs/heads/", "refs/remotes/"].map((prefix) => prefix + name);
+    places.push(`refs/remotes/${name}/HEAD`);
+    const [commit, listed = ""] = await Promise.all([
+      this.resolveCommit(ref),
+      this.attempt(["for-each-ref", "--format=%(refname)", ...places]),
+    ]);
+    const refs = listed.split("\n").filter((found) => places.includes(found));
+    if (!commit || !refs.length) return commit;
+
+    const objects = /^[0-9a-f]{4,}$/i.test(name) ? await this.attempt(["rev-parse", `--disambiguate=${name}`]) : "";
+    const meanings = [...refs, ...objects ? objects.split("\n") : [], ...name.endsWith("HEAD") ? [name] : []];
+    const commits = meanings.length > 1 ? await Promise.all(meanings.map((one) => this.resolveCommit(one))) : [];
+    // The name of a remote's branch keeps that meaning in a clone that has not fetched it.
+    const isUnfetched = name.includes("/") && !refs.includes(`refs/remotes/${name}`) &&
+      ["refs", ...(await this.run(["remote"])).split("\n")].some((remote) => name.startsWith(`${remote}/`));
+    if (isUnfetched) meanings.push(name.startsWith("refs/") ? name : `refs/remotes/${name}`);
+    if (!isUnfetched && new Set(commits.filter(Boolean)).size < 2) return commit;
+    throw new BadInput(`${flag}: ${name} is ambiguous: it could mean ${meanings.join(" or ")}; write one of those`);
   }
 
   private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {

@@ -21,7 +21,7 @@ export async function findJobBase(root: string, env: Env): Promise<{ ref: string
     ? { refs: [env.CI_MERGE_REQUEST_DIFF_BASE_SHA], fetch: env.CI_MERGE_REQUEST_DIFF_BASE_SHA }
     : await listGitHubBases(git, env);
   for (const ref of refs) {
-    const commit = await git.resolveCommit(ref);
+    const commit = await git.findTrustedCommit(ref, "the pull request's base");
     if (commit) return { ref, commit };
   }
   throw new BadInput(
@@ -33,12 +33,7 @@ export async function findJobBase(root: string, env: Env): Promise<{ ref: string
 
 /** Refs that may name the base in this clone, most reliable first, and what to fetch if none exists. */
 async function listGitHubBases(git: Git, env: Env): Promise<{ refs: string[]; fetch: string }> {
-  // A container may be given the job's variables without its files.
-  const event = tryStat(env.GITHUB_EVENT_PATH ?? "") && readJobEvent(env, git.dir);
-  const at = (...keys: string[]): string | undefined => {
-    const found = keys.reduce<unknown>((from, key) => isFields(from) ? from[key] : undefined, event);
-    return typeof found === "string" && found ? found : undefined;
-  };
+  const at = openEvent(env, git.dir);
   const queued = env.GITHUB_REF?.startsWith(QUEUE_REF) ? env.GITHUB_REF.slice(QUEUE_REF.length).split("/") : [];
   const branch = env.GITHUB_BASE_REF || at("pull_request", "base", "ref") ||
     at("merge_group", "base_ref")?.replace(/^refs\/heads\//, "") || queued.slice(0, -1).join("/");
@@ -55,6 +50,21 @@ async function listGitHubBases(git: Git, env: Env): Promise<{ refs: string[]; fe
   return {
     refs: [...commit ? [commit] : [], ...branches],
     fetch: branches.length ? `${branch}:refs/remotes/origin/${branch}` : commit ?? "BASE",
+  };
+}
+
+/** The head that a job on a trial merge was started for. */
+export function readJobHead(env: Env, cwd: string): string | undefined {
+  return env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA || openEvent(env, cwd)("pull_request", "head", "sha");
+}
+
+/** Gives the text at a path of keys in a GitHub job's event. */
+function openEvent(env: Env, cwd: string): (...keys: string[]) => string | undefined {
+  // A container may be given the job's variables without its files.
+  const event = tryStat(env.GITHUB_EVENT_PATH ?? "") && readJobEvent(env, cwd);
+  return (...keys) => {
+    const found = keys.reduce<unknown>((from, key) => isFields(from) ? from[key] : undefined, event);
+    return typeof found === "string" && found ? found : undefined;
   };
 }
 

@@ -12,7 +12,12 @@ import { definitionNamed } from "../../core/agents/named.ts";
 import type { ReviewJob } from "./job.ts";
 
 /** The routes of the reviewers and the verifier. Throws if one of them lacks a skill, or a rule denies it. */
-export function listReviewRoutes({ job, config, sources }: RunPlan<ReviewJob>, main: Route): Route[] {
+export function listReviewRoutes(
+  { job, config, sources }: Pick<RunPlan, "config" | "sources"> & {
+    job: Pick<ReviewJob, "reviewers" | "verify" | "parts">;
+  },
+  main: Route,
+): Route[] {
   const refuseIfDenied = (type: string, { model }: Route, what: string): void => {
     const rule = ruleForChild(config.policy.deny, type, listModelNames(model, config.models));
     if (rule) throw new BadInput(`${rule.origin}: the rule ${ruleText(rule)} denies ${what}`);

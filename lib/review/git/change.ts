@@ -2,7 +2,7 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { Undiffed } from "../core/coverage.ts";
-import { readBlobIds } from "../core/diff/content.ts";
+import { hasNul, readBlobIds } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
 import { withVersion } from "../core/diff/versions.ts";
 import { exists, makePrivateDir, makeScratchDir, remove, tryStat } from "../../host/files.ts";
@@ -76,7 +76,7 @@ export async function changeSince(
     const staged = await readDiff(git, ["--cached", base], await namesIn(git, ["--cached", head]));
     const untracked = (await git.run(UNTRACKED)).split("\0").filter((file) => file && !isLeftOut(join(root, file)));
     const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
-    const denied = new Set(untracked.filter((file) => isInClosedFolder(join(root, file))));
+    const denied = new Set(untracked.filter((file) => isClosed(join(root, file))));
     const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
     for (const file of others) requireReadableName(file, root);
     const leftOut = (file: string): Undiffed | undefined => {
@@ -86,7 +86,7 @@ export async function changeSince(
     await updateIndex(git, ["--add", "--replace"], others.filter((file) => !leftOut(file)));
     await distrustIndex(git);
     const touched = (await git.run(TOUCHED)).split("\0").filter(Boolean);
-    const unreachable = touched.filter((file) => isInClosedFolder(join(root, file)));
+    const unreachable = touched.filter((file) => isClosed(join(root, file)));
     // git would take them for deleted.
     await updateIndex(git, ["--skip-worktree"], unreachable);
 
@@ -100,7 +100,7 @@ export async function changeSince(
         kind: "no-text" as const,
       })),
       ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base", kind: "excluded" as const })),
-      ...await unreadableFolders(git, [...denied, ...unreachable]),
+      ...await listUnreadable(git, [...denied, ...unreachable]),
       ...await filteredFiles(git, files, touched),
     ];
     return { base, head, files, undiffed };
@@ -158,23 +158,24 @@ async function namesIn(git: Git, range: string[]): Promise<Set<string>> {
   return new Set((await git.run([...PLAIN_DIFF, ...NAMES_ONLY, ...range, "--"])).split("\0").filter(Boolean));
 }
 
-function isInClosedFolder(path: string): boolean {
+/** Whether this user may not read the file, or its folder. */
+function isClosed(path: string): boolean {
   try {
-    Deno.lstatSync(path);
+    if (Deno.lstatSync(path).isFile) Deno.openSync(path).close();
     return false;
   } catch (error) {
     return error instanceof Deno.errors.PermissionDenied;
   }
 }
 
-/** Those that git cannot list, of which it only warns, and those that hold one of `unreachable`. */
-async function unreadableFolders(git: Git, unreachable: readonly string[]): Promise<Undiffed[]> {
+/** The folders that git cannot list, of which it only warns, and each of `unreachable` or the folder that hides it. */
+async function listUnreadable(git: Git, unreachable: readonly string[]): Promise<Undiffed[]> {
   const warnings = (await git.warnings(UNTRACKED)).split(/^warning: could not open directory '/m).slice(1);
-  const folders = new Set([
+  const paths = new Set([
     ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
-    ...unreachable.map((file) => `${dirname(file)}/`),
+    ...unreachable.map((file) => tryStat(join(git.dir, file)) ? file : `${dirname(file)}/`),
   ]);
-  return [...folders].map((file) => ({ file, reason: "a folder that cannot be read", kind: "unreadable" }));
+  return [...paths].map((file) => ({ file, reason: `a ${file.endsWith("/") ? "folder" : "file"} that cannot be read`, kind: "unreadable" }));
 }
 
 /**
@@ -199,15 +200,17 @@ function isEmptyFile(path: string): boolean {
 
 /** The same repository with a copy of its index, and a store of its own for new objects. */
 async function writingTo(scratch: string, git: Git, env: Env): Promise<Git> {
-  const paths = await git.run(["rev-parse", "--git-path", "index", "--git-path", "objects"]);
-  const [index = "", objects] = paths.trimEnd().split("\n").map((path) => resolve(git.dir, path));
-  copyIndex(index, join(scratch, "index"));
+  const index = (await git.run(["rev-parse", "--git-path", "index"])).trimEnd();
+  copyIndex(resolve(git.dir, index), join(scratch, "index"));
+  const variables = { GIT_INDEX_FILE: join(scratch, "index"), ...await redirectObjects(scratch, git, env) };
+  return git.with(variables, SCRATCH_CONFIG);
+}
+
+/** The variables under which git reads the repository's objects, and writes new ones to `scratch`. */
+export async function redirectObjects(scratch: string, git: Git, env: Env): Promise<Env> {
+  const objects = resolve(git.dir, (await git.run(["rev-parse", "--git-path", "objects"])).trimEnd());
   const stores = [JSON.stringify(objects), env.GIT_ALTERNATE_OBJECT_DIRECTORIES].filter(Boolean);
-  return git.with({
-    GIT_INDEX_FILE: join(scratch, "index"),
-    GIT_OBJECT_DIRECTORY: scratch,
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.join(delimiter),
-  }, SCRATCH_CONFIG);
+  return { GIT_OBJECT_DIRECTORY: scratch, GIT_ALTERNATE_OBJECT_DIRECTORIES: stores.join(delimiter) };
 }
 
 /** git trusts an entry only if it is older than the index, so the copy keeps the original's time. */
@@ -246,8 +249,7 @@ async function readDiff(git: Git, range: string[], only?: ReadonlySet<string>): 
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.
     const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
     // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
-    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.text.includes("\0")));
-    const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
+    const decoded = same && hasNul(same) && await (await import("./patch.ts")).revealed(file, "git diff", git);
     files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
   }
   return files;

@@ -109,7 +109,7 @@ Deno.test("a submodule's move is seen though it is set to be ignored, and a nest
   commitIn("nested");
   const change = await changeIn(bench);
   assert.match(byPath(change).sub, new RegExp(`\\+Subproject commit ${bench.sh("git -C sub rev-parse HEAD").trim()}`));
-  assert.deepEqual(change.skipped, [{ file: "nested/", reason: "a nested repository" }]);
+  assert.deepEqual(change.undiffed, [{ file: "nested/", reason: "a nested repository", kind: "no-text" }]);
 });
 
 Deno.test("a linked worktree has its own change", async () => {

@@ -67,8 +67,10 @@ export function trace(diffs: Diffs): Place[] {
       clues.push(...found.map((clue) => ({ ...clue, rank: clue.rank + penalty })));
     }
   }
-  const best = clues.reduce((rank, clue) => Math.min(rank, clue.rank), Infinity);
-  return groupIntoPlaces(clues.filter(({ rank }) => rank === best));
+  // A suite cannot name a file whose name is not UTF-8.
+  const usable = clues.filter(({ file }) => !file.includes("\ufffd"));
+  const best = usable.reduce((rank, clue) => Math.min(rank, clue.rank), Infinity);
+  return groupIntoPlaces(usable.filter(({ rank }) => rank === best));
 }
 
 function listEdits(file: FileChange): Edit[] {

@@ -28,3 +28,8 @@ export function isLfsPointer({ hunks: [first] }: FileChange): boolean {
   const line = first?.lines.find(isOnNewSide);
   return line?.newLine === 1 && line.text.startsWith("version https://git-lfs.github.com/spec/v1");
 }
+
+/** Whether the hunks hold a NUL, as those do that `git diff --text` makes of UTF-16. */
+export function hasNul({ hunks }: FileChange): boolean {
+  return hunks.some(({ lines }) => lines.some(({ text }) => text.includes("\0")));
+}

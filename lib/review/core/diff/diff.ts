@@ -89,9 +89,9 @@ export function parseDiff(text: string, name: string): FileChange[] {
       headerOwner.header.push(line);
       const [, side, path] = /^(?:rename|copy) (from|to) (.*)$/s.exec(line) ?? [];
       if (path) headerOwner[side === "to" ? "path" : "oldPath"] = unquote(path);
-    } else if (file?.hunks.length && /^[ +-]/.test(line) && !MAIL_SEPARATOR.test(line)) {
+    } else if (file?.hunks.length && /^[ +-]/.test(line) && line.trim() && !MAIL_SEPARATOR.test(line)) {
       fail(i, "this line lies outside the range of its hunk");
-    } else if (line) {
+    } else if (line.trim()) {
       file = undefined;
     }
   }

@@ -7,7 +7,7 @@ import { printLine } from "./hunk.ts";
 const EMPTY_BLOB = /^(e69de29|473a0f4)/;
 const OPENS_A_FILE = /^(diff |--- |Index: |={20,}\r?$)/;
 /** The last lines that are plainly whole without a line break: git's remark, a mail's signature, and spaces. */
-const WHOLE_ENDING = /\n(\\ No newline at end of file|-- \r?\n.*|[ \t]*)$/;
+const WHOLE_ENDING = /\n(\\ No newline at end of file|-- \r?\n.*|[ \t\r]*)$/;
 
 /** Reads a patch that a user supplies. One that was cut short is refused, as its rest would go unreviewed. */
 export function parsePatch(text: string, name: string): FileChange[] {
