@@ -9,7 +9,7 @@ import type { LoadedConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { changeSince } from "./git/change.ts";
 import { checkBlobs } from "./git/patched.ts";
-import { hasNul } from "./core/diff/content.ts";
+import { hasUtf16 } from "./core/diff/content.ts";
 import { Git } from "../host/git/git.ts";
 import { resolveLinks } from "../host/tools/locate.ts";
 import type { RunContext } from "../run/context.ts";
@@ -51,9 +51,8 @@ async function filesOfPatch(
 ): Promise<FileChange[]> {
   const git = new Git(root, env);
   const given = parsePatch(text, name);
-  // git compares bytes, so its hunks of UTF-16 cannot be read.
-  const isOpaque = (file: FileChange): boolean => file.binary || hasNul(file);
-  if (repositoryRoot(root)) await checkBlobs(given.filter((file) => !file.binary), name, git);
+  const isOpaque = (file: FileChange): boolean => file.binary || hasUtf16(file);
+  if (repositoryRoot(root)) await checkBlobs(given.filter((file) => !isOpaque(file)), name, git);
   const files: FileChange[] = [];
   for (const file of given) {
     files.push(isOpaque(file) ? await (await import("./git/patch.ts")).revealed(file, name, git) : file);

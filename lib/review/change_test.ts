@@ -20,9 +20,13 @@ function repository(files = {}) {
 }
 
 const changeIn = (w, text) =>
-  readChange({ base: "main", sources: { cwd: w.work }, patch: text && { text, name: "p" }, expectChanges: false }, () => false, {
-    env: w.env,
-  });
+  readChange(
+    { base: "main", sources: { cwd: w.work }, patch: text && { text, name: "p" }, expectChanges: false },
+    () => false,
+    {
+      env: w.env,
+    },
+  );
 const linesIn = ({ files }) =>
   files.flatMap(({ header, hunks }) => [...header, ...hunks.flatMap((h) => h.lines.map(printLine))]);
 
@@ -214,10 +218,16 @@ for (const order of ["LE", "BE"]) {
   }
 }
 
-for (const [kind, line] of Object.entries({ untracked: "true", committed: COMMIT, edited: `${COMMIT}; echo x >> b.py` })) {
+for (
+  const [kind, line] of Object.entries({ untracked: "true", committed: COMMIT, edited: `${COMMIT}; echo x >> b.py` })
+) {
   Deno.test(`a file that cannot be read is listed (${kind})`, { ignore: Deno.uid() === 0 }, async () => {
     using w = repository();
     w.sh(`echo EVIL > b.py; ${line}; chmod 000 b.py`);
-    assert.deepEqual((await changeIn(w)).undiffed, [{ file: "b.py", reason: "a file that cannot be read", kind: "unreadable" }]);
+    assert.deepEqual((await changeIn(w)).undiffed, [{
+      file: "b.py",
+      reason: "a file that cannot be read",
+      kind: "unreadable",
+    }]);
   });
 }

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { listDefectPlaces } from "../../eval/core/suite.ts";
-import { Workbench } from "../../testing/workbench.ts";
+import { call, Workbench } from "../../testing/workbench.ts";
 
 const filler = (name, count = 20) => Array.from({ length: count }, (_, i) => `${name}${i} = ${i}\n`).join("");
 const source = (middle, top = "") => `${top}${filler("a")}${middle}${filler("b")}`;
@@ -121,4 +121,21 @@ Deno.test("a fix that touches two files is one defect, with two places", async (
   assert.deepEqual((await mined(bench)).cases[0].expect, [
     { file: "a.py", lines: [1, 1], note: "Use three", also: [{ file: "b.py", lines: [1, 1] }] },
   ]);
+});
+
+Deno.test("eval takes the suite of reverts of a submodule's bump, an odd name, a binary and an empty commit", async () => {
+  using bench = new Workbench();
+  commit(bench, { "end ": "1\n", picture: new Uint8Array([0, 1]) });
+  const pin = (digit) => `git update-index --add --cacheinfo 160000,${digit.repeat(40)},sub; mkdir -p sub`;
+  bench.sh(`${pin("1")}; git commit -qm Add`);
+  for (const edit of [pin("2"), "echo 2 > 'end '", "printf '\\0\\2' > picture", "true"]) {
+    bench.sh(`${edit}; git commit -qam Edit --allow-empty; git revert -n HEAD`);
+    bench.sh('git commit -q --allow-empty -m "Revert" -m "This reverts commit $(git rev-parse HEAD)."');
+  }
+  const { stdout, places } = await mined(bench);
+  assert.deepEqual(places.toSorted(), ["end :1-1", "sub:1-1"]);
+  bench.write({ "../suite.yaml": stdout });
+  const script = bench.script({ "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [] })] });
+  const ran = await bench.cli(["eval", "../suite.yaml", ...script]);
+  assert.equal(ran.code, 0, ran.stderr);
 });

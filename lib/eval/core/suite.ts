@@ -53,7 +53,8 @@ const LINES = v.pipe(
   v.check(([first, last]) => first <= last, "must not end before it starts"),
 );
 const FILE = v.pipe(
-  FILLED_TEXT,
+  v.string(),
+  v.check((file) => !!file.trim(), "must not be empty"),
   v.transform((file) => posix.normalize(file)),
   v.check((file) => !/^(\/|\.\.(\/|$))/.test(file), "must be a path from the repository's root"),
 );

@@ -2,7 +2,7 @@ import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { Undiffed } from "../core/coverage.ts";
-import { hasNul, readBlobIds } from "../core/diff/content.ts";
+import { readBlobIds } from "../core/diff/content.ts";
 import { type FileChange, parseDiff } from "../core/diff/diff.ts";
 import { withVersion } from "../core/diff/versions.ts";
 import { exists, makePrivateDir, makeScratchDir, remove, tryStat } from "../../host/files.ts";
@@ -175,7 +175,11 @@ async function listUnreadable(git: Git, unreachable: readonly string[]): Promise
     ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
     ...unreachable.map((file) => tryStat(join(git.dir, file)) ? file : `${dirname(file)}/`),
   ]);
-  return [...paths].map((file) => ({ file, reason: `a ${file.endsWith("/") ? "folder" : "file"} that cannot be read`, kind: "unreadable" }));
+  return [...paths].map((file) => ({
+    file,
+    reason: `a ${file.endsWith("/") ? "folder" : "file"} that cannot be read`,
+    kind: "unreadable",
+  }));
 }
 
 /**
@@ -249,7 +253,8 @@ async function readDiff(git: Git, range: string[], only?: ReadonlySet<string>): 
     // The paths also match a folder or a link that has taken this file's place, and those are listed already.
     const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
     // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
-    const decoded = same && hasNul(same) && await (await import("./patch.ts")).revealed(file, "git diff", git);
+    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.text.includes("\0")));
+    const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
     files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
   }
   return files;

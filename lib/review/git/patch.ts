@@ -33,7 +33,9 @@ export async function revealed(file: FileChange, name: string, git: Git): Promis
   const sample = after || onDisk || before;
   if (!(sample ? isText(sample, !!before && isText(before)) : SOURCE_EXTENSION.test(extname(file.path)))) return file;
   if (before === undefined || after === undefined) {
-    throw new BadInput(`${name}: ${file.path} is text, but the patch gives it as binary; make it with git diff --text`);
+    throw new BadInput(
+      `${name}: ${file.path} is text, but the patch gives it as binary; make it with git diff --text, or --binary for UTF-16`,
+    );
   }
   const patch = createTwoFilesPatch("old", "new", before, after, undefined, undefined, { context: 3 });
   const { hunks, extent } = parseDiff(patch, name)[0]!;

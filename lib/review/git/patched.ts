@@ -12,14 +12,15 @@ import type { FileChange } from "../core/diff/diff.ts";
 import { isOnOldSide } from "../core/diff/hunk.ts";
 
 /** A patch may have gained or lost carriage returns on its way, so an added line is tried in each of these forms. */
-const LINE_FORMS: ((text: string) => string)[] = [
-  (text) => text,
-  (text) => text.replace(/\r$/, ""),
-  (text) => `${text}\r`,
+const LINE_FORMS: ((line: string) => string)[] = [
+  (line) => line,
+  (line) => line.replace(/\r(\n?)$/, "$1"),
+  (line) => line.replace("\n", "\r\n"),
+  (line) => line.replace(/\r$/, ""),
 ];
 
 /** `before` with the hunks applied where they say. The lines that stay keep their bytes. */
-export function applyHunks(before: Uint8Array, { hunks }: FileChange, form = (text: string) => text): Buffer {
+export function applyHunks(before: Uint8Array, { hunks }: FileChange, form = (line: string): string => line): Buffer {
   const old = Buffer.from(before).toString("latin1").split(/(?<=\n)/);
   const result: string[] = [];
   let taken = 0;
@@ -28,7 +29,7 @@ export function applyHunks(before: Uint8Array, { hunks }: FileChange, form = (te
       if (line.kind === "remark") continue;
       if (taken < line.oldLine - 1) result.push(old.slice(taken, taken = line.oldLine - 1).join(""));
       const ending = lines[i + 1]?.kind === "remark" ? "" : "\n";
-      if (line.kind === "added") result.push(Buffer.from(form(line.text) + ending).toString("latin1"));
+      if (line.kind === "added") result.push(Buffer.from(form(line.text + ending)).toString("latin1"));
       if (line.kind === "context") result.push(old[taken] ?? "");
       if (isOnOldSide(line)) taken++;
     }

@@ -29,7 +29,7 @@ export function isLfsPointer({ hunks: [first] }: FileChange): boolean {
   return line?.newLine === 1 && line.text.startsWith("version https://git-lfs.github.com/spec/v1");
 }
 
-/** Whether the hunks hold a NUL, as those do that `git diff --text` makes of UTF-16. */
-export function hasNul({ hunks }: FileChange): boolean {
-  return hunks.some(({ lines }) => lines.some(({ text }) => text.includes("\0")));
+/** Whether the hunks hold what `git diff --text` makes of UTF-16, which cannot be read: a NUL beside each letter. */
+export function hasUtf16({ hunks }: FileChange): boolean {
+  return hunks.some(({ lines }) => lines.some(({ text }) => /\0[^\0]\0[^\0]\0/.test(text)));
 }
