@@ -231,7 +231,7 @@ Deno.test("a job summary is appended, and one that cannot be written leaves the 
   using bench = change({ "../summary": "earlier\n" });
   bench.env.GITHUB_STEP_SUMMARY = bench.path("../summary");
   await review(bench, { a: [verdict(true, finding("critical"))] });
-  assert.match(bench.read("../summary"), /^earlier\n## deputy review\n\nReview blocked[^]*price.py:2 \| Rounds down/);
+  assert.match(bench.read("../summary"), /^earlier\n## Review blocked[^]*price.py:2` · Rounds down/);
   bench.env.GITHUB_STEP_SUMMARY = bench.home;
   const { code, stderr } = await review(bench, APPROVE);
   assert.deepEqual([code, /warning: .*cannot be written/.test(stderr)], [0, true]);

@@ -29,7 +29,8 @@ export function renderThread(findings: readonly ReviewFinding[], place: ThreadPl
   const room = new Room(MAX_THREAD_CHARS);
   const footer = room.take([smallPrint(text("To waive, a maintainer replies "), command("waive REASON"))]);
   const annotations = findings.map((finding) => toAnnotation(finding, false)).sort(worstFirst);
-  return writeMarkdown([...room.takeEach(annotations, (one) => showFinding(one, place)), ...footer]).trimEnd();
+  const blocks = room.takeEach(annotations, (one) => [...showFinding(one, place), { type: "thematicBreak" }]);
+  return writeMarkdown([...blocks, ...footer]).trimEnd();
 }
 
 /** The summary comment, in at most `maxChars` characters. */

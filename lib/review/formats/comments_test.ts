@@ -60,8 +60,9 @@ Deno.test("the summary is a linked line for each finding, worst first, with the 
 Deno.test("the summary links to the run, and offers an override only when it did not pass", () => {
   const listCommands = (summary) =>
     listNodes(summary).filter(({ type, value }) => type === "inlineCode" && value[0] === "/").map(({ value }) => value);
+  const waive = "/deputy waive aaa REASON";
   const override = "/deputy override 0123456789ab REASON";
-  assert.deepEqual(listCommands(summarize({ findings: [finding()] })), ["/deputy waive aaa REASON", override]);
+  assert.deepEqual(listCommands(summarize({ findings: [finding()] })), [waive, waive, override]);
   assert.deepEqual(listCommands(summarize({}, { is_error: true, errors: ["timeout"] })), [override]);
   assert.deepEqual(listCommands(summarize({}, { exit_code: 0 })), []);
   assert.match(summarize({}), /\]\(https:\/\/forge\.test\/run\)/);
@@ -69,7 +70,7 @@ Deno.test("the summary links to the run, and offers an override only when it did
 
 Deno.test("the summary shows an override, and why a command was refused", () => {
   const review = { findings: [finding()], override: { by: "lead", reason: "Outage" }, refused: ["ana may not push"] };
-  assert.match(summarize(review, { exit_code: 0 }), /^## Review passed[^]*by lead: Outage[^]*Refused:\*\* ana may not/);
+  assert.match(summarize(review, { exit_code: 0 }), /^## Review passed[^]*by lead: Outage[^]*Refused\*\*: ana may not/);
 });
 
 Deno.test("the summary fits any limit, and gives its room to the verdict and the worst findings", async () => {
@@ -90,7 +91,7 @@ Deno.test("the summary fits any limit, and gives its room to the verdict and the
 
 Deno.test("no field of a result adds markup, a link, a marker or a command to a comment", async () => {
   const isOwn = ({ type, value, url }) =>
-    type === "heading" || url?.startsWith("https://forge.test/") ||
+    type === "heading" || type === "thematicBreak" || url?.startsWith("https://forge.test/") ||
     (type === "html" && /^(<\/?sub>|<\/details>|<details><summary>[\w ()]+<\/summary>)$/.test(value));
   await fc.assert(fc.property(hostileMarkdown, hostileMarkdown, (a, b) => {
     const one = finding({ file: a, id: b, title: a, note: b, code: a, suggestion: b, reviewers: [a] });

@@ -4,9 +4,10 @@ import { parseLine, parseNote } from "../../core/text/markdown_note.ts";
 import { type Block, codeBlock, html, type Inline, inlineCode, link, list } from "../../core/text/markdown_tree.ts";
 import { paragraph, strong, text, textLine, writeMarkdown } from "../../core/text/markdown_tree.ts";
 import { brief, loggable } from "../../core/text/plain.ts";
+import type { Skipped } from "../core/job.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
 import { inTableOrder, quoteCode, renderOverride, renderPlace, renderStatus } from "./entries.ts";
-import { command, joinFacts, MAX_NOTE_CHARS, MAX_TITLE_CHARS } from "./markdown_finding.ts";
+import { command, fitsCommand, joinFacts, MAX_NOTE_CHARS, MAX_TITLE_CHARS } from "./markdown_finding.ts";
 import { showOrigin, showSuggestion, smallPrint } from "./markdown_finding.ts";
 import { Room } from "./room.ts";
 
@@ -28,7 +29,6 @@ const MAX_DETAILED_FINDINGS = 100;
 /** The share of the room that a list of remarks leaves to the findings. */
 const SPARE = 0.75;
 const COMMIT_DIGITS = 12;
-const ID = /^[\w-]{1,64}$/;
 
 /** When room is short, it goes to the sections in the order in which they are built here. */
 export function markdown(report: CiReport, options: SummaryOptions = JOB_SUMMARY): string {
@@ -38,30 +38,27 @@ export function markdown(report: CiReport, options: SummaryOptions = JOB_SUMMARY
   const setAside = ordered.filter(({ setAside }) => setAside);
   const [verdict = "", effort] = headline.replace(/\.$/, "").split("; ");
   const room = new Room(options.maxChars);
-  const remark = (label: string) => (value: string) =>
-    paragraph(strong(text(label)), text(" "), textLine(value, MAX_REMARK_CHARS));
-  const listFiles = (files: CiReport["skipped"], spare?: number): Block[] =>
-    room.takeList(files, ({ file, reason }) => remark("Not reviewed:")(`${file} (${reason})`), spare);
+  const remark = (label: string, values: readonly string[]): Block[] =>
+    room.takeEach(values, (value) => [paragraph(strong(text(label)), textLine(`: ${value}`, MAX_REMARK_CHARS))], SPARE);
+  const nameFile = ({ file, reason }: Skipped): string => `${file} (${reason})`;
 
   const heading = room.take([{ type: "heading", depth: 2, children: [text(verdict)] }]);
   if (!heading.length) return verdict.slice(0, options.maxChars);
   const overridden = room.take(override ? [paragraph(textLine(renderOverride(override), MAX_REMARK_CHARS))] : []);
   const footer = room.take(showFooter(report, effort, options));
   const commands = room.take(options.takesCommands ? showCommands(report, open, options) : []);
-  const remarks = [
-    ...room.takeList(errors, remark("Error:"), SPARE),
-    ...room.takeList(refused, remark("Refused:"), SPARE),
-    ...listFiles(unreviewed, SPARE),
-    ...room.takeList(notes, remark("Note:"), SPARE),
-  ];
+  const failures = [...remark("Error", errors), ...remark("Not reviewed", unreviewed.map(nameFile))];
+  const remarks = [...remark("Refused", refused), ...remark("Note", notes)];
   const lines = room.takeList(open, (one) => showLine(one, options));
   const aside = fold(room, `Set aside (${setAside.length})`, setAside, () => {
     return room.takeList(setAside, (one) => showLine(one, options));
   });
-  const left = fold(room, `Not reviewed (${skipped.length})`, skipped, () => listFiles(skipped, SPARE));
+  const left = fold(room, `Not reviewed (${skipped.length})`, skipped, () => {
+    return room.takeList(skipped, (one) => paragraph(textLine(nameFile(one), MAX_REMARK_CHARS)), SPARE);
+  });
   const detailed = ordered.filter((one) => !isToldByLine(one)).slice(0, MAX_DETAILED_FINDINGS);
   const details = fold(room, "Details", detailed, () => room.takeEach(detailed, (one) => showDetails(one, options)));
-  const sections = [heading, overridden, remarks, lines, details, aside, left, commands, footer];
+  const sections = [heading, overridden, failures, lines, details, aside, left, remarks, commands, footer];
   return loggable(writeMarkdown(sections.flat()));
 }
 
@@ -105,14 +102,14 @@ function showDetails(finding: Annotation, options: SummaryOptions): Block[] {
     ...code ? [codeBlock(code)] : [],
     ...parseNote(message, MAX_NOTE_CHARS),
     ...setAside ? [] : showSuggestion(finding),
-    ...showOrigin(finding),
+    ...showOrigin(finding, options.takesCommands && !setAside),
   ];
 }
 
 function showCommands({ errors }: CiReport, open: readonly Annotation[], { head = "" }: SummaryOptions): Block[] {
   const blocking = open.filter(({ blocks }) => blocks);
-  const id = open.map(({ id = "" }) => id).find((id) => ID.test(id));
-  const canOverride = (blocking.length > 0 || errors.length > 0) && ID.test(head);
+  const id = open.map(({ id = "" }) => id).find((id) => fitsCommand(id));
+  const canOverride = (blocking.length > 0 || errors.length > 0) && fitsCommand(head);
   const lines = [
     ...id ? [paragraph(command(`waive ${id} REASON`), text(" waives the finding with that id."))] : [],
     ...canOverride

@@ -20,12 +20,11 @@ export function showSuggestion(finding: Annotation): Block[] {
   return [paragraph(text(suggestionHeading(finding))), ...suggestion ? [codeBlock(suggestion)] : []];
 }
 
-/** Who found it, and its id. */
-export function showOrigin({ id, reviewers = [] }: Annotation): Block[] {
-  const facts = [
-    ...reviewers.length ? [[textLine(`Found by ${reviewers.join(", ")}`, MAX_TITLE_CHARS)]] : [],
-    ...id ? [[text("id "), inlineCode(brief(id, MAX_TITLE_CHARS))]] : [],
-  ];
+/** Who found it, and its id, alone or in the command that waives it. */
+export function showOrigin({ id, reviewers = [] }: Annotation, showsCommand = false): Block[] {
+  const facts: Inline[][] = reviewers.length ? [[textLine(`Found by ${reviewers.join(", ")}`, MAX_TITLE_CHARS)]] : [];
+  if (id && showsCommand && fitsCommand(id)) facts.push([command(`waive ${id} REASON`)]);
+  else if (id) facts.push([text("id "), inlineCode(brief(id, MAX_TITLE_CHARS))]);
   return facts.length ? [smallPrint(...joinFacts(facts))] : [];
 }
 
@@ -40,4 +39,9 @@ export function smallPrint(...children: Inline[]): Block {
 /** A command to copy. It is code, so it is no command where it stands or where someone quotes it. */
 export function command(words: string): Inline {
   return { type: "inlineCode", value: `/deputy ${words}` };
+}
+
+/** A result file may come from a fork, with anything for an id or a commit. */
+export function fitsCommand(word: string): boolean {
+  return /^[\w-]{1,64}$/.test(word);
 }

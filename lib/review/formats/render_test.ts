@@ -78,7 +78,7 @@ Deno.test("a command that failed with no finding shows as failed in every format
     sarif: /"level": "error",\s+"message": \{\s+"text": "WHY"/,
     gitlab: /WHY[^]*"blocker"/,
     junit: /<(error|failure) message="WHY"/,
-    markdown: /Error:\*\* WHY/,
+    markdown: /Error\*\*: WHY/,
   };
   for (const [format, sign] of Object.entries(signs)) {
     assert.match(render(format, { errors: ["WHY"] }), sign);

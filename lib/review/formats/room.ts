@@ -17,13 +17,16 @@ export class Room {
     return this.spend(blocks, 0) ? blocks : [];
   }
 
-  /** The blocks of the first items that fit, and a line that counts the rest. Later items are never built. */
-  takeEach<Item>(items: readonly Item[], build: (item: Item) => Block[]): Block[] {
-    const kept = this.takeFirst(items, build, (blocks) => blocks, 0);
+  /**
+   * The blocks of the first items that fit, and a line that counts the rest, which are never built. A `spare` share of
+   * the room, from 0 to 1, is left to what comes later.
+   */
+  takeEach<Item>(items: readonly Item[], build: (item: Item) => Block[], spare = 0): Block[] {
+    const kept = this.takeFirst(items, build, (blocks) => blocks, spare);
     return [...kept.flat(), ...this.countOmitted(items.length - kept.length)];
   }
 
-  /** The same as a list, which leaves `spare` of the room, from 0 to 1, to what comes later. */
+  /** The same as a list. */
   takeList<Item>(items: readonly Item[], build: (item: Item) => Line, spare = 0): Block[] {
     const kept = this.takeFirst(items, build, (line) => [list([line])], spare);
     return [...kept.length ? [list(kept)] : [], ...this.countOmitted(items.length - kept.length)];
