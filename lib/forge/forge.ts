@@ -1,4 +1,4 @@
-import type { NewThread } from "./core/posting.ts";
+import type { NewThread } from "./core/threads.ts";
 import type { Account, Comment, Discussion, FilePatch, MarkdownDialect, PullRequest } from "./core/pull_request.ts";
 
 /** One pull request on a forge. Every method throws `ForgeError` when the forge fails. */
@@ -13,6 +13,7 @@ export interface Forge extends MarkdownDialect {
   lastWriter(comment: Comment): Promise<Account>;
   /** Posts the threads as one review of `head`. */
   openThreads(threads: readonly NewThread[], head: string): Promise<void>;
+  reply(to: Comment, body: string): Promise<void>;
   resolve(thread: Comment): Promise<void>;
   comment(body: string): Promise<void>;
   edit(comment: Comment, body: string): Promise<void>;

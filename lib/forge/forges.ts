@@ -1,5 +1,5 @@
 /**
- * This folder posts a review's result on a pull request, and reads waivers from its comments. A forge is GitHub or
+ * This folder posts a review's result on a pull request, and reads open findings and commands from its comments. A forge is GitHub or
  * GitLab, and "pull request" also stands for a merge request. `core/` decides what to post, and each forge's client
  * carries that out.
  */

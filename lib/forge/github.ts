@@ -1,7 +1,7 @@
 import { request } from "npm:@octokit/request@10.0.19";
 import * as v from "npm:valibot@1.6.0";
 import type { Fields } from "../core/data.ts";
-import type { NewThread } from "./core/posting.ts";
+import type { NewThread } from "./core/threads.ts";
 import type { Account, Comment, Discussion, FilePatch, PullRequest } from "./core/pull_request.ts";
 import { VERSION } from "../core/version.ts";
 import { Api, type Exchange, type ForgeAccess, type ForgeResponse, unlessRefused } from "./api.ts";
@@ -128,6 +128,10 @@ export class GitHub implements Forge {
     });
   }
 
+  async reply({ thread }: Comment, body: string): Promise<void> {
+    await this.api.send("POST", `${this.repo}/pulls/${this.number}/comments/${thread}/replies`, { body });
+  }
+
   async resolve({ handle }: Comment): Promise<void> {
     const threads = await (this.threads ??= this.listThreads());
     const thread = threads.find(({ comments }) => comments.nodes[0]?.id === handle);
@@ -167,10 +171,11 @@ export class GitHub implements Forge {
 }
 
 function toComment(comment: v.InferOutput<typeof COMMENT>, kind: Comment["kind"]): Comment {
-  const { id, node_id, body, user, created_at, updated_at } = comment;
+  const { id, node_id, body, user, created_at, updated_at, in_reply_to_id } = comment;
   // A review does not say when it last changed.
   const mayBeEdited = kind === "review" || (!!updated_at && updated_at !== created_at);
-  return { id, kind, body, writer: user, handle: node_id, mayBeEdited };
+  const thread = kind === "thread" || kind === "reply" ? String(in_reply_to_id ?? id) : undefined;
+  return { id, kind, thread, body, writer: user, handle: node_id, mayBeEdited };
 }
 
 function makeExchange({ token, fetch }: ForgeAccess): Exchange {

@@ -1,7 +1,7 @@
 import * as v from "npm:valibot@1.6.0";
 import type { Fields } from "../core/data.ts";
-import { markedId } from "./core/markers.ts";
-import type { NewThread } from "./core/posting.ts";
+import { hasMarker } from "./core/markers.ts";
+import type { NewThread } from "./core/threads.ts";
 import type { Account, Comment, Discussion, FilePatch, PullRequest } from "./core/pull_request.ts";
 import { Api, type Exchange, type ForgeAccess, unlessRefused } from "./api.ts";
 import type { Forge } from "./forge.ts";
@@ -92,6 +92,7 @@ export class GitLab implements Forge {
         id: note.id,
         body: note.body,
         handle,
+        thread: notes[0]?.position ? handle : undefined,
         writer: note.author,
         kind: i ? "reply" : note.position ? "thread" : "general",
         mayBeEdited: Date.parse(note.updated_at) - Date.parse(note.created_at) > SAVING_MS,
@@ -133,7 +134,7 @@ export class GitLab implements Forge {
     const drafts = `${this.request}/draft_notes`;
     const pending = await unlessRefused([403, 404], this.api.list(DRAFT, drafts));
     // Publishing takes all of an account's drafts, and a personal token's owner may be in the middle of a review.
-    if (!pending?.every(({ note }) => markedId(note))) {
+    if (!pending?.every(({ note }) => hasMarker(note))) {
       for (const thread of threads) {
         await this.api.send("POST", `${this.request}/discussions`, { body: thread.body, position: toPosition(thread) });
       }
@@ -144,6 +145,10 @@ export class GitLab implements Forge {
       await this.api.send("POST", drafts, { note: thread.body, position: toPosition(thread) });
     }
     await this.api.send("POST", `${drafts}/bulk_publish`);
+  }
+
+  async reply({ handle }: Comment, body: string): Promise<void> {
+    await this.api.send("POST", `${this.request}/discussions/${encodeURIComponent(handle)}/notes`, { body });
   }
 
   async resolve({ handle }: Comment): Promise<void> {

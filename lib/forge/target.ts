@@ -15,6 +15,13 @@ export interface Target {
   number?: number;
   /** The commits that the job's event and variables name. */
   range: PullRequestRange;
+  links: JobLinks;
+}
+
+/** The forge's pages that a summary links to, as far as the job's variables tell them. */
+export interface JobLinks {
+  runUrl?: string;
+  linkToLine(commit: string, file: string, line: number): string | undefined;
 }
 
 /** The events under which GITHUB_SHA is the trial merge. Under `pull_request_target` it is a commit of the base. */
@@ -30,6 +37,7 @@ export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"
     const found = at(...path);
     return typeof found === "string" && found ? found : undefined;
   };
+  const page = `${env.GITHUB_SERVER_URL || "https://github.com"}/${project}`;
   const commented = at("issue", "pull_request") ? at("issue", "number") : undefined;
   const queued = /\/pr-(\d+)-[0-9a-f]+$/.exec(String(at("merge_group", "head_ref")))?.[1];
   return {
@@ -37,6 +45,7 @@ export function findGitHubTarget(env: Env, event: unknown): Omit<Target, "forge"
     project,
     tokenVariable: "GITHUB_TOKEN",
     number: numberIn(at("pull_request", "number") ?? commented ?? queued, "the event's pull request number"),
+    links: makeLinks(`${page}/blob`, env.GITHUB_RUN_ID && `${page}/actions/runs/${env.GITHUB_RUN_ID}`),
     range: {
       jobHead: textAt("pull_request", "head", "sha"),
       baseRef: textAt("pull_request", "base", "ref") ??
@@ -57,6 +66,7 @@ export function findGitLabTarget(env: Env): Omit<Target, "forge"> {
     project,
     tokenVariable: "GITLAB_TOKEN",
     number: numberIn(env.CI_MERGE_REQUEST_IID, "CI_MERGE_REQUEST_IID"),
+    links: makeLinks(`${env.CI_MERGE_REQUEST_PROJECT_URL || env.CI_PROJECT_URL}/-/blob`, env.CI_JOB_URL),
     range: env.CI_MERGE_REQUEST_IID ? readGitLabRange(env) : {},
   };
 }
@@ -74,9 +84,27 @@ function readGitLabRange(env: Env): PullRequestRange {
   };
 }
 
+function makeLinks(blobRoot: string, runUrl = ""): JobLinks {
+  return {
+    runUrl: isWebAddress(runUrl) ? runUrl : undefined,
+    linkToLine(commit, file, line): string | undefined {
+      const names = file.toWellFormed().split("/");
+      // A model names the file, and must not lead the link out of the repository.
+      if (!isWebAddress(blobRoot) || names.some((name) => /^\.{0,2}$/.test(name))) return undefined;
+      // A forge draws Markdown with no line numbers, unless it is asked for the source.
+      const query = /\.(?:md|markdown)$/i.test(file) ? "?plain=1" : "";
+      return `${blobRoot}/${commit}/${names.map(encodeURIComponent).join("/")}${query}#L${line}`;
+    },
+  };
+}
+
+function isWebAddress(url: string): boolean {
+  return /^https?:\/\/[^@?#]+$/i.test(url) && URL.canParse(url);
+}
+
 function readApiRoot(variable: string, url: string): string {
   const root = url.trim().replace(/(?<!\/)\/+$/, "");
-  if (/^https?:\/\/[^@?#]+$/i.test(root) && URL.canParse(root)) return root;
+  if (isWebAddress(root)) return root;
   throw new BadInput(`${variable} must be an http or https URL, with no password or query`);
 }
 

@@ -45,6 +45,8 @@ import { isOpen, type TrackedFinding } from "./core/pushes/progress.ts";
 export interface ReviewDiscussion {
   /** The findings in deputy's own comments, and the commit whose lines they have. */
   posted?: { findings: TrackedFinding[]; head?: string };
+  /** Why the comments could not be read. */
+  problem?: string;
   replies: FindingReply[];
   /** What people have commanded, given whether the policy lets the change's author waive. */
   judgeCommands(selfWaive: boolean): { waivers: Waiver[]; override?: Override; refused: string[] };
@@ -190,6 +192,7 @@ async function assembleJob(
     override,
     refused,
     replies: discussion?.replies ?? [],
+    commentsProblem: discussion?.problem,
     push,
     news: (before?.files.length ? findNews(before.files, files, sent) : []).map((news) => ({
       ...news,

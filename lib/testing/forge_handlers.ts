@@ -22,6 +22,8 @@ export interface StoredComment {
   body: string;
   /** Where on the diff it was put, in the forge's own fields. */
   place?: Fields;
+  /** The first comment of its thread, if it is a reply. */
+  parent?: number;
   isResolved?: boolean;
   editor?: string;
 }
@@ -56,7 +58,7 @@ export class ScriptedForge {
   }
 
   get summaries(): StoredComment[] {
-    return this.comments.filter(({ place, login }) => !place && login === BOT);
+    return this.comments.filter(({ place, parent, login }) => !place && !parent && login === BOT);
   }
 
   get fetch(): typeof fetch {
@@ -77,6 +79,10 @@ export class ScriptedForge {
     return comment;
   }
 
+  reply(login: string, parent: number, body: unknown): StoredComment {
+    return Object.assign(this.say(login, body), { parent });
+  }
+
   private change(id: unknown, fields: Partial<StoredComment>): Fields {
     const comment = this.comments.find((one) => String(one.id) === id);
     if (!comment) throw new Error(`there is no comment ${id}`);
@@ -86,8 +92,9 @@ export class ScriptedForge {
 
   private gitHubRoutes(): Record<string, Route> {
     const repo = "/repos/shop/cart";
-    const shown = ({ id, login, body, editor }: StoredComment): Fields => ({
+    const shown = ({ id, login, body, editor, parent }: StoredComment): Fields => ({
       id,
+      in_reply_to_id: parent,
       body,
       node_id: String(id),
       user: { login, type: login === BOT ? "Bot" : "User" },
@@ -101,8 +108,9 @@ export class ScriptedForge {
       [`GET ${repo}/pulls/7/files`]: () =>
         Object.entries(this.patches).map(([filename, patch]) => ({ filename, patch })),
       [`GET ${repo}/pulls/7/reviews`]: () => [],
-      [`GET ${repo}/pulls/7/comments`]: () => this.threads.map(shown),
-      [`GET ${repo}/issues/7/comments`]: () => this.comments.filter(({ place }) => !place).map(shown),
+      [`GET ${repo}/pulls/7/comments`]: () => this.comments.filter(({ place, parent }) => place || parent).map(shown),
+[`POST ${repo}/pulls/7/comments/:id/replies`]: ({ body }, id) => shown(this.reply(BOT, +id, body)),
+      [`GET ${repo}/issues/7/comments`]: () => this.comments.filter(({ place, parent }) => !place && !parent).map(shown),
       [`GET ${repo}/collaborators/:login/permission`]: (_, login) => (
         { permission: CAN_PUSH.includes(login) ? "write" : "read" }
       ),
@@ -147,9 +155,9 @@ export class ScriptedForge {
       [`GET ${request}/diffs`]: () =>
         Object.entries(this.patches).map(([path, diff]) => ({ new_path: path, old_path: path, diff })),
       [`GET ${request}/discussions`]: () =>
-        this.comments.map(({ id, login, body, place, editor }) => (
-          { id: String(id), notes: [{ id, body, author: user(login), position: place, ...makeTimestamps(editor) }] }
-        )),
+[...Map.groupBy(this.comments, ({ id, parent }) => parent ?? id)].map(([first, comments]) => ({
+ id: String(first), notes: comments.map(({ id, login, body, place, editor }) => ({ id, body, author: user(login), position: place, ...makeTimestamps(editor) })) })),
+[`POST ${request}/discussions/:id/notes`]: ({ body }, id) => this.reply(BOT, +id, body),
       [`POST ${request}/discussions`]: ({ body, position }) => this.say(BOT, body, position),
       [`PUT ${request}/discussions/:id`]: ({ resolved }, id) => this.change(id, { isResolved: resolved === true }),
       [`POST ${request}/notes`]: ({ body }) => this.say(BOT, body),

@@ -15,8 +15,9 @@ export async function post(io: Io, file: string, flags: { number?: number }): Pr
   const target = findTarget(io.env, io.cwd, flags.number);
   const { head } = result.review;
   if (!head) throw new BadInput(`${file} names no head commit, so it cannot be matched to a pull request`);
+  const { trialMerge, queueCommit, jobHead } = target.range;
   try {
-    await postResult(result, head, target, io);
+    await postResult(result, head === trialMerge || head === queueCommit ? jobHead : head, target, io);
   } catch (error) {
     if (!(error instanceof ForgeError)) throw error;
     printError(io, error.message);

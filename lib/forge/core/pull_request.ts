@@ -26,6 +26,8 @@ export interface Comment {
   kind: "general" | "thread" | "reply" | "review";
   /** The forge's other name for it: GitHub's node id, or the id of GitLab's discussion. */
   handle: string;
+  /** The same for all comments of one thread on the diff. */
+  thread?: string;
   /** Someone other than its writer may have changed its text. */
   mayBeEdited?: boolean;
 }

@@ -6,7 +6,7 @@ import { fields, readShape, wholeNumber } from "../../core/documents/shape.ts";
 import { REVIEW_FINDING, SET_ASIDE } from "../../review/core/findings/findings.ts";
 import type { ReviewResult } from "../../review/core/results/merge.ts";
 import { resultIn } from "../../review/core/results/result_file.ts";
-import { SUMMARY } from "../../review/core/results/stored.ts";
+import { migrateSummary, SUMMARY } from "../../review/core/results/stored.ts";
 import { blocks } from "../../review/core/verdict.ts";
 import { EXIT } from "../../core/runs/events.ts";
 
@@ -24,7 +24,7 @@ const RESULT = fields(v.object({
   scripted: v.optional(v.literal(true)),
   total_cost_usd: v.pipe(v.number(), v.finite()),
   review: v.object({
-    ...v.omit(SUMMARY, ["progress"]).entries,
+    ...SUMMARY.entries,
     findings: v.pipe(v.array(REVIEW_FINDING), v.maxLength(MAX_FINDINGS, TOO_MANY)),
     set_aside: v.optional(v.pipe(v.array(SET_ASIDE), v.maxLength(MAX_FINDINGS, TOO_MANY))),
     head: v.optional(v.pipe(v.string(), v.regex(/^[0-9a-f]{40,64}$/, "must be a commit's full hash"))),
@@ -34,13 +34,15 @@ const RESULT = fields(v.object({
 
 export function readResult(document: Document): ReviewResult {
   const { path } = document;
-  const { structured_output, ...result } = readShape(RESULT, resultIn(document));
-  const { shard, findings, fail_on } = result.review;
+  const { structured_output, review, ...rest } = readShape(RESULT, resultIn(document));
+  const result = { ...rest, review: migrateSummary(review) };
+  const { shard, findings, fail_on, override, progress } = result.review;
   if (shard.total > 1) {
     throw new BadInput(`${path} is one shard of ${shard.total}; post what deputy merge makes of them`);
   }
+  if ((progress?.findings.length ?? 0) > MAX_FINDINGS) throw new BadInput(`${path}: review.progress.findings ${TOO_MANY}`);
   if (result.is_error) return { ...result, subtype: "error_during_execution" };
   if (!structured_output) throw new BadInput(`${path} has no verdict, so it is not the result of a review`);
-  const passes = structured_output.approve && !findings.some((finding) => blocks(finding, fail_on));
+  const passes = structured_output.approve && (!!override || !findings.some((finding) => blocks(finding, fail_on)));
   return { ...result, subtype: "success", exit_code: passes ? result.exit_code : EXIT.blocked };
 }

@@ -113,6 +113,8 @@ export interface ReviewJob {
   override?: Override;
   refused: string[];
   replies: FindingReply[];
+  /** Why the pull request's comments could not be read. They may hold a block, so the review cannot pass. */
+  commentsProblem?: string;
   /** What holds of the last review. */
   push: Push;
   /** What is new since then, each with the reviewers who are told. */

@@ -13,7 +13,9 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
   const settled = await settleFindings(run, job, outcomes);
   const { override, refused } = job;
   const verdict = mergeVerdicts([{ approve: true, findings: settled.findings }], override ? "none" : job.failOn);
-  const unreadable = override ? [] : job.unreadable;
+  const mayHideBlock = job.commentsProblem && verdict.approve && job.failOn !== "none";
+  const comments = mayHideBlock ? [{ file: "the pull request's comments", reason: job.commentsProblem ?? "" }] : [];
+  const unreadable = override ? [] : [...job.unreadable, ...comments];
   const summary: ReviewSummary = {
     reviewers: [...new Set(job.reviewers.map((name) => definitionNamed(name, "--reviewers", run.start.config).name))],
     fail_on: job.failOn,
