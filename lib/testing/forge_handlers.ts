@@ -109,8 +109,9 @@ export class ScriptedForge {
         Object.entries(this.patches).map(([filename, patch]) => ({ filename, patch })),
       [`GET ${repo}/pulls/7/reviews`]: () => [],
       [`GET ${repo}/pulls/7/comments`]: () => this.comments.filter(({ place, parent }) => place || parent).map(shown),
-[`POST ${repo}/pulls/7/comments/:id/replies`]: ({ body }, id) => shown(this.reply(BOT, +id, body)),
-      [`GET ${repo}/issues/7/comments`]: () => this.comments.filter(({ place, parent }) => !place && !parent).map(shown),
+      [`POST ${repo}/pulls/7/comments/:id/replies`]: ({ body }, id) => shown(this.reply(BOT, +id, body)),
+      [`GET ${repo}/issues/7/comments`]: () =>
+        this.comments.filter(({ place, parent }) => !place && !parent).map(shown),
       [`GET ${repo}/collaborators/:login/permission`]: (_, login) => (
         { permission: CAN_PUSH.includes(login) ? "write" : "read" }
       ),
@@ -155,9 +156,17 @@ export class ScriptedForge {
       [`GET ${request}/diffs`]: () =>
         Object.entries(this.patches).map(([path, diff]) => ({ new_path: path, old_path: path, diff })),
       [`GET ${request}/discussions`]: () =>
-[...Map.groupBy(this.comments, ({ id, parent }) => parent ?? id)].map(([first, comments]) => ({
- id: String(first), notes: comments.map(({ id, login, body, place, editor }) => ({ id, body, author: user(login), position: place, ...makeTimestamps(editor) })) })),
-[`POST ${request}/discussions/:id/notes`]: ({ body }, id) => this.reply(BOT, +id, body),
+        [...Map.groupBy(this.comments, ({ id, parent }) => parent ?? id)].map(([first, comments]) => ({
+          id: String(first),
+          notes: comments.map(({ id, login, body, place, editor }) => ({
+            id,
+            body,
+            author: user(login),
+            position: place,
+            ...makeTimestamps(editor),
+          })),
+        })),
+      [`POST ${request}/discussions/:id/notes`]: ({ body }, id) => this.reply(BOT, +id, body),
       [`POST ${request}/discussions`]: ({ body, position }) => this.say(BOT, body, position),
       [`PUT ${request}/discussions/:id`]: ({ resolved }, id) => this.change(id, { isResolved: resolved === true }),
       [`POST ${request}/notes`]: ({ body }) => this.say(BOT, body),

@@ -84,14 +84,14 @@ onForges("a suggestion can be committed only where its lines lie in one hunk", a
   assert(
     within.body.includes(`\n\`\`\`\`suggestion${forge.name === "GitLab" ? ":-0+2" : ""}\n\`\`\`\nnew\n\`\`\`\`\n`),
   );
-  assert.match(across.body, /lines 4 to 21:\n\n```\nnew\n```/);
+  assert.match(across.body, /lines 4-21 with\n\n```\nnew\n```/);
 });
 
 onForges("a fixed finding's thread is resolved, and a relapse opens another", async ({ forge, post }) => {
-  await post({ findings: [finding("a"), finding("b")] });
+  await post({ findings: [finding("a"), finding("b", { line: 3 })] });
   await post({ set_aside: [finding("a", { status: "fixed" })] });
   assert.deepEqual(forge.threads.map(({ isResolved }) => !!isResolved), [true, false]);
-  await post({ findings: [finding("a"), finding("b")] });
+  await post({ findings: [finding("a"), finding("b", { line: 3 })] });
   assert.deepEqual(forge.threads.map(({ isResolved }) => !!isResolved), [true, false, false]);
 });
 
@@ -99,7 +99,7 @@ onForges("a thread that cannot be resolved is marked as fixed", async ({ forge, 
   await post({ findings: [finding("a")] });
   forge.interfere = (request) => /graphql|PUT.*discussions/.test(request) ? refusal(403) : undefined;
   const { code, stderr } = await post({ set_aside: [finding("a", { status: "fixed" })] });
-  assert.deepEqual([code, /not resolved/.test(stderr), /^\*\*Fixed/.test(forge.threads[0].body)], [0, true, true]);
+  assert.deepEqual([code, /not resolved/.test(stderr), /^\*\*Fixed/m.test(forge.threads[0].body)], [0, true, true]);
 });
 
 onForges("when the review fails, the summary still has the findings", async ({ forge, post }) => {
@@ -201,7 +201,7 @@ onForges("drafts of a broken run are replaced, and a person's are not published"
   forge.say("deputy-bot", "<!-- deputy:finding a -->", {}, forge.drafts);
   await post({ findings: [finding("a")] });
   forge.say("deputy-bot", "I am not sure yet.", {}, forge.drafts);
-  await post({ findings: [finding("a"), finding("b")] });
+  await post({ findings: [finding("a"), finding("b", { line: 3 })] });
   assert.deepEqual([forge.threads.length, forge.drafts.length], [2, 1]);
 }, ["GitLab"]);
 
@@ -215,7 +215,7 @@ function reviewing(bench, forge, settings = {}) {
   const script = bench.script({ "diff-reviewer": [call("StructuredOutput", answer)] });
   return async (...flags) => {
     const ran = await bench.cli(["review", "--base", "main", "--pr", "--format", "json", ...script, ...flags]);
-    return { ...ran, review: JSON.parse(ran.stdout).review };
+    return { ...ran, review: JSON.parse(ran.stdout || "{}").review };
   };
 }
 
@@ -237,7 +237,7 @@ onForges("review --pr reads the description, and takes waivers from others who c
   assert(!bench.read("../run.jsonl").includes(FORGE_TOKEN));
   for (const login of ["visitor", "author", "deputy-bot"]) forge.say(login, `/deputy waive ${id} it is fine`);
   const ignored = await review();
-  assert.deepEqual([ignored.code, ignored.stderr.match(/is ignored/g).length, forge.threads.length], [1, 3, 1]);
+  assert.deepEqual([ignored.code, ignored.stderr.match(/was refused/g).length, forge.threads.length], [1, 3, 1]);
   forge.say("maintainer", `Agreed.\r\n/deputy waive ${id} amounts are whole\r\n`);
   const { code, review: { set_aside: [{ by, reason }] } } = await review();
   assert.deepEqual([code, by, reason], [0, "maintainer", "amounts are whole"]);
@@ -253,26 +253,33 @@ onForges("selfWaive lets the author waive, but not in another's name", async ({ 
   assert.deepEqual((await review()).review.set_aside.map(({ by }) => by), ["author"]);
 });
 
-onForges("a merge queue's job takes the waivers, and posts nothing", async ({ bench, forge }) => {
+onForges("a merge queue's job takes the waivers, and reports on its pull request", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
   forge.say("maintainer", `/deputy waive ${(await review()).review.findings[0].id} fine`);
-  const before = JSON.stringify(forge.comments);
-  bench.write({ "../event.json": { merge_group: { head_ref: `refs/heads/gh-readonly-queue/main/pr-7-${HEAD}` } } });
-  assert.deepEqual([(await review()).code, JSON.stringify(forge.comments)], [0, before]);
+  bench.write({
+    "../event.json": {
+      merge_group: { head_ref: `refs/heads/gh-readonly-queue/main/pr-7-${HEAD}`, head_sha: forge.head },
+    },
+  });
+  forge.head = HEAD;
+  assert.equal((await review()).code, 0);
+  assert.match(forge.summaries[0].body, /Review passed/);
 }, ["GitHub"]);
 
-onForges("a trial merge gets only the summary, and the base gets nothing", async ({ bench, forge }) => {
+onForges("a trial merge gets only the summary, and another commit is not reviewed", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
   bench.write({ "../event.json": { pull_request: { number: 7, head: { sha: HEAD } } } });
   [bench.env.GITHUB_SHA, forge.head] = [forge.head, HEAD];
-  for (const [event, summaries] of [["pull_request_target", 0], ["pull_request", 1]]) {
+  for (const [event, code] of [["pull_request_target", 2], ["pull_request", 1]]) {
     bench.env.GITHUB_EVENT_NAME = event;
-    assert.deepEqual([(await review()).code, forge.summaries.length, forge.threads.length], [1, summaries, 0]);
+    assert.deepEqual([(await review()).code, forge.threads.length], [code, 0]);
   }
+  assert.match(forge.summaries[0].body, /Review blocked/);
 }, ["GitHub"]);
 
 onForges("under review --pr a failing forge is a warning", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
+  nameHead(bench, forge);
   forge.interfere = () => refusal(403);
   const { code, stderr } = await review();
   assert.equal(code, 1);
@@ -355,3 +362,108 @@ onForges("the token goes to no GraphQL address on another host", async ({ bench,
   assert.match(stderr, /GITHUB_GRAPHQL_URL must be on the host/);
   assert.deepEqual(forge.requests.filter((request) => request.includes("other.test")), []);
 }, ["GitHub"]);
+
+/** The flags for a reviewer that gives this answer. */
+const answering = (bench, answer) =>
+  bench.script({ "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [], ...answer })] });
+
+/** Has the job's event and variables name the forge's present head. */
+function nameHead(bench, { head }) {
+  bench.write({ "../event.json": { pull_request: { number: 7, head: { sha: head } } } });
+  bench.env.CI_COMMIT_SHA = head;
+}
+
+function push(bench, forge, text) {
+  bench.write({ "price.py": text });
+  bench.sh("git commit -qam More");
+  forge.head = bench.sh("git rev-parse HEAD").trim();
+}
+
+onForges("with no cache, the summary or the thread keeps a block until a push fixes it", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  const [{ id }] = (await review()).review.findings;
+  const blocked = forge.head;
+  push(bench, forge, "one\n2\nthree\nfour\n");
+  assert.equal((await review(...answering(bench))).code, 1);
+  forge.comments.splice(forge.comments.indexOf(forge.summaries[0]), 1);
+  assert.equal((await review(...answering(bench, { fixed: [id] }))).code, 1);
+  push(bench, forge, "one\n2.0\nthree\n");
+  assert.deepEqual([(await review(...answering(bench, { fixed: [id] }))).code, forge.threads[0].isResolved], [0, true]);
+  bench.sh(`git reset -q --hard ${blocked}`);
+  forge.head = blocked;
+  assert.equal((await review(...answering(bench))).code, 1);
+});
+
+onForges("comments that cannot be read give no pass, and are not overwritten", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  await review();
+  const before = JSON.stringify(forge.comments);
+  forge.interfere = (request) => /^GET.*(comments|discussions)/.test(request) ? refusal(403) : undefined;
+  const { code, stderr } = await review(...answering(bench));
+  assert.deepEqual([code, JSON.stringify(forge.comments)], [3, before]);
+  assert.match(stderr, /error: .*comments.*HTTP 403/);
+  nameHead(bench, forge);
+  bench.env.GITHUB_TOKEN = bench.env.GITLAB_TOKEN = "";
+  assert.equal((await review(...answering(bench))).code, 0);
+});
+
+onForges("a reply waives what its thread had by then, and the thread says so", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  await review();
+  const [thread] = forge.threads;
+  forge.reply("visitor", thread.id, "/deputy waive A-REPLY");
+  assert.equal((await review("--record", "../run.jsonl")).code, 1);
+  assert.match(bench.read("../run.jsonl"), /A-REPLY/);
+  assert.match(forge.summaries[0].body, /visitor was refused/);
+  const waiver = forge.reply("maintainer", thread.id, "/deputy waive amounts are whole");
+  assert.equal((await review()).code, 0);
+  assert.match(thread.body, /Waived.* by maintainer: amounts are whole/);
+
+  push(bench, forge, "one\n2\nthree\nfour\n");
+  const graver = answering(bench, {
+    findings: [{ file: "price.py", line: 2, severity: "critical", note: "It throws." }],
+  });
+  for (const _ of [1, 2]) assert.equal((await review(...graver)).code, 1);
+  const later = forge.comments.filter(({ parent, login }) => parent === thread.id && login === "deputy-bot");
+  assert.deepEqual([forge.threads.length, later.map(({ body }) => /It throws/.test(body))], [1, [true]]);
+  forge.comments.splice(forge.comments.indexOf(waiver), 1);
+  await review(...graver);
+  assert.doesNotMatch(thread.body, /Waived/);
+});
+
+onForges("an override passes one commit with no key, and keeps the findings", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  await review();
+  forge.say("maintainer", `/deputy override ${forge.head.slice(0, 12)} an outage`);
+  delete bench.env.ANTHROPIC_API_KEY;
+  assert.equal((await bench.cli(["review", "--base", "main", "--pr", "--out", "json=../out.json"])).code, 0);
+  assert.equal((await bench.cli(["post", "../out.json"])).code, 0);
+  assert.match(forge.summaries[0].body, /an outage/);
+  assert.doesNotMatch(forge.summaries[0].body, /Review blocked/);
+  push(bench, forge, "one\n2\nthree\nfour\n");
+  assert.equal((await review(...answering(bench))).code, 1);
+});
+
+onForges("a failed run updates every summary, and keeps their findings", async ({ forge, post }) => {
+  await post({ findings: [finding("a", { line: 10 })] });
+  forge.say("deputy-bot", "<!-- deputy:summary -->\n\nReview passed");
+  await post({ digest: "" }, { is_error: true, errors: ["it timed out"] });
+  assert.deepEqual(forge.summaries.map(({ body }) => /blocking=a [^]*timed out/.test(body)), [true, true]);
+});
+
+onForges("the summary links to each line and to the run", async ({ bench, forge, post }) => {
+  const page = "https://forge.test/shop/cart";
+  Object.assign(bench.env, { GITHUB_SERVER_URL: "https://forge.test", GITHUB_RUN_ID: "5" });
+  Object.assign(bench.env, { CI_PROJECT_URL: page, CI_JOB_URL: `${page}/-/jobs/5` });
+  await post({ findings: [finding("a"), finding("b", { file: "../../x" })] });
+  const [blob, run] = forge.name === "GitHub" ? ["blob", "actions/runs"] : ["-/blob", "-/jobs"];
+  const links = new Set(forge.summaries[0].body.match(/https:[^)\s]+/g));
+  assert.deepEqual(links, new Set([`${page}/${blob}/${HEAD}/price.py#L2`, `${page}/${run}/5`]));
+});
+
+onForges("a run whose head is outdated posts nothing", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  nameHead(bench, forge);
+  forge.head = HEAD;
+  assert.deepEqual([(await review()).code, forge.comments], [1, []]);
+});

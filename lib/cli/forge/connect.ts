@@ -14,7 +14,12 @@ interface Patience {
 }
 
 /** Lends `use` the target's pull request. */
-export async function withForge<T>(target: Target, io: Io, use: (forge: Forge) => Promise<T>, { graceMs = 0, isEnding }: Patience = {}): Promise<T> {
+export async function withForge<T>(
+  target: Target,
+  io: Io,
+  use: (forge: Forge) => Promise<T>,
+  { graceMs = 0, isEnding }: Patience = {},
+): Promise<T> {
   const { number, tokenVariable } = target;
   const token = io.env[tokenVariable]?.trim();
   if (!number) throw new BadInput("this job belongs to no pull request; pass --number N");

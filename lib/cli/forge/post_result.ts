@@ -18,7 +18,9 @@ export function postResult(result: ReviewResult, forHead: string | undefined, ta
   return withForge(target, io, async (forge) => {
     const { head } = await forge.pullRequest();
     if ((forHead ?? head) !== head) {
-      throw new BadInput(`the result is for commit ${forHead}, but the head of pull request ${target.number} is ${head}`);
+      throw new BadInput(
+        `the result is for commit ${forHead}, but the head of pull request ${target.number} is ${head}`,
+      );
     }
     if ((result.review.head ?? head) !== head && !target.range.queueCommit) {
       warn(io, `a trial merge was reviewed, so no thread is opened; check out ${head} instead`);

@@ -34,7 +34,12 @@ export class PullRequestReview {
       await withForge(this.target, this.io, async (forge) => {
         const { title, description, author, head, baseRef, baseCommit } = await forge.pullRequest();
         this.head ??= head;
-        additions.range = { ...range, forgeHead: head, baseRef: range.baseRef ?? baseRef, baseCommit: range.baseCommit ?? baseCommit };
+        additions.range = {
+          ...range,
+          forgeHead: head,
+          baseRef: range.baseRef ?? baseRef,
+          baseCommit: range.baseCommit ?? baseCommit,
+        };
         additions.context = [title, description, context].map((text) => text?.trim()).filter(Boolean).join("\n\n");
         additions.discussion = await readDiscussion(forge, author, this.head);
       });
@@ -59,23 +64,23 @@ export class PullRequestReview {
       warn(this.io, `the result was not posted in full: ${getErrorMessage(error)}`);
     }
   }
+}
 
-  /** Runs `review`. If it throws, and so has no result to post, the summary says that it did not complete. */
-  async reportingErrors<T>(shard: Shard = WHOLE, review: () => Promise<T>): Promise<T> {
-    try {
-      return await review();
-    } catch (error) {
-      await this.post({
-        type: "result",
-        subtype: "error_during_execution",
-        is_error: true,
-        exit_code: EXIT.untrusted,
-        // The message may quote a file of the runner's, and the run's secrets are not known here.
-        errors: ["deputy stopped with an error; the job's log has it"],
-        total_cost_usd: 0,
-        review: emptySummary({ reviewers: [], fail_on: "important", shard }),
-      });
-      throw error;
-    }
+/** Takes an older verdict down when a run throws, and so has no result to post. */
+export async function postError(io: Io, { number, shard = WHOLE }: { number?: number; shard?: Shard }): Promise<void> {
+  try {
+    await new PullRequestReview(io, number).post({
+      type: "result",
+      subtype: "error_during_execution",
+      is_error: true,
+      exit_code: EXIT.untrusted,
+      // The message may quote a file of the runner's, and the run's secrets are not known here.
+      errors: ["deputy stopped with an error; the job's log has it"],
+      total_cost_usd: 0,
+      review: emptySummary({ reviewers: [], fail_on: "important", shard }),
+    });
+  } catch (error) {
+    // The job names no pull request.
+    if (!(error instanceof BadInput)) throw error;
   }
 }

@@ -40,7 +40,9 @@ export function readResult(document: Document): ReviewResult {
   if (shard.total > 1) {
     throw new BadInput(`${path} is one shard of ${shard.total}; post what deputy merge makes of them`);
   }
-  if ((progress?.findings.length ?? 0) > MAX_FINDINGS) throw new BadInput(`${path}: review.progress.findings ${TOO_MANY}`);
+  if ((progress?.findings.length ?? 0) > MAX_FINDINGS) {
+    throw new BadInput(`${path}: review.progress.findings ${TOO_MANY}`);
+  }
   if (result.is_error) return { ...result, subtype: "error_during_execution" };
   if (!structured_output) throw new BadInput(`${path} has no verdict, so it is not the result of a review`);
   const passes = structured_output.approve && (!!override || !findings.some((finding) => blocks(finding, fail_on)));

@@ -54,7 +54,9 @@ function asFixed(finding: PostedFinding): PostedFinding {
   return { ...finding, status: "fixed" };
 }
 
-function listTrackedFindings({ digest, progress, findings, set_aside = [], reviewers }: ReviewSummary): TrackedFinding[] {
+function listTrackedFindings(
+  { digest, progress, findings, set_aside = [], reviewers }: ReviewSummary,
+): TrackedFinding[] {
   // A run that has not read its change only hands on the progress of an earlier one.
   if (!digest) return [];
   if (progress) return progress.findings;
@@ -98,5 +100,10 @@ function shorten({ suggestion: _, ...finding }: PostedFinding, limit: number): P
   const cut = (text: string): string => text.length > limit ? `${text.slice(0, limit - 1).toWellFormed()}…` : text;
   const { note, title, code, reviewer } = finding;
   // deputy knows its own findings by their notes.
-  return { ...finding, note: reviewer === OWN_REVIEWER ? note : cut(note), title: title && cut(title), code: code && cut(code) };
+  return {
+    ...finding,
+    note: reviewer === OWN_REVIEWER ? note : cut(note),
+    title: title && cut(title),
+    code: code && cut(code),
+  };
 }

@@ -56,7 +56,9 @@ export function planNewComments(
   const isShown = (one: Finding): boolean => !!shownRanks.get(one.id)?.some((shown) => shown <= rank(one));
   const writeBody = (findings: readonly Finding[], place?: CommentPlace): string => {
     const ids = [...new Set(findings.map(({ id }) => id))];
-    return `${writeThreadMarker(ids, [], ids.flatMap((id) => byId.get(id) ?? []), review)}\n\n${render(findings, place)}`;
+    return `${writeThreadMarker(ids, [], ids.flatMap((id) => byId.get(id) ?? []), review)}\n\n${
+      render(findings, place)
+    }`;
   };
 
   const findPlace = makePlacer(files);
@@ -70,7 +72,9 @@ export function planNewComments(
     return to || place ? [{ findings, place, to }] : [];
   }).slice(0, MAX_THREADS).filter(({ findings }) => findings.length);
   return {
-    threads: lines.flatMap(({ findings, place, to }) => place && !to ? [{ place, body: writeBody(findings, place) }] : []),
+    threads: lines.flatMap(({ findings, place, to }) =>
+      place && !to ? [{ place, body: writeBody(findings, place) }] : []
+    ),
     replies: lines.flatMap(({ findings, to }) => to ? [{ to, body: writeBody(findings) }] : []),
   };
 }
@@ -104,7 +108,9 @@ export function planThreadUpdates({ review, comments, state }: Posting): ThreadU
       const shown = comment.findings.filter((one) => one.id === id);
       const now = byId.get(id) ?? shown;
       // What has grown graver gets a comment of its own, and until then must not count as shown.
-      return shown.length && now.some((one) => isOpen(one) && shown.every((old) => rank(one) < rank(old))) ? shown : now;
+      return shown.length && now.some((one) => isOpen(one) && shown.every((old) => rank(one) < rank(old)))
+        ? shown
+        : now;
     });
     // An edit costs a request, so a marker is kept current only for what blocks.
     const isStale = before.split(/\r?\n/).slice(1).join() !== remarks.join() ||
@@ -121,7 +127,9 @@ export function planThreadUpdates({ review, comments, state }: Posting): ThreadU
 /** deputy's comments, by thread. A thread whose findings are all fixed is over, so a relapse gets a new one. */
 function listLiveThreads(comments: readonly MarkedComment[]): MarkedComment[][] {
   const threads = Map.groupBy(comments.filter(({ marker }) => marker === "finding"), ({ thread }) => thread);
-  return [...threads.values()].filter((thread) => thread.some(({ ids, fixed }) => ids.some((id) => !fixed.includes(id))));
+  return [...threads.values()].filter((thread) =>
+    thread.some(({ ids, fixed }) => ids.some((id) => !fixed.includes(id)))
+  );
 }
 
 function writeThreadMarker(ids: string[], fixed: string[], all: PostedFinding[], { fail_on }: ReviewSummary): string {

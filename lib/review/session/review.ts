@@ -13,7 +13,8 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
   const settled = await settleFindings(run, job, outcomes);
   const { override, refused } = job;
   const verdict = mergeVerdicts([{ approve: true, findings: settled.findings }], override ? "none" : job.failOn);
-  const mayHideBlock = job.commentsProblem && verdict.approve && job.failOn !== "none";
+  const mayHideBlock = job.commentsProblem && job.failOn !== "none" && verdict.approve &&
+    outcomes.every((one) => "value" in one);
   const comments = mayHideBlock ? [{ file: "the pull request's comments", reason: job.commentsProblem ?? "" }] : [];
   const unreadable = override ? [] : [...job.unreadable, ...comments];
   const summary: ReviewSummary = {
