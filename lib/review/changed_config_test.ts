@@ -55,7 +55,10 @@ for (
 Deno.test("the finding keeps its id when its line moves, can be waived, and goes with its cause", async () => {
   using w = change(SOUND, naming("sqll"));
   const [{ id }] = (await review(w, ["--out", "json=../last.json"])).review.findings;
-  w.write({ [SETTINGS]: `\n\n${w.read(SETTINGS)}`, "../waivers.yaml": [{ id, reason: "A plugin brings it." }] });
+  w.write({
+    [SETTINGS]: `\n\n${w.read(SETTINGS)}`,
+    "../waivers.yaml": [{ id, reason: "A plugin brings it.", by: "ann" }],
+  });
   const waived = await review(w, ["--waivers", "../waivers.yaml"]);
   assert.equal(waived.code, 0, waived.stdout);
   w.write(naming("sql", "diff-reviewer"));
@@ -94,4 +97,12 @@ Deno.test("a reviewer that a flag or the user names is not the base's fault", as
   assert.equal((await review(w, ["--reviewers", "sql"])).code, 2);
   w.write({ [`../home/${SETTINGS}`]: naming("sql")[SETTINGS] });
   assert.equal((await review(w)).code, 2);
+});
+
+Deno.test("a file outside a sparse checkout, or a submodule that is not fetched, does not alter the judgement", async () => {
+  using w = change({ ...SOUND, "src/a": "1\n" }, agentFile("sql", "model: haiku"));
+  w.sh(`git update-index --add --cacheinfo 160000,${"1".repeat(40)},src/sub; mkdir src/sub; git commit -qm sub`);
+  w.sh("git sparse-checkout set src");
+  const { code, stdout } = await review(w);
+  assert.equal(code, 0, stdout);
 });

@@ -48,7 +48,7 @@ export async function checkRange(
 
   const merged = range
     ? await checkHead(git, range, given)
-    : !given && isInJob && await findTrialBase(git, await readJobRange(git, env));
+    : !given && isInJob && await findTrialBase(git, readJobRange(git, env));
   if (merged) return merged;
   if (given) return given;
   if (isInJob) return { ref: (await findJobBase(root, env)).ref, reason: PULL_REQUEST_BASE };
@@ -100,7 +100,7 @@ async function readHead(git: Git): Promise<{ commit: string; parents: string[] }
   return { commit, parents: header.split("\n").flatMap((line) => /^parent (\w+)$/.exec(line)?.[1] ?? []) };
 }
 
-async function readJobRange(git: Git, env: Env): Promise<PullRequestRange> {
+function readJobRange(git: Git, env: Env): PullRequestRange {
   const isMerge = env.GITHUB_EVENT_NAME === "pull_request" || !!env.CI_MERGE_REQUEST_SOURCE_BRANCH_SHA;
   const jobHead = isMerge ? readJobHead(env, git.dir) : undefined;
   const baseRef = env.GITHUB_BASE_REF || env.CI_MERGE_REQUEST_TARGET_BRANCH_NAME;

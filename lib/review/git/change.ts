@@ -136,7 +136,7 @@ function requireReadableName(file: string, root: string): void {
   throw new BadInput(`${file}: its name is not UTF-8, so it cannot be read; rename it`);
 }
 
-async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
+export async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
   if (files.length) await git.run(["update-index", ...flags, "-z", "--stdin"], files.join("\0"));
 }
 
