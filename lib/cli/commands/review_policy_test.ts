@@ -62,20 +62,21 @@ Deno.test("a mistake under deputy.review is an error with its place", async () =
   }
 });
 
-Deno.test("a reviewer gets its paths under either name, and a file that nobody covers is listed", async () => {
+Deno.test("a reviewer gets its paths under either name, and diff-reviewer gets the rest", async () => {
   using bench = change([
     agentFile("a", "paths:\n  - db/**\n  - !*.md"),
     agentFile("b", "paths: *.go, *.{c,h}"),
     { "db/old.sql": filler(800) },
   ], { ...PRICE, "db/notes.md": "n\n" });
   bench.sh("git mv db/old.sql moved.sql");
-  const { code, result } = await review(bench, { a: PASS }, "--reviewers", "a,b");
-  assert.deepEqual([code, result.agents.length, result.review.not_needed], [0, 2, ["b"]]);
-  assert.deepEqual(names(result.review.skipped), ["db/notes.md", "price.py"]);
+  const { code, result } = await review(bench, { a: PASS, "diff-reviewer": PASS }, "--reviewers", "a,b");
+  assert.deepEqual([code, result.agents.length, result.review.not_needed], [0, 3, ["b"]]);
+  assert.deepEqual(result.review.skipped, []);
   assert.deepEqual((await planOf(bench, "--reviewers", "a,b")).shares, [
     { part: 1, reviewers: ["a"], files: ["moved.sql"] },
+    { part: 1, reviewers: ["diff-reviewer"], files: ["db/notes.md", "price.py"] },
   ]);
-  const idle = await review(bench, { a: PASS }, "--reviewers", "b");
+  const idle = await review(bench, { "diff-reviewer": PASS }, "--reviewers", "b");
   assert.deepEqual([idle.code, idle.result.review.parts], [0, [1]]);
 });
 
