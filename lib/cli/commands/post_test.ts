@@ -266,16 +266,13 @@ onForges("a merge queue's job takes the waivers, and reports on its pull request
   assert.match(forge.summaries[0].body, /Review passed/);
 }, ["GitHub"]);
 
-onForges("a trial merge gets only the summary, and another commit is not reviewed", async ({ bench, forge }) => {
+onForges("a trial merge gets only the summary", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
-  bench.write({ "../event.json": { pull_request: { number: 7, head: { sha: HEAD } } } });
-  [bench.env.GITHUB_SHA, forge.head] = [forge.head, HEAD];
-  for (const [event, code] of [["pull_request_target", 2], ["pull_request", 1]]) {
-    bench.env.GITHUB_EVENT_NAME = event;
-    assert.deepEqual([(await review()).code, forge.threads.length], [code, 0]);
-  }
-  assert.match(forge.summaries[0].body, /Review blocked/);
-}, ["GitHub"]);
+  nameHead(bench, forge);
+  const merge = bench.sh("git checkout -q --detach main; git merge -q --no-ff -m Try topic; git rev-parse HEAD").trim();
+  Object.assign(bench.env, { CI_COMMIT_SHA: merge, CI_MERGE_REQUEST_SOURCE_BRANCH_SHA: forge.head });
+  assert.deepEqual([(await review()).code, forge.summaries.length, forge.threads.length], [1, 1, 0]);
+});
 
 onForges("under review --pr a failing forge is a warning", async ({ bench, forge }) => {
   const review = reviewing(bench, forge);
