@@ -13,9 +13,10 @@ import { printError } from "../text.ts";
 export async function post(io: Io, file: string, flags: { number?: number }): Promise<number> {
   const result = readResult(parseJson(readText(resolve(io.cwd, file), file, MAX_POSTED_BYTES), file));
   const target = findTarget(io.env, io.cwd, flags.number);
-  const { head } = result.review;
-  if (!head) throw new BadInput(`${file} names no head commit, so it cannot be matched to a pull request`);
   const { trialMerge, queueCommit, jobHead } = target.range;
+  // A review that ended before it read its change names no commit, and must still take an older pass down.
+  const head = result.review.head ?? (result.is_error ? jobHead : undefined);
+  if (!head) throw new BadInput(`${file} names no head commit, so it cannot be matched to a pull request`);
   try {
     await postResult(result, head === trialMerge || head === queueCommit ? jobHead : head, target, io);
   } catch (error) {

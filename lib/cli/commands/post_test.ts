@@ -441,10 +441,11 @@ onForges("an override passes one commit with no key, and keeps the findings", as
   assert.equal((await review(...answering(bench))).code, 1);
 });
 
-onForges("a failed run updates every summary, and keeps their findings", async ({ forge, post }) => {
+onForges("a failed run updates every summary, and keeps their findings", async ({ bench, forge, post }) => {
   await post({ findings: [finding("a", { line: 10 })] });
   forge.say("deputy-bot", "<!-- deputy:summary -->\n\nReview passed");
-  await post({ digest: "" }, { is_error: true, errors: ["it timed out"] });
+  nameHead(bench, forge);
+  await post({ digest: "", head: undefined }, { is_error: true, errors: ["it timed out"] });
   assert.deepEqual(forge.summaries.map(({ body }) => /blocking=a [^]*timed out/.test(body)), [true, true]);
 });
 

@@ -15,7 +15,8 @@ export function writeSummary(
   { review, comments, state }: Posting,
   render: (maxChars: number) => string,
 ): { summary: string; more: string[] } {
-  const pages = fitState(state, review.fail_on, STATE_CHARS);
+  // A run that has not read its settings does not know what blocks.
+  const pages = fitState(state, review.digest ? review.fail_on : "minor", STATE_CHARS);
   const waived = new Set(review.set_aside?.filter(({ status }) => status === "waived").map(({ id }) => id));
   const markPage = (kind: Marker["kind"], page: number): string => {
     const findings = pages[page] ?? [];
