@@ -28,6 +28,18 @@ inputs:
     description: More arguments for deputy, one to a line. No shell reads them.
   post:
     description: The path of another job's result. The Action then only posts it, and needs no checkout and no API key.
+  rerun:
+    description: >-
+      With true, in a job that a comment started, the Action only runs this workflow's review of that pull request
+      again. It needs the permission actions write.
+    default: "false"
+  upload-journal:
+    description: With true, the journal becomes an artifact of the run. It holds all that the reviewers read.
+    default: "false"
+  binary-url:
+    description: Where to download a binary of deputy, to run in place of the Action's source. Needs binary-sha256.
+  binary-sha256:
+    description: That binary's SHA-256, in hex.
 
 outputs:
   result:
@@ -38,81 +50,62 @@ outputs:
     value: ${{ steps.review.outputs.recording }}
   program:
     description: The path of deputy's launcher, for a later step to run with node.
-    value: ${{ steps.names.outputs.folder }}/scripts/npm_launcher.mjs
+    value: ${{ steps.install.outputs.program }}
 
 runs:
   using: composite
   steps:
-    - name: Name the caches
-      id: names
+    - name: Run the review again
+      if: inputs.rerun == 'true'
       shell: bash
       env:
+        GITHUB_TOKEN: ${{ inputs.github-token || github.token }}
+      run: exec node "$GITHUB_ACTION_PATH/scripts/action/rerun.mjs"
+
+    - name: Install deputy
+      id: install
+      if: inputs.rerun != 'true'
+      shell: bash
+      env:
+        BINARY_URL: ${{ inputs.binary-url }}
+        BINARY_SHA256: ${{ inputs.binary-sha256 }}
+        SWITCHES: sandbox=${{ inputs.sandbox }} rerun=${{ inputs.rerun }} upload-journal=${{ inputs.upload-journal }}
         # Two reviews of one pull request, such as two shards, each keep a result of their own.
         REVIEW: ${{ github.workflow }} ${{ github.job }} ${{ inputs.reviewers }} ${{ inputs.args }}
-        NUMBER: ${{ github.event.pull_request.number }}
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        source="$(find cli.ts deno.json deno.lock package.json docs lib scripts -type f -print0 | LC_ALL=C sort -z |
-          xargs -0 git hash-object --no-filters -- | git hash-object --stdin)"
+        read -ra switches <<< "$SWITCHES"
+        for switch in "${switches[@]}"; do
+          if [[ ! "$switch" =~ =(true|false)?$ ]]; then
+            echo "::error::The input ${switch%%=*} must be true or false."
+            exit 2
+          fi
+        done
+        bash "$GITHUB_ACTION_PATH/scripts/action/install.sh"
         review="$(git hash-object --stdin <<< "$REVIEW")"
         {
-          echo "folder=$(pwd -P)"
-          echo "program=deputy-program-$RUNNER_OS-$RUNNER_ARCH-$source"
-          echo "results=deputy-result-$review-$NUMBER"
+          echo "program=$(cd "$GITHUB_ACTION_PATH" && pwd -P)/scripts/action/launcher.mjs"
+          echo "review=$review"
           echo "previous=$RUNNER_TEMP/deputy-previous-$review.json"
         } >> "$GITHUB_OUTPUT"
 
-    - name: Restore the program
-      id: program
-      uses: actions/cache/restore@v4
-      with:
-        key: ${{ steps.names.outputs.program }}
-        path: |
-          ${{ steps.names.outputs.folder }}/dist/npm
-          ${{ steps.names.outputs.folder }}/node_modules
-    # In the action's own folder, where the change under review cannot configure npm or Deno.
-    - name: Build deputy
-      if: steps.program.outputs.cache-hit != 'true'
-      shell: bash
-      run: |
-        cd "$GITHUB_ACTION_PATH"
-        npm install --include=optional --ignore-scripts --no-package-lock --no-audit --no-fund
-        npm run prepare
-    - name: Save the program
-      if: steps.program.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
-      with:
-        key: ${{ steps.names.outputs.program }}
-        path: |
-          ${{ steps.names.outputs.folder }}/dist/npm
-          ${{ steps.names.outputs.folder }}/node_modules
-
     - name: Install the sandbox
-      if: inputs.post == '' && inputs.sandbox != 'false' && inputs.sandbox != ''
+      if: inputs.sandbox == 'true' && inputs.post == '' && inputs.rerun != 'true'
       shell: bash
-      env:
-        SANDBOX: ${{ inputs.sandbox }}
-      run: |
-        if [ "$SANDBOX" != true ]; then
-          echo "::error::The input sandbox must be true or false."
-          exit 2
-        fi
-        bash "$GITHUB_ACTION_PATH/scripts/install_sandbox.sh"
+      run: bash "$GITHUB_ACTION_PATH/scripts/install_sandbox.sh"
 
-    # A cache entry cannot be replaced, so each attempt saves a new one. This takes the newest for this commit, or else
-    # the newest of the pull request.
+    # Only pull_request_target reads no cache that a pull request's own jobs can write. Such an entry could forge a pass,
+    # or unpack over this Action. An entry cannot be replaced, so each attempt saves a new one, and this takes the newest.
     - name: Restore the previous result
-      if: inputs.post == '' && github.event.pull_request
+      id: restore
+      if: github.event_name == 'pull_request_target' && inputs.post == '' && inputs.rerun != 'true'
       uses: actions/cache/restore@v4
       with:
-        path: ${{ steps.names.outputs.previous }}
-        key: ${{ steps.names.outputs.results }}-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
-        restore-keys: |
-          ${{ steps.names.outputs.results }}-${{ github.event.pull_request.head.sha }}-
-          ${{ steps.names.outputs.results }}-
+        path: ${{ steps.install.outputs.previous }}
+        key: deputy-${{ steps.install.outputs.review }}-${{ github.event.pull_request.number }}-${{ github.run_id }}-${{ github.run_attempt }}
+        restore-keys: deputy-${{ steps.install.outputs.review }}-${{ github.event.pull_request.number }}-
     - name: Review
       id: review
-      if: inputs.post == ''
+      if: inputs.post == '' && inputs.rerun != 'true'
       shell: bash
       env:
         KEY: ${{ inputs.anthropic-api-key }}
@@ -123,43 +116,39 @@ runs:
         BUDGET: ${{ inputs.max-budget-usd }}
         ARGS: ${{ inputs.args }}
         PULL_HEAD: ${{ github.event.pull_request.head.sha }}
-        QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
-        PREVIOUS: ${{ steps.names.outputs.previous }}
+        PREVIOUS: ${{ steps.install.outputs.previous }}
       run: |
         if [ -n "$KEY" ]; then export ANTHROPIC_API_KEY="$KEY"; fi
-        if [ -n "$TOKEN" ]; then export GITHUB_TOKEN="$TOKEN"; set -- --pr; fi
+        if [ -n "$TOKEN" ]; then
+          export GITHUB_TOKEN="$TOKEN"
+          set -- --pr
+        # With --pr, deputy checks the checkout itself.
+        elif [[ -n "$PULL_HEAD" && -z "$BASE" && "$ARGS" != *--diff* ]] && ! git merge-base --is-ancestor "$PULL_HEAD" HEAD; then
+          echo "::error::The checkout does not hold the pull request. Give actions/checkout fetch-depth: 0, and github.event.pull_request.head.sha as its ref."
+          exit 2
+        fi
         unset KEY TOKEN
 
-        if [ -n "$PULL_HEAD" ] && [ -z "$BASE" ] && [[ "$ARGS" != *--diff* ]]; then
-          advice="Give actions/checkout fetch-depth: 0, and github.event.pull_request.head.sha as its ref."
-          if ! git merge-base --is-ancestor "$PULL_HEAD" HEAD; then
-            echo "::error::The checkout does not hold the pull request. $advice"
-            exit 2
-          elif [ "$(git rev-parse HEAD)" != "$PULL_HEAD" ]; then
-            echo "::warning::The checkout is not the pull request's head, so findings may miss their lines. $advice"
-          fi
-        fi
-
-        base="${BASE:-${QUEUE_BASE:-origin/${GITHUB_BASE_REF:?outside a pull request or a merge queue, set the input base}}}"
         out="$(mktemp -d "$RUNNER_TEMP/deputy.XXXXXX")"
         printf 'result=%s\nrecording=%s\n' "$out/result.json" "$out/review.jsonl" >> "$GITHUB_OUTPUT"
-        set -- "$@" --base "$base" --expect-changes --format github --out "json=$out/result.json" --record "$out/review.jsonl"
-        if [ -n "$PULL_HEAD" ]; then set -- "$@" --previous "$PREVIOUS"; fi
+        set -- "$@" --format github --out "json=$out/result.json" --record "$out/review.jsonl"
+        if [ -f "$PREVIOUS" ]; then set -- "$@" --previous "$PREVIOUS"; fi
+        if [ -n "$BASE" ]; then set -- "$@" --base "$BASE"; fi
         if [ -n "$REVIEWERS" ]; then set -- "$@" --reviewers "$REVIEWERS"; fi
         if [ -n "$FAIL_ON" ]; then set -- "$@" --fail-on "$FAIL_ON"; fi
         if [ -n "$BUDGET" ]; then set -- "$@" --max-budget-usd "$BUDGET"; fi
         while IFS= read -r arg; do
           if [ -n "$arg" ]; then set -- "$@" "$arg"; fi
         done <<< "$ARGS"
-        exec node "$GITHUB_ACTION_PATH/scripts/npm_launcher.mjs" review "$@"
+        exec node "$GITHUB_ACTION_PATH/scripts/action/launcher.mjs" review "$@"
     # A run that failed before it began names no commit. The older result then stays the newest, with its findings.
     - name: Keep the result
       id: keep
-      if: always() && github.event.pull_request && steps.review.outputs.result
+      if: always() && steps.restore.outputs.cache-primary-key && steps.review.outputs.result
       shell: bash
       env:
         RESULT: ${{ steps.review.outputs.result }}
-        PREVIOUS: ${{ steps.names.outputs.previous }}
+        PREVIOUS: ${{ steps.install.outputs.previous }}
       run: |
         if grep -qs "\"$(git rev-parse HEAD)\"" "$RESULT"; then
           cp "$RESULT" "$PREVIOUS"
@@ -169,11 +158,18 @@ runs:
       if: always() && steps.keep.outputs.kept
       uses: actions/cache/save@v4
       with:
-        path: ${{ steps.names.outputs.previous }}
-        key: ${{ steps.names.outputs.results }}-${{ github.event.pull_request.head.sha }}-${{ github.run_id }}-${{ github.run_attempt }}
+        path: ${{ steps.install.outputs.previous }}
+        key: ${{ steps.restore.outputs.cache-primary-key }}
+    - name: Upload the journal
+      if: always() && inputs.upload-journal == 'true' && steps.review.outputs.recording
+      uses: actions/upload-artifact@v4
+      with:
+        name: deputy-journal-${{ steps.install.outputs.review }}-${{ github.run_attempt }}
+        path: ${{ steps.review.outputs.recording }}
+        if-no-files-found: ignore
 
     - name: Post
-      if: inputs.post != ''
+      if: inputs.post != '' && inputs.rerun != 'true'
       shell: bash
       env:
         GITHUB_TOKEN: ${{ inputs.github-token || github.token }}
@@ -183,4 +179,4 @@ runs:
         while IFS= read -r arg; do
           if [ -n "$arg" ]; then set -- "$@" "$arg"; fi
         done <<< "$ARGS"
-        exec node "$GITHUB_ACTION_PATH/scripts/npm_launcher.mjs" post "$@" -- "$RESULT"
+        exec node "$GITHUB_ACTION_PATH/scripts/action/launcher.mjs" post "$@" -- "$RESULT"

@@ -6,8 +6,6 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
-import { parseYaml } from "../lib/core/documents/yaml.ts";
-import { type Action, Cache, runAction } from "../lib/testing/ci_runner.ts";
 import { call, type Ran, scripted, until, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT, sh } from "./shell.ts";
 
@@ -184,24 +182,14 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     await checkReview(bench, [join(bench.home, ".deno", "bin", "deputy")], env);
   },
 
-  /** The composite Action's steps, as a runner would run them. */
+  /** The Action's start from source. `check_workflow.ts` runs its steps. */
   async action(bench): Promise<void> {
-    const copy = await clone(bench);
-    const action = parseYaml(bench.read(join(copy, "action.yml")), "action.yml").value as Action;
-    plantBug(bench);
-    bench.sh("git update-ref refs/remotes/origin/main main");
-    const inputs = { args: bench.script({ "diff-reviewer": TURNS }).join("\n") };
-    const PATH = pathWith(bench, "node", "npm", "npx", "git", "sh", "bash", "mktemp", "find", "sort", "xargs");
-    const env = { ...downloads, GITHUB_ACTION_PATH: copy, GITHUB_BASE_REF: "main", PATH };
-    const cache = new Cache(bench);
-    for (const isCached of [false, true]) {
-      const { code, stdout, stderr, outputs } = await runAction(bench, action, { inputs, github: {}, env, cache });
-      assert.deepEqual([code, stdout.includes("prepare")], [1, !isCached], stdout + stderr);
-      assert.match(stdout, /^::error file=price\.js,line=1,/m);
-      assert.deepEqual(JSON.parse(bench.read(outputs.result!)).structured_output, VERDICT);
-      assert.match(bench.read(outputs.recording!), /cart\.js:1:total/);
-      for (const built of ["dist", "node_modules"]) Deno.removeSync(join(copy, built), { recursive: true });
-    }
+    const folder = join(await clone(bench), "scripts/action");
+    const env = { ...downloads, PATH: pathWith(bench, "node", "npm", "git", "sh", "bash", "dirname", "rm") };
+    await sh("bash", [join(folder, "install.sh")], { clearEnv: true, env: { ...bench.env, ...env } });
+    await checkReview(bench, ["node", join(folder, "launcher.mjs")], env);
+    const fetched = bench.sh(`ls ${folder}/node_modules/.deno-dir/npm/*/`).split("\n");
+    assert.deepEqual(["valibot", "openai", "msw"].filter((name) => fetched.includes(name)), ["valibot"]);
   },
 
   async library(bench): Promise<void> {

@@ -178,6 +178,7 @@ Deno.test("versions agree", () => {
   ];
   const named = (pattern: RegExp): string[] => [...new Set(files.flatMap((file) => read(file).match(pattern) ?? []))];
   assert.deepEqual(named(/(?<=\bdeno@)[\d.]*\d/g), [pins.deno]);
+  assert.equal(JSON.parse(read("scripts/action/package-lock.json")).packages["node_modules/deno"].version, pins.deno);
   assert.deepEqual(named(/(?<=ripgrep@)[\d.]*\d/g), [pins["@vscode/ripgrep"]]);
   assert.deepEqual(named(/(?<=deputy-)[\d.]+(?=\.tgz)/g), [VERSION]);
 });

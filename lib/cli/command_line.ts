@@ -159,8 +159,9 @@ export function declareCommands(
   command("report <file>", "write one HTML page about a run, from its journal or session id")
     .option("-o, --output <file>", "where to write it (default: stdout)", nonEmpty);
   const ci = choice("--ci <system>", "default: gitlab if there is a .gitlab-ci.yml, else github", ["github", "gitlab"]);
-  command("init", "scaffold a reviewer, a golden case, a property and a CI job")
+  command("init", "scaffold a reviewer, a property and a CI job")
     .addOption(ci)
+    .option("--tests", "also write a golden case for the reviewer")
     .option("--cwd <dir>", "the project's folder", nonEmpty);
   return program;
 }

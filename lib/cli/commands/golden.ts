@@ -33,7 +33,7 @@ export async function test(io: Io, dir: string | undefined, flags: Flags): Promi
   const chosen = all.filter(({ name }) => matchesFilter(name, flags.filter));
   // A test run that tested nothing is no pass. A shard may be empty, since the others have the cases.
   if (!chosen.length) {
-    const why = all.length ? ` that matches ${flags.filter}` : "; deputy init makes one";
+    const why = all.length ? ` that matches ${flags.filter}` : "; deputy init --tests makes one";
     throw new BadInput(`${dir ?? "golden"}: there is no golden case or property${why}`);
   }
   const own = dealtTo(flags.shard ?? WHOLE, chosen);

@@ -5,9 +5,9 @@ import { exists, readText, realDir, writeOutput } from "../../host/files.ts";
 import { findCases } from "../golden/cases.ts";
 import { checkCase } from "../golden/check.ts";
 import type { Io } from "../io.ts";
-import githubReview from "../scaffold/github_review.yml" with { type: "text" };
-import githubWaiver from "../scaffold/github_waiver.yml" with { type: "text" };
+import githubWorkflow from "../scaffold/github.yml" with { type: "text" };
 import gitlabJobs from "../scaffold/gitlab.yml" with { type: "text" };
+import gitlabPipeline from "../scaffold/gitlab_pipeline.yml" with { type: "text" };
 import { CASE_DIR, CASE_FILES, PROPERTIES, REVIEWER } from "../scaffold/reviewer.ts";
 import { warn } from "../text.ts";
 
@@ -15,38 +15,55 @@ const SETTINGS = ".claude/settings.json";
 /** What `init` puts in `deputy.review`, where the settings do not say otherwise. */
 const POLICY = { reviewers: ["diff-reviewer", "code-reviewer"], skipGenerated: true };
 
-export async function init(io: Io, flags: { ci?: "github" | "gitlab"; cwd?: string }): Promise<number> {
+const GITHUB_STEPS = [
+  "In .github/workflows/deputy.yml, replace OWNER/deputy@COMMIT with your copy of deputy's repository.",
+  "Set the secret ANTHROPIC_API_KEY. If strangers can fork, give the environment deputy-forks required reviewers.",
+  'Merge these files. Then require the check "review", and a code owner\'s approval for .github/.',
+];
+const GITLAB_STEPS = [
+  "Set the CI/CD variables ANTHROPIC_API_KEY, GITLAB_TOKEN (a project access token with the api scope), and DEPUTY_URL and DEPUTY_SHA256 for your copy of the binary.",
+  "Merge the reviewer and the settings before the job: a review reads them from the target branch.",
+];
+
+export async function init(
+  io: Io,
+  flags: { ci?: "github" | "gitlab"; cwd?: string; tests?: boolean },
+): Promise<number> {
   const root = realDir(resolve(io.cwd, flags.cwd ?? "."), "--cwd");
   // First, so that settings which cannot be read stop the command before it has written anything.
   addPolicy(join(root, SETTINGS), io);
   const hasPipeline = exists(join(root, ".gitlab-ci.yml"));
   const isGitLab = (flags.ci ?? (hasPipeline ? "gitlab" : "github")) === "gitlab";
-  const isNewCase = !exists(join(root, CASE_DIR));
-  const files = {
+  addFiles(root, io, {
     ...REVIEWER,
-    ...isNewCase && CASE_FILES,
     ...PROPERTIES,
-    ...isGitLab
-      ? { ".gitlab/deputy.yml": gitlabJobs }
-      : { ".github/workflows/deputy.yml": githubReview, ".github/workflows/deputy-waiver.yml": githubWaiver },
-    ...isGitLab && !hasPipeline && { ".gitlab-ci.yml": "include:\n  - local: .gitlab/deputy.yml\n" },
-  };
+    ...isGitLab ? { ".gitlab/deputy.yml": gitlabJobs } : { ".github/workflows/deputy.yml": githubWorkflow },
+    ...isGitLab && !hasPipeline && { ".gitlab-ci.yml": gitlabPipeline },
+  });
+  if (flags.tests) await addGoldenCase(root, io);
+  const steps = [
+    "Run deputy lint and deputy test; neither needs a key.",
+    ...isGitLab && hasPipeline ? ["Add .gitlab/deputy.yml to the include list of .gitlab-ci.yml."] : [],
+    ...isGitLab ? GITLAB_STEPS : GITHUB_STEPS,
+  ];
+  io.out(`\nNext:\n${steps.map((step, index) => `  ${index + 1}. ${step}\n`).join("")}`);
+  return 0;
+}
+
+function addFiles(root: string, io: Io, files: Record<string, string>): void {
   for (const [name, text] of Object.entries(files)) {
     const alreadyExists = exists(join(root, name));
     if (!alreadyExists) writeOutput(join(root, name), text, { createNew: true });
     io.out(`${alreadyExists ? "kept   " : "created"} ${name}\n`);
   }
-  const failure = isNewCase ? await checkCase(findCases(join(root, CASE_DIR), root)[0]!, true, io) : undefined;
-  if (failure) io.err(`deputy: warning: the golden case has no expected transcript yet: ${loggable(failure)}\n`);
-  else io.out(isNewCase ? `created ${CASE_DIR}/expected.txt\n` : `kept    ${CASE_DIR}\n`);
-  io.out(
-    "\nNext:\n  1. Run deputy lint and deputy test; neither needs a key.\n" +
-      "  2. In your CI, set the secret ANTHROPIC_API_KEY, and the variables DEPUTY_URL and DEPUTY_SHA256 for your copy of the binary.\n" +
-      (isGitLab ? "     Set GITLAB_TOKEN to a project access token with the api scope, for the comments.\n" : "") +
-      (isGitLab && hasPipeline ? "     Add .gitlab/deputy.yml to the include list of .gitlab-ci.yml.\n" : "") +
-      "  3. Merge the reviewer and the settings before the job: a review reads them from the base branch.\n",
-  );
-  return 0;
+}
+
+async function addGoldenCase(root: string, io: Io): Promise<void> {
+  if (exists(join(root, CASE_DIR))) return io.out(`kept    ${CASE_DIR}\n`);
+  addFiles(root, io, CASE_FILES);
+  const failure = await checkCase(findCases(join(root, CASE_DIR), root)[0]!, true, io);
+  if (failure) warn(io, `the golden case has no expected transcript yet: ${loggable(failure)}`);
+  else io.out(`created ${CASE_DIR}/expected.txt\n`);
 }
 
 /** Adds the keys of `POLICY` that the settings lack. A link is left alone, as other projects may share its target. */

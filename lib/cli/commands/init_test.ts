@@ -6,7 +6,8 @@ const yamlIn = (bench, name) => parseYaml(bench.read(name), name).value;
 
 Deno.test("process: what init makes passes lint and test", async () => {
   using bench = new Workbench();
-  for (const args of [["init"], ["lint", "--strict"], ["test"]]) {
+  for (const args of [["init"], ["lint", "--strict"], ["test"], ["init", "--tests"], ["test"]]) {
+    if (args.includes("--tests")) assert(bench.has("golden/properties.yaml") && !bench.has("golden/code-reviewer"));
     const { code, stderr } = await bench.spawn(args).done;
     assert.deepEqual([code, stderr], [0, ""], args[0]);
   }
@@ -36,7 +37,8 @@ Deno.test("init adds its choices to the settings, and keeps those that are there
     const { code, stdout, stderr } = await bench.cli(["init", "--ci", "gitlab"]);
     assert.deepEqual([code, stdout.split(" ")[0], stderr, JSON.parse(bench.read(name))], [0, verb, "", after]);
   }
-  assert.deepEqual(yamlIn(bench, ".gitlab-ci.yml"), { include: [{ local: ".gitlab/deputy.yml" }] });
+  const { include, "deputy-review": job } = yamlIn(bench, ".gitlab-ci.yml");
+  assert.deepEqual([include, job], [[{ local: ".gitlab/deputy.yml" }], { stage: "test" }]);
   bench.write({ [name]: { deputy: { review: { reviewers: ["my-code-reviewer"] } } } });
   assert.match((await bench.cli(["init"])).stderr, /code-reviewer will not run until/);
 });
@@ -65,7 +67,7 @@ Deno.test("init overwrites nothing", async () => {
   };
   bench.write(own);
   bench.sh("mkdir .gitlab; ln -s ../../target .gitlab/deputy.yml");
-  const { code, stdout } = await bench.cli(["init"]);
+  const { code, stdout } = await bench.cli(["init", "--tests"]);
   assert.deepEqual([code, /created/.test(stdout), bench.has("../target")], [0, false, false]);
   assert.match(stdout, /Add \.gitlab\/deputy\.yml to the include list/);
   for (const [name, text] of Object.entries(own)) assert.equal(bench.read(name), text);
