@@ -68,15 +68,16 @@ Deno.test("a finding is shown after a push, and closes only when the verdict lis
   assert.deepEqual([fixed.code, fixed.sent, fixed.statuses], [0, [["tax.py"]], ["fixed"]]);
 });
 
-Deno.test("a finding follows a renamed file, and closes when its file leaves the change", async () => {
+Deno.test("a finding follows a renamed file, and its reviewer is asked when the file leaves the change", async () => {
   using bench = change();
-  await review(bench, BLOCKS);
+  const [{ id }] = (await review(bench, BLOCKS)).findings;
   bench.sh("git mv price.py cost.py; git commit -qm rename");
   const renamed = await review(bench, APPROVES);
   assert.deepEqual([renamed.code, renamed.findings.length], [1, 1]);
   bench.sh("git rm -q cost.py; git checkout -q main price.py; git commit -qm undo");
-  const undone = await review(bench, APPROVES);
-  assert.deepEqual([undone.code, undone.sent, undone.statuses], [0, [], ["fixed"]]);
+  const undone = await review(bench, { a: verdict(true, [], [id]) });
+  assert.deepEqual([undone.code, undone.sent, undone.statuses], [0, [[]], ["fixed"]]);
+  assert.match(undone.briefs[0], /\+ {2}return int\(x\)/);
 });
 
 Deno.test("a run that failed halfway pays only for the rest, and one that never began loses nothing", async () => {
@@ -92,16 +93,44 @@ Deno.test("a run that failed halfway pays only for the rest, and one that never 
   assert.match(rest.briefs[0], /You are b\./);
 });
 
-Deno.test("a rejection with no blocking finding stands until its whole part is read again", async () => {
+Deno.test("a rejection with nothing that blocks becomes a finding, which is waived or closed like any other", async () => {
   using bench = change();
-  await review(bench, { a: verdict(false) });
-  const again = await review(bench, APPROVES);
-  assert.deepEqual([again.code, again.sent, again.rejected_by], [1, [], ["a"]]);
+  const [{ id, file, line, severity }] = (await review(bench, { a: verdict(false) })).findings;
+  assert.deepEqual([file, line, severity], ["price.py", 2, "important"]);
+  bench.write({ "../waivers.yaml": [{ id, by: "billing", reason: "Amounts are whole." }] });
+  assert.equal((await review(bench, APPROVES, ["--waivers", "../waivers.yaml"])).code, 0);
   push(bench, { "tax.py": "RATE = 3\n" });
-  const failed = await review(bench, { a: [{ error: 400 }] });
-  assert.deepEqual([failed.sent, failed.rejected_by], [[BOTH], ["a"]]);
-  const next = await review(bench, APPROVES);
-  assert.deepEqual([next.code, next.sent], [0, [BOTH]]);
+  assert.equal((await review(bench, APPROVES)).code, 1);
+  push(bench, { "tax.py": "RATE = 4\n" });
+  assert.equal((await review(bench, { a: verdict(true, [], [id]) })).code, 0);
+  const advisory = await review(bench, { a: verdict(false) }, ["--fail-on", "none"], "../advice.json");
+  assert.deepEqual([advisory.code, advisory.findings], [0, []]);
+});
+
+Deno.test("a force-push back to a blocked change is blocked again, whatever the reviewer now says", async () => {
+  using bench = change();
+  const [{ id }] = (await review(bench, BLOCKS)).findings;
+  const FIXES = { a: verdict(true, [], [id]) };
+  push(bench, { "price.py": "def total(x):\n  return round(x, 2)\n" });
+  assert.equal((await review(bench, FIXES)).code, 0);
+  bench.sh("git reset -q --hard HEAD^");
+  const back = await review(bench, FIXES);
+  assert.deepEqual([back.code, back.findings.map((one) => one.id)], [1, [id]]);
+});
+
+Deno.test("a waiver follows its title to an edited line, and does not cover a graver finding there", async () => {
+  using bench = change();
+  const titled = (more) => ({ a: verdict(false, [finding({ title: "Rounds down", ...more })]) });
+  const [{ id }] = (await review(bench, titled())).findings;
+  bench.write({ "../waivers.yaml": [{ id, by: "billing", reason: "Amounts are whole." }] });
+  const flags = ["--waivers", "../waivers.yaml"];
+  push(bench, { "price.py": "# Prices.\ndef total(x):\n  return int(x) + 0\n" });
+  const same = await review(bench, titled({ line: 2, end_line: 3, note: "Loses cents." }), flags);
+  assert.deepEqual([same.code, same.set_aside.map((one) => one.id)], [0, [id]]);
+  assert.match(same.briefs[0], /"waiver":"Amounts are whole\."/);
+  push(bench, { "price.py": "# Prices.\ndef total(x):\n  return int(x) + 0\n# End.\n" });
+  const graver = await review(bench, titled({ line: 3, severity: "critical" }), flags);
+  assert.deepEqual([graver.code, graver.findings.map((one) => one.id === id)], [1, [false]]);
 });
 
 Deno.test("another definition, model, guideline or threshold sends files again, and closes nothing", async () => {
@@ -209,7 +238,7 @@ Deno.test("a missing or unusable file means a full review, with a note", async (
   const good = bench.read(LAST);
   const { progress, ...older } = JSON.parse(good).review;
   const resultWith = (review) => ({ type: "result", review });
-  const newer = resultWith({ progress: { ...progress, format: 2 } });
+  const newer = resultWith({ progress: { ...progress, format: 3 } });
   for (const content of ["", "null", "[]", good.slice(0, 200), resultWith(older), newer, new Uint8Array([0, 255])]) {
     bench.write({ [LAST]: content });
     const { code, sent, stderr } = await review(bench, APPROVES);

@@ -31,7 +31,9 @@ Deno.test("the new fields are in review.findings, and not in structured_output",
   const more = { title: "Truncation", end_line: 2, suggestion: "  return round(x)" };
   const { code, findings, result } = await review(bench, rejects(finding({ ...more, preexisting: true })));
   assert.deepEqual([code, result.structured_output], [1, { approve: false, findings: [finding()] }]);
-  assert.deepEqual(findings, [finding({ ...more, id: ID, reviewers: ["diff-reviewer"], in_diff: true })]);
+  assert.deepEqual(findings, [
+    finding({ ...more, id: ID, code: "return int(x)", reviewers: ["diff-reviewer"], in_diff: true }),
+  ]);
   const [backwards] = (await review(bench, rejects(finding({ ...more, end_line: 1 })))).findings;
   assert.deepEqual([backwards.end_line, backwards.suggestion], [undefined, undefined]);
   const older = await review(bench, rejects(finding({ line: 1, preexisting: true })));

@@ -2,8 +2,8 @@ import assert from "node:assert/strict";
 import * as fc from "npm:fast-check@5.0.1";
 import { parseDiff } from "../diff/diff.ts";
 import { parseHunk } from "../diff/hunk.ts";
-import { findingId, lineDigest, lineOfId, linesOfText, makeAnchors } from "./ids.ts";
-import { digestAt, isInDiff, isOnChangedLine, linesOfShown, reviewedLines, shownFile } from "../diff/shown.ts";
+import { findingId, lineDigest, linesOfText, makeAnchors } from "./ids.ts";
+import { indexShown, isInDiff, isOnChangedLine, linesOfShown, reviewedLines, shownFile } from "../diff/shown.ts";
 
 const linesOf = (lines) => linesOfText(`${lines.join("\n")}\n`);
 const idAt = (lines, line, reviewer = "a", path = "x.py") =>
@@ -11,12 +11,11 @@ const idAt = (lines, line, reviewer = "a", path = "x.py") =>
 const code = fc.array(fc.constantFrom("a()", "b()", "}", ""), { minLength: 1 });
 const others = fc.array(fc.constantFrom("c()", "d()"));
 
-Deno.test("moving and indenting code keeps an id, and the id finds the new line", async () => {
+Deno.test("moving and indenting code keeps an id", async () => {
   await fc.assert(fc.property(code, others, others, fc.nat(), (lines, above, below, pick) => {
     const line = pick % lines.length + 1;
     const moved = [...above, ...lines.map((text) => `\t${text}\r`), ...below];
     assert.equal(idAt(moved, line + above.length), idAt(lines, line));
-    assert.equal(lineOfId(idAt(lines, line), "a", "x.py", linesOf(moved)), line + above.length);
   }));
 });
 
@@ -26,7 +25,6 @@ Deno.test("each line, reviewer and path has an id of its own", async () => {
     assert.equal(new Set(ids).size, ids.length);
     for (const id of ids) assert.match(id, /^f[0-9a-f]{15}$/);
   }));
-  assert.equal(lineOfId(idAt(["a()"], 1), "a", "x.py", linesOf(["a(1)"])), undefined);
 });
 
 Deno.test("an id never changes, since waivers name it", () => {
@@ -41,9 +39,14 @@ const [EDITED, DELETED] = parseDiff(
 
 Deno.test("a diff shows a file's new side, and a deleted file's old one", () => {
   const places = [["x", 1], ["x", 2], ["x", 3], ["gone", 1]].map(([file, line]) => ({ file, line }));
-  assert.deepEqual(places.map((one) => isInDiff(one, [EDITED, DELETED])), [false, true, true, false]);
-  assert.deepEqual(places.map((one) => isOnChangedLine(one, [EDITED, DELETED])), [false, false, true, true]);
-  assert.ok(isOnChangedLine({ file: "x", line: 1, end_line: 3 }, [EDITED]));
+  assert.deepEqual(places.map((one) => isInDiff(one, indexShown([EDITED, DELETED]))), [false, true, true, false]);
+  assert.deepEqual(places.map((one) => isOnChangedLine(one, indexShown([EDITED, DELETED]))), [
+    false,
+    false,
+    true,
+    true,
+  ]);
+  assert.ok(isOnChangedLine({ file: "x", line: 1, end_line: 3 }, indexShown([EDITED])));
   assert.deepEqual(linesOfShown(DELETED), linesOf(["only"]));
 });
 
@@ -65,10 +68,9 @@ Deno.test("a shown file gives back each line's digest, and which lines changed",
       const side = body.filter(([sign]) => sign !== "-");
       assert.deepEqual(linesOfShown(file), side.map(([, text], i) => [7 + i, lineDigest(text)]));
       for (let line = 6; line <= 7 + side.length; line++) {
-        const [sign, text] = side[line - 7] ?? [];
-        assert.equal(digestAt(file, line), sign && lineDigest(text));
-        assert.equal(isInDiff({ file: "x", line }, [file]), !!sign);
-        assert.equal(isOnChangedLine({ file: "x", line }, [file]), sign === "+");
+        const [sign] = side[line - 7] ?? [];
+        assert.equal(isInDiff({ file: "x", line }, indexShown([file])), !!sign);
+        assert.equal(isOnChangedLine({ file: "x", line }, indexShown([file])), sign === "+");
       }
     }),
     { seed: 1 },

@@ -45,6 +45,7 @@ export function findingsOfLeaks(leaks: readonly Leak[]): TrackedFinding[] {
     note: tell("secretLeaked"),
     reviewer: OWN_REVIEWER,
     stood_at: [],
+    anchor: anchors.get(file)?.get(line)?.digest,
     id: findingId(OWN_REVIEWER, file.path, anchors.get(file)?.get(line) ?? unknownAnchor(line)),
   }));
   return distinct(findings, ({ id }) => id);

@@ -33,6 +33,8 @@ export function settle(findings: readonly TrackedFinding[], waivers: readonly Wa
   const findWaiver = (finding: TrackedFinding): Waiver | undefined =>
     byId.get(finding.id) ?? sayingTheSame.get(findingKey(finding))
       ?.filter((other) => other.reviewer !== finding.reviewer && rank(other) <= rank(finding))
+      // As for one reviewer, a note alone does not carry a waiver to a line that was edited.
+      .filter(({ anchor, title }) => anchor === finding.anchor || (title && title === finding.title))
       .map(({ id }) => byId.get(id)).find(Boolean);
 
   const open: ReviewFinding[] = [];

@@ -72,6 +72,10 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
   const views = reviewers.map(({ name, view, last }) => ({ name, view, last }));
   const findings = assignToShards(carryFindings(current, views, change, before, posted), current, before);
 
+  const digests = new Map(before?.files.map(({ path, digest }) => [path, digest]));
+  const edited = new Set(
+    current.files.filter(({ path, digest }) => digests.get(path) !== digest).map(({ path }) => path),
+  );
   const toQuestion = reviewers.filter(({ name, was, pieces, unread, last, view }) => {
     if ([...unread].some((piece) => ownPieces.has(piece))) return false;
     const own = findings.filter(({ reviewer, shard }) => reviewer === name && shard === undefined);
@@ -79,9 +83,9 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
     // A fix can be taken back in any file.
     const hasFixes = own.some(({ status }) => status === "fixed");
     const isConcerned = was?.last?.files !== last.files || (hasFixes && was.last.change !== change);
-    // One shard's result does not tell whether another shard will ask.
+    // One shard's result does not say what the others have read, but each of them reads its files that changed.
     const isAskedHere = before && before.shard.total > 1
-      ? pieces.some((piece) => ownPieces.has(piece))
+      ? pieces.some((piece) => ownPieces.has(piece)) && (hasFixes || !pieces.some(({ file }) => edited.has(file.path)))
       : shard.index === 1 && !unread.size;
     return pieces.length > 0 && isConcerned && isAskedHere;
   });
@@ -127,7 +131,10 @@ function carryFindings(
     if (finding.reviewer === OWN_REVIEWER) {
       if (foundAgain.has(finding.id)) return [];
       // A leak needs no second look while its line is there, so a runner that lacks the secret cannot pass it.
-      const isStillThere = finding.note === tell("secretLeaked") && isIntact && isOnChangedLine(finding, current.shown);
+      const hasItsText = (): boolean =>
+        current.readLines(finding.file).some(([line, digest]) => line === finding.line && digest === finding.anchor);
+      const isStillThere = finding.note === tell("secretLeaked") && isOnChangedLine(finding, current.shown) &&
+        (finding.anchor ? hasItsText() : isIntact);
       return [status || isStillThere ? finding : { ...finding, status: "fixed", fixed_at: change }];
     }
     // A force-push back to a blocked change is blocked again.

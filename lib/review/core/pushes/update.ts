@@ -1,6 +1,6 @@
 /** Adds the reviewers' verdicts on this push to the progress. */
 import { distinct } from "../../../core/data.ts";
-import { rank } from "../verdict.ts";
+import { normalizeWords, rank } from "../verdict.ts";
 import { makeIdentifier, overlap } from "./identity.ts";
 import { isOpen, type Progress, toClosingKey, type TrackedFinding } from "./progress.ts";
 import type { Push } from "./plan.ts";
@@ -80,13 +80,19 @@ function updateFindings(push: SentPush, verdicts: readonly PartVerdict[]): Track
   const withView = (views: readonly string[], reviewer: string): string[] =>
     [...new Set([...views, findView(push, reviewer)])].slice(-MAX_VIEWS);
 
+  const toWords = (one: TrackedFinding): string => `${toClosingKey(one)} ${normalizeWords(one.title ?? one.note)}`;
+  const knownWords = new Set(known.map(toWords));
+  // Rewordings do not pile up. But a report does not replace a graver finding, or the neighbour of the one it repeats.
+  const takesPlace = (report: TrackedFinding, finding: TrackedFinding): boolean =>
+    isOpen(report) && rank(report) <= rank(finding) && overlap(report, finding) &&
+    (toWords(report) === toWords(finding) || !knownWords.has(toWords(report)));
+
   const earlier = known.flatMap((finding): TrackedFinding[] => {
     const [key, view] = [toClosingKey(finding), findView(push, finding.reviewer)];
     const repeats = reportsByKey.get(key) ?? [];
     // It was closed or set aside for what the code was then, so a new report of it is judged on its own.
     if (!isOpen(finding)) return repeats.length ? [] : [finding];
-    // Rewordings do not pile up, and a milder report does not take the place of a graver one.
-    if (repeats.some((one) => isOpen(one) && rank(one) <= rank(finding) && overlap(one, finding))) return [];
+    if (repeats.some((one) => takesPlace(one, finding))) return [];
     if (calledFixed.has(finding) && !repeats.length && !finding.stood_at.includes(view)) {
       return [{ ...finding, status: "fixed", fixed_at: view }];
     }

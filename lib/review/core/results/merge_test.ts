@@ -97,7 +97,7 @@ Deno.test("with none, only a gap fails", () => {
   const { exit_code, structured_output } = withThird(shard(3, blocked), "none");
   assert.deepEqual([exit_code, structured_output], [0, { approve: true, findings: blocked.findings }]);
   assert.equal(withThird(shard(2), "none").exit_code, 3);
-  const advisory = [1, 2, 3].map((index) => shard(index, { fail_on: "none", rejected_by: ["a"] }));
+  const advisory = [1, 2, 3].map((index) => shard(index, { fail_on: "none", ...blocked }));
   assert.deepEqual([undefined, "critical"].map((failOn) => mergeShards(advisory, [], failOn).exit_code), [0, 1]);
 });
 
@@ -114,19 +114,11 @@ Deno.test("findings keep their fields, and what one shard holds open is not set 
   assert.deepEqual(structured_output.findings, [finding("minor")]);
 });
 
-Deno.test("a rejection lapses at a stricter threshold only where its findings are known", () => {
-  const waived = { ...finding("minor"), reviewers: ["a"], status: "waived" };
-  const code = (more, failOn) => withThird(shard(3, { rejected_by: ["a"], set_aside: [waived], ...more }), failOn);
-  assert.deepEqual(
-    [
-      code({}, "minor"),
-      code({}),
-      code({ parts: [1, 3] }, "minor"),
-      code({ rejected_by: ["b"] }, "minor"),
-      code({ set_aside: [{ ...waived, severity: "critical" }] }, "minor"),
-    ].map(({ exit_code }) => exit_code),
-    [0, 1, 1, 1, 1],
-  );
+Deno.test("the bare rejection in a stored result becomes a finding", () => {
+  const { exit_code, review } = withThird(shard(3, { rejected_by: ["a"] }), "minor");
+  assert.deepEqual([exit_code, review.findings.map((one) => [one.severity, one.reviewers])], [1, [["important", [
+    "a",
+  ]]]]);
 });
 
 Deno.test("a retry is advised only if it could mend every gap, and nothing blocks", () => {
