@@ -465,3 +465,12 @@ onForges("a run whose head is outdated posts nothing", async ({ bench, forge }) 
   forge.head = HEAD;
   assert.deepEqual([(await review()).code, forge.comments], [1, []]);
 });
+
+onForges("bad input takes the last verdict down, except in a dry run or a shard", async ({ bench, forge }) => {
+  const review = reviewing(bench, forge);
+  await review(...answering(bench));
+  for (const [flags, passed] of [[["--dry-run"], true], [["--shard", "1/2"], true], [[], false]]) {
+    const { code } = await review("--reviewers", "nobody", ...flags);
+    assert.deepEqual([code, /Review passed/.test(forge.summaries[0].body)], [2, passed]);
+  }
+});

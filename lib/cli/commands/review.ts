@@ -46,6 +46,15 @@ type Request = ReviewRequest & ReviewSession;
 const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
 export async function review(io: Io, flags: ReviewFlags): Promise<number> {
+  try {
+    return await reviewChange(io, flags);
+  } catch (error) {
+    if (flags.pr && !flags.dryRun) await (await import("../forge/review_pr.ts")).postError(io, flags);
+    throw error;
+  }
+}
+
+async function reviewChange(io: Io, flags: ReviewFlags): Promise<number> {
   const outputs = parseOutputFlags(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
   const request = makeReviewRequest(flags, io, outputs);
   if (flags.dryRun) {
