@@ -383,3 +383,23 @@ Deno.test("a merged finding that was refuted is verified again when its second r
   push(bench, { "price.py": "def total(x):\n  return int(x)\ntotal(0.5)\n" });
   assert.equal((await review(bench, { ...APPROVES, b: BLOCKS.a, ...ruling(true) }, ["--verify"])).code, 1);
 });
+
+Deno.test("the finding and the bare rejection that version 0.2 stored still block, and close when fixed", async () => {
+  using bench = change();
+  const stored = Deno.readTextFileSync(new URL("../../testdata/results/progress1.json", import.meta.url));
+  bench.write({ [LAST]: stored });
+  const { code, findings } = await review(bench, { ...APPROVES, b: APPROVES.a });
+  assert.deepEqual([code, findings.flatMap(({ reviewers }) => reviewers).sort()], [1, ["a", "b"]]);
+  assert.ok(findings.some(({ id }) => id === JSON.parse(stored).review.findings[0].id));
+  push(bench, { "price.py": "def total(x):\n  return round(x, 2)\n" });
+  const fixes = verdict(true, [], findings.map(({ id }) => id));
+  assert.equal((await review(bench, { a: fixes, b: fixes })).code, 0);
+});
+
+Deno.test("a reviewer that was away while the change moved on reads its files again", async () => {
+  using bench = change();
+  await review(bench, APPROVES);
+  push(bench, { "tax.py": "RATE = 1\n" });
+  await review(bench, { b: APPROVES.a });
+  assert.deepEqual((await review(bench, APPROVES)).sent, [["price.py"]]);
+});

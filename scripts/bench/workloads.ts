@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import type { Script, Turn } from "../../lib/core/models/script.ts";
 import type { ReviewSummary } from "../../lib/review/core/job.ts";
+import { deriveFindingId } from "../../lib/review/core/findings/ids.ts";
+import type { Progress } from "../../lib/review/core/pushes/progress.ts";
 import { agentFile, call, scripted, type Workbench } from "../../lib/testing/workbench.ts";
 
 export interface Trial {
@@ -71,6 +73,7 @@ function verdict(...findings: object[]): Turn[] {
 const APPROVES: Script = { "diff-reviewer": verdict() };
 const FILE_LINES = 40;
 const NEW_FILE_LINES = 500;
+const FINDINGS_PER_FILE = 20;
 const FILES_PER_FINDING = 10;
 
 /** Leaves every line of `count` files edited since `main`. */
@@ -139,6 +142,25 @@ export const WORKLOADS: Workload[] = [{
     await runFirst(w, ["review", "--base", "main", "--out", "json=../last.json", ...script]);
     w.write({ "src/1.ts": source(1, FILE_LINES, "estimate") });
     return review(w, { sent: 1, findings: findings.length }, "--previous", "../last.json");
+  },
+}, {
+  name: "review, old findings",
+  unit: "findings",
+  size: 800,
+  async prepare(w, size) {
+    const count = size / FINDINGS_PER_FILE;
+    editFiles(w, count);
+    const findings = times(count, (i) => ({ file: `src/${i}.ts`, line: 1, severity: "minor", note: "Vague." }));
+    const script = w.script({ ...APPROVES, "0.1": verdict(...findings) });
+    await runFirst(w, ["review", "--base", "main", "--out", "json=../last.json", ...script]);
+    // One verdict cannot hold them all, so each stored finding is copied to further lines.
+    const last: { review: { progress: Progress } } = JSON.parse(w.read("../last.json"));
+    last.review.progress.findings = last.review.progress.findings.flatMap((one) =>
+      times(FINDINGS_PER_FILE, (i) => ({ ...one, id: deriveFindingId(one.id, `${i}`), line: i + 1 }))
+    );
+    w.write({ "../last.json": last });
+    w.write({ "src/1.ts": `// Moves every line.\n${w.read("src/1.ts")}` });
+    return review(w, { sent: 1, findings: size }, "--previous", "../last.json");
   },
 }, {
   name: "eval",

@@ -113,13 +113,15 @@ Deno.test("when the provider fails every reviewer, the exit code says whether to
   assert.equal((await review(bench, { a: [{ error: 529 }], b: [{ error: 401 }] })).code, 5);
 });
 
-Deno.test("an empty diff passes with no key", async () => {
+Deno.test("an empty diff is an error, or with --no-expect-changes passes with no key", async () => {
   using bench = change();
   bench.commit();
-  const clean = await bench.cli(["review", "--base", "HEAD"]);
+  const clean = await bench.cli(["review", "--base", "HEAD", "--no-expect-changes"]);
   assert.deepEqual([clean.code, clean.stdout], [0, "Review passed: nothing to review.\n"]);
-  const piped = await bench.cli(["review", "--diff", "-"]);
-  assert.deepEqual([piped.code, /warning: the patch is empty/.test(piped.stderr)], [0, true]);
+  for (const flags of [["--base", "HEAD"], ["--diff", "-"]]) {
+    const { code, stderr } = await bench.cli(["review", ...flags]);
+    assert.deepEqual([code, /there is nothing to review/.test(stderr)], [2, true]);
+  }
 });
 
 Deno.test("what is skipped is listed, and a move into an excluded folder is not skipped", async () => {
@@ -161,7 +163,7 @@ Deno.test("bad input is one clear line and exit 2", async () => {
   bench.write(agentFile("fresh"));
   for (
     const [flags, message] of [
-      ["", /needs --base/],
+      ["", /no key/],
       ["--base nope", /has no nope; .*fetch it/],
       ["--base main --cwd ../home", /not in a git repository/],
       ["--base main --reviewers a,fresh", /no agent "fresh" \(the project's are read from main\)/],

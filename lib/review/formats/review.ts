@@ -31,7 +31,7 @@ export function makeCiReport(result: ReviewResult): CiReport {
     refused,
     errors: isOverridden ? [] : errors,
     skipped: review.skipped,
-    unreviewed: review.unreviewed?.map((file) => ({ file, reason: "a reviewer did not finish it" })),
+    unreviewed: review.unreviewed?.map((file) => ({ file, reason: "it was not read to a verdict" })),
     notes: [
       ...isOverridden ? errors : [],
       ...(review.not_needed ?? []).map((type) => `reviewer ${type} was not needed: no changed file matches its paths`),

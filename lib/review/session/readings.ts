@@ -61,13 +61,13 @@ export function explainUnfinished(
   const missing = outcomes.flatMap((one) => "failure" in one ? one : []);
   if (unreadable.length) return explainUnreadable(unreadable);
   if (!missing.length) return undefined;
-  const lines = missing.map(({ id, part, definition, failure }) =>
-    tell("reviewerIncomplete", { id, part: part.index, type: definition.name, reason: failure.message })
+  const lines = missing.map(({ definition, failure }) =>
+    tell("reviewerIncomplete", { type: definition.name, reason: failure.message })
   );
   const cause = missing.length < outcomes.length
     ? undefined
     : findProviderFailure(missing.map(({ failure }) => failure));
-  return { ...cause ?? executionFailure("reviewer_incomplete", ""), message: lines.join("\n") };
+  return { ...cause ?? executionFailure("reviewer_incomplete", ""), message: [...new Set(lines)].join("\n") };
 }
 
 /** When the provider failed every reviewer, the exit code says whether to try again. */

@@ -56,7 +56,7 @@ const PHRASES = {
     "This line adds the value of a secret that is live in the job's environment. Take it out of the change and its commits, and replace the secret.",
   findingNoFile: "{file} exists on neither side of the change",
   findingPastEnd: "{file} has only {lines} lines",
-  reviewerIncomplete: "reviewer {type} (agent {id}, part {part}) did not complete: {reason}",
+  reviewerIncomplete: "reviewer {type} did not complete: {reason}",
   reviewOverCap:
     "Budget limit reached: the cap is ${cap}, and this review costs at least ${least}, so nothing was sent. Raise the cap, or exclude files. The largest: {files}",
 } as const;

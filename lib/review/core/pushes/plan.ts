@@ -94,8 +94,11 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
     const finished = pieces.filter((piece) => ownPieces.has(piece) && !unread.has(piece)).map(({ key }) => key);
     return { name, setup, finished, last: was?.last };
   });
-  // A reviewer that no longer takes part keeps its state, as its findings wait for its return.
-  const absent = before?.reviewers.filter(({ name }) => !reviewers.some((one) => one.name === name)) ?? [];
+  // A reviewer that is away is told no news, so what it has read holds only until the change moves on.
+  const absent =
+    before?.reviewers.filter(({ name, last }) =>
+      last?.change === change && !reviewers.some((one) => one.name === name)
+    ) ?? [];
   const paths = new Set(findings.map(({ file }) => file));
   return {
     progress: {

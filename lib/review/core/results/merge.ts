@@ -65,7 +65,7 @@ export function mergeShards(
   if (reviews.some(({ retryable }) => retryable !== undefined)) {
     review.retryable = verdict.approve && !gaps.length && failed.every((shard) => shard.review.retryable);
   }
-  const outcome = errors.length
+  const outcome = errors.length && !override
     ? { subtype: "error_during_execution" as const, is_error: true, exit_code: EXIT.untrusted, errors }
     : {
       subtype: "success" as const,

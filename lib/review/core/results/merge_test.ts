@@ -143,3 +143,9 @@ Deno.test("a shard that was stopped before it read the change is a gap, not anot
   assert.deepEqual(errors, ["shard 1/3 is missing", "1.json did not complete: timed out"]);
   assert.equal(mergeShards([stopped], []).exit_code, 3);
 });
+
+Deno.test("an override passes its commit, though a shard blocks or is missing", () => {
+  const override = { by: "lead", reason: "The provider is down." };
+  const { exit_code, review } = mergeShards([shard(1, { override, findings: [finding("critical")] })], []);
+  assert.deepEqual([exit_code, review.override], [0, override]);
+});
