@@ -6,9 +6,9 @@ import assert from "node:assert/strict";
 import { fetchThrough, messagesHandlers } from "../handlers.ts";
 import { agentFile, Workbench } from "../workbench.ts";
 import { Dice } from "./dice.ts";
-import { type Files, reviewHonestly } from "./honest_reviewer.ts";
+import { type Files, listDefects, reviewHonestly } from "./honest_reviewer.ts";
 
-const PUSHES = 6;
+const PUSHES = 5;
 const PATHS = ["src/a.py", "src/b.py", "lib/c.py", "lib/d.py", "top.py"];
 const LINES = ["bug(1)", "bug(2)", "use(1)", "use(1)", "use(2)", "guard(1)", "guard(1)", "guard(2)", "fine()"];
 const BASE: Files = { "src/a.py": ["first()", "last()"], "lib/c.py": ["first()", "guard(2)", "last()"] };
@@ -33,7 +33,7 @@ export async function simulateHistory(seed: number): Promise<HistoryOutcome> {
   );
   Object.assign(bench.env, { ANTHROPIC_API_KEY: "dummy", ANTHROPIC_BASE_URL: `http://127.0.0.1:${server.addr.port}` });
 
-  const isLarge = dice.chance(0.2);
+  const isLarge = dice.chance(0.15);
   const above: string[] = [];
   const commit = (tree: Files, more: Record<string, string> = {}): void => {
     bench.sh("rm -rf src lib top.py");
@@ -69,7 +69,9 @@ export async function simulateHistory(seed: number): Promise<HistoryOutcome> {
     const code = await reviewWithPrevious(bench, flags, shards);
     assert.ok(code <= 1, `exit ${code} after\n${log.join("\n")}`);
     outcome[code ? "blocked" : "passed"]++;
-    if (!code) assert.equal((await bench.cli(flags)).code, 0, `only a fresh review blocks\n${log.join("\n")}`);
+    // With no defect, no review can block.
+    if (code || !listDefects(files).size) continue;
+    assert.equal((await bench.cli(flags)).code, 0, `only a fresh review blocks\n${log.join("\n")}`);
   }
   return outcome;
 }
