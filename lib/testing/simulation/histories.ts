@@ -9,8 +9,8 @@ import { Dice } from "./dice.ts";
 import { type Files, listDefects, reviewHonestly } from "./honest_reviewer.ts";
 
 const PUSHES = 5;
-const PATHS = ["src/a.py", "src/b.py", "lib/c.py", "lib/d.py", "top.py"];
-const LINES = ["bug(1)", "bug(2)", "use(1)", "use(1)", "use(2)", "guard(1)", "guard(1)", "guard(2)", "fine()"];
+const PATHS = ["src/a.py", "src/b.py", "lib/c.py", "lib/d.py", "src/e.py", "top.py"];
+const LINES = ["bug(1)", "bug(2)", "use(1)", "use(2)", "guard(1)", "guard(2)", "fine()"];
 const BASE: Files = { "src/a.py": ["first()", "last()"], "lib/c.py": ["first()", "guard(2)", "last()"] };
 /** Each nearly fills a part, so that the other files are dealt to different shards. */
 const LARGE_FILES = ["lib/large.txt", "src/large.txt"];
@@ -47,6 +47,9 @@ export async function simulateHistory(seed: number): Promise<HistoryOutcome> {
   commit(BASE);
   bench.sh("git checkout -qb topic");
 
+  // Faults that span files are the ones that a review of only what changed could miss.
+  const [user, guard] = [dice.pick("src/b.py", "top.py"), dice.pick("src/e.py", "lib/d.py")];
+  files = { ...BASE, [user]: ["use(1)"], [guard]: ["guard(1)"] };
   const outcome = { passed: 0, blocked: 0 };
   const [past, log]: [Files[], string[]] = [[], []];
   let [reviewers, shards] = ["all", 1];
@@ -61,7 +64,7 @@ export async function simulateHistory(seed: number): Promise<HistoryOutcome> {
     files = past.length && dice.chance(0.25) ? dice.pick(...past) : editFiles(files, dice);
     past.push(files);
     commit(files, Object.fromEntries((isLarge ? LARGE_FILES : []).map((path) => [path, LARGE_TEXT])));
-    if (dice.chance(0.3)) reviewers = dice.pick("all", "some", "all,some");
+    if (dice.chance(0.4)) reviewers = dice.pick("all", "some", "all,some");
     if (dice.chance(isLarge ? 0.5 : 0.1)) shards = dice.between(1, 3);
     log.push(JSON.stringify({ reviewers, shards, files }));
 
@@ -89,10 +92,10 @@ async function reviewWithPrevious(bench: Workbench, flags: string[], total: numb
 /** Adds and removes lines, renames files, and takes a file's changes back. */
 function editFiles(before: Files, dice: Dice): Files {
   const files = structuredClone(before);
-  for (let edits = dice.between(1, 3); edits > 0; edits--) {
-    const [path, other] = [dice.pick(...PATHS), dice.pick(...PATHS)];
+  for (let edits = dice.pick(1, 1, 2); edits > 0; edits--) {
+    const [path, other] = [dice.pick(...Object.keys(files), dice.pick(...PATHS)), dice.pick(...PATHS)];
     const lines = files[path] ?? [];
-    const edit = dice.pick("add", "add", "add", "remove", "mend", "rename", "revert");
+    const edit = dice.pick("add", "add", "remove", "mend", "rename", "revert", "revert");
     if (edit === "add") files[path] = lines.toSpliced(dice.between(0, lines.length), 0, dice.pick(...LINES));
     else if (edit === "mend") {
       for (const [name, all] of Object.entries(files)) files[name] = all.filter((line) => !line.startsWith("bug"));
