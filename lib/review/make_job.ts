@@ -6,7 +6,7 @@ import { listRenames } from "./core/findings/placing.ts";
 import { partsOfShard, type Share, shareOut } from "./core/parts/routing.ts";
 import { readCurrentLines } from "./git/anchors.ts";
 import { findOwnFindings } from "./leaks.ts";
-import { planPush } from "./core/pushes/plan.ts";
+import { hadFiles, planPush } from "./core/pushes/plan.ts";
 import type { KnownLines } from "./core/findings/ids.ts";
 import { describeFiles, findNews } from "./core/pushes/news.ts";
 import { indexShown, shownFile } from "./core/diff/shown.ts";
@@ -125,7 +125,7 @@ async function assembleJob(
     [before, posted].flatMap((one) => one?.findings.filter(isOpen) ?? []).map(({ reviewer }) => reviewer),
   );
   const reviewers = assigned.filter(({ definition, covers }) =>
-    chosen.includes(definition) || sent.some(covers) || withFindings.has(definition.name)
+    chosen.includes(definition) || sent.some(covers) || hadFiles(covers, before) || withFindings.has(definition.name)
   );
   const names = reviewers.map(({ definition }) => definition.name);
   for (const name of [...withFindings].filter((name) => name !== OWN_REVIEWER && !names.includes(name))) {
@@ -170,9 +170,6 @@ async function assembleJob(
   const own = partsOfShard(parts, shard);
   const shares = own.flatMap((part) => shareOut(part, names, needs));
   const questions = toQuestion.length ? [{ index: own[0]?.index ?? 1, pieces: [], reviewers: toQuestion }] : [];
-  const returning = reviewers.filter(({ definition }) =>
-    before?.reviewers.some(({ name }) => name === definition.name)
-  );
   const asked = override ? [] : [...shares, ...questions];
   const job: ReviewJob = {
     kind: "review",
@@ -196,7 +193,7 @@ async function assembleJob(
     push,
     news: (before?.files.length ? findNews(before.files, files, sent) : []).map((news) => ({
       ...news,
-      reviewers: returning.filter(({ covers }) => covers({ path: news.file, oldPath: news.file })).map((
+      reviewers: reviewers.filter(({ covers }) => covers({ path: news.file, oldPath: news.file })).map((
         { definition },
       ) => definition.name),
     })),

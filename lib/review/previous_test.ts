@@ -239,7 +239,10 @@ Deno.test("a missing or unusable file means a full review, with a note", async (
   const { progress, ...older } = JSON.parse(good).review;
   const resultWith = (review) => ({ type: "result", review });
   const newer = resultWith({ progress: { ...progress, format: 3 } });
-  for (const content of ["", "null", "[]", good.slice(0, 200), resultWith(older), newer, new Uint8Array([0, 255])]) {
+  const damaged = resultWith({ progress: { ...progress, files: [{ ...progress.files[0], edits: "////" }] } });
+  for (
+    const content of ["", "null", "[]", damaged, good.slice(0, 200), resultWith(older), newer, new Uint8Array([0, 255])]
+  ) {
     bench.write({ [LAST]: content });
     const { code, sent, stderr } = await review(bench, APPROVES);
     assert.deepEqual([code, sent], [0, [BOTH]]);
@@ -402,4 +405,14 @@ Deno.test("a reviewer that was away while the change moved on reads its files ag
   push(bench, { "tax.py": "RATE = 1\n" });
   await review(bench, { b: APPROVES.a });
   assert.deepEqual((await review(bench, APPROVES)).sent, [["price.py"]]);
+});
+
+Deno.test("a reviewer whose only file left the change is asked once, and shown the lines", async () => {
+  using bench = change(agentFile("b", "paths: tax.py"));
+  const script = { ...APPROVES, b: APPROVES.a };
+  await review(bench, script);
+  push(bench, { "tax.py": "RATE = 1\n" });
+  const { briefs } = await review(bench, script);
+  assert.match(briefs.find((brief) => brief.includes("You are b.")), /\+RATE = 2/);
+  assert.deepEqual((await review(bench, script)).briefs, []);
 });

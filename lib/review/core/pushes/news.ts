@@ -1,10 +1,14 @@
 /** What is new in a change since its last review, for the reviewers' briefs. */
+import { Buffer } from "node:buffer";
+import { deflateRawSync, inflateRawSync } from "node:zlib";
 import { type DiffLine, isChanged, printLine } from "../diff/hunk.ts";
+import { BadInput } from "../../../core/bad_input.ts";
 import type { FileState } from "./progress.ts";
 import type { FileChange } from "../diff/diff.ts";
 
 /** All of a result's `edits` together. A larger change is still compared file by file. */
 const MAX_EDITS_CHARS = 200_000;
+const MAX_EDITS_BYTES = 20 * MAX_EDITS_CHARS;
 const MAX_LINE_CHARS = 200;
 
 /** How one file's diff differs from that of the last review. */
@@ -34,7 +38,7 @@ export function describeFiles(
       path,
       ...oldPath !== path && { old_path: oldPath },
       digest: digests.get(path) ?? "",
-      ...fits && { edits: lines.map((line) => redact(printLine(line)).slice(0, MAX_LINE_CHARS).toWellFormed()) },
+      ...fits && { edits: packEdits(lines.map((line) => redact(printLine(line)).slice(0, MAX_LINE_CHARS))) },
     };
   });
 }
@@ -51,21 +55,41 @@ export function findNews(
     if (!was) return [{ file: path, state: "entered", lines: [], takenBack: [] }];
     if (was.digest === digest) return [];
     if (!was.edits || !edits) return [{ file: path, state: "changed", lines: [], takenBack: [] }];
-    const isNew = subtract(edits, was.edits);
-    const isGone = subtract(was.edits, edits);
+    const [old, current] = [unpackEdits(was.edits), unpackEdits(edits)];
+    const [isNew, isGone] = [subtract(current, old), subtract(old, current)];
     const lines = listChangedLines(versions.get(path) ?? []).filter((_, i) => isNew[i]).map(({ newLine }) => newLine);
     return [{
       file: path,
       state: "changed",
       lines: [...new Set(lines)],
-      takenBack: was.edits.filter((_, i) => isGone[i]),
+      takenBack: old.filter((_, i) => isGone[i]),
     }];
   });
   const left = before.filter(({ path }) => !versions.has(path));
   return [
     ...changed,
-    ...left.map(({ path, edits = [] }): FileNews => ({ file: path, state: "left", lines: [], takenBack: edits })),
+    ...left.map(({ path, edits }): FileNews => ({
+      file: path,
+      state: "left",
+      lines: [],
+      takenBack: edits ? unpackEdits(edits) : [],
+    })),
   ];
+}
+
+/** Every result and journal carries these lines beside the diff itself, and few are ever read again. */
+function packEdits(lines: readonly string[]): string {
+  return deflateRawSync(lines.join("\n")).toString("base64");
+}
+
+/** Throws `BadInput` if they are damaged. */
+export function unpackEdits(packed: string, source = "the last result"): string[] {
+  try {
+    const bytes = inflateRawSync(Buffer.from(packed, "base64"), { maxOutputLength: MAX_EDITS_BYTES });
+    return bytes.toString().split("\n").filter(Boolean);
+  } catch {
+    throw new BadInput(`${source} is damaged in review.progress.files`);
+  }
 }
 
 function listChangedLines(versions: readonly FileChange[]): DiffLine[] {

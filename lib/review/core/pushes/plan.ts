@@ -28,7 +28,7 @@ export interface CurrentReview extends CurrentFiles {
   /** The digests of the files that are not sent. A fix may lie in one of them. */
   excluded: readonly string[];
   /** `setup` is a digest of whatever, apart from the change and its guidelines, decides what the reviewer says. */
-  reviewers: readonly { name: string; setup: string; covers(file: FileChange): boolean }[];
+  reviewers: readonly { name: string; setup: string; covers(file: Pick<FileChange, "path" | "oldPath">): boolean }[];
   waived: ReadonlySet<string>;
   /** The lines that the whole diff shows. */
   shown: ShownFiles;
@@ -67,7 +67,8 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
     const finished = new Set(was?.finished);
     const last = { change, files: digestSet(pieces.map(({ key }) => key)) };
     const unread = new Set(pieces.filter(({ key }) => !finished.has(key)));
-    return { name, setup, was, pieces, unread, last, view: digestView(setup, change) };
+    const hasFiles = pieces.length > 0 || hadFiles(covers, before);
+    return { name, setup, was, pieces, hasFiles, unread, last, view: digestView(setup, change) };
   });
   const views = reviewers.map(({ name, view, last }) => ({ name, view, last }));
   const findings = assignToShards(carryFindings(current, views, change, before, posted), current, before);
@@ -76,7 +77,7 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
   const edited = new Set(
     current.files.filter(({ path, digest }) => digests.get(path) !== digest).map(({ path }) => path),
   );
-  const toQuestion = reviewers.filter(({ name, was, pieces, unread, last, view }) => {
+  const toQuestion = reviewers.filter(({ name, was, pieces, hasFiles, unread, last, view }) => {
     if ([...unread].some((piece) => ownPieces.has(piece))) return false;
     const own = findings.filter(({ reviewer, shard }) => reviewer === name && shard === undefined);
     if (own.some((one) => isOpen(one) && !one.stood_at.includes(view) && !waived.has(one.id))) return true;
@@ -84,10 +85,10 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
     const hasFixes = own.some(({ status }) => status === "fixed");
     const isConcerned = was?.last?.files !== last.files || (hasFixes && was.last.change !== change);
     // One shard's result does not say what the others have read, but each of them reads its files that changed.
-    const isAskedHere = before && before.shard.total > 1
+    const isAskedHere = before && before.shard.total > 1 && pieces.length
       ? pieces.some((piece) => ownPieces.has(piece)) && (hasFixes || !pieces.some(({ file }) => edited.has(file.path)))
       : shard.index === 1 && !unread.size;
-    return pieces.length > 0 && isConcerned && isAskedHere;
+    return hasFiles && isConcerned && isAskedHere;
   });
 
   const states = reviewers.map(({ name, setup, was, pieces, unread }): ReviewerState => {
@@ -117,6 +118,11 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
     needs: (name, piece) => !!reviewers.find((one) => one.name === name)?.unread.has(piece),
     toQuestion: toQuestion.map(({ name }) => name),
   };
+}
+
+/** Whether a reviewer covers a file of the last change. If that has left, others may have relied on it. */
+export function hadFiles(covers: CurrentReview["reviewers"][number]["covers"], before?: Progress): boolean {
+  return !!before?.files.some(({ path, old_path }) => covers({ path, oldPath: old_path ?? path }));
 }
 
 /** The earlier findings as they stand before any reviewer is asked, and deputy's own. */

@@ -6,6 +6,7 @@ import { EXIT } from "../../../core/runs/events.ts";
 import { emptySummary } from "../job.ts";
 import type { ReviewResult } from "../results/merge.ts";
 import { STORED_PROGRESS } from "./migrate.ts";
+import { unpackEdits } from "./news.ts";
 import type { Progress } from "./progress.ts";
 import { resultIn } from "../results/result_file.ts";
 
@@ -18,6 +19,7 @@ export function parsePrevious(text: string, path: string): Progress {
   if (!text.trim()) throw new BadInput(`${path} is empty`);
   const { progress } = readShape(RESULT, resultIn(parseJson(text, path))).review;
   if (!progress) throw new BadInput(`${path} does not say what was reviewed`);
+  for (const { edits } of progress.files) if (edits) unpackEdits(edits, path);
   return progress;
 }
 

@@ -41,8 +41,8 @@ const FILE_STATE = v.object({
   old_path: TEXT,
   /** Of its diff, line numbers aside. */
   digest: v.string(),
-  /** The lines that the change adds and removes, with their signs. Left out past a limit on their size. */
-  edits: v.optional(TEXTS),
+  /** The lines that the change adds and removes, with their signs, deflated. Left out past a limit on their size. */
+  edits: TEXT,
 });
 
 const REVIEWER_STATE = v.object({
