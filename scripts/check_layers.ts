@@ -33,7 +33,8 @@ const CORE_STACK = [
 const IMPURE =
   /\b(Deno\.|Date\b(?!\(\w)|performance\.|Math\.random|crypto\b|set(Timeout|Interval|Immediate)|fetch\(|process\.|console\.|Intl\.|localeCompare|toLocale)/;
 /** What deterministic code may import from Node's library. */
-const PURE_IMPORT = /from "node:(path|buffer)"|^import \{ (createHash|inflateSync) \} from /;
+const PURE_IMPORT =
+  /from "node:(path|buffer)"|^import \{ (createHash|inflateSync|deflateRawSync, inflateRawSync) \} from /;
 const DECODER = "lib/core/text/decode.ts";
 const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/documents\/yaml\.ts$/, commander: /^lib\/cli\// };
 
