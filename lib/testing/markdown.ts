@@ -29,7 +29,7 @@ export function listNodes(markdown: string): Nodes[] {
 
 /** Fails if `markdown` has anything that a forge or deputy would act on, except the nodes that are deputy's own. */
 export function assertInert(markdown: string, isOwn: (node: Nodes) => boolean = () => false): void {
-  assert.doesNotMatch(markdown, /^\s*\/|<!--\s*deputy|\/deputy (waive|override) x|[^\P{Cc}\n\t]/mu);
+  assert.doesNotMatch(markdown, /^[ \t]*\/|<!--\s*deputy|\/deputy (waive|override) x|[^\P{Cc}\n\t]/mu);
   for (const node of listNodes(markdown).filter((node) => !isOwn(node))) {
     assert.ok(INERT_TYPES.includes(node.type), `${node.type} in ${JSON.stringify(markdown)}`);
     if (node.type === "text") assert.doesNotMatch(node.value, /@\w|#\d/);
