@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { isOnChangedLine, linesOfShown } from "../review/core/diff/shown.ts";
+import { indexShown, isOnChangedLine, linesOfShown } from "../review/core/diff/shown.ts";
 import { migrateJob } from "../review/core/migrate_job.ts";
 import { migrateLine, migrateStart } from "./migrations.ts";
 
@@ -42,10 +42,19 @@ Deno.test("hooks get their tags in states, requests and loaded commands, but not
 
 Deno.test("a review that was stored line by line shows the same lines", () => {
   const lines = [[3, "aaa"], [4, "bbb"], [9, "ccc"]];
-  const job = migrateJob({ kind: "review", shown: [{ path: "x", lines, changed: [4], isDeleted: true }] });
+  const job = migrateJob({
+    kind: "review",
+    parts: [],
+    extents: {},
+    shown: [{ path: "x", lines, changed: [4], isDeleted: true }],
+  });
   const { shown } = job;
   assert.deepEqual([linesOfShown(shown[0]), shown[0].isDeleted], [lines, true]);
-  assert.deepEqual([3, 4, 9].map((line) => isOnChangedLine({ file: "x", line }, shown)), [false, true, false]);
+  assert.deepEqual([3, 4, 9].map((line) => isOnChangedLine({ file: "x", line }, indexShown(shown))), [
+    false,
+    true,
+    false,
+  ]);
   assert.deepEqual(migrateJob(job), job);
 });
 

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { migrateJob } from "../review/core/migrate_job.ts";
 import { quietScenario } from "../testing/simulation/scenario.ts";
 import { play } from "../testing/simulation/simulate.ts";
 import { checkPace, isRefused } from "../testing/simulation/storm.ts";
@@ -11,7 +12,7 @@ function review(count, storm, { timeoutSeconds = 3600, retries = 6, inputs = [] 
   const scenario = quietScenario({ "diff-reviewer": Array(200).fill(APPROVAL) }, inputs);
   const parts = Array.from({ length: count }, (_, i) => ({ index: i + 1, diff: `+line ${i}\n` }));
   const whole = { totalParts: count, shard: { index: 1, total: 1 }, digest: "", skipped: [], extents: {} };
-  const job = { kind: "review", reviewers: ["diff-reviewer"], failOn: "important", parts, ...whole };
+  const job = migrateJob({ kind: "review", reviewers: ["diff-reviewer"], failOn: "important", parts, ...whole });
   const { options, config } = scenario.start;
   const start = {
     ...scenario.start,

@@ -8,12 +8,11 @@ Deno.test("the bundled reviewer is told what matters, and what counts as evidenc
       /important\W+.*a maintainer would want it fixed before merging/,
       /crash/,
       /\bhang/,
-      /memory error/,
       /leak/,
-      /removed line.*handled/,
-      /new return.*still holds/,
+      /Removed lines.*handles that now/,
+      /keep it as minor/,
       /well-known.*library.*evidence/i,
-      /brief.*blocking severity|blocking severity.*brief/,
+      /old code failed too.*preexisting/,
     ]
   ) assert.match(body, wanted);
 });

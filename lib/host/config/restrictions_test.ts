@@ -194,6 +194,7 @@ Deno.test("a reviewer whose skill is missing does not review", async () => {
   assert.equal((await w.cli(["lint"])).code, 0);
   const listed = settings({ deputy: { review: { reviewers: ["sec"] } } });
   assert.match((await w.cli(["lint", ...listed])).stdout, /1 error, 0 warnings/);
+  w.write({ "a.txt": "new\n" });
   const { code, stderr } = await w.cli(["review", "--base", "HEAD", ...listed, ...w.script(DONE)]);
   assert.equal(code, 2);
   assert.match(stderr, /sec.md:\d: .*no skill owsap; did you mean owasp/);

@@ -50,7 +50,7 @@ Deno.test("a tag cannot stand in for the base branch", async () => {
   w.sh("echo EVIL >> a.sh; git commit -qam evil; git tag main");
   const { code, stderr } = await review(w);
   assert.equal(code, 2);
-  assert.match(stderr, /both a tag and a branch; write refs\/heads\/main/);
+  assert.match(stderr, /main is ambiguous: it could mean refs\/heads\/main or refs\/tags\/main/);
 });
 
 Deno.test("a second verdict in one response does not erase the first", async () => {
