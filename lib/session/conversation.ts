@@ -1,5 +1,12 @@
 import type { EffectPort } from "../core/runs/effects.ts";
-import { type Block, isToolResult, isToolUse, type Message, type ToolResult } from "../core/models/messages.ts";
+import {
+  type Block,
+  isToolResult,
+  isToolUse,
+  type Message,
+  type ProviderState,
+  type ToolResult,
+} from "../core/models/messages.ts";
 import { compacted, listCuts } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
 import { isThinking, withoutThinking } from "../core/models/thinking.ts";
@@ -88,11 +95,11 @@ export class Conversation {
   }
 
   /** The API refuses an empty message, so an empty response leaves only its stop reason. */
-  addResponse(blocks: Block[], stop: string | null): void {
+  addResponse(blocks: Block[], stop: string | null, state?: ProviderState): void {
     const content = sendableBlocks(blocks);
     this.lastStop = stop;
     this.attempts.push(...attemptsIn(content));
-    if (content.length) this.append({ role: "assistant", content }, stop);
+    if (content.length) this.append({ role: "assistant", content, ...state && { state } }, stop);
   }
 
   /** Stores the result of one call while others of its response are still open, so that a kill does not lose it. */

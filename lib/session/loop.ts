@@ -173,7 +173,7 @@ export class Loop {
       if (isToolUse(block)) return reply.stop_reason !== "refusal";
       return !(isBroken && i === reply.content.length - 1);
     });
-    agent.conversation.addResponse(content, reply.stop_reason);
+    agent.conversation.addResponse(content, reply.stop_reason, reply.state);
     if (joinTextBlocks(content)) this.texts.push(joinTextBlocks(content));
     reporter.assistant(agent, reply);
     reporter.progress("turn", agent);

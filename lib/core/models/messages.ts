@@ -31,6 +31,21 @@ export type Block = TextBlock | ImageBlock | ToolUse | ToolResult | ({ type: str
 export interface Message {
   role: "user" | "assistant";
   content: Block[];
+  state?: ProviderState;
+}
+
+/** What a provider needs back with one of its responses. The session stores it unread, and shows it to nobody. */
+export interface ProviderState {
+  /** The name of the provider that gave the response. */
+  provider: string;
+  /** The API that it spoke, which decides the shape of `data`. */
+  api: string;
+  data: Fields;
+}
+
+/** The state in `message`, if it came from this provider over this API. No other may be sent any of it. */
+export function readOwnState({ state }: Message, provider: string, api: string): Fields | undefined {
+  return state?.provider === provider && state.api === api ? state.data : undefined;
 }
 
 export function text(value: string): TextBlock {

@@ -1,5 +1,5 @@
 import type { Fields } from "../data.ts";
-import type { Block, Message } from "./messages.ts";
+import type { Block, Message, ProviderState } from "./messages.ts";
 import type { Effort } from "./route.ts";
 import type { ReportedUsage } from "./usage.ts";
 import type { WireTool } from "../tools/specs.ts";
@@ -21,6 +21,14 @@ export interface ModelRequest {
   messages: readonly Message[];
 }
 
+/** What refusals have taught about one model. The host adds these to a request, and has already lowered `maxTokens`. */
+export interface Corrections {
+  /** The output limit is named `max_completion_tokens`. */
+  renamesLimit?: boolean;
+  /** The effort must be sent as `none`. */
+  disablesReasoning?: boolean;
+}
+
 export interface Reply {
   id: string;
   model: string;
@@ -28,6 +36,8 @@ export interface Reply {
   stop_reason: string | null;
   stop_details?: { explanation?: string } | null;
   usage: ReportedUsage;
+  /** Comes back in later requests, as the `state` of this response's message. */
+  state?: ProviderState;
 }
 
 export interface ModelFailure {
@@ -67,7 +77,7 @@ export interface ReplyWatcher {
 /** Where model requests go. It never retries, since each attempt is an effect of its own, and it never throws. */
 export interface Provider {
   send(
-    request: ModelRequest,
+    request: ModelRequest & Corrections,
     signal?: AbortSignal,
     watcher?: ReplyWatcher,
   ): Promise<ModelOutcome | { cancelled: true }>;

@@ -29,7 +29,7 @@ export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
 }
 
 /** What follows a reply: the request that carries the tool's result, or the result of the check. */
-export function afterReply(request: ModelRequest, { content, stop_reason }: Reply): ModelRequest | CheckResult {
+export function afterReply(request: ModelRequest, { content, stop_reason, state }: Reply): ModelRequest | CheckResult {
   if (stop_reason === "max_tokens") return failed(`the reply was cut at ${request.maxTokens} tokens`, FIXES.cutReply);
   if (!FINISHED_STOPS.includes(stop_reason ?? "")) {
     return failed(`the reply ended with the stop reason ${stop_reason}`, FIXES.unfinishedReply);
@@ -44,6 +44,9 @@ export function afterReply(request: ModelRequest, { content, stop_reason }: Repl
   return {
     ...request,
     sequence: 1,
-    messages: [...request.messages, { role: "assistant", content }, { role: "user", content: results }],
+    messages: [...request.messages, { role: "assistant", content, ...state && { state } }, {
+      role: "user",
+      content: results,
+    }],
   };
 }

@@ -38,7 +38,11 @@ const serialized = new WeakMap<Message, string>();
 
 /** A message never changes and is sent on every later turn, so it is serialized once. */
 function serializeMessage(message: Message): string {
-  return getOrInsert(serialized, message, () => wellFormedJson(JSON.stringify(message)));
+  return getOrInsert(
+    serialized,
+    message,
+    () => wellFormedJson(JSON.stringify({ role: message.role, content: message.content })),
+  );
 }
 
 function cached({ role, content }: Message): Message {
