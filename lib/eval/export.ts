@@ -18,6 +18,9 @@ interface Imported {
 /** Nothing of the user's git configuration applies, and one change always gives the same commits. */
 const FIXED_ENV = {
   GIT_CONFIG_GLOBAL: "/dev/null",
+  // Before 2.32, git finds the user's configuration by these two alone.
+  HOME: "/dev/null",
+  XDG_CONFIG_HOME: "/dev/null",
   GIT_CONFIG_NOSYSTEM: "1",
   ...Object.fromEntries(["AUTHOR", "COMMITTER"].flatMap((role) => [
     [`GIT_${role}_NAME`, "deputy"],

@@ -10,7 +10,6 @@ export const FIXES = {
   cutReply: "lower the effort, or raise CLAUDE_CODE_MAX_OUTPUT_TOKENS if it is set",
   unfinishedReply: "check that the server or gateway passes on whole replies",
   noToolCall: "choose a model that can call tools, and turn tool calling on in its server",
-  noGit: "install git, and put it on PATH",
   badRepository: "repair the checkout; if another user owns it, add it to git's safe.directory",
   ripgrep: "set DEPUTY_RIPGREP to a working rg, or XDG_CACHE_HOME to a folder where programs may run",
   upstreamProxy: "add hosts that need no proxy to NO_PROXY, and fetch from the others before deputy runs",

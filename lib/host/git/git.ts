@@ -8,6 +8,7 @@ import { describeSystemError } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
 import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
+import { describeOldGit } from "./version.ts";
 
 /** Set when deputy runs from a git hook; they would point every command at that hook's repository. */
 const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DIFF_OPTS)$/;
@@ -170,10 +171,20 @@ export class Git {
     // A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
     const output = await this.captureOutput([...flags, ...args], env, input);
-    if (!output.signal) return output;
-    // A killed git must not be mistaken for one that exited with an error.
-    await sleep(SIGNAL_LAG_MS);
-    throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
+    if (output.signal) {
+      // A killed git must not be mistaken for one that exited with an error.
+      await sleep(SIGNAL_LAG_MS);
+      throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
+    }
+    // An old git complains of an option that it lacks, but takes `--end-of-options` for a ref that it cannot find.
+    if (!output.success && (output.stderr.length || args.includes("--end-of-options"))) await this.refuseOldGit(env);
+    return output;
+  }
+
+  /** Called only after a failure, so that a git which works costs no extra process. */
+  private async refuseOldGit(env: Env): Promise<void> {
+    const problem = describeOldGit(decode((await this.captureOutput(["--version"], env)).stdout));
+    if (problem) throw new BadInput(problem);
   }
 
   private async captureOutput(args: string[], env: Env, input?: string): Promise<Deno.CommandOutput> {
