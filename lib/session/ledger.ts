@@ -1,7 +1,8 @@
 import type { AgentRow, Denial, ModelUsage } from "../core/runs/events.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Charge } from "../core/runs/history.ts";
-import { findModelFacts, type PriceTable, UNKNOWN_MODEL } from "../core/models/prices.ts";
+import { findModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
+import { findRouteFacts, type Models, type Route } from "../core/models/route.ts";
 import {
   addDetails,
   addUsage,
@@ -37,7 +38,7 @@ export class Ledger {
   private waitedMs = 0;
 
   constructor(
-    private readonly prices: PriceTable,
+    private readonly models: Models,
     private readonly recorder: Pick<EffectPort, "note">,
     carried?: Start["carried"],
   ) {
@@ -66,12 +67,12 @@ export class Ledger {
     return this.details.get(id) ?? NO_DETAILS;
   }
 
-  /** Books one response to a request for the model `requested`, and returns its cost. */
-  charge(agent: Agent, requested: string, reported: ReportedUsage): Nanos {
+  /** Books one response to a request on `route`, and returns its cost. */
+  charge(agent: Agent, route: Route, reported: ReportedUsage): Nanos {
     const before = this.spent;
     this.details.set(agent.id, addDetails(reported, this.getUsageDetails(agent)));
-    for (const { model, usage } of splitUsageByModel(reported, requested)) {
-      const cost = priceUsage(addUsage(usage), findModelFacts(this.prices, model) ?? UNKNOWN_MODEL);
+    for (const { model, usage } of splitUsageByModel(reported, route.model)) {
+      const cost = priceUsage(addUsage(usage), findRouteFacts(route, this.models, model));
       const charge = { agent: agent.id, model, usage, cost };
       this.book(charge);
       this.recorder.note({ type: "charge", ...charge });
@@ -81,7 +82,7 @@ export class Ledger {
 
   modelUsage(): Record<string, ModelUsage> {
     return Object.fromEntries([...this.byModel].map(([model, { usage, cost }]) => {
-      const facts = findModelFacts(this.prices, model);
+      const facts = findModelFacts(this.models.prices, model);
       return [model, {
         inputTokens: usage.input_tokens,
         outputTokens: usage.output_tokens,

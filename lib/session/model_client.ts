@@ -7,8 +7,8 @@ import type { Failure } from "../core/runs/history.ts";
 import { type Grant, leastNeeded, type Need } from "../core/models/budget.ts";
 import type { Message } from "../core/models/messages.ts";
 import { backoffMs, countFailure, mayRetry, newTally, outlastsRun, retriesUsed } from "../core/models/retry.ts";
-import { effortFor, type Route } from "../core/models/route.ts";
-import { findModelFacts, type ModelFacts, UNKNOWN_MODEL } from "../core/models/prices.ts";
+import { effortFor, findRouteFacts, type Route } from "../core/models/route.ts";
+import { findModelFacts, type ModelFacts } from "../core/models/prices.ts";
 import { type Bill, billFor } from "../core/models/unreported.ts";
 import { type Nanos, NANOS_PER_USD, usdDigits } from "../core/models/usage.ts";
 import type { WireTool } from "../core/tools/specs.ts";
@@ -56,8 +56,8 @@ export class ModelClient {
     this.budget = new Budget(Math.floor(cap * NANOS_PER_USD) - used, () => run.scheduler.readyCount);
   }
 
-  getFacts({ model }: Route): ModelFacts {
-    return findModelFacts(this.run.start.config.models.prices, model) ?? UNKNOWN_MODEL;
+  getFacts(route: Route): ModelFacts {
+    return findRouteFacts(route, this.run.start.config.models);
   }
 
   /** Why no request may be made on a route, if none may. */
@@ -144,12 +144,12 @@ export class ModelClient {
   }
 
   /** Records a request's usage. If its cost is uncertain, the budget keeps the most that it could have been. */
-  private charge(agent: Agent, { model }: Route, { usage, isEstimate, ceiling = 0 }: Bill, grant?: Grant): void {
+  private charge(agent: Agent, route: Route, { usage, isEstimate, ceiling = 0 }: Bill, grant?: Grant): void {
     const { ledger, reporter } = this.run;
     if (isEstimate) {
-      reporter.warn(`a response from ${model} came without its usage, so its cost is estimated from its size`);
+      reporter.warn(`a response from ${route.model} came without its usage, so its cost is estimated from its size`);
     }
-    const cost = usage ? ledger.charge(agent, model, usage) : 0;
+    const cost = usage ? ledger.charge(agent, route, usage) : 0;
     if (!this.budget || !grant) return;
     const kept = Math.max(0, Math.min(ceiling, grant.reserved) - cost);
     hold(agent, kept - grant.reserved);

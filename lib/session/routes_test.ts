@@ -60,3 +60,45 @@ Deno.test("a cloud's id gets its model's facts", () => {
   for (const id of ids) assert.equal(findModelFacts(PRICES, id), PRICES["claude-sonnet-4-5"], id);
   assert.equal(findModelFacts({ other: PRICES["claude-sonnet-4-5"] }, "other-v3"), undefined);
 });
+
+/** What a run of one turn cost, and the `max_tokens` that its budget allowed. */
+async function billed(model, env = {}, settings = {}) {
+  const scenario = quietScenario({ main: ["Done."] });
+  const layer = { settings, rules: { allow: [], ask: [], deny: [] }, hooks: [], origin: () => "settings.json" };
+  const config = { ...scenario.start.config, models: mergeLayers([layer], env).config.models };
+  const start = { ...scenario.start, config, options: { ...scenario.start.options, model, maxBudgetUsd: 0.3 } };
+  const { performed, result } = await play({ ...scenario, start });
+  const { maxTokens } = performed.find(({ request }) => request.kind === "model").request;
+  return { cost: result.total_cost_usd, maxTokens };
+}
+
+Deno.test("a regional endpoint is charged and reserved at 10% more, unless the settings give the price", async () => {
+  const vertex = { CLAUDE_CODE_USE_VERTEX: "1" };
+  const inEurope = { ...vertex, CLOUD_ML_REGION: "eu" };
+  const named = (region) => ({
+    "model-aliases": { mine: { provider: "google", model: "sonnet" } },
+    deputy: { providers: { google: { kind: "vertex", region } } },
+  });
+  const list = await billed("sonnet");
+  const ownPrice = { deputy: { prices: { "claude-sonnet-5-6": PRICES["claude-sonnet-5-6"] } } };
+  for (
+    const same of [
+      ["sonnet", vertex],
+      ["sonnet", { CLAUDE_CODE_USE_BEDROCK: "1", AWS_REGION: "eu-west-1" }],
+      ["mine", inEurope, named("global")],
+      ["sonnet", inEurope, ownPrice],
+    ]
+  ) assert.deepEqual(await billed(...same), list);
+  for (
+    const regional of [
+      ["sonnet", inEurope],
+      ["mine", {}, named("us-east5")],
+      ["eu.anthropic.claude-sonnet-5-6"],
+      ["anthropic.claude-sonnet-5-6"],
+    ]
+  ) {
+    const { cost, maxTokens } = await billed(...regional);
+    assert.equal((cost / list.cost).toFixed(4), "1.1000");
+    assert.ok(maxTokens <= list.maxTokens / 1.1);
+  }
+});

@@ -49,7 +49,7 @@ export class Run {
     this.effects = new EffectClient(port);
     this.tree = new AgentTree(start, port);
     this.scheduler = new Scheduler(start.config.limits, this.effects);
-    this.ledger = new Ledger(start.config.models.prices, port, start.carried);
+    this.ledger = new Ledger(start.config.models, port, start.carried);
     this.reporter = new Reporter(start, port, this.ledger);
     this.permissions = new Permissions(this);
     this.hooks = new Hooks(this);

@@ -20,13 +20,24 @@ export interface ModelFacts extends Rates {
   adaptiveThinking: boolean;
   /** Dearer rates for a prompt of more than `above` tokens. */
   long?: Rates & { above: number };
+  /** What a cloud's regional endpoint multiplies the rates by. A price from the settings is final, and has none. */
+  regionalFactor?: number;
 }
 
 export type PriceTable = Record<string, ModelFacts>;
 
 function model(input: number, output: number, cacheRead: number, rest: Partial<ModelFacts> = {}): ModelFacts {
   const usual = { contextWindow: 1_000_000, maxTokens: 64_000, takesEffort: true, adaptiveThinking: true };
-  return { input, output, cacheRead, cacheWrite: input * 1.25, outputLimit: 128_000, ...usual, ...rest };
+  return {
+    input,
+    output,
+    cacheRead,
+    cacheWrite: input * 1.25,
+    outputLimit: 128_000,
+    regionalFactor: 1.1,
+    ...usual,
+    ...rest,
+  };
 }
 
 const SMALL = { contextWindow: 200_000, maxTokens: 32_000, outputLimit: 64_000 };
@@ -76,6 +87,23 @@ export function findModelFacts(prices: PriceTable, id: string): ModelFacts | und
   // To other makers, `-v3` names another model.
   const plain = unprefixed.startsWith("claude-") ? unprefixed.replace(CLOUD_VERSION, "") : name;
   return lookUp(prices, name) ?? lookUp(prices, plain) ?? lookUp(prices, plain.replace(/-(\d{8}|latest)$/, ""));
+}
+
+/** Bedrock keeps every id of a model in a region or a group of regions, but for those that begin with `global.`. */
+export function isRegionalId(id: string): boolean {
+  const [prefix, , area] = CLOUD_PREFIX.exec(id.toLowerCase()) ?? [];
+  return prefix !== undefined && area !== "global.";
+}
+
+export function withRegionalRates(facts: ModelFacts): ModelFacts {
+  const { regionalFactor = 1, long } = facts;
+  const raise = ({ input, output, cacheRead, cacheWrite }: Rates): Rates => ({
+    input: input * regionalFactor,
+    output: output * regionalFactor,
+    cacheRead: cacheRead * regionalFactor,
+    cacheWrite: cacheWrite * regionalFactor,
+  });
+  return { ...facts, ...raise(facts), ...long && { long: { ...long, ...raise(long) } } };
 }
 
 export function ratesFor(facts: ModelFacts, promptTokens: number): Rates {

@@ -1,7 +1,14 @@
 /** This folder has the pure logic about models: routes, prices, usage, the budget, messages and scripted turns. */
 import { lookUp } from "../data.ts";
 import type { Mode } from "../permissions/mode.ts";
-import { findModelFacts, type ModelFacts, type PriceTable, UNKNOWN_MODEL } from "./prices.ts";
+import {
+  findModelFacts,
+  isRegionalId,
+  type ModelFacts,
+  type PriceTable,
+  UNKNOWN_MODEL,
+  withRegionalRates,
+} from "./prices.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
@@ -31,6 +38,8 @@ export interface Models {
   /** From the environment, else built in. */
   defaults: Record<string, Alias>;
   prices: PriceTable;
+  /** The providers whose every request goes to a regional endpoint. */
+  regionalProviders?: string[];
   maxOutputTokens?: number;
   lists?: ModelLists;
   /** One for each settings file that has any. */
@@ -108,6 +117,13 @@ export function resolveRoute(name: string, effort: Effort | undefined, models: M
     effort: models.preferences?.forcedEffort ?? effort ?? chain.find((alias) => alias.effort)?.effort,
     maxTokens: Math.min(models.maxOutputTokens ?? facts.maxTokens, facts.outputLimit ?? Infinity),
   };
+}
+
+/** A model's facts, with the rates that are paid for it on `route`. A response may bill another model than the route's. */
+export function findRouteFacts(route: Route, models: Models, model = route.model): ModelFacts {
+  const facts = findModelFacts(models.prices, model) ?? UNKNOWN_MODEL;
+  const isRegional = isRegionalId(route.model) || models.regionalProviders?.includes(route.provider);
+  return isRegional ? withRegionalRates(facts) : facts;
 }
 
 /** A child's route. The parent's effort reaches it only when both run the same model. */

@@ -1,6 +1,6 @@
 import { type Env, lookUp } from "../data.ts";
 import type { Diagnostic } from "../documents/diagnostic.ts";
-import { cloudsSwitchedOn } from "./clouds.ts";
+import { cloudsSwitchedOn, readVertexRegion } from "./clouds.ts";
 import type { Layer } from "./layer.ts";
 import { type Purpose, stops } from "../support/purpose.ts";
 import type { Condition, Row } from "../support/row.ts";
@@ -27,7 +27,7 @@ export function checkVariables(
       shell: true,
       delegation: true,
       bedrock: clouds.includes("bedrock"),
-      otherVertexRegion: clouds.includes("vertex") && value !== env.CLOUD_ML_REGION?.trim().toLowerCase(),
+      otherVertexRegion: clouds.includes("vertex") && value !== readVertexRegion(env),
       keyless: !clouds.length && !env.ANTHROPIC_API_KEY && !env.ANTHROPIC_AUTH_TOKEN,
       routingSettings: Object.keys(settingsEnv).some((key) => /^(ANTHROPIC|CLAUDE_CODE_USE)_/.test(key)),
     };

@@ -1,9 +1,12 @@
 /** Which kind of provider the default one is, and what each kind calls Anthropic's models. */
 import { BadInput } from "../bad_input.ts";
 import { type Env, lookUp, quote } from "../data.ts";
-import { CLOUDS, type ProviderKind } from "../models/provider_settings.ts";
-import { DEFAULT_MODELS } from "../models/route.ts";
+import { CLOUDS, type ProviderKind, type ProviderSettings } from "../models/provider_settings.ts";
+import { DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
 import { isOff, isOn } from "./variables.ts";
+
+/** Vertex's other regions lack the newest models, and cost more. */
+export const DEFAULT_VERTEX_REGION = "global";
 
 function nameSwitchVariable(cloud: string): string {
   return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;
@@ -27,6 +30,21 @@ export function defaultKind(env: Env): ProviderKind {
     throw new BadInput(`${clouds.map(nameSwitchVariable).join(" and ")} are set together; keep one`);
   }
   return clouds[0] ?? "anthropic";
+}
+
+export function readVertexRegion(env: Env, own?: ProviderSettings): string {
+  return (own?.region ?? (env.CLOUD_ML_REGION?.trim() || DEFAULT_VERTEX_REGION)).toLowerCase();
+}
+
+/** The providers that reach Vertex in a region. On Bedrock it is the model's id that says so. */
+export function listRegionalProviders(providers: Record<string, ProviderSettings>, env: Env): string[] {
+  const all: Record<string, ProviderSettings> = {
+    [DEFAULT_PROVIDER]: { kind: cloudsSwitchedOn(env)[0] },
+    ...providers,
+  };
+  return Object.entries(all).flatMap(([name, own]) =>
+    own.kind === "vertex" && readVertexRegion(env, own) !== "global" ? [name] : []
+  );
 }
 
 /** The id by which a kind of provider knows one of Anthropic's models. */

@@ -7,7 +7,7 @@ import type { Config, Limits } from "../runs/config.ts";
 import { type Env, quote } from "../data.ts";
 import { DEFAULT_PROVIDER } from "../models/route.ts";
 import { OUTSIDE_BLOCKS } from "../permissions/outside_blocks.ts";
-import { cloudsSwitchedOn } from "./clouds.ts";
+import { cloudsSwitchedOn, listRegionalProviders } from "./clouds.ts";
 import { listEffortCaps, managedSetting, mergeModelLists } from "./managed.ts";
 import { findHookSwitch, type HttpHookLists, mergeHttpHookLists } from "./hook_settings.ts";
 import type { Layer } from "./layer.ts";
@@ -83,6 +83,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   if (lockedEffort) origins.lockedEffortLevel = "lockedEffortLevel";
   const neverAsks = lastSet("permissions.denyInsteadOfPrompting", (s) => s.permissions?.denyInsteadOfPrompting);
   lastSet("sandbox.enabled", (s) => s.sandbox?.enabled || undefined);
+  const regionalProviders = listRegionalProviders(providers, env);
   const onlyManagedHooks = findHookSwitch(layers);
   const config: Merged["config"] = {
     ...mainAgent && { mainAgent },
@@ -108,6 +109,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     models: {
       ...lists && { lists },
       ...effortCaps.length > 0 && { effortCaps },
+      ...regionalProviders.length > 0 && { regionalProviders },
       aliases: mergeModelAliases(layers, providers),
       defaults: readDefaultModels(
         env,

@@ -56,7 +56,9 @@ export function findCredentials({ providers, providerEnv }: EndpointSources, pro
   const listValues = (names: string[]): string[] => [
     ...new Set(names.flatMap((name) => [processEnv[name]?.trim() || [], providerEnv[name]?.trim() || []].flat())),
   ];
-  const keys = [...listNames("keys"), ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
+  // With this a tool could get an identity token of its own, and trade it.
+  const issuerKeys = providerEnv.ANTHROPIC_FEDERATION_RULE_ID?.trim() ? ["ACTIONS_ID_TOKEN_REQUEST_TOKEN"] : [];
+  const keys = [...listNames("keys"), ...issuerKeys, ...named.flatMap(({ apiKeyEnv }) => apiKeyEnv ?? [])];
   const collectorHeaders = isOn(providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY) ? OTLP_HEADER_VARIABLES : [];
   const inHeaders = ["ANTHROPIC_CUSTOM_HEADERS", ...collectorHeaders].flatMap((name) =>
     listValues([name]).flatMap((value) => findHeaderSecrets([name, value]))

@@ -5,7 +5,7 @@ import type { ProviderSettings } from "../../core/models/provider_settings.ts";
 import { DEFAULT_PROVIDER } from "../../core/models/route.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { MASK } from "../../core/secrets/mask.ts";
-import { defaultKind } from "../../core/settings/clouds.ts";
+import { DEFAULT_VERTEX_REGION, defaultKind } from "../../core/settings/clouds.ts";
 import type { KeyHelper } from "../../core/settings/merge.ts";
 import { isOn } from "../../core/settings/variables.ts";
 
@@ -13,7 +13,6 @@ export const ANTHROPIC_URL = "https://api.anthropic.com";
 const DEFAULT_SILENCE_MS = 300_000;
 const DEFAULT_KEY_LIFETIME_MS = 300_000;
 const DEFAULT_AWS_REGION = "us-east-1";
-const DEFAULT_VERTEX_REGION = "us-east5";
 
 interface Common {
   /** Sent with every request. Only the default provider has any. */
@@ -35,7 +34,21 @@ export interface Federation {
   organizationId: string;
   serviceAccountId?: string;
   workspaceId?: string;
-  identity: { file: string } | { token: string };
+  identity: Identity;
+}
+
+/** The sources of a job's identity tokens. At least one is set. */
+export interface Identity {
+  file?: string;
+  token?: string;
+  issuer?: Issuer;
+}
+
+/** GitHub Actions' service that gives a job new identity tokens. */
+export interface Issuer {
+  url: string;
+  bearer: string;
+  audience?: string;
 }
 
 /** A cloud without a `baseURL` is reached at its own address for the region. */
@@ -134,18 +147,24 @@ function readFederation(env: Env): Federation {
   }
   const organizationId = read(env, "ANTHROPIC_ORGANIZATION_ID");
   if (!organizationId) throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_ORGANIZATION_ID");
-  const [file, token] = [read(env, "ANTHROPIC_IDENTITY_TOKEN_FILE"), readKey(env, "ANTHROPIC_IDENTITY_TOKEN")];
-  const identity = file ? { file } : token && { token };
-  if (!identity) {
-    throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_IDENTITY_TOKEN_FILE or ANTHROPIC_IDENTITY_TOKEN");
-  }
   return {
     federationRuleId,
     organizationId,
     serviceAccountId: read(env, "ANTHROPIC_SERVICE_ACCOUNT_ID"),
     workspaceId: read(env, "ANTHROPIC_WORKSPACE_ID"),
-    identity,
+    identity: readIdentity(env),
   };
+}
+
+function readIdentity(env: Env): Identity {
+  const [file, token] = [read(env, "ANTHROPIC_IDENTITY_TOKEN_FILE"), readKey(env, "ANTHROPIC_IDENTITY_TOKEN")];
+  const [url, bearer] = [readUrl(env, "ACTIONS_ID_TOKEN_REQUEST_URL"), readKey(env, "ACTIONS_ID_TOKEN_REQUEST_TOKEN")];
+  const issuer = url && bearer ? { url, bearer, audience: read(env, "ANTHROPIC_OIDC_AUDIENCE") } : undefined;
+  if (file || token || issuer) return { file, token, issuer };
+  throw new BadInput(
+    "ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_IDENTITY_TOKEN_FILE or ANTHROPIC_IDENTITY_TOKEN, " +
+      'or on GitHub the permission "id-token: write"',
+  );
 }
 
 function foundryEndpoint(common: Common, own: ProviderSettings | undefined): Endpoint {

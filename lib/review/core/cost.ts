@@ -4,8 +4,8 @@ import { Buffer } from "node:buffer";
 import { mainProfile } from "../../core/agents/profile.ts";
 import { compareText, distinct } from "../../core/data.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
-import { findModelFacts, ratesFor, UNKNOWN_MODEL } from "../../core/models/prices.ts";
-import { childRoute, type Route } from "../../core/models/route.ts";
+import { ratesFor } from "../../core/models/prices.ts";
+import { childRoute, findRouteFacts, type Route } from "../../core/models/route.ts";
 import { type Nanos, NANOS_PER_USD, priceTokens, usdDigits } from "../../core/models/usage.ts";
 import { limitFailure } from "../../core/runs/failure.ts";
 import type { Failure } from "../../core/runs/history.ts";
@@ -35,12 +35,9 @@ function leastCostOfPart(job: ReviewJob, part: Part, setup: ReviewSetup): Nanos 
   let cost = 0;
   for (const definition of listReviewers(part, setup)) {
     const { shared, own, isCached } = writeBrief(job, part, definition, setup);
-    const { provider, model } = resolveReviewerRoute(definition, setup);
-    const rates = ratesFor(
-      findModelFacts(setup.config.models.prices, model) ?? UNKNOWN_MODEL,
-      estimateTokens(shared + own),
-    );
-    const cache = JSON.stringify([provider, model]);
+    const route = resolveReviewerRoute(definition, setup);
+    const rates = ratesFor(findRouteFacts(route, setup.config.models), estimateTokens(shared + own));
+    const cache = JSON.stringify([route.provider, route.model]);
     const sharedRate = isCached && caches.has(cache) ? rates.cacheRead : rates.input;
     caches.add(cache);
     cost += priceTokens(estimateTokens(shared), sharedRate) + priceTokens(estimateTokens(own), rates.input);
