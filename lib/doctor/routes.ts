@@ -26,7 +26,7 @@ async function roundTrip(route: Route, { loaded, host, config, options }: Checke
   const { redact } = new Secrets([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
   const signal = AbortSignal.timeout(Math.min(Math.ceil(options.timeoutSeconds * 1000), MAX_TIMER_MS));
 
-  let step: ModelRequest | CheckResult = openingRequest(route, config.models.prices);
+  let step: ModelRequest | CheckResult = openingRequest(route, config.models);
   while (!("ok" in step)) {
     const outcome = await host.perform({ kind: "model", ...step }, signal) as Outcome<"model">;
     if ("failure" in outcome) return failed(redact(outcome.failure.message), fixFor(outcome.failure, names));

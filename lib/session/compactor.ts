@@ -1,7 +1,6 @@
 import { clipped, excerpted } from "../core/models/compaction.ts";
 import { joinTextBlocks, type Message, text } from "../core/models/messages.ts";
 import { sendableBlocks } from "../core/models/sendable.ts";
-import { withoutThinking } from "../core/models/thinking.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
 import { countPromptBytes, refusesImages, withoutImages } from "../core/models/images.ts";
@@ -74,9 +73,7 @@ export class Compactor {
       if ("lost" in answer) continue;
       if ("failure" in answer) {
         if (answer.failure.tooLong) return "tooLong";
-        const bare = refusesImages(answer.failure)
-          ? withoutImages(messages, say("imageRefused"))
-          : answer.failure.staleThinking && withoutThinking(messages);
+        const bare = refusesImages(answer.failure) && withoutImages(messages, say("imageRefused"));
         if (!bare) return providerFailure(answer.failure);
         messages = bare;
         continue;

@@ -9,7 +9,7 @@ import {
 } from "../core/models/messages.ts";
 import { compacted, listCuts } from "../core/models/compaction.ts";
 import { sendableBlocks, sendableMessages, withDistinctCalls } from "../core/models/sendable.ts";
-import { isThinking, withoutThinking } from "../core/models/thinking.ts";
+import { USUAL_BYTES_PER_TOKEN } from "../core/models/window.ts";
 import { elide } from "../core/models/elide.ts";
 import { countPromptBytes, hasImage, withinImageLimits, withoutImages } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
@@ -17,7 +17,6 @@ import { OUTPUT_TOOL } from "../core/tools/specs.ts";
 
 /** What the API adds to a prompt for tool use. */
 const HIDDEN_PROMPT_TOKENS = 800;
-const USUAL_BYTES_PER_TOKEN = 3.5;
 /** Errs high, so that eliding frees enough. */
 const ELIDED_CHARS_PER_TOKEN = 4;
 /** The share of the context window at which room is made. */
@@ -51,8 +50,6 @@ export class Conversation {
   private isUnchecked: boolean;
   /** Images were added since `limitImages` last ran. */
   private hasNewImages: boolean;
-  /** Thinking was added since `dropThinking` last ran. */
-  private hasNewThinking: boolean;
 
   constructor(
     private readonly agent: string,
@@ -62,7 +59,6 @@ export class Conversation {
   ) {
     this.isUnchecked = context.length > 0;
     this.hasNewImages = context.some(hasImage);
-    this.hasNewThinking = context.some(({ content }) => content.some(isThinking));
     this.attempts = context.flatMap(({ content }) => attemptsIn(content));
   }
 
@@ -138,14 +134,6 @@ export class Conversation {
     if (JSON.stringify(repaired) !== JSON.stringify(this.context)) this.shrinkTo(repaired);
   }
 
-  /** Drops thinking blocks, which a new system prompt or new tools invalidate. Returns whether there were any. */
-  dropThinking(): boolean {
-    const bare = this.hasNewThinking ? withoutThinking(this.context) : undefined;
-    this.hasNewThinking = false;
-    if (bare) this.shrinkTo(bare);
-    return !!bare;
-  }
-
   /** Removes the oldest images if one request cannot hold them all. */
   limitImages(): void {
     if (this.hasNewImages) this.replaceBlocks(withinImageLimits(this.context));
@@ -209,12 +197,10 @@ export class Conversation {
     return this.replaceBlocks(elide(this.context, chars, say("elided"), sparedMessages));
   }
 
-  /** Takes the same messages with some blocks replaced by notes, if there are such. Later thinking is then stale. */
+  /** Takes the same messages with some blocks replaced by notes, if there are such. */
   private replaceBlocks(smaller: Message[] | undefined): boolean {
-    if (!smaller) return false;
-    const firstChanged = smaller.findIndex((message, i) => message !== this.context[i]);
-    this.shrinkTo(withoutThinking(smaller, firstChanged) ?? smaller);
-    return true;
+    if (smaller) this.shrinkTo(smaller);
+    return !!smaller;
   }
 
   /** The provider's count stays an upper bound, since `smaller` only leaves things out. */
@@ -236,7 +222,6 @@ export class Conversation {
   private append(message: Message, stop?: string | null): void {
     this.context.push(message);
     this.hasNewImages ||= hasImage(message);
-    this.hasNewThinking ||= message.content.some(isThinking);
     this.recorder.note({ type: "message", agent: this.agent, message, stop });
   }
 

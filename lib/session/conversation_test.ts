@@ -96,8 +96,8 @@ Deno.test("blocks that the API would refuse do not go back to it", async () => {
   const first = [
     { type: "text" },
     text("half \ud83d"),
-    use("Glob", "ls", "a:1"),
-    use("Glob", '{"pattern":"*"}', "a:1"),
+    use("Glob", "ls", "a_1"),
+    use("Glob", '{"pattern":"*"}', "a_1"),
   ];
   const { requests: [, body], result } = await serve(w, [first, DONE]);
   assert.equal(result.exit_code, 0);

@@ -11,6 +11,7 @@ import { effortFor, findRouteFacts, type Route } from "../core/models/route.ts";
 import { findModelFacts, type ModelFacts } from "../core/models/prices.ts";
 import { type Bill, billFor } from "../core/models/unreported.ts";
 import { type Nanos, NANOS_PER_USD, usdDigits } from "../core/models/usage.ts";
+import { fitOutput, USUAL_BYTES_PER_TOKEN } from "../core/models/window.ts";
 import type { WireTool } from "../core/tools/specs.ts";
 import { countPromptBytes } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
@@ -29,6 +30,8 @@ interface PromptContent {
   messages: readonly Message[];
   /** An upper bound on the input tokens that it will be billed for. */
   maxPromptTokens: number;
+  /** Without this, the likely count is estimated from the prompt's bytes. */
+  likelyPromptTokens?: number;
   /** The agent's count of turns once it has been sent. */
   turn: number;
 }
@@ -94,10 +97,12 @@ export class ModelClient {
     const refusal = modelRefusal(route, this.run.start.config.models);
     if (refusal) return { failure: { message: refusal, retryable: false } };
     const facts = this.getFacts(route);
+    const promptBytes = (): number => countPromptBytes([system, tools, messages]);
+    const likely = prompt.likelyPromptTokens ?? promptBytes() / USUAL_BYTES_PER_TOKEN;
     const need = {
       facts,
       promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
-      maxTokens: route.maxTokens,
+      maxTokens: fitOutput(route.maxTokens, facts.contextWindow, { most: prompt.maxPromptTokens, likely }),
     };
     const { budget } = this;
     const grant = budget && await budget.reserve(need, !!agent.parent, signal);
@@ -111,7 +116,7 @@ export class ModelClient {
     }
 
     if (grant) hold(agent, grant.reserved);
-    const maxTokens = grant?.maxTokens ?? route.maxTokens;
+    const maxTokens = grant?.maxTokens ?? need.maxTokens;
     const wanted = cappedEffort(route, this.run.start.config.models);
     const effort = effortFor(wanted, facts);
     if (effort && effort !== wanted) {
@@ -137,8 +142,9 @@ export class ModelClient {
     pacer.leave(agent, outcome, this.msLeft);
     const elapsedMs = effects.now() - began;
     ledger.addApiTime(elapsedMs);
+    if ("reply" in outcome && outcome.reply.warning) this.run.reporter.warn(outcome.reply.warning);
 
-    const sent = { ...need, maxTokens, promptBytes: (): number => countPromptBytes([system, tools, messages]) };
+    const sent = { ...need, maxTokens, promptBytes };
     this.charge(agent, route, billFor(sent, outcome, elapsedMs), grant);
     return outcome;
   }

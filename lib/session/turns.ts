@@ -1,7 +1,6 @@
 import { listCuts } from "../core/models/compaction.ts";
 import { isToolUse } from "../core/models/messages.ts";
 import type { Reply } from "../core/models/provider.ts";
-import { fingerprintPrefix, isThinking } from "../core/models/thinking.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
 import { executionFailure } from "../core/runs/failure.ts";
 import type { Failure } from "../core/runs/history.ts";
@@ -29,7 +28,6 @@ const KNOWN_STOPS = [
 /** Gets an agent's next response, and keeps its prompt within the model's context window. */
 export class Turns {
   private readonly fixedBytes = new WeakMap<readonly WireTool[], number>();
-  private readonly fingerprints = new WeakMap<readonly WireTool[], string>();
 
   constructor(private readonly run: Pick<Run, "fallbacks" | "toolbox" | "model" | "reporter" | "compactor">) {}
 
@@ -63,9 +61,6 @@ export class Turns {
     const frame = { ...fixed, fixedBytes };
     conversation.repairStored();
     conversation.limitImages();
-    // A fork starts with what its parent's model signed.
-    const signedFor = agent.state.signedFor ?? agent.parent?.state.signedFor;
-    if (signedFor !== this.fingerprintFrame(frame)) conversation.dropThinking();
 
     const cuts = conversation.makeRoom(model.getFacts(route).contextWindow, route.maxTokens, fixedBytes);
     let room: Compaction = "skipped";
@@ -74,14 +69,15 @@ export class Turns {
 
     let hasAskedAgain = false;
     while (room === "done" || room === "skipped") {
-      const maxPromptTokens = conversation.maxPromptTokens(fixedBytes);
-      const answer = await model.send(agent, { ...fixed, messages: conversation.messages, maxPromptTokens, signal });
+      const size = {
+        maxPromptTokens: conversation.maxPromptTokens(fixedBytes),
+        likelyPromptTokens: conversation.estimatedTokens(fixedBytes),
+      };
+      const answer = await model.send(agent, { ...fixed, ...size, messages: conversation.messages, signal });
       if ("cancelled" in answer) return undefined;
       if ("lost" in answer) {
         readInbox();
       } else if ("failure" in answer) {
-        // This recovers only once, as no thinking is left afterwards.
-        if (answer.failure.staleThinking && conversation.dropThinking()) continue;
         if (refusesImages(answer.failure) && conversation.dropImages()) {
           reporter.warn(say("imagesDropped", { id: agent.id, cause: answer.failure.message }));
           continue;
@@ -89,10 +85,12 @@ export class Turns {
         room = answer.failure.tooLong ? await this.shrink(agent, frame) : "skipped";
         if (room === "skipped") return providerFailure(answer.failure);
       } else if (isFinished(answer.reply)) {
-        this.noteReply(agent, frame, answer.reply);
+        const tokens = promptTokens(addUsage(answer.reply.usage));
+        if (tokens) conversation.setMeasure(tokens, fixedBytes);
         return answer;
       } else {
-        const cause = say("unfinished", { stop: String(answer.reply.stop_reason) });
+        const { stop_reason, stop_details } = answer.reply;
+        const cause = stop_details?.explanation ?? say("unfinished", { stop: String(stop_reason) });
         if (hasAskedAgain) return executionFailure("unfinished_response", cause);
         hasAskedAgain = true;
         reporter.warn(say("askingAgain", { id: agent.id, cause }));
@@ -107,18 +105,6 @@ export class Turns {
     if (conversation.elideHalf()) return "done";
     const older = conversation.olderCuts();
     return await this.run.compactor.compact(agent, frame, older.length ? older : listCuts(conversation.messages));
-  }
-
-  private noteReply(agent: Agent, frame: TurnFrame, { usage, content }: Reply): void {
-    const tokens = promptTokens(addUsage(usage));
-    if (tokens) agent.conversation.setMeasure(tokens, frame.fixedBytes);
-    const signedFor = this.fingerprintFrame(frame);
-    if (content.some(isThinking) && agent.state.signedFor !== signedFor) agent.update({ signedFor });
-  }
-
-  private fingerprintFrame({ route: { provider, model }, system, tools }: TurnFrame): string {
-    if (!this.fingerprints.has(tools)) this.fingerprints.set(tools, fingerprintPrefix([system, tools]));
-    return fingerprintPrefix([provider, model, this.fingerprints.get(tools)]);
   }
 
   /** An upper bound on the tokens of an agent's system prompt and tools. */

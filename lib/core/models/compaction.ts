@@ -3,7 +3,7 @@ import { mapStrings } from "../data.ts";
 import { say } from "../text/wording.ts";
 import { withoutImages } from "./images.ts";
 import { type Block, isText, isToolResult, isToolUse, type Message, resultText, text } from "./messages.ts";
-import { withoutThinking } from "./thinking.ts";
+import { isThinking } from "./thinking.ts";
 
 /** The valid cuts, in order: past the last summary, and never between a call and its result. The last keeps nothing. */
 export function listCuts(messages: readonly Message[]): number[] {
@@ -29,13 +29,13 @@ export function compacted(messages: readonly Message[], cut: number, summary: st
     text(summary),
     ...isLost ? task.content.filter((block) => !isChildReport(block)) : [],
   ];
-  return [...messages.slice(0, 1), { role: "user", content }, ...withoutThinking(latest) ?? latest];
+  return [...messages.slice(0, 1), { role: "user", content }, ...latest];
 }
 
 /** A copy without images in which no text, tool input or result after the first message is much longer than `maxChars`. */
 export function clipped(messages: readonly Message[], maxChars: number): Message[] {
   const clip = (value: string): string => value.length > maxChars ? value.slice(0, maxChars) + say("clipped") : value;
-  return (withoutThinking(messages) ?? messages).map((message, i) => {
+  return messages.map((message, i) => {
     const content = message.content.flatMap((block) => {
       if (isToolUse(block)) return { ...block, input: mapStrings(block.input, clip) };
       if (isToolResult(block)) return { ...block, content: clip(resultText(block)) };
@@ -47,8 +47,10 @@ export function clipped(messages: readonly Message[], maxChars: number): Message
 
 /** The first message, and then the others as one text of about `maxChars`. */
 export function excerpted(messages: readonly Message[], maxChars: number): Message[] {
-  const all = withoutThinking(messages) ?? messages;
-  const rest = all.slice(1);
+  const rest = messages.slice(1).map(({ role, content }) => ({
+    role,
+    content: content.filter((block) => !isThinking(block)),
+  }));
   const excerpt = JSON.stringify(withoutImages(rest, say("clipped")) ?? rest).slice(0, maxChars) + say("clipped");
-  return [...all.slice(0, 1), { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
+  return [...messages.slice(0, 1), { role: "user", content: [text(say("excerptFollows")), text(excerpt)] }];
 }

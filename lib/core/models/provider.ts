@@ -29,6 +29,9 @@ export interface Corrections {
   disablesReasoning?: boolean;
 }
 
+/** The stop reason of a reply that is only the markup of a tool call. It is no answer, so the session asks again. */
+export const CALL_AS_TEXT = "call_as_text";
+
 export interface Reply {
   id: string;
   model: string;
@@ -38,6 +41,8 @@ export interface Reply {
   usage: ReportedUsage;
   /** Comes back in later requests, as the `state` of this response's message. */
   state?: ProviderState;
+  /** For the user: how the request had to differ from what they chose. */
+  warning?: string;
 }
 
 export interface ModelFailure {
@@ -74,7 +79,7 @@ export interface ReplyWatcher {
   finish(reply: Reply): void;
 }
 
-/** Where model requests go. It never retries, since each attempt is an effect of its own, and it never throws. */
+/** Where model requests go. It retries nothing that may have cost money, since each attempt is an effect of its own, and it never throws. */
 export interface Provider {
   send(
     request: ModelRequest & Corrections,

@@ -7,11 +7,11 @@ import { isThinking } from "./thinking.ts";
 
 const MAX_TOOL_NAME_CHARS = 128;
 
-/** Gives each call a name and a valid id that is not in `usedIds`, and adds the id. An input sent as JSON is parsed. */
+/** Gives each call a name and an id that is not in `usedIds`, and adds the id. An input sent as JSON is parsed. */
 export function withDistinctCalls(content: readonly Block[], usedIds: Set<string>): Block[] {
   return content.map((block) => {
     if (!isToolUse(block)) return block;
-    const stem = String(block.id ?? "").replace(/[^\w-]/g, "_") || "call";
+    const stem = String(block.id ?? "") || "call";
     let id = stem;
     for (let n = 2; usedIds.has(id); n++) id = `${stem}_${n}`;
     usedIds.add(id);

@@ -61,8 +61,6 @@ export interface LastingState {
   ownTools: ExternalTool[];
   /** Absent until it has been given its tools, and for a root that has no model. */
   system?: string;
-  /** A fingerprint of the model, system prompt and tools that its thinking blocks are signed for. */
-  signedFor?: string;
   /** Messages and reports that it reads before its next turn. */
   inbox: Block[];
   /** How its last activation ended. */

@@ -42,7 +42,6 @@ function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAge
     status,
     spawned,
     worktree,
-    ...state.signedFor && { signedFor: state.signedFor },
     history: context,
     idleLeftMs,
   };

@@ -1,26 +1,28 @@
 /** The smallest conversation that proves a route: the model calls a tool, gets its result and answers. */
 import { isToolUse, text, toolResult } from "../../core/models/messages.ts";
-import { findModelFacts, type PriceTable, UNKNOWN_MODEL } from "../../core/models/prices.ts";
-import type { ModelRequest, Reply } from "../../core/models/provider.ts";
-import { effortFor, type Route } from "../../core/models/route.ts";
+import { findModelFacts, UNKNOWN_MODEL } from "../../core/models/prices.ts";
+import { CALL_AS_TEXT, type ModelRequest, type Reply } from "../../core/models/provider.ts";
+import { effortFor, type Models, type Route } from "../../core/models/route.ts";
+import { cappedEffort } from "../../core/models/lists.ts";
+import { fitOutput } from "../../core/models/window.ts";
 import { PING } from "./wording.ts";
 import { type CheckResult, failed, passed } from "./diagnosis.ts";
 import { FIXES } from "./fixes.ts";
 
-/** Leaves a model room to think before it calls the tool. */
-const MAX_TOKENS = 2048;
+/** In tokens, with the result and what a provider adds for tool use. */
+const PING_SIZE = { most: 2000, likely: 500 };
 const FINISHED_STOPS = ["end_turn", "stop_sequence", "tool_use"];
 
-/** It has the thinking and effort that a run would send, since a gateway may refuse either. */
-export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
-  const facts = findModelFacts(prices, route.model) ?? UNKNOWN_MODEL;
+/** It has the output limit, thinking and effort that a run would send, since a provider may refuse any of them. */
+export function openingRequest(route: Route, models: Models): ModelRequest {
+  const facts = findModelFacts(models.prices, route.model) ?? UNKNOWN_MODEL;
   return {
     agent: { id: "0", type: "doctor" },
     sequence: 0,
     provider: route.provider,
     model: route.model,
-    maxTokens: Math.min(route.maxTokens, MAX_TOKENS),
-    effort: effortFor(route.effort, facts),
+    maxTokens: fitOutput(route.maxTokens, facts.contextWindow, PING_SIZE),
+    effort: effortFor(cappedEffort(route, models), facts),
     thinking: facts.adaptiveThinking,
     system: PING.system,
     tools: [{ name: PING.tool, description: PING.description, input_schema: { type: "object", properties: {} } }],
@@ -29,12 +31,19 @@ export function openingRequest(route: Route, prices: PriceTable): ModelRequest {
 }
 
 /** What follows a reply: the request that carries the tool's result, or the result of the check. */
-export function afterReply(request: ModelRequest, { content, stop_reason, state }: Reply): ModelRequest | CheckResult {
+export function afterReply(
+  request: ModelRequest,
+  { content, stop_reason, state, warning }: Reply,
+): ModelRequest | CheckResult {
   if (stop_reason === "max_tokens") return failed(`the reply was cut at ${request.maxTokens} tokens`, FIXES.cutReply);
+  if (stop_reason === CALL_AS_TEXT) return failed("the model wrote its tool call as text", FIXES.noToolCall);
   if (!FINISHED_STOPS.includes(stop_reason ?? "")) {
-    return failed(`the reply ended with the stop reason ${stop_reason}`, FIXES.unfinishedReply);
+    return failed(
+      `the reply ended with the stop reason ${stop_reason}`,
+      FIXES.unfinishedReply,
+    );
   }
-  if (request.sequence > 0) return passed("called a tool and took its result");
+  if (request.sequence > 0) return passed(`called a tool and took its result${warning ? `; ${warning}` : ""}`);
 
   const calls = content.filter(isToolUse);
   if (!calls.some(({ name }) => name === PING.tool)) {

@@ -5,6 +5,7 @@ import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/models/provider.ts";
 import type { Endpoint } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
+import { prepareHistory } from "./messages_history.ts";
 import { ReplyBuilder, type StreamedEvent } from "./reply_stream.ts";
 import { requestBody } from "./request_body.ts";
 
@@ -44,14 +45,15 @@ export function messagesProvider(
   ): ReturnType<Provider["send"]> {
     const builder = new ReplyBuilder();
     try {
+      const { messages, sign } = prepareHistory(request);
       const events = await client.post<AsyncIterable<StreamedEvent>>("/v1/messages", {
-        body: requestBody(request),
+        body: requestBody({ ...request, messages }),
         headers: { "content-type": "application/json", ...await dialect.headers?.(signal), ...endpoint.headers },
         stream: true,
         signal,
       });
       await builder.read(events, watcher);
-      return { reply: builder.finish() };
+      return { reply: sign(builder.finish()) };
     } catch (error) {
       if (signal?.aborted) return { cancelled: true };
       const { reply, receivedBytes } = builder;

@@ -20,7 +20,7 @@ export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof glo
       const silence = new SilenceTimer(endpoint.silenceMs);
       const stop = signal ? AbortSignal.any([signal, silence.signal]) : silence.signal;
       try {
-        const body = chatRequest(request, endpoint.baseURL);
+        const body = chatRequest(request);
         const response = await client.chat.completions.create(body, { signal: stop }).asResponse();
         const watched = new Response(response.body?.pipeThrough(silence.watch(), { signal: stop }), response);
         await readInto(builder, Stream.fromSSEResponse(watched, new AbortController(), client));

@@ -2,11 +2,19 @@
 import { Buffer } from "node:buffer";
 import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
 import type { CompletionUsage } from "npm:openai@7.79.0/resources/completions";
-import { asFields, lookUp } from "../../core/data.ts";
+import { asFields, asString, type Fields, lookUp } from "../../core/data.ts";
 import { type Block, isToolUse, text, type ToolUse } from "../../core/models/messages.ts";
-import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/models/provider.ts";
+import {
+  CALL_AS_TEXT,
+  type ModelRequest,
+  type Reply,
+  type ReplyWatcher,
+  type TextPiece,
+} from "../../core/models/provider.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
-import { REASONING_FIELDS, reasoningSignature } from "./openai_request.ts";
+import { isCallMarkup } from "./call_markup.ts";
+import { CHAT_API, type ChatState } from "./openai_request.ts";
+import { restoreToolName, shortenToolName } from "./tool_names.ts";
 
 type Delta = ChatCompletionChunk.Choice.Delta;
 
@@ -15,6 +23,7 @@ interface Call {
   id: string;
   name: string;
   json: string;
+  fields: Fields;
 }
 
 const STOP_REASONS: Record<string, string> = {
@@ -23,6 +32,16 @@ const STOP_REASONS: Record<string, string> = {
   tool_calls: "tool_use",
   content_filter: "refusal",
 };
+
+const MARKUP_STOP = {
+  stop_reason: CALL_AS_TEXT,
+  stop_details: { explanation: "the model wrote a tool call as text, which the server did not parse" },
+};
+
+/** Where servers stream a model's reasoning. OpenAI itself has neither field. */
+const REASONING_FIELDS = ["reasoning_content", "reasoning"];
+/** The key of the text in each kind of OpenRouter's `reasoning_details` that is streamed in pieces. */
+const DETAIL_TEXT_KEYS: Record<string, string> = { "reasoning.text": "text", "reasoning.summary": "summary" };
 
 /** Mistral's models take only call ids of nine letters and digits. */
 const NEW_ID_LENGTH = 9;
@@ -36,11 +55,14 @@ export class ChatReplyBuilder {
   private model = "";
   private said = "";
   private refusal = "";
-  private reasoning?: { field: string; thinking: string };
+  private thinking = "";
+  private reasoningField?: string;
+  private readonly details: Fields[] = [];
+  private readonly fields: Fields = {};
   private readonly calls: Call[] = [];
 
   constructor(
-    private readonly request: Pick<ModelRequest, "model" | "messages">,
+    private readonly request: Pick<ModelRequest, "provider" | "model" | "tools" | "messages">,
     private readonly watcher?: ReplyWatcher,
   ) {}
 
@@ -56,16 +78,40 @@ export class ChatReplyBuilder {
 
   private addDelta(delta: Delta): void {
     this.refusal += this.counted(delta.refusal);
-    const field = REASONING_FIELDS.find((name) => asFields(delta)[name]);
-    if (field) {
-      (this.reasoning ??= { field, thinking: "" }).thinking += this.shown("thinking", asFields(delta)[field]);
-    }
-    this.said += this.shown("text", delta.content);
+    this.addReasoning(asFields(delta));
+    this.addContent(delta.content);
+    keepExtraContent(delta, this.fields);
     for (const piece of delta.tool_calls ?? []) {
       const call = this.callFor(piece);
       call.id ||= piece.id ?? "";
       call.name ||= piece.function?.name ?? "";
       call.json += this.counted(piece.function?.arguments);
+      keepExtraContent(piece, call.fields);
+    }
+  }
+
+  private addReasoning(delta: Fields): void {
+    const field = REASONING_FIELDS.find((name) => delta[name]);
+    if (field) this.addThinking(field, delta[field]);
+    // DeepSeek wants the field back even when it is empty.
+    else if (delta.reasoning_content === "") this.reasoningField ??= "reasoning_content";
+    if (Array.isArray(delta.reasoning_details)) {
+      this.fields.reasoning_details = this.details;
+      for (const piece of delta.reasoning_details) addDetail(this.details, asFields(piece));
+    }
+  }
+
+  private addThinking(field: string, piece: unknown): void {
+    this.reasoningField = field;
+    this.thinking += this.shown("thinking", piece);
+  }
+
+  /** Mistral sends a list of chunks. Those that are neither text nor thinking, such as references, are left out. */
+  private addContent(content: unknown): void {
+    for (const chunk of listChunks(content)) {
+      if (chunk.type === "text") this.said += this.shown("text", chunk.text);
+      if (chunk.type !== "thinking") continue;
+      for (const inner of listChunks(chunk.thinking)) this.addThinking("content", inner.text);
     }
   }
 
@@ -75,7 +121,7 @@ export class ChatReplyBuilder {
     const startsAnother = open?.name && named?.name &&
       (named.name !== open.name || (id && id !== open.id) || (named.arguments && isWholeJson(open.json)));
     if (open && !startsAnother) return open;
-    const call = { index, id: "", name: "", json: "" };
+    const call = { index, id: "", name: "", json: "", fields: {} };
     this.calls.push(call);
     return call;
   }
@@ -96,22 +142,27 @@ export class ChatReplyBuilder {
 
   /** Throws unless the provider said why the response ended, and named each tool that it calls. */
   finish(): Reply {
-    const { finishReason, reasoning, said, refusal } = this;
+    const { finishReason, thinking, reasoningField, said, refusal } = this;
     if (!finishReason) throw new Error("the stream ended before the response did");
     const reason = refusal ? "refusal" : lookUp(STOP_REASONS, finishReason) ?? finishReason;
     const uses = this.toolUses(reason === "max_tokens" || reason === "refusal");
-    const thinking: Block[] = reasoning
-      ? [{ type: "thinking", thinking: reasoning.thinking, signature: reasoningSignature(reasoning.field) }]
-      : [];
+    // A conversation keeps only thinking that has a signature.
+    const thoughts: Block[] = thinking ? [{ type: "thinking", thinking, signature: `openai:${reasoningField}` }] : [];
+    const offered = this.request.tools.map(({ name }) => shortenToolName(name));
+    const isMarkup = (reason === "end_turn" || reason === "tool_use") && !uses.length && isCallMarkup(said, offered);
+    const callFields = this.calls.filter(({ name }) => name).map(({ fields }) => fields);
+    const data: ChatState = { ...reasoningField && { reasoningField }, fields: this.fields, callFields };
     const explanation = refusal || (finishReason === "content_filter" && "the provider's content filter stopped it");
     return {
       id: this.id,
       model: this.model || this.request.model,
-      content: [...thinking, ...said ? [text(said)] : [], ...uses],
+      content: [...thoughts, ...said ? [text(said)] : [], ...uses],
       // Some servers say `stop` after a call.
       stop_reason: reason === "end_turn" && uses.length ? "tool_use" : reason,
       ...explanation && { stop_details: { explanation } },
+      ...isMarkup && MARKUP_STOP,
       usage: this.usage ?? {},
+      state: { provider: this.request.provider, api: CHAT_API, data },
     };
   }
 
@@ -124,9 +175,34 @@ export class ChatReplyBuilder {
     return named.map(({ id: given, name, json }) => {
       const id = given && !taken.has(given) ? given : crypto.randomUUID().slice(-NEW_ID_LENGTH);
       taken.add(id);
-      return { type: "tool_use", id, name, input: parseInput(json, mayBeCut) };
+      return {
+        type: "tool_use",
+        id,
+        name: restoreToolName(name, this.request.tools),
+        input: parseInput(json, mayBeCut),
+      };
     });
   }
+}
+
+function listChunks(content: unknown): Fields[] {
+  return [content].flat().map((chunk) => typeof chunk === "string" ? { type: "text", text: chunk } : asFields(chunk));
+}
+
+/** Gemini puts its thought signature there, on a call or on the message. */
+function keepExtraContent(piece: unknown, fields: Fields): void {
+  const { extra_content } = asFields(piece);
+  if (extra_content) fields.extra_content = extra_content;
+}
+
+/** A signature covers the whole text of a detail, so the pieces of one are joined, up to the piece that signs it. */
+function addDetail(details: Fields[], piece: Fields): void {
+  const last = details.at(-1);
+  const key = lookUp(DETAIL_TEXT_KEYS, String(piece.type));
+  const isAnother = !last || last.type !== piece.type || (piece.index ?? last.index) !== last.index;
+  if (!key || isAnother || (last.signature && piece[key])) return void details.push({ ...piece });
+  const whole = (asString(last[key]) ?? "") + (asString(piece[key]) ?? "");
+  Object.assign(last, Object.fromEntries(Object.entries(piece).filter(([, value]) => value)), { [key]: whole });
 }
 
 /** Arguments that are not JSON stay a string, which no tool accepts, so the model is told and can try again. */

@@ -6,39 +6,54 @@ import type {
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput } from "../../core/bad_input.ts";
-import { asFields, asString, isFields, mapStrings } from "../../core/data.ts";
-import { type Block, isText, isToolResult, isToolUse, joinTextBlocks, text } from "../../core/models/messages.ts";
-import type { ModelRequest } from "../../core/models/provider.ts";
+import { asFields, asString, type Fields, isFields, mapStrings } from "../../core/data.ts";
+import {
+  type Block,
+  isText,
+  isToolResult,
+  isToolUse,
+  joinTextBlocks,
+  type Message,
+  readOwnState,
+  text,
+} from "../../core/models/messages.ts";
+import type { Corrections, ModelRequest } from "../../core/models/provider.ts";
 import type { WireTool } from "../../core/tools/specs.ts";
+import { PLAIN_ID, replaceCallIds } from "./call_ids.ts";
+import { shortenToolName } from "./tool_names.ts";
 
-/** Where servers stream a model's reasoning. OpenAI itself has neither field. */
-export const REASONING_FIELDS = ["reasoning_content", "reasoning"] as const;
+export const CHAT_API = "chat";
 
-/** Marks a thinking block as a chat server's own, and says in which field it goes back. */
-export function reasoningSignature(field: string): string {
-  return `openai:${field}`;
-}
-
-const OPENAI_HOST = /(^|\.)(openai\.com|azure\.com)$/;
-const OPENAI_MODEL = /(^|\/)(gpt-\d|o\d)/;
+/** What a chat server wants back with a response. */
+export type ChatState = {
+  /** The field that its reasoning came in, even if empty. `content` stands for Mistral's chunks. */
+  reasoningField?: string;
+  /** Fields of the message: OpenRouter's `reasoning_details` and Gemini's `extra_content`. */
+  fields: Fields;
+  /** Fields of each call, in order: Gemini's `extra_content`. */
+  callFields: Fields[];
+};
 
 /** Throws `BadInput` for a tool or a block that the chat API has no form for. */
-export function chatRequest(request: ModelRequest, baseURL: string): ChatCompletionCreateParamsStreaming {
+export function chatRequest(request: ModelRequest & Corrections): ChatCompletionCreateParamsStreaming {
   // Servers refuse half of a surrogate pair.
   const wellFormed = mapStrings(request, (value) => value.toWellFormed());
-  const { model, maxTokens, effort, system, tools, toolChoice, messages } = wellFormed;
-  // OpenAI's reasoning models refuse `max_tokens`, while some other servers know no other name for the limit.
-  const isOpenAi = OPENAI_HOST.test(new URL(baseURL).hostname) || OPENAI_MODEL.test(model);
+  const { provider, model, maxTokens, system, tools, toolChoice } = wellFormed;
+  const effort = request.disablesReasoning ? "none" : request.effort;
+  const readState = (message: Message): Fields | undefined => readOwnState(message, provider, CHAT_API);
+  const messages = replaceCallIds(wellFormed.messages, (id, message) => !!readState(message) || PLAIN_ID.test(id));
   return {
     model,
-    ...isOpenAi ? { max_completion_tokens: maxTokens } : { max_tokens: maxTokens },
+    ...request.renamesLimit ? { max_completion_tokens: maxTokens } : { max_tokens: maxTokens },
     stream: true,
     stream_options: { include_usage: true },
     ...effort && { reasoning_effort: effort },
     ...tools.length > 0 && { tools: tools.map(convertTool), ...toolChoice && { tool_choice: toolChoice } },
     messages: [
       ...system ? [{ role: "system" as const, content: system }] : [],
-      ...messages.flatMap(({ role, content }) => role === "user" ? userMessages(content) : assistantMessage(content)),
+      ...messages.flatMap((message) =>
+        message.role === "user" ? userMessages(message.content) : assistantMessage(message.content, readState(message))
+      ),
     ],
   };
 }
@@ -52,27 +67,36 @@ function convertTool({ name, description, input_schema }: WireTool): ChatComplet
   }
   // OpenAI refuses an object schema that has no `properties`.
   const parameters = { ...input_schema, properties: input_schema.properties ?? {} };
-  return { type: "function", function: { name, description: asString(description), parameters } };
+  return {
+    type: "function",
+    function: { name: shortenToolName(name), description: asString(description), parameters },
+  };
 }
 
-/** Keeps text, calls and a chat server's own reasoning. Other blocks mean something only to the API that made them. */
-function assistantMessage(blocks: readonly Block[]): ChatMessage {
-  const calls = blocks.filter(isToolUse).map(({ id, name, input }) => ({
+/** Keeps text and calls, and the rest only for the server that gave them, whose `state` this is. */
+function assistantMessage(blocks: readonly Block[], state: Partial<ChatState> = {}): ChatMessage {
+  const calls = blocks.filter(isToolUse).map(({ id, name, input }, i) => ({
     id,
     type: "function" as const,
     // Servers parse earlier arguments for their chat template, and fail on anything but an object.
-    function: { name, arguments: JSON.stringify(isFields(input) ? input : {}) },
+    function: { name: shortenToolName(name), arguments: JSON.stringify(isFields(input) ? input : {}) },
+    ...state.callFields?.[i],
   }));
-  const reasoning = REASONING_FIELDS.flatMap((field) => {
-    const own = blocks.map(asFields).find(({ signature }) => signature === reasoningSignature(field));
-    return own ? [[field, own.thinking]] : [];
-  });
+  const said = joinTextBlocks(blocks);
   return {
     role: "assistant",
-    content: joinTextBlocks(blocks) || (calls.length ? null : ""),
+    content: said || (calls.length ? null : ""),
     ...calls.length > 0 && { tool_calls: calls },
-    ...Object.fromEntries(reasoning),
+    ...returnReasoning(state.reasoningField, blocks, said),
+    ...state.fields,
   };
+}
+
+function returnReasoning(field: string | undefined, blocks: readonly Block[], said: string): Fields {
+  if (!field) return {};
+  const thinking = blocks.map((block) => asString(asFields(block).thinking) ?? "").join("");
+  if (field !== "content") return { [field]: thinking };
+  return { content: [{ type: "thinking", thinking: [text(thinking)] }, ...said ? [text(said)] : []] };
 }
 
 /** Each result is a message of its own and holds only text, so its images follow in a user message. */

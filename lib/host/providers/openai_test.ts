@@ -8,7 +8,14 @@ const assistant = (...content) => ({ role: "assistant", content });
 const use = (id, input = {}, name = "Read") => ({ type: "tool_use", id, name, input });
 const result = (id, content, more = {}) => ({ type: "tool_result", tool_use_id: id, content, ...more });
 const READ = { name: "Read", description: "Reads.", input_schema: { type: "object" } };
-const REQUEST = { model: "small", maxTokens: 50, system: "Be brief.", tools: [], messages: [user(text("Hi"))] };
+const REQUEST = {
+  provider: "box",
+  model: "small",
+  maxTokens: 50,
+  system: "Be brief.",
+  tools: [],
+  messages: [user(text("Hi"))],
+};
 
 const delta = (delta) => ({ choices: [{ index: 0, delta }] });
 const call = (index, id, name, json) => delta({ tool_calls: [{ index, id, function: { name, arguments: json } }] });
@@ -63,9 +70,11 @@ Deno.test("a conversation becomes chat messages, without another provider's thin
   });
 });
 
-Deno.test("OpenAI's own models get max_completion_tokens, and no tool_choice goes without tools", async () => {
-  const { body } = await send(sse(end("stop")), { model: "gpt-5", toolChoice: "none" });
-  assert.deepEqual([body.max_completion_tokens, body.max_tokens, body.tool_choice], [50, undefined, undefined]);
+Deno.test("the limit is renamed only when the server asks, and no tool_choice goes without tools", async () => {
+  const refusal = () => Response.json({ error: { message: "Use 'max_completion_tokens' instead." } }, { status: 400 });
+  const respond = ({ body }) => "max_completion_tokens" in JSON.parse(body) ? sse(end("stop"))() : refusal();
+  const { body, reply, count } = await send(respond, { model: "gpt-5", toolChoice: "none" });
+  assert.deepEqual([body.max_tokens, body.tool_choice, reply.stop_reason, count], [50, undefined, "end_turn", 2]);
 });
 
 Deno.test("a server tool or an unknown block is refused before anything is sent", async () => {
@@ -134,10 +143,66 @@ Deno.test("finish reasons are translated, and an unknown one is passed on", asyn
   assert.deepEqual([reply.stop_reason, reply.stop_details], ["refusal", { explanation: "I will not." }]);
 });
 
-Deno.test("a server's reasoning goes back in the field that it came in", async () => {
-  const { reply } = await send(sse(delta({ reasoning_content: "Hm" }), delta({ content: "Yes" }), end("stop")));
-  const { body } = await send(sse(end("stop")), { messages: [assistant(...reply.content)] });
-  assert.deepEqual(body.messages[1], { role: "assistant", content: "Yes", reasoning_content: "Hm" });
+/** The message that a reply of `chunks` becomes in the next request, which goes to `provider`. */
+async function sendBack(chunks, provider = "box") {
+  const { reply: { content, state } } = await send(sse(...chunks, end("stop")));
+  const { body } = await send(sse(end("stop")), { provider, messages: [{ role: "assistant", content, state }] });
+  return body.messages[1];
+}
+
+Deno.test("a server's own fields go back as they came, and only to it", async () => {
+  const plain = { role: "assistant", content: "Yes" };
+  for (
+    const fields of [
+      { reasoning_content: "Hm" },
+      { reasoning_content: "" },
+      { reasoning: "Hm", reasoning_details: [{ type: "reasoning.encrypted", data: "c2ln" }] },
+      { extra_content: { google: { thought_signature: "c2ln" } } },
+    ]
+  ) {
+    const chunks = [delta(fields), delta({ content: "Yes", reasoning_content: null })];
+    assert.deepEqual([await sendBack(chunks), await sendBack(chunks, "other")], [{ ...plain, ...fields }, plain]);
+  }
+});
+
+Deno.test("a call's id and signature go to no other provider", async () => {
+  const signed = { id: "c__thought__a+b/c=", function: { name: "Read" }, extra_content: { google: {} } };
+  const { tool_calls: [{ id, extra_content }] } = await sendBack([delta({ tool_calls: [signed] })], "other");
+  assert.match(id, /^call_[\da-f]+$/);
+  assert.equal(extra_content, undefined);
+});
+
+Deno.test("the pieces of a reasoning detail are joined under their signature", async () => {
+  const piece = (more) => ({ type: "reasoning.text", index: 0, ...more });
+  const sealed = { type: "reasoning.encrypted", index: 0, data: "AA" };
+  const pieces = [
+    piece({ text: "Let", signature: "" }),
+    piece({ text: " me" }),
+    piece({ signature: "s" }),
+    sealed,
+    sealed,
+  ];
+  const { reasoning_details } = await sendBack(pieces.map((one) => delta({ reasoning_details: [one] })));
+  assert.deepEqual(reasoning_details, [piece({ text: "Let me", signature: "s" }), sealed, sealed]);
+});
+
+Deno.test("content in chunks is text and thinking, and goes back in chunks", async () => {
+  const thinking = (said) => ({ type: "thinking", thinking: [text(said)] });
+  const chunks = [[thinking("H")], [thinking("m"), text("Ye"), { type: "reference" }], "s"].map((content) =>
+    delta({ content })
+  );
+  assert.deepEqual((await sendBack(chunks)).content, [thinking("Hm"), text("Yes")]);
+  assert.equal((await sendBack(chunks, "other")).content, "Yes");
+});
+
+Deno.test("long tool names are sent short and distinct, and a call gets its full name back", async () => {
+  const tools = ["a", "b"].map((middle) => ({ ...READ, name: `mcp__${"x".repeat(30)}${middle}${"y".repeat(60)}` }));
+  const messages = [assistant(use("old", {}, tools[1].name))];
+  const { body } = await send(sse(end("stop")), { tools, messages });
+  const [first, second] = body.tools.map((tool) => tool.function.name);
+  assert.deepEqual([first.length, first === second, body.messages[1].tool_calls[0].function.name], [64, false, second]);
+  const { reply } = await send(sse(call(0, "a", second, "{}"), end("tool_calls")), { tools });
+  assert.equal(reply.content[0].name, tools[1].name);
 });
 
 Deno.test("a stream with no finish reason is a failure that counts what came", async () => {

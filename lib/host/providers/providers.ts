@@ -1,6 +1,7 @@
 // This folder reaches models. endpoint.ts says where requests go, and this file loads the module that speaks to it.
 
 import type { Provider } from "../../core/models/provider.ts";
+import { withCorrections } from "./corrections.ts";
 import type { Endpoint, EndpointOf } from "./endpoint.ts";
 
 /** What a provider needs of the host to make credentials during a run. */
@@ -30,5 +31,7 @@ export async function openProvider(
 ): Promise<Provider> {
   const module = await MODULES[endpoint.kind]() as ProviderModule<Endpoint["kind"]>;
   // Following a redirect would hand the credential and the prompt to an address that nobody configured.
-  return module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host);
+  return withCorrections(
+    module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host),
+  );
 }
