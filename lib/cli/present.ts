@@ -21,8 +21,10 @@ export async function present(
   run: (context: RunContext) => Promise<Result>,
   startup = isLive ? new Startup(io, options.timeoutSeconds) : undefined,
 ): Promise<Result> {
-  const { format, verbose } = options;
-  const display = displayFor(io, isLive);
+  const { format, speaksSdk } = options;
+  // A program takes whatever is on stderr for trouble, and the SDK always passes `--verbose`.
+  const verbose = options.verbose && !speaksSdk;
+  const display = displayFor(io, isLive && !speaksSdk);
   if (!printsEvents(options) && (options.includePartialMessages || options.includeHookEvents)) {
     display.log("warning: --include-partial-messages and --include-hook-events need --output-format stream-json");
   }

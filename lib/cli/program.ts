@@ -2,7 +2,7 @@
 import { CommanderError } from "npm:commander@15.1.0";
 import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import { EXIT } from "../core/runs/events.ts";
-import { loggable } from "../core/text/plain.ts";
+import { loggable, safeJson } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
 import { type Action, ACTIONS, declareCommands } from "./command_line.ts";
 
@@ -19,6 +19,7 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
     await program.parseAsync(isPrint ? ["run", ...args] : args, { from: "user" });
   } catch (error) {
     code = reportFailure(error, io);
+    if (code && isDrivenByProgram(args)) await tellProgram(getErrorMessage(error), code, io);
     if (code) await (await import("./stale_outputs.ts")).emptyStaleOutputs(args, io);
   }
   code = await io.finish?.(code) ?? code;
@@ -30,6 +31,20 @@ export async function main(args: readonly string[], io: Io): Promise<number> {
 /** The Agent SDK passes `--input-format`, and no `-p`. */
 function isPrintFlag(arg: string): boolean {
   return /^(-p|--print|--input-format(=.*)?)$/.test(arg);
+}
+
+/** Reads the words themselves, because the failure may be that they could not be parsed. */
+function isDrivenByProgram(args: readonly string[]): boolean {
+  return ["--input-format", "--output-format"].every((flag) =>
+    args.some((arg, i) => (arg === flag ? `${arg}=${args[i + 1]}` : arg) === `${flag}=stream-json`)
+  );
+}
+
+/** The Agent SDK takes the cause of an exit from the last result, and not from stderr. */
+async function tellProgram(message: string, exitCode: number, io: Io): Promise<void> {
+  const { buildUnstartedResult } = await import("./unstarted_result.ts");
+  const subtype = "error_during_execution";
+  io.out(safeJson(buildUnstartedResult({ subtype, exitCode, terminalReason: "turn_setup_failed", message })));
 }
 
 /** Whether the command is `run`, as far as can be told without the names of the others. */

@@ -1,12 +1,12 @@
 import type { Sources } from "../core/runs/config.ts";
 import type { Result } from "../core/runs/events.ts";
-import { NO_DETAILS, NO_USAGE } from "../core/models/usage.ts";
 import { readAhead } from "../host/files.ts";
 import { stopGit } from "../host/git/git.ts";
 import { sleep } from "../host/timers.ts";
 import type { AnyResult } from "../review/core/result.ts";
 import type { Io } from "./io.ts";
 import { catchSignals, limitTime, onStop, pickExitCode, type Stop } from "./stop.ts";
+import { buildUnstartedResult } from "./unstarted_result.ts";
 
 /** How long abandoned work gets to remove its temporary folders. */
 const CLEAN_UP_MS = 1000;
@@ -78,26 +78,13 @@ export class Startup {
   private buildResult(stop: Stop): Result {
     const isTimeout = stop === "timeout";
     const cause = isTimeout ? `the run reached its time limit of ${this.seconds} s` : `stopped by ${stop}`;
-    return {
-      type: "result",
+    const result = buildUnstartedResult({
       subtype: isTimeout ? "error_timeout" : "error_during_execution",
-      is_error: true,
-      exit_code: pickExitCode(stop),
-      terminal_reason: isTimeout ? "timeout" : "signal",
-      duration_ms: this.spentMs(),
-      duration_api_ms: 0,
-      num_turns: 0,
-      stop_reason: null,
-      errors: [`${cause} before its session began`],
-      api_error_status: null,
-      total_cost_usd: 0,
-      usage: { ...NO_USAGE, ...NO_DETAILS },
-      modelUsage: {},
-      permission_denials: [],
-      agents: [],
-      ...this.known,
-      session_id: this.known.session_id ?? crypto.randomUUID(),
-      uuid: crypto.randomUUID(),
-    };
+      exitCode: pickExitCode(stop),
+      terminalReason: isTimeout ? "timeout" : "signal",
+      message: `${cause} before its session began`,
+    });
+    const session_id = this.known.session_id ?? result.session_id;
+    return { ...result, duration_ms: this.spentMs(), ...this.known, session_id };
   }
 }

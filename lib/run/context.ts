@@ -2,6 +2,7 @@ import type { Env } from "../core/data.ts";
 import type { Input } from "../core/runs/effects.ts";
 import type { Listener, MessageEvent, Result, StreamEvent } from "../core/runs/events.ts";
 import type { Line } from "../core/runs/history.ts";
+import { shapeForSdk } from "../core/runs/sdk_events.ts";
 import type { Start } from "../core/runs/start.ts";
 import { completeMessage } from "../core/models/api_fields.ts";
 import type { Script } from "../core/models/script.ts";
@@ -38,12 +39,14 @@ export interface RunContext {
 
 /** Passes a line on to the listener, if it is an event or a notice. */
 export function forward(line: Line, listener: Listener, start: Start): void {
-  if (line.type === "event") listener.event?.(shown(line.event, start));
+  const event = line.type === "event" && shown(line.event, start);
+  if (event) listener.event?.(event);
   if (line.type === "notice") listener.notice?.(line.notice);
 }
 
-function shown(event: StreamEvent, { completesMessages }: Start): StreamEvent {
-  if (event.type !== "assistant" || !completesMessages) return event;
+function shown(stored: StreamEvent, { completesMessages, options }: Start): StreamEvent | undefined {
+  const event = options.speaksSdk ? shapeForSdk(stored, options) : stored;
+  if (event?.type !== "assistant" || !completesMessages) return event;
   return { ...event, message: completeMessage(event.message) as MessageEvent["message"] };
 }
 

@@ -50,7 +50,9 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const channel = new Channel(folder);
   const transcripts = new Transcripts(start);
   const partials = start.options.includePartialMessages
-    ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, secrets, context.listener)
+    ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, secrets, {
+      event: (event) => forward({ type: "event", event }, context.listener, start),
+    })
     : undefined;
   const onLine = (line: Line): void => {
     partials?.add(line);

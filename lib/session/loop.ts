@@ -100,7 +100,9 @@ export class Loop {
     const lastUse = uses.at(-1);
     if (lastUse) {
       if (agent.parent) this.run.lifecycle.announceProgress(agent, lastUse.name);
-      this.addUserMessage(await batches.runCalls(agent, uses, { answers, earlier }));
+      const answered = await batches.runCalls(agent, uses, { answers, earlier });
+      agent.conversation.addUserMessage(answered.map(({ result }) => result));
+      for (const { result, data } of answered) this.run.reporter.toolResult(agent, result, data);
       if (answers?.wasEarly) await scheduler.waitForChildren(agent);
       if (!answers?.accepted) return answers?.failure && this.failed(answers.failure);
     } else if (response.stop_reason === "pause_turn") {

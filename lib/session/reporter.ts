@@ -3,7 +3,8 @@ import { describeAgentProgress } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
 import type { EffectPort } from "../core/runs/effects.ts";
 import type { Denial, Notice, Result, SystemEvent } from "../core/runs/events.ts";
-import { type Block, isToolUse } from "../core/models/messages.ts";
+import { type Block, isToolUse, type ToolResult } from "../core/models/messages.ts";
+import { printsEvents } from "../core/runs/options.ts";
 import { makeEventStamp } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
@@ -17,7 +18,7 @@ export class Reporter {
   private readonly toolUses = new Map<Agent, number>();
 
   constructor(
-    private readonly start: Pick<Start, "sessionId" | "run">,
+    private readonly start: Pick<Start, "sessionId" | "run" | "options">,
     private readonly recorder: Pick<EffectPort, "note">,
     private readonly ledger: Ledger,
   ) {}
@@ -45,6 +46,15 @@ export class Reporter {
 
   user(agent: Agent, content: Block[]): void {
     this.message(agent, { role: "user", content });
+  }
+
+  /** `data` repeats the result in another form, so a run that prints no events keeps it out of its journal. */
+  toolResult(agent: Agent, result: ToolResult, data: unknown): void {
+    this.message(
+      agent,
+      { role: "user", content: [result] },
+      printsEvents(this.start.options) ? { tool_use_result: data } : {},
+    );
   }
 
   /** The result of one prompt of a streamed run. Its ids go last, where a journal's reader puts them back. */
@@ -80,10 +90,15 @@ export class Reporter {
     this.recorder.note({ type: "notice", notice });
   }
 
-  private message(agent: Agent, message: { role: "user" | "assistant"; content: Block[] } & Fields): void {
+  private message(
+    agent: Agent,
+    message: { role: "user" | "assistant"; content: Block[] } & Fields,
+    extra: Fields = {},
+  ): void {
     const event = {
       type: message.role,
       message,
+      ...extra,
       parent_tool_use_id: agent.state.activation?.callId ?? null,
       agent_id: agent.id,
       ...agent.parent && { subagent_type: agent.profile.type },

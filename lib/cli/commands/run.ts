@@ -22,7 +22,8 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
   const { agent, sessionId } = flags;
   checkInputFormat(flags, given);
   const sources = readSourceFlags(flags, io);
-  const shown = { ...readOptionFlags(flags, flags.outputFormat), defused: defusedIn(io.env) };
+  const speaksSdk = flags.inputFormat === "stream-json" || undefined;
+  const shown = { ...readOptionFlags(flags, flags.outputFormat), defused: defusedIn(io.env), speaksSdk };
   const startup = new Startup(io, shown.timeoutSeconds, { session_id: sessionId });
   const result = await present(io, shown, true, async (context) => {
     const schemaSource = flags.jsonSchema && jsonOrPath(flags.jsonSchema, io);
@@ -39,7 +40,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
     const request = { options, sources, record, ...session };
     const live = { ...context, debug: openDebugOutput(flags, io) };
 
-    if (flags.inputFormat === "stream-json") {
+    if (speaksSdk) {
       const canAsk = !!flags.permissionPromptTool && flags.permissionPrompts !== "none";
       return await (await import("../protocol.ts")).runOverStdio(io, request, live, { startup, canAsk });
     }

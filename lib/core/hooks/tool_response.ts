@@ -2,8 +2,15 @@ import { type Fields, isFields } from "../data.ts";
 import type { Call } from "../permissions/decide.ts";
 import { say } from "../text/wording.ts";
 
-/** A hook's `tool_response`: the text that the model gets, and Claude Code's fields where the call and text give them. */
-export function buildToolResponse({ tool, shell, input }: Call, text: string): Fields {
+/**
+ * A hook's `tool_response` and an event's `tool_use_result`: the text that the model gets, and Claude Code's fields where
+ * the call and its outcome give them.
+ */
+export function buildToolResponse(
+  { tool, shell, input }: Call,
+  { text, child }: { text: string; child?: Fields },
+): Fields {
+  if (tool === "Agent" && child) return { ...child, description: input.description ?? "", prompt: input.prompt };
   if (shell) return { stdout: text, stderr: "", interrupted: false, isImage: false };
   return {
     content: text,
@@ -47,10 +54,14 @@ function buildToolDetails(tool: string, input: Fields, text: string): Fields {
   }
 }
 
-/** The text of an `updatedToolOutput`. `response` holds its text in several fields, so the one that was changed counts. */
-export function updatedText(updated: unknown, response: Fields): string {
+/**
+ * The text of an `updatedToolOutput`, or undefined if that is `response` handed back. A response holds its text in several
+ * fields, so the one that was changed counts.
+ */
+export function updatedText(updated: unknown, response: Fields): string | undefined {
   const before = listOutputTexts(response);
   const after = listOutputTexts(updated);
+  if (isFields(updated) && after.every((text, i) => text === before[i])) return undefined;
   return after.find((text, i) => text !== undefined && text !== before[i]) ??
     after.find((text) => text !== undefined) ?? JSON.stringify(updated);
 }

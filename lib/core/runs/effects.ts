@@ -45,6 +45,14 @@ export interface ToolOutcome {
   hasInstructions?: true;
 }
 
+/** A tool's outcome with what the session adds to it, which no `got` line stores. */
+export interface CallOutcome extends ToolOutcome {
+  /** The child that the call went to, in the fields of the Agent SDK's `AgentOutput`. */
+  child?: Fields;
+  /** The data of a call that succeeded, as `PostToolUse` gets it. */
+  response?: Fields;
+}
+
 export interface Worktree {
   path: string;
   branch: string;

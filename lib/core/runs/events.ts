@@ -102,6 +102,8 @@ export interface Result extends Stamped {
   result_index?: number;
   queued_turn_count?: number;
   user_message_uuid?: string;
+  /** The `origin` of its prompt, if the sender gave one. */
+  origin?: Fields;
 }
 
 export interface MessageEvent extends Stamped {
@@ -112,6 +114,8 @@ export interface MessageEvent extends Stamped {
   parent_tool_use_id: string | null;
   agent_id: string;
   subagent_type?: string;
+  /** For the result of a tool call: its data. */
+  tool_use_result?: unknown;
 }
 
 export interface SystemEvent extends Stamped, Fields {

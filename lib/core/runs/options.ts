@@ -192,6 +192,8 @@ const ROWS = {
   requireAgent: { kind: "list", flag: "--require-agent <type>", group: "run", own: "requireAgents",
     options: "requireAgents", default: [],
     help: "Exit 3 unless an agent of each such type completed" },
+  forwardSubagentText: { kind: "switch", flag: "--forward-subagent-text", group: "run", options: true,
+    help: "Keep [children's text](sdk.md#events-and-results) in the events of `--input-format stream-json`" },
   requireMcp: { kind: "list", flag: "--require-mcp <name>", group: "run", own: true, options: "requireServers",
     help: "Exit 3 before any request if one of these MCP servers is down" },
   resume: { kind: "name", flag: "-r, --resume <session>", group: "run", sdk: true,
@@ -254,6 +256,8 @@ export interface Options extends Stored<"options"> {
   posts?: true;
   /** It ran on a CI runner, so workflow commands in its text answer were defused. */
   defused?: true;
+  /** It ran under `--input-format stream-json`, so its events are shown as a program on the Agent SDK expects them. */
+  speaksSdk?: true;
 }
 
 /** Where configuration is read from. A journal keeps this, masked, so that it can be read again. */

@@ -1,5 +1,6 @@
 /** A streamed run gets its prompts as inputs, one after another, and gives a result for each. */
 import type { CommandCall } from "../commands/command.ts";
+import type { Fields } from "../data.ts";
 import type { Block } from "../models/messages.ts";
 import type { Mode } from "../permissions/mode.ts";
 
@@ -16,6 +17,8 @@ export interface UserPrompt {
   isDeferred?: true;
   /** The sender's id for it. */
   uuid?: string;
+  /** Where the sender says that it came from. It is only echoed. */
+  origin?: Fields;
 }
 
 /** What a program may ask of a streamed run, in the Agent SDK's words. */

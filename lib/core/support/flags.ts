@@ -7,7 +7,6 @@ export const FLAG_ROWS: Record<string, Row> = {
     "--allow-account-switch",
     "--ax-screen-reader",
     "--brief",
-    "--forward-subagent-text",
     "--hard-fail",
     "--ide",
     "--initialize-fields <names>",

@@ -5,12 +5,12 @@ export const INITIALIZE_ROWS: Record<string, Row> = {
   ...rows(
     "honoured",
     `subtype agents systemPrompt appendSystemPrompt hooks jsonSchema mcpServers sdkMcpServers sdkMcpServerConfigs
-    settings plugins skills title disallowedTools additionalDirectories`,
+    settings plugins skills title disallowedTools additionalDirectories forwardSubagentText`,
   ),
   // These need a person, describe the program, or ask for what deputy always does.
   ...rows(
     "inert",
-    `agentSdkVersion sdkMcpServerManifests sdkMcpServerManifestsOrigin forwardSubagentText forwardNestedSubagentToolCalls
+    `agentSdkVersion sdkMcpServerManifests sdkMcpServerManifestsOrigin forwardNestedSubagentToolCalls
     promptSuggestions supportedDialogKinds perTaskStopAffordance askWhenAutoModeCannotCheck offersBypassSwitchBack`,
   ),
   ...rows("warned", "planModeInstructions systemPromptSnapshot appendSubagentSystemPrompt excludeDynamicSections", {

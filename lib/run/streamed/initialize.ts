@@ -43,6 +43,7 @@ const INITIALIZE = v.object({
   ),
   skills: v.optional(STRINGS),
   title: v.optional(v.string()),
+  forwardSubagentText: v.optional(v.boolean()),
   disallowedTools: v.optional(STRINGS, []),
   additionalDirectories: v.optional(STRINGS, []),
 });
@@ -153,6 +154,7 @@ async function optionsWith(options: Options, initialize: Initialize): Promise<Op
     appendSystemPrompt: joined([options.appendSystemPrompt, appendSystemPrompt]),
     schema: jsonSchema ?? options.schema,
     name: options.name ?? title,
+    forwardSubagentText: options.forwardSubagentText || initialize.forwardSubagentText,
   };
 }
 

@@ -1,7 +1,7 @@
 /** Reads what a program sends, in the Agent SDK's shapes. */
 import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../../core/bad_input.ts";
-import { isFields, quote } from "../../core/data.ts";
+import { type Fields, isFields, quote } from "../../core/data.ts";
 import { fields, matchShape } from "../../core/documents/shape.ts";
 import { type Block, isText, text } from "../../core/models/messages.ts";
 import { MODES, parseMode } from "../../core/permissions/mode.ts";
@@ -99,12 +99,13 @@ export function parseControl(given: unknown): ControlRequest {
 
 /** An `SDKUserMessage` as the session takes it. */
 export function parseUserPrompt(given: unknown, setup: StartedRun): UserPrompt {
-  const uuid = isFields(given) && typeof given.uuid === "string" ? given.uuid : undefined;
+  const { uuid, origin }: Fields = isFields(given) ? given : {};
+  const echoed = { ...typeof uuid === "string" && { uuid }, ...isFields(origin) && { origin } };
   try {
-    return { ...readPrompt(given, setup), uuid };
+    return { ...readPrompt(given, setup), ...echoed };
   } catch (error) {
     if (!(error instanceof BadInput)) throw error;
-    return { prompt: "", problem: error.message, uuid };
+    return { prompt: "", problem: error.message, ...echoed };
   }
 }
 

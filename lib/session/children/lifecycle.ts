@@ -37,6 +37,8 @@ export interface Assignment {
 export interface Finished {
   ending: Ending;
   report: string;
+  /** The part of it that is the child's own words. */
+  summary: string;
 }
 
 /** Takes a child through one activation: admission, work, clean-up and its report. */
@@ -183,7 +185,7 @@ export class Lifecycle {
     activation.finish(ending);
     if (report) this.announceEnding(child, activation.state.callId, report);
     else if (child.state.system === undefined) tree.remove(child);
-    return { ending, report: report?.text ?? ending.failure!.message };
+    return { ending, report: report?.text ?? ending.failure!.message, summary: report?.summary ?? "" };
   }
 
   /** The report is posted before the ending is stored, so that no kill can lose it. */
@@ -214,7 +216,7 @@ export class Lifecycle {
   }
 
   /** What a child has used in its latest activation. */
-  private measureUsage(child: Agent): { total_tokens: number; tool_uses: number; duration_ms: number } {
+  measureUsage(child: Agent): { total_tokens: number; tool_uses: number; duration_ms: number } {
     const { start, effects, reporter } = this.run;
     const began = this.began.get(child) ?? { at: start.carried?.elapsedMs ?? 0, toolUses: 0 };
     return {

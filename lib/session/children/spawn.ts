@@ -3,12 +3,13 @@ import { withGrant } from "../../core/commands/grant.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import { resolveDispatch } from "../../core/agents/dispatch.ts";
 import { planSpawn } from "../../core/agents/spawn_plan.ts";
-import type { ToolOutcome } from "../../core/runs/effects.ts";
+import type { CallOutcome } from "../../core/runs/effects.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
 import { childProfile } from "../../core/agents/profile.ts";
 import { resolveAgentMode } from "../../core/agents/agent_scope.ts";
 import { toolError } from "../../core/agents/call.ts";
 import { say } from "../../core/text/wording.ts";
+import { transcriptPath } from "../../core/runs/start.ts";
 import type { Agent } from "../agent.ts";
 import type { Run } from "../run.ts";
 import type { Assignment, Finished } from "./lifecycle.ts";
@@ -18,7 +19,7 @@ import { buildChildReport, chooseIdleMs } from "./report.ts";
 export class Spawner {
   private spawns: number;
 
-  constructor(private readonly run: Pick<Run, "start" | "tree" | "scheduler" | "reporter" | "lifecycle">) {
+  constructor(private readonly run: Pick<Run, "start" | "tree" | "scheduler" | "reporter" | "lifecycle" | "ledger">) {
     this.spawns = run.start.earlier.filter(({ unfinished }) => unfinished?.spawnCallId).length;
   }
 
@@ -37,7 +38,7 @@ export class Spawner {
     use: ToolUse,
     reservedId?: string,
     grant?: CommandGrant,
-  ): Promise<ToolOutcome> {
+  ): Promise<CallOutcome> {
     const { start: { config }, tree, scheduler } = this.run;
     const plan = planSpawn(input, config);
     if ("text" in plan) return plan;
@@ -67,7 +68,7 @@ export class Spawner {
     child: Agent,
     assignment: Assignment,
     call: { tool_name: string; tool_input: unknown },
-  ): Promise<ToolOutcome> {
+  ): Promise<CallOutcome> {
     const { scheduler, lifecycle, reporter } = this.run;
     const { waiter, background, callId } = assignment;
     const start = (): Promise<Finished | undefined> => lifecycle.start(child, assignment);
@@ -77,7 +78,7 @@ export class Spawner {
       const { tool_name, tool_input } = call;
       reporter.denial({ tool_name, tool_use_id: callId, tool_input, agent_id: waiter.id, reason: failure.message });
     }
-    return toToolOutcome(child, finished);
+    return this.buildOutcome(child, finished);
   }
 
   /** Restarts each child that was working for a tool call or an operator when the run was killed. */
@@ -99,23 +100,39 @@ export class Spawner {
   }
 
   /** The result of the call that `child` was spawned for before the kill. */
-  async awaitResumed(parent: Agent, child: Agent): Promise<ToolOutcome> {
+  async awaitResumed(parent: Agent, child: Agent): Promise<CallOutcome> {
     const { activation } = child;
     const waitForIt = (): Promise<unknown> => Promise.race([activation?.done, activation?.detached]);
     await this.run.scheduler.waitFor(parent, waitForIt);
     const { ending } = child.state;
-    if (activation?.state.background) return toToolOutcome(child, undefined);
+    if (activation?.state.background) return this.buildOutcome(child, undefined);
     if (!ending) return toolError(say("mayHaveHappened"));
-    return toToolOutcome(child, {
-      ending,
-      report: buildChildReport(child, ending, chooseIdleMs(child, false), false).text,
-    });
+    const { text, summary } = buildChildReport(child, ending, chooseIdleMs(child, false), false);
+    return this.buildOutcome(child, { ending, report: text, summary });
   }
-}
 
-/** `finished` is undefined for a child that has gone to the background. */
-function toToolOutcome(child: Agent, finished: Finished | undefined): ToolOutcome {
-  if (!finished) return { text: say("launched", { id: child.id }) };
-  const { status } = finished.ending;
-  return { text: finished.report, isError: status !== "completed" && status !== "partial" };
+  /** `finished` is undefined for a child that has gone to the background. */
+  private buildOutcome(child: Agent, finished: Finished | undefined): CallOutcome {
+    const { start, lifecycle, ledger } = this.run;
+    const named = { agentId: child.id, agentType: child.profile.type, resolvedModel: child.profile.route.model };
+    if (!finished) {
+      const launch = { status: "async_launched", isAsync: true, outputFile: transcriptPath(start, child.id) };
+      return { text: say("launched", { id: child.id }), child: { ...named, ...launch } };
+    }
+    const { ending: { status }, report, summary } = finished;
+    if (status !== "completed" && status !== "partial") return { text: report, isError: true };
+    const used = lifecycle.measureUsage(child);
+    return {
+      text: report,
+      child: {
+        ...named,
+        status,
+        content: [{ type: "text", text: summary }],
+        totalToolUseCount: used.tool_uses,
+        totalDurationMs: used.duration_ms,
+        totalTokens: used.total_tokens,
+        usage: { ...ledger.getAccount(child).usage, ...ledger.getUsageDetails(child) },
+      },
+    };
+  }
 }

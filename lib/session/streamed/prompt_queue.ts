@@ -96,6 +96,7 @@ export class PromptQueue {
       result_index: this.answered++,
       queued_turn_count: this.prompts.length - 1,
       ...prompt.uuid && { user_message_uuid: prompt.uuid },
+      ...prompt.origin && { origin: prompt.origin },
     });
     return ending;
   }

@@ -1,6 +1,6 @@
 import { isFields } from "../../core/data.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
-import type { ToolOutcome } from "../../core/runs/effects.ts";
+import type { CallOutcome, ToolOutcome } from "../../core/runs/effects.ts";
 import { resultImages, resultText, type ToolResult, toolResult, type ToolUse } from "../../core/models/messages.ts";
 import { repairInput } from "../../core/schemas/repair.ts";
 import { isReadOnly, toolError } from "../../core/agents/call.ts";
@@ -20,6 +20,12 @@ export interface BatchOptions {
   earlier?: readonly ToolResult[];
 }
 
+/** A call's result for the model, and its data for a program: the tool's response, or else a text. */
+export interface AnsweredCall {
+  result: ToolResult;
+  data: unknown;
+}
+
 /** What a call waits for, and what waits for it. */
 type Ordering = "read" | "write" | "spawn";
 
@@ -37,7 +43,7 @@ export class Batches {
     agent: RunningAgent,
     uses: readonly ToolUse[],
     { answers, earlier }: BatchOptions,
-  ): Promise<ToolResult[]> {
+  ): Promise<AnsweredCall[]> {
     const { scheduler, pipeline } = this.run;
     const calls = uses.map((use, i) => this.makePendingCall(agent, use, i, !earlier));
     const delegates = calls.some(({ tool, childId, use }) =>
@@ -46,15 +52,15 @@ export class Batches {
     const isEarly = delegates || agent.state.inbox.length > 0 || scheduler.runningUnder(agent).length > 0;
     const orderings = await Promise.all(calls.map((call) => this.chooseOrdering(agent, call)));
 
-    const runOne = async (call: PendingCall, ordering: Ordering): Promise<ToolResult> => {
-      const outcome = answers && call.tool === OUTPUT_TOOL
+    const runOne = async (call: PendingCall, ordering: Ordering): Promise<AnsweredCall> => {
+      const outcome: CallOutcome | Promise<CallOutcome> = answers && call.tool === OUTPUT_TOOL
         ? answers.take(call.use.input, isEarly)
         : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? pipeline.runCall(agent, call);
-      const { text, isError = false, images } = await outcome;
+      const { text, isError = false, images, response } = await outcome;
       if (call.childId) scheduler.forgetChild(call.childId);
       const result = toolResult(call.use.id, text, isError, images);
       if (calls.length > 1) agent.conversation.noteResult(result);
-      return result;
+      return { result, data: isError ? `Error: ${text}` : response ?? text };
     };
 
     let lastWrite: Promise<unknown> = Promise.resolve();
@@ -67,7 +73,8 @@ export class Batches {
       if (ordering === "read") readsSince.push(result);
       return result;
     }));
-    return await this.afterBatch(agent, calls, results);
+    await this.afterBatch(agent, calls, results.map(({ result }) => result));
+    return results;
   }
 
   /** A `PostToolBatch` hook's block stops the agent, and its context goes with the next tool result. */
@@ -75,9 +82,9 @@ export class Batches {
     agent: RunningAgent,
     calls: readonly PendingCall[],
     results: ToolResult[],
-  ): Promise<ToolResult[]> {
+  ): Promise<void> {
     const { signal } = agent.activation;
-    if (signal.aborted) return results;
+    if (signal.aborted) return;
     const tool_calls = calls.map(({ tool, use }, i) => (
       { tool_name: tool, tool_input: use.input, tool_use_id: use.id, tool_response: results[i]!.content }
     ));
@@ -88,7 +95,6 @@ export class Batches {
     const refusal = halt ?? block;
     if (refusal) this.run.scheduler.stop(agent, "stopped", executionFailure("hook_stopped", refusal));
     if (context.length && !refusal) this.run.hooks.addLateContext(agent, context);
-    return results;
   }
 
   /** Children are numbered here, before anything is awaited, so that their ids follow the order of the calls. */

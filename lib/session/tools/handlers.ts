@@ -1,5 +1,5 @@
 import { type Fields, lookUp } from "../../core/data.ts";
-import type { ToolOutcome } from "../../core/runs/effects.ts";
+import type { CallOutcome } from "../../core/runs/effects.ts";
 import type { ToolsIn } from "../../core/tools/table.ts";
 import type { RunningAgent } from "../agent.ts";
 import { type CommandParts, runSkill } from "../commands.ts";
@@ -16,7 +16,7 @@ type Handler = (
   agent: RunningAgent,
   input: Fields,
   call: PendingCall,
-) => ToolOutcome | Promise<ToolOutcome>;
+) => CallOutcome | Promise<CallOutcome>;
 
 /** The built-in tools that act on the session itself. */
 const HANDLERS: Record<ToolsIn<"session">, Handler> = {

@@ -3,7 +3,7 @@ import { prepareCall } from "../../core/agents/decide_call.ts";
 import type { CommandGrant } from "../../core/commands/command.ts";
 import { type Fields, isFields } from "../../core/data.ts";
 import { buildToolResponse, updatedText } from "../../core/hooks/tool_response.ts";
-import type { ToolOutcome } from "../../core/runs/effects.ts";
+import type { CallOutcome, ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
 import type { ToolUse } from "../../core/models/messages.ts";
 import { buildScope } from "../../core/agents/agent_scope.ts";
@@ -54,7 +54,7 @@ export class Pipeline {
       & Pick<Run, "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "permissions">,
   ) {}
 
-  async runCall(agent: RunningAgent, pending: PendingCall): Promise<ToolOutcome> {
+  async runCall(agent: RunningAgent, pending: PendingCall): Promise<CallOutcome> {
     const { effects, hooks } = this.run;
     const { use, tool, step } = pending;
     const { signal } = agent.activation;
@@ -102,7 +102,8 @@ export class Pipeline {
     const instructions = outcome.hasInstructions && target
       ? await (this.lateInstructions ??= new LateInstructions(this.run)).notesFor(agent, step, target, scope, signal)
       : [];
-    return { ...shown, text: [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n") };
+    const text = [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n");
+    return { ...shown, text, ...!shown.isError && { response: buildToolResponse(approved.call, shown) } };
   }
 
   /** The call with all that a decision needs, or why it cannot be made. */
@@ -240,12 +241,15 @@ function describeInterruption(agent: RunningAgent): string {
 }
 
 /** A hook never sees a result's images, so they stay only if it hands the response back as it got it. */
-function replaced(call: Call, outcome: ToolOutcome, updated: unknown): ToolOutcome {
-  const text = updatedText(updated, buildToolResponse(call, outcome.text));
-  return { text, ...text === outcome.text && outcome.images && { images: outcome.images } };
+function replaced(call: Call, outcome: CallOutcome, updated: unknown): CallOutcome {
+  const text = updatedText(updated, buildToolResponse(call, outcome));
+  if (text === undefined || text === outcome.text) return outcome;
+  return { text, child: outcome.child && { ...outcome.child, content: [{ type: "text", text }] } };
 }
 
 /** What the hooks after a call are told of its outcome. */
-function describeOutcomeForHooks(call: Call, { text, isError }: ToolOutcome): Fields {
-  return isError ? { error: text, is_interrupt: false } : { tool_response: buildToolResponse(call, text) };
+function describeOutcomeForHooks(call: Call, outcome: CallOutcome): Fields {
+  return outcome.isError
+    ? { error: outcome.text, is_interrupt: false }
+    : { tool_response: buildToolResponse(call, outcome) };
 }
