@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { MAX_PROMPT_CHARS } from "../../core/runs/start.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
+import { isOn } from "../../core/settings/variables.ts";
 import { requireText } from "../../host/files.ts";
 import { startPrompt } from "../../run/start.ts";
 import { jsonOrPath, readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
@@ -33,6 +34,7 @@ export async function run(io: Io, given: string | undefined, flags: Flags): Prom
       ...shown,
       ...await readSystemPrompts(flags, io, startup),
       schema,
+      ...isOn(io.env.CLAUDE_CODE_FORWARD_SUBAGENT_TEXT) && { forwardSubagentText: true },
     };
     const after = await earlierSession(flags, sources.cwd, io);
     const session = { sessionId, after, forks: flags.forkSession, persists: flags.sessionPersistence };

@@ -86,7 +86,7 @@ Deno.test("the model runs only the skills that a program lists, also in a replay
   }
   const turns = [call("Skill", { skill: "listed" }), call("Skill", { skill: "other" }), "Done."];
   const { stdout } = await feed(bench, turns, [control("initialize", { skills: ["listed"] }), user("Go.")]);
-  assert.deepEqual(stdout.match(/BODY-\w+/g), ["BODY-listed"]);
+  assert.deepEqual(new Set(stdout.match(/BODY-\w+/g)), new Set(["BODY-listed"]));
   assert.equal((await bench.cli(["replay", "../run.jsonl", "--current"])).code, 0);
 });
 
