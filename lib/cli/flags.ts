@@ -36,6 +36,10 @@ export function repeated(value: string, earlier: string[] = []): string[] {
   return [...earlier, nonEmpty(value)];
 }
 
+function repeatedNames(value: string, earlier: string[] = []): string[] {
+  return [...earlier, ...value.split(",").map((name) => nonEmpty(name).trim())];
+}
+
 /** A parser of a flag's value, which refuses the value when `read` returns undefined. */
 function flagParser<T>(read: (text: string) => T | undefined, wanted: string): (text: string) => T {
   return (text) => {
@@ -97,6 +101,7 @@ const PARSERS: Partial<Record<OptionRow["kind"], (option: Option) => Option>> = 
   count: parsedBy(positiveInteger),
   amount: parsedBy(positiveNumber),
   list: asList,
+  names: parsedBy(repeatedNames),
   directories: asList,
   plugins: asList,
   settings: asList,
@@ -124,7 +129,7 @@ export function listFlags(group: FlagGroup): Option[] {
     if (row.group !== group || !row.flag) return [];
     const option = new Option(row.flag, row.help).conflicts(row.conflicts ?? []);
     PARSERS[row.kind]?.(option);
-    if (option.parseArg === repeated) option.description += "; repeatable";
+    if (option.parseArg === repeated || option.parseArg === repeatedNames) option.description += "; repeatable";
     return [option];
   });
 }

@@ -16,5 +16,19 @@ export async function runOverStdio(
 ): Promise<Result> {
   const frames = readFrames(io.streamStdin?.() ?? [await io.readStdin()]);
   const first = await startup.read(frames.next());
-  return await new Protocol(frames, (frame) => io.out(safeJson(frame)), context).run(first.value, request, canAsk);
+  const timed: RunContext = {
+    ...context,
+    onLoaded(start, loaded): void {
+      context.onLoaded?.(start, loaded);
+      startup.pauseLimit();
+    },
+    onFact(line): void {
+      context.onFact?.(line);
+      if (line.type !== "event") return;
+      if (line.event.type === "result") startup.pauseLimit();
+      if (line.event.type === "system" && line.event.subtype === "init") startup.resumeLimit();
+    },
+  };
+  const protocol = new Protocol(frames, (frame) => io.out(safeJson(frame)), timed);
+  return await protocol.run(first.value, request, canAsk).finally(() => startup.resumeLimit());
 }

@@ -24,13 +24,16 @@ export class Startup {
   private readonly stopped: Promise<void>;
   private stop?: Stop;
   private isOver = false;
+  private cancelLimit?: () => void;
+  private pausedAt?: number;
+  private pausedMs = 0;
 
   /** `known` holds the result's fields that are known already, in case the session never begins. */
   constructor(io: Io, private readonly seconds: number, private readonly known: Partial<AnyResult> = {}) {
     this.stopped = new Promise((resolve) => {
       if (!io.isProcess) return;
       catchSignals();
-      limitTime(seconds);
+      this.cancelLimit = limitTime(seconds * 1000);
       onStop((stop) => {
         if (this.isOver) return void setTimeout(stopGit, GIT_GRACE_MS);
         this.stop ??= stop;
@@ -41,6 +44,20 @@ export class Startup {
 
   spentMs(): number {
     return Math.round(performance.now() - this.began);
+  }
+
+  /** Stops the time limit of this process, while a streamed run waits for a prompt. */
+  pauseLimit(): void {
+    this.pausedAt ??= this.spentMs();
+    this.cancelLimit?.();
+  }
+
+  resumeLimit(): void {
+    if (this.pausedAt === undefined || !this.cancelLimit) return;
+    const workedMs = this.pausedAt - this.pausedMs;
+    this.pausedMs = this.spentMs() - workedMs;
+    this.pausedAt = undefined;
+    this.cancelLimit = limitTime(this.seconds * 1000 - workedMs);
   }
 
   /** Waits for input that may never come. Throws at a stop. */

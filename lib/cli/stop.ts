@@ -34,8 +34,10 @@ export function stopForClosedStdout(): void {
   if (!stops.length) announce("SIGPIPE");
 }
 
-export function limitTime(seconds: number): void {
-  if (seconds * 1000 <= MAX_TIMER_MS) setTimeout(() => announce("timeout"), seconds * 1000);
+/** Announces the time limit after `ms`. Returns how to call that off. */
+export function limitTime(ms: number): () => void {
+  const timer = ms <= MAX_TIMER_MS ? setTimeout(() => announce("timeout"), Math.max(0, ms)) : undefined;
+  return () => clearTimeout(timer);
 }
 
 /** Returns how to stop listening. */

@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { planContinuation } from "../core/runs/next_run.ts";
+import { worstCase } from "../core/models/budget.ts";
+import { PRICES } from "../core/models/prices.ts";
+import { fc } from "../testing/mod.ts";
+import { Budget } from "./budget.ts";
 import { readHistory } from "../journal/history.ts";
 import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
 import { drawScenario, quietScenario } from "../testing/simulation/scenario.ts";
@@ -37,4 +41,34 @@ Deno.test("a response with no usage is charged, with a warning", async () => {
     return;
   }
   assert.fail("no seed had a response without usage");
+});
+
+Deno.test("a larger cap never lets fewer requests run at once, and their worst cases fit the cap", async () => {
+  const countAdmitted = async (cap, needs, working) => {
+    const [budget, costs] = [new Budget(cap, () => working), []];
+    for (const need of needs) {
+      let answer = "wait";
+      budget.reserve(need, true, new AbortController().signal).then((given) => answer = given);
+      await Promise.resolve();
+      if (typeof answer === "string") break;
+      costs.push(worstCase(need, answer.maxTokens));
+    }
+    assert.ok(costs.reduce((sum, cost) => sum + cost, 0) <= cap);
+    return costs.length;
+  };
+  const need = fc.record({
+    facts: fc.constantFrom(...Object.values(PRICES)),
+    promptTokens: fc.integer({ min: 1, max: 60_000 }),
+    maxTokens: fc.constantFrom(100, 32_000, 64_000),
+    wasCutOff: fc.boolean(),
+  });
+  const money = fc.nat(3000).map((mills) => mills * 1e6);
+  await fc.assert(
+    fc.asyncProperty(fc.array(need), money, money, fc.nat(12), async (needs, cap, more, working) => {
+      assert.ok(await countAdmitted(cap + more, needs, working) >= await countAdmitted(cap, needs, working));
+    }),
+    { seed: 5, numRuns: 2000 },
+  );
+  const reviewers = Array(3).fill({ facts: PRICES["claude-opus-5-6"], promptTokens: 9000, maxTokens: 64_000 });
+  for (const cap of [6e8, 1e9, 15e8]) assert.equal(await countAdmitted(cap, reviewers, 3), 3);
 });

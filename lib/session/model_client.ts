@@ -50,7 +50,10 @@ export class ModelClient {
   private readonly cacheGate: CacheGate;
 
   constructor(
-    private readonly run: Pick<Run, "fallbacks" | "start" | "effects" | "scheduler" | "ledger" | "reporter">,
+    private readonly run: Pick<
+      Run,
+      "fallbacks" | "start" | "effects" | "timeLimit" | "scheduler" | "ledger" | "reporter"
+    >,
   ) {
     this.cacheGate = new CacheGate(run.effects);
     const cap = run.start.options.maxBudgetUsd;
@@ -80,7 +83,7 @@ export class ModelClient {
       if ("lost" in outcome && !prompt.forHook) agent.update({ requests: agent.state.requests - 1 });
       if (!("failure" in outcome)) return outcome;
       const { failure } = outcome;
-      if (outlastsRun(failure, this.msLeft)) return { failure: withWaitExplained(failure) };
+      if (outlastsRun(failure, this.run.timeLimit.msLeft)) return { failure: withWaitExplained(failure) };
       tally = countFailure(tally, failure, pacer.pace);
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
       const mayFallBack = !prompt.forHook && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
@@ -103,6 +106,7 @@ export class ModelClient {
       facts,
       promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
       maxTokens: fitOutput(route.maxTokens, facts.contextWindow, { most: prompt.maxPromptTokens, likely }),
+      wasCutOff: !prompt.forHook && agent.conversation.stop === "max_tokens",
     };
     const { budget } = this;
     const grant = budget && await budget.reserve(need, !!agent.parent, signal);
@@ -139,7 +143,7 @@ export class ModelClient {
       ...prompt.toolChoice && { toolChoice: prompt.toolChoice },
       messages,
     }, signal);
-    pacer.leave(agent, outcome, this.msLeft);
+    pacer.leave(agent, outcome, this.run.timeLimit.msLeft);
     const elapsedMs = effects.now() - began;
     ledger.addApiTime(elapsedMs);
     if ("reply" in outcome && outcome.reply.warning) this.run.reporter.warn(outcome.reply.warning);
@@ -169,11 +173,6 @@ export class ModelClient {
     const amounts = { cap, agent: agent.id, needed: usdDigits(leastNeeded(need)), left: usdDigits(left) };
     const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: usdDigits(held) }) : "");
     this.run.scheduler.halt(limitFailure("error_max_budget_usd", "budget_exhausted", message));
-  }
-
-  /** The time until the run's limit. */
-  private get msLeft(): number {
-    return this.run.start.options.timeoutSeconds * 1000 - this.run.effects.now();
   }
 
   private async backOff(

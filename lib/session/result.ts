@@ -12,13 +12,22 @@ export interface JobEnding {
   ending: Ending;
   /** The work was done, and the answer is no: exit 1. */
   isBlocked?: boolean;
+  /** What its last prompt required and did not get. */
+  unmet?: Failure;
   /** What this kind of job adds to the result. */
   extraFields?: Fields;
 }
 
-/** The agents' own states decide whether a required one ran, whatever the main agent says. */
-export function missingRequirement({ start, tree }: Pick<Run, "start" | "tree">): Failure | undefined {
-  const completed = tree.all().filter(({ state }) => state.turns && state.status === "completed");
+/**
+ * The agents' own states decide whether a required one ran, whatever the main agent says. `turnsBefore` has, by id, the
+ * turns that do not count because they were taken for earlier prompts.
+ */
+export function missingRequirement(
+  { start, tree }: Pick<Run, "start" | "tree">,
+  turnsBefore: ReadonlyMap<string, number> = new Map(),
+): Failure | undefined {
+  const completed = tree.all()
+    .filter(({ id, state }) => state.turns > (turnsBefore.get(id) ?? 0) && state.status === "completed");
   const type = start.options.requireAgents.find((name) => {
     const dispatch = resolveDispatch(name, start.config.definitions);
     return !completed.some(({ profile }) => "type" in dispatch && profile.type === dispatch.type);

@@ -15,6 +15,7 @@ import { Loop, type Worked } from "./loop.ts";
 import { ModelClient } from "./model_client.ts";
 import { Reporter } from "./reporter.ts";
 import { Scheduler } from "./scheduler.ts";
+import { TimeLimit } from "./time_limit.ts";
 import { Batches } from "./tools/batch.ts";
 import { Permissions } from "./tools/permissions.ts";
 import { Pipeline } from "./tools/pipeline.ts";
@@ -29,6 +30,7 @@ import { Turns } from "./turns.ts";
 export class Run {
   readonly effects: EffectClient;
   readonly tree: AgentTree;
+  readonly timeLimit: TimeLimit;
   readonly scheduler: Scheduler;
   readonly ledger: Ledger;
   readonly reporter: Reporter;
@@ -48,7 +50,8 @@ export class Run {
   constructor(readonly start: Start, port: EffectPort) {
     this.effects = new EffectClient(port);
     this.tree = new AgentTree(start, port);
-    this.scheduler = new Scheduler(start.config.limits, this.effects);
+    this.timeLimit = new TimeLimit(start.options.timeoutSeconds, this.effects, this.tree);
+    this.scheduler = new Scheduler(start.config.limits, this.effects, this.timeLimit);
     this.ledger = new Ledger(start.config.models, port, start.carried);
     this.reporter = new Reporter(start, port, this.ledger);
     this.permissions = new Permissions(this);

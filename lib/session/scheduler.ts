@@ -6,6 +6,7 @@ import type { Agent, RunningAgent } from "./agent.ts";
 import type { EffectClient } from "./effect_client.ts";
 import { Pacer } from "./pacer.ts";
 import { Slots } from "./slots.ts";
+import type { TimeLimit } from "./time_limit.ts";
 
 /** What the scheduler knows of an agent that is running. */
 interface Running {
@@ -31,6 +32,7 @@ export class Scheduler {
   private readonly pacers = new Map<string, Pacer>();
   private readonly halting = Promise.withResolvers<void>();
   private haltCause?: Failure;
+  private awaitsPrompt = false;
 
   /** Resolves when the whole run is halted. */
   readonly whenHalted: Promise<void> = this.halting.promise;
@@ -38,6 +40,7 @@ export class Scheduler {
   constructor(
     private readonly limits: Pick<Limits, "concurrent" | "live" | "retries">,
     private readonly effects: EffectClient,
+    private readonly timeLimit: TimeLimit,
   ) {
     this.slots = new Slots(limits.concurrent);
   }
@@ -72,6 +75,7 @@ export class Scheduler {
     agent.activate({ ...fresh, ...state, waiter: waiter?.id });
     this.running.set(agent, { agent, waiter, waits: 0, isClosing: false });
     this.forgetChild(agent.id);
+    if (this.awaitsPrompt) this.timeLimit.count();
     if (this.haltCause) agent.activation.interrupt("stopped", this.haltCause);
     return agent;
   }
@@ -82,6 +86,7 @@ export class Scheduler {
     this.slots.release(agent);
     this.running.delete(agent);
     agent.deactivate();
+    this.pauseIfIdle();
     for (const other of [waiter, agent.parent]) if (other) this.wake(other);
   }
 
@@ -137,6 +142,15 @@ export class Scheduler {
     }
   }
 
+  /** Waits for a program's next prompt. That time is not counted, unless an operator has set a child to work. */
+  async waitForPrompt(arrival: Promise<void>): Promise<void> {
+    this.awaitsPrompt = true;
+    this.pauseIfIdle();
+    await arrival;
+    this.awaitsPrompt = false;
+    this.timeLimit.count();
+  }
+
   /** Interrupts an agent and all that runs under it. */
   stop(agent: Agent, status: AgentStatus, failure: Failure): void {
     agent.activation?.interrupt(status, failure);
@@ -151,6 +165,10 @@ export class Scheduler {
     for (const { agent } of this.running.values()) agent.activation.interrupt("stopped", failure);
     for (const agent of this.running.keys()) this.wake(agent);
     this.halting.resolve();
+  }
+
+  private pauseIfIdle(): void {
+    if (this.awaitsPrompt && ![...this.running.keys()].some((agent) => agent.parent)) this.timeLimit.pause();
   }
 
   private wake(agent: Agent): void {

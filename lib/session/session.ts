@@ -53,10 +53,11 @@ class Session {
       const status = cause && job.ending.status === "completed" ? "stopped" : job.ending.status;
       main.update({ status, ending: { ...job.ending, status, failure: cause } });
     }
-    const failure = cause ?? missingRequirement(this.run);
+    const failure = cause ?? job.unmet ?? missingRequirement(this.run);
     await this.listRefusedHosts(main);
     this.warnOfBlock(await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } }));
 
+    this.run.timeLimit.pause();
     this.over.abort();
     hooks.endBackground();
     scheduler.end(main);
@@ -167,12 +168,11 @@ class Session {
   }
 
   private async haltAtTimeLimit(): Promise<void> {
-    const { start, tree, effects, scheduler } = this.run;
-    const seconds = start.options.timeoutSeconds;
-    if (await effects.sleep(tree.main, "timeout", Math.ceil(seconds * 1000) - effects.now(), this.over.signal)) {
-      scheduler.halt(limitFailure("error_timeout", "timeout", say("timeout", { seconds })));
-      this.prompts?.abandon();
-    }
+    const { start: { options }, timeLimit, scheduler } = this.run;
+    timeLimit.count();
+    await timeLimit.whenReached;
+    scheduler.halt(limitFailure("error_timeout", "timeout", say("timeout", { seconds: options.timeoutSeconds })));
+    this.prompts?.abandon();
   }
 
   private async endGraceAfterHalt(): Promise<void> {

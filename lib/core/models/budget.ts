@@ -1,7 +1,7 @@
 import { type ModelFacts, ratesFor } from "./prices.ts";
 import { type Nanos, priceTokens } from "./usage.ts";
 
-/** Room for any ordinary answer. While the unspent money covers this many tokens, a request waits for them. */
+/** Room for any ordinary answer. A request whose last answer was cut off waits for this many tokens. */
 const FULL_ANSWER = 32_000;
 /** While other requests are in flight, `max_tokens` is never lowered past this. */
 export const TOKEN_FLOOR = 4096;
@@ -13,11 +13,13 @@ export interface Need {
   /** An upper bound on the input tokens that will be billed. */
   promptTokens: number;
   maxTokens: number;
+  /** The agent's last response ran out of tokens, so another small share would be wasted. */
+  wasCutOff?: boolean;
 }
 
 export interface Grant {
   maxTokens: number;
-  /** The most that the request can cost. */
+  /** No less than the most that the request can cost. */
   reserved: Nanos;
 }
 
@@ -44,17 +46,17 @@ export function leastNeeded(need: Need): Nanos {
   return worstCase(need, Math.min(SHORTEST_ANSWER, need.maxTokens));
 }
 
-/** Decides how much of the free money one request may reserve. */
+/**
+ * Decides how much of the free money one request may reserve. The least that it waits for does not depend on the funds,
+ * and more free money never leaves less for the next request. So a larger cap never lets fewer requests run at once.
+ */
 export function allot(need: Need, { free, reserved, ready }: Funds): Grant | "wait" | "exhausted" {
+  const least = worstCase(need, Math.min(need.wasCutOff ? FULL_ANSWER : TOKEN_FLOOR, need.maxTokens));
+  if (free < least && reserved > 0) return "wait";
+  if (free < leastNeeded(need)) return "exhausted";
+  const share = Math.max(least, Math.floor(free / Math.max(1, ready)));
+  const money = Math.min(share, free, worstCase(need, need.maxTokens));
   const prompt = worstCase(need, 0);
   const perToken = worstCase(need, 1) - prompt;
-  const affordable = (money: Nanos): number =>
-    money < prompt ? 0 : Math.min(need.maxTokens, perToken ? Math.floor((money - prompt) / perToken) : Infinity);
-  const coversFullAnswer = free + reserved >= worstCase(need, FULL_ANSWER);
-  const floor = Math.min(coversFullAnswer ? FULL_ANSWER : TOKEN_FLOOR, need.maxTokens);
-  const most = affordable(free);
-  if (most < floor && reserved > 0) return "wait";
-  if (free < leastNeeded(need)) return "exhausted";
-  const maxTokens = Math.min(most, Math.max(floor, affordable(free / Math.max(1, ready))));
-  return { maxTokens, reserved: worstCase(need, maxTokens) };
+  return { maxTokens: perToken ? Math.floor((money - prompt) / perToken) : need.maxTokens, reserved: money };
 }

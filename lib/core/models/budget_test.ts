@@ -36,10 +36,10 @@ Deno.test("what is free is shared among the agents that are ready", () => {
   ]);
 });
 
-Deno.test("while the unspent money covers a full answer, a request waits for one", () => {
-  const need = { facts: PRICES["claude-sonnet-5-6"], promptTokens: 1000, maxTokens: 64_000 };
+Deno.test("after an answer that was cut off, a request waits for a full one", () => {
+  const need = { facts: PRICES["claude-sonnet-5-6"], promptTokens: 1000, maxTokens: 64_000, wasCutOff: true };
   assert.equal(allot(need, { free: 1e9, reserved: 0, ready: 100 }).maxTokens, 32_000);
   assert.equal(allot(need, { free: 1e9, reserved: 0, ready: 1 }).maxTokens, 64_000);
-  assert.equal(allot(need, { free: 2e8, reserved: 2e8, ready: 1 }), "wait");
-  assert.equal(allot(need, { free: 2e8, reserved: 1e8, ready: 1 }).maxTokens, 19_749);
+  assert.equal(allot(need, { free: 2e8, reserved: 1e8, ready: 1 }), "wait");
+  assert.equal(allot(need, { free: 2e8, reserved: 0, ready: 4 }).maxTokens, 19_749);
 });

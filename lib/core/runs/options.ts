@@ -23,6 +23,8 @@ export interface OptionValues {
   /** A number above 0. */
   amount: number;
   list: string[];
+  /** A list in which commas also separate the items. */
+  names: string[];
   directories: string[];
   plugins: string[];
   /** These three are JSON, or paths of JSON files. */
@@ -151,7 +153,7 @@ const ROWS = {
     help: "The [cap](budget.md) on all agents' cost" },
   timeout: { kind: "amount", flag: "--timeout <seconds>", group: "session", own: "timeoutSeconds",
     options: "timeoutSeconds", default: DEFAULT_TIMEOUT_SECONDS,
-    help: `End the run after this long; default ${DEFAULT_TIMEOUT_SECONDS}` },
+    help: `End the run after this long at work; default ${DEFAULT_TIMEOUT_SECONDS}` },
   record: { kind: "name", flag: "--record <file>", group: "session", own: true,
     help: "Write the journal here" },
   sessionId: { kind: "text", flag: "--session-id <uuid>", group: "session", sdk: true,
@@ -189,9 +191,9 @@ const ROWS = {
   jsonSchema: { kind: "schema", flag: "--json-schema <json|file>", group: "run", sdk: "outputFormat", options: "schema",
     help: "Require [structured output](results.md#structured-output)",
     programHelp: '`{type: "json_schema", schema}`, which `structured_output` must pass' },
-  requireAgent: { kind: "list", flag: "--require-agent <type>", group: "run", own: "requireAgents",
+  requireAgent: { kind: "names", flag: "--require-agent <types>", group: "run", own: "requireAgents",
     options: "requireAgents", default: [],
-    help: "Exit 3 unless an agent of each such type completed" },
+    help: "Exit 3 unless one of each type (`a,b`) completed, for each prompt" },
   forwardSubagentText: { kind: "switch", flag: "--forward-subagent-text", group: "run", options: true,
     help: "Keep [children's text](sdk.md#events-and-results) in the events of `--input-format stream-json`" },
   requireMcp: { kind: "list", flag: "--require-mcp <name>", group: "run", own: true, options: "requireServers",

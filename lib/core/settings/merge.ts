@@ -67,10 +67,12 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     origins[name] = name;
     return Number(text);
   };
+  const concurrent = envInteger("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 1) ?? DEFAULT_LIMITS.concurrent;
+  const scaledLive = Math.ceil(DEFAULT_LIMITS.live * Math.max(1, concurrent / DEFAULT_LIMITS.concurrent));
   const limits: Limits = {
     depth: envInteger("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", 0) ?? DEFAULT_LIMITS.depth,
-    concurrent: envInteger("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 1) ?? DEFAULT_LIMITS.concurrent,
-    live: deputySetting("maxLiveAgents") ?? DEFAULT_LIMITS.live,
+    concurrent,
+    live: deputySetting("maxLiveAgents") ?? scaledLive,
     spawns: deputySetting("maxSpawns") ?? DEFAULT_LIMITS.spawns,
     retries: envInteger("CLAUDE_CODE_MAX_RETRIES", 0) ?? DEFAULT_LIMITS.retries,
   };

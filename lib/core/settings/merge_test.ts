@@ -63,3 +63,8 @@ Deno.test("an alias cannot name a provider that nothing configures", () => {
   const layer = makeTestLayer({ "model-aliases": { a: { provider: "gone", model: "m" } } }, "s");
   assert.throws(() => mergeLayers([layer], {}), /s:3: .*"gone"/);
 });
+
+Deno.test("the limit of live children rises with the limit of those at work", () => {
+  const readLive = (value) => mergeLayers([], { CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS: value }).config.limits.live;
+  assert.deepEqual(["2", "20", "40"].map(readLive), [25, 25, 50]);
+});

@@ -71,6 +71,7 @@ const SHAPES: Record<OptionRow["kind"], v.GenericSchema> = {
   count: wholeNumber(1),
   amount: v.pipe(v.number(), v.finite(), v.gtValue(0)),
   list: TEXTS,
+  names: TEXTS,
   directories: TEXTS,
   plugins: v.array(fields(PLUGIN)),
   servers: fields(v.record(v.string(), fields(v.unknown()))),

@@ -35,6 +35,7 @@ const CONVERSIONS: Partial<Record<OptionRow["kind"], (given: never, cwd: string)
     const entries = Object.entries(given).map(([name, { instance: _, ...entry }]) => [name, entry]);
     return entries.length ? [JSON.stringify({ mcpServers: Object.fromEntries(entries) })] : [];
   },
+  names: (lists) => lists.flatMap((list) => list.split(",")).map((name) => name.trim()),
   mode: parseMode,
   models: modelNames,
   tools: (given) => Array.isArray(given) ? chosenTools(given, "options.tools") : undefined,

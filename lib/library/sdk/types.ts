@@ -53,6 +53,7 @@ type Unchanged =
   | "count"
   | "amount"
   | "list"
+  | "names"
   | "directories"
   | "settingSources"
   | "effort"

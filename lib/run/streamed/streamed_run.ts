@@ -66,7 +66,10 @@ export class StreamedRun {
     try {
       return await startRun({ ...request, kind: PROMPT_JOB, job: { kind: "prompt", prompt: "", streamed: true } }, {
         ...context,
-        onLoaded: (start, loaded) => setup = { start, loaded, context },
+        onLoaded: (start, loaded) => {
+          context.onLoaded?.(start, loaded);
+          setup = { start, loaded, context };
+        },
         attach: (inject) => {
           const detach = context.attach?.(inject);
           this.offered.resolve(buildOffer(setup.start));

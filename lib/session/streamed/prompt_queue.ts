@@ -52,27 +52,28 @@ export class PromptQueue {
   async answerAll(main: RunningAgent, context: string[]): Promise<JobEnding> {
     const { scheduler } = this.run;
     this.opened.resolve();
-    let ending: Ending = { status: "completed", text: "" };
+    let last: JobEnding = { ending: { status: "completed", text: "" } };
     scheduler.close(main);
     while (this.prompts.length || !this.isClosed) {
       const [prompt] = this.prompts;
-      if (!prompt) await new Promise<void>((resolve) => this.wake = resolve);
+      if (!prompt) await scheduler.waitForPrompt(new Promise((resolve) => this.wake = resolve));
       else {
-        ending = await this.answer(main, prompt, context);
+        last = await this.answer(main, prompt, context);
         this.prompts.shift();
         if (main.activation.state.admitted) context = [];
       }
     }
-    if (this.problem) ending = badInput(this.problem);
-    return { ending, extraFields: { result_index: Math.max(0, this.answered - 1) } };
+    if (this.problem) last = { ending: badInput(this.problem) };
+    return { ...last, extraFields: { result_index: Math.max(0, this.answered - 1) } };
   }
 
-  private async answer(main: RunningAgent, prompt: Queued, context: string[]): Promise<Ending> {
-    const { scheduler, reporter } = this.run;
+  private async answer(main: RunningAgent, prompt: Queued, context: string[]): Promise<JobEnding> {
+    const { tree, scheduler, reporter } = this.run;
     const wasInterrupted = main.activation.state.admitted && main.state.ending?.status === "stopped";
     scheduler.end(main);
     const { activation } = scheduler.begin(main);
     const before = this.tally();
+    const turnsBefore = new Map(tree.all().map(({ id, state }) => [id, state.turns]));
     reportInit(this.run);
     if (prompt.isCancelled) activation.interrupt("stopped", interruption());
     if (wasInterrupted) scheduler.post(main, text(say("turnWasInterrupted")));
@@ -88,7 +89,8 @@ export class PromptQueue {
     const ending = { ...given, failure: scheduler.halted ?? given.failure };
     main.update({ status: ending.status, ending });
 
-    const result = buildRunResult(this.run, { ending }, ending.failure ?? missingRequirement(this.run));
+    const unmet = prompt.isDeferred ? undefined : missingRequirement(this.run, turnsBefore);
+    const result = buildRunResult(this.run, { ending }, ending.failure ?? unmet);
     reporter.result({
       ...minus(result, before),
       ...result.num_turns === before.num_turns && { stop_reason: null },
@@ -98,7 +100,7 @@ export class PromptQueue {
       ...prompt.uuid && { user_message_uuid: prompt.uuid },
       ...prompt.origin && { origin: prompt.origin },
     });
-    return ending;
+    return { ending, unmet };
   }
 
   /** The totals that a result reports for each prompt. Cost is not among them: like the cap, it covers the whole run. */
