@@ -3,7 +3,8 @@ import { type Command, InvalidArgumentError, Option } from "npm:commander@15.1.0
 import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import type { Fields } from "../core/data.ts";
-import { EFFORTS } from "../core/models/route.ts";
+import { EFFORT_FORMS, parseEffort } from "../core/models/route.ts";
+import { THINKING_DISPLAYS, THINKING_TYPES } from "../core/models/thinking_choice.ts";
 import { MODES, parseMode } from "../core/permissions/mode.ts";
 import {
   collectOptions,
@@ -75,6 +76,11 @@ const settingSources = flagParser((text) => {
   return names.every((name) => SETTING_SOURCES.some((source) => source === name)) ? names : undefined;
 }, "some of user, project and local");
 
+const thinkingMode = flagParser((text) => {
+  const type = THINKING_TYPES.find((type) => type === text);
+  return type && { type };
+}, `one of ${THINKING_TYPES.join(", ")}`);
+
 const fallbackModels = flagParser((text) => modelNames(text).length ? modelNames(text) : undefined, "given a value");
 
 /** Refuses a prompt that follows `--debug`, which would be taken for its filter. */
@@ -111,7 +117,10 @@ const PARSERS: Partial<Record<OptionRow["kind"], (option: Option) => Option>> = 
   models: parsedBy(fallbackModels),
   debug: parsedBy(debugFilter),
   mode: parsedBy(flagParser(parseMode, `one of ${MODES.join(", ")}`)),
-  effort: (option) => option.choices(EFFORTS),
+  effort: parsedBy(flagParser(parseEffort, EFFORT_FORMS)),
+  thinking: parsedBy(thinkingMode),
+  thinkingDisplay: (option) => option.choices(THINKING_DISPLAYS),
+  tokens: parsedBy(flagParser((text) => /^\d{1,9}$/.test(text) ? Number(text) : undefined, "a whole number")),
   promptTarget: (option) => option.choices(["host", "none"]),
 } satisfies Record<keyof OptionValues, (option: Option) => Option>;
 

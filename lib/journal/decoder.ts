@@ -14,6 +14,8 @@ export class LineDecoder {
   /** Lines that were read again, as stored. Long ones are kept apart, or a few would push out all the others. */
   private readonly reread = { short: new LineCache(), long: new LineCache() };
   private nextSerial = 0;
+  /** The `session_id` of events since the last `/clear`. */
+  private conversationId?: string;
 
   /** `header` is the first line as it was stored, and `textAt` reads an earlier line again. */
   constructor(
@@ -44,7 +46,10 @@ export class LineDecoder {
     const serial = Number(storedSerial ?? this.nextSerial);
     this.nextSerial = serial + 1;
     if (carriesMessage(event) && event.agent_id === undefined) Object.assign(event, ROOT_ORIGIN);
-    Object.assign(event, makeEventStamp(this.start, serial));
+    Object.assign(event, makeEventStamp(this.start, serial), {
+      session_id: this.conversationId ?? this.start.sessionId,
+    });
+    if (event.type === "conversation_reset") this.conversationId = String(event.new_conversation_id);
     return { type: "event", event };
   }
 

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import { LineReader, readLastLine } from "../host/state/line_reader.ts";
-import { findJournal, isSessionId, latestJournal } from "../host/state/sessions.ts";
+import { findJournal, isSessionId, latestJournal, resolveSessionAlias } from "../host/state/sessions.ts";
 import { damaged } from "../journal/format.ts";
 import { Journal } from "../journal/journal.ts";
 
@@ -16,7 +16,8 @@ export function journalAt(path: string): Journal {
 }
 
 /** The journal that a path or a session id means. */
-export function openJournal(reference: string, cwd: string, env: Env): Journal {
+export function openJournal(given: string, cwd: string, env: Env): Journal {
+  const reference = resolveSessionAlias(given, env);
   const path = resolve(cwd, reference);
   const journal = journalAt(findJournal(reference, path, env));
   if (journal.path !== path && !journal.start.sessionId.startsWith(reference.toLowerCase())) {

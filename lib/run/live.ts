@@ -13,6 +13,7 @@ import { LiveWorld } from "../host/live_world.ts";
 import { Channel } from "../host/state/channel.ts";
 import { createJournal, type JournalFile } from "../host/state/journal_file.ts";
 import { removeAbandonedScratchDirs } from "../host/state/scratch.ts";
+import { addSessionAlias } from "../host/state/sessions.ts";
 import { Transcripts } from "../host/state/transcripts.ts";
 import { LineEncoder } from "../journal/encoder.ts";
 import { encodeHeader } from "../journal/format.ts";
@@ -57,6 +58,9 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   const onLine = (line: Line): void => {
     partials?.add(line);
     context.onFact?.(line);
+    if (line.type === "event" && line.event.type === "conversation_reset") {
+      addSessionAlias(folder, line.event.new_conversation_id);
+    }
     if (line.type === "agent") transcripts.add(line.agent);
     if (line.type === "message") transcripts.add(line.agent, line.message);
     if (line.type === "event" && printsEvents(start.options)) writeOutputFile(line.event, transcripts, context);

@@ -10,12 +10,13 @@ export class PartialMessages {
   private readonly callIds = new Map<string, string | null>();
 
   constructor(
-    private readonly sessionId: string,
+    private sessionId: string,
     private readonly secrets: Secrets,
     private readonly listener: Listener,
   ) {}
 
   add(line: Line): void {
+    if (line.type === "event") this.sessionId = line.event.session_id;
     if (line.type === "agent" && line.state.activation) this.callIds.set(line.agent, line.state.activation.callId);
   }
 

@@ -180,6 +180,13 @@ export class Conversation {
     return cuts.filter((cut) => cut <= best);
   }
 
+  clear(): void {
+    this.measure = undefined;
+    this.task = undefined;
+    this.lastStop = null;
+    this.rewrite([]);
+  }
+
   /** Puts `summary` in place of the messages before `cut`, except for the task. */
   compact(cut: number, summary: string): void {
     this.measure = undefined;

@@ -123,7 +123,7 @@ export class Hooks {
     // Until a child is admitted, the worktree that it once had may not exist.
     const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.getWorkspace(agent);
     const input = {
-      session_id: start.sessionId,
+      session_id: reporter.sessionId,
       transcript_path: transcriptPath(start, MAIN_ID),
       cwd,
       hook_event_name: event,

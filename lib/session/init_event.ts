@@ -21,7 +21,7 @@ export function reportInit(
     skills: config.skills.filter(({ isCommand }) => !isCommand).map(({ names }) => names[0]),
     plugins: start.plugins ?? [],
     apiKeySource: start.apiKeySource ?? "none",
-    output_style: "default",
+    output_style: config.outputStyle?.name ?? "default",
     claude_code_version: CLAUDE_CODE_VERSION,
     deputy_version: start.version,
     ...start.options.name && { session_name: start.options.name },

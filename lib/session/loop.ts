@@ -1,5 +1,6 @@
 import type { Reply } from "../core/models/provider.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
+import type { DeferredCall } from "../core/runs/events.ts";
 import type { Ending, Failure } from "../core/runs/history.ts";
 import {
   type Block,
@@ -53,7 +54,9 @@ export class Loop {
 
   async work(): Promise<Worked> {
     const { agent, run: { scheduler } } = this;
-    const ending = (this.turnsTaken ? await this.finishInterruptedTurn() : undefined) ?? await this.takeTurns();
+    const hasOpenCalls = agent.conversation.messages.at(-1)?.content.some(isToolUse) && !agent.parent;
+    const ending = (this.turnsTaken || hasOpenCalls ? await this.finishInterruptedTurn() : undefined) ??
+      await this.takeTurns();
     scheduler.close(agent);
     const parentEnded = executionFailure("stopped", say("parentEnded"));
     for (const child of scheduler.runningUnder(agent)) scheduler.stop(child, "stopped", parentEnded);
@@ -101,6 +104,7 @@ export class Loop {
     if (lastUse) {
       if (agent.parent) this.run.lifecycle.announceProgress(agent, lastUse.name);
       const answered = await batches.runCalls(agent, uses, { answers, earlier });
+      if (agent.state.deferred) return await this.endAtDeferral(agent.state.deferred.call);
       agent.conversation.addUserMessage(answered.map(({ result }) => result));
       for (const { result, data } of answered) this.run.reporter.toolResult(agent, result, data);
       if (answers?.wasEarly) await scheduler.waitForChildren(agent);
@@ -109,6 +113,13 @@ export class Loop {
       return undefined;
     }
     return await this.conclude(joinTextBlocks(response.content));
+  }
+
+  /** Children in the background finish first. Their reports are read once the call has its result. */
+  private async endAtDeferral(deferredCall: DeferredCall): Promise<Ending> {
+    await this.run.scheduler.waitForChildren(this.agent);
+    const { interruption } = this.activation.state;
+    return interruption ? this.endedBy(interruption) : { status: "partial", text: "", deferredCall };
   }
 
   /** Ends the work, unless a report is pending or unread, a structured answer is missing, or a `Stop` hook blocks. */
@@ -150,11 +161,12 @@ export class Loop {
     return this.failed(executionFailure("stop_hook_prevented", message));
   }
 
-  /** After a resume from stored history, acts on the last stored response, so that it is not paid for twice. */
+  /** After a deferred call or a resume from stored history, acts on the last stored response, so that it is not paid for twice. */
   private async finishInterruptedTurn(): Promise<Ending | undefined> {
     const { agent: { conversation, unfinished }, answers } = this;
     const [previous, last] = [conversation.messages.at(-2), conversation.messages.at(-1)];
     if (last?.role === "assistant") {
+      if (this.agent.state.deferred) return await this.actOn({ content: last.content, stop_reason: "tool_use" });
       return await this.actOn({ content: last.content, stop_reason: conversation.stop }, unfinished?.results ?? []);
     }
     // Its answer had been accepted, and only the hooks at its end were left.

@@ -9,6 +9,7 @@ import type { Message } from "../core/models/messages.ts";
 import { backoffMs, countFailure, mayRetry, newTally, outlastsRun, retriesUsed } from "../core/models/retry.ts";
 import { effortFor, findRouteFacts, type Route } from "../core/models/route.ts";
 import { findModelFacts, type ModelFacts } from "../core/models/prices.ts";
+import { chooseThinking } from "../core/models/thinking_choice.ts";
 import { type Bill, billFor } from "../core/models/unreported.ts";
 import { type Nanos, NANOS_PER_USD, usdDigits } from "../core/models/usage.ts";
 import { fitOutput, USUAL_BYTES_PER_TOKEN } from "../core/models/window.ts";
@@ -126,6 +127,8 @@ export class ModelClient {
     if (effort && effort !== wanted) {
       this.run.reporter.warn(`${route.model} has no effort ${wanted}, so it gets ${effort}`);
     }
+    const { options, config } = this.run.start;
+    const thinkingChoice = chooseThinking(options, config.models.preferences?.thinkingTokens);
     const sequence = prompt.forHook?.sequence ?? agent.state.requests;
     if (!prompt.forHook) agent.update({ turns: turn, requests: sequence + 1 });
     const began = effects.now();
@@ -138,6 +141,7 @@ export class ModelClient {
       maxTokens,
       effort,
       thinking: facts.adaptiveThinking,
+      ...thinkingChoice && !prompt.forHook && { thinkingChoice },
       system,
       tools,
       ...prompt.toolChoice && { toolChoice: prompt.toolChoice },

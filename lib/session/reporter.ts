@@ -5,7 +5,7 @@ import type { EffectPort } from "../core/runs/effects.ts";
 import type { Denial, Notice, Result, SystemEvent } from "../core/runs/events.ts";
 import { type Block, isToolUse, type ToolResult } from "../core/models/messages.ts";
 import { printsEvents } from "../core/runs/options.ts";
-import { makeEventStamp } from "../core/runs/stamp.ts";
+import { makeConversationId, makeEventStamp } from "../core/runs/stamp.ts";
 import type { Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
@@ -14,6 +14,7 @@ import type { Ledger } from "./ledger.ts";
 /** Turns what happens in a session into `stream-json` events and notices. */
 export class Reporter {
   private serial = 0;
+  private conversationId?: string;
   private readonly warned = new Set<string>();
   private readonly toolUses = new Map<Agent, number>();
 
@@ -25,7 +26,20 @@ export class Reporter {
 
   /** The ids of the next event. */
   nextStamp(): ReturnType<typeof makeEventStamp> {
-    return makeEventStamp(this.start, ++this.serial);
+    return { ...makeEventStamp(this.start, ++this.serial), session_id: this.sessionId };
+  }
+
+  /** The id that events and hooks get, which `/clear` changes. */
+  get sessionId(): string {
+    return this.conversationId ?? this.start.sessionId;
+  }
+
+  /** `promptId` is the sender's id for its `/clear`. */
+  reset(promptId?: string): void {
+    const stamp = this.nextStamp();
+    this.conversationId = makeConversationId(stamp.uuid);
+    const about = { new_conversation_id: this.conversationId, ...promptId && { user_message_uuid: promptId } };
+    this.recorder.note({ type: "event", event: { type: "conversation_reset", trigger: "clear", ...about, ...stamp } });
   }
 
   system(subtype: SystemEvent["subtype"], fields: Fields): void {

@@ -37,7 +37,7 @@ export function missingRequirement(
 
 export function buildRunResult(
   { start, tree, effects, ledger, reporter }: Pick<Run, "start" | "tree" | "effects" | "ledger" | "reporter">,
-  { ending: { text, output }, isBlocked, extraFields }: JobEnding,
+  { ending: { text, output, deferredCall }, isBlocked, extraFields }: JobEnding,
   failure: Failure | undefined,
 ): Result {
   const { main } = tree;
@@ -49,11 +49,12 @@ export function buildRunResult(
     subtype: failure?.subtype ?? "success",
     is_error: failure !== undefined,
     exit_code: failure?.exitCode ?? (isBlocked ? EXIT.blocked : EXIT.success),
-    terminal_reason: failure?.terminalReason ?? "completed",
+    terminal_reason: failure?.terminalReason ?? (deferredCall ? "tool_deferred" : "completed"),
     duration_ms: effects.now(),
     duration_api_ms: ledger.apiMs,
     num_turns: main.state.turns,
-    stop_reason: main.conversation.stop,
+    stop_reason: deferredCall ? "tool_deferred" : main.conversation.stop,
+    ...deferredCall && { deferred_tool_use: deferredCall },
     ...outcome,
     api_error_status: failure?.apiStatus ?? null,
     ...start.scripted && { scripted: true },

@@ -3,7 +3,6 @@
  * input and output passes through its `EffectPort`, so the same engine can run it again from a journal.
  */
 import { mainProfile } from "../core/agents/profile.ts";
-import type { HookVerdict } from "../core/hooks/verdict.ts";
 import type { Profile } from "../core/runs/profile.ts";
 import type { Agent, RunningAgent } from "./agent.ts";
 import { MAIN_ID } from "../core/runs/agent_state.ts";
@@ -19,6 +18,7 @@ import { reportInit } from "./init_event.ts";
 import type { SessionJob } from "./job.ts";
 import { buildRunResult, type JobEnding, missingRequirement } from "./result.ts";
 import { Run } from "./run.ts";
+import { fireSessionEnd, fireSessionStart } from "./session_hooks.ts";
 import type { PromptQueue } from "./streamed/prompt_queue.ts";
 
 export async function runSession(start: Start, port: EffectPort, kind: SessionJob): Promise<Result> {
@@ -55,7 +55,7 @@ class Session {
     }
     const failure = cause ?? job.unmet ?? missingRequirement(this.run);
     await this.listRefusedHosts(main);
-    this.warnOfBlock(await hooks.fire(main, "SessionEnd", { subject: "other", fields: { reason: "other" } }));
+    await fireSessionEnd(this.run, main, "other");
 
     this.run.timeLimit.pause();
     this.over.abort();
@@ -123,27 +123,13 @@ class Session {
     if (name) scheduler.halt(executionFailure("required_mcp_missing", say("requiredServer", { name })));
     this.reportDeadCommands();
 
-    const context = main.activation.state.admitted ? [] : await this.fireSessionStart(main);
+    const source = isFirstRun(start) ? "startup" : "resume";
+    const context = main.activation.state.admitted ? [] : await fireSessionStart(this.run, main, source);
     if (this.prompts) return await this.prompts.answerAll(main, context);
     if (rootHasModel) return await this.kind.perform(this.run, start.job, context, main);
     main.activation.admit();
     scheduler.close(main);
     return await scheduler.waitFor(main, () => this.kind.perform(this.run, start.job, context, main));
-  }
-
-  /** Returns what the hooks have to say to the model. */
-  private async fireSessionStart(main: RunningAgent): Promise<string[]> {
-    const { start, scheduler, hooks } = this.run;
-    const source = isFirstRun(start) ? "startup" : "resume";
-    const firing = { subject: source, fields: { source }, signal: main.activation.signal };
-    const verdict = await hooks.fire(main, "SessionStart", firing);
-    if (verdict.halt) scheduler.halt(executionFailure("hook_stopped", verdict.halt));
-    else this.warnOfBlock(verdict);
-    return verdict.context;
-  }
-
-  private warnOfBlock({ block }: HookVerdict): void {
-    if (block) this.run.reporter.warn(say("hookCannotBlock", { reason: block }));
   }
 
   /** Adds the hosts that background commands were refused. */

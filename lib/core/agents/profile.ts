@@ -26,7 +26,7 @@ export function mainProfile(definition: Definition | undefined, options: Options
   return {
     ...own,
     type: definition?.name ?? "main",
-    persona: [persona, options.appendSystemPrompt].filter(Boolean).join("\n\n"),
+    persona: [persona, config.outputStyle?.text, options.appendSystemPrompt].filter(Boolean).join("\n\n"),
     instructions: config.instructions,
     route,
     maxTurns: options.maxTurns ?? definition?.maxTurns,

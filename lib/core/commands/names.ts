@@ -28,6 +28,12 @@ export function someNames(skills: readonly Skill[], prefix = ""): string {
   return [...names, ...skills.length > MAX_NAMES_SHOWN ? ["…"] : []].join(", ");
 }
 
+/** Whether a prompt is the built-in `/clear`. A command of the same name takes its place. */
+export function isClear(prompt: string, skills: readonly Skill[]): boolean {
+  const [, name = ""] = SLASH_WORD.exec(prompt) ?? [];
+  return name === "clear" && !candidatesFor(skills, name).length;
+}
+
 export function startsWithSlashWord(prompt: string): boolean {
   return SLASH_WORD.test(prompt);
 }

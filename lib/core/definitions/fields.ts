@@ -1,7 +1,7 @@
 import { isEmpty, isFields, quote } from "../data.ts";
 import { HOOK_EVENTS, parseHooks, withoutOnce } from "../hooks/config.ts";
 import { itemsIn } from "../documents/glob_list.ts";
-import { EFFORTS } from "../models/route.ts";
+import { EFFORT_FORMS, parseEffort } from "../models/route.ts";
 import { AUTO_WARNING, isAuto, MODES, parseMode } from "../permissions/mode.ts";
 import { withExceptions } from "../permissions/exceptions.ts";
 import { parseRule, type Rule, splitRules } from "../permissions/rule.ts";
@@ -134,7 +134,7 @@ export const FIELD_READERS: { [F in FieldName]: Reader<Definition[F]> } = {
   tools,
   disallowedTools,
   model: oneLine,
-  effort: oneOf(EFFORTS),
+  effort: (value, { error }) => parseEffort(value) ?? error(`must be ${EFFORT_FORMS}, not ${quote(value)}`),
   maxTurns: wholeNumber(1),
   permissionMode: (value, { error, warn }) => {
     if (isAuto(value)) warn("auto-mode", AUTO_WARNING);

@@ -12,6 +12,8 @@ export type HookOutcome =
 export interface HookVerdict {
   /** Why the call, spawn, prompt or ending is refused. */
   block?: string;
+  /** Every refusal is a `defer`. Where a call cannot be put off, `block` stands. */
+  defers?: true;
   /** Why the agent must stop altogether. */
   halt?: string;
   /** Why the agent fails: a `Stop` or `SubagentStop` hook is broken, and more turns would not fix that. */
@@ -67,8 +69,10 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
     ? { halt: blocked(output?.stopReason ?? reason).block }
     : {};
   if (outcome.code === 2) return { ...blocked(outcome.stderr.trim() || reason), ...halt };
-  if (decisions.some((decision) => REFUSALS.includes(decision))) {
-    return { ...blocked(reason), ...halt };
+  const refusals = decisions.filter((decision) => REFUSALS.includes(decision));
+  if (refusals.length) {
+    const defers = outcome.code === 0 && refusals.every((decision) => decision === "defer");
+    return { ...blocked(reason), ...halt, ...defers && { defers } };
   }
   if (outcome.code !== 0) {
     return broken(say("hookExited", { code: outcome.code, stderr: outcome.stderr.trim() }).trim());
@@ -125,14 +129,17 @@ export function jsonIn(stdout: string): Fields | undefined {
   }
 }
 
-/** Any refusal stands; a question beats an approval; the last rewrite of the input wins. */
+/** Any refusal stands, and beats a `defer`; a question beats an approval; the last rewrite of the input wins. */
 export function joinVerdicts(verdicts: readonly HookVerdict[]): HookVerdict {
   const updatedOutput = verdicts.findLast((verdict) => "updatedOutput" in verdict)?.updatedOutput;
   const failure = verdicts.find((verdict) => verdict.failure)?.failure;
+  const refusals = verdicts.filter(({ block, halt }) => block ?? halt);
+  const defers = refusals.length > 0 && refusals.every(({ defers, halt }) => defers && !halt);
   const permissions = verdicts.flatMap((verdict) => verdict.permission ?? []);
   return {
     block: verdicts.flatMap((verdict) => verdict.block ?? []).join("\n") || undefined,
     halt: verdicts.find((verdict) => verdict.halt)?.halt,
+    ...defers && { defers },
     ...failure && { failure },
     permission: permissions.find(({ behavior }) => behavior === "ask") ?? permissions[0],
     updatedInput: verdicts.findLast((verdict) => verdict.updatedInput)?.updatedInput,

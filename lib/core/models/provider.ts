@@ -1,6 +1,7 @@
 import type { Fields } from "../data.ts";
 import type { Block, Message, ProviderState } from "./messages.ts";
 import type { Effort } from "./route.ts";
+import type { ThinkingChoice } from "./thinking_choice.ts";
 import type { ReportedUsage } from "./usage.ts";
 import type { WireTool } from "../tools/specs.ts";
 
@@ -12,7 +13,9 @@ export interface ModelRequest {
   model: string;
   maxTokens: number;
   effort?: Effort;
+  /** The model has adaptive thinking. */
   thinking: boolean;
+  thinkingChoice?: ThinkingChoice;
   system: string;
   tools: readonly WireTool[];
   /** The model sees the tools but may call none. Only a request for a summary has this. */

@@ -13,6 +13,16 @@ import {
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
 
+/** What `parseEffort` takes, for an error. */
+export const EFFORT_FORMS = `${EFFORTS.join(", ")} or a whole number`;
+
+/** The API takes only levels, so a number is read on a scale of 100, of which each level has a fifth. */
+export function parseEffort(given: unknown): Effort | undefined {
+  const text = typeof given === "string" || typeof given === "number" ? String(given).toLowerCase() : "";
+  if (!/^\d+$/.test(text)) return EFFORTS.find((level) => level === text);
+  return EFFORTS.find((_, i) => Number(text) <= (i + 1) * 100 / EFFORTS.length) ?? "max";
+}
+
 export const DEFAULT_PROVIDER = "anthropic";
 
 export const DEFAULT_MODELS: Record<string, string> = {
@@ -69,6 +79,8 @@ export interface Preferences {
   mainEffort?: Effort;
   /** From `CLAUDE_CODE_SUBAGENT_MODEL`: the model of a child whose call and file name none. */
   childModel?: string;
+  /** From `MAX_THINKING_TOKENS`. */
+  thinkingTokens?: number;
   /** From `fallbackModel`. */
   fallbackModels?: string[];
 }

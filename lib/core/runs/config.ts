@@ -65,6 +65,12 @@ export interface Features {
   handoffThreshold: number;
 }
 
+/** The setting `outputStyle`, and what it adds to the main agent's system prompt. */
+export interface OutputStyle {
+  name: string;
+  text: string;
+}
+
 /** All that a session knows of its user's files and environment. It holds no secrets. */
 export interface Config {
   definitions: Definition[];
@@ -80,6 +86,7 @@ export interface Config {
   mainModel?: string;
   /** The setting `agent`: the main agent of a prompt, unless `--agent` names another. */
   mainAgent?: string;
+  outputStyle?: OutputStyle;
   limits: Limits;
   features: Features;
   mcpServers: string[];

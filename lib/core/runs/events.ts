@@ -1,5 +1,5 @@
 import type { Fields } from "../data.ts";
-import type { Block } from "../models/messages.ts";
+import type { Block, ToolUse } from "../models/messages.ts";
 import type { ReportedUsage, Usage, UsageDetails } from "../models/usage.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
@@ -54,6 +54,8 @@ export interface Denial {
   rule?: string;
 }
 
+export type DeferredCall = Pick<ToolUse, "id" | "name" | "input">;
+
 export interface ModelUsage {
   inputTokens: number;
   outputTokens: number;
@@ -84,6 +86,8 @@ export interface Result extends Stamped {
   stop_reason: string | null;
   result?: string;
   structured_output?: unknown;
+  /** The call that a `PreToolUse` hook put off. The next prompt asks the hook again. */
+  deferred_tool_use?: DeferredCall;
   errors?: string[];
   api_error_status: number | null;
   /** Present when the model's turns came from a script. */
@@ -142,13 +146,21 @@ export interface PartialEvent extends Stamped {
   agent_id: string;
 }
 
+/** `/clear` has emptied the conversation. Later events have `new_conversation_id` as their `session_id`. */
+export interface ResetEvent extends Stamped {
+  type: "conversation_reset";
+  new_conversation_id: string;
+  trigger: "clear";
+  user_message_uuid?: string;
+}
+
 /** Whether a result is from a streamed run, which reports each prompt's as an event, and its own not at all. */
 export function isStreamed({ result_index }: Result): boolean {
   return result_index !== undefined;
 }
 
 /** A line of `stream-json`. */
-export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | Result;
+export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | ResetEvent | Result;
 
 /** How an agent is doing, for a display. */
 export interface AgentProgress {

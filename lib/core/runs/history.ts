@@ -5,7 +5,7 @@
 import type { CommandScope } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Input, Outcome, Worktree } from "./effects.ts";
-import type { AgentRow, AgentStatus, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
+import type { AgentRow, AgentStatus, DeferredCall, Denial, Notice, Result, StreamEvent, Subtype } from "./events.ts";
 import type { Block, Message, ToolResult } from "../models/messages.ts";
 import type { Nanos, ReportedUsage } from "../models/usage.ts";
 import type { Profile } from "./profile.ts";
@@ -31,6 +31,8 @@ export interface Ending {
   /** The validated answer of an agent with a schema. */
   output?: { value: unknown };
   failure?: Failure;
+  /** The call at which the main agent stopped, because a hook deferred it. */
+  deferredCall?: DeferredCall;
   /** It never began: a hook refused it, or its worktree could not be made. */
   refused?: boolean;
 }
@@ -65,6 +67,8 @@ export interface LastingState {
   inbox: Block[];
   /** How its last activation ended. */
   status: AgentStatus;
+  /** While a call of its last response is deferred: that call, and the results of those that had ended. */
+  deferred?: { call: DeferredCall; results: ToolResult[] } | null;
   /** How many children it has numbered. */
   spawned: number;
   worktree?: Worktree;

@@ -10,7 +10,10 @@ import { say } from "../text/wording.ts";
 /** The agents for a run with a new job. One that a kill caught running counts as stopped. */
 export function savedAgents({ agents, elapsedMs }: History): SavedAgent[] {
   return agents.filter(({ id, state }) => state.system !== undefined || id === MAIN_ID).map((agent) => {
-    const saved = { ...savedAgent(agent, elapsedMs), history: withCallsClosed(agent) };
+    const saved = {
+      ...savedAgent(agent, elapsedMs),
+      history: agent.state.deferred ? agent.context : withCallsClosed(agent),
+    };
     if (!agent.state.activation) return saved;
     const isEphemeral = agent.state.profile.ttlMs !== undefined;
     return { ...saved, status: "stopped", idleLeftMs: isEphemeral ? 0 : undefined };
@@ -42,6 +45,7 @@ function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAge
     status,
     spawned,
     worktree,
+    ...state.deferred && { deferred: state.deferred },
     history: context,
     idleLeftMs,
   };

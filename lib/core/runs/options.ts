@@ -4,6 +4,7 @@
  * `scripts/generate_option_docs.ts`.
  */
 import type { Effort } from "../models/route.ts";
+import type { ThinkingChoice } from "../models/thinking_choice.ts";
 import type { JsonSchema } from "../schemas/output.ts";
 import { type Mode, MODES } from "../permissions/mode.ts";
 
@@ -33,6 +34,10 @@ export interface OptionValues {
   servers: string[];
   settingSources: typeof SETTING_SOURCES[number][];
   effort: Effort;
+  thinking: ThinkingChoice;
+  thinkingDisplay: NonNullable<ThinkingChoice["display"]>;
+  /** A whole number, which may be 0. */
+  tokens: number;
   mode: Mode;
   models: string[];
   tools: string[];
@@ -144,6 +149,13 @@ const ROWS = {
     help: "Add to the system prompt of the main agent, or of each reviewer" },
   appendSystemPromptFile: { kind: "name", flag: "--append-system-prompt-file <file>", group: "session",
     help: "The same from a file, after the text" },
+  thinking: { kind: "thinking", flag: "--thinking <mode>", group: "session", sdk: true, options: true,
+    help: "[Thinking](models.md#thinking) is `adaptive`, `enabled` or `disabled`",
+    programHelp: "[Thinking](models.md#thinking), as `{type, budgetTokens, display}`" },
+  maxThinkingTokens: { kind: "tokens", flag: "--max-thinking-tokens <n>", group: "session", sdk: true, options: true,
+    help: "The budget for thinking; 0 turns it off" },
+  thinkingDisplay: { kind: "thinkingDisplay", flag: "--thinking-display <display>", group: "session", options: true,
+    help: "Whether thinking comes back `summarized` or `omitted`" },
   fallbackModel: { kind: "models", flag: "--fallback-model <models>", group: "session", sdk: true,
     options: "fallbackModels",
     help: "[Models to try](models.md#fallback-models) when one is unavailable, with commas between" },

@@ -13,6 +13,11 @@ export function makeEventStamp(
   return { session_id: sessionId, uuid: sessionId.slice(0, -counts.length) + counts };
 }
 
+/** The `session_id` that follows the `/clear` whose event has this id. Its first digit is not the session's own. */
+export function makeConversationId(uuid: string): string {
+  return (parseInt(uuid.charAt(0), 16) ^ 8).toString(16) + uuid.slice(1);
+}
+
 export function parseEventSerial(uuid: string): number {
   return parseInt(uuid.slice(-SERIAL_DIGITS), 16);
 }

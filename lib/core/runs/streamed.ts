@@ -11,6 +11,8 @@ export interface UserPrompt {
   /** What the model gets in place of `prompt`, or after the text of `command`. */
   blocks?: Block[];
   command?: CommandCall;
+  /** It is `/clear`. */
+  clears?: true;
   /** Why it cannot be run, which is then its result. */
   problem?: string;
   /** The model reads it with the next prompt, and is not asked now. */

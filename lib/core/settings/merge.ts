@@ -39,6 +39,7 @@ export interface Merged {
   instructionExcludes: string[];
   /** The managed setting `claudeMd`. */
   managedInstructions?: string;
+  outputStyle?: string;
   /** How long a session that is not used is kept. */
   cleanupPeriodDays: number;
 }
@@ -122,6 +123,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
       preferences: {
         forcedEffort: lockedEffort ?? readForcedEffort(env),
         mainEffort: lastSet("effortLevel", (s) => s.effortLevel),
+        thinkingTokens: envInteger("MAX_THINKING_TOKENS", 0),
         childModel: env.CLAUDE_CODE_SUBAGENT_MODEL?.trim() || undefined,
         fallbackModels: lastSet("fallbackModel", (s) => s.fallbackModel ? modelNames(s.fallbackModel) : undefined),
       },
@@ -146,6 +148,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     enabledPlugins: Object.entries(mergedTable((s) => s.enabledPlugins)).filter(([, on]) => on).map(([id]) => id),
     instructionExcludes: layers.flatMap(({ settings }) => settings.claudeMdExcludes ?? []),
     managedInstructions: managedSetting(layers, "claudeMd") ?? undefined,
+    outputStyle: lastSet("outputStyle", (s) => s.outputStyle),
     cleanupPeriodDays: lastSet("cleanupPeriodDays", (s) => s.cleanupPeriodDays) ?? DEFAULT_CLEANUP_DAYS,
     disabledServers: layers.flatMap(({ settings }) => settings.disabledMcpjsonServers ?? []),
   };

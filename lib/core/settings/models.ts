@@ -3,7 +3,14 @@ import { BadInput } from "../bad_input.ts";
 import { type Env, lookUp, quote } from "../data.ts";
 import { findModelFacts, PRICES, type PriceTable, UNKNOWN_MODEL } from "../models/prices.ts";
 import type { ProviderKind, ProviderSettings } from "../models/provider_settings.ts";
-import { type Alias, DEFAULT_MODELS, DEFAULT_PROVIDER, type Effort, EFFORTS } from "../models/route.ts";
+import {
+  type Alias,
+  DEFAULT_MODELS,
+  DEFAULT_PROVIDER,
+  type Effort,
+  EFFORT_FORMS,
+  parseEffort,
+} from "../models/route.ts";
 import { idOn, modelOn } from "./clouds.ts";
 import type { Layer } from "./layer.ts";
 import type { Settings } from "./schema.ts";
@@ -55,8 +62,8 @@ export function readDefaultModels(env: Env, kind: ProviderKind | undefined): Rec
 export function readForcedEffort(env: Env): Effort | undefined {
   const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
   if (!text || text === "auto" || text === "unset") return undefined;
-  const level = EFFORTS.find((name) => name === text);
-  if (!level) throw new BadInput(`CLAUDE_CODE_EFFORT_LEVEL must be ${EFFORTS.join(", ")} or auto, not ${quote(text)}`);
+  const level = parseEffort(text);
+  if (!level) throw new BadInput(`CLAUDE_CODE_EFFORT_LEVEL must be auto, ${EFFORT_FORMS}, not ${quote(text)}`);
   return level;
 }
 

@@ -60,6 +60,7 @@ export const SETTINGS = fields(v.object({
     fields(v.record(v.string(), fields(v.looseObject({ maxEffortLevel: maybe(v.picklist(EFFORTS)) })))),
   ),
   cleanupPeriodDays: maybe(wholeNumber(0)),
+  outputStyle: maybe(v.string()),
   claudeMd: maybe(v.string()),
   managedMcpServers: v.optional(v.unknown()),
   fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(FILLED_TEXT) : FILLED_TEXT)),

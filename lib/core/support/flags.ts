@@ -20,9 +20,6 @@ export const FLAG_ROWS: Record<string, Row> = {
     "--replay-user-messages",
     "--session-mirror",
   ], { reason: "the stream has no such events" }),
-  ...rows("warned", ["--max-thinking-tokens <tokens>", "--thinking <mode>", "--thinking-display <display>"], {
-    reason: "--effort sets how hard the model thinks",
-  }),
   ...rows("warned", [
     "--append-subagent-system-prompt <text>",
     "--append-subagent-system-prompt-file <file>",

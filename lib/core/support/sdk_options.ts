@@ -21,10 +21,6 @@ export const SDK_OPTION_ROWS: Record<string, Row> = {
     harmless: [{}],
     reason: "there is no command line; use deputy's own options, such as record",
   }),
-  ...rows("refused", "maxThinkingTokens thinking", {
-    harmless: [{ type: "adaptive" }],
-    reason: "effort sets how hard the model thinks",
-  }),
   ...rows("refused", "betas", { harmless: [[]], reason: "set anthropic-beta in ANTHROPIC_CUSTOM_HEADERS" }),
   ...rows("refused", "taskBudget", { reason: "use maxBudgetUsd" }),
   ...rows("refused", "managedSettings", { reason: "use settings" }),

@@ -12,7 +12,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     disabledMcpjsonServers allowedMcpServers deniedMcpServers hooks disableAllHooks allowManagedHooksOnly
     allowedHttpHookUrls httpHookAllowedEnvVars
     allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
-    fallbackModel maxEffortLevel modelSettings
+    fallbackModel maxEffortLevel modelSettings outputStyle
     permissions.denyInsteadOfPrompting cleanupPeriodDays`,
   ),
   ...rows("honoured", `lockedEffortLevel managedMcpServers claudeMd`, { needs: ["managed"] }),
@@ -47,7 +47,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     skillListingBudgetFraction attribution includeCoAuthoredBy includeGitInstructions
     permissions.blockReadsExemptPaths permissions.webFetchAllowRulesSkipAsk
     worktree bashOutputMaxChars prependPlugins appendPlugins
-    pluginRedirects otelHeadersHelper outputStyle language promptCacheTtl subagentPromptCacheTtl
+    pluginRedirects otelHeadersHelper language promptCacheTtl subagentPromptCacheTtl
     ultracode autoCompactWindow advisorModel fastMode pluginConfigs plansDirectory autoMemoryEnabled
     autoMemoryDirectory enableWorkflows autoMode`,
     { harmless: [false] },

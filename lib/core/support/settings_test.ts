@@ -30,7 +30,7 @@ Deno.test("the manual lists the table's rows", () => {
 Deno.test("a row decides between silence, a warning and a refusal", () => {
   const said = (value, managed) => checkSettings([layer(value, managed)], [], {}).map(({ severity }) => severity);
   assert.deepEqual(said({ theme: "dark", otherProduct: 1, sandbox: { enabled: false } }), []);
-  assert.deepEqual(said({ outputStyle: "x", permissions: { unheardOf: 1 } }), ["warning", "warning"]);
+  assert.deepEqual(said({ language: "x", permissions: { unheardOf: 1 } }), ["warning", "warning"]);
   assert.deepEqual(said({ sandbox: { enabled: true, failIfUnavailable: true } }), []);
   assert.deepEqual(said({ sandbox: { enable: true, network: { allowAllUnixSockets: true } } }), ["error", "warning"]);
   const proxied = [layer({ sandbox: { network: { httpProxyPort: 8080 }, filesystem: { denyReads: ["x"] } } })];

@@ -88,7 +88,7 @@ Deno.test("a variable is judged by the value in force, and refused only where it
   assert.deepEqual(said({ CI: "true", DEBUG: "1", DO_NOT_TRACK: "1", CLAUDECODE: "1", HTTPS_PROXY: "x" }), []);
   assert.deepEqual(said({ CLAUDE_CODE_SAFE_MODE: " False" }), []);
   assert.deepEqual(said({ CLAUDE_CODE_SAFE_MODE: "1" }, layer({ env: { CLAUDE_CODE_SAFE_MODE: "" } })), []);
-  assert.deepEqual(said({ MAX_THINKING_TOKENS: "0" }, layer({ env: { CLAUDE_CODE_MAX_TURNS: 3 } })), [
+  assert.deepEqual(said({ MAX_MCP_OUTPUT_TOKENS: "0" }, layer({ env: { CLAUDE_CODE_MAX_TURNS: 3 } })), [
     "environment warning",
     "s error",
   ]);

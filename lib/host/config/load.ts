@@ -151,6 +151,9 @@ async function readAll(
       .map((skill) => isOffered(skill, sources) ? skill : { ...skill, invocable: false }),
     instructions: "",
     memories: readMemories(chosen.definitions, configDirs, cwd, userDir, project),
+    ...merged.outputStyle && {
+      outputStyle: (await import("./output_styles.ts")).readOutputStyle(merged.outputStyle, configDirs, diagnostics),
+    },
     mcpServers: Object.keys(servers),
     embedded: { tools: [], canAsk: false },
   };

@@ -2,6 +2,7 @@ import type { ModelRequest } from "../../core/models/provider.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { wellFormedJson } from "../../core/models/sendable.ts";
 import { getOrInsert } from "../../core/data.ts";
+import { buildThinkingField } from "./thinking_field.ts";
 
 const CACHE = { cache_control: { type: "ephemeral" } };
 
@@ -11,7 +12,7 @@ const CACHE = { cache_control: { type: "ephemeral" } };
  * the API allows is left for a first message that comes with its own.
  */
 export function requestBody(request: ModelRequest): string {
-  const { model, maxTokens, effort, thinking, system, tools, toolChoice, messages } = request;
+  const { model, maxTokens, effort, system, tools, toolChoice, messages } = request;
   const last = messages.findLastIndex(({ role }) => role === "user");
   const previous = messages.findLastIndex(({ role }, i) =>
     i < last && role === "user" && messages[i + 1]?.role === "assistant"
@@ -20,7 +21,7 @@ export function requestBody(request: ModelRequest): string {
     model,
     max_tokens: maxTokens,
     stream: true,
-    ...thinking && { thinking: { type: "adaptive" } },
+    thinking: buildThinkingField(request),
     ...effort && { output_config: { effort } },
     ...tools.length > 0 && { tools, ...toolChoice && { tool_choice: { type: toolChoice } } },
     ...system.trim() && { system: [{ type: "text", text: system, ...CACHE }] },

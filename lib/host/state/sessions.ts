@@ -43,6 +43,17 @@ export function latestJournal(folder: string, least = 1): string | undefined {
   return tryStat(pointer) ? readLoosely(pointer) : join(folder, `${run}.jsonl`);
 }
 
+/** Lets the id that `/clear` gave a session's conversation stand for that session. */
+export function addSessionAlias(folder: string, id: string): void {
+  Deno.writeTextFileSync(join(folder, `${id}.alias`), "");
+}
+
+/** The id of the session that `reference` is an alias of, or else `reference`. */
+export function resolveSessionAlias(reference: string, env: Env): string {
+  if (!isSessionId(reference) || tryStat(getSessionFolder(reference, env))) return reference;
+  return storedSessions(env).find((id) => tryStat(join(getSessionFolder(id, env), `${reference}.alias`))) ?? reference;
+}
+
 /** The ids of all stored sessions, the latest first. */
 export function storedSessions(env: Env): string[] {
   const usedAt = (id: string): number => tryStat(getSessionFolder(id, env))?.mtime?.getTime() ?? 0;

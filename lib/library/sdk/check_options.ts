@@ -7,6 +7,7 @@ import { schemaProblem } from "../../core/schemas/schema.ts";
 import { SDK_OPTION_ROWS } from "../../core/support/sdk_options.ts";
 import { closest } from "../../core/text/spelling.ts";
 import { EFFORTS } from "../../core/models/route.ts";
+import { THINKING_DISPLAYS, THINKING_TYPES } from "../../core/models/thinking_choice.ts";
 import { MODES } from "../../core/permissions/mode.ts";
 import { findName, OPTION_ROWS, type OptionRow, SETTING_SOURCES } from "../../core/runs/options.ts";
 import type { SdkOptions, SdkQueryArguments } from "./types.ts";
@@ -76,7 +77,14 @@ const SHAPES: Record<OptionRow["kind"], v.GenericSchema> = {
   plugins: v.array(fields(PLUGIN)),
   servers: fields(v.record(v.string(), fields(v.unknown()))),
   settingSources: v.array(v.picklist(SETTING_SOURCES)),
-  effort: v.picklist(EFFORTS),
+  effort: v.lazy((value) => typeof value === "number" ? wholeNumber(0) : v.picklist(EFFORTS)),
+  thinking: fields(v.strictObject({
+    type: v.picklist(THINKING_TYPES),
+    budgetTokens: v.optional(wholeNumber(0)),
+    display: v.optional(v.picklist(THINKING_DISPLAYS)),
+  })),
+  thinkingDisplay: v.picklist(THINKING_DISPLAYS),
+  tokens: wholeNumber(0),
   mode: v.picklist([...MODES, "auto"]),
   tools: v.lazy((value) => isFields(value) ? v.strictObject(PRESET) : TEXTS),
   sandbox: v.custom((value) => typeof value === "boolean" || isFields(value), "must be a boolean or an object"),

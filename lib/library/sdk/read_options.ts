@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import process from "node:process";
 import { type Env, type Fields, isFields } from "../../core/data.ts";
 import { modelNames } from "../../core/models/fallback.ts";
+import { parseEffort } from "../../core/models/route.ts";
 import { parseMode } from "../../core/permissions/mode.ts";
 import {
   collectOptions,
@@ -36,6 +37,7 @@ const CONVERSIONS: Partial<Record<OptionRow["kind"], (given: never, cwd: string)
     return entries.length ? [JSON.stringify({ mcpServers: Object.fromEntries(entries) })] : [];
   },
   names: (lists) => lists.flatMap((list) => list.split(",")).map((name) => name.trim()),
+  effort: parseEffort,
   mode: parseMode,
   models: modelNames,
   tools: (given) => Array.isArray(given) ? chosenTools(given, "options.tools") : undefined,

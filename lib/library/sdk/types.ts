@@ -56,11 +56,14 @@ type Unchanged =
   | "names"
   | "directories"
   | "settingSources"
-  | "effort"
+  | "thinking"
+  | "thinkingDisplay"
+  | "tokens"
   | "promptTarget";
 
 /** What a program gives for each kind of option. */
 export interface ProgramValues extends Pick<OptionValues, Unchanged> {
+  effort: OptionValues["effort"] | number;
   mark: boolean;
   debug: boolean;
   plugins: { type: "local"; path: string }[];

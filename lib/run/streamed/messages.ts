@@ -1,6 +1,7 @@
 /** Reads what a program sends, in the Agent SDK's shapes. */
 import * as v from "npm:valibot@1.6.0";
 import { BadInput } from "../../core/bad_input.ts";
+import { isClear } from "../../core/commands/names.ts";
 import { type Fields, isFields, quote } from "../../core/data.ts";
 import { fields, matchShape } from "../../core/documents/shape.ts";
 import { type Block, isText, text } from "../../core/models/messages.ts";
@@ -114,9 +115,12 @@ function readPrompt(given: unknown, { start, loaded, context }: StartedRun): Use
   const blocks = (message.content as Block[]).filter((block) => !isText(block) || block.text.trim());
   const texts = blocks.filter(isText);
   const prompt = texts.map(({ text }) => text).join("\n");
-  if (!blocks.length) throw new BadInput("the user message is empty");
+  if (!blocks.length) return { prompt };
   if (prompt.length > MAX_PROMPT_CHARS) throw new BadInput("the prompt is larger than the limit of 16 MiB");
   const typed = isVerbatim ? undefined : [texts.at(-1), texts[0]].find((one) => one?.text.trimStart().startsWith("/"));
+  if (typed && !start.sources.disableSlashCommands && isClear(typed.text, loaded.config.skills)) {
+    return { prompt, clears: true };
+  }
   const command = typed && parseCommandCall(typed.text, loaded, start.sources, context);
   const isPlain = blocks.length === 1 && texts.length === 1;
   return {

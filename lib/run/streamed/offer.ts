@@ -2,6 +2,7 @@ import { isReachable } from "../../core/agents/dispatch.ts";
 import { modelRefusal } from "../../core/models/lists.ts";
 import { resolveRoute } from "../../core/models/route.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { OUTPUT_STYLES } from "../../core/text/style_wording.ts";
 
 /** What a run offers its program, in the shape of the SDK's answer to `initialize`. */
 export interface Offer {
@@ -13,7 +14,8 @@ export interface Offer {
   account: Record<string, never>;
 }
 
-export function buildOffer({ config: { skills, definitions, models } }: Start): Offer {
+export function buildOffer({ config: { skills, definitions, models, outputStyle } }: Start): Offer {
+  const style = outputStyle?.name ?? "default";
   return {
     commands: skills.filter(({ modelOnly }) => !modelOnly)
       .map(({ names: [name, ...aliases], description }) => ({ name: name!, description, argumentHint: "", aliases })),
@@ -23,8 +25,8 @@ export function buildOffer({ config: { skills, definitions, models } }: Start): 
       if (modelRefusal(route, models)) return [];
       return { value: alias, resolvedModel: route.model, displayName: alias, description: route.model };
     }),
-    output_style: "default",
-    available_output_styles: ["default"],
+    output_style: style,
+    available_output_styles: [...new Set([...Object.keys(OUTPUT_STYLES), style])],
     account: {},
   };
 }

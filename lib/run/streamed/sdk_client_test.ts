@@ -198,7 +198,7 @@ Deno.test("process: a program of the Agent SDK", async (t) => {
     assert.deepEqual([accepted.thrown, accepted.results[0].result], [undefined, "Done."]);
     const init = accepted.messages.find(({ subtype }) => subtype === "init");
     assert.deepEqual([init.session_name, init.tools.includes("Bash")], ["titled", false]);
-    for (const name of ["--thinking", "excludeDynamicSections", "Notification", "CHECKPOINTING"]) {
+    for (const name of ["excludeDynamicSections", "Notification", "CHECKPOINTING"]) {
       assert.match(accepted.stderr, RegExp(name));
     }
     assert.match(journalOf(bench), /APPENDED/);

@@ -11,6 +11,7 @@ import { reportInit } from "../init_event.ts";
 import { converse } from "../prompt_job.ts";
 import { buildRunResult, type JobEnding, missingRequirement } from "../result.ts";
 import type { Run } from "../run.ts";
+import { fireSessionEnd, fireSessionStart } from "../session_hooks.ts";
 import { control, type ControlOutcome } from "./controls.ts";
 
 type Queued = UserPrompt & { isCancelled?: true };
@@ -24,6 +25,8 @@ export class PromptQueue {
   private isClosed = false;
   private problem?: string;
   private answered = 0;
+  /** What the `SessionStart` hooks had to say, until the model has it. */
+  private context: string[] = [];
   private wake?: () => void;
 
   constructor(private readonly run: Run) {}
@@ -51,6 +54,7 @@ export class PromptQueue {
   /** Ends as the last prompt did. `context` is what the `SessionStart` hooks had to say. */
   async answerAll(main: RunningAgent, context: string[]): Promise<JobEnding> {
     const { scheduler } = this.run;
+    this.context = context;
     this.opened.resolve();
     let last: JobEnding = { ending: { status: "completed", text: "" } };
     scheduler.close(main);
@@ -58,16 +62,16 @@ export class PromptQueue {
       const [prompt] = this.prompts;
       if (!prompt) await scheduler.waitForPrompt(new Promise((resolve) => this.wake = resolve));
       else {
-        last = await this.answer(main, prompt, context);
+        last = await this.answer(main, prompt);
         this.prompts.shift();
-        if (main.activation.state.admitted) context = [];
+        if (main.activation.state.admitted) this.context = [];
       }
     }
     if (this.problem) last = { ending: badInput(this.problem) };
     return { ...last, extraFields: { result_index: Math.max(0, this.answered - 1) } };
   }
 
-  private async answer(main: RunningAgent, prompt: Queued, context: string[]): Promise<JobEnding> {
+  private async answer(main: RunningAgent, prompt: Queued): Promise<JobEnding> {
     const { tree, scheduler, reporter } = this.run;
     const wasInterrupted = main.activation.state.admitted && main.state.ending?.status === "stopped";
     scheduler.end(main);
@@ -81,19 +85,17 @@ export class PromptQueue {
     this.isAnswering = true;
     const given = activation.state.interruption
       ? { ...activation.state.interruption, text: "" }
-      : prompt.problem
-      ? badInput(prompt.problem)
-      : await converse(this.run, main, prompt, context);
+      : await this.carryOut(main, prompt);
     this.isAnswering = false;
     scheduler.close(main);
     const ending = { ...given, failure: scheduler.halted ?? given.failure };
     main.update({ status: ending.status, ending });
 
-    const unmet = prompt.isDeferred ? undefined : missingRequirement(this.run, turnsBefore);
+    const unmet = prompt.isDeferred || prompt.clears ? undefined : missingRequirement(this.run, turnsBefore);
     const result = buildRunResult(this.run, { ending }, ending.failure ?? unmet);
     reporter.result({
       ...minus(result, before),
-      ...result.num_turns === before.num_turns && { stop_reason: null },
+      ...result.num_turns === before.num_turns && !ending.deferredCall && { stop_reason: null },
       permission_denials: result.permission_denials.slice(before.denials),
       result_index: this.answered++,
       queued_turn_count: this.prompts.length - 1,
@@ -101,6 +103,24 @@ export class PromptQueue {
       ...prompt.origin && { origin: prompt.origin },
     });
     return { ending, unmet };
+  }
+
+  private async carryOut(main: RunningAgent, prompt: UserPrompt): Promise<Ending> {
+    if (prompt.problem) return badInput(prompt.problem);
+    if (prompt.clears) return await this.clear(main, prompt);
+    // An empty prompt can only take up a deferred call.
+    if (!prompt.prompt && !prompt.blocks && !main.state.deferred) return badInput("the user message is empty");
+    return await converse(this.run, main, prompt, this.context);
+  }
+
+  private async clear(main: RunningAgent, { uuid }: UserPrompt): Promise<Ending> {
+    await fireSessionEnd(this.run, main, "clear");
+    main.conversation.clear();
+    main.update({ inbox: [], deferred: null });
+    this.run.hooks.takeLateContext(main);
+    this.run.reporter.reset(uuid);
+    this.context = await fireSessionStart(this.run, main, "clear");
+    return { status: "completed", text: "", ...main.activation.state.interruption };
   }
 
   /** The totals that a result reports for each prompt. Cost is not among them: like the cap, it covers the whole run. */

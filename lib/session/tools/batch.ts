@@ -11,6 +11,7 @@ import { say } from "../../core/text/wording.ts";
 import type { RunningAgent } from "../agent.ts";
 import type { Answers } from "../answers.ts";
 import type { Run } from "../run.ts";
+import { Deferral } from "./deferral.ts";
 import type { PendingCall } from "./pipeline.ts";
 
 export interface BatchOptions {
@@ -35,16 +36,17 @@ type Ordering = "read" | "write" | "spawn";
  */
 export class Batches {
   constructor(
-    private readonly run: Pick<Run, "effects" | "scheduler" | "toolbox" | "spawner" | "pipeline" | "hooks">,
+    private readonly run: Pick<Run, "start" | "effects" | "scheduler" | "toolbox" | "spawner" | "pipeline" | "hooks">,
   ) {}
 
-  /** Returns the results in call order. */
+  /** Returns the results in call order, or none if a hook deferred a call. */
   async runCalls(
     agent: RunningAgent,
     uses: readonly ToolUse[],
     { answers, earlier }: BatchOptions,
   ): Promise<AnsweredCall[]> {
-    const { scheduler, pipeline } = this.run;
+    const { scheduler } = this.run;
+    const deferral = new Deferral(this.run, agent);
     const calls = uses.map((use, i) => this.makePendingCall(agent, use, i, !earlier));
     const delegates = calls.some(({ tool, childId, use }) =>
       childId !== undefined || tool === "SendMessage" || (earlier && this.run.spawner.findSpawnedChild(agent, use))
@@ -55,11 +57,11 @@ export class Batches {
     const runOne = async (call: PendingCall, ordering: Ordering): Promise<AnsweredCall> => {
       const outcome: CallOutcome | Promise<CallOutcome> = answers && call.tool === OUTPUT_TOOL
         ? answers.take(call.use.input, isEarly)
-        : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? pipeline.runCall(agent, call);
+        : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? deferral.runCall(call);
       const { text, isError = false, images, response } = await outcome;
       if (call.childId) scheduler.forgetChild(call.childId);
       const result = toolResult(call.use.id, text, isError, images);
-      if (calls.length > 1) agent.conversation.noteResult(result);
+      if (calls.length > 1 && !deferral.hasDeferred) agent.conversation.noteResult(result);
       return { result, data: isError ? `Error: ${text}` : response ?? text };
     };
 
@@ -73,6 +75,7 @@ export class Batches {
       if (ordering === "read") readsSince.push(result);
       return result;
     }));
+    if (deferral.save()) return [];
     await this.afterBatch(agent, calls, results.map(({ result }) => result));
     return results;
   }

@@ -36,6 +36,8 @@ export interface PendingCall {
   childId?: string;
   /** For `Agent`, when a command runs in the child. */
   grant?: CommandGrant;
+  /** Puts the call off. Without it, a hook's `defer` denies. */
+  defer?(): void;
 }
 
 interface Approved {
@@ -67,6 +69,10 @@ export class Pipeline {
 
     const before = await hooks.fire(agent, "PreToolUse", { ...firing, call: valid, fields: about(valid.input) });
     if (signal.aborted) return notRun();
+    if (before.defers && pending.defer) {
+      pending.defer();
+      return notRun();
+    }
     if (before.halt) this.stopByHook(agent, before.halt);
     const refusal = before.block ?? before.halt;
     if (refusal) return this.deny(agent, pending, refusal);
