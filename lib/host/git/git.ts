@@ -8,7 +8,7 @@ import { describeSystemError } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
 import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
-import { describeOldGit } from "./version.ts";
+import { describeOldGit, OLDEST_GIT_FOR_ANY_KEY } from "./version.ts";
 
 /** Set when deputy runs from a git hook; they would point every command at that hook's repository. */
 const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DIFF_OPTS)$/;
@@ -170,20 +170,21 @@ export class Git {
     // The settings are also passed as flags, since git before 2.31 ignores those variables.
     // A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
+    if (this.config.some(([key]) => key.includes("="))) await this.refuseOldGit(env, OLDEST_GIT_FOR_ANY_KEY);
     const output = await this.captureOutput([...flags, ...args], env, input);
     if (output.signal) {
       // A killed git must not be mistaken for one that exited with an error.
       await sleep(SIGNAL_LAG_MS);
       throw new BadInput(`git ${args[0]} was ended by ${output.signal}`);
     }
-    // An old git complains of an option that it lacks, but takes `--end-of-options` for a ref that it cannot find.
+    // The version is read only now, so that a git which works costs no extra process.
+    // `rev-parse --quiet` fails in silence.
     if (!output.success && (output.stderr.length || args.includes("--end-of-options"))) await this.refuseOldGit(env);
     return output;
   }
 
-  /** Called only after a failure, so that a git which works costs no extra process. */
-  private async refuseOldGit(env: Env): Promise<void> {
-    const problem = describeOldGit(decode((await this.captureOutput(["--version"], env)).stdout));
+  private async refuseOldGit(env: Env, oldest?: string): Promise<void> {
+    const problem = describeOldGit(decode((await this.captureOutput(["--version"], env)).stdout), oldest);
     if (problem) throw new BadInput(problem);
   }
 

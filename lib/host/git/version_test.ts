@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { call, Workbench } from "../../testing/workbench.ts";
+import { Git } from "./git.ts";
 import { describeOldGit } from "./version.ts";
 
 const TOO_OLD = /git version 2\.27\.0 is too old: deputy needs git 2\.30 or newer/;
@@ -16,6 +17,7 @@ function wrapGit(bench: Workbench, line: string) {
   Deno.writeTextFileSync(script, JSON.stringify(turns));
   const env = { ...bench.env, PATH: `${bench.env.HOME}/bin:${bench.env.PATH}` };
   return {
+    env,
     review: () => bench.spawn(["review", "--base", "HEAD", "--script", script], { env }).done,
     doctor: () => bench.spawn(["doctor"], { env }).done,
   };
@@ -50,4 +52,13 @@ Deno.test("a review that works never asks for git's version", async () => {
   const calls = bench.sh(`cat "$HOME/calls"`);
   assert.match(calls, /rev-parse/);
   assert.doesNotMatch(calls, /--version/);
+});
+
+Deno.test("a git that cannot switch off a filter is not run with it on", async () => {
+  using bench = new Workbench();
+  const { env } = wrapGit(bench, `[ "$1" = --version ] && echo git version 2.30.2 && exit`);
+  const showStatus = async () => (await new Git(bench.path("."), env).withoutFilters()).run(["status", "--short"]);
+  assert.match(await showStatus(), /a\.txt/);
+  bench.sh("git config filter.a=b.clean cat");
+  await assert.rejects(showStatus, /needs git 2\.31 or newer/);
 });
