@@ -13,7 +13,7 @@ const FEATURES = [
   /^core\/telemetry\//,
   /^host\/(mcp|sandbox)\//,
   /^host\/(manual|http_hook|otlp|config\/plugins|config\/settings_reader|tools\/built_in)\.ts/,
-  /^host\/providers\/(bedrock|vertex|openai)/,
+  /^host\/providers\/(bedrock|vertex|openai|responses)/,
   /^journal\/(format1|migrations|verify)/,
   /^run\/(replay|resume|sandbox|streamed|tracing)/,
   /^session\/streamed\//,

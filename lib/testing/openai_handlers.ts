@@ -3,11 +3,12 @@ import type { RequestHandler } from "npm:msw@3.0.13";
 import { http, HttpResponse } from "npm:msw@3.0.13/http";
 import type {
   ChatCompletionChunk,
+  ChatCompletionCreateParamsStreaming,
   ChatCompletionMessageParam as ChatMessage,
 } from "npm:openai@7.79.0/resources/chat/completions";
 import { setTimeout as delay } from "node:timers/promises";
 import { isToolUse, joinTextBlocks, type Message, text, toolResult } from "../core/models/messages.ts";
-import type { Reply } from "../core/models/provider.ts";
+import type { ModelRequest, Reply } from "../core/models/provider.ts";
 import { type Script, scriptedOutcome } from "../core/models/script.ts";
 import { addUsage, promptTokens } from "../core/models/usage.ts";
 import { conversationProblem } from "./conversation_rules.ts";
@@ -21,27 +22,34 @@ const FINISH_REASONS: Record<string, string> = {
 };
 
 /** Serves the turn which `--script` would give to `caller`. Calls and results that do not pair get a 400. */
-export function chatScriptHandlers(script: Script, { agent, sequence }: Caller): RequestHandler[] {
-  return [http.post<never, ChatBody>("*/chat/completions", async ({ request }) => {
+export function chatScriptHandlers(script: Script, caller: Caller): RequestHandler[] {
+  return [http.post<never, ChatCompletionCreateParamsStreaming>("*/chat/completions", async ({ request }) => {
     const body = await request.json();
-    const messages = parseConversation(body.messages);
-    const problem = conversationProblem(messages);
-    if (problem) return errorResponse(400, problem);
-    const { outcome, delayMs } = scriptedOutcome(script, {
-      agent,
-      sequence,
-      provider: "",
+    const asked = {
+      ...caller,
       model: body.model,
       maxTokens: body.max_completion_tokens ?? body.max_tokens ?? Infinity,
-      thinking: false,
       system: String(body.messages.find(({ role }) => role === "system")?.content ?? ""),
       tools: (body.tools ?? []).flatMap((tool) => tool.type === "function" ? [{ ...tool.function }] : []),
-      messages,
-    });
-    if (delayMs) await delay(delayMs, undefined, { signal: request.signal });
-    if ("failure" in outcome) return errorResponse(outcome.failure.status ?? 400, outcome.failure.message);
-    return new HttpResponse(toChatSse(outcome.reply), { headers: { "content-type": "text/event-stream" } });
+      messages: parseConversation(body.messages),
+    };
+    return await serveTurn(script, asked, request.signal, toChatSse);
   })];
+}
+
+/** Answers a request to either of OpenAI's APIs. `toSse` writes the reply as that API streams it. */
+export async function serveTurn(
+  script: Script,
+  asked: Omit<ModelRequest, "provider" | "thinking">,
+  signal: AbortSignal,
+  toSse: (reply: Reply) => string,
+): Promise<Response> {
+  const problem = conversationProblem(asked.messages);
+  if (problem) return errorResponse(400, problem);
+  const { outcome, delayMs } = scriptedOutcome(script, { ...asked, provider: "", thinking: false });
+  if (delayMs) await delay(delayMs, undefined, { signal });
+  if ("failure" in outcome) return errorResponse(outcome.failure.status ?? 400, outcome.failure.message);
+  return new HttpResponse(toSse(outcome.reply), { headers: { "content-type": "text/event-stream" } });
 }
 
 /** Tool messages, and the user message after them, become one message again. */
@@ -91,7 +99,7 @@ function toChatSse({ id, model, content, stop_reason, usage: reported }: Reply):
   return [...chunks, "[DONE]"].map((data) => `data: ${data}\n\n`).join("");
 }
 
-function errorResponse(status: number, message: string): Response {
+export function errorResponse(status: number, message: string): Response {
   const error = { message, type: status < 500 ? "invalid_request_error" : "server_error", param: null, code: null };
   return HttpResponse.json({ error }, { status, headers: { "retry-after": "0" } });
 }

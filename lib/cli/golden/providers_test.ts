@@ -6,6 +6,7 @@ import { parseYaml } from "../../core/documents/yaml.ts";
 import { behindBedrock, behindVertex } from "../../testing/cloud_handlers.ts";
 import { fetchThrough, scriptHandlers } from "../../testing/handlers.ts";
 import { chatScriptHandlers } from "../../testing/openai_handlers.ts";
+import { responsesScriptHandlers } from "../../testing/responses_handlers.ts";
 import { findCases } from "./cases.ts";
 import { differenceFrom } from "./compare.ts";
 import { runCase } from "./run_case.ts";
@@ -52,6 +53,11 @@ const PROVIDERS = [
   },
   // The user's settings put a chat server in the default provider's place.
   { kind: "openai", env: { CLAUDE_CONFIG_DIR: join(ROOT, "testdata/openai-user") }, handlers: chatScriptHandlers },
+  {
+    kind: "responses",
+    env: { CLAUDE_CONFIG_DIR: join(ROOT, "testdata/responses-user") },
+    handlers: responsesScriptHandlers,
+  },
 ];
 
 for (const { kind, env, handlers } of PROVIDERS) {

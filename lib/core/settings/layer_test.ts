@@ -20,6 +20,8 @@ Deno.test("a malformed or misplaced setting is refused with its line", () => {
     [{ deputy: { maxSpawns: 1 }, "deputy.maxSpawns": 2 }, "5: deputy.maxSpawns clashes"],
     [{ deputy: { prices: { m: { input: 1 } } } }, "4: deputy.prices.m.output is missing"],
     [{ deputy: { providers: { p: { baseURL: "x", apiKeyEnv: "K" } } } }, "5: deputy.providers.p.baseURL"],
+    [{ deputy: { providers: { p: { api: "assistants", kind: "openai" } } } }, "5: deputy.providers.p.api"],
+    [{ deputy: { providers: { p: { kind: "vertex", api: "chat" } } } }, "4: deputy.providers.p has api"],
   ];
   for (const [settings, wanted] of rows) {
     assert.throws(() => makeTestLayer(settings, "s"), ({ message }) => message.startsWith(`s:${wanted}`), wanted);

@@ -1,6 +1,6 @@
 import * as v from "npm:valibot@1.6.0";
 import { FILLED_TEXT } from "../documents/shape.ts";
-import { PROVIDER_KINDS, type ProviderKind, type ProviderSettings } from "../models/provider_settings.ts";
+import { OPENAI_APIS, PROVIDER_KINDS, type ProviderKind, type ProviderSettings } from "../models/provider_settings.ts";
 
 type Key = keyof ProviderSettings;
 
@@ -9,7 +9,7 @@ const LABEL = v.pipe(v.string(), v.regex(/^[a-z\d-]+$/i, "may hold only letters,
 
 const KEYS: Record<ProviderKind, { needed: Key[]; optional: Key[] }> = {
   anthropic: { needed: ["baseURL", "apiKeyEnv"], optional: [] },
-  openai: { needed: ["baseURL"], optional: ["apiKeyEnv"] },
+  openai: { needed: ["baseURL"], optional: ["api", "apiKeyEnv"] },
   bedrock: { needed: [], optional: ["baseURL", "region", "apiKeyEnv", "skipAuth"] },
   vertex: { needed: [], optional: ["baseURL", "region", "project", "skipAuth"] },
   foundry: { needed: [], optional: ["baseURL", "resource", "apiKeyEnv", "skipAuth"] },
@@ -27,6 +27,7 @@ function findProblem({ kind = "anthropic", ...given }: ProviderSettings): string
 export const PROVIDER: v.GenericSchema<ProviderSettings> = v.pipe(
   v.strictObject({
     kind: v.optional(v.picklist(PROVIDER_KINDS)),
+    api: v.optional(v.picklist(OPENAI_APIS)),
     baseURL: v.optional(v.pipe(v.string(), v.regex(/^https?:\/\/\S+$/, "must be an http(s) URL"))),
     apiKeyEnv: v.optional(FILLED_TEXT),
     region: v.optional(LABEL),

@@ -59,7 +59,7 @@ export type Endpoint =
     | { kind: "foundry"; baseURL: string }
     | { kind: "bedrock"; baseURL?: string; region: string }
     | { kind: "vertex"; baseURL?: string; region: string; project?: string }
-    | { kind: "openai"; baseURL: string }
+    | { kind: "openai"; baseURL: string; api?: ProviderSettings["api"] }
   );
 
 export type EndpointOf<Kind extends Endpoint["kind"]> = Extract<Endpoint, { kind: Kind }>;
@@ -95,7 +95,7 @@ export function resolveEndpoint(
     case "openai":
       if (!own && kind === "anthropic") return anthropicEndpoint(common, apiKeyHelper);
       if (!own?.baseURL) throw new BadInput(`the provider ${name} needs baseURL`);
-      return { ...common, kind, baseURL: own.baseURL };
+      return { ...common, kind, baseURL: own.baseURL, ...own.api && { api: own.api } };
     case "foundry":
       return foundryEndpoint(common, own);
     case "bedrock":

@@ -5,30 +5,54 @@ import { Stream } from "npm:openai@7.79.0/core/streaming";
 import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/completions";
 import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import { isFields } from "../../core/data.ts";
-import type { ModelFailure, Provider } from "../../core/models/provider.ts";
+import type { Corrections, ModelFailure, ModelRequest, Provider, ReplyWatcher } from "../../core/models/provider.ts";
 import type { EndpointOf } from "./endpoint.ts";
 import { connectionFailure, responseFailure, SILENCE } from "./failures.ts";
 import { ChatReplyBuilder } from "./openai_reply.ts";
 import { chatRequest } from "./openai_request.ts";
 import { MAX_TIMER_MS } from "../timers.ts";
 
+interface ReplyBuilder<Event> extends Omit<ChatReplyBuilder, "add"> {
+  add(event: Event): void;
+}
+
+/** All that differs between OpenAI's two APIs. `Event` is what the API streams. */
+export interface Protocol<Event> {
+  post(client: OpenAI, request: ModelRequest & Corrections, signal: AbortSignal): Promise<Response>;
+  ReplyBuilder: new (request: ModelRequest, watcher?: ReplyWatcher) => ReplyBuilder<Event>;
+  describeFailure(error: unknown): ModelFailure;
+}
+
+const CHAT: Protocol<ChatCompletionChunk> = {
+  post: (client, request, signal) => client.chat.completions.create(chatRequest(request), { signal }).asResponse(),
+  ReplyBuilder: ChatReplyBuilder,
+  describeFailure,
+};
+
 export function createProvider(endpoint: EndpointOf<"openai">, fetch: typeof globalThis.fetch): Provider {
+  return createProviderFor(CHAT, endpoint, fetch);
+}
+
+export function createProviderFor<Event>(
+  protocol: Protocol<Event>,
+  endpoint: EndpointOf<"openai">,
+  fetch: typeof globalThis.fetch,
+): Provider {
   const client = clientFor(endpoint, fetch);
   return {
     async send(request, signal, watcher) {
-      const builder = new ChatReplyBuilder(request, watcher);
+      const builder = new protocol.ReplyBuilder(request, watcher);
       const silence = new SilenceTimer(endpoint.silenceMs);
       const stop = signal ? AbortSignal.any([signal, silence.signal]) : silence.signal;
       try {
-        const body = chatRequest(request);
-        const response = await client.chat.completions.create(body, { signal: stop }).asResponse();
+        const response = await protocol.post(client, request, stop);
         const watched = new Response(response.body?.pipeThrough(silence.watch(), { signal: stop }), response);
         await readInto(builder, Stream.fromSSEResponse(watched, new AbortController(), client));
         return { reply: builder.finish() };
       } catch (error) {
         if (signal?.aborted) return { cancelled: true };
         const { usage = {}, receivedBytes } = builder;
-        const failure = silence.signal.aborted ? SILENCE : describeFailure(error);
+        const failure = silence.signal.aborted ? SILENCE : protocol.describeFailure(error);
         return { failure: { ...failure, ...builder.hasStarted && { usage, receivedBytes } } };
       } finally {
         silence.clear();
@@ -52,7 +76,7 @@ function clientFor({ baseURL, apiKey, headers }: EndpointOf<"openai">, fetch: ty
 }
 
 /** Only usage follows the finish reason, so a connection that breaks after it loses no part of the answer. */
-async function readInto(builder: ChatReplyBuilder, chunks: AsyncIterable<ChatCompletionChunk>): Promise<void> {
+async function readInto<Event>(builder: ReplyBuilder<Event>, chunks: AsyncIterable<Event>): Promise<void> {
   try {
     for await (const chunk of chunks) builder.add(chunk);
   } catch (error) {
@@ -91,7 +115,7 @@ class SilenceTimer {
   }
 }
 
-function describeFailure(error: unknown): ModelFailure {
+export function describeFailure(error: unknown): ModelFailure {
   if (error instanceof APIConnectionError) return connectionFailure(error.cause ?? error);
   if (!(error instanceof APIError)) return { message: getErrorMessage(error), retryable: !(error instanceof BadInput) };
   const { headers, type, code, error: body } = error;

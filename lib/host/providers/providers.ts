@@ -24,12 +24,22 @@ const MODULES: { [Kind in Endpoint["kind"]]: () => Promise<ProviderModule<Kind>>
   vertex: () => import("./vertex.ts"),
 };
 
+/** With a region in front, it is still OpenAI's own address. */
+const OPENAI_URL = /^https:\/\/(?:[a-z]+\.)?api\.openai\.com(?::443)?(?:\/|$)/i;
+
+/** OpenAI's newest models take tools only on the Responses API, while most other servers have only chat. */
+function usesResponses(endpoint: Endpoint): boolean {
+  if (endpoint.kind !== "openai") return false;
+  return endpoint.api ? endpoint.api === "responses" : OPENAI_URL.test(endpoint.baseURL);
+}
+
 export async function openProvider(
   endpoint: Endpoint,
   fetch: typeof globalThis.fetch,
   host: KeyHost,
 ): Promise<Provider> {
-  const module = await MODULES[endpoint.kind]() as ProviderModule<Endpoint["kind"]>;
+  const loading = usesResponses(endpoint) ? import("./responses.ts") : MODULES[endpoint.kind]();
+  const module = await loading as ProviderModule<Endpoint["kind"]>;
   // Following a redirect would hand the credential and the prompt to an address that nobody configured.
   return withCorrections(
     module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host),
