@@ -21,7 +21,7 @@ export function shapeForSdk(
 ): StreamEvent | undefined {
   if (event.type === "result") return shapeResult(event);
   if (event.type === "system") return shapeTaskStatus(event);
-  if (event.agent_id === MAIN_ID || forwardSubagentText) return event;
+  if (event.type === "conversation_reset" || event.agent_id === MAIN_ID || forwardSubagentText) return event;
   if (event.type === "stream_event") return undefined;
   const content = event.message.content.filter((block) => isToolUse(block) || isToolResult(block));
   return content.length ? { ...event, message: { ...event.message, content } } : undefined;
