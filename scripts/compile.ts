@@ -101,6 +101,7 @@ function seldomUsed(): StandIn[] {
     openai: packagesImportedBy("lib/host/providers/openai.ts"),
     mcp: packagesImportedBy("lib/host/mcp/connection.ts"),
     fast_check: packagesImportedBy("lib/rules/arbitraries.ts"),
+    html: packagesImportedBy("lib/host/tools/html.ts"),
     format1: [urlOf("lib/journal/format1/converter.js")],
     manual: [urlOf("lib/host/manual.ts")],
   };

@@ -27,6 +27,7 @@ import type { McpHost } from "./mcp/transport.ts";
 import { Processes } from "./processes.ts";
 import { notingRedactor } from "./redaction_note.ts";
 import { ScriptedProvider } from "./providers/scripted.ts";
+import { refuseUnsupportedSearch } from "./providers/search_support.ts";
 import type { BuiltInTools } from "./tools/built_in.ts";
 
 /** What a program that embeds deputy runs in its own process. */
@@ -200,10 +201,10 @@ export class Host {
     const { script, loaded, fetchFor } = this.options;
     if (script) return new ScriptedProvider(script);
     if (fetchFor) this.providers.delete(request.provider);
-    return getOrInsert(this.providers, request.provider, () => {
+    return getOrInsert(this.providers, request.provider, async () => {
       const endpoint = resolveEndpoint(request.provider, loaded);
       const fetch = fetchFor?.(request) ?? this.options.fetch ?? this.network.fetch;
-      return openProvider(endpoint, fetch, this.keyHost());
+      return refuseUnsupportedSearch(await openProvider(endpoint, fetch, this.keyHost()), endpoint);
     });
   }
 

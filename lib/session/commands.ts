@@ -13,7 +13,7 @@ import { rulesWithSpecifier } from "../core/permissions/scope.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import { say } from "../core/text/wording.ts";
 import { toolError } from "../core/agents/call.ts";
-import { SERVER_TOOLS } from "../core/tools/specs.ts";
+import { WEB_TOOLS } from "../core/tools/table.ts";
 import { absolute } from "../core/tools/target.ts";
 import type { RunningAgent } from "./agent.ts";
 import type { Run } from "./run.ts";
@@ -90,12 +90,12 @@ class Expansion {
     if ("error" in template) return toolError(template.error);
 
     const grant = buildCommandGrant(command, caller.isApproved, variables);
-    this.warnOfServerTools(grant);
     const before = activation.state.commands;
     const scope = withGrant(before, grant, agent.profile.route, this.run.start.config.models);
     const refusal = grant.model && !command.agent && scope.route && this.findModelRefusal(scope.route);
     if (refusal) return toolError(refusal);
     activation.setCommands(scope);
+    if (grant.allow.some(({ tool }) => WEB_TOOLS.includes(tool))) this.run.toolbox.followRules();
     const filled = await this.fill(template);
     if (filled.isError || command.agent) activation.setCommands(before);
     return filled.isError || !command.agent ? filled : await this.delegate(command.agent, filled.text, grant);
@@ -127,15 +127,6 @@ class Expansion {
       CLAUDE_PROJECT_DIR: cwd,
       CLAUDE_SESSION_ID: sessionId,
     };
-  }
-
-  /** The API runs these tools, so they must be in the requests from the start. */
-  private warnOfServerTools({ allow }: CommandGrant): void {
-    const { toolbox, reporter } = this.run;
-    for (const rule of allow.filter(({ tool }) => Object.hasOwn(SERVER_TOOLS, tool))) {
-      if (toolbox.namesFor(this.agent).includes(rule.tool)) continue;
-      reporter.warn(say("commandServerTool", { origin: rule.origin, rule: ruleText(rule) }));
-    }
   }
 
   /** The command's text, with its shell lines' output in place and its files after it. */

@@ -6,7 +6,7 @@ import { isFields } from "../../core/data.ts";
 import type { AgentHistory, History } from "../../core/runs/history.ts";
 import { toTranscriptEntries } from "../transcript.ts";
 import { type PinnedStep, pinSteps } from "./steps.ts";
-import { laterToolsListed, pinnedTools } from "./tools.ts";
+import { isPinnedUnder, laterToolsListed, pinnedTools } from "./tools.ts";
 
 export interface CaseFacts {
   commands: CommandFacts[];
@@ -54,7 +54,9 @@ export function collectRunFacts(history: History): RunFacts {
 
 function collectAgentFacts({ id, state, messages, inherited }: AgentHistory, { start, denials }: History): AgentFacts {
   const { type, route } = state.profile;
-  const tools = pinnedTools(state.offered ?? state.tools.names);
+  const tools = pinnedTools(state.offered ?? state.tools.names).filter((name) =>
+    isPinnedUnder(start.config.policy, name)
+  );
   return {
     id,
     type,

@@ -1,6 +1,8 @@
 /** Which of an agent's tools a transcript pins, so that a tool which a later release adds fails no case. */
+import { wholeToolRule } from "../../core/permissions/scope.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { isMcpName } from "../../core/tools/names.ts";
+import { WEB_TOOLS } from "../../core/tools/table.ts";
 
 /** The built-in tools that formats 1 and 2 know, in a transcript's order. Adding one would fail users' cases. */
 const KNOWN_TOOLS = [
@@ -24,12 +26,17 @@ const KNOWN_TOOLS = [
   "StructuredOutput",
 ];
 
-/** What a request calls the tools that the provider runs. */
+/** What the requests in older journals call the web tools. */
 const REQUEST_NAMES = new Map([["web_search", "WebSearch"], ["web_fetch", "WebFetch"]]);
 
 export function pinnedTools(offered: readonly string[]): string[] {
   const names = offered.map((name) => REQUEST_NAMES.get(name) ?? name);
   return [...KNOWN_TOOLS.filter((name) => names.includes(name)), ...names.filter(isMcpName).sort()];
+}
+
+/** A web tool is pinned only where an allow rule names it, however else an agent came by it. */
+export function isPinnedUnder({ allow, ask }: Start["config"]["policy"], name: string): boolean {
+  return !WEB_TOOLS.includes(name) || (allow.some(({ tool }) => tool === name) && !wholeToolRule(ask, name));
 }
 
 /**

@@ -2,6 +2,7 @@ import type { Config } from "../runs/config.ts";
 import type { Definition } from "../definitions/definition.ts";
 import type { LastingState } from "../runs/history.ts";
 import type { Rule } from "../permissions/rule.ts";
+import type { Scope } from "../permissions/scope.ts";
 import { mcpName, namesTool } from "../tools/names.ts";
 import { listDeferredTools } from "./tool_registry.ts";
 import {
@@ -67,13 +68,24 @@ export function usableTools(
   registry: ToolRegistry,
   { policy }: Config,
   hasResources: boolean,
+  scope: Pick<Scope, "allow" | "mode">,
 ): string[] {
   const exists = (name: string): boolean =>
     registry.names.includes(name) || (ownTools.some((tool) => tool.name === name) && !removesTool(policy.deny, name));
   const names = tools.names.filter((name) =>
-    name !== TOOL_SEARCH && exists(name) && (hasResources || builtInTool(name)?.runsIn !== "mcp")
+    name !== TOOL_SEARCH && exists(name) && isWanted(name, tools, scope) &&
+    (hasResources || builtInTool(name)?.runsIn !== "mcp")
   );
   // Keep ToolSearch listed even when every tool is loaded: earlier messages call it.
   const canSearch = names.some((name) => tools.deferred.includes(name)) || offered?.includes(TOOL_SEARCH);
   return canSearch ? [...names, TOOL_SEARCH] : names;
+}
+
+/** Each tool costs tokens in every request, so a web tool is left out until a list, a rule or the mode calls for it. */
+export function isWanted(
+  name: string,
+  { unlisted }: ToolView,
+  { allow, mode }: Pick<Scope, "allow" | "mode">,
+): boolean {
+  return !unlisted?.includes(name) || mode === "bypassPermissions" || allow.some(({ tool }) => namesTool(tool, name));
 }

@@ -6,6 +6,7 @@
 import { resolve } from "node:path";
 import { skillNamed } from "../commands/names.ts";
 import { resolveRoute } from "../models/route.ts";
+import { canonicalHost } from "../permissions/hosts.ts";
 import { type Call, type Coverage, decide, measureRuleCoverage } from "../permissions/decide.ts";
 import type { Rule } from "../permissions/rule.ts";
 import type { Decision, Scope } from "../permissions/scope.ts";
@@ -40,7 +41,7 @@ export function prepareCall(
 ): Call {
   const builtIn = builtInTool(tool);
   if (!builtIn) return { tool, input: given, readOnly };
-  const { pathParameter, subjectParameter, access } = builtIn;
+  const { pathParameter, subjectParameter, access, usesWeb } = builtIn;
   const input = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   if (access === "shell") {
     if (!parseShell) throw new Error(`a call of ${tool} needs the shell parser`);
@@ -52,9 +53,19 @@ export function prepareCall(
   }
   if (!subjectParameter) return { tool, input };
   const named = String(input[subjectParameter] ?? "");
+  if (usesWeb) return prepareFetch(tool, input, named);
   if (access !== "agents") return { tool, input, subject: skillNamed(config.skills, named)?.names[0] ?? named };
   const dispatch = resolveDispatch(named, config.definitions);
   return { tool, input, subject: dispatch.kind === "unknown" ? named : dispatch.type };
+}
+
+/** As with a path, each URL gets one spelling, which guards see and the tool then uses. */
+function prepareFetch(tool: string, input: Call["input"], given: string): Call {
+  // `decidePermission` does not check its input first.
+  if (!URL.canParse(given)) return { tool, input, subject: "" };
+  const url = new URL(given);
+  url.hostname = canonicalHost(url.hostname) ?? url.hostname;
+  return { tool, input: { ...input, url: url.href }, subject: url.hostname };
 }
 
 /** A call whose paths could not be resolved is denied. `hook` is what `PreToolUse` hooks answered. */

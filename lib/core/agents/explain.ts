@@ -13,6 +13,7 @@ import { childProfile, IDLE_MS, mainProfile } from "./profile.ts";
 import type { Start } from "../runs/start.ts";
 import { systemPrompt } from "./system_prompt.ts";
 import { isMcpName } from "../tools/names.ts";
+import { isWanted } from "./agent_tools.ts";
 import { registerTools } from "./tool_registry.ts";
 import { sanitizeTools } from "../permissions/sanitize.ts";
 
@@ -99,7 +100,7 @@ export function explain(
     provider: { value: profile.route.provider, from: "the model" },
     effort: { value: effort ?? null, from: effort === profile.route.effort ? effortFrom : "maxEffortLevel" },
     tools: {
-      value: view.names.flatMap((name) =>
+      value: view.names.filter((name) => isWanted(name, view, { allow: policy.allow, mode })).flatMap((name) =>
         view.only.some(({ tool }) => tool === name) ? view.only.filter(({ tool }) => tool === name).map(ruleText) : name
       ),
       from: field("tools", "the parent's"),

@@ -8,7 +8,7 @@ import type { Rule } from "../permissions/rule.ts";
 import { closest } from "../text/spelling.ts";
 import { BUILT_IN_NAMES, isMcpName, mcpName } from "../tools/names.ts";
 import { removesTool } from "../permissions/sanitize.ts";
-import { OUTPUT_TOOL, SERVER_TOOLS } from "../tools/specs.ts";
+import { OUTPUT_TOOL } from "../tools/specs.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import type { Definition, FieldName } from "../definitions/definition.ts";
 import { findMissingSkills } from "./skills.ts";
@@ -56,16 +56,6 @@ function* toolWarnings({ tools, disallowedTools, mcpServers }: Definition, confi
       "nothing in the list is usable, so this agent runs with no tools",
       "list Read, Grep or another tool",
     ];
-  }
-  for (const { tool } of tools ?? []) {
-    if (Object.hasOwn(SERVER_TOOLS, tool) && !config.policy.allow.some((rule) => rule.tool === tool)) {
-      yield [
-        "tools",
-        "server-tool",
-        `${tool} is offered only when an allow rule names it`,
-        "add it to permissions.allow",
-      ];
-    }
   }
 }
 

@@ -12,7 +12,7 @@ Deno.test("each surprise has a code, a line and a fix", () => {
     ["a", "tools: mcp__gone__x", ["unknown-server", "no-tools"]],
     ["a", "tools: Read, mcp__", ["unknown-server"]],
     ["a", "tools: Read\ndisallowedTools: Read", ["no-tools"]],
-    ["a", "tools: WebSearch", ["server-tool"]],
+    ["a", "tools: WebSearch", []],
     ["code-reviewer", "tools: Read, Edit(*.md)", ["reviewer-can-write"]],
     ["code-reviewer", "tools: *", ["reviewer-can-write"]],
     ["code-reviewer", "tools: Read, Bash(git diff *)", []],

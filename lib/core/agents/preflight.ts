@@ -9,8 +9,6 @@ import { findModelFacts } from "../models/prices.ts";
 import { childRoute, inherits, type Route } from "../models/route.ts";
 import { fallbackRoutes, mainProfile } from "./profile.ts";
 import type { Job, JobRules, RunPlan } from "../runs/job.ts";
-import { serverTool } from "./tool_registry.ts";
-import { SERVER_TOOLS } from "../tools/specs.ts";
 import { definitionNamed, mainDefinition } from "./named.ts";
 
 /** Finds what would make a run pointless or unsafe before anything is paid for. Returns the routes that must be usable. */
@@ -49,7 +47,7 @@ function checkRequiredNames({ options, config, sources }: RunPlan): void {
   throw new BadInput(`--require-mcp: there is no MCP server ${quote(unknown)}; ${known}`);
 }
 
-/** Under `--max-budget-usd`, each model that the run may use needs a price, and no tool may run inside the API. */
+/** Under `--max-budget-usd`, each model that the run may use needs a price. */
 function requireBoundedCost(
   { options, config }: RunPlan,
   { modelFlag = "--model", tools }: Pick<JobRules, "modelFlag" | "tools">,
@@ -68,10 +66,6 @@ function requireBoundedCost(
   if (tools !== "all") return;
   for (const definition of config.definitions.filter(({ model }) => !inherits(model))) {
     requirePrice(resolveChildRoute(definition, main, config), locateField(definition, "model"));
-  }
-  const web = config.policy.allow.find(({ tool }) => Object.hasOwn(SERVER_TOOLS, tool) && serverTool(tool, config));
-  if (web) {
-    throw new BadInput(`${web.origin}: ${web.tool} runs inside the API, where --max-budget-usd cannot bound its cost`);
   }
 }
 

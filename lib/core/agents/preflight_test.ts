@@ -24,7 +24,6 @@ Deno.test("a pointless or unbounded run is refused before it costs anything", ()
     [[{ requireAgents: ["gone"] }], /--require-agent: there is no agent "gone"/],
     [[{ ...CAP, model: "x" }], /x has no price/],
     [[CAP, makeTestConfig({}, [makeTestDefinition("a", "model: x")])], /a\.md:3: x has no price/],
-    [[CAP, makeTestConfig({ permissions: { allow: ["WebSearch"] } })], /settings\.json:4: WebSearch/],
     [
       [
         { permissionMode: "bypassPermissions" },

@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import { makeTestConfig } from "../../testing/core_fixtures.ts";
-import { parseRule } from "../permissions/rule.ts";
 import { chosenTools, mcpName } from "../tools/names.ts";
-import { registerTools, serverTool } from "./tool_registry.ts";
+import { registerTools } from "./tool_registry.ts";
 import { searchTools } from "../tools/search.ts";
 
 const mcpTools = (length) => Array.from({ length }, (_, i) => ({ name: mcpName("my kit", `t.${i}`) }));
@@ -16,8 +15,6 @@ Deno.test("--tools, whole-tool deny rules and settings decide what is registered
     "mcp__my_kit__t_0",
   ]);
   assert.ok(names({}).includes("handoff_put") && !names({ "cc-handoff.enabled": false }).includes("handoff_put"));
-  assert.ok(names({ permissions: { allow: ["WebSearch"] } }).includes("WebSearch"));
-  assert.ok(!names({ permissions: { allow: ["*"] } }).includes("WebSearch"));
   assert.deepEqual([chosenTools(["default"], "--tools"), chosenTools([""], "--tools")], [undefined, []]);
   assert.throws(() => chosenTools(["Raed"], "--tools"), /--tools: Raed is not a built-in tool/);
 });
@@ -26,19 +23,6 @@ Deno.test("MCP tools are deferred past 30, or by the setting", () => {
   const deferred = (count, deputy = {}) =>
     registerTools(makeTestConfig({ deputy }), undefined, mcpTools(count)).deferred.length;
   assert.deepEqual([deferred(30), deferred(31), deferred(1, { deferMcpTools: true })], [0, 31, 1]);
-});
-
-Deno.test("the domains of WebFetch rules go to the API", () => {
-  const rule = (domain) => domain ? `WebFetch(domain:${domain})` : "WebFetch";
-  const domains = (allow, deny, own = []) => {
-    const config = makeTestConfig({ permissions: { allow: allow.map(rule), deny: deny.map(rule) } });
-    const tool = serverTool("WebFetch", config, { allow: own.map((domain) => parseRule(rule(domain))), deny: [] });
-    return tool && [tool.allowed_domains, tool.blocked_domains];
-  };
-  assert.deepEqual(domains([""], ["b.test"]), [undefined, ["b.test"]]);
-  assert.deepEqual(domains(["a.test", "b.test"], ["x.b.test"]), [["a.test"], undefined]);
-  assert.deepEqual(domains([""], [], ["a.test"]), [["a.test"], undefined]);
-  assert.deepEqual([domains(["a.test"], [""]), domains(["a.test"], [], ["b.test"])], [undefined, undefined]);
 });
 
 Deno.test("ToolSearch selects by name, or ranks by keywords", () => {

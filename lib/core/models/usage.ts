@@ -32,7 +32,7 @@ export interface ReportedUsage extends Sparse<Usage> {
 export type Nanos = number;
 
 export const NANOS_PER_USD = 1e9;
-const NANOS_PER_WEB_SEARCH = 0.01 * NANOS_PER_USD;
+export const NANOS_PER_WEB_SEARCH = 0.01 * NANOS_PER_USD;
 
 /** An amount in dollars with no currency sign, and enough digits to tell small ones apart. */
 export function usdDigits(amount: Nanos): string {

@@ -34,6 +34,7 @@ import {
   wholeToolRule,
 } from "./scope.ts";
 import type { Shell } from "./shell/shell.ts";
+import { findRuleAllowingHost, findRuleForbiddingHost } from "./web.ts";
 
 /** A tool call, with what has been worked out about it. */
 export interface Call {
@@ -41,7 +42,7 @@ export interface Call {
   input: Fields;
   /** For Bash: the parsed command. */
   shell?: Shell;
-  /** For Agent: the resolved type. For Skill: the skill's name. */
+  /** For Agent: the resolved type. For Skill: the skill's name. For WebFetch: the host. */
   subject?: string;
   /** For Agent: the names of the model that the child would run on. */
   modelNames?: string[];
@@ -149,6 +150,7 @@ function buildCallCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   }
   if (isFileTool(tool)) return fileCheck(call, scope, locate);
   if (builtInTool(tool)?.runsIn === "mcp") return resourceCheck(call, scope, locate);
+  if (tool === "WebFetch") return fetchCheck(subject, scope);
   const listing = (rules: readonly Rule[]): Rule | undefined =>
     tool === "Agent"
       ? ruleForChild(rules, subject, modelNames)
@@ -162,7 +164,20 @@ function buildCallCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
     staysWithin: (patterns) => !!listing(patterns),
     changesNothing: call.readOnly ?? (access !== undefined && !needsRule),
     leavesWorktree: false,
-    approve: () => byMode(!needsRule, tool, scope),
+    approve: () => byMode(!needsRule && !builtInTool(tool)?.usesWeb, tool, scope),
+  };
+}
+
+function fetchCheck(host: string, scope: Scope): CallCheck {
+  return {
+    forbidding: (rules) => findRuleForbiddingHost(rules, host),
+    staysWithin: (patterns) => !!findRuleAllowingHost(patterns, host),
+    changesNothing: true,
+    leavesWorktree: false,
+    approve() {
+      const rule = findRuleAllowingHost(scope.allow, host);
+      return rule ? byRule("allow", rule) : byMode(false, `WebFetch(domain:${host})`, scope);
+    },
   };
 }
 

@@ -67,7 +67,9 @@ function specifierError(tool: string, specifier: string): string | undefined {
   if (!specifier) return `has empty parentheses: write ${tool} for the whole tool`;
   if (!isBalanced(specifier)) return "has unbalanced parentheses";
   if (!takesSpecifier(tool)) return `has a specifier, and ${tool} takes none`;
-  if (tool === "WebFetch" && !/^domain:[\w*.-]+$/.test(specifier)) return "must be written WebFetch(domain:HOST)";
+  if (tool === "WebFetch" && !/^domain:([\w*.-]+|\[[\da-fA-F:.]+\])$/.test(specifier)) {
+    return "must be written WebFetch(domain:HOST)";
+  }
   if (tool === "Bash" && specifier === ":*") return "names no command before :*";
   if (specifier === "!" && isException({ tool, specifier, origin: "" })) return "names no path after !";
   if (tool === "Agent" && MODEL_ENTRY.exec(specifier)?.[1] === "") return "names no model after model:";
@@ -78,7 +80,7 @@ function specifierError(tool: string, specifier: string): string | undefined {
 function takesSpecifier(name: string): boolean {
   const tool = builtInTool(name);
   if (tool) return tool.access === "shell" || !!(tool.pathParameter ?? tool.subjectParameter);
-  return !isMcpName(name) && !name.endsWith("*") && name !== "WebSearch";
+  return !isMcpName(name) && !name.endsWith("*");
 }
 
 const QUOTED = /\\.|'[^']*'|"[^"]*"/gs;

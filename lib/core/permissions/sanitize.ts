@@ -6,13 +6,15 @@ export interface ToolView {
   names: string[];
   /** Those of `names` that stay out of requests until `ToolSearch` loads them. */
   deferred: string[];
+  /** The web tools among `names` that no tool list has asked for. They are offered only if a rule or the mode allows them. */
+  unlisted?: string[];
   /** From entries such as `Bash(git diff *)`: a tool named here serves matching calls only. */
   only: Rule[];
   /** The `disallowedTools` of this agent and of all its ancestors. */
   denied: Rule[];
 }
 
-export type ToolRegistry = Pick<ToolView, "names" | "deferred">;
+export type ToolRegistry = Pick<ToolView, "names" | "deferred" | "unlisted">;
 
 export interface ToolLists {
   /** Null when omitted. */
@@ -45,7 +47,8 @@ export function sanitizeTools(
   const narrowed = listed.filter((entry) => entry.specifier !== undefined && !removesTool(listed, entry.tool));
   const only = [...takesAll ? parent.only.filter((rule) => !isListed(rule.tool)) : [], ...narrowed];
   const dropped = listed.filter((entry) => !registry.names.some((name) => namesTool(entry.tool, name)));
-  return { view: { names, deferred, only, denied }, dropped };
+  const unlisted = parent.unlisted?.filter((name) => names.includes(name) && !isListed(name));
+  return { view: { names, deferred, ...unlisted?.length && { unlisted }, only, denied }, dropped };
 }
 
 /** Whether one of `rules` names the whole of `tool`, not just some calls of it. */

@@ -10,6 +10,7 @@ import type { HookOutcome } from "../hooks/verdict.ts";
 import type { ImageBlock } from "../models/messages.ts";
 import type { Probe } from "../permissions/shell/decide.ts";
 import type { PathPattern } from "../permissions/paths.ts";
+import type { DomainList } from "../permissions/sandbox_policy.ts";
 import type { Located } from "../permissions/scope.ts";
 import type { StreamedInput } from "./streamed.ts";
 import type { SandboxPlan, SandboxRefusals } from "../sandbox/plan.ts";
@@ -28,6 +29,8 @@ export interface ToolRequest {
   hide?: PathPattern[];
   /** For Bash: the command runs in the OS sandbox, or not at all. */
   sandbox?: SandboxPlan;
+  /** For WebFetch: the addresses that its host may lead to. */
+  addresses?: DomainList;
   mcp?: ExternalTool["mcp"];
   /** For a tool that lists or reads MCP resources: the servers to ask. */
   resourceServers?: ServerRef[];
@@ -38,6 +41,8 @@ export interface ToolOutcome {
   isError?: boolean;
   /** They follow the text, which has a note for each. */
   images?: ImageBlock[];
+  /** The URL that a page redirects to. Following it is a new call. */
+  redirect?: string;
   /** Where a shell command ended, if it moved. */
   dir?: string;
   refusals?: SandboxRefusals;

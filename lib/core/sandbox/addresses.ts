@@ -1,6 +1,7 @@
-// Hosts are compared in one spelling, the URL standard's: lower case, punycode, dotted IPv4 and bracketed IPv6.
+// Which addresses are not on the public internet. Hosts come in their canonical spelling.
 
 import ipaddr from "npm:ipaddr.js@2.5.0";
+import { isAddress } from "../permissions/hosts.ts";
 
 /** The IPv4 ranges that are not the public internet. */
 const PRIVATE_IPV4 = [
@@ -17,24 +18,10 @@ const PRIVATE_IPV4 = [
   "198.18.0.0/15",
   "224.0.0.0/3",
 ];
-const IPV4_AS_IPV6 = "::ffff:0:0/96";
 const NAT64 = "64:ff9b::/96";
 const GLOBAL_IPV6 = "2000::/3";
 /** 6to4 and Teredo, which lead to an IPv4 address of any kind. */
 const TUNNELLED_IPV6 = ["2002::/16", "2001::/32"];
-
-/** The one spelling of a name or address, or nothing if it is neither. */
-export function canonicalHost(text: string): string | undefined {
-  const bracketed = text.includes(":") && !text.startsWith("[") ? `[${text}]` : text;
-  if (!/^(\[[\da-f:.]+\]|[^\s/\\?#@:%*]+)$/i.test(bracketed) || !URL.canParse(`http://${bracketed}`)) return undefined;
-  const host = new URL(`http://${bracketed}`).hostname.replace(/\.$/, "");
-  if (!/^(\[.*\]|[\w-]+(\.[\w-]+)*)$/.test(host)) return undefined;
-  return embeddedIpv4(host, IPV4_AS_IPV6) ?? host;
-}
-
-export function isAddress(host: string): boolean {
-  return host.startsWith("[") || ipaddr.IPv4.isValidFourPartDecimal(host);
-}
 
 export function isLoopback(host: string): boolean {
   return host === "localhost" || host === "[::1]" || isInRange(host, "127.0.0.0/8");

@@ -1,8 +1,9 @@
-// Decides where the proxy may connect for a sandboxed command.
+// Decides where a sandboxed command or `WebFetch` may connect.
 
 import type { DomainList } from "../permissions/sandbox_policy.ts";
 import type { Env } from "../data.ts";
-import { canonicalHost, isAddress, isLoopback, isPrivate } from "./addresses.ts";
+import { canonicalHost, isAddress } from "../permissions/hosts.ts";
+import { isLoopback, isPrivate } from "./addresses.ts";
 
 /** `host` is in its canonical spelling. */
 export interface Destination {

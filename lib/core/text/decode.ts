@@ -21,6 +21,11 @@ export function decode(bytes: Uint8Array): string {
   return (looseDecoders[detectEncoding(bytes)] ??= decoderFor(bytes)).decode(bytes);
 }
 
+/** For a web page, whose server names its encoding. Throws if no encoding has that name. */
+export function decodeAs(bytes: Uint8Array, charset = "utf-8"): string {
+  return new TextDecoder(getBOMEncoding(bytes) ?? charset).decode(bytes);
+}
+
 /** For a list of file names, or a text whose bytes must be kept: always UTF-8, and a mark at its start stays. */
 export function decodeVerbatim(bytes: Uint8Array): string {
   return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);

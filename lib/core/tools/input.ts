@@ -16,14 +16,24 @@ export function inputProblems({ input_schema: schema, ignoredParameters }: Tool,
       const { type, minimum } = parameter;
       const wanted = parameter.enum?.join(" | ") ?? (minimum === undefined ? type : `${type} >= ${minimum}`);
       problems.push(say("inputMismatch", { name, wanted, value: quote(value) }));
+    } else if (parameter.format === "uri" && !isWebUrl(String(value))) {
+      problems.push(say("inputMismatch", { name, wanted: say("webUrl"), value: quote(value) }));
     }
   }
   return problems;
 }
 
 function fits(value: unknown, { type, minimum = -Infinity, enum: choices }: Parameter): boolean {
+  if (Array.isArray(value)) return type === "array" && value.every((item) => typeof item === "string");
   if (typeof value === "number") {
     return (type === "number" || (type === "integer" && value % 1 === 0)) && value >= minimum;
   }
   return type === typeof value && (choices?.some((choice) => choice === value) ?? true);
+}
+
+/** A user name would let `https://trusted.example@other.example` pass a guard that reads the URL as text. */
+function isWebUrl(text: string): boolean {
+  if (!URL.canParse(text)) return false;
+  const { protocol, username, password } = new URL(text);
+  return ["http:", "https:"].includes(protocol) && !username && !password;
 }

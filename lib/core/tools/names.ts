@@ -1,8 +1,8 @@
 import { BadInput } from "../bad_input.ts";
-import { OUTPUT_TOOL, SERVER_TOOLS } from "./specs.ts";
+import { OUTPUT_TOOL } from "./specs.ts";
 import { type Tool, TOOLS } from "./table.ts";
 
-export const BUILT_IN_NAMES: readonly string[] = [...Object.keys(TOOLS), ...Object.keys(SERVER_TOOLS)];
+export const BUILT_IN_NAMES: readonly string[] = Object.keys(TOOLS);
 
 /** Each alias, with the usual name of its tool. */
 export const TOOL_ALIASES: Readonly<Record<string, string>> = Object.fromEntries(

@@ -2,7 +2,10 @@ import type { Fields } from "../data.ts";
 import type { ServerRef } from "./names.ts";
 
 export interface Parameter {
-  type: "string" | "integer" | "number" | "boolean";
+  type: "string" | "integer" | "number" | "boolean" | "array";
+  items?: { type: "string" };
+  /** An http or https URL. */
+  format?: "uri";
   description?: string;
   enum?: string[];
   minimum?: number;
@@ -35,11 +38,5 @@ export interface ServerOffer {
   /** It announces changes to its list of tools. */
   toolsMayChange?: boolean;
 }
-
-/** Tools that run inside the API. */
-export const SERVER_TOOLS: Record<string, WireTool> = {
-  WebSearch: { type: "web_search_20250305", name: "web_search" },
-  WebFetch: { type: "web_fetch_20250910", name: "web_fetch" },
-};
 
 export const OUTPUT_TOOL = "StructuredOutput";

@@ -26,6 +26,8 @@ export interface Tool {
   pathParameter?: string;
   /** It reads a whole folder, so files that the rules protect must be left out of its results. */
   searches?: boolean;
+  /** It reaches the web, so a call needs a rule or a mode, and an agent is offered it only where it is wanted. */
+  usesWeb?: boolean;
   /** The parameter that a rule such as `Agent(explore)` is matched against. */
   subjectParameter?: string;
   /** Other names for it, in calls, tool lists, rules and hook matchers. */
@@ -39,6 +41,7 @@ export interface Tool {
 const string = (description?: string): Parameter => ({ type: "string", description });
 const count = (description?: string): Parameter => ({ type: "integer", minimum: 0, description });
 const flag = (description?: string): Parameter => ({ type: "boolean", description });
+const strings = (description?: string): Parameter => ({ type: "array", items: { type: "string" }, description });
 
 function parameters(required: FlatSchema["properties"], optional: FlatSchema["properties"] = {}): FlatSchema {
   return { type: "object", properties: { ...required, ...optional }, required: Object.keys(required) };
@@ -201,6 +204,25 @@ export const TOOLS = {
     input_schema: parameters({ id: string() }, { maxChars: count() }),
     feature: "handoffs",
   },
+  WebSearch: {
+    access: "read",
+    runsIn: "session",
+    description: "Search the web, and get a summary with links.",
+    input_schema: parameters({ query: string() }, {
+      allowed_domains: strings("Only results from these"),
+      blocked_domains: strings("No results from these. Give at most one of the two lists"),
+    }),
+    usesWeb: true,
+  },
+  WebFetch: {
+    access: "read",
+    runsIn: "host",
+    description: "Read a web page as Markdown.",
+    input_schema: parameters({ url: { ...string(), format: "uri" } }),
+    usesWeb: true,
+    subjectParameter: "url",
+    ignoredParameters: ["prompt"],
+  },
 } satisfies Record<string, Tool>;
 
 type Table = typeof TOOLS;
@@ -222,3 +244,5 @@ export function toolsWhere(fits: (tool: Tool) => unknown): string[] {
 /** The tools that read files, and those that write them. */
 export const READ_TOOLS: readonly string[] = toolsWhere((tool) => tool.pathParameter && tool.access === "read");
 export const WRITE_TOOLS: readonly string[] = toolsWhere((tool) => tool.pathParameter && tool.access === "write");
+
+export const WEB_TOOLS: readonly string[] = toolsWhere((tool) => tool.usesWeb);

@@ -52,7 +52,8 @@ export function readAuthorities(env: Env): { certificates: string[]; problems: s
 export class Network {
   private client?: Deno.HttpClient | "default";
 
-  constructor(private readonly env: Env) {}
+  /** `proxy` takes the place of those in `env`. */
+  constructor(private readonly env: Env, private readonly proxy?: Deno.Proxy) {}
 
   readonly fetch: typeof fetch = async (input, init) => {
     const client = this.client ??= this.createClient();
@@ -69,12 +70,12 @@ export class Network {
     checkProxies(this.env);
     const caCerts = readAuthorities(this.env).certificates;
     const changed = PROXY_SPELLINGS.filter((name) => name in this.env && this.env[name] !== Deno.env.get(name));
-    if (!caCerts.length && !changed.length) return "default";
+    if (!caCerts.length && !changed.length && !this.proxy) return "default";
     // A client takes its proxies, and the hosts that bypass them, from the process's variables as it is created.
     const before = changed.map((name) => Deno.env.get(name));
     for (const name of changed) setVariable(name, this.env[name]);
     try {
-      return Deno.createHttpClient({ caCerts });
+      return Deno.createHttpClient({ caCerts, proxy: this.proxy });
     } finally {
       changed.forEach((name, i) => setVariable(name, before[i]));
     }

@@ -1,18 +1,11 @@
 import { Buffer } from "node:buffer";
-import { lookup } from "node:dns/promises";
 import { getErrorMessage } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { DomainList } from "../../core/permissions/sandbox_policy.ts";
-import { canonicalHost, isAddress } from "../../core/sandbox/addresses.ts";
-import {
-  type Destination,
-  type NetworkRefusal,
-  refusalOfAddress,
-  refusalOfHost,
-  upstreamVariable,
-} from "../../core/sandbox/domains.ts";
+import type { NetworkRefusal } from "../../core/sandbox/domains.ts";
 import { parseProxyRequest } from "../../core/sandbox/proxy_request.ts";
 import { PROXY } from "../../core/sandbox/proxy_wording.ts";
+import { connectIfAllowed, type Resolver } from "./connect.ts";
 
 const CHUNK_BYTES = 64 * 1024;
 const MAX_HEAD_BYTES = 64 * 1024;
@@ -20,11 +13,6 @@ const MAX_HEAD_BYTES = 64 * 1024;
 const MAX_CONNECTIONS = 512;
 const MAX_REFUSED_HOSTS = 50;
 const END_OF_HEAD = "\r\n\r\n";
-
-/** Gives a name's addresses. */
-export type Resolver = (name: string) => Promise<string[]>;
-
-const systemResolver: Resolver = async (name) => (await lookup(name, { all: true })).map(({ address }) => address);
 
 /** An HTTP and CONNECT proxy on a Unix socket. It serves one command, so it knows what that command was refused. */
 export class DomainProxy {
@@ -39,7 +27,7 @@ export class DomainProxy {
     path: string,
     private readonly list: DomainList,
     private readonly env: Env,
-    private readonly resolve: Resolver = systemResolver,
+    private readonly resolve?: Resolver,
   ) {
     this.listener = Deno.listen({ transport: "unix", path });
     this.accept().catch(() => this.close());
@@ -80,7 +68,7 @@ export class DomainProxy {
     const { to, head } = request;
     let server: Deno.Conn | NetworkRefusal;
     try {
-      server = await this.connect(to);
+      server = await connectIfAllowed(to, this.list, this.env, this.resolve);
     } catch (error) {
       return answer(client, "502 Bad Gateway", PROXY.unreachable(to.host, getErrorMessage(error)));
     }
@@ -93,33 +81,36 @@ export class DomainProxy {
     }
     if (!this.keep(server)) return;
     try {
-      if (head) await send(server, Buffer.from(head, "latin1"));
-      else await send(client, Buffer.from(`HTTP/1.1 200 Connection established${END_OF_HEAD}`));
-      await send(server, received.rest);
-      await Promise.all([copy(client, server), copy(server, client)]);
+      await relay(client, server, head, received.rest);
     } finally {
       this.drop(server);
     }
   }
+}
 
-  /** The name is resolved once, and the address that was checked is the one connected to. */
-  private async connect(to: Destination): Promise<Deno.Conn | NetworkRefusal> {
-    let refusal = refusalOfHost(this.list, to) ?? (upstreamVariable(this.env, to) ? "upstream" : undefined);
-    if (refusal) return refusal;
-    const addresses = isAddress(to.host) ? [to.host] : await this.resolve(to.host);
-    let failure: unknown;
-    for (const host of addresses.flatMap((address) => canonicalHost(address) ?? [])) {
-      refusal = refusalOfAddress(this.list, { ...to, host });
-      if (refusal) continue;
-      try {
-        return await Deno.connect({ hostname: host.replace(/[[\]]/g, ""), port: to.port });
-      } catch (error) {
-        failure = error;
-      }
-    }
-    if (refusal && !failure) return refusal;
-    throw failure ?? new Error("the name has no address");
-  }
+/** A proxy on loopback that joins its first client to `server`, whatever host that asks for. `close` closes both. */
+export function relayOnce(server: Deno.Conn): { url: string; close(): void } {
+  const listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
+  const open = new Set<{ close(): void }>([listener, server]);
+  const close = (): void => {
+    for (const resource of open) resource.close();
+    open.clear();
+  };
+  listener.accept().then(async (client) => {
+    open.add(client);
+    const received = await readHead(client);
+    const request = received && parseProxyRequest(received.head);
+    if (request) await relay(client, server, request.head, received.rest);
+  }).then(close, close);
+  return { url: `http://127.0.0.1:${listener.addr.port}`, close };
+}
+
+/** Passes on a request's `head`, or with none opens a tunnel, then copies both ways until both have ended. */
+async function relay(client: Deno.Conn, server: Deno.Conn, head: string | undefined, rest: Uint8Array): Promise<void> {
+  if (head) await send(server, Buffer.from(head, "latin1"));
+  else await send(client, Buffer.from(`HTTP/1.1 200 Connection established${END_OF_HEAD}`));
+  await send(server, rest);
+  await Promise.all([copy(client, server), copy(server, client)]);
 }
 
 /** What comes before the first blank line, and the bytes that were read beyond it. */

@@ -28,7 +28,7 @@ type Handler<Request = ToolRequest> = (
 
 /** What a handler can use during one call. */
 interface CallTools
-  extends Pick<BuiltInTools, "processes" | "secrets" | "ripgrep" | "handoffs" | "folder" | "sandbox"> {
+  extends Pick<BuiltInTools, "processes" | "env" | "secrets" | "ripgrep" | "handoffs" | "folder" | "sandbox"> {
   redactor: Redactor;
   mayRead(path: string): boolean;
   openBox(plan: SandboxPlan, request: PathRequest, extraEnv: Env): Promise<Box>;
@@ -67,6 +67,11 @@ const HANDLERS: Record<ToolsIn<"host">, Handler> = {
       ? bashInBackground(request, processes, secrets, `${folder}/logs`, openBox)
       : bash(request, processes, redactor, signal, openBox);
   }),
+  async WebFetch({ input, addresses }, { env, processes, redactor }, signal) {
+    if (!addresses) throw new Error("no address was approved for this call of WebFetch");
+    const { fetchPage } = await import("./web_fetch.ts");
+    return fetchPage(new URL(String(input.url)), { addresses, env: { ...env, ...processes.env }, redactor }, signal);
+  },
   handoff_put: ({ input }, { handoffs }) => handoffs.put(String(input.content), asString(input.label)),
   handoff_get({ input }, { handoffs, redactor }) {
     // Before the cut, which could split a secret.

@@ -19,9 +19,9 @@ import { say } from "../../core/text/wording.ts";
 import { agentTools, usableTools } from "../../core/agents/agent_tools.ts";
 import { inputProblems } from "../../core/tools/input.ts";
 import { canonicalName, mcpName, namesTool, type ServerRef } from "../../core/tools/names.ts";
-import { registerTools, serverTool } from "../../core/agents/tool_registry.ts";
+import { registerTools } from "../../core/agents/tool_registry.ts";
 import type { ToolRegistry } from "../../core/permissions/sanitize.ts";
-import { type ExternalTool, SERVER_TOOLS } from "../../core/tools/specs.ts";
+import type { ExternalTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 
 /** One delegation: an agent's type, optionally with the `Agent` parameters that affect its permissions. */
@@ -100,7 +100,6 @@ export class Delegation {
   prepare(agent: Delegate, { tool: given, input }: ToolCall): Call | Decision {
     const tool = canonicalName(given);
     if (!agent.toolNames.includes(tool)) return refusal(`${agent.profile.type} does not have the tool ${tool}`);
-    if (Object.hasOwn(SERVER_TOOLS, tool)) return this.decideServerTool(agent, tool, input);
     const builtIn = builtInTool(tool);
     const problems = builtIn ? inputProblems(builtIn, input) : [];
     if (problems.length) return refusal(say("badInput", { tool, problems: problems.join("; ") }));
@@ -144,8 +143,9 @@ export class Delegation {
     const { tools, ownTools } = agentTools(request, this.registry, config);
     const state = { profile, tools, ownTools, worktree, shellDir: null };
     const lineage = [...parent?.lineage ?? [], state];
-    const toolNames = usableTools(state, this.registry, config, config.mcpServers.length + ownTools.length > 0);
-    return { id, chain, profile, state, lineage, scope: buildScope(lineage, this.settings), toolNames };
+    const scope = buildScope(lineage, this.settings);
+    const toolNames = usableTools(state, this.registry, config, config.mcpServers.length + ownTools.length > 0, scope);
+    return { id, chain, profile, state, lineage, scope, toolNames };
   }
 
   /** A server is taken to have each tool that a rule names, and one that none does. */
@@ -155,16 +155,6 @@ export class Delegation {
       .map(({ tool }) => tool.slice(`${prefix}__`.length).replace("*", ANY_TOOL));
     return [...new Set([...named, ANY_TOOL])]
       .map((tool) => ({ name: mcpName(server, tool), description: "", inputSchema: {}, readOnly: false }));
-  }
-
-  /** The API runs these tools, within the domains that a session sends with them. */
-  private decideServerTool({ state: { tools } }: Delegate, tool: string, input: Fields): Decision {
-    const sent = serverTool(tool, this.settings.config, { allow: tools.only, deny: tools.denied });
-    const host = URL.canParse(String(input.url)) ? new URL(String(input.url)).hostname : "";
-    const lists = (domains: string[] = []): boolean => domains.some((domain) => `.${host}`.endsWith(`.${domain}`));
-    return sent && !lists(sent.blocked_domains) && (!sent.allowed_domains || lists(sent.allowed_domains))
-      ? { behavior: "allow", reason: `an allow rule names ${tool}` }
-      : refusal(`the rules for ${tool} leave out ${host || "this call"}`);
   }
 }
 

@@ -5,10 +5,11 @@ import type { RunningAgent } from "../agent.ts";
 import { type CommandParts, runSkill } from "../commands.ts";
 import type { Run } from "../run.ts";
 import type { PendingCall } from "./pipeline.ts";
+import { searchWeb } from "./web_search.ts";
 
 const USUAL_SEARCH_RESULTS = 5;
 
-export type HandlerParts = CommandParts & Pick<Run, "start" | "toolbox" | "spawner" | "control">;
+export type HandlerParts = CommandParts & Pick<Run, "start" | "model" | "toolbox" | "spawner" | "control">;
 
 /** `input` has been checked against the tool's schema, and the call has been allowed. */
 type Handler = (
@@ -29,6 +30,7 @@ const HANDLERS: Record<ToolsIn<"session">, Handler> = {
   ToolSearch: ({ toolbox }, agent, { query, max_results }) =>
     toolbox.loadDeferred(agent, String(query), Number(max_results) || USUAL_SEARCH_RESULTS),
   Skill: runSkill,
+  WebSearch: searchWeb,
 };
 
 /** Undefined for a tool that runs on the host. */

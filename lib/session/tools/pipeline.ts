@@ -1,7 +1,7 @@
 import { prepareCall } from "../../core/agents/decide_call.ts";
 /** Tool calls in a session. This file runs one call, batch.ts orders those of a response, and toolbox.ts lists the tools. */
 import type { CommandGrant } from "../../core/commands/command.ts";
-import { type Fields, isFields } from "../../core/data.ts";
+import { asFields, type Fields, isFields } from "../../core/data.ts";
 import { buildToolResponse, updatedText } from "../../core/hooks/tool_response.ts";
 import type { CallOutcome, ToolOutcome } from "../../core/runs/effects.ts";
 import { executionFailure } from "../../core/runs/failure.ts";
@@ -16,7 +16,7 @@ import { choosePlacement } from "../../core/permissions/sandbox_placement.ts";
 import { refusalNote } from "../../core/sandbox/wording.ts";
 import { isReadOnly, toolError } from "../../core/agents/call.ts";
 import { inputProblems } from "../../core/tools/input.ts";
-import { SERVER_TOOLS } from "../../core/tools/specs.ts";
+import { listAddressRules } from "../../core/permissions/web.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { say } from "../../core/text/wording.ts";
 import type { RunningAgent } from "../agent.ts";
@@ -24,6 +24,8 @@ import { renderHookFeedback } from "../hooks.ts";
 import type { Run } from "../run.ts";
 import { type HandlerParts, sessionHandler } from "./handlers.ts";
 import { LateInstructions } from "./late_instructions.ts";
+
+const MAX_REDIRECTS = 10;
 
 /** One tool call of a response. */
 export interface PendingCall {
@@ -56,7 +58,18 @@ export class Pipeline {
       & Pick<Run, "tree" | "effects" | "scheduler" | "reporter" | "hooks" | "permissions">,
   ) {}
 
-  async runCall(agent: RunningAgent, pending: PendingCall): Promise<CallOutcome> {
+  /** Each redirect of a `WebFetch` goes through every stage as a call of its own. The model reads all their results. */
+  async runCall(agent: RunningAgent, pending: PendingCall, redirects = 0): Promise<CallOutcome> {
+    const { redirect, ...outcome } = await this.runStages(agent, pending);
+    if (redirect === undefined) return outcome;
+    const use = { ...pending.use, input: { ...asFields(pending.use.input), url: redirect } };
+    const next = redirects < MAX_REDIRECTS
+      ? await this.runCall(agent, { ...pending, use }, redirects + 1)
+      : toolError(say("tooManyRedirects", { limit: MAX_REDIRECTS }));
+    return { ...next, text: `${outcome.text}\n\n${next.text}` };
+  }
+
+  private async runStages(agent: RunningAgent, pending: PendingCall): Promise<CallOutcome> {
     const { effects, hooks } = this.run;
     const { use, tool, step } = pending;
     const { signal } = agent.activation;
@@ -115,7 +128,7 @@ export class Pipeline {
   /** The call with all that a decision needs, or why it cannot be made. */
   private async validate(agent: RunningAgent, tool: string, given: unknown): Promise<Call | ToolOutcome> {
     const { start: { home, config }, tree, toolbox, effects } = this.run;
-    const tools = toolbox.namesFor(agent).filter((name) => !Object.hasOwn(SERVER_TOOLS, name));
+    const tools = toolbox.namesFor(agent);
     if (!tools.includes(tool)) return toolError(say("noSuchTool", { tool, tools: tools.join(", ") || say("noTools") }));
     if (agent.state.tools.deferred.includes(tool)) return toolError(say("toolDeferred", { tool }));
 
@@ -221,6 +234,7 @@ export class Pipeline {
       target: shell ? scope.shellDir : target,
       ...hide.length > 0 && { hide },
       ...sandbox && { sandbox },
+      ...builtInTool(tool)?.usesWeb && { addresses: listAddressRules(scope) },
       mcp: toolbox.externalTool(agent, tool)?.mcp,
       ...resourceServers && { resourceServers },
     }, signal);
@@ -250,7 +264,11 @@ function describeInterruption(agent: RunningAgent): string {
 function replaced(call: Call, outcome: CallOutcome, updated: unknown): CallOutcome {
   const text = updatedText(updated, buildToolResponse(call, outcome));
   if (text === undefined || text === outcome.text) return outcome;
-  return { text, child: outcome.child && { ...outcome.child, content: [{ type: "text", text }] } };
+  return {
+    text,
+    redirect: outcome.redirect,
+    child: outcome.child && { ...outcome.child, content: [{ type: "text", text }] },
+  };
 }
 
 /** What the hooks after a call are told of its outcome. */

@@ -8,10 +8,10 @@ import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { serverKey, type ServerRef } from "../../core/tools/names.ts";
 import { agentTools, type NewAgent, TOOL_SEARCH, usableTools } from "../../core/agents/agent_tools.ts";
 import { offerableTools } from "../../core/tools/offerable.ts";
-import { registerTools, serverTool } from "../../core/agents/tool_registry.ts";
+import { registerTools } from "../../core/agents/tool_registry.ts";
 import type { ToolLists, ToolRegistry } from "../../core/permissions/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
-import { type ExternalTool, OUTPUT_TOOL, SERVER_TOOLS, type WireTool } from "../../core/tools/specs.ts";
+import { type ExternalTool, OUTPUT_TOOL, type WireTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { sandboxedBash } from "../../core/sandbox/wording.ts";
 import { fill } from "../../core/text/phrases.ts";
@@ -31,6 +31,8 @@ export class Toolbox {
   /** Why each of the session's servers that did not start failed. */
   private readonly failures = new Map<string, string>();
   private wireTools = new WeakMap<Agent, WireTool[]>();
+  /** How many `WebSearch` calls the run has made. */
+  searchCount = 0;
 
   constructor(private readonly run: Pick<Run, "start" | "tree" | "effects" | "reporter">) {}
 
@@ -56,7 +58,7 @@ export class Toolbox {
     return { name, status: "connected", tools };
   }
 
-  /** Applies a change of the permission rules, which may remove a tool or narrow one that the API runs. */
+  /** Applies a change of the permission rules, which may remove a tool or bring in a web tool. */
   followRules(): void {
     this.register();
     this.wireTools = new WeakMap();
@@ -115,7 +117,8 @@ export class Toolbox {
   /** The tools that an agent has now. One from an earlier run loses those that this run does not register. */
   namesFor(agent: Agent): string[] {
     const hasResources = this.offers.serversWith(agent, "hasResources").length > 0;
-    return usableTools(agent.state, this.registry, this.run.start.config, hasResources);
+    const { start } = this.run;
+    return usableTools(agent.state, this.registry, start.config, hasResources, buildScope(agent.lineage, start));
   }
 
   /** The `tools` of an agent's requests. It is the same array until they change. */
@@ -192,17 +195,14 @@ export class Toolbox {
     const { tools: { deferred }, profile: { schema, listedOnly } } = agent.state;
     const own = this.namesFor(agent);
     const names = listedOnly ? this.registry.names.filter((name) => [...own, ...listedOnly].includes(name)) : own;
-    const tools = names.filter((name) => !deferred.includes(name)).flatMap((name) =>
-      this.buildWireTool(agent, name) ?? []
-    );
+    const tools = names.filter((name) => !deferred.includes(name)).map((name) => this.buildWireTool(agent, name));
     if (schema === undefined) return tools;
     return [...tools, { name: OUTPUT_TOOL, description: say("outputTool"), input_schema: wireSchema(schema) }];
   }
 
-  private buildWireTool(agent: Agent, name: string): WireTool | undefined {
+  private buildWireTool(agent: Agent, name: string): WireTool {
     const { config } = this.run.start;
-    const { deferred, only, denied } = agent.state.tools;
-    if (Object.hasOwn(SERVER_TOOLS, name)) return serverTool(name, config, { allow: only, deny: denied });
+    const { deferred } = agent.state.tools;
     const external = this.externalTool(agent, name);
     if (external) return { name, description: external.description, input_schema: toolSchema(external.inputSchema) };
     const tool = builtInTool(name)!;
