@@ -63,6 +63,6 @@ assert.match(skipped.printed, /ResultError: .*security.*exit code: 3/);
 const costly = Array(100).fill({ ...call("Read", { file_path: "price.js" }), outputTokens: 30_000 });
 const capped = await runExample({ main: costly });
 assert.equal(capped.code, 1, capped.printed);
-assert.match(capped.printed, /ResultError: .*budget.*exit code: 4/);
+assert.match(capped.printed, /ResultError: .*Budget limit.*exit code: 4/);
 
 console.log("The Python example works.");
