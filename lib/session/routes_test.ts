@@ -44,9 +44,9 @@ Deno.test("the subagent model is for a child that names none and is no fork", as
 });
 
 Deno.test("an effort or max_tokens that a model lacks is lowered, unless the model is unknown", async () => {
-  const env = { CLAUDE_CODE_MAX_OUTPUT_TOKENS: "200000", CLAUDE_CODE_EFFORT_LEVEL: "xhigh" };
+  const env = { CLAUDE_CODE_MAX_OUTPUT_TOKENS: "100000", CLAUDE_CODE_EFFORT_LEVEL: "xhigh" };
   const models = { options: { model: "claude-opus-4-5" }, input: { model: "other" } };
-  assert.deepEqual(await sent({ env, ...models }), ["opus-4-5 high 64000", "other xhigh 200000"]);
+  assert.deepEqual(await sent({ env, ...models }), ["opus-4-5 high 64000", "other xhigh 100000"]);
 });
 
 Deno.test("a cloud's id gets its model's facts", () => {
