@@ -5,6 +5,7 @@ import { FIXES, fixFor, settingNames } from "./core/fixes.ts";
 import { afterReply, openingRequest } from "./core/round_trip.ts";
 import { routesInUse } from "./core/targets.ts";
 import type { Route } from "../core/models/route.ts";
+import { chooseThinking } from "../core/models/thinking_choice.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { Secrets } from "../core/secrets/redactor.ts";
 import { MAX_TIMER_MS } from "../host/timers.ts";
@@ -26,7 +27,8 @@ async function roundTrip(route: Route, { loaded, host, config, options }: Checke
   const { redact } = new Secrets([], Object.values(headers).map((value) => value.replace(/^(Bearer|Basic) /i, "")));
   const signal = AbortSignal.timeout(Math.min(Math.ceil(options.timeoutSeconds * 1000), MAX_TIMER_MS));
 
-  let step: ModelRequest | CheckResult = openingRequest(route, config.models);
+  const thinkingChoice = chooseThinking(options, config.models.preferences?.thinkingTokens);
+  let step: ModelRequest | CheckResult = openingRequest(route, config.models, thinkingChoice);
   while (!("ok" in step)) {
     const outcome = await host.perform({ kind: "model", ...step }, signal) as Outcome<"model">;
     if ("failure" in outcome) return failed(redact(outcome.failure.message), fixFor(outcome.failure, names));

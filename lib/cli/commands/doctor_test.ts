@@ -136,3 +136,11 @@ Deno.test("each MCP server gets a line, an agent's too, unless --strict-mcp-conf
   const strict = await doctor(bench, scripted(obliging), "--strict-mcp-config");
   assert.deepEqual([strict.code, strict.stdout.includes("MCP")], [0, false]);
 });
+
+Deno.test("doctor sends the output limit and the thinking that a run would", async () => {
+  using bench = new Workbench();
+  bench.env.MAX_THINKING_TOKENS = "5000";
+  const sent: RequestBody[] = [];
+  await doctor(bench, scripted((body) => (sent.push(body), obliging(body))), "--model", "claude-haiku-4-5");
+  assert.match(JSON.stringify(sent[0]), /"max_tokens":32000.*"budget_tokens":5000/);
+});

@@ -14,7 +14,11 @@ const PING_SIZE = { most: 2000, likely: 500 };
 const FINISHED_STOPS = ["end_turn", "stop_sequence", "tool_use"];
 
 /** It has the output limit, thinking and effort that a run would send, since a provider may refuse any of them. */
-export function openingRequest(route: Route, models: Models): ModelRequest {
+export function openingRequest(
+  route: Route,
+  models: Models,
+  thinkingChoice?: ModelRequest["thinkingChoice"],
+): ModelRequest {
   const facts = findModelFacts(models.prices, route.model) ?? UNKNOWN_MODEL;
   return {
     agent: { id: "0", type: "doctor" },
@@ -24,6 +28,7 @@ export function openingRequest(route: Route, models: Models): ModelRequest {
     maxTokens: fitOutput(route.maxTokens, facts.contextWindow, PING_SIZE),
     effort: effortFor(cappedEffort(route, models), facts),
     thinking: facts.adaptiveThinking,
+    thinkingChoice,
     system: PING.system,
     tools: [{ name: PING.tool, description: PING.description, input_schema: { type: "object", properties: {} } }],
     messages: [{ role: "user", content: [text(PING.prompt)] }],
