@@ -60,7 +60,7 @@ const skipped = await runExample({ main: [logic, approval], ...reviewers });
 assert.equal(skipped.code, 1, skipped.printed);
 assert.match(skipped.printed, /ResultError: .*security.*exit code: 3/);
 
-const costly = Array(100).fill({ ...call("Read", { file_path: "price.js" }), outputTokens: 30_000 });
+const costly = Array(100).fill({ tools: [{ Read: { file_path: "price.js" } }], outputTokens: 30_000 });
 const capped = await runExample({ main: costly });
 assert.equal(capped.code, 1, capped.printed);
 assert.match(capped.printed, /ResultError: .*Budget limit.*exit code: 4/);
