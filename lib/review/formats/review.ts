@@ -35,7 +35,7 @@ export function makeCiReport(result: ReviewResult): CiReport {
     notes: [
       ...isOverridden ? errors : [],
       ...(review.not_needed ?? []).map((type) => `reviewer ${type} was not needed: no changed file matches its paths`),
-      ...review.retryable ? ["the review failed for a passing cause, so it is worth a retry"] : [],
+      ...review.retryable ? ["the review failed for a temporary cause, so it is worth a retry"] : [],
     ],
   };
 }
