@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { createServer } from "node:http";
+import { text as readText } from "node:stream/consumers";
 import { fetchThrough, messagesHandlers, type RequestBody, type Served } from "../../testing/handlers.ts";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 
@@ -143,4 +145,30 @@ Deno.test("doctor sends the output limit and the thinking that a run would", asy
   const sent: RequestBody[] = [];
   await doctor(bench, scripted((body) => (sent.push(body), obliging(body))), "--model", "claude-haiku-4-5");
   assert.match(JSON.stringify(sent[0]), /"max_tokens":32000.*"budget_tokens":5000/);
+});
+
+Deno.test("a connection that closes under the second request is tried once more, and no other", async () => {
+  for (const [dropped, expected] of [[[2], [0, 3]], [[2, 3], [1, 3]], [[1], [1, 1]]]) {
+    using bench = new Workbench();
+    let count = 0;
+    const server = createServer(async (request, response) => {
+      const body = await readText(request);
+      if (dropped.includes(++count)) return void request.socket.destroy();
+      const headers = { "x-api-key": KEY, "anthropic-version": "2023-06-01", "content-type": "application/json" };
+      const reply = await scripted(obliging)(
+        new Request(`http://127.0.0.1${request.url}`, { method: "POST", headers, body }),
+      );
+      // Deno 2, unlike 1.41, itself resends what a reused connection drops, which would hide doctor's part.
+      response.writeHead(reply.status, { "content-type": "text/event-stream", connection: "close" }).end(
+        await reply.text(),
+      );
+    });
+    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    const address = `http://127.0.0.1:${server.address().port}`;
+    Object.assign(bench.env, { ANTHROPIC_API_KEY: KEY, ANTHROPIC_BASE_URL: address });
+    const { code, stdout } = await bench.cli(["doctor"]);
+    server.closeAllConnections();
+    await new Promise((resolve) => server.close(resolve));
+    assert.deepEqual([code, count], expected, stdout);
+  }
 });
