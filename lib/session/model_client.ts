@@ -33,14 +33,18 @@ interface PromptContent {
   maxPromptTokens: number;
   /** Without this, the likely count is estimated from the prompt's bytes. */
   likelyPromptTokens?: number;
+  /** The most that its server tools can cost, beside tokens. */
+  fees?: Nanos;
   /** The agent's count of turns once it has been sent. */
   turn: number;
 }
 
-/** A request with the signal that cancels it. That of a `prompt` hook is none of the agent's turns. */
+/** A request with the signal that cancels it. That of a `prompt` hook or a web search is none of the agent's turns. */
 export type Prompt =
   & PromptContent
-  & ({ signal: AbortSignal; forHook?: undefined } | { forHook: { signal: AbortSignal; sequence: number } });
+  & ({ signal: AbortSignal; aside?: undefined } | {
+    aside: { by: "hook" | "search"; signal: AbortSignal; sequence: number };
+  });
 
 /** `lost` means that a kill cut the request off. `cancelled` means that the agent was interrupted. */
 export type ModelAnswer = ModelOutcome | Lost | { cancelled: true };
@@ -75,19 +79,19 @@ export class ModelClient {
 
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<ModelAnswer> {
-    const { signal } = prompt.forHook ? prompt.forHook : prompt;
+    const { signal } = prompt.aside ? prompt.aside : prompt;
     const pacer = this.run.scheduler.getPacer(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
       const outcome = await this.cacheGate.pass(agent, prompt, signal, () => this.attempt(agent, prompt, signal));
       if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
       // A script's turns are found by this count, and the lost one has not been used.
-      if ("lost" in outcome && !prompt.forHook) agent.update({ requests: agent.state.requests - 1 });
+      if ("lost" in outcome && !prompt.aside) agent.update({ requests: agent.state.requests - 1 });
       if (!("failure" in outcome)) return outcome;
       const { failure } = outcome;
       if (outlastsRun(failure, this.run.timeLimit.msLeft)) return { failure: withWaitExplained(failure) };
       tally = countFailure(tally, failure, pacer.pace);
       if (!mayRetry(tally, failure, pacer.pace, this.run.start.config.limits.retries)) return outcome;
-      const mayFallBack = !prompt.forHook && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
+      const mayFallBack = !prompt.aside && fallbackTrigger(failure) && this.run.fallbacks.next(agent);
       if (mayFallBack && tally.errors >= ATTEMPTS_BEFORE_FALLBACK) return outcome;
       await this.backOff(agent, failure, Math.max(1, retriesUsed(tally)), signal);
     }
@@ -107,7 +111,8 @@ export class ModelClient {
       facts,
       promptTokens: Math.min(facts.contextWindow, prompt.maxPromptTokens),
       maxTokens: fitOutput(route.maxTokens, facts.contextWindow, { most: prompt.maxPromptTokens, likely }),
-      wasCutOff: !prompt.forHook && agent.conversation.stop === "max_tokens",
+      fees: prompt.fees,
+      wasCutOff: !prompt.aside && agent.conversation.stop === "max_tokens",
     };
     const { budget } = this;
     const grant = budget && await budget.reserve(need, !!agent.parent, signal);
@@ -129,19 +134,19 @@ export class ModelClient {
     }
     const { options, config } = this.run.start;
     const thinkingChoice = chooseThinking(options, config.models.preferences?.thinkingTokens);
-    const sequence = prompt.forHook?.sequence ?? agent.state.requests;
-    if (!prompt.forHook) agent.update({ turns: turn, requests: sequence + 1 });
+    const sequence = prompt.aside?.sequence ?? agent.state.requests;
+    if (!prompt.aside) agent.update({ turns: turn, requests: sequence + 1 });
     const began = effects.now();
     const outcome = await effects.perform(agent, "model", {
       kind: "model",
-      agent: prompt.forHook ? { id: "hook", type: "hook" } : { id: agent.id, type: agent.profile.type },
+      agent: prompt.aside ? { id: prompt.aside.by, type: prompt.aside.by } : { id: agent.id, type: agent.profile.type },
       sequence,
       provider: route.provider,
       model: route.model,
       maxTokens,
       effort,
       thinking: facts.adaptiveThinking,
-      ...thinkingChoice && !prompt.forHook && { thinkingChoice },
+      ...thinkingChoice && !prompt.aside && { thinkingChoice },
       system,
       tools,
       ...prompt.toolChoice && { toolChoice: prompt.toolChoice },

@@ -37,7 +37,7 @@ export async function askPromptHook(
     messages: [{ role: "user", content: [text(question)] }],
     maxPromptTokens: countPromptBytes([system, question]),
     turn: agent.state.turns,
-    forHook: { signal, sequence },
+    aside: { by: "hook", signal, sequence },
   };
   let answer = await model.send(agent, prompt);
   while ("lost" in answer) answer = await model.send(agent, prompt);

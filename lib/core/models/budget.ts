@@ -15,6 +15,8 @@ export interface Need {
   maxTokens: number;
   /** The agent's last response ran out of tokens, so another small share would be wasted. */
   wasCutOff?: boolean;
+  /** The most that its server tools can cost, beside tokens. */
+  fees?: Nanos;
 }
 
 export interface Grant {
@@ -34,11 +36,11 @@ export interface Funds {
 }
 
 /** The most that a request can cost if it writes `outputTokens`. */
-export function worstCase({ facts, promptTokens }: Need, outputTokens: number): Nanos {
+export function worstCase({ facts, promptTokens, fees = 0 }: Need, outputTokens: number): Nanos {
   const rates = ratesFor(facts, promptTokens);
   // Each of the three input counts is rounded up on its own.
   const prompt = priceTokens(promptTokens, Math.max(rates.input, rates.cacheWrite, rates.cacheRead)) + 2;
-  return prompt + outputTokens * priceTokens(1, rates.output);
+  return fees + prompt + outputTokens * priceTokens(1, rates.output);
 }
 
 /** The least money with which a request is sent at all. */

@@ -61,8 +61,7 @@ export function chatRequest(request: ModelRequest & Corrections): ChatCompletion
 function convertTool({ name, description, input_schema }: WireTool): ChatCompletionFunctionTool {
   if (!isFields(input_schema)) {
     throw new BadInput(
-      `the tool ${name} runs inside Anthropic's API, so an OpenAI-compatible provider cannot offer it: ` +
-        "take WebSearch and WebFetch out of this agent's tools, or give the agent another model",
+      `the tool ${name} runs inside Anthropic's API, so an OpenAI-compatible provider cannot offer it`,
     );
   }
   // OpenAI refuses an object schema that has no `properties`.

@@ -2,7 +2,7 @@ import { toolError } from "../../core/agents/call.ts";
 import type { Fields } from "../../core/data.ts";
 import { countPromptBytes } from "../../core/models/images.ts";
 import { text } from "../../core/models/messages.ts";
-import { NANOS_PER_WEB_SEARCH, priceTokens } from "../../core/models/usage.ts";
+import { NANOS_PER_WEB_SEARCH } from "../../core/models/usage.ts";
 import { buildSearchTool, MAX_SEARCHES, readSearchReply, TOKENS_PER_SEARCH } from "../../core/models/web_search.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { say } from "../../core/text/wording.ts";
@@ -22,16 +22,15 @@ export async function searchWeb(
   const system = say("searchSystem");
   const question = say("searchQuestion", { query: String(input.query) });
   const tools = [buildSearchTool(input)];
-  // A prompt's tokens are what a request reserves, so the fee counts as the tokens that it would buy.
-  const feeTokens = Math.ceil(NANOS_PER_WEB_SEARCH / (priceTokens(1, model.getFacts(route).input) || Infinity));
   const prompt: Prompt = {
     route: { ...route, maxTokens: Math.min(route.maxTokens, MAX_ANSWER_TOKENS) },
     system,
     tools,
     messages: [{ role: "user", content: [text(question)] }],
-    maxPromptTokens: countPromptBytes([system, tools, question]) + MAX_SEARCHES * (TOKENS_PER_SEARCH + feeTokens),
+    maxPromptTokens: countPromptBytes([system, tools, question]) + MAX_SEARCHES * TOKENS_PER_SEARCH,
+    fees: MAX_SEARCHES * NANOS_PER_WEB_SEARCH,
     turn: agent.state.turns,
-    forHook: { signal: agent.activation.signal, sequence: toolbox.searchCount++ },
+    aside: { by: "search", signal: agent.activation.signal, sequence: toolbox.searchCount++ },
   };
   let answer = await model.send(agent, prompt);
   while ("lost" in answer) answer = await model.send(agent, prompt);
