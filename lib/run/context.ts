@@ -1,3 +1,4 @@
+import { restoreFileContent } from "../core/hooks/tool_response.ts";
 import type { Env } from "../core/data.ts";
 import type { Input } from "../core/runs/effects.ts";
 import type { Listener, MessageEvent, Result, StreamEvent } from "../core/runs/events.ts";
@@ -46,6 +47,9 @@ export function forward(line: Line, listener: Listener, start: Start): void {
 
 function shown(stored: StreamEvent, { completesMessages, options }: Start): StreamEvent | undefined {
   const event = options.speaksSdk ? shapeForSdk(stored, options) : stored;
+  if (event?.type === "user" && event.tool_use_result) {
+    return { ...event, tool_use_result: restoreFileContent(event.tool_use_result) };
+  }
   if (event?.type !== "assistant" || !completesMessages) return event;
   return { ...event, message: completeMessage(event.message) as MessageEvent["message"] };
 }

@@ -115,7 +115,8 @@ export class ModelClient {
       wasCutOff: !prompt.aside && agent.conversation.stop === "max_tokens",
     };
     const { budget } = this;
-    const grant = budget && await budget.reserve(need, !!agent.parent, signal);
+    // A parent that asks no model, such as the root of a review, needs no share.
+    const grant = budget && await budget.reserve(need, !!agent.parent?.state.requests, signal);
     if (budget && grant === "exhausted") this.haltForBudget(agent, need, budget);
     if (typeof grant === "string") return { cancelled: true };
 

@@ -1,3 +1,4 @@
+import { dropFileContent } from "../core/hooks/tool_response.ts";
 import type { Reply } from "../core/models/provider.ts";
 import { describeAgentProgress } from "../core/runs/agent_state.ts";
 import type { Fields } from "../core/data.ts";
@@ -67,7 +68,7 @@ export class Reporter {
     this.message(
       agent,
       { role: "user", content: [result] },
-      printsEvents(this.start.options) ? { tool_use_result: data } : {},
+      printsEvents(this.start.options) ? { tool_use_result: dropFileContent(data) } : {},
     );
   }
 

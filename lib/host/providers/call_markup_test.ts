@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { collectEvents } from "../../testing/collect_events.ts";
+import { Workbench } from "../../testing/workbench.ts";
 import { isCallMarkup } from "./call_markup.ts";
 
 const CALL = '{"name": "Read", "arguments": {"file_path": "a"}}';
@@ -32,4 +34,26 @@ Deno.test("an answer that quotes a call, or is other JSON, is an answer", () => 
       "<b>Read</b>",
     ]
   ) assert.equal(isCallMarkup(said, ["Read"]), false, said);
+});
+
+Deno.test("a call that comes as text over the Messages API is asked for again, and then fails the run", async () => {
+  using w = new Workbench();
+  const text = '{"name": "Read", "arguments": {"file_path": "price.py"}}';
+  const frames = [
+    { type: "message_start", message: { id: "m", model: "small", content: [], usage: { input_tokens: 1 } } },
+    { type: "content_block_start", index: 0, content_block: { type: "text", text: "" } },
+    { type: "content_block_delta", index: 0, delta: { type: "text_delta", text } },
+    { type: "content_block_stop", index: 0 },
+    { type: "message_delta", delta: { stop_reason: "end_turn" }, usage: { output_tokens: 1 } },
+    { type: "message_stop" },
+  ].map((frame) => `event: ${frame.type}\ndata: ${JSON.stringify(frame)}\n\n`);
+  let requests = 0;
+  const fetch = () => {
+    requests++;
+    return Promise.resolve(new Response(frames.join("")));
+  };
+  const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key" };
+  const result = (await collectEvents("The task.", { cwd: w.work, env, fetch })).at(-1);
+  assert.deepEqual([result.exit_code, requests], [3, 2]);
+  assert.match(JSON.stringify(result), /wrote a tool call as text/);
 });

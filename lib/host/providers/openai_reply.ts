@@ -4,17 +4,10 @@ import type { ChatCompletionChunk } from "npm:openai@7.79.0/resources/chat/compl
 import type { CompletionUsage } from "npm:openai@7.79.0/resources/completions";
 import { asFields, asString, type Fields, lookUp } from "../../core/data.ts";
 import { type Block, isToolUse, text, type ToolUse } from "../../core/models/messages.ts";
-import {
-  CALL_AS_TEXT,
-  type ModelRequest,
-  type Reply,
-  type ReplyWatcher,
-  type TextPiece,
-} from "../../core/models/provider.ts";
+import type { ModelRequest, Reply, ReplyWatcher, TextPiece } from "../../core/models/provider.ts";
 import type { ReportedUsage } from "../../core/models/usage.ts";
-import { isCallMarkup } from "./call_markup.ts";
 import { CHAT_API, type ChatState } from "./openai_request.ts";
-import { restoreToolName, shortenToolName } from "./tool_names.ts";
+import { restoreToolName } from "./tool_names.ts";
 
 type Delta = ChatCompletionChunk.Choice.Delta;
 
@@ -31,11 +24,6 @@ const STOP_REASONS: Record<string, string> = {
   length: "max_tokens",
   tool_calls: "tool_use",
   content_filter: "refusal",
-};
-
-const MARKUP_STOP = {
-  stop_reason: CALL_AS_TEXT,
-  stop_details: { explanation: "the model wrote a tool call as text, which the server did not parse" },
 };
 
 /** Where servers stream a model's reasoning. OpenAI itself has neither field. */
@@ -148,8 +136,6 @@ export class ChatReplyBuilder {
     const uses = this.toolUses(reason === "max_tokens" || reason === "refusal");
     // A conversation keeps only thinking that has a signature.
     const thoughts: Block[] = thinking ? [{ type: "thinking", thinking, signature: `openai:${reasoningField}` }] : [];
-    const offered = this.request.tools.map(({ name }) => shortenToolName(name));
-    const isMarkup = (reason === "end_turn" || reason === "tool_use") && !uses.length && isCallMarkup(said, offered);
     const callFields = this.calls.filter(({ name }) => name).map(({ fields }) => fields);
     const data: ChatState = { ...reasoningField && { reasoningField }, fields: this.fields, callFields };
     const explanation = refusal || (finishReason === "content_filter" && "the provider's content filter stopped it");
@@ -160,7 +146,6 @@ export class ChatReplyBuilder {
       // Some servers say `stop` after a call.
       stop_reason: reason === "end_turn" && uses.length ? "tool_use" : reason,
       ...explanation && { stop_details: { explanation } },
-      ...isMarkup && MARKUP_STOP,
       usage: this.usage ?? {},
       state: { provider: this.request.provider, api: CHAT_API, data },
     };

@@ -1,6 +1,7 @@
 // This folder reaches models. endpoint.ts says where requests go, and this file loads the module that speaks to it.
 
 import type { Provider } from "../../core/models/provider.ts";
+import { withMarkupCheck } from "./call_markup.ts";
 import { withCorrections } from "./corrections.ts";
 import type { Endpoint, EndpointOf } from "./endpoint.ts";
 
@@ -41,7 +42,10 @@ export async function openProvider(
   const loading = usesResponses(endpoint) ? import("./responses.ts") : MODULES[endpoint.kind]();
   const module = await loading as ProviderModule<Endpoint["kind"]>;
   // Following a redirect would hand the credential and the prompt to an address that nobody configured.
-  return withCorrections(
-    module.createProvider(endpoint, (input, init) => fetch(input, { ...init, redirect: "manual" }), host),
+  const provider = module.createProvider(
+    endpoint,
+    (input, init) => fetch(input, { ...init, redirect: "manual" }),
+    host,
   );
+  return withMarkupCheck(withCorrections(provider));
 }

@@ -171,8 +171,9 @@ for (const [engine, age] of [["this engine", () => {}], ["another engine", raise
 
 Deno.test("a tool result is stored once, and so is the brief that reviewers share", async () => {
   using w = new Workbench();
-  await recorded(w);
+  const { events } = await recorded(w);
   assert.equal(w.read("../run.jsonl").split("ORIGINAL").length - 1, 1);
+  assert.ok(events.some((event) => event.tool_use_result?.file?.content === "ORIGINAL"));
 
   w.write(agentFile("second"));
   w.commit();
