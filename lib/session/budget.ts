@@ -8,7 +8,7 @@ export class Budget {
   private free: Nanos;
   private reserved: Nanos = 0;
   private inFlight = 0;
-  private readonly queue: { need: Need; isChild: boolean; answer(answer: Reservation): void }[] = [];
+  private readonly queue: { need: Need; leavesShare: boolean; answer(answer: Reservation): void }[] = [];
 
   /** `working` counts the agents that are making a request or soon could. */
   constructor(available: Nanos, private readonly working: () => number) {
@@ -20,14 +20,14 @@ export class Budget {
     return Math.max(0, this.free);
   }
 
-  /** Requests are served in the order that they came. */
-  reserve(need: Need, isChild: boolean, signal: AbortSignal): Promise<Reservation> {
+  /** Requests are served in the order that they came. `leavesShare` is for a child whose parent will ask again. */
+  reserve(need: Need, leavesShare: boolean, signal: AbortSignal): Promise<Reservation> {
     if (signal.aborted) return Promise.resolve("aborted");
     return new Promise((resolve) => {
       const abort = (): void => waiter.answer("aborted");
       const waiter = {
         need,
-        isChild,
+        leavesShare,
         answer: (answer: Reservation): void => {
           this.queue.splice(this.queue.indexOf(waiter), 1);
           signal.removeEventListener("abort", abort);
@@ -51,7 +51,7 @@ export class Budget {
   private serve(): void {
     for (let head; (head = this.queue[0]);) {
       // A child that is cut off may keep its whole reservation, so it leaves a share for its parent.
-      const ready = Math.max(this.working() - this.inFlight, head.isChild ? 2 : 1);
+      const ready = Math.max(this.working() - this.inFlight, head.leavesShare ? 2 : 1);
       const grant = allot(head.need, { free: this.free, reserved: this.reserved, ready });
       if (grant === "wait") return;
       if (grant !== "exhausted") {

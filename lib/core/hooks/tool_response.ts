@@ -23,20 +23,20 @@ function listNumberedLines(text: string): string[] {
   return text.split("\n").filter((line) => /^\d+\t/.test(line));
 }
 
-function removeLineNumbers(text: string): string {
-  return listNumberedLines(text).map((line) => line.replace(/^\d+\t/, "")).join("\n");
+function removeLineNumbers(lines: readonly string[]): string {
+  return lines.map((line) => line.replace(/^\d+\t/, "")).join("\n");
 }
 
 /** A `Read`'s response holds its text twice, with and without line numbers. A journal stores only the first. */
 export function dropFileContent(response: unknown): unknown {
   if (!isFields(response) || !isFields(response.file) || typeof response.content !== "string") return response;
   const { content, ...file } = response.file;
-  return content === removeLineNumbers(response.content) ? { ...response, file } : response;
+  return content === removeLineNumbers(listNumberedLines(response.content)) ? { ...response, file } : response;
 }
 
 export function restoreFileContent(stored: unknown): unknown {
   if (!isFields(stored) || !isFields(stored.file) || typeof stored.content !== "string") return stored;
-  return { ...stored, file: { content: removeLineNumbers(stored.content), ...stored.file } };
+  return { ...stored, file: { content: removeLineNumbers(listNumberedLines(stored.content)), ...stored.file } };
 }
 
 function buildToolDetails(tool: string, input: Fields, text: string): Fields {
@@ -45,7 +45,7 @@ function buildToolDetails(tool: string, input: Fields, text: string): Fields {
   switch (tool) {
     case "Read": {
       const shown = listNumberedLines(text);
-      const content = removeLineNumbers(text);
+      const content = removeLineNumbers(shown);
       const startLine = parseInt(shown[0] ?? "1");
       const total = shown.length === lines.length && !input.limit && { totalLines: startLine + shown.length - 1 };
       return {
