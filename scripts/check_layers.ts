@@ -6,7 +6,7 @@ import { dirname, join, relative } from "node:path";
 import { ROOT } from "./shell.ts";
 
 const ENGINE = ["core", "session", "journal", "host", "run"];
-const FEATURES = ["review", "forge", "eval", "rules", "doctor"];
+const FEATURES = ["review", "forge", "eval", "rules", "doctor", "workflow"];
 /** What each folder of `lib/` may import besides itself. The engine names no feature. */
 const MAY_IMPORT: Record<string, string[]> = {
   core: [],
@@ -19,6 +19,7 @@ const MAY_IMPORT: Record<string, string[]> = {
   eval: [...ENGINE, "review"],
   rules: ENGINE,
   doctor: ENGINE,
+  workflow: ENGINE,
   "job_kinds.ts": [...ENGINE, ...FEATURES],
   library: [...ENGINE, ...FEATURES, "job_kinds.ts"],
   cli: [...ENGINE, ...FEATURES, "job_kinds.ts"],

@@ -102,6 +102,8 @@ function seldomUsed(): StandIn[] {
     mcp: packagesImportedBy("lib/host/mcp/connection.ts"),
     fast_check: packagesImportedBy("lib/rules/arbitraries.ts"),
     html: packagesImportedBy("lib/host/tools/html.ts"),
+    acorn: packagesImportedBy("lib/workflow/core/script_tree.ts"),
+    quickjs: [urlOf("lib/workflow/session/machine.ts")],
     format1: [urlOf("lib/journal/format1/converter.js")],
     manual: [urlOf("lib/host/manual.ts")],
   };

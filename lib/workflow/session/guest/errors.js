@@ -1,0 +1,96 @@
+/**
+ * Keeps account of the errors that a script loses, so that it cannot succeed by accident. It uses only built-ins that
+ * it took before the script started.
+ * This runs inside QuickJS, from its own text, so it can use nothing else of this module.
+ */
+export function watchErrors(callHost) {
+  const { apply, construct } = Reflect;
+  const { isError } = Error;
+  const { stringify } = JSON;
+  const toText = String;
+  const makeWeakMap = () => {
+    const map = new WeakMap();
+    return { get: map.get.bind(map), set: map.set.bind(map) };
+  };
+
+  /** "script" for an error that the script made, and "agent" for an agent's failure. The engine's own have none. */
+  const origins = makeWeakMap();
+  for (const name of ["", "Type", "Range", "Syntax", "Reference", "Eval", "URI", "Aggregate"]) {
+    const Native = globalThis[`${name}Error`];
+    const make = (values, target) => {
+      const error = construct(Native, values, target);
+      origins.set(error, "script");
+      return error;
+    };
+    globalThis[`${name}Error`] = Native.prototype.constructor = new Proxy(Native, {
+      __proto__: null,
+      apply: (_, __, values) => make(values, Native),
+      construct: (_, values, target) => make(values, target),
+    });
+  }
+
+  /** Its text and its stack trace. */
+  function describe(error) {
+    try {
+      if (isError(error)) return { text: toText(error), trace: toText(error.stack) };
+      return { text: `the script threw ${stringify(error) ?? toText(error)}`, trace: "" };
+    } catch {
+      return { text: "the script threw a value that cannot be shown", trace: "" };
+    }
+  }
+
+  let lastId = 0;
+  function noteLost(error, how) {
+    // The host keeps account of agents, since a failure may be excused.
+    if (origins.get(error) === "agent") return undefined;
+    const { text, trace } = describe(error);
+    callHost("noteLost", ++lastId, `${text} (${how})`, trace);
+    return lastId;
+  }
+
+  // `await` calls `then` on a promise of a subclass, so `then` sees every way to handle one.
+  const states = makeWeakMap();
+  const NativePromise = Promise;
+  const { then } = NativePromise.prototype;
+  let isWatching = false;
+  class WatchedPromise extends NativePromise {
+    constructor(executor) {
+      super(executor);
+      if (isWatching) return;
+      const state = { isHandled: false, lostId: undefined };
+      states.set(this, state);
+      isWatching = true;
+      try {
+        apply(then, this, [undefined, (error) => {
+          if (!state.isHandled) state.lostId = noteLost(error, "nothing awaited or caught this");
+        }]);
+      } finally {
+        isWatching = false;
+      }
+    }
+
+    then(onValue, onError) {
+      const state = states.get(this);
+      if (state?.lostId && !state.isHandled) callHost("noteFound", state.lostId);
+      if (state) state.isHandled = true;
+      return apply(then, this, [onValue, onError]);
+    }
+  }
+  globalThis.Promise = WatchedPromise;
+  for (const kind of [NativePromise, WatchedPromise]) {
+    Object.freeze(kind);
+    Object.freeze(kind.prototype);
+  }
+
+  return {
+    describe,
+    setOrigin: origins.set,
+    getOrigin: origins.get,
+    /** The same promise, but noted as lost if it is rejected and nothing handles it. */
+    watch: (promise) => new WatchedPromise((resolve, reject) => apply(then, promise, [resolve, reject])),
+    /** Only the script can throw what is not an error. */
+    noteSwallowed(error, name) {
+      if (isError(error) && origins.get(error) !== "script") noteLost(error, `${name}() turned this into null`);
+    },
+  };
+}

@@ -1,0 +1,180 @@
+/**
+ * Defines the globals of a workflow, and returns the function through which the host replies. The host's functions are
+ * in the global `host`, which no script sees.
+ * This runs inside QuickJS, from its own text, so it can use nothing else of this module.
+ */
+export function installGlobals(watchErrors) {
+  const MAX_ITEMS = 4096;
+  const { host, Error, TypeError, Promise, String, Number } = globalThis;
+  const { apply, setPrototypeOf } = Reflect;
+  const { parse, stringify } = JSON;
+  const { isArray } = Array;
+  const { isError } = Error;
+  delete globalThis.host;
+
+  function callHost(name, first, second, third) {
+    const result = host[name](stringify(first), stringify(second), stringify(third));
+    return result && parse(result);
+  }
+  const { describe, getOrigin, setOrigin, watch, noteSwallowed } = watchErrors(callHost);
+
+  /** What to do with the reply to each request that is under way. */
+  const waiting = { __proto__: null };
+  let lastId = 0;
+  function request(name, first, second) {
+    const id = ++lastId;
+    callHost(name, id, first, second);
+    return new Promise((resolve) => waiting[id] = resolve);
+  }
+
+  async function agent(prompt, options) {
+    if (typeof prompt !== "string" || !prompt.trim()) throw new TypeError("agent() needs a prompt, as a string");
+    if (options != null && (typeof options !== "object" || isArray(options))) {
+      throw new TypeError("the options of agent() must be an object");
+    }
+    // Made now, while the stack shows the call.
+    const failure = new Error();
+    const { value, error } = await request("startAgent", prompt, options);
+    if (error === undefined) return value;
+    failure.message = error;
+    setOrigin(failure, "agent");
+    throw failure;
+  }
+
+  function checkList(name, list) {
+    if (!isArray(list)) throw new TypeError(`${name}() needs a list`);
+    if (list.length > MAX_ITEMS) throw new Error(`${name}() takes up to ${MAX_ITEMS} items, and got ${list.length}`);
+  }
+
+  function checkFunctions(list, message) {
+    for (let i = 0; i < list.length; i++) if (typeof list[i] !== "function") throw new TypeError(message);
+  }
+
+  /** Starts `run` for every item at once, and gives the results in order, with null for each throw. */
+  async function runAll(name, items, run) {
+    const runOne = async (item, index) => {
+      try {
+        return await run(item, index);
+      } catch (error) {
+        noteSwallowed(error, name);
+        return null;
+      }
+    };
+    const { length } = items;
+    const [started, results] = [{ __proto__: null }, []];
+    for (let i = 0; i < length; i++) started[i] = runOne(items[i], i);
+    for (let i = 0; i < length; i++) results[i] = await started[i];
+    return results;
+  }
+
+  async function parallel(functions) {
+    checkList("parallel", functions);
+    checkFunctions(functions, "parallel() needs functions, such as () => agent(…), and not promises");
+    return await runAll("parallel", functions, (run) => run());
+  }
+
+  async function pipeline(items, ...stages) {
+    checkList("pipeline", items);
+    checkFunctions(stages, "each stage of pipeline() must be a function");
+    return await runAll("pipeline", items, async (item, index) => {
+      let value = item;
+      for (let i = 0; i < stages.length && value !== null; i++) {
+        value = await apply(stages[i], undefined, [value, item, index]);
+      }
+      return value;
+    });
+  }
+
+  async function workflow(reference, args) {
+    const failure = new Error();
+    const { code, value, error } = await request("startWorkflow", reference, args);
+    failure.message = error;
+    if (!code) throw failure;
+    try {
+      const text = stringify(await code(value, refuseWorkflow, watch));
+      return text && parse(text);
+    } catch (thrown) {
+      // What the other script threw is a failure here, and no decision of this one.
+      if (getOrigin(thrown) === "script") setOrigin(thrown, undefined);
+      failure.message = describe(thrown).text;
+      throw isError(thrown) ? thrown : failure;
+    }
+  }
+
+  function refuseWorkflow() {
+    return watch(Promise.reject(new Error("a workflow that workflow() started cannot start another")));
+  }
+
+  function show(value) {
+    if (typeof value !== "object" || isError(value)) return String(value);
+    try {
+      return stringify(value);
+    } catch {
+      return String(value);
+    }
+  }
+
+  function log(...values) {
+    callHost("log", values.map(show).join(" "));
+  }
+
+  function fail(error, prefix = "") {
+    const { text, trace } = describe(error);
+    callHost("fail", prefix + text, trace);
+  }
+
+  const timers = { __proto__: null };
+  const watched = (run) => (...values) => watch(apply(run, undefined, values));
+  Object.assign(globalThis, {
+    agent: watched(agent),
+    parallel: watched(parallel),
+    pipeline: watched(pipeline),
+    workflow: watched(workflow),
+    phase: (title) => void callHost("phase", show(title)),
+    log,
+    console: { log, info: log, warn: log, error: log, debug: log },
+    budget: Object.freeze({ total: null, spent: () => callHost("countOutputTokens"), remaining: () => Infinity }),
+    setTimeout(callback, ms, ...values) {
+      if (typeof callback !== "function") throw new TypeError("setTimeout() needs a function");
+      const id = ++lastId;
+      callHost("startTimer", id, Number(ms));
+      timers[id] = true;
+      waiting[id] = () => apply(callback, undefined, values);
+      return id;
+    },
+    clearTimeout(id) {
+      if (!timers[id]) return;
+      delete waiting[id];
+      callHost("cancelTimer", Number(id));
+    },
+  });
+
+  // The host starts the first script as the reply to request 0.
+  waiting[0] = async ({ code, value: args }) => {
+    let result;
+    try {
+      result = await code(globalThis.args = args, globalThis.workflow, watch);
+    } catch (error) {
+      return fail(error);
+    }
+    try {
+      if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
+      callHost("finish", result);
+    } catch (error) {
+      fail(error, "the result cannot be turned into JSON: ");
+    }
+  };
+
+  return (text, code) => {
+    const reply = parse(text);
+    setPrototypeOf(reply, null);
+    reply.code = code;
+    const receive = waiting[reply.id];
+    delete waiting[reply.id];
+    try {
+      receive(reply);
+    } catch (error) {
+      fail(error);
+    }
+  };
+}
