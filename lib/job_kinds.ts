@@ -4,4 +4,5 @@ import type { JobKinds } from "./run/job_kind.ts";
 export const JOB_KINDS: JobKinds = {
   review: async () => (await import("./review/job_kind.ts")).REVIEW_JOB,
   judge: async () => (await import("./eval/job_kind.ts")).JUDGE_JOB,
+  workflow: async () => (await import("./workflow/job_kind.ts")).WORKFLOW_JOB,
 };

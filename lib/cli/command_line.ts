@@ -19,6 +19,7 @@ export type Action = (io: Io, ...args: never[]) => number | Promise<number>;
 /** Each command is loaded only when it is the one that runs. */
 export const ACTIONS = {
   run: async () => (await import("./commands/run.ts")).run,
+  workflow: async () => (await import("./commands/workflow.ts")).workflow,
   review: async () => (await import("./commands/review.ts")).review,
   merge: async () => (await import("./commands/merge.ts")).merge,
   eval: async () => (await import("./commands/eval.ts")).evaluate,
@@ -93,6 +94,12 @@ export function declareCommands(
   addFlags(run, "run", "config", "rules", "tools", "session");
   unsupportedFlags(run, io);
   if (runOnly) return program;
+
+  const workflow = command("workflow [name|file] [text]", "run a script that orchestrates agents, or list the scripts")
+    .option("--args <json|file>", "the script's input, in place of TEXT", nonEmpty)
+    .addOption(outputFormat("what stdout carries").default("text"));
+  addFlags(workflow, "run", "config", "rules", "tools", "session");
+  unsupportedFlags(workflow, io);
 
   const review = command("review", "gate a diff on parallel read-only reviewers")
     .option(

@@ -1,12 +1,15 @@
 import type { AgentProgress } from "../core/runs/events.ts";
 import { dollars, loggable, oneLine, plural } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
+import { nameAgent } from "./text.ts";
 import { treeLines } from "./tree.ts";
 
 /** Progress and warnings, on stderr. */
 export interface Display {
   update(kind: "started" | "turn" | "settled", agent: AgentProgress): void;
   log(text: string): void;
+  /** As `log`, for a line that is only progress. */
+  note(text: string): void;
   /** Runs `write` with the live tree out of its way. */
   around(write: () => void): void;
   close(): void;
@@ -22,12 +25,14 @@ function lines(io: Io, showsProgress: boolean): Display {
   const log = (text: string): void => io.err(`deputy: ${loggable(text)}\n`);
   return {
     log,
-    update(kind, { id, type, model, status, turns, costUsd }) {
+    note: (text) => showsProgress ? log(oneLine(text)) : undefined,
+    update(kind, agent) {
+      const { id, model, status, turns, costUsd } = agent;
       if (!showsProgress || kind === "turn" || (id === "0" && kind === "settled" && !turns)) return;
       const news = kind === "started"
         ? `started${id === "0" ? "" : ` on ${model}`}`
         : `${status}, ${plural(turns, "turn")}, ${dollars(costUsd)}`;
-      log(`${id} ${oneLine(type)} ${news}`);
+      log(`${id} ${oneLine(nameAgent(agent))} ${news}`);
     },
     around: (write) => write(),
     close() {},
@@ -52,6 +57,10 @@ class Tree implements Display {
 
   log(text: string): void {
     this.around(() => this.io.err(`deputy: ${loggable(text)}\n`));
+  }
+
+  note(text: string): void {
+    this.log(oneLine(text));
   }
 
   around(write: () => void): void {

@@ -6,11 +6,12 @@ import { WAIVER_FILE } from "../review/core/findings/waivers.ts";
 import { exists, tryStat } from "../host/files.ts";
 import { agentFilesIn } from "../host/config/agent_files.ts";
 import { requireUtf8Names } from "../host/undecoded_names.ts";
+import { listScriptNames } from "../workflow/files.ts";
 
-const FOLDERS = ["agents", "commands", "skills", "rules"] as const;
+const FOLDERS = ["agents", "commands", "skills", "rules", "workflows"] as const;
 const INSTRUCTION_FILE = /^(CLAUDE(\.local)?|AGENTS)\.md$/i;
 
-/** `agents` and `rules` hold files, and `skills` folders. `projects` are folders with all their instructions. */
+/** `agents`, `rules` and `workflows` hold files, and `skills` folders. `projects` are folders with all their instructions. */
 export type LintPaths = Record<typeof FOLDERS[number] | "instructions" | "projects" | "waivers", string[]>;
 
 export function sortPaths(given: readonly string[], cwd: string): LintPaths {
@@ -19,12 +20,16 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
     commands: [],
     skills: [],
     rules: [],
+    workflows: [],
     instructions: [],
     projects: [],
     waivers: [],
   };
-  const add = (kind: keyof LintPaths, path: string): void =>
-    void sorted[kind].push(...kind === "agents" || kind === "rules" ? agentFilesIn(path) : [path]);
+  const add = (kind: keyof LintPaths, path: string): void => {
+    if (kind === "workflows" && tryStat(path)?.isDirectory) {
+      sorted[kind].push(...listScriptNames(path).map((name) => join(path, name)));
+    } else sorted[kind].push(...kind === "agents" || kind === "rules" ? agentFilesIn(path) : [path]);
+  };
   for (const name of given) {
     const path = resolve(cwd, name);
     if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
@@ -54,6 +59,7 @@ function classifyPath(path: string, cwd: string): keyof LintPaths | undefined {
   const below = steps.includes(".claude") ? steps[steps.lastIndexOf(".claude") + 1] : undefined;
   const own = FOLDERS.find((folder) => folder === below);
   if (own) return own;
+  if (path.endsWith(".js")) return "workflows";
   if (/^skill\.md$/i.test(basename(path)) || exists(join(path, "SKILL.md"))) return "skills";
   const onTheWay = relative(cwd, path).split("/");
   return FOLDERS.find((folder) => onTheWay.includes(folder)) ??

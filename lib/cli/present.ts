@@ -59,6 +59,7 @@ export async function present(
       event,
       notice(notice) {
         if (notice.kind === "warning") display.log(`warning: ${notice.text}`);
+        else if (notice.kind === "phase" || notice.kind === "log") display.note(`${notice.kind}: ${notice.text}`);
         else if ("agent" in notice) display.update(notice.kind, notice.agent);
       },
     },
@@ -95,7 +96,10 @@ async function renderResult(
     return (await import("../review/formats/review.ts")).renderReview(result, format as Format, hasColour);
   }
   if (result.result === undefined) return "";
-  if ("structured_output" in result) return safeJson(result.structured_output);
+  // A workflow's value may be a text, which is then its answer too.
+  if ("structured_output" in result && result.structured_output !== result.result) {
+    return safeJson(result.structured_output);
+  }
   // An answer that is piped to a file keeps its `::` and `##[`, except where a runner could obey them.
   return `${(defused || defusedIn(env) ? loggable : printable)(result.result)}\n`;
 }

@@ -1,4 +1,5 @@
 import { within } from "../core/permissions/paths.ts";
+import type { AgentProgress } from "../core/runs/events.ts";
 import { loggable, oneLine } from "../core/text/plain.ts";
 import type { Io } from "./io.ts";
 
@@ -24,4 +25,9 @@ export function table(rows: readonly string[][]): string {
 /** A path as someone in `io.cwd` would type it. */
 export function shortPath(path: string, { cwd }: Io): string {
   return (path.startsWith("/") && within(cwd, path)) || path;
+}
+
+/** An agent's type. One that a workflow started is known by its phase and label. */
+export function nameAgent({ type, label = type, phase }: Pick<AgentProgress, "type" | "label" | "phase">): string {
+  return phase ? `${phase}: ${label}` : label;
 }

@@ -1,5 +1,6 @@
 import type { AgentProgress } from "../core/runs/events.ts";
 import { brief, dollars, plural, printable } from "../core/text/plain.ts";
+import { nameAgent } from "./text.ts";
 
 export interface Viewport {
   columns: number;
@@ -29,8 +30,8 @@ export function treeLines(agents: readonly AgentProgress[], { columns, rows, fra
   // When they do not all fit, those still running come first.
   const byUrgency = all.toSorted((a, b) => Number(b.status === "running") - Number(a.status === "running"));
   const kept = new Set(byUrgency.slice(0, Math.max(1, rows - RESERVED_ROWS)));
-  const label = ({ id, type }: AgentProgress): string =>
-    `${"  ".repeat(id.split(".").length - 1)}${id} ${brief(printable(type), MAX_TYPE_CHARS)}`;
+  const label = (agent: AgentProgress): string =>
+    `${"  ".repeat(agent.id.split(".").length - 1)}${agent.id} ${brief(printable(nameAgent(agent)), MAX_TYPE_CHARS)}`;
   const width = Math.max(...[...kept].map((agent) => label(agent).length));
   const lines = all.filter((agent) => kept.has(agent)).map((agent) => {
     const { status, turns, costUsd } = agent;

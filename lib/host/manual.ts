@@ -27,12 +27,14 @@ import sdk from "../../docs/sdk.md" with { type: "text" };
 import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
+import workflows from "../../docs/workflows.md" with { type: "text" };
 import changelog from "../../CHANGELOG.md" with { type: "text" };
 
 const PAGES = {
   run,
   definitions,
   instructions,
+  workflows,
   review,
   "review-policy": policy,
   "review-findings": findings,

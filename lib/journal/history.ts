@@ -25,6 +25,7 @@ export class HistoryReader {
   private readonly agents = new Map<string, AgentHistory>();
   private readonly openSpans = new Map<string, Span>();
   private readonly denials: Denial[];
+  private readonly progress: History["progress"] = [];
   private now: number;
   private result?: Result;
 
@@ -52,8 +53,8 @@ export class HistoryReader {
   }
 
   get history(): History {
-    const { journal: { start }, denials, now, result } = this;
-    return { start, agents: [...this.agents.values()].sort(byId), denials, elapsedMs: now, result };
+    const { journal: { start }, denials, progress, now, result } = this;
+    return { start, agents: [...this.agents.values()].sort(byId), denials, progress, elapsedMs: now, result };
   }
 
   agent(id: string): AgentHistory | undefined {
@@ -138,6 +139,7 @@ export class HistoryReader {
   private addNotice(notice: Notice): void {
     if (notice.kind === "started") this.openSpan(notice.agent.id, notice.agent.id, "activation");
     if (notice.kind === "settled") this.closeSpan(notice.agent.id);
+    if (notice.kind === "phase" || notice.kind === "log") this.progress.push({ at: this.now, ...notice });
   }
 
   private openSpan(key: string, agentId: string, kind: Span["kind"]): void {

@@ -1,4 +1,5 @@
 import type { GenericSchema } from "npm:valibot@1.6.0";
+import type { NamedJob } from "../core/runs/config.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { runSession } from "../session/session.ts";
 import type { Result } from "../core/runs/events.ts";
@@ -23,6 +24,8 @@ export interface JobKind<J extends Job = Job> extends SessionJob<J> {
   settings?: GenericSchema;
   /** What it adds to this machine's side of a run. */
   equipHost?(job: J, cwd: string, loaded: LoadedConfig): HostEquipment;
+  /** Finds the named jobs of this kind in the user's files. Their faults do not stop a run that does not use them. */
+  readNamedJobs?(loaded: LoadedConfig): Promise<NamedJob[]>;
   /** Brings a job that an earlier engine stored to today's shape. */
   migrate?(job: J): J;
 }
@@ -40,6 +43,6 @@ export async function loadJobKind(name: string, added: JobKinds): Promise<JobKin
 }
 
 /** The session that does jobs of this kind. */
-export function sessionFor(kind: JobKind): (start: Start, port: EffectPort) => Promise<Result> {
-  return (start, port) => runSession(start, port, kind);
+export function sessionFor(kind: JobKind, added: JobKinds): (start: Start, port: EffectPort) => Promise<Result> {
+  return (start, port) => runSession(start, port, (name) => loadJobKind(name, added), kind);
 }

@@ -69,7 +69,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   };
 
   const encoder = new LineEncoder(start);
-  const port = new SerialPort(start, sessionFor(kind));
+  const port = new SerialPort(start, sessionFor(kind, context.jobKinds));
   if (!catchUp) encoder.skip(header);
   const tracing = isOn(loaded.providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY)
     ? (await import("./tracing.ts")).startTracing(start, loaded, context)

@@ -1,3 +1,4 @@
+import { findNamedJob, requireRunnable } from "../core/agents/named_jobs.ts";
 import { BadInput } from "../core/bad_input.ts";
 import type { CommandCall } from "../core/commands/command.ts";
 import { lintCommand } from "../core/agents/lint_command.ts";
@@ -23,9 +24,13 @@ export function parseCommandCall(
     if (startsWithSlashWord(typed)) warn(context, "--disable-slash-commands: the prompt is sent as it is");
     return undefined;
   }
-  const { call, warning } = readSlashPrompt(typed, config.skills, sources.configRef);
+  const { call, warning } = readSlashPrompt(typed, config, sources.configRef);
   if (warning) warn(context, warning);
   if (!call) return undefined;
+  if (call.jobKind) {
+    requireRunnable(findNamedJob(config, call, sources.cwd));
+    return call;
+  }
   const { path, command, diagnostics } = commands.parse(call.name);
   reportDiagnostics([...diagnostics, ...lintCommand(command, path, config)].filter(isError), context);
   const template = expandCommandBody(command, call.args, {});

@@ -40,6 +40,8 @@ export interface RunRequest<J extends Job = Job> {
   use?: ConfigUse;
   options: Options;
   sources: Sources;
+  /** The user may name a job, such as a workflow. */
+  withNamedJobs?: boolean;
   record?: string;
   sessionId?: string;
   /** The latest journal of the session to go on with. */
@@ -54,7 +56,7 @@ export interface RunRequest<J extends Job = Job> {
 
 /** Starts a run: of a new session, or the next of an old one. */
 export async function startRun<J extends Job>(request: RunRequest<J>, context: RunContext): Promise<Result> {
-  const { after, kind, options, use = { kind: "run" } } = request;
+  const { after, kind, options, withNamedJobs, use = { kind: "run" } } = request;
   // A session that was begun under `--sandbox` or a trusted ref stays under it, unless another ref is named.
   const { sandbox, configRef } = after?.start.sources ?? {};
   const sources: Sources = {
@@ -63,7 +65,7 @@ export async function startRun<J extends Job>(request: RunRequest<J>, context: R
     configRef: request.sources.configRef ?? configRef,
   };
   return await withConfig(
-    { sources, use, job: { kind, options } },
+    { sources, use, job: { kind, options }, withNamedJobs },
     context,
     (loaded, context) => startLoaded(request, loaded, context),
   );
@@ -130,14 +132,15 @@ export function startPrompt(
   { prompt, typed, ...request }: Omit<RunRequest, "kind" | "job"> & { prompt: string; typed?: string },
   context: RunContext,
 ): Promise<Result> {
+  const isSlash = !!typed?.trimStart().startsWith("/");
   const makeJob = async (loaded: LoadedConfig, context: RunContext): Promise<PromptJob> => {
     const job: PromptJob = { kind: "prompt", prompt };
-    if (!typed?.trimStart().startsWith("/")) return job;
+    if (!typed || !isSlash) return job;
     const call = (await import("./slash.ts")).parseCommandCall(typed, loaded, loaded.sources, context);
     const piped = prompt.slice(typed.length).replace(/^\n\n/, "");
     return call ? { ...job, command: { ...call, ...piped && { piped } } } : job;
   };
-  return startRun({ ...request, kind: PROMPT_JOB, job: makeJob }, context);
+  return startRun({ ...request, kind: PROMPT_JOB, job: makeJob, withNamedJobs: isSlash }, context);
 }
 
 /** Without `claim`, the new run starts from a copy and leaves the earlier session unchanged. */

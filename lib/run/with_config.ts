@@ -1,19 +1,24 @@
+import { isAllowedByName } from "../core/agents/tool_registry.ts";
 import { BadInput } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import { describeConfigSource, type Sources } from "../core/runs/config.ts";
 import type { Options } from "../core/runs/options.ts";
 import type { JobRules } from "../core/runs/job.ts";
+import { runsCommands } from "../core/support/purpose.ts";
+import { type Tool, TOOLS } from "../core/tools/table.ts";
 import { loadConfig, type LoadedConfig } from "../host/config/load.ts";
 import type { ConfigUse } from "../host/config/source.ts";
 import { reportDiagnostics } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
-import type { JobKinds } from "./job_kind.ts";
+import { type JobKinds, loadJobKind } from "./job_kind.ts";
 
 export interface ConfigRequest {
   sources: Sources;
   use: ConfigUse;
   /** The job that it is for. Without one, as for `lint`, it must serve any. */
   job?: { kind: JobRules; options: Pick<Options, "maxBudgetUsd"> };
+  /** The user may name a job. Otherwise named jobs are read only if a rule offers their tool. */
+  withNamedJobs?: boolean;
   /** Faults in agent files neither stop the work nor are printed. `work` may report them itself. */
   leavesDiagnostics?: boolean;
 }
@@ -23,7 +28,7 @@ export interface ConfigRequest {
  * may quote the user's text.
  */
 export async function withConfig<Value>(
-  { sources, use, job, leavesDiagnostics }: ConfigRequest,
+  { sources, use, job, withNamedJobs, leavesDiagnostics }: ConfigRequest,
   given: RunContext,
   work: (loaded: LoadedConfig, context: RunContext) => Value | Promise<Value>,
 ): Promise<Value> {
@@ -37,6 +42,13 @@ export async function withConfig<Value>(
   };
   try {
     if (loaded.layers.length) await (await import("./job_settings.ts")).checkJobSettings(loaded.layers, given.jobKinds);
+    for (const [tool, { jobKind }] of Object.entries<Tool>(TOOLS)) {
+      if (!jobKind || !runsCommands(purpose) || !(withNamedJobs || isAllowedByName(tool, loaded.config.policy))) {
+        continue;
+      }
+      const jobs = await (await loadJobKind(jobKind, given.jobKinds)).readNamedJobs?.(loaded) ?? [];
+      if (jobs.length) loaded.config.namedJobs = [...loaded.config.namedJobs ?? [], ...secrets.redactAll(jobs)];
+    }
     if (!leavesDiagnostics) reportDiagnostics(loaded.diagnostics, context);
     if (source.kind === "none" && source.advice) warn(context, describeConfigSource(source));
     return await work(loaded, context);

@@ -10,10 +10,12 @@ import { Compactor } from "./compactor.ts";
 import { EffectClient } from "./effect_client.ts";
 import { Fallbacks } from "./fallbacks.ts";
 import { Hooks } from "./hooks.ts";
+import type { LoadKind, NamedJobCall } from "./job.ts";
 import { Ledger } from "./ledger.ts";
 import { Loop, type Worked } from "./loop.ts";
 import { ModelClient } from "./model_client.ts";
 import { Reporter } from "./reporter.ts";
+import type { JobEnding } from "./result.ts";
 import { Scheduler } from "./scheduler.ts";
 import { TimeLimit } from "./time_limit.ts";
 import { Batches } from "./tools/batch.ts";
@@ -24,8 +26,8 @@ import { Turns } from "./turns.ts";
 
 /**
  * The parts of one run, put together. Each part names the others that it needs with `Pick<Run, …>`. A part needs only
- * those listed above it, with three exceptions: a `prompt` hook asks `model`, a child runs the agent loop through `work`,
- * and a `Skill` call makes tool calls of its own through `pipeline`.
+ * those listed above it, with four exceptions: a `prompt` hook asks `model`, a child runs the agent loop through `work`, a
+ * `Skill` call makes tool calls of its own through `pipeline`, and a named job has the whole run.
  */
 export class Run {
   readonly effects: EffectClient;
@@ -47,7 +49,7 @@ export class Run {
   readonly pipeline: Pipeline;
   readonly batches: Batches;
 
-  constructor(readonly start: Start, port: EffectPort) {
+  constructor(readonly start: Start, port: EffectPort, private readonly loadKind: LoadKind) {
     this.effects = new EffectClient(port);
     this.tree = new AgentTree(start, port);
     this.timeLimit = new TimeLimit(start.options.timeoutSeconds, this.effects, this.tree);
@@ -66,6 +68,12 @@ export class Run {
     this.control = new Control(this);
     this.pipeline = new Pipeline(this);
     this.batches = new Batches(this);
+  }
+
+  async performNamedJob(call: NamedJobCall): Promise<JobEnding> {
+    const kind = await this.effects.load(() => this.loadKind(call.job.kind));
+    if (!kind.performNamed) throw new Error(`there are no named jobs of the kind ${call.job.kind}`);
+    return await kind.performNamed(this, call);
   }
 
   /** Runs the agent loop for an agent that has been activated. */

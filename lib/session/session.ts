@@ -15,15 +15,20 @@ import { isFirstRun, type Start } from "../core/runs/start.ts";
 import { say } from "../core/text/wording.ts";
 import { GRACE_MS } from "./hooks.ts";
 import { reportInit } from "./init_event.ts";
-import type { SessionJob } from "./job.ts";
+import type { LoadKind, SessionJob } from "./job.ts";
 import { buildRunResult, type JobEnding, missingRequirement } from "./result.ts";
 import { Run } from "./run.ts";
 import { fireSessionEnd, fireSessionStart } from "./session_hooks.ts";
 import type { PromptQueue } from "./streamed/prompt_queue.ts";
 
-export async function runSession(start: Start, port: EffectPort, kind: SessionJob): Promise<Result> {
+export async function runSession(
+  start: Start,
+  port: EffectPort,
+  loadKind: LoadKind,
+  kind: SessionJob,
+): Promise<Result> {
   // A copy, since a program may change the run's options and permissions.
-  const run = new Run({ ...start }, port);
+  const run = new Run({ ...start }, port, loadKind);
   const streamed = start.job.streamed ? await port.load(() => import("./streamed/prompt_queue.ts")) : undefined;
   const session = new Session(run, kind, streamed && new streamed.PromptQueue(run));
   port.onInput((input) => session.receive(input));

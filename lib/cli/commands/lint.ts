@@ -13,6 +13,8 @@ import { Commands } from "../../host/config/commands.ts";
 import { readReviewSettings } from "../../review/core/settings.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { inspectConfig } from "../../run/with_config.ts";
+import { listWorkflowFiles } from "../../workflow/files.ts";
+import { lintWorkflows } from "../../workflow/lint.ts";
 import { sortPaths } from "../lint_paths.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import { findConfigFaults } from "../../review/config_faults.ts";
@@ -89,6 +91,7 @@ async function readAll(loaded: LoadedConfig): Promise<Found> {
       ...await findConfigFaults(loaded),
       ...reviewers.flatMap((one) => findMissingSkills(one, config, "error")),
       ...commandDiagnostics(commands, config),
+      ...await lintWorkflows(listWorkflowFiles(loaded), config),
     ],
   };
 }
@@ -101,7 +104,7 @@ function commandDiagnostics(commands: Commands, config?: LoadedConfig["config"])
   });
 }
 
-async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io): Promise<Found> {
+async function readPaths(paths: string[], { instructions, config }: LoadedConfig, io: Io): Promise<Found> {
   const sorted = sortPaths(paths, io.cwd);
   // Each is read alone, so that none hides another of the same name.
   const commandSets = await Promise.all([
@@ -109,9 +112,9 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
     ...sorted.skills.map((path) => Commands.at(path, "skills")),
   ]);
   const hasInstructions = sorted.rules.length || sorted.instructions.length || sorted.projects.length;
-  const hasFiles = sorted.agents.length || sorted.waivers.length || hasInstructions;
+  const hasFiles = sorted.agents.length || sorted.waivers.length || sorted.workflows.length || hasInstructions;
   if (!hasFiles && !commandSets.some(({ skills }) => skills.length)) {
-    throw new BadInput(`there is no agent file (*.md), command, skill or rule in ${paths.join(", ")}`);
+    throw new BadInput(`there is no agent file (*.md), command, skill, rule or workflow in ${paths.join(", ")}`);
   }
   const parsed = await Promise.all([...new Set(sorted.agents)].map((path) => readAgentFile({ path })));
   const definitions = parsed.flatMap(({ definition }) => definition ?? []);
@@ -122,6 +125,7 @@ async function readPaths(paths: string[], { instructions }: LoadedConfig, io: Io
       ...chooseDefinitions([definitions]).diagnostics,
       ...commandSets.flatMap((commands) => [...commands.diagnostics, ...commandDiagnostics(commands)]),
       ...await instructions.findFaults(sorted),
+      ...await lintWorkflows(sorted.workflows.map((path) => ({ path, onDisk: path })), config, definitions),
       ...sorted.waivers.flatMap((file) => lintWaiverFile(file, file)),
     ],
   };

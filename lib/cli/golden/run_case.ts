@@ -64,7 +64,7 @@ async function runCommand(
   serve: ServeScript,
 ): Promise<CommandFacts> {
   const args = given.map((arg) => arg.replaceAll("$SESSION", SESSION).replaceAll("$ROOT", workspace.work));
-  const startsSession = args[0] === "run" || args[0] === "review" || args[0]?.startsWith("-");
+  const startsSession = ["run", "review", "workflow"].includes(args[0] ?? "") || args[0]?.startsWith("-");
   const model = startsSession || (args[0] === "tasks" && args[1] === "send") ? serve(script) : {};
   args.push(...model.args ?? []);
   if (startsSession && !args.some((arg) => /^(-r$|--resume\b)/.test(arg))) args.push("--session-id", SESSION);

@@ -16,7 +16,7 @@ const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "
 
 /** One page with no script and no outside resource, piece by piece. */
 export function* page(view: RunView): Generator<string> {
-  const parts = [header, review, denials, refusedHosts, timeline, models].map((part) => part(view)?.text ?? "");
+  const parts = [header, review, denials, refusedHosts, progress, timeline, models].map((part) => part(view)?.text ?? "");
   yield `${pageStart(renderTitle(view))}${parts.join("\n")}
 `;
   yield* transcripts(view);
@@ -73,6 +73,19 @@ function denials({ denials }: RunView): Html | undefined {
 function refusedHosts({ result }: RunView): Html | undefined {
   const rows = (result?.refused_hosts ?? []).map((host) => html`<tr><td class="wide">${host}</td></tr>`);
   return section("Refused by the sandbox", html`<th>Host</th>`, rows);
+}
+
+/** A workflow's phases, each with how its agents ended, and its log lines. */
+function progress({ progress, agents }: RunView): Html | undefined {
+  const tally = (title: string): string => {
+    const own = agents.filter(({ phase }) => phase === title);
+    const cost = own.reduce((sum, { costUsd }) => sum + costUsd, 0);
+    return `${own.filter(({ status }) => status === "completed").length} of ${plural(own.length, "agent")} completed, ${dollars(cost)}`;
+  };
+  const rows = progress.map(({ at, kind, text }) =>
+    html`<tr><td class="number">${duration(at)}</td><td class="wide">${kind === "phase" ? html`<b>${text}</b> <span class="soft">${tally(text)}</span>` : text}</td></tr>`
+  );
+  return section("Workflow", html`<th class="number">Time</th><th>Phases and log</th>`, rows);
 }
 
 function timeline({ agents, elapsedMs }: RunView): Html | undefined {

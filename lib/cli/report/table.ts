@@ -1,4 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import { nameAgent } from "../text.ts";
 import type { AgentView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 
@@ -9,6 +10,6 @@ export function section(title: string, head: Html, rows: Html[]): Html | undefin
 }
 
 /** An agent's name, which leads to its transcript if it has one. */
-export function link({ id, type, system }: AgentView, label = `${id} ${type}`): Content {
-  return system ? html`<a href="#agent-${id}">${label}</a>` : label;
+export function link(agent: AgentView, label = `${agent.id} ${nameAgent(agent)}`): Content {
+  return agent.system ? html`<a href="#agent-${agent.id}">${label}</a>` : label;
 }

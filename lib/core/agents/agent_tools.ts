@@ -58,7 +58,10 @@ export function agentTools(
   };
   const wanted = lists ?? definition ?? { tools: null, disallowedTools: [] };
   const { view, dropped } = sanitizeTools(wanted, inherited, known);
-  const names = view.names.filter((name) => depth < limits.depth || builtInTool(name)?.access !== "agents");
+  const names = view.names.filter((name) => {
+    const { access, jobKind } = builtInTool(name) ?? {};
+    return jobKind ? depth === 0 : access !== "agents" || depth < limits.depth;
+  });
   return { tools: { ...view, names }, ownTools, dropped };
 }
 

@@ -19,6 +19,7 @@ import { builtInTool } from "../tools/table.ts";
 import { absolute } from "../tools/target.ts";
 import { listModelNames } from "./agent_rules.ts";
 import { resolveDispatch } from "./dispatch.ts";
+import { findNamedJob } from "./named_jobs.ts";
 import { childProfile } from "./profile.ts";
 
 /** Who makes a call. Without an `agent`, a child's model is known only if the call names it. */
@@ -36,12 +37,12 @@ export type Paths = { locate: Locate; target?: string } | { cause: string };
 export function prepareCall(
   { tool, input: given, readOnly }: Pick<Call, "tool" | "input" | "readOnly">,
   { workspace, home }: Pick<Scope, "workspace" | "home">,
-  config: Pick<Config, "definitions" | "skills">,
+  config: Pick<Config, "definitions" | "skills" | "namedJobs">,
   parseShell: ((command: string) => Shell) | undefined,
 ): Call {
   const builtIn = builtInTool(tool);
   if (!builtIn) return { tool, input: given, readOnly };
-  const { pathParameter, subjectParameter, access, usesWeb } = builtIn;
+  const { pathParameter, subjectParameter, access, usesWeb, jobKind } = builtIn;
   const input = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
   if (access === "shell") {
     if (!parseShell) throw new Error(`a call of ${tool} needs the shell parser`);
@@ -54,6 +55,7 @@ export function prepareCall(
   if (!subjectParameter) return { tool, input };
   const named = String(input[subjectParameter] ?? "");
   if (usesWeb) return prepareFetch(tool, input, named);
+  if (jobKind) return { tool, input, subject: findNamedJob(config, input, workspace)?.name ?? named };
   if (access !== "agents") return { tool, input, subject: skillNamed(config.skills, named)?.names[0] ?? named };
   const dispatch = resolveDispatch(named, config.definitions);
   return { tool, input, subject: dispatch.kind === "unknown" ? named : dispatch.type };

@@ -14,7 +14,7 @@ export function definitionNamed(name: string, place: string, { definitions }: Co
   const dispatch = resolveDispatch(name, definitions);
   if (dispatch.kind !== "unknown" && dispatch.definition) return dispatch.definition;
   const source = ref ? ` (the project's are read from ${ref})` : "";
-  const hint = hintFor(name, definitions.map((known) => known.name));
+  const hint = suggestName(name, definitions.map((known) => known.name));
   throw new BadInput(`${place}: there is no agent ${quote(name)}${source}; ${hint}`);
 }
 
@@ -27,7 +27,8 @@ export function mainDefinition(
   return definitionNamed(options.agent, place, config, sources.configRef);
 }
 
-function hintFor(name: string, known: string[]): string {
+/** What to say after a name that is none of `known`. */
+export function suggestName(name: string, known: string[]): string {
   const meant = closest(name, known);
   if (meant) return `did you mean ${meant}?`;
   return `there are ${known.slice(0, MAX_NAMES_SHOWN).join(", ")}${known.length > MAX_NAMES_SHOWN ? ", …" : ""}`;

@@ -1,7 +1,7 @@
 import type { Profile } from "../runs/profile.ts";
 import type { Options } from "../runs/options.ts";
 import type { Start } from "../runs/start.ts";
-import { resolveRoute, type Route } from "../models/route.ts";
+import { type Effort, resolveRoute, type Route } from "../models/route.ts";
 import { fillVariables } from "../commands/template.ts";
 import type { Config } from "../runs/config.ts";
 import { lookUp } from "../data.ts";
@@ -36,16 +36,16 @@ export function mainProfile(definition: Definition | undefined, options: Options
   };
 }
 
-/** The profile of the child `id`. The call's `model` beats the definition's. */
+/** The profile of the child `id`. The call's `model` and `effort` beat the definition's. */
 export function childProfile(
   { kind, type, definition }: Resolved,
-  call: { id: string; model?: string; isolated?: boolean; parentMode?: Mode },
+  call: { id: string; model?: string; effort?: Effort; isolated?: boolean; parentMode?: Mode },
   parent: Profile,
   config: Config,
 ): Profile {
   const model = call.model || (kind === "fork" ? "inherit" : definition?.model);
   const mode = call.parentMode && childMode(call.parentMode, definition?.permissionMode);
-  const route = childRoute(model, definition?.effort, parent.route, config.models, mode);
+  const route = childRoute(model, call.effort ?? definition?.effort, parent.route, config.models, mode);
   const getsInstructions = config.features.childInstructions && !definition?.omitClaudeMd;
   const common = {
     type,

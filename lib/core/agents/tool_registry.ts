@@ -2,7 +2,7 @@ import type { Config } from "../runs/config.ts";
 import { isMcpName } from "../tools/names.ts";
 import { removesTool, type ToolRegistry } from "../permissions/sanitize.ts";
 import type { ExternalTool } from "../tools/specs.ts";
-import { toolsWhere, WEB_TOOLS } from "../tools/table.ts";
+import { builtInTool, toolsWhere, WEB_TOOLS } from "../tools/table.ts";
 
 const MAX_MCP_TOOLS_LOADED = 30;
 
@@ -20,7 +20,9 @@ export function registerTools(
 ): ToolRegistry {
   const { policy, features } = config;
   const builtIn = toolsWhere(({ feature, runsIn }) => runsIn === "mcp" ? withResources : !feature || features[feature])
-    .filter((name) => !chosen || chosen.includes(name));
+    .filter((name) =>
+      (!chosen || chosen.includes(name)) && (!builtInTool(name)?.jobKind || isAllowedByName(name, policy))
+    );
   const names = [...new Set([...builtIn, ...external.map(({ name }) => name)])].filter((name) =>
     !removesTool(policy.deny, name)
   );
@@ -29,4 +31,9 @@ export function registerTools(
     deferred: listDeferredTools(names.filter(isMcpName), features),
     unlisted: chosen ? [] : [...WEB_TOOLS],
   };
+}
+
+/** Whether an allow rule is for this very tool. A wildcard does not count. */
+export function isAllowedByName(tool: string, { allow }: Config["policy"]): boolean {
+  return allow.some((rule) => rule.tool === tool);
 }

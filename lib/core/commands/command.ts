@@ -25,6 +25,8 @@ export interface Command {
 export interface CommandCall {
   name: string;
   args: string;
+  /** Present when the name is a named job's, and no command's. */
+  jobKind?: string;
   /** The command's, so that its key and price are checked before the run. */
   model?: string;
   /** Piped text, which follows the command's own and is never an argument. */

@@ -22,8 +22,30 @@ export function skillNamed(skills: readonly Skill[], name: string): Skill | unde
   return candidatesFor(skills, name.trim().replace(/^\//, "")).find(({ invocable }) => invocable);
 }
 
+/** What this file needs of a `NamedJob`. */
+type JobName = { kind: string; name: string; description: string };
+
+/** By exact case first. A plugin's job may be named without its plugin, if only one fits. */
+export function findJobByName<Job extends JobName>(jobs: readonly Job[], name: string): Job | undefined {
+  const lower = name.toLowerCase();
+  const ofPlugins = jobs.filter((job) => job.name.toLowerCase().endsWith(`:${lower}`));
+  return jobs.find((job) => job.name === name) ?? jobs.find((job) => job.name.toLowerCase() === lower) ??
+    (ofPlugins.length === 1 ? ofPlugins[0] : undefined);
+}
+
+/** All that a person may start with a slash. */
+export function listTypedCommands(
+  skills: readonly Skill[],
+  jobs: readonly JobName[],
+): Pick<Skill, "names" | "description">[] {
+  return [
+    ...skills.filter(({ modelOnly }) => !modelOnly),
+    ...jobs.map(({ name, description }) => ({ names: [name], description })),
+  ];
+}
+
 /** The first few names, for an error. */
-export function someNames(skills: readonly Skill[], prefix = ""): string {
+export function someNames(skills: readonly Pick<Skill, "names">[], prefix = ""): string {
   const names = skills.slice(0, MAX_NAMES_SHOWN).map(({ names }) => prefix + names[0]);
   return [...names, ...skills.length > MAX_NAMES_SHOWN ? ["…"] : []].join(", ");
 }
@@ -44,7 +66,7 @@ export function startsWithSlashWord(prompt: string): boolean {
  */
 export function readSlashPrompt(
   prompt: string,
-  skills: readonly Skill[],
+  { skills, namedJobs = [] }: { skills: readonly Skill[]; namedJobs?: readonly JobName[] },
   ref?: string,
 ): { call?: CommandCall; warning?: string } {
   const [word, name] = SLASH_WORD.exec(prompt) ?? [];
@@ -55,7 +77,9 @@ export function readSlashPrompt(
   if (found[0]?.modelOnly) throw new BadInput(`only the model can run /${name}: its user-invocable is false`);
   if (found[0]) return { call: { name: found[0].names[0]!, args } };
 
-  const offered = skills.filter(({ modelOnly }) => !modelOnly);
+  const job = findJobByName(namedJobs, name);
+  if (job) return { call: { name: job.name, args, jobKind: job.kind } };
+  const offered = listTypedCommands(skills, namedJobs);
   const nearest = nearestTo(name, offered);
   const unknown = `there is no command /${name}${ref ? ` (the project's are read from ${ref})` : ""}`;
   if (nearest) throw new BadInput(`${unknown}; did you mean /${nearest}?`);
@@ -64,7 +88,7 @@ export function readSlashPrompt(
 }
 
 /** The command that `name` misspells, or one with the same name under another folder or plugin. */
-function nearestTo(name: string, skills: readonly Skill[]): string | undefined {
+function nearestTo(name: string, skills: readonly Pick<Skill, "names">[]): string | undefined {
   const lastPart = (whole: string): string => whole.slice(whole.lastIndexOf(":") + 1).toLowerCase();
   const spelling = closest(name, skills.flatMap(({ names }) => names));
   const meant = skills.find(({ names }) => spelling && names.includes(spelling)) ??

@@ -96,3 +96,6 @@ export function joinTextBlocks(blocks: readonly Block[]): string {
   return blocks.map((block, i) => isText(block) ? block.text : blocks[i - 1]?.type === "text" ? "\n" : "").join("")
     .trim();
 }
+
+/** Below this size of a prefix that agents share, the cache saves too little to make one wait for another. */
+export const MIN_SHARED_CACHE_BYTES = 20_000;

@@ -48,3 +48,9 @@ export function backoffMs(agentId: string, retries: number): number {
   const spread = [...agentId].reduce((hash, char) => (hash * 31 + char.charCodeAt(0)) % 251, retries) / 1000;
   return Math.round(Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** retries) * (1 - spread));
 }
+
+/** Whether an error says that the account is out of money. It may have the status 429, but a retry cannot succeed. */
+export function isSpendLimit(message: string): boolean {
+  return /spend(ing)?[ _]limit|credit balance is too low|specified (\w+ )?API usage limits|insufficient_quota|budget_exceeded|billing_error/i
+    .test(message);
+}

@@ -164,7 +164,11 @@ function buildCallCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
     staysWithin: (patterns) => !!listing(patterns),
     changesNothing: call.readOnly ?? (access !== undefined && !needsRule),
     leavesWorktree: false,
-    approve: () => byMode(!needsRule && !builtInTool(tool)?.usesWeb, tool, scope),
+    approve() {
+      if (!builtInTool(tool)?.jobKind) return byMode(!needsRule && !builtInTool(tool)?.usesWeb, tool, scope);
+      const rule = listing(scope.allow);
+      return rule ? byRule("allow", rule) : byMode(false, `${tool}(${subject})`, scope);
+    },
   };
 }
 

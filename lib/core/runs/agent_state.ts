@@ -36,6 +36,7 @@ export function describeAgentProgress(
   return {
     id,
     type: profile.type,
+    ...profile.step && { label: profile.step.label, phase: profile.step.phase },
     model: profile.route.model,
     status: activation ? "running" : status,
     turns,

@@ -48,6 +48,8 @@ export interface Policy {
 export interface Limits {
   depth: number;
   concurrent: number;
+  /** A lower `concurrent` for the agents of one named job. */
+  concurrentInJob?: number;
   live: number;
   spawns: number;
   retries: number;
@@ -71,10 +73,24 @@ export interface OutputStyle {
   text: string;
 }
 
+/** A job that a file defines, such as a workflow. A `/NAME` prompt starts it, and so does the tool of its kind. */
+export interface NamedJob {
+  kind: string;
+  name: string;
+  description: string;
+  /** From the session's folder, if the file lies below it. */
+  path: string;
+  source: string;
+  /** Why it cannot run. It still hides a weaker one of its name, which the user did not mean. */
+  problem?: string;
+}
+
 /** All that a session knows of its user's files and environment. It holds no secrets. */
 export interface Config {
   definitions: Definition[];
   skills: Skill[];
+  /** Absent from a run that can start none. */
+  namedJobs?: NamedJob[];
   /** What agents start with: `CLAUDE.md` and its kin, their imports, and the rules without `paths`. */
   instructions: string;
   /** The imports in `instructions`. Absent unless some agent has `Read` rules of its own. */

@@ -166,6 +166,9 @@ export type StreamEvent = SystemEvent | MessageEvent | PartialEvent | ResetEvent
 export interface AgentProgress {
   id: string;
   type: string;
+  /** These two are for a step of a named job. */
+  label?: string;
+  phase?: string;
   model: string;
   status: AgentStatus | "running";
   turns: number;
@@ -176,6 +179,8 @@ export interface AgentProgress {
 export type Notice =
   | { kind: "warning"; text: string }
   | { kind: "started" | "turn" | "settled"; agent: AgentProgress }
+  /** A named job has begun a phase, or has logged a line. */
+  | { kind: "phase" | "log"; text: string }
   | { kind: "answer"; ticket: string; text: string; isError: boolean }
   /** The answer to a control request. */
   | { kind: "control"; ticket: string; value?: Fields; error?: string };

@@ -175,6 +175,8 @@ export interface History {
   /** In tree order. */
   agents: AgentHistory[];
   denials: Denial[];
+  /** The phases and log lines of named jobs. */
+  progress: { at: number; kind: "phase" | "log"; text: string }[];
   /** The logical time of its last line. */
   elapsedMs: number;
   /** Absent for a run that is live or was killed. */

@@ -4,6 +4,7 @@ import type { Hook } from "../hooks/config.ts";
 import type { Message, ToolResult } from "../models/messages.ts";
 import type { Route } from "../models/route.ts";
 import type { JsonSchema } from "../schemas/output.ts";
+import type { ToolLists } from "../permissions/sanitize.ts";
 import type { Mode } from "../permissions/mode.ts";
 
 /** What an agent is. It is fixed at the spawn, and a later process that continues the agent keeps it. */
@@ -17,6 +18,10 @@ export interface Profile {
   schema?: JsonSchema;
   /** Tools that its requests list although it may not call them, so that it shares a cache entry with others. */
   listedOnly?: string[];
+  /** Takes the place of its definition's tool lists. */
+  lists?: ToolLists;
+  /** For a step of a named job: what tells its task from others, and how it is shown. */
+  step?: { key: string; label?: string; phase?: string };
   /** The mode that its definition asks for. The one that it gets also depends on its parent's. */
   mode?: Mode;
   /** From its own frontmatter and its ancestors'. */

@@ -92,6 +92,8 @@ export function userSettings(config: Config, used: Used): Fields {
     onlyManagedHooks: policy.onlyManagedHooks,
     instructions: config.instructions,
     skills: Object.fromEntries(skills.map(({ names, body, digest }) => [names[0], body ?? digest])),
+    ...config.namedJobs &&
+      { namedJobs: Object.fromEntries(config.namedJobs.map(({ name, source }) => [name, source])) },
     model: config.mainModel,
     ...models.preferences,
     aliases: Object.fromEntries(aliases.map(([name, { origin: _, ...alias }]) => [name, alias])),

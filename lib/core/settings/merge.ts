@@ -73,6 +73,7 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const limits: Limits = {
     depth: envInteger("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", 0) ?? DEFAULT_LIMITS.depth,
     concurrent,
+    concurrentInJob: envInteger("CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS", 1),
     live: deputySetting("maxLiveAgents") ?? scaledLive,
     spawns: deputySetting("maxSpawns") ?? DEFAULT_LIMITS.spawns,
     retries: envInteger("CLAUDE_CODE_MAX_RETRIES", 0) ?? DEFAULT_LIMITS.retries,

@@ -68,6 +68,8 @@ export const SETTINGS = fields(v.object({
   apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),
   disableAllHooks: BOOLEAN,
+  disableWorkflows: BOOLEAN,
+  enableWorkflows: BOOLEAN,
   allowManagedHooksOnly: BOOLEAN,
   allowedHttpHookUrls: NAMES,
   httpHookAllowedEnvVars: NAMES,

@@ -16,7 +16,7 @@ export const MANIFEST_ROWS: Record<string, Row> = {
 
 /** The files and folders of a plugin that count without a manifest. */
 export const PLUGIN_PLACE_ROWS: Record<string, Row> = {
-  ...rows("honoured", "agents commands skills hooks/hooks.json .mcp.json"),
+  ...rows("honoured", "agents commands skills workflows hooks/hooks.json .mcp.json"),
   ...rows("inert", "themes"),
-  ...rows("warned", ".lsp.json output-styles monitors bin settings.json workflows"),
+  ...rows("warned", ".lsp.json output-styles monitors bin settings.json"),
 };

@@ -13,7 +13,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     allowedHttpHookUrls httpHookAllowedEnvVars
     allowManagedPermissionRulesOnly allowManagedMcpServersOnly enabledPlugins effortLevel agent claudeMdExcludes
     fallbackModel maxEffortLevel modelSettings outputStyle
-    permissions.denyInsteadOfPrompting cleanupPeriodDays`,
+    permissions.denyInsteadOfPrompting cleanupPeriodDays disableWorkflows enableWorkflows`,
   ),
   ...rows("honoured", `lockedEffortLevel managedMcpServers claudeMd`, { needs: ["managed"] }),
   ...rows("refused", `customHeadersHelper modelOverrides permissions.blockFileToolReadsOutsideWorkingDirectories`, {
@@ -49,7 +49,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     worktree bashOutputMaxChars prependPlugins appendPlugins
     pluginRedirects otelHeadersHelper language promptCacheTtl subagentPromptCacheTtl
     ultracode autoCompactWindow advisorModel fastMode pluginConfigs plansDirectory autoMemoryEnabled
-    autoMemoryDirectory enableWorkflows autoMode`,
+    autoMemoryDirectory autoMode`,
     { harmless: [false] },
   ),
   ...rows(
@@ -57,7 +57,7 @@ export const SETTINGS_ROWS: Record<string, Row> = {
     `$schema fileSuggestion respectGitignore desktopSessionCleanupPeriodDays syncClaudeAiSkills syncClaudeAiPlugins
     wslInheritsWindowsSettings attributionProject attributionProjectPolicy modelPicker enabledMcpjsonServers
     disableClaudeAiConnectors disableBundledSkills disableReplyCheck disableAgentView disableRemoteControl
-    disableWorkflows disableArtifact enableArtifact workflowSizeGuideline workflowKeywordTriggerEnabled
+    disableArtifact enableArtifact workflowSizeGuideline workflowKeywordTriggerEnabled
     disableWindowsBashCommandSplit defaultShell bashEditDiffEnabled taskOutputMaxChars respondToBashCommands
     desktopMcpServersListScope allowAllClaudeAiMcps allowClaudeInChromeWithManagedMcp statusLine prUrlTemplate
     footerLinksRegexes subagentStatusLine extraKnownMarketplaces additionalMarketplaces

@@ -200,6 +200,8 @@ export const PHRASES = {
   ephemeralBackground: "{type} is ephemeral: it runs once, in the foreground. Call it without run_in_background.",
   ephemeralWorktree: "{type} is ephemeral, so it cannot have worktree isolation.",
   tooManyLive: "Spawn refused: {limit} children are unsettled already (deputy.maxLiveAgents). Wait for some to finish.",
+  noSuchJob: "Nothing of that name or path was loaded when this run began. There are:\n{jobs}",
+  namedJobEnded: "[deputy: the user ran /{name}, with this outcome.]\n{outcome}",
   tooManySpawns: "Spawn refused: this run has made its {limit} spawns (deputy.maxSpawns).",
   worktreeFailed: "its worktree could not be made: {cause}",
   report: "<agent-report>\n{text}\n</agent-report>",

@@ -13,7 +13,7 @@ export function inputProblems({ input_schema: schema, ignoredParameters }: Tool,
     if (!parameter) {
       if (value !== false) problems.push(say("inputUnknown", { name }));
     } else if (!fits(value, parameter)) {
-      const { type, minimum } = parameter;
+      const { type = "", minimum } = parameter;
       const wanted = parameter.enum?.join(" | ") ?? (minimum === undefined ? type : `${type} >= ${minimum}`);
       problems.push(say("inputMismatch", { name, wanted, value: quote(value) }));
     } else if (parameter.format === "uri" && !isWebUrl(String(value))) {
@@ -24,6 +24,7 @@ export function inputProblems({ input_schema: schema, ignoredParameters }: Tool,
 }
 
 function fits(value: unknown, { type, minimum = -Infinity, enum: choices }: Parameter): boolean {
+  if (!type) return true;
   if (Array.isArray(value)) return type === "array" && value.every((item) => typeof item === "string");
   if (typeof value === "number") {
     return (type === "number" || (type === "integer" && value % 1 === 0)) && value >= minimum;

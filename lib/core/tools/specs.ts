@@ -2,7 +2,8 @@ import type { Fields } from "../data.ts";
 import type { ServerRef } from "./names.ts";
 
 export interface Parameter {
-  type: "string" | "integer" | "number" | "boolean" | "array";
+  /** Absent for any JSON value. */
+  type?: "string" | "integer" | "number" | "boolean" | "array";
   items?: { type: "string" };
   /** An http or https URL. */
   format?: "uri";

@@ -34,6 +34,8 @@ export interface Tool {
   aliases?: string[];
   /** Parameters of Claude Code's tool that change nothing here. A call may carry them. */
   ignoredParameters?: string[];
+  /** It starts a named job of this kind. Only the main agent has it, and only if an allow rule names it. */
+  jobKind?: string;
   /** The feature that must be on for a session to have it. */
   feature?: "handoffs";
 }
@@ -222,6 +224,15 @@ export const TOOLS = {
     usesWeb: true,
     subjectParameter: "url",
     ignoredParameters: ["prompt"],
+  },
+  Workflow: {
+    access: "state",
+    runsIn: "session",
+    description: "Run a workflow, a script that orchestrates subagents, and get its value as JSON. Give its name or " +
+      "its scriptPath. There are:\n{jobs}",
+    input_schema: parameters({}, { name: string(), scriptPath: string(), args: { description: "The script's input" } }),
+    subjectParameter: "name",
+    jobKind: "workflow",
   },
 } satisfies Record<string, Tool>;
 

@@ -45,6 +45,8 @@ export interface LoadedConfig extends Environments {
   /** About agent files, and warnings about settings. Malformed settings are thrown instead. */
   diagnostics: Diagnostic[];
   commands: Commands;
+  /** From the weakest to the strongest. */
+  configDirs: readonly ConfigDir[];
   plugins: { name: string; path: string }[];
   /** The settings files, from the weakest to the strongest. */
   layers: readonly Layer[];
@@ -204,6 +206,7 @@ async function readAll(
     httpHooks: { ...merged.httpHooks, headers },
     serverConfig,
     commands,
+    configDirs,
     plugins: plugins.map(({ name, dir }) => ({ name, path: dir })),
     layers: limits?.layers ?? [],
     cleanupPeriodDays: merged.cleanupPeriodDays,

@@ -1,6 +1,7 @@
 /** Turns whatever went wrong with a model request into a `ModelFailure`, in the same way for every provider. */
 import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
+import { isSpendLimit } from "../../core/models/retry.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
 import { asFields } from "../../core/data.ts";
 
@@ -21,9 +22,6 @@ const TOO_LONG = new RegExp(
   "i",
 );
 const STALE_THINKING = /signature.{0,80}thinking|thinking.{0,120}(signature|cannot be modified|is bound to)/i;
-/** These errors may have the status 429, but a retry cannot succeed. */
-const SPEND_LIMIT =
-  /spend(ing)?[ _]limit|credit balance is too low|specified (\w+ )?API usage limits|insufficient_quota|budget_exceeded|billing_error/i;
 const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found)_error$/;
 const RATE_LIMIT_IN_STREAM = /rate_limit|throttling/i;
 const BAD_CERTIFICATE = /certificate|UnknownIssuer/i;
@@ -47,7 +45,7 @@ export function responseFailure({ status, headers, type = "", code = "", message
   const staleThinking = isAboutRequest && STALE_THINKING.test(said);
   const isRedirect = status !== undefined && status >= 300 && status < 400;
   const advice = headers?.get("x-should-retry");
-  const isFinal = tooLong || staleThinking || isRedirect || advice === "false" || SPEND_LIMIT.test(said);
+  const isFinal = tooLong || staleThinking || isRedirect || advice === "false" || isSpendLimit(said);
   const mayPass = status === undefined ? !FATAL_IN_STREAM.test(type) : advice === "true" || isRetryableStatus(status);
 
   const cause = isRedirect ? "deputy follows no redirect; set the base URL to the final address" : message;

@@ -60,7 +60,12 @@ export class CurrentCheckout {
     // An edit that is being tried out is in the work tree, not in a ref.
     const sources = { ...toCurrent(start.sources), configRef: undefined };
     await withConfig(
-      { sources, use: { kind: "inspect" }, job: { kind, options: start.options } },
+      {
+        sources,
+        use: { kind: "inspect" },
+        job: { kind, options: start.options },
+        withNamedJobs: !!start.config.namedJobs,
+      },
       context,
       async (loaded, context) => {
         const used = usedBy(history, kind);

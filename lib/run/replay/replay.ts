@@ -31,7 +31,7 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
   const loadKind = (): Promise<JobKind> => loadJobKind(journal.start.job.kind, context.jobKinds);
   const play = async (checkout?: CurrentCheckout): Promise<void> => {
     if (journal.isSameEngine) {
-      const port = new SerialPort(checkout?.start ?? journal.start, sessionFor(await loadKind()));
+      const port = new SerialPort(checkout?.start ?? journal.start, sessionFor(await loadKind(), context.jobKinds));
       await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform });
     } else {
       const why = `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`;

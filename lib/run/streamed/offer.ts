@@ -1,4 +1,5 @@
 import { isReachable } from "../../core/agents/dispatch.ts";
+import { listTypedCommands } from "../../core/commands/names.ts";
 import { modelRefusal } from "../../core/models/lists.ts";
 import { resolveRoute } from "../../core/models/route.ts";
 import type { Start } from "../../core/runs/start.ts";
@@ -14,10 +15,10 @@ export interface Offer {
   account: Record<string, never>;
 }
 
-export function buildOffer({ config: { skills, definitions, models, outputStyle } }: Start): Offer {
+export function buildOffer({ config: { skills, namedJobs = [], definitions, models, outputStyle } }: Start): Offer {
   const style = outputStyle?.name ?? "default";
   return {
-    commands: skills.filter(({ modelOnly }) => !modelOnly)
+    commands: listTypedCommands(skills, namedJobs)
       .map(({ names: [name, ...aliases], description }) => ({ name: name!, description, argumentHint: "", aliases })),
     agents: definitions.filter(isReachable).map(({ name, description, model }) => ({ name, description, model })),
     models: Object.keys({ ...models.defaults, ...models.aliases }).flatMap((alias) => {

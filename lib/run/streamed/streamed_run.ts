@@ -64,7 +64,8 @@ export class StreamedRun {
   async run(request: StreamedRequest, context: RunContext): Promise<Result> {
     let setup: StartedRun;
     try {
-      return await startRun({ ...request, kind: PROMPT_JOB, job: { kind: "prompt", prompt: "", streamed: true } }, {
+      const job = { kind: "prompt", prompt: "", streamed: true } as const;
+      return await startRun({ ...request, kind: PROMPT_JOB, job, withNamedJobs: true }, {
         ...context,
         onLoaded: (start, loaded) => {
           context.onLoaded?.(start, loaded);

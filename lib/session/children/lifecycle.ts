@@ -166,7 +166,7 @@ export class Lifecycle {
       spawn_depth: child.depth,
       task_type: "local_agent",
       // A reviewer's task is the opening. Left unjoined, the journal stores it once for all reviewers.
-      prompt: opening ? joinTextBlocks([opening]) : message,
+      prompt: !opening ? message : joinTextBlocks([opening]) + (child.profile.step ? message : ""),
       ...child.parent?.parent && { parent_task_id: child.parent.id },
     });
   }

@@ -20,7 +20,9 @@ export class Spawner {
   private spawns: number;
 
   constructor(private readonly run: Pick<Run, "start" | "tree" | "scheduler" | "reporter" | "lifecycle" | "ledger">) {
-    this.spawns = run.start.earlier.filter(({ unfinished }) => unfinished?.spawnCallId).length;
+    this.spawns =
+      run.start.earlier.filter(({ unfinished, profile }) => unfinished && (unfinished.spawnCallId ?? profile.step))
+        .length;
   }
 
   /** The id for the child of an `Agent` call, unless the call is sure to be refused. */
@@ -29,6 +31,13 @@ export class Spawner {
     const id = parent.takeChildId();
     this.run.scheduler.expectChild(id);
     return id;
+  }
+
+  /** Counts one more child of this run, or says why there may be no more. */
+  countSpawn(limit: number): string | undefined {
+    if (this.spawns >= limit) return say("tooManySpawns", { limit });
+    this.spawns++;
+    return undefined;
   }
 
   /** The handler of `Agent`. */
@@ -44,9 +53,9 @@ export class Spawner {
     if ("text" in plan) return plan;
     const message = String(input.prompt);
     if (!message.trim()) return toolError(say("emptyPrompt"));
-    if (this.spawns >= config.limits.spawns) return toolError(say("tooManySpawns", { limit: config.limits.spawns }));
     if (scheduler.isFull) return toolError(say("tooManyLive", { limit: config.limits.live }));
-    this.spawns++;
+    const refusal = this.countSpawn(config.limits.spawns);
+    if (refusal) return toolError(refusal);
 
     const { dispatch, background, isolated } = plan;
     const id = reservedId ?? parent.takeChildId();

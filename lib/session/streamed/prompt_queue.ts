@@ -83,8 +83,8 @@ export class PromptQueue {
     if (wasInterrupted) scheduler.post(main, text(say("turnWasInterrupted")));
 
     this.isAnswering = true;
-    const given = activation.state.interruption
-      ? { ...activation.state.interruption, text: "" }
+    const { ending: given, isBlocked }: JobEnding = activation.state.interruption
+      ? { ending: { ...activation.state.interruption, text: "" } }
       : await this.carryOut(main, prompt);
     this.isAnswering = false;
     scheduler.close(main);
@@ -92,7 +92,7 @@ export class PromptQueue {
     main.update({ status: ending.status, ending });
 
     const unmet = prompt.isDeferred || prompt.clears ? undefined : missingRequirement(this.run, turnsBefore);
-    const result = buildRunResult(this.run, { ending }, ending.failure ?? unmet);
+    const result = buildRunResult(this.run, { ending, isBlocked }, ending.failure ?? unmet);
     reporter.result({
       ...minus(result, before),
       ...result.num_turns === before.num_turns && !ending.deferredCall && { stop_reason: null },
@@ -102,14 +102,16 @@ export class PromptQueue {
       ...prompt.uuid && { user_message_uuid: prompt.uuid },
       ...prompt.origin && { origin: prompt.origin },
     });
-    return { ending, unmet };
+    return { ending, isBlocked, unmet };
   }
 
-  private async carryOut(main: RunningAgent, prompt: UserPrompt): Promise<Ending> {
-    if (prompt.problem) return badInput(prompt.problem);
-    if (prompt.clears) return await this.clear(main, prompt);
+  private async carryOut(main: RunningAgent, prompt: UserPrompt): Promise<JobEnding> {
+    if (prompt.problem) return { ending: badInput(prompt.problem) };
+    if (prompt.clears) return { ending: await this.clear(main, prompt) };
     // An empty prompt can only take up a deferred call.
-    if (!prompt.prompt && !prompt.blocks && !main.state.deferred) return badInput("the user message is empty");
+    if (!prompt.prompt && !prompt.blocks && !main.state.deferred) {
+      return { ending: badInput("the user message is empty") };
+    }
     return await converse(this.run, main, prompt, this.context);
   }
 

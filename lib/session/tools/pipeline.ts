@@ -150,7 +150,8 @@ export class Pipeline {
     return schemaProblem(schema) ? [] : validate(schema, input).map(({ pointer, message }) => `${pointer}: ${message}`);
   }
 
-  private async approve(
+  /** Decides a call by the rules, and asks where they say so. A denial is reported, and comes back as an error. */
+  async approve(
     agent: RunningAgent,
     pending: PendingCall,
     call: Call,

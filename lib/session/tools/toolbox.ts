@@ -1,3 +1,4 @@
+import { listNamedJobs } from "../../core/agents/named_jobs.ts";
 import type { Fields } from "../../core/data.ts";
 import { type Definition, locateField } from "../../core/definitions/definition.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
@@ -9,7 +10,7 @@ import { serverKey, type ServerRef } from "../../core/tools/names.ts";
 import { agentTools, type NewAgent, TOOL_SEARCH, usableTools } from "../../core/agents/agent_tools.ts";
 import { offerableTools } from "../../core/tools/offerable.ts";
 import { registerTools } from "../../core/agents/tool_registry.ts";
-import type { ToolLists, ToolRegistry } from "../../core/permissions/sanitize.ts";
+import type { ToolRegistry } from "../../core/permissions/sanitize.ts";
 import { searchTools } from "../../core/tools/search.ts";
 import { type ExternalTool, OUTPUT_TOOL, type WireTool } from "../../core/tools/specs.ts";
 import { builtInTool } from "../../core/tools/table.ts";
@@ -91,7 +92,7 @@ export class Toolbox {
   }
 
   /** Gives a new agent its tools and its system prompt. `lists` replaces its definition's tool lists. */
-  equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists?: ToolLists): void {
+  equip(agent: Agent, inline: ExternalTool[], definition?: Definition, lists = agent.profile.lists): void {
     const { start: { config, cwd, root, home }, tree } = this.run;
     const request = { definition, lists, inline, parent: agent.parent?.state, depth: agent.depth };
     if (this.offers.serversWith(agent, "toolsMayChange").length) this.choices.set(agent, request);
@@ -106,7 +107,9 @@ export class Toolbox {
     const instructions = this.offers.renderInstructions(agent, this.serversUsed(agent, tools.names, ownTools));
     const system = [systemPrompt(agent.profile, tools, placement, config), ...instructions].join("\n\n");
     agent.update({ system });
-    if (definition && definition.source !== "bundled") this.warnOfMissing(agent, definition, lists ? [] : dropped);
+    if (definition && definition.source !== "bundled") {
+      this.warnOfMissing(agent, definition, lists && !agent.profile.lists ? [] : dropped);
+    }
   }
 
   externalTool(agent: Agent, name: string): ExternalTool | undefined {
@@ -212,7 +215,10 @@ export class Toolbox {
     }
     const description = name === TOOL_SEARCH && deferred.length
       ? say("deferredTools", { description: tool.description, tools: deferred.join(", ") })
-      : fill(tool.description, { threshold: config.features.handoffThreshold });
+      : fill(tool.description, {
+        threshold: config.features.handoffThreshold,
+        jobs: listNamedJobs(config, tool.jobKind),
+      });
     return { name, description, input_schema: tool.input_schema };
   }
 

@@ -20,5 +20,5 @@ export function openMemoryJournal(text: string): Journal {
 
 /** A session of whichever kind of job `start` has. */
 export async function openPort(start: Start): Promise<SerialPort> {
-  return new SerialPort(start, sessionFor(await loadJobKind(start.job.kind, JOB_KINDS)));
+  return new SerialPort(start, sessionFor(await loadJobKind(start.job.kind, JOB_KINDS), JOB_KINDS));
 }

@@ -3,6 +3,7 @@
 import { Buffer } from "node:buffer";
 import type { Definition } from "../../../core/definitions/definition.ts";
 import { withoutImports } from "../../../core/instructions/withheld.ts";
+import { MIN_SHARED_CACHE_BYTES } from "../../../core/models/messages.ts";
 import { covers } from "../../../core/permissions/paths.ts";
 import { hiddenFrom } from "../../../core/permissions/scope.ts";
 import { definitionNamed } from "../../../core/agents/named.ts";
@@ -15,8 +16,6 @@ import { defuse } from "../../../core/text/defuse.ts";
 import type { ChangedFile, Part, ReviewJob } from "../job.ts";
 import { numbered } from "../diff/numbering.ts";
 
-/** Below this size of diff, the cache saves too little to make one reviewer wait for another. */
-const MIN_CACHED_BYTES = 20_000;
 const MAX_COMMIT_CHARS = 20_000;
 const MAX_FILE_LIST_CHARS = 120_000;
 
@@ -50,7 +49,7 @@ export function writeBrief(
       ...writeEarlierReview(job, part, definition.name),
       `${tell("answer")} ${job.failOn === "none" ? tell("advisory") : tell("blocks", { severity: job.failOn })}`,
     ]),
-    isCached: reviewers.length > 1 && Buffer.byteLength(part.widened ?? part.diff) >= MIN_CACHED_BYTES,
+    isCached: reviewers.length > 1 && Buffer.byteLength(part.widened ?? part.diff) >= MIN_SHARED_CACHE_BYTES,
   };
 }
 

@@ -1,0 +1,1 @@
+args: [workflow, audit, --args, '["a.js", "b.js"]', --tools, Read]
