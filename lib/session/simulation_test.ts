@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { simulate, simulateCrashes, simulateNextRun } from "../testing/simulation/simulate.ts";
+import { drawWorkflowScenario } from "../testing/simulation/workflows.ts";
 
 async function forSeeds(first, count, check) {
   const results = [];
@@ -33,4 +34,13 @@ Deno.test("a run killed after a line, or inside one, resumes to a result and rep
 Deno.test("a second run goes on from whatever the first one left", async () => {
   const runs = await forSeeds(0, 60, simulateNextRun);
   assert.ok(runs.some(({ start }) => start.earlier.length > 5));
+});
+
+Deno.test("a seeded workflow replays, resumes after a kill, and never completes with a dead agent", async () => {
+  const runs = await forSeeds(0, 80, (seed) => simulate(seed, drawWorkflowScenario));
+  const endings = new Set(runs.map(({ result }) => result.terminal_reason));
+  for (const ending of ["completed", "workflow_agent_failed", "workflow_script_failed", "budget_exhausted"]) {
+    assert.ok(endings.has(ending), `no seed ends in ${ending}`);
+  }
+  await forSeeds(0, 4, (seed) => simulateCrashes(seed, 31, drawWorkflowScenario));
 });

@@ -90,9 +90,10 @@ export class Control {
   /** Ctrl+B: the main agent stops waiting for the children of its tool calls. */
   moveToBackground(): void {
     const { tree: { main }, scheduler } = this.run;
-    for (const { activation, isEphemeral } of scheduler.runningUnder(main)) {
+    for (const { activation, isEphemeral, profile } of scheduler.runningUnder(main)) {
       const { waiter, admitted, callId } = activation.state;
-      if (waiter === main.id && admitted && callId !== null && !isEphemeral) activation.detach();
+      const mayDetach = callId !== null && !isEphemeral && !profile.step;
+      if (waiter === main.id && admitted && mayDetach) activation.detach();
     }
   }
 

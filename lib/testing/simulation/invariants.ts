@@ -89,7 +89,10 @@ export function checkLimits({ start, result, events, performed }: Trace): void {
       running.add(id);
     }
     if (event.subtype === "task_notification") assert.ok(running.delete(id), `${id} reported twice`);
-    assert.ok(running.size <= live || start.job.kind === "review", "unsettled children");
+    assert.ok(
+      [...running].filter((id) => !id.startsWith("workflow-")).length <= live || start.job.kind === "review",
+      "unsettled children",
+    );
   }
   assert.deepEqual([...running], [], "nothing is left running");
   assert.ok(result.agents.length - 1 <= spawns || start.job.kind === "review", "spawns");
@@ -137,7 +140,7 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
     isText(block) ? block.text : isToolResult(block) ? resultText(block) : ""
   );
   const told = [...heard, ...saved.flatMap(({ inbox }) => inbox.filter(isText).map(({ text }) => text))];
-  for (const { id } of saved.filter(({ id }) => id !== "0" && start.job.kind === "prompt")) {
+  for (const { id } of saved.filter(({ id }) => id !== "0" && start.job.kind === "prompt" && !start.config.namedJobs)) {
     const settled = events.filter((event) =>
       event.type === "system" && event.subtype === "task_notification" && event.task_id === id
     ).length;
@@ -150,7 +153,7 @@ export function checkOutcome({ start, result, events, saved }: Trace): void {
   if (result.is_error) {
     return assert.ok(result.errors?.[0] && !("structured_output" in result), "a failure says why, and has no verdict");
   }
-  assert.deepEqual(saved[0]?.inbox, [], "the main agent read every report");
+  if (result.num_turns) assert.deepEqual(saved[0]?.inbox, [], "the main agent read every report");
   assert.ok(
     !start.options.schema ||
       (isFields(result.structured_output) && typeof result.structured_output.approve === "boolean"),

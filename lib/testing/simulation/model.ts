@@ -59,6 +59,7 @@ function drawCalls({ agent, sequence, tools }: ModelRequest, dice: Dice): [strin
     subagent_type: dice.pick("", "fork", "nobody", ...DEFINITIONS.map(({ name }) => name)),
     run_in_background: dice.pick(undefined, true, false),
   }];
+  if (tools.some(({ name }) => name === "Workflow") && dice.chance(0.6)) return [["Workflow", { name: "outer" }]];
   if (agent.id === "0" && sequence === 0) return Array.from({ length: dice.pick(1, 3, 6, 26) }, delegation);
   return Array.from({ length: dice.between(1, 3) }, () =>
     dice.pick<() => [string, Fields]>(

@@ -24,6 +24,7 @@ import {
 import { openMemoryJournal, openPort } from "./memory_journal.ts";
 import { drawScenario, type Scenario } from "./scenario.ts";
 import { checkPace } from "./storm.ts";
+import { checkWorkflows } from "./workflows.ts";
 import { type Performed, SeededWorld } from "./world.ts";
 
 const NEXT_JOB: PromptJob = { kind: "prompt", prompt: "Go on." };
@@ -65,10 +66,11 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
 }
 
 /** Runs one seed, and throws if any invariant breaks. */
-export async function simulate(seed: number): Promise<Simulated> {
-  const run = await play(drawScenario(seed));
+export async function simulate(seed: number, draw = drawScenario): Promise<Simulated> {
+  const run = await play(draw(seed));
   for (const check of [checkBudget, checkLimits, checkPolicy, checkCleanUp, checkOutcome, checkHistory]) check(run);
   checkPace(run);
+  checkWorkflows(run);
   return run;
 }
 
@@ -76,8 +78,8 @@ export async function simulate(seed: number): Promise<Simulated> {
  * Kills a seed's run after every `step`th line of its journal, and in the middle of the next. It is then resumed twice:
  * by running the session again, and from the stored history alone, as another engine would. Returns how often.
  */
-export async function simulateCrashes(seed: number, step = 1): Promise<number> {
-  const scenario = drawScenario(seed);
+export async function simulateCrashes(seed: number, step = 1, draw = drawScenario): Promise<number> {
+  const scenario = draw(seed);
   const { journal, performed } = await play(scenario);
   const lines = journal.split(/(?<=\n)/);
   let crashes = 0;

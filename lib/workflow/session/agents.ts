@@ -164,7 +164,6 @@ export class WorkflowAgents {
       description: step.about.label,
       definition,
     });
-    // An operator may have moved it to the background, and the script waits all the same.
     const ending = finished?.ending ?? await awaitEnding(agent);
     this.progress.reportAgent(agent, ending.failure ? "error" : "done");
     return { id, ending };

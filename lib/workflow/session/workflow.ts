@@ -26,6 +26,8 @@ export async function runWorkflow(run: Run, call: NamedJobCall): Promise<JobEndi
     );
     if ("error" in ended) agents.stop(executionFailure("stopped", tell("scriptEnded")));
     await agents.finish();
+    // An operator may have set one of its agents to work again, and no model is there to wait for that.
+    if (!call.callId) await run.scheduler.waitForChildren(call.caller);
     return ended;
   });
   const ending = await judge(run, call, ended, agents.failures.list(call.job.path));
