@@ -104,6 +104,7 @@ const PARSERS: Partial<Record<OptionRow["kind"], (option: Option) => Option>> = 
   agents: parsedBy(nonEmpty),
   schema: parsedBy(nonEmpty),
   script: parsedBy(nonEmpty),
+  path: parsedBy(nonEmpty),
   count: parsedBy(positiveInteger),
   amount: parsedBy(positiveNumber),
   list: asList,
@@ -166,7 +167,7 @@ export function readSourceFlags(flags: SharedFlags, io: Io): Sources {
   const toPath = (value: string): string => resolve(io.cwd, value);
   const toJsonOrPath = (value: string): string => jsonOrPath(value, io);
   const resolvers: Partial<Record<OptionRow["kind"], (value: string) => string>> = {
-    ...{ directories: toPath, plugins: toPath, script: toPath },
+    ...{ directories: toPath, plugins: toPath, script: toPath, path: toPath },
     ...{ agents: toJsonOrPath, settings: toJsonOrPath, servers: toJsonOrPath },
   };
   const sources = collectOptions("sources", (key, { kind }) => {

@@ -14,8 +14,8 @@ const FEATURES = [
   /^host\/(mcp|sandbox)\//,
   /^host\/(manual|http_hook|otlp|config\/plugins|config\/settings_reader|tools\/built_in)\.ts/,
   /^host\/providers\/(bedrock|vertex|openai|responses)/,
-  /^journal\/(format1|migrations|verify)/,
-  /^run\/(replay|resume|sandbox|streamed|tracing)/,
+  /^journal\/(format1|migrations|request_unpacker|verify)/,
+  /^run\/(replay|resume|reuse|sandbox|streamed|tracing)/,
   /^session\/streamed\//,
 ];
 

@@ -4,7 +4,7 @@ import { isToolUse } from "../core/models/messages.ts";
 import { type Options, printsEvents } from "../core/runs/options.ts";
 import { isReviewResult } from "../review/core/result.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
-import { loggable, printable, safeJson } from "../core/text/plain.ts";
+import { describeReused, loggable, printable, safeJson } from "../core/text/plain.ts";
 import type { RunContext } from "../run/context.ts";
 import { showsColour } from "./colour.ts";
 import { attachControls } from "./controls.ts";
@@ -70,6 +70,7 @@ export async function present(
     io.out(events.length ? safeJson(events) : stored ?? await renderResult(result, options, io.env, showsColour(io)));
   }
   const isShown = isReviewResult(result) && format === "text";
+  if (result.reused && format === "text" && !isShown) display.log(describeReused(result.reused));
   for (const error of isShown ? [] : result.errors ?? []) display.log(`error: ${error}`);
   return result;
 }

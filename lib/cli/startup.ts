@@ -14,8 +14,8 @@ const CLEAN_UP_MS = 1000;
 const GIT_GRACE_MS = 10_000;
 
 /** The flags of `sources` that may name a file. */
-export function listSourcePaths({ settings, agents, mcpConfigs, script }: Sources): (string | undefined)[] {
-  return [...settings, agents, ...mcpConfigs, script];
+export function listSourcePaths({ settings, agents, mcpConfigs, script, reuse }: Sources): (string | undefined)[] {
+  return [...settings, agents, ...mcpConfigs, script, reuse];
 }
 
 /** The time before a run's session exists, in which nothing else would answer a signal or the time limit. */

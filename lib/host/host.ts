@@ -56,6 +56,8 @@ export interface HostOptions extends HostEquipment {
   fetch?: typeof globalThis.fetch;
   /** For tests: a `fetch` for each model request, since what is sent does not name the agent or the turn. */
   fetchFor?(request: ModelRequest): typeof globalThis.fetch;
+  /** Looks for a request's response in the journal of `--reuse`. */
+  reuse?(request: ModelRequest): Promise<Effects["reuse"]["outcome"]>;
   callbacks?: Callbacks;
   /** Called before each hook, which may read the transcripts. */
   beforeHook?(): void;
@@ -110,6 +112,8 @@ export class Host {
     switch (request.kind) {
       case "model":
         return await this.model(request, signal);
+      case "reuse":
+        return await this.reuse(request);
       case "tool":
         return await this.tool(request, signal);
       case "locate":
@@ -194,6 +198,12 @@ export class Host {
     const sent = { ...request, messages: shortenGrepResults(request.messages) };
     const outcome = await (await this.providerFor(request)).send(sent, signal, watcher);
     if ("reply" in outcome) watcher?.finish(outcome.reply);
+    return outcome;
+  }
+
+  private async reuse(request: ModelRequest): Promise<Outcome<"reuse">> {
+    const outcome = await this.options.reuse?.(request) ?? { live: {} };
+    if ("reply" in outcome) this.options.watch?.(request)?.finish(outcome.reply);
     return outcome;
   }
 

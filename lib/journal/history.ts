@@ -84,6 +84,10 @@ export class HistoryReader {
         return kind && this.openSpan(line.key, parseAgentId(line.key), kind);
       }
       case "got":
+        if ("live" in line.outcome && line.outcome.live.reason) {
+          const { wentLive, messages } = this.requireAgent(parseAgentId(line.key));
+          wentLive.push({ after: messages.length, reason: line.outcome.live.reason });
+        }
         return this.closeSpan(line.key);
       case "event":
         return this.addEvent(line.event);
@@ -156,5 +160,16 @@ export class HistoryReader {
 }
 
 function newAgent(id: string, state: AgentState): AgentHistory {
-  return { id, state, messages: [], inherited: 0, context: [], stop: null, results: [], charges: [], spans: [] };
+  return {
+    id,
+    state,
+    messages: [],
+    inherited: 0,
+    context: [],
+    stop: null,
+    results: [],
+    charges: [],
+    spans: [],
+    wentLive: [],
+  };
 }

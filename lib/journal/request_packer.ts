@@ -6,10 +6,10 @@ import type { Request } from "../core/runs/effects.ts";
  * the messages that the two share, and `messages` has the rest.
  */
 export class RequestPacker {
-  private readonly last = new Map<string, { request: Request<"model">; length: number }>();
+  private readonly last = new Map<string, { request: Request<"model" | "reuse">; length: number }>();
 
   pack(request: Request): Fields {
-    if (request.kind !== "model") return { ...request };
+    if (request.kind !== "model" && request.kind !== "reuse") return { ...request };
     const { kind, agent, messages, ...settings } = request;
     const previous = this.last.get(agent.id);
     this.last.set(agent.id, { request, length: messages.length });
@@ -18,7 +18,8 @@ export class RequestPacker {
     const before: Fields & typeof request = { ...previous.request };
     let kept = before.messages === messages ? previous.length : 0;
     while (kept < previous.length && before.messages[kept] === messages[kept]) kept++;
-    const packed: Fields = { kind };
+    // Traces and logs skip the requests of `--reuse`, so no setting may be stored only there.
+    const packed: Fields = kind === "reuse" || before.kind === "reuse" ? { kind, agent, ...settings } : { kind };
     const after: Fields = settings;
     for (const key of Object.keys({ ...before, ...settings })) {
       const value = after[key];

@@ -141,6 +141,6 @@ export function describeStep(request: Fields | undefined): string {
     const { command, url, index } = request.hook;
     return `the hook ${quote(command ?? url ?? index, 200)}`;
   }
-  if (request.kind !== "model" || !Array.isArray(request.messages)) return String(request.kind);
+  if (!Array.isArray(request.messages)) return String(request.kind);
   return `a model request that ends ${quote(request.messages.at(-1)?.content, 400)}`;
 }

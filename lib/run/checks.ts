@@ -5,7 +5,7 @@ import { type Diagnostic, formatDiagnostic, isError } from "../core/documents/di
 import type { Route } from "../core/models/route.ts";
 import type { Script } from "../core/models/script.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { resolveEndpoint } from "../host/providers/endpoint.ts";
+import { findMissingKey, resolveEndpoint } from "../host/providers/endpoint.ts";
 import { checkProxies, readAuthorities } from "../host/providers/network.ts";
 import { readText } from "../host/files.ts";
 import { type RunContext, warn } from "./context.ts";
@@ -25,7 +25,7 @@ export function reportDiagnostics(diagnostics: readonly Diagnostic[], context: P
   if (unshown > 0) warn(context, `${unshown} more; deputy lint lists them all`);
 }
 
-/** The script that stands in for the model. Without one, every route must have its key. */
+/** The script that stands in for the model. Without one, every route must have its key, unless `--reuse` may do without. */
 export async function scriptOrKeys(
   sources: Sources,
   routes: readonly Route[],
@@ -40,7 +40,7 @@ export async function scriptOrKeys(
     ]);
     return parseScript(parseYaml(readText(sources.script, sources.script, MAX_SCRIPT_BYTES), sources.script));
   }
-  for (const { provider } of routes) resolveEndpoint(provider, loaded);
+  for (const { provider } of routes) (sources.reuse ? findMissingKey : resolveEndpoint)(provider, loaded);
   checkProxies(loaded.providerEnv);
   for (const problem of readAuthorities(loaded.providerEnv).problems) warn(context, problem);
   return undefined;

@@ -55,7 +55,11 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
       event: (event) => forward({ type: "event", event }, context.listener, start),
     })
     : undefined;
+  const { reuse, finish: finishReuse } = start.sources.reuse
+    ? await (await import("./reuse/open.ts")).openReuse(start.sources.reuse, live, context)
+    : {};
   const onLine = (line: Line): void => {
+    reuse?.add(line);
     partials?.add(line);
     context.onFact?.(line);
     if (line.type === "event" && line.event.type === "conversation_reset") {
@@ -86,6 +90,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     folder,
     ...kind.equipHost?.(start.job, start.cwd, loaded),
     beforeHook: () => transcripts.flush(),
+    reuse: reuse?.answer,
     watch: partials?.watch,
     warn: (text) => warn(context, text),
   });
@@ -107,6 +112,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     const recording = { encoder, append: journal.append, onFact: onLine, onLine: observe, render: context.render };
     const result = await record(port, caughtUp ? reopenEffects(port, world) : world, recording);
     await Promise.all([host.close(), tracing?.send()]);
+    finishReuse?.(result);
     if (!isStreamed(result)) context.listener.event?.(result);
     return result;
   } finally {

@@ -71,13 +71,18 @@ export class Ledger {
   charge(agent: Agent, route: Route, reported: ReportedUsage): Nanos {
     const before = this.spent;
     this.details.set(agent.id, addDetails(reported, this.getUsageDetails(agent)));
-    for (const { model, usage } of splitUsageByModel(reported, route.model)) {
-      const cost = priceUsage(addUsage(usage), findRouteFacts(route, this.models, model));
-      const charge = { agent: agent.id, model, usage, cost };
+    for (const charge of this.price(agent, route, reported)) {
       this.book(charge);
       this.recorder.note({ type: "charge", ...charge });
     }
     return this.spent - before;
+  }
+
+  /** Counts a response that `--reuse` gave for nothing. */
+  addSaving(agent: Agent, route: Route, reported: ReportedUsage): void {
+    const { requests = 0, saved = 0 } = agent.state.reused ?? {};
+    const total = this.price(agent, route, reported).reduce((sum, { cost }) => sum + cost, saved);
+    agent.update({ reused: { requests: requests + 1, saved: total } });
   }
 
   modelUsage(): Record<string, ModelUsage> {
@@ -114,6 +119,13 @@ export class Ledger {
       ...ending?.failure && { error: ending.failure.message },
       ...keptWorktree && { worktree: keptWorktree },
     };
+  }
+
+  private price(agent: Agent, route: Route, reported: ReportedUsage): Charge[] {
+    return splitUsageByModel(reported, route.model).map(({ model, usage }) => {
+      const cost = priceUsage(addUsage(usage), findRouteFacts(route, this.models, model));
+      return { agent: agent.id, model, usage, cost };
+    });
   }
 
   private book({ agent, model, usage, cost }: Charge): void {

@@ -1,5 +1,5 @@
 import { cappedEffort, modelRefusal } from "../core/models/lists.ts";
-import type { Lost, ModelFailure, ModelOutcome } from "../core/models/provider.ts";
+import type { Lost, ModelFailure, ModelOutcome, ModelRequest } from "../core/models/provider.ts";
 import type { Outcome } from "../core/runs/effects.ts";
 import { EXIT } from "../core/runs/events.ts";
 import { executionFailure, limitFailure } from "../core/runs/failure.ts";
@@ -80,6 +80,8 @@ export class ModelClient {
   /** A failure that it returns is final: retrying would not help, the retries are used up, or a fallback is due. */
   async send(agent: Agent, prompt: Prompt): Promise<ModelAnswer> {
     const { signal } = prompt.aside ? prompt.aside : prompt;
+    const reused = this.run.start.sources.reuse && !signal.aborted && await this.reuse(agent, prompt, signal);
+    if (reused) return reused;
     const pacer = this.run.scheduler.getPacer(prompt.route.provider);
     for (let tally = newTally(pacer.pace); !signal.aborted;) {
       const outcome = await this.cacheGate.pass(agent, prompt, signal, () => this.attempt(agent, prompt, signal));
@@ -98,10 +100,30 @@ export class ModelClient {
     return { cancelled: true };
   }
 
+  /** Undefined if the request must go live. A recorded response waits for no cache entry, budget or pace. */
+  private async reuse(agent: Agent, prompt: Prompt, signal: AbortSignal): Promise<ModelAnswer | undefined> {
+    const { start, effects, ledger, scheduler } = this.run;
+    if (modelRefusal(prompt.route, start.config.models)) return undefined;
+    const request = this.buildRequest(agent, prompt, prompt.route.maxTokens);
+    const outcome = await effects.perform(agent, "reuse", { kind: "reuse", ...request }, signal);
+    if ("cancelled" in outcome) return outcome;
+    if ("fault" in outcome) return { failure: { message: outcome.fault, retryable: false } };
+    if ("reply" in outcome) {
+      countRequest(agent, prompt);
+      ledger.addSaving(agent, prompt.route, outcome.reply.usage);
+      return outcome;
+    }
+    const { reason, noKey } = outcome.live;
+    if (!noKey) return undefined;
+    const message = `agent ${agent.profile.type} (${agent.id}) needs a live request: ${reason}\n${noKey}`;
+    scheduler.halt({ ...executionFailure("not_recorded", message), exitCode: EXIT.diverged });
+    return { cancelled: true };
+  }
+
   /** One request, with its worst case held against the budget until its cost is known. */
   private async attempt(agent: Agent, prompt: Prompt, signal: AbortSignal): Promise<Outcome<"model">> {
     const { effects, ledger } = this.run;
-    const { route, system, tools, messages, turn } = prompt;
+    const { route, system, tools, messages } = prompt;
     const refusal = modelRefusal(route, this.run.start.config.models);
     if (refusal) return { failure: { message: refusal, retryable: false } };
     const facts = this.getFacts(route);
@@ -128,31 +150,10 @@ export class ModelClient {
 
     if (grant) hold(agent, grant.reserved);
     const maxTokens = grant?.maxTokens ?? need.maxTokens;
-    const wanted = cappedEffort(route, this.run.start.config.models);
-    const effort = effortFor(wanted, facts);
-    if (effort && effort !== wanted) {
-      this.run.reporter.warn(`${route.model} has no effort ${wanted}, so it gets ${effort}`);
-    }
-    const { options, config } = this.run.start;
-    const thinkingChoice = chooseThinking(options, config.models.preferences?.thinkingTokens);
-    const sequence = prompt.aside?.sequence ?? agent.state.requests;
-    if (!prompt.aside) agent.update({ turns: turn, requests: sequence + 1 });
+    const request = this.buildRequest(agent, prompt, maxTokens);
+    countRequest(agent, prompt);
     const began = effects.now();
-    const outcome = await effects.perform(agent, "model", {
-      kind: "model",
-      agent: prompt.aside ? { id: prompt.aside.by, type: prompt.aside.by } : { id: agent.id, type: agent.profile.type },
-      sequence,
-      provider: route.provider,
-      model: route.model,
-      maxTokens,
-      effort,
-      thinking: facts.adaptiveThinking,
-      ...thinkingChoice && !prompt.aside && { thinkingChoice },
-      system,
-      tools,
-      ...prompt.toolChoice && { toolChoice: prompt.toolChoice },
-      messages,
-    }, signal);
+    const outcome = await effects.perform(agent, "model", { kind: "model", ...request }, signal);
     pacer.leave(agent, outcome, this.run.timeLimit.msLeft);
     const elapsedMs = effects.now() - began;
     ledger.addApiTime(elapsedMs);
@@ -161,6 +162,32 @@ export class ModelClient {
     const sent = { ...need, maxTokens, promptBytes };
     this.charge(agent, route, billFor(sent, outcome, elapsedMs), grant);
     return outcome;
+  }
+
+  private buildRequest(agent: Agent, prompt: Prompt, maxTokens: number): ModelRequest {
+    const { route, system, tools, messages, toolChoice, aside } = prompt;
+    const { options, config } = this.run.start;
+    const facts = this.getFacts(route);
+    const wanted = cappedEffort(route, config.models);
+    const effort = effortFor(wanted, facts);
+    if (effort && effort !== wanted) {
+      this.run.reporter.warn(`${route.model} has no effort ${wanted}, so it gets ${effort}`);
+    }
+    const thinkingChoice = chooseThinking(options, config.models.preferences?.thinkingTokens);
+    return {
+      agent: aside ? { id: aside.by, type: aside.by } : { id: agent.id, type: agent.profile.type },
+      sequence: aside?.sequence ?? agent.state.requests,
+      provider: route.provider,
+      model: route.model,
+      maxTokens,
+      effort,
+      thinking: facts.adaptiveThinking,
+      ...thinkingChoice && !aside && { thinkingChoice },
+      system,
+      tools,
+      ...toolChoice && { toolChoice },
+      messages,
+    };
   }
 
   /** Records a request's usage. If its cost is uncertain, the budget keeps the most that it could have been. */
@@ -204,6 +231,10 @@ export class ModelClient {
     reporter.warn(`agent ${agent.id}: ${message}; retry ${attempt} in ${delay} ms`);
     await effects.sleep(agent, "backoff", delay, signal);
   }
+}
+
+function countRequest(agent: Agent, { aside, turn }: Prompt): void {
+  if (!aside) agent.update({ turns: turn, requests: agent.state.requests + 1 });
 }
 
 /** Kept in the agent's stored state, so that a run which resumes after a kill counts it too. */

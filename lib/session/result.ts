@@ -5,6 +5,7 @@ import { executionFailure } from "../core/runs/failure.ts";
 import type { Ending, Failure } from "../core/runs/history.ts";
 import { NANOS_PER_USD } from "../core/models/usage.ts";
 import { say } from "../core/text/wording.ts";
+import type { Agent } from "./agent.ts";
 import type { Run } from "./run.ts";
 
 /** How a run's job ended. */
@@ -61,6 +62,7 @@ export function buildRunResult(
     ...start.config.policy.sandbox && { sandboxed: true },
     ...ledger.refusedHosts.size > 0 && { refused_hosts: [...ledger.refusedHosts] },
     total_cost_usd: ledger.total / NANOS_PER_USD,
+    ...start.sources.reuse && { reused: sumReused(tree.all()) },
     usage: { ...ledger.getAccount(main).usage, ...ledger.getUsageDetails(main) },
     modelUsage: ledger.modelUsage(),
     permission_denials: ledger.denials,
@@ -70,4 +72,10 @@ export function buildRunResult(
     ...extraFields,
     ...reporter.nextStamp(),
   };
+}
+
+function sumReused(agents: readonly Agent[]): Result["reused"] {
+  const sum = (key: "requests" | "saved"): number =>
+    agents.reduce((sum, { state }) => sum + (state.reused?.[key] ?? 0), 0);
+  return { requests: sum("requests"), saved_usd: sum("saved") / NANOS_PER_USD };
 }

@@ -39,6 +39,7 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   if (file && flags.bundled) throw new BadInput("eval takes a suite file or --bundled, not both");
   if (!file && !flags.bundled) throw new BadInput("eval needs a suite file, --bundled or --mine");
   if (flags.sessionId) throw new BadInput("eval does not take --session-id: each review has a session of its own");
+  if (flags.reuse) throw new BadInput("eval does not take --reuse: it measures what a model says now");
   if ((flags.repeat ?? 1) > MAX_REPEAT) throw new BadInput(`--repeat must be at most ${MAX_REPEAT}`);
   const inputs = [file, flags.baseline, flags.context, flags.script, ...flags.waivers ?? []];
   const outputs = outputsIn(EVAL_FORMATS, flags, io, inputs);

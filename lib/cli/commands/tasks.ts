@@ -186,7 +186,13 @@ async function operate(
   // Of the last run's modes only `plan` carries over, since it grants nothing.
   const permissionMode = flags.permissionMode ?? (start.options.permissionMode === "plan" ? "plan" : undefined);
   const options = { ...start.options, format: "text", requireAgents: [], permissionMode, defused: defusedIn(io.env) };
-  const sources = { ...start.sources, cwd: start.cwd, allowedTools, script: script && resolve(io.cwd, script) };
+  const sources = {
+    ...start.sources,
+    reuse: undefined,
+    cwd: start.cwd,
+    allowedTools,
+    script: script && resolve(io.cwd, script),
+  };
   const request = { kind: await loadJobKind(job.kind, JOB_KINDS), job, options, sources, after: watched.journal };
   return (await present(io, options, job.kind === "send", (context) => startRun(request, context))).exit_code;
 }

@@ -14,6 +14,9 @@ export interface AgentView extends AgentProgress {
   system?: string;
   tools: string[];
   messages: readonly Message[];
+  wentLive: AgentHistory["wentLive"];
+  /** How many of its requests `--reuse` answered. */
+  reused?: number;
   /** The spans in which the agent was active come first, since the others are drawn over them. */
   spans: Required<Span>[];
   /** The findings that this agent reported, if it is a reviewer. */
@@ -46,6 +49,8 @@ function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): 
     system: state.system,
     tools: state.offered ?? state.tools.names,
     messages,
+    wentLive: agent.wentLive,
+    reused: state.reused?.requests,
     spans: spans.sort((a, b) => Number(b.kind === "activation") - Number(a.kind === "activation")),
     findings: verdict?.findings?.map((finding) => ({ ...finding, file: relativeToRoot(finding.file, start.cwd) })) ??
       [],

@@ -1,5 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
-import { dollars, plural } from "../../core/text/plain.ts";
+import { describeReused, dollars, plural } from "../../core/text/plain.ts";
 import { isReviewResult } from "../../review/core/result.ts";
 import { reviewStatus, setAsideCounts } from "../../review/formats/review.ts";
 import { toTranscriptEntries, type TranscriptEntry } from "../transcript.ts";
@@ -47,6 +47,7 @@ function header(view: RunView): Html {
     review ? plural(review.reviewers.length, "reviewer") : plural(agents.length, "agent"),
     review && review.shard.total > 1 && `shard ${review.shard.index}/${review.shard.total}`,
     dollars(agents.reduce((sum, agent) => sum + agent.costUsd, 0)),
+    result?.reused && describeReused(result.reused),
     duration(elapsedMs),
   ];
   const when = new Date(start.startedAt).toISOString().replace("T", " ").replace(/\..*/, " UTC");
@@ -127,7 +128,7 @@ function* transcripts({ agents }: RunView): Generator<string> {
   const speaking = agents.filter(({ system }) => system);
   const entry = (kind: string, body: Html): Html => html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
   yield html`<h2>Transcripts</h2>${!speaking.length && html`<p class="soft">No model was asked.</p>`}`.text;
-  for (const { id, type, status, turns, system, tools, messages, row } of speaking) {
+  for (const { id, type, status, turns, system, tools, messages, wentLive, reused, row } of speaking) {
     const notes = [
       row?.error,
       row?.flags && `Defused in its report: ${row.flags.join(", ")}`,
@@ -137,12 +138,15 @@ function* transcripts({ agents }: RunView): Generator<string> {
     // A link to something inside a closed panel opens it.
     yield html`
       <details class="agent"${speaking.length <= MAX_OPEN_TRANSCRIPTS && " open"}>
-        <summary>${id} ${type} <span class="${status}">${status}</span> <span class="soft">${plural(turns, "turn")}</span></summary>
+        <summary>${id} ${type} <span class="${status}">${status}</span> <span class="soft">${plural(turns, "turn")}${reused && `, ${plural(reused, "request")} reused`}</span></summary>
         <div id="agent-${id}">
           ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
           ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
     `.text;
-    for (const one of toTranscriptEntries(messages)) yield entry(one.kind, html`<pre>${renderEntryBody(one)}</pre>`).text;
+    for (const [i, message] of messages.entries()) {
+      for (const one of toTranscriptEntries([message])) yield entry(one.kind, html`<pre>${renderEntryBody(one)}</pre>`).text;
+      for (const { after, reason } of wentLive) if (after === i + 1) yield entry("live", html`<pre class="warn">Went live here: ${reason}.</pre>`).text;
+    }
     yield "</div></details>";
   }
 }

@@ -1,6 +1,6 @@
 import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
-import type { Lost, ModelOutcome, ModelRequest } from "../models/provider.ts";
+import type { Lost, ModelOutcome, ModelRequest, Reply } from "../models/provider.ts";
 import type { ServerRef } from "../tools/names.ts";
 import type { PermissionUpdate } from "../permissions/update.ts";
 import type { Guideline } from "../instructions/guideline.ts";
@@ -67,9 +67,19 @@ export interface Worktree {
   mainRoot: string;
 }
 
+/** An earlier journal has no response for a request. */
+export interface GoingLive {
+  /** Why not. Absent if the agent's last request was live too. */
+  reason?: string;
+  /** Present if the provider has no key: what is missing, and how the nearest recorded request differs. */
+  noKey?: string;
+}
+
 /** An effect is something that a session requests of the outside world, with what comes back. Failures are outcomes. */
 export interface Effects {
   model: { request: ModelRequest; outcome: ModelOutcome | Lost };
+  /** Under `--reuse`, this comes before each request's first attempt. `line` is the request's in the earlier journal. */
+  reuse: { request: ModelRequest; outcome: { reply: Reply; reused: { line: number } } | { live: GoingLive } };
   tool: { request: ToolRequest; outcome: ToolOutcome | Lost };
   locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
   hook: { request: { hook: HostHook; input: Fields; cwd: string }; outcome: HookOutcome };

@@ -97,6 +97,8 @@ export interface Result extends Stamped {
   /** The hosts that the sandbox refused to connect to, if any. */
   refused_hosts?: string[];
   total_cost_usd: number;
+  /** Present under `--reuse`: how many requests got a recorded response, and what they would have cost. */
+  reused?: { requests: number; saved_usd: number };
   /** The main agent's only. */
   usage: Usage & Partial<UsageDetails>;
   modelUsage: Record<string, ModelUsage>;

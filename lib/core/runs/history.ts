@@ -87,6 +87,8 @@ export interface RunState {
    * what its requests with no final usage may have cost.
    */
   held?: Nanos;
+  /** Its requests that `--reuse` answered, and what they would have cost. */
+  reused?: { requests: number; saved: Nanos };
   /** Where its next shell command starts; null for its workspace. */
   shellDir: string | null;
   /** The commands that it has started with `run_in_background`. */
@@ -167,6 +169,8 @@ export interface AgentHistory {
   results: ToolResult[];
   charges: Charge[];
   spans: Span[];
+  /** Under `--reuse`: each time that it began to ask a live model, after how many of `messages`, and why. */
+  wentLive: { after: number; reason: string }[];
 }
 
 /** One run, as far as its journal goes. */

@@ -21,7 +21,7 @@ export function listNamesInStart(start: Start, kind: JobRules): unknown[] {
   const { sessionId, root, cwd, home, folder, ownPaths, options, sources, job } = start;
   return [
     [sessionId, root, cwd, home, folder, ownPaths, sources.configRef, sources.script, sources.pluginDirs],
-    [options.model, options.fallbackModels, options.outputs],
+    [sources.reuse, options.model, options.fallbackModels, options.outputs],
     kind.listNames?.(job),
     listNamesInConfig(start.config),
   ];

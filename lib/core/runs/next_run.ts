@@ -52,14 +52,14 @@ function savedAgent({ id, state, context }: AgentHistory, now: number): SavedAge
 }
 
 function saveUnfinished({ id, state, spawnCallId, stop, results, spans }: AgentHistory): UnfinishedAgent {
-  const { ending, shellDir, backgroundCommands, flags, keptWorktree } = state;
+  const { ending, shellDir, backgroundCommands, flags, keptWorktree, reused } = state;
   const goesOn = state.activation?.admitted && (!ending || id === MAIN_ID);
   // A request that was never answered is made again, as the same turn.
   const unanswered = spans.some(({ kind, to }) => kind === "model" && to === undefined) ? 1 : 0;
   const counts = { turns: state.turns - unanswered, requests: state.requests - unanswered };
   const activation = goesOn ? state.activation : null;
   return {
-    state: { activation, ending, ...counts, shellDir, backgroundCommands, flags, keptWorktree },
+    state: { activation, ending, ...counts, shellDir, backgroundCommands, flags, keptWorktree, reused },
     spawnCallId,
     stop,
     results,

@@ -44,6 +44,7 @@ export interface OptionValues {
   sandbox: true;
   schema: JsonSchema;
   script: string;
+  path: string;
   systemPrompt: string;
   debug: true | string;
   promptTarget: "host" | "none";
@@ -168,6 +169,8 @@ const ROWS = {
     help: `End the run after this long at work; default ${DEFAULT_TIMEOUT_SECONDS}` },
   record: { kind: "name", flag: "--record <file>", group: "session", own: true,
     help: "Write the journal here" },
+  reuse: { kind: "path", flag: "--reuse <journal>", group: "session", own: true, sources: true,
+    help: "[Reuse](recording.md#reuse) that journal's responses to requests that have not changed" },
   sessionId: { kind: "text", flag: "--session-id <uuid>", group: "session", sdk: true,
     help: "The new session's id" },
   name: { kind: "name", flag: "-n, --name <name>", group: "session", sdk: "title", options: true,

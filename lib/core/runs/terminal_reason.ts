@@ -10,6 +10,7 @@ export type TerminalReason =
   | "api_error"
   | "empty_response"
   | "max_output_tokens"
+  | "not_recorded"
   | "refusal"
   | "structured_output_retry_exhausted"
   | "unfinished_response"

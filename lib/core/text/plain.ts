@@ -46,3 +46,8 @@ export function escapeMarkup(text: string): string {
 export function dollars(amount: number): string {
   return `$${amount.toFixed(4)}`;
 }
+
+/** A result's `reused`, such as `3 requests reused, $0.12 saved`. */
+export function describeReused({ requests, saved_usd }: { requests: number; saved_usd: number }): string {
+  return `${plural(requests, "request")} reused, ${dollars(saved_usd)} saved`;
+}

@@ -72,6 +72,19 @@ export interface EndpointSources {
   apiKeyHelper?: KeyHelper;
 }
 
+class NoKey extends BadInput {}
+
+/** Says which key a provider lacks, if it lacks one. Any other fault of its endpoint throws `BadInput`. */
+export function findMissingKey(name: string, sources: EndpointSources): string | undefined {
+  try {
+    resolveEndpoint(name, sources);
+    return undefined;
+  } catch (error) {
+    if (error instanceof NoKey) return error.message;
+    throw error;
+  }
+}
+
 /** Throws `BadInput` when something is missing or cannot be honoured. */
 export function resolveEndpoint(
   name: string,
@@ -87,7 +100,7 @@ export function resolveEndpoint(
     silenceMs: readMs(env, "API_TIMEOUT_MS") ?? DEFAULT_SILENCE_MS,
     env,
   };
-  if (own?.apiKeyEnv && !common.apiKey) throw new BadInput(`no key for the provider ${name}: set ${own.apiKeyEnv}`);
+  if (own?.apiKeyEnv && !common.apiKey) throw new NoKey(`no key for the provider ${name}: set ${own.apiKeyEnv}`);
   // With the cloud's own authentication skipped, the gateway in front of it may want a token.
   if (!own && common.skipAuth) common.authToken = readKey(env, "ANTHROPIC_AUTH_TOKEN");
   switch (kind) {
@@ -143,7 +156,7 @@ function anthropicEndpoint(common: Common, helper: KeyHelper | undefined): Endpo
 function readFederation(env: Env): Federation {
   const federationRuleId = read(env, "ANTHROPIC_FEDERATION_RULE_ID");
   if (!federationRuleId) {
-    throw new BadInput("no key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN (a run with --script needs none)");
+    throw new NoKey("no key: set ANTHROPIC_API_KEY or ANTHROPIC_AUTH_TOKEN (a run with --script needs none)");
   }
   const organizationId = read(env, "ANTHROPIC_ORGANIZATION_ID");
   if (!organizationId) throw new BadInput("ANTHROPIC_FEDERATION_RULE_ID needs ANTHROPIC_ORGANIZATION_ID");
@@ -177,7 +190,7 @@ function foundryEndpoint(common: Common, own: ProviderSettings | undefined): End
   if (common.apiKey || own?.skipAuth) return { ...common, kind: "foundry", baseURL };
   const apiKey = readKey(env, "ANTHROPIC_FOUNDRY_API_KEY");
   const authToken = readKey(env, "ANTHROPIC_FOUNDRY_AUTH_TOKEN") ?? common.authToken;
-  if (!apiKey && !authToken && !skipAuth) throw new BadInput("no key for Foundry: set ANTHROPIC_FOUNDRY_API_KEY");
+  if (!apiKey && !authToken && !skipAuth) throw new NoKey("no key for Foundry: set ANTHROPIC_FOUNDRY_API_KEY");
   return { ...common, kind: "foundry", baseURL, apiKey, authToken };
 }
 

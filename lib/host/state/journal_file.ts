@@ -74,6 +74,17 @@ export function pointTo(path: string, folder: string, run: number): void {
   if (!exists(join(folder, `${run}.jsonl`))) writeAtomically(join(folder, `${run}.path`), path);
 }
 
+/** Copies the journal at `path` to `copy` if `record` is the same file, by whatever name. */
+export function copyIfRecordedOver(path: string, record: string, copy: string): void {
+  const [source, target] = [tryStat(path), tryStat(record)];
+  if (!source || source.dev !== target?.dev || source.ino !== target.ino) return;
+  try {
+    Deno.copyFileSync(path, copy);
+  } catch (error) {
+    throw unwritable(copy, error);
+  }
+}
+
 function refuseToReplace(path: string): void {
   if (!tryStat(path)?.size) return;
   const start = decode(readRange(path, 0, HEADER_PEEK_BYTES));

@@ -68,6 +68,7 @@ const SHAPES: Record<OptionRow["kind"], v.GenericSchema> = {
   debug: v.boolean(),
   text: NAME,
   name: NAME,
+  path: NAME,
   models: NAME,
   count: wholeNumber(1),
   amount: v.pipe(v.number(), v.finite(), v.gtValue(0)),

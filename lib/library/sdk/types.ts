@@ -50,6 +50,7 @@ type Unchanged =
   | "switch"
   | "text"
   | "name"
+  | "path"
   | "count"
   | "amount"
   | "list"

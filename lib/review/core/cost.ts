@@ -61,9 +61,10 @@ export function listFileSizes({ parts }: ReviewJob): { file: string; bytes: numb
     .sort((a, b) => b.bytes - a.bytes || compareText(a.file, b.file));
 }
 
-/** Why the review is not worth beginning, if its least cost passes the cap. */
-export function overCap(job: ReviewJob, leastCost: Nanos, cap: number | undefined): Failure | undefined {
-  if (cap === undefined || leastCost <= cap * NANOS_PER_USD) return undefined;
+/** Why the review is not worth beginning, if its least cost passes the cap. Under `--reuse` it may cost nothing. */
+export function overCap(job: ReviewJob, leastCost: Nanos, { options, sources }: ReviewSetup): Failure | undefined {
+  const cap = options.maxBudgetUsd;
+  if (cap === undefined || sources.reuse || leastCost <= cap * NANOS_PER_USD) return undefined;
   const files = listFileSizes(job).slice(0, LARGEST_FILES_NAMED)
     .map(({ file, bytes }) => `${oneLine(file)} (${Math.ceil(bytes / 1000)} KB)`).join(", ");
   const message = tell("reviewOverCap", { cap, least: usdDigits(leastCost), files });

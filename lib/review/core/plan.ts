@@ -28,7 +28,7 @@ export interface ReviewPlan {
 
 export function makeReviewPlan(job: ReviewJob, setup: ReviewSetup): ReviewPlan {
   const leastCost = estimateLeastCost(job, setup);
-  const failure = explainUnreadable(job.unreadable) ?? overCap(job, leastCost, setup.options.maxBudgetUsd);
+  const failure = explainUnreadable(job.unreadable) ?? overCap(job, leastCost, setup);
   const resolveModel = (name: string): string =>
     resolveReviewerRoute(definitionNamed(name, "--reviewers", setup.config), setup).model;
   const guided = job.parts.filter((part) => listReviewers(part, setup).some(({ omitClaudeMd }) => !omitClaudeMd));

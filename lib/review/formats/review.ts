@@ -1,4 +1,4 @@
-import { dollars, plural, safeJson } from "../../core/text/plain.ts";
+import { describeReused, dollars, plural, safeJson } from "../../core/text/plain.ts";
 import type { ReviewFinding } from "../core/findings/findings.ts";
 import type { ReviewSummary } from "../core/job.ts";
 import type { ReviewResult } from "../core/results/merge.ts";
@@ -59,7 +59,7 @@ export function toAnnotation(finding: ReviewFinding, blocks: boolean): Annotatio
 }
 
 function writeHeadline(result: ReviewResult, blocking: number): string {
-  const { review, is_error, total_cost_usd, scripted } = result;
+  const { review, is_error, total_cost_usd, reused, scripted } = result;
   const { index, total } = review.shard;
   const shard = total > 1 ? ` (shard ${index}/${total})` : "";
   const manner = review.override && !result.exit_code
@@ -72,6 +72,7 @@ function writeHeadline(result: ReviewResult, blocking: number): string {
   const effort = [
     plural(review.reviewers.length, "reviewer"),
     dollars(total_cost_usd),
+    ...reused ? [describeReused(reused)] : [],
   ];
   const work = review.parts.length || review.findings.length || setAside.length
     ? `${counts.join(", ")}; ${effort.join(", ")}`

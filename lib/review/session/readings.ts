@@ -25,7 +25,7 @@ export async function runReadings(run: ReviewRun, job: ReviewJob): Promise<Readi
   if (cap === undefined) return await Promise.all(readings.map((reading) => runReviewer(run, job, reading)));
 
   const hasBegun = ({ id }: Reading): boolean => !!tree.get(id);
-  const refusal = !readings.some(hasBegun) && overCap(job, estimateLeastCost(job, start), cap);
+  const refusal = !readings.some(hasBegun) && overCap(job, estimateLeastCost(job, start), start);
   if (refusal) scheduler.halt(refusal);
   const read = async (reading: Reading): Promise<ReadingOutcome> => {
     const failure = scheduler.halted;

@@ -1,5 +1,4 @@
 import type { Config } from "../../core/runs/config.ts";
-import { mapStrings } from "../../core/data.ts";
 import type { Outcome, Request } from "../../core/runs/effects.ts";
 import { identifyHook } from "../../core/hooks/select.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
@@ -7,6 +6,7 @@ import { ruleText } from "../../core/permissions/rule.ts";
 import { preflight } from "../../core/agents/preflight.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
+import { makeMover, type Move } from "../../core/text/move_paths.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
@@ -19,8 +19,6 @@ import type { JobKind } from "../job_kind.ts";
 import { type Journal, readHistory } from "../journals.ts";
 import { withConfig } from "../with_config.ts";
 import type { ReplayMode } from "./replay.ts";
-
-type Move = <T>(value: T) => T;
 
 /**
  * The checkout that `--current` and `--live-tools` compare a recorded run with. It may be in another folder than the
@@ -52,7 +50,7 @@ export class CurrentCheckout {
     const cwd = mode.cwd!;
     const root = hadNoRepository ? cwd : repositoryRoot(cwd) ?? cwd;
     const pairs: [string, string][] = [[start.home, findHomeDir(env)], [start.root, root]];
-    const [toCurrent, toRecorded] = [mover(pairs), mover(pairs.map(([from, to]) => [to, from]))];
+    const [toCurrent, toRecorded] = [makeMover(pairs), makeMover(pairs.map(([from, to]) => [to, from]))];
     if (mode.liveTools && history.agents.some(({ state }) => state.worktree)) {
       warn(context, "--live-tools makes no worktrees, so calls in them keep their recorded outcomes");
     }
@@ -146,12 +144,4 @@ function toolEditsIn(current: Config, recorded: Config): string[] {
     ...agents.map(({ name }) => `tools of ${name}`),
     ...current.mcpServers.join() === recorded.mcpServers.join() ? [] : ["list of MCP servers"],
   ];
-}
-
-/** Rewrites whole path prefixes, the longest first. */
-function mover(pairs: [from: string, to: string][]): Move {
-  const moves = new Map(pairs.filter(([from]) => from.length > 1).sort(([a], [b]) => b.length - a.length));
-  const escaped = [...moves.keys()].map((from) => from.replace(/[^\w/]/g, "\\$&"));
-  const pattern = new RegExp(`(?<![\\w-])(?:${escaped.join("|") || "$^"})(?![\\w-])`, "g");
-  return (value) => mapStrings(value, (text) => text.replace(pattern, (from) => moves.get(from) ?? from));
 }

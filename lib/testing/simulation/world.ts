@@ -134,6 +134,8 @@ export class SeededWorld implements World {
         throw new Error("no scenario has commands");
       case "refusedHosts":
         return { hosts: [] };
+      case "reuse":
+        return { live: {} };
       case "manual":
         return { text: "The manual." };
       case "unmount":

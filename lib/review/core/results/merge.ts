@@ -23,6 +23,7 @@ export type ReviewResult =
     | "result"
     | "errors"
     | "scripted"
+    | "reused"
   >
   & { review: ReviewSummary };
 
@@ -32,6 +33,7 @@ const SHARD_RESULT = fields(v.object({
   errors: v.optional(v.array(v.string()), []),
   scripted: v.optional(v.boolean()),
   total_cost_usd: v.number(),
+  reused: v.optional(v.object({ requests: v.number(), saved_usd: v.number() })),
   structured_output: v.optional(v.object({ approve: v.boolean() })),
   review: v.pipe(SUMMARY, v.transform(migrateSummary)),
 }));
@@ -74,14 +76,24 @@ export function mergeShards(
       result: JSON.stringify(verdict),
       structured_output: verdict,
     };
-  const nanos = shards.reduce((sum, shard) => sum + Math.round(shard.total_cost_usd * NANOS_PER_USD), 0);
+  const reused = shards.flatMap((shard) => shard.reused ?? []);
   return {
     type: "result",
     ...outcome,
     ...shards.some((shard) => shard.scripted) && { scripted: true },
-    total_cost_usd: nanos / NANOS_PER_USD,
+    total_cost_usd: sumDollars(shards.map((shard) => shard.total_cost_usd)),
+    ...reused.length > 0 && {
+      reused: {
+        requests: reused.reduce((sum, { requests }) => sum + requests, 0),
+        saved_usd: sumDollars(reused.map(({ saved_usd }) => saved_usd)),
+      },
+    },
     review,
   };
+}
+
+function sumDollars(amounts: readonly number[]): number {
+  return amounts.reduce((sum, amount) => sum + Math.round(amount * NANOS_PER_USD), 0) / NANOS_PER_USD;
 }
 
 function readShard(document: Document): ShardResult {
