@@ -133,8 +133,8 @@ class ScriptRun {
         this.timers.get(id)?.abort();
         this.timers.delete(id);
       },
-      phase: (title) => void this.host.phase(String(title)),
-      log: (text) => void this.host.log(String(text)),
+      phase: (title) => void this.host.phase(this.chargeText(title)),
+      log: (text) => void this.host.log(this.chargeText(text)),
       countOutputTokens: () => this.host.countOutputTokens(),
       noteLost: (id, message, trace) => void this.lostErrors.set(id, this.locate(String(message), trace)),
       noteFound: (id) => void this.lostErrors.delete(id),
@@ -146,6 +146,13 @@ class ScriptRun {
       return this.hasEnded ? undefined : perform(...values);
     };
     return Object.fromEntries(Object.entries(functions).map(([name, perform]) => [name, guard(perform)]));
+  }
+
+  /** Progress is kept in the journal, so each character of it counts as a step. */
+  private chargeText(value: unknown): string {
+    const text = String(value);
+    this.machine.spendSteps(text.length);
+    return text;
   }
 
   private startAgent(id: unknown, prompt: string, options: Fields): void {

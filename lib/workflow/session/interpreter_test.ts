@@ -119,6 +119,7 @@ Deno.test("async functions keep their meaning", () =>
     ],
     ["class A { n = 1\nasync ['f']() { return this.n; } } return new A().f();", 1],
     ["return (async ({ a }) => a)(null).catch(() => (async () => {})() instanceof Promise);", true],
+    ["async function f(){return 1}async function g(){return f()}async()=>{};return g()", 1],
     ["async function* f() { yield 1; } for await (const n of f()) return n;", 1],
   ]));
 
@@ -126,6 +127,8 @@ Deno.test("a throw or a bad call ends the script", () =>
   assertErrors([
     ["\n\nnull.x;", /^w\.js:4: TypeError/],
     ['const a = 1;\nawait agent("throw");', /^w\.js:3: Error: no output$/],
+    ['log(1);\n\nconst { a } = await agent("die");', /^w\.js:4: TypeError/],
+    ["log(1);\n\nfor (const { a } of [null]);", /^w\.js:4: TypeError/],
     ["\nundeclared = 1;", /^w\.js:3: ReferenceError/],
     ['await parallel([agent("a")]);', /^w\.js:2: TypeError: parallel\(\) needs functions/],
     ["await pipeline(Array(4097).fill(1));", /up to 4096 items/],
@@ -144,6 +147,7 @@ Deno.test("no script outlasts its limits, even by catching", () =>
     ["for (;;) (async () => { for (;;); })();", /step limit/],
     ["for (;;) await 0;", /step limit/],
     ["for (;;) await new Promise((resolve) => setTimeout(resolve));", /step limit/],
+    ['for (const text = "x".repeat(1e5);;) log(text);', /step limit/],
     ['for (;;) await agent("throw").catch(() => {});', /step limit/],
     ['try { for (const all = [];;) all.push("x".repeat(1e6) + all.length); } catch {} return 1;', /memory limit/],
     ["const f = () => f() + 1;\nf();", /^w\.js:2: .*stack overflow/],
@@ -161,6 +165,25 @@ Deno.test("a script has no clock, randomness or code from text", () =>
     ...["() => {}", "async () => {}", "function* () {}", "async function* () {}"].map((f) => `(${f}).constructor("")`),
     'new Function("")',
   ].map((body) => [body, /^w\.js:2: Error: .* is not available in a workflow/])));
+
+Deno.test("local time is UTC in every time zone", async () => {
+  const body = `const date = new Date(2020, 0, 2, 3);
+    return [date, date.getHours(), String(date), ...["2020-01-02T03:00", "Jan 2 2020 3:00", "2020-01-02 05:00 +0200"].map(Date.parse)];`;
+  const code = `import { runScript } from "${import.meta.resolve("./interpreter.ts")}";
+    const script = ${JSON.stringify(parse("w", body))};
+    console.log(JSON.stringify(await runScript(script, undefined, { load: (run) => run() }, new AbortController().signal)));`;
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["eval", code], env: { TZ: "Asia/Tokyo" } })
+    .output();
+  const time = Date.UTC(2020, 0, 2, 3);
+  assert.deepEqual(JSON.parse(new TextDecoder().decode(stdout)).value, [
+    "2020-01-02T03:00:00.000Z",
+    3,
+    "Thu Jan 02 2020 03:00:00 GMT+0000 (Coordinated Universal Time)",
+    time,
+    time,
+    time,
+  ]);
+});
 
 Deno.test("workflow() runs another script, one level deep", async () => {
   const body = 'return [await workflow("inner", 4), await workflow({ scriptPath: "inner.js" }, 5)];';

@@ -17,6 +17,7 @@ const MAX_STEPS = 30_000_000;
 const STEPS_PER_INTERRUPT = 10_000;
 const STEPS_PER_JOB = 50;
 const STEPS_PER_HOST_CALL = 1000;
+const CHARACTERS_PER_STEP = 16;
 
 /** The machine cannot go on. `trace` is the stack trace of the code inside, where that is known. */
 export class Halt extends Error {
@@ -123,7 +124,7 @@ export class Machine {
       const texts = handles.map((handle) =>
         context.typeof(handle) === "string" ? context.getString(handle) : undefined
       );
-      this.spendSteps(STEPS_PER_HOST_CALL);
+      this.spendSteps(STEPS_PER_HOST_CALL + texts.join("").length / CHARACTERS_PER_STEP);
       const result = perform(...texts.map((text) => text && JSON.parse(text)));
       return result === undefined ? undefined : context.newString(JSON.stringify(result));
     } catch (error) {

@@ -6,6 +6,7 @@ interface Edit {
   start: number;
   end?: number;
   text: string;
+  closes?: boolean;
 }
 
 const [WATCH, VALUES] = ["$deputy$watch", "$deputy$values"];
@@ -22,16 +23,32 @@ export function wrapScript(source: string): string {
   const bodyStart = program.body[0]?.end ?? 0;
   const edits: Edit[] = [
     { start: 0, end: bodyStart, text: source.slice(0, bodyStart).replace(/[^\n]/g, "") },
-    ...listNodes(program).flatMap((node) => watchAsyncFunction(node, source, tokens)),
+    ...listNodes(program).flatMap((node) => [...markLines(node), ...watchAsyncFunction(node, source, tokens)]),
   ];
-  // Where two functions end together, the inner one is closed first.
-  edits.reverse().sort((a, b) => a.start - b.start || (a.end ?? a.start) - (b.end ?? b.start));
+  // At one position, functions close from the inside out, and then the rest goes from the outside in.
+  const closings = edits.filter(({ closes }) => closes).reverse();
+  const ordered = [...closings, ...edits.filter(({ closes }) => !closes)].sort((a, b) => a.start - b.start);
   let [body, at] = ["", 0];
-  for (const { start, end = start, text } of edits) {
+  for (const { start, end = start, text } of ordered) {
     body += source.slice(at, start) + text;
     at = end;
   }
   return `"use strict"; (args, workflow, ${WATCH}) => (async function () { ${body}${source.slice(at)}\n})()`;
+}
+
+/**
+ * QuickJS notes no line for destructuring or for the start of a loop, and would blame the statement before. It does note
+ * one for a variable, so each statement of a block gets one in front.
+ */
+function markLines(node: AnyNode): Edit[] {
+  const statements = node.type === "Program"
+    ? node.body.slice(1)
+    : node.type === "BlockStatement"
+    ? node.body
+    : node.type === "SwitchCase"
+    ? node.consequent
+    : [];
+  return statements.map(({ start }) => ({ start, text: `;${WATCH};` }));
 }
 
 function watchAsyncFunction(node: AnyNode, source: string, tokens: Token[]): Edit[] {
@@ -56,7 +73,7 @@ function watchAsyncFunction(node: AnyNode, source: string, tokens: Token[]): Edi
     { start: keyword.start, end: keyword.end, text: node.type === "MethodDefinition" && !node.static ? ";" : "" },
     { start: open.start, end: open.end, text: `(...${VALUES}) { return ${WATCH}((async (` },
     { start: close.start, end: close.end, text: ") =>" },
-    { start: target.end, text: `)(...${VALUES})) }` },
+    { start: target.end, text: `)(...${VALUES})) }`, closes: true },
   ];
 }
 

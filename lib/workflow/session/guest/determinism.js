@@ -31,7 +31,7 @@ export function removeNondeterminism() {
     const text = `${value}`;
     const iso = apply(exec, /^(?:[+-]\d\d)?\d{4}(?:-\d\d){0,2}(T[\d:.,]+)?(Z|[+-][\d:]+)?$/, [text]);
     // In the other formats, a zone that the text names replaces the one before it.
-    return parse(!iso ? `UTC ${text}` : iso[1] && !iso[2] ? `${text}Z` : text);
+    return parse(!iso ? `UTC ${text}` : iso[2] ? text : `${text}${iso[1] ? "" : "T00:00"}Z`);
   }
   function toTime(value) {
     if (typeof value !== "object" || value === null) return typeof value === "string" ? parseAsUtc(value) : value;
