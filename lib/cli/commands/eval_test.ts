@@ -269,6 +269,7 @@ Deno.test("bad input is refused with its place, before any review", async () => 
     [second(good), ["--dry-run"], /does not take --dry-run/],
     [second(good), ["--bundled"], /not both/],
     [second(good), ["--session-id", crypto.randomUUID()], /does not take --session-id/],
+    [second(good), ["--reuse", "run.jsonl"], /does not take --reuse/],
     [second(good), ["--repeat", "100000"], /--repeat must be at most/],
     ["# Nothing yet.", [], /the suite is empty/],
   ];

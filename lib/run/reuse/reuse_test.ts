@@ -181,6 +181,16 @@ Deno.test("a review is reused, and says so", async () => {
   assert.equal((await bench.cli([...review, ...REUSE])).code, 7);
 });
 
+Deno.test("a workflow that failed pays only for the agent that failed", async () => {
+  using bench = new Workbench();
+  const body = 'return [await agent("One."), await agent("Two."), await agent("Three.")];';
+  bench.write({ ".claude/workflows/w.js": `export const meta = { name: "w", description: "Asks." };\n${body}` });
+  const command = ["workflow", "w", "--output-format", "json"];
+  assert.equal((await run(bench, [[text("A")], 400, [text("C")]], RECORD, { command })).code, 3);
+  const again = await run(bench, [[text("B")]], REUSE, { command });
+  assert.deepEqual([again.code, again.result.structured_output, again.sent.length], [0, ["A", "B", "C"], 1]);
+});
+
 Deno.test("query() takes reuse, as a path from cwd", async () => {
   using bench = new Workbench();
   await using server = new ModelServer(() => DONE);

@@ -35,6 +35,12 @@ Deno.test("whole shards pass, and their costs add up", () => {
   assert.deepEqual(structured_output, { approve: true, findings: [] });
 });
 
+Deno.test("what the shards reused adds up", () => {
+  const reusing = (index) => shard(index, {}, { reused: { requests: index, saved_usd: index / 10 } });
+  assert.deepEqual(mergeShards([reusing(1), reusing(2), shard(3)], []).reused, { requests: 3, saved_usd: 0.3 });
+  assert.equal(withThird(shard(3)).reused, undefined);
+});
+
 Deno.test("one shard's finding or rejection blocks the whole", () => {
   assert.equal(withThird(shard(3, { findings: [finding("important")] })).exit_code, 1);
   assert.equal(withThird(shard(3, { rejected_by: ["a"] })).exit_code, 1);
