@@ -8,7 +8,7 @@ import {
   type QuickJSWASMModule,
 } from "npm:quickjs-emscripten-core@0.32.0";
 
-const MEMORY_MIB = 128;
+const MEMORY_MIB = 96;
 const PAGES_PER_MIB = 16;
 const STACK_BYTES = 128 * 1024;
 /** A step is a call or a jump. Other work counts as the steps that take about as long. */

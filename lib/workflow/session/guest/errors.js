@@ -76,7 +76,7 @@ export function watchErrors(callHost) {
       return apply(then, this, [onValue, onError]);
     }
   }
-  globalThis.Promise = WatchedPromise;
+  globalThis.Promise = Object.defineProperty(WatchedPromise, "name", { value: "Promise" });
   for (const kind of [NativePromise, WatchedPromise]) {
     Object.freeze(kind);
     Object.freeze(kind.prototype);
