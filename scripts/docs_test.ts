@@ -32,7 +32,11 @@ const PAGES = [
 ].sort();
 /** Its commands are benchmarks. */
 const NOT_RUN = "docs/performance.md";
-const APPROVING = { main: ["Done."], "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [] })] };
+const APPROVING = {
+  main: ["Done."],
+  "workflow-subagent": ["Done."],
+  "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [] })],
+};
 
 function read(path: string): string {
   return Deno.readTextFileSync(resolve(ROOT, path));

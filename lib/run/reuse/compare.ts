@@ -56,10 +56,18 @@ function pickSettings({ provider, model, effort, thinking, thinkingChoice, toolC
   return { provider, model, effort, thinking, thinkingChoice, toolChoice };
 }
 
-/** A message's `state` is left out with its thinking, which it carries or signs. */
+/**
+ * A message's `state` is left out with its thinking, which it carries or signs. Texts in a row count as one, since a
+ * cache mark cuts a prompt at a place that depends on the prompts of other agents.
+ */
 function reduceMessage({ role, content }: Message): Fields {
-  const blocks = content.filter((block) => !isThinking(block));
-  return { role, content: blocks.map((block) => ({ ...block, cache_control: undefined })) };
+  const blocks: Fields[] = [];
+  for (const block of content.filter((block) => !isThinking(block))) {
+    const last = blocks.at(-1);
+    if (isText(block) && last?.type === "text") last.text += block.text;
+    else blocks.push({ ...block, cache_control: undefined });
+  }
+  return { role, content: blocks };
 }
 
 function hash(value: unknown): string {

@@ -202,3 +202,15 @@ Deno.test("query() takes reuse, as a path from cwd", async () => {
   assert.deepEqual([await ask({}), await ask({ reuse: "../old.jsonl", env: bench.env })], [undefined, 1]);
   assert.equal(server.requests.length, 1);
 });
+
+Deno.test("an edit of one prompt moves the cache mark of its siblings, and bills only its own agent", async () => {
+  using bench = new Workbench();
+  const body = 'await parallel(args.map((head) => () => agent("A line.\\n".repeat(4000) + head)));';
+  bench.write({ ".claude/workflows/w.js": `export const meta = { name: "w", description: "W." };\n${body}` });
+  const command = (
+    ...heads: string[]
+  ) => ["workflow", "w", "--args", JSON.stringify(heads), "--output-format", "stream-json"];
+  await run(bench, [DONE, DONE, DONE], RECORD, { command: command("Rule.\na", "Rule.\nb", "Rule.\nc") });
+  const again = await run(bench, [DONE], REUSE, { command: command("Rule.\na", "Rule.\nb", "Other.\nc") });
+  assert.deepEqual([again.code, again.result.reused?.requests, again.sent.length], [0, 2, 1]);
+});

@@ -142,10 +142,14 @@ export class WorkflowAgents {
   }
 
   private async start(id: string, step: Step, findOpening: () => string | undefined): Promise<Ended> {
-    const { tree, lifecycle } = this.run;
+    const { tree, scheduler, lifecycle } = this.run;
     const { caller, callId } = this.call;
     const planned = await planAgent(this.run, this.call, { id, ...step, number: ++this.callCount });
     if ("error" in planned) return refuse(planned.error);
+    // Other children of the run count against `deputy.maxLiveAgents` too.
+    while (scheduler.isFull && scheduler.runningUnder(caller).length) {
+      await Promise.race(scheduler.runningUnder(caller).map(({ activation }) => activation.done));
+    }
     const interrupted = this.findInterruption();
     if (interrupted) return interrupted;
 
