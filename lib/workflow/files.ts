@@ -3,6 +3,8 @@ import { basename, join } from "node:path";
 import { isOn } from "../core/settings/variables.ts";
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
+import { listsName } from "../core/permissions/rule.ts";
+import { byRule, rulesWithSpecifier } from "../core/permissions/scope.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { compareText, getOrInsert } from "../core/data.ts";
 import { exists, namesIn, readText } from "../host/files.ts";
@@ -39,7 +41,7 @@ export function listWorkflowFiles({ configDirs }: LoadedConfig): WorkflowFile[] 
 /** The scripts that a run can name. A nearer folder's hides another of its name. */
 export async function readWorkflows(loaded: LoadedConfig): Promise<NamedJob[]> {
   const read = await readWorkflowFiles(listWorkflowFiles(loaded), loaded.sources.cwd);
-  return [...new Map(read.map(({ job }) => [job.name, applySwitch(job, loaded)])).values()];
+  return [...new Map(read.map(({ job }) => [job.name, applyBans(job, loaded)])).values()];
 }
 
 /** The script of a file that the user names. One in the repository is read as the rest of its configuration is. */
@@ -52,7 +54,7 @@ export async function readGivenFile(given: string, loaded: LoadedConfig): Promis
   if (!exists(onDisk)) {
     throw new BadInput(`${given}: there is no such file${onDisk === path ? "" : `; ${describeConfigSource(source)}`}`);
   }
-  return loaded.secrets.redactAll(applySwitch((await readWorkflowFile({ path, onDisk }, sources.cwd)).job, loaded));
+  return loaded.secrets.redactAll(applyBans((await readWorkflowFile({ path, onDisk }, sources.cwd)).job, loaded));
 }
 
 /** Two scripts of one name in one folder are a fault, since either may be meant. */
@@ -80,7 +82,8 @@ async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile
   const path = within(cwd, absolute) || absolute;
   let parsed: ReturnType<typeof parseScript>;
   try {
-    parsed = parseScript(readText(onDisk, path), path);
+    // JavaScript ends a line at a lone carriage return, but the interpreter counts only line feeds.
+    parsed = parseScript(readText(onDisk, path).replace(/\r(?!\n)/g, "\n"), path);
   } catch (error) {
     parsed = { agentTypes: [], diagnostics: [toDiagnostic(error, "workflow")] };
   }
@@ -97,12 +100,19 @@ async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile
   return { job, agentTypes, diagnostics };
 }
 
-/** A switch in any layer turns workflows off, so that no file can undo another's. */
-function applySwitch(job: NamedJob, { layers, providerEnv }: LoadedConfig): NamedJob {
+/**
+ * A switch in any layer turns workflows off, so that no file can undo another's. A deny rule that names a workflow holds
+ * however it is started, by another script too.
+ */
+function applyBans(job: NamedJob, { layers, providerEnv, config }: LoadedConfig): NamedJob {
   const [place] = [
     ...layers.flatMap(({ settings, origin }) => settings.disableWorkflows ? origin(["disableWorkflows"]) : []),
     ...layers.flatMap(({ settings, origin }) => settings.enableWorkflows === false ? origin(["enableWorkflows"]) : []),
     ...isOn(providerEnv.CLAUDE_CODE_DISABLE_WORKFLOWS) ? ["CLAUDE_CODE_DISABLE_WORKFLOWS"] : [],
   ];
-  return place ? { ...job, problem: `${place}: workflows are switched off` } : job;
+  if (place) return { ...job, problem: `${place}: workflows are switched off` };
+  const rule = rulesWithSpecifier(config.policy.deny, ["Workflow"]).find(({ specifier }) =>
+    listsName(specifier, job.name)
+  );
+  return rule ? { ...job, problem: `${job.path}: ${byRule("deny", rule).reason}` } : job;
 }

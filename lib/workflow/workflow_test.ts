@@ -226,3 +226,33 @@ Deno.test("agents with a large common start share its cache entry, and their pro
   assert.deepEqual(large.map(([, rest]) => rest.text), ["Part 1", "Part 10", "Part 2"]);
   assert.deepEqual((await firstMessages(10)).map(({ length }) => length), [1, 1, 1]);
 });
+
+Deno.test("a deny rule that names a workflow holds however it is started", async () => {
+  using bench = new Workbench();
+  bench.write(script('return await workflow("deploy");'), script('return await agent("Deploy.");', "deploy"));
+  const turns = { [KID]: ["Deployed."], main: [call("Workflow", { name: "w" }), "Done."] };
+  const deny = ["--disallowedTools", "Workflow(dep*)"];
+  for (const start of [["workflow", "deploy"], ["workflow", ".claude/workflows/deploy.js"], ["-p", "/deploy"]]) {
+    const ran = await flow(bench, turns, deny, start);
+    assert.equal(ran.code, 2);
+    assert.match(ran.stderr, /deploy\.js: denied by the rule Workflow\(dep\*\)/);
+  }
+  assert.equal((await flow(bench, turns, deny)).code, 3);
+  const viaTool = await flow(bench, turns, [...deny, "--allowedTools", "Workflow"], ["-p", "Go."]);
+  assert.deepEqual([viaTool.replies()[0].isError, viaTool.stateOf("0.1")], [true, {}]);
+  assert.equal((await flow(bench, turns, ["--disallowedTools", "Workflow(other)"])).value, "Deployed.");
+});
+
+Deno.test("an error has its line whatever ends the lines", async () => {
+  using bench = new Workbench();
+  for (const end of ["\r\n", "\r"]) {
+    bench.write({ ".claude/workflows/w.js": source("// A comment.\nnull.x;").replaceAll("\n", end) });
+    assert.match((await flow(bench)).stderr, /w\.js:3: TypeError/);
+  }
+});
+
+Deno.test("--args takes a number with an exponent", async () => {
+  using bench = new Workbench();
+  bench.write(script("return args;"));
+  assert.equal((await flow(bench, {}, ["--args", "1e3"])).value, 1000);
+});

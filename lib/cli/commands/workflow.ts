@@ -34,7 +34,7 @@ export async function workflow(
 
 async function readArgs(value: string, io: Io, startup: Startup): Promise<unknown> {
   // A script's input may also be a list or a single value, which other flags would take for a path.
-  if (/^\s*(["[]|(-?\d[\d.]*|true|false|null)\s*$)/.test(value)) return parseJson(value, "--args").value;
+  if (/^\s*(["[]|(-?\d[\d.]*([eE][+-]?\d+)?|true|false|null)\s*$)/.test(value)) return parseJson(value, "--args").value;
   const source = jsonOrPath(value, io);
   await startup.readPipes([source]);
   return readJsonFlag("--args", source).value;
