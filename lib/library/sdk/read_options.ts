@@ -25,7 +25,8 @@ type Conversions = {
 const CONVERSIONS: Partial<Record<OptionRow["kind"], (given: never, cwd: string) => unknown>> = {
   mark: (isOn) => isOn || undefined,
   sandbox: (given) => given === true || undefined,
-  path: (path, cwd) => resolve(cwd, path),
+  // A journal is found as `record` places it, since the two may name one file.
+  path: (path) => resolve(path),
   directories: (paths, cwd) => paths.map((path) => resolve(cwd, path)),
   plugins: (plugins, cwd) => plugins.map(({ path }) => resolve(cwd, path)),
   agents: (agents) => agents && JSON.stringify(agents),

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { relative } from "node:path";
 import { text } from "../../core/models/messages.ts";
 import { query } from "../../library/query.ts";
 import { type ModelAnswer, ModelServer, toolUse } from "../../testing/model_server.ts";
@@ -191,15 +192,17 @@ Deno.test("a workflow that failed pays only for the agent that failed", async ()
   assert.deepEqual([again.code, again.result.structured_output, again.sent.length], [0, ["A", "B", "C"], 1]);
 });
 
-Deno.test("query() takes reuse, as a path from cwd", async () => {
+Deno.test("in query(), a relative path names the same journal for reuse as for record", async () => {
   using bench = new Workbench();
   await using server = new ModelServer(() => DONE);
-  const options = { cwd: bench.work, env: { ...bench.env, ...server.env }, record: bench.path("../old.jsonl") };
+  bench.write({ "a/b/c/d/e/f/g/h/keep": "" });
+  const record = relative(".", bench.path("../old.jsonl"));
+  const options = { cwd: bench.path("a/b/c/d/e/f/g/h"), env: { ...bench.env, ...server.env }, record };
   const ask = async (more: object): Promise<unknown> => {
     const events = await Array.fromAsync(query({ prompt: "The task.", options: { ...options, ...more } }));
     return events.find((event) => event.type === "result")?.reused?.requests;
   };
-  assert.deepEqual([await ask({}), await ask({ reuse: "../old.jsonl", env: bench.env })], [undefined, 1]);
+  assert.deepEqual([await ask({}), await ask({ reuse: record, env: bench.env })], [undefined, 1]);
   assert.equal(server.requests.length, 1);
 });
 
