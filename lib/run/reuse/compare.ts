@@ -1,7 +1,7 @@
 /** What counts when two model requests are compared. */
 import { createHash } from "node:crypto";
 import { type Fields, getOrInsert } from "../../core/data.ts";
-import type { Message } from "../../core/models/messages.ts";
+import { isText, type Message } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../core/models/provider.ts";
 import { isThinking } from "../../core/models/thinking.ts";
 import type { Secrets } from "../../core/secrets/redactor.ts";
