@@ -16,7 +16,7 @@ export interface ScriptHost {
   /** Waits in logical time. False if it was aborted. */
   sleep(ms: number, signal: AbortSignal): Promise<boolean>;
   countOutputTokens(): number;
-  findScript(reference: string | { scriptPath: string }): WorkflowScript | undefined;
+  findScript(reference: string | { scriptPath: string }): (WorkflowScript & { problem?: string }) | undefined;
   /** The only way to await anything else. */
   load<T>(importer: () => Promise<T>): Promise<T>;
 }
@@ -166,9 +166,9 @@ class ScriptRun {
   private startWorkflow(id: unknown, reference: unknown, args: unknown): void {
     const { scriptPath } = asFields(reference);
     const wanted = typeof reference === "string" ? reference : typeof scriptPath === "string" && { scriptPath };
-    const script = wanted && this.host.findScript(wanted);
-    const error = `there is no workflow ${quote(scriptPath ?? reference)}`;
-    this.starts.push(() => script ? this.startScript(id, script, args) : this.send(id, { error }));
+    const script = wanted ? this.host.findScript(wanted) : undefined;
+    const error = script?.problem ?? `there is no workflow ${quote(scriptPath ?? reference)}`;
+    this.starts.push(() => script && !script.problem ? this.startScript(id, script, args) : this.send(id, { error }));
   }
 
   private startTimer(id: unknown, ms: number): void {

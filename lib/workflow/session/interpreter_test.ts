@@ -86,10 +86,9 @@ Deno.test("an error that the script lost fails it, with the line", () =>
     ['await parallel([() => workflow("inner")]);', /^inner\.js:3: Error: own/],
     ['await parallel([() => workflow("other")]);', /^w\.js:2: Error: there is no workflow "other"/],
     ["[1].forEach(async () => {\nnull.x; }); return 1;", /^w\.js:3: TypeError.*nothing awaited/],
-    ['async function f() { throw new Error("x"); } f();', /^w\.js:2: Error: x \(nothing/],
+    ["async function f() { null.x; } f();", /^w\.js:2: TypeError.*\(nothing/],
     ["({ async f() { null.x; } }).f();", /nothing awaited/],
     ['agent("a").then(() => null.x); await agent("b");', /nothing awaited/],
-    ["Promise.reject(1);", /^w\.js: the script threw 1 \(nothing/],
     ["parallel(1);", /needs a list/],
     ["await new Promise(() => setTimeout(() => null.x));", /^w\.js:2: TypeError/],
     [
@@ -100,10 +99,11 @@ Deno.test("an error that the script lost fails it, with the line", () =>
     ],
   ], { inner: '\nthrow new Error("own");' }));
 
-Deno.test("an error that is handled, however late, fails nothing", () =>
+Deno.test("an error that is the script's own, or is handled however late, fails nothing", () =>
   assertValues([
     ['const late = (async () => null.x)(); await agent("a"); try { await late; } catch { return 1; }', 1],
     ["return (await Promise.allSettled([Promise.reject(1), (async () => null.x)()])).length;", 2],
+    ['Promise.reject(1); (async () => { throw new Error("own"); })(); return 1;', 1],
     ['agent("throw"); return agent("throw").finally(() => {}).catch((error) => error.message);', "no output"],
   ]));
 

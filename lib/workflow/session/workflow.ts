@@ -48,10 +48,8 @@ function makeHost(
     sleep: (ms, signal) => effects.sleep(caller, "timer", ms, signal),
     countOutputTokens: () =>
       Object.values(ledger.modelUsage()).reduce((sum, { outputTokens }) => sum + outputTokens, 0),
-    findScript(reference) {
-      const found = findNamedJob(config, typeof reference === "string" ? { name: reference } : reference, cwd);
-      return found?.problem ? undefined : found;
-    },
+    findScript: (reference) =>
+      findNamedJob(config, typeof reference === "string" ? { name: reference } : reference, cwd),
     load: (importer) => effects.load(importer),
   };
 }
