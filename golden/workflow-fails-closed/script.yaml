@@ -1,5 +1,5 @@
-# Scripted model turns. The second agent dies, and the script drops it.
+# Scripted model turns. The second agent refuses, and the script drops it.
 "0.1":
   - tools: [StructuredOutput: { approve: true }]
 "0.2":
-  - error: 400
+  - { text: I cannot help with that., stop: refusal }

@@ -69,11 +69,12 @@ export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
     return Number(text);
   };
   const concurrent = envInteger("CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS", 1) ?? DEFAULT_LIMITS.concurrent;
+  const concurrentInJob = envInteger("CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS", 1);
   const scaledLive = Math.ceil(DEFAULT_LIMITS.live * Math.max(1, concurrent / DEFAULT_LIMITS.concurrent));
   const limits: Limits = {
     depth: envInteger("CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH", 0) ?? DEFAULT_LIMITS.depth,
     concurrent,
-    concurrentInJob: envInteger("CLAUDE_CODE_WORKFLOW_MAX_CONCURRENT_AGENTS", 1),
+    ...concurrentInJob && { concurrentInJob },
     live: deputySetting("maxLiveAgents") ?? scaledLive,
     spawns: deputySetting("maxSpawns") ?? DEFAULT_LIMITS.spawns,
     retries: envInteger("CLAUDE_CODE_MAX_RETRIES", 0) ?? DEFAULT_LIMITS.retries,
