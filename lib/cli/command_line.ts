@@ -29,6 +29,9 @@ export const ACTIONS = {
   test: async () => (await import("./commands/golden.ts")).test,
   agents: async () => (await import("./commands/agents.ts")).agents,
   explain: async () => (await import("./commands/explain.ts")).explainType,
+  check: async () => (await import("./commands/rules.ts")).check,
+  diff: async () => (await import("./commands/rules.ts")).diff,
+  audit: async () => (await import("./commands/rules.ts")).audit,
   doctor: async () => (await import("./commands/doctor.ts")).doctor,
   lint: async () => (await import("./commands/lint.ts")).lint,
   tasks: async () => (await import("./commands/tasks.ts")).list,
@@ -144,6 +147,20 @@ export function declareCommands(
   addFlags(explain, "config", "rules", "tools");
   const lint = formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions"));
   addFlags(lint.option("--strict", "warnings fail too"), "config");
+  const rules = program.command("rules").description("ask what agents may do, with no key");
+  const ruleCommands = [
+    command("check <call>", "would this call pass, and by which line? Write it as a rule: 'Bash(git push)'", rules)
+      .option("--as <types>", "the chain of agents below the main one, such as reviewer,fixer", repeated),
+    command("diff <base>", "what may an agent do in the work tree that it could not at this ref?", rules),
+    command("audit <recordings...>", "which recorded calls would today's rules deny?", rules),
+  ];
+  for (const one of ruleCommands) {
+    one.addOption(
+      choice("--format <format>", "what stdout carries", ["text", "json", "markdown", "github"]).default("text"),
+    )
+      .option("--agent <type>", "take this definition as the main agent", nonEmpty);
+    addFlags(one, "config", "rules", "tools");
+  }
   const doctor = command("doctor", "try each model, git, ripgrep and the MCP servers, and say what to fix")
     .option("--agent <type>", "take this definition as the main agent", nonEmpty)
     .option("--timeout <seconds>", "how long each model gets", positiveNumber, DOCTOR_TIMEOUT_SECONDS);

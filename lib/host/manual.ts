@@ -28,6 +28,7 @@ import telemetry from "../../docs/telemetry.md" with { type: "text" };
 import testing from "../../docs/testing.md" with { type: "text" };
 import threats from "../../docs/threats.md" with { type: "text" };
 import workflows from "../../docs/workflows.md" with { type: "text" };
+import rules from "../../docs/rules.md" with { type: "text" };
 import changelog from "../../CHANGELOG.md" with { type: "text" };
 
 const PAGES = {
@@ -35,6 +36,7 @@ const PAGES = {
   definitions,
   instructions,
   workflows,
+  rules,
   review,
   "review-policy": policy,
   "review-findings": findings,

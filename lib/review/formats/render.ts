@@ -10,6 +10,7 @@ import {
   renderPlace,
   worstFirst,
 } from "./entries.ts";
+import { renderGithubCommand } from "./github_command.ts";
 import { junit, type TestCase } from "./junit.ts";
 import { markdown } from "./markdown.ts";
 import { sarif } from "./sarif.ts";
@@ -25,22 +26,19 @@ export function renderCiReport(report: CiReport, format: Exclude<Format, "json">
 function github(report: CiReport): string {
   const { command, headline, annotations, errors, skipped, unreviewed = [] } = report;
   const notes = listNotes(report);
-  // Escaped as GitHub's workflow commands require, so that text cannot end a command or start another.
-  const escapeData = (value: string): string => loggable(value.replace(/[%\r\n]/g, encodeURIComponent));
-  const escapeProperty = (value: string): string => escapeData(value).replace(/[:,]/g, encodeURIComponent);
+  const title = `deputy ${command}`;
   const lines = [
-    ...errors.map((message) => `::error title=deputy ${command}::${escapeData(message)}`),
+    ...errors.map((message) => renderGithubCommand("error", { title }, message)),
     ...groupEntries(annotations).sort(worstFirst).map((entry) => {
       const { file, line, endLine, severity, blocks, setAside } = entry;
       // The line of a fixed finding may hold other code by now, so it is only logged.
       if (setAside?.status === "fixed") return loggable(oneLine(`Was at ${renderPlace(entry)}: ${describe(entry)}`));
       const level = setAside ? "notice" : blocks ? "error" : "warning";
-      const place = `file=${escapeProperty(file)},line=${line}${endLine ? `,endLine=${endLine}` : ""}`;
-      return `::${level} ${place},title=deputy ${command} (${severity})::${escapeData(describe(entry))}`;
+      return renderGithubCommand(level, { file, line, endLine, title: `${title} (${severity})` }, describe(entry));
     }),
-    ...notes.map((note) => `::notice title=deputy ${command}::${escapeData(note)}`),
+    ...notes.map((note) => renderGithubCommand("notice", { title }, note)),
     ...[...unreviewed, ...skipped].map(({ file, reason }) =>
-      `::notice file=${escapeProperty(file)},title=deputy ${command}::${escapeData(`Not reviewed: ${reason}`)}`
+      renderGithubCommand("notice", { file, title }, `Not reviewed: ${reason}`)
     ),
     loggable(headline),
   ];

@@ -1,0 +1,45 @@
+import { BadInput } from "../../core/bad_input.ts";
+import { EXIT } from "../../core/runs/events.ts";
+import { renderRulesAnswer } from "../rules_output.ts";
+import { JOB_KINDS } from "../../job_kinds.ts";
+import { Decider } from "../../rules/decider.ts";
+import { checkCall } from "../../rules/check_call.ts";
+import type { Io } from "../io.ts";
+import type { RulesAnswer, RulesFormat } from "../../rules/core/answer.ts";
+import { readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
+
+export type RulesFlags = SharedFlags & { format: RulesFormat };
+
+export async function check(io: Io, call: string, flags: RulesFlags & { as?: string[] }): Promise<number> {
+  const decider = await loadDecider(flags, io);
+  const chain = (flags.as ?? []).flatMap((names) => names.split(/[,>]/)).map((name) => name.trim());
+  return await print(await checkCall(call, chain, decider), "check", decider.settings.root, flags, io);
+}
+
+export function diff(_io: Io, _base: string, _flags: RulesFlags): Promise<number> {
+  throw new BadInput("rules diff is not built yet");
+}
+
+export function audit(_io: Io, _recordings: string[], _flags: RulesFlags): Promise<number> {
+  throw new BadInput("rules audit is not built yet");
+}
+
+function loadDecider(flags: RulesFlags, io: Io): Promise<Decider> {
+  return Decider.load(readSourceFlags(flags, io), readOptionFlags(flags, "text"), io.env, JOB_KINDS);
+}
+
+/** Prints an answer with the paths in its reasons taken from `root`, and gives its exit code. */
+async function print(
+  answer: RulesAnswer,
+  command: string,
+  root: string,
+  { format }: RulesFlags,
+  io: Io,
+): Promise<number> {
+  const rows = answer.rows.map((row) => ({
+    ...row,
+    reason: root === "/" ? row.reason : row.reason.replaceAll(`${root}/`, ""),
+  }));
+  io.out(await renderRulesAnswer({ ...answer, rows }, format, command));
+  return rows.some(({ fails }) => fails) ? EXIT.blocked : EXIT.success;
+}
