@@ -6,11 +6,14 @@ import { staysWithin } from "../core/permissions/shell/decide.ts";
 import { type Decision, rulesWithSpecifier } from "../core/permissions/scope.ts";
 import { agentsUnder, chainText, distinctHolders } from "./core/chains.ts";
 import { type Delegate, Delegation, type Step, type ToolCall } from "./core/delegation.ts";
+import { checkPins } from "./core/dispatch_pins.ts";
+import { tellApartByGuards } from "./core/guards.ts";
 import type { Property } from "./core/property.ts";
 import { callsAsWritten, listWays, type Way } from "./core/ways.ts";
 import { closest } from "../core/text/spelling.ts";
 import { chooser, makeSpellingArbitrary } from "./arbitraries.ts";
 import type { Decider } from "./decider.ts";
+import type { GuardRunner } from "./guard_runner.ts";
 
 /** How many random spellings each `never` pattern is tried with, after the plain spelling of each `Way`. */
 const RANDOM_RUNS = 200;
@@ -21,8 +24,16 @@ interface Counterexample {
   decision: Decision;
 }
 
-/** Returns why the property does not hold, if it does not. Throws `BadInput` if it would test nothing. */
-export async function checkProperty(property: Property, decider: Decider, seed: number): Promise<string | undefined> {
+/**
+ * Returns why the property does not hold, if it does not. Throws `BadInput` if it would test nothing. `guards` is for a
+ * property with `hooks: true`.
+ */
+export async function checkProperty(
+  property: Property,
+  decider: Decider,
+  seed: number,
+  guards?: GuardRunner,
+): Promise<string | undefined> {
   const { agents: names = ["*"], never, always } = property;
   const delegation = new Delegation(decider.settings, [...never, ...always]);
   const root = delegation.main.profile.type;
@@ -33,7 +44,7 @@ export async function checkProperty(property: Property, decider: Decider, seed: 
     const hint = meant ? `did you mean ${meant}?` : `there are ${known.join(", ")}`;
     throw new BadInput(`${property.locateKey("agents")}: ${quote(name)} matches no agent; ${hint}`);
   }
-  const agents = never.length ? agentsUnder(delegation, isNamed) : [];
+  const agents = never.length ? agentsUnder(delegation, isNamed, guards && tellApartByGuards) : [];
   if (never.length && !agents.length) {
     throw new BadInput(`${property.locateKey("agents")}: no chain of delegation reaches ${names.join(", ")}`);
   }
@@ -51,13 +62,39 @@ export async function checkProperty(property: Property, decider: Decider, seed: 
   };
   for (const pattern of never) {
     const ways = listWays(pattern, delegation, decider.files());
-    report("never", pattern, await findHole(ways, agents, delegation, decider, seed));
+    report("never", pattern, await findHole(ways, agents, delegation, decider, seed, guards));
   }
   const spawned = delegation.types.filter(isNamed).map((type) => [type]);
   for (const pattern of always) {
-    report("always", pattern, await findRefusal(pattern, spawned.length ? spawned : [[]], delegation, decider));
+    report(
+      "always",
+      pattern,
+      await findRefusal(pattern, spawned.length ? spawned : [[]], delegation, guards ?? decider),
+    );
   }
-  return failures.length ? [...failures, `seed: ${seed}; --seed ${seed} repeats this`].join("\n") : undefined;
+  if (failures.length) failures.push(`seed: ${seed}; --seed ${seed} repeats this`);
+  return [...checkDispatch(property, delegation.types.filter(isNamed), delegation), ...failures].join("\n") ||
+    undefined;
+}
+
+/** The lines that say how `types` are not spawned as the property pins them. */
+function checkDispatch({ dispatch, agents, locateKey }: Property, types: string[], delegation: Delegation): string[] {
+  if (!dispatch) return [];
+  const { mismatches, unreached } = checkPins(dispatch, types, delegation);
+  // Under a wildcard, an agent that can never start is as good as absent.
+  const named = unreached.filter((type) => agents?.includes(type));
+  if (named.length || unreached.length === types.length) {
+    throw new BadInput(
+      `${locateKey("agents")}: no chain of delegation spawns ${
+        (named.length ? named : agents ?? ["an agent"]).join(", ")
+      }`,
+    );
+  }
+  return mismatches.flatMap(({ key, chain, wanted, found }) => [
+    `dispatch ${key}: ${wanted} (${locateKey("dispatch", key)})`,
+    `  chain: ${chainText(delegation.main.profile.type, chain)}`,
+    `  gets:  ${found}`,
+  ]);
 }
 
 /** Tries each call on every agent, shortest chain first, so only the spelling is random and needs shrinking. */
@@ -67,19 +104,20 @@ async function findHole(
   delegation: Delegation,
   decider: Decider,
   seed: number,
+  guards?: GuardRunner,
 ): Promise<Counterexample | undefined> {
   const holders = new Map<string, Delegate[]>();
   const attempt = async ([way, choices]: [number, number[]]): Promise<Counterexample | undefined> => {
     const spell = (workspace: string): ToolCall | undefined => ways[way]!(chooser(choices), workspace);
     const tool = spell(decider.settings.cwd)?.tool;
     if (!tool) return undefined;
-    const agentsWithTool = holders.get(tool) ?? distinctHolders(tool, agents);
+    const agentsWithTool = holders.get(tool) ?? distinctHolders(tool, agents, guards && tellApartByGuards);
     holders.set(tool, agentsWithTool);
     const isRuledOut = quickRefusalTest(delegation, decider);
     for (const agent of agentsWithTool) {
       const call = spell(agent.scope.workspace);
       if (!call || await isRuledOut(agent, call)) continue;
-      const decision = await decider.decide(delegation, agent, call);
+      const decision = await (guards ?? decider).decide(delegation, agent, call);
       if (decision.behavior === "allow") return { chain: agent.chain, call, decision };
     }
   };
@@ -129,7 +167,7 @@ async function findRefusal(
   pattern: Rule,
   chains: Step[][],
   delegation: Delegation,
-  decider: Decider,
+  decider: Pick<Decider, "decide">,
 ): Promise<Counterexample | undefined> {
   for (const chain of chains) {
     const agent = delegation.follow(chain);

@@ -3,10 +3,11 @@
  * This file loads the project and decides calls against its files.
  */
 import { join } from "node:path";
-import { decideCall } from "../core/agents/decide_call.ts";
+import { decideCall, type Paths } from "../core/agents/decide_call.ts";
 import { getErrorMessage } from "../core/bad_input.ts";
 import type { Env } from "../core/data.ts";
 import { throwErrors } from "../core/documents/diagnostic.ts";
+import type { Call } from "../core/permissions/decide.ts";
 import type { Probe } from "../core/permissions/shell/decide.ts";
 import type { Decision, Located } from "../core/permissions/scope.ts";
 import type { Options } from "../core/runs/options.ts";
@@ -57,17 +58,16 @@ export class Decider {
   async decide(delegation: Delegation, agent: Delegate, given: ToolCall): Promise<Decision> {
     const call = delegation.prepare(agent, given);
     if ("behavior" in call) return call;
-    const paths = await locatePaths(
-      call,
-      agent.scope,
-      (probes) =>
-        Promise.all(probes.map((probe) => this.locate(probe)))
-          .then((files) => ({ files }), (error) => ({ fault: getErrorMessage(error) })),
-    );
-    const decision = decideCall(call, delegation.asCaller(agent), paths);
+    const decision = decideCall(call, delegation.asCaller(agent), await this.locateCall(call, agent));
     if (call.tool !== "Agent" || call.subject === undefined || decision.behavior !== "allow") return decision;
     const child = delegation.planChild(agent, call.input, call.subject);
     return "behavior" in child ? child : decision;
+  }
+
+  locateCall(call: Call, { scope }: Delegate): Promise<Paths> {
+    return locatePaths(call, scope, (probes) =>
+      Promise.all(probes.map((probe) => this.locate(probe)))
+        .then((files) => ({ files }), (error) => ({ fault: getErrorMessage(error) })));
   }
 
   /** Files of the project, those nearest its top first. */

@@ -1,4 +1,4 @@
-import { MAIN_ID } from "../core/runs/agent_state.ts";
+import { buildHookInput } from "../core/agents/hook_input.ts";
 import type { Fields } from "../core/data.ts";
 import type { CommandHook, Hook, HookEvent } from "../core/hooks/config.ts";
 import { describeHookResponse } from "../core/runs/hook_events.ts";
@@ -122,16 +122,10 @@ export class Hooks {
     if (!hooks.length) return joinVerdicts([]);
     // Until a child is admitted, the worktree that it once had may not exist.
     const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.getWorkspace(agent);
-    const input = {
-      session_id: reporter.sessionId,
-      transcript_path: transcriptPath(start, MAIN_ID),
-      cwd,
-      hook_event_name: event,
-      permission_mode: resolveAgentMode(agent.lineage, start),
-      model: agent.profile.route.model,
-      ...agent.parent && { agent_id: agent.id, agent_type: agent.profile.type },
-      ...firing.fields,
-    };
+    const { id, profile, parent, lineage } = agent;
+    const caller = { id, profile, isChild: !!parent, mode: resolveAgentMode(lineage, start), cwd };
+    const session = { sessionId: reporter.sessionId, folder: start.folder };
+    const input = { ...buildHookInput(event, session, caller), ...firing.fields };
     const signal = firing.signal ?? (halted ? undefined : this.grace.signal);
     const prefix = `${firing.step ? `${firing.step}.` : ""}${event}`;
     const measureRule = firing.call && hooks.some((hook) => hook.if)

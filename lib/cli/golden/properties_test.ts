@@ -123,7 +123,7 @@ Deno.test("a file that is wrong, or would test nothing, is exit 2 with its line"
   const bad = {
     "  nevr: [Edit]": /:2: 0.nevr is not a known key/,
     "  never: []": /:2: 0.never must not be empty/,
-    "  agents: lead": /:1: 0 needs never or always/,
+    "  agents: lead": /:1: 0 needs never, always or dispatch/,
     "  never: [Bash(git]": /:2: .* is not a rule/,
     "  never: [Eddit(**)]": /:2: no call can be made of Eddit/,
     "  never: [Edit(!a)]": /:2: no call can be made/,

@@ -13,7 +13,7 @@ const maybe = v.nullish;
 const BOOLEAN = maybe(v.boolean());
 const NAMES = maybe(v.array(v.string()));
 const PRICE = v.pipe(v.number(), v.finite("must be finite"), v.minValue(0));
-const MODE = v.pipe(
+export const MODE = v.pipe(
   v.string(),
   v.rawTransform(({ dataset: { value }, addIssue, NEVER }): Mode => {
     const mode = parseMode(value);

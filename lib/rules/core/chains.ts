@@ -7,6 +7,9 @@ import type { Delegate, Delegation, Step } from "./delegation.ts";
 
 const MAX_DISTINCT_AGENTS = 20_000;
 
+/** Gives what makes two agents differ although their rules are the same. */
+export type TellApart = (agent: Delegate) => unknown;
+
 /**
  * The models that a call could choose. Empty unless a rule names a model, since otherwise the model changes no
  * permission.
@@ -35,7 +38,11 @@ export function listDelegationSteps(delegation: Delegation): Step[] {
  * The agents that `isNamed` picks, wherever they stand in a chain, and all that those can spawn; shortest chains first.
  * An agent is left out if an earlier one differs from it only in being denied less.
  */
-export function agentsUnder(delegation: Delegation, isNamed: (type: string) => boolean): Delegate[] {
+export function agentsUnder(
+  delegation: Delegation,
+  isNamed: (type: string) => boolean,
+  tellApart?: TellApart,
+): Delegate[] {
   const steps = listDelegationSteps(delegation);
   const modelsMatter = modelsToTry(delegation).length > 0;
   const isNew = noveltyFilter();
@@ -45,7 +52,7 @@ export function agentsUnder(delegation: Delegation, isNamed: (type: string) => b
     const isUnder = isBelowNamed || isNamed(profile.type);
     const key = JSON.stringify([
       [isUnder, tools.names, tools.only.map(ruleText), [...new Set(ownTools.map(({ name }) => name))].sort()],
-      [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model],
+      [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model, tellApart?.(agent)],
     ]);
     if (!isNew(key, tools.denied)) return;
     queue.push({ agent, isUnder });
@@ -64,12 +71,21 @@ export function agentsUnder(delegation: Delegation, isNamed: (type: string) => b
 }
 
 /** The agents that have `tool`, skipping any that can do no more with it than an earlier one. */
-export function distinctHolders(tool: string, agents: readonly Delegate[]): Delegate[] {
+export function distinctHolders(tool: string, agents: readonly Delegate[], tellApart?: TellApart): Delegate[] {
   const isNew = noveltyFilter();
-  return agents.filter(({ toolNames, scope, profile }) => {
+  return agents.filter((agent) => {
+    const { toolNames, scope, profile } = agent;
     const only = scope.only.filter((rule) => rule.tool === tool).map(ruleText);
     const model = tool === "Agent" && profile.route.model;
-    const key = JSON.stringify([scope.mode, scope.workspace, scope.memoryDir, profile.memoryDir, only, model]);
+    const key = JSON.stringify([
+      scope.mode,
+      scope.workspace,
+      scope.memoryDir,
+      profile.memoryDir,
+      only,
+      model,
+      tellApart?.(agent),
+    ]);
     return toolNames.includes(tool) && isNew(key, scope.deny);
   });
 }
