@@ -31,7 +31,7 @@ Deno.test("with hooks: true a guard counts as it would in a session, and no call
   assert.equal(bench.read("tests/a.js"), "x");
   const crashing = await test(bench, frozen, { permissions: OPEN, hooks: guard("exit 1") });
   assert.deepEqual([crashing.code, /settings\.json:\d+ crashed/.test(crashing.stdout)], [0, true]);
-  const refused = await test(bench, { always: ["Edit(tests/a.js)"], hooks: true }, {
+  const refused = await test(bench, { agents: "fork", always: ["Edit(tests/a.js)"], hooks: true }, {
     permissions: OPEN,
     hooks: guard(FREEZE),
   });
