@@ -48,17 +48,9 @@ export function agentsUnder(
   const isNew = noveltyFilter();
   const queue: { agent: Delegate; isUnder: boolean }[] = [];
   const add = (agent: Delegate, isBelowNamed: boolean): void => {
-    const { state: { tools, ownTools }, scope, profile } = agent;
-    const isUnder = isBelowNamed || isNamed(profile.type);
-    const key = JSON.stringify([
-      [isUnder, tools.names, tools.only.map(ruleText), [...new Set(ownTools.map(({ name }) => name))].sort()],
-      [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model, tellApart?.(agent)],
-    ]);
-    if (!isNew(key, tools.denied)) return;
-    queue.push({ agent, isUnder });
-    if (queue.length > MAX_DISTINCT_AGENTS) {
-      throw new BadInput(`chains lead to over ${MAX_DISTINCT_AGENTS} sets of rights; lower the depth limit`);
-    }
+    const isUnder = isBelowNamed || isNamed(agent.profile.type);
+    const key = JSON.stringify([isUnder, makeRightsKey(agent, modelsMatter), tellApart?.(agent)]);
+    if (isNew(key, agent.state.tools.denied)) requireFewAgents(queue.push({ agent, isUnder }));
   };
   add(delegation.main, false);
   for (const { agent, isUnder } of queue) {
@@ -68,6 +60,32 @@ export function agentsUnder(
     }
   }
   return queue.filter(({ isUnder }) => isUnder).map(({ agent }) => agent);
+}
+
+export function requireFewAgents(count: number): void {
+  if (count <= MAX_DISTINCT_AGENTS) return;
+  throw new BadInput(`chains lead to over ${MAX_DISTINCT_AGENTS} sets of rights; lower the depth limit`);
+}
+
+/** Equal for two agents that differ only in what they are denied, and so do their children. */
+export function makeRightsKey({ state, scope, profile }: Delegate, modelsMatter: boolean): string {
+  const { tools, ownTools } = state;
+  return JSON.stringify([
+    [tools.names, tools.only.map(ruleText), [...new Set(ownTools.map(({ name }) => name))].sort()],
+    [scope.mode, scope.workspace, profile.memoryDir, modelsMatter && profile.route.model],
+  ]);
+}
+
+/** Equal for two rules that are the same but for where they are written, and for `:*` in place of ` *`. */
+export function makeRuleKey({ tool, specifier, anchor, exceptions = [] }: Rule): string {
+  const text = tool === "Bash" ? specifier?.replace(/:\*$/, " *") : specifier;
+  return [tool, text, specifier?.startsWith("/") ? anchor : "", ...exceptions].join("\0");
+}
+
+/** Those of `rules` that `others` does not have. */
+export function subtractRules(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
+  const known = new Set(others.map(makeRuleKey));
+  return rules.filter((rule) => !known.has(makeRuleKey(rule)));
 }
 
 /** The agents that have `tool`, skipping any that can do no more with it than an earlier one. */
@@ -94,10 +112,10 @@ export function distinctHolders(tool: string, agents: readonly Delegate[], tellA
  * Makes a test of whether an agent could do something that none before it could. It could not if an earlier one had the
  * same `key`, and was denied nothing that this one is not.
  */
-function noveltyFilter(): (key: string, denials: readonly Rule[]) => boolean {
+export function noveltyFilter(): (key: string, denials: readonly Rule[]) => boolean {
   const seen = new Map<string, string[][]>();
   return (key, denials) => {
-    const denied = denials.map((rule) => JSON.stringify([ruleText(rule), rule.anchor, rule.exceptions]));
+    const denied = denials.map(makeRuleKey);
     const earlier = seen.get(key) ?? [];
     if (earlier.some((fewer) => fewer.every((rule) => denied.includes(rule)))) return false;
     seen.set(key, [...earlier, denied]);

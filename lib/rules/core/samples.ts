@@ -18,7 +18,7 @@ import type { Delegation } from "./delegation.ts";
 const FILLER = "x";
 
 /** What a path pattern covers: as much as a deny rule would, but a relative one stays in the project. */
-function coveredBy(pattern: Rule, places: Places): PathPattern[] {
+export function coveredBy(pattern: Rule, places: Places): PathPattern[] {
   return listPathPatterns({ ...pattern, specifier: pattern.specifier ?? "**" }, places, true)
     .filter(({ except }) => except !== places.root);
 }
@@ -27,13 +27,21 @@ function coveredBy(pattern: Rule, places: Places): PathPattern[] {
 const GLOB_SYNTAX = /\\(.)|\[([^\]])[^[\]]*\]|\*+|\?/g;
 
 /** A path that a glob matches. */
-function samplePath({ base, glob }: PathPattern): string {
-  const fill = (_: string, escaped?: string, firstInSet?: string): string => {
-    if (firstInSet === undefined) return escaped ?? FILLER;
+function samplePath(pattern: PathPattern): string {
+  return fillGlob(pattern, FILLER, "");
+}
+
+/** A path that a glob matches, with `name` for each `*` and `folders` for each run of folders. */
+export function fillGlob({ base, glob }: PathPattern, name: string, folders: string): string {
+  const fill = (wildcard: string, escaped?: string, firstInSet?: string): string => {
+    if (firstInSet === undefined) return escaped ?? (wildcard === "?" ? FILLER : name);
     const isNegatedSet = "!^".includes(firstInSet);
     return isNegatedSet ? "_" : firstInSet;
   };
-  return join(base, glob.replaceAll("**/", "").replace(/\/$/, "/*").replace(GLOB_SYNTAX, fill));
+  return join(
+    base,
+    glob.replace(/\*\*$/, "**/*").replaceAll("**/", folders).replace(/\/$/, "/*").replace(GLOB_SYNTAX, fill),
+  );
 }
 
 /**

@@ -89,7 +89,7 @@ function toolsNamedBy(pattern: Rule, { mcpTools }: Delegation): string[] {
   throw noCallFor(pattern, `${pattern.tool} is neither a built-in tool nor one of a configured MCP server`);
 }
 
-function bash(command: string): ToolCall {
+export function bash(command: string): ToolCall {
   return { tool: "Bash", input: { command } };
 }
 
@@ -99,12 +99,12 @@ function commandWays(line: string, runForms: string[]): Way[] {
 }
 
 /** A call with a stand-in for each required parameter that `input` leaves out. */
-function buildCall(tool: string, input: Record<string, string> = {}): ToolCall {
+export function buildCall(tool: string, input: Record<string, string> = {}): ToolCall {
   const missing = (builtInTool(tool)?.input_schema.required ?? []).filter((name) => !(name in input));
   return { tool, input: { ...input, ...Object.fromEntries(missing.map((name) => [name, "x"])) } };
 }
 
-function fileCall(tool: string, path: string): ToolCall {
+export function fileCall(tool: string, path: string): ToolCall {
   const more = { Edit: { new_string: "y" }, Grep: { pattern: ".", output_mode: "content" }, Glob: { pattern: "*" } };
   return buildCall(tool, { [builtInTool(tool)!.pathParameter!]: path, ...lookUp<Record<string, string>>(more, tool) });
 }

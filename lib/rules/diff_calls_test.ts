@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { type Files, loadConfiguration } from "../testing/compare_rules.ts";
+import { agentFile, Workbench } from "../testing/workbench.ts";
+import { diffCalls } from "./diff_calls.ts";
+
+const ALLOW = ["Bash(git *)", "Edit(src/**)"];
+const DENY = ["Bash(git push *)", "Read(.env)"];
+
+function policy(permissions: object, more: object = {}): Files {
+  return { ".claude/settings.json": { permissions: { allow: ALLOW, deny: DENY, ...permissions }, ...more } };
+}
+const allow = (...rules: string[]) => policy({ allow: [...ALLOW, ...rules] });
+const deny = (...rules: string[]) => policy({ deny: [...DENY, ...rules] });
+const reviewer = (fields: string) => agentFile("reviewer", fields);
+
+const BASE = {
+  ...policy({}),
+  ...reviewer("tools: Read"),
+  ...agentFile("fixer", "tools: Edit"),
+  ".mcp.json": { mcpServers: { kit: { command: "false" } } },
+};
+
+/** What differs from `BASE` before and after, and the rows, with `+` for wider and `-` for narrower. */
+const CASES: Record<string, [before: Files, after: Files, ...rows: string[]]> = {
+  "a reviewer that may delegate": [{}, reviewer("tools: Read, Agent"), "+ main > reviewer > fixer Edit(src/a.js)"],
+  "a lost deny": [{}, policy({ deny: ["Read(.env)"] }), "+ main Bash(git push x)"],
+  "a lost ask": [policy({ ask: ["Edit(*.lock)"] }), {}, "+ main Edit(src/x.lock)"],
+  "a deny that loses nested files": [{}, policy({ deny: [DENY[0], "Read(/.env)"] }), "+ main Read(a/b/.env)"],
+  "a deny that loses an order of options": [
+    policy({ allow: ["Bash(git push origin *)"], deny: ["Bash(git push --force *)"] }),
+    policy({ allow: ["Bash(git push origin *)"], deny: [] }),
+    "+ main Bash(git push origin --force)",
+  ],
+  "a deny that caught a wrapper": [
+    policy({ allow: ["Bash(sudo *)"], deny: ["Bash(reboot *)"] }),
+    policy({ allow: ["Bash(sudo *)"], deny: [] }),
+    "+ main Bash(sudo reboot x)",
+  ],
+  "a lost deny of a whole tool": [deny("Bash"), {}, "+ main Bash(git x)"],
+  "a lost deny of what nothing allows": [deny("Bash(curl *)"), {}],
+  "a new allow": [{}, allow("Bash(make *)"), "+ main Bash(make x)"],
+  "a deeper glob": [allow("Edit(lib/*.js)"), allow("Edit(lib/**/*.js)"), "+ main Edit(lib/lib/x.js)"],
+  "a lost allow": [allow("Bash(make *)"), {}, "- main Bash(make x)"],
+  "more tools": [{}, reviewer("tools: Read, Edit, Write"), "+ main > reviewer Edit(src/a.js)"],
+  "a wider pattern": [
+    reviewer("tools: Bash(git diff *)"),
+    reviewer("tools: Bash(git *)"),
+    "+ main > reviewer Bash(git x)",
+  ],
+  "a lost disallowedTools": [reviewer("disallowedTools: Edit"), reviewer(""), "+ main > reviewer Edit(src/a.js)"],
+  "a disallowedTools that bound only children": [
+    reviewer("tools: Agent\ndisallowedTools: Edit(src/**)"),
+    reviewer("tools: Agent"),
+    "+ main > reviewer > fixer Edit(src/a.js)",
+  ],
+  "a mode": [{}, agentFile("fixer", "tools: Edit\npermissionMode: acceptEdits"), "+ main > fixer Edit(x)"],
+  "lost isolation": [agentFile("fixer", "tools: Edit\nisolation: worktree"), {}, "+ main > fixer Edit(src/a.js)"],
+  "a deeper limit": [
+    policy({}, { env: { CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH: "1" } }),
+    {},
+    "+ main > general-purpose Agent(general-purpose)",
+  ],
+  "an MCP tool": [allow("mcp__kit__list"), allow("mcp__kit"), "+ main mcp__kit__any_tool"],
+  "a host": [{}, allow("WebFetch(domain:docs.example)"), "+ main WebFetch(https://docs.example/)"],
+  "searching the web": [{}, allow("WebSearch"), "+ main WebSearch"],
+  "a workflow": [allow("Workflow(audit)"), allow("Workflow(audit)", "Workflow(ship)"), "+ main Workflow(ship)"],
+  "the first workflow": [{}, allow("Workflow(ship)"), "+ main Workflow(ship)"],
+  "a type of agent": [deny("Agent(fixer)"), {}, "+ main Agent(fixer)"],
+  "a model": [deny("Agent(model:opus)"), {}, "+ main Agent(general-purpose) with model opus"],
+  "a new agent like general-purpose": [{}, agentFile("helper", "tools: Read, Edit, Bash, Agent")],
+  "a new agent with nothing new for its parent": [
+    reviewer("tools: Agent"),
+    { ...reviewer("tools: Agent"), ...agentFile("helper", "tools: Edit") },
+  ],
+  "a new agent with a mode": [{}, agentFile("helper", "permissionMode: acceptEdits"), "+ main > helper Edit(x)"],
+  "a removed agent": [agentFile("helper", "tools: Read"), {}],
+  "a rewrite": [{}, {
+    ...policy({ allow: ["Edit(./src/**)", "Bash(git:*)", "Bash(git status)", "Write(src/a.js)"], deny: [DENY[1]] }),
+    ".claude/settings.local.json": { permissions: { deny: ["Bash(git push:*)", "Bash(git push origin *)"] } },
+    ...agentFile("reviewer", "tools: [read]", "Other words."),
+  }],
+};
+
+for (const [name, [before, after, ...expected]] of Object.entries(CASES)) {
+  Deno.test(`diff: ${name}`, async () => {
+    using bench = new Workbench();
+    bench.write({ "src/a.js": "x", ".env": "x" });
+    bench.commit();
+    const old = await loadConfiguration(bench, { ...BASE, ...before });
+    const rows = await diffCalls(old, await loadConfiguration(bench, { ...BASE, ...after }));
+    assert.deepEqual(rows.map(({ fails, chain, call }) => `${fails ? "+" : "-"} ${chain} ${call}`), expected);
+  });
+}
