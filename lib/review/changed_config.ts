@@ -15,18 +15,41 @@ import type { FileChange } from "./core/diff/diff.ts";
 import { findingId, lineDigest } from "./core/findings/ids.ts";
 import { OWN_REVIEWER } from "./core/findings/settle.ts";
 import type { TrackedFinding } from "./core/pushes/progress.ts";
+import { findWidenings } from "./widenings.ts";
 import { withChangedCommit } from "./git/changed_commit.ts";
 import { REVIEW_JOB } from "./job_kind.ts";
 import type { JobInputs, ReviewRequest } from "./make_job.ts";
 
-/** A critical finding for each error that the change brings. One outside the project is put on `touched`. */
-export async function findBrokenConfig(
-  { request, context, loaded: { root, source, secrets }, change }: JobInputs,
+/**
+ * The findings about a change to the configuration, or to the `scripts` that its hooks run. One whose cause is outside
+ * the project is put on `touched`.
+ */
+export async function judgeChangedConfig(
+  inputs: JobInputs,
   touched: FileChange,
+  scripts: readonly FileChange[],
 ): Promise<TrackedFinding[]> {
+  const { request, context, loaded: { root, source }, change } = inputs;
   const ref = request.base ?? (source.kind === "ref" ? source.commit : undefined);
   if (!ref) return [];
   const base = await new Git(root, context.env).trustedCommit(ref, "--base");
+  const broken = await findBrokenConfig(inputs, touched, base);
+  // What the base has gained since the branch left it is not this change's doing.
+  const widenings = await findWidenings(inputs, {
+    base: change.base ?? base,
+    touched,
+    scripts,
+    isBroken: broken.length > 0,
+  });
+  return [...broken, ...widenings];
+}
+
+/** A critical finding for each error that the change brings. */
+async function findBrokenConfig(
+  { request, context, loaded: { root, secrets }, change }: JobInputs,
+  touched: FileChange,
+  base: string,
+): Promise<TrackedFinding[]> {
   // A flag may hide a fault in the settings from this job, but not from the next.
   const choices = [request, { options: request.options }];
   const errors = await withChangedCommit(

@@ -1,5 +1,5 @@
 import { findingsOfLeaks, leaksIn } from "./core/findings/leaks.ts";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { within } from "../core/permissions/paths.ts";
 import { isConfigPath } from "../host/config/project_files.ts";
 import { resolveLinks } from "../host/tools/locate.ts";
@@ -8,11 +8,23 @@ import { Git } from "../host/git/git.ts";
 import type { TrackedFinding } from "./core/pushes/progress.ts";
 import type { JobInputs } from "./make_job.ts";
 
-/** The findings that deputy makes itself: leaked secrets, and a configuration that could no longer be loaded. */
+/** The findings that deputy makes itself: leaked secrets, and a configuration that is broken or lets agents do more. */
 export async function findOwnFindings(inputs: JobInputs): Promise<TrackedFinding[]> {
-  const touched = findChangedConfig(inputs);
-  const broken = touched ? await (await import("./changed_config.ts")).findBrokenConfig(inputs, touched) : [];
-  return [...await findLeaks(inputs), ...broken];
+  const scripts = findChangedScripts(inputs);
+  const touched = findChangedConfig(inputs) ?? scripts[0];
+  const ofConfig = touched
+    ? await (await import("./changed_config.ts")).judgeChangedConfig(inputs, touched, scripts)
+    : [];
+  return [...await findLeaks(inputs), ...ofConfig];
+}
+
+/** The changed files that a hook may run, judged by their names alone. */
+function findChangedScripts({ change, loaded: { config, sources } }: JobInputs): FileChange[] {
+  if (sources.checkout) return [];
+  const hooks = [config.policy, ...config.definitions, ...config.skills].flatMap(({ hooks = [] }) => hooks);
+  const words = hooks.flatMap((hook) => hook.type === "command" ? [hook.command, ...hook.args ?? []] : []);
+  const names = new Set(words.flatMap((word) => word.split(/[\s/"';&|()]/)));
+  return change.files.filter(({ oldPath }) => names.has(basename(oldPath).split(" ").at(-1) ?? ""));
 }
 
 /** A changed file that is configuration, an agent's before any other. An eval's case configures nothing. */

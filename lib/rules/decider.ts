@@ -19,6 +19,7 @@ import type { Delegate, Delegation, ProjectSettings, ToolCall } from "./core/del
 import type { Sources } from "../core/runs/config.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import { mainDefinition } from "../core/agents/named.ts";
+import type { LoadedConfig } from "../host/config/load.ts";
 import { repositoryRoot } from "../host/files.ts";
 import { getSessionFolder } from "../host/state/sessions.ts";
 import { listableEntries, locateWithReach } from "../host/tools/reach.ts";
@@ -37,15 +38,18 @@ export class Decider {
 
   /** Throws `BadInput` where a run with these flags would refuse to start. */
   static async load(sources: Sources, given: Options, env: Env, jobKinds: JobKinds): Promise<Decider> {
-    const { config, diagnostics, root, home, serverConfig, toolEnv } = await inspectConfig(
-      sources,
-      env,
-      jobKinds,
-      (loaded) => loaded,
-    );
-    throwErrors(diagnostics);
-    const options = { ...given, agent: given.agent ?? config.mainAgent };
+    const loaded = await inspectConfig(sources, env, jobKinds, (loaded) => loaded);
+    throwErrors(loaded.diagnostics);
+    const decider = Decider.fromConfig({ ...loaded, sources }, given, env);
+    const { options, config } = decider.settings;
     preflight({ job: { kind: "prompt", prompt: "Go." }, options, config, earlier: [], sources }, PROMPT_JOB);
+    return decider;
+  }
+
+  /** Does not ask whether a run could start. */
+  static fromConfig(loaded: LoadedConfig, given: Options, env: Env): Decider {
+    const { config, sources, root, home, serverConfig, toolEnv } = loaded;
+    const options = { ...given, agent: given.agent ?? config.mainAgent };
     return new Decider({
       ...{ config, options, root, home, cwd: sources.cwd, folder: getSessionFolder(crypto.randomUUID(), env) },
       lead: mainDefinition({ options, config, sources }),

@@ -1,6 +1,7 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { renderRulesAnswer } from "../rules_output.ts";
+import { repositoryRoot } from "../../host/files.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { Decider } from "../../rules/decider.ts";
 import { checkCall } from "../../rules/check_call.ts";
@@ -16,8 +17,11 @@ export async function check(io: Io, call: string, flags: RulesFlags & { as?: str
   return await print(await checkCall(call, chain, decider), "check", decider.settings.root, flags, io);
 }
 
-export function diff(_io: Io, _base: string, _flags: RulesFlags): Promise<number> {
-  throw new BadInput("rules diff is not built yet");
+export async function diff(io: Io, base: string, flags: RulesFlags): Promise<number> {
+  const { diffRules } = await import("../../rules/diff.ts");
+  const [sources, options] = [readSourceFlags(flags, io), readOptionFlags(flags, "text")];
+  const answer = await diffRules(base, { sources, options, env: io.env, jobKinds: JOB_KINDS });
+  return await print(answer, "diff", repositoryRoot(sources.cwd) ?? sources.cwd, flags, io);
 }
 
 export function audit(_io: Io, _recordings: string[], _flags: RulesFlags): Promise<number> {

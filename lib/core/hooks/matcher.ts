@@ -1,3 +1,4 @@
+import { lookUp } from "../data.ts";
 import { quote } from "../data.ts";
 import { findMisspeltTool, REAL_NAMES } from "../tools/misspelt.ts";
 import { TOOL_ALIASES } from "../tools/names.ts";
@@ -20,6 +21,15 @@ export function matches(matcher: string, subject: string): boolean {
   if (PLAIN_MATCHER.test(matcher)) return matcher.split(/[|,]/).some((name) => names.includes(name.trim()));
   // An alias counts only where the pattern spells it: `^(?!Agent$)` must not match Agent by way of Task.
   return names.some((name) => (name === subject || matcher.includes(name)) && new RegExp(matcher).test(name));
+}
+
+/** What a matcher is a union of: names, `*` for everything, or else the regular expression itself. */
+export function listMatcherChoices(matcher: string): string[] {
+  if (["", "*", ".*", "^.*$"].includes(matcher.trim())) return ["*"];
+  const names = PLAIN_MATCHER.test(matcher)
+    ? matcher
+    : /^\^(?:\((?:\?:)?([\w|]+)\)|(\w+))\$$/.exec(matcher)?.slice(1).join("");
+  return names?.split(/[|,]/).map((name) => name.trim()).map((name) => lookUp(TOOL_ALIASES, name) ?? name) ?? [matcher];
 }
 
 /** Why a matcher misses a tool that it was written for, if it does. `ownTools` are those that a program brings. */

@@ -111,7 +111,7 @@ export function readHook(hook: Hook, outcome: HookOutcome | { fault: string }, f
 }
 
 /** Whether a broken hook blocks the action that it was asked about. */
-function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
+export function failsClosed({ event, onFailure }: Hook, failOpen: boolean): boolean {
   if (onFailure) return onFailure === "block" && event !== "SessionEnd";
   return GUARD_EVENTS.includes(event) && !failOpen;
 }

@@ -51,6 +51,14 @@ function matching(entries: string[], { host, port }: Destination): Entry[] {
   );
 }
 
+/** Whether `entry` matches all that the entry `other` does. */
+export function includesDomain(entry: string, other: string): boolean {
+  const inner = parseEntry(other);
+  if (!inner) return false;
+  return matching([entry], { host: inner.isWildcard ? `*.${inner.host}` : inner.host, port: inner.port ?? 0 }).length >
+    0;
+}
+
 /** Asked before a name is resolved, since a lookup alone can carry data out. */
 export function refusalOfHost(list: DomainList, to: Destination): NetworkRefusal | undefined {
   if (matching(list.denied, to).length) return "denied";

@@ -12,6 +12,8 @@ export type ConfigUse =
   /** To check it, as `lint` does. No model is asked. */
   | { kind: "inspect" }
   | { kind: "run" }
+  /** As one side of a comparison, which names its own source. No model is asked. */
+  | { kind: "compare"; source: ConfigSource }
   /** To judge what the work tree has changed since `base`, or a patch. `reason` says what named the base. */
   | { kind: "change"; base?: string; reason?: string }
   /** To judge a change without any of the project's. */
@@ -29,6 +31,7 @@ export async function chooseConfigSource(sources: Sources, use: ConfigUse, env: 
     return { kind: "ref", ref, commit: await new Git(root, env).trustedCommit(ref, flag), reason: flag };
   };
 
+  if (use.kind === "compare") return use.source;
   if (use.kind === "no-project") return { kind: "none", reason: use.reason };
   if (sources.configRef) return await fromRef(sources.configRef, "--config-ref");
   if (use.kind === "inspect") return { kind: "work-tree" };

@@ -127,6 +127,19 @@ export class Git {
     return commit;
   }
 
+  /** Where `HEAD` left `ref`. Throws `BadInput`, naming `flag`, if there is no such commit. */
+  async findMergeBase(ref: string, flag: string): Promise<string> {
+    await this.run(["rev-parse", "--git-dir"]);
+    const commit = await this.trustedCommit(ref, flag);
+    const base = await this.attempt(["merge-base", commit, "HEAD"]);
+    if (base) return base;
+    const isShallow = await this.attempt(["rev-parse", "--is-shallow-repository"]) === "true";
+    const advice = isShallow
+      ? 'the clone is shallow; fetch the rest with "git fetch --unshallow", or use fetch-depth: 0'
+      : "their histories are unrelated";
+    throw new BadInput(`${flag}: ${ref} and HEAD have no merge base: ${advice}`);
+  }
+
   /** Throws `BadInput` if `ref` could mean two things: git picks one, and anyone who can push could have named it. */
   async findTrustedCommit(ref: string, flag: string): Promise<string | undefined> {
     const [name = ref] = ref.split(/[~^]|@\{/, 1);

@@ -67,7 +67,7 @@ export async function changeSince(
   isLeftOut: (path: string) => boolean,
 ): Promise<Change> {
   const repository = new Git(root, env).with(PLAIN_ENV, PLAIN_CONFIG);
-  const base = await mergeBase(repository, ref);
+  const base = await repository.findMergeBase(ref, "--base");
   const head = (await repository.run(["rev-parse", "HEAD"])).trim();
   const scratch = makeScratchDir();
   try {
@@ -223,18 +223,6 @@ function copyIndex(from: string, to: string): void {
   if (!mtime) return;
   Deno.copyFileSync(from, to);
   Deno.utimeSync(to, mtime, mtime);
-}
-
-async function mergeBase(git: Git, ref: string): Promise<string> {
-  await git.run(["rev-parse", "--git-dir"]);
-  const commit = await git.trustedCommit(ref, "--base");
-  const base = await git.attempt(["merge-base", commit, "HEAD"]);
-  if (base) return base;
-  const isShallow = await git.attempt(["rev-parse", "--is-shallow-repository"]) === "true";
-  const advice = isShallow
-    ? 'the clone is shallow; fetch the rest with "git fetch --unshallow", or use fetch-depth: 0'
-    : "their histories are unrelated";
-  throw new BadInput(`--base: ${ref} and HEAD have no merge base: ${advice}`);
 }
 
 /**

@@ -12,10 +12,15 @@ const AUTHOR = Object.entries({ "user.name": "deputy", "user.email": "deputy@loc
 
 /**
  * Lends `work` a commit that is `base` with the changed files in place, and the environment in which git can see it.
- * Of the files that are not on disk, only the configuration is applied. The repository is left as it was.
+ * Of the files that are not on disk, only the configuration and `scripts` are applied. The repository is left as it was.
  */
 export async function withChangedCommit<Value>(
-  { base, files, isPatch }: { base: string; files: readonly FileChange[]; isPatch: boolean },
+  { base, files, isPatch, scripts = [] }: {
+    base: string;
+    files: readonly FileChange[];
+    isPatch: boolean;
+    scripts?: readonly FileChange[];
+  },
   root: string,
   env: Env,
   work: (commit: string, env: Env) => Promise<Value>,
@@ -30,7 +35,9 @@ export async function withChangedCommit<Value>(
     ]);
     await git.run(["read-tree", base]);
     const onDisk = isPatch ? [] : files.filter((file) => isCheckedOut(file, root));
-    for (const file of files.filter(({ path, oldPath }) => isConfigPath(path) || isConfigPath(oldPath))) {
+    for (
+      const file of files.filter((one) => isConfigPath(one.path) || isConfigPath(one.oldPath) || scripts.includes(one))
+    ) {
       if (!onDisk.includes(file)) await stagePatched(file, git, join(scratch, "content"));
     }
     const deleted = isPatch ? [] : files.filter(isDeletion);
