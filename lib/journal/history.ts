@@ -3,13 +3,13 @@ import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts
 import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs/history.ts";
 import { isToolUse } from "../core/models/messages.ts";
 import { parseAgentId } from "./format.ts";
-import type { Journal } from "./journal.ts";
+import type { Journal, Recording } from "./journal.ts";
 import { readDenialRule } from "./migrations.ts";
 
 const SPAN_KINDS: readonly Span["kind"][] = ["model", "tool", "hook"];
 
 /** The history that a journal holds, whatever wrote it. With `isCut`, it stops before the first line for which that is true. */
-export async function readHistory(journal: Journal, isCut?: (line: Line) => boolean): Promise<History> {
+export async function readHistory(journal: Recording, isCut?: (line: Line) => boolean): Promise<History> {
   const reader = new HistoryReader(journal);
   for await (const entries of journal.entries()) {
     for (const { line, number } of entries) {

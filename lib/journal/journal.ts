@@ -34,7 +34,12 @@ export interface Entry {
   line: Line;
   number: number;
   text?: string;
+  /** Present when the recording has several files. */
+  path?: string;
 }
+
+/** A journal or a transcript, for code that only reads what happened. */
+export type Recording = Pick<Journal, "path" | "start" | "engine" | "entries" | "blame">;
 
 /** A stored run of any format and engine, in today's shapes. Opening one reads only its first and last lines. */
 export class Journal {

@@ -4,7 +4,7 @@ import type { StreamEvent } from "../core/runs/events.ts";
 import { realDir } from "../host/files.ts";
 import { JOB_KINDS } from "../job_kinds.ts";
 import type { AnyResult } from "../review/core/result.ts";
-import { openJournal } from "../run/journals.ts";
+import { openRecording } from "../run/journals.ts";
 import { replayRun } from "../run/replay/replay.ts";
 import { readEnv } from "./sdk/read_options.ts";
 import { warnOfUnknown } from "./unknown_options.ts";
@@ -25,7 +25,7 @@ export async function replay(
   const env = readEnv(options.env);
   const events: StreamEvent[] = [];
   const mode = { ...options, cwd: realDir(resolve(options.cwd ?? "."), "cwd") };
-  const result = await replayRun(openJournal(journal, resolve("."), env), mode, {
+  const result = await replayRun(await openRecording(journal, resolve("."), env), mode, {
     env,
     jobKinds: JOB_KINDS,
     listener: { event: (event) => events.push(event) },

@@ -74,6 +74,11 @@ export class Decider {
         .then((files) => ({ files }), (error) => ({ fault: getErrorMessage(error) })));
   }
 
+  /** Frees what it has learnt of the disk, for a caller that decides any number of calls. */
+  forgetPaths(): void {
+    this.located.clear();
+  }
+
   /** Files of the project, those nearest its top first. */
   files(): ReadonlySet<string> {
     if (this.listed) return this.listed;

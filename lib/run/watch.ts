@@ -4,8 +4,8 @@ import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
 import { sleep } from "../host/timers.ts";
 import { getSessionFolder, isLocked } from "../host/state/sessions.ts";
-import { HistoryReader } from "../journal/history.ts";
-import { type Journal, openJournal } from "./journals.ts";
+import { HistoryReader, readHistory } from "../journal/history.ts";
+import { isJournal, type Journal, openJournal, openRecording } from "./journals.ts";
 
 const POLL_MS = 100;
 
@@ -24,6 +24,21 @@ export function watchSession(reference: string, cwd: string, env: Env): Watched 
   // Read it again: a run that ended just before its lock was checked was not killed.
   const journal = folder ? first : openJournal(reference, cwd, env);
   return { journal, folder: folder ?? recorded, state: journal.ending ? "finished" : folder ? "live" : "killed" };
+}
+
+/** What has happened so far in a session, or in a transcript. No lock shows whether Claude Code is still at work. */
+export async function readSession(
+  reference: string,
+  cwd: string,
+  env: Env,
+): Promise<{ history: History; state: Watched["state"] | "unfinished" }> {
+  const recording = await openRecording(reference, cwd, env);
+  if (isJournal(recording)) {
+    const { journal, state } = watchSession(reference, cwd, env);
+    return { history: await readHistory(journal), state };
+  }
+  const history = await readHistory(recording);
+  return { history, state: history.result?.terminal_reason === "stopped" ? "unfinished" : "finished" };
 }
 
 export function agentIn({ start, agents }: History, id: string): AgentHistory {

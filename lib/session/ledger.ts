@@ -59,16 +59,16 @@ export class Ledger {
     this.waitedMs += ms;
   }
 
-  getAccount({ id }: Agent): Account {
+  getAccount({ id }: Pick<Agent, "id">): Account {
     return this.byAgent.get(id) ?? EMPTY;
   }
 
-  getUsageDetails({ id }: Agent): UsageDetails {
+  getUsageDetails({ id }: Pick<Agent, "id">): UsageDetails {
     return this.details.get(id) ?? NO_DETAILS;
   }
 
   /** Books one response to a request on `route`, and returns its cost. */
-  charge(agent: Agent, route: Route, reported: ReportedUsage): Nanos {
+  charge(agent: Pick<Agent, "id">, route: Route, reported: ReportedUsage): Nanos {
     const before = this.spent;
     this.details.set(agent.id, addDetails(reported, this.getUsageDetails(agent)));
     for (const charge of this.price(agent, route, reported)) {
@@ -121,7 +121,7 @@ export class Ledger {
     };
   }
 
-  private price(agent: Agent, route: Route, reported: ReportedUsage): Charge[] {
+  private price(agent: Pick<Agent, "id">, route: Route, reported: ReportedUsage): Charge[] {
     return splitUsageByModel(reported, route.model).map(({ model, usage }) => {
       const cost = priceUsage(addUsage(usage), findRouteFacts(route, this.models, model));
       return { agent: agent.id, model, usage, cost };

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { writeOutput } from "../../host/files.ts";
-import { openJournal, readHistory } from "../../run/journals.ts";
+import { openRecording, readHistory } from "../../run/journals.ts";
 import type { Io } from "../io.ts";
 import { gather } from "../report/gather.ts";
 import { page } from "../report/page.ts";
@@ -10,7 +10,7 @@ import { page } from "../report/page.ts";
 const PIECE_CHARS = 2 ** 18;
 
 export async function report(io: Io, file: string, { output }: { output?: string }): Promise<number> {
-  const journal = openJournal(file, io.cwd, io.env);
+  const journal = await openRecording(file, io.cwd, io.env);
   const path = output === undefined ? undefined : resolve(io.cwd, output);
   if (path === journal.path) throw new BadInput(`-o: ${output} is the recording itself`);
   const history = await readHistory(journal);

@@ -24,8 +24,16 @@ export async function diff(io: Io, base: string, flags: RulesFlags): Promise<num
   return await print(answer, "diff", repositoryRoot(sources.cwd) ?? sources.cwd, flags, io);
 }
 
-export function audit(_io: Io, _recordings: string[], _flags: RulesFlags): Promise<number> {
-  throw new BadInput("rules audit is not built yet");
+export async function audit(io: Io, recordings: string[], flags: RulesFlags): Promise<number> {
+  const { auditRecordings } = await import("../../rules/audit.ts");
+  const decider = await loadDecider(flags, io);
+  return await print(
+    await auditRecordings(recordings, io.cwd, io.env, decider),
+    "audit",
+    decider.settings.root,
+    flags,
+    io,
+  );
 }
 
 function loadDecider(flags: RulesFlags, io: Io): Promise<Decider> {

@@ -13,7 +13,7 @@ import { JOB_KINDS } from "../../job_kinds.ts";
 import { loadJobKind } from "../../run/job_kind.ts";
 import { startRun } from "../../run/start.ts";
 import { readHistory } from "../../run/journals.ts";
-import { agentIn, follow, type Watched, watchSession } from "../../run/watch.ts";
+import { agentIn, follow, readSession, type Watched, watchSession } from "../../run/watch.ts";
 import type { ReleaseJob, SendJob } from "../../session/order_jobs.ts";
 import { isPrompt } from "../../session/prompt_job.ts";
 import type { SharedFlags } from "../flags.ts";
@@ -39,8 +39,8 @@ const MAX_TASK_CHARS = 50;
 
 export async function list(io: Io, session: string | undefined, { json }: { json?: boolean }): Promise<number> {
   if (session === undefined) return listSessions(io, !!json);
-  const watched = watchSession(session, io.cwd, io.env);
-  const history = await readHistory(watched.journal);
+  const watched = await readSession(session, io.cwd, io.env);
+  const { history } = watched;
   const agents = history.agents.map((agent) => {
     const { id, type, model, status, turns, costUsd } = progressSeen(agent, watched);
     const released = isReleased(agent.state, history.elapsedMs);
@@ -50,15 +50,15 @@ export async function list(io: Io, session: string | undefined, { json }: { json
     const status = one.released ? `${one.status}, released` : one.status;
     return [one.agent_id, oneLine(one.agent_type), status, String(one.turns), dollars(one.cost_usd)];
   });
-  const { sessionId } = watched.journal.start;
+  const { sessionId } = history.start;
   const text = table([["AGENT", "TYPE", "STATUS", "TURNS", "COST"], ...rows]);
   if (json) io.out(safeJson({ session_id: sessionId, state: watched.state, agents }, 2));
-  else io.out(loggable(`Session ${sessionId}: ${watched.state}\n${text}`));
+  else io.out(loggable(`Session ${oneLine(sessionId)}: ${watched.state}\n${text}`));
   return EXIT.success;
 }
 
 /** An agent of a killed session is not shown as running. */
-function progressSeen(agent: AgentHistory, { state }: Watched): AgentProgress {
+function progressSeen(agent: AgentHistory, { state }: { state: string }): AgentProgress {
   const progress = readAgentProgress(agent);
   return progress.status === "running" && state === "killed" ? { ...progress, status: "stopped" } : progress;
 }
@@ -93,10 +93,10 @@ function summarizeTask(job: Job): string {
 }
 
 export async function show(io: Io, session: string, id: string): Promise<number> {
-  const watched = watchSession(session, io.cwd, io.env);
-  const agent = agentIn(await readHistory(watched.journal), id);
+  const watched = await readSession(session, io.cwd, io.env);
+  const agent = agentIn(watched.history, id);
   const { type, status } = progressSeen(agent, watched);
-  io.out(loggable(`${id} ${type}: ${status}\n`));
+  io.out(loggable(`${id} ${oneLine(type)}: ${status}\n`));
   for (const message of agent.messages) {
     io.out(loggable(transcriptText(toTranscriptEntries([message]))));
     await io.drained();

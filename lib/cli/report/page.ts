@@ -51,7 +51,7 @@ function header(view: RunView): Html {
     duration(elapsedMs),
   ];
   const when = new Date(start.startedAt).toISOString().replace("T", " ").replace(/\..*/, " UTC");
-  const origin = [`Session ${start.sessionId}`, when, `deputy ${start.version}`, start.scripted && "scripted model", start.config.policy.sandbox && "sandboxed"];
+  const origin = [`Session ${start.sessionId}`, when, `${start.recordedBy ?? "deputy"} ${start.version}`, start.scripted && "scripted model", start.config.policy.sandbox && "sandboxed"];
   const answer = !review && result?.result;
   return html`
     <header class="${tone}">

@@ -10,6 +10,8 @@ import type { SavedAgent } from "./profile.ts";
 
 /** Everything that a session starts from: the first line of its journal. */
 export interface Start<J extends Job = Job> {
+  /** Present when this was converted from another program's recording. `version` is then that program's. */
+  recordedBy?: string;
   version: string;
   sessionId: string;
   /** Counts the runs of one session, from 1. */

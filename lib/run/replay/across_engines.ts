@@ -17,7 +17,7 @@ import { parseAgentId } from "../../journal/format.ts";
 import { HistoryReader } from "../../journal/history.ts";
 import { describeStep, wasCutShort } from "../../journal/verify.ts";
 import { locatePaths } from "../../session/tools/locate_paths.ts";
-import type { Journal } from "../journals.ts";
+import type { Recording } from "../journals.ts";
 import type { ReplayMode } from "./replay.ts";
 import { comparable } from "./comparable.ts";
 import type { CurrentCheckout } from "./current_checkout.ts";
@@ -29,7 +29,7 @@ interface DecidedCall {
 
 /** Throws `Divergence` at the first thing that the user has changed. */
 export async function compareWithCheckout(
-  journal: Journal,
+  journal: Recording,
   checkout: CurrentCheckout,
   mode: ReplayMode,
 ): Promise<void> {
@@ -37,7 +37,7 @@ export async function compareWithCheckout(
   if (mode.liveTools) await new ToolComparison(journal, checkout).run();
 }
 
-function compareSettings({ path, start }: Journal, checkout: CurrentCheckout): void {
+function compareSettings({ path, start }: Recording, checkout: CurrentCheckout): void {
   const recorded = userSettings(start.config, checkout.used);
   const now = userSettings(checkout.start.config, checkout.used);
   // A setting that the recording's engine did not have cannot have been changed since.
@@ -62,7 +62,7 @@ class ToolComparison {
   private readonly requests = new Map<string, Request>();
   private number = 1;
 
-  constructor(private readonly journal: Journal, private readonly checkout: CurrentCheckout) {
+  constructor(private readonly journal: Recording, private readonly checkout: CurrentCheckout) {
     this.reader = new HistoryReader(journal);
   }
 

@@ -3,7 +3,8 @@ import { BadInput } from "../../core/bad_input.ts";
 import { isStreamed, type Result } from "../../core/runs/events.ts";
 import type { End } from "../../core/runs/history.ts";
 import { ENGINE } from "../../core/version.ts";
-import type { Entry, Journal } from "../../journal/journal.ts";
+import type { Entry, Recording } from "../../journal/journal.ts";
+import { isJournal, refuseTranscript } from "../journals.ts";
 import { SerialPort } from "../../journal/port.ts";
 import { verify } from "../../journal/verify.ts";
 import { forward, type RunContext, warn } from "../context.ts";
@@ -20,8 +21,8 @@ export interface ReplayMode {
 }
 
 /** Replays a finished run. Throws `Divergence` at the first difference. */
-export async function replayRun(journal: Journal, mode: ReplayMode, context: RunContext): Promise<Result> {
-  if (!journal.ending) throw await unfinished(journal);
+export async function replayRun(journal: Recording, mode: ReplayMode, context: RunContext): Promise<Result> {
+  if (isJournal(journal) && !journal.ending) throw await unfinished(journal);
   let end: End | undefined;
   const onEntry = ({ line }: Entry): Promise<void> | undefined => {
     if (line.type === "end") end = line;
@@ -30,17 +31,20 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
   };
   const loadKind = (): Promise<JobKind> => loadJobKind(journal.start.job.kind, context.jobKinds);
   const play = async (checkout?: CurrentCheckout): Promise<void> => {
-    if (journal.isSameEngine) {
+    if (isJournal(journal) && journal.isSameEngine) {
       const port = new SerialPort(checkout?.start ?? journal.start, sessionFor(await loadKind(), context.jobKinds));
       await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform });
     } else {
-      const why = `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`;
+      const why = isJournal(journal)
+        ? `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`
+        : "it is a Claude Code transcript";
       warn(context, `${journal.path} is not verified: ${why}. This is its recorded output`);
       if (checkout) await (await import("./across_engines.ts")).compareWithCheckout(journal, checkout, mode);
       await eachEntry(journal, onEntry);
     }
   };
   if (!mode.current && !mode.liveTools) await play();
+  else if (!isJournal(journal)) throw refuseTranscript(journal.path);
   else {await (await import("./current_checkout.ts")).CurrentCheckout.use(
       journal,
       await loadKind(),
@@ -54,7 +58,7 @@ export async function replayRun(journal: Journal, mode: ReplayMode, context: Run
   return end.result;
 }
 
-async function eachEntry(journal: Journal, take: (entry: Entry) => Promise<void> | void): Promise<void> {
+async function eachEntry(journal: Recording, take: (entry: Entry) => Promise<void> | void): Promise<void> {
   for await (const entries of journal.entries()) {
     for (const entry of entries) {
       const taking = take(entry);
@@ -64,7 +68,7 @@ async function eachEntry(journal: Journal, take: (entry: Entry) => Promise<void>
 }
 
 /** Reads the whole journal, since damage may be why its end was not found. */
-async function unfinished(journal: Journal): Promise<BadInput> {
+async function unfinished(journal: Recording): Promise<BadInput> {
   let last = 1;
   await eachEntry(journal, ({ number }) => void (last = number));
   return new BadInput(`${journal.path}:${last}: the journal ends before its run did; deputy resume continues it`);

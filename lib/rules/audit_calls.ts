@@ -1,0 +1,127 @@
+/** The tool calls that a recording holds, each with who made it, where, and whether it ran. */
+import { asFields, asString, type Fields } from "../core/data.ts";
+import { isToolResult, isToolUse, type ToolResult } from "../core/models/messages.ts";
+import { getParentId } from "../core/runs/agent_state.ts";
+import type { AgentState, Line } from "../core/runs/history.ts";
+import { canonicalName } from "../core/tools/names.ts";
+import { builtInTool } from "../core/tools/table.ts";
+import { parseAgentId } from "../journal/format.ts";
+import type { Recording } from "../run/journals.ts";
+import type { ToolCall } from "./core/delegation.ts";
+
+export interface RecordedAgent {
+  type: string;
+  /** False for the main agent, and for one that a job started, such as a reviewer. */
+  isDelegated: boolean;
+  worktree?: string;
+  shellDir?: string | null;
+}
+
+export interface RecordedCall extends ToolCall {
+  /** The main agent first, and the caller last. */
+  lineage: RecordedAgent[];
+  workspace: string;
+  shellDir?: string | null;
+  /** True also when the recording ends before its result, since it may have run. */
+  ran: boolean;
+  path: string;
+  line: number;
+}
+
+/** It keeps only the calls that are open, so a recording may be of any size. */
+export async function* readCalls(recording: Recording): AsyncGenerator<RecordedCall> {
+  const reader = new CallReader(recording);
+  for await (const entries of recording.entries()) {
+    for (const { line, number, path = recording.path } of entries) {
+      for (const call of reader.add(line, { path, line: number })) yield call;
+    }
+  }
+  yield* reader.listOpen();
+}
+
+type Place = Pick<RecordedCall, "path" | "line">;
+
+/** A tool that acts outside the session ran if it has an `ask`, which holds the input as hooks left it. */
+class CallReader {
+  private readonly agents = new Map<string, RecordedAgent>();
+  /** Calls as the model made them, by agent and id. */
+  private readonly uses = new Map<string, RecordedCall>();
+  /** Calls as they were performed, by key. */
+  private readonly asks = new Map<string, RecordedCall & { callId?: unknown }>();
+
+  constructor(private readonly recording: Recording) {
+    for (const saved of recording.start.earlier) this.changeAgent(saved.id, { ...saved, ...saved.unfinished?.state });
+  }
+
+  /** The calls that this line ends. */
+  add(line: Line, place: Place): RecordedCall[] {
+    if (line.type === "agent") this.changeAgent(line.agent, line.state);
+    if (line.type === "ask" && line.request.kind === "tool") this.addAsk(line.key, line.request, place);
+    if (line.type === "got") return take(this.asks, line.key);
+    if (line.type === "result") return this.addResult(line.agent, line.result);
+    if (line.type === "event" && line.event.type === "system" && line.event.subtype === "permission_denied") {
+      const { agent_id, tool_use_id } = line.event;
+      // In a transcript, the `ask` comes before anything shows that the call was denied.
+      for (const [key, { callId }] of this.asks) if (callId && callId === tool_use_id) this.asks.delete(key);
+      return take(this.uses, `${agent_id}:${tool_use_id}`).map((call) => ({ ...call, ran: false }));
+    }
+    if (line.type !== "message") return [];
+    for (const { id, name, input } of line.message.content.filter(isToolUse)) {
+      this.uses.set(`${line.agent}:${id}`, this.describe(line.agent, name, input, place));
+    }
+    return line.message.content.filter(isToolResult).flatMap((result) => this.addResult(line.agent, result));
+  }
+
+  listOpen(): RecordedCall[] {
+    return [
+      ...this.asks.values(),
+      ...[...this.uses.values()].filter(runsInSession).map((call) => ({ ...call, ran: true })),
+    ];
+  }
+
+  private addAsk(key: string, { tool, input, cwd, target, callId }: Fields, place: Place): void {
+    const call = this.describe(parseAgentId(key), String(tool), input, place);
+    const where = { workspace: asString(cwd) ?? call.workspace, shellDir: asString(target) };
+    this.asks.set(key, { ...call, ...where, ran: true, callId });
+  }
+
+  private addResult(agent: string, { tool_use_id, is_error }: ToolResult): RecordedCall[] {
+    return take(this.uses, `${agent}:${tool_use_id}`).filter(runsInSession)
+      .map((call) => ({ ...call, ran: call.ran || !is_error }));
+  }
+
+  private changeAgent(id: string, { profile, worktree, shellDir, activation }: Partial<AgentState>): void {
+    const agent = this.agents.get(id) ?? { type: "", isDelegated: false };
+    // An `Agent` call ran once its child has, even if the child then failed.
+    const spawn = activation?.admitted ? this.uses.get(`${getParentId(id)}:${activation.callId}`) : undefined;
+    if (spawn) spawn.ran = true;
+    this.agents.set(id, {
+      type: profile?.type ?? agent.type,
+      isDelegated: agent.isDelegated || !!activation?.callId,
+      worktree: worktree?.path ?? agent.worktree,
+      shellDir: shellDir === undefined ? agent.shellDir : shellDir,
+    });
+  }
+
+  private describe(id: string, name: string, input: unknown, place: Place): RecordedCall {
+    const lineage: RecordedAgent[] = [];
+    for (let at = id; at; at = getParentId(at)) {
+      const agent = this.agents.get(at);
+      if (!agent) throw this.recording.blame(new Error(`no earlier line introduces agent ${at}`), place.line);
+      lineage.unshift(agent);
+    }
+    const workspace = lineage.findLast(({ worktree }) => worktree)?.worktree ?? this.recording.start.cwd;
+    const { shellDir } = lineage.at(-1) ?? {};
+    return { tool: canonicalName(name), input: asFields(input), lineage, workspace, shellDir, ran: false, ...place };
+  }
+}
+
+function runsInSession({ tool }: ToolCall): boolean {
+  return builtInTool(tool)?.runsIn === "session";
+}
+
+function take<Value>(map: Map<string, Value>, key: string): Value[] {
+  const value = map.get(key);
+  map.delete(key);
+  return value === undefined ? [] : [value];
+}
