@@ -2,7 +2,7 @@
 import { compareText, type Env } from "../core/data.ts";
 import { within } from "../core/permissions/paths.ts";
 import { ruleText } from "../core/permissions/rule.ts";
-import { plural } from "../core/text/plain.ts";
+import { oneLine, plural } from "../core/text/plain.ts";
 import { say } from "../core/text/wording.ts";
 import { readCalls, type RecordedCall } from "./audit_calls.ts";
 import { openRecordings } from "./audit_files.ts";
@@ -57,7 +57,8 @@ export async function auditRecordings(
     refused.count && `${refused.count} that did not run would still be denied.`,
     unlisted && `${unlisted} of these are not listed.`,
     unused.length && `${plural(unused.length, "allow rule")} not needed.`,
-    apart.length && `Not judged, as deputy lacks the tool: ${apart.map(([tool, n]) => `${tool} (${n})`).join(", ")}.`,
+    apart.length &&
+    `Not judged, as deputy lacks the tool: ${apart.map(([tool, n]) => `${oneLine(tool)} (${n})`).join(", ")}.`,
   ];
   return {
     rows: [...ran.listRows(true, root), ...refused.listRows(false, root), ...unused],

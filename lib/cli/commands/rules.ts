@@ -1,4 +1,3 @@
-import { BadInput } from "../../core/bad_input.ts";
 import { EXIT } from "../../core/runs/events.ts";
 import { renderRulesAnswer } from "../rules_output.ts";
 import { repositoryRoot } from "../../host/files.ts";

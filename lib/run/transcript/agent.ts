@@ -74,7 +74,7 @@ export class TranscriptAgent {
   constructor(
     readonly id: string,
     type: string,
-    private readonly callId: string | null,
+    readonly callId: string | null,
     private readonly shared: Shared,
   ) {
     const route: Route = { provider: DEFAULT_PROVIDER, model: "unknown", maxTokens: UNKNOWN_MODEL.maxTokens };

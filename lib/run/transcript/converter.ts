@@ -1,12 +1,13 @@
 /** Joins the files of a transcript in order of time, and gives each row to the agent that it belongs to. */
 import { asFields, asString } from "../../core/data.ts";
 import { GENERAL } from "../../core/definitions/definition.ts";
-import { isToolResult, isToolUse, joinTextBlocks, type ToolUse } from "../../core/models/messages.ts";
+import { isToolResult, isToolUse, joinTextBlocks, type Message, type ToolUse } from "../../core/models/messages.ts";
 import { NANOS_PER_USD } from "../../core/models/usage.ts";
 import { RecentMap } from "../../core/recent_map.ts";
 import { byId, MAIN_ID } from "../../core/runs/agent_state.ts";
 import { EXIT, type Result } from "../../core/runs/events.ts";
-import type { Line } from "../../core/runs/history.ts";
+import { failedEnding } from "../../core/runs/failure.ts";
+import type { Ending, Line } from "../../core/runs/history.ts";
 import { makeEventStamp } from "../../core/runs/stamp.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { canonicalName } from "../../core/tools/names.ts";
@@ -44,6 +45,8 @@ export class Converter {
   /** The children that are in the session's own file: by their id and their rows' ids, and by the call that waits. */
   private readonly sidechains = new RecentMap<string, TranscriptAgent>(REMEMBERED_IDS);
   private readonly awaited = new Map<string, TranscriptAgent>();
+  /** The calls whose children went to the background and have not been heard of since, with those children's ids. */
+  private readonly launched = new Map<string, string>();
   private elapsedMs = 0;
 
   constructor(private readonly path: string, start: Start) {
@@ -97,17 +100,37 @@ export class Converter {
     if (!agent || !message) return;
     this.elapsedMs = Math.max(this.elapsedMs, row.time - this.shared.start.startedAt);
     agent.add(row);
+    this.noteMentions(message);
     for (const use of message.content.filter(isToolUse).filter(({ name }) => canonicalName(name) === "Agent")) {
       this.spawns.set(use.id, { parent: agent, use });
       this.openChildWhere(({ callId }) => callId === use.id, use.id);
     }
     for (const { tool_use_id: id } of message.content.filter(isToolResult)) {
-      this.openChildWhere(({ agentId }) => agentId === asFields(fields.toolUseResult).agentId, id);
+      const { agentId: childId, isAsync } = asFields(fields.toolUseResult);
+      this.openChildWhere(({ agentId }) => agentId === childId, id);
+      if (isAsync && typeof childId === "string") this.launched.set(id, childId);
       this.awaited.get(id)?.settle();
       this.awaited.delete(id);
       // A child in the background writes its rows after the call's result.
       if (!asFields(this.spawns.get(id)?.use.input).run_in_background) this.spawns.delete(id);
     }
+  }
+
+  /** A notification of a child's end names it, and so does a call that stops it. */
+  private noteMentions({ role, content }: Message): void {
+    if (!this.launched.size) return;
+    const stops = content.filter(isToolUse).filter(({ name }) => canonicalName(name) === "TaskStop");
+    const said = role === "user" ? joinTextBlocks(content) : JSON.stringify(stops.map(({ input }) => input));
+    for (const [callId, childId] of this.launched) if (said.includes(childId)) this.launched.delete(callId);
+  }
+
+  /** The main agent's last answer is not the session's while a child in the background is still at work. */
+  private findEnding(): Ending {
+    const busy = this.agents.find(({ callId, ending }) =>
+      callId && this.launched.has(callId) && ending.status === "stopped"
+    );
+    if (!busy || this.main.ending.failure) return this.main.ending;
+    return failedEnding("stopped", `the transcript ends while agent ${busy.id} is at work in the background`);
   }
 
   private followSidechain({ fields, message }: Row): TranscriptAgent | undefined {
@@ -159,7 +182,7 @@ export class Converter {
 
   private buildResult(): Result {
     const { main, shared: { ledger, start } } = this;
-    const { text, output, failure } = main.ending;
+    const { text, output, failure } = this.findEnding();
     return {
       type: "result",
       subtype: failure?.subtype ?? "success",

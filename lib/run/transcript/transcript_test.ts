@@ -87,6 +87,19 @@ Deno.test("a session that broke off or failed does not replay as a success", asy
   }
 });
 
+Deno.test("a session has not finished while a child works in the background, unless that was stopped", async () => {
+  using bench = new Workbench();
+  const launch = [
+    response(use("a", "Agent", { prompt: "Do." })),
+    result("a", "", { toolUseResult: { isAsync: true, agentId: "x1" } }),
+  ];
+  bench.write({ "s/subagents/agent-x1.jsonl": jsonl(row("user", "Do.")) });
+  for (const [more, code] of [[[], 3], [exchange("TaskStop", { task_id: "x1" }), 0]]) {
+    bench.write({ "s.jsonl": jsonl(row("user", "Go."), ...launch, ...more, response("Waiting.")) });
+    assert.equal((await bench.cli(["replay", "s.jsonl"])).code, code);
+  }
+});
+
 Deno.test("damage is named by file and line, and what needs a journal says so", async () => {
   using bench = new Workbench();
   const [go, done] = [jsonl(row("user", "Go.")), jsonl(response("Done."))];
