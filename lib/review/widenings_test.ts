@@ -35,7 +35,7 @@ const CHANGES: Record<string, [object, object, string, RegExp]> = {
     { ...policy({}, GUARDED), "ci/guard.sh": "# Guard.\nexit 2\n" },
     { "ci/guard.sh": "# Guard.\nexit 0\n" },
     "ci/guard.sh:2",
-    /its script has changed/,
+    /its script changed/,
   ],
 };
 for (const [name, [base, edit, place, said]] of Object.entries(CHANGES)) {

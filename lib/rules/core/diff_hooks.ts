@@ -31,7 +31,7 @@ export function diffHooks(
     const kept = later.get(identifyAction(old));
     if (kept) return compareKept(old, kept, guards, failOpen);
     const successor = added.find((one) => !replaced.has(one) && hasSamePlace(one, old));
-    if (!successor) return [{ ...describeHook(old), isWider: guards, reason: "is gone", isGone: true }];
+    if (!successor) return [{ ...describeHook(old), isWider: guards, reason: "removed", isGone: true }];
     replaced.set(successor, old);
     return [];
   });
@@ -40,8 +40,8 @@ export function diffHooks(
     const key = JSON.stringify([one.hook.matcher, identifyAction(one)]);
     const more = kept && listUncovered(one, kept);
     if (more?.length === 0) continue;
-    const was = old && (showAction(old.hook) === showAction(one.hook) ? "has changed" : `was ${showAction(old.hook)}`);
-    const reason = more ? `now also runs for ${more.join(", ")}` : was ?? "is new";
+    const was = old && (showAction(old.hook) === showAction(one.hook) ? "changed" : `replaces ${showAction(old.hook)}`);
+    const reason = more ? `now also runs for ${more.join(", ")}` : was ?? "added";
     differences.push({ ...describeHook(one), isWider: true, reason, key: key + [...one.scripts.values()].join() });
   }
   return distinct([...differences, ...diffScripts(before, after)], ({ subject, reason }) => subject + reason);
@@ -66,7 +66,7 @@ function hasSamePlace(a: OwnedHook, b: OwnedHook): boolean {
 /** What became of a hook whose action is still there, in `kept`. */
 function compareKept(old: OwnedHook, kept: OwnedHook[], guards: boolean, failOpen: boolean): Difference[] {
   const now = kept.find((one) => !listUncovered(old, [one]).length) ?? kept.find(({ owner }) => owner === old.owner);
-  if (!now) return [{ ...describeHook(old), isWider: guards, reason: "is gone", isGone: true }];
+  if (!now) return [{ ...describeHook(old), isWider: guards, reason: "removed", isGone: true }];
   const changes: [isWider: boolean, reason: string][] = [];
   const lost = listUncovered(old, kept);
   if (lost.length) changes.push([guards, `no longer runs for ${lost.join(", ")}`]);
@@ -107,7 +107,7 @@ function diffScripts(before: OwnedHook[], after: OwnedHook[]): Difference[] {
       const [was, is] = [earlier.get(path), one.scripts.get(path)];
       if (was === is || (was === undefined && !actions.has(identifyAction(one)))) return [];
       const line = (is ?? "").split("\n").findIndex(differsFrom(was ?? "")) + 1;
-      const what = is === undefined ? "is gone" : was === undefined ? "is new" : "has changed";
+      const what = is === undefined ? "was removed" : was === undefined ? "was added" : "changed";
       return [{
         subject: describeHook(one).subject,
         isWider: is !== undefined || isGuard(one.hook),

@@ -41,11 +41,11 @@ export function diffTraits(before: Trait[], after: Trait[], owners: ReadonlySet<
     !!isSingle && gained.some((one) => one.subject === subject);
   const describeGain = ({ subject, shown }: Trait): string => {
     const old = lost.find((one) => one.subject === subject && one.isSingle);
-    return !old ? "is new" : old.shown && old.shown !== shown ? `was ${old.shown}` : "has changed";
+    return !old ? "added" : old.shown && old.shown !== shown ? `replaces ${old.shown}` : "changed";
   };
   return [
     ...joinBySubject(gained, describeGain, false),
-    ...joinBySubject(lost.filter((trait) => !isReplaced(trait)), () => "is gone", true),
+    ...joinBySubject(lost.filter((trait) => !isReplaced(trait)), () => "removed", true),
   ];
 }
 
