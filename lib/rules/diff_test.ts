@@ -48,6 +48,12 @@ const WIDENINGS: Record<string, [object, object, string]> = {
   "a new hook": [{}, settings({ hooks: { SessionStart: [group("")] } }), "SessionStart hook: ./guard.sh added"],
   "a new server": [{}, server({ command: "db" }), "MCP server db: db added (.mcp.json:3)"],
   "a server's arguments": [server({ command: "db" }), server({ command: "db", args: ["-w"] }), "db -w replaces db"],
+  "a server's variables": [server({ command: "db" }), server({ command: "db", env: { A: "1" } }), "changed in env"],
+  "a command that the model may now run": [
+    command("disable-model-invocation: true"),
+    command("disable-model-invocation: false"),
+    "disable-model-invocation of /ship removed (.claude/commands/ship.md:2",
+  ],
   "an inline server": [agentFile("a"), agentFile("a", "mcpServers: [{db: {command: db}}]"), "MCP server db"],
   apiKeyHelper: [{}, settings({ apiKeyHelper: "./key.sh" }), "apiKeyHelper: ./key.sh added"],
   "a variable that loads code": [{}, settings({ env: { NODE_OPTIONS: "-r ./x.js" } }), "env.NODE_OPTIONS added"],

@@ -12,7 +12,7 @@ import type { LoadedConfig } from "../host/config/load.ts";
 import { readLoosely, tryStat } from "../host/files.ts";
 import { readJson } from "../host/json_files.ts";
 import type { OwnedHook } from "./core/diff_hooks.ts";
-import { listSandboxTraits, listSettingTraits, writeSorted } from "./core/setting_traits.ts";
+import { listSandboxTraits, listSettingTraits } from "./core/setting_traits.ts";
 import type { Trait } from "./core/traits.ts";
 import { showCommand, showUrl } from "./core/without_secrets.ts";
 import { readHookScripts } from "./hook_scripts.ts";
@@ -51,7 +51,7 @@ export async function readSetup(loaded: LoadedConfig, lead?: Definition): Promis
   const texts = hooks.flatMap((
     { hook, scripts },
   ) => [hook.type === "command" ? hook.command : "", ...scripts.values()]);
-  const mentioned = new Set([...texts, ...servers.map(({ key }) => key)].join(" ").split(/\W/));
+  const mentioned = new Set([...texts, ...servers.map(({ fields }) => JSON.stringify(fields))].join(" ").split(/\W/));
   const traits: Trait[] = [
     ...listSettingTraits(layers, { cwd, home, mentioned }),
     ...listSandboxTraits(config.policy.sandbox, layers, root),
@@ -85,7 +85,7 @@ function listServerTraits({ config, serverConfig, project }: LoadedConfig): Trai
     return {
       subject: `MCP server ${name}`,
       shown: url ? showUrl(url) : showCommand([command ?? type, ...args].join(" ")),
-      key: writeSorted({ command, args, url, env, headers, headersHelper, tools }),
+      fields: { command, args, url, env, headers, headersHelper, tools },
       isSingle: true,
       origin,
     };
@@ -112,14 +112,19 @@ function listServerTraits({ config, serverConfig, project }: LoadedConfig): Trai
 
 function listCommandTraits(
   { owner, path, command }: { owner: string } & ReturnType<LoadedConfig["commands"]["parse"]>,
-  { project }: LoadedConfig,
+  { project, config }: LoadedConfig,
 ): Trait[] {
   const template = expandCommandBody(command, "", {});
   const lines = "parts" in template ? template.parts.flatMap((part) => typeof part === "string" ? [] : part.shell) : [];
   const onDisk = project.onDisk(path);
-  const text = lines.length && tryStat(onDisk)?.isFile ? readLoosely(onDisk) : "";
+  const text = tryStat(onDisk)?.isFile ? readLoosely(onDisk) : "";
   const findLine = (line: string): number => text.slice(0, Math.max(0, text.indexOf(line))).split("\n").length;
+  const isForUsers = config.skills.some(({ names, invocable }) => `/${names[0]}` === owner && !invocable);
+  const field = "disable-model-invocation";
   return [
+    ...isForUsers
+      ? [{ subject: `${field} of ${owner}`, restricts: true, owner, origin: `${path}:${findLine(field)}` }]
+      : [],
     ...command.allowedTools.map((rule) => describeRule(`allowed-tools of ${owner}`, rule)),
     ...command.disallowedTools.map((rule) => ({
       ...describeRule(`disallowed-tools of ${owner}`, rule),

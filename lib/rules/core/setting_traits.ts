@@ -1,6 +1,6 @@
 /** What the settings open or restrict, apart from rules and hooks. */
 import { join } from "node:path";
-import { compareText, isFields, type KeyPath } from "../../core/data.ts";
+import { isFields, type KeyPath } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { ListedPath, SandboxPolicy } from "../../core/permissions/sandbox_policy.ts";
 import { matchesLine } from "../../core/permissions/shell/shell.ts";
@@ -25,15 +25,6 @@ export interface SettingsContext {
   home: string;
   /** The words in hooks, their scripts and MCP servers. A variable that one of them names changes what runs. */
   mentioned: ReadonlySet<string>;
-}
-
-/** Equal for two values that differ only in the order of their keys. */
-export function writeSorted(value: unknown): string {
-  return JSON.stringify(
-    value,
-    (_, inner) =>
-      isFields(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => compareText(a, b))) : inner,
-  );
 }
 
 export function listSettingTraits(layers: readonly Layer[], { cwd, home, mentioned }: SettingsContext): Trait[] {
@@ -66,7 +57,7 @@ export function listSettingTraits(layers: readonly Layer[], { cwd, home, mention
     ...listEntries(["deputy", "providers"], (s) => s.deputy?.providers).map(({ name, value, origin }): Trait => ({
       subject: `provider ${name}`,
       shown: value.baseURL ? showUrl(value.baseURL) : value.kind,
-      key: writeSorted({ kind: "anthropic", ...value }),
+      fields: { kind: "anthropic", ...value },
       isSingle: true,
       origin,
     })),

@@ -1,6 +1,6 @@
 /** Compares the parts of two configurations that no call shows, such as servers, endpoints and the sandbox. */
 import { createHash } from "node:crypto";
-import { distinct } from "../../core/data.ts";
+import { compareText, distinct, type Fields, isFields } from "../../core/data.ts";
 import { parsePlace, type RulesRow } from "./answer.ts";
 
 /** One thing that a configuration opens or restricts. */
@@ -9,8 +9,10 @@ export interface Trait {
   subject: string;
   /** What is printed after the subject. It holds no secret. */
   shown?: string;
-  /** Equal for two of one subject that mean the same. Without one, `shown` serves. */
+  /** Equal for two of one subject that mean the same. Without one, `fields` or `shown` serves. */
   key?: string;
+  /** The fields of a table, so that a change can be named without their values. */
+  fields?: Fields;
   /** Whether it includes the trait of its subject with that key, as `*.example.com` includes `a.example.com`. */
   includes?(key: string): boolean;
   /** To lose it is wider. Otherwise, to gain it is. */
@@ -39,9 +41,13 @@ export function diffTraits(before: Trait[], after: Trait[], owners: ReadonlySet<
   const [lost, gained] = [listUnmatched(before, after, owners), listUnmatched(after, before, owners)];
   const isReplaced = ({ subject, isSingle }: Trait): boolean =>
     !!isSingle && gained.some((one) => one.subject === subject);
-  const describeGain = ({ subject, shown }: Trait): string => {
+  const describeGain = ({ subject, shown, fields = {} }: Trait): string => {
     const old = lost.find((one) => one.subject === subject && one.isSingle);
-    return !old ? "added" : old.shown && old.shown !== shown ? `replaces ${old.shown}` : "changed";
+    if (!old) return "added";
+    if (old.shown && old.shown !== shown) return `replaces ${old.shown}`;
+    const names = Object.keys({ ...old.fields, ...fields })
+      .filter((name) => writeSorted(old.fields?.[name]) !== writeSorted(fields[name]));
+    return names.length ? `changed in ${names.join(", ")}` : "changed";
   };
   return [
     ...joinBySubject(gained, describeGain, false),
@@ -49,8 +55,17 @@ export function diffTraits(before: Trait[], after: Trait[], owners: ReadonlySet<
   ];
 }
 
-function getKey({ key, shown }: Trait): string {
-  return key ?? shown ?? "";
+/** Equal for two values that differ only in the order of their keys. */
+function writeSorted(value: unknown): string {
+  return JSON.stringify(
+    value,
+    (_, inner) =>
+      isFields(inner) ? Object.fromEntries(Object.entries(inner).sort(([a], [b]) => compareText(a, b))) : inner,
+  );
+}
+
+function getKey({ key, fields, shown = "" }: Trait): string {
+  return key ?? (fields ? writeSorted(fields) : shown);
 }
 
 function listUnmatched(traits: Trait[], others: Trait[], owners: ReadonlySet<string>): Trait[] {
