@@ -18,9 +18,9 @@ import type { Decider } from "./decider.ts";
 
 /** Beside a tool's path and subject, the parameters that a decision depends on. */
 const DECIDING_PARAMETERS = ["command", "uri", "scriptPath", "model", "isolation", "dangerouslyDisableSandbox"];
-const REMEMBERED_CALLS = 5000;
+const REMEMBERED_CALLS = 2500;
 /** Parsed commands and located paths are dropped after this much text, so that memory stays bounded. */
-const MAX_CACHED_CHARS = 100_000;
+const MAX_CACHED_CHARS = 50_000;
 const MAX_KEY_CHARS = 500;
 
 export interface Verdict {
@@ -76,8 +76,8 @@ export class Judge {
       this.decider.decide(delegation, { ...agent, scope: { ...agent.scope, shellDir, allow } }, call);
     let rules = agent.scope.allow;
     const spare = rules.filter((rule) => !this.needed.has(rule));
-    const without = await decideWith([...this.needed]);
-    if (without.behavior === "allow") return without;
+    const without = await decideWith(rules.filter((rule) => this.needed.has(rule)));
+    if (without.behavior === "allow" || !spare.length) return without;
     const decision = await decideWith(rules);
     if (decision.behavior !== "allow") return decision;
     for (const rule of spare.reverse()) {

@@ -135,6 +135,9 @@ export function mayCoverBelow(patterns: readonly PathPattern[], folder: string):
 
 const IN_WORKTREE = /\/\.claude\/worktrees\/subagent-[^/]+(?=\/)/;
 const compiled = new Map<string, Ignore>();
+/** A matcher remembers every path that it is asked about, so all are dropped after this many. */
+const MAX_PATHS_REMEMBERED = 20_000;
+let pathsRemembered = 0;
 
 /** Whether one of `patterns` covers the absolute `path`, or a folder above it. */
 export function covers(patterns: readonly PathPattern[], path: string): boolean {
@@ -150,6 +153,7 @@ function coversExactly(patterns: readonly PathPattern[], path: string): boolean 
     if (!rest || (except !== undefined && within(except, path) !== undefined)) return false;
     // No file has such a name, and the matcher would run out of stack on it.
     if (rest.length > MAX_PATH_CHARS) return forbids;
+    if (++pathsRemembered % MAX_PATHS_REMEMBERED === 0) compiled.clear();
     const lines = [glob, ...negations];
     const key = `${forbids}${lines.join("\n")}`;
     const matcher = compiled.get(key) ?? ignore({ ignorecase: forbids, allowRelativePaths: true }).add(lines);

@@ -18,7 +18,7 @@ import { type ChildFile, listChildFiles } from "./children.ts";
 import { readRows, type Row } from "./rows.ts";
 
 /** How far back a repeated row is recognised, so that memory does not grow with the file. */
-const REMEMBERED_IDS = 20_000;
+const REMEMBERED_IDS = 10_000;
 
 /** A file that is being read, with the next of its rows. */
 interface OpenFile {
