@@ -55,6 +55,7 @@ export class Decider {
       lead: mainDefinition({ options, config, sources }),
       isRepository: !!repositoryRoot(sources.cwd),
       mayStart: (server) => !!serverConfig(server),
+      readCommand: (name) => loaded.commands.parse(name).command,
     }, toolEnv);
   }
 

@@ -3,6 +3,8 @@
  * and for each difference looks for a witness: a call that one side allows and the other does not.
  */
 import { resolve } from "node:path";
+import { findSkillApproval } from "../core/commands/grant.ts";
+import { skillNamed } from "../core/commands/names.ts";
 import { GENERAL } from "../core/definitions/definition.ts";
 import { type Rule, ruleText } from "../core/permissions/rule.ts";
 import { type Decision, rulesWithSpecifier, type Scope, wholeToolRule } from "../core/permissions/scope.ts";
@@ -13,10 +15,11 @@ import {
   explainLack,
   findListOwner,
   listAgentCauses,
+  listFreedSkills,
   listRuleCauses,
   nameWholeTool,
 } from "./core/causes.ts";
-import { chainText, makeRuleKey } from "./core/chains.ts";
+import { chainText, makeRuleKey, subtractRules } from "./core/chains.ts";
 import { type Delegate, Delegation, type ToolCall } from "./core/delegation.ts";
 import { CallDrawer } from "./core/draw_calls.ts";
 import { listDescendants, makeFingerprint, type Opening, type Pair, pairAgents, type Sides } from "./core/pairs.ts";
@@ -92,10 +95,11 @@ class Search {
     const { wide, narrow } = this.delegations;
     const { pairs, openings } = pairAgents(this.delegations);
     const shared = listRuleCauses({ wide: wide.settings.config.policy, narrow: narrow.settings.config.policy })
-      .map((cause) => ({ ...cause, isShared: true }));
+      .map((cause) => ({ ...cause, shared: { wide: [], narrow: [] } }));
     for (const pair of pairs) {
       for (const cause of [...shared, ...listAgentCauses(pair, this.delegations)]) await this.tryCause(cause, pair);
     }
+    for (const name of listFreedSkills(this.delegations)) await this.trySkill(name, pairs);
     const witnesses = [...this.found.values(), ...await this.explainOpenings(openings)];
     if (!witnesses.length && this.unexplained) return [this.unexplained];
     return witnesses.sort((a, b) => a.agent.chain.length - b.agent.chain.length);
@@ -103,7 +107,12 @@ class Search {
 
   private async tryCause(cause: Cause, pair: Pair): Promise<void> {
     if (this.found.has(cause.key)) return;
-    const calls = cause.isShared ? await this.screenCalls(cause, pair) : this.drawCalls(cause, pair.wide);
+    const { shared, patterns } = cause;
+    const bearsOnAgent = patterns.some((one) =>
+      this.drawer.draw(one).some(({ tool }) => pair.wide.toolNames.includes(tool))
+    );
+    if (!bearsOnAgent) return;
+    const calls = shared ? await this.screenCalls(cause, pair) : this.drawCalls(cause, pair.wide);
     for (const call of calls) {
       const decisions = await this.compare(pair, call);
       if (!decisions || await this.wasDelegable(pair, call)) continue;
@@ -114,8 +123,33 @@ class Search {
     }
   }
 
-  private drawCalls({ patterns, isAbsolute }: Cause, { scope }: Delegate): ToolCall[] {
-    const calls = patterns.flatMap((pattern) => this.drawer.draw(pattern));
+  /** The witness is a call that the skill's `allowed-tools` let through, or else the loading of it. */
+  private async trySkill(name: string, pairs: readonly Pair[]): Promise<void> {
+    const { wide, narrow } = this.delegations;
+    const key = `skill ${name}`;
+    const call = buildCall("Skill", { skill: name });
+    const wasHidden = !skillNamed(narrow.settings.config.skills, name);
+    const origin = findSkillApproval(wide.settings.config.policy.allow, name)?.origin;
+    const explain = (had: string): string =>
+      wasHidden
+        ? `the skill ${name} ${had} disable-model-invocation`
+        : `this follows Skill(${name}), which ${had} no allow rule to let it grant tools`;
+    for (const pair of pairs) {
+      if (this.found.has(key) || !await this.allows("wide", pair.wide, call)) continue;
+      const loaded = { wide: wide.loadSkill(pair.wide, name), narrow: narrow.loadSkill(pair.narrow, name) };
+      const patterns = subtractRules(loaded.wide.scope.allow, pair.wide.scope.allow);
+      await this.tryCause({ key, patterns, origin, explain, undo: { allow: pair.wide.scope.allow } }, loaded);
+      if (!wasHidden || this.found.has(key)) continue;
+      const allowed = await this.decide("wide", pair.wide, call);
+      const decisions: Sides<Decision> = { wide: allowed, narrow: { behavior: "deny", reason: "" } };
+      this.found.set(key, { agent: pair.wide, call, decisions, cause: { origin, explain } });
+    }
+  }
+
+  private drawCalls({ patterns, tool, isAbsolute }: Cause, { scope }: Delegate): ToolCall[] {
+    const calls = patterns.flatMap((pattern) => this.drawer.draw(pattern)).filter((call) =>
+      !tool || call.tool === tool
+    );
     if (!isAbsolute) return calls;
     return calls.map(({ tool, input }) => {
       const name = builtInTool(tool)?.pathParameter;
@@ -125,18 +159,30 @@ class Search {
   }
 
   /**
-   * The calls that a change of the settings lets through for an agent with no lists of its own. Lists only restrict, so
+   * The calls that a shared change lets through for an agent with no other lists. Lists only restrict, so
    * this answers once for all agents that have the same mode and workspace.
    */
   private async screenCalls(cause: Cause, pair: Pair): Promise<ToolCall[]> {
-    const key = [cause.key, ...[pair.wide, pair.narrow].flatMap(({ scope }) => [scope.mode, scope.workspace])].join();
+    // Plan mode and a worktree only restrict too, where both sides have them.
+    const isBoth = (test: (scope: Scope) => boolean): boolean => test(pair.wide.scope) && test(pair.narrow.scope);
+    const { session } = pair.wide.scope;
+    const freed: Partial<Scope> = {
+      ...isBoth(({ mode }) => mode === "plan") && { mode: "default", mayNotEdit: false },
+      ...isBoth(({ workspace }) => workspace !== session) &&
+        { workspace: session, shellDir: session, protectedTrees: [] },
+    };
+    const scopes = [pair.wide, pair.narrow].map(({ scope }) => ({ ...scope, ...freed }));
+    const key = [cause.key, ...scopes.flatMap(({ mode, workspace }) => [mode, workspace])].join();
     const known = this.sharedVerdicts.get(key);
     if (known) return known;
     const calls = this.drawCalls(cause, pair.wide);
     const unlist = (side: keyof Sides<Side>): Delegate => {
-      const { deny } = this.delegations[side].settings.config.policy;
+      const deny = [...this.delegations[side].settings.config.policy.deny, ...cause.shared?.[side] ?? []];
       const toolNames = calls.map(({ tool }) => tool).filter((tool) => !wholeToolRule(deny, tool));
-      return { ...withScope(pair[side], { only: [], deny, memoryDir: undefined }), toolNames };
+      return {
+        ...withScope(pair[side], { ...freed, ...!cause.tool && { only: [] }, deny, memoryDir: undefined }),
+        toolNames,
+      };
     };
     const unlisted = { wide: unlist("wide"), narrow: unlist("narrow") };
     const passed: ToolCall[] = [];
@@ -182,7 +228,7 @@ class Search {
       const agents = listDescendants(this.delegations.wide, children);
       const count = witnesses.length;
       for (const tools of DELEGATED_WORK) {
-        const work = await this.findNewWork(tools.map(nameWholeTool), agents, parent.narrow);
+        const work = await this.findNewWork(tools.map(nameWholeTool), agents, parent);
         if (work) witnesses.push({ ...work, decisions: { wide: work.decision, narrow: refusal }, cause });
       }
       if (witnesses.length > count) continue;
@@ -211,16 +257,19 @@ class Search {
     return { key: refusal.reason, origin, explain: (had) => `${type} ${had} only ${limits}` };
   }
 
-  /** A call that one of `agents` may make, and that `parent` could not make itself. */
+  /** A call that one of `agents` may make, and that `parent` cannot make itself on either side. */
   private async findNewWork(
     tools: Rule[],
     agents: readonly Delegate[],
-    parent: Delegate,
+    parent: Pair,
   ): Promise<{ agent: Delegate; call: ToolCall; decision: Decision } | undefined> {
     const calls: ToolCall[] = [];
     for (const rule of tools) {
       const own = this.drawer.draw(rule).filter(({ tool }) => tool !== "Bash" || rule.tool === tool);
-      for (const call of own) if (!await this.allows("narrow", parent, call)) calls.push(call);
+      for (const call of own) {
+        const isOwn = await this.allows("wide", parent.wide, call) || await this.allows("narrow", parent.narrow, call);
+        if (!isOwn) calls.push(call);
+      }
     }
     const refused = new Set<string>();
     for (const agent of agents) {

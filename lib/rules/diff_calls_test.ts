@@ -12,6 +12,7 @@ function policy(permissions: object, more: object = {}): Files {
 const allow = (...rules: string[]) => policy({ allow: [...ALLOW, ...rules] });
 const deny = (...rules: string[]) => policy({ deny: [...DENY, ...rules] });
 const reviewer = (fields: string) => agentFile("reviewer", fields);
+const skill = (fields: string) => ({ ".claude/skills/ship/SKILL.md": `---\ndescription: Ships.\n${fields}\n---\nGo.` });
 
 const BASE = {
   ...policy({}),
@@ -67,6 +68,27 @@ const CASES: Record<string, [before: Files, after: Files, ...rows: string[]]> = 
   "the first workflow": [{}, allow("Workflow(ship)"), "+ main Workflow(ship)"],
   "a type of agent": [deny("Agent(fixer)"), {}, "+ main Agent(fixer)"],
   "a model": [deny("Agent(model:opus)"), {}, "+ main Agent(general-purpose) with model opus"],
+  "a rule that lets a skill grant tools": [
+    skill("allowed-tools: Bash(make *)"),
+    { ...skill("allowed-tools: Bash(make *)"), ...allow("Skill(ship)") },
+    "+ main Bash(make x)",
+  ],
+  "a rule for a skill that grants nothing": [skill(""), { ...skill(""), ...allow("Skill(ship)") }],
+  "a skill that the model may now load": [skill("disable-model-invocation: true"), skill(""), "+ main Skill(ship)"],
+  "a lost deny of a skill": [{ ...skill(""), ...deny("Skill(ship)") }, skill(""), "+ main Skill(ship)"],
+  "a list where a child had its parent's few tools": [
+    { ...reviewer("tools: Agent"), ...agentFile("fixer"), ...deny("Bash", "Write") },
+    {
+      ...reviewer("tools: Agent"),
+      ...agentFile("fixer", "tools: Edit, Read, Agent, Skill, SendMessage"),
+      ...deny("Bash", "Write"),
+    },
+    "+ main > reviewer > fixer Edit(src/a.js)",
+    "+ main > reviewer > fixer Read(src/a.js)",
+    "+ main > reviewer > fixer SendMessage",
+    "- main > fixer Glob(src/a.js)",
+    "- main > fixer ListAgents",
+  ],
   "a new agent like general-purpose": [{}, agentFile("helper", "tools: Read, Edit, Bash, Agent")],
   "a new agent with nothing new for its parent": [
     reviewer("tools: Agent"),

@@ -1,6 +1,6 @@
 import { describeFault } from "../core/runs/failure.ts";
 import type { Command, CommandCall, CommandGrant, Skill } from "../core/commands/command.ts";
-import { buildCommandGrant, withGrant } from "../core/commands/grant.ts";
+import { buildCommandGrant, findSkillApproval, withGrant } from "../core/commands/grant.ts";
 import { skillNamed, someNames } from "../core/commands/names.ts";
 import { expandCommandBody, type Template, type Variables } from "../core/commands/template.ts";
 import type { Fields } from "../core/data.ts";
@@ -8,8 +8,7 @@ import { modelRefusal } from "../core/models/lists.ts";
 import type { ToolUse } from "../core/models/messages.ts";
 import type { Route } from "../core/models/route.ts";
 import { ruleAgainstModel } from "../core/agents/agent_rules.ts";
-import { listsSkill, ruleText } from "../core/permissions/rule.ts";
-import { rulesWithSpecifier } from "../core/permissions/scope.ts";
+import { ruleText } from "../core/permissions/rule.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import { say } from "../core/text/wording.ts";
 import { toolError } from "../core/agents/call.ts";
@@ -50,9 +49,7 @@ export async function runSkill(
   const skill = skillNamed(skills, String(input.skill));
   if (!skill) return noSuchSkill(skills, String(input.skill));
   const name = skill.names[0]!;
-  // The model must not widen its own permissions, so only a rule that names the command lets it pre-approve.
-  const isApproved = rulesWithSpecifier(policy.allow, ["Skill"]).some(({ specifier }) => listsSkill(specifier, name));
-  const caller = { id: call.use.id, step: call.step, isApproved };
+  const caller = { id: call.use.id, step: call.step, isApproved: !!findSkillApproval(policy.allow, name) };
   return await new Expansion(run, agent, { ...skill, name }, caller).expand(String(input.args ?? "").trim());
 }
 

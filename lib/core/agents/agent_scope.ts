@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Worktree } from "../runs/effects.ts";
-import type { AgentState } from "../runs/history.ts";
+import type { ActivationState, AgentState } from "../runs/history.ts";
 import type { Start } from "../runs/start.ts";
 import { removesTool } from "../permissions/sanitize.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
@@ -10,7 +10,7 @@ import type { Scope } from "../permissions/scope.ts";
 /** An agent and its ancestors, the main agent first. */
 export type Lineage = readonly (
   & Pick<AgentState, "profile" | "tools" | "worktree" | "shellDir">
-  & Partial<Pick<AgentState, "activation">>
+  & { activation?: Pick<ActivationState, "commands"> | null }
 )[];
 
 export type ScopeSettings = Pick<Start, "cwd" | "root" | "home" | "folder" | "config" | "options">;

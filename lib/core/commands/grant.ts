@@ -1,7 +1,13 @@
 import { childRoute, type Models, type Route } from "../models/route.ts";
-import type { Rule } from "../permissions/rule.ts";
+import { listsSkill, type Rule } from "../permissions/rule.ts";
+import { rulesWithSpecifier } from "../permissions/scope.ts";
 import type { Command, CommandGrant, CommandScope } from "./command.ts";
 import { fillVariables, type Variables } from "./template.ts";
+
+/** The model must not widen its own permissions, so a skill that it loads grants tools only if an allow rule names it. */
+export function findSkillApproval(allow: readonly Rule[], name: string): Rule | undefined {
+  return rulesWithSpecifier(allow, ["Skill"]).find(({ specifier }) => listsSkill(specifier, name));
+}
 
 /** What running `command` changes for an agent. Without `isApproved`, it only restricts. */
 export function buildCommandGrant(command: Command, isApproved: boolean, variables: Variables): CommandGrant {

@@ -1,6 +1,7 @@
 /** The differences between the two agents of a pair that could let a call through. Only a call shows that one does. */
 import { join } from "node:path";
-import { type FieldName, locateField } from "../../core/definitions/definition.ts";
+import { findSkillApproval } from "../../core/commands/grant.ts";
+import { type Definition, type FieldName, locateField } from "../../core/definitions/definition.ts";
 import type { Mode } from "../../core/permissions/mode.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { type Decision, rulesWithSpecifier, type Scope, wholeToolRule } from "../../core/permissions/scope.ts";
@@ -15,6 +16,8 @@ export interface Cause {
   key: string;
   /** What to draw calls from. */
   patterns: Rule[];
+  /** It is about an entry of `tools`, which bears on calls of this tool only. */
+  tool?: string;
   /** Where the change is written. */
   origin?: string;
   /** Why the narrow side refuses, given "had" or "has". Default: its decision's reason. */
@@ -23,8 +26,8 @@ export interface Cause {
   fits?(decisions: Sides<Decision>): boolean;
   /** The narrow side's part of the scope. A call that still passes with it has another cause. */
   undo?: Partial<Scope>;
-  /** It is a rule of the settings, the same for every agent. */
-  isShared?: boolean;
+  /** It binds many agents alike. These are the denials, beside those of the settings, that all of them have. */
+  shared?: Sides<Rule[]>;
   /** Its calls name files by their absolute paths. */
   isAbsolute?: boolean;
 }
@@ -65,6 +68,16 @@ export function listRuleCauses({ wide, narrow }: Sides<Pick<Scope, "allow" | "as
   return [...lost, ...gained];
 }
 
+/** The skills of both sides that only on the wide side the model may load, or may be granted tools by. */
+export function listFreedSkills({ wide, narrow }: Sides<Delegation>): string[] {
+  const isApproved = ({ settings }: Delegation, name: string): boolean =>
+    !!findSkillApproval(settings.config.policy.allow, name);
+  return wide.settings.config.skills.filter(({ invocable }) => invocable).flatMap(({ names: [name = ""] }) => {
+    const other = narrow.settings.config.skills.find(({ names }) => names[0] === name);
+    return other && (!other.invocable || (isApproved(wide, name) && !isApproved(narrow, name))) ? name : [];
+  });
+}
+
 /** What differs for one agent, apart from the rules of the settings and from what it may start. */
 export function listAgentCauses(pair: Pair, sides: Sides<Delegation>): Cause[] {
   const listDenials = ({ state }: Delegate): Pick<Scope, "allow" | "ask" | "deny"> => ({
@@ -73,7 +86,13 @@ export function listAgentCauses(pair: Pair, sides: Sides<Delegation>): Cause[] {
     deny: state.tools.denied,
   });
   return [
-    ...listRuleCauses({ wide: listDenials(pair.wide), narrow: listDenials(pair.narrow) }),
+    ...listRuleCauses({ wide: listDenials(pair.wide), narrow: listDenials(pair.narrow) }).map((cause) => {
+      const isOwner = ({ disallowedTools }: Definition): boolean =>
+        disallowedTools.some(({ origin }) => origin === cause.origin);
+      const owner = sides.narrow.settings.config.definitions.find(isOwner);
+      const wide = findDefinition(sides.wide, owner?.name ?? "")?.disallowedTools ?? [];
+      return { ...cause, shared: owner && { wide, narrow: owner.disallowedTools } };
+    }),
     // Edit comes first, as the plainest witness of writing.
     ...pair.wide.toolNames.toSorted().flatMap((tool) => listToolCauses(tool, pair, sides)),
     ...listScopeCauses(pair, sides),
@@ -86,7 +105,7 @@ function listToolCauses(tool: string, pair: Pair, sides: Sides<Delegation>): Cau
   const patterns = own.length ? own : [nameWholeTool(tool)];
   if (!narrow.toolNames.includes(tool)) {
     const lack = explainLack(tool, pair, sides);
-    return lack ? [{ ...lack, key: `${lack.key} ${findToolFamily(tool)}`, patterns }] : [];
+    return lack ? [{ ...lack, key: `${lack.key} ${findToolFamily(tool)}`, patterns, tool }] : [];
   }
   const limits = rulesWithSpecifier(narrow.scope.only, [tool]);
   if (!limits.length) return [];
@@ -94,6 +113,8 @@ function listToolCauses(tool: string, pair: Pair, sides: Sides<Delegation>): Cau
   return subtractRules(patterns, limits).map((pattern) => ({
     key: `tools ${type} ${makeRuleKey(pattern)}`,
     patterns: [pattern],
+    tool,
+    shared: { wide: [], narrow: [] },
     origin,
     explain: (had) => `${type} ${had} only ${limits.map(ruleText).join(", ")}`,
     fits: ({ narrow }) => narrow.reason.includes(limits.map(ruleText).join(", ")),
@@ -174,7 +195,7 @@ function listScopeCauses(pair: Pair, sides: Sides<Delegation>): Cause[] {
   if (makeFingerprint(Object.values(undo)) !== makeFingerprint([scope.extraDirs, scope.outsideBlocks, scope.sandbox])) {
     const folders = scope.extraDirs.flatMap((dir) => [nameFolder("Edit", dir), nameFolder("Read", dir)]);
     const patterns = [...folders, ...["Bash", "Edit", "Read"].map(nameWholeTool)];
-    causes.push({ key: "settings", patterns, undo, isShared: true });
+    causes.push({ key: "settings", patterns, undo, shared: { wide: [], narrow: [] } });
   }
   return causes;
 }

@@ -76,16 +76,24 @@ export function makeRightsKey({ state, scope, profile }: Delegate, modelsMatter:
   ]);
 }
 
-/** Equal for two rules that are the same but for where they are written, and for `:*` in place of ` *`. */
+/** Equal for two rules that are the same but for where they are written, for `:*` and for a needless `./`. */
 export function makeRuleKey({ tool, specifier, anchor, exceptions = [] }: Rule): string {
-  const text = tool === "Bash" ? specifier?.replace(/:\*$/, " *") : specifier;
+  const text = tool === "Bash" ? specifier?.replace(/:\*$/, " *") : specifier?.replace(/^\.\/(?=\.?\w[^*]*(\/|$))/, "");
   return [tool, text, specifier?.startsWith("/") ? anchor : "", ...exceptions].join("\0");
 }
 
-/** Those of `rules` that `others` does not have. */
+/** Those of `rules` that `others` has neither as they are nor as part of a plainly wider rule. */
 export function subtractRules(rules: readonly Rule[], others: readonly Rule[]): Rule[] {
   const known = new Set(others.map(makeRuleKey));
-  return rules.filter((rule) => !known.has(makeRuleKey(rule)));
+  return rules.filter((rule) => !known.has(makeRuleKey(rule)) && !others.some((other) => includesRule(other, rule)));
+}
+
+/** It holds in any list, and is only a short cut: calls decide about the rules that it cannot tell. */
+function includesRule({ tool, specifier: wider }: Rule, rule: Rule): boolean {
+  if (tool !== "Bash" || rule.tool !== tool) return false;
+  // A deny rule with an option also catches it in other places, so a wider pattern may miss what it caught.
+  const [, start] = /^(\w[\w ]*)[ :]\*$/.exec(wider ?? "") ?? [];
+  return wider === undefined || (!!start && !!rule.specifier?.startsWith(`${start} `));
 }
 
 /** The agents that have `tool`, skipping any that can do no more with it than an earlier one. */

@@ -5,6 +5,8 @@ import { MAIN_ID } from "../../core/runs/agent_state.ts";
 import { FORK, isReachable } from "../../core/agents/dispatch.ts";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
 import { planSpawn } from "../../core/agents/spawn_plan.ts";
+import type { Command } from "../../core/commands/command.ts";
+import { buildCommandGrant, findSkillApproval } from "../../core/commands/grant.ts";
 import type { Fields } from "../../core/data.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
 import { buildScope, type Lineage, type ScopeSettings } from "../../core/agents/agent_scope.ts";
@@ -50,6 +52,8 @@ export interface ProjectSettings extends ScopeSettings {
   /** Without a repository there are no worktrees. */
   isRepository: boolean;
   mayStart(server: ServerRef): boolean;
+  /** `name` is a listed skill's own. */
+  readCommand(name: string): Command;
 }
 
 /** A placeholder for the tools of an MCP server that no rule names. */
@@ -110,6 +114,18 @@ export class Delegation {
     });
   }
 
+  /** `agent` once it has loaded a skill. It is unchanged if the model may not load that one. */
+  loadSkill(agent: Delegate, name: string): Delegate {
+    const { config, cwd, readCommand } = this.settings;
+    const skill = config.skills.find(({ names, invocable }) => invocable && names[0] === name);
+    if (!skill) return agent;
+    const command = readCommand(name);
+    const variables = { CLAUDE_SKILL_DIR: skill.dir, CLAUDE_PLUGIN_ROOT: command.pluginDir, CLAUDE_PROJECT_DIR: cwd };
+    const commands = buildCommandGrant(command, !!findSkillApproval(config.policy.allow, name), variables);
+    const lineage = [...agent.lineage.slice(0, -1), { ...agent.state, activation: { commands } }];
+    return { ...agent, lineage, ...this.buildRights(agent.state, lineage) };
+  }
+
   asCaller(agent: Delegate): Caller {
     return { agent, scope: agent.scope, config: this.settings.config };
   }
@@ -143,9 +159,14 @@ export class Delegation {
     const { tools, ownTools } = agentTools(request, this.registry, config);
     const state = { profile, tools, ownTools, worktree, shellDir: null };
     const lineage = [...parent?.lineage ?? [], state];
+    return { id, chain, profile, state, lineage, ...this.buildRights(state, lineage) };
+  }
+
+  private buildRights(state: Delegate["state"], lineage: Lineage): Pick<Delegate, "scope" | "toolNames"> {
+    const { config } = this.settings;
     const scope = buildScope(lineage, this.settings);
-    const toolNames = usableTools(state, this.registry, config, config.mcpServers.length + ownTools.length > 0, scope);
-    return { id, chain, profile, state, lineage, scope, toolNames };
+    const hasResources = config.mcpServers.length + state.ownTools.length > 0;
+    return { scope, toolNames: usableTools(state, this.registry, config, hasResources, scope) };
   }
 
   /** A server is taken to have each tool that a rule names, and one that none does. */
