@@ -28,8 +28,15 @@ export interface PathPattern {
 /** Linux's PATH_MAX. Longer text cannot name a file. */
 export const MAX_PATH_CHARS = 4096;
 
+/** What keeps a path from being absolute and in its shortest form. */
+const UNRESOLVED = /^(?!\/)|\/\.{0,2}(\/|$)/;
+
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function within(folder: string, path: string): string | undefined {
+  // Rules ask this for each pair of a pattern and a file, and `relative` resolves both paths again.
+  if (!UNRESOLVED.test(folder) && !UNRESOLVED.test(path)) {
+    return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
+  }
   const rest = relative(folder, path).replaceAll(sep, "/");
   return rest === ".." || rest.startsWith("../") || isAbsolute(rest) ? undefined : rest;
 }
