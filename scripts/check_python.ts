@@ -1,5 +1,5 @@
 /**
- * Runs the Python example of docs/sdk.md against `dist/deputy`, with scripted turns. The argument is a Python that has
+ * Runs the Python example of docs/library.md against `dist/deputy`, with scripted turns. The argument is a Python that has
  * `claude-agent-sdk`.
  */
 import assert from "node:assert/strict";
@@ -10,8 +10,8 @@ import { ROOT } from "./shell.ts";
 
 const [python] = Deno.args;
 assert(python, "name a Python that has claude-agent-sdk");
-const example = /^```python\n([^]*?)^```$/m.exec(Deno.readTextFileSync(join(ROOT, "docs/sdk.md")))?.[1];
-assert(example, "docs/sdk.md has no Python example");
+const example = /^```python\n([^]*?)^```$/m.exec(Deno.readTextFileSync(join(ROOT, "docs/library.md")))?.[1];
+assert(example, "docs/library.md has no Python example");
 
 const runExample = async (script: Script): Promise<{ code: number; printed: string; journal: string }> => {
   using bench = new Workbench();

@@ -148,16 +148,16 @@ Deno.test("cli.md has every command and flag of --help, and no other flag", asyn
     }
     for (const [, name] of inner.matchAll(/^ {2}(?!help)(\w+)/gm)) commands.push([...command, name!]);
   }
-  assertNames("docs/cli.md", [...flags, ...commands.slice(1).map((words) => words.join(" "))]);
-  assert.deepEqual(read("docs/cli.md").match(/(?<=`)--[\w-]+/g)!.filter((flag) => !flags.has(flag)), []);
+  assertNames("docs/reference.md", [...flags, ...commands.slice(1).map((words) => words.join(" "))]);
+  assert.deepEqual(read("docs/reference.md").match(/(?<=`)--[\w-]+/g)!.filter((flag) => !flags.has(flag)), []);
 });
 
 Deno.test("the reference tables are whole", () => {
-  assertNames("docs/definitions.md", [...FIELD_NAMES, ...BUILT_IN_NAMES]);
-  assertNames("docs/hooks.md", HOOK_EVENTS);
+  assertNames("docs/agents.md", [...FIELD_NAMES, ...BUILT_IN_NAMES]);
+  assertNames("docs/permissions.md", HOOK_EVENTS);
   assertNames("docs/permissions.md", MODES);
   for (const code of Object.values(EXIT)) {
-    assert.match(read("docs/cli.md"), new RegExp(`^\\| [\\d, ]*\\b${code}\\b`, "m"));
+    assert.match(read("docs/reference.md"), new RegExp(`^\\| [\\d, ]*\\b${code}\\b`, "m"));
   }
   const action = parseYaml(read("action.yml"), "action.yml").value as Record<"inputs" | "outputs", object>;
   assertNames("docs/ci.md", Object.keys({ ...action.inputs, ...action.outputs }));

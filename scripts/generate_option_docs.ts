@@ -4,7 +4,7 @@ import { listFlags } from "../lib/cli/flags.ts";
 import type { FlagGroup } from "../lib/core/runs/options.ts";
 import { PROGRAM_ROWS } from "../lib/library/sdk/check_options.ts";
 
-export const PAGES: string[] = ["cli", "library"].map((name) =>
+export const PAGES: string[] = ["reference", "library"].map((name) =>
   resolve(import.meta.dirname ?? "", `../docs/${name}.md`)
 );
 

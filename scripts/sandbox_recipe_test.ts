@@ -12,7 +12,7 @@ const TEST = `require("node:test")("total", () => {
 
 Deno.test("the reviewer of threats.md runs the tests, cannot write, and decides the job", { ignore }, () => {
   using bench = new Workbench();
-  const page = Deno.readTextFileSync(`${ROOT}/docs/threats.md`);
+  const page = Deno.readTextFileSync(`${ROOT}/docs/security.md`);
   for (const [, file, text] of page.matchAll(/`([^`\s]+)`:\n\n```\w*\n([^]*?)^```$/gm)) bench.write({ [file!]: text! });
   bench.write({ "total.test.js": TEST });
   bench.commit();

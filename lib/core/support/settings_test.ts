@@ -21,7 +21,7 @@ Deno.test("every key of Claude Code's Settings has a row", () => {
 
 Deno.test("the manual lists the table's rows", () => {
   for (const status of ["Honoured", "Warned", "Refused"]) {
-    const item = new RegExp(`^- ${status}:([^]*?)\\.$`, "m").exec(read("docs/differences.md"))[1];
+    const item = new RegExp(`^- ${status}:([^]*?)\\.$`, "m").exec(read("docs/status.md"))[1];
     const names = Object.keys(SETTINGS_ROWS).filter((key) => SETTINGS_ROWS[key].status === status.toLowerCase());
     assert.deepEqual(new Set([...item.matchAll(/`(.+?)`/g)].map(([, name]) => name)), new Set(names));
   }

@@ -17,7 +17,7 @@ import { VARIABLE_ROWS } from "./variables.ts";
 const layer = (value) => parseLayer({ path: "s", value, lineOf: () => 1 }, {});
 
 Deno.test("the manual lists what each table refuses and warns of", () => {
-  const manual = Deno.readTextFileSync(new URL("../../../docs/differences.md", import.meta.url));
+  const manual = Deno.readTextFileSync(new URL("../../../docs/status.md", import.meta.url));
   const tables = {
     "Hook events": HOOK_EVENT_ROWS,
     "Hook types": HOOK_TYPE_ROWS,
