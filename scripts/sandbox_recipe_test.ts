@@ -10,7 +10,7 @@ const TEST = `require("node:test")("total", () => {
   require("node:assert").equal(6 * 7, 42);
 });`;
 
-Deno.test("the reviewer of threats.md runs the tests, cannot write, and decides the job", { ignore }, () => {
+Deno.test("the reviewer of security.md runs the tests, cannot write, and decides the job", { ignore }, () => {
   using bench = new Workbench();
   const page = Deno.readTextFileSync(`${ROOT}/docs/security.md`);
   for (const [, file, text] of page.matchAll(/`([^`\s]+)`:\n\n```\w*\n([^]*?)^```$/gm)) bench.write({ [file!]: text! });

@@ -45,8 +45,8 @@ export async function runHook(
     CLAUDE_PROJECT_DIR: projectDir,
     ...hook.pluginDir && { CLAUDE_PLUGIN_ROOT: hook.pluginDir },
   };
-  // A project's hook runs in the project's folder, or in a child's worktree to check the files there. With
-  // --config-ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
+  // A project's hook runs in the project's folder, or in a child's worktree to check the files there. Under
+  // a trusted ref it always runs in the trusted export, so that the change cannot swap the hook's scripts.
   const runsInProjectDir = hook.projectDir && (cwd === host.sessionDir || project !== CHECKOUT);
   const argv = hook.args
     ? [hook.command, ...hook.args].map((word) => withPaths(word, env))

@@ -13,8 +13,8 @@ export interface Started {
 
 /**
  * Starts the commands of tools, hooks and MCP servers so that none outlives the run. Each gets a process group and a
- * mark in its environment. The mark finds, through `/proc`, a daemon that has left its group. If deputy is
- * killed, the watchdog ends them.
+ * mark in its environment. The mark finds, through `/proc`, a daemon that has left its group. A daemon that
+ * also drops the mark and loses its parent escapes. If deputy is killed, the watchdog ends them.
  */
 export class Processes {
   /** The id of each group that may have members, and whether its leader has exited. */

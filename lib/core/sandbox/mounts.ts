@@ -113,6 +113,7 @@ function renderMount(mount: Mount): string[] {
     case "write":
       return ["--bind", path, path];
     // Devices do not open on such a mount, so a reader gets "Permission denied" and not an empty file.
+    // If the file is tracked, `git status` lists it as changed and `git commit -a` fails, so files must be added by name.
     case "hideFile":
       return ["--ro-bind", "/dev/null", path];
     // In a folder that could be listed, git would take the tracked files for deleted.

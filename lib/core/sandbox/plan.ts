@@ -8,7 +8,7 @@ import type { DomainList } from "../permissions/sandbox_policy.ts";
 export interface SandboxPlan {
   /** Folders and files that it may write, besides a private temporary folder. */
   writable: string[];
-  /** Paths within those that stay read-only. One that the command makes is removed when the command ends. */
+  /** Paths within those that stay read-only. One that the command makes is moved aside when the command ends. */
   neverWritable: string[];
   /** Files that match when the command begins are read-only. */
   denyWrite: PathPattern[];

@@ -14,7 +14,10 @@ const MAX_CONNECTIONS = 512;
 const MAX_REFUSED_HOSTS = 50;
 const END_OF_HEAD = "\r\n\r\n";
 
-/** An HTTP and CONNECT proxy on a Unix socket. It serves one command, so it knows what that command was refused. */
+/**
+ * An HTTP and CONNECT proxy on a Unix socket. It serves one command, so it knows what that command was refused. It does
+ * not look inside TLS, so a tunnel to a listed host also reaches the other sites at that host's address.
+ */
 export class DomainProxy {
   private readonly listener: Deno.Listener;
   private readonly connections = new Set<Deno.Conn>();
