@@ -233,7 +233,7 @@ Deno.test("deputy-guide is given the manual", async () => {
   using w = new Workbench();
   await w.run({ main: [spawn("deputy-guide"), "Done."], "deputy-guide": ["Yes."] }, "--record", "../r");
   const request = w.read("../r").split("\n").find((line) => /"agent":"0.1","state".*"system":"/.test(line));
-  assert.match(JSON.parse(request).state.system, /<page path="docs\/hooks\.md">/);
+  assert.match(JSON.parse(request).state.system, /<page path="docs\/permissions\.md">/);
 });
 
 Deno.test("a guard sees each file under one absolute spelling", async () => {
