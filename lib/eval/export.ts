@@ -34,7 +34,7 @@ const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
 /**
  * Makes the empty folder `dir` a repository that has `change` checked out, and returns its base commit. It holds the
  * files of the two sides and the commit messages, and no other object, remote or link to where they came from.
- * `suiteFile` is left out, should the change have it.
+ * So submodules are empty, and files in Git LFS are pointers. `suiteFile` is left out, should the change have it.
  */
 export async function exportChange(change: CaseChange, dir: string, suiteFile: string, env: Env): Promise<string> {
   const own = new Git(dir, env).with(FIXED_ENV);

@@ -19,9 +19,11 @@ jobs:
     environment: ${{ github.event.pull_request && github.event.pull_request.head.repo.full_name != github.repository && 'deputy-forks' || '' }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    # Resolving a fixed finding's thread needs contents: write, which also lets the job push.
     permissions: { contents: read, pull-requests: write }
     concurrency: deputy-${{ github.event.pull_request.number || github.ref }}
-    # To pay only for what is new since the last push, add "cache-mode: write" here.
+    # To pay only for what is new since the last push, add "cache-mode: write" here. The job can then write caches
+    # that every branch reads, and whoever can write the default branch's caches can forge a pass.
     steps:
       - uses: actions/checkout@v7
         with:
@@ -37,6 +39,8 @@ jobs:
           # Optional. With these unset, the Action runs its own source.
           binary-url: ${{ vars.DEPUTY_URL }}
           binary-sha256: ${{ vars.DEPUTY_SHA256 }}
+  # Runs the review again after a /deputy command. On a fork's pull request, a review or a comment on the diff gets a
+  # read-only token, so mention /deputy in the conversation as well. GitHub re-runs a job for 30 days; then push again.
   rerun:
     if: >-
       (github.event.issue.pull_request || github.event.pull_request) && github.event.sender.type != 'Bot' &&

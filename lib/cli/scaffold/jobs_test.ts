@@ -2,18 +2,46 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { parseYaml } from "../../core/documents/yaml.ts";
-import { Workbench } from "../../testing/workbench.ts";
+import { ScriptedForge } from "../../testing/forge_handlers.ts";
+import { call, Workbench } from "../../testing/workbench.ts";
 
 const read = (path) => Deno.readTextFileSync(join(import.meta.dirname, "../../..", path));
 const yaml = (path) => parseYaml(read(path), path).value;
 
-Deno.test("the README, the manual and init show the same GitHub workflow", async () => {
+Deno.test("github: init writes the workflow that the manual links to", async () => {
   using bench = new Workbench();
   await bench.cli(["init"]);
-  for (const page of ["README.md", "docs/ci.md"]) {
-    const shown = [...read(page).matchAll(/^```yaml\n([^]*?)^```$/gm)].map(([, text]) => text);
-    assert.deepEqual(shown, [bench.read(".github/workflows/deputy.yml")], page);
-  }
+  assert.equal(bench.read(".github/workflows/deputy.yml"), read("lib/cli/scaffold/github.yml"));
+});
+
+Deno.test("github: the manual's short job checks the binary's hash, then reviews and comments", async () => {
+  using bench = new Workbench();
+  const [, shown] = /^```yaml\n([^]*?)^```$/m.exec(read("docs/ci.md"));
+  const step = parseYaml(shown, "docs/ci.md").value.jobs.review.steps.at(-1);
+  assert.deepEqual(Object.keys(step.env), ["URL", "SHA256", "ANTHROPIC_API_KEY", "GITHUB_TOKEN"]);
+  bench.write({ "../download": '#!/bin/sh\necho "$*"\n', "../job.sh": step.run });
+  const runStep = (hash) =>
+    bench.sh(`URL=file://${bench.root}/download SHA256=${hash} RUNNER_TEMP=.. bash -e ../job.sh || echo exit $?`);
+  assert.match(runStep("0".repeat(64)), /FAILED\nexit 1\n$/);
+  const args = runStep("$(sha256sum ../download | cut -c-64)").trim().split("\n").at(-1).split(" ");
+
+  bench.commit();
+  bench.sh("git update-ref refs/remotes/origin/main main");
+  bench.write({ "price.js": "price + count;\n" });
+  bench.commit();
+  const sha = bench.sh("git rev-parse HEAD").trim();
+  const forge = new ScriptedForge("GitHub", sha, { "price.js": "@@ -0,0 +1 @@\n+price + count;" });
+  bench.forgeFetch = forge.fetch;
+  bench.write({ "../event.json": { pull_request: { number: 7, head: { sha }, base: { ref: "main" } } } });
+  Object.assign(bench.env, forge.env, {
+    GITHUB_EVENT_NAME: "pull_request",
+    GITHUB_EVENT_PATH: bench.path("../event.json"),
+    GITHUB_BASE_REF: "main",
+  });
+  const findings = [{ file: "price.js", line: 1, severity: "important", note: "The count is added." }];
+  const script = bench.script({ "diff-reviewer": [call("StructuredOutput", { approve: false, findings })] });
+  const { code, stderr } = await bench.cli([...args, ...script]);
+  assert.deepEqual([code, forge.summaries.length, forge.threads.length], [1, 1, 1], stderr);
 });
 
 Deno.test("github: the job has the required check's name only when it runs", () => {

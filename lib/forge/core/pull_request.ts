@@ -51,7 +51,7 @@ export function isSameAccount(a: Account, b: Account): boolean {
   return a.login.toLowerCase() === b.login.toLowerCase();
 }
 
-/** Whether this is the token's account. */
+/** Whether this is the token's account. GitHub does not name that of a job's token, and then any bot counts. */
 export function isOwn(account: Account, self: Account | undefined): boolean {
   return self ? isSameAccount(account, self) : account.isBot === true;
 }

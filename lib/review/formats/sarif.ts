@@ -61,6 +61,7 @@ function toSarifResult(entry: ReportEntry): object {
   const fixes = members.filter(({ suggestion }) => suggestion !== undefined).map(toFix);
   return {
     ruleId: rule,
+    // GitHub ignores suppressions, so only the level shows it that a finding does not count.
     level: setAside ? "note" : blocks ? "error" : "warning",
     message: message(describe(entry)),
     locations: [{ physicalLocation: { artifactLocation: artifactAt(file), region } }],

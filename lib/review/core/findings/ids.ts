@@ -51,7 +51,10 @@ export function makeAnchors(lines: KnownLines): Map<number, Anchor> {
   }));
 }
 
-/** It starts with a letter, so that YAML never reads it as a number. */
+/**
+ * An id holds no line number, so that a waiver still fits when its line moves. It starts with a letter, so that YAML
+ * never reads it as a number.
+ */
 export function findingId(reviewer: string, path: string, { digest, occurrence }: Anchor): string {
   return `f${shortHash(JSON.stringify([reviewer, path, digest, occurrence]))}`;
 }
