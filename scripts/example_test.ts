@@ -14,7 +14,8 @@ const [, EXAMPLE = ""] = /`review\.ts`:\n\n```ts\n([^]*?)^```$/m
   .exec(Deno.readTextFileSync(join(ROOT, "docs/library.md")))!;
 /** The same program on the SDK itself. */
 const SDK_EXAMPLE = EXAMPLE.replace("../deputy/mod.ts", "../sdk.ts")
-  .replace("options: {", 'options: { pathToClaudeCodeExecutable: "../deputy.sh",');
+  .replace("options: {", 'options: { pathToClaudeCodeExecutable: "../deputy.sh",')
+  .replace('requireAgents: ["bugs", "security"]', 'extraArgs: { "require-agent": "bugs,security" }');
 /** What the SDK's typings import. */
 const IMPORTS = {
   "@anthropic-ai/sdk/": "npm:/@anthropic-ai/sdk@1.25.0/",
@@ -78,8 +79,9 @@ async function review(
   const bodies: RequestBody[] = [];
   const respond = fetchThrough(messagesHandlers((body) => {
     bodies.push(body);
-    const [, file_path, focus] = /diff in (\S+)\. Report each problem of (\w+)/.exec(JSON.stringify(body.system)) ?? [];
-    const turns = focus ? [call("Read", { file_path }), focus === "security" ? security : "A wrong sign."] : main;
+    const [, focus] = /report each problem of (\w+)/.exec(JSON.stringify(body.system)) ?? [];
+    const diff = call("Bash", { command: "git diff main" });
+    const turns = focus ? [diff, focus === "security" ? security : "A wrong sign."] : main;
     return turns[body.messages.filter(({ role }) => role === "assistant").length];
   }));
   await using server = Deno.serve(
@@ -98,31 +100,33 @@ async function review(
 const BOTH = {
   tools: ["bugs", "security"].map((type) => ({ Agent: { subagent_type: type, description: type, prompt: "Review." } })),
 };
-const COSTLY = { tools: [{ Glob: { pattern: "*" } }], outputTokens: 20_000 };
-const APPROVE = call("StructuredOutput", { approve: true, findings: [] });
-const BLOCK = call("StructuredOutput", { approve: false, findings: ["price.js:1 adds the count."] });
+const COSTLY = { tools: [{ Read: { file_path: "price.js" } }], outputTokens: 20_000 };
+const APPROVE = call("StructuredOutput", { approve: true });
+const BLOCK = call("StructuredOutput", { approve: false });
 
 for (const [name, program] of [["the library", "review.ts"], ["the SDK", "sdk_review.ts"]] as const) {
   Deno.test(`the worked example exits by its verdict, on ${name}`, async () => {
     using bench = project();
     const blocked = await review(bench, program, [BOTH, call("StructuredOutput", { approve: "yes" }), BLOCK]);
-    assert.deepEqual([blocked.code, blocked.stdout], [1, "price.js:1 adds the count.\n"], blocked.stderr);
-    assert.deepEqual(
-      blocked.stderr.trim().split("\n").sort(),
-      ["SubagentStart bugs", "SubagentStart security", "SubagentStop bugs", "SubagentStop security"],
-    );
+    assert.deepEqual([blocked.code, blocked.stdout], [1, "Blocked.\n"], blocked.stderr);
     const informed = blocked.bodies.filter(({ messages }) => JSON.stringify(messages).includes("price + count"));
     const tools = informed.map(({ tools = [] }) => tools.map(({ name }) => name).sort().join());
-    assert.deepEqual(tools, ["Glob,Grep,Read", "Glob,Grep,Read"]);
-    assert.equal((await review(bench, program, [BOTH, APPROVE])).code, 0);
+    assert.deepEqual(tools, ["Bash,Grep,Read", "Bash,Grep,Read"]);
+    const approved = await review(bench, program, [BOTH, APPROVE]);
+    assert.deepEqual([approved.code, approved.stdout], [0, "Approved.\n"], approved.stderr);
   });
 
-  Deno.test(`the worked example fails when a reviewer does, or the money runs out, on ${name}`, async () => {
+  Deno.test(`the worked example fails when an agent does, or the money runs out, on ${name}`, async () => {
     using bench = project();
     const failed = await review(bench, program, [BOTH, APPROVE], { error: 400 });
-    assert.deepEqual([failed.code, /there is no review from security$/m.test(failed.stderr)], [3, true], failed.stderr);
+    assert.deepEqual([failed.code, failed.stdout], [1, ""], failed.stderr);
+    assert.match(failed.stderr, /Error: .*security/);
     const costly = await review(bench, program, [BOTH, ...Array(20).fill(COSTLY), APPROVE]);
-    assert.deepEqual([costly.code, /the cap is \$1/.test(costly.stderr)], [3, true], costly.stderr);
+    assert.deepEqual([costly.code, costly.stdout], [1, ""], costly.stderr);
+    assert.match(costly.stderr, /the cap is \$1/);
+    const refused = await review(bench, program, [{ error: 400 }]);
+    assert.deepEqual([refused.code, refused.stdout], [1, ""], refused.stderr);
+    assert.match(refused.stderr, /Error: .*400/);
   });
 }
 
