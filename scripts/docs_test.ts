@@ -12,13 +12,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { FIELD_NAMES } from "../lib/core/definitions/definition.ts";
-import { EXIT } from "../lib/core/runs/events.ts";
-import { HOOK_EVENTS } from "../lib/core/hooks/config.ts";
-import { PRICES } from "../lib/core/models/prices.ts";
-import { DEFAULT_MODELS } from "../lib/core/models/route.ts";
-import { MODES } from "../lib/core/permissions/mode.ts";
-import { BUILT_IN_NAMES } from "../lib/core/tools/names.ts";
 import { VERSION } from "../lib/core/version.ts";
 import { parseYaml } from "../lib/core/documents/yaml.ts";
 import { call, Workbench } from "../lib/testing/workbench.ts";
@@ -32,6 +25,7 @@ const PAGES = [
 ].sort();
 /** Its commands are benchmarks. */
 const NOT_RUN = "docs/performance.md";
+const MAX_WORDS = 18_000;
 const APPROVING = {
   main: ["Done."],
   "workflow-subagent": ["Done."],
@@ -131,43 +125,16 @@ Deno.test("every link leads to a file, and to a heading in it", () => {
   assert.deepEqual(PAGES.filter((page) => page !== "README.md" && !read("README.md").includes(`](${page})`)), []);
 });
 
-function assertNames(page: string, names: Iterable<string>): void {
-  const text = read(page);
-  const missing = [...names].filter((name) => !text.includes(`\`${name}\``) && !text.includes(`\`${name} `));
-  assert.deepEqual(missing, [], `${page} lacks ${missing.join(", ")}`);
-}
-
-Deno.test("cli.md has every command and flag of --help, and no other flag", async () => {
-  using bench = new Workbench();
-  const commands: string[][] = [[]];
-  const flags = new Set<string>();
-  for (const command of commands) {
-    const [options, inner = ""] = (await bench.cli([...command, "--help"])).stdout.split("\nCommands:\n");
-    for (const [, names] of options!.matchAll(/^ {2}(-[\w-]+(?:, -[\w-]+)*)/gm)) {
-      for (const flag of names!.split(", ")) flags.add(flag);
-    }
-    for (const [, name] of inner.matchAll(/^ {2}(?!help)(\w+)/gm)) commands.push([...command, name!]);
-  }
-  assertNames("docs/reference.md", [...flags, ...commands.slice(1).map((words) => words.join(" "))]);
-  assert.deepEqual(read("docs/reference.md").match(/(?<=`)--[\w-]+/g)!.filter((flag) => !flags.has(flag)), []);
+Deno.test("ci.md names each input and output of the Action", () => {
+  const action = parseYaml(read("action.yml"), "action.yml").value as Record<"inputs" | "outputs", object>;
+  const names = Object.keys({ ...action.inputs, ...action.outputs });
+  assert.deepEqual(names.filter((name) => !read("docs/ci.md").includes(`\`${name}\``)), []);
 });
 
-Deno.test("the reference tables are whole", () => {
-  assertNames("docs/agents.md", [...FIELD_NAMES, ...BUILT_IN_NAMES]);
-  assertNames("docs/permissions.md", HOOK_EVENTS);
-  assertNames("docs/permissions.md", MODES);
-  for (const code of Object.values(EXIT)) {
-    assert.match(read("docs/reference.md"), new RegExp(`^\\| [\\d, ]*\\b${code}\\b`, "m"));
-  }
-  const action = parseYaml(read("action.yml"), "action.yml").value as Record<"inputs" | "outputs", object>;
-  assertNames("docs/ci.md", Object.keys({ ...action.inputs, ...action.outputs }));
-  for (const [alias, model] of Object.entries(DEFAULT_MODELS)) {
-    const { input, output, cacheRead } = PRICES[model]!;
-    const row = read("docs/models.md").split("\n").find((line) =>
-      line.startsWith("|") && line.includes(`\`${alias}\``)
-    );
-    assert.deepEqual(row?.split(/ *\| */).slice(2, -1), [`\`${model}\``, input, output, cacheRead].map(String));
-  }
+Deno.test("the manual keeps to its length", () => {
+  const countWords = (page: string): number => read(page).split(/\s+/).filter(Boolean).length;
+  const total = PAGES.filter((page) => page !== "CHANGELOG.md").reduce((sum, page) => sum + countWords(page), 0);
+  assert(total <= MAX_WORDS, `README.md and docs/ have ${total} words, and may have ${MAX_WORDS}`);
 });
 
 Deno.test("versions agree", () => {

@@ -11,6 +11,7 @@ export interface Document {
   lineOf(at: KeyPath): number;
 }
 
+/** @limit Input: A configuration file may have {value}. */
 export const MAX_FILE_BYTES = 1024 * 1024;
 export const MAX_NESTING = 64;
 /** For JSON that reaches a running session. Code that recurses over a deeper value could overflow the stack. */

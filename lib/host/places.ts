@@ -12,15 +12,21 @@ function xdg(env: Env, variable: string, fallback: string): string {
   return join(given && isAbsolute(given) ? given : join(findHomeDir(env), fallback), "deputy");
 }
 
+/** @variable `XDG_STATE_HOME` (`~/.local/state`) holds the stored sessions. */
 export function stateDir(env: Env): string {
   return xdg(env, "XDG_STATE_HOME", ".local/state");
 }
 
+/** @variable `XDG_CACHE_HOME` (`~/.cache`) holds the unpacked ripgrep. */
 export function cacheDir(env: Env): string {
   return xdg(env, "XDG_CACHE_HOME", ".cache");
 }
 
-/** The user's own agents, skills, plugins and settings. */
+/**
+ * The user's own agents, skills, plugins and settings.
+ *
+ * @variable `CLAUDE_CONFIG_DIR` (`~/.claude`) holds your own agents and settings.
+ */
 export function userDir(env: Env): string {
   return env.CLAUDE_CONFIG_DIR || join(findHomeDir(env), ".claude");
 }

@@ -13,7 +13,7 @@ const settings = (value) => ["--settings", JSON.stringify(value)];
 const commandHook = (command, more = {}) => [{ hooks: [{ type: "command", command, ...more }] }];
 
 /**
- * Where deputy has a value that the SDK's typings do not list, as docs/reference.md does. Such an event is checked with
+ * Where deputy has a value that the SDK's typings do not list. Such an event is checked with
  * that one field let out.
  */
 const OWN_VALUES = [

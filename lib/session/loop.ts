@@ -21,6 +21,7 @@ import type { Run } from "./run.ts";
 import type { BatchOptions } from "./tools/batch.ts";
 
 const MAX_CUT_OFFS = 4;
+/** @limit Agents: Stop hooks may send an agent back {value} times before it fails. */
 const MAX_STOP_BLOCKS = 8;
 
 type Response = Pick<Reply, "content" | "stop_reason" | "stop_details">;

@@ -43,6 +43,7 @@ export interface ReviewFlags extends SharedFlags, FormatFlags {
 
 type Request = ReviewRequest & ReviewSession;
 
+/** @limit Reviews: A patch may have {value}. */
 const MAX_PATCH_BYTES = 256 * 2 ** 20;
 
 export async function review(io: Io, flags: ReviewFlags): Promise<number> {

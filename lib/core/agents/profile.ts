@@ -12,8 +12,14 @@ import { childRoute, inherits } from "../models/route.ts";
 import { childMode, type Mode } from "../permissions/mode.ts";
 import { say } from "../text/wording.ts";
 
+/** @limit Timers: An ephemeral child is stopped after {value} (`ephemeralTtlMs`). */
 const DEFAULT_TTL_MS = 15 * 60_000;
-export const IDLE_MS = { foreground: 30 * 60_000, background: 120 * 60_000 };
+export const IDLE_MS = {
+  /** @limit Timers: A child that has reported is released after {value} idle (`autoReleaseMs`). */
+  foreground: 30 * 60_000,
+  /** @limit Timers: In the background, that is {value}. */
+  background: 120 * 60_000,
+};
 
 export function mainProfile(definition: Definition | undefined, options: Options, config: Config): Profile {
   const named = definition && !inherits(definition.model) ? definition.model : undefined;

@@ -4,6 +4,7 @@ import { removesTool, type ToolRegistry } from "../permissions/sanitize.ts";
 import type { ExternalTool } from "../tools/specs.ts";
 import { builtInTool, toolsWhere, WEB_TOOLS } from "../tools/table.ts";
 
+/** @limit MCP: With more than {value} tools, the model loads them through `ToolSearch` (`deputy.deferMcpTools`). */
 const MAX_MCP_TOOLS_LOADED = 30;
 
 /** The MCP tools to leave out of requests until `ToolSearch` loads them: all of `names`, or none. */

@@ -127,32 +127,48 @@ const mcpServers: Reader<Definition["mcpServers"]> = (value, context) =>
     });
   });
 
-/** How each field is read. A reader reports what is wrong and returns undefined. */
+/** How each field is read. A reader reports what is wrong and returns undefined. The reference shows the comments. */
 export const FIELD_READERS: { [F in FieldName]: Reader<Definition[F]> } = {
+  /** The agent's type; by default the file's name. */
   name: oneLine,
+  /** What a delegating model chooses it by. */
   description: text,
+  /** Its tools; by default its parent's. */
   tools,
+  /** Tools to take away. */
   disallowedTools,
   model: oneLine,
   effort: (value, { error }) => parseEffort(value) ?? error(`must be ${EFFORT_FORMS}, not ${quote(value)}`),
+  /** The most model requests. After that it reports as `partial`. */
   maxTurns: wholeNumber(1),
   permissionMode: (value, { error, warn }) => {
     if (isAuto(value)) warn("auto-mode", AUTO_WARNING);
     return (typeof value === "string" ? parseMode(value) : undefined) ??
       error(`must be ${MODES.join(" or ")}, not ${quote(value)}`);
   },
+  /** Hooks for it and its descendants. */
   hooks,
+  /** Its parent does not wait for it. */
   background: yesOrNo,
+  /** It runs once, and cannot be continued. */
   ephemeral: yesOrNo,
   ephemeralTtlMs: wholeNumber(1),
   autoReleaseMs: wholeNumber(0),
+  /** `worktree` gives it its own git worktree. */
   isolation: oneOf(["worktree"]),
+  /** Skills to put in its system prompt. */
   skills: list,
+  /** `user`, `project` or `local`: where its own `MEMORY.md` is kept. */
   memory: oneOf(["user", "project", "local"]),
+  /** Servers' names, or inline servers. */
   mcpServers,
+  /** The first prompt under `--agent`. */
   initialPrompt: text,
+  /** Withhold the workspace's instructions. */
   omitClaudeMd: yesOrNo,
+  /** Globs of the files that it gets as a reviewer. */
   paths: globs,
+  /** A JSON Schema for its report, or the path of one. */
   outputSchema(value, context) {
     if (isFields(value) || typeof value === "boolean") return value;
     if (typeof value !== "string") return context.error(`must be a JSON Schema or a path, not ${quote(value)}`);

@@ -10,18 +10,31 @@ import { closest, normalizeKey } from "../text/spelling.ts";
 import { parseEntry } from "./entry.ts";
 import { findToolMistake, isMatcher } from "./matcher.ts";
 
+/** The reference shows the comments. */
 export const HOOK_EVENTS = [
+  /** Gets `tool_name`, `tool_input` and `tool_use_id`. A block denies the call. */
   "PreToolUse",
+  /** Also gets `tool_response`. A block is feedback to the model. */
   "PostToolUse",
+  /** The same, with `error`. */
   "PostToolUseFailure",
+  /** A block refuses the spawn. */
   "SubagentStart",
+  /** Gets `last_assistant_message` and `stop_hook_active`. A block sends the child back to work. */
   "SubagentStop",
+  /** The same, for the main agent. */
   "Stop",
+  /** Gets `source`. What it prints goes to the model. */
   "SessionStart",
+  /** Gets `reason`. */
   "SessionEnd",
+  /** Gets `prompt`. A block is exit 3. */
   "UserPromptSubmit",
+  /** A block prevents compaction. */
   "PreCompact",
+  /** Answers a call that needs approval. */
   "PermissionRequest",
+  /** Gets the `tool_calls` of one response. A block stops the agent. */
   "PostToolBatch",
 ] as const;
 export type HookEvent = typeof HOOK_EVENTS[number];

@@ -7,6 +7,7 @@ import { findRestriction } from "../support/restricting_keys.ts";
 import { namesWith } from "../support/row.ts";
 import type { Hook } from "./config.ts";
 
+/** @limit Timers: A hook gets {value} (`timeout`, in seconds). */
 export const DEFAULT_HOOK_SECONDS = 600;
 /** A timer of more than 2^31 ms would fire at once. */
 const MAX_HOOK_SECONDS = 2_000_000;

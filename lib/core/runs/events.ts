@@ -73,21 +73,26 @@ interface Stamped {
   uuid: string;
 }
 
-/** The result of a run, or of one prompt of a streamed run. */
+/** The result of a run, or of one prompt of a streamed run. The reference shows the doc comments of its fields. */
 export interface Result extends Stamped {
   type: "result";
+  /** `success`, or the kind of error. */
   subtype: Subtype;
   is_error: boolean;
   exit_code: number;
+  /** The exact cause of the ending, such as `budget_exhausted`. */
   terminal_reason: string;
   duration_ms: number;
   duration_api_ms: number;
   num_turns: number;
   stop_reason: string | null;
+  /** The answer, on success. */
   result?: string;
+  /** The checked answer of `--json-schema`, or a review's verdict. */
   structured_output?: unknown;
   /** The call that a `PreToolUse` hook put off. The next prompt asks the hook again. */
   deferred_tool_use?: DeferredCall;
+  /** The causes, on failure. */
   errors?: string[];
   api_error_status: number | null;
   /** Present when the model's turns came from a script. */
@@ -96,19 +101,21 @@ export interface Result extends Stamped {
   sandboxed?: true;
   /** The hosts that the sandbox refused to connect to, if any. */
   refused_hosts?: string[];
+  /** The cost of all agents. */
   total_cost_usd: number;
-  /** Present under `--reuse`: how many requests got a recorded response, and what they would have cost. */
+  /** Under `--reuse`, the `requests` that got a recorded response, and `saved_usd`. */
   reused?: { requests: number; saved_usd: number };
-  /** The main agent's only. */
+  /** The tokens of the main agent alone. */
   usage: Usage & Partial<UsageDetails>;
+  /** The tokens and cost of all agents, by model. */
   modelUsage: Record<string, ModelUsage>;
   permission_denials: Denial[];
   agents: AgentRow[];
-  /** These are present in a streamed run: its prompt's place from 0, how many wait behind it, and the sender's id. */
+  // These are present in a streamed run: its prompt's place from 0, how many wait behind it, and the sender's id.
   result_index?: number;
   queued_turn_count?: number;
   user_message_uuid?: string;
-  /** The `origin` of its prompt, if the sender gave one. */
+  // The `origin` of its prompt, if the sender gave one.
   origin?: Fields;
 }
 

@@ -44,6 +44,7 @@ export interface Start<J extends Job = Job> {
   /** What the interrupted run had used, when this run resumes it from stored history. */
   carried?: { elapsedMs: number; charges: Charge[]; held?: Nanos; denials: Denial[] };
 }
+/** @limit Input: A prompt may have {value}. */
 export const MAX_PROMPT_CHARS = 16 * 2 ** 20;
 
 /** Where an agent's messages are written for hooks to read. */

@@ -3,7 +3,11 @@ import { modernSchema } from "./wire.ts";
 
 export type JsonSchema = Fields | boolean;
 
-/** Invalid answers and endings in prose that an agent may make before it has failed. */
+/**
+ * Invalid answers and endings in prose that an agent may make before it has failed.
+ *
+ * @limit Agents: An agent has {value} attempts at structured output.
+ */
 export const MAX_OUTPUT_ATTEMPTS = 5;
 
 /** The API takes only object schemas as tool input; any other travels as `{"value": …}`. */

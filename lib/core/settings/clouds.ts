@@ -12,6 +12,7 @@ function nameSwitchVariable(cloud: string): string {
   return `CLAUDE_CODE_USE_${cloud.toUpperCase()}`;
 }
 
+/** @variable `CLAUDE_CODE_USE_BEDROCK`, `CLAUDE_CODE_USE_VERTEX`, `CLAUDE_CODE_USE_FOUNDRY`: choose a cloud. */
 export function cloudsSwitchedOn(env: Env): ProviderKind[] {
   return CLOUDS.filter((cloud) => isOn(env[nameSwitchVariable(cloud)]));
 }

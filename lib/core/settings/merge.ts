@@ -16,7 +16,21 @@ import { buildPriceTable, mergeModelAliases, readDefaultModels, readForcedEffort
 import type { Settings } from "./schema.ts";
 import { isOff } from "./variables.ts";
 
-const DEFAULT_LIMITS = { depth: 3, concurrent: 20, live: 25, spawns: 500, retries: 6 };
+const DEFAULT_LIMITS = {
+  /** @limit Agents: Delegation goes {value} levels deep (`CLAUDE_CODE_MAX_SUBAGENT_SPAWN_DEPTH`). */
+  depth: 3,
+  /** @limit Agents: {value} children work at once, and the others wait (`CLAUDE_CODE_MAX_CONCURRENT_SUBAGENTS`). */
+  concurrent: 20,
+  /**
+   * @limit Agents: A spawn is refused while {value} are unfinished (`deputy.maxLiveAgents`), a number that rises with
+   * the previous limit.
+   */
+  live: 25,
+  /** @limit Agents: A run may spawn {value} (`deputy.maxSpawns`). */
+  spawns: 500,
+  /** @limit Requests: A request is retried {value} times (`CLAUDE_CODE_MAX_RETRIES`). */
+  retries: 6,
+};
 const DEFAULT_CLEANUP_DAYS = 30;
 const DEFAULT_HANDOFF_THRESHOLD_CHARS = 8192;
 
@@ -44,7 +58,14 @@ export interface Merged {
   cleanupPeriodDays: number;
 }
 
-/** Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins. */
+/**
+ * Joins settings from the weakest layer to the strongest. Lists and hooks add up; otherwise the last one wins.
+ *
+ * @variable `ANTHROPIC_MODEL` overrides the setting `model`, and `ANTHROPIC_DEFAULT_MODEL` yields to it.
+ * @variable `CLAUDE_CODE_SUBAGENT_MODEL`: the model of a child that names none.
+ * @variable `MAX_THINKING_TOKENS`, `CLAUDE_CODE_MAX_OUTPUT_TOKENS`: the most thinking and output in one response.
+ * @variable `CLAUDE_CODE_DISABLE_BACKGROUND_TASKS`: only a tool call can put a child in the background.
+ */
 export function mergeLayers(layers: readonly Layer[], processEnv: Env): Merged {
   const origins: Record<string, string> = {};
   const lastSet = <T>(name: string, pick: (settings: Settings) => T | null | undefined): T | undefined => {

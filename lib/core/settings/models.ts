@@ -47,6 +47,7 @@ export function mergeModelAliases(
   return Object.fromEntries(aliases);
 }
 
+/** @variable `ANTHROPIC_DEFAULT_HAIKU_MODEL`, and likewise for each alias: the model that the alias means. */
 export function readDefaultModels(env: Env, kind: ProviderKind | undefined): Record<string, Alias> {
   return Object.fromEntries(
     Object.entries(DEFAULT_MODELS).map(([name, model]) => {
@@ -59,6 +60,7 @@ export function readDefaultModels(env: Env, kind: ProviderKind | undefined): Rec
   );
 }
 
+/** @variable `CLAUDE_CODE_EFFORT_LEVEL`: the effort of every agent. */
 export function readForcedEffort(env: Env): Effort | undefined {
   const text = env.CLAUDE_CODE_EFFORT_LEVEL?.trim().toLowerCase();
   if (!text || text === "auto" || text === "unset") return undefined;

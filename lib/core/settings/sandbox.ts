@@ -15,10 +15,15 @@ const DOMAIN_RULES = maybe(v.array(v.lazy((value) => typeof value === "string" ?
 
 /** The keys of `sandbox` that deputy reads. support/sandbox.ts says what becomes of the others. */
 export const SANDBOX = fields(v.looseObject({
+  /** Run commands in the sandbox. */
   enabled: BOOLEAN,
+  /** `false` runs them outside when it cannot start. */
   failIfUnavailable: BOOLEAN,
+  /** A sandboxed command needs no allow rule. */
   autoAllowBashIfSandboxed: BOOLEAN,
+  /** The model may ask to run a command outside. */
   allowUnsandboxedCommands: BOOLEAN,
+  /** Commands that run outside. */
   excludedCommands: TEXTS,
   allowManagedExcludedCommandsOnly: BOOLEAN,
   bwrapPath: PROGRAM,

@@ -1,4 +1,4 @@
-/** The keys of a settings file that deputy reads, and the values that each takes. */
+/** The keys of a settings file that deputy reads, and the values that each takes. The reference shows their comments. */
 import * as v from "npm:valibot@1.6.0";
 import { isFields, quote } from "../data.ts";
 import { fields, FILLED_TEXT, wholeNumber } from "../documents/shape.ts";
@@ -29,13 +29,19 @@ const ROUTE = v.strictObject({
 
 /** The engine's own keys under `deputy`. */
 export const DEPUTY_SETTINGS = {
+  /** Children get `CLAUDE.md`. */
   childInstructions: BOOLEAN,
+  /** `true` always loads MCP tools on demand, and `false` never. */
   deferMcpTools: BOOLEAN,
+  /** Children run in the background. */
   backgroundByDefault: BOOLEAN,
+  /** A broken hook is only a warning. */
   hooksFailOpen: BOOLEAN,
   maxLiveAgents: maybe(wholeNumber(0)),
   maxSpawns: maybe(wholeNumber(0)),
+  /** More endpoints, by name. Each may have a `kind`, a `baseURL` and an `apiKeyEnv`. */
   providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
+  /** Dollars per million `input` and `output` tokens, by model id. */
   prices: maybe(fields(v.record(
     v.string(),
     fields(v.strictObject({
@@ -52,21 +58,29 @@ export const DEPUTY_SETTINGS = {
 
 /** Other products share these files, so unknown keys are fine at the top. Inside the tables that restrict, they are not. */
 export const SETTINGS = fields(v.object({
+  /** The main agent's model. */
   model: maybe(FILLED_TEXT),
+  /** The main agent's effort. */
   effortLevel: maybe(v.picklist(EFFORTS)),
   lockedEffortLevel: maybe(v.picklist(EFFORTS)),
+  /** A cap on every agent's effort. */
   maxEffortLevel: maybe(v.picklist(EFFORTS)),
   modelSettings: maybe(
     fields(v.record(v.string(), fields(v.looseObject({ maxEffortLevel: maybe(v.picklist(EFFORTS)) })))),
   ),
+  /** How long an unused session is kept. */
   cleanupPeriodDays: maybe(wholeNumber(0)),
+  /** `Explanatory`, `Learning`, or the name of a file in `.claude/output-styles/`. */
   outputStyle: maybe(v.string()),
   claudeMd: maybe(v.string()),
   managedMcpServers: v.optional(v.unknown()),
   fallbackModel: maybe(v.lazy((value) => Array.isArray(value) ? v.array(FILLED_TEXT) : FILLED_TEXT)),
+  /** Variables for tools, hooks, servers and providers. */
   env: maybe(STRING_TABLE),
+  /** A command that prints a key. */
   apiKeyHelper: maybe(v.string()),
   hooks: v.optional(v.unknown()),
+  /** Only managed hooks run. A project cannot set this. */
   disableAllHooks: BOOLEAN,
   disableWorkflows: BOOLEAN,
   enableWorkflows: BOOLEAN,
@@ -74,6 +88,7 @@ export const SETTINGS = fields(v.object({
   allowedHttpHookUrls: NAMES,
   httpHookAllowedEnvVars: NAMES,
   disabledMcpjsonServers: NAMES,
+  /** Globs of instruction files to skip. */
   claudeMdExcludes: NAMES,
   agent: maybe(FILLED_TEXT),
   availableModels: maybe(v.array(FILLED_TEXT)),
@@ -86,19 +101,33 @@ export const SETTINGS = fields(v.object({
   sandbox: maybe(SANDBOX),
   enabledPlugins: maybe(fields(v.record(v.string(), v.unknown()))),
   permissions: maybe(fields(v.looseObject({
+    /** Rules for the calls that may run. */
     allow: NAMES,
+    /** Rules for the calls that need approval. */
     ask: NAMES,
+    /** Rules for the calls that never run. */
     deny: NAMES,
     additionalDirectories: NAMES,
     blockReadsOutsideWorkingDirectories: BOOLEAN,
     blockWritesOutsideWorkingDirectories: BOOLEAN,
     denyInsteadOfPrompting: BOOLEAN,
+    /** The permission mode. */
     defaultMode: maybe(MODE),
+    /** `"disable"` refuses that mode. */
     disableBypassPermissionsMode: maybe(v.literal("disable")),
   }))),
+  /** Each is a model id, or `{model, provider, reasoningEffort}`. */
   "model-aliases": maybe(fields(v.record(v.string(), v.lazy((value) => isFields(value) ? ROUTE : FILLED_TEXT)))),
-  "actor-contract": maybe(fields(v.strictObject({ models: NAMES }))),
-  "cc-handoff": maybe(fields(v.strictObject({ enabled: BOOLEAN, "threshold-chars": maybe(wholeNumber(0)) }))),
+  "actor-contract": maybe(fields(v.strictObject({
+    /** An agent file keeps its `<!-- actor-contract:start -->` blocks only if it names one of these models. */
+    models: NAMES,
+  }))),
+  "cc-handoff": maybe(fields(v.strictObject({
+    /** Offer the handoff tools. */
+    enabled: BOOLEAN,
+    /** The size above which the model is told to use them. */
+    "threshold-chars": maybe(wholeNumber(0)),
+  }))),
   // Any other key must be the table of a kind of job, which checks it.
   deputy: maybe(fields(v.looseObject(DEPUTY_SETTINGS))),
 }));

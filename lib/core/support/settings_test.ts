@@ -19,14 +19,6 @@ Deno.test("every key of Claude Code's Settings has a row", () => {
   assert.deepEqual(hookFields.filter((key) => !HOOK_FIELD_ROWS[key]), []);
 });
 
-Deno.test("the manual lists the table's rows", () => {
-  for (const status of ["Honoured", "Warned", "Refused"]) {
-    const item = new RegExp(`^- ${status}:([^]*?)\\.$`, "m").exec(read("docs/status.md"))[1];
-    const names = Object.keys(SETTINGS_ROWS).filter((key) => SETTINGS_ROWS[key].status === status.toLowerCase());
-    assert.deepEqual(new Set([...item.matchAll(/`(.+?)`/g)].map(([, name]) => name)), new Set(names));
-  }
-});
-
 Deno.test("a row decides between silence, a warning and a refusal", () => {
   const said = (value, managed) => checkSettings([layer(value, managed)], [], {}).map(({ severity }) => severity);
   assert.deepEqual(said({ theme: "dark", otherProduct: 1, sandbox: { enabled: false } }), []);

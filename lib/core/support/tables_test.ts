@@ -7,36 +7,11 @@ import { parseLayer } from "../settings/layer.ts";
 import { mergeLayers } from "../settings/merge.ts";
 import { AGENT_FIELD_ROWS } from "../definitions/supported_fields.ts";
 import { checkVariables } from "../settings/check_variables.ts";
-import { COMMAND_FIELD_ROWS } from "./command_fields.ts";
-import { FLAG_ROWS } from "./flags.ts";
 import { HOOK_EVENT_ROWS, HOOK_FIELD_ROWS, HOOK_TYPE_ROWS } from "./hooks.ts";
-import { MANIFEST_ROWS, PLUGIN_PLACE_ROWS } from "./plugins.ts";
+import { MANIFEST_ROWS } from "./plugins.ts";
 import { namesWith } from "./row.ts";
-import { VARIABLE_ROWS } from "./variables.ts";
 
 const layer = (value) => parseLayer({ path: "s", value, lineOf: () => 1 }, {});
-
-Deno.test("the manual lists what each table refuses and warns of", () => {
-  const manual = Deno.readTextFileSync(new URL("../../../docs/status.md", import.meta.url));
-  const tables = {
-    "Hook events": HOOK_EVENT_ROWS,
-    "Hook types": HOOK_TYPE_ROWS,
-    "Hook fields": HOOK_FIELD_ROWS,
-    "Agent fields": AGENT_FIELD_ROWS,
-    "Command fields": COMMAND_FIELD_ROWS,
-    "Manifest keys": MANIFEST_ROWS,
-    "Plugin files": PLUGIN_PLACE_ROWS,
-    Flags: FLAG_ROWS,
-    Variables: VARIABLE_ROWS,
-  };
-  for (const [title, table] of Object.entries(tables)) {
-    for (const status of table === VARIABLE_ROWS ? ["refused"] : ["refused", "warned"]) {
-      const item = new RegExp(`^- ${title}, ${status}:([^]*?)\\.$`, "m").exec(manual)?.[1] ?? "";
-      const names = namesWith(status, table).map((name) => name.match(/--[\w-]+/g)?.at(-1) ?? name);
-      assert.deepEqual([...item.matchAll(/`(.+?)`/g)].map(([, name]) => name), names, `${title}, ${status}`);
-    }
-  }
-});
 
 Deno.test("the reader of hooks does as the rows say", () => {
   assert.deepEqual(new Set(namesWith("honoured", HOOK_EVENT_ROWS)), new Set(HOOK_EVENTS));

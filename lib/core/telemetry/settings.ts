@@ -28,7 +28,11 @@ interface Variable {
   value: string;
 }
 
-/** Undefined when traces are turned off. Throws `BadInput` when one could not be sent as it was asked for. */
+/**
+ * Undefined when traces are turned off. Throws `BadInput` when one could not be sent as it was asked for.
+ *
+ * @variable `CLAUDE_CODE_ENABLE_TELEMETRY` sends a trace to `OTEL_EXPORTER_OTLP_ENDPOINT`.
+ */
 export function readTraceSettings(env: Env): TraceSettings | undefined {
   if (isOn(env.OTEL_SDK_DISABLED) || env.OTEL_TRACES_EXPORTER?.trim().toLowerCase() === "none") return undefined;
   const warnings: string[] = [];

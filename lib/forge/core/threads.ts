@@ -9,7 +9,11 @@ import { type CommentPlace, makePlacer } from "./placement.ts";
 import type { Comment, FilePatch } from "./pull_request.ts";
 import { fitState } from "./state.ts";
 
-/** More would bury the pull request, and meet the forge's limits on new content. The summary has the rest. */
+/**
+ * More would bury the pull request, and meet the forge's limits on new content. The summary has the rest.
+ *
+ * @limit Reviews: At most {value} threads are posted at once.
+ */
 export const MAX_THREADS = 50;
 const MAX_FINDINGS_IN_COMMENT = 10;
 const STATE_CHARS = 9000;

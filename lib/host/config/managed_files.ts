@@ -8,7 +8,11 @@ export type ManagedFiles = Record<"settings" | "mcp" | "instructions", string[]>
 const DROP_INS = "managed-settings.d";
 const SYSTEM_DIR = Deno.build.os === "darwin" ? "/Library/Application Support/ClaudeCode" : "/etc/claude-code";
 
-/** The variable adds a folder and never replaces the system's, so that a job cannot step out of its runner's policy. */
+/**
+ * The variable adds a folder and never replaces the system's, so that a job cannot step out of its runner's policy.
+ *
+ * @variable `CLAUDE_CODE_MANAGED_SETTINGS_PATH`: a second, weaker folder of managed settings.
+ */
 function listManagedDirs(env: Env): string[] {
   return [...new Set([env.CLAUDE_CODE_MANAGED_SETTINGS_PATH || SYSTEM_DIR, SYSTEM_DIR])].filter((dir) => exists(dir));
 }

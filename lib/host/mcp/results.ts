@@ -11,6 +11,7 @@ import { decode } from "../../core/text/decode.ts";
 import { say } from "../../core/text/wording.ts";
 import { cutMiddle } from "../capture.ts";
 
+/** @limit MCP: A result is cut to {value}. */
 const MAX_RESULT_CHARS = 100_000;
 
 type Part = CallToolResult["content"][number];

@@ -2,7 +2,9 @@ import type { Env } from "../../core/data.ts";
 import { MAX_TIMER_MS } from "../timers.ts";
 import { raceAbort, timeLimit } from "../abort.ts";
 
+/** @limit MCP: A server gets {value} to start (`MCP_TIMEOUT`). */
 const DEFAULT_START_TIMEOUT_MS = 15_000;
+/** @limit MCP: A call gets {value} (`MCP_TOOL_TIMEOUT`). */
 const DEFAULT_CALL_TIMEOUT_MS = 120_000;
 /** As in Claude Code, a server's own `timeout` is ignored below this value. */
 const MIN_OWN_TIMEOUT_MS = 1000;

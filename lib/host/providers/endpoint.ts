@@ -10,7 +10,9 @@ import type { KeyHelper } from "../../core/settings/merge.ts";
 import { isOn } from "../../core/settings/variables.ts";
 
 export const ANTHROPIC_URL = "https://api.anthropic.com";
+/** @limit Requests: A provider may be silent for {value} (`API_TIMEOUT_MS`). */
 const DEFAULT_SILENCE_MS = 300_000;
+/** @limit Requests: A key from `apiKeyHelper` is kept for {value} (`CLAUDE_CODE_API_KEY_HELPER_TTL_MS`). */
 const DEFAULT_KEY_LIFETIME_MS = 300_000;
 const DEFAULT_AWS_REGION = "us-east-1";
 
@@ -85,7 +87,12 @@ export function findMissingKey(name: string, sources: EndpointSources): string |
   }
 }
 
-/** Throws `BadInput` when something is missing or cannot be honoured. */
+/**
+ * Throws `BadInput` when something is missing or cannot be honoured.
+ *
+ * @variable `ANTHROPIC_API_KEY` or `ANTHROPIC_AUTH_TOKEN`, and `ANTHROPIC_BASE_URL`: Anthropic's credential and
+ * address.
+ */
 export function resolveEndpoint(
   name: string,
   { providers, providerEnv: env, apiKeyHelper }: EndpointSources,

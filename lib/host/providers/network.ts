@@ -5,6 +5,7 @@ import { MASK } from "../../core/secrets/mask.ts";
 import { readText } from "../files.ts";
 
 const MAX_CERTIFICATES_BYTES = 8 * 2 ** 20;
+/** @variable `NODE_EXTRA_CA_CERTS`, `SSL_CERT_FILE`: more certificates to trust. */
 const AUTHORITY_VARIABLES = ["NODE_EXTRA_CA_CERTS", "SSL_CERT_FILE"];
 const PROXY_VARIABLES = ["HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"];
 const PROXY_SPELLINGS = PROXY_VARIABLES.flatMap((name) => [name, name.toLowerCase()]);

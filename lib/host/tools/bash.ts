@@ -10,8 +10,11 @@ import type { Box } from "../sandbox/sandbox.ts";
 import { writeLog } from "./background_log.ts";
 import type { PathRequest } from "./read.ts";
 
+/** @limit Tools: `Bash` returns {value}. */
 const MAX_OUTPUT_CHARS = 30_000;
+/** @limit Tools: A command gets {value}. */
 const DEFAULT_TIMEOUT_MS = 120_000;
+/** @limit Tools: The model may ask for {value}. */
 const MAX_TIMEOUT_MS = 600_000;
 const MAX_PWD_CHARS = 8192;
 /** Linux limits one argument to 128 KiB, and a character takes up to 4 bytes. */

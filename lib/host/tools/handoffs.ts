@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { makePrivateDir, namesIn, readLoosely, remove, tryStat, writeAtomically } from "../files.ts";
 
+/** @limit Timers: A handoff is kept for {value}. */
 const MAX_AGE_MS = 24 * 3_600_000;
 const MAX_HANDOFFS = 500;
 

@@ -4,6 +4,7 @@ import { decode, StreamDecoder } from "../../core/text/decode.ts";
 import type { Redactor } from "../../core/secrets/redactor.ts";
 import { tryStat } from "../files.ts";
 
+/** @limit Tools: `Read` returns {value} lines. */
 const MAX_LINES = 2000;
 const MAX_LINE_CHARS = 2000;
 const MAX_OUTPUT_CHARS = 256_000;

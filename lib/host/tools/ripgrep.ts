@@ -6,7 +6,11 @@ import { makePrivateDir, makeScratchDir, remove, tryStat, writeAtomically } from
 import { cacheDir } from "../places.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
 
-/** Finds ripgrep. A compiled deputy unpacks its own copy once, into the cache or, failing that, a temporary folder. */
+/**
+ * Finds ripgrep. A compiled deputy unpacks its own copy once, into the cache or, failing that, a temporary folder.
+ *
+ * @variable `DEPUTY_RIPGREP`: another ripgrep, for when the cache is mounted `noexec`.
+ */
 export class Ripgrep {
   private found?: Promise<string>;
   private temporary?: string;

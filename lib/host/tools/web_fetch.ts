@@ -13,6 +13,7 @@ import { connectIfAllowed, type Resolver } from "../sandbox/connect.ts";
 import { relayOnce } from "../sandbox/proxy.ts";
 
 const MAX_BYTES = 2 * 2 ** 20;
+/** @limit Tools: `WebFetch` returns {value}. */
 const MAX_CHARS = 100_000;
 const TIMEOUT_MS = 30_000;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];

@@ -41,15 +41,6 @@ Deno.test("an option that is unknown, refused or malformed is thrown by name", (
   assert.throws(() => query({ prompt: 1, options: {} }), /prompt must be a string/);
 });
 
-Deno.test("the manual lists the options that have no effect or are refused", () => {
-  const manual = Deno.readTextFileSync(new URL("../../../docs/library.md", import.meta.url));
-  const section = manual.split("## Options")[1].split("\n## ")[0];
-  for (const [status, title] of [["inert", "Without effect"], ["refused", "Refused"]]) {
-    const [item] = RegExp(`^- ${title}[^]*?\\.$`, "m").exec(section);
-    assert.deepEqual(item.match(/(?<=`)\w+(?=`)/g), namesWith(status, SDK_OPTION_ROWS));
-  }
-});
-
 Deno.test("each form of systemPrompt and tools reaches the model", async () => {
   using w = new Workbench();
   const sent = async (options) => {

@@ -8,11 +8,15 @@ const BOOLEAN = v.nullish(v.boolean());
 
 /** The table `deputy.review`. */
 export const REVIEW = fields(v.strictObject({
+  /** As `--reviewers`. */
   reviewers: v.nullish(v.pipe(v.array(FILLED_TEXT), v.nonEmpty("names nobody"))),
   exclude: v.nullish(v.array(FILLED_TEXT)),
+  /** As `--fail-on`. */
   failOn: v.nullish(v.picklist([...SEVERITIES, "none"])),
+  /** Skip generated files. */
   skipGenerated: BOOLEAN,
   verify: BOOLEAN,
+  /** A change's author may waive its findings. */
   selfWaive: BOOLEAN,
 }));
 

@@ -16,7 +16,11 @@ import type { Ending, Failure } from "../../core/runs/history.ts";
 import type { Profile } from "../../core/runs/profile.ts";
 import { asString, type Fields, getOrInsert, quote } from "../../core/data.ts";
 
-/** Takes the place of `deputy.maxSpawns`, unless that was set. */
+/**
+ * Takes the place of `deputy.maxSpawns`, unless that was set.
+ *
+ * @limit Workflows: A script may start {value} agents (`deputy.maxSpawns`).
+ */
 const MAX_AGENTS = 1000;
 
 /** One `agent()` call. */

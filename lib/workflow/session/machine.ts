@@ -8,10 +8,15 @@ import {
   type QuickJSWASMModule,
 } from "npm:quickjs-emscripten-core@0.32.0";
 
+/** @limit Workflows: It has {value} of memory. */
 const MEMORY_MIB = 96;
 const PAGES_PER_MIB = 16;
 const STACK_BYTES = 128 * 1024;
-/** A step is a call or a jump. Other work counts as the steps that take about as long. */
+/**
+ * A step is a call or a jump. Other work counts as the steps that take about as long.
+ *
+ * @limit Workflows: It may take {value} steps.
+ */
 const MAX_STEPS = 30_000_000;
 /** How often QuickJS asks whether to go on. */
 const STEPS_PER_INTERRUPT = 10_000;

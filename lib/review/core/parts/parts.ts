@@ -5,6 +5,7 @@ import { type DiffLine, type Hunk, isOnNewSide, isOnOldSide, makeHunk, printHunk
 import { numbered } from "../diff/numbering.ts";
 import { isTestFile, related } from "./related.ts";
 
+/** @limit Reviews: A diff is split into parts of {value}. */
 export const MAX_PART_BYTES = 200_000;
 
 /** A file's change, or as much of it as fits in one part. */
