@@ -1,6 +1,10 @@
 /**
  * The journal: a run as JSON Lines, and what writes, reads and verifies one. The first line is the header; the others
  * are the `Line`s of `core/runs/history.ts`. This file has what the writer and the reader must agree on.
+ *
+ * A journal is only ever appended to, and each line after the header has its own number in `n`. A text or an object is
+ * stored once (see `REFERENCE`), and a model request stores only what differs from the same agent's last one. An event
+ * is stored without its `session_id` and `uuid`. A `charge` line's `cost` is in billionths of a dollar.
  */
 import { BadInput } from "../core/bad_input.ts";
 import { type Fields, isFields, lookUp } from "../core/data.ts";

@@ -14,6 +14,7 @@ import type { ProjectArbitraries } from "../rules/arbitraries.ts";
 /** Those options of `query()` that bear on what an agent may do. */
 export type ProjectOptions = ProgramOptions<{ project: true }>;
 
+/** A project's agents and rules, as `loadProject` read them. */
 export interface Project {
   /** What a `subagent_type` leads to. */
   dispatch(type?: string): Dispatch;
@@ -22,6 +23,10 @@ export interface Project {
    * spawn on the way is refused, that is the decision. Hooks are not run, and a sandbox that is on is taken to work.
    */
   decide(chain: readonly Step[], call: ToolCall): Promise<Decision>;
+  /**
+   * fast-check generators for this project: `agent` types, each `chain` that its rules let through, an assorted `call`,
+   * and `spellings(pattern)`, the calls that do what a rule such as `Edit(src/**)` names.
+   */
   arbitraries: ProjectArbitraries;
 }
 

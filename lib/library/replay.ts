@@ -9,10 +9,15 @@ import { replayRun } from "../run/replay/replay.ts";
 import { readEnv } from "./sdk/read_options.ts";
 import { warnOfUnknown } from "./unknown_options.ts";
 
+/** The flags of `deputy replay`. An unknown key is a warning on the console. */
 export interface ReplayOptions {
+  /** Use today's agents and settings in place of the recorded ones. */
   current?: boolean;
+  /** Really run the tools, writes included, under today's rules, and compare their results. */
   liveTools?: boolean;
+  /** The checkout for `current` and `liveTools`. */
   cwd?: string;
+  /** Replaces the process's own variables. */
   env?: Env;
 }
 

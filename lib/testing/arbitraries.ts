@@ -27,6 +27,7 @@ export const requestedType: fc.Arbitrary<string | undefined> = fc.oneof(
   fc.string(),
 );
 
+/** The name of a built-in tool, or of a made-up MCP tool. */
 export const toolName: fc.Arbitrary<string> = fc.constantFrom(
   ...Object.keys(TOOLS),
   "mcp__kit__shout",
@@ -44,14 +45,17 @@ export const ruleText: fc.Arbitrary<string> = fc.oneof(
   ) => `${tool}(${path})`),
 );
 
+/** A `ruleText`, parsed. */
 export const rule: fc.Arbitrary<Rule> = ruleText.map((text) => {
   const parsed = parseRule(text);
   if ("error" in parsed) throw new Error(`${text} ${parsed.error}`);
   return parsed;
 });
 
+/** Any permission mode. */
 export const mode: fc.Arbitrary<Mode> = fc.constantFrom(...MODES);
 
+/** An agent of a project or of the plugin `kit`, with random tool lists, mode and lane. */
 export const definition: fc.Arbitrary<Definition> = fc.record({
   name: agentName,
   isPlugin: fc.boolean(),
@@ -73,6 +77,7 @@ export const definitions: fc.Arbitrary<Definition[]> = fc.uniqueArray(definition
   maxLength: 6,
 });
 
+/** A reviewer's verdict. Its findings have few places and notes, so that duplicates are common. */
 export const verdict: fc.Arbitrary<Verdict> = fc.record({
   approve: fc.boolean(),
   findings: fc.array(fc.record({

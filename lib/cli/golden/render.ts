@@ -1,7 +1,7 @@
 import type { AgentFacts, CaseFacts, CommandFacts, RunFacts } from "./facts.ts";
 import { tidy } from "./steps.ts";
 
-/** The format that `--update` writes. */
+/** The format that `--update` writes. A file of format 1 is still compared, on the facts that it holds. */
 export const FORMAT = 2;
 const LABEL_WIDTH = 8;
 

@@ -55,6 +55,7 @@ export function isEphemeral(definition: Definition | undefined): boolean {
     (source === "plugin" ? name.endsWith(":shunt-reader") : name === "explore" || name === "deputy-guide");
 }
 
+/** How a child runs and why, or which part of the call is refused. */
 export type Lane =
   | { lane: "ephemeral" | "foreground" | "background"; because: "ephemeral" | "call" | "pin" | "setting" | "default" }
   | { refused: "background" | "worktree" };

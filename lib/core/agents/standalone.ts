@@ -8,6 +8,7 @@ import type { Decision, Scope } from "../permissions/scope.ts";
 import { parseShell } from "../permissions/shell/parse.ts";
 import { decideCall, prepareCall } from "./decide_call.ts";
 
+/** What `decidePermission` decides by. The rules are written as in a settings file. */
 export interface PermissionContext {
   allow?: string[];
   ask?: string[];

@@ -30,6 +30,7 @@ export interface Origin extends ConfigOwner {
   plugin?: string;
 }
 
+/** What an agent file means, and what is wrong with it. */
 export interface ParsedDefinition extends Collected {
   /** Absent when the file is skipped or has an error; `diagnostics` says why. */
   definition?: Definition;

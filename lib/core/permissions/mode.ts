@@ -1,4 +1,5 @@
 export const MODES = ["default", "dontAsk", "acceptEdits", "plan", "bypassPermissions"] as const;
+/** A permission mode, as `--permission-mode` takes it. */
 export type Mode = typeof MODES[number];
 
 export const AUTO_WARNING = "is auto, which runs as default: no classifier approves calls, so they need allow rules";

@@ -14,8 +14,10 @@ export interface ToolView {
   denied: Rule[];
 }
 
+/** The tools that a session has. */
 export type ToolRegistry = Pick<ToolView, "names" | "deferred" | "unlisted">;
 
+/** An agent file's `tools` and `disallowedTools`, parsed. */
 export interface ToolLists {
   /** Null when omitted. */
   tools: Rule[] | null;

@@ -43,6 +43,7 @@ export interface Scope extends Places {
   mayNotRead?: boolean;
 }
 
+/** Whether a call may run. In a run with nobody to answer, `ask` denies it. */
 export interface Decision {
   behavior: "allow" | "ask" | "deny";
   /** Names the rule, mode or hook behind the decision. */

@@ -4,6 +4,7 @@ import type { ReportedUsage, Usage, UsageDetails } from "../models/usage.ts";
 
 export type AgentStatus = "completed" | "partial" | "failed" | "stopped" | "expired";
 
+/** The exit codes by name, which are also the values of a result's `exit_code`. */
 export const EXIT = {
   success: 0,
   blocked: 1,
@@ -44,6 +45,7 @@ export interface AgentRow {
   worktree?: { path: string; patch?: string; doubt?: string };
 }
 
+/** A call that was denied: one entry of a result's `permission_denials`. */
 export interface Denial {
   tool_name: string;
   tool_use_id: string;

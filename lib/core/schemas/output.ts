@@ -1,6 +1,7 @@
 import { asFields, type Fields, isFields } from "../data.ts";
 import { modernSchema } from "./wire.ts";
 
+/** A JSON Schema, parsed. */
 export type JsonSchema = Fields | boolean;
 
 /**

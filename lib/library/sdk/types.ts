@@ -35,7 +35,16 @@ interface SdkCallbacks {
   ): SdkApproval | null | Promise<SdkApproval | null>;
 }
 
+/**
+ * A hook in the program, which returns what a command hook would print. A guard that throws or times out denies the
+ * call. A `PreToolUse` hook that answers `defer` for the main agent ends the prompt with `deferred_tool_use`, and is
+ * asked again at the next prompt, which may be empty. For a child, `defer` denies.
+ */
 export type SdkHookCallback = SdkCallbacks["hook"];
+/**
+ * Answers for a call that needs approval. If it throws, the call is denied. Its `updatedPermissions` hold for the rest
+ * of the run, are saved to no file, and cannot remove a deny or ask rule of the settings.
+ */
 export type SdkCanUseTool = SdkCallbacks["canUseTool"];
 
 export interface SdkHookMatcher {
@@ -106,6 +115,10 @@ export type ProgramOptions<Filter = unknown> = {
 /** The options of `query()`: the Agent SDK's, and deputy's own. */
 export interface SdkOptions extends ProgramOptions, Partial<Record<typeof INERT_SDK_OPTIONS[number], unknown>> {}
 
+/**
+ * One prompt. Prompts are answered in order, each with one result. Its text may name a command; `/clear` empties the
+ * conversation, but the budget still covers the whole run.
+ */
 export interface SdkUserMessage {
   type: "user";
   /** The content is text, or blocks of the Messages API. */
@@ -134,9 +147,11 @@ export interface Query extends AsyncGenerator<StreamEvent, void> {
   interrupt(): Promise<Fields>;
   /** Without a name, the model that the settings give. */
   setModel(model?: string): Promise<void>;
+  /** From the next call on. `bypassPermissions` needs the option `allowDangerouslySkipPermissions`. */
   setPermissionMode(mode: Mode | "auto"): Promise<Fields>;
   /** Stops the child with this `task_id`. */
   stopTask(taskId: string): Promise<void>;
+  /** How each MCP server started, and its tools. */
   mcpServerStatus(): Promise<McpServerStatus[]>;
   supportedAgents(): Promise<Offer["agents"]>;
   supportedCommands(): Promise<Offer["commands"]>;

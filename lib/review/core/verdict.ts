@@ -2,11 +2,13 @@ import { compareText } from "../../core/data.ts";
 import type { Finding } from "./findings/findings.ts";
 
 export const SEVERITIES = ["critical", "important", "minor"] as const;
+/** How much a finding matters. */
 export type Severity = typeof SEVERITIES[number];
 
 /** The least severity that blocks. With `none` the review only advises. */
 export type FailOn = Severity | "none";
 
+/** A reviewer's answer, or several of them merged. */
 export interface Verdict {
   approve: boolean;
   findings: Finding[];

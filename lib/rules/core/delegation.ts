@@ -29,6 +29,7 @@ import { builtInTool } from "../../core/tools/table.ts";
 /** One delegation: an agent's type, optionally with the `Agent` parameters that affect its permissions. */
 export type Step = string | { type: string; model?: string; isolation?: "worktree" };
 
+/** A call as a model would make it, such as `{tool: "Bash", input: {command: "ls"}}`. */
 export interface ToolCall {
   tool: string;
   input: Fields;

@@ -115,6 +115,7 @@ export class PromptQueue {
     return await converse(this.run, main, prompt, this.context);
   }
 
+  /** `/clear`. Later events have a new `session_id`, but it is still one stored session with one budget. */
   private async clear(main: RunningAgent, { uuid }: UserPrompt): Promise<Ending> {
     await fireSessionEnd(this.run, main, "clear");
     main.conversation.clear();

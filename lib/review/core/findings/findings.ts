@@ -44,6 +44,7 @@ export const SET_ASIDE = v.object({
   expires: TEXT,
 });
 
+/** One problem that a reviewer found. */
 export type Finding = v.InferOutput<typeof FINDING>;
 export type Reported = v.InferOutput<typeof REPORTED>;
 export type ReviewFinding = v.InferOutput<typeof REVIEW_FINDING>;
