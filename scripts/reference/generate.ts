@@ -52,6 +52,9 @@ function buildBlocks(): Record<string, string> {
     projectOptions: formatProjectOptions(),
     exitCodes: Object.entries(EXIT_MEANINGS).map(([code, meaning]) => `- **${code}**: ${meaning}.`).join("\n"),
     settings: formatSettings(),
+    providerKeys: nameAll(readMembers(parseSource("lib/core/settings/provider_entry.ts"), "PROVIDER")),
+    priceKeys: nameAll(readMembers(parseSource("lib/core/settings/schema.ts"), "DEPUTY_SETTINGS", "prices")),
+    serverKeys: nameAll(readMembers(parseSource("lib/core/definitions/mcp_servers.ts"), "SERVER_KEYS")),
     variables,
     otherVariables: formatNames(
       namesWith("honoured", VARIABLE_ROWS).filter((name) => !(variables + limits).includes(`\`${name}\``)),

@@ -39,9 +39,9 @@ export const DEPUTY_SETTINGS = {
   hooksFailOpen: BOOLEAN,
   maxLiveAgents: maybe(wholeNumber(0)),
   maxSpawns: maybe(wholeNumber(0)),
-  /** More endpoints, by name. Each may have a `kind`, a `baseURL` and an `apiKeyEnv`. */
+  /** More endpoints, by name. */
   providers: maybe(fields(v.record(v.string(), fields(PROVIDER)))),
-  /** Dollars per million `input` and `output` tokens, by model id. */
+  /** Dollars per million tokens, by model id. */
   prices: maybe(fields(v.record(
     v.string(),
     fields(v.strictObject({
