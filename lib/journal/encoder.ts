@@ -1,3 +1,5 @@
+import { createHash } from "node:crypto";
+import { RecentMap } from "../core/recent_map.ts";
 import type { Fields } from "../core/data.ts";
 import type { Line } from "../core/runs/history.ts";
 import { parseEventSerial } from "../core/runs/stamp.ts";
@@ -7,8 +9,10 @@ import { addToChecksum, carriesMessage, isContainer, REFERENCE, ROOT_ORIGIN } fr
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
 const MIN_SHARED_CHARS = 64;
 const CONTENT_KEYS: readonly (string | number)[] = ["text", "content"];
-/** V8 hashes a longer string by its length alone, which would put equally long outputs into one bucket of a `Map`. */
-const MAX_HASHED_CHARS = 16_000;
+/** A longer text is remembered by its digest, so that the encoder does not hold all that a run has read. */
+const MAX_KEY_CHARS = 512;
+/** A text that is met again after more others than this may be written again. */
+const REMEMBERED_TEXTS = 16_000;
 
 /** Where a value stands: `key` is a line's number when there is no `parent`. */
 interface Place {
@@ -19,7 +23,7 @@ interface Place {
 /** Writes lines, each text and each object once. Later lines refer to the place where it first stood. */
 export class LineEncoder {
   private readonly objects = new WeakMap<object, Place>();
-  private readonly texts = new Map<string | number, { text: string; place: Place }>();
+  private readonly texts = new RecentMap<string, Place>(REMEMBERED_TEXTS);
   private count = 0;
   private checksum = 0;
   /** An event's serial number is stored only when it is not this one. */
@@ -86,11 +90,12 @@ export class LineEncoder {
   private encodeText(text: string, place: Place): string {
     const isShared = text.length >= MIN_SHARED_CHARS || (text !== "" && CONTENT_KEYS.includes(place.key));
     if (!isShared) return JSON.stringify(text);
-    const key = text.length > MAX_HASHED_CHARS ? addToChecksum(0, text) : text;
+    const json = JSON.stringify(text);
+    // The JSON is hashed, since UTF-8 would make all lone surrogates alike.
+    const key = json.length > MAX_KEY_CHARS ? createHash("sha256").update(json).digest("base64") : json;
     const first = this.texts.get(key);
-    if (first?.text === text) return referenceTo(first.place);
-    this.texts.set(key, { text, place });
-    return JSON.stringify(text);
+    this.texts.set(key, first ?? place);
+    return first ? referenceTo(first) : json;
   }
 }
 

@@ -1,35 +1,73 @@
 import { byId, restoredState } from "../core/runs/agent_state.ts";
 import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts";
-import type { AgentHistory, AgentState, History, Line, Span } from "../core/runs/history.ts";
-import { isToolUse } from "../core/models/messages.ts";
+import type { AgentHistory, AgentState, History, Line, ResumableHistory, Span } from "../core/runs/history.ts";
+import { isToolUse, type Message, type ToolUse } from "../core/models/messages.ts";
 import { parseAgentId } from "./format.ts";
 import type { Journal, Recording } from "./journal.ts";
 import { readDenialRule } from "./migrations.ts";
 
 const SPAN_KINDS: readonly Span["kind"][] = ["model", "tool", "hook"];
 
-/** The history that a journal holds, whatever wrote it. With `isCut`, it stops before the first line for which that is true. */
-export async function readHistory(journal: Recording, isCut?: (line: Line) => boolean): Promise<History> {
-  const reader = new HistoryReader(journal);
-  for await (const entries of journal.entries()) {
-    for (const { line, number } of entries) {
-      if (isCut?.(line)) return reader.history;
-      reader.add(line, number);
-    }
-  }
+/** What to keep of one of an agent's messages. All of them together may be too large for memory. */
+export type KeepMessage<Kept> = (message: Message, agentId: string) => Kept;
+
+export function keepNothing(): null {
+  return null;
+}
+
+/** The history that a journal holds, whatever wrote it. It stops before the first line for which `isCut` is true. */
+export async function readHistory<Kept>(
+  journal: Recording,
+  keep: KeepMessage<Kept>,
+  isCut?: (line: Line) => boolean,
+): Promise<History<Kept>> {
+  const reader = new HistoryReader(journal, keep);
+  await feed(journal, reader, isCut);
   return reader.history;
 }
 
+/** As `readHistory`, with each agent's context. */
+export async function readResumableHistory(
+  journal: Recording,
+  keep: KeepMessage<unknown> = keepNothing,
+  isCut?: (line: Line) => boolean,
+): Promise<ResumableHistory> {
+  const contexts = new Map<string, Message[]>();
+  const reader = new HistoryReader(journal, keep, contexts);
+  await feed(journal, reader, isCut);
+  return { ...reader.history, contexts };
+}
+
+async function feed<Kept>(
+  journal: Recording,
+  reader: HistoryReader<Kept>,
+  isCut?: (line: Line) => boolean,
+): Promise<void> {
+  for await (const entries of journal.entries()) {
+    for (const { line, number } of entries) {
+      if (isCut?.(line)) return;
+      reader.add(line, number);
+    }
+  }
+}
+
 /** Folds a journal's lines into a `History`. It runs no session, so it works for every engine. */
-export class HistoryReader {
-  private readonly agents = new Map<string, AgentHistory>();
+export class HistoryReader<Kept = unknown> {
+  private readonly agents = new Map<string, AgentHistory<Kept>>();
+  /** By agent, the calls in its last message. */
+  private readonly lastCalls = new Map<string, ToolUse[]>();
   private readonly openSpans = new Map<string, Span>();
   private readonly denials: Denial[];
   private readonly progress: History["progress"] = [];
   private now: number;
   private result?: Result;
 
-  constructor(private readonly journal: Pick<Journal, "start" | "engine" | "blame">) {
+  /** `contexts`, if given, is kept up to date with the messages that each agent's model sees. */
+  constructor(
+    private readonly journal: Pick<Journal, "start" | "engine" | "blame">,
+    private readonly keep: KeepMessage<Kept>,
+    private readonly contexts?: Map<string, Message[]>,
+  ) {
     const { earlier, carried } = journal.start;
     this.now = carried?.elapsedMs ?? 0;
     try {
@@ -37,32 +75,31 @@ export class HistoryReader {
       for (const saved of earlier) {
         const { id, history, unfinished } = saved;
         this.agents.set(id, {
-          ...newAgent(id, restoredState(saved, this.now)),
-          messages: [...history],
+          ...this.newAgent(id, restoredState(saved, this.now)),
           inherited: history.length,
-          context: [...history],
           spawnCallId: unfinished?.spawnCallId,
           stop: unfinished?.stop ?? null,
           results: [...unfinished?.results ?? []],
           charges: carried?.charges.filter(({ agent }) => agent === id) ?? [],
         });
+        for (const message of history) this.addMessage(id, message);
       }
     } catch (error) {
       throw journal.blame(error, 1);
     }
   }
 
-  get history(): History {
+  get history(): History<Kept> {
     const { journal: { start }, denials, progress, now, result } = this;
     return { start, agents: [...this.agents.values()].sort(byId), denials, progress, elapsedMs: now, result };
   }
 
-  agent(id: string): AgentHistory | undefined {
+  agent(id: string): AgentHistory<Kept> | undefined {
     return this.agents.get(id);
   }
 
   /** Throws if no earlier line has introduced the agent, which only a damaged journal can cause. */
-  requireAgent(id: string): AgentHistory {
+  requireAgent(id: string): AgentHistory<Kept> {
     const agent = this.agents.get(id);
     if (!agent) throw new Error(`no earlier line introduces agent ${id}`);
     return agent;
@@ -99,14 +136,14 @@ export class HistoryReader {
         return void this.agents.delete(line.agent);
       case "message": {
         const agent = this.requireAgent(line.agent);
-        agent.messages.push(line.message);
-        agent.context.push(line.message);
+        this.addMessage(line.agent, line.message);
         agent.results = [];
         if (line.message.role === "assistant") agent.stop = line.stop ?? null;
         return;
       }
       case "context":
-        return void (this.requireAgent(line.agent).context = [...line.messages]);
+        this.requireAgent(line.agent);
+        return void this.contexts?.set(line.agent, [...line.messages]);
       case "result":
         return void this.requireAgent(line.agent).results.push(line.result);
       case "charge": {
@@ -118,8 +155,20 @@ export class HistoryReader {
     }
   }
 
+  private newAgent(id: string, state: AgentState): AgentHistory<Kept> {
+    this.contexts?.set(id, []);
+    this.lastCalls.delete(id);
+    return { id, state, messages: [], inherited: 0, stop: null, results: [], charges: [], spans: [], wentLive: [] };
+  }
+
+  private addMessage(id: string, message: Message): void {
+    this.requireAgent(id).messages.push(this.keep(message, id));
+    this.contexts?.get(id)?.push(message);
+    this.lastCalls.set(id, message.content.filter(isToolUse));
+  }
+
   private changeAgent(id: string, change: Partial<AgentState>): void {
-    const agent = this.agents.get(id) ?? newAgent(id, change as AgentState);
+    const agent = this.agents.get(id) ?? this.newAgent(id, change as AgentState);
     this.agents.set(id, agent);
     agent.state = { ...agent.state, ...change };
     // An agent gets its system prompt only after it is spawned.
@@ -129,7 +178,7 @@ export class HistoryReader {
   private addEvent(event: StreamEvent): void {
     if (event.type !== "system" || event.subtype !== "permission_denied") return;
     const [agent_id, tool_use_id] = [String(event.agent_id), String(event.tool_use_id)];
-    const calls = this.agents.get(agent_id)?.messages.at(-1)?.content.filter(isToolUse);
+    const calls = this.lastCalls.get(agent_id);
     this.denials.push({
       tool_name: String(event.tool_name),
       tool_use_id,
@@ -157,19 +206,4 @@ export class HistoryReader {
     if (span) span.to = this.now;
     this.openSpans.delete(key);
   }
-}
-
-function newAgent(id: string, state: AgentState): AgentHistory {
-  return {
-    id,
-    state,
-    messages: [],
-    inherited: 0,
-    context: [],
-    stop: null,
-    results: [],
-    charges: [],
-    spans: [],
-    wentLive: [],
-  };
 }

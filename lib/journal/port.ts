@@ -1,4 +1,5 @@
 import { setImmediate } from "node:timers";
+import type { Message } from "../core/models/messages.ts";
 import type { Fields } from "../core/data.ts";
 import type { Arrival, EffectKind, EffectPort, Input, Outcome, Request } from "../core/runs/effects.ts";
 import type { Result } from "../core/runs/events.ts";
@@ -32,7 +33,12 @@ export class SerialPort implements EffectPort {
   private handler?: (input: Input) => void;
   private crash?: { error: unknown };
 
-  constructor(start: Start, session: (start: Start, port: EffectPort) => Promise<Result>) {
+  /** `putAway` keeps a text, and returns the way to take it back. */
+  constructor(
+    start: Start,
+    session: (start: Start, port: EffectPort) => Promise<Result>,
+    private readonly putAway = (text: string): () => string => () => text,
+  ) {
     this.time = start.carried?.elapsedMs ?? 0;
     new Promise<Result>((resolve) => resolve(session(start, this)))
       .then((result) => this.result = result, (error) => this.crash = { error });
@@ -46,6 +52,16 @@ export class SerialPort implements EffectPort {
 
   note(fact: Fact): void {
     this.facts.push(fact);
+  }
+
+  shelve(agent: string, messages: readonly Message[]): () => Message[] {
+    const takeBack = this.putAway(JSON.stringify(messages));
+    const kept = this.packer.dropMessages(agent, messages);
+    return () => {
+      const copy: Message[] = JSON.parse(takeBack());
+      this.packer.restoreMessages(agent, copy.slice(0, kept));
+      return copy;
+    };
   }
 
   load<T>(importer: () => Promise<T>): Promise<T> {

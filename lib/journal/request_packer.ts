@@ -1,12 +1,19 @@
 import type { Fields } from "../core/data.ts";
 import type { Request } from "../core/runs/effects.ts";
+import type { Message } from "../core/models/messages.ts";
+
+/** A request, and how many messages it had when it was made. */
+interface Sent {
+  request: Request<"model" | "reuse">;
+  length: number;
+}
 
 /**
  * Stores each model request as what differs from the same agent's last, so that a journal grows linearly. `kept` counts
  * the messages that the two share, and `messages` has the rest.
  */
 export class RequestPacker {
-  private readonly last = new Map<string, { request: Request<"model" | "reuse">; length: number }>();
+  private readonly last = new Map<string, Sent>();
 
   pack(request: Request): Fields {
     if (request.kind !== "model" && request.kind !== "reuse") return { ...request };
@@ -16,8 +23,7 @@ export class RequestPacker {
     if (!previous) return { kind, agent, ...settings, messages: [...messages] };
 
     const before: Fields & typeof request = { ...previous.request };
-    let kept = before.messages === messages ? previous.length : 0;
-    while (kept < previous.length && before.messages[kept] === messages[kept]) kept++;
+    const kept = countKept(previous, messages);
     // Traces and logs skip the requests of `--reuse`, so no setting may be stored only there.
     const packed: Fields = kind === "reuse" || before.kind === "reuse" ? { kind, agent, ...settings } : { kind };
     const after: Fields = settings;
@@ -27,4 +33,23 @@ export class RequestPacker {
     }
     return { ...packed, kept, messages: messages.slice(kept) };
   }
+
+  /** Lets go of the messages of an agent's last request. Returns how many of them `conversation` starts with. */
+  dropMessages(agent: string, conversation: readonly Message[]): number {
+    const previous = this.last.get(agent);
+    this.restoreMessages(agent, []);
+    return previous ? countKept(previous, conversation) : 0;
+  }
+
+  /** Takes `messages` for those of an agent's last request. */
+  restoreMessages(agent: string, messages: Message[]): void {
+    const previous = this.last.get(agent);
+    if (previous) this.last.set(agent, { request: { ...previous.request, messages }, length: messages.length });
+  }
+}
+
+function countKept({ request, length }: Sent, messages: readonly Message[]): number {
+  let kept = request.messages === messages ? length : 0;
+  while (kept < length && request.messages[kept] === messages[kept]) kept++;
+  return kept;
 }

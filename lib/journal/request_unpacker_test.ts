@@ -4,7 +4,7 @@ import type { Message } from "../core/models/messages.ts";
 import { journalAt } from "../run/journals.ts";
 import { corpusJournals } from "../testing/corpus.ts";
 import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
-import { HistoryReader } from "./history.ts";
+import { HistoryReader, keepNothing } from "./history.ts";
 import { RequestUnpacker } from "./request_unpacker.ts";
 
 Deno.test("each agent's requests come back as its conversation stood, in both formats", async () => {
@@ -12,7 +12,8 @@ Deno.test("each agent's requests come back as its conversation stood, in both fo
     journalAt(fileURLToPath(new URL(`../../testdata/format1/${name}.jsonl`, import.meta.url)))
   );
   for (const journal of [...format1, ...corpusJournals().slice(0, 20).map(openMemoryJournal)]) {
-    const [reader, unpacker, sent] = [new HistoryReader(journal), new RequestUnpacker(), new Map<string, Message[]>()];
+    const [contexts, sent] = [new Map<string, Message[]>(), new Map<string, Message[]>()];
+    const [reader, unpacker] = [new HistoryReader(journal, keepNothing, contexts), new RequestUnpacker()];
     for await (const entries of journal.entries()) {
       for (const { line, number } of entries) {
         reader.add(line, number);
@@ -21,8 +22,8 @@ Deno.test("each agent's requests come back as its conversation stood, in both fo
         const { id } = request.agent;
         sent.set(id, [...sent.get(id)?.slice(0, request.kept) ?? [], ...request.messages]);
         if (request.toolChoice || id === "hook" || id === "search") continue;
-        const { state, context } = reader.requireAgent(id);
-        assert.deepEqual([request.system, sent.get(id)], [state.system, context], `${journal.path}:${number}`);
+        const { state } = reader.requireAgent(id);
+        assert.deepEqual([request.system, sent.get(id)], [state.system, contexts.get(id)], `${journal.path}:${number}`);
       }
     }
     assert.ok(sent.size || !format1.includes(journal));

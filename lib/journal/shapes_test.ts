@@ -4,7 +4,7 @@ import { corpusJournals } from "../testing/corpus.ts";
 import { fc } from "../testing/mod.ts";
 import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
 import { agentFile, call, Workbench } from "../testing/workbench.ts";
-import { readHistory } from "./history.ts";
+import { readResumableHistory } from "./history.ts";
 
 /** Another seed gives each value other damage. */
 const SEED = Number(Deno.env.get("DEPUTY_SEED") ?? 1);
@@ -113,6 +113,8 @@ Deno.test("a value of the wrong type is named with its line", async () => {
 
 Deno.test("what deputy writes fits the shapes, so a killed run is not taken for damaged", async () => {
   for (const text of corpusJournals()) {
-    assert.ok((await readHistory(openMemoryJournal(text.replace(/"checksum":-?\d+/, '"checksum":0')))).agents.length);
+    assert.ok(
+      (await readResumableHistory(openMemoryJournal(text.replace(/"checksum":-?\d+/, '"checksum":0')))).agents.length,
+    );
   }
 });

@@ -6,7 +6,7 @@ import type { Start } from "../core/runs/start.ts";
 import { lockJournal } from "../host/state/journal_file.ts";
 import { getSessionFolder, storedSessions } from "../host/state/sessions.ts";
 import { isPrompt } from "../session/prompt_job.ts";
-import { type Journal, openJournal, openLatestJournal, readHistory } from "./journals.ts";
+import { type Journal, openJournal, openLatestJournal, readResumableHistory } from "./journals.ts";
 
 type NextRun = Pick<Start, "run" | "earlier">;
 
@@ -50,7 +50,7 @@ function latestSession(cwd: string, env: Env, isWanted: (start: Start) => boolea
 export async function nextRunAfter(known: Journal, folder: string): Promise<NextRun> {
   const journal = openLatestJournal(known, folder);
   const unlock = await lockJournal(journal.path);
-  return { run: journal.start.run + 1, earlier: savedAgents(await readHistory(journal).finally(unlock)) };
+  return { run: journal.start.run + 1, earlier: savedAgents(await readResumableHistory(journal).finally(unlock)) };
 }
 
 /** For a run that leaves the session as it is. A child's worktree stays the original's, so that child is released. */

@@ -7,7 +7,7 @@ import { findJournal, isSessionId, latestJournal, resolveSessionAlias } from "..
 import { damaged, parseLine } from "../journal/format.ts";
 import { Journal, type Recording } from "../journal/journal.ts";
 
-export { readHistory } from "../journal/history.ts";
+export { keepNothing, readHistory, readResumableHistory } from "../journal/history.ts";
 export type { Journal, Recording };
 
 /** Claude Code's rows that hold no message have one of these. */

@@ -14,6 +14,7 @@ import { Channel } from "../host/state/channel.ts";
 import { createJournal, type JournalFile } from "../host/state/journal_file.ts";
 import { removeAbandonedScratchDirs } from "../host/state/scratch.ts";
 import { addSessionAlias } from "../host/state/sessions.ts";
+import { Shelf } from "../host/state/shelf.ts";
 import { Transcripts } from "../host/state/transcripts.ts";
 import { LineEncoder } from "../journal/encoder.ts";
 import { encodeHeader } from "../journal/format.ts";
@@ -49,7 +50,8 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   // The session gets exactly what a replay will read.
   const start: Start = JSON.parse(header);
   const channel = new Channel(folder);
-  const transcripts = new Transcripts(start);
+  const shelf = new Shelf(folder);
+  const transcripts = new Transcripts(start, shelf);
   const partials = start.options.includePartialMessages
     ? new (await import("./partial_messages.ts")).PartialMessages(start.sessionId, secrets, {
       event: (event) => forward({ type: "event", event }, context.listener, start),
@@ -73,7 +75,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   };
 
   const encoder = new LineEncoder(start);
-  const port = new SerialPort(start, sessionFor(kind, context.jobKinds));
+  const port = new SerialPort(start, sessionFor(kind, context.jobKinds), shelf.put);
   if (!catchUp) encoder.skip(header);
   const tracing = isOn(loaded.providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY)
     ? (await import("./tracing.ts")).startTracing(start, loaded, context)
@@ -96,7 +98,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   });
   const world = new LiveWorld(host.perform, secrets, port.now() + (context.spentMs?.() ?? 0));
   const inject = (input: Input): void => world.inject(input);
-  const undo = [caughtUp?.close, () => host.processes.killAll()];
+  const undo = [caughtUp?.close, () => host.processes.killAll(), () => shelf.close()];
   try {
     context.onLoaded?.(start, loaded);
     // Signals are caught first, so that none leaves a journal with no result.

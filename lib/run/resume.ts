@@ -15,7 +15,7 @@ import { scriptOrKeys } from "./checks.ts";
 import { type RunContext, warn } from "./context.ts";
 import { keepingInline, keptInline } from "./inline_secrets.ts";
 import { type JobKind, loadJobKind } from "./job_kind.ts";
-import { type Journal, journalAt, readHistory } from "./journals.ts";
+import { type Journal, journalAt, keepNothing, readHistory, readResumableHistory } from "./journals.ts";
 import { type LiveRun, runLive } from "./live.ts";
 import { replayRun } from "./replay/replay.ts";
 import { withConfig } from "./with_config.ts";
@@ -39,7 +39,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
     if (latestJournal(folder, start.run + 1)) {
       throw new BadInput(`${path}: a later run of this session has taken over from this one`);
     }
-    const history = await readHistory(journal, isSignal);
+    const history = await readHistory(journal, keepNothing, isSignal);
     realDir(start.cwd, `${path}:1: the session's directory`);
     const given = keptInline(folder) ?? start.sources;
     const sources = { ...given, mcpConfigs: [...given.mcpConfigs, ...mcpConfigs] };
@@ -51,7 +51,7 @@ export async function resumeRun(known: Journal, mcpConfigs: string[], context: R
       const script = await scriptOrKeys(sources, preflight(start, kind), loaded, context);
       const { sandbox } = start.config.policy;
       if (sandbox) await (await import("./sandbox.ts")).demandSandbox(start, kind, context.env);
-      const plan = await planFor(journal, kind, history, folder, context);
+      const plan = await planFor(journal, kind, folder, context);
       const live = { ...plan, kind, loaded, folder, wasExported: !!ending, repair: createRepairer(history) };
       return await keepingInline(folder, loaded, () => runLive(live, { ...context, script }));
     });
@@ -65,11 +65,10 @@ type Plan = Pick<LiveRun, "start" | "catchUp">;
 async function planFor(
   journal: Journal,
   kind: JobKind,
-  history: History,
   folder: string,
   context: RunContext,
 ): Promise<Plan> {
-  if (!journal.isSameEngine) return fromStoredHistory(journal, kind, history, folder, context);
+  if (!journal.isSameEngine) return await fromStoredHistory(journal, kind, folder, context);
   return await wasSignalled(journal) ? fromBeforeSignal(journal, folder) : inPlace(journal, folder);
 }
 
@@ -129,13 +128,12 @@ function fromBeforeSignal(journal: Journal, folder: string): Plan {
 }
 
 /** Another engine's run cannot be run again, so a new run goes on from each agent's stored messages. */
-function fromStoredHistory(
+async function fromStoredHistory(
   journal: Journal,
   kind: JobKind,
-  history: History,
   folder: string,
   context: RunContext,
-): Plan {
+): Promise<Plan> {
   const { job, sessionId } = journal.start;
   // Stored history has neither its queued prompts nor the restrictions that its program added.
   if (job.streamed) {
@@ -143,6 +141,7 @@ function fromStoredHistory(
       `${journal.path} is a streamed run of engine ${journal.engine}; give it a new prompt with run --resume ${sessionId}`,
     );
   }
+  const history = await readResumableHistory(journal, keepNothing, isSignal);
   const start = { ...planContinuation(history), job: kind.migrate?.(job) ?? job, version: VERSION, folder };
   warn(context, `${journal.path} is of engine ${journal.engine}, so the run goes on in the session's next journal`);
   return { start };

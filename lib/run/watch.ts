@@ -4,7 +4,7 @@ import type { AgentHistory, History } from "../core/runs/history.ts";
 import type { Message } from "../core/models/messages.ts";
 import { sleep } from "../host/timers.ts";
 import { getSessionFolder, isLocked } from "../host/state/sessions.ts";
-import { HistoryReader, readHistory } from "../journal/history.ts";
+import { HistoryReader, type KeepMessage, readHistory } from "../journal/history.ts";
 import { isJournal, type Journal, openJournal, openRecording } from "./journals.ts";
 
 const POLL_MS = 100;
@@ -27,21 +27,22 @@ export function watchSession(reference: string, cwd: string, env: Env): Watched 
 }
 
 /** What has happened so far in a session, or in a transcript. No lock shows whether Claude Code is still at work. */
-export async function readSession(
+export async function readSession<Kept>(
   reference: string,
   cwd: string,
   env: Env,
-): Promise<{ history: History; state: Watched["state"] | "unfinished" }> {
+  keep: KeepMessage<Kept>,
+): Promise<{ history: History<Kept>; state: Watched["state"] | "unfinished" }> {
   const recording = await openRecording(reference, cwd, env);
   if (isJournal(recording)) {
     const { journal, state } = watchSession(reference, cwd, env);
-    return { history: await readHistory(journal), state };
+    return { history: await readHistory(journal, keep), state };
   }
-  const history = await readHistory(recording);
+  const history = await readHistory(recording, keep);
   return { history, state: history.result?.terminal_reason === "stopped" ? "unfinished" : "finished" };
 }
 
-export function agentIn({ start, agents }: History, id: string): AgentHistory {
+export function agentIn<Kept>({ start, agents }: History<Kept>, id: string): AgentHistory<Kept> {
   const found = agents.find((agent) => agent.id === id);
   if (found) return found;
   throw new BadInput(
@@ -53,10 +54,10 @@ export function agentIn({ start, agents }: History, id: string): AgentHistory {
 export async function follow(
   { journal, folder }: Watched,
   id: string,
-  show: (messages: Message[]) => void,
+  show: (message: Message) => void,
 ): Promise<string> {
-  const reader = new HistoryReader(journal);
-  let [shown, isLive] = [0, true];
+  const reader = new HistoryReader(journal, (message, agentId) => agentId === id && show(message));
+  let isLive = true;
   const waitForMore = async (): Promise<boolean> => {
     // Once the run is gone, one more reading gets its last lines.
     const wasLive = isLive;
@@ -67,8 +68,6 @@ export async function follow(
   for await (const entries of journal.entries(waitForMore)) {
     for (const { line, number } of entries) reader.add(line, number);
     const agent = reader.agent(id);
-    show(agent?.messages.slice(shown) ?? []);
-    shown = agent?.messages.length ?? 0;
     if (!agent?.state.activation) return agent?.state.status ?? "refused";
   }
   return "its run was killed";

@@ -6,7 +6,7 @@ import type { Profile, SavedAgent, UnfinishedAgent } from "../core/runs/profile.
 import { Activation } from "./activation.ts";
 import { Conversation } from "./conversation.ts";
 
-type Recorder = Pick<EffectPort, "note">;
+type Recorder = Pick<EffectPort, "note" | "shelve">;
 
 /** An agent between `Scheduler.begin` and `Scheduler.end`. */
 export type RunningAgent = Agent & { readonly activation: Activation };
@@ -46,7 +46,7 @@ export class Agent {
   }
 
   /** Restores an agent that an earlier run of the session saved. */
-  static restore(saved: SavedAgent, parent: Agent | undefined, port: Pick<EffectPort, "note" | "now">): Agent {
+  static restore(saved: SavedAgent, parent: Agent | undefined, port: Recorder & Pick<EffectPort, "now">): Agent {
     const { id, history, unfinished } = saved;
     const conversation = new Conversation(id, port, [...history], unfinished?.stop);
     return new Agent(id, parent, restoredState(saved, port.now()), conversation, port, unfinished);

@@ -11,7 +11,7 @@ export class AgentTree {
 
   constructor(
     private readonly start: Pick<Start, "earlier" | "cwd">,
-    private readonly port: Pick<EffectPort, "note" | "now">,
+    private readonly port: Pick<EffectPort, "note" | "now" | "shelve">,
   ) {
     for (const saved of start.earlier) {
       this.agents.set(saved.id, Agent.restore(saved, this.get(getParentId(saved.id)), port));

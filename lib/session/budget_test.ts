@@ -4,7 +4,7 @@ import { worstCase } from "../core/models/budget.ts";
 import { PRICES } from "../core/models/prices.ts";
 import { fc } from "../testing/mod.ts";
 import { Budget } from "./budget.ts";
-import { readHistory } from "../journal/history.ts";
+import { readResumableHistory } from "../journal/history.ts";
 import { openMemoryJournal } from "../testing/simulation/memory_journal.ts";
 import { drawScenario, quietScenario } from "../testing/simulation/scenario.ts";
 import { play } from "../testing/simulation/simulate.ts";
@@ -23,7 +23,10 @@ Deno.test("a request in flight at a kill keeps its reservation, which is not in 
   const whole = await play(scenario);
   assert.equal(whole.result.exit_code, 0);
   const left = upToFirstRequest(whole.journal);
-  const fromHistory = await play({ ...scenario, start: planContinuation(await readHistory(openMemoryJournal(left))) });
+  const fromHistory = await play({
+    ...scenario,
+    start: planContinuation(await readResumableHistory(openMemoryJournal(left))),
+  });
   const onceMore = await play({ ...scenario, start: planContinuation(fromHistory.history) });
   for (const { result } of [await play(scenario, left), fromHistory, onceMore]) {
     assert.deepEqual([result.exit_code, result.total_cost_usd], [4, 0]);

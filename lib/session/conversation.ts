@@ -42,6 +42,8 @@ interface Measure {
 export class Conversation {
   /** What each call of the output tool has given, accepted or not. Compaction leaves this alone. */
   readonly attempts: unknown[];
+  /** Its messages or, while they are shelved, the way to take them back. */
+  private stored: Message[] | (() => Message[]);
   private measure?: Measure;
   /** The message that began the present activation. */
   private task?: Message;
@@ -53,10 +55,11 @@ export class Conversation {
 
   constructor(
     private readonly agent: string,
-    private readonly recorder: Pick<EffectPort, "note">,
-    private context: Message[] = [],
+    private readonly recorder: Pick<EffectPort, "note" | "shelve">,
+    context: Message[] = [],
     private lastStop: string | null = null,
   ) {
+    this.stored = context;
     this.isUnchecked = context.length > 0;
     this.hasNewImages = context.some(hasImage);
     this.attempts = context.flatMap(({ content }) => attemptsIn(content));
@@ -195,6 +198,16 @@ export class Conversation {
     this.hasNewImages = true;
   }
 
+  /** Frees the memory of the messages until they are next needed. */
+  shelve(): void {
+    this.stored = this.recorder.shelve(this.agent, this.context);
+  }
+
+  private get context(): Message[] {
+    if (typeof this.stored === "function") this.stored = this.stored();
+    return this.stored;
+  }
+
   /** How many messages have come since the last response. */
   private get unread(): number {
     return this.context.length - 1 - this.context.findLastIndex(({ role }) => role === "assistant");
@@ -222,7 +235,7 @@ export class Conversation {
   }
 
   private rewrite(messages: Message[]): void {
-    this.context = messages;
+    this.stored = messages;
     this.recorder.note({ type: "context", agent: this.agent, messages: [...messages] });
   }
 

@@ -1,4 +1,6 @@
 import { resolve } from "node:path";
+import type { Message } from "../../core/models/messages.ts";
+import { Shelf } from "../../host/state/shelf.ts";
 import { isReleased, MAIN_ID, readAgentProgress } from "../../core/runs/agent_state.ts";
 import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
@@ -12,7 +14,7 @@ import { storedSessions } from "../../host/state/sessions.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { loadJobKind } from "../../run/job_kind.ts";
 import { startRun } from "../../run/start.ts";
-import { readHistory } from "../../run/journals.ts";
+import { keepNothing, readHistory } from "../../run/journals.ts";
 import { agentIn, follow, readSession, type Watched, watchSession } from "../../run/watch.ts";
 import type { ReleaseJob, SendJob } from "../../session/order_jobs.ts";
 import { isPrompt } from "../../session/prompt_job.ts";
@@ -39,7 +41,7 @@ const MAX_TASK_CHARS = 50;
 
 export async function list(io: Io, session: string | undefined, { json }: { json?: boolean }): Promise<number> {
   if (session === undefined) return listSessions(io, !!json);
-  const watched = await readSession(session, io.cwd, io.env);
+  const watched = await readSession(session, io.cwd, io.env, keepNothing);
   const { history } = watched;
   const agents = history.agents.map((agent) => {
     const { id, type, model, status, turns, costUsd } = progressSeen(agent, watched);
@@ -93,27 +95,33 @@ function summarizeTask(job: Job): string {
 }
 
 export async function show(io: Io, session: string, id: string): Promise<number> {
-  const watched = await readSession(session, io.cwd, io.env);
-  const agent = agentIn(watched.history, id);
-  const { type, status } = progressSeen(agent, watched);
-  io.out(loggable(`${id} ${oneLine(type)}: ${status}\n`));
-  for (const message of agent.messages) {
-    io.out(loggable(transcriptText(toTranscriptEntries([message]))));
-    await io.drained();
+  const shelf = new Shelf();
+  try {
+    const keep = (message: Message, agentId: string) => agentId === id ? shelf.put(renderMessage(message)) : undefined;
+    const watched = await readSession(session, io.cwd, io.env, keep);
+    const agent = agentIn(watched.history, id);
+    const { type, status } = progressSeen(agent, watched);
+    io.out(loggable(`${id} ${oneLine(type)}: ${status}\n`));
+    for (const takeText of agent.messages) {
+      io.out(takeText?.() ?? "");
+      await io.drained();
+    }
+    return EXIT.success;
+  } finally {
+    shelf.close();
   }
-  return EXIT.success;
+}
+
+function renderMessage(message: Message): string {
+  return loggable(transcriptText(toTranscriptEntries([message])));
 }
 
 export async function attach(io: Io, session: string, id: string): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
-  const { status: before } = progressSeen(agentIn(await readHistory(watched.journal), id), watched);
+  const { status: before } = progressSeen(agentIn(await readHistory(watched.journal, keepNothing), id), watched);
   if (before !== "running") return await show(io, session, id);
   forwardLines(io, watched, id).catch((error) => warn(io, `stdin is no longer forwarded: ${getErrorMessage(error)}`));
-  const status = await follow(
-    watched,
-    id,
-    (messages) => io.out(loggable(transcriptText(toTranscriptEntries(messages)))),
-  );
+  const status = await follow(watched, id, (message) => io.out(renderMessage(message)));
   io.out(`${id}: ${status}\n`);
   return EXIT.success;
 }
@@ -162,7 +170,7 @@ async function operate(
   flags: SendFlags = {},
 ): Promise<number> {
   const watched = watchSession(session, io.cwd, io.env);
-  const history = await readHistory(watched.journal);
+  const history = await readHistory(watched.journal, keepNothing);
   const agent = agentIn(history, order.agent);
   const { status } = progressSeen(agent, watched);
   const released = isReleased(agent.state, history.elapsedMs);

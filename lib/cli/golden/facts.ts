@@ -2,6 +2,7 @@
  * The facts that a golden case pins. They are what the user controls, and never deputy's own prose, so an upgrade
  * breaks no case. `render.ts` writes them as a transcript, and `format1.ts` reads them from one of the first format.
  */
+import type { Message } from "../../core/models/messages.ts";
 import { isFields } from "../../core/data.ts";
 import type { AgentHistory, History } from "../../core/runs/history.ts";
 import { toTranscriptEntries } from "../transcript.ts";
@@ -41,7 +42,7 @@ export interface AgentFacts {
 }
 
 /** The facts of a finished run. */
-export function collectRunFacts(history: History): RunFacts {
+export function collectRunFacts(history: History<Message>): RunFacts {
   const { result, start, agents } = history;
   if (!result) throw new Error("the run did not finish");
   return {
@@ -52,7 +53,10 @@ export function collectRunFacts(history: History): RunFacts {
   };
 }
 
-function collectAgentFacts({ id, state, messages, inherited }: AgentHistory, { start, denials }: History): AgentFacts {
+function collectAgentFacts(
+  { id, state, messages, inherited }: AgentHistory<Message>,
+  { start, denials }: History,
+): AgentFacts {
   const { type, route } = state.profile;
   const tools = pinnedTools(state.offered ?? state.tools.names).filter((name) =>
     isPinnedUnder(start.config.policy, name)

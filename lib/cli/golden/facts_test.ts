@@ -10,7 +10,7 @@ const factsOf = (history) => ({ commands: [{ exitCode: 0, run: collectRunFacts(h
 
 async function recorded(bench, script, ...flags) {
   await bench.run(script, "--record", "../run.jsonl", ...flags);
-  return await readHistory(journalAt(bench.path("../run.jsonl")));
+  return await readHistory(journalAt(bench.path("../run.jsonl")), (message) => message);
 }
 
 // This runs the real tools, so it fails when one of their notes is reworded and `steps.ts` does not know the new words.

@@ -31,7 +31,7 @@ export async function runCase(one: GoldenCase, env: Env, serve = byFlag): Promis
 async function runRecorded({ dir, project }: GoldenCase, { env }: CaseWorkspace): Promise<CaseFacts> {
   const journal = journalAt(join(dir, RECORDING));
   const result = await replayRun(journal, { current: true, cwd: project }, { env, listener: {}, jobKinds: JOB_KINDS });
-  const history = await readHistory(journal);
+  const history = await readHistory(journal, (message) => message);
   const commands = [{ exitCode: result.exit_code, run: collectRunFacts(history) }];
   return withPlaceholders({ commands, fileChanges: [] }, { $ROOT: history.start.root });
 }
@@ -80,5 +80,5 @@ async function runCommand(
   if (await main(["replay", journal], again) !== exitCode || again.stdout !== live.stdout) {
     throw new Error(`the run does not replay:\n${again.stderr}`);
   }
-  return { line, exitCode, run: collectRunFacts(await readHistory(journalAt(journal))) };
+  return { line, exitCode, run: collectRunFacts(await readHistory(journalAt(journal), (message) => message)) };
 }

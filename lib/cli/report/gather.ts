@@ -3,17 +3,19 @@ import type { Finding } from "../../review/core/findings/findings.ts";
 import { relativeToRoot } from "../../review/core/findings/placing.ts";
 import type { AgentProgress, AgentRow } from "../../core/runs/events.ts";
 import type { AgentHistory, History, Span } from "../../core/runs/history.ts";
-import type { Message } from "../../core/models/messages.ts";
 import { type AnyResult, isReviewJob } from "../../review/core/result.ts";
 import { migrateSummary } from "../../review/core/results/stored.ts";
 import type { Verdict } from "../../review/core/verdict.ts";
 import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
+/** Gives one message as it stands on the page. */
+export type TakeMarkup = () => string;
+
 export interface AgentView extends AgentProgress {
   /** Absent for an agent that has no model. */
   system?: string;
   tools: string[];
-  messages: readonly Message[];
+  messages: readonly TakeMarkup[];
   wentLive: AgentHistory["wentLive"];
   /** How many of its requests `--reuse` answered. */
   reused?: number;
@@ -32,13 +34,13 @@ export interface RunView extends Omit<History, "agents"> {
 }
 
 /** What a report shows of a run, finished or not. */
-export function gather(history: History): RunView {
+export function gather(history: History<TakeMarkup>): RunView {
   const stored: AnyResult | undefined = history.result;
   const result = stored?.review ? { ...stored, review: migrateSummary(stored.review) } : stored;
   return { ...history, result, agents: history.agents.map((agent) => agentView(agent, history)) };
 }
 
-function agentView(agent: AgentHistory, { start, elapsedMs, result }: History): AgentView {
+function agentView(agent: AgentHistory<TakeMarkup>, { start, elapsedMs, result }: History): AgentView {
   const { id, state, messages } = agent;
   const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
   const verdict = isReviewJob(start.job) && id !== "0" ? state.ending?.output?.value as Verdict : undefined;

@@ -1,4 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import type { Message } from "../../core/models/messages.ts";
 import { describeReused, dollars, plural } from "../../core/text/plain.ts";
 import { isReviewResult } from "../../review/core/result.ts";
 import { reviewStatus, setAsideCounts } from "../../review/formats/review.ts";
@@ -126,7 +127,6 @@ function models({ result }: RunView): Html | undefined {
 
 function* transcripts({ agents }: RunView): Generator<string> {
   const speaking = agents.filter(({ system }) => system);
-  const entry = (kind: string, body: Html): Html => html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
   yield html`<h2>Transcripts</h2>${!speaking.length && html`<p class="soft">No model was asked.</p>`}`.text;
   for (const { id, type, status, turns, system, tools, messages, wentLive, reused, row } of speaking) {
     const notes = [
@@ -143,12 +143,20 @@ function* transcripts({ agents }: RunView): Generator<string> {
           ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
           ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
     `.text;
-    for (const [i, message] of messages.entries()) {
-      for (const one of toTranscriptEntries([message])) yield entry(one.kind, html`<pre>${renderEntryBody(one)}</pre>`).text;
+    for (const [i, takeMarkup] of messages.entries()) {
+      yield takeMarkup();
       for (const { after, reason } of wentLive) if (after === i + 1) yield entry("live", html`<pre class="warn">Went live here: ${reason}.</pre>`).text;
     }
     yield "</div></details>";
   }
+}
+
+function entry(kind: string, body: Html): Html {
+  return html`<div class="entry ${kind}"><b>${kind}</b>${body}</div>`;
+}
+
+export function renderMessage(message: Message): string {
+  return toTranscriptEntries([message]).map((one) => entry(one.kind, html`<pre>${renderEntryBody(one)}</pre>`).text).join("");
 }
 
 /** Runs of added and of removed lines, in a plain diff and in one whose lines follow their numbers. */

@@ -7,7 +7,7 @@ import type { Guideline } from "../instructions/guideline.ts";
 import type { Fact } from "./history.ts";
 import type { HostHook } from "../hooks/config.ts";
 import type { HookOutcome } from "../hooks/verdict.ts";
-import type { ImageBlock } from "../models/messages.ts";
+import type { ImageBlock, Message } from "../models/messages.ts";
 import type { Probe } from "../permissions/shell/decide.ts";
 import type { PathPattern } from "../permissions/paths.ts";
 import type { DomainList } from "../permissions/sandbox_policy.ts";
@@ -154,6 +154,8 @@ export interface EffectPort {
   ): Promise<Outcome<K>>;
   /** Adds to the run's history. Nothing in `fact` may be changed afterwards. */
   note(fact: Fact): void;
+  /** Lets an idle agent's conversation leave memory. Returns the way to take a copy back, which is for one use. */
+  shelve(agent: string, messages: readonly Message[]): () => Message[];
   /** Loads code. Nothing else is delivered meanwhile, so the time that it takes changes nothing. */
   load<T>(importer: () => Promise<T>): Promise<T>;
   /** Logical time: that of the last delivery. */

@@ -153,16 +153,14 @@ export interface Span {
 }
 
 /** One agent, as its facts left it. */
-export interface AgentHistory {
+export interface AgentHistory<Kept = unknown> {
   id: string;
   state: AgentState;
-  /** All its messages. The first `inherited` come from earlier runs. */
-  messages: Message[];
+  /** What the reader kept of each of its messages. The first `inherited` come from earlier runs. */
+  messages: Kept[];
   inherited: number;
   /** The `Agent` call that spawned it in this run. */
   spawnCallId?: string;
-  /** The messages that its model sees. */
-  context: Message[];
   /** The stop reason of its last response. */
   stop: string | null;
   /** The results of the calls in its last response, while some are still open. */
@@ -174,10 +172,10 @@ export interface AgentHistory {
 }
 
 /** One run, as far as its journal goes. */
-export interface History {
+export interface History<Kept = unknown> {
   start: Start;
   /** In tree order. */
-  agents: AgentHistory[];
+  agents: AgentHistory<Kept>[];
   denials: Denial[];
   /** The phases and log lines of named jobs. */
   progress: { at: number; kind: "phase" | "log"; text: string }[];
@@ -185,4 +183,10 @@ export interface History {
   elapsedMs: number;
   /** Absent for a run that is live or was killed. */
   result?: Result;
+}
+
+/** A history that another run can go on from. */
+export interface ResumableHistory extends History {
+  /** By agent, the messages that its model sees. */
+  contexts: ReadonlyMap<string, Message[]>;
 }

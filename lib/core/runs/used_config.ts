@@ -4,7 +4,7 @@ import { type Fields, isFields, lookUp } from "../data.ts";
 import { type Definition, FIELD_NAMES } from "../definitions/definition.ts";
 import type { History } from "./history.ts";
 import type { Hook } from "../hooks/config.ts";
-import { isToolUse } from "../models/messages.ts";
+import { isToolUse, type Message } from "../models/messages.ts";
 import { type Rule, ruleText } from "../permissions/rule.ts";
 import { canonicalName } from "../tools/names.ts";
 import type { JobRules } from "./job.ts";
@@ -15,19 +15,35 @@ export interface Used {
   skills: ReadonlySet<string>;
 }
 
-export function usedBy({ start: { options, job }, agents }: History, kind: JobRules): Used {
-  const calls = agents.flatMap(({ messages }) => messages.flatMap(({ content }) => content.filter(isToolUse)));
-  const named = (tool: string, parameter: string): unknown[] =>
-    calls.filter(({ name }) => canonicalName(name) === tool).map(({ input }) => isFields(input) && input[parameter]);
+/** A call that names an agent type or a skill. */
+interface NamingCall {
+  tool: string;
+  name: unknown;
+}
+
+const NAMING_PARAMETERS: Record<string, string> = { Agent: "subagent_type", Skill: "skill" };
+
+/** All that `usedBy` needs of a message. */
+export function listNamingCalls({ content }: Message): NamingCall[] {
+  return content.filter(isToolUse).flatMap(({ name, input }) => {
+    const tool = canonicalName(name);
+    const parameter = lookUp(NAMING_PARAMETERS, tool);
+    return parameter && isFields(input) ? [{ tool, name: input[parameter] }] : [];
+  });
+}
+
+export function usedBy({ start: { options, job }, agents }: History<NamingCall[]>, kind: JobRules): Used {
+  const calls = agents.flatMap(({ messages }) => messages.flat());
+  const named = (by: string): unknown[] => calls.filter(({ tool }) => tool === by).map(({ name }) => name);
   const lowerCase = (names: unknown[]): Set<string> =>
     new Set(names.filter((name) => typeof name === "string").map((name) => name.trim().toLowerCase()));
   const types = lowerCase([
     ...agents.map(({ state }) => state.profile.type),
-    ...named("Agent", "subagent_type"),
+    ...named("Agent"),
     ...options.requireAgents,
     ...kind.listAgentTypes?.(job) ?? [],
   ]);
-  return { types, skills: lowerCase([...named("Skill", "skill"), job.command?.name]) };
+  return { types, skills: lowerCase([...named("Skill"), job.command?.name]) };
 }
 
 /**

@@ -14,7 +14,7 @@ import type { Start } from "../../core/runs/start.ts";
 import { hookList, userSettings } from "../../core/runs/used_config.ts";
 import { type Difference, divergence, firstDifference } from "../../journal/difference.ts";
 import { parseAgentId } from "../../journal/format.ts";
-import { HistoryReader } from "../../journal/history.ts";
+import { HistoryReader, keepNothing } from "../../journal/history.ts";
 import { describeStep, wasCutShort } from "../../journal/verify.ts";
 import { locatePaths } from "../../session/tools/locate_paths.ts";
 import type { Recording } from "../journals.ts";
@@ -63,7 +63,7 @@ class ToolComparison {
   private number = 1;
 
   constructor(private readonly journal: Recording, private readonly checkout: CurrentCheckout) {
-    this.reader = new HistoryReader(journal);
+    this.reader = new HistoryReader(journal, keepNothing);
   }
 
   async run(): Promise<void> {

@@ -8,7 +8,7 @@ import type { Start } from "../../core/runs/start.ts";
 import { runsCommands } from "../../core/support/purpose.ts";
 import { makeMover, type Move } from "../../core/text/move_paths.ts";
 import { builtInTool } from "../../core/tools/table.ts";
-import { configWithEdits, type Used, usedBy } from "../../core/runs/used_config.ts";
+import { configWithEdits, listNamingCalls, type Used, usedBy } from "../../core/runs/used_config.ts";
 import type { LoadedConfig } from "../../host/config/load.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { Host } from "../../host/host.ts";
@@ -45,7 +45,7 @@ export class CurrentCheckout {
   ): Promise<void> {
     const { start } = journal;
     const { env } = context;
-    const history = await readHistory(journal);
+    const history = await readHistory(journal, listNamingCalls);
     const hadNoRepository = start.root === start.sources.cwd && !kind.judgesChange;
     const cwd = mode.cwd!;
     const root = hadNoRepository ? cwd : repositoryRoot(cwd) ?? cwd;

@@ -3,6 +3,7 @@ import { BadInput } from "../../core/bad_input.ts";
 import { isStreamed, type Result } from "../../core/runs/events.ts";
 import type { End } from "../../core/runs/history.ts";
 import { ENGINE } from "../../core/version.ts";
+import { Shelf } from "../../host/state/shelf.ts";
 import type { Entry, Recording } from "../../journal/journal.ts";
 import { isJournal, refuseTranscript } from "../journals.ts";
 import { SerialPort } from "../../journal/port.ts";
@@ -32,8 +33,10 @@ export async function replayRun(journal: Recording, mode: ReplayMode, context: R
   const loadKind = (): Promise<JobKind> => loadJobKind(journal.start.job.kind, context.jobKinds);
   const play = async (checkout?: CurrentCheckout): Promise<void> => {
     if (isJournal(journal) && journal.isSameEngine) {
-      const port = new SerialPort(checkout?.start ?? journal.start, sessionFor(await loadKind(), context.jobKinds));
-      await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform });
+      const [session, shelf] = [sessionFor(await loadKind(), context.jobKinds), new Shelf()];
+      const port = new SerialPort(checkout?.start ?? journal.start, session, shelf.put);
+      await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform })
+        .finally(() => shelf.close());
     } else {
       const why = isJournal(journal)
         ? `it was recorded by engine ${journal.engine}, and this release has engine ${ENGINE}`

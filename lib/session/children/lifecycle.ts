@@ -185,6 +185,7 @@ export class Lifecycle {
     activation.finish(ending);
     if (report) this.announceEnding(child, activation.state.callId, report);
     else if (child.state.system === undefined) tree.remove(child);
+    child.conversation.shelve();
     return { ending, report: report?.text ?? ending.failure!.message, summary: report?.summary ?? "" };
   }
 

@@ -3,7 +3,7 @@ import { isFields } from "../../core/data.ts";
 import { readAgentProgress } from "../../core/runs/agent_state.ts";
 import type { Request } from "../../core/runs/effects.ts";
 import type { Result, StreamEvent } from "../../core/runs/events.ts";
-import type { History } from "../../core/runs/history.ts";
+import type { ResumableHistory } from "../../core/runs/history.ts";
 import { isText, isToolResult, isToolUse, resultText } from "../../core/models/messages.ts";
 import { findModelFacts } from "../../core/models/prices.ts";
 import { TOKENS_PER_SECOND } from "../../core/models/unreported.ts";
@@ -20,7 +20,7 @@ export interface Trace {
   result: Result;
   events: StreamEvent[];
   performed: Performed[];
-  history: History;
+  history: ResumableHistory;
   saved: SavedAgent[];
 }
 
@@ -183,11 +183,12 @@ export function checkHistory({ result, history }: Trace): void {
 }
 
 /** A run that went on from `before` keeps what was said and spent, and repeats no write. */
-export function checkContinuation({ start, result, history, performed }: Trace, before: History): void {
+export function checkContinuation({ start, result, history, performed }: Trace, before: ResumableHistory): void {
   const spent = before.agents.reduce((sum, agent) => sum + readAgentProgress(agent).costUsd, 0);
   assert.ok(result.total_cost_usd >= spent - 1e-9, "earlier costs count");
   assert.ok(result.total_cost_usd <= (start.options.maxBudgetUsd ?? Infinity), "the cap holds over both runs");
-  for (const { id, context, state } of before.agents.filter(({ state }) => state.system !== undefined)) {
+  for (const { id, state } of before.agents.filter(({ state }) => state.system !== undefined)) {
+    const context = before.contexts.get(id) ?? [];
     const after = history.agents.find((agent) => agent.id === id);
     assert.deepEqual(after?.messages.slice(0, context.length), context, `${id} keeps its messages`);
     const isOfOpenCall = ({ key }: Performed): boolean => key.startsWith(`${id}:${state.turns}:`);

@@ -1,11 +1,11 @@
 /** Runs the real session, recorder and reader in a world that a seed makes up, and checks what must always hold. */
 import assert from "node:assert/strict";
 import type { StreamEvent } from "../../core/runs/events.ts";
-import type { History, Line } from "../../core/runs/history.ts";
+import type { Line, ResumableHistory } from "../../core/runs/history.ts";
 import { planContinuation, savedAgents } from "../../core/runs/next_run.ts";
 import { LineEncoder } from "../../journal/encoder.ts";
 import { encodeHeader } from "../../journal/format.ts";
-import { readHistory } from "../../journal/history.ts";
+import { keepNothing, readResumableHistory } from "../../journal/history.ts";
 import { record, reopenEffects } from "../../journal/record.ts";
 import { verify } from "../../journal/verify.ts";
 import type { PromptJob } from "../../session/prompt_job.ts";
@@ -58,7 +58,7 @@ export async function play(scenario: Scenario, left?: string): Promise<Simulated
   await verify(openMemoryJournal(journal), await openPort(openMemoryJournal(journal).start), {
     onEntry: ({ line }) => void (line.type === "event" && replayed.push(line.event)),
   });
-  const history = await readHistory(openMemoryJournal(journal));
+  const history = await readResumableHistory(openMemoryJournal(journal), (message) => message);
   assert.equal(JSON.stringify([replayed, history.result]), JSON.stringify([events, result]), "the run replays exactly");
   const run = { start, result, events, journal, history, performed: world.performed, saved: savedAgents(history) };
   checkFullContexts(run);
@@ -88,8 +88,12 @@ export async function simulateCrashes(seed: number, step = 1, draw = drawScenari
     crashes++;
     const whole = lines.slice(0, kept).join("");
     const torn = next.slice(0, next.length >> 1);
-    const history = await readHistory(openMemoryJournal(whole + torn), isSignal);
-    assert.deepEqual(history, await readHistory(openMemoryJournal(whole), isSignal), "a torn line counts as unwritten");
+    const history = await readResumableHistory(openMemoryJournal(whole + torn), keepNothing, isSignal);
+    assert.deepEqual(
+      history,
+      await readResumableHistory(openMemoryJournal(whole), keepNothing, isSignal),
+      "a torn line counts as unwritten",
+    );
     const left = lines.slice(1, kept).map((text): Line => JSON.parse(text));
     const signalAt = left.findIndex(isSignal);
     checkBudget(await resumeInPlace(scenario, whole), begunIn(left, performed));
@@ -131,7 +135,7 @@ async function resumeInPlace(scenario: Scenario, left: string): Promise<Simulate
   return run;
 }
 
-async function resumeFromHistory(scenario: Scenario, history: History): Promise<Simulated> {
+async function resumeFromHistory(scenario: Scenario, history: ResumableHistory): Promise<Simulated> {
   const run = await play({ ...scenario, start: planContinuation(history) });
   checkHistory(run);
   checkContinuation(run, history);
