@@ -14,6 +14,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { BUNDLED_FILES } from "../lib/eval/bundled_files.ts";
+import { mergeChunks } from "./merge_chunks.ts";
 import { ROOT, sh } from "./shell.ts";
 // Has `yaml` installed, so that `yamlAsModules` can find it.
 import "../lib/core/documents/yaml.ts";
@@ -198,6 +199,7 @@ async function bundle(
     await Deno.remove(source, { recursive: true });
   }
   if (!hasPrelude) return join(outdir, "deputy.js");
+  await mergeChunks(outdir, ["deputy.js"]);
   await Deno.copyFile(join(ROOT, "scripts/prelude.js"), join(outdir, "prelude.js"));
   await Deno.writeTextFile(join(outdir, "main.js"), 'import "./prelude.js";\nimport "./deputy.js";\n');
   return join(outdir, "main.js");

@@ -9,8 +9,8 @@ const PACKAGES = ["@anthropic-ai/sdk", "@exodus/bytes", "commander", "ignore", "
 const OF_THE_SDK = ["@opentelemetry/api", "standardwebhooks", "@stablelib/base64", "fast-sha256"];
 const FEATURES = [
   /^cli\/(commands\/(?!run\.ts)|forge|golden|report|scaffold)/,
-  /^(doctor|eval|forge|library|rules|review(?!\/(core\/(result|verdict)|formats\/ci_report)\.ts))\//,
-  /^core\/telemetry\//,
+  /^(doctor|eval|forge|library|rules|workflow|review(?!\/(core\/(result|verdict)|formats\/ci_report)\.ts))\//,
+  /^core\/(telemetry|permissions\/shell)\//,
   /^host\/(mcp|sandbox)\//,
   /^host\/(manual|http_hook|otlp|config\/plugins|config\/settings_reader|tools\/built_in)\.ts/,
   /^host\/providers\/(bedrock|vertex|openai|responses)/,

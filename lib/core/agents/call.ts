@@ -1,5 +1,4 @@
 import type { ToolOutcome } from "../runs/effects.ts";
-import { changesNothing } from "../permissions/shell/decide.ts";
 import type { Shell } from "../permissions/shell/shell.ts";
 import { builtInTool } from "../tools/table.ts";
 
@@ -9,5 +8,5 @@ export function toolError(text: string): ToolOutcome {
 
 /** Whether a call changes nothing at all, so that it may run beside others, and again after a crash. */
 export function isReadOnly({ tool, shell, readOnly }: { tool: string; shell?: Shell; readOnly?: boolean }): boolean {
-  return readOnly ?? (shell ? changesNothing(shell) : builtInTool(tool)?.access === "read");
+  return readOnly ?? (shell ? shell.rules.changesNothing(shell) : builtInTool(tool)?.access === "read");
 }

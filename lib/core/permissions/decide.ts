@@ -6,19 +6,10 @@ import { isMcpName } from "../tools/names.ts";
 import { builtInTool, WRITE_TOOLS } from "../tools/table.ts";
 import { resolveToolTarget } from "../tools/target.ts";
 import { say } from "../text/wording.ts";
-import { approveShell } from "./shell/approve.ts";
-import {
-  changesNothing,
-  forbiddingShell,
-  type Locate,
-  type Probe,
-  shellProbes,
-  staysWithin,
-  writesOutsideWorktree,
-} from "./shell/decide.ts";
+import type { Locate, Probe } from "./shell/decide.ts";
 import { fileOfUri, ruleOnServer } from "./resources.ts";
 import { listsName, listsSkill, type Rule, ruleText, type SpecificRule } from "./rule.ts";
-import { blockedFile, blockedShell } from "./outside.ts";
+import { blockedFile } from "./outside.ts";
 import {
   allowing,
   byRule,
@@ -70,7 +61,9 @@ function isFileTool(tool: string): boolean {
 /** The paths that `decide` will want located, each once. */
 export function probesFor(call: Call, scope: Scope): Probe[] {
   if (call.shell) {
-    return [...new Map(shellProbes(call.shell, scope).map((probe) => [makeProbeKey(probe), probe])).values()];
+    return [
+      ...new Map(call.shell.rules.shellProbes(call.shell, scope).map((probe) => [makeProbeKey(probe), probe])).values(),
+    ];
   }
   const resourceFile = builtInTool(call.tool)?.runsIn === "mcp" && fileOfUri(call.input.uri);
   if (resourceFile) return [{ path: resourceFile }];
@@ -140,12 +133,12 @@ function buildCallCheck(call: Call, scope: Scope, locate: Locate): CallCheck {
   const { tool, shell, subject = "", modelNames = [] } = call;
   if (shell) {
     return {
-      forbidding: (rules) => forbiddingShell(rules, shell, scope, locate),
-      staysWithin: (patterns) => staysWithin(patterns, shell),
-      changesNothing: changesNothing(shell),
-      leavesWorktree: writesOutsideWorktree(shell, scope, locate),
-      blocked: blockedShell(shell, scope, locate),
-      approve: () => approveShell(shell, scope, locate),
+      forbidding: (rules) => shell.rules.forbiddingShell(rules, shell, scope, locate),
+      staysWithin: (patterns) => shell.rules.staysWithin(patterns, shell),
+      changesNothing: shell.rules.changesNothing(shell),
+      leavesWorktree: shell.rules.writesOutsideWorktree(shell, scope, locate),
+      blocked: shell.rules.blockedShell(shell, scope, locate),
+      approve: () => shell.rules.approveShell(shell, scope, locate),
     };
   }
   if (isFileTool(tool)) return fileCheck(call, scope, locate);

@@ -1,5 +1,5 @@
 import type { Fields } from "../data.ts";
-import { certainlyMatches, type Shell } from "./shell/shell.ts";
+import type { Shell } from "./shell/shell.ts";
 import type { SandboxPolicy } from "./sandbox_policy.ts";
 
 /** Where a shell line runs: `inside` the sandbox, or outside because the settings exclude it or the call asks for that. */
@@ -11,9 +11,9 @@ export function choosePlacement(shell: Shell, input: Fields, { excludedCommands 
 }
 
 /** Every part must match. A redirection or a `cd` would act outside too, so it keeps the line inside. */
-function isExcluded({ opaque, commands, redirects }: Shell, specifiers: readonly string[]): boolean {
+function isExcluded({ opaque, commands, redirects, rules }: Shell, specifiers: readonly string[]): boolean {
   return !opaque && !redirects.length && commands.length > 0 &&
     commands.every((command) =>
-      !command.cdPaths.flat().length && specifiers.some((specifier) => certainlyMatches(specifier, command))
+      !command.cdPaths.flat().length && specifiers.some((specifier) => rules.certainlyMatches(specifier, command))
     );
 }

@@ -10,9 +10,10 @@ export function replaceCallIds(
   messages: readonly Message[],
   fit: (id: string, message: Message) => boolean,
 ): readonly Message[] {
-  const unfit = new Set(
-    messages.flatMap((message) => message.content.filter(isToolUse).flatMap(({ id }) => fit(id, message) ? [] : id)),
-  );
+  const unfit = new Set<string>();
+  for (const message of messages) {
+    for (const block of message.content) if (isToolUse(block) && !fit(block.id, message)) unfit.add(block.id);
+  }
   if (!unfit.size) return messages;
   const replace = (block: Block): Block => {
     if (isToolUse(block) && unfit.has(block.id)) return { ...block, id: makePlainId(block.id) };

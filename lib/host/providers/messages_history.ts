@@ -20,18 +20,21 @@ export interface SendableHistory {
 
 // Messages and lists of tools never change and are sent on every turn, so each is worked on once.
 const fingerprints = new WeakMap<object, string>();
+/** The prefix that ends in a message, and the one that it was worked out from. */
+const prefixes = new WeakMap<Message, { before: string; after: string }>();
 const thoughtless = new WeakMap<Message, Message>();
 
 export function prepareHistory({ provider, model, system, tools, messages: stored }: ModelRequest): SendableHistory {
   const fit = (id: string, message: Message): boolean =>
     (message.state && !readOwnState(message, provider, API) ? PLAIN_ID : VALID_ID).test(id);
-  let prefix = fingerprintPrefix([model, system, fingerprintOnce(tools)]);
-  const messages = replaceCallIds(stored, fit).flatMap((message) => {
+  let prefix = fingerprintPrefix([model, system, getOrInsert(fingerprints, tools, () => fingerprintPrefix(tools))]);
+  const messages: Message[] = [];
+  for (const message of replaceCallIds(stored, fit)) {
     const sent = readOwnState(message, provider, API)?.prefix === prefix ? message : dropThinking(message);
-    if (!sent.content.length) return [];
-    prefix = fingerprintPrefix([prefix, sent.role, fingerprintOnce(sent.content)]);
-    return sent;
-  });
+    if (!sent.content.length) continue;
+    prefix = extendPrefix(prefix, sent);
+    messages.push(sent);
+  }
   const state = { provider, api: API, data: { prefix } };
   return { messages, sign: (reply) => reply.content.some(isThinking) ? { ...reply, state } : reply };
 }
@@ -43,6 +46,10 @@ function dropThinking(message: Message): Message {
   });
 }
 
-function fingerprintOnce(value: object): string {
-  return getOrInsert(fingerprints, value, () => fingerprintPrefix(value));
+function extendPrefix(before: string, message: Message): string {
+  const known = prefixes.get(message);
+  if (known?.before === before) return known.after;
+  const after = fingerprintPrefix([before, message.role, fingerprintPrefix(message.content)]);
+  prefixes.set(message, { before, after });
+  return after;
 }

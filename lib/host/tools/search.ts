@@ -2,7 +2,6 @@ import { basename, dirname } from "node:path";
 import { asString, type Env, type Fields } from "../../core/data.ts";
 import { covers, within } from "../../core/permissions/paths.ts";
 import { StreamDecoder } from "../../core/text/decode.ts";
-import { compileGlob } from "../../core/text/glob.ts";
 import { splitGlob } from "../../core/tools/target.ts";
 import { eachChunk } from "../capture.ts";
 import { describeSystemError, repositoryRoot, tryStat } from "../files.ts";
@@ -76,8 +75,8 @@ export async function glob(request: PathRequest, ripgrep: Searcher, signal?: Abo
 }
 
 /** ripgrep's own `--glob` would override `.gitignore`, so names are filtered here. */
-function compileNameFilter(glob: string | undefined, target: string, cwd: string): (path: string) => boolean {
-  if (!glob) return () => true;
+async function compileNameFilter(glob: string, target: string, cwd: string): Promise<(path: string) => boolean> {
+  const { compileGlob } = await import("../../core/text/glob.ts");
   const isNegated = glob.startsWith("!");
   const pattern = glob.replace(/^!?(\.\/)?/, "");
   // A comma or a space may be part of a name, or separate several patterns, so both readings are tried.
@@ -121,7 +120,7 @@ async function runSearch(
     "--",
     target,
   ];
-  const isWanted = compileNameFilter(search.glob, target, cwd);
+  const isWanted = search.glob ? await compileNameFilter(search.glob, target, cwd) : () => true;
   signal?.throwIfAborted();
   const dir = info.isDirectory ? target : dirname(target);
   const child = spawnRipgrep(ripgrep, args, dir);

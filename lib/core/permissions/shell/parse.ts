@@ -1,6 +1,7 @@
 import * as bash from "npm:unbash@6.0.6";
 import { basename } from "node:path";
 import { markGitDoubts } from "./git_doubt.ts";
+import * as rules from "./rules.ts";
 import { namesPrintedBy } from "./programs.ts";
 import { isKnown, OWN_VARIABLE, type Shell, type SimpleCommand, unwrap, type Word } from "./shell.ts";
 import { expandShellWord, isInert, likelyWord, readHeredocConstant, readShellWord, variableName } from "./words.ts";
@@ -25,7 +26,7 @@ const DEVICES = /^\/dev\/(null|stdout|stderr|stdin)$/;
 
 /** Every command and redirection in a shell line, however deeply nested. Never throws. */
 export function parseShell(source: string): Shell {
-  const shell: Shell = { source, commands: [], redirects: [], opaque: false, hidesCommands: false };
+  const shell: Shell = { source, commands: [], redirects: [], opaque: false, hidesCommands: false, rules };
   try {
     new Walker(shell, 0).parse(source, [[]]);
     markGitDoubts(shell.commands);

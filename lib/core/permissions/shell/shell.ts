@@ -63,6 +63,7 @@ export interface Shell {
   opaque: boolean;
   /** It may run commands that are not in `commands`, so every `Bash(…)` deny or ask rule counts as matching. */
   hidesCommands: boolean;
+  rules: typeof import("./rules.ts");
 }
 
 /** Any other variable, such as PATH, LD_PRELOAD or GIT_PAGER, could make an allowed command run other code. */
