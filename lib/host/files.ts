@@ -1,11 +1,14 @@
 import { dirname, join } from "node:path";
 import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import { compareText, MAX_FILE_BYTES } from "../core/data.ts";
+import { isFetchFailure } from "../core/runtime_errors.ts";
 import { decode, decodeStrictly } from "../core/text/decode.ts";
 
 /** The cause in a system error, without the call and the number that the runtime adds. */
 export function describeSystemError(error: unknown): string {
-  const cause = getErrorMessage(error).replace(/ \(os error \d+\).*$/s, "");
+  const numberAt = error instanceof Error && !isFetchFailure(error) ? error.message.indexOf(" (os error ") : -1;
+  const message = getErrorMessage(error);
+  const cause = numberAt < 0 ? message : message.slice(0, numberAt);
   return /^[A-Z][a-z]/.test(cause) ? cause.charAt(0).toLowerCase() + cause.slice(1) : cause;
 }
 

@@ -21,3 +21,16 @@ Deno.test("only strict JSON, at most 64 deep, is read", () => {
   for (const [text, wanted] of rows) assert.throws(() => parseJson(text, "f"), wanted);
   assert.equal(JSON.stringify(parseJson(nested(64), "f").value), nested(64));
 });
+
+Deno.test("a mistake is named in plain words, with no token's name", () => {
+  for (
+    const [text, wanted] of [
+      ...["{", '{"a"', '{"a": 1,\n', "[1", '"a'].map((text) => [text, /it ends too early/]),
+      ['{"a": }', /: "}" at column 7 is out of place/],
+      ['{"a": 1 "b": 2}', /a comma.* is missing before column 9/],
+      ["{a: 1}", /the word at column 2 needs double quotes/],
+      ['"C:\\dir"', /a backslash near column 4/],
+      ['[\n"a\nb"]', /f:2: .*a line break or a tab is inside quotes/],
+    ]
+  ) assert.throws(() => parseJson(text, "f"), wanted);
+});

@@ -6,11 +6,46 @@ import {
   parseDocument,
   type Scalar,
   visit,
+  type YAMLError,
 } from "npm:yaml@2.9.1";
 import { BadInput, getErrorMessage } from "../bad_input.ts";
 import { type Document, isTooDeep, type KeyPath, MAX_NESTING, quote } from "../data.ts";
 
 export type YamlResult = Omit<Document, "path"> | { error: string; line: number };
+
+const UNREADABLE = "something here is out of place; check the indentation, and quote a value that has punctuation";
+
+/** The parser's code and message, and the mistake in plain words. The first row that matches counts. */
+const MISTAKES: [RegExp, string][] = [
+  [/Missing closing/, "a quote is never closed; add the closing one"],
+  [/end with a \]/, "a [ is never closed; add the ], and indent any lines between them"],
+  [/end with a \}/, "a { is never closed; add the }, and indent any lines between them"],
+  [/Missing , /, "a comma or a colon is missing between two items in brackets; add it"],
+  [/Unexpected (,|empty item)/, "there is a comma too many; remove it, or quote the value"],
+  [/Comments must/, "a # follows a value directly; put a space before a comment"],
+  [/[Bb]lock scalar header|Not a YAML token/, "text follows a | or a >; start it on the next line, or quote the value"],
+  [/block sequence may not/, "this item does not line up with those before it; check its indentation"],
+  [/^TAB_AS_INDENT/, "a tab indents this line; use spaces"],
+  [/^BAD_DQ_ESCAPE/, "a backslash in double quotes starts no escape; write it twice, or use single quotes"],
+  [/^BAD_SCALAR_START/, "a value starts with a character that YAML reserves; quote the value"],
+  [
+    /^BLOCK_AS_IMPLICIT_KEY/,
+    "a value holds a colon, or the next line is indented too far; quote the value, or align the keys",
+  ],
+  [/^BLOCK_IN_FLOW/, "an item in brackets has a dash or a second colon; add the missing comma, or quote the item"],
+  [
+    /^MULTILINE_IMPLICIT_KEY|Implicit map keys/,
+    "a line has no key; write it as key: value, with a space after the colon",
+  ],
+  [
+    /^BAD_INDENT|without - indicator/,
+    "this line does not line up with those before it; check its indentation and dash",
+  ],
+  [/^MULTIPLE_DOCS/, "a second document starts here; remove the --- line"],
+  [/^NON_STRING_KEY/, "a key is not text; quote a key or a value that starts with { or ["],
+  [/^KEY_OVER_1024_CHARS/, "a key is longer than 1024 characters; shorten it"],
+  [/^\w*(TAG|ALIAS|ANCHOR|PROP)/, "a !, & or * has a special meaning here; quote the value"],
+];
 
 /**
  * Parses strict YAML. Keys stay as typed, so the agent id `0.10` is not the number 0.1. With the `failsafe` schema, values
@@ -30,7 +65,7 @@ export function tryYaml(text: string, schema: "core" | "failsafe" = "core"): Yam
     });
     const [problem] = document.errors;
     if (problem?.code === "RESOURCE_EXHAUSTION") return tooDeep;
-    if (problem) return { error: problem.message, line: lineCounter.linePos(problem.pos[0]).line };
+    if (problem) return { error: describeMistake(problem), line: lineCounter.linePos(problem.pos[0]).line };
     const repeated = repeatedKey(document);
     if (repeated) {
       return {
@@ -51,8 +86,14 @@ export function tryYaml(text: string, schema: "core" | "failsafe" = "core"): Yam
     };
     return isTooDeep(value) ? tooDeep : { value, lineOf };
   } catch (error) {
-    return error instanceof RangeError ? tooDeep : { error: getErrorMessage(error), line: 1 };
+    if (error instanceof RangeError) return tooDeep;
+    const isAliasLimit = getErrorMessage(error).includes("alias count");
+    return { error: isAliasLimit ? "its aliases repeat too much; write the values out" : UNREADABLE, line: 1 };
   }
+}
+
+function describeMistake({ code, message }: YAMLError): string {
+  return MISTAKES.find(([said]) => said.test(`${code} ${message}`))?.[1] ?? UNREADABLE;
 }
 
 /** The first key that a map has twice. The library's own check takes quadratic time. */

@@ -14,7 +14,21 @@ Deno.test("bad, repeated, endless or exploding YAML is refused", () => {
     ["a:\n  b: 1\n  b: 2", /f:3: .*"b" is given twice/],
     ["a: &a [*a]", /nested more than 64/],
     ["[".repeat(65) + "]".repeat(65), /nested more than 64/],
-    [["a: &a [1]", ...laughs].join("\n"), /alias count/],
+    [["a: &a [1]", ...laughs].join("\n"), /aliases repeat too much/],
   ];
   for (const [text, wanted] of rows) assert.throws(() => parseYaml(text, "f"), wanted);
+});
+
+Deno.test("a mistake is named in plain words, with no token's name", () => {
+  for (
+    const [text, wanted] of [
+      ["a: {b", /a \{ is never closed/],
+      ["a: [b,,c]", /a comma too many/],
+      ["a: b: c", /a value holds a colon/],
+      ["a: 1\nb:2", /f:2: .*a line has no key/],
+      ["a:\n  - b\n - c", /f:3: .*does not line up/],
+      ["a: > b", /text follows a \| or a >/],
+      ["a: ]", /YAML: something here is out of place/],
+    ]
+  ) assert.throws(() => parseYaml(text, "f"), wanted);
 });

@@ -121,7 +121,9 @@ export function schemaProblem(schema: unknown): Problem | undefined {
     if (error) {
       return {
         at: parsePointer(error.data.pointer),
-        message: `is invalid: ${error.message.replace(/^Invalid schema found at \S*: /, "")}`,
+        message: `is invalid: ${
+          error.message.replace(/^Invalid schema found at \S*: /, "").replace(/ - re[cv]eived:? /, ", not ")
+        }`,
       };
     }
     return keywordProblem(schema, [], root, true) ?? refCycleProblem(root);

@@ -9,6 +9,7 @@ import {
 import { basename } from "node:path";
 import { pathToFileURL } from "node:url";
 import { getErrorMessage } from "../../core/bad_input.ts";
+import { describeMcpError } from "./errors.ts";
 import { VERSION } from "../../core/version.ts";
 import { ChildTransport } from "./child_transport.ts";
 import { EXIT_GRACE_MS, withTimeout } from "./timeouts.ts";
@@ -67,7 +68,7 @@ export class Connection {
     } catch (cause) {
       await transport.close().catch(() => {});
       const stderr = transport instanceof ChildTransport ? await transport.stderrText() : "";
-      throw new Error([getErrorMessage(cause), stderr].filter(Boolean).join(": "), { cause });
+      throw new Error(describeMcpError(cause) + (stderr && ` (it printed: ${stderr})`), { cause });
     }
   }
 

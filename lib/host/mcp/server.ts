@@ -1,5 +1,5 @@
 import type { Client } from "npm:@modelcontextprotocol/client@2.6.0";
-import { getErrorMessage } from "../../core/bad_input.ts";
+import { describeMcpError } from "./errors.ts";
 import { Secrets } from "../../core/secrets/redactor.ts";
 import { barsTool } from "../../core/definitions/mcp_servers.ts";
 import { mcpName, type ServerRef } from "../../core/tools/names.ts";
@@ -72,7 +72,7 @@ export class McpServer {
         if (!kind || signal?.aborted) throw error;
         connection.isClosed = true;
         if (kind === "lost" && !isReadOnly) {
-          throw new Error(`${getErrorMessage(error)}. The call may have taken effect, so it was not repeated`);
+          throw new Error(`${describeMcpError(error)}. The call may have taken effect, so it was not repeated`);
         }
         if (connection.isLast) throw error;
       }
@@ -100,7 +100,7 @@ export class McpServer {
   /** An error's message, fit to be shown. */
   describeError(error: unknown): string {
     const { redact } = new Secrets([], [...this.configuredValues]);
-    return this.host.secrets.redact(redact(getErrorMessage(error))).slice(0, MAX_CAUSE_CHARS);
+    return this.host.secrets.redact(redact(describeMcpError(error))).slice(0, MAX_CAUSE_CHARS);
   }
 
   private async open(signal?: AbortSignal): Promise<Connection> {

@@ -9,7 +9,8 @@ import { asFields } from "../../core/data.ts";
 const MAX_MESSAGE_CHARS = 500;
 const MAX_WAIT_MS = 60_000;
 /** The libraries report a token service that is out of reach in the words of whichever HTTP client they used. */
-const UNREACHABLE = /fetch failed|error sending request|timed? ?out|ECONN|ENOTFOUND|EAI_AGAIN|socket hang up/i;
+const UNREACHABLE =
+  /cannot connect|connection closed|fetch failed|error sending request|timed? ?out|ECONN|ENOTFOUND|EAI_AGAIN|socket hang up/i;
 
 class NoCredentials extends Error {}
 

@@ -1,12 +1,10 @@
 /** Turns whatever went wrong with a model request into a `ModelFailure`, in the same way for every provider. */
-import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isSpendLimit } from "../../core/models/retry.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
-import { asFields } from "../../core/data.ts";
+import { ConnectionError, listCauses } from "../../core/runtime_errors.ts";
 
 const MAX_MESSAGE_CHARS = 500;
-const MAX_CAUSES = 5;
 
 const TOO_LONG = new RegExp(
   [
@@ -24,7 +22,6 @@ const TOO_LONG = new RegExp(
 const STALE_THINKING = /signature.{0,80}thinking|thinking.{0,120}(signature|cannot be modified|is bound to)/i;
 const FATAL_IN_STREAM = /^(invalid_request|authentication|permission|not_found)_error$/;
 const RATE_LIMIT_IN_STREAM = /rate_limit|throttling/i;
-const BAD_CERTIFICATE = /certificate|UnknownIssuer/i;
 
 /** An error that a provider sent. One that arrives inside a stream has no status. */
 export interface ProviderError {
@@ -63,12 +60,9 @@ export function responseFailure({ status, headers, type = "", code = "", message
 
 /** For a request that got no response. `error` is what `fetch` threw. */
 export function connectionFailure(error: unknown): ModelFailure {
-  const causes: string[] = [];
-  for (let at = error; at && causes.length < MAX_CAUSES; at = asFields(at).cause) causes.push(getErrorMessage(at));
-  const message = `cannot connect: ${causes.join(": ")}`;
-  if (!BAD_CERTIFICATE.test(message.replace(/https?:\/\/\S+/g, ""))) return { message, retryable: true };
-  const fix = "To trust a private authority, name its PEM file in NODE_EXTRA_CA_CERTS or SSL_CERT_FILE";
-  return { message: `${message}. ${fix}`, retryable: false };
+  const { message, isFinal } = listCauses(error).find((cause) => cause instanceof ConnectionError) ??
+    new ConnectionError(error);
+  return { message, retryable: !isFinal };
 }
 
 /** `retry-after` is in seconds or is a date. */

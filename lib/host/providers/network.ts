@@ -1,5 +1,6 @@
 /** Proxies and private certificate authorities, for requests to providers and MCP servers. */
 import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
+import { ConnectionError, isFetchFailure } from "../../core/runtime_errors.ts";
 import type { Env } from "../../core/data.ts";
 import { MASK } from "../../core/secrets/mask.ts";
 import { readText } from "../files.ts";
@@ -59,12 +60,22 @@ export class Network {
   readonly fetch: typeof fetch = async (input, init) => {
     const client = this.client ??= this.createClient();
     if (init?.headers instanceof Headers) init = { ...init, headers: listHeaders(init.headers) };
-    return await fetch(input, client === "default" ? init : { ...init, client });
+    try {
+      return await fetch(input, client === "default" ? init : { ...init, client });
+    } catch (error) {
+      throw isFetchFailure(error) ? new ConnectionError(error, this.findProxyVariable(input)) : error;
+    }
   };
 
   close(): void {
     if (typeof this.client === "object") this.client.close();
     this.client = undefined;
+  }
+
+  private findProxyVariable(input: string | URL | Request): string | undefined {
+    const scheme = new URL(input instanceof Request ? input.url : input).protocol.slice(0, -1);
+    const names = [`${scheme}_proxy`, "all_proxy"].flatMap((name) => [name.toUpperCase(), name]);
+    return this.proxy ? undefined : names.find((name) => this.env[name]);
   }
 
   private createClient(): Deno.HttpClient | "default" {

@@ -1,6 +1,7 @@
 /** Reads a workflow script without running it: its `meta`, the agent types that it names, and what is wrong with it. */
 import * as v from "npm:valibot@1.6.0";
-import { asFields } from "../../core/data.ts";
+import { getErrorMessage } from "../../core/bad_input.ts";
+import { asFields, quote } from "../../core/data.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { type AnyNode, listNodes, parseTree, type Program } from "./script_tree.ts";
 
@@ -83,9 +84,23 @@ function readProgram(source: string): Program {
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     const line = Number(asFields(asFields(error).loc).line);
-    const reason = error.message.replace(/ \(\d+:\d+\)$/, "");
+    const reason = describeSyntaxError(error, source);
     throw new ScriptFault(line, `not valid JavaScript: ${reason}`, "write strict JavaScript, with no TypeScript");
   }
+}
+
+/** The parser's message, with plain words in place of those that only its authors use. */
+function describeSyntaxError(error: SyntaxError, source: string): string {
+  const { pos, loc } = asFields(error);
+  const column = Number(asFields(loc).column) + 1;
+  const found = /^(?:[\w$]+|\S)/u.exec(source.slice(Number(pos)))?.[0];
+  const said = getErrorMessage(new SyntaxError(error.message.replace(/ \(\d+:\d+\)$/, "")));
+  if (said.startsWith("Unexpected")) {
+    return found ? `${quote(found)} at column ${column} is out of place` : "it ends before each bracket is closed";
+  }
+  if (said.endsWith("rvalue")) return `what starts at column ${column} cannot be given a value`;
+  return said.replace(/^Unterminated (string|template|comment|regular expression).*/, "a $1 is never closed")
+    .replace(/^Unsyntactic (\w+)/, "$1 is outside a loop");
 }
 
 function readMeta({ body: [first] }: Program): v.InferOutput<typeof META> {
