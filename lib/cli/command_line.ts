@@ -55,7 +55,8 @@ export function declareCommands(
   const program = new Command("deputy")
     .description("Runs Claude Code-style subagents unattended, under one set of rules and one budget.")
     .usage("-p [PROMPT] [options] | COMMAND [options]")
-    .version(VERSION, "-v, --version")
+    .version(VERSION, "-v, --version", "print the version")
+    .helpOption("-h, --help", "show this help")
     .enablePositionalOptions()
     .exitOverride()
     .configureOutput({
@@ -70,7 +71,7 @@ export function declareCommands(
   const choice = (flags: string, description: string, choices: readonly string[]): Option =>
     new Option(flags, description).choices(choices);
   const formatFlags = (target: Command, formats: readonly string[] = FORMATS): Command =>
-    target.addOption(choice("--format <format>", "what stdout carries", formats).default("text"))
+    target.addOption(choice("--format <format>", "the format of the output", formats).default("text"))
       .option("--out <format=file>", "also write this format to a file (repeatable)", repeated);
   const outputFormat = (description: string): Option =>
     choice("--output-format <format>", description, ["text", "json", "stream-json"]);
@@ -88,23 +89,29 @@ export function declareCommands(
       .option("--waivers <file>", "a YAML list of waived findings (repeatable)", repeated)
       .option("--verify", "have a verifier try to refute each blocking finding");
 
-  const run = command("run [prompt]", "run a main agent that can delegate; -p is short for this")
+  const run = command(
+    "run [prompt]",
+    "give a prompt to an agent, which can hand work to subagents; -p is short for this",
+  )
     .option("-p, --print", "the same as run")
-    .addOption(outputFormat("what stdout carries").default("text"))
-    .addOption(choice("--input-format <format>", "what stdin carries", ["text", "stream-json"]))
+    .addOption(outputFormat("the format of the output").default("text"))
+    .addOption(choice("--input-format <format>", "the format of the input", ["text", "stream-json"]))
     .option("--permission-prompt-tool <tool>", "stdio: ask the program on stdin to approve calls")
     .option("--await-initialize", "for the Agent SDK; the first frame is always awaited");
   addFlags(run, "run", "config", "rules", "tools", "session");
   unsupportedFlags(run, io);
   if (runOnly) return program;
 
-  const workflow = command("workflow [name|file] [text]", "run a script that orchestrates agents, or list the scripts")
+  const workflow = command(
+    "workflow [name|file] [text]",
+    "run a script that directs several agents, or list the scripts",
+  )
     .option("--args <json|file>", "the script's input, in place of TEXT", nonEmpty)
-    .addOption(outputFormat("what stdout carries").default("text"));
+    .addOption(outputFormat("the format of the output").default("text"));
   addFlags(workflow, "run", "config", "rules", "tools", "session");
   unsupportedFlags(workflow, io);
 
-  const review = command("review", "gate a diff on parallel read-only reviewers")
+  const review = command("review", "review a change, and fail if the reviewers find a serious problem")
     .option(
       "--base <ref>",
       "review everything since the merge base with this ref (default: the pull request's, or the main branch)",
@@ -123,40 +130,45 @@ export function declareCommands(
   const evaluate = evalFlags(command("eval [suite]", "measure the reviewers on changes whose defects are known"));
   addFlags(reviewFlags(evaluate), "config", "rules", "session");
 
-  const merge = command("merge <files...>", "join the JSON results of a review's or an eval's shards");
+  const merge = command("merge <files...>", "join the results of a review or an eval that was split over several jobs");
   baselineFlags(formatFlags(merge, [...FORMATS, "html"]).addOption(failOn("the shards' own")));
   command("post <file>", "post a review's JSON result on its pull request")
     .option("--number <n>", "the pull request, when the job's event names none", positiveInteger);
-  command("replay <file>", "run a recording again, offline")
+  command("replay <file>", "repeat a recorded run, with no key and no cost")
     .option("--current", "use today's definitions and settings")
     .option("--live-tools", "run tools in this checkout, and compare")
     .option("--cwd <dir>", "the checkout for --current and --live-tools", nonEmpty);
-  command("resume <session>", "continue a killed run")
+  command("resume <session>", "continue a run that was killed or stopped")
     .option("--mcp-config <json|file...>", "on another machine: the servers that were passed inline");
   const from = new Option("--from <recording>", "make a new case from a recording");
-  command("test [dir]", "run golden cases and check properties (default: golden)")
+  command("test [dir]", "test your agents with the cases and properties in a folder (default: golden)")
     .option("--update", "write the expected transcripts")
     .option("--filter <text>", "only cases and properties whose names have this text or match this regex")
     .option("--shard <i/n>", "only one share of them", shard)
     .option("--seed <n>", "repeat the calls that the properties were tried with", seed)
-    .addOption(choice("--format <format>", "what stdout carries", ["text", "junit"]).default("text"))
+    .addOption(choice("--format <format>", "the format of the output", ["text", "junit"]).default("text"))
     .addOption(from.argParser(nonEmpty).conflicts(["filter", "shard"]));
 
-  addFlags(command("agents", "list the agent definitions").option("--json", "as JSON"), "config");
-  const explain = command("explain <type>", "show what a spawn would get, and why").option("--json", "as JSON");
+  addFlags(command("agents", "list the agents that a run can use").option("--json", "as JSON"), "config");
+  const explain = command("explain <type>", "show which model and tools an agent would get, and why").option(
+    "--json",
+    "as JSON",
+  );
   addFlags(explain, "config", "rules", "tools");
-  const lint = formatFlags(command("lint [paths...]", "check agents, commands, skills and instructions"));
+  const lint = formatFlags(
+    command("lint [paths...]", "find mistakes in agent files, commands, skills and instructions"),
+  );
   addFlags(lint.option("--strict", "warnings fail too"), "config");
   const rules = program.command("rules").description("ask what agents may do, with no key");
   const ruleCommands = [
-    command("check <call>", "would this call pass, and by which line? Write it as a rule: 'Bash(git push)'", rules)
+    command("check <call>", "say whether a tool call is allowed, and which rule decides", rules)
       .option("--as <types>", "the chain of agents below the main one, such as reviewer,fixer", repeated),
-    command("diff <base>", "what may an agent do in the work tree that it could not at this ref?", rules),
-    command("audit <recordings...>", "which recorded calls would today's rules deny?", rules),
+    command("diff <base>", "list what agents may do now that they could not at an earlier commit", rules),
+    command("audit <recordings...>", "list the recorded tool calls that today's rules would deny", rules),
   ];
   for (const one of ruleCommands) {
     one.addOption(
-      choice("--format <format>", "what stdout carries", ["text", "json", "markdown", "github"]).default("text"),
+      choice("--format <format>", "the format of the output", ["text", "json", "markdown", "github"]).default("text"),
     )
       .option("--agent <type>", "take this definition as the main agent", nonEmpty);
     addFlags(one, "config", "rules", "tools");
@@ -183,7 +195,7 @@ export function declareCommands(
   command("report <file>", "write one HTML page about a run, from its journal or session id")
     .option("-o, --output <file>", "where to write it (default: stdout)", nonEmpty);
   const ci = choice("--ci <system>", "default: gitlab if there is a .gitlab-ci.yml, else github", ["github", "gitlab"]);
-  command("init", "scaffold a reviewer, a property and a CI job")
+  command("init", "set up a project: write a reviewer, a test of its permissions and a CI job")
     .addOption(ci)
     .option("--tests", "also write a golden case for the reviewer")
     .option("--cwd <dir>", "the project's folder", nonEmpty);

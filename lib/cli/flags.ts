@@ -86,8 +86,15 @@ const fallbackModels = flagParser((text) => modelNames(text).length ? modelNames
 /** Refuses a prompt that follows `--debug`, which would be taken for its filter. */
 const debugFilter = flagParser(
   (text) => /^!?\w+(, *!?\w+)*$/.test(text) ? text : undefined,
-  "categories such as api,hooks; put the prompt before the flag",
+  "categories such as api,hooks",
 );
+
+/** Refuses a prompt that follows a list of rules. With text on stdin, the run would otherwise succeed without it. */
+function repeatedRules(value: string, earlier: string[] = []): string[] {
+  const hasPlainWord = /[^\s,] +[a-z]+(?![\w(*-])/.test(value.split("(")[0] ?? "");
+  if (hasPlainWord) throw new InvalidArgumentError("It must be rules such as Read or Bash(git log), not a sentence.");
+  return [...earlier, value];
+}
 
 const parsedBy = <T>(parse: (text: string, earlier: T) => T) => (option: Option): Option => option.argParser(parse);
 const asGiven = (option: Option): Option => option;
@@ -107,7 +114,7 @@ const PARSERS: Partial<Record<OptionRow["kind"], (option: Option) => Option>> = 
   path: parsedBy(nonEmpty),
   count: parsedBy(positiveInteger),
   amount: parsedBy(positiveNumber),
-  list: asList,
+  list: (option) => option.argParser(option.variadic ? repeatedRules : repeated),
   names: parsedBy(repeatedNames),
   directories: asList,
   plugins: asList,

@@ -1,5 +1,5 @@
 import { findNamedJob } from "../core/agents/named_jobs.ts";
-import { BadInput } from "../core/bad_input.ts";
+import { MissingOperand } from "../core/bad_input.ts";
 import { childRoute } from "../core/models/route.ts";
 import type { ToolOutcome } from "../core/runs/effects.ts";
 import { failedEnding } from "../core/runs/failure.ts";
@@ -80,7 +80,7 @@ function requirePrompt(plan: RunPlan<PromptJob>): void {
   const { job, earlier } = plan;
   if (job.streamed || job.prompt.trim()) return;
   if (mainDefinition(plan)?.initialPrompt && earlier.every(({ unfinished }) => unfinished)) return;
-  throw new BadInput("there is no prompt: give it as an argument, or on stdin");
+  throw new MissingOperand("there is no prompt: give it as an argument, or on stdin");
 }
 
 export function isPrompt(job: Job): job is PromptJob {

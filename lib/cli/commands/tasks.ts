@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import type { Message } from "../../core/models/messages.ts";
 import { Shelf } from "../../host/state/shelf.ts";
 import { isReleased, MAIN_ID, readAgentProgress } from "../../core/runs/agent_state.ts";
-import { BadInput, getErrorMessage } from "../../core/bad_input.ts";
+import { BadInput, getErrorMessage, MissingOperand } from "../../core/bad_input.ts";
 import { type AgentProgress, EXIT } from "../../core/runs/events.ts";
 import type { AgentHistory } from "../../core/runs/history.ts";
 import type { Job } from "../../core/runs/job.ts";
@@ -149,7 +149,7 @@ export async function send(
   flags: SendFlags,
 ): Promise<number> {
   const message = words.length ? words.join(" ") : requireText(await io.readStdin(), "stdin");
-  if (!message.trim()) throw new BadInput("there is no message: give it after the agent, or on stdin");
+  if (!message.trim()) throw new MissingOperand("there is no message: give it after the agent, or on stdin");
   return await operate(io, session, { type: "send", agent, message }, { kind: "send", agent, message }, flags);
 }
 

@@ -1,3 +1,4 @@
+import type { Command } from "npm:commander@15.1.0";
 import { resolve } from "node:path";
 import { EXIT } from "../../core/runs/events.ts";
 import { loggable, oneLine, safeJson } from "../../core/text/plain.ts";
@@ -9,7 +10,7 @@ import { jsonOrPath, readSourceFlags } from "../flags.ts";
 import { parseJson } from "../../core/documents/json.ts";
 import type { Startup } from "../startup.ts";
 import { startWorkflow } from "../../workflow/start.ts";
-import { BadInput } from "../../core/bad_input.ts";
+import { BadInput, MissingOperand } from "../../core/bad_input.ts";
 import type { Io } from "../io.ts";
 import { addPipedText, type RunFlags, runWithFlags } from "./run.ts";
 
@@ -20,8 +21,9 @@ export async function workflow(
   given: string | undefined,
   text: string | undefined,
   flags: Flags,
+  command: Command,
 ): Promise<number> {
-  if (given === undefined) return await list(io, flags);
+  if (given === undefined) return await list(io, flags, command);
   if (text !== undefined && flags.args !== undefined) throw new BadInput("give the script TEXT or --args, not both");
   const script = /\/|\.[cm]?[jt]s$/.test(given) ? { path: resolve(io.cwd, given) } : { name: given };
   return await runWithFlags(io, flags, async (request, context, startup) => {
@@ -40,9 +42,14 @@ async function readArgs(value: string, io: Io, startup: Startup): Promise<unknow
   return readJsonFlag("--args", source).value;
 }
 
-async function list(io: Io, flags: Flags): Promise<number> {
+async function list(io: Io, flags: Flags, command: Command): Promise<number> {
   // A script that has lost its name must not pass as a run that succeeded.
-  if (flags.args !== undefined || flags.jsonSchema !== undefined) throw new BadInput("name the workflow to run");
+  const mayHoldName = command.options.some((option) =>
+    (option.variadic || option.optional) && command.getOptionValueSource(option.attributeName()) === "cli"
+  );
+  if (mayHoldName || flags.args !== undefined || flags.jsonSchema !== undefined) {
+    throw new MissingOperand("name the workflow to run");
+  }
   const jobs = await inspectConfig(readSourceFlags(flags, io), io.env, JOB_KINDS, readWorkflows);
   const rows = jobs.map(({ name, description, path, problem }) => ({ name, description, path, problem }));
   if (flags.outputFormat !== "text") io.out(safeJson(rows));

@@ -1,4 +1,5 @@
 import { type Command, InvalidArgumentError, Option } from "npm:commander@15.1.0";
+import { MissingOperand } from "../../core/bad_input.ts";
 import { nonEmpty, positiveInteger, repeated, shard } from "../flags.ts";
 
 export const EVAL_FORMATS = ["text", "json", "markdown", "html"] as const;
@@ -53,11 +54,16 @@ export function evalFlags(command: Command): Command {
     .option("--judge <model>", "this model decides whether a finding describes a defect", nonEmpty)
     .option("--filter <text>", "only cases whose names have this text or match this regex", nonEmpty)
     .option("--shard <i/n>", "only one share of the cases", shard)
-    .addOption(new Option("--format <format>", "what stdout carries").choices(EVAL_FORMATS).default("text"))
+    .addOption(new Option("--format <format>", "the format of the output").choices(EVAL_FORMATS).default("text"))
     .option("--out <format=file>", "also write this format to a file (repeatable)", repeated);
   for (const [flag, why] of Object.entries(REFUSED)) {
     command.addOption(new Option(`${flag} [value]`).hideHelp());
     command.on(`option:${flag.slice(2)}`, () => command.error(`error: eval does not take ${flag}: ${why}`));
   }
-  return mineFlags(baselineFlags(command));
+  return mineFlags(baselineFlags(command)).hook("preAction", () => {
+    const { bundled, mine } = command.opts();
+    if (!command.args.length && !bundled && !mine) {
+      throw new MissingOperand("eval needs a suite file, --bundled or --mine");
+    }
+  });
 }
