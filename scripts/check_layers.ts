@@ -37,6 +37,7 @@ const IMPURE =
 const PURE_IMPORT =
   /from "node:(path|buffer)"|^import \{ (createHash|inflateSync|deflateRawSync, inflateRawSync) \} from /;
 const DECODER = "lib/core/text/decode.ts";
+const STARTER = "lib/host/programs.ts";
 const ONE_IMPORTER: Record<string, RegExp> = { yaml: /^lib\/core\/documents\/yaml\.ts$/, commander: /^lib\/cli\// };
 
 function* sources(dir: string): Generator<string> {
@@ -120,6 +121,9 @@ for (const path of sources(join(ROOT, "lib"))) {
     if (isTest) continue;
     if (layer !== "testing" && file !== DECODER && /\bTextDecoder|readTextFile/.test(code)) {
       complain(`only ${DECODER} may turn bytes into text`);
+    }
+    if (layer !== "testing" && file !== STARTER && code.includes("new Deno.Command")) {
+      complain(`only ${STARTER} may start a program`);
     }
     if (name && ONE_IMPORTER[name]?.test(file) === false) complain(`${name} must not be imported here`);
     if (isPure && specifier.startsWith("node:") && !PURE_IMPORT.test(line)) {

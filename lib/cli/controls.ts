@@ -2,6 +2,7 @@ import type { Input } from "../core/runs/effects.ts";
 import { decode } from "../core/text/decode.ts";
 import { readLoosely } from "../host/files.ts";
 import { catchSignals, onStop } from "./stop.ts";
+import { createCommand } from "../host/programs.ts";
 
 const CTRL_B = 0x02;
 
@@ -32,7 +33,7 @@ function processGroups(): (string | undefined)[] {
     return [fields[2], fields[5]];
   }
   const args = ["-o", "pgid=", "-o", "tpgid=", "-p", String(Deno.pid)];
-  return decode(new Deno.Command("ps", { args }).outputSync().stdout).trim().split(/\s+/);
+  return decode(createCommand("ps", { args }).outputSync().stdout).trim().split(/\s+/);
 }
 
 function watchKeys(inject: (input: Input) => void): () => void {

@@ -1,9 +1,9 @@
-import { delimiter, join } from "node:path";
 import type { Env } from "../core/data.ts";
 import { tryStat } from "./files.ts";
 import { onAbortDuring, timeLimit } from "./abort.ts";
 import { isRunning, killFamily } from "./process_table.ts";
-import { holdWatchdog, releaseWatchdog, spawnDetached, watch } from "./watchdog.ts";
+import { findProgram, spawnDetached } from "./programs.ts";
+import { holdWatchdog, releaseWatchdog, watch } from "./watchdog.ts";
 
 export interface Started {
   child: Deno.ChildProcess;
@@ -33,9 +33,7 @@ export class Processes {
 
   /** The arguments that run a shell line: with bash, or with sh where there is none. */
   shell(line: string): string[] {
-    const bash = (this.env.PATH ?? "").split(delimiter).filter((dir) => dir.startsWith("/"))
-      .map((dir) => join(dir, "bash")).find((path) => tryStat(path)?.isFile);
-    return [bash ?? (tryStat("/bin/sh") ? "/bin/sh" : "sh"), "-c", line];
+    return [findProgram("bash", this.env) ?? "/bin/sh", "-c", line];
   }
 
   start(argv: string[], cwd: string, stdin: "piped" | "null", extraEnv: Env = {}, baseEnv: Env = this.env): Started {

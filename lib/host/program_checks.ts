@@ -3,12 +3,15 @@ import type { Env } from "../core/data.ts";
 import { repositoryRoot } from "./files.ts";
 import { Git } from "./git/git.ts";
 import { awaitExit, Processes } from "./processes.ts";
+import { findProgram } from "./programs.ts";
 import { Ripgrep } from "./tools/ripgrep.ts";
 
 const VERSION_TIMEOUT_MS = 10_000;
 
-export function gitVersion(cwd: string, env: Env): Promise<string> {
-  return readVersion("git", /^git version \S+/, cwd, env);
+export async function gitVersion(cwd: string, env: Env): Promise<string> {
+  const git = findProgram("git", env);
+  if (!git) throw new Error("git is not on the PATH");
+  return await readVersion(git, /^git version \S+/, cwd, env);
 }
 
 /** False outside a repository. Throws when there is one that git refuses to read. */

@@ -6,6 +6,7 @@ import { resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { decodeVerbatim } from "../core/text/decode.ts";
 import { exists, tryStat } from "./files.ts";
+import { createCommand } from "./programs.ts";
 
 const FOLDERS_AT_ONCE = 500;
 
@@ -68,6 +69,6 @@ export function requireUtf8Names({ markdown = [], skills = [], json = [] }: Conf
 
 function listInShell(script: string, args: readonly string[]): string[] {
   if (Deno.build.os !== "linux") return [];
-  const { stdout } = new Deno.Command("/bin/sh", { args: ["-c", script, "sh", ...args], clearEnv: true }).outputSync();
+  const { stdout } = createCommand("/bin/sh", { args: ["-c", script, "sh", ...args] }).outputSync();
   return decodeVerbatim(stdout).split("\0").filter(isUndecoded);
 }

@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import type { Env } from "../core/data.ts";
 import { readLoosely, tryStat } from "./files.ts";
+import { spawnDetached } from "./programs.ts";
 
 /** What a process is to the watchdog. An `orphaned` group is one whose leader has exited. */
 export type ProcessKind = "group" | "orphaned" | "git";
@@ -47,16 +48,6 @@ shift
 [ $# = 0 ] || sleep 0.2
 for script; do /bin/sh "$script"; done
 `;
-
-/** Deno 1 ignores `detached`, so there `setsid` makes the process group. */
-const SETSID = Deno.version.deno.startsWith("1.") ? ["/usr/bin/setsid", "/bin/setsid"] : [];
-
-/** Starts a program as the leader of a new session and process group. */
-export function spawnDetached(argv: string[], options: Deno.CommandOptions): Deno.ChildProcess {
-  const setsid = SETSID.find(tryStat);
-  const [program, ...args] = setsid ? [setsid, ...argv] : argv;
-  return new Deno.Command(program!, { ...options, args, clearEnv: true, detached: true }).spawn();
-}
 
 const PID_FILE = "watchdog.pid";
 

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { call, scripted, until, Workbench } from "../../testing/workbench.ts";
-import { findProgram, probeSandbox } from "./probe.ts";
+import { findProgram } from "../programs.ts";
+import { probeSandbox } from "./probe.ts";
 
 const env = Deno.env.toObject();
 const ignore = !(await probeSandbox({ needsNetwork: true }, env)).ok || !findProgram("curl", env);

@@ -4,7 +4,7 @@ import { BYPASS, runProcess } from "../../testing/host_probes.ts";
 import { needsBwrap, SandboxBench } from "../../testing/sandbox_bench.ts";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { locateWithReach } from "../tools/reach.ts";
-import { findProgram } from "./probe.ts";
+import { findProgram } from "../programs.ts";
 
 const bash = (command, more = {}) => call("Bash", { command, ...more });
 const boxed = (settings) => [BYPASS, "--sandbox", "--settings", JSON.stringify(settings)];

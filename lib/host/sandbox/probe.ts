@@ -1,9 +1,9 @@
-import { delimiter, join } from "node:path";
 import type { Env } from "../../core/data.ts";
 import { isolationArgs } from "../../core/sandbox/mounts.ts";
 import { decode } from "../../core/text/decode.ts";
-import { describeSystemError, tryStat } from "../files.ts";
+import { describeSystemError } from "../files.ts";
 import { awaitExit, Processes } from "../processes.ts";
+import { createCommand, findProgram } from "../programs.ts";
 import { openBridge } from "./bridge.ts";
 import { onAbortDuring, timeLimit } from "../abort.ts";
 
@@ -16,14 +16,6 @@ export interface SandboxNeeds {
 }
 
 export type SandboxProbe = { ok: true; bwrap: string; socat?: string } | { ok: false; cause: string; fix: string };
-
-/** A program by its path, or from PATH. Folders that a checkout can fill, as `npx` adds them, are passed over. */
-export function findProgram(name: string, env: Env): string | undefined {
-  const dirs = (env.PATH ?? "").split(delimiter).filter((dir) =>
-    dir.startsWith("/") && !dir.includes("/node_modules/")
-  );
-  return (name.includes("/") ? [name] : dirs.map((dir) => join(dir, name))).find((path) => tryStat(path)?.isFile);
-}
 
 /** Tries an empty command in the sandbox. */
 export async function probeSandbox(needs: SandboxNeeds, env: Env): Promise<SandboxProbe> {
@@ -55,8 +47,8 @@ async function tryBwrap(bwrap: string): Promise<string | undefined> {
   const mounts = ["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--perms", "0000", "--tmpfs", "/dev/shm"];
   const args = [...isolationArgs(), ...mounts, "--", "/bin/sh", "-c", ":"];
   try {
-    const options = { args, cwd: "/", clearEnv: true, stdin: "null", stdout: "null", stderr: "piped" } as const;
-    const child = new Deno.Command(bwrap, options).spawn();
+    const options = { args, cwd: "/", stdin: "null", stdout: "null", stderr: "piped" } as const;
+    const child = createCommand(bwrap, options).spawn();
     const kill = (): void => child.kill("SIGKILL");
     const { success, code, stderr } = await onAbortDuring(child.output(), timeLimit(PROBE_TIMEOUT_MS), kill);
     return success ? undefined : decode(stderr).trim().split("\n")[0] || `exit code ${code}`;

@@ -14,7 +14,7 @@ import { holdWatchdog, releaseWatchdog, runAfterKill } from "../watchdog.ts";
 import { openBridge } from "./bridge.ts";
 import { GitPathFinder } from "./git_paths.ts";
 import { type Guard, isDisturbed, parseMoves, restoringScript } from "./guards.ts";
-import { findProgram } from "./probe.ts";
+import { createCommand, findProgram } from "../programs.ts";
 import { seccompFilter } from "./seccomp.ts";
 import { survey } from "./survey.ts";
 import { trace } from "./trace.ts";
@@ -214,8 +214,8 @@ export class Sandbox {
 
   private runScript(name: string): void {
     const env = { PATH: `/usr/bin:/bin:${this.ownEnv.PATH ?? ""}` };
-    const options = { args: [join(this.scratch, name)], cwd: "/", env, clearEnv: true };
-    for (const move of parseMoves(decode(new Deno.Command("/bin/sh", options).outputSync().stdout))) {
+    const options = { args: [join(this.scratch, name)], cwd: "/", env };
+    for (const move of parseMoves(decode(createCommand("/bin/sh", options).outputSync().stdout))) {
       this.store.onMove(move);
       this.untold.push(move);
       for (const { guards, moved } of this.running) {

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { needsBwrap, SandboxBench } from "../../testing/sandbox_bench.ts";
 import { until } from "../../testing/workbench.ts";
 import { openWorktree } from "../git/worktrees.ts";
-import { findProgram } from "./probe.ts";
+import { findProgram } from "../programs.ts";
 
 const test = (name, body, ...programs) => {
   const ignore = needsBwrap.ignore || programs.some((program) => !findProgram(program, Deno.env.toObject()));

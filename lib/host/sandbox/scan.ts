@@ -2,6 +2,7 @@ import { anyFileIn, covers, type PathPattern, within } from "../../core/permissi
 import { unnameable } from "../../core/text/mount_wording.ts";
 import { decode } from "../../core/text/decode.ts";
 import { tryStat } from "../files.ts";
+import { createCommand } from "../programs.ts";
 
 const ANY_DEPTH = "**";
 /** What Deno puts in a name for bytes that are not UTF-8. */
@@ -80,8 +81,8 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
 function unnameablePaths(folder: string): string[] {
   const skipAscii = ["-path", "./*", "!", "-path", "./*/*", "!", "-name", "*[! -~]*", "-prune"];
   const env = { PATH: "/usr/bin:/bin", LC_ALL: "C" };
-  const options = { args: [".", ...skipAscii, "-o", "-print0"], cwd: folder, env, clearEnv: true };
-  const { success, stdout } = new Deno.Command("find", options).outputSync();
+  const options = { args: [".", ...skipAscii, "-o", "-print0"], cwd: folder, env };
+  const { success, stdout } = createCommand("find", options).outputSync();
   if (!success) throw new Error(unnameable(`${slashed(folder)}${REPLACEMENT}`));
   return decode(stdout).split("\0").filter((path) => path.split("/")[1]?.includes(REPLACEMENT))
     .map((path) => slashed(folder) + path.slice("./".length));

@@ -4,7 +4,7 @@ import { BYPASS, isAlive, runProcess } from "../../testing/host_probes.ts";
 import { needsBwrap } from "../../testing/sandbox_bench.ts";
 import { agentFile, call, until, Workbench } from "../../testing/workbench.ts";
 import { namesIn } from "../files.ts";
-import { findProgram } from "./probe.ts";
+import { findProgram } from "../programs.ts";
 
 const bash = (command, more = {}) => call("Bash", { command, ...more });
 

@@ -1,6 +1,7 @@
 /** deputy's one kind of lock: the kernel's, on an open file or folder. It ends with the process that holds it. */
 import { BadInput } from "../../core/bad_input.ts";
 import { raceAbort, timeLimit } from "../abort.ts";
+import { createCommand } from "../programs.ts";
 
 /** Deno 1 can only wait for a lock. It cannot try for one. */
 const CAN_TRY = !Deno.version.deno.startsWith("1.");
@@ -39,7 +40,7 @@ export function hasLockHolder(path: string): boolean {
 
 function askFlock(path: string): boolean {
   try {
-    return !new Deno.Command(FLOCK, { args: ["-s", "-n", path, "/bin/true"], clearEnv: true }).outputSync().success;
+    return !createCommand(FLOCK, { args: ["-s", "-n", path, "/bin/true"] }).outputSync().success;
   } catch {
     throw new BadInput(`the offline binary needs ${FLOCK} to tell whether a run is live; install util-linux`);
   }

@@ -11,6 +11,7 @@ import { tryStat } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
 import { locate, resolveLinks } from "./locate.ts";
 import { findUndecodedEntries, refuseUndecoded } from "../undecoded_names.ts";
+import { createCommand } from "../programs.ts";
 
 const MAX_FILES = 500_000;
 const MAX_LINKS_OUT = 1000;
@@ -84,11 +85,10 @@ async function listByRipgrep(
   { env, ripgrep }: Listers,
 ): Promise<Located[] | undefined> {
   if (!tryStat(cwd)?.isDirectory) return undefined;
-  const { code, stdout } = await new Deno.Command(await ripgrep(), {
+  const { code, stdout } = await createCommand(await ripgrep(), {
     args: ["--files", "--null", ...options, "--", spelled],
     cwd,
     env: env as Record<string, string>,
-    clearEnv: true,
     stdin: "null",
   }).output();
   // Exit code 1 means that there are no files.

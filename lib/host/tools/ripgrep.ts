@@ -4,6 +4,7 @@ import { gunzipSync } from "node:zlib";
 import type { Env } from "../../core/data.ts";
 import { makePrivateDir, makeScratchDir, remove, tryStat, writeAtomically } from "../files.ts";
 import { cacheDir } from "../places.ts";
+import { findProgram } from "../programs.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
 
 /**
@@ -22,7 +23,8 @@ export class Ripgrep {
   }
 
   private async find(): Promise<string> {
-    if (this.env.DEPUTY_RIPGREP) return this.env.DEPUTY_RIPGREP;
+    const { DEPUTY_RIPGREP: named } = this.env;
+    if (named) return findProgram(named, this.env) ?? named;
     const name = `rg-${RIPGREP_ID}${Deno.build.os === "windows" ? ".exe" : ""}`;
     const cached = join(cacheDir(this.env), name);
     if (RIPGREP_ID && isOwnFile(cached)) return cached;

@@ -7,6 +7,7 @@ import { eachChunk } from "../capture.ts";
 import { describeSystemError, repositoryRoot, tryStat } from "../files.ts";
 import { onAbortDuring } from "../abort.ts";
 import type { PathRequest } from "./read.ts";
+import { createCommand } from "../programs.ts";
 
 const MAX_OUTPUT_CHARS = 30_000;
 const DEFAULT_GREP_LINES = 250;
@@ -160,7 +161,7 @@ async function runSearch(
 function spawnRipgrep({ path, env: given }: Searcher, args: string[], cwd: string): Deno.ChildProcess {
   const env = Object.fromEntries(GIT_CONFIG_VARIABLES.flatMap((name) => given[name] ? [[name, given[name]]] : []));
   try {
-    return new Deno.Command(path, { args, cwd, env, clearEnv: true, stdin: "null", stdout: "piped", stderr: "piped" })
+    return createCommand(path, { args, cwd, env, stdin: "null", stdout: "piped", stderr: "piped" })
       .spawn();
   } catch (error) {
     throw new Error(
