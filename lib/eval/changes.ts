@@ -59,7 +59,7 @@ export async function findChange(one: Case, place: SuitePlace): Promise<CaseChan
 
 /** The text that a diff shows for a path: a file's content, or a submodule's one line. */
 async function readEntry(git: Git, commit: string, file: string): Promise<string | undefined> {
-  const text = await git.blob(`${commit}:${file}`);
+  const [text] = (await git.readTexts([`${commit}:${file}`])).values();
   if (text !== undefined) return text;
   const entry = await git.attempt(["--literal-pathspecs", "ls-tree", "--full-tree", commit, "--", file]);
   return entry?.startsWith("160000 ") ? "Subproject commit" : undefined;

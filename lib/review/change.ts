@@ -53,9 +53,8 @@ async function filesOfPatch(
   const given = parsePatch(text, name);
   const isOpaque = (file: FileChange): boolean => file.binary || hasUtf16(file);
   if (repositoryRoot(root)) await checkBlobs(given.filter((file) => !isOpaque(file)), name, git);
-  const files: FileChange[] = [];
-  for (const file of given) {
-    files.push(isOpaque(file) ? await (await import("./git/patch.ts")).revealed(file, name, git) : file);
-  }
-  return files;
+  const opaque = given.filter(isOpaque);
+  if (!opaque.length) return given;
+  const texts = await (await import("./git/patch.ts")).revealText(opaque, name, git);
+  return given.map((file) => texts.get(file) ?? file);
 }

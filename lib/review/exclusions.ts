@@ -2,7 +2,6 @@ import { BadInput } from "../core/bad_input.ts";
 import { readBlobIds } from "./core/diff/content.ts";
 import { Git } from "../host/git/git.ts";
 import type { Exclusions } from "./core/coverage.ts";
-import type { FileChange } from "./core/diff/diff.ts";
 import { findNewHosts, isLockFile } from "./core/parts/lock_files.ts";
 import { globMatcher } from "./core/parts/globs.ts";
 import type { Given } from "./core/policy.ts";
@@ -16,13 +15,15 @@ export async function readExclusions(inputs: JobInputs): Promise<Exclusions> {
   const { change, policy, loaded, context } = inputs;
   const byPolicy = policy.exclude.map(byGlob);
   const all = [...byPolicy, ...policy.skipGenerated ? [await asGenerated(inputs)] : []];
-  const remainders = new Map<FileChange, FileChange | undefined>();
-  const git = new Git(loaded.root, context.env);
-  for (const file of policy.skipGenerated ? change.files : []) {
-    if (!isLockFile(file.path) || byPolicy.some((exclusion) => exclusion(file.path))) continue;
-    const [before] = readBlobIds(file);
-    remainders.set(file, findNewHosts(file, before ? await git.blob(before) : undefined));
-  }
+  const lockFiles = change.files.filter(({ path }) =>
+    policy.skipGenerated && isLockFile(path) && !byPolicy.some((exclusion) => exclusion(path))
+  );
+  const texts = await new Git(loaded.root, context.env).readTexts(
+    lockFiles.flatMap((file) => readBlobIds(file)[0] ?? []),
+  );
+  const remainders = new Map(
+    lockFiles.map((file) => [file, findNewHosts(file, texts.get(readBlobIds(file)[0] ?? ""))]),
+  );
   return {
     findReason: (path) => all.map((exclusion) => exclusion(path)).find(Boolean),
     findRemainder: (file) => remainders.get(file),

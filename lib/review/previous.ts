@@ -23,7 +23,7 @@ export interface PreviousResult {
   problem?: string;
 }
 
-/** Each costs a git process. The findings in further files are placed by their ids. */
+/** Each is read whole. The findings in further files are placed by their ids. */
 const MAX_POSTED_OUTLINES = 100;
 
 /** The progress of `--previous`, if it can be trusted. */
@@ -60,11 +60,11 @@ export async function readPostedFindings(
   if (!findings.length) return undefined;
   const git = new Git(loaded.root, context.env);
   const paths = head && /^[0-9a-f]{40,64}$/.test(head) ? [...new Set(findings.map(({ file }) => file))] : [];
-  const outlines: Progress["outlines"] = [];
-  for (const path of paths.filter((path) => !path.includes("\0")).slice(0, MAX_POSTED_OUTLINES)) {
-    const text = await git.blob(`${head}:${path}`);
-    if (text) outlines.push({ path, outline: makeOutline(linesOfText(text)) });
-  }
+  const texts = await git.readTexts(paths.slice(0, MAX_POSTED_OUTLINES).map((path) => `${head}:${path}`));
+  const outlines = paths.flatMap((path) => {
+    const text = texts.get(`${head}:${path}`);
+    return text ? [{ path, outline: makeOutline(linesOfText(text)) }] : [];
+  });
   // Comments can keep a block, and never supply a pass.
   return { findings: findings.filter((one) => isOpen(one) || one.status === "fixed"), outlines, files: [] };
 }

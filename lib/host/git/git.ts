@@ -8,7 +8,9 @@ import { describeSystemError } from "../files.ts";
 import { sleep } from "../timers.ts";
 import { killFamily } from "../process_table.ts";
 import { holdWatchdog, releaseWatchdog, watch } from "../watchdog.ts";
+import { parseBatch } from "./blobs.ts";
 import { describeOldGit, OLDEST_GIT_FOR_ANY_KEY } from "./version.ts";
+import { createCommand } from "../programs.ts";
 
 /** Set when deputy runs from a git hook; they would point every command at that hook's repository. */
 const LOCATION_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|EXTERNAL_DIFF|DIFF_OPTS)$/;
@@ -21,7 +23,9 @@ const SIGNAL_LAG_MS = 100;
 /** Near the longest string that the runtime can hold. */
 const MAX_BLOB_BYTES = 256 * 2 ** 20;
 
-const NEWLINE = 10;
+/** How a git ended, and what a reader made of its output. */
+type Output<Stdout> = Deno.CommandStatus & { stdout: Stdout; stderr: Uint8Array };
+type Reader<Stdout> = (stdout: ReadableStream<Uint8Array>) => Promise<Stdout>;
 
 const running = new Set<Deno.ChildProcess>();
 /** In the environment of every git of this process, and so of whatever git starts. */
@@ -75,7 +79,7 @@ export class Git {
 
   /** Its output. Throws `BadInput` with what git said if it fails. */
   async run(args: string[], input?: string): Promise<string> {
-    const { success, stdout, stderr } = await this.spawn(args, input);
+    const { success, stdout, stderr } = await this.spawn(args, readAllBytes, input);
     if (success) return decodeVerbatim(stdout);
     const command = args.find((arg) => !arg.startsWith("-"));
     const complaint = decode(stderr).trim().split("\n").slice(0, 4).join(" ");
@@ -84,19 +88,13 @@ export class Git {
 
   /** Its output without the last line break, or undefined if git exits with an error. */
   async attempt(args: string[], input?: string): Promise<string | undefined> {
-    const { success, stdout } = await this.spawn(args, input);
+    const { success, stdout } = await this.spawn(args, readAllBytes, input);
     return success ? decodeVerbatim(stdout).replace(/\n$/, "") : undefined;
   }
 
   /** Its stderr, such as warnings about files that it skipped. */
   async warnings(args: string[]): Promise<string> {
-    return decode((await this.spawn(args)).stderr);
-  }
-
-  /** The content that has this id, if the repository holds it. */
-  async blob(id: string): Promise<string | undefined> {
-    const { success, stdout } = await this.spawn(["cat-file", "blob", id]);
-    return success ? decode(stdout.subarray(0, MAX_BLOB_BYTES)) : undefined;
+    return decode((await this.spawn(args, readAllBytes)).stderr);
   }
 
   /** The commit that `ref` names, if any. */
@@ -104,20 +102,34 @@ export class Git {
     return this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`]);
   }
 
-  /** The content of those of `names` that are blobs in the repository, in their order. */
-  async readBlobs(names: readonly string[]): Promise<Map<string, Uint8Array>> {
+  /** The content of those of `names` that are blobs in the repository, each cut at `maxBytes`. One git reads them all. */
+  async readBlobs(names: readonly string[], maxBytes = Infinity): Promise<Map<string, Uint8Array>> {
     const blobs = new Map<string, Uint8Array>();
-    const asked = names.filter((name) => !name.includes("\n"));
-    if (!asked.length) return blobs;
-    const { stdout } = await this.spawn(["cat-file", "--batch"], `${asked.join("\n")}\n`);
-    let at = 0;
-    for (const name of asked) {
-      const start = stdout.indexOf(NEWLINE, at) + 1;
-      const [, type, size] = /^\w+ (\w+) (\d+)\n/.exec(decode(stdout.subarray(at, start))) ?? [];
-      if (type === "blob") blobs.set(name, stdout.subarray(start, start + Number(size)));
-      at = size ? start + Number(size) + 1 : start;
+    let asked: [name: string, line: string][] = [];
+    for (const name of new Set(names.filter((name) => !name.includes("\0")))) {
+      // A batch takes one name a line.
+      const line = /[\r\n]/.test(name)
+        ? await this.attempt(["rev-parse", "--verify", "--quiet", "--end-of-options", name])
+        : name;
+      if (line) asked.push([name, line]);
+    }
+    while (asked.length) {
+      const input = asked.map(([, line]) => `${line}\n`).join("");
+      const { stdout: answers, stderr } = await this.spawn(
+        ["cat-file", "--batch"],
+        (out) => parseBatch(out, maxBytes),
+        input,
+      );
+      for (const [i, [name]] of asked.entries()) if (answers[i]) blobs.set(name, answers[i]);
+      // git gives up at some names, such as a path that leaves the repository. The ones after it are asked again.
+      asked = decode(stderr).includes("fatal: not a git repository") ? [] : asked.slice(answers.length + 1);
     }
     return blobs;
+  }
+
+  /** The same, as text. */
+  async readTexts(names: readonly string[], maxBytes = MAX_BLOB_BYTES): Promise<Map<string, string>> {
+    return new Map([...await this.readBlobs(names, maxBytes)].map(([name, bytes]) => [name, decode(bytes)]));
   }
 
   /** The commit that a user's flag names. Throws `BadInput` if there is none, or more than one. */
@@ -163,7 +175,7 @@ export class Git {
     throw new BadInput(`${flag}: ${name} is ambiguous: it could mean ${meanings.join(" or ")}; write one of those`);
   }
 
-  private async spawn(args: string[], input?: string): Promise<Deno.CommandOutput> {
+  private async spawn<Stdout>(args: string[], read: Reader<Stdout>, input?: string): Promise<Output<Stdout>> {
     if (isStopped) throw new Error("git was not started, since the run is stopping");
     const inherited = Object.entries(this.env).filter(([name]) => !LOCATION_VARIABLES.test(name));
     // Numbered after the settings that the environment already has, such as a CI runner's safe.directory.
@@ -184,7 +196,7 @@ export class Git {
     // A flag cannot carry a key that holds "=".
     const flags = this.config.flatMap(([key, value]) => key.includes("=") ? [] : ["-c", `${key}=${value}`]);
     if (this.config.some(([key]) => key.includes("="))) await this.refuseOldGit(env, OLDEST_GIT_FOR_ANY_KEY);
-    const output = await this.captureOutput([...flags, ...args], env, input);
+    const output = await this.captureOutput([...flags, ...args], env, read, input);
     if (output.signal) {
       // A killed git must not be mistaken for one that exited with an error.
       await sleep(SIGNAL_LAG_MS);
@@ -197,18 +209,22 @@ export class Git {
   }
 
   private async refuseOldGit(env: Env, oldest?: string): Promise<void> {
-    const problem = describeOldGit(decode((await this.captureOutput(["--version"], env)).stdout), oldest);
+    const problem = describeOldGit(decode((await this.captureOutput(["--version"], env, readAllBytes)).stdout), oldest);
     if (problem) throw new BadInput(problem);
   }
 
-  private async captureOutput(args: string[], env: Env, input?: string): Promise<Deno.CommandOutput> {
+  private async captureOutput<Stdout>(
+    args: string[],
+    env: Env,
+    read: Reader<Stdout>,
+    input?: string,
+  ): Promise<Output<Stdout>> {
     let child: Deno.ChildProcess | undefined;
     try {
-      child = new Deno.Command("git", {
+      child = createCommand("git", {
         args,
         cwd: this.dir,
         env: { ...env, ...holdWatchdog(args, env.PATH) },
-        clearEnv: true,
         stdin: input === undefined ? "null" : "piped",
         stdout: "piped",
         stderr: "piped",
@@ -219,7 +235,7 @@ export class Git {
       // Not `child.output()`: Deno 1.41 is slow to free its buffers, and a larger process is slower to start the next git.
       const [status, stdout, stderr] = await Promise.all([
         child.status,
-        readAllBytes(child.stdout),
+        read(child.stdout),
         readAllBytes(child.stderr),
       ]);
       return { ...status, stdout, stderr };

@@ -3,6 +3,7 @@ import { readLoosely, tryStat } from "../../host/files.ts";
 import { resolveLinks } from "../../host/tools/locate.ts";
 import { within } from "../../core/permissions/paths.ts";
 import { makeOutline } from "../core/pushes/outline.ts";
+import { decode } from "../../core/text/decode.ts";
 import { Git } from "../../host/git/git.ts";
 import type { Progress } from "../core/pushes/progress.ts";
 import { type Anchor, type KnownLines, linesOfText, makeAnchors, unknownAnchor } from "../core/findings/ids.ts";
@@ -23,15 +24,20 @@ export async function anchorLines(
   const shownFiles = indexShown(shown);
   const anchors = new Map<(typeof places)[number], Anchor & { code?: string }>();
   const outlines: Progress["outlines"] = [];
-  for (const [file, own] of Map.groupBy(places, ({ file }) => file)) {
+  const files = [...Map.groupBy(places, ({ file }) => file)].map(([file, own]) => {
     const diffs = shownFiles.get(file) ?? [];
     const text = readFromDisk(file, root);
     const onDisk = text === undefined ? [] : linesOfText(text);
-    const texts = text?.split("\n") ?? [];
     // Nearly always the work tree holds what was reviewed, and git need not be asked.
     const isCurrent = text !== undefined && diffs.every((diff) => agreesWith(onDisk, diff)) &&
       own.every(({ line }) => line <= onDisk.length);
-    const versions = [onDisk, ...isCurrent ? [] : await readFromGit(file, base, new Git(root, toolEnv))];
+    return { file, own, diffs, text, onDisk, isCurrent, names: isCurrent ? [] : nameVersions(file, base, root) };
+  });
+  const stored = await new Git(root, toolEnv).readBlobs(files.flatMap(({ names }) => names), MAX_FILE_BYTES + 1);
+  for (const { file, own, diffs, text, onDisk, isCurrent, names } of files) {
+    const texts = text?.split("\n") ?? [];
+    const blobs = names.flatMap((name) => stored.get(name) ?? []).filter(({ length }) => length <= MAX_FILE_BYTES);
+    const versions = [onDisk, ...[...new Set(blobs.map((blob) => decode(blob)))].map((one) => linesOfText(one))];
     const known = new Map<KnownLines, Map<number, Anchor>>();
     for (const place of own) {
       const lines = isCurrent ? onDisk : reviewedLines(versions, diffs, place.line);
@@ -58,13 +64,9 @@ function chooseCurrentLines(onDisk: KnownLines, [diff]: readonly ShownFile[]): K
   return !diff || agreesWith(onDisk, diff) ? onDisk : linesOfShown(diff);
 }
 
-/** A file as it is in the index, at `HEAD` and at `base`. Absent ones are left out. */
-async function readFromGit(file: string, base: string | undefined, git: Git): Promise<KnownLines[]> {
-  if (!base || !within(git.dir, resolve(git.dir, file)) || file.includes("\0")) return [];
-  const blobs = await Promise.all([":0", "HEAD", base].map((revision) => git.blob(`${revision}:${file}`)));
-  return [...new Set(blobs)].flatMap((text) =>
-    text === undefined || text.length > MAX_FILE_BYTES ? [] : [linesOfText(text)]
-  );
+/** What git calls a file as it is in the index, at `HEAD` and at `base`. */
+function nameVersions(file: string, base: string | undefined, root: string): string[] {
+  return base && within(root, resolve(root, file)) ? [":0", "HEAD", base].map((revision) => `${revision}:${file}`) : [];
 }
 
 function readFromDisk(file: string, root: string): string | undefined {

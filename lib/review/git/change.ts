@@ -48,6 +48,8 @@ const SCRATCH_CONFIG = Object.entries({
 /** A ref under `refs/replace` would show other content than a push carries. */
 const PLAIN_ENV = { GIT_LITERAL_PATHSPECS: "1", GIT_NO_REPLACE_OBJECTS: "1" };
 
+const MAX_PATH_CHARS = 50_000;
+
 export interface Change {
   /** The merge base. */
   base: string;
@@ -236,14 +238,50 @@ async function readDiff(git: Git, range: string[], only?: ReadonlySet<string>): 
   const files = parseDiff(await git.run([...command, "--"]), "git diff")
     .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
   for (const file of files) if (file.binary && readBlobIds(file)[1]) requireReadableName(file.path, git.dir);
-  for (const file of await hiddenText(git, files, range.length === 1)) {
-    const patch = await git.run([...command, "--text", "--", file.oldPath, file.path]);
-    // The paths also match a folder or a link that has taken this file's place, and those are listed already.
-    const same = parseDiff(patch, "git diff").find(({ header }) => file.header.every((line, i) => line === header[i]));
-    // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
-    const hasNul = same?.hunks.some(({ lines }) => lines.some((line) => line.text.includes("\0")));
-    const decoded = hasNul && await (await import("./patch.ts")).revealed(file, "git diff", git);
-    files[files.indexOf(file)] = decoded && decoded.hunks.length ? decoded : same ?? file;
+  const texts = await diffAsText(git, command, await hiddenText(git, files, range.length === 1));
+  // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
+  const withNul = [...texts].filter(([, { hunks }]) =>
+    hunks.some(({ lines }) => lines.some(({ text }) => text.includes("\0")))
+  )
+    .map(([file]) => file);
+  const decoded = withNul.length ? await (await import("./patch.ts")).revealText(withNul, "git diff", git) : [];
+  for (const [file, text] of decoded) if (text.hunks.length) texts.set(file, text);
+  return files.map((file) => texts.get(file) ?? file);
+}
+
+/** What `command` shows of each of `files` when git is told that they are text. */
+async function diffAsText(
+  git: Git,
+  command: string[],
+  files: readonly FileChange[],
+): Promise<Map<FileChange, FileChange>> {
+  const texts = new Map<FileChange, FileChange>();
+  const read = async (batch: readonly FileChange[], flags: string[] = []): Promise<void> => {
+    const paths = new Set(batch.flatMap(({ oldPath, path }) => [oldPath, path]));
+    const patch = await git.run([...command, ...flags, "--text", "--", ...paths]);
+    const byPath = Map.groupBy(parseDiff(patch, "git diff"), ({ path }) => path);
+    for (const file of batch) {
+      // The paths also match a folder or a link that has taken this file's place, and those are listed already.
+      const same = byPath.get(file.path)?.find(({ header }) => file.header.every((line, i) => line === header[i]));
+      if (same) texts.set(file, same);
+    }
+  };
+  const renamed = files.filter(({ oldPath, path }) => oldPath !== path);
+  for (const batch of cutIntoBatches(files.filter(({ oldPath, path }) => oldPath === path))) {
+    await read(batch, ["--no-renames"]);
   }
-  return files;
+  for (const batch of cutIntoBatches(renamed)) await read(batch);
+  // Among fewer files, git may pair the old and new names differently.
+  for (const file of renamed) if (!texts.has(file)) await read([file]);
+  return texts;
+}
+
+/** Groups whose paths fit on one command line. */
+function cutIntoBatches(files: readonly FileChange[]): FileChange[][] {
+  let chars = 0;
+  const batches = Map.groupBy(
+    files,
+    ({ oldPath, path }) => Math.floor((chars += oldPath.length + path.length) / MAX_PATH_CHARS),
+  );
+  return [...batches.values()];
 }

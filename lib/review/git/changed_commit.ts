@@ -35,11 +35,8 @@ export async function withChangedCommit<Value>(
     ]);
     await git.run(["read-tree", base]);
     const onDisk = isPatch ? [] : files.filter((file) => isCheckedOut(file, root));
-    for (
-      const file of files.filter((one) => isConfigPath(one.path) || isConfigPath(one.oldPath) || scripts.includes(one))
-    ) {
-      if (!onDisk.includes(file)) await stagePatched(file, git, join(scratch, "content"));
-    }
+    const needed = files.filter((one) => isConfigPath(one.path) || isConfigPath(one.oldPath) || scripts.includes(one));
+    await stagePatched(needed.filter((file) => !onDisk.includes(file)), git, scratch);
     const deleted = isPatch ? [] : files.filter(isDeletion);
     await updateIndex(git, ["--force-remove"], [...onDisk, ...deleted].map(({ oldPath }) => oldPath));
     await updateIndex(git, ["--add", "--replace"], onDisk.map(({ path }) => path));
@@ -58,20 +55,30 @@ function isCheckedOut(file: FileChange, root: string): boolean {
   return exists(isFolder ? join(onDisk, ".git") : onDisk);
 }
 
-async function stagePatched(file: FileChange, git: Git, temporary: string): Promise<void> {
-  const has = (start: string): boolean => file.header.some((line) => line.startsWith(start));
-  const isNew = has("new file ") || has("--- /dev/null");
-  const names = isNew ? [] : [readBlobIds(file)[0], `:0:${file.oldPath}`].flatMap((name) => name ?? []);
-  const [before = new Uint8Array()] = (await git.readBlobs(names)).values();
-  if (isDeletion(file) || has("rename from ")) {
-    await git.attempt(["update-index", "--force-remove", "--", file.oldPath]);
+async function stagePatched(files: readonly FileChange[], git: Git, scratch: string): Promise<void> {
+  const blobs = await git.readBlobs(files.flatMap((file) => [readBlobIds(file)[0] ?? [], `:0:${file.oldPath}`].flat()));
+  // A series of patches may change a file again. Null stands for one that is gone.
+  const patched = new Map<string, { mode: string; content: Uint8Array } | null>();
+  for (const file of files) {
+    const has = (start: string): boolean => file.header.some((line) => line.startsWith(start));
+    const isNew = has("new file ") || has("--- /dev/null");
+    const latest = patched.has(file.oldPath) ? patched.get(file.oldPath)?.content : blobs.get(`:0:${file.oldPath}`);
+    const before = isNew ? undefined : blobs.get(readBlobIds(file)[0] ?? "") ?? latest;
+    if (isDeletion(file) || has("rename from ")) patched.set(file.oldPath, null);
+    if (isDeletion(file)) continue;
+    const mode = file.header.some((line) => /^(new|index) .* 120000$/.test(line)) ? "120000" : "100644";
+    patched.set(file.path, { mode, content: applyHunks(before ?? new Uint8Array(), file) });
   }
-  if (isDeletion(file)) return;
-  Deno.writeFileSync(temporary, applyHunks(before, file));
-  const id = (await git.run(["hash-object", "-w", "--no-filters", temporary])).trim();
-  const mode = file.header.some((line) => /^(new|index) .* 120000$/.test(line)) ? "120000" : "100644";
-  // git refuses a path outside the repository, which configures nothing.
-  await git.attempt(["update-index", "--add", "--replace", "--cacheinfo", `${mode},${id},${file.path}`]);
+  const entries = [...patched].filter(([path]) => !path.includes("\0"));
+  if (!entries.length) return;
+  for (const [i, [, entry]] of entries.entries()) {
+    Deno.writeFileSync(join(scratch, `content${i}`), entry?.content ?? new Uint8Array());
+  }
+  const sources = entries.map((_, i) => `${join(scratch, `content${i}`)}\n`).join("");
+  const ids = (await git.run(["hash-object", "-w", "--no-filters", "--stdin-paths"], sources)).split("\n");
+  // Mode 0 removes an entry. git ignores a path outside the repository, which configures nothing.
+  const rows = entries.map(([path, entry], i) => `${entry?.mode ?? 0} ${ids[i]}\t${path}\0`);
+  await git.run(["update-index", "-z", "--index-info"], rows.join(""));
 }
 
 function isDeletion({ header }: FileChange): boolean {

@@ -29,14 +29,22 @@ export async function hiddenText(git: Git, files: readonly FileChange[], isWorkT
     ...await readAttribute(git, "filter", binaries),
     ...await readAttribute(git, "working-tree-encoding", binaries),
   ]);
-  const hidden: FileChange[] = [];
-  for (const file of binaries) {
+  const sides = binaries.map((file) => {
     const [before, after] = readBlobIds(file);
     const onDisk = after && isWorkTree ? startOfFile(join(git.dir, file.path)) : undefined;
-    const now = after && (onDisk === undefined || converted.has(file.path)) ? await git.blob(after) ?? onDisk : onDisk;
-    if (now !== undefined && !isText(now, true)) continue;
-    const wasText = async (): Promise<boolean> => !!before && isText(await git.blob(before) ?? "\0");
-    if (now !== undefined && isText(now) || await wasText()) hidden.push(file);
-  }
-  return hidden;
+    return { file, before, onDisk, stored: onDisk === undefined || converted.has(file.path) ? after : undefined };
+  });
+  const newStarts = await readStarts(git, sides.map(({ stored }) => stored));
+  const candidates = sides.flatMap(({ file, before, onDisk, stored }) => {
+    const now = newStarts.get(stored ?? "") ?? onDisk;
+    return now === undefined || isText(now, true) ? [{ file, before, isSure: now !== undefined && isText(now) }] : [];
+  });
+  const oldStarts = await readStarts(git, candidates.map(({ before, isSure }) => isSure ? undefined : before));
+  return candidates.filter(({ before, isSure }) => isSure || isText(oldStarts.get(before ?? "") ?? "\0"))
+    .map(({ file }) => file);
+}
+
+/** As much of each blob as `isText` looks at, however many bytes its characters take. */
+export function readStarts(git: Git, ids: readonly (string | null | undefined)[]): Promise<Map<string, string>> {
+  return git.readTexts(ids.flatMap((id) => id ?? []), 4 * SNIFFED_BYTES);
 }

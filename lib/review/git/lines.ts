@@ -13,16 +13,17 @@ export async function countLines(
   root: string,
   env: Env,
 ): Promise<(number | null)[]> {
+  const isInside = (file: string): boolean => !!within(root, resolve(root, file)) && !file.includes("\0");
+  const atBase = await new Git(root, env).readTexts(
+    base ? files.filter(isInside).map((file) => `${base}:${file}`) : [],
+  );
   const counts: (number | null)[] = [];
   for (const file of files) {
     const path = resolve(root, file);
-    const isInside = !!within(root, path) && !file.includes("\0");
-    const now = isInside && within(root, resolveLinks(path)) && tryStat(path)?.isFile
+    const now = isInside(file) && within(root, resolveLinks(path)) && tryStat(path)?.isFile
       ? await linesOnDisk(path)
       : undefined;
-    const old = isInside && base
-      ? await new Git(root, env).attempt(["cat-file", "blob", `${base}:${file}`])
-      : undefined;
+    const old = atBase.get(`${base}:${file}`)?.replace(/\n$/, "");
     counts.push(now === undefined && old === undefined ? null : Math.max(now ?? 0, old?.split("\n").length ?? 0));
   }
   return counts;

@@ -63,7 +63,7 @@ function hasId(content: Uint8Array, id: string): boolean {
 }
 
 /** git stores no blob for a diff of the work tree. */
-function readCheckedOut({ path }: FileChange, id: string, root: string): Uint8Array | undefined {
+export function readCheckedOut({ path }: FileChange, id: string, root: string): Uint8Array | undefined {
   const onDisk = resolve(root, path);
   const content = within(root, onDisk) && tryStat(onDisk)?.isFile ? Deno.readFileSync(onDisk) : undefined;
   return content && hasId(content, id) ? content : undefined;
