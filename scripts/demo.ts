@@ -18,6 +18,7 @@ const WAIVED_REVIEW = [...NEXT_REVIEW, "--waivers", "../waivers.yaml"];
 const RUN = ["-p", "Can the coupon change ship?", "--json-schema", "verdict.json", "--permission-mode", "acceptEdits"];
 
 using shop = new Workbench();
+let lastOutput = "";
 
 function lay(version: string): void {
   cpSync(join(SHOP, version), shop.work, { recursive: true });
@@ -42,6 +43,7 @@ async function deputy(title: string, args: string[], wantedCode: number, script?
 async function review(title: string, args: string[], wantedCode: number, script: string): Promise<AnyResult> {
   const { stdout, code } = await deputy(title, args, wantedCode, script);
   show(`${stdout}exit ${code}`);
+  lastOutput = stdout;
   return JSON.parse(shop.read("../last.json")) as Result;
 }
 
@@ -69,6 +71,8 @@ const blocked = await review(
   1,
   "blocked",
 );
+const [, quoted = ""] = /^```text\n([^]*?)^```$/m.exec(Deno.readTextFileSync(join(ROOT, "README.md"))) ?? [];
+assert(quoted && lastOutput.endsWith(quoted), "the README no longer shows this output");
 
 const again = await review("2. Running the job again asks no model, so the block stands.", NEXT_REVIEW, 1, "passed");
 assert.equal(again.total_cost_usd, 0);
