@@ -14,6 +14,8 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { VERSION } from "../lib/core/version.ts";
 import { parseYaml } from "../lib/core/documents/yaml.ts";
+import { text as textBlock } from "../lib/core/models/messages.ts";
+import { ModelServer } from "../lib/testing/model_server.ts";
 import { call, Workbench } from "../lib/testing/workbench.ts";
 import { ROOT, sh } from "./shell.ts";
 
@@ -28,7 +30,7 @@ const NOT_RUN = "docs/performance.md";
 const MAX_WORDS = 18_000;
 const APPROVING = {
   main: ["Done."],
-  "workflow-subagent": ["Done."],
+
   "diff-reviewer": [call("StructuredOutput", { approve: true, findings: [] })],
 };
 
@@ -65,7 +67,10 @@ async function runConsole(bench: Workbench, text: string): Promise<void> {
 async function runCommands(bench: Workbench, text: string): Promise<void> {
   for (const line of text.trimEnd().split("\n")) {
     if (/(^|\| )deputy /.test(line)) {
-      const { code, output } = await shell(bench, `${line} ${quoted(bench.script(APPROVING))}`);
+      // A journal of scripted turns cannot be reused, so those lines get a server in place of a script.
+      await using server = /--re(use|cord)/.test(line) ? new ModelServer(() => [textBlock("Done.")]) : undefined;
+      const setUp = server ? `export ${quoted(Object.entries(server.env).map((pair) => pair.join("=")))};` : "";
+      const { code, output } = await shell(bench, `${setUp} ${line} ${server ? "" : quoted(bench.script(APPROVING))}`);
       assert.equal(code, 0, `${line}:\n${output}`);
       continue;
     }
