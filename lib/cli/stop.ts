@@ -6,7 +6,7 @@ import { MAX_TIMER_MS } from "../host/timers.ts";
 export type Signal = Extract<Input, { type: "signal" }>["signal"];
 export type Stop = Signal | "timeout";
 
-const SIGNALS: Signal[] = Deno.build.os === "windows" ? ["SIGINT"] : ["SIGINT", "SIGTERM", "SIGHUP"];
+const SIGNALS: Signal[] = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 const listeners = new Set<(stop: Stop) => void>();
 let isListening = false;

@@ -33,9 +33,8 @@ function sendThrough(client: AuthClient, fetch: typeof globalThis.fetch): void {
 }
 
 /** Where `gcloud auth application-default login` left credentials, if it did. */
-function gcloudFile({ CLOUDSDK_CONFIG, APPDATA, HOME }: Env): string | undefined {
-  const parent = Deno.build.os === "windows" ? APPDATA : HOME && join(HOME, ".config");
-  const folder = CLOUDSDK_CONFIG || (parent && join(parent, "gcloud"));
+function gcloudFile({ CLOUDSDK_CONFIG, HOME }: Env): string | undefined {
+  const folder = CLOUDSDK_CONFIG || (HOME && join(HOME, ".config", "gcloud"));
   const path = folder && join(folder, "application_default_credentials.json");
   return path && existsSync(path) ? path : undefined;
 }

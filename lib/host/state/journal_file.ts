@@ -34,7 +34,7 @@ export async function createJournal(
     if (file.statSync().isFile) {
       if (!await tryLock(file)) throw new BadInput(`--record: another run is writing ${path}`);
       file.truncateSync();
-      if (Deno.build.os !== "windows") Deno.chmodSync(path, 0o600);
+      Deno.chmodSync(path, 0o600);
     }
     writeAll(file, `${header}\n`);
     if (record) pointTo(record, folder, run);
