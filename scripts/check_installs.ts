@@ -31,6 +31,23 @@ const options = JSON.parse(Deno.args[0]!);
 for await (const event of query(options)) console.log(JSON.stringify(event));
 `;
 
+const PNPM = "pnpm@10.18.0";
+const PLANTED_CODE = "console.log('planted code ran');";
+/** Files by which the project under review might configure deputy's runtime, or stand in for a part of it. */
+const HOSTILE_PROJECT = {
+  "deno.json": "{ not JSON",
+  "deno.lock": "{ not JSON",
+  "package.json": "{ not JSON",
+  "tsconfig.json": "{ not JSON",
+  ".npmrc": "registry=not a URL\nnode-options=--require=./planted.cjs\n",
+  ".env": "DENO_V8_FLAGS=--help\nDEPUTY_RIPGREP=/bin/false\nNODE_OPTIONS=--require=./planted.cjs\n",
+  "planted.cjs": PLANTED_CODE,
+  "node_modules/@deno/linux-x64-glibc/deno": "not a program",
+  "node_modules/@vscode/ripgrep-linux-x64/package.json": {},
+  "node_modules/@vscode/ripgrep-linux-x64/bin/rg": "not a program",
+  "node_modules/@vscode/ripgrep/index.js": PLANTED_CODE,
+};
+
 const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
 const outer = Deno.env.toObject();
 const npmSetting = async (name: string): Promise<string> => (await sh("npm", ["config", "get", name])).trim();
@@ -82,6 +99,21 @@ async function clone(bench: Workbench): Promise<string> {
   return copy;
 }
 
+let tarball: Uint8Array | undefined;
+
+/** Puts the npm tarball beside the workspace. It is built once, in a clone that is then removed. */
+async function pack(bench: Workbench): Promise<string> {
+  const name = `deputy-${VERSION}.tgz`;
+  if (!tarball) {
+    const copy = await clone(bench);
+    await install(bench, "deputy", "npm", "pack");
+    tarball = Deno.readFileSync(join(copy, name));
+    Deno.removeSync(copy, { recursive: true });
+  }
+  Deno.writeFileSync(join(bench.root, name), tarball);
+  return join(bench.root, name);
+}
+
 function plantBug(bench: Workbench): void {
   bench.write({ "price.js": "export const total = (price, count) => price * count;\n", "cart.js": "total(5, 2);\n" });
   bench.commit();
@@ -107,8 +139,7 @@ async function checkReview(bench: Workbench, [program, ...first]: string[], env:
     ));
     return { child, done };
   };
-  // The project's own runtime settings must not reach deputy's.
-  bench.write({ "deno.json": "{ not JSON", "package.json": "{ not JSON" });
+  bench.write(HOSTILE_PROJECT);
   plantBug(bench);
   assert.equal((await start("--version").done).stdout, `${VERSION}\n`);
 
@@ -151,12 +182,32 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
   },
 
   async tarball(bench): Promise<void> {
-    const copy = await clone(bench);
-    await install(bench, "deputy", "npm", "pack");
-    const prefix = join(bench.root, "global");
-    await install(bench, ".", "npm", "install", "--global", "--prefix", prefix, join(copy, `deputy-${VERSION}.tgz`));
-    Deno.removeSync(copy, { recursive: true });
-    await checkReview(bench, [join(prefix, "bin", "deputy")], { PATH: pathWith(bench, "git", "sh", "node") });
+    const prefix = join(bench.root, "a global prefix");
+    await install(bench, ".", "npm", "install", "--global", "--ignore-scripts", "--prefix", prefix, await pack(bench));
+    // The launcher needs no Node, and runs none of the programs that `npx` would put first on the PATH.
+    const PATH = pathWith(bench, "git", "sh");
+    Deno.writeTextFileSync(join(PATH, "readlink"), "#!/bin/sh\nexit 1\n", { mode: 0o755 });
+    await checkReview(bench, [join(prefix, "bin", "deputy")], { PATH });
+  },
+
+  async npx(bench): Promise<void> {
+    // npx installs into its cache, which must not keep this copy.
+    const flags = ["--yes", `--cache=${join(bench.root, "npm cache")}`, `--package=${await pack(bench)}`];
+    assert.equal(await install(bench, "app", "npx", ...flags, "--", "deputy", "--version"), `${VERSION}\n`);
+  },
+
+  async pnpm(bench): Promise<void> {
+    bench.write({ "../an app/package.json": { private: true } });
+    await install(bench, "an app", "npx", "--yes", PNPM, "add", "--silent", await pack(bench));
+    const shim = join(bench.root, "an app", "node_modules", ".bin", "deputy");
+    await checkReview(bench, [shim], { PATH: pathWith(bench, "git", "sh", "dirname", "sed", "uname") });
+  },
+
+  async withoutOptionalDependencies(bench): Promise<void> {
+    bench.write({ "../app/package.json": { private: true } });
+    await install(bench, "app", "npm", "install", "--omit=optional", await pack(bench));
+    const said = bench.sh("../app/node_modules/.bin/deputy --version 2>&1 || echo exit $?");
+    assert.match(said, /^deputy: the package's Deno is missing\. .*\nexit 2\n$/);
   },
 
   async git(bench): Promise<void> {
@@ -165,7 +216,7 @@ const WAYS: Record<string, (bench: Workbench) => Promise<void>> = {
     await install(bench, "app", "npm", "install", "--save-dev", `git+file://${copy}`);
     Deno.removeSync(copy, { recursive: true });
     const launcher = join(bench.root, "app", "node_modules", ".bin", "deputy");
-    await checkReview(bench, [launcher], { PATH: pathWith(bench, "git", "sh", "node") });
+    await checkReview(bench, [launcher], { PATH: pathWith(bench, "git", "sh") });
 
     // The same package is the library, with no setting. The workspace's broken deno.json is not the program's.
     bench.write({ "../app/review.ts": QUERY.replace("../deputy/mod.ts", "deputy") });

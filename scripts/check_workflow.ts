@@ -68,7 +68,7 @@ function answerAsModel(): Response {
 
 /** Writes the stand-ins and a copy of the Action, and returns the flags that make `act` use them. */
 function placeActions(): string[] {
-  for (const path of ["action.yml", "scripts/launch.mjs", "scripts/action"]) {
+  for (const path of ["action.yml", "scripts/action"]) {
     cpSync(join(ROOT, path), bench.path(`../actions/OWNER/deputy@COMMIT/${path}`), { recursive: true });
   }
   const inputs = Object.fromEntries(Object.values(STAND_IN_INPUTS).map((input) => [input, {}]));

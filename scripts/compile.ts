@@ -8,7 +8,7 @@
  */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync } from "node:fs";
+import { cpSync, existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -16,7 +16,8 @@ import { gzipSync } from "node:zlib";
 import { BUNDLED_FILES } from "../lib/eval/bundled_files.ts";
 import { mergeChunks } from "./merge_chunks.ts";
 import { ROOT, sh } from "./shell.ts";
-// Has `yaml` installed, so that `yamlAsModules` can find it.
+// These have `commander` and `yaml` installed, so that their files can be found.
+import "../lib/cli/unsupported_flags.ts";
 import "../lib/core/documents/yaml.ts";
 
 const OFFLINE_DENO = "1.41.0";
@@ -27,7 +28,6 @@ const TARGETS: Record<string, string> = {
   "aarch64-unknown-linux-gnu": "linux-arm64",
   "x86_64-apple-darwin": "darwin-x64",
   "aarch64-apple-darwin": "darwin-arm64",
-  "x86_64-pc-windows-msvc": "win32-x64",
 };
 const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
 /** A small young generation keeps peak memory down, and costs little time. */
@@ -62,7 +62,7 @@ const cache = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), 
 async function ripgrepFor(target: string): Promise<Uint8Array> {
   const name = `@vscode/ripgrep-${TARGETS[target]}`;
   const prefix = join(cache, `ripgrep-${TARGETS[target]}-${RIPGREP_VERSION}`);
-  const path = join(prefix, "node_modules", name, "bin", target.includes("windows") ? "rg.exe" : "rg");
+  const path = join(prefix, "node_modules", name, "bin", "rg");
   // --force, since npm refuses a package that is for another platform.
   if (!existsSync(path)) {
     await sh("npm", ["install", "--silent", "--force", "--prefix", prefix, `${name}@${RIPGREP_VERSION}`]);
@@ -77,12 +77,14 @@ function carrying(ripgrep: Uint8Array, packed: string): StandIn[] {
   return [{ name: "ripgrep", replaces: [RIPGREP_SOURCE], text }, { name: "packed", replaces: [], text: packed }];
 }
 
-/** The name is in a variable, so that the bundler leaves the import for the installed package to resolve. */
+/** Takes ripgrep from the package for this machine, which `package.json` has installed beside the bundle. */
 const RIPGREP_FROM_PACKAGE: StandIn = {
   name: "ripgrep",
   replaces: [RIPGREP_SOURCE],
-  text: `export const RIPGREP_ID = undefined;
-    export const ripgrepSource = async (name = "@vscode/ripgrep") => ({ path: (await import(name)).rgPath });`,
+  text: `import { fileURLToPath } from "node:url";
+    const name = "@vscode/ripgrep-" + ${JSON.stringify(TARGETS)}[Deno.build.target];
+    export const RIPGREP_ID = undefined;
+    export const ripgrepSource = async () => ({ path: fileURLToPath(import.meta.resolve(name + "/bin/rg")) });`,
 };
 
 const EVAL_SUITE: StandIn = {
@@ -175,6 +177,32 @@ function yamlAsModules(): Record<string, string> {
   return { [specifier]: new URL("browser/index.js", import.meta.resolve(`${specifier}/package.json`)).href };
 }
 
+/**
+ * commander imports these only to start subcommands that are programs of their own, which deputy has none of. Deno 2
+ * would compile them at each start.
+ */
+const UNUSED_BY_COMMANDER = { "node:child_process": "./unused.js", "node:fs": "./unused.js" };
+
+/** Copies commander into `folder`, since an import map does not reach into an npm package, and maps it there. */
+function copyCommander(folder: string): Record<string, string> {
+  const specifier = packagesImportedBy("lib/cli/program.ts").find((name) => name.startsWith("npm:commander@"))!;
+  cpSync(new URL(".", import.meta.resolve(specifier)), join(folder, "commander"), { recursive: true });
+  return { [specifier]: "./commander/index.js" };
+}
+
+/**
+ * The bundler makes a `require` as soon as any chunk loads, which has Deno 2 compile most of Node's modules. The one
+ * put in its place costs nothing until it is called, and cannot load a package from a `node_modules` nearby.
+ */
+function requireOnlyBuiltIns(outdir: string): void {
+  const eager = 'import{createRequire as __deno_internal_createRequire} from "node:module";';
+  const lazy = "var __deno_internal_createRequire=()=>(name)=>process.getBuiltinModule(name);";
+  const chunk = readdirSync(outdir).map((name) => join(outdir, name))
+    .find((path) => Deno.readTextFileSync(path).includes(eager));
+  if (!chunk) throw new Error(`the bundler no longer writes ${eager}`);
+  Deno.writeTextFileSync(chunk, Deno.readTextFileSync(chunk).replace(eager, lazy));
+}
+
 /** Bundles into `outdir`, and returns the entry file. */
 async function bundle(
   outdir: string,
@@ -185,7 +213,11 @@ async function bundle(
   const replaced = standIns.flatMap(({ name, replaces }) => replaces.map((specifier) => [specifier, `./${name}.js`]));
   const files: Record<string, string> = {
     ...Object.fromEntries(standIns.map(({ name, text }) => [`${name}.js`, text])),
-    "imports.json": JSON.stringify({ imports: { ...Object.fromEntries(replaced), ...yamlAsModules() } }),
+    "imports.json": JSON.stringify({
+      imports: { ...Object.fromEntries(replaced), ...yamlAsModules(), ...copyCommander(source) },
+      scopes: { "./commander/": UNUSED_BY_COMMANDER },
+    }),
+    "unused.js": "export default undefined;",
     "deputy.js": `import "${urlOf("cli.ts")}";`,
     "mod.js": `export * from "${urlOf("mod.ts")}";`,
   };
@@ -198,7 +230,10 @@ async function bundle(
   } finally {
     await Deno.remove(source, { recursive: true });
   }
-  if (!hasPrelude) return join(outdir, "deputy.js");
+  if (!hasPrelude) {
+    requireOnlyBuiltIns(outdir);
+    return join(outdir, "deputy.js");
+  }
   await mergeChunks(outdir, ["deputy.js"]);
   await Deno.copyFile(join(ROOT, "scripts/prelude.js"), join(outdir, "prelude.js"));
   await Deno.writeTextFile(join(outdir, "main.js"), 'import "./prelude.js";\nimport "./deputy.js";\n');
@@ -209,7 +244,7 @@ async function release(targets: string[]): Promise<void> {
   const sums: string[] = [];
   for (const target of targets) {
     if (!TARGETS[target]) throw new Error(`${target} is not a target; there are ${Object.keys(TARGETS).join(", ")}`);
-    const name = `deputy-${target}${target.includes("windows") ? ".exe" : ""}`;
+    const name = `deputy-${target}`;
     const ripgrep = await ripgrepFor(target);
     const entry = await bundle(
       join(dist, "bundle"),
@@ -218,6 +253,7 @@ async function release(targets: string[]): Promise<void> {
     await sh(Deno.execPath(), [
       ...COMPILE,
       V8_FLAGS,
+      // A compiled Deno keeps that cache under a known name in the shared temporary folder, and runs what it finds there.
       "--no-code-cache",
       "--node-modules-dir=none",
       "--target",

@@ -153,8 +153,12 @@ Deno.test("versions agree", () => {
     "lib/host/tools/ripgrep_source.ts",
   ];
   const named = (pattern: RegExp): string[] => [...new Set(files.flatMap((file) => read(file).match(pattern) ?? []))];
-  assert.deepEqual(named(/(?<=\bdeno@)[\d.]*\d/g), [pins.deno]);
-  assert.equal(JSON.parse(read("scripts/action/package-lock.json")).packages["node_modules/deno"].version, pins.deno);
-  assert.deepEqual(named(/(?<=ripgrep@)[\d.]*\d/g), [pins["@vscode/ripgrep"]]);
+  const pinned = (scope: string): string[] => [
+    ...new Set(Object.keys(pins).filter((name) => name.startsWith(scope)).map((name) => pins[name])),
+  ];
+  const { packages } = JSON.parse(read("scripts/action/package-lock.json"));
+  assert.deepEqual(named(/(?<=\bdeno@)[\d.]*\d/g), pinned("@deno/"));
+  assert.deepEqual([packages["node_modules/deno"].version], pinned("@deno/"));
+  assert.deepEqual(named(/(?<=ripgrep@)[\d.]*\d/g), pinned("@vscode/"));
   assert.deepEqual(named(/(?<=deputy-)[\d.]+(?=\.tgz)/g), [VERSION]);
 });

@@ -1,6 +1,5 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
-import { gunzipSync } from "node:zlib";
 import type { Env } from "../../core/data.ts";
 import { makePrivateDir, makeScratchDir, remove, tryStat, writeAtomically } from "../files.ts";
 import { cacheDir } from "../places.ts";
@@ -25,11 +24,12 @@ export class Ripgrep {
   private async find(): Promise<string> {
     const { DEPUTY_RIPGREP: named } = this.env;
     if (named) return findProgram(named, this.env) ?? named;
-    const name = `rg-${RIPGREP_ID}${Deno.build.os === "windows" ? ".exe" : ""}`;
+    const name = `rg-${RIPGREP_ID}`;
     const cached = join(cacheDir(this.env), name);
     if (RIPGREP_ID && isOwnFile(cached)) return cached;
     const source = await ripgrepSource();
     if ("path" in source) return source.path;
+    const { gunzipSync } = await import("node:zlib");
     const program = gunzipSync(Buffer.from(source.gzipBase64, "base64"));
     try {
       makePrivateDir(cacheDir(this.env));
@@ -50,5 +50,5 @@ export class Ripgrep {
 /** Refuses a program that another user has put under this name in a shared cache folder. */
 function isOwnFile(path: string): boolean {
   const info = tryStat(path);
-  return !!info?.isFile && (Deno.build.os === "windows" || info.uid === Deno.uid());
+  return !!info?.isFile && info.uid === Deno.uid();
 }
