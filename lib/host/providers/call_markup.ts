@@ -3,6 +3,7 @@ import { asFields } from "../../core/data.ts";
 import { isToolUse, joinTextBlocks } from "../../core/models/messages.ts";
 import { CALL_AS_TEXT, type Provider } from "../../core/models/provider.ts";
 import { valueInJson } from "../../core/schemas/repair.ts";
+import { BUILT_IN_NAMES } from "../../core/tools/names.ts";
 import { shortenToolName } from "./tool_names.ts";
 
 /** As in `<tool_call>`, `<function=Read>`, `[TOOL_CALLS]`, `<|python_tag|>` and `<|channel|>`. */
@@ -25,8 +26,9 @@ export function withMarkupCheck(provider: Provider): Provider {
       if (!("reply" in outcome)) return outcome;
       const { content, stop_reason } = outcome.reply;
       if ((stop_reason !== "end_turn" && stop_reason !== "tool_use") || content.some(isToolUse)) return outcome;
-      const offered = request.tools.flatMap(({ name }) => [name, shortenToolName(name)]);
-      return isCallMarkup(joinTextBlocks(content), offered) ? { reply: { ...outcome.reply, ...MARKUP_STOP } } : outcome;
+      // A model also calls tools that it was not given, and that is no answer either.
+      const names = [...BUILT_IN_NAMES, ...request.tools.flatMap(({ name }) => [name, shortenToolName(name)])];
+      return isCallMarkup(joinTextBlocks(content), names) ? { reply: { ...outcome.reply, ...MARKUP_STOP } } : outcome;
     },
   };
 }

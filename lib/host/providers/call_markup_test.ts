@@ -5,7 +5,7 @@ import { isCallMarkup } from "./call_markup.ts";
 
 const CALL = '{"name": "Read", "arguments": {"file_path": "a"}}';
 
-Deno.test("each template's markup is recognized, for an offered tool only", () => {
+Deno.test("each template's markup is recognized, for a known tool only", () => {
   for (
     const said of [
       `<tool_call>\n${CALL}\n</tool_call>\n`,
@@ -36,7 +36,7 @@ Deno.test("an answer that quotes a call, or is other JSON, is an answer", () => 
   ) assert.equal(isCallMarkup(said, ["Read"]), false, said);
 });
 
-Deno.test("a call that comes as text over the Messages API is asked for again, and then fails the run", async () => {
+Deno.test("a call that comes as text, even of a tool that was not given, is asked for again and then fails", async () => {
   using w = new Workbench();
   const text = '{"name": "Read", "arguments": {"file_path": "price.py"}}';
   const frames = [
@@ -53,7 +53,7 @@ Deno.test("a call that comes as text over the Messages API is asked for again, a
     return Promise.resolve(new Response(frames.join("")));
   };
   const env = { ...w.env, ANTHROPIC_API_KEY: "dummy-key" };
-  const result = (await collectEvents("The task.", { cwd: w.work, env, fetch })).at(-1);
+  const result = (await collectEvents("The task.", { cwd: w.work, env, fetch, tools: ["Grep"] })).at(-1);
   assert.deepEqual([result.exit_code, requests], [3, 2]);
   assert.match(JSON.stringify(result), /wrote a tool call as text/);
 });
