@@ -58,7 +58,8 @@ export class ConnectionError extends TypeError {
     const host = /https?:\/\/(?:[^\s/@]*@)?([^\s/?#)]+)/.exec(chain.join(" "))?.[1];
     const said = chain.join(": ").replace(/https?:\/\/\S+/g, "");
     const [, cause, fix] = CAUSES.find(([pattern]) => pattern.test(said)) ?? [];
-    const advice = [fix, proxyVariable && `${proxyVariable} is set, so the fault may be the proxy's`].filter(Boolean);
+    const mayBeProxy = proxyVariable && !cause?.includes("proxy");
+    const advice = [fix, mayBeProxy && `${proxyVariable} is set, so the fault may be the proxy's`].filter(Boolean);
     const what = cause ?? dropErrorNumber(said.split(": ").at(-1) ?? said);
     super([`${host ? `cannot connect to ${host}: ` : cause ? "" : "cannot connect: "}${what}`, ...advice].join("; "));
     this.isFinal = CERTIFICATE.test(said);

@@ -41,7 +41,9 @@ Deno.test("a failed connection is one plain sentence, with the host and no more 
     await describeFetch(`http://${address}`),
     /^cannot connect to [\d.:]+: the connection was refused; check/,
   );
-  for (const [status, wanted] of [[403, /did not let the connection through.*HTTPS_PROXY/], [407, /wants a login/]]) {
+  const deadProxy = { HTTPS_PROXY: `http://${address}`, NO_PROXY: "", no_proxy: "" };
+  assert.match(await describeFetch(`https://${address}`, deadProxy), /HTTPS_PROXY is set/);
+  for (const [status, wanted] of [[403, /did not let the connection through/], [407, /wants a login/]]) {
     using proxy = serve(`HTTP/1.1 ${status} No\r\n\r\n`);
     const env = { HTTPS_PROXY: `http://127.0.0.1:${proxy.addr.port}`, NO_PROXY: "", no_proxy: "" };
     assert.match(await describeFetch(`https://${address}`, env), wanted);
