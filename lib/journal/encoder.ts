@@ -24,6 +24,8 @@ interface Place {
 export class LineEncoder {
   private readonly objects = new WeakMap<object, Place>();
   private readonly texts = new RecentMap<string, Place>(REMEMBERED_TEXTS);
+  /** A tool's output comes again at once, as its result. This saves hashing it twice. */
+  private lastLong?: { text: string; place: Place };
   private count = 0;
   private checksum = 0;
   /** An event's serial number is stored only when it is not this one. */
@@ -90,11 +92,13 @@ export class LineEncoder {
   private encodeText(text: string, place: Place): string {
     const isShared = text.length >= MIN_SHARED_CHARS || (text !== "" && CONTENT_KEYS.includes(place.key));
     if (!isShared) return JSON.stringify(text);
+    if (text === this.lastLong?.text) return referenceTo(this.lastLong.place);
     const json = JSON.stringify(text);
     // The JSON is hashed, since UTF-8 would make all lone surrogates alike.
     const key = json.length > MAX_KEY_CHARS ? createHash("sha256").update(json).digest("base64") : json;
     const first = this.texts.get(key);
     this.texts.set(key, first ?? place);
+    if (key !== json) this.lastLong = { text, place: first ?? place };
     return first ? referenceTo(first) : json;
   }
 }

@@ -34,6 +34,7 @@ const UNRESOLVED = /^(?!\/)|\/\.{0,2}(\/|$)/;
 /** `path` relative to `folder`, with forward slashes; undefined when it lies outside. */
 export function within(folder: string, path: string): string | undefined {
   // Rules ask this for each pair of a pattern and a file, and `relative` resolves both paths again.
+  if (folder === "/" && !UNRESOLVED.test(path)) return path.slice(1);
   if (!UNRESOLVED.test(folder) && !UNRESOLVED.test(path)) {
     return path === folder || path.startsWith(`${folder}/`) ? path.slice(folder.length + 1) : undefined;
   }

@@ -85,7 +85,7 @@ export function wholeToolRule(rules: readonly Rule[], tool: string): Rule | unde
 
 /** The first of the path rules that forbids a file under either of its names, or all that a folder holds. */
 export function forbidding(rules: readonly Rule[], { path, real }: Located, scope: Scope): Rule | undefined {
-  const names = [real, resolve(path)].flatMap((name) => [name, anyFileIn(name)]);
+  const names = [...new Set([real, resolve(path)])].flatMap((name) => [name, anyFileIn(name)]);
   return rules.find((rule) => {
     const patterns = listPathPatterns(rule, scope, true);
     return names.some((name) => covers(patterns, name));

@@ -169,14 +169,16 @@ export function forbiddingShell(rules: readonly Rule[], shell: Shell, scope: Sco
     (shell.hidesCommands || matchesLine(specifier, shell.source.trim().replace(/\s+/g, " ")) ||
       shell.commands.some((command) => possiblyMatches(specifier, command)))
   );
+  if (byCommand || !rulesWithSpecifier(rules, ["Read", ...EDIT_TOOLS]).length) return byCommand;
   const { reads, writes } = touchedByAll(shell, scope);
   const first = (probes: Probe[], tools: string[]): Rule | undefined =>
     probes.flatMap(locate).map((file) => forbidding(rulesWithSpecifier(rules, tools), file, scope)).find(Boolean);
-  return byCommand ?? first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_TOOLS]);
+  return first(reads, ["Read"]) ?? first(writes, ["Read", ...EDIT_TOOLS]);
 }
 
 export function writesOutsideWorktree(shell: Shell, scope: Scope, locate: Locate): boolean {
-  return touchedByAll(shell, scope).writes.flatMap(locate).some((file) => isOutsideWorktree(file, scope));
+  return scope.protectedTrees.length > 0 &&
+    touchedByAll(shell, scope).writes.flatMap(locate).some((file) => isOutsideWorktree(file, scope));
 }
 
 /** Whether the line stays within patterns from an agent's `tools`. */

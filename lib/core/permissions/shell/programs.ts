@@ -1,5 +1,6 @@
 /** Which files a simple command reads and writes, by what is known of its program. */
 import { basename } from "node:path";
+import { getOrInsert } from "../../data.ts";
 import { listOperands, withValue } from "./arguments.ts";
 import { combined, type FileAccess, reaching, readAccess, realFiles, writeAccess } from "../file_access.ts";
 import { parseFind } from "./find.ts";
@@ -46,8 +47,15 @@ const KEEPS_LINES = /^(sort( -[ru]+)?|uniq|(head|tail)( -n)?( -?\d+)?|grep( -[vi
 const MAX_RUNNERS = 4;
 const FILE_COMMANDS = new Set("touch mkdir rm rmdir mv cp tee".split(" "));
 
+/** One decision asks about each command a dozen times. The parser, which alone changes a command, never asks. */
+const accesses = new WeakMap<SimpleCommand, FileAccess>();
+
 /** A program that is not modelled has the kind `other`. */
 export function findFileAccess(command: SimpleCommand): FileAccess {
+  return getOrInsert(accesses, command, () => workOutFileAccess(command));
+}
+
+function workOutFileAccess(command: SimpleCommand): FileAccess {
   const { words, assignments, expandsEnvironment, gitDoubts = [] } = command;
   const [name, ...args] = unwrap(command) ?? [];
   const access = !words.length && assignments.every(setsOwnVariable)
