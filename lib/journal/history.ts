@@ -1,6 +1,7 @@
 import { byId, restoredState } from "../core/runs/agent_state.ts";
 import type { Denial, Notice, Result, StreamEvent } from "../core/runs/events.ts";
-import type { AgentHistory, AgentState, History, Line, ResumableHistory, Span } from "../core/runs/history.ts";
+import type { AgentHistory, AgentState, Charge, History, Line, ResumableHistory, Span } from "../core/runs/history.ts";
+import { addUsage } from "../core/models/usage.ts";
 import { isToolUse, type Message, type ToolUse } from "../core/models/messages.ts";
 import { parseAgentId } from "./format.ts";
 import type { Journal, Recording } from "./journal.ts";
@@ -148,7 +149,7 @@ export class HistoryReader<Kept = unknown> {
         return void this.requireAgent(line.agent).results.push(line.result);
       case "charge": {
         const { type: _, ...charge } = line;
-        return void this.requireAgent(line.agent).charges.push(charge);
+        return addCharge(this.requireAgent(line.agent).charges, charge);
       }
       case "end":
         return void (this.result = line.result);
@@ -206,4 +207,11 @@ export class HistoryReader<Kept = unknown> {
     if (span) span.to = this.now;
     this.openSpans.delete(key);
   }
+}
+
+function addCharge(sums: Charge[], charge: Charge): void {
+  const at = sums.findIndex(({ model }) => model === charge.model);
+  const sum = sums[at];
+  const usage = addUsage(charge.usage, sum?.usage);
+  sums[sum ? at : sums.length] = { ...charge, usage, cost: charge.cost + (sum?.cost ?? 0) };
 }

@@ -5,6 +5,7 @@ import type { Arrival, EffectKind, EffectPort, Input, Outcome, Request } from ".
 import type { Result } from "../core/runs/events.ts";
 import type { Fact } from "../core/runs/history.ts";
 import type { Start } from "../core/runs/start.ts";
+import type { TextStore } from "../core/text/text_store.ts";
 import { RequestPacker } from "./request_packer.ts";
 
 /** An effect that a session has requested, and whose outcome it awaits. */
@@ -33,11 +34,10 @@ export class SerialPort implements EffectPort {
   private handler?: (input: Input) => void;
   private crash?: { error: unknown };
 
-  /** `putAway` keeps a text, and returns the way to take it back. */
   constructor(
     start: Start,
     session: (start: Start, port: EffectPort) => Promise<Result>,
-    private readonly putAway = (text: string): () => string => () => text,
+    private readonly shelf: TextStore,
   ) {
     this.time = start.carried?.elapsedMs ?? 0;
     new Promise<Result>((resolve) => resolve(session(start, this)))
@@ -55,10 +55,10 @@ export class SerialPort implements EffectPort {
   }
 
   shelve(agent: string, messages: readonly Message[]): () => Message[] {
-    const takeBack = this.putAway(JSON.stringify(messages));
+    const ticket = this.shelf.put(JSON.stringify(messages));
     const kept = this.packer.dropMessages(agent, messages);
     return () => {
-      const copy: Message[] = JSON.parse(takeBack());
+      const copy: Message[] = JSON.parse(this.shelf.take(ticket));
       this.packer.restoreMessages(agent, copy.slice(0, kept));
       return copy;
     };

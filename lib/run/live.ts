@@ -58,7 +58,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
     })
     : undefined;
   const { reuse, finish: finishReuse } = start.sources.reuse
-    ? await (await import("./reuse/open.ts")).openReuse(start.sources.reuse, live, context)
+    ? await (await import("./reuse/open.ts")).openReuse(start.sources.reuse, live, context, shelf)
     : {};
   const onLine = (line: Line): void => {
     reuse?.add(line);
@@ -75,7 +75,7 @@ export async function runLive(live: LiveRun, context: RunContext): Promise<Resul
   };
 
   const encoder = new LineEncoder(start);
-  const port = new SerialPort(start, sessionFor(kind, context.jobKinds), shelf.put);
+  const port = new SerialPort(start, sessionFor(kind, context.jobKinds), shelf);
   if (!catchUp) encoder.skip(header);
   const tracing = isOn(loaded.providerEnv.CLAUDE_CODE_ENABLE_TELEMETRY)
     ? (await import("./tracing.ts")).startTracing(start, loaded, context)

@@ -37,10 +37,11 @@ Deno.test("a request in flight at a kill keeps its reservation, which is not in 
 Deno.test("a response with no usage is charged, with a warning", async () => {
   const isUncounted = ({ outcome }) => outcome.reply && !Object.keys(outcome.reply.usage).length;
   for (let seed = 0; seed < 100; seed++) {
-    const { performed, journal, history } = await play({ ...drawScenario(seed), faultRate: 0.3 });
+    const { performed, journal } = await play({ ...drawScenario(seed), faultRate: 0.3 });
     if (!performed.some(isUncounted)) continue;
     assert.match(journal, /came without its usage/);
-    assert.ok(history.agents.every(({ charges }) => charges.every(({ cost }) => cost > 0)));
+    const lines = journal.trimEnd().split("\n").map((text) => JSON.parse(text));
+    assert.ok(lines.every(({ type, cost }) => type !== "charge" || cost > 0));
     return;
   }
   assert.fail("no seed had a response without usage");

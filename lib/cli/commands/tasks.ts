@@ -102,8 +102,8 @@ export async function show(io: Io, session: string, id: string): Promise<number>
     const agent = agentIn(watched.history, id);
     const { type, status } = progressSeen(agent, watched);
     io.out(loggable(`${id} ${oneLine(type)}: ${status}\n`));
-    for (const takeText of agent.messages) {
-      io.out(takeText?.() ?? "");
+    for (const ticket of agent.messages) {
+      if (ticket !== undefined) io.out(shelf.take(ticket));
       await io.drained();
     }
     return EXIT.success;

@@ -1,3 +1,4 @@
+import type { Ticket } from "../../core/text/text_store.ts";
 import { readAgentProgress } from "../../core/runs/agent_state.ts";
 import type { Finding } from "../../review/core/findings/findings.ts";
 import { relativeToRoot } from "../../review/core/findings/placing.ts";
@@ -8,19 +9,17 @@ import { migrateSummary } from "../../review/core/results/stored.ts";
 import type { Verdict } from "../../review/core/verdict.ts";
 import { type Ruling, VERIFIER } from "../../review/core/briefs/verifier.ts";
 
-/** Gives one message as it stands on the page. */
-export type TakeMarkup = () => string;
-
 export interface AgentView extends AgentProgress {
   /** Absent for an agent that has no model. */
   system?: string;
   tools: string[];
-  messages: readonly TakeMarkup[];
+  /** Each stands for what `renderMessage` gave. */
+  messages: readonly Ticket[];
   wentLive: AgentHistory["wentLive"];
   /** How many of its requests `--reuse` answered. */
   reused?: number;
   /** The spans in which the agent was active come first, since the others are drawn over them. */
-  spans: Required<Span>[];
+  spans: Span[];
   /** The findings that this agent reported, if it is a reviewer. */
   findings: Finding[];
   /** A verifier's answer. */
@@ -34,15 +33,14 @@ export interface RunView extends Omit<History, "agents"> {
 }
 
 /** What a report shows of a run, finished or not. */
-export function gather(history: History<TakeMarkup>): RunView {
+export function gather(history: History<Ticket>): RunView {
   const stored: AnyResult | undefined = history.result;
   const result = stored?.review ? { ...stored, review: migrateSummary(stored.review) } : stored;
   return { ...history, result, agents: history.agents.map((agent) => agentView(agent, history)) };
 }
 
-function agentView(agent: AgentHistory<TakeMarkup>, { start, elapsedMs, result }: History): AgentView {
+function agentView(agent: AgentHistory<Ticket>, { start, result }: History): AgentView {
   const { id, state, messages } = agent;
-  const spans = agent.spans.map((span) => ({ ...span, to: span.to ?? elapsedMs }));
   const verdict = isReviewJob(start.job) && id !== "0" ? state.ending?.output?.value as Verdict : undefined;
   const progress = readAgentProgress(agent);
   return {
@@ -53,7 +51,7 @@ function agentView(agent: AgentHistory<TakeMarkup>, { start, elapsedMs, result }
     messages,
     wentLive: agent.wentLive,
     reused: state.reused?.requests,
-    spans: spans.sort((a, b) => Number(b.kind === "activation") - Number(a.kind === "activation")),
+    spans: agent.spans.toSorted((a, b) => Number(b.kind === "activation") - Number(a.kind === "activation")),
     findings: verdict?.findings?.map((finding) => ({ ...finding, file: relativeToRoot(finding.file, start.cwd) })) ??
       [],
     row: result?.agents.find((row) => row.agent_id === id),

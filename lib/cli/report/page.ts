@@ -1,4 +1,5 @@
 // deno-fmt-ignore-file: the formatter would reflow the markup in these templates, where white space shows.
+import type { TextStore } from "../../core/text/text_store.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { describeReused, dollars, plural } from "../../core/text/plain.ts";
 import { isReviewResult } from "../../review/core/result.ts";
@@ -8,7 +9,7 @@ import type { RunView } from "./gather.ts";
 import { type Content, type Html, html } from "./html.ts";
 import { pageStart } from "./page_start.ts";
 import { review } from "./review.ts";
-import { link, section } from "./table.ts";
+import { link, section, SECTION_END, sectionStart } from "./table.ts";
 
 /** With more, the transcripts start closed. */
 const MAX_OPEN_TRANSCRIPTS = 3;
@@ -16,11 +17,12 @@ const MAX_OPEN_TRANSCRIPTS = 3;
 const SPAN_CLASSES = { activation: "life", model: "model", tool: "tool", hook: "tool" };
 
 /** One page with no script and no outside resource, piece by piece. */
-export function* page(view: RunView): Generator<string> {
-  const parts = [header, review, denials, refusedHosts, progress, timeline, models].map((part) => part(view)?.text ?? "");
-  yield `${pageStart(renderTitle(view))}${parts.join("\n")}
-`;
-  yield* transcripts(view);
+export function* page(view: RunView, markup: TextStore): Generator<string> {
+  yield pageStart(renderTitle(view));
+  for (const part of [header, review, denials, refusedHosts, progress]) yield `${part(view)?.text ?? ""}\n`;
+  yield* timeline(view);
+  yield `\n${models(view)?.text ?? ""}\n`;
+  yield* transcripts(view, markup);
   yield "</body>\n</html>\n";
 }
 
@@ -90,29 +92,31 @@ function progress({ progress, agents }: RunView): Html | undefined {
   return section("Workflow", html`<th class="number">Time</th><th>Phases and log</th>`, rows);
 }
 
-function timeline({ agents, elapsedMs }: RunView): Html | undefined {
+function* timeline({ agents, elapsedMs }: RunView): Generator<string> {
+  if (!agents.length) return;
   const percent = (ms: number): string => (100 * ms / (elapsedMs || 1)).toFixed(2);
-  const rows = agents.map((agent) => {
+  const head = html`
+    <th>Agent</th><th>Status</th><th>Model</th><th class="number">Turns</th><th class="number">Cost</th>
+    <th>0 to ${duration(elapsedMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting</th>
+  `;
+  yield sectionStart("Agents", head).text;
+  for (const agent of agents) {
     const { id, status, turns, costUsd, model, system, spans } = agent;
-    const bars = spans.map(({ kind, from, to }) =>
-      html`<i class="${SPAN_CLASSES[kind]}" style="left:${percent(from)}%;width:${percent(to - from)}%" title="${duration(to - from)}"></i>`
-    );
-    return html`
+    yield html`
       <tr>
         <td style="padding-left:${id.split(".").length - 1}rem">${link(agent)}</td>
         <td class="${status}">${status}</td>
         <td class="soft">${system && model}</td>
         <td class="number">${system && turns}</td>
         <td class="number">${system && dollars(costUsd)}</td>
-        <td class="wide"><div class="track">${bars}</div></td>
-      </tr>
-    `;
-  });
-  const head = html`
-    <th>Agent</th><th>Status</th><th>Model</th><th class="number">Turns</th><th class="number">Cost</th>
-    <th>0 to ${duration(elapsedMs)}<i class="model"></i>model<i class="tool"></i>tools and hooks<i class="life"></i>waiting</th>
-  `;
-  return section("Agents", head, rows);
+        <td class="wide"><div class="track">
+    `.text;
+    for (const { kind, from, to = elapsedMs } of spans) {
+      yield html`<i class="${SPAN_CLASSES[kind]}" style="left:${percent(from)}%;width:${percent(to - from)}%" title="${duration(to - from)}"></i>`.text;
+    }
+    yield "</div></td></tr>";
+  }
+  yield SECTION_END.text;
 }
 
 function models({ result }: RunView): Html | undefined {
@@ -125,7 +129,7 @@ function models({ result }: RunView): Html | undefined {
   return section("Cost by model", html`<th>Model</th>${titles.map((title) => html`<th class="number">${title}</th>`)}`, rows);
 }
 
-function* transcripts({ agents }: RunView): Generator<string> {
+function* transcripts({ agents }: RunView, markup: TextStore): Generator<string> {
   const speaking = agents.filter(({ system }) => system);
   yield html`<h2>Transcripts</h2>${!speaking.length && html`<p class="soft">No model was asked.</p>`}`.text;
   for (const { id, type, status, turns, system, tools, messages, wentLive, reused, row } of speaking) {
@@ -143,8 +147,8 @@ function* transcripts({ agents }: RunView): Generator<string> {
           ${notes.map((note) => note && html`<p class="warn">${note}</p>`)}
           ${entry("system", html`<details><summary class="soft">Prompt and tools</summary><pre>${prompt}</pre></details>`)}
     `.text;
-    for (const [i, takeMarkup] of messages.entries()) {
-      yield takeMarkup();
+    for (const [i, message] of messages.entries()) {
+      yield markup.take(message);
       for (const { after, reason } of wentLive) if (after === i + 1) yield entry("live", html`<pre class="warn">Went live here: ${reason}.</pre>`).text;
     }
     yield "</div></details>";

@@ -165,6 +165,7 @@ export interface AgentHistory<Kept = unknown> {
   stop: string | null;
   /** The results of the calls in its last response, while some are still open. */
   results: ToolResult[];
+  /** One sum for each model. */
   charges: Charge[];
   spans: Span[];
   /** Under `--reuse`: each time that it began to ask a live model, after how many of `messages`, and why. */

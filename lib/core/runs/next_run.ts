@@ -1,8 +1,7 @@
 /** What the next run of a session starts from, worked out from the last run's history. */
 import { MAIN_ID } from "./agent_state.ts";
-import type { AgentHistory, Charge, ResumableHistory } from "./history.ts";
+import type { AgentHistory, ResumableHistory } from "./history.ts";
 import { isToolUse, type Message, toolResult } from "../models/messages.ts";
-import { addUsage } from "../models/usage.ts";
 import type { SavedAgent, UnfinishedAgent } from "./profile.ts";
 import type { Start } from "./start.ts";
 import { say } from "../text/wording.ts";
@@ -28,7 +27,7 @@ export function planContinuation({ start, agents, contexts, denials, elapsedMs }
     ...savedAgent(agent, contexts.get(agent.id) ?? [], elapsedMs),
     unfinished: saveUnfinished(agent),
   }));
-  const charges = known.flatMap(({ charges }) => summedByModel(charges));
+  const charges = known.flatMap(({ charges }) => charges);
   const held = agents.reduce((sum, { state }) => sum + (state.held ?? 0), start.carried?.held ?? 0);
   return { ...start, run: start.run + 1, earlier, carried: { elapsedMs, charges, held, denials } };
 }
@@ -74,17 +73,4 @@ function withCallsClosed({ results }: AgentHistory, context: Message[]): Message
     results.find(({ tool_use_id }) => tool_use_id === id) ?? toolResult(id, say("mayHaveHappened"), true)
   );
   return open.length ? [...context, { role: "user", content }] : context;
-}
-
-function summedByModel(charges: readonly Charge[]): Charge[] {
-  const sums = new Map<string, Charge>();
-  for (const charge of charges) {
-    const sum = sums.get(charge.model);
-    sums.set(charge.model, {
-      ...charge,
-      usage: addUsage(charge.usage, sum?.usage),
-      cost: charge.cost + (sum?.cost ?? 0),
-    });
-  }
-  return [...sums.values()];
 }

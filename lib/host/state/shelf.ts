@@ -1,3 +1,4 @@
+import type { TextStore, Ticket } from "../../core/text/text_store.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { remove } from "../files.ts";
 
@@ -7,41 +8,57 @@ const MAX_CHARS_IN_MEMORY = 4 * 2 ** 20;
  * Keeps texts that are not needed for a while, so that memory does not grow with a run. The first few stay in memory.
  * The others go to a file that has no name, of which nothing is left however the process ends.
  */
-export class Shelf {
+export class Shelf implements TextStore {
+  private readonly inMemory = new Map<Ticket, string>();
   private charsInMemory = 0;
   private file?: Deno.FsFile;
-  private fileBytes = 0;
+  /** By ticket, the size of the file once that text had been put away. */
+  private readonly ends: number[] = [];
 
   /** `dir` is where the file goes, if not among the system's temporary files. */
   constructor(private readonly dir?: string) {}
 
-  /** Returns the way to take `text` back. A lone surrogate may come back as U+FFFD. */
-  readonly put = (text: string): () => string => {
-    if (this.charsInMemory + text.length <= MAX_CHARS_IN_MEMORY) return this.hold(text);
-    try {
-      return this.write(new TextEncoder().encode(text));
-    } catch {
-      // A disk that is full or read-only costs memory, and changes nothing else.
-      return this.hold(text);
+  put(text: string): Ticket {
+    const [ticket, start] = [this.ends.length, this.ends.at(-1) ?? 0];
+    const size = this.charsInMemory + text.length > MAX_CHARS_IN_MEMORY ? this.tryWrite(text, start) : 0;
+    if (!size) {
+      this.inMemory.set(ticket, text);
+      this.charsInMemory += text.length;
     }
-  };
+    this.ends.push(start + size);
+    return ticket;
+  }
+
+  take(ticket: Ticket): string {
+    const [text, start, end] = [this.inMemory.get(ticket), this.ends[ticket - 1] ?? 0, this.ends[ticket]];
+    if (text !== undefined) return text;
+    if (!this.file || end === undefined) throw new RangeError(`nothing was shelved as ${ticket}`);
+    const bytes = new Uint8Array(end - start);
+    this.file.seekSync(start, Deno.SeekMode.Start);
+    for (let done = 0; done < bytes.length;) {
+      const size = this.file.readSync(bytes.subarray(done));
+      if (!size) throw new Error("a temporary file was cut short");
+      done += size;
+    }
+    return decodeVerbatim(bytes);
+  }
 
   /** Nothing can be taken back afterwards. */
   close(): void {
     this.file?.close();
   }
 
-  private hold(text: string): () => string {
-    this.charsInMemory += text.length;
-    return () => text;
-  }
-
-  private write(bytes: Uint8Array): () => string {
-    const file = this.file ??= openNamelessFile(this.dir);
-    const offset = file.seekSync(this.fileBytes, Deno.SeekMode.Start);
-    for (let done = 0; done < bytes.length;) done += file.writeSync(bytes.subarray(done));
-    this.fileBytes += bytes.length;
-    return readLater(file, offset, bytes.length);
+  /** Returns how many bytes it has stored. A disk that is full or read-only costs memory, and changes nothing else. */
+  private tryWrite(text: string, offset: number): number {
+    try {
+      this.file ??= openNamelessFile(this.dir);
+      this.file.seekSync(offset, Deno.SeekMode.Start);
+      const bytes = new TextEncoder().encode(text);
+      for (let done = 0; done < bytes.length;) done += this.file.writeSync(bytes.subarray(done));
+      return bytes.length;
+    } catch {
+      return 0;
+    }
   }
 }
 
@@ -52,18 +69,4 @@ function openNamelessFile(dir: string | undefined): Deno.FsFile {
   } finally {
     remove(path);
   }
-}
-
-/** A function of its own, so that the closure cannot hold on to what was written. */
-function readLater(file: Deno.FsFile, offset: number, length: number): () => string {
-  return () => {
-    const bytes = new Uint8Array(length);
-    file.seekSync(offset, Deno.SeekMode.Start);
-    for (let done = 0; done < length;) {
-      const size = file.readSync(bytes.subarray(done));
-      if (!size) throw new Error("a temporary file was cut short");
-      done += size;
-    }
-    return decodeVerbatim(bytes);
-  };
 }

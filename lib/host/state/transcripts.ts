@@ -1,13 +1,14 @@
 import { dirname } from "node:path";
 import type { Message } from "../../core/models/messages.ts";
 import { type Start, transcriptPath } from "../../core/runs/start.ts";
+import type { Ticket } from "../../core/text/text_store.ts";
 import { makePrivateDir, writeAll } from "../files.ts";
 import type { Shelf } from "./shelf.ts";
 
 /** The JSONL transcripts that hooks and events point to. They are written only when something is about to do so. */
 export class Transcripts {
-  /** By agent, the ways to take its lines back from the shelf. */
-  private readonly unwritten = new Map<string, (() => string)[]>();
+  /** By agent, its lines on the shelf. */
+  private readonly unwritten = new Map<string, Ticket[]>();
   private readonly begun = new Set<string>();
 
   constructor(private readonly start: Pick<Start, "sessionId" | "folder" | "earlier">, private readonly shelf: Shelf) {
@@ -34,7 +35,7 @@ export class Transcripts {
       const append = this.begun.has(agentId);
       const file = Deno.openSync(path, { create: true, write: true, append, truncate: !append, mode: 0o600 });
       try {
-        for (const takeLine of lines) writeAll(file, takeLine());
+        for (const line of lines) writeAll(file, this.shelf.take(line));
       } finally {
         file.close();
       }

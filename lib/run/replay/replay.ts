@@ -34,7 +34,7 @@ export async function replayRun(journal: Recording, mode: ReplayMode, context: R
   const play = async (checkout?: CurrentCheckout): Promise<void> => {
     if (isJournal(journal) && journal.isSameEngine) {
       const [session, shelf] = [sessionFor(await loadKind(), context.jobKinds), new Shelf()];
-      const port = new SerialPort(checkout?.start ?? journal.start, session, shelf.put);
+      const port = new SerialPort(checkout?.start ?? journal.start, session, shelf);
       await verify(journal, port, { onEntry, ignoresFacts: !!checkout, perform: checkout?.perform })
         .finally(() => shelf.close());
     } else {

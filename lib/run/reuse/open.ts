@@ -1,4 +1,5 @@
 import { basename, join } from "node:path";
+import type { TextStore } from "../../core/text/text_store.ts";
 import { BadInput } from "../../core/bad_input.ts";
 import type { Result } from "../../core/runs/events.ts";
 import { exists, remove } from "../../host/files.ts";
@@ -15,6 +16,7 @@ export async function openReuse(
   given: string,
   live: LiveRun,
   context: RunContext,
+  shelf: TextStore,
 ): Promise<{ reuse: Reuse; finish(result: Result): void }> {
   const { start, loaded, folder, record } = live;
   // What `--record` overwrites is kept in the session's folder, for as long as `resume` could need it.
@@ -25,7 +27,7 @@ export async function openReuse(
   }
   if (journal && record) copyIfRecordedOver(journal.path, record, copy);
   if (!journal) warn(context, `--reuse: there is no journal at ${given}, so nothing is reused`);
-  const recording = journal && await Recording.read(journal, loaded.secrets);
+  const recording = journal && await Recording.read(journal, loaded.secrets, shelf);
   if (recording && exists(copy)) recording.journal = journalAt(copy);
   return {
     reuse: new Reuse(start, loaded, recording),

@@ -6,6 +6,7 @@ import type { Outcome } from "../../core/runs/effects.ts";
 import type { AgentState, Line } from "../../core/runs/history.ts";
 import type { Secrets } from "../../core/secrets/redactor.ts";
 import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
+import type { TextStore, Ticket } from "../../core/text/text_store.ts";
 import { RequestUnpacker, type StoredRequest } from "../../journal/request_unpacker.ts";
 import type { Journal } from "../journals.ts";
 import { Digester, type Digests, makeMask, reduceRequest } from "./compare.ts";
@@ -17,8 +18,8 @@ export interface Exchange {
   line: number;
   agent: ModelRequest["agent"];
   digests: Digests;
-  /** The response, or why there is none to give. */
-  response: Reply | string;
+  /** Where the response is shelved, or why there is none to give. */
+  response: Ticket | string;
 }
 
 const UNANSWERED = "the recorded request got no response";
@@ -35,12 +36,12 @@ export class Recording {
   private readonly answers = new Map<string, { exchange: Exchange; isProse: boolean }[]>();
 
   /** `journal` may be replaced by a copy of itself. */
-  private constructor(public journal: Journal, private readonly secrets: Secrets) {
+  private constructor(public journal: Journal, private readonly secrets: Secrets, private readonly shelf: TextStore) {
     this.places = new RunPlaces(journal.start);
   }
 
-  static async read(journal: Journal, secrets: Secrets): Promise<Recording> {
-    const recording = new Recording(journal, secrets);
+  static async read(journal: Journal, secrets: Secrets, shelf: TextStore): Promise<Recording> {
+    const recording = new Recording(journal, secrets, shelf);
     const unpacker = new RequestUnpacker();
     for await (const entries of journal.entries()) {
       for (const { line, number } of entries) {
@@ -52,6 +53,10 @@ export class Recording {
       }
     }
     return recording;
+  }
+
+  readResponse(response: Ticket): Reply {
+    return JSON.parse(this.shelf.take(response));
   }
 
   /** Reads all that counts of one request from the file again. */
@@ -96,11 +101,11 @@ export class Recording {
     if ("failure" in outcome) exchange.response = "the recorded request failed";
     if (!("reply" in outcome)) return;
     const { reply } = outcome;
-    exchange.response = findFlaw(reply) ?? reply;
+    exchange.response = findFlaw(reply) ?? this.shelf.put(JSON.stringify(reply));
 
     const calls = reply.content.filter(isToolUse);
     const isAnswer = calls.length ? calls.some(({ name }) => name === OUTPUT_TOOL) : reply.stop_reason !== "pause_turn";
-    if (!isAnswer || toolChoice || exchange.response !== reply) return;
+    if (!isAnswer || toolChoice || typeof exchange.response === "string") return;
     const isProse = !tools.some(({ name }) => name === OUTPUT_TOOL);
     getOrInsert(this.answers, agent.id, () => []).push({ exchange, isProse });
   }

@@ -78,8 +78,8 @@ export class Reuse {
     const unused = equal.filter(({ line }) => !this.used.has(line));
     const exchange = unused.find(({ response }) => typeof response !== "string") ?? unused[0];
     if (!exchange) return "the recorded responses to it are used up";
-    const { line, response } = exchange;
-    if (typeof response === "string") return response;
+    if (typeof exchange.response === "string") return exchange.response;
+    const [line, response] = [exchange.line, this.recording.readResponse(exchange.response)];
     this.used.add(line);
     this.counterparts.set(agent, exchange.agent.id);
     const [then, now] = [this.recording.places.list(exchange.agent.id), this.places.list(agent)];

@@ -1,5 +1,6 @@
 import { JOB_KINDS } from "../../job_kinds.ts";
 import type { Start } from "../../core/runs/start.ts";
+import { Shelf } from "../../host/state/shelf.ts";
 import { Journal } from "../../journal/journal.ts";
 import { loadJobKind, sessionFor } from "../../run/job_kind.ts";
 import { SerialPort } from "../../journal/port.ts";
@@ -20,5 +21,5 @@ export function openMemoryJournal(text: string): Journal {
 
 /** A session of whichever kind of job `start` has. */
 export async function openPort(start: Start): Promise<SerialPort> {
-  return new SerialPort(start, sessionFor(await loadJobKind(start.job.kind, JOB_KINDS), JOB_KINDS));
+  return new SerialPort(start, sessionFor(await loadJobKind(start.job.kind, JOB_KINDS), JOB_KINDS), new Shelf());
 }
