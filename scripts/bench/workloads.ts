@@ -49,22 +49,19 @@ const READS_PER_TURN = 10;
 
 /**
  * A run that records about `mib` MiB. Each Read starts one line further on, so no two results are alike.
- * With `hasChildren`, each is made by a child of its own.
+ * With `hasChildren`, each turn of reads is made by a child of its own.
  */
 function largeRecording(w: Workbench, mib: number, hasChildren: boolean): Trial {
   const turns = Math.ceil(mib * 2 ** 20 / (READ_LINES * LINE_CHARS * READS_PER_TURN));
   const line = (i: number): string => `${String(i).padEnd(LINE_CHARS - 8, " if (a < b) return c;")}\n`;
   w.write({ "large.txt": times(turns * READS_PER_TURN + READ_LINES, line).join("") });
   const read = (i: number) => ({ Read: { file_path: "large.txt", offset: i + 1, limit: READ_LINES } });
-  const spawn = () => ({ Agent: { subagent_type: "Explore", description: "Read", prompt: "Read." } });
-  const main = times(turns, (turn) => ({
-    tools: times(READS_PER_TURN, (i) => hasChildren ? spawn() : read(turn * READS_PER_TURN + i)),
-  }));
-  const children = times(
-    hasChildren ? turns * READS_PER_TURN : 0,
-    (i) => [`0.${i + 1}`, [{ tools: [read(i)] }, "Read."]],
-  );
-  const script = { main: [...main, "All is read."], ...Object.fromEntries(children) };
+  const reading = times(turns, (turn) => ({ tools: times(READS_PER_TURN, (i) => read(turn * READS_PER_TURN + i)) }));
+  const spawn = call("Agent", { subagent_type: "general-purpose", description: "Read", prompt: "Read." });
+  const children = Object.fromEntries(reading.map((turn, i) => [`0.${i + 1}`, [turn, "Read."]]));
+  const script = hasChildren
+    ? { main: [...times(turns, () => spawn), "All is read."], ...children }
+    : { main: [...reading, "All is read."] };
   return {
     args: ["-p", "Read.", ...w.script(script), "--record", JOURNAL],
     check: () => assert.ok(Deno.statSync(w.path(JOURNAL)).size > 0.95 * mib * 2 ** 20, "the journal is too small"),
