@@ -210,6 +210,7 @@ async function bundle(
   { hasPrelude = false, hasLibrary = false } = {},
 ): Promise<string> {
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
+  const entries = hasLibrary ? ["deputy.js", "mod.js"] : ["deputy.js"];
   const replaced = standIns.flatMap(({ name, replaces }) => replaces.map((specifier) => [specifier, `./${name}.js`]));
   const files: Record<string, string> = {
     ...Object.fromEntries(standIns.map(({ name, text }) => [`${name}.js`, text])),
@@ -225,16 +226,15 @@ async function bundle(
     for (const [name, text] of Object.entries(files)) await Deno.writeTextFile(join(source, name), text);
     await Deno.remove(outdir, { recursive: true }).catch(() => {});
     const importMap = ["--import-map", join(source, "imports.json")];
-    const entries = (hasLibrary ? ["deputy.js", "mod.js"] : ["deputy.js"]).map((name) => join(source, name));
-    await denoBundle(["--code-splitting", ...importMap, "--outdir", outdir, ...entries]);
+    const paths = entries.map((name) => join(source, name));
+    await denoBundle(["--code-splitting", ...importMap, "--outdir", outdir, ...paths]);
   } finally {
     await Deno.remove(source, { recursive: true });
   }
-  if (!hasPrelude) {
-    requireOnlyBuiltIns(outdir);
-    return join(outdir, "deputy.js");
-  }
-  await mergeChunks(outdir, ["deputy.js"]);
+  // The runtime that needs the prelude has no `process.getBuiltinModule`, and has Node's modules compiled already.
+  if (!hasPrelude) requireOnlyBuiltIns(outdir);
+  await mergeChunks(outdir, entries);
+  if (!hasPrelude) return join(outdir, "deputy.js");
   await Deno.copyFile(join(ROOT, "scripts/prelude.js"), join(outdir, "prelude.js"));
   await Deno.writeTextFile(join(outdir, "main.js"), 'import "./prelude.js";\nimport "./deputy.js";\n');
   return join(outdir, "main.js");
