@@ -4,7 +4,7 @@
  *   release [TARGET…]  dist/deputy-TARGET, with checksums; `deno compile` downloads each target's runtime
  *   offline            dist/deputy for Linux, on the newest Deno from conda-forge that can be its own runtime
  *   offline --check    the same, and then loads every chunk on that runtime, since one that builds may still not load
- *   npm                dist/npm/, the bundle and the library, which take ripgrep from its own npm package
+ *   npm                dist/npm/, the launcher, the bundle and the library, which take Deno and ripgrep from npm
  */
 import { Buffer } from "node:buffer";
 import { createHash } from "node:crypto";
@@ -30,15 +30,13 @@ const TARGETS: Record<string, string> = {
   "aarch64-apple-darwin": "darwin-arm64",
 };
 const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
-/** A small young generation keeps peak memory down, and costs little time. */
-const V8_FLAGS = "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2";
 
 /**
- * With no code cache, each start compiles everything again, and most of it runs too seldom to repay optimizing. So
- * functions and regular expressions must run longer than usual before they are optimized.
+ * A small young generation keeps peak memory down, and costs little time. Most code runs too seldom to repay optimizing,
+ * so functions and regular expressions must run longer than usual before they are optimized.
  */
-const OFFLINE_V8_FLAGS = [
-  V8_FLAGS,
+const V8_FLAGS = [
+  "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
   "--no-ignition-reo",
   "--invocation-count-for-turbofan=30000",
   "--invocation-count-for-osr=5000",
@@ -339,7 +337,7 @@ async function offline(checksChunks: boolean): Promise<void> {
       await Deno.remove(output).catch(() => {});
       // Here file locks need --unstable-fs, private certificate authorities --unstable-http, and `poll` --unstable-ffi.
       const unstable = ["--unstable-fs", "--unstable-http", "--unstable-ffi"];
-      await sh(deno, [...COMPILE, OFFLINE_V8_FLAGS, ...unstable, "--output", output, program], { env, cwd: cache });
+      await sh(deno, [...COMPILE, V8_FLAGS, ...unstable, "--output", output, program], { env, cwd: cache });
       await Deno.chmod(output, 0o755);
     };
     await compile(entry, join(dist, "deputy"));
@@ -353,10 +351,17 @@ async function offline(checksChunks: boolean): Promise<void> {
   }
 }
 
+async function npm(): Promise<void> {
+  const outdir = join(dist, "npm");
+  await bundle(outdir, [RIPGREP_FROM_PACKAGE, EVAL_SUITE], { hasLibrary: true });
+  const launcher = await Deno.readTextFile(join(ROOT, "scripts/npm_launcher.sh"));
+  await Deno.writeTextFile(join(outdir, "deputy"), launcher.replace("@V8_FLAGS@", V8_FLAGS), { mode: 0o755 });
+}
+
 const [kind, ...targets] = Deno.args;
 await Deno.mkdir(cache, { recursive: true });
 if (kind === "release") {
   await release(targets[0] === "all" ? Object.keys(TARGETS) : targets.length ? targets : [Deno.build.target]);
 } else if (kind === "offline") await offline(targets.includes("--check"));
-else if (kind === "npm") await bundle(join(dist, "npm"), [RIPGREP_FROM_PACKAGE, EVAL_SUITE], { hasLibrary: true });
+else if (kind === "npm") await npm();
 else throw new Error("usage: compile.ts release [all | TARGET…] | offline [--check] | npm");

@@ -1,17 +1,18 @@
 #!/bin/sh
 # The `deputy` of the npm package. It becomes the package's own Deno, so signals and the exit code need no passing on.
+# compile.ts copies it beside the bundle, and fills in the flags for V8.
 
-# Prints the folder that the package is in. Installers link to this file, and older macOS has no `readlink -f`.
+# Prints the folder that this file is in. Installers link to this file, and older macOS has no `readlink -f`.
 # `command -p` passes over the PATH, which `npx` starts with the project's programs.
-find_package() {
+find_bundle() {
   file=$0
   while cd -P -- "${file%"${file##*/}"}." && file=${file##*/} && [ -L "$file" ]; do
     file=$(command -p readlink -- "$file") || return
   done
-  [ -f "$file" ] && cd -P .. && pwd -P
+  [ -f "$file" ] && pwd -P
 }
 
-# Prints the nearest Deno at or above the package, as Node would resolve it. Only this machine's build is installed.
+# Prints the nearest Deno at or above that folder, as Node would resolve it. Only this machine's build is installed.
 find_deno() {
   folder=$1
   while :; do
@@ -24,7 +25,7 @@ find_deno() {
 }
 
 # The functions run in subshells, and these names have a prefix, so that no variable of the caller's is changed.
-if ! deputy_package=$(CDPATH='' find_package) || ! deputy_deno=$(find_deno "$deputy_package"); then
+if ! deputy_bundle=$(CDPATH='' find_bundle) || ! deputy_deno=$(find_deno "$deputy_bundle"); then
   echo "deputy: the package's Deno is missing. Install deputy with its optional dependencies, on macOS or on Linux with glibc." >&2
   exit 2
 fi
@@ -40,4 +41,4 @@ export DENO_NO_UPDATE_CHECK=1 DENO_DISABLE_NODE_SHIM=1
 # The project under review may have a deno.json, a package.json or a lock file, and they are not deputy's. With
 # `--node-modules-dir=manual` Deno takes the bundle for an npm package, and does not parse every chunk before it starts.
 exec "$deputy_deno" run --quiet --allow-all --no-config --no-lock --node-modules-dir=manual $deputy_cache \
-  --v8-flags=--min-semi-space-size=2,--max-semi-space-size=2 "$deputy_package/dist/npm/deputy.js" "$@"
+  @V8_FLAGS@ "$deputy_bundle/deputy.js" "$@"
