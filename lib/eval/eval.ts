@@ -1,21 +1,21 @@
-// This folder is `deputy eval`, which scores reviewers on changes whose defects are known. This file takes the cases in
-// turn under one budget, trial.ts reviews and judges one, and mining.ts reads a repository's history for `--mine`.
+// This folder is `deputy eval`, which scores reviewers on changes whose defects are known. This file runs the cases side
+// by side under one budget, trial.ts reviews and judges one, and mining.ts reads a repository's history for `--mine`.
 
 import { join } from "node:path";
 import { BadInput, getErrorMessage } from "../core/bad_input.ts";
 import type { AnyResult } from "../review/core/result.ts";
 import { sumOfDollars, type Trial, type TriedCase } from "./core/score.ts";
 import type { Case } from "./core/suite.ts";
-import { sum } from "./core/intervals.ts";
-import { type Nanos, NANOS_PER_USD } from "../core/models/usage.ts";
-import type { Line } from "../core/runs/history.ts";
 import type { Result } from "../core/runs/events.ts";
 import { preflight } from "../core/agents/preflight.ts";
 import type { CaseChange } from "./changes.ts";
 import { scriptOrKeys } from "../run/checks.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import { withConfig } from "../run/with_config.ts";
+import { ExportPool } from "./export_pool.ts";
 import { JUDGE_JOB } from "./job_kind.ts";
+import { OrderedOutput } from "./ordered_output.ts";
+import { SharedCap } from "./shared_cap.ts";
 import {
   applyJudgement,
   buildTrial,
@@ -50,22 +50,23 @@ export interface EvalContext extends RunContext {
 }
 
 const MAX_FILE_NAME_CHARS = 80;
+const MAX_AT_ONCE = 8;
+/** The money that a trial needs to begin beside others, until one has shown what they cost. */
+const FIRST_ALLOWANCE_USD = 2.5;
 
 /** Reviews every case `repeat` times. Throws `BadInput` only while nothing has been spent. */
 export async function runEval(request: EvalRequest, context: EvalContext): Promise<TriedCase[]> {
   const { cases, repeat, judge, review } = request;
   if (judge) await checkJudge(judge, review, context);
-  const evaluation = new Evaluation(request, context);
-  const tried = cases.map((one): { one: FoundCase; runs: Trial[] } => ({ one, runs: [] }));
   // Round by round, so that a budget which runs out has covered as many cases as it could.
-  for (let round = 0; round < repeat; round++) {
-    for (const [i, { one, runs }] of tried.entries()) {
-      const done = round * cases.length + i;
-      context.onProgress({ name: one.name, done, total: repeat * cases.length, spentUsd: evaluation.spentUsd });
-      runs.push(await evaluation.attempt(one, round + 1));
-    }
+  const planned = Array.from({ length: repeat }, (_, i) => cases.map((one) => ({ one, round: i + 1 }))).flat();
+  const exports = new ExportPool(Math.min(MAX_AT_ONCE, planned.length), request.answers.suiteFile, context.env);
+  try {
+    const trials = await new Evaluation(request, exports, context).runAll(planned);
+    return cases.map((one) => ({ ...getCaseLabels(one), runs: trials.filter((_, i) => planned[i]?.one === one) }));
+  } finally {
+    await exports.close();
   }
-  return tried.map(({ one, runs }) => ({ ...getCaseLabels(one), runs }));
 }
 
 export function getCaseLabels({ name, change, expect }: FoundCase): Omit<TriedCase, "runs"> {
@@ -81,22 +82,69 @@ async function checkJudge(model: string, review: TrialRequest, context: RunConte
   });
 }
 
-/** Runs one session at a time, each with the money that the earlier ones have left. */
+/** Runs trials side by side, and starts them in order. */
 class Evaluation {
-  spentUsd = 0;
+  private spentUsd = 0;
   private hasBegun = false;
   private isOutOfMoney = false;
-  /** The most that interrupted requests may have cost. It is reserved from the budget. */
-  private heldUsd = 0;
+  private running = 0;
+  private dearestUsd = 0;
+  /** Called when another trial may be able to start. */
+  private wake = (): void => {};
+  private readonly cap?: SharedCap;
 
-  constructor(private readonly request: EvalRequest, private readonly context: EvalContext) {}
+  constructor(
+    private readonly request: EvalRequest,
+    private readonly exports: ExportPool,
+    private readonly context: EvalContext,
+  ) {
+    const { maxBudgetUsd } = request.review.options;
+    if (maxBudgetUsd !== undefined) this.cap = new SharedCap(maxBudgetUsd, () => this.running);
+  }
 
-  async attempt(one: FoundCase, round: number): Promise<Trial> {
-    const { context, request: { answers, judge } } = this;
+  async runAll(planned: readonly { one: FoundCase; round: number }[]): Promise<Trial[]> {
+    const { context } = this;
+    const output = new OrderedOutput(context.listener);
+    const trials: Promise<Trial>[] = [];
+    for (const [done, { one, round }] of planned.entries()) {
+      while (!this.hasRoom()) await new Promise<void>((resolve) => this.wake = resolve);
+      const { listener, close } = output.open(() =>
+        context.onProgress({ name: one.name, done, total: planned.length, spentUsd: this.spentUsd })
+      );
+      this.running++;
+      const trial = this.attempt(one, round, { ...context, listener }).finally(() => {
+        this.running--;
+        close();
+        this.wake();
+      });
+      trials.push(trial);
+      // Whatever keeps the first session from beginning is bad input, and no other is started.
+      if (!this.hasBegun) {
+        await Promise.race([
+          trial,
+          new Promise<void>((resolve) => this.wake = () => this.hasBegun && resolve()),
+        ]);
+      }
+    }
+    return await Promise.all(trials);
+  }
+
+  /** As the money runs low, fewer trials run at once, so that it buys finished ones. */
+  private hasRoom(): boolean {
+    const allowance = 2 * this.dearestUsd || FIRST_ALLOWANCE_USD;
+    const affordable = this.cap ? this.cap.leftUsd / allowance : Infinity;
+    return !this.running || this.running + 1 <= Math.min(MAX_AT_ONCE, affordable);
+  }
+
+  private async attempt(one: FoundCase, round: number, context: EvalContext): Promise<Trial> {
+    const { exports, request: { answers, judge } } = this;
     let trial: Trial = { status: "unfinished", caught: [], findings: [], requests: 0, cost_usd: 0 };
     try {
       const review = this.nextRequest(one, `${round}`);
-      const result = await this.charged((context) => reviewInExport(one.change, review, answers, context));
+      const result = await this.charged(
+        context,
+        (context) => reviewInExport(one.change, exports, review, answers, context),
+      );
       if (result.review?.fail_on === "none") {
         warn(context, "the review only advises, so nothing blocks or is caught; pass --fail-on to measure it");
       }
@@ -105,8 +153,8 @@ class Evaluation {
       if (!judge || !canBeCaught) return trial;
 
       const judging = this.nextRequest(one, `${round}-judge`);
-      const ruling = await this.charged((context) => runJudge(judge, one.expect, trial, judging, context));
-      return applyJudgement(trial, ruling, locateRecording(ruling, judging, context));
+      const ruling = await this.charged(context, (context) => runJudge(judge, one.expect, trial, judging, context));
+      return trial = applyJudgement(trial, ruling, locateRecording(ruling, judging, context));
     } catch (error) {
       const stop = context.stoppedBy();
       if (!this.hasBegun && !stop) throw error;
@@ -116,17 +164,18 @@ class Evaluation {
         caught: [],
         error: stop ? `stopped by ${stop}` : getErrorMessage(error),
       };
+    } finally {
+      this.dearestUsd = Math.max(this.dearestUsd, trial.cost_usd);
     }
   }
 
   /** The request of the next session. Throws if none may begin. */
   private nextRequest({ name, number }: FoundCase, label: string): TrialRequest {
     const { review, review: { options, record } } = this.request;
-    const budget = options.maxBudgetUsd;
-    const left = budget === undefined ? undefined : sumOfDollars([budget, -this.spentUsd, -this.heldUsd]);
+    const left = this.cap?.leftUsd;
     if (this.context.stoppedBy()) throw new Error("stopped");
     if (this.isOutOfMoney || (left !== undefined && left <= 0)) {
-      throw new BadInput(`the budget of $${budget} is used up`);
+      throw new BadInput(`the budget of $${options.maxBudgetUsd} is used up`);
     }
     const file = `${number}-${name.replace(/[^\w.-]+/g, "-").slice(0, MAX_FILE_NAME_CHARS)}-${label}.jsonl`;
     return {
@@ -137,18 +186,14 @@ class Evaluation {
   }
 
   /** Runs a session, and takes its cost from the budget. */
-  private async charged(run: (context: RunContext) => Promise<Result>): Promise<AnyResult> {
-    const heldByAgent = new Map<string, Nanos>();
-    const onFact = (line: Line): void => {
+  private async charged(context: RunContext, run: (context: RunContext) => Promise<Result>): Promise<AnyResult> {
+    const budget = this.cap?.openAccount();
+    const onFact = (): void => {
+      if (this.hasBegun) return;
       this.hasBegun = true;
-      if (line.type === "agent" && line.state.held !== undefined) heldByAgent.set(line.agent, line.state.held);
+      this.wake();
     };
-    const result = await run({ ...this.context, onFact }).catch((error) => {
-      // A session that broke off, as on a full disk, has not reported what it spent.
-      this.isOutOfMoney ||= heldByAgent.size > 0;
-      throw error;
-    });
-    this.heldUsd += sum([...heldByAgent.values()]) / NANOS_PER_USD;
+    const result = await run({ ...context, onFact, budget }).finally(budget?.close);
     this.spentUsd = sumOfDollars([this.spentUsd, result.total_cost_usd]);
     this.isOutOfMoney ||= result.subtype === "error_max_budget_usd";
     return result;

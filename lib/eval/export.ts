@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Env } from "../core/data.ts";
 import { within } from "../core/permissions/paths.ts";
-import { writeOutput } from "../host/files.ts";
+import { entriesOrNone, exists, makeScratchDir, remove, writeOutput } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
 import { messagesSince } from "../review/git/reviewed_text.ts";
 import type { CaseChange } from "./changes.ts";
@@ -31,30 +31,65 @@ const FIXED_ENV = {
 /** Files are written byte for byte, and a case's `.gitattributes` starts no filter. */
 const ATTRIBUTES = "* -text -filter -ident -working-tree-encoding\n";
 
-/**
- * Makes the empty folder `dir` a repository that has `change` checked out, and returns its base commit. It holds the
- * files of the two sides and the commit messages, and no other object, remote or link to where they came from.
- * So submodules are empty, and files in Git LFS are pointers. `suiteFile` is left out, should the change have it.
- */
-export async function exportChange(change: CaseChange, dir: string, suiteFile: string, env: Env): Promise<string> {
-  const own = new Git(dir, env).with(FIXED_ENV);
-  const isSha256 = change.kind === "commits" && change.head.length === 64;
-  await own.run(["init", "--quiet", "--template=", ...isSha256 ? ["--object-format=sha256"] : []]);
-  writeOutput(join(dir, ".git/info/attributes"), ATTRIBUTES);
-  const { before, after, messages, git } = change.kind === "commits"
-    ? await importCommits(change, own, suiteFile, env)
-    : await importFolders(change, own, suiteFile);
+/** A temporary repository that has one change checked out at a time. Only the files that differ are written anew. */
+export class Export {
+  readonly dir = makeScratchDir();
+  /** git's record of the files that it last wrote. It is kept here, since a hook may change the one on disk. */
+  private index?: { bytes: Uint8Array; mtime: Date; format: string };
 
-  const base = (await git.run(["commit-tree", before], "")).trim();
-  let head = base;
-  for (const message of messages.length ? messages : [""]) {
-    head = (await git.run(["commit-tree", "-p", head, after], message)).trim();
+  constructor(private readonly suiteFile: string, private readonly env: Env) {}
+
+  get hasFiles(): boolean {
+    return !!this.index;
   }
-  await git.run(["pack-objects", "--quiet", "--revs", "--window=0", ".git/objects/pack/pack"], `${head}\n`);
-  await own.run(["update-ref", "HEAD", head]);
-  await own.run(["read-tree", "--empty"]);
-  await own.run(["reset", "--quiet", "--hard"]);
-  return base;
+
+  /**
+   * Checks out `change`, and returns its base commit. The repository then holds the files of the two sides and the
+   * commit messages, and no other object, remote or link to where they came from. The suite's file is left out.
+   */
+  async checkOut(change: CaseChange): Promise<string> {
+    const { dir, suiteFile, env } = this;
+    const own = new Git(dir, env).with(FIXED_ENV, [["pack.compression", "0"]]);
+    const format = change.kind === "commits" && change.head.length === 64 ? "sha256" : "sha1";
+    remove(join(dir, ".git"));
+    if (exists(join(dir, ".git"))) throw new Error(`the last case's repository in ${dir} could not be removed`);
+    await own.run(["init", "--quiet", "--template=", `--object-format=${format}`]);
+    writeOutput(join(dir, ".git/info/attributes"), ATTRIBUTES);
+    const { before, after, messages, git } = change.kind === "commits"
+      ? await importCommits(change, own, suiteFile, env)
+      : await importFolders(change, own, suiteFile);
+
+    const base = (await git.run(["commit-tree", before], "")).trim();
+    let head = base;
+    for (const message of messages.length ? messages : [""]) {
+      head = (await git.run(["commit-tree", "-p", head, after], message)).trim();
+    }
+    await git.run(["pack-objects", "--quiet", "--revs", "--window=0", ".git/objects/pack/pack"], `${head}\n`);
+    await own.run(["update-ref", "HEAD", head]);
+    await this.writeFiles(own, format);
+    return base;
+  }
+
+  /** Makes the folder hold the files of `HEAD` and nothing else, whatever was done to it since the last time. */
+  private async writeFiles(git: Git, format: string): Promise<void> {
+    const path = join(this.dir, ".git/index");
+    remove(path);
+    if (this.index?.format === format) {
+      Deno.writeFileSync(path, this.index.bytes);
+      // git trusts an entry only if it is older than the index.
+      Deno.utimeSync(path, this.index.mtime, this.index.mtime);
+    }
+    this.index = undefined;
+    await git.run(["read-tree", "--reset", "-u", "HEAD"]);
+    await git.run(["clean", "--quiet", "-ffdx"]);
+    // git leaves alone whatever lies in a submodule's folder.
+    for (const entry of (await git.run(["ls-files", "--stage", "-z"])).split("\0")) {
+      if (!entry.startsWith("160000 ")) continue;
+      const folder = join(this.dir, entry.slice(entry.indexOf("\t") + 1));
+      for (const { name } of entriesOrNone(folder)) remove(join(folder, name));
+    }
+    this.index = { bytes: Deno.readFileSync(path), mtime: Deno.statSync(path).mtime ?? new Date(0), format };
+  }
 }
 
 async function importCommits(
@@ -66,8 +101,12 @@ async function importCommits(
   const objects = (await new Git(repo, env).run(["rev-parse", "--git-path", "objects"])).trimEnd();
   const git = own.with({ GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(resolve(repo, objects)) });
   const importTree = async (commit: string): Promise<string> => {
+    const file = within(repo, suiteFile);
+    if (!file || await git.attempt(["rev-parse", "--verify", "--quiet", `${commit}:${file}`]) === undefined) {
+      return `${commit}^{tree}`;
+    }
     await git.run(["read-tree", commit]);
-    return await treeWithout(git, within(repo, suiteFile));
+    return await treeWithout(git, file);
   };
   return {
     before: await importTree(base),

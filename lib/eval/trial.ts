@@ -1,4 +1,4 @@
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import * as v from "npm:valibot@1.6.0";
 import type { ConfigUse } from "../host/config/source.ts";
 import type { Job } from "../core/runs/job.ts";
@@ -13,9 +13,10 @@ import { blocks } from "../review/core/verdict.ts";
 import type { Config } from "../core/runs/config.ts";
 import { EXIT, type Result } from "../core/runs/events.ts";
 import type { CaseChange } from "./changes.ts";
-import { exportChange } from "./export.ts";
-import { makeScratchDir, remove, repositoryRoot } from "../host/files.ts";
+import type { ExportPool } from "./export_pool.ts";
+import { repositoryRoot } from "../host/files.ts";
 import { findHomeDir, stateDir } from "../host/places.ts";
+import { SESSION_PREFIX } from "../host/state/scratch.ts";
 import { getSessionFolder, latestJournal } from "../host/state/sessions.ts";
 import { type RunContext, warn } from "../run/context.ts";
 import type { ReviewRequest } from "../review/make_job.ts";
@@ -33,27 +34,26 @@ export interface Spoilers {
 }
 
 /** Reviews a change in a temporary export, with the configuration of the user's checkout. */
-export async function reviewInExport(
+export function reviewInExport(
   change: CaseChange,
+  exports: ExportPool,
   request: TrialRequest,
   answers: Spoilers,
   context: RunContext,
 ): Promise<Result> {
   const { cwd } = request.sources;
   const checkout = repositoryRoot(cwd) ?? cwd;
-  const dir = makeScratchDir();
-  try {
-    const base = await exportChange(change, dir, answers.suiteFile, context.env);
+  return exports.lend(change, (dir, base) => {
     const sources = { ...request.sources, cwd: join(dir, relative(checkout, cwd)), checkout: { root: checkout, cwd } };
-    const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths];
+    // Another case may be the fix of this one.
+    const others = exports.dirs.filter((other) => other !== dir);
+    const hidden = [checkout, answers.suiteFile, stateDir(context.env), ...answers.paths, ...others];
     const extend = (config: Config): Config =>
       denyReading(hidden, dir, withRulesMoved(config, checkout, dir, findHomeDir(context.env)), context);
     // A case that changes only the suite is empty once that is left out.
     const { expectChanges = false } = request;
-    return await runReview({ ...request, expectChanges, base, sources, extend, use: EVAL_USE }, context);
-  } finally {
-    remove(dir);
-  }
+    return runReview({ ...request, expectChanges, base, sources, extend, use: EVAL_USE }, context);
+  });
 }
 
 /** A rule that names a file of the checkout by its full path restricts that file in the export too. */
@@ -86,11 +86,9 @@ function denyReading(paths: readonly string[], workspace: string, config: Config
   for (const dir of config.policy.extraDirs.filter((dir) => hidden.some((path) => within(path, dir) !== undefined))) {
     warn(context, `reviewers cannot read the added folder ${dir}, which may show a later fix`);
   }
-  const rules = hidden.map((path) => ({
-    tool: "Read",
-    specifier: `/${escapeGlob(path)}`,
-    origin: "eval",
-  }));
+  // A session that is not stored has its journal beside the export, and a judge's holds the labels.
+  const globs = [...hidden.map(escapeGlob), `${escapeGlob(join(dirname(workspace), SESSION_PREFIX))}*`];
+  const rules = globs.map((glob) => ({ tool: "Read", specifier: `/${glob}`, origin: "eval" }));
   return { ...config, policy: { ...config.policy, deny: [...config.policy.deny, ...rules] } };
 }
 

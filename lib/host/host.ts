@@ -8,7 +8,7 @@ import { getErrorMessage } from "../core/bad_input.ts";
 import { type Env, type Fields, getOrInsert, lookUp } from "../core/data.ts";
 import { opensFile } from "../core/agents/late_instructions.ts";
 import type { ModelRequest, Provider, ReplyWatcher } from "../core/models/provider.ts";
-import type { Effects, Outcome, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
+import type { BudgetAccount, Effects, Outcome, ToolOutcome, ToolRequest } from "../core/runs/effects.ts";
 import { REDACTED, type Redactor, type Secrets } from "../core/secrets/redactor.ts";
 import type { Script } from "../core/models/script.ts";
 import { say } from "../core/text/wording.ts";
@@ -58,6 +58,8 @@ export interface HostOptions extends HostEquipment {
   fetchFor?(request: ModelRequest): typeof globalThis.fetch;
   /** Looks for a request's response in the journal of `--reuse`. */
   reuse?(request: ModelRequest): Promise<Effects["reuse"]["outcome"]>;
+  /** Grants money from a cap that other sessions share. */
+  budget?: BudgetAccount;
   callbacks?: Callbacks;
   /** Called before each hook, which may read the transcripts. */
   beforeHook?(): void;
@@ -114,6 +116,11 @@ export class Host {
         return await this.model(request, signal);
       case "reuse":
         return await this.reuse(request);
+      case "reserve":
+        return await this.options.budget?.reserve(request, signal) ?? { left: 0 };
+      case "release":
+        this.options.budget?.release(request);
+        return {};
       case "tool":
         return await this.tool(request, signal);
       case "locate":

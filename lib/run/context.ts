@@ -35,6 +35,7 @@ export interface RunContext {
   script?: Script;
   fetch?: typeof globalThis.fetch;
   fetchFor?: HostOptions["fetchFor"];
+  budget?: HostOptions["budget"];
   callbacks?: Callbacks;
 }
 

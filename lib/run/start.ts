@@ -113,6 +113,7 @@ async function startLoaded(request: RunRequest, loaded: LoadedConfig, context: R
       apiKeySource: script ? "none" : findApiKeySource(loaded),
       plugins: loaded.plugins,
       completesMessages: true,
+      ...context.budget && { sharesBudget: true },
       options,
       sources: masked(sources),
       configSource: loaded.source,

@@ -1,5 +1,7 @@
 import { allot, type Grant, type Need } from "../core/models/budget.ts";
 import type { Nanos } from "../core/models/usage.ts";
+import type { Agent } from "./agent.ts";
+import type { EffectClient } from "./effect_client.ts";
 
 type Reservation = Grant | "exhausted" | "aborted";
 
@@ -61,5 +63,28 @@ export class Budget {
       }
       head.answer(grant);
     }
+  }
+}
+
+/** Stands in for a `Budget` that the host keeps for several sessions, in the requests of one agent. */
+export class SharedBudget {
+  /** What was left when a request was refused. */
+  left: Nanos = 0;
+
+  constructor(private readonly effects: EffectClient, private readonly agent: Agent) {}
+
+  async reserve(need: Need, leavesShare: boolean, signal: AbortSignal): Promise<Reservation> {
+    const outcome = await this.effects.perform(this.agent, "reserve", { kind: "reserve", need, leavesShare }, signal);
+    if ("cancelled" in outcome) return "aborted";
+    if ("left" in outcome) this.left = outcome.left;
+    if (!("grant" in outcome)) return "exhausted";
+    if (!signal.aborted) return outcome.grant;
+    this.release(outcome.grant, 0);
+    return "aborted";
+  }
+
+  /** A run does not end while an effect is open, so nothing needs to wait for this one. */
+  release(grant: Grant, cost: Nanos): void {
+    this.effects.perform(this.agent, "release", { kind: "release", grant, cost });
   }
 }

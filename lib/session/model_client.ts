@@ -17,7 +17,7 @@ import type { WireTool } from "../core/tools/specs.ts";
 import { countPromptBytes } from "../core/models/images.ts";
 import { say } from "../core/text/wording.ts";
 import type { Agent } from "./agent.ts";
-import { Budget } from "./budget.ts";
+import { Budget, SharedBudget } from "./budget.ts";
 import { CacheGate } from "./cache_gate.ts";
 import type { Run } from "./run.ts";
 import { ATTEMPTS_BEFORE_FALLBACK, fallbackTrigger } from "../core/models/fallback.ts";
@@ -136,7 +136,7 @@ export class ModelClient {
       fees: prompt.fees,
       wasCutOff: !prompt.aside && agent.conversation.stop === "max_tokens",
     };
-    const { budget } = this;
+    const budget = this.getBudget(agent);
     // A parent that asks no model, such as the root of a review, needs no share.
     const grant = budget && await budget.reserve(need, !!agent.parent?.state.requests, signal);
     if (budget && grant === "exhausted") this.haltForBudget(agent, need, budget);
@@ -162,6 +162,10 @@ export class ModelClient {
     const sent = { ...need, maxTokens, promptBytes };
     this.charge(agent, route, billFor(sent, outcome, elapsedMs), grant);
     return outcome;
+  }
+
+  private getBudget(agent: Agent): Budget | SharedBudget | undefined {
+    return this.run.start.sharesBudget ? new SharedBudget(this.run.effects, agent) : this.budget;
   }
 
   private buildRequest(agent: Agent, prompt: Prompt, maxTokens: number): ModelRequest {
@@ -197,16 +201,16 @@ export class ModelClient {
       reporter.warn(`a response from ${route.model} came without its usage, so its cost is estimated from its size`);
     }
     const cost = usage ? ledger.charge(agent, route, usage) : 0;
-    if (!this.budget || !grant) return;
+    if (!grant) return;
     const kept = Math.max(0, Math.min(ceiling, grant.reserved) - cost);
     hold(agent, kept - grant.reserved);
-    this.budget.release(grant, cost + kept);
+    this.getBudget(agent)?.release(grant, cost + kept);
   }
 
-  private haltForBudget(agent: Agent, need: Need, { left }: Budget): void {
+  private haltForBudget(agent: Agent, need: Need, { left }: Pick<Budget, "left">): void {
     const { start, ledger } = this.run;
     const cap = start.options.maxBudgetUsd!;
-    const held = Math.floor(cap * NANOS_PER_USD) - ledger.total - left;
+    const held = start.sharesBudget ? 0 : Math.floor(cap * NANOS_PER_USD) - ledger.total - left;
     const amounts = { cap, agent: agent.id, needed: usdDigits(leastNeeded(need)), left: usdDigits(left) };
     const message = say("budgetReached", amounts) + (held > 0 ? say("budgetHeld", { held: usdDigits(held) }) : "");
     this.run.scheduler.halt(limitFailure("error_max_budget_usd", "budget_exhausted", message));

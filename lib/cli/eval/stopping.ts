@@ -1,3 +1,4 @@
+import type { Input } from "../../core/runs/effects.ts";
 import { stopGit } from "../../host/git/git.ts";
 import type { EvalContext } from "../../eval/eval.ts";
 import type { Io } from "../io.ts";
@@ -7,19 +8,28 @@ export interface Stopping extends Pick<EvalContext, "attach"> {
   stoppedBy(): Signal | undefined;
 }
 
-/** Makes a signal stop the running session or git command, and not the process, so that temporary folders get removed. */
+/** Makes a signal stop the running sessions and git commands, and not the process, so that temporary folders get removed. */
 export function stopOnSignals(io: Io): Stopping {
   if (!io.isProcess) return { stoppedBy: () => undefined };
   const stoppedBy = (): Signal | undefined => stops.find((stop): stop is Signal => stop !== "timeout");
-  let inSession: ((signal: Signal) => void) | undefined;
+  const sessions = new Set<(input: Input) => void>();
+  // A session that is ending may still need git.
+  const stopIdleGit = (): void => void (stoppedBy() && !sessions.size && stopGit());
   catchSignals();
-  onStop((stop) => stop !== "timeout" && (inSession ?? stopGit)(stop));
+  onStop((signal) => {
+    if (signal === "timeout") return;
+    for (const inject of sessions) inject({ type: "signal", signal });
+    stopIdleGit();
+  });
   return {
     stoppedBy,
     attach(inject) {
       if (stoppedBy()) throw new Error(`stopped by ${stoppedBy()}`);
-      inSession = (signal) => inject({ type: "signal", signal });
-      return () => inSession = undefined;
+      sessions.add(inject);
+      return () => {
+        sessions.delete(inject);
+        stopIdleGit();
+      };
     },
   };
 }

@@ -1,6 +1,8 @@
 import type { Command } from "../commands/command.ts";
 import type { Fields } from "../data.ts";
 import type { Lost, ModelOutcome, ModelRequest, Reply } from "../models/provider.ts";
+import type { Grant, Need } from "../models/budget.ts";
+import type { Nanos } from "../models/usage.ts";
 import type { ServerRef } from "../tools/names.ts";
 import type { PermissionUpdate } from "../permissions/update.ts";
 import type { Guideline } from "../instructions/guideline.ts";
@@ -80,6 +82,9 @@ export interface Effects {
   model: { request: ModelRequest; outcome: ModelOutcome | Lost };
   /** Under `--reuse`, this comes before each request's first attempt. `line` is the request's in the earlier journal. */
   reuse: { request: ModelRequest; outcome: { reply: Reply; reused: { line: number } } | { live: GoingLive } };
+  /** Under a cap that sessions share, these two come before and after each attempt. `left` is too little for it. */
+  reserve: { request: { need: Need; leavesShare: boolean }; outcome: { grant: Grant } | { left: Nanos } };
+  release: { request: { grant: Grant; cost: Nanos }; outcome: Record<string, never> };
   tool: { request: ToolRequest; outcome: ToolOutcome | Lost };
   locate: { request: { probes: Probe[] }; outcome: { files: Located[][] } };
   hook: { request: { hook: HostHook; input: Fields; cwd: string }; outcome: HookOutcome };
@@ -126,6 +131,12 @@ export type EffectTable<Table> = { [Kind in keyof Table]: { request: object; out
 export type Performers<Table extends EffectTable<Table>> = {
   [Kind in keyof Table]: (request: Table[Kind]["request"]) => Promise<Table[Kind]["outcome"]>;
 };
+
+/** A session's side of a cap that it shares with others. */
+export interface BudgetAccount {
+  reserve(request: Effects["reserve"]["request"], signal?: AbortSignal): Promise<Outcome<"reserve">>;
+  release(request: Effects["release"]["request"]): void;
+}
 
 export type EffectKind = keyof Effects;
 export type Request<K extends EffectKind = EffectKind> = { [P in K]: { kind: P } & Effects[P]["request"] }[K];

@@ -33,6 +33,8 @@ export interface Start<J extends Job = Job> {
   plugins?: { name: string; path: string }[];
   /** Its `assistant` events are shown with the empty fields that the Agent SDK's typings require, which are not stored. */
   completesMessages: boolean;
+  /** Other sessions spend from its cap too, so the host grants each request its money. */
+  sharesBudget?: true;
   job: J;
   options: Options;
   sources: Sources;

@@ -134,6 +134,9 @@ export class SeededWorld implements World {
         throw new Error("no scenario has commands");
       case "refusedHosts":
         return { hosts: [] };
+      case "reserve":
+      case "release":
+        throw new Error("no scenario shares its budget");
       case "reuse":
         return { live: {} };
       case "manual":
