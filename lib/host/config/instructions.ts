@@ -307,7 +307,10 @@ function asSaved(path: string, { onDisk }: ProjectFiles): string {
   return join(dir, namesIn(onDisk(dir)).find((one) => one.toLowerCase() === name) ?? basename(path));
 }
 
-/** `dir` and the folders below it that can be listed, without following links. */
+/** What the path of an instruction file starts with, in lower case, since a file system may ignore case. */
+const FIRST_STEPS = new Set([...SHARED_NAMES, LOCAL_NAME, RULES].map((path) => path.toLowerCase().split("/")[0]));
+
+/** Those of `dir` and the folders below it that can be listed and may hold instructions. Links are not followed. */
 function foldersIn(dir: string, files: ProjectFiles): string[] {
   let entries: Deno.DirEntry[];
   try {
@@ -316,5 +319,6 @@ function foldersIn(dir: string, files: ProjectFiles): string[] {
     return [];
   }
   const below = entries.filter(({ name, isDirectory }) => isDirectory && !UNSEARCHED.includes(name));
-  return [dir, ...below.flatMap(({ name }) => foldersIn(join(dir, name), files))];
+  const mayHold = entries.some(({ name }) => FIRST_STEPS.has(name.toLowerCase()));
+  return [...mayHold ? [dir] : [], ...below.flatMap(({ name }) => foldersIn(join(dir, name), files))];
 }

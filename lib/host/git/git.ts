@@ -79,8 +79,13 @@ export class Git {
 
   /** Its output. Throws `BadInput` with what git said if it fails. */
   async run(args: string[], input?: string): Promise<string> {
+    return (await this.runWithWarnings(args, input)).output;
+  }
+
+  /** The same, with its stderr, which tells of files that it skipped. */
+  async runWithWarnings(args: string[], input?: string): Promise<{ output: string; warnings: string }> {
     const { success, stdout, stderr } = await this.spawn(args, readAllBytes, input);
-    if (success) return decodeVerbatim(stdout);
+    if (success) return { output: decodeVerbatim(stdout), warnings: decode(stderr) };
     const command = args.find((arg) => !arg.startsWith("-"));
     const complaint = decode(stderr).trim().split("\n").slice(0, 4).join(" ");
     throw new BadInput(`git ${command} failed: ${complaint}`);
@@ -90,11 +95,6 @@ export class Git {
   async attempt(args: string[], input?: string): Promise<string | undefined> {
     const { success, stdout } = await this.spawn(args, readAllBytes, input);
     return success ? decodeVerbatim(stdout).replace(/\n$/, "") : undefined;
-  }
-
-  /** Its stderr, such as warnings about files that it skipped. */
-  async warnings(args: string[]): Promise<string> {
-    return decode((await this.spawn(args, readAllBytes)).stderr);
   }
 
   /** The commit that `ref` names, if any. */

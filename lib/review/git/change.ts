@@ -75,8 +75,11 @@ export async function changeSince(
   try {
     const git = await writingTo(scratch, repository, env);
     // Read before the index takes in untracked files, which may replace what is staged.
-    const staged = await readDiff(git, ["--cached", base], await namesIn(git, ["--cached", head]));
-    const untracked = (await git.run(UNTRACKED)).split("\0").filter((file) => file && !isLeftOut(join(root, file)));
+    const [staged, listing] = await Promise.all([
+      namesIn(git, ["--cached", head]).then((names) => readDiff(git, ["--cached", base], names)),
+      git.runWithWarnings(UNTRACKED),
+    ]);
+    const untracked = listing.output.split("\0").filter((file) => file && !isLeftOut(join(root, file)));
     const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
     const denied = new Set(untracked.filter((file) => isClosed(join(root, file))));
     const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
@@ -92,17 +95,22 @@ export async function changeSince(
     // git would take them for deleted.
     await updateIndex(git, ["--skip-worktree"], unreachable);
 
-    const committed = await readDiff(git, [base, head], await namesIn(git, [head]));
-    const files = withVersion(withVersion(await readDiff(git, [base]), committed, "committed"), staged, "staged");
+    // Each of these looks at every file of the work tree.
+    const [onDisk, committed, named] = await Promise.all([
+      readDiff(git, [base]),
+      namesIn(git, [head]).then((names) => readDiff(git, [base, head], names)),
+      namesIn(git, [base]),
+    ]);
+    const files = withVersion(withVersion(onDisk, committed, "committed"), staged, "staged");
     const undiffed: Undiffed[] = [
       ...others.flatMap((file) => leftOut(file) ?? []),
-      ...(await furtherFiles(git, [base], files)).map((file) => ({
+      ...furtherFiles(named, files).map((file) => ({
         file,
         reason: "a submodule with uncommitted changes",
         kind: "no-text" as const,
       })),
       ...unignored.map((file) => ({ file, reason: "untracked, and ignored by the base", kind: "excluded" as const })),
-      ...await listUnreadable(git, [...denied, ...unreachable]),
+      ...listUnreadable(root, listing.warnings, [...denied, ...unreachable]),
       ...await filteredFiles(git, files, touched),
     ];
     return { base, head, files, undiffed };
@@ -150,10 +158,10 @@ async function distrustIndex(git: Git): Promise<void> {
   await updateIndex(git, ["--no-skip-worktree"], marked(/^s/i).filter((file) => exists(join(git.dir, file))));
 }
 
-/** The files that `git diff` with `range` names and `known` does not. */
-async function furtherFiles(git: Git, range: string[], known: readonly FileChange[]): Promise<string[]> {
+/** The files in `named` that `known` does not have. */
+function furtherFiles(named: ReadonlySet<string>, known: readonly FileChange[]): string[] {
   const seen = new Set(known.flatMap(({ path, oldPath }) => [path, oldPath]));
-  return [...await namesIn(git, range)].filter((file) => !seen.has(file));
+  return [...named].filter((file) => !seen.has(file));
 }
 
 async function namesIn(git: Git, range: string[]): Promise<Set<string>> {
@@ -171,11 +179,11 @@ function isClosed(path: string): boolean {
 }
 
 /** The folders that git cannot list, of which it only warns, and each of `unreachable` or the folder that hides it. */
-async function listUnreadable(git: Git, unreachable: readonly string[]): Promise<Undiffed[]> {
-  const warnings = (await git.warnings(UNTRACKED)).split(/^warning: could not open directory '/m).slice(1);
+function listUnreadable(root: string, stderr: string, unreachable: readonly string[]): Undiffed[] {
+  const warnings = stderr.split(/^warning: could not open directory '/m).slice(1);
   const paths = new Set([
     ...warnings.map((warning) => warning.replace(/': [^'\n]*(?:\n[^]*)?$/, "")),
-    ...unreachable.map((file) => tryStat(join(git.dir, file)) ? file : `${dirname(file)}/`),
+    ...unreachable.map((file) => tryStat(join(root, file)) ? file : `${dirname(file)}/`),
   ]);
   return [...paths].map((file) => ({
     file,
