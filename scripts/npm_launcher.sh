@@ -33,7 +33,13 @@ fi
 # Filling V8's code cache makes a start a third slower, and a new runner may never read it. So it is filled only once
 # an earlier start has made Deno's cache folder.
 deputy_cache=--no-code-cache
-if [ -d "${DENO_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/deno}" ] || [ -d "$HOME/Library/Caches/deno" ]; then deputy_cache=; fi
+deputy_folder=${DENO_DIR:-${XDG_CACHE_HOME:-$HOME/.cache}/deno}
+if [ -d "$deputy_folder" ] || [ -d "$HOME/Library/Caches/deno" ]; then deputy_cache=; fi
+# CI jobs often keep their caches in the checkout, where a change could commit compiled code.
+case $deputy_folder in /*) ;; *) deputy_folder=$PWD/$deputy_folder ;; esac
+while deputy_folder=${deputy_folder%/*} && [ -n "$deputy_folder" ]; do
+  if [ -e "$deputy_folder/.git" ]; then deputy_cache=--no-code-cache; fi
+done
 
 # Without the second, Deno puts itself on the PATH as `node` where there is none, and hooks would run on it.
 export DENO_NO_UPDATE_CHECK=1 DENO_DISABLE_NODE_SHIM=1

@@ -45,11 +45,13 @@ Deno.test("the launcher takes the Deno nearest to the package, and never the wor
   }
 });
 
-Deno.test("the launcher leaves the code cache alone on a machine's first start", () => {
+Deno.test("the launcher leaves the code cache alone on a machine's first start, and in a checkout", () => {
   using bench = install();
   placeDeno(bench, MODULES);
   const start = (): string => bench.sh(`DENO_DIR= XDG_CACHE_HOME=../cache sh '${BUNDLE}/deputy'`);
   assert.match(start(), /^--no-code-cache$/m);
   bench.sh("mkdir -p ../cache/deno");
   assert.doesNotMatch(start(), /--no-code-cache/);
+  bench.sh("git init -q ..");
+  assert.match(start(), /^--no-code-cache$/m);
 });

@@ -17,7 +17,7 @@ export function attachControls(inject: (input: Input) => void): () => void {
 
 /** A background job that touched the terminal would be suspended. */
 function ownsTerminal(): boolean {
-  if (Deno.build.os === "windows" || !Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
+  if (!Deno.stdin.isTerminal() || !Deno.stderr.isTerminal()) return false;
   try {
     const [own, foreground] = processGroups();
     return own === foreground;

@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import process from "node:process";
 import { RecentMap } from "../core/recent_map.ts";
 import type { Fields } from "../core/data.ts";
 import type { Line } from "../core/runs/history.ts";
@@ -11,6 +11,10 @@ const MIN_SHARED_CHARS = 64;
 const CONTENT_KEYS: readonly (string | number)[] = ["text", "content"];
 /** A longer text is remembered by its digest, so that the encoder does not hold all that a run has read. */
 const MAX_KEY_CHARS = 512;
+/** Until this many characters are held, longer texts are their own keys too. Most runs then never hash. */
+const FREE_CHARS = 1_000_000;
+/** V8 hashes a longer string by its length alone, which would put equally long outputs into one bucket of a `Map`. */
+const MAX_HASHED_CHARS = 16_000;
 /** A text that is met again after more others than this may be written again. */
 const REMEMBERED_TEXTS = 16_000;
 
@@ -26,6 +30,7 @@ export class LineEncoder {
   private readonly texts = new RecentMap<string, Place>(REMEMBERED_TEXTS);
   /** A tool's output comes again at once, as its result. This saves hashing it twice. */
   private lastLong?: { text: string; place: Place };
+  private heldChars = 0;
   private count = 0;
   private checksum = 0;
   /** An event's serial number is stored only when it is not this one. */
@@ -94,12 +99,20 @@ export class LineEncoder {
     if (!isShared) return JSON.stringify(text);
     if (text === this.lastLong?.text) return referenceTo(this.lastLong.place);
     const json = JSON.stringify(text);
-    // The JSON is hashed, since UTF-8 would make all lone surrogates alike.
-    const key = json.length > MAX_KEY_CHARS ? createHash("sha256").update(json).digest("base64") : json;
+    const key = this.makeKey(json);
     const first = this.texts.get(key);
     this.texts.set(key, first ?? place);
     if (key !== json) this.lastLong = { text, place: first ?? place };
     return first ? referenceTo(first) : json;
+  }
+
+  /** The JSON is hashed and not the text, since UTF-8 would make all lone surrogates alike. */
+  private makeKey(json: string): string {
+    if (json.length <= MAX_KEY_CHARS) return json;
+    const mayHold = json.length <= MAX_HASHED_CHARS;
+    if (mayHold && (this.texts.get(json) || (this.heldChars += json.length) <= FREE_CHARS)) return json;
+    // Importing this module would add to every start.
+    return process.getBuiltinModule("node:crypto").createHash("sha256").update(json).digest("base64");
   }
 }
 

@@ -1,8 +1,8 @@
 import { Buffer } from "node:buffer";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Env } from "../../core/data.ts";
-import { makePrivateDir, makeScratchDir, remove, tryStat, writeAtomically } from "../files.ts";
-import { cacheDir } from "../places.ts";
+import { makePrivateDir, makeScratchDir, remove, repositoryRoot, tryStat, writeAtomically } from "../files.ts";
+import { cacheDir, findHomeDir } from "../places.ts";
 import { findProgram } from "../programs.ts";
 import { RIPGREP_ID, ripgrepSource } from "./ripgrep_source.ts";
 
@@ -26,24 +26,37 @@ export class Ripgrep {
     if (named) return findProgram(named, this.env) ?? named;
     const name = `rg-${RIPGREP_ID}`;
     const cached = join(cacheDir(this.env), name);
-    if (RIPGREP_ID && isOwnFile(cached)) return cached;
+    const mayCache = !!RIPGREP_ID && !isInCheckout(cacheDir(this.env), this.env);
+    if (mayCache && isOwnFile(cached)) return cached;
     const source = await ripgrepSource();
     if ("path" in source) return source.path;
     const { gunzipSync } = await import("node:zlib");
     const program = gunzipSync(Buffer.from(source.gzipBase64, "base64"));
-    try {
-      makePrivateDir(cacheDir(this.env));
-      writeAtomically(cached, program, 0o700);
-      return cached;
-    } catch {
-      this.temporary = makeScratchDir();
-      writeAtomically(join(this.temporary, name), program, 0o700);
-      return join(this.temporary, name);
-    }
+    if (mayCache && tryWriteProgram(cached, program)) return cached;
+    this.temporary = makeScratchDir();
+    writeAtomically(join(this.temporary, name), program, 0o700);
+    return join(this.temporary, name);
   }
 
   close(): void {
     if (this.temporary) remove(this.temporary);
+  }
+}
+
+/** CI jobs often keep their caches in the checkout, where a change could commit a program of this name. */
+function isInCheckout(folder: string, env: Env): boolean {
+  const root = repositoryRoot(folder);
+  // A home folder may be a repository of dotfiles.
+  return root !== undefined && (root !== findHomeDir(env) || root === repositoryRoot(Deno.cwd()));
+}
+
+function tryWriteProgram(path: string, program: Uint8Array): boolean {
+  try {
+    makePrivateDir(dirname(path));
+    writeAtomically(path, program, 0o700);
+    return true;
+  } catch {
+    return false;
   }
 }
 
