@@ -50,6 +50,7 @@ export interface EvalContext extends RunContext {
 }
 
 const MAX_FILE_NAME_CHARS = 80;
+/** @limit Reviews: `eval` reviews {value} cases at once. */
 const MAX_AT_ONCE = 8;
 /** The money that a trial needs to begin beside others, until one has shown what they cost. */
 const FIRST_ALLOWANCE_USD = 2.5;

@@ -37,7 +37,6 @@ const MAX_REPEAT = 1000;
 export async function evaluate(io: Io, file: string | undefined, flags: Flags): Promise<number> {
   if (flags.mine) return (await import("./mine.ts")).mine(io, flags);
   if (file && flags.bundled) throw new BadInput("eval takes a suite file or --bundled, not both");
-  if (!file && !flags.bundled) throw new BadInput("eval needs a suite file, --bundled or --mine");
   if (flags.sessionId) throw new BadInput("eval does not take --session-id: each review has a session of its own");
   if (flags.reuse) throw new BadInput("eval does not take --reuse: it measures what a model says now");
   if ((flags.repeat ?? 1) > MAX_REPEAT) throw new BadInput(`--repeat must be at most ${MAX_REPEAT}`);

@@ -88,7 +88,7 @@ export class Git {
     if (success) return { output: decodeVerbatim(stdout), warnings: decode(stderr) };
     const command = args.find((arg) => !arg.startsWith("-"));
     const complaint = decode(stderr).trim().split("\n").slice(0, 4).join(" ");
-    throw new BadInput(`git ${command} failed: ${complaint}`);
+    throw new BadInput(`git ${command} failed: ${complaint.replace(/^(fatal|error): /gm, "")}`);
   }
 
   /** Its output without the last line break, or undefined if git exits with an error. */
@@ -135,13 +135,14 @@ export class Git {
   /** The commit that a user's flag names. Throws `BadInput` if there is none, or more than one. */
   async trustedCommit(ref: string, flag: string): Promise<string> {
     const commit = await this.findTrustedCommit(ref, flag);
-    if (!commit) throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
-    return commit;
+    if (commit) return commit;
+    // If the repository is broken, git says how.
+    await this.run(["rev-parse", "--git-dir"]);
+    throw new BadInput(`${flag}: this checkout has no ${ref}; ${fetchAdvice(ref)}`);
   }
 
   /** Where `HEAD` left `ref`. Throws `BadInput`, naming `flag`, if there is no such commit. */
   async findMergeBase(ref: string, flag: string): Promise<string> {
-    await this.run(["rev-parse", "--git-dir"]);
     const commit = await this.trustedCommit(ref, flag);
     const base = await this.attempt(["merge-base", commit, "HEAD"]);
     if (base) return base;
