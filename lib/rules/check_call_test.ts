@@ -65,3 +65,12 @@ Deno.test("each format names the rule's line, and keeps the call as text", async
     assert.ok(!text.includes("\x1b") && !text.includes("\n::") && !text.includes(bench.work), text);
   }
 });
+
+Deno.test("a command that passes by a rule for its file names that rule", async () => {
+  using bench = project();
+  const check = async (call) => (await bench.cli(["rules", "check", call, "--allowedTools", "Read(//opt/**)"])).stdout;
+  assert.match(await check("Bash(ls > src/o)"), /by the rule Edit\(src\/\*\*\) \(.claude\/settings.json:\d/);
+  assert.match(await check("Bash(cat /opt/x)"), /by the rule Read\(/);
+  assert.match(await check("Bash(git fetch > src/o)"), /by the rule Bash\(git \*\)/);
+  assert.match(await check("Bash(ls src)"), /in default mode/);
+});

@@ -102,7 +102,7 @@ export function decide(call: Call, scope: Scope, locate: Locate, hook?: Decision
   const placement = sandbox && call.shell && choosePlacement(call.shell, call.input, sandbox);
   if (placement === "askedOutside") {
     if (!sandbox?.allowUnsandboxed) return deny(say("sandboxStaysOn"));
-    if (!allowance && !check.approve().rule) return deny(say("unsandboxedNeedsRule"));
+    if (!allowance && check.approve().rule?.tool !== "Bash") return deny(say("unsandboxedNeedsRule"));
   }
   const question = ruleIn(scope.ask);
   if (question) return byRule("ask", question);

@@ -231,3 +231,10 @@ Deno.test("no list opens deputy's state, the checkout of an agent in a worktree,
     assert.equal(canWrite("/work/a/y"), !isPlan && !inWorktree);
   }));
 });
+
+Deno.test("a rule for a command's file does not let it leave the sandbox", () => {
+  const setup = (...allow) => ({ sandbox: { allowUnsandboxedCommands: true }, permissions: { allow } });
+  assert.equal(behavior("ls > src/o", setup("Edit(src/**)")), "allow");
+  assert.equal(behavior("ls > src/o", setup("Edit(src/**)"), OUTSIDE), "deny");
+  assert.equal(behavior("ls > src/o", setup("Edit(src/**)", "Bash(ls)"), OUTSIDE), "allow");
+});

@@ -47,9 +47,8 @@ export function approveShell(shell: Shell, scope: Scope, locate: Locate): Decisi
   const unapproved = redirectProbes(shell, true, scope).flatMap(locate).find((file) => !approver.mayWrite(file)) ??
     redirectProbes(shell, false, scope).flatMap(locate).find((file) => !approver.mayRead(file));
   if (unapproved) return ask(say("shellRedirect", { path: unapproved.real }));
-  return firstRule
-    ? byRule("allow", firstRule)
-    : { behavior: "allow", reason: say("modeAllows", { mode: scope.mode }) };
+  const rule = firstRule ?? approver.firstPathRule;
+  return rule ? byRule("allow", rule) : { behavior: "allow", reason: say("modeAllows", { mode: scope.mode }) };
 }
 
 function ask(reason: string): Decision {
@@ -57,6 +56,8 @@ function ask(reason: string): Decision {
 }
 
 class Approver {
+  /** The first `Edit` or `Read` rule that let the line touch a file. */
+  firstPathRule?: Rule;
   private readonly denyOrAsk: Rule[];
   private readonly acceptsEdits: boolean;
 
@@ -93,13 +94,19 @@ class Approver {
   mayRead(file: Located): boolean {
     const { scope } = this;
     return !wholeToolRule(this.denyOrAsk, "Read") &&
-      (isReadable(file, scope) || !!allowing(rulesWithSpecifier(scope.allow, ["Read"]), file, scope));
+      (isReadable(file, scope) || this.passesByPathRule("Read", file));
   }
 
   mayWrite(file: Located): boolean {
     const { scope } = this;
-    return !!allowing(rulesWithSpecifier(scope.allow, ["Edit"]), file, scope) || isMemory(file, scope) ||
-      (this.acceptsEdits && isEditable(file, scope));
+    return isMemory(file, scope) || (this.acceptsEdits && isEditable(file, scope)) ||
+      this.passesByPathRule("Edit", file);
+  }
+
+  private passesByPathRule(tool: "Read" | "Edit", file: Located): boolean {
+    const rule = allowing(rulesWithSpecifier(this.scope.allow, [tool]), file, this.scope);
+    this.firstPathRule ??= rule;
+    return !!rule;
   }
 
   /** A `Bash(…)` rule does not let a command write outside the workspace, or to a protected path in it. */
