@@ -166,3 +166,13 @@ Deno.test("an enabled plugin that is named like a method of objects is not insta
   const { diagnostics } = await load(bench);
   assert.ok(diagnostics.some(({ message }) => /toString is not installed/.test(message)));
 });
+
+Deno.test("an installed plugin that is enabled without its marketplace is told its full name", async () => {
+  using bench = new Workbench();
+  bench.write({
+    "../home/.claude/plugins/installed_plugins.json": { plugins: { "kit@m": [{ installPath: bench.path("../kit") }] } },
+    ".claude/settings.json": { enabledPlugins: { kit: true } },
+  });
+  const { diagnostics } = await load(bench);
+  assert.ok(diagnostics.some(({ message }) => /kit lacks its marketplace: write kit@m/.test(message)));
+});

@@ -35,12 +35,15 @@ export function findPlugins(
     if (dir && tryStat(dir)?.isDirectory) {
       return readInstalledPlugin(id, realDir(dir, id), join(userDir, "plugins"), diagnostics);
     }
+    const fullName = Object.keys(installed).find((name) => name.startsWith(`${id}@`));
     diagnostics.push({
       path: registry,
       line: 1,
       severity: "warning",
       code: "plugin",
-      message: `the enabled plugin ${id} is not installed`,
+      message: fullName
+        ? `the enabled plugin ${id} lacks its marketplace: write ${fullName} in enabledPlugins`
+        : `the enabled plugin ${id} is not installed`,
     });
     return [];
   });
