@@ -14,6 +14,9 @@ export interface Skipped {
   reason: string;
 }
 
+/** Stands among the unreviewed files when the forge did not give the comments. */
+export const UNREAD_COMMENTS = "the pull request's comments";
+
 /** One of several CI jobs that share a review: `--shard 2/3`. */
 export interface Shard {
   index: number;

@@ -1,6 +1,6 @@
 import { describeReused, dollars, plural, safeJson } from "../../core/text/plain.ts";
 import type { ReviewFinding } from "../core/findings/findings.ts";
-import type { ReviewSummary } from "../core/job.ts";
+import { type ReviewSummary, UNREAD_COMMENTS } from "../core/job.ts";
 import type { ReviewResult } from "../core/results/merge.ts";
 import { blocks } from "../core/verdict.ts";
 import { renderCiReport } from "./render.ts";
@@ -31,7 +31,10 @@ export function makeCiReport(result: ReviewResult): CiReport {
     refused,
     errors: isOverridden ? [] : errors,
     skipped: review.skipped,
-    unreviewed: review.unreviewed?.map((file) => ({ file, reason: "it was not read to a verdict" })),
+    unreviewed: review.unreviewed?.map((file) => ({
+      file,
+      reason: file === UNREAD_COMMENTS ? "they could not be read from the forge" : "it was not read to a verdict",
+    })),
     notes: [
       ...isOverridden ? errors : [],
       ...(review.not_needed ?? []).map((type) => `reviewer ${type} was not needed: no changed file matches its paths`),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { stripVTControlCharacters } from "node:util";
+import { UNREAD_COMMENTS } from "../core/job.ts";
 import { fc } from "../../testing/mod.ts";
 import { FORMATS } from "./ci_report.ts";
 import { renderReview } from "./review.ts";
@@ -186,4 +187,9 @@ Deno.test("text has the worst first, each with its line of code, and colour only
   );
   assert.ok(coloured.includes("\x1b[1;33mimportant"));
   assert.equal(stripVTControlCharacters(coloured), plain);
+});
+
+Deno.test("comments that the forge did not give are not blamed on a reviewer", () => {
+  const output = render("text", { unreviewed: [UNREAD_COMMENTS, "late.py"] });
+  assert.match(output, /comments: they could not be read from the forge\n.*late\.py: it was not read to a verdict/);
 });

@@ -1,5 +1,5 @@
 import { listBlockingReviewers } from "../core/findings/settle.ts";
-import type { ReviewJob, ReviewSummary } from "../core/job.ts";
+import { type ReviewJob, type ReviewSummary, UNREAD_COMMENTS } from "../core/job.ts";
 import { definitionNamed } from "../../core/agents/named.ts";
 import type { JobEnding } from "../../session/result.ts";
 import { mergeVerdicts } from "../core/verdict.ts";
@@ -15,7 +15,7 @@ export async function review(run: SettlingRun, job: ReviewJob): Promise<JobEndin
   const verdict = mergeVerdicts([{ approve: true, findings: settled.findings }], override ? "none" : job.failOn);
   const mayHideBlock = job.commentsProblem && job.failOn !== "none" && verdict.approve &&
     outcomes.every((one) => "value" in one);
-  const comments = mayHideBlock ? [{ file: "the pull request's comments", reason: job.commentsProblem ?? "" }] : [];
+  const comments = mayHideBlock ? [{ file: UNREAD_COMMENTS, reason: job.commentsProblem ?? "" }] : [];
   const unreadable = override ? [] : [...job.unreadable, ...comments];
   const summary: ReviewSummary = {
     reviewers: [...new Set(job.reviewers.map((name) => definitionNamed(name, "--reviewers", run.start.config).name))],
