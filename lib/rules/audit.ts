@@ -31,18 +31,22 @@ export async function auditRecordings(
   const judge = new Judge(decider);
   const [ran, refused] = [new Denials(cwd), new Denials(cwd)];
   const lacking = new Map<string, number>();
-  let [recordings, calls] = [0, 0];
+  let [recordings, calls, missingChildren] = [0, 0, 0];
   for await (const recording of openRecordings(given, cwd, env)) {
     recordings++;
     for await (const call of readCalls(recording)) {
       const verdict = await judge.judge(call, recording.start);
       if (verdict) calls++;
+      if (call.lacksChild) missingChildren++;
       if (!verdict) lacking.set(call.tool, (lacking.get(call.tool) ?? 0) + 1);
       else if (verdict.decision.behavior !== "allow") (call.ran ? ran : refused).add(call, verdict);
     }
   }
 
-  const unused = config.policy.allow.filter((rule) => !judge.needed.has(rule)).map((rule): RulesRow => ({
+  // An agent whose calls are missing may have needed any rule.
+  const unused = config.policy.allow.filter((rule) => !missingChildren && !judge.needed.has(rule)).map((
+    rule,
+  ): RulesRow => ({
     kind: "unused",
     call: ruleText(rule),
     reason: `no recorded call needed it (${rule.origin})`,
@@ -57,6 +61,10 @@ export async function auditRecordings(
     refused.count && `${refused.count} that did not run would still be denied.`,
     unlisted && `${unlisted} of these are not listed.`,
     unused.length && `${plural(unused.length, "allow rule")} not needed.`,
+    missingChildren &&
+    `The calls of ${
+      plural(missingChildren, "agent")
+    } are missing; keep each session's subagents folder beside its file.`,
     apart.length &&
     `Not judged, as deputy lacks the tool: ${apart.map(([tool, n]) => `${oneLine(tool)} (${n})`).join(", ")}.`,
   ];
@@ -69,6 +77,7 @@ export async function auditRecordings(
       denied: ran.count,
       still_denied: refused.count,
       unlisted,
+      missing_agents: missingChildren,
       lacking_tools: Object.fromEntries(apart),
     },
   };

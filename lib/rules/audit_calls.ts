@@ -24,6 +24,8 @@ export interface RecordedCall extends ToolCall {
   shellDir?: string | null;
   /** True also when the recording ends before its result, since it may have run. */
   ran: boolean;
+  /** It started an agent whose own calls the recording lacks. */
+  lacksChild?: true;
   path: string;
   line: number;
 }
@@ -48,6 +50,10 @@ class CallReader {
   private readonly uses = new Map<string, RecordedCall>();
   /** Calls as they were performed, by key. */
   private readonly asks = new Map<string, RecordedCall & { callId?: unknown }>();
+
+  /** `Agent` calls that succeeded before their child was seen, and the ids of those whose child has been. */
+  private readonly childless = new Map<string, RecordedCall>();
+  private readonly withChild = new Set<string>();
 
   constructor(private readonly recording: Recording) {
     for (const saved of recording.start.earlier) this.changeAgent(saved.id, { ...saved, ...saved.unfinished?.state });
@@ -75,6 +81,9 @@ class CallReader {
   listOpen(): RecordedCall[] {
     return [
       ...this.asks.values(),
+      ...[...this.childless].map(([id, call]) =>
+        this.withChild.has(id) ? call : { ...call, lacksChild: true as const }
+      ),
       ...[...this.uses.values()].filter(runsInSession).map((call) => ({ ...call, ran: true })),
     ];
   }
@@ -86,8 +95,15 @@ class CallReader {
   }
 
   private addResult(agent: string, { tool_use_id, is_error }: ToolResult): RecordedCall[] {
-    return take(this.uses, `${agent}:${tool_use_id}`).filter(runsInSession)
+    const calls = take(this.uses, `${agent}:${tool_use_id}`).filter(runsInSession)
       .map((call) => ({ ...call, ran: call.ran || !is_error }));
+    const [call] = calls;
+    // A transcript keeps its children in other files, which may not have been copied with it.
+    if (call?.tool !== "Agent" || is_error || !this.recording.start.recordedBy || this.withChild.has(tool_use_id)) {
+      return calls;
+    }
+    this.childless.set(tool_use_id, { ...call, input: { ...call.input, prompt: "…" } });
+    return [];
   }
 
   private changeAgent(id: string, { profile, worktree, shellDir, activation }: Partial<AgentState>): void {
@@ -95,6 +111,7 @@ class CallReader {
     // An `Agent` call ran once its child has, even if the child then failed.
     const spawn = activation?.admitted ? this.uses.get(`${getParentId(id)}:${activation.callId}`) : undefined;
     if (spawn) spawn.ran = true;
+    if (activation?.callId) this.withChild.add(activation.callId);
     this.agents.set(id, {
       type: profile?.type ?? agent.type,
       isDelegated: agent.isDelegated || !!activation?.callId,

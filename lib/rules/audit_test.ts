@@ -57,6 +57,14 @@ Deno.test("an agent that is gone fails the call that started it, and its own cal
   assert.deepEqual((await audit(bench, rules, "s.jsonl")).lines, ["denied|main|Agent(builder)|1"]);
   bench.write(agentFile("builder", "tools: Read"));
   assert.deepEqual((await audit(bench, rules, ".")).lines, ["denied|main > builder|Bash(make)|1", "unused|Bash(make)"]);
+  assert.equal((await audit(bench, rules, ".")).missing_agents, 0);
+  bench.sh("rm -r s");
+  const alone = await audit(bench, rules, ".");
+  assert.deepEqual([alone.missing_agents, alone.lines, /calls of 1 agent are missing/.test(alone.summary)], [
+    1,
+    [],
+    true,
+  ]);
 });
 
 Deno.test("a journal's calls are decided in the shell's folder and out of their worktree", async () => {
