@@ -1,0 +1,76 @@
+/** What the builds share: their targets, flags and folders, and the ripgrep and the eval suite that they carry. */
+import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { BUNDLED_FILES } from "../lib/eval/bundled_files.ts";
+import { type StandIn, urlOf } from "./bundle.ts";
+import { ROOT, sh } from "./shell.ts";
+
+const RIPGREP_VERSION = "1.18.0";
+/** Each target's ripgrep package. */
+export const TARGETS: Record<string, string> = {
+  "x86_64-unknown-linux-gnu": "linux-x64",
+  "aarch64-unknown-linux-gnu": "linux-arm64",
+  "x86_64-apple-darwin": "darwin-x64",
+  "aarch64-apple-darwin": "darwin-arm64",
+};
+export const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
+
+/**
+ * A small young generation keeps peak memory down, and costs little time. Most code runs too seldom to repay optimizing,
+ * so functions and regular expressions must run longer than usual before they are optimized.
+ */
+export const V8_FLAGS = [
+  "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
+  "--no-ignition-reo",
+  "--invocation-count-for-turbofan=30000",
+  "--invocation-count-for-osr=5000",
+  "--regexp-tier-up-ticks=50",
+  "--no-regexp-peephole-optimization",
+].join(",");
+
+const RIPGREP_SOURCE = urlOf("lib/host/tools/ripgrep_source.ts");
+
+export const DIST = join(ROOT, "dist");
+export const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");
+
+export async function ripgrepFor(target: string): Promise<Uint8Array> {
+  const name = `@vscode/ripgrep-${TARGETS[target]}`;
+  const prefix = join(CACHE, `ripgrep-${TARGETS[target]}-${RIPGREP_VERSION}`);
+  const path = join(prefix, "node_modules", name, "bin", "rg");
+  // --force, since npm refuses a package that is for another platform.
+  if (!existsSync(path)) {
+    await sh("npm", ["install", "--silent", "--force", "--prefix", prefix, `${name}@${RIPGREP_VERSION}`]);
+  }
+  return await Deno.readFile(path);
+}
+
+/** Modules that stand in for `ripgrep_source.ts`. `packed` is the text of one that exports `gzipBase64`. */
+export function carrying(ripgrep: Uint8Array, packed: string): StandIn[] {
+  const id = createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
+  const text = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
+  return [{ name: "ripgrep", replaces: [RIPGREP_SOURCE], text }, { name: "packed", replaces: [], text: packed }];
+}
+
+/** Takes ripgrep from the package for this machine, which `package.json` has installed beside the bundle. */
+export const RIPGREP_FROM_PACKAGE: StandIn = {
+  name: "ripgrep",
+  replaces: [RIPGREP_SOURCE],
+  text: `import { fileURLToPath } from "node:url";
+    const name = "@vscode/ripgrep-" + ${JSON.stringify(TARGETS)}[Deno.build.target];
+    export const RIPGREP_ID = undefined;
+    export const ripgrepSource = async () => ({ path: fileURLToPath(import.meta.resolve(name + "/bin/rg")) });`,
+};
+
+export const EVAL_SUITE: StandIn = {
+  name: "evals",
+  replaces: [urlOf("lib/eval/bundled_files.ts")],
+  text: `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
+};
+
+export function pack(bytes: Uint8Array | string): string {
+  return Buffer.from(gzipSync(bytes)).toString("base64");
+}
