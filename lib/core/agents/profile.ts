@@ -104,3 +104,13 @@ export function fallbackRoutes({ options, config: { models } }: Pick<Start, "opt
   const names = options.fallbackModels ?? models.preferences?.fallbackModels ?? [];
   return names.map((name) => resolveRoute(name, undefined, models));
 }
+
+/** For a child with no model above it: the flags that shape the main agent can then only be meant for it. */
+export function applyMainFlags(profile: Profile, flags: Pick<Options, "maxTurns" | "appendSystemPrompt">): Profile {
+  const maxTurns = Math.min(profile.maxTurns ?? Infinity, flags.maxTurns ?? Infinity);
+  return {
+    ...profile,
+    persona: [profile.persona, flags.appendSystemPrompt].filter(Boolean).join("\n\n"),
+    maxTurns: maxTurns === Infinity ? undefined : maxTurns,
+  };
+}

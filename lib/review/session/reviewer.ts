@@ -1,4 +1,4 @@
-import { childProfile } from "../../core/agents/profile.ts";
+import { applyMainFlags, childProfile } from "../../core/agents/profile.ts";
 import type { Definition } from "../../core/definitions/definition.ts";
 import { cacheMarked, text } from "../../core/models/messages.ts";
 import type { Profile } from "../../core/runs/profile.ts";
@@ -72,11 +72,8 @@ export function reviewerProfile(
   { config, options }: Start,
 ): Profile {
   const profile = childProfile({ kind: "definition", type: definition.name, definition }, { id }, root, config);
-  const maxTurns = Math.min(profile.maxTurns ?? Infinity, options.maxTurns ?? Infinity);
   return {
-    ...profile,
-    persona: [profile.persona, options.appendSystemPrompt].filter(Boolean).join("\n\n"),
-    maxTurns: maxTurns === Infinity ? undefined : maxTurns,
+    ...applyMainFlags(profile, options),
     mode: undefined,
     isolated: false,
     servers: [],

@@ -14,7 +14,7 @@ import { asFields, compareText, type Fields, isFields, lookUp, quote } from "../
 /** The type of an agent whose call names none. */
 export const DEFAULT_TYPE = "workflow-subagent";
 
-type Refused = { error: string };
+export type Refused = { error: string };
 
 /** Equal for two calls that ask for the same work. */
 export function makeCallKey(prompt: string, { label: _, phase: __, ...options }: Fields): string {

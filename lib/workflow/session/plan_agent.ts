@@ -1,7 +1,7 @@
 /** Checks an `agent()` call, has the rules judge it as an `Agent` call, and works out the agent that it gets. */
 import { tell } from "../core/wording.ts";
 import type { Options } from "../../core/runs/options.ts";
-import { childProfile } from "../../core/agents/profile.ts";
+import { applyMainFlags, childProfile } from "../../core/agents/profile.ts";
 import { parseEffort } from "../../core/models/route.ts";
 import { buildScope, resolveAgentMode } from "../../core/agents/agent_scope.ts";
 import type { RunningAgent } from "../../session/agent.ts";
@@ -12,6 +12,7 @@ import {
   chooseRuleSubject,
   chooseToolLists,
   findSchemaFault,
+  type Refused,
   resolveAgentType,
   toAgentInput,
 } from "../core/agent_call.ts";
@@ -29,8 +30,6 @@ interface AgentRequest {
   options: Fields;
   about: Profile["step"];
 }
-
-type Refused = { error: string };
 
 /** No `PreToolUse` hook fires, since no model made a call. */
 export async function planAgent(
@@ -100,19 +99,12 @@ function buildProfile(
   const parentMode = resolveAgentMode(caller.lineage, start);
   const asked = { id, model: asString(input.model), effort, isolated: !!input.isolation, parentMode };
   const profile = childProfile(dispatch, asked, caller.profile, start.config);
-  // With no model above them, the flags that shape the main agent can only be meant for these agents.
-  const { maxTurns = Infinity, systemPrompt, appendSystemPrompt } = callId ? NO_FLAGS : start.options;
-  const turns = Math.min(maxTurns, profile.maxTurns ?? Infinity);
+  const flags: Partial<Options> = callId ? {} : start.options;
+  const persona = definition ? profile.persona : flags.systemPrompt ?? tell("persona");
   return {
-    ...profile,
-    persona: [definition ? profile.persona : systemPrompt ?? tell("persona"), appendSystemPrompt].filter(Boolean).join(
-      "\n\n",
-    ),
-    maxTurns: turns === Infinity ? undefined : turns,
+    ...applyMainFlags({ ...profile, persona }, flags),
     schema: isFields(options.schema) ? options.schema : profile.schema,
     lists: chooseToolLists(definition, options, caller.state.tools.names, path),
     step: about,
   };
 }
-
-const NO_FLAGS: Partial<Options> = {};
