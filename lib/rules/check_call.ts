@@ -24,8 +24,9 @@ export async function checkCall(written: string, chain: readonly string[], decid
   const lead = delegation.main.profile.type;
   // A chain may be pasted from an answer, which starts with the main agent.
   const steps = chain[0] === lead && !delegation.types.includes(lead) ? chain.slice(1) : chain;
-  for (const name of steps.filter((name) => !name || resolveDispatch(name, config.definitions).kind === "unknown")) {
-    throw new BadInput(`--as: there is no agent ${quote(name)}; ${suggestName(name, delegation.types)}`);
+  const unknown = steps.find((name) => !name || resolveDispatch(name, config.definitions).kind === "unknown");
+  if (unknown !== undefined) {
+    throw new BadInput(`--as: there is no agent ${quote(unknown)}; ${suggestName(unknown, delegation.types)}`);
   }
 
   const agent = delegation.follow(steps);

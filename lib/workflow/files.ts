@@ -57,8 +57,8 @@ export async function readGivenFile(given: string, loaded: LoadedConfig): Promis
   return loaded.secrets.redactAll(applyBans((await readWorkflowFile({ path, onDisk }, sources.cwd)).job, loaded));
 }
 
-/** Two scripts of one name in one folder are a fault, since either may be meant. */
-export async function readWorkflowFiles(files: readonly WorkflowFile[], cwd: string): Promise<ReadWorkflow[]> {
+/** Two scripts of one name in one folder are a fault, since either may be meant. Paths below `cwd` are taken from it. */
+export async function readWorkflowFiles(files: readonly WorkflowFile[], cwd?: string): Promise<ReadWorkflow[]> {
   const read = await Promise.all(files.map((file) => readWorkflowFile(file, cwd)));
   const firstPaths = new Map<string, string>();
   return read.map((one) => {
@@ -77,9 +77,9 @@ export async function readWorkflowFiles(files: readonly WorkflowFile[], cwd: str
 }
 
 /** A script with a fault is known by its file's name. */
-async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile, cwd: string): Promise<ReadWorkflow> {
+async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile, cwd?: string): Promise<ReadWorkflow> {
   const { parseScript } = await import("./core/script.ts");
-  const path = within(cwd, absolute) || absolute;
+  const path = (cwd && within(cwd, absolute)) || absolute;
   let parsed: ReturnType<typeof parseScript>;
   try {
     // JavaScript ends a line at a lone carriage return, but the interpreter counts only line feeds.

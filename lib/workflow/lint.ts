@@ -15,8 +15,7 @@ export async function lintWorkflows(
   others: readonly Definition[] = [],
 ): Promise<Diagnostic[]> {
   const definitions = [...others, ...config.definitions];
-  // With no folder to start from, paths stay absolute, as those of other diagnostics are.
-  return (await readWorkflowFiles(files, "/dev/null")).flatMap(({ job: { path }, agentTypes, diagnostics }) => [
+  return (await readWorkflowFiles(files)).flatMap(({ job: { path }, agentTypes, diagnostics }) => [
     ...diagnostics,
     ...agentTypes.flatMap(({ type, line }): Diagnostic | [] => {
       const dispatch = resolveAgentType(type, definitions);
