@@ -21,11 +21,13 @@ export const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--al
 
 /**
  * A small young generation keeps peak memory down, and costs little time. Most code runs too seldom to repay optimizing,
- * so functions and regular expressions must run longer than usual before they are optimized.
+ * so functions and regular expressions must run longer than usual before they are optimized. Handing each small batch of
+ * baseline compiling to another thread costs more system time than it saves.
  */
 export const V8_FLAGS = [
   "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
   "--no-ignition-reo",
+  "--no-concurrent-sparkplug",
   "--invocation-count-for-turbofan=30000",
   "--invocation-count-for-osr=5000",
   "--regexp-tier-up-ticks=50",
