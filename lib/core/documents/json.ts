@@ -40,6 +40,7 @@ function describeMistake(text: string, offset: number, column: number): string {
   if (/[}\]]/.test(found) && before === ",") return `JSON has no trailing commas; remove the one before the ${found}`;
   if (/['‘’“”]/.test(found)) return `the quote ${place} must be a plain double quote`;
   if (/\p{L}/u.test(found)) return `the word ${place} needs double quotes around it`;
+  if (found === "{" && native.includes("after JSON")) return "a second value starts here, where one is expected";
   if (/["{[]/.test(found) && /["}\]\w]/.test(before)) {
     return `a comma, a colon or a closing quote is missing before column ${column}`;
   }

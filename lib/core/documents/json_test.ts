@@ -14,6 +14,7 @@ Deno.test("only strict JSON, at most 64 deep, is read", () => {
     ['{\n"a": 1,\n}', /f:3: .*trailing commas/],
     ['{\n"a": 1 // one\n}', /f:2: .*no comments/],
     ["{\n'a': 1}", /f:2: not valid JSON/],
+    ['{"a": 1}\n{"a": 2}', /f:2: .*a second value/],
     ['{"a": [],\n"a": []}', /f:2: "a" is given twice/],
     [`${"\n".repeat(200_000)}x`, /f:200001: /],
     ...[65, 100_000].map((depth) => [nested(depth), /f:1: nested more than 64/]),
