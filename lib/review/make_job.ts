@@ -40,6 +40,7 @@ import { DEFAULT_REVIEWER, resolveReviewPolicy, type ReviewChoices, type ReviewP
 import type { Waiver } from "./core/findings/findings.ts";
 import { type FindingReply, type Override, type Part, type ReviewJob, type Shard, WHOLE } from "./core/job.ts";
 import { isOpen, type TrackedFinding } from "./core/pushes/progress.ts";
+import { digestText } from "../core/text/digest.ts";
 
 /** What the pull request's comments add to a review. */
 export interface ReviewDiscussion {
@@ -238,7 +239,7 @@ function digestChange(parts: readonly Piece[][]): string {
 
 /** The digest fixes the order of the parts' text, so their lengths fix the cuts. */
 function digestSplit(parts: readonly Piece[][]): string {
-  return createHash("sha256").update(parts.map((part) => joinPieces(part).length).join()).digest("hex").slice(0, 8);
+  return digestText(parts.map((part) => joinPieces(part).length).join(), 8);
 }
 
 /** Without git, only the patch tells of the old side; with it, this covers submodules and links. */

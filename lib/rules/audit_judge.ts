@@ -1,5 +1,4 @@
 /** Decides recorded calls by today's rules, and notes which allow rules they need. */
-import { createHash } from "node:crypto";
 import { resolveDispatch } from "../core/agents/dispatch.ts";
 import { type Fields, getOrInsert } from "../core/data.ts";
 import { GENERAL } from "../core/definitions/definition.ts";
@@ -15,6 +14,7 @@ import type { RecordedAgent, RecordedCall } from "./audit_calls.ts";
 import { writeCall } from "./core/answer.ts";
 import { type Delegate, Delegation, type ToolCall } from "./core/delegation.ts";
 import type { Decider } from "./decider.ts";
+import { digestText } from "../core/text/digest.ts";
 
 /** Beside a tool's path and subject, the parameters that a decision depends on. */
 const DECIDING_PARAMETERS = ["command", "uri", "scriptPath", "model", "isolation", "dangerouslyDisableSandbox"];
@@ -144,7 +144,7 @@ export class Judge {
 
 /** Long texts are hashed, so that a table of them stays small. */
 export function shortenKey(text: string): string {
-  return text.length < MAX_KEY_CHARS ? text : createHash("sha256").update(text).digest("hex");
+  return text.length < MAX_KEY_CHARS ? text : digestText(text);
 }
 
 /** The input without what no rule looks at. Undefined if deputy has no such tool, or none that takes such input. */

@@ -1,11 +1,11 @@
 /** A digest of all that deputy can say to a model, including the phrases that no journal of the corpus shows. */
-import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import ts from "npm:typescript@5.9.3";
 import { BUNDLED } from "../core/definitions/bundled.ts";
 import { TOOLS } from "../core/tools/table.ts";
+import { digestText } from "../core/text/digest.ts";
 
 const LIB = fileURLToPath(new URL("..", import.meta.url));
 
@@ -16,7 +16,7 @@ export function digestWording(root = LIB): string {
   const texts = files.map((path) => JSON.stringify(listTexts(Deno.readTextFileSync(join(root, path))))).sort();
   const prompts = BUNDLED.map(({ name, description, body }) => [name, description, body]);
   const tools = Object.entries(TOOLS).map(([name, tool]) => [name, ...Object.values(tool)]);
-  return createHash("sha256").update(JSON.stringify([texts, prompts, tools])).digest("hex");
+  return digestText(JSON.stringify([texts, prompts, tools]));
 }
 
 /** The values of a module's literals, in order. Imports, types and the keys of objects are left out. */

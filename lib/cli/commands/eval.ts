@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { buildEvalResult, type Measurement } from "../../eval/core/result.ts";
@@ -21,6 +20,7 @@ import type { Io } from "../io.ts";
 import { listSourcePaths } from "../startup.ts";
 import { readSystemPrompts } from "../system_prompts.ts";
 import { makeReviewRequest, type ReviewFlags } from "./review.ts";
+import { digestText } from "../../core/text/digest.ts";
 
 interface Flags extends Omit<ReviewFlags, "format">, ResultFlags {
   format: EvalFormat;
@@ -124,7 +124,7 @@ async function measure({ suite, review, baseline, stopping }: Plan, flags: Flags
   const tried = await runEval({ cases, review, answers, repeat, judge }, context).finally(() => display.close());
   // Stored results hold this digest, so it covers only what the suite's file says.
   const labels = suite.cases.map(({ name, source: { kind: _, ...source }, expect }) => ({ name, source, expect }));
-  const digest = createHash("sha256").update(JSON.stringify(labels)).digest("hex").slice(0, 16);
+  const digest = digestText(JSON.stringify(labels), 16);
   return {
     suite: { digest, names, selected: selected.map(({ name }) => name) },
     shard,

@@ -1,6 +1,6 @@
 import type { TextStore, Ticket } from "../../core/text/text_store.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
-import { remove } from "../files.ts";
+import { remove, writeAll } from "../files.ts";
 
 const MAX_CHARS_IN_MEMORY = 4 * 2 ** 20;
 
@@ -53,9 +53,8 @@ export class Shelf implements TextStore {
     try {
       this.file ??= openNamelessFile(this.dir);
       this.file.seekSync(offset, Deno.SeekMode.Start);
-      const bytes = new TextEncoder().encode(text);
-      for (let done = 0; done < bytes.length;) done += this.file.writeSync(bytes.subarray(done));
-      return bytes.length;
+      writeAll(this.file, text);
+      return this.file.seekSync(0, Deno.SeekMode.Current) - offset;
     } catch {
       return 0;
     }

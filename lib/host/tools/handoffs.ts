@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
 import { dirname, join } from "node:path";
 import { makePrivateDir, namesIn, readLoosely, remove, tryStat, writeAtomically } from "../files.ts";
+import { digestText } from "../../core/text/digest.ts";
 
 /** @limit Timers: A handoff is kept for {value}. */
 const MAX_AGE_MS = 24 * 3_600_000;
@@ -14,7 +14,7 @@ interface HandoffFile {
 }
 
 function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 20);
+  return digestText(text, 20);
 }
 
 /**

@@ -1,9 +1,9 @@
 // Groups annotations into the entries that a format lists, and words what every format says of one.
 
-import { createHash } from "node:crypto";
 import { brief, oneLine } from "../../core/text/plain.ts";
 import type { Override } from "../core/job.ts";
 import type { Annotation, CiReport } from "./ci_report.ts";
+import { digestText } from "../../core/text/digest.ts";
 
 const MAX_CODE_CHARS = 200;
 const SEVERITY_ORDER = ["critical", "important", "error", "minor", "warning"];
@@ -49,7 +49,7 @@ export function inTableOrder(annotations: readonly Annotation[]): Annotation[] {
 
 /** For what has no id: a diagnostic, an error, or a finding of version 0.1. */
 export function fingerprintAnnotation({ file, line, rule, message }: Omit<Annotation, "severity" | "blocks">): string {
-  return createHash("sha256").update(JSON.stringify([file, line, rule, message])).digest("hex").slice(0, 32);
+  return digestText(JSON.stringify([file, line, rule, message]), 32);
 }
 
 /** Whether it is held to be a fault in the code as it is now. A scanner's report lists only those. */

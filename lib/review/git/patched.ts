@@ -1,6 +1,5 @@
 /** What a patch makes of the files that the repository holds. */
 import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
 import { resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { within } from "../../core/permissions/paths.ts";
@@ -10,6 +9,7 @@ import type { Git } from "../../host/git/git.ts";
 import { readBlobIds } from "../core/diff/content.ts";
 import type { FileChange } from "../core/diff/diff.ts";
 import { isOnOldSide } from "../core/diff/hunk.ts";
+import { hasBlobId } from "./blob_id.ts";
 
 /** A patch may have gained or lost carriage returns on its way, so an added line is tried in each of these forms. */
 const LINE_FORMS: ((line: string) => string)[] = [
@@ -46,7 +46,9 @@ export async function checkBlobs(files: readonly FileChange[], name: string, git
     const before = blobs.get(beforeId ?? "");
     if (!before) continue;
     const result = applyHunks(before, file);
-    if (afterId ? LINE_FORMS.some((form) => hasId(applyHunks(before, file, form), afterId)) : !result.length) continue;
+    if (afterId ? LINE_FORMS.some((form) => hasBlobId(applyHunks(before, file, form), afterId)) : !result.length) {
+      continue;
+    }
     const after = afterId && (blobs.get(afterId) ?? readCheckedOut(file, afterId, git.dir));
     if (after ? normalize(after) === normalize(result) : afterId && hasLostBytes(file)) continue;
     throw new BadInput(
@@ -56,17 +58,11 @@ export async function checkBlobs(files: readonly FileChange[], name: string, git
   }
 }
 
-function hasId(content: Uint8Array, id: string): boolean {
-  return ["sha1", "sha256"].some((algorithm) =>
-    createHash(algorithm).update(`blob ${content.length}\0`).update(content).digest("hex").startsWith(id)
-  );
-}
-
 /** git stores no blob for a diff of the work tree. */
 export function readCheckedOut({ path }: FileChange, id: string, root: string): Uint8Array | undefined {
   const onDisk = resolve(root, path);
   const content = within(root, onDisk) && tryStat(onDisk)?.isFile ? Deno.readFileSync(onDisk) : undefined;
-  return content && hasId(content, id) ? content : undefined;
+  return content && hasBlobId(content, id) ? content : undefined;
 }
 
 function normalize(content: Uint8Array): string {

@@ -1,11 +1,10 @@
-import { Buffer } from "node:buffer";
-import { createHash } from "node:crypto";
 import { join } from "node:path";
 import type { Env } from "../../core/data.ts";
 import type { FileChange } from "../core/diff/diff.ts";
 import { decodeVerbatim } from "../../core/text/decode.ts";
 import { tryStat } from "../../host/files.ts";
 import { Git } from "../../host/git/git.ts";
+import { hasBlobId } from "./blob_id.ts";
 
 const MAX_SOURCE_BYTES = 2 ** 21;
 const MAX_COMMITS = 250;
@@ -27,15 +26,10 @@ export function reviewedText({ path, header }: FileChange, workspace: string): s
     // Its plain diff is still reviewed.
     return undefined;
   }
-  if (isBlob(text, blob)) return text;
+  if (hasBlobId(text, blob)) return text;
   // git may have converted the line ends on checkout.
   const converted = text.replaceAll("\r\n", "\n");
-  return isBlob(converted, blob) ? converted : undefined;
-}
-
-function isBlob(text: string, id: string): boolean {
-  const object = `blob ${Buffer.byteLength(text)}\0${text}`;
-  return ["sha1", "sha256"].some((algorithm) => createHash(algorithm).update(object).digest("hex").startsWith(id));
+  return hasBlobId(converted, blob) ? converted : undefined;
 }
 
 /** The messages of the latest commits since `base`, oldest first. */

@@ -1,7 +1,7 @@
 /** Compares the parts of two configurations that no call shows, such as servers, endpoints and the sandbox. */
-import { createHash } from "node:crypto";
 import { compareText, distinct, type Fields, isFields } from "../../core/data.ts";
 import { parsePlace, type RulesRow } from "./answer.ts";
+import { digestText } from "../../core/text/digest.ts";
 
 /** One thing that a configuration opens or restricts. */
 export interface Trait {
@@ -90,7 +90,7 @@ function joinBySubject(traits: Trait[], describe: (trait: Trait) => string, isGo
 }
 
 export function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+  return digestText(text, 16);
 }
 
 /** `base` names the earlier side. */

@@ -1,5 +1,4 @@
 /** What counts when two model requests are compared. */
-import { createHash } from "node:crypto";
 import { type Fields, getOrInsert } from "../../core/data.ts";
 import { isText, type Message } from "../../core/models/messages.ts";
 import type { ModelRequest } from "../../core/models/provider.ts";
@@ -7,6 +6,7 @@ import { isThinking } from "../../core/models/thinking.ts";
 import type { Secrets } from "../../core/secrets/redactor.ts";
 import { makeMover, type Move } from "../../core/text/move_paths.ts";
 import type { Places } from "./places.ts";
+import { digestText } from "../../core/text/digest.ts";
 
 /** The digests of a request's parts. */
 export interface Digests {
@@ -71,5 +71,5 @@ function reduceMessage({ role, content }: Message): Fields {
 }
 
 function hash(value: unknown): string {
-  return createHash("sha256").update(JSON.stringify(value) ?? "").digest("base64");
+  return digestText(JSON.stringify(value) ?? "");
 }

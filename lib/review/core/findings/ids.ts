@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { digestText } from "../../../core/text/digest.ts";
 
 /** The lines that are known of one version of a file: pairs of a line's number and its `lineDigest`, in order. */
 export type KnownLines = readonly (readonly [line: number, digest: string])[];
@@ -19,7 +19,7 @@ export function unknownAnchor(line: number): Anchor {
 const HEX_DIGITS = 15;
 
 function shortHash(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, HEX_DIGITS);
+  return digestText(text, HEX_DIGITS);
 }
 
 /** Indentation and line ends make no difference. */

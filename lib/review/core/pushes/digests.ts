@@ -1,12 +1,12 @@
 /** Digests that tell whether a file, a piece or a whole change is the same as at the last push, line numbers aside. */
-import { createHash } from "node:crypto";
 import type { Piece } from "../parts/parts.ts";
 import { HUNK_HEADER, printLine } from "../diff/hunk.ts";
 import type { FileChange } from "../diff/diff.ts";
 import { compareText } from "../../../core/data.ts";
+import { digestText } from "../../../core/text/digest.ts";
 
 export function digestValues(...values: unknown[]): string {
-  return createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16);
+  return digestText(JSON.stringify(values), 16);
 }
 
 /** The order of `digests` makes no difference. */
