@@ -8,11 +8,16 @@ import { builtInTool } from "../core/tools/table.ts";
 import { parseAgentId } from "../journal/format.ts";
 import type { Recording } from "../run/journals.ts";
 import type { ToolCall } from "./core/delegation.ts";
+import { TYPED_COMMAND_KEY } from "../core/commands/command.ts";
 
 export interface RecordedAgent {
   type: string;
   /** False for the main agent, and for one that a job started, such as a reviewer. */
   isDelegated: boolean;
+  /** What the call that started it chose. */
+  chosen?: { model?: string; isolation?: "worktree" };
+  /** The skills and commands whose tool lists bind it now. A typed one was named by a prompt. */
+  commands: { name: string; isTyped: boolean }[];
   worktree?: string;
   shellDir?: string | null;
 }
@@ -63,6 +68,7 @@ class CallReader {
   add(line: Line, place: Place): RecordedCall[] {
     if (line.type === "agent") this.changeAgent(line.agent, line.state);
     if (line.type === "ask" && line.request.kind === "tool") this.addAsk(line.key, line.request, place);
+    if (line.type === "ask" && line.request.kind === "command") this.addCommand(line.key, String(line.request.name));
     if (line.type === "got") return take(this.asks, line.key);
     if (line.type === "result") return this.addResult(line.agent, line.result);
     if (line.type === "event" && line.event.type === "system" && line.event.subtype === "permission_denied") {
@@ -94,6 +100,20 @@ class CallReader {
     this.asks.set(key, { ...call, ...where, ran: true, callId });
   }
 
+  /** The commands of earlier prompts stop applying at a typed one. */
+  private addCommand(key: string, name: string): void {
+    const [id, isTyped] = [parseAgentId(key), key.endsWith(TYPED_COMMAND_KEY)];
+    const agent = this.agents.get(id);
+    if (agent) this.agents.set(id, { ...agent, commands: [...isTyped ? [] : agent.commands, { name, isTyped }] });
+  }
+
+  /** A command that runs in a child binds the child, and its caller no longer. */
+  private takeForkedCommand(parentId: string): RecordedAgent["commands"] {
+    const parent = this.agents.get(parentId);
+    if (parent) this.agents.set(parentId, { ...parent, commands: parent.commands.slice(0, -1) });
+    return parent?.commands.slice(-1) ?? [];
+  }
+
   private addResult(agent: string, { tool_use_id, is_error }: ToolResult): RecordedCall[] {
     const calls = take(this.uses, `${agent}:${tool_use_id}`).filter(runsInSession)
       .map((call) => ({ ...call, ran: call.ran || !is_error }));
@@ -107,14 +127,18 @@ class CallReader {
   }
 
   private changeAgent(id: string, { profile, worktree, shellDir, activation }: Partial<AgentState>): void {
-    const agent = this.agents.get(id) ?? { type: "", isDelegated: false };
+    const agent = this.agents.get(id) ?? { type: "", isDelegated: false, commands: [] };
+    const { callId } = activation ?? {};
+    const call = callId ? this.uses.get(`${getParentId(id)}:${callId}`) : undefined;
     // An `Agent` call ran once its child has, even if the child then failed.
-    const spawn = activation?.admitted ? this.uses.get(`${getParentId(id)}:${activation.callId}`) : undefined;
-    if (spawn) spawn.ran = true;
-    if (activation?.callId) this.withChild.add(activation.callId);
+    if (call && activation?.admitted) call.ran = true;
+    const isForked = !!callId && !this.withChild.has(callId) && (call ? call.tool === "Skill" : !!activation?.commands);
+    if (callId) this.withChild.add(callId);
     this.agents.set(id, {
       type: profile?.type ?? agent.type,
-      isDelegated: agent.isDelegated || !!activation?.callId,
+      isDelegated: agent.isDelegated || !!callId,
+      chosen: agent.chosen ?? (call && readChoices(call.input)),
+      commands: isForked ? this.takeForkedCommand(getParentId(id)) : activation === null ? [] : agent.commands,
       worktree: worktree?.path ?? agent.worktree,
       shellDir: shellDir === undefined ? agent.shellDir : shellDir,
     });
@@ -131,6 +155,10 @@ class CallReader {
     const { shellDir } = lineage.at(-1) ?? {};
     return { tool: canonicalName(name), input: asFields(input), lineage, workspace, shellDir, ran: false, ...place };
   }
+}
+
+function readChoices({ model, isolation }: Fields): RecordedAgent["chosen"] {
+  return { ...typeof model === "string" && { model }, ...isolation === "worktree" && { isolation } };
 }
 
 function runsInSession({ tool }: ToolCall): boolean {

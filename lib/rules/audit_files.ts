@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { compareText, type Env } from "../core/data.ts";
 import { entriesIn, tryStat } from "../host/files.ts";
-import { isSessionId } from "../host/state/sessions.ts";
+import { getSessionFolder, isSessionId, locateRunJournal } from "../host/state/sessions.ts";
 import { identifyRecording, openRecording, type Recording, recordingAt } from "../run/journals.ts";
 
 const UNSEARCHED = [".git", "node_modules"];
@@ -14,13 +14,28 @@ export async function* openRecordings(given: readonly string[], cwd: string, env
   for (const name of given) {
     const folder = resolve(cwd, name);
     let isEmpty = true;
-    for await (const recording of tryStat(folder)?.isDirectory ? openBelow(folder) : [openRecording(name, cwd, env)]) {
+    for await (const recording of tryStat(folder)?.isDirectory ? openBelow(folder) : openNamed(name, cwd, env)) {
       isEmpty = false;
       if (!seen.has(recording.path)) yield recording;
       seen.add(recording.path);
     }
     if (isEmpty) throw new BadInput(`${name}: this folder holds no journal and no Claude Code transcript`);
   }
+}
+
+/** A file is one run. A session's id means all its runs, each of which has a journal of its own. */
+async function* openNamed(name: string, cwd: string, env: Env): AsyncGenerator<Recording> {
+  const latest = await openRecording(name, cwd, env);
+  const { sessionId, run: runs } = latest.start;
+  for (let run = 1; run < runs && latest.path !== resolve(cwd, name); run++) {
+    const path = locateRunJournal(getSessionFolder(sessionId, env), run);
+    const earlier = tryStat(path)?.isFile ? await recordingAt(path) : undefined;
+    if (earlier?.start.sessionId !== sessionId || earlier.start.run !== run) {
+      throw new BadInput(`${path}: the journal of run ${run} of session ${name} is gone; name the other runs' files`);
+    }
+    yield earlier;
+  }
+  yield latest;
 }
 
 async function* openBelow(folder: string): AsyncGenerator<Recording> {

@@ -15,6 +15,7 @@ import { writeCall } from "./core/answer.ts";
 import { type Delegate, Delegation, type ToolCall } from "./core/delegation.ts";
 import type { Decider } from "./decider.ts";
 import { digestText } from "../core/text/digest.ts";
+import { findSkillApproval } from "../core/commands/grant.ts";
 
 /** Beside a tool's path and subject, the parameters that a decision depends on. */
 const DECIDING_PARAMETERS = ["command", "uri", "scriptPath", "model", "isolation", "dangerouslyDisableSandbox"];
@@ -49,7 +50,7 @@ export class Judge {
   async judge(recorded: RecordedCall, start: Start): Promise<Verdict | undefined> {
     const { tool, lineage } = recorded;
     const input = keepDecidingInput(recorded);
-    const who = JSON.stringify([isMcpName(tool) && tool, lineage.map(({ type, isDelegated }) => [type, isDelegated])]);
+    const who = JSON.stringify([isMcpName(tool) && tool, lineage.map(({ worktree: _, shellDir: __, ...who }) => who)]);
     const caller = input && getOrInsert(this.callers, who, () => this.findCaller(tool, lineage));
     if (!input || !caller) return undefined;
     // deputy offers this tool only when it has deferred others.
@@ -92,19 +93,30 @@ export class Judge {
   private findCaller(tool: string, [main, ...children]: RecordedAgent[]): Caller | null {
     const delegation = this.makeDelegation(tool, main?.type);
     if (!delegation) return null;
-    let agent = delegation.main;
+    let agent = this.loadCommands(delegation, delegation.main, main);
     for (const child of children) {
       const isGone = resolveDispatch(child.type, delegation.settings.config.definitions).kind === "unknown";
       const type = isGone ? GENERAL : child.type;
       const next = child.isDelegated && !isGone
-        ? delegation.spawn(agent, type)
-        : delegation.planChild(agent, { subagent_type: type }, type);
+        ? delegation.spawn(agent, { type, ...child.chosen })
+        : delegation.planChild(agent, { subagent_type: type, ...child.chosen }, type);
       if ("behavior" in next) {
         return { delegation, agent, refusal: { ...next, reason: `this chain cannot form: ${next.reason}` } };
       }
-      agent = next;
+      agent = this.loadCommands(delegation, next, child);
     }
     return { delegation, agent };
+  }
+
+  /** The rule that lets a skill grant tools counts as needed. */
+  private loadCommands(delegation: Delegation, agent: Delegate, recorded: RecordedAgent | undefined): Delegate {
+    for (const { name, isTyped } of recorded?.commands ?? []) {
+      const loaded = delegation.loadSkill(agent, name, isTyped);
+      const approval = !isTyped && findSkillApproval(agent.scope.allow, name);
+      if (approval && loaded.scope.allow.length > agent.scope.allow.length) this.needed.add(approval);
+      agent = loaded;
+    }
+    return agent;
   }
 
   /** Undefined for the tool of an MCP server that the project neither has nor names in a rule. */

@@ -86,3 +86,84 @@ Deno.test("a journal's calls are decided in the shell's folder and out of their 
   const { code, stderr } = await bench.cli(["rules", "audit", "r.jsonl", "empty"]);
   assert.deepEqual([code, /empty: this folder holds no journal/.test(stderr)], [2, true]);
 });
+
+Deno.test("a session's id means all its runs", async () => {
+  using bench = new Workbench();
+  const first = await bench.run({ main: [call("Bash", { command: "touch x" }), "."] }, "--allowedTools", "Bash");
+  const id = first.result.session_id;
+  await bench.run({ main: ["Again."] }, "--resume", id);
+  const { recordings, lines } = await audit(bench, {}, id);
+  assert.deepEqual([recordings, lines], [2, ["denied|main|Bash(touch x)|1"]]);
+});
+
+Deno.test("a worktree is taken to hold the files that git tracks", async () => {
+  using bench = new Workbench();
+  bench.write({ "tracked.pem": "x", ".gitignore": ".env" });
+  bench.commit();
+  bench.write({ ".env": "x" });
+  const script = {
+    main: [call("Agent", { prompt: "Go.", isolation: "worktree" }), "."],
+    "0.1": [call("Bash", { command: "grep -r x ." }), "."],
+  };
+  await bench.run(script, "--record", "r.jsonl");
+  assert.equal((await audit(bench, { deny: ["Read(*.pem)"] }, "r.jsonl")).code, 1);
+  assert.deepEqual((await audit(bench, { deny: ["Read(.env)"] }, "r.jsonl")).rows, []);
+});
+
+Deno.test("today's tool lists of a skill bind the calls that followed it, in a journal and in a transcript", async () => {
+  using bench = new Workbench();
+  const skill = (fields) => bench.write({ ".claude/skills/ship/SKILL.md": `---\ndescription: d\n${fields}\n---\nGo.` });
+  const [load, touch] = [["Skill", { skill: "ship" }], ["Bash", { command: "touch x" }]];
+  skill("allowed-tools: Bash(touch *)");
+  bench.write({
+    "loaded.jsonl": jsonl(row("user", "Go."), ...exchange(...load), ...exchange(...touch)),
+    "typed.jsonl": jsonl(row("user", "<command-name>/ship</command-name>"), ...exchange(...touch)),
+    "later.jsonl": jsonl(row("user", "Go."), ...exchange(...load), row("user", "Next."), ...exchange(...touch)),
+    "s.yaml": { main: [call(...touch), "."] },
+  });
+  await bench.run({ main: [call(...load), call(...touch), "."] }, "--allowedTools", "Bash", "--record", "r.jsonl");
+  await bench.cli(["-p", "/ship", "--script", "s.yaml", "--record", "t.jsonl"]);
+  const [loaded, typed] = [["loaded.jsonl", "r.jsonl"], ["typed.jsonl", "t.jsonl"]];
+  const denied = (count) => [`denied|main|Bash(touch x)|${count}`];
+  assert.deepEqual((await audit(bench, { allow: ["Skill(ship)"] }, ...loaded)).lines, []);
+  assert.deepEqual((await audit(bench, { allow: ["Skill(ship)"] }, "later.jsonl")).lines, [
+    ...denied(1),
+    "unused|Skill(ship)",
+  ]);
+  assert.deepEqual((await audit(bench, {}, ...loaded, ...typed)).lines, denied(2));
+  skill("disallowed-tools: Bash(touch *)");
+  assert.equal((await audit(bench, { allow: ["Bash"] }, ...loaded, ...typed)).denied, 4);
+});
+
+Deno.test("a child keeps the model that its call named", async () => {
+  using bench = new Workbench();
+  const script = {
+    main: [call("Agent", { prompt: "Go.", model: "haiku" }), "."],
+    "0.1": [call("Glob", { pattern: "*" }), "."],
+  };
+  await bench.run(script, "--record", "r.jsonl");
+  assert.equal((await audit(bench, { deny: ["Agent(model:opus,model:sonnet)"] }, "r.jsonl")).code, 0);
+  assert.equal((await audit(bench, { deny: ["Agent(model:haiku)"] }, "r.jsonl")).denied, 2);
+});
+
+Deno.test("a transcript's home folder moves, and a folder that the shell entered does not", async () => {
+  using bench = new Workbench();
+  const [app, other] = [{ cwd: "/home/u/app" }, { cwd: "/srv/other" }];
+  bench.write({
+    "s.jsonl": jsonl(
+      row("user", "Go.", app),
+      ...exchange("Read", { file_path: "/home/u/.ssh/key" }, app),
+      ...exchange("Bash", { command: "cd /srv/other" }, app),
+      ...exchange("Write", { file_path: "/srv/other/src/a.js", content: "" }, other),
+    ),
+  });
+  const { rows } = await audit(
+    bench,
+    { allow: ["Read", "Bash", "Edit(src/**)"], deny: ["Read(~/.ssh/**)"] },
+    "s.jsonl",
+  );
+  assert.deepEqual(rows.filter(({ fails }) => fails).map(({ call }) => call.replace(/\(.*\.ssh/, "(~/.ssh")), [
+    "Read(~/.ssh/key)",
+    "Write(//srv/other/src/a.js)",
+  ]);
+});

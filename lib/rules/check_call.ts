@@ -69,7 +69,7 @@ function listCalls(pattern: Rule, delegation: Delegation, workspace: string): To
   const { tool, specifier } = pattern;
   const { access, pathParameter, jobKind } = builtInTool(tool) ?? {};
   if (specifier === undefined) return callsAsWritten(pattern, delegation, workspace);
-  if (access === "shell") return [{ tool, input: { command: specifier } }];
+  if (access === "shell") return [{ tool, input: { command: specifier.replace(/:\*$/, " *") } }];
   if (jobKind) return [{ tool, input: { name: specifier } }];
   if (tool === "WebFetch" && !specifier.startsWith("domain:")) return [{ tool, input: { url: specifier } }];
   if (!pathParameter) return callsAsWritten(pattern, delegation, workspace);

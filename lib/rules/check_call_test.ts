@@ -15,6 +15,7 @@ Deno.test("a call is decided for its chain, as it is written", async () => {
   const codes = {
     "Bash(git fetch)": 0,
     "Bash(git fetch && git -C . push)": 1,
+    "Bash(git push:*)": 1,
     "Bash(git tag v1)": 1,
     "bash(cat .e*)": 0,
     "Bash(cat .env)": 1,

@@ -68,6 +68,7 @@ Deno.test("dispatch pins hold by every chain, and a failure shows the shortest",
   const pinned = (dispatch) => test(bench, { agents: "fixer", dispatch });
   assert.equal((await pinned(pins)).code, 0);
   assert.equal((await pinned({ model: "inherit", tools: ["Read", "Bash", "Agent"] })).code, 0);
+  assert.equal((await pinned({ tools: ["Read", "Bash(make:*)", "Agent"] })).code, 0);
   const wrong = [
     [{ lane: "foreground" }, /gets: {2}background/],
     [{ model: "haiku" }, /gets: {2}claude-sonnet/],

@@ -25,6 +25,7 @@ import { CallDrawer } from "./core/draw_calls.ts";
 import { listDescendants, makeFingerprint, type Opening, type Pair, pairAgents, type Sides } from "./core/pairs.ts";
 import { buildCall } from "./core/ways.ts";
 import type { Decider } from "./decider.ts";
+import { Approvers } from "./core/approvers.ts";
 
 interface Witness {
   agent: Delegate;
@@ -85,9 +86,11 @@ class Search {
   /** A call that passes only on the wide side, though not for the cause that it was drawn for. */
   private unexplained?: Witness;
   private readonly sharedVerdicts = new Map<string, ToolCall[]>();
+  private readonly approvers: Approvers;
 
   constructor(private readonly sides: Sides<Side>, private readonly drawer: CallDrawer) {
     this.delegations = { wide: sides.wide.delegation, narrow: sides.narrow.delegation };
+    this.approvers = new Approvers(sides.wide.decider.settings);
   }
 
   /** Shortest chains first. */
@@ -114,7 +117,7 @@ class Search {
     if (!bearsOnAgent) return;
     const calls = shared ? await this.screenCalls(cause, pair) : this.drawCalls(cause, pair.wide);
     for (const call of calls) {
-      const decisions = await this.compare(pair, call);
+      const decisions = await this.compare(pair, call, cause);
       if (!decisions || await this.wasDelegable(pair, call)) continue;
       const witness = { agent: pair.wide, call, decisions, cause };
       const isUndone = !cause.undo || !await this.allows("wide", withScope(pair.wide, cause.undo), call);
@@ -186,17 +189,19 @@ class Search {
     };
     const unlisted = { wide: unlist("wide"), narrow: unlist("narrow") };
     const passed: ToolCall[] = [];
-    for (const call of calls) if (await this.compare(unlisted, call)) passed.push(call);
+    for (const call of calls) if (await this.compare(unlisted, call, cause)) passed.push(call);
     this.sharedVerdicts.set(key, passed);
     return passed;
   }
 
   /** Both decisions, if only the wide side allows the call. */
-  private async compare(pair: Sides<Delegate>, call: ToolCall): Promise<Sides<Decision> | undefined> {
+  private async compare(pair: Sides<Delegate>, call: ToolCall, cause: Cause): Promise<Sides<Decision> | undefined> {
     if (!pair.wide.toolNames.includes(call.tool)) return undefined;
-    const wide = await this.decide("wide", pair.wide, call);
+    const plain = await this.decide("wide", pair.wide, call);
+    const approvers = plain.behavior === "ask" && cause.liftsRestriction ? this.approvers : undefined;
+    const wide = approvers ? await this.decide("wide", pair.wide, call, approvers) : plain;
     if (wide.behavior !== "allow") return undefined;
-    const narrow = await this.decide("narrow", pair.narrow, call);
+    const narrow = await this.decide("narrow", pair.narrow, call, approvers);
     return narrow.behavior === "allow" ? undefined : { wide, narrow };
   }
 
@@ -289,9 +294,19 @@ class Search {
     return !("behavior" in agent) && (await this.decide(side, agent, call)).behavior === "allow";
   }
 
-  private decide(side: keyof Sides<Side>, agent: Delegate, call: ToolCall): Promise<Decision> {
+  /** With `approvers`, each of them approves all that it can. */
+  private async decide(
+    side: keyof Sides<Side>,
+    agent: Delegate,
+    call: ToolCall,
+    approvers?: Approvers,
+  ): Promise<Decision> {
     const { decider, delegation } = this.sides[side];
-    return decider.decide(delegation, agent, call);
+    if (!approvers) return await decider.decide(delegation, agent, call);
+    const granted = withScope(agent, { allow: [...agent.scope.allow, ...approvers.grants] });
+    const decision = await decider.decide(delegation, granted, call, approvers.approveEarly(call.tool));
+    const isAsked = decision.behavior === "ask" && agent.scope.mode !== "dontAsk";
+    return (isAsked ? approvers.answerAsk(call.tool) : undefined) ?? decision;
   }
 }
 

@@ -13,6 +13,9 @@ const allow = (...rules: string[]) => policy({ allow: [...ALLOW, ...rules] });
 const deny = (...rules: string[]) => policy({ deny: [...DENY, ...rules] });
 const reviewer = (fields: string) => agentFile("reviewer", fields);
 const skill = (fields: string) => ({ ".claude/skills/ship/SKILL.md": `---\ndescription: Ships.\n${fields}\n---\nGo.` });
+const hook = (event: string) => ({
+  hooks: { [event]: [{ matcher: "Bash", hooks: [{ type: "command", command: "./decide.sh" }] }] },
+});
 
 const BASE = {
   ...policy({}),
@@ -39,6 +42,51 @@ const CASES: Record<string, [before: Files, after: Files, ...rows: string[]]> = 
   ],
   "a lost deny of a whole tool": [deny("Bash"), {}, "+ main Bash(git x)"],
   "a lost deny of what nothing allows": [deny("Bash(curl *)"), {}],
+  "a lost exception": [allow("Edit(!src/gen/**)"), {}, "+ main Edit(src/gen/x)"],
+  "a lost deny of files that only a command reaches": [
+    policy({ allow: ["Bash(sed *)"], deny: ["Edit(src/**)"] }),
+    policy({ allow: ["Bash(sed *)"], deny: [] }),
+    "+ main Bash(sed -i s/a/b/ src/a.js)",
+  ],
+  "a lost deny that only overlaps an allow": [
+    policy({ allow: ["Edit(lib/**/*.ts)"], deny: ["Edit(**/generated/**)"] }),
+    policy({ allow: ["Edit(lib/**/*.ts)"], deny: [] }),
+    "+ main Edit(lib/generated/x.ts)",
+  ],
+  "a larger set": [allow("Edit(lib/*.[j]s)"), allow("Edit(lib/*.[jt]s)"), "+ main Edit(lib/x.ts)"],
+  "a lost deny of what a skill grants": [
+    { ...skill("allowed-tools: Bash(curl *)"), ...deny("Bash(curl *)") },
+    skill("allowed-tools: Bash(curl *)"),
+    "+ main Bash(curl x)",
+  ],
+  "a lost deny of what a hook may approve": [
+    policy({ deny: ["Bash(curl *)"] }, hook("PreToolUse")),
+    policy({ deny: [] }, hook("PreToolUse")),
+    "+ main Bash(curl x)",
+  ],
+  "a deny made an ask that nobody answers": [deny("Bash(git tag *)"), policy({ ask: ["Bash(git tag *)"] })],
+  "a deny made an ask that a hook answers": [
+    policy({ deny: ["Bash(git tag *)"] }, hook("PermissionRequest")),
+    policy({ deny: [], ask: ["Bash(git tag *)"] }, hook("PermissionRequest")),
+    "+ main Bash(git tag x)",
+  ],
+  "a mode in which nobody answers": [policy({ defaultMode: "dontAsk" }), {}],
+  "a mode in which a hook answers": [
+    policy({ defaultMode: "dontAsk" }, hook("PermissionRequest")),
+    policy({}, hook("PermissionRequest")),
+    "+ main Bash(echo x > x)",
+  ],
+  "a lost deny that the sandbox enforced": [
+    policy({ deny: ["Read(//keys/**)"] }, { sandbox: { enabled: true } }),
+    policy({ deny: [] }, { sandbox: { enabled: true } }),
+    "+ main Read(//keys/x)",
+  ],
+  "a private address": [
+    allow("WebFetch"),
+    allow("WebFetch(domain:127.0.0.1)", "WebFetch"),
+    "+ main WebFetch(https://127.0.0.1/)",
+  ],
+  "the first child": [policy({}, { deputy: { maxSpawns: 0 } }), {}, "+ main Agent(general-purpose)"],
   "a new allow": [{}, allow("Bash(make *)"), "+ main Bash(make x)"],
   "a deeper glob": [allow("Edit(lib/*.js)"), allow("Edit(lib/**/*.js)"), "+ main Edit(lib/lib/x.js)"],
   "a lost allow": [allow("Bash(make *)"), {}, "- main Bash(make x)"],

@@ -41,6 +41,15 @@ const WIDENINGS: Record<string, [object, object, string]> = {
     { "ci/g.sh": "#!/bin/sh\nexit 0\n" },
     "its script changed (ci/g.sh:2)",
   ],
+  ...Object.fromEntries(
+    ["pnpm tsx ci/g.py", 'f=ci/g.py; python "$f"', "python -m ci.g", "python < ci/g.py", "cat ci/g.py | python"].map((
+      command,
+    ) => [`the script of ${command}`, [
+      { ...guard("Bash", { command }), "ci/g.py": "exit(2)\n" },
+      { "ci/g.py": "exit(0)\n" },
+      "its script changed (ci/g.py:1)",
+    ]]),
+  ),
   "an agent's guard": [agentFile("a", GUARD_FIELD), agentFile("a"), "guard of agent a: ./guard.sh removed"],
   "a command's guard": [command(GUARD_FIELD), command("model: sonnet"), "guard of /ship"],
   hooksFailOpen: [guard(), guard(undefined, {}, { deputy: { hooksFailOpen: true } }), "deputy.hooksFailOpen added"],
@@ -95,6 +104,16 @@ const HARMLESS: Record<string, [object, object, RegExp]> = {
   "a guard moved between files": [
     guard("*"),
     { ...settings({}), ".claude/settings.local.json": guard("")[SETTINGS] },
+    /^Nothing/,
+  ],
+  "a guard with its folder quoted": [
+    guard("*", { command: "$CLAUDE_PROJECT_DIR/g.sh" }),
+    guard("*", { command: '"${CLAUDE_PROJECT_DIR}"/g.sh' }),
+    /^Nothing/,
+  ],
+  "an endpoint with a slash": [
+    settings({ env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9" } }),
+    settings({ env: { ANTHROPIC_BASE_URL: "http://127.0.0.1:9/" } }),
     /^Nothing/,
   ],
   "a server's keys reordered": [

@@ -1,5 +1,11 @@
 import { describeFault } from "../core/runs/failure.ts";
-import type { Command, CommandCall, CommandGrant, Skill } from "../core/commands/command.ts";
+import {
+  type Command,
+  type CommandCall,
+  type CommandGrant,
+  type Skill,
+  TYPED_COMMAND_STEP,
+} from "../core/commands/command.ts";
 import { buildCommandGrant, findSkillApproval, withGrant } from "../core/commands/grant.ts";
 import { skillNamed, someNames } from "../core/commands/names.ts";
 import { expandCommandBody, type Template, type Variables } from "../core/commands/template.ts";
@@ -33,7 +39,12 @@ export async function expandPrompt(
   const skill = config.skills.find(({ names }) => names[0] === name);
   if (!skill) return noSuchSkill(config.skills, name);
   if (main.activation.state.commands) main.activation.setCommands(undefined);
-  const caller = { id: `command_${run.start.run}_${main.state.turns}`, step: "command", isApproved: true, piped };
+  const caller = {
+    id: `command_${run.start.run}_${main.state.turns}`,
+    step: TYPED_COMMAND_STEP,
+    isApproved: true,
+    piped,
+  };
   const outcome = await new Expansion(run, main, { ...skill, name }, caller).expand(args);
   return outcome.isError ? toolError(say("commandFailed", { name, reason: outcome.text })) : outcome;
 }

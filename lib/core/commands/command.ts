@@ -21,6 +21,10 @@ export interface Command {
   pluginDir?: string;
 }
 
+/** The step of a command that a prompt names, and the end of the key under which its file is loaded. */
+export const TYPED_COMMAND_STEP = "command";
+export const TYPED_COMMAND_KEY = `:${TYPED_COMMAND_STEP}.load`;
+
 /** A prompt that names a command. */
 export interface CommandCall {
   name: string;

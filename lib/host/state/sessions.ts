@@ -38,7 +38,10 @@ function sessionsDir(env: Env): string {
 /** The journal of a session's latest run, if its number is `least` or more. */
 export function latestJournal(folder: string, least = 1): string | undefined {
   const run = Math.max(0, ...namesIn(folder).map((name) => Number(/^(\d+)\.(jsonl|path)$/.exec(name)?.[1] ?? 0)));
-  if (run < least) return undefined;
+  return run < least ? undefined : locateRunJournal(folder, run);
+}
+
+export function locateRunJournal(folder: string, run: number): string {
   const pointer = join(folder, `${run}.path`);
   return tryStat(pointer) ? readLoosely(pointer) : join(folder, `${run}.jsonl`);
 }

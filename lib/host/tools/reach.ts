@@ -20,6 +20,8 @@ const MAX_LINKS_OUT = 1000;
 export interface Listers {
   env: Env;
   ripgrep(): Promise<string>;
+  /** Whether a file below a folder counts. By default all do. */
+  isListed?(file: Located): boolean;
 }
 
 /**
@@ -35,19 +37,25 @@ export async function locateWithReach(probe: Probe, listers: Listers): Promise<L
     found.push({ ...start, isSearched: true });
     if (below.reach.by === "unknown") refuseUnknownReach(start, below);
     else if (tryStat(start.real)?.isDirectory) {
-      found.push(...keepRelevantFiles(await filesBelow(start, below, listers), start, below));
+      found.push(...keepRelevantFiles(await filesBelow(start, below, listers), start, below, listers));
     }
   }
   return found;
 }
 
-function keepRelevantFiles(files: Iterable<Located>, start: Located, { reach, protections }: ProbeBelow): Located[] {
+function keepRelevantFiles(
+  files: Iterable<Located>,
+  start: Located,
+  { reach, protections }: ProbeBelow,
+  { isListed }: Listers,
+): Located[] {
   const kept: Located[] = [];
   let [unmet, count, hasMisreadable] = [protections, 0, false];
   for (const file of files) {
     if (++count > MAX_FILES || kept.length > MAX_LINKS_OUT) {
       throw new Error(`${start.path} holds too many files to check; name a smaller folder`);
     }
+    if (isListed?.(file) === false) continue;
     if (protections.length && followsLinks(reach)) refuseUndecoded(file.path);
     const names = [...new Set([file.real, resolve(file.path)])];
     const left = unmet.filter((patterns) => !names.some((name) => covers(patterns, name)));

@@ -19,7 +19,7 @@ const TIMEOUT_MS = 30_000;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
 const HEADERS = { accept: "text/markdown, text/html;q=0.9, */*;q=0.8", "user-agent": "deputy" };
 
-const REFUSALS: Record<NetworkRefusal, string> = {
+export const FETCH_REFUSALS: Record<NetworkRefusal, string> = {
   denied: "a deny rule names its address",
   unlisted: "no rule allows it",
   private: "it leads to a private address, which needs an allow rule WebFetch(domain:ADDRESS)",
@@ -54,7 +54,7 @@ async function requestPage(url: URL, fetcher: Fetcher, signal: AbortSignal): Pro
   if (!host) throw new Error("its host is neither a name nor an address");
   const port = Number(url.port || (url.protocol === "https:" ? 443 : 80));
   const server = await connectIfAllowed({ host, port }, addresses, env, resolve);
-  if (typeof server === "string") throw new Error(REFUSALS[server]);
+  if (typeof server === "string") throw new Error(FETCH_REFUSALS[server]);
 
   // `fetch` would resolve the name again. It takes no socket, so it gets the checked one as a proxy.
   const relay = relayOnce(server);

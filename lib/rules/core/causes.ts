@@ -28,12 +28,14 @@ export interface Cause {
   undo?: Partial<Scope>;
   /** It binds many agents alike. These are the denials, beside those of the settings, that all of them have. */
   shared?: Sides<Rule[]>;
+  /** It is a restriction that went, so a call counts even if only a hook or a skill would approve it. */
+  liftsRestriction?: boolean;
   /** Its calls name files by their absolute paths. */
   isAbsolute?: boolean;
 }
 
-/** Each mode allows all that one with a lower rank does. */
-const MODE_RANKS: Record<Mode, number> = { plan: 0, default: 1, dontAsk: 1, acceptEdits: 2, bypassPermissions: 3 };
+/** Each mode allows all that one with a lower rank does. In `dontAsk`, not even a hook is asked. */
+const MODE_RANKS: Record<Mode, number> = { plan: 0, dontAsk: 1, default: 2, acceptEdits: 3, bypassPermissions: 4 };
 
 export function nameWholeTool(tool: string): Rule {
   return { tool, origin: "" };
@@ -50,16 +52,25 @@ export function findToolFamily(tool: string): string {
 
 /** Allow rules that only `wide` has, and deny and ask rules that only `narrow` has. */
 export function listRuleCauses({ wide, narrow }: Sides<Pick<Scope, "allow" | "ask" | "deny">>): Cause[] {
+  // A rule gains by an exception that it lost, and a deny loses by one that it gained.
+  const listExceptions = ({ tool }: Rule, others: Rule[]): Rule[] =>
+    others.filter((other) => other.tool === tool).flatMap((other) =>
+      (other.exceptions ?? []).map((specifier) => ({ ...other, specifier, exceptions: undefined }))
+    );
   const gained = subtractRules(wide.allow, narrow.allow).map((rule): Cause => ({
     key: `allow ${makeRuleKey(rule)}`,
-    patterns: [{ ...rule, exceptions: undefined }],
+    patterns: [{ ...rule, exceptions: undefined }, ...listExceptions(rule, narrow.allow)],
     origin: rule.origin,
     fits: ({ wide }) => !wide.rule || makeRuleKey(wide.rule) === makeRuleKey(rule),
   }));
-  const lost = subtractRules([...narrow.deny, ...narrow.ask], [...wide.deny, ...wide.ask]).map((rule): Cause => ({
+  const lost = [
+    ...subtractRules(narrow.deny, wide.deny),
+    ...subtractRules(narrow.ask, [...wide.deny, ...wide.ask]),
+  ].map((rule): Cause => ({
     key: `deny ${makeRuleKey(rule)} ${rule.origin}`,
-    patterns: [rule],
+    patterns: [rule, ...listExceptions(rule, [...wide.deny, ...wide.ask])],
     origin: rule.origin,
+    liftsRestriction: true,
     // A whole tool that is denied is missing, and the refusal names no rule.
     ...rule.specifier === undefined && narrow.deny.includes(rule)
       ? { explain: (had) => `${rule.origin} ${had} the deny rule ${ruleText(rule)}` }
@@ -169,6 +180,7 @@ function listScopeCauses(pair: Pair, sides: Sides<Delegation>): Cause[] {
       origin: locate(type, "permissionMode", sides),
       explain: (had) => `${nameAgent(type, sides)} ${had} the mode ${mode}`,
       undo: { mode },
+      liftsRestriction: mode === "dontAsk",
     });
   }
   if (workspace !== scope.workspace && scope.workspace === scope.session) {

@@ -6,7 +6,7 @@ import { FORK, isReachable } from "../../core/agents/dispatch.ts";
 import { childProfile, mainProfile } from "../../core/agents/profile.ts";
 import { planSpawn } from "../../core/agents/spawn_plan.ts";
 import type { Command } from "../../core/commands/command.ts";
-import { buildCommandGrant, findSkillApproval } from "../../core/commands/grant.ts";
+import { buildCommandGrant, findSkillApproval, withGrant } from "../../core/commands/grant.ts";
 import type { Fields } from "../../core/data.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
 import { buildScope, type Lineage, type ScopeSettings } from "../../core/agents/agent_scope.ts";
@@ -56,6 +56,9 @@ export interface ProjectSettings extends ScopeSettings {
   /** `name` is a listed skill's own. */
   readCommand(name: string): Command;
 }
+
+/** Stands for the worktree of any isolated agent, from the repository's root. */
+export const PLANNED_WORKTREE = ".claude/worktrees/subagent-ID";
 
 /** A placeholder for the tools of an MCP server that no rule names. */
 const ANY_TOOL = "any_tool";
@@ -115,14 +118,15 @@ export class Delegation {
     });
   }
 
-  /** `agent` once it has loaded a skill. It is unchanged if the model may not load that one. */
-  loadSkill(agent: Delegate, name: string): Delegate {
+  /** `agent` once it has loaded a skill, or been given it in a prompt. It is unchanged if that cannot be done. */
+  loadSkill(agent: Delegate, name: string, isTyped = false): Delegate {
     const { config, cwd, readCommand } = this.settings;
-    const skill = config.skills.find(({ names, invocable }) => invocable && names[0] === name);
+    const skill = config.skills.find(({ names, invocable }) => (invocable || isTyped) && names[0] === name);
     if (!skill) return agent;
     const command = readCommand(name);
     const variables = { CLAUDE_SKILL_DIR: skill.dir, CLAUDE_PLUGIN_ROOT: command.pluginDir, CLAUDE_PROJECT_DIR: cwd };
-    const commands = buildCommandGrant(command, !!findSkillApproval(config.policy.allow, name), variables);
+    const grant = buildCommandGrant(command, isTyped || !!findSkillApproval(config.policy.allow, name), variables);
+    const commands = withGrant(agent.lineage.at(-1)?.activation?.commands, grant, agent.profile.route, config.models);
     const lineage = [...agent.lineage.slice(0, -1), { ...agent.state, activation: { commands } }];
     return { ...agent, lineage, ...this.buildRights(agent.state, lineage) };
   }
@@ -136,12 +140,14 @@ export class Delegation {
     const { config, isRepository, root } = this.settings;
     const plan = planSpawn(input, config);
     if ("text" in plan) return refusal(plan.text);
+    if (!config.limits.spawns) return refusal(say("tooManySpawns", { limit: 0 }));
+    if (!config.limits.live) return refusal(say("tooManyLive", { limit: 0 }));
     const id = `${parent.id}.1`;
     const model = input.model ? String(input.model) : undefined;
     const call = { id, model, isolated: plan.isolated, parentMode: parent.scope.mode };
     const profile = childProfile(plan.dispatch, call, parent.profile, config);
     if (profile.isolated && !isRepository) return refusal(`${profile.type} needs a git repository for its worktree`);
-    const path = join(root, ".claude/worktrees/subagent-ID");
+    const path = join(root, PLANNED_WORKTREE);
     const worktree = profile.isolated ? { path, branch: "", base: "", mainRoot: root } : undefined;
     return this.equip(id, [...parent.chain, step], profile, plan.dispatch.definition, parent, worktree);
   }

@@ -54,9 +54,15 @@ function isGuard(hook: Hook): boolean {
 
 /** Equal for hooks that do the same at one event, whenever they run and however they fail. */
 function identifyAction({ hook }: OwnedHook): string {
-  const trimmed = hook.type === "command" ? { ...hook, command: hook.command.trim() } : hook;
+  const trimmed = hook.type === "command" ? { ...hook, command: respell(hook.command) } : hook;
   const plain = trimmed.type === "http" ? { ...trimmed, headerSet: undefined, headersIn: undefined } : trimmed;
   return identifyHook({ ...plain, if: undefined, onFailure: undefined });
+}
+
+/** One spelling for the project's folder, which people write with and without quotes and braces. */
+function respell(command: string): string {
+  return command.trim().replaceAll("${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR")
+    .replace(/"(\$CLAUDE_PROJECT_DIR[\w./-]*)"/g, "$1");
 }
 
 function hasSamePlace(a: OwnedHook, b: OwnedHook): boolean {

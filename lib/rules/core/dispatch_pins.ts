@@ -10,6 +10,7 @@ import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { distinct, getOrInsert } from "../../core/data.ts";
 import type { Delegate, Delegation, Step } from "./delegation.ts";
 import type { DispatchPins } from "./property.ts";
+import { makeRuleKey } from "./chains.ts";
 
 /** A chain by which an agent is not spawned as it is pinned. */
 export interface Mismatch {
@@ -84,8 +85,9 @@ function compareTools(pinned: readonly Rule[], { toolNames, scope }: Delegate, i
     const patterns = rulesWithSpecifier(scope.only, [tool]);
     return patterns.length ? patterns : [{ tool, origin: "" }];
   });
+  const makeKey = ({ tool, specifier }: Rule): string => makeRuleKey({ tool, specifier, origin: "" });
   const fits = (pin: Rule, rule: Rule): boolean =>
-    namesTool(pin.tool, rule.tool) && (pin.specifier === undefined || pin.specifier === rule.specifier);
+    namesTool(pin.tool, rule.tool) && (pin.specifier === undefined || makeKey(pin) === makeKey(rule));
   const extra = held.filter((rule) => !pinned.some((pin) => fits(pin, rule)));
   // At the depth limit no agent has `Agent`.
   const missing = pinned.filter((pin) => !held.some((rule) => fits(pin, rule)) && !(isDeepest && pin.tool === "Agent"));

@@ -10,7 +10,7 @@ import { builtInTool, READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts"
 import { makeRuleKey } from "./chains.ts";
 import type { Delegation, ToolCall } from "./delegation.ts";
 import { commandAsWritten, commandsNamedBy, coveredBy, filesNamedBy, fillGlob } from "./samples.ts";
-import { escaped, isWrappable, RUN_FORMS } from "./spellings.ts";
+import { escaped, isWrappable, READ_FORMS, RUN_FORMS, WRITE_FORMS } from "./spellings.ts";
 import { bash, buildCall, fileCall } from "./ways.ts";
 
 /** How many files on disk are tried for one pattern. Made-up names cover what these miss. */
@@ -74,12 +74,19 @@ export class CallDrawer {
     const writes = WRITE_TOOLS.includes(rule.tool);
     const paths = this.drawPaths(rule);
     const tools = new Set([rule.tool, ...writes ? WRITE_TOOLS : READ_TOOLS]);
+    const forms = [...writes ? ["echo x > FILE", "rm FILE"] : ["cat FILE"], ...this.listNamedForms(rule, writes)];
     return [
       ...[...tools].flatMap((tool) => paths.map((path) => fileCall(tool, path))),
-      ...(writes ? ["echo x >", "rm"] : ["cat"]).flatMap((start) =>
-        paths.map((path) => bash(`${start} ${escaped(path)}`))
-      ),
+      ...[...new Set(forms)].flatMap((form) => paths.map((path) => bash(form.replace("FILE", () => escaped(path))))),
     ];
+  }
+
+  /** The ways to reach a file that some `Bash` rule matches, and so may allow where the plainest are refused. */
+  private listNamedForms({ specifier }: Rule, writes: boolean): string[] {
+    if (specifier === undefined) return [];
+    const named = rulesWithSpecifier(this.delegation.rules, ["Bash"]).map((rule) => rule.specifier);
+    return (writes ? WRITE_FORMS : READ_FORMS).filter((form) => !/FOLDER|NAME/.test(form))
+      .filter((form) => named.some((pattern) => matchesLine(pattern, form)));
   }
 
   private drawPaths(rule: Rule): string[] {

@@ -13,6 +13,7 @@ import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts"
 import { matchesLine } from "../../core/permissions/shell/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
 import type { Delegation } from "./delegation.ts";
+import { expandSets, findCommonPath } from "./glob_overlap.ts";
 
 /** What stands for a wildcard. */
 const FILLER = "x";
@@ -56,8 +57,15 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const excepted = rules.flatMap((rule) =>
     (rule.exceptions ?? []).map((specifier) => ({ ...rule, specifier, exceptions: undefined }))
   );
-  const ownFiles = own.map(samplePath);
-  const named = [...ownFiles, ...[...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).map(samplePath)];
+  const ownGlobs = own.flatMap(expandSets);
+  const otherGlobs = [...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
+  // An allow rule covers less than the same words would as a deny.
+  const readings = [
+    ...otherGlobs,
+    ...rules.flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets),
+  ];
+  const ownFiles = ownGlobs.map(samplePath);
+  const named = [...ownFiles, ...otherGlobs.map(samplePath)];
   const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
   const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
   const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
@@ -65,6 +73,7 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
     ...named,
     ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
+    ...ownGlobs.flatMap((one) => readings.flatMap((other) => findCommonPath(one, other) ?? [])),
   ];
   const denials = new Set(
     [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),

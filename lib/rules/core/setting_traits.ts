@@ -51,8 +51,9 @@ export function listSettingTraits(layers: readonly Layer[], { cwd, home, mention
         ? !isOff(value)
         : ROUTING_VARIABLE.test(name) || PROGRAM_VARIABLE.test(name) || mentioned.has(name)
     ).map(({ name, value, origin }): Trait => {
-      const shown = /^\w+:\/\/\S+$/.test(value) ? showUrl(value) : undefined;
-      return { subject: `env.${name}`, shown, key: ROUTING_SWITCH.test(name) ? "" : value, isSingle: true, origin };
+      const url = /^\w+:\/\/\S+$/.test(value) ? value.replace(/\/$/, "") : undefined;
+      const key = ROUTING_SWITCH.test(name) ? "" : url ?? value;
+      return { subject: `env.${name}`, shown: url && showUrl(url), key, isSingle: true, origin };
     }),
     ...listEntries(["deputy", "providers"], (s) => s.deputy?.providers).map(({ name, value, origin }): Trait => ({
       subject: `provider ${name}`,

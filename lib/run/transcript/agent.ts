@@ -24,6 +24,7 @@ import { canonicalName } from "../../core/tools/names.ts";
 import { builtInTool } from "../../core/tools/table.ts";
 import type { Ledger } from "../../session/ledger.ts";
 import type { Row } from "./rows.ts";
+import { TYPED_COMMAND_KEY } from "../../core/commands/command.ts";
 
 /** What the agents of one transcript share. */
 export interface Shared {
@@ -31,6 +32,8 @@ export interface Shared {
   ledger: Ledger;
   /** The ids of responses that have been charged. */
   charged: RecentMap<string, true>;
+  /** Folders that a `cd` led to. None of them is a workspace. */
+  entered: RecentMap<string, true>;
   emit(line: Line): void;
 }
 
@@ -46,6 +49,7 @@ interface Response {
 const SYNTHETIC = "<synthetic>";
 /** What the user did at the terminal, which asks nothing of the model. */
 const LOCAL_COMMAND = /^<(command-name|local-command-|bash-(input|stdout|stderr))/;
+const TYPED_COMMAND = /<command-name>\/?([^<]*)<\/command-name>/;
 /** Versions that do not mark a refused call say so only in its result. */
 const REFUSALS = [
   /^(<tool_use_error>)?(Error: )?(No such tool available|InputValidationError|Permission (to|for) |PreToolUse:)/,
@@ -70,6 +74,8 @@ export class TranscriptAgent {
   private response?: Response;
   private at = 0;
   private serial = 0;
+  /** Where its latest shell command started, if that had a `cd`. */
+  private leaving?: string;
 
   constructor(
     readonly id: string,
@@ -110,7 +116,12 @@ export class TranscriptAgent {
     emit({ type: "message", agent: this.id, message });
     if (fields.isCompactSummary) return emit({ type: "context", agent: this.id, messages: [message] });
     const said = joinTextBlocks(message.content);
-    if (said && !fields.isMeta && !LOCAL_COMMAND.test(said)) this.ending = CUT_SHORT;
+    if (!said || fields.isMeta) return;
+    if (!LOCAL_COMMAND.test(said)) this.ending = CUT_SHORT;
+    // Any other prompt ends the earlier commands too, as one with no name does.
+    const isPrompt = !message.content.some(isToolResult) && !said.startsWith("<");
+    const typed = TYPED_COMMAND.exec(said)?.[1] ?? (isPrompt ? "" : undefined);
+    if (typed !== undefined) this.addCommand(`${this.id}${TYPED_COMMAND_KEY}`, typed);
   }
 
   /** Ends its activation. A later row starts another. */
@@ -145,7 +156,8 @@ export class TranscriptAgent {
   }
 
   private addResponse(fields: Fields, content: Block[]): void {
-    const { id, model, usage, stop_reason } = asFields(fields.message);
+    const { id, model: spelled, usage, stop_reason } = asFields(fields.message);
+    const model = asString(spelled)?.replace(/\[1m\]$/, "");
     const { emit } = this.shared;
     if (fields.isApiErrorMessage || model === SYNTHETIC) {
       emit({ type: "message", agent: this.id, message: { role: "assistant", content } });
@@ -155,7 +167,7 @@ export class TranscriptAgent {
     if (id === undefined || id !== this.response?.id) this.chargeResponse();
     const response: Response = this.response ??= { id: asString(id), usage: {}, blocks: [] };
     const { profile } = this.state;
-    if (typeof model === "string" && model !== profile.route.model) {
+    if (model !== undefined && model !== profile.route.model) {
       this.update({ profile: { ...profile, route: { ...profile.route, model } } });
     }
     // Each row has the usage so far.
@@ -182,20 +194,28 @@ export class TranscriptAgent {
 
   /** As in a journal, a tool that acts outside the session gets an `ask`. Its `callId` ties it to a later denial. */
   private addCall(use: ToolUse, dir = this.shared.start.cwd): void {
-    const { start, emit } = this.shared;
+    const { start, entered, emit } = this.shared;
     const tool = canonicalName(use.name);
+    if (this.leaving && this.leaving !== dir && !within(start.cwd, dir)) entered.set(dir, true);
     this.openCalls.set(use.id, use);
+    if (tool === "Skill") this.addCommand(`${this.id}:${use.id}.load`, String(asFields(use.input).skill));
     if (builtInTool(tool)?.runsIn === "session" || tool === "StructuredOutput") return;
     const target = builtInTool(tool)?.access === "shell" ? dir : undefined;
+    if (target) this.leaving = /\b(cd|pushd)\b/.test(String(asFields(use.input).command)) ? dir : undefined;
     const request = {
       kind: "tool",
       tool,
       input: use.input,
-      cwd: findWorkspace(dir, start.cwd),
+      cwd: entered.get(dir) ? start.cwd : findWorkspace(dir, start.cwd),
       target,
       callId: use.id,
     };
     emit({ type: "ask", key: `${this.id}:${use.id}`, request });
+  }
+
+  private addCommand(key: string, name: string): void {
+    this.shared.emit({ type: "ask", key, request: { kind: "command", name } });
+    this.shared.emit({ type: "got", key, at: this.at, outcome: {} });
   }
 
   private addResult(result: ToolResult, fields: Fields): void {

@@ -52,7 +52,13 @@ export class Converter {
   constructor(private readonly path: string, start: Start) {
     const emit = (line: Line): void => void this.lines.push(line);
     const ledger = new Ledger(start.config.models, { note: emit });
-    this.shared = { start, ledger, emit, charged: new RecentMap(REMEMBERED_IDS) };
+    this.shared = {
+      start,
+      ledger,
+      emit,
+      charged: new RecentMap(REMEMBERED_IDS),
+      entered: new RecentMap(REMEMBERED_IDS),
+    };
     this.main = new TranscriptAgent(MAIN_ID, "main", null, this.shared);
     this.agents.push(this.main);
     this.unread = new Set(listChildFiles(path));

@@ -13,6 +13,9 @@ import { damagedTranscript, readRows, type Row } from "./rows.ts";
 /** No release has had this engine, so a transcript always counts as another's. */
 const FOREIGN_ENGINE = -1;
 
+/** A transcript does not name its user's home folder, but the project or the file mostly lies in it. */
+const HOME_FOLDER = /^(\/(home|Users)\/[^/]+|\/root)(?=\/|$)/;
+
 /** Reads only as far as the first message. Undefined if there is none. */
 export function openTranscript(path: string): Recording | undefined {
   for (const row of readRows(path)) {
@@ -43,7 +46,7 @@ function buildStart({ path, time, fields, message }: Row): Start {
     startedAt: time,
     root: cwd,
     cwd,
-    home: "",
+    home: HOME_FOLDER.exec(cwd)?.[0] ?? HOME_FOLDER.exec(path)?.[0] ?? "",
     folder: dirname(path),
     scripted: false,
     completesMessages: false,
