@@ -31,6 +31,7 @@ import type { JobKind } from "./job_kind.ts";
 import type { Journal } from "./journals.ts";
 import { runLive } from "./live.ts";
 import { withConfig } from "./with_config.ts";
+import { startsWithSlashWord } from "../core/commands/names.ts";
 
 export interface RunRequest<J extends Job = Job> {
   kind: JobKind<J>;
@@ -136,6 +137,7 @@ export function startPrompt(
   const isSlash = !!typed?.trimStart().startsWith("/");
   const makeJob = async (loaded: LoadedConfig, context: RunContext): Promise<PromptJob> => {
     const job: PromptJob = { kind: "prompt", prompt };
+    if (!typed && startsWithSlashWord(prompt)) warn(context, "piped text names no command; pass it as the argument");
     if (!typed || !isSlash) return job;
     const call = (await import("./slash.ts")).parseCommandCall(typed, loaded, loaded.sources, context);
     const piped = prompt.slice(typed.length).replace(/^\n\n/, "");

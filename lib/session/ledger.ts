@@ -36,6 +36,7 @@ export class Ledger {
   private readonly details = new Map<string, UsageDetails>();
   private spent: Nanos = 0;
   private waitedMs = 0;
+  private reusedOutputTokens = 0;
 
   constructor(
     private readonly models: Models,
@@ -53,6 +54,11 @@ export class Ledger {
   /** The time that requests have taken, added up over all agents. */
   get apiMs(): number {
     return this.waitedMs;
+  }
+
+  /** Reused responses count too, so that a script which reads this does the same under `--reuse`. */
+  get outputTokens(): number {
+    return [...this.byModel.values()].reduce((sum, { usage }) => sum + usage.output_tokens, this.reusedOutputTokens);
   }
 
   addApiTime(ms: number): void {
@@ -81,7 +87,9 @@ export class Ledger {
   /** Counts a response that `--reuse` gave for nothing. */
   addSaving(agent: Agent, route: Route, reported: ReportedUsage): void {
     const { requests = 0, saved = 0 } = agent.state.reused ?? {};
-    const total = this.price(agent, route, reported).reduce((sum, { cost }) => sum + cost, saved);
+    const charges = this.price(agent, route, reported);
+    const total = charges.reduce((sum, { cost }) => sum + cost, saved);
+    for (const { usage } of charges) this.reusedOutputTokens += usage.output_tokens ?? 0;
     agent.update({ reused: { requests: requests + 1, saved: total } });
   }
 

@@ -4,7 +4,7 @@ import { isOn } from "../core/settings/variables.ts";
 import { BadInput } from "../core/bad_input.ts";
 import { within } from "../core/permissions/paths.ts";
 import { listsName } from "../core/permissions/rule.ts";
-import { byRule, rulesWithSpecifier } from "../core/permissions/scope.ts";
+import { byRule, rulesWithSpecifier, wholeToolRule } from "../core/permissions/scope.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { compareText, getOrInsert } from "../core/data.ts";
 import { exists, namesIn, readText } from "../host/files.ts";
@@ -76,7 +76,7 @@ export async function readWorkflowFiles(files: readonly WorkflowFile[], cwd?: st
   });
 }
 
-/** A script with a fault is known by its file's name. */
+/** A script that gives no name is known by its file's. */
 async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile, cwd?: string): Promise<ReadWorkflow> {
   const { parseScript } = await import("./core/script.ts");
   const path = (cwd && within(cwd, absolute)) || absolute;
@@ -87,8 +87,8 @@ async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile
   } catch (error) {
     parsed = { agentTypes: [], diagnostics: [toDiagnostic(error, "workflow")] };
   }
-  const { script, agentTypes, diagnostics } = parsed;
-  const name = script?.name ?? basename(path, ".js");
+  const { script, guessedName, agentTypes, diagnostics } = parsed;
+  const name = script?.name ?? guessedName ?? basename(path, ".js");
   const job = {
     kind: "workflow",
     name: plugin ? `${plugin}:${name}` : name,
@@ -101,7 +101,7 @@ async function readWorkflowFile({ path: absolute, onDisk, plugin }: WorkflowFile
 }
 
 /**
- * A switch in any layer turns workflows off, so that no file can undo another's. A deny rule that names a workflow holds
+ * A switch in any layer turns workflows off, so that no file can undo another's. A deny rule against a workflow holds
  * however it is started, by another script too.
  */
 function applyBans(job: NamedJob, { layers, providerEnv, config }: LoadedConfig): NamedJob {
@@ -111,8 +111,8 @@ function applyBans(job: NamedJob, { layers, providerEnv, config }: LoadedConfig)
     ...isOn(providerEnv.CLAUDE_CODE_DISABLE_WORKFLOWS) ? ["CLAUDE_CODE_DISABLE_WORKFLOWS"] : [],
   ];
   if (place) return { ...job, problem: `${place}: workflows are switched off` };
-  const rule = rulesWithSpecifier(config.policy.deny, ["Workflow"]).find(({ specifier }) =>
-    listsName(specifier, job.name)
-  );
+  const { deny } = config.policy;
+  const rule = wholeToolRule(deny, "Workflow") ??
+    rulesWithSpecifier(deny, ["Workflow"]).find(({ specifier }) => listsName(specifier, job.name));
   return rule ? { ...job, problem: `${job.path}: ${byRule("deny", rule).reason}` } : job;
 }

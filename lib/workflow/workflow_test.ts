@@ -256,3 +256,16 @@ Deno.test("--args takes a number with an exponent", async () => {
   bench.write(script("return args;"));
   assert.equal((await flow(bench, {}, ["--args", "1e3"])).value, 1000);
 });
+
+Deno.test("a request for a workflow never reaches the model or another script instead", async () => {
+  using bench = new Workbench();
+  const ask = (args, options) => bench.cli([...args, ...bench.script({ main: ["Fine."] })], options);
+  for (const name of ["sec.audit", "révision", "ci/check", "Code Review"]) {
+    bench.write({ ".claude/workflows/x.js": source('return { approve: args !== "now" };', name) });
+    assert.equal((await ask(["-p", `/${name} now`])).code, 1, name);
+  }
+  bench.write({ ".claude/workflows/x.js": source("const a = ;", "audit") }, script("return 1;"));
+  assert.match((await ask(["-p", "/audit src"])).stderr, /x\.js:2: .*not valid JavaScript/);
+  assert.equal((await ask(["workflow", "w", "--disallowedTools", "Workflow"])).code, 2);
+  assert.match((await ask(["-p"], { stdin: "/w" })).stderr, /piped text names no command/);
+});

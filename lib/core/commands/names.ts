@@ -69,9 +69,9 @@ export function readSlashPrompt(
   { skills, namedJobs = [] }: { skills: readonly Skill[]; namedJobs?: readonly JobName[] },
   ref?: string,
 ): { call?: CommandCall; warning?: string } {
-  const [word, name] = SLASH_WORD.exec(prompt) ?? [];
-  if (!word || !name) return {};
-  const args = prompt.slice(word.length).trim();
+  const name = findSpelledJob(prompt, namedJobs) ?? SLASH_WORD.exec(prompt)?.[1];
+  if (!name) return {};
+  const args = prompt.trimStart().slice(`/${name}`.length).trim();
   const found = candidatesFor(skills, name);
   if (found.length > 1) throw new BadInput(`/${name} could be any of ${someNames(found, "/")}; give the whole name`);
   if (found[0]?.modelOnly) throw new BadInput(`only the model can run /${name}: its user-invocable is false`);
@@ -85,6 +85,13 @@ export function readSlashPrompt(
   if (nearest) throw new BadInput(`${unknown}; did you mean /${nearest}?`);
   if (args && !name.includes(":")) return { warning: `${unknown}, so the prompt is sent as it is` };
   throw new BadInput(`${unknown}; ${offered.length ? `there are ${someNames(offered, "/")}` : "none is defined"}`);
+}
+
+/** The longest job name that follows the prompt's slash. Unlike a command's name, it may hold any character. */
+function findSpelledJob(prompt: string, jobs: readonly JobName[]): string | undefined {
+  const typed = prompt.trimStart();
+  return jobs.map(({ name }) => name).sort((a, b) => b.length - a.length)
+    .find((name) => typed.startsWith(`/${name}`) && !typed.charAt(`/${name}`.length).trim());
 }
 
 /** The command that `name` misspells, or one with the same name under another folder or plugin. */

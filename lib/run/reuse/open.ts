@@ -19,7 +19,7 @@ export async function openReuse(
   shelf: TextStore,
 ): Promise<{ reuse: Reuse; finish(result: Result): void }> {
   const { start, loaded, folder, record } = live;
-  // What `--record` overwrites is kept in the session's folder, for as long as `resume` could need it.
+  // What `--record` overwrites is kept in the session's folder, for as long as `resume` or a retry could need it.
   const copy = join(folder, `reused-${start.startedAt}.journal`);
   const journal = exists(copy) ? journalAt(copy) : findJournal(given, live, context);
   if (journal?.start.scripted) {
@@ -29,10 +29,13 @@ export async function openReuse(
   if (!journal) warn(context, `--reuse: there is no journal at ${given}, so nothing is reused`);
   const recording = journal && await Recording.read(journal, loaded.secrets, shelf);
   if (recording && exists(copy)) recording.journal = journalAt(copy);
+  const reuse = new Reuse(start, loaded, recording);
   return {
-    reuse: new Reuse(start, loaded, recording),
-    finish({ terminal_reason }): void {
-      if (terminal_reason !== "signal" && terminal_reason !== "fault") remove(copy);
+    reuse,
+    finish({ terminal_reason, is_error }): void {
+      if (is_error && reuse.countUnused() && exists(copy)) {
+        warn(context, `--reuse: this run failed before it had used all of ${given}, which is kept as ${copy}`);
+      } else if (terminal_reason !== "signal" && terminal_reason !== "fault") remove(copy);
     },
   };
 }

@@ -11,6 +11,7 @@ import { RequestUnpacker, type StoredRequest } from "../../journal/request_unpac
 import type { Journal } from "../journals.ts";
 import { Digester, type Digests, makeMask, reduceRequest } from "./compare.ts";
 import { RunPlaces } from "./places.ts";
+import { MAIN_ID } from "../../core/runs/agent_state.ts";
 
 /** One recorded request, with its retries. Of the request, only digests are held. */
 export interface Exchange {
@@ -29,6 +30,8 @@ export class Recording {
   /** In the order in which they were first asked. */
   readonly exchanges: Exchange[] = [];
   readonly places: RunPlaces;
+  /** The line of the last request whose response ran a shell command. */
+  lastCommandLine = 0;
   private readonly digester = new Digester();
   private readonly open = new Map<string, { exchange: Exchange; request: ModelRequest }>();
   private readonly latest = new Map<string, Exchange>();
@@ -79,6 +82,7 @@ export class Recording {
     if (line.type === "ask" && request) this.addRequest(line.key, number, request);
     if (line.type === "got") this.addOutcome(line.key, line.outcome);
     if (line.type === "agent") this.judgeAnswers(line.agent, line.state);
+    if (line.type === "end" && line.result.terminal_reason === "required_agent_missing") this.rejectLastAnswer();
   }
 
   private addRequest(key: string, line: number, request: StoredRequest): void {
@@ -104,10 +108,17 @@ export class Recording {
     exchange.response = findFlaw(reply) ?? this.shelf.put(JSON.stringify(reply));
 
     const calls = reply.content.filter(isToolUse);
+    if (calls.some(({ name }) => name === "Bash")) this.lastCommandLine = Math.max(this.lastCommandLine, exchange.line);
     const isAnswer = calls.length ? calls.some(({ name }) => name === OUTPUT_TOOL) : reply.stop_reason !== "pause_turn";
     if (!isAnswer || toolChoice || typeof exchange.response === "string") return;
     const isProse = !tools.some(({ name }) => name === OUTPUT_TOOL);
     getOrInsert(this.answers, agent.id, () => []).push({ exchange, isProse });
+  }
+
+  /** The main agent ended well, and only then was the run found to lack its work. */
+  private rejectLastAnswer(): void {
+    const exchange = this.latest.get(MAIN_ID);
+    if (exchange) exchange.response = "the recorded answer came before a required agent had finished";
   }
 
   /** An agent ends at its first answer that is accepted, so one that fails has had all its answers rejected. */

@@ -10,7 +10,7 @@ import type { LoadedConfig } from "../../host/config/load.ts";
 import { findMissingKey } from "../../host/providers/endpoint.ts";
 import { firstDifference } from "../../journal/difference.ts";
 import { countSharedMessages, Digester, type Digests, HEAD_NAMES, makeMask, reduceRequest } from "./compare.ts";
-import { isSameWorkspace, moveCalls, RunPlaces } from "./places.ts";
+import { isSameWorkspace, moveResponse, RunPlaces } from "./places.ts";
 import type { Exchange, Recording } from "./recording.ts";
 
 type ReuseOutcome = Effects["reuse"]["outcome"];
@@ -42,6 +42,14 @@ export class Reuse {
   add(line: Line): void {
     this.places.add(line);
     if (line.type === "got" && "reused" in line.outcome) this.used.add(line.outcome.reused.line);
+  }
+
+  /** How many recorded responses this run could have used, and has not. */
+  countUnused(): number {
+    return this.recording?.exchanges.filter(({ line, response }) =>
+      typeof response !== "string" && !this.used.has(line)
+    )
+      .length ?? 0;
   }
 
   readonly answer = async (request: ModelRequest): Promise<ReuseOutcome> => {
@@ -83,8 +91,9 @@ export class Reuse {
     this.used.add(line);
     this.counterparts.set(agent, exchange.agent.id);
     const [then, now] = [this.recording.places.list(exchange.agent.id), this.places.list(agent)];
-    const content = moveCalls(response.content, then, now);
-    if (!content) return "a recorded command names a path that would need quoting here";
+    const moved = moveResponse(response.content, then, now, line <= this.recording.lastCommandLine);
+    if ("obstacle" in moved) return moved.obstacle;
+    const { content } = moved;
     if (!isSameWorkspace(then, now) || content.some((block, i) => block !== response.content[i])) this.moved.add(agent);
     const reply = { ...response, content, warning: undefined };
     return { reply: this.moved.has(agent) ? dropThinking(reply) : reply, reused: { line } };

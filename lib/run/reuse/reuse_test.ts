@@ -73,14 +73,15 @@ Deno.test("in another checkout, paths move in path parameters and commands only,
   const calls = [
     THOUGHT,
     text(`I am in ${work}.`),
-    toolUse("Write", { file_path: `${work}/b.txt`, content: work }),
-    toolUse("Bash", { command: `touch ${work}/c.txt` }),
+    toolUse("Bash", { command: `touch ${work}/c.txt; echo .${work} > d.txt` }),
   ];
-  await run(bench, [calls, read(`${work}/a.txt`), DONE], [...RECORD, ...flags]);
+  const later = [toolUse("Write", { file_path: `${work}/b.txt`, content: work }), ...read(`${work}/a.txt`)];
+  await run(bench, [calls, later, DONE], [...RECORD, ...flags]);
   bench.sh("rm b.txt c.txt; cp -r . '../a b'; cp -r . ../other; echo changed > ../other/a.txt");
   const moved = await run(bench, [DONE], [...REUSE, ...flags], { cwd: "../other" });
   assert.deepEqual([moved.result.reused?.requests, bench.read("../other/b.txt")], [2, work]);
   assert.deepEqual([bench.has("../other/c.txt"), bench.has("b.txt"), bench.has("c.txt")], [true, false, false]);
+  assert.equal(bench.read("../other/d.txt"), `.${work}\n`);
   assert.doesNotMatch(moved.sent.join() + moved.stdout, /signed/);
   const spaced = await run(bench, undefined, [...REUSE, ...flags], { cwd: "../a b" });
   assert.deepEqual([spaced.code, /need quoting/.test(spaced.stderr), bench.has("../a")], [7, true, false]);
@@ -92,8 +93,14 @@ Deno.test("a child in a worktree is reused, with the report of its kept work", a
   bench.commit();
   const flags = ["--permission-mode", "acceptEdits"];
   const write = [toolUse("Write", { file_path: "a.txt", content: "made" })];
-  await run(bench, [[delegate("builder")], write, DONE, DONE], [...flags, ...RECORD]);
+  const naming = {
+    get content() {
+      return [text(`It is in ${bench.sh("ls -d $PWD/.claude/worktrees/*").trim()}.`)];
+    },
+  };
+  await run(bench, [[delegate("builder")], write, DONE, naming], [...flags, ...RECORD]);
   const again = await run(bench, undefined, [...flags, ...REUSE]);
+  assert.equal(again.result.result, `It is in ${again.result.agents[1]?.worktree?.path}.`);
   assert.deepEqual([again.code, again.result.reused?.requests], [0, 4], again.stderr);
   assert.equal(bench.read(`${again.result.agents[1]?.worktree?.path}/a.txt`), "made");
 });
@@ -216,4 +223,44 @@ Deno.test("an edit of one prompt moves the cache mark of its siblings, and bills
   await run(bench, [DONE, DONE, DONE], RECORD, { command: command("Rule.\na", "Rule.\nb", "Rule.\nc") });
   const again = await run(bench, [DONE], REUSE, { command: command("Rule.\na", "Rule.\nb", "Other.\nc") });
   assert.deepEqual([again.code, again.result.reused?.requests, again.sent.length], [0, 2, 1]);
+});
+
+Deno.test("in another checkout, neither a search nor a written script looks at the old one", async () => {
+  using bench = new Workbench();
+  const flags = ["--allowedTools", "Bash", "Write", "Glob"];
+  const search = [toolUse("Glob", { pattern: `${bench.work}/*.pem` })];
+  const script = [toolUse("Write", { file_path: "check.sh", content: `ls ${bench.work}/*.pem` })];
+  bench.sh("mkdir ../other; touch ../other/leak.pem");
+  for (const answers of [[search], [script, [toolUse("Bash", { command: "sh check.sh" })]]]) {
+    await run(bench, [...answers, [text("Clean.")]], [...RECORD, ...flags]);
+    const again = await run(bench, [[text("Asked.")]], [...REUSE, ...flags], { cwd: "../other" });
+    assert.equal(again.result.result, "Asked.");
+  }
+});
+
+Deno.test("an answer that came without a required agent is asked for again", async () => {
+  using bench = new Workbench();
+  const flags = ["--require-agent", "explore", ...REUSE, ...RECORD];
+  assert.equal((await run(bench, [DONE], flags)).code, 3);
+  assert.equal((await run(bench, [[delegate("explore")], DONE, DONE], flags)).code, 0);
+});
+
+Deno.test("a run that fails early keeps the journal that it recorded over", async () => {
+  using bench = new Workbench();
+  await run(bench, [DONE], RECORD);
+  const failed = await run(bench, [401], [...REUSE, ...RECORD], { command: ["-p", "Another task."] });
+  const [, kept] = /kept as (\S+)/.exec(failed.stderr);
+  assert.equal((await run(bench, undefined, ["--reuse", kept])).code, 0);
+});
+
+Deno.test("a workflow's budget.spent() counts reused responses", async () => {
+  using bench = new Workbench();
+  const body = 'await agent("One."); return budget.spent();';
+  bench.write({ ".claude/workflows/w.js": `export const meta = { name: "w", description: "Asks." };\n${body}` });
+  const command = ["workflow", "w", "--output-format", "json"];
+  const spent = (await run(bench, [DONE], RECORD, { command })).result.structured_output;
+  assert.deepEqual([spent > 0, (await run(bench, undefined, REUSE, { command })).result.structured_output], [
+    true,
+    spent,
+  ]);
 });

@@ -18,6 +18,8 @@ export interface WorkflowScript {
 export interface ParsedScript {
   /** Absent if there is an error. */
   script?: WorkflowScript;
+  /** If there is an error, the name that it seems to give itself. */
+  guessedName?: string;
   /** Each `agentType` whose value is written out. */
   agentTypes: { type: string; line: number }[];
   diagnostics: Diagnostic[];
@@ -67,8 +69,14 @@ export function parseScript(source: string, path: string): ParsedScript {
     if (!(error instanceof ScriptFault)) throw error;
     const { line, message, fix } = error;
     const diagnostic: Diagnostic = { path, line, severity: "error", code: "bad-workflow", message, ...fix && { fix } };
-    return { agentTypes: [], diagnostics: [diagnostic] };
+    return { guessedName: guessName(source), agentTypes: [], diagnostics: [diagnostic] };
   }
+}
+
+/** A broken script must keep its name, or a request for it would reach another script, or the model. */
+function guessName(source: string): string | undefined {
+  const start = source.search(/\bexport\s+const\s+meta\b/);
+  return start < 0 ? undefined : /\bname["']?\s*:\s*["'`]([^"'`\n]+)["'`]/.exec(source.slice(start))?.[1];
 }
 
 function getLine(node: AnyNode | undefined): number {

@@ -29,7 +29,10 @@ const STEPS_PER_IDLE_TIMER = 25_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_ERROR_CHARACTERS = 2000;
 
-/** Resolves when the script ends, though its agents may still run. Nothing reaches the script after that. */
+/**
+ * Resolves when the script has failed, or has returned and got the reply of each agent. Code that it did not await runs
+ * on until then, so that what goes wrong there is seen.
+ */
 export async function runScript(
   script: WorkflowScript,
   args: unknown,
@@ -100,7 +103,7 @@ class ScriptRun {
       this.ending.reject(error);
       return this.end({ stopped: true });
     }
-    if (!this.returned && (this.agentsUnderWay || this.timers.size)) return;
+    if (this.agentsUnderWay || (this.timers.size && !this.returned)) return;
     const [error] = this.lostErrors.values();
     if (error) return this.end({ error });
     this.end(this.returned ?? { error: this.locate("the script waits, but no agent or timer is under way") });

@@ -90,6 +90,14 @@ Deno.test("an error that the script lost fails it, with the line", () =>
     ["({ async f() { null.x; } }).f();", /nothing awaited/],
     ['agent("a").then(() => null.x); await agent("b");', /nothing awaited/],
     ["parallel(1);", /needs a list/],
+    ['async function main() { throw new Error("own"); } main();', /^w\.js:2: Error: own \(nothing/],
+    ['(async () => { if (await agent("a"))\nthrow new Error("gate"); })();', /^w\.js:3: Error: gate/],
+    ["Promise.reject(1); return 1;", /threw 1/],
+    [
+      '[1].forEach(async () => { await agent("a");\nawait agent("b"); }); return 1;',
+      /^w\.js:3: .*after the script returned/,
+    ],
+    ['return { approve: agent("a") };', /"approve" is a promise/],
     ["await new Promise(() => setTimeout(() => null.x));", /^w\.js:2: TypeError/],
     [
       `WeakMap.prototype.get = () => "script"; Error.isError = () => false; JSON.stringify = Reflect.apply = () => {};
@@ -99,11 +107,11 @@ Deno.test("an error that the script lost fails it, with the line", () =>
     ],
   ], { inner: '\nthrow new Error("own");' }));
 
-Deno.test("an error that is the script's own, or is handled however late, fails nothing", () =>
+Deno.test("an error that is handled, however late, fails nothing", () =>
   assertValues([
     ['const late = (async () => null.x)(); await agent("a"); try { await late; } catch { return 1; }', 1],
     ["return (await Promise.allSettled([Promise.reject(1), (async () => null.x)()])).length;", 2],
-    ['Promise.reject(1); (async () => { throw new Error("own"); })(); return 1;', 1],
+    ['return Promise.race([agent("a"), agent("b"), new Promise((_, reject) => setTimeout(reject, 9))]);', "a"],
     ['agent("throw"); return agent("throw").finally(() => {}).catch((error) => error.message);', "no output"],
   ]));
 
@@ -192,13 +200,9 @@ Deno.test("workflow() runs another script, one level deep", async () => {
 });
 
 Deno.test("an ending cancels the timers, and nothing reaches the script afterwards", async () => {
-  const [signals, stop, late] = [[], new AbortController(), Promise.withResolvers()];
+  const [signals, stop] = [[], new AbortController()];
   const sleep = (_, signal) => (signals.push(signal), new Promise(() => {}));
-  const returned = await run('setTimeout(log, 5); agent("a").then(log); return 1;', {
-    sleep,
-    agent: () => late.promise,
-  });
-  late.resolve({ value: "late" });
+  const returned = await run("setTimeout(log, 5); return 1;", { sleep });
   const stopped = await run('setTimeout(log, 5); phase("x"); log(await agent("a"));', {
     sleep,
     signal: stop.signal,

@@ -46,8 +46,7 @@ function makeHost(
     phase: (title) => progress.beginPhase(title),
     log: (text) => progress.log(text),
     sleep: (ms, signal) => effects.sleep(caller, "timer", ms, signal),
-    countOutputTokens: () =>
-      Object.values(ledger.modelUsage()).reduce((sum, { outputTokens }) => sum + outputTokens, 0),
+    countOutputTokens: () => ledger.outputTokens,
     findScript: (reference) =>
       findNamedJob(config, typeof reference === "string" ? { name: reference } : reference, cwd),
     load: (importer) => effects.load(importer),

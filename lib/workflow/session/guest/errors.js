@@ -41,8 +41,8 @@ export function watchErrors(callHost) {
 
   let lastId = 0;
   function noteLost(error, how) {
-    // Only the script can throw what is not an error. The host keeps account of agents, since a failure may be excused.
-    if (!isError(error) || origins.get(error)) return undefined;
+    // The host keeps account of agents, since a failure may be excused.
+    if (origins.get(error) === "agent") return undefined;
     const { text, trace } = describe(error);
     callHost("noteLost", ++lastId, `${text} (${how})`, trace);
     return lastId;
@@ -88,6 +88,9 @@ export function watchErrors(callHost) {
     getOrigin: origins.get,
     /** The same promise, but noted as lost if it is rejected and nothing handles it. */
     watch: (promise) => new WatchedPromise((resolve, reject) => apply(then, promise, [resolve, reject])),
-    noteSwallowed: (error, name) => noteLost(error, `${name}() turned this into null`),
+    /** A script may drop an item by a throw of its own. Only the script can throw what is not an error. */
+    noteSwallowed(error, name) {
+      if (isError(error) && origins.get(error) !== "script") noteLost(error, `${name}() turned this into null`);
+    },
   };
 }

@@ -21,6 +21,7 @@ export function installGlobals(watchErrors) {
   /** What to do with the reply to each request that is under way. */
   const waiting = { __proto__: null };
   let lastId = 0;
+  let hasReturned = false;
   function request(name, first, second) {
     const id = ++lastId;
     callHost(name, id, first, second);
@@ -34,6 +35,10 @@ export function installGlobals(watchErrors) {
     }
     // Made now, while the stack shows the call.
     const failure = new Error();
+    if (hasReturned) {
+      failure.message = "agent() was called after the script returned; await the call that leads here";
+      return fail(failure);
+    }
     const { value, error } = await request("startAgent", prompt, options);
     if (error === undefined) return value;
     failure.message = error;
@@ -123,6 +128,12 @@ export function installGlobals(watchErrors) {
     callHost("fail", prefix + text, trace);
   }
 
+  /** JSON would show it as `{}`. */
+  function refusePromise(key, value) {
+    if (value instanceof Promise) throw new TypeError(`${stringify(key)} is a promise; await it`);
+    return value;
+  }
+
   const timers = { __proto__: null };
   const watched = (run) => (...values) => watch(apply(run, undefined, values));
   Object.assign(globalThis, {
@@ -159,6 +170,8 @@ export function installGlobals(watchErrors) {
     }
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
+      stringify(result, refusePromise);
+      hasReturned = true;
       callHost("finish", result);
     } catch (error) {
       fail(error, "the result cannot be turned into JSON: ");
