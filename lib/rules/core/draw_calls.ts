@@ -15,6 +15,8 @@ import { bash, buildCall, fileCall } from "./ways.ts";
 
 /** How many files on disk are tried for one pattern. Made-up names cover what these miss. */
 const MAX_REAL_FILES = 20;
+/** Deciding a command costs far more than deciding a file tool's call. */
+const MAX_FILES_PER_FORM = 3;
 
 /** Commands that a mode lets through, so that no rule need name them, and one that only a wide rule does. */
 const COMMON_COMMANDS = [
@@ -74,19 +76,20 @@ export class CallDrawer {
     const writes = WRITE_TOOLS.includes(rule.tool);
     const paths = this.drawPaths(rule);
     const tools = new Set([rule.tool, ...writes ? WRITE_TOOLS : READ_TOOLS]);
-    const forms = [...writes ? ["echo x > FILE", "rm FILE"] : ["cat FILE"], ...this.listNamedForms(rule, writes)];
+    const fill = (forms: string[], paths: string[]): ToolCall[] =>
+      forms.flatMap((form) => paths.map((path) => bash(form.replace("FILE", () => escaped(path)))));
     return [
       ...[...tools].flatMap((tool) => paths.map((path) => fileCall(tool, path))),
-      ...[...new Set(forms)].flatMap((form) => paths.map((path) => bash(form.replace("FILE", () => escaped(path))))),
+      ...fill(writes ? ["echo x > FILE", "rm FILE"] : ["cat FILE"], paths),
+      ...fill(rule.specifier === undefined ? [] : this.listNamedForms(writes), paths.slice(0, MAX_FILES_PER_FORM)),
     ];
   }
 
-  /** The ways to reach a file that some `Bash` rule matches, and so may allow where the plainest are refused. */
-  private listNamedForms({ specifier }: Rule, writes: boolean): string[] {
-    if (specifier === undefined) return [];
-    const named = rulesWithSpecifier(this.delegation.rules, ["Bash"]).map((rule) => rule.specifier);
-    return (writes ? WRITE_FORMS : READ_FORMS).filter((form) => !/FOLDER|NAME/.test(form))
-      .filter((form) => named.some((pattern) => matchesLine(pattern, form)));
+  /** For each `Bash` rule, a way to reach a file that it matches, and so may allow where the plainest are refused. */
+  private listNamedForms(writes: boolean): string[] {
+    const forms = (writes ? WRITE_FORMS : READ_FORMS).filter((form) => !/FOLDER|NAME/.test(form));
+    const rules = rulesWithSpecifier(this.delegation.rules, ["Bash"]);
+    return [...new Set(rules.flatMap(({ specifier }) => forms.find((form) => matchesLine(specifier, form)) ?? []))];
   }
 
   private drawPaths(rule: Rule): string[] {

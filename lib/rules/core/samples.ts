@@ -59,25 +59,23 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   );
   const ownGlobs = own.flatMap(expandSets);
   const otherGlobs = [...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
-  // An allow rule covers less than the same words would as a deny.
-  const readings = [
-    ...otherGlobs,
-    ...rules.flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets),
-  ];
   const ownFiles = ownGlobs.map(samplePath);
   const named = [...ownFiles, ...otherGlobs.map(samplePath)];
   const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
   const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
   const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
+  const denials = new Set(
+    [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
+  );
+  const isWrite = ({ tool }: Rule): boolean => WRITE_TOOLS.includes(tool);
+  const openGlobs = all.filter((rule) => !denials.has(rule) && isWrite(rule) === isWrite(pattern))
+    .flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets);
   const made = [
     ...named,
     ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
-    ...ownGlobs.flatMap((one) => readings.flatMap((other) => findCommonPath(one, other) ?? [])),
+    ...ownGlobs.flatMap((one) => openGlobs.flatMap((other) => findCommonPath(one, other) ?? [])),
   ];
-  const denials = new Set(
-    [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
-  );
   const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
     listPathPatterns(rule, scope, false)
   );
