@@ -164,7 +164,7 @@ function findEarlierSession(options: SdkOptions, cwd: string, env: Env): Journal
 /** As in the SDK, a run that fails throws after its last event, so that no program takes it for a success. */
 function throwUnlessSuccess({ exit_code, errors, subtype }: Result, { abortController }: SdkOptions): void {
   if (abortController?.signal.aborted) throw new DOMException("the query was aborted", "AbortError");
-  const message = errors?.join("; ") || subtype;
+  const message = errors?.join("; ") || (subtype === "success" ? "its verdict does not approve" : subtype);
   if (exit_code === EXIT.badInput) throw new BadInput(message);
   if (exit_code !== EXIT.success) throw new Error(`the run ended with exit code ${exit_code}: ${message}`);
 }

@@ -107,17 +107,19 @@ class CallReader {
     if (agent) this.agents.set(id, { ...agent, commands: [...isTyped ? [] : agent.commands, { name, isTyped }] });
   }
 
-  /** A command that runs in a child binds the child, and its caller no longer. */
-  private takeForkedCommand(parentId: string): RecordedAgent["commands"] {
-    const parent = this.agents.get(parentId);
-    if (parent) this.agents.set(parentId, { ...parent, commands: parent.commands.slice(0, -1) });
-    return parent?.commands.slice(-1) ?? [];
+  /** A command binds its caller no longer once it has failed, or has gone on in a child. */
+  private takeLastCommand(id: string): RecordedAgent["commands"] {
+    const agent = this.agents.get(id);
+    if (agent) this.agents.set(id, { ...agent, commands: agent.commands.slice(0, -1) });
+    return agent?.commands.slice(-1) ?? [];
   }
 
   private addResult(agent: string, { tool_use_id, is_error }: ToolResult): RecordedCall[] {
     const calls = take(this.uses, `${agent}:${tool_use_id}`).filter(runsInSession)
       .map((call) => ({ ...call, ran: call.ran || !is_error }));
     const [call] = calls;
+    const wasLoaded = call?.tool === "Skill" && this.agents.get(agent)?.commands.at(-1)?.name === call.input.skill;
+    if (wasLoaded && is_error) this.takeLastCommand(agent);
     // A transcript keeps its children in other files, which may not have been copied with it.
     if (call?.tool !== "Agent" || is_error || !this.recording.start.recordedBy || this.withChild.has(tool_use_id)) {
       return calls;
@@ -138,7 +140,7 @@ class CallReader {
       type: profile?.type ?? agent.type,
       isDelegated: agent.isDelegated || !!callId,
       chosen: agent.chosen ?? (call && readChoices(call.input)),
-      commands: isForked ? this.takeForkedCommand(getParentId(id)) : activation === null ? [] : agent.commands,
+      commands: isForked ? this.takeLastCommand(getParentId(id)) : activation === null ? [] : agent.commands,
       worktree: worktree?.path ?? agent.worktree,
       shellDir: shellDir === undefined ? agent.shellDir : shellDir,
     });

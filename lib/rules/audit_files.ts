@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
 import { compareText, type Env } from "../core/data.ts";
 import { entriesIn, tryStat } from "../host/files.ts";
-import { getSessionFolder, isSessionId, locateRunJournal } from "../host/state/sessions.ts";
+import { getSessionFolder, isSessionId, listRuns, locateRunJournal } from "../host/state/sessions.ts";
 import { identifyRecording, openRecording, type Recording, recordingAt } from "../run/journals.ts";
 
 const UNSEARCHED = [".git", "node_modules"];
@@ -26,9 +26,10 @@ export async function* openRecordings(given: readonly string[], cwd: string, env
 /** A file is one run. A session's id means all its runs, each of which has a journal of its own. */
 async function* openNamed(name: string, cwd: string, env: Env): AsyncGenerator<Recording> {
   const latest = await openRecording(name, cwd, env);
-  const { sessionId, run: runs } = latest.start;
-  for (let run = 1; run < runs && latest.path !== resolve(cwd, name); run++) {
-    const path = locateRunJournal(getSessionFolder(sessionId, env), run);
+  const { sessionId } = latest.start;
+  const folder = getSessionFolder(sessionId, env);
+  for (const run of tryStat(resolve(cwd, name))?.isFile ? [] : listRuns(folder).slice(0, -1)) {
+    const path = locateRunJournal(folder, run);
     const earlier = tryStat(path)?.isFile ? await recordingAt(path) : undefined;
     if (earlier?.start.sessionId !== sessionId || earlier.start.run !== run) {
       throw new BadInput(`${path}: the journal of run ${run} of session ${name} is gone; name the other runs' files`);

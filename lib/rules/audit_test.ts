@@ -94,6 +94,8 @@ Deno.test("a session's id means all its runs", async () => {
   await bench.run({ main: ["Again."] }, "--resume", id);
   const { recordings, lines } = await audit(bench, {}, id);
   assert.deepEqual([recordings, lines], [2, ["denied|main|Bash(touch x)|1"]]);
+  const fork = await bench.run({ main: ["Apart."] }, "--resume", id, "--fork-session");
+  assert.equal((await audit(bench, {}, fork.result.session_id)).recordings, 1);
 });
 
 Deno.test("a worktree is taken to hold the files that git tracks", async () => {
@@ -133,6 +135,14 @@ Deno.test("today's tool lists of a skill bind the calls that followed it, in a j
   assert.deepEqual((await audit(bench, {}, ...loaded, ...typed)).lines, denied(2));
   skill("disallowed-tools: Bash(touch *)");
   assert.equal((await audit(bench, { allow: ["Bash"] }, ...loaded, ...typed)).denied, 4);
+  const forked = { toolUseResult: { status: "forked", agentId: "x" } };
+  bench.write({
+    "refused.jsonl": jsonl(row("user", "Go."), ...exchange(...load, {}, true), ...exchange(...touch)),
+    "forked.jsonl": jsonl(row("user", "Go."), ...exchange(...load, forked), ...exchange(...touch)),
+    "forked/subagents/agent-x.jsonl": jsonl(row("user", "Go."), ...exchange(...touch)),
+  });
+  const { lines } = await audit(bench, { allow: ["Bash"] }, "refused.jsonl", "forked.jsonl");
+  assert.deepEqual(lines, ["denied|main > general-purpose|Bash(touch x)|1"]);
 });
 
 Deno.test("a child keeps the model that its call named", async () => {

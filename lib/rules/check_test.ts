@@ -107,3 +107,11 @@ Deno.test("a pin that would test nothing is bad input", async () => {
     assert.deepEqual([code, message.test(stderr)], [2, true], stderr);
   }
 });
+
+Deno.test("a hook that approves a call breaks a property that the rules alone keep", async () => {
+  using bench = new Workbench();
+  const answer = { hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "allow" } };
+  const settings = { hooks: guard(`echo '${JSON.stringify(answer)}'`) };
+  assert.equal((await test(bench, { never: ["Write(a.js)"] }, settings)).code, 0);
+  assert.equal((await test(bench, { never: ["Write(a.js)"], hooks: true }, settings)).code, 1);
+});

@@ -125,7 +125,7 @@ export class Decider {
   private async locateInWorktree(probe: Probe, worktree: string): Promise<Located[]> {
     const { root } = this.settings;
     const tracked = await (this.tracked ??= listTracked(root, this.toolEnv));
-    const isTracked = ({ path }: Located): boolean => tracked.has(resolve(path));
+    const isTracked = ({ path, real }: Located): boolean => tracked.has(resolve(path)) || tracked.has(real);
     const inCheckout = makeMover([[worktree, root]])(probe);
     const found = await this.locateOnDisk(inCheckout, isTracked);
     const present = found.filter((file) => !file.isFile || file.path === inCheckout.path || isTracked(file));

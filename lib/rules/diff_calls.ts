@@ -49,7 +49,10 @@ export async function diffCalls(before: Decider, after: Decider): Promise<RulesR
   if (describe(before) === describe(after)) return [];
   const join = (decider: Decider, other: Decider): Side => ({
     decider,
-    delegation: new Delegation(decider.settings, new Delegation(other.settings).rules),
+    delegation: new Delegation(decider.settings, [
+      ...new Delegation(other.settings).rules,
+      ...new Approvers(decider.settings).grants,
+    ]),
   });
   const [old, current] = [join(before, after), join(after, before)];
   const files = new Set([...after.files(), ...before.files()]);
@@ -198,10 +201,10 @@ class Search {
   private async compare(pair: Sides<Delegate>, call: ToolCall, cause: Cause): Promise<Sides<Decision> | undefined> {
     if (!pair.wide.toolNames.includes(call.tool)) return undefined;
     const plain = await this.decide("wide", pair.wide, call);
-    const approvers = plain.behavior === "ask" && cause.liftsRestriction ? this.approvers : undefined;
-    const wide = approvers ? await this.decide("wide", pair.wide, call, approvers) : plain;
+    const approvedBy = plain.behavior === "ask" ? cause.approvedBy : undefined;
+    const wide = approvedBy ? await this.decide("wide", pair.wide, call, approvedBy) : plain;
     if (wide.behavior !== "allow") return undefined;
-    const narrow = await this.decide("narrow", pair.narrow, call, approvers);
+    const narrow = await this.decide("narrow", pair.narrow, call, approvedBy);
     return narrow.behavior === "allow" ? undefined : { wide, narrow };
   }
 
@@ -294,16 +297,18 @@ class Search {
     return !("behavior" in agent) && (await this.decide(side, agent, call)).behavior === "allow";
   }
 
-  /** With `approvers`, each of them approves all that it can. */
+  /** With `approvedBy`, those approve all that they can. */
   private async decide(
     side: keyof Sides<Side>,
     agent: Delegate,
     call: ToolCall,
-    approvers?: Approvers,
+    approvedBy?: Cause["approvedBy"],
   ): Promise<Decision> {
     const { decider, delegation } = this.sides[side];
-    if (!approvers) return await decider.decide(delegation, agent, call);
+    if (!approvedBy) return await decider.decide(delegation, agent, call);
+    const { approvers } = this;
     const granted = withScope(agent, { allow: [...agent.scope.allow, ...approvers.grants] });
+    if (approvedBy === "skills") return await decider.decide(delegation, granted, call);
     const decision = await decider.decide(delegation, granted, call, approvers.approveEarly(call.tool));
     const isAsked = decision.behavior === "ask" && agent.scope.mode !== "dontAsk";
     return (isAsked ? approvers.answerAsk(call.tool) : undefined) ?? decision;

@@ -53,6 +53,21 @@ const CASES: Record<string, [before: Files, after: Files, ...rows: string[]]> = 
     policy({ allow: ["Edit(lib/**/*.ts)"], deny: [] }),
     "+ main Edit(lib/generated/x.ts)",
   ],
+  "a lost deny that only overlaps an allowed command": [
+    policy({ allow: ["Bash(gh * list *)"], deny: ["Bash(gh secret *)"] }),
+    policy({ allow: ["Bash(gh * list *)"], deny: [] }),
+    "+ main Bash(gh secret list)",
+  ],
+  "a new exception": [deny("Edit(*.sql)"), deny("Edit(*.sql)", "Edit(!**/seed/**)"), "+ main Edit(src/seed/x.sql)"],
+  "a tool that a skill lets an agent use": [
+    { ...skill("allowed-tools: Edit(lib/**)"), ...policy({ allow: ["Skill(ship)"] }), ...reviewer("tools: Skill") },
+    {
+      ...skill("allowed-tools: Edit(lib/**)"),
+      ...policy({ allow: ["Skill(ship)"] }),
+      ...reviewer("tools: Skill, Edit"),
+    },
+    "+ main > reviewer Edit(lib/x)",
+  ],
   "a larger set": [allow("Edit(lib/*.[j]s)"), allow("Edit(lib/*.[jt]s)"), "+ main Edit(lib/x.ts)"],
   "a lost deny of what a skill grants": [
     { ...skill("allowed-tools: Bash(curl *)"), ...deny("Bash(curl *)") },

@@ -42,7 +42,15 @@ const WIDENINGS: Record<string, [object, object, string]> = {
     "its script changed (ci/g.sh:2)",
   ],
   ...Object.fromEntries(
-    ["pnpm tsx ci/g.py", 'f=ci/g.py; python "$f"', "python -m ci.g", "python < ci/g.py", "cat ci/g.py | python"].map((
+    [
+      "pnpm tsx ci/g.py",
+      'f=ci/g.py; python "$f"',
+      "python -m ci.g",
+      "python < ci/g.py",
+      "cat ci/g.py | python",
+      'd=$(pwd)/ci; python "$d/g.py"',
+      'sh -c "$(cat ci/g.py)"',
+    ].map((
       command,
     ) => [`the script of ${command}`, [
       { ...guard("Bash", { command }), "ci/g.py": "exit(2)\n" },
@@ -71,6 +79,12 @@ const WIDENINGS: Record<string, [object, object, string]> = {
     guard(undefined, {}, { env: { SKIP: "1" } }),
     "env.SKIP added",
   ],
+  "the loss of a variable that a guard reads": [
+    guard("*", { command: '[ -z "$FREEZE" ] || exit 2' }, { env: { FREEZE: "1" } }),
+    guard("*", { command: '[ -z "$FREEZE" ] || exit 2' }),
+    "env.FREEZE removed",
+  ],
+  "the agent of a command": [command("context: fork\nagent: explore"), command("context: fork"), "agent of /ship"],
   "a proxy": [{}, settings({ env: { HTTPS_PROXY: "http://127.0.0.1:9" } }), "env.HTTPS_PROXY: http://127.0.0.1:9"],
   "a provider": [
     {},
@@ -126,6 +140,16 @@ const HARMLESS: Record<string, [object, object, RegExp]> = {
     { ...guard("*", { command: "cat notes" }), notes: "a" },
     { notes: "b" },
     /^Nothing/,
+  ],
+  "a file that a hook only checks": [
+    { ...guard("*", { command: "cd . && eslint src; head notes | sed 1d" }), "src/index.js": "a", notes: "a" },
+    { "src/index.js": "b", notes: "b" },
+    /^Nothing/,
+  ],
+  "fewer files and tools in allowed-tools": [
+    command("allowed-tools: Edit(./src/**), mcp__db"),
+    command("allowed-tools: Edit(src/docs/**), mcp__db__get"),
+    /^narrower/,
   ],
   "an installed program": [{ ...guard(), ".gitignore": "guard.sh" }, { "guard.sh": "exit 2" }, /^Nothing/],
   "a hook that went": [settings({ hooks: { SessionStart: [group("")] } }), settings({}), /^narrower/],
@@ -190,4 +214,14 @@ Deno.test("a side that cannot be loaded is bad input", async () => {
     const { code, text } = await diff(w, args);
     assert.deepEqual([code, said.test(text)], [2, true], text);
   }
+});
+
+Deno.test("a hook's script is found beyond a link", async () => {
+  using w = new Workbench();
+  w.write(guard("*", { command: ".claude/hooks/g.sh" }), { "tools/g.sh": "exit 2" });
+  w.sh("ln -s ../tools .claude/hooks");
+  w.commit();
+  assert.equal((await diff(w)).code, 0);
+  w.write({ "tools/g.sh": "exit 0" });
+  assert.match((await diff(w)).text, /^wider.*its script changed/);
 });

@@ -49,11 +49,11 @@ export class GuardRunner {
     }
   }
 
-  /** As `Decider.decide`, but a call that the rules let through must also pass its guards. */
+  /** As `Decider.decide`, but a call that no rule denies must also pass its guards, which may approve it. */
   async decide(delegation: Delegation, agent: Delegate, given: ToolCall): Promise<Decision> {
     const decision = await this.decider.decide(delegation, agent, given);
     const call = delegation.prepare(agent, given);
-    if (decision.behavior !== "allow" || "behavior" in call) return decision;
+    if (decision.behavior === "deny" || "behavior" in call) return decision;
 
     const { config } = this.decider.settings;
     const hooks = listGuards(agent, call.tool, config).filter((hook) => hook.type === "command").filter((
@@ -69,7 +69,8 @@ export class GuardRunner {
     const refusal = block ?? halt;
     if (refusal) return { behavior: "deny", reason: refusal };
     if (permission?.behavior === "ask") return permission;
-    return updatedInput ? await this.decider.decide(delegation, agent, { ...given, input: updatedInput }) : decision;
+    if (!updatedInput && (!permission || decision.behavior === "allow")) return decision;
+    return await this.decider.decide(delegation, agent, { ...given, input: updatedInput ?? given.input }, permission);
   }
 
   private async run(hook: CommandHook, { id, chain, profile, scope }: Delegate, call: Call): Promise<Outcome<"hook">> {

@@ -8,11 +8,11 @@ import { readLoosely, tryStat } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
 
 const PROJECT_DIR =
-  /\$CLAUDE_PROJECT_DIR\b|\$\{CLAUDE_PROJECT_DIR(:-[^}]{0,100})?\}|\$\(git rev-parse --show-toplevel\)|\$PWD\b/g;
+  /\$(CLAUDE_PROJECT_DIR|PWD)\b|\$\{CLAUDE_PROJECT_DIR(:[-?][^}]{0,100})?\}|\$\((pwd|git rev-parse --show-toplevel[^()]{0,100})\)/g;
 /** Programs whose operands are only data. Any other may run a file that it is given. */
-const TAKES_DATA = /^(cat|[ef]?grep|rg|head|tail|wc|diff|cmp|ls|test|\[|echo|printf|tee|touch|mkdir|rm|git)$/;
-/** What an interpreter adds to a name, as in `node guard` and `python -m guard`. */
-const ENDINGS = ["", ".js", ".py", "/index.js", "/__main__.py"];
+const TAKES_DATA = /^(cat|[ef]?grep|rg|head|tail|wc|diff|cmp|ls|test|\[|echo|printf|tee|touch|mkdir|rm|git|cd)$/;
+/** Programs that, given no operand, run what they read. */
+const RUNS_INPUT = /^((ba|z|da|k)?sh|node|python[\d.]*|ruby|perl|php)$/;
 
 /** A word of a command, and for each folder in which that may run, the `cd` arguments that lead there. */
 interface Mention {
@@ -26,8 +26,7 @@ export async function readHookScripts(hook: Hook, loaded: LoadedConfig): Promise
   if (hook.type !== "command") return scripts;
   const { projectDir = loaded.sources.cwd } = hook;
   for (const { name, cdPaths } of listMentions(hook.command, hook.args)) {
-    const paths = [[], ...cdPaths].flatMap((steps) => ENDINGS.map((end) => resolve(projectDir, ...steps, name + end)));
-    for (const path of new Set(paths)) {
+    for (const path of new Set([[], ...cdPaths].map((steps) => resolve(projectDir, ...steps, name)))) {
       const text = await readProjectFile(path, loaded);
       if (text !== undefined) scripts.set(path, text.replaceAll("\r\n", "\n"));
     }
@@ -37,27 +36,32 @@ export async function readHookScripts(hook: Hook, loaded: LoadedConfig): Promise
 
 function listMentions(command: string, args: readonly string[] | undefined): Mention[] {
   const fill = (text: string): string => text.replace(PROJECT_DIR, ".");
-  if (args) return listRunWords([command, ...args].map(fill)).map((name) => ({ name, cdPaths: [] }));
+  if (args) return listRunFiles([command, ...args].map(fill)).map((name) => ({ name, cdPaths: [] }));
   const { commands, redirects } = parseShell(fill(command));
+  // As in `cat guard.sh | sh`, `sh < guard.sh` and `sh -c "$(cat guard.sh)"`.
+  const runsText = commands.some(({ words: [program, ...rest] }) =>
+    RUNS_INPUT.test(basename(program?.value ?? "")) && rest.every(({ value }) => /^(-|\$\()/.test(value))
+  );
   return [
-    ...commands.flatMap(({ words, assignments, cdPaths }, i) => {
-      const values = words.map(({ value }) => value);
-      // As in `cat guard.sh | sh`.
-      const feedsProgram = commands[i + 1]?.isPiped && !takesData(commands[i + 1]?.words[0]?.value);
+    ...commands.flatMap(({ words, likelyWords = words, assignments, cdPaths }) => {
+      const values = likelyWords.map(({ value }) => value);
       const assigned = assignments.map(({ value }) => value.slice(value.indexOf("=") + 1));
-      return [...assigned, ...feedsProgram ? values : listRunWords(values)].map((name) => ({ name, cdPaths }));
+      return [...assigned, ...runsText ? values : [], ...listRunFiles(values)].map((name) => ({ name, cdPaths }));
     }),
-    ...redirects.filter(({ writes }) => !writes).map(({ word, cdPaths }) => ({ name: word.value, cdPaths })),
+    ...redirects.filter(({ writes }) => runsText && !writes).map(({ word, cdPaths }) => ({
+      name: word.value,
+      cdPaths,
+    })),
   ];
 }
 
-function listRunWords(words: readonly string[]): string[] {
-  if (takesData(words[0])) return words.slice(0, 1);
-  return words.flatMap((word, i) => words[i - 1] === "-m" ? word.replaceAll(".", "/") : word.replace(/^--[\w-]+=/, ""));
-}
-
-function takesData(program = ""): boolean {
-  return TAKES_DATA.test(basename(program));
+function listRunFiles(words: readonly string[]): string[] {
+  if (TAKES_DATA.test(basename(words[0] ?? ""))) return words.slice(0, 1);
+  return words.flatMap((word, i) => {
+    if (words[i - 1] === "node") return [word, `${word}.js`, `${word}/index.js`];
+    if (words[i - 1] === "-m") return [".py", "/__main__.py"].map((ending) => word.replaceAll(".", "/") + ending);
+    return word.replace(/^--[\w-]+=/, "");
+  });
 }
 
 /** What git ignores, such as an installed program, is in no commit and so in no change. */
@@ -66,7 +70,10 @@ async function readProjectFile(path: string, loaded: LoadedConfig): Promise<stri
   if (!within(root, path) || path.includes("\0")) return undefined;
   await project.provide(path);
   if (!tryStat(project.onDisk(path))?.isFile) return undefined;
-  const listing = ["ls-files", "--cached", "--others", "--exclude-standard", "--", path];
-  if (source.kind === "work-tree" && !await new Git(root, toolEnv).attempt(listing)) return undefined;
+  if (source.kind === "work-tree") {
+    // git lists nothing beyond a link.
+    const listing = ["ls-files", "--cached", "--others", "--exclude-standard", "--", Deno.realPathSync(path)];
+    if (!await new Git(root, toolEnv).attempt(listing)) return undefined;
+  }
   return readLoosely(project.onDisk(path));
 }

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { expandCommandBody } from "../core/commands/template.ts";
 import { asFields } from "../core/data.ts";
-import { type Definition, locateField } from "../core/definitions/definition.ts";
+import { type Definition, GENERAL, locateField } from "../core/definitions/definition.ts";
 import type { ServerConfig } from "../core/definitions/mcp_servers.ts";
 import type { Hook } from "../core/hooks/config.ts";
 import { type Rule, ruleText } from "../core/permissions/rule.ts";
@@ -16,6 +16,7 @@ import { listSandboxTraits, listSettingTraits } from "./core/setting_traits.ts";
 import type { Trait } from "./core/traits.ts";
 import { showCommand, showUrl } from "./core/without_secrets.ts";
 import { readHookScripts } from "./hook_scripts.ts";
+import { namesTool } from "../core/tools/names.ts";
 
 export interface Setup {
   hooks: OwnedHook[];
@@ -125,6 +126,15 @@ function listCommandTraits(
     ...isForUsers
       ? [{ subject: `${field} of ${owner}`, restricts: true, owner, origin: `${path}:${findLine(field)}` }]
       : [],
+    ...command.agent && command.agent !== GENERAL
+      ? [{
+        subject: `agent of ${owner}`,
+        shown: command.agent,
+        restricts: true,
+        owner,
+        origin: `${path}:${findLine("agent:")}`,
+      }]
+      : [],
     ...command.allowedTools.map((rule) => describeRule(`allowed-tools of ${owner}`, rule)),
     ...command.disallowedTools.map((rule) => ({
       ...describeRule(`disallowed-tools of ${owner}`, rule),
@@ -141,10 +151,22 @@ function listCommandTraits(
 }
 
 function describeRule(subject: string, rule: Rule): Trait {
-  const { tool, specifier, origin } = rule;
-  const includes = (other: string): boolean =>
-    other.startsWith(`${tool}(`) &&
-    (specifier === undefined || (tool === "Bash" && matchesLine(specifier, other.slice(tool.length + 1, -1))));
-  const key = ruleText(rule).replace(/:\*\)$/, " *)").replace(/^Bash\(\*\)$/, "Bash");
+  const { tool, origin } = rule;
+  const key = ruleText(rule).replace(/:\*\)$/, " *)").replace(/^Bash\(\*\)$/, "Bash").replace(
+    /^(Edit|Read)\(\.\/(?=.*\/)/,
+    "$1(",
+  );
+  const includes = (other: string): boolean => {
+    const [{ specifier: wide }, { tool: otherTool, specifier: narrow }] = [splitRuleText(key), splitRuleText(other)];
+    if (wide === undefined) return namesTool(tool, otherTool);
+    if (tool !== otherTool || narrow === undefined) return false;
+    if (tool === "Bash") return matchesLine(wide, narrow);
+    return wide.endsWith("/**") && narrow.startsWith(wide.slice(0, -"**".length)) && !narrow.includes("..");
+  };
   return { subject, shown: showCommand(ruleText(rule)), key, includes, origin };
+}
+
+function splitRuleText(text: string): { tool: string; specifier?: string } {
+  const open = text.indexOf("(");
+  return open < 0 ? { tool: text } : { tool: text.slice(0, open), specifier: text.slice(open + 1, -1) };
 }

@@ -266,6 +266,8 @@ Deno.test("a request for a workflow never reaches the model or another script in
   }
   bench.write({ ".claude/workflows/x.js": source("const a = ;", "audit") }, script("return 1;"));
   assert.match((await ask(["-p", "/audit src"])).stderr, /x\.js:2: .*not valid JavaScript/);
+  bench.write({ "kit/commands/w.md": "Say fine." });
+  assert.equal((await ask(["-p", "/w", "--plugin-dir", "kit"])).stdout, "1\n");
   assert.equal((await ask(["workflow", "w", "--disallowedTools", "Workflow"])).code, 2);
   assert.match((await ask(["-p"], { stdin: "/w" })).stderr, /piped text names no command/);
 });

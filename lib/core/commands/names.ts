@@ -72,10 +72,15 @@ export function readSlashPrompt(
   const name = findSpelledJob(prompt, namedJobs) ?? SLASH_WORD.exec(prompt)?.[1];
   if (!name) return {};
   const args = prompt.trimStart().slice(`/${name}`.length).trim();
-  const found = candidatesFor(skills, name);
+  // A job's exact name beats a command that only answers to it. A command of that very name may be the job's wrapper.
+  const isJobName = namedJobs.some((job) => job.name === name);
+  const found = candidatesFor(skills, name).filter(({ names }) => !isJobName || names[0] === name);
   if (found.length > 1) throw new BadInput(`/${name} could be any of ${someNames(found, "/")}; give the whole name`);
   if (found[0]?.modelOnly) throw new BadInput(`only the model can run /${name}: its user-invocable is false`);
-  if (found[0]) return { call: { name: found[0].names[0]!, args } };
+  if (found[0]) {
+    const warning = isJobName ? `/${name} runs the command of that name, and not the workflow` : undefined;
+    return { call: { name: found[0].names[0]!, args }, ...warning && { warning } };
+  }
 
   const job = findJobByName(namedJobs, name);
   if (job) return { call: { name: job.name, args, jobKind: job.kind } };

@@ -2,7 +2,7 @@
 
 import { join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
-import type { Env } from "../../core/data.ts";
+import { distinct, type Env } from "../../core/data.ts";
 import {
   describeSystemError,
   makePrivateDir,
@@ -37,8 +37,14 @@ function sessionsDir(env: Env): string {
 
 /** The journal of a session's latest run, if its number is `least` or more. */
 export function latestJournal(folder: string, least = 1): string | undefined {
-  const run = Math.max(0, ...namesIn(folder).map((name) => Number(/^(\d+)\.(jsonl|path)$/.exec(name)?.[1] ?? 0)));
+  const run = listRuns(folder).at(-1) ?? 0;
   return run < least ? undefined : locateRunJournal(folder, run);
+}
+
+/** The numbers of a session's runs, in order. Those of a fork go on from the session that it came from. */
+export function listRuns(folder: string): number[] {
+  const names = namesIn(folder).filter((name) => /^\d+\.(jsonl|path)$/.test(name));
+  return distinct(names.map((name) => parseInt(name))).sort((a, b) => a - b);
 }
 
 export function locateRunJournal(folder: string, run: number): string {

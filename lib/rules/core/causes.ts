@@ -28,8 +28,8 @@ export interface Cause {
   undo?: Partial<Scope>;
   /** It binds many agents alike. These are the denials, beside those of the settings, that all of them have. */
   shared?: Sides<Rule[]>;
-  /** It is a restriction that went, so a call counts even if only a hook or a skill would approve it. */
-  liftsRestriction?: boolean;
+  /** What else may approve a call that shows it: anything where a restriction went, and a skill for a new tool. */
+  approvedBy?: "anything" | "skills";
   /** Its calls name files by their absolute paths. */
   isAbsolute?: boolean;
 }
@@ -70,7 +70,7 @@ export function listRuleCauses({ wide, narrow }: Sides<Pick<Scope, "allow" | "as
     key: `deny ${makeRuleKey(rule)} ${rule.origin}`,
     patterns: [rule, ...listExceptions(rule, [...wide.deny, ...wide.ask])],
     origin: rule.origin,
-    liftsRestriction: true,
+    approvedBy: "anything",
     // A whole tool that is denied is missing, and the refusal names no rule.
     ...rule.specifier === undefined && narrow.deny.includes(rule)
       ? { explain: (had) => `${rule.origin} ${had} the deny rule ${ruleText(rule)}` }
@@ -116,7 +116,8 @@ function listToolCauses(tool: string, pair: Pair, sides: Sides<Delegation>): Cau
   const patterns = own.length ? own : [nameWholeTool(tool)];
   if (!narrow.toolNames.includes(tool)) {
     const lack = explainLack(tool, pair, sides);
-    return lack ? [{ ...lack, key: `${lack.key} ${findToolFamily(tool)}`, patterns, tool }] : [];
+    const approvedBy = wide.toolNames.includes("Skill") && !pair.parentOfNew ? "skills" : undefined;
+    return lack ? [{ ...lack, key: `${lack.key} ${findToolFamily(tool)}`, patterns, tool, approvedBy }] : [];
   }
   const limits = rulesWithSpecifier(narrow.scope.only, [tool]);
   if (!limits.length) return [];
@@ -180,7 +181,7 @@ function listScopeCauses(pair: Pair, sides: Sides<Delegation>): Cause[] {
       origin: locate(type, "permissionMode", sides),
       explain: (had) => `${nameAgent(type, sides)} ${had} the mode ${mode}`,
       undo: { mode },
-      liftsRestriction: mode === "dontAsk",
+      ...mode === "dontAsk" && { approvedBy: "anything" },
     });
   }
   if (workspace !== scope.workspace && scope.workspace === scope.session) {

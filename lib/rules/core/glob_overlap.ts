@@ -1,4 +1,4 @@
-/** Finds a path that two globs both match. Where an allow rule and a deny rule meet, no sample of either need lie. */
+/** Finds a path or a command that two patterns both match. Where an allow rule and a deny rule meet, no sample of either need lie. */
 import { escapeGlob, type PathPattern } from "../../core/permissions/paths.ts";
 
 /** An escaped character, or a set such as `[a-z]`. */
@@ -24,6 +24,13 @@ export function findCommonPath(one: PathPattern, other: PathPattern): string | u
   // A pattern that covers a folder covers all that is in it.
   const names = find(a, b) ?? find([...a, "**"], [...b, "**"]);
   return names && `/${names.join("/")}`;
+}
+
+/** A line that two command patterns both match. In these, only `*` is a wildcard. */
+export function findCommonLine(a: string, b: string): string | undefined {
+  const split = (pattern: string): string[] =>
+    [...pattern.replace(/:\*$/, " *")].map((character) => character === "*" ? character : `\\${character}`);
+  return align(split(a), split(b), "*", "?", findCommonCharacter)?.join("").trim();
 }
 
 function splitPattern({ base, glob }: PathPattern): string[] {

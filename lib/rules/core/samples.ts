@@ -13,7 +13,7 @@ import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts"
 import { matchesLine } from "../../core/permissions/shell/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
 import type { Delegation } from "./delegation.ts";
-import { expandSets, findCommonPath } from "./glob_overlap.ts";
+import { expandSets, findCommonLine, findCommonPath } from "./glob_overlap.ts";
 
 /** What stands for a wildcard. */
 const FILLER = "x";
@@ -70,7 +70,11 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const isWrite = ({ tool }: Rule): boolean => WRITE_TOOLS.includes(tool);
   const openGlobs = all.filter((rule) => !denials.has(rule) && isWrite(rule) === isWrite(pattern))
     .flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets);
+  // A hole may need three patterns at once: an allow, this one, and an exception to it.
+  const exceptionGlobs = excepted.flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
   const made = [
+    ...openGlobs.flatMap((open) => exceptionGlobs.flatMap((exception) => findCommonPath(open, exception) ?? []))
+      .flatMap((path) => ownFiles.map((file) => join(dirname(path), basename(file)))),
     ...named,
     ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
@@ -124,6 +128,7 @@ export function commandsNamedBy({ specifier }: Rule, { rules }: Delegation): str
     ...rulesWithSpecifier(rules, ["Bash"]).flatMap(({ specifier: other = "" }) => [
       commandAsWritten(other),
       commandAsWritten(other, tail),
+      findCommonLine(own, other) ?? "",
       commandAsWritten(other, commandAsWritten(own.slice(own.indexOf("*") + 1))),
     ]),
   ];

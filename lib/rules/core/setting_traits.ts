@@ -53,7 +53,14 @@ export function listSettingTraits(layers: readonly Layer[], { cwd, home, mention
     ).map(({ name, value, origin }): Trait => {
       const url = /^\w+:\/\/\S+$/.test(value) ? value.replace(/\/$/, "") : undefined;
       const key = ROUTING_SWITCH.test(name) ? "" : url ?? value;
-      return { subject: `env.${name}`, shown: url && showUrl(url), key, isSingle: true, origin };
+      return {
+        subject: `env.${name}`,
+        shown: url && showUrl(url),
+        key,
+        isSingle: true,
+        isOpaque: mentioned.has(name),
+        origin,
+      };
     }),
     ...listEntries(["deputy", "providers"], (s) => s.deputy?.providers).map(({ name, value, origin }): Trait => ({
       subject: `provider ${name}`,

@@ -17,6 +17,8 @@ export interface Trait {
   includes?(key: string): boolean;
   /** To lose it is wider. Otherwise, to gain it is. */
   restricts?: boolean;
+  /** What it does cannot be told, so to lose it is wider too. */
+  isOpaque?: boolean;
   /** What it restricts, such as `agent fixer`. It is compared only if both sides have that. */
   owner?: string;
   /** Its subject has one value, so another value is a change of it. */
@@ -79,7 +81,7 @@ function listUnmatched(traits: Trait[], others: Trait[], owners: ReadonlySet<str
 function joinBySubject(traits: Trait[], describe: (trait: Trait) => string, isGone: boolean): Difference[] {
   return [...Map.groupBy(traits, ({ subject }) => subject).values()].flatMap((group) =>
     group.slice(0, 1).map((first) => ({
-      isWider: !!first.restricts === isGone,
+      isWider: !!first.isOpaque || !!first.restricts === isGone,
       subject: [first.subject, group.flatMap(({ shown }) => shown || []).join(", ")].filter(Boolean).join(": "),
       reason: describe(first),
       origin: first.origin,

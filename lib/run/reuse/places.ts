@@ -6,8 +6,9 @@ import type { Worktree } from "../../core/runs/effects.ts";
 import type { Line } from "../../core/runs/history.ts";
 import type { Start } from "../../core/runs/start.ts";
 import { makeMover } from "../../core/text/move_paths.ts";
-import { builtInTool, WRITE_TOOLS } from "../../core/tools/table.ts";
+import { builtInTool } from "../../core/tools/table.ts";
 import { isThinking } from "../../core/models/thinking.ts";
+import { OUTPUT_TOOL } from "../../core/tools/specs.ts";
 
 /** Paths by the placeholders that stand for them. */
 export type Places = Map<string, string>;
@@ -53,10 +54,16 @@ export function isSameWorkspace(then: Places, now: Places): boolean {
 type Moved = { content: Block[] } | { obstacle: string };
 
 /**
- * Moves a response's paths. A workspace such as `/app` may also be ordinary text, so it moves only where a call takes a
- * path. Blocks with nothing to move stay the same objects. `mayBeRun` says that a command follows in the recording.
+ * Moves the paths in all that a tool or another agent will read. A workspace such as `/app` may also be ordinary text,
+ * so it stays in what goes into a file, and in what the main agent answers. `mayBeRun` says that a command follows in
+ * the recording. Blocks with nothing to move stay the same objects.
  */
-export function moveResponse(content: readonly Block[], then: Places, now: Places, mayBeRun: boolean): Moved {
+export function moveResponse(
+  content: readonly Block[],
+  then: Places,
+  now: Places,
+  { isMain, mayBeRun }: { isMain: boolean; mayBeRun: boolean },
+): Moved {
   const moves = [...then].map(([name, from]) => ({ name, pair: [from, now.get(name) ?? from] as const }));
   const pairs = moves.map(({ pair }) => pair);
   const move = makeMover(pairs);
@@ -64,29 +71,23 @@ export function moveResponse(content: readonly Block[], then: Places, now: Place
   const moveUnique = makeMover(moves.filter(({ name }) => !WORKSPACE_NAMES.includes(name)).map(({ pair }) => pair));
   const moved: Block[] = [];
   for (const block of content) {
-    let copy = isThinking(block) ? block : moveUnique(block);
-    if (isToolUse(block) && isFields(block.input)) {
-      const { input } = block;
-      const keys = listPathParameters(block.name).filter((key) => typeof input[key] === "string");
-      if (keys.includes("command") && moveIfPlain(input.command) !== move(input.command)) {
-        return { obstacle: "a recorded command names a path that would need quoting here" };
-      }
-      const others = Object.fromEntries(Object.entries(input).filter(([key]) => !keys.includes(key)));
-      if (mayBeRun && WRITE_TOOLS.includes(block.name) && !isSame(moveUnique(others), move(others))) {
+    const call = isToolUse(block) ? block : undefined;
+    const { access, pathParameter } = builtInTool(call?.name ?? "") ?? {};
+    const isAnswer = !call || call.name === OUTPUT_TOOL;
+    let copy = isThinking(block) ? block : isMain && isAnswer ? moveUnique(block) : move(block);
+    if (access === "shell" && !isSame(copy, moveIfPlain(block))) {
+      return { obstacle: "a recorded command names a path that would need quoting here" };
+    }
+    if (call && access === "write" && pathParameter && isFields(call.input)) {
+      const input = { ...moveUnique(call.input), [pathParameter]: move(call.input[pathParameter]) };
+      if (mayBeRun && !isSame(input, move(call.input))) {
         return { obstacle: "a recorded edit names the other checkout, where a later command could follow it" };
       }
-      const paths = Object.fromEntries(keys.map((key) => [key, move(input[key])]));
-      copy = { ...block, input: { ...moveUnique(input), ...paths } };
+      copy = { ...call, input };
     }
     moved.push(isSame(copy, block) ? block : copy);
   }
   return { content: moved };
-}
-
-function listPathParameters(name: string): string[] {
-  const { access, pathParameter } = builtInTool(name) ?? {};
-  if (access === "shell") return ["command"];
-  return [pathParameter ?? [], name === "Glob" ? "pattern" : [], name === "Grep" ? "glob" : []].flat();
 }
 
 function isSame(a: unknown, b: unknown): boolean {

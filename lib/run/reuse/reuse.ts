@@ -12,6 +12,7 @@ import { firstDifference } from "../../journal/difference.ts";
 import { countSharedMessages, Digester, type Digests, HEAD_NAMES, makeMask, reduceRequest } from "./compare.ts";
 import { isSameWorkspace, moveResponse, RunPlaces } from "./places.ts";
 import type { Exchange, Recording } from "./recording.ts";
+import { MAIN_ID } from "../../core/runs/agent_state.ts";
 
 type ReuseOutcome = Effects["reuse"]["outcome"];
 
@@ -91,7 +92,8 @@ export class Reuse {
     this.used.add(line);
     this.counterparts.set(agent, exchange.agent.id);
     const [then, now] = [this.recording.places.list(exchange.agent.id), this.places.list(agent)];
-    const moved = moveResponse(response.content, then, now, line <= this.recording.lastCommandLine);
+    const mayBeRun = line <= this.recording.lastCommandLine;
+    const moved = moveResponse(response.content, then, now, { isMain: agent === MAIN_ID, mayBeRun });
     if ("obstacle" in moved) return moved.obstacle;
     const { content } = moved;
     if (!isSameWorkspace(then, now) || content.some((block, i) => block !== response.content[i])) this.moved.add(agent);

@@ -65,7 +65,7 @@ Deno.test("a changed file goes live where it was read, and the report and a keyl
   assert.equal((await run(bench, undefined, [...REUSE, ...RECORD])).result.reused?.requests, 4);
 });
 
-Deno.test("in another checkout, paths move in path parameters and commands only, and thinking is dropped", async () => {
+Deno.test("in another checkout, paths move but not in a file's text, and thinking is dropped", async () => {
   using bench = new Workbench();
   const { work } = bench;
   const flags = ["--allowedTools", "Bash", "Write"];
@@ -263,4 +263,15 @@ Deno.test("a workflow's budget.spent() counts reused responses", async () => {
     true,
     spent,
   ]);
+});
+
+Deno.test("in another checkout, a live agent is handed that checkout's paths", async () => {
+  using bench = new Workbench();
+  const body = 'await agent("Check " + await agent("Find."));';
+  bench.write({ ".claude/workflows/w.js": `export const meta = { name: "w", description: "Asks." };\n${body}` });
+  const command = ["workflow", "w", "--output-format", "json"];
+  await run(bench, [[text(`tar -C${bench.work}/src`)], 400], RECORD, { command });
+  bench.sh("cp -r . ../other");
+  const { sent } = await run(bench, [DONE], REUSE, { command, cwd: "../other" });
+  assert.deepEqual([sent.length, sent.join().includes(`-C${bench.path("../other/src")}`)], [1, true]);
 });

@@ -14,7 +14,7 @@ import { DEFAULT_PROVIDER, type Route } from "../../core/models/route.ts";
 import { addUsage, NANOS_PER_USD, type ReportedUsage } from "../../core/models/usage.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { RecentMap } from "../../core/recent_map.ts";
-import { describeAgentProgress, getParentId, IDLE } from "../../core/runs/agent_state.ts";
+import { describeAgentProgress, getParentId, IDLE, MAIN_ID } from "../../core/runs/agent_state.ts";
 import type { AgentRow } from "../../core/runs/events.ts";
 import { failedEnding } from "../../core/runs/failure.ts";
 import type { AgentState, Ending, Line } from "../../core/runs/history.ts";
@@ -34,6 +34,8 @@ export interface Shared {
   charged: RecentMap<string, true>;
   /** Folders that a `cd` led to. None of them is a workspace. */
   entered: RecentMap<string, true>;
+  /** The skills that ran in a child, by Claude Code's id of it. */
+  forkedSkills: Map<string, string>;
   emit(line: Line): void;
 }
 
@@ -121,7 +123,11 @@ export class TranscriptAgent {
     // Any other prompt ends the earlier commands too, as one with no name does.
     const isPrompt = !message.content.some(isToolResult) && !said.startsWith("<");
     const typed = TYPED_COMMAND.exec(said)?.[1] ?? (isPrompt ? "" : undefined);
-    if (typed !== undefined) this.addCommand(`${this.id}${TYPED_COMMAND_KEY}`, typed);
+    if (typed !== undefined && this.id === MAIN_ID) this.addCommand(`${this.id}${TYPED_COMMAND_KEY}`, typed);
+  }
+
+  loadSkill(name: string): void {
+    this.addCommand(`${this.id}:skill.load`, name);
   }
 
   /** Ends its activation. A later row starts another. */
@@ -198,7 +204,6 @@ export class TranscriptAgent {
     const tool = canonicalName(use.name);
     if (this.leaving && this.leaving !== dir && !within(start.cwd, dir)) entered.set(dir, true);
     this.openCalls.set(use.id, use);
-    if (tool === "Skill") this.addCommand(`${this.id}:${use.id}.load`, String(asFields(use.input).skill));
     if (builtInTool(tool)?.runsIn === "session" || tool === "StructuredOutput") return;
     const target = builtInTool(tool)?.access === "shell" ? dir : undefined;
     if (target) this.leaving = /\b(cd|pushd)\b/.test(String(asFields(use.input).command)) ? dir : undefined;
@@ -224,6 +229,11 @@ export class TranscriptAgent {
     const isAnswer = use?.name === "StructuredOutput" && !result.is_error;
     this.ending = isAnswer ? { status: "completed", text: "", output: { value: use.input } } : CUT_SHORT;
     if (!use) return;
+    if (use.name === "Skill" && !result.is_error) {
+      const [name, { status, agentId }] = [String(asFields(use.input).skill), asFields(fields.toolUseResult)];
+      if (status === "forked") this.shared.forkedSkills.set(String(agentId), name);
+      else this.loadSkill(name);
+    }
     if (wasRefused(result, fields)) this.addDenial(use, resultText(result));
     const outcome = { text: resultText(result), isError: result.is_error };
     this.shared.emit({ type: "got", key: `${this.id}:${use.id}`, at: this.at, outcome });

@@ -58,6 +58,7 @@ export class Converter {
       emit,
       charged: new RecentMap(REMEMBERED_IDS),
       entered: new RecentMap(REMEMBERED_IDS),
+      forkedSkills: new Map(),
     };
     this.main = new TranscriptAgent(MAIN_ID, "main", null, this.shared);
     this.agents.push(this.main);
@@ -165,7 +166,9 @@ export class Converter {
 
   private openChild(file: ChildFile, spawn: Spawn | undefined): void {
     this.unread.delete(file);
-    this.open(file.path, this.addChild(spawn, file.type));
+    const [child, skill] = [this.addChild(spawn, file.type), this.shared.forkedSkills.get(file.agentId)];
+    if (skill) child.loadSkill(skill);
+    this.open(file.path, child);
   }
 
   private addChild(spawn: Spawn | undefined, knownType: string | undefined): TranscriptAgent {

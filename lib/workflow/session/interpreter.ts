@@ -66,6 +66,8 @@ class ScriptRun {
   /** Scripts that `workflow()` asked for. They start once the machine is idle. */
   private readonly starts: (() => void)[] = [];
   private returned?: { value: unknown };
+  /** An async function that nothing awaits has not ended, though the script has returned. */
+  private hasAbandonedCode = false;
   /** The errors that would fail the script if it returned now, by the guest's ids. */
   private readonly lostErrors = new Map<unknown, string>();
 
@@ -98,12 +100,19 @@ class ScriptRun {
         next();
         this.machine.runJobs();
       }
+      if (this.returned) this.send("abandoned", {});
     } catch (error) {
       if (error instanceof Halt) return this.end({ error: this.locate(error.message, error.trace) });
       this.ending.reject(error);
       return this.end({ stopped: true });
     }
-    if (this.agentsUnderWay || (this.timers.size && !this.returned)) return;
+    // As in `main();`, whose verdict would be lost.
+    if (this.hasAbandonedCode && this.returned?.value === undefined) {
+      return this.end({
+        error: this.locate("the script ended before an async function that it called; await that call"),
+      });
+    }
+    if (this.agentsUnderWay || (this.timers.size && (!this.returned || this.hasAbandonedCode))) return;
     const [error] = this.lostErrors.values();
     if (error) return this.end({ error });
     this.end(this.returned ?? { error: this.locate("the script waits, but no agent or timer is under way") });
@@ -142,6 +151,7 @@ class ScriptRun {
       noteLost: (id, message, trace) => void this.lostErrors.set(id, this.locate(String(message), trace)),
       noteFound: (id) => void this.lostErrors.delete(id),
       fail: (message, trace) => this.end({ error: this.locate(String(message), trace) }),
+      noteAbandoned: (count) => void (this.hasAbandonedCode = !!count),
       finish: (value) => void (this.returned = { value }),
     };
     const guard = (perform: HostFunction): HostFunction => (...values) => {
@@ -177,7 +187,8 @@ class ScriptRun {
   private startTimer(id: unknown, ms: number): void {
     const timer = new AbortController();
     this.timers.set(id, timer);
-    this.host.sleep(ms, timer.signal).then((hasElapsed) => {
+    // Abandoned code is run only to see where it leads, so an endless loop of it must soon reach the step limit.
+    this.host.sleep(this.returned && !this.agentsUnderWay ? 0 : ms, timer.signal).then((hasElapsed) => {
       if (!this.timers.delete(id)) return;
       if (!hasElapsed) return this.end({ stopped: true });
       this.advance(() => {

@@ -91,12 +91,17 @@ Deno.test("an error that the script lost fails it, with the line", () =>
     ['agent("a").then(() => null.x); await agent("b");', /nothing awaited/],
     ["parallel(1);", /needs a list/],
     ['async function main() { throw new Error("own"); } main();', /^w\.js:2: Error: own \(nothing/],
-    ['(async () => { if (await agent("a"))\nthrow new Error("gate"); })();', /^w\.js:3: Error: gate/],
+    ['(async () => { if (await agent("a"))\nthrow new Error("gate"); })(); return 1;', /^w\.js:3: Error: gate/],
     ["Promise.reject(1); return 1;", /threw 1/],
     [
       '[1].forEach(async () => { await agent("a");\nawait agent("b"); }); return 1;',
       /^w\.js:3: .*after the script returned/,
     ],
+    [
+      '[1].forEach(async () => { await new Promise((go) => setTimeout(go, 5));\nawait agent("b"); }); return 1;',
+      /^w\.js:3: .*after the script returned/,
+    ],
+    ['async function main() { return { approve: !await agent("a") }; } main();', /ended before an async function/],
     ['return { approve: agent("a") };', /"approve" is a promise/],
     ["await new Promise(() => setTimeout(() => null.x));", /^w\.js:2: TypeError/],
     [
@@ -111,6 +116,11 @@ Deno.test("an error that is handled, however late, fails nothing", () =>
   assertValues([
     ['const late = (async () => null.x)(); await agent("a"); try { await late; } catch { return 1; }', 1],
     ["return (await Promise.allSettled([Promise.reject(1), (async () => null.x)()])).length;", 2],
+    [
+      'let on = true; (async () => { while (on) await new Promise((go) => setTimeout(go, 1)); })(); await agent("a"); on = false; return 1;',
+      1,
+    ],
+    ['setTimeout(() => null.x); agent("a"); return 1;', 1],
     ['return Promise.race([agent("a"), agent("b"), new Promise((_, reject) => setTimeout(reject, 9))]);', "a"],
     ['agent("throw"); return agent("throw").finally(() => {}).catch((error) => error.message);', "no output"],
   ]));
@@ -196,6 +206,7 @@ Deno.test("local time is UTC in every time zone", async () => {
 Deno.test("workflow() runs another script, one level deep", async () => {
   const body = 'return [await workflow("inner", 4), await workflow({ scriptPath: "inner.js" }, 5)];';
   await assertValues([[body, [40, 50]]], { inner: "return args * 10;" });
+  await assertErrors([[body, /is a promise/]], { inner: 'return { approve: agent("a") };' });
   await assertErrors([[body, /^inner\.js:2: .*cannot start another/]], { inner: 'await workflow("inner");' });
 });
 

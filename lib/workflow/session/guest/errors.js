@@ -53,15 +53,21 @@ export function watchErrors(callHost) {
   const NativePromise = Promise;
   const { then } = NativePromise.prototype;
   let isWatching = false;
+  let abandoned = 0;
+  function release(state) {
+    if (state.isAbandoned) abandoned--;
+    state.isAbandoned = false;
+  }
   class WatchedPromise extends NativePromise {
     constructor(executor) {
       super(executor);
       if (isWatching) return;
-      const state = { isHandled: false, lostId: undefined };
+      const state = { isHandled: false, lostId: undefined, isAbandoned: false };
       states.set(this, state);
       isWatching = true;
       try {
-        apply(then, this, [undefined, (error) => {
+        apply(then, this, [() => release(state), (error) => {
+          release(state);
           if (!state.isHandled) state.lostId = noteLost(error, "nothing awaited or caught this");
         }]);
       } finally {
@@ -72,7 +78,10 @@ export function watchErrors(callHost) {
     then(onValue, onError) {
       const state = states.get(this);
       if (state?.lostId && !state.isHandled) callHost("noteFound", state.lostId);
-      if (state) state.isHandled = true;
+      if (state) {
+        state.isHandled = true;
+        release(state);
+      }
       return apply(then, this, [onValue, onError]);
     }
   }
@@ -82,12 +91,22 @@ export function watchErrors(callHost) {
     Object.freeze(kind.prototype);
   }
 
+  /** The same promise, but noted as lost if it is rejected and nothing handles it. */
+  const watch = (promise) => new WatchedPromise((resolve, reject) => apply(then, promise, [resolve, reject]));
+
   return {
     describe,
     setOrigin: origins.set,
     getOrigin: origins.get,
-    /** The same promise, but noted as lost if it is rejected and nothing handles it. */
-    watch: (promise) => new WatchedPromise((resolve, reject) => apply(then, promise, [resolve, reject])),
+    watch,
+    /** As `watch`, for a call that runs the script's code. It counts as abandoned until it ends or is awaited. */
+    watchCode(promise) {
+      const watched = watch(promise);
+      states.get(watched).isAbandoned = true;
+      abandoned++;
+      return watched;
+    },
+    countAbandoned: () => abandoned,
     /** A script may drop an item by a throw of its own. Only the script can throw what is not an error. */
     noteSwallowed(error, name) {
       if (isError(error) && origins.get(error) !== "script") noteLost(error, `${name}() turned this into null`);

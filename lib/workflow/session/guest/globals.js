@@ -16,7 +16,7 @@ export function installGlobals(watchErrors) {
     const result = host[name](stringify(first), stringify(second), stringify(third));
     return result && parse(result);
   }
-  const { describe, getOrigin, setOrigin, watch, noteSwallowed } = watchErrors(callHost);
+  const { describe, getOrigin, setOrigin, watch, watchCode, countAbandoned, noteSwallowed } = watchErrors(callHost);
 
   /** What to do with the reply to each request that is under way. */
   const waiting = { __proto__: null };
@@ -96,7 +96,7 @@ export function installGlobals(watchErrors) {
     failure.message = error;
     if (!code) throw failure;
     try {
-      const text = stringify(await code(value, refuseWorkflow, watch));
+      const text = stringify(await code(value, refuseWorkflow, watchCode), refusePromise);
       return text && parse(text);
     } catch (thrown) {
       // What the other script threw is a failure here, and no decision of this one.
@@ -135,9 +135,9 @@ export function installGlobals(watchErrors) {
   }
 
   const timers = { __proto__: null };
-  const watched = (run) => (...values) => watch(apply(run, undefined, values));
+  const watched = (run, how = watchCode) => (...values) => how(apply(run, undefined, values));
   Object.assign(globalThis, {
-    agent: watched(agent),
+    agent: watched(agent, watch),
     parallel: watched(parallel),
     pipeline: watched(pipeline),
     workflow: watched(workflow),
@@ -150,7 +150,8 @@ export function installGlobals(watchErrors) {
       const id = ++lastId;
       callHost("startTimer", id, Number(ms));
       timers[id] = true;
-      waiting[id] = () => apply(callback, undefined, values);
+      // After the return, a timer is a leftover time limit, unless abandoned code may be waiting for it.
+      waiting[id] = () => (!hasReturned || countAbandoned()) && apply(callback, undefined, values);
       return id;
     },
     clearTimeout(id) {
@@ -164,7 +165,7 @@ export function installGlobals(watchErrors) {
   waiting[0] = async ({ code, value: args }) => {
     let result;
     try {
-      result = await code(globalThis.args = args, globalThis.workflow, watch);
+      result = await code(globalThis.args = args, globalThis.workflow, watchCode);
     } catch (error) {
       return fail(error);
     }
@@ -181,6 +182,7 @@ export function installGlobals(watchErrors) {
   return (text, code) => {
     const reply = parse(text);
     setPrototypeOf(reply, null);
+    if (reply.id === "abandoned") return callHost("noteAbandoned", countAbandoned());
     reply.code = code;
     const receive = waiting[reply.id];
     delete waiting[reply.id];
