@@ -171,9 +171,9 @@ export function installGlobals(watchErrors) {
     }
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
-      stringify(result, refusePromise);
+      const text = stringify(result, refusePromise);
       hasReturned = true;
-      callHost("finish", result);
+      callHost("finish", text && parse(text));
     } catch (error) {
       fail(error, "the result cannot be turned into JSON: ");
     }
