@@ -5,7 +5,7 @@ import { callsAsWritten } from "./core/ways.ts";
 import { builtInTool } from "../core/tools/table.ts";
 import { canonicalName } from "../core/tools/names.ts";
 import { listGuards } from "./core/guards.ts";
-import { parseRestriction, type Rule, ruleText } from "../core/permissions/rule.ts";
+import { parseRestriction, respellPrefixPattern, type Rule, ruleText } from "../core/permissions/rule.ts";
 import { say } from "../core/text/wording.ts";
 import { chainText } from "./core/chains.ts";
 import { suggestName } from "../core/agents/named.ts";
@@ -69,7 +69,7 @@ function listCalls(pattern: Rule, delegation: Delegation, workspace: string): To
   const { tool, specifier } = pattern;
   const { access, pathParameter, jobKind } = builtInTool(tool) ?? {};
   if (specifier === undefined) return callsAsWritten(pattern, delegation, workspace);
-  if (access === "shell") return [{ tool, input: { command: specifier.replace(/:\*$/, " *") } }];
+  if (access === "shell") return [{ tool, input: { command: respellPrefixPattern(specifier) } }];
   if (jobKind) return [{ tool, input: { name: specifier } }];
   if (tool === "WebFetch" && !specifier.startsWith("domain:")) return [{ tool, input: { url: specifier } }];
   if (!pathParameter) return callsAsWritten(pattern, delegation, workspace);

@@ -38,6 +38,7 @@ interface Witness {
 interface Side {
   decider: Decider;
   delegation: Delegation;
+  approvers: Approvers;
 }
 
 /** What an agent may gain by delegating. Each gets a row. */
@@ -47,13 +48,11 @@ const DELEGATED_WORK = [["Edit", "Write"], ["Bash"], ["mcp__*", "WebFetch", "Web
 export async function diffCalls(before: Decider, after: Decider): Promise<RulesRow[]> {
   const describe = ({ settings: { config, options } }: Decider): string => makeFingerprint([config, options]);
   if (describe(before) === describe(after)) return [];
-  const join = (decider: Decider, other: Decider): Side => ({
-    decider,
-    delegation: new Delegation(decider.settings, [
-      ...new Delegation(other.settings).rules,
-      ...new Approvers(decider.settings).grants,
-    ]),
-  });
+  const join = (decider: Decider, other: Decider): Side => {
+    const approvers = new Approvers(decider.settings);
+    const patterns = [...new Delegation(other.settings).rules, ...approvers.grants];
+    return { decider, approvers, delegation: new Delegation(decider.settings, patterns) };
+  };
   const [old, current] = [join(before, after), join(after, before)];
   const files = new Set([...after.files(), ...before.files()]);
   const compare = async (kind: "wider" | "narrower", wide: Side, narrow: Side): Promise<RulesRow[]> => {
@@ -89,11 +88,9 @@ class Search {
   /** A call that passes only on the wide side, though not for the cause that it was drawn for. */
   private unexplained?: Witness;
   private readonly sharedVerdicts = new Map<string, ToolCall[]>();
-  private readonly approvers: Approvers;
 
   constructor(private readonly sides: Sides<Side>, private readonly drawer: CallDrawer) {
     this.delegations = { wide: sides.wide.delegation, narrow: sides.narrow.delegation };
-    this.approvers = new Approvers(sides.wide.decider.settings);
   }
 
   /** Shortest chains first. */
@@ -297,7 +294,7 @@ class Search {
     return !("behavior" in agent) && (await this.decide(side, agent, call)).behavior === "allow";
   }
 
-  /** With `approvedBy`, those approve all that they can. */
+  /** With `approvedBy`, the wide side's approvers approve all that they can, on either side. */
   private async decide(
     side: keyof Sides<Side>,
     agent: Delegate,
@@ -306,7 +303,7 @@ class Search {
   ): Promise<Decision> {
     const { decider, delegation } = this.sides[side];
     if (!approvedBy) return await decider.decide(delegation, agent, call);
-    const { approvers } = this;
+    const { approvers } = this.sides.wide;
     const granted = withScope(agent, { allow: [...agent.scope.allow, ...approvers.grants] });
     if (approvedBy === "skills") return await decider.decide(delegation, granted, call);
     const decision = await decider.decide(delegation, granted, call, approvers.approveEarly(call.tool));

@@ -17,6 +17,7 @@ import type { Trait } from "./core/traits.ts";
 import { showCommand, showUrl } from "./core/without_secrets.ts";
 import { readHookScripts } from "./hook_scripts.ts";
 import { namesTool } from "../core/tools/names.ts";
+import { respellRule } from "./core/chains.ts";
 
 export interface Setup {
   hooks: OwnedHook[];
@@ -152,7 +153,7 @@ function listCommandTraits(
 
 function describeRule(subject: string, rule: Rule): Trait {
   const { tool, origin } = rule;
-  const key = ruleText(rule).replace(/:\*\)$/, " *)").replace(/^Bash\(\*\)$/, "Bash").replace(
+  const key = respellRule(rule).replace(/^Bash\(\*\)$/, "Bash").replace(
     /^(Edit|Read)\(\.\/(?=.*\/)/,
     "$1(",
   );

@@ -73,12 +73,12 @@ export function readSlashPrompt(
   if (!name) return {};
   const args = prompt.trimStart().slice(`/${name}`.length).trim();
   // A job's exact name beats a command that only answers to it. A command of that very name may be the job's wrapper.
-  const isJobName = namedJobs.some((job) => job.name === name);
-  const found = candidatesFor(skills, name).filter(({ names }) => !isJobName || names[0] === name);
+  const namesake = namedJobs.find((job) => job.name === name);
+  const found = candidatesFor(skills, name).filter(({ names }) => !namesake || names[0] === name);
   if (found.length > 1) throw new BadInput(`/${name} could be any of ${someNames(found, "/")}; give the whole name`);
   if (found[0]?.modelOnly) throw new BadInput(`only the model can run /${name}: its user-invocable is false`);
   if (found[0]) {
-    const warning = isJobName ? `/${name} runs the command of that name, and not the workflow` : undefined;
+    const warning = namesake && `/${name} runs the command of that name, and not the ${namesake.kind}`;
     return { call: { name: found[0].names[0]!, args }, ...warning && { warning } };
   }
 

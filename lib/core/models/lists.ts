@@ -1,4 +1,5 @@
 import { type Effort, EFFORTS, type Models, resolveRoute, type Route } from "./route.ts";
+import { dropContextMark } from "../text/context_mark.ts";
 
 const FAMILIES = ["haiku", "sonnet", "opus", "fable"];
 
@@ -34,7 +35,7 @@ export function cappedEffort({ model, effort }: Route, { effortCaps = [] }: Mode
 
 /** An id without the vendor's name, a cloud's prefix and suffix, or a date. */
 function bareId(model: string): string {
-  return model.toLowerCase().replace(/\[1m\]$/, "").replace(/^(.*[./])?claude-/, "").replace(
+  return dropContextMark(model.toLowerCase()).replace(/^(.*[./])?claude-/, "").replace(
     /([-@]\d{8})?(-v\d+(:\d+)?)?$/,
     "",
   );

@@ -9,6 +9,7 @@ import {
   UNKNOWN_MODEL,
   withRegionalRates,
 } from "./prices.ts";
+import { dropContextMark } from "../text/context_mark.ts";
 
 export const EFFORTS = ["low", "medium", "high", "xhigh", "max"] as const;
 export type Effort = typeof EFFORTS[number];
@@ -99,7 +100,7 @@ export function inherits(name: string | undefined): name is undefined {
 
 /** `default` and `opusplan` stand for other aliases, unless the settings define them. */
 function plainName(name: string, { aliases }: Models, mode?: Mode): string {
-  const key = name.toLowerCase().replace(/\[1m\]$/, "");
+  const key = dropContextMark(name.toLowerCase());
   if (lookUp(aliases, key)) return key;
   if (key === "opusplan") return mode === "plan" ? "opus" : "sonnet";
   return key === "default" ? "sonnet" : key;
@@ -121,7 +122,7 @@ export function aliasChain(name: string, models: Models, mode?: Mode): Alias[] {
 /** The route of a model name or alias. `effort` beats the alias's own, and `mode` is the agent's. */
 export function resolveRoute(name: string, effort: Effort | undefined, models: Models, mode?: Mode): Route {
   const chain = aliasChain(name, models, mode);
-  const model = (chain.at(-1)?.model ?? name).replace(/\[1m\]$/, "");
+  const model = dropContextMark(chain.at(-1)?.model ?? name);
   const facts = findModelFacts(models.prices, model) ?? UNKNOWN_MODEL;
   return {
     provider: chain.find((alias) => alias.provider)?.provider ?? DEFAULT_PROVIDER,

@@ -16,6 +16,11 @@ export function withExceptions(list: readonly Rule[]): Rule[] {
   });
 }
 
+/** Each exception of `rule`, as a rule of its own. */
+export function listExceptions({ exceptions = [], ...rule }: Rule): (Rule & { specifier: string })[] {
+  return exceptions.map((specifier) => ({ ...rule, specifier }));
+}
+
 /** As in Claude Code, a deny or ask has exceptions only where both paths are relative. */
 export function isRelative(path: string): boolean {
   return !/^(\/|~(\/|$)|\.\.(\/|$))/.test(path);

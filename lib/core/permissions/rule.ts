@@ -131,3 +131,8 @@ export function listsSkill(specifier: string, name: string): boolean {
 export function listsName(specifier: string, name: string): boolean {
   return specifier.split(",").some((entry) => matchesWildcard(entry.trim().toLowerCase(), name.toLowerCase()));
 }
+
+/** `git push:*` is an older spelling of `git push *`. */
+export function respellPrefixPattern(pattern: string): string {
+  return pattern.replace(/:\*$/, " *");
+}

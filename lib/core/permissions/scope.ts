@@ -16,6 +16,7 @@ import {
   within,
 } from "./paths.ts";
 import { type Rule, ruleText, type SpecificRule } from "./rule.ts";
+import { listExceptions } from "./exceptions.ts";
 
 /** Everything about an agent that a permission decision depends on. */
 export interface Scope extends Places {
@@ -108,8 +109,8 @@ export function allowing(rules: readonly SpecificRule[], file: Located, scope: S
 }
 
 /** An exception to an allow rule restricts, so it is read as widely as a deny, and stops a search from above it. */
-function isExceptedFrom({ exceptions = [], ...rule }: Rule, file: Located, scope: Scope): boolean {
-  const denials = exceptions.map((specifier) => ({ ...rule, specifier }));
+function isExceptedFrom(rule: Rule, file: Located, scope: Scope): boolean {
+  const denials = listExceptions(rule);
   const maySearch = !file.isFile && !WRITE_TOOLS.includes(rule.tool);
   return !!forbidding(denials, file, scope) || (maySearch && !!reachedBelow(denials, [file], scope));
 }

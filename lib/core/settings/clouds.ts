@@ -4,6 +4,7 @@ import { type Env, lookUp, quote } from "../data.ts";
 import { CLOUDS, type ProviderKind, type ProviderSettings } from "../models/provider_settings.ts";
 import { DEFAULT_MODELS, DEFAULT_PROVIDER } from "../models/route.ts";
 import { isOff, isOn } from "./variables.ts";
+import { dropContextMark } from "../text/context_mark.ts";
 
 /** Vertex's other regions lack the newest models, and cost more. */
 export const DEFAULT_VERTEX_REGION = "global";
@@ -55,6 +56,6 @@ export function idOn(kind: ProviderKind | undefined, model: string): string {
 
 /** A cloud serves Anthropic's models, so a name such as `sonnet` is resolved for it. Other providers' names are their own. */
 export function modelOn(kind: ProviderKind | undefined, name: string): string {
-  const model = lookUp(DEFAULT_MODELS, name.toLowerCase().replace(/\[1m\]$/, ""));
+  const model = lookUp(DEFAULT_MODELS, dropContextMark(name.toLowerCase()));
   return model && CLOUDS.some((cloud) => cloud === kind) ? idOn(kind, model) : name;
 }

@@ -10,6 +10,7 @@ import { builtInTool, READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts"
 import { makeRuleKey, subtractRules } from "./chains.ts";
 import type { Delegate, Delegation } from "./delegation.ts";
 import { findDefinition, makeFingerprint, type Pair, type Sides } from "./pairs.ts";
+import { listExceptions } from "../../core/permissions/exceptions.ts";
 
 export interface Cause {
   /** Equal wherever the same change shows, so that it gets one row. */
@@ -53,13 +54,11 @@ export function findToolFamily(tool: string): string {
 /** Allow rules that only `wide` has, and deny and ask rules that only `narrow` has. */
 export function listRuleCauses({ wide, narrow }: Sides<Pick<Scope, "allow" | "ask" | "deny">>): Cause[] {
   // A rule gains by an exception that it lost, and a deny loses by one that it gained.
-  const listExceptions = ({ tool }: Rule, others: Rule[]): Rule[] =>
-    others.filter((other) => other.tool === tool).flatMap((other) =>
-      (other.exceptions ?? []).map((specifier) => ({ ...other, specifier, exceptions: undefined }))
-    );
+  const exceptionsLike = ({ tool }: Rule, others: Rule[]): Rule[] =>
+    others.filter((other) => other.tool === tool).flatMap(listExceptions);
   const gained = subtractRules(wide.allow, narrow.allow).map((rule): Cause => ({
     key: `allow ${makeRuleKey(rule)}`,
-    patterns: [{ ...rule, exceptions: undefined }, ...listExceptions(rule, narrow.allow)],
+    patterns: [{ ...rule, exceptions: undefined }, ...exceptionsLike(rule, narrow.allow)],
     origin: rule.origin,
     fits: ({ wide }) => !wide.rule || makeRuleKey(wide.rule) === makeRuleKey(rule),
   }));
@@ -68,7 +67,7 @@ export function listRuleCauses({ wide, narrow }: Sides<Pick<Scope, "allow" | "as
     ...subtractRules(narrow.ask, [...wide.deny, ...wide.ask]),
   ].map((rule): Cause => ({
     key: `deny ${makeRuleKey(rule)} ${rule.origin}`,
-    patterns: [rule, ...listExceptions(rule, [...wide.deny, ...wide.ask])],
+    patterns: [rule, ...exceptionsLike(rule, [...wide.deny, ...wide.ask])],
     origin: rule.origin,
     approvedBy: "anything",
     // A whole tool that is denied is missing, and the refusal names no rule.

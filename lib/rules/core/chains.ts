@@ -2,7 +2,7 @@
 import { BadInput } from "../../core/bad_input.ts";
 import { DEFAULT_MODELS } from "../../core/models/route.ts";
 import { modelsIn } from "../../core/permissions/child_rules.ts";
-import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import { respellPrefixPattern, type Rule, ruleText } from "../../core/permissions/rule.ts";
 import type { Delegate, Delegation, Step } from "./delegation.ts";
 
 const MAX_DISTINCT_AGENTS = 20_000;
@@ -78,8 +78,15 @@ export function makeRightsKey({ state, scope, profile }: Delegate, modelsMatter:
 
 /** Equal for two rules that are the same but for where they are written, for `:*` and for a needless `./`. */
 export function makeRuleKey({ tool, specifier, anchor, exceptions = [] }: Rule): string {
-  const text = tool === "Bash" ? specifier?.replace(/:\*$/, " *") : specifier?.replace(/^\.\/(?=\.?\w[^*]*(\/|$))/, "");
+  const text = tool === "Bash"
+    ? specifier && respellPrefixPattern(specifier)
+    : specifier?.replace(/^\.\/(?=\.?\w[^*]*(\/|$))/, "");
   return [tool, text, specifier?.startsWith("/") ? anchor : "", ...exceptions].join("\0");
+}
+
+/** A rule's text, with `:*` respelled. */
+export function respellRule(rule: Rule): string {
+  return ruleText({ ...rule, specifier: rule.specifier && respellPrefixPattern(rule.specifier) });
 }
 
 /** Those of `rules` that `others` has neither as they are nor as part of a plainly wider rule. */

@@ -4,9 +4,9 @@ import { GUARD_EVENTS, type Hook } from "../../core/hooks/config.ts";
 import { listMatcherChoices, matches } from "../../core/hooks/matcher.ts";
 import { identifyHook } from "../../core/hooks/select.ts";
 import { failsClosed } from "../../core/hooks/verdict.ts";
-import { ruleText } from "../../core/permissions/rule.ts";
 import { type Difference, digest } from "./traits.ts";
 import { showCommand, showUrl } from "./without_secrets.ts";
+import { respellRule } from "./chains.ts";
 
 export interface OwnedHook {
   hook: Hook;
@@ -99,7 +99,7 @@ function listUncovered(one: OwnedHook, others: OwnedHook[]): string[] {
 }
 
 function writeCondition(hook: Hook): string | undefined {
-  return hook.if && ruleText(hook.if).replace(/:\*\)$/, " *)");
+  return hook.if && respellRule(hook.if);
 }
 
 /** What a script decides cannot be known without running it, so any change is wider. */

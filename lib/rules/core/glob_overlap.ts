@@ -1,5 +1,9 @@
-/** Finds a path or a command that two patterns both match. Where an allow rule and a deny rule meet, no sample of either need lie. */
+/**
+ * Finds a path or a command that two patterns both match. A sample of an allow rule or of a deny rule alone may miss the
+ * place where the two meet.
+ */
 import { escapeGlob, type PathPattern } from "../../core/permissions/paths.ts";
+import { respellPrefixPattern } from "../../core/permissions/rule.ts";
 
 /** An escaped character, or a set such as `[a-z]`. */
 const SET = /\\.|\[([^\]][^[\]]*)\]/g;
@@ -29,7 +33,7 @@ export function findCommonPath(one: PathPattern, other: PathPattern): string | u
 /** A line that two command patterns both match. In these, only `*` is a wildcard. */
 export function findCommonLine(a: string, b: string): string | undefined {
   const split = (pattern: string): string[] =>
-    [...pattern.replace(/:\*$/, " *")].map((character) => character === "*" ? character : `\\${character}`);
+    [...respellPrefixPattern(pattern)].map((character) => character === "*" ? character : `\\${character}`);
   return align(split(a), split(b), "*", "?", findCommonCharacter)?.join("").trim();
 }
 

@@ -8,12 +8,13 @@ import {
   type Places,
   within,
 } from "../../core/permissions/paths.ts";
-import { type Rule, ruleText } from "../../core/permissions/rule.ts";
+import { respellPrefixPattern, type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts";
 import { matchesLine } from "../../core/permissions/shell/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
 import type { Delegation } from "./delegation.ts";
 import { expandSets, findCommonLine, findCommonPath } from "./glob_overlap.ts";
+import { listExceptions } from "../../core/permissions/exceptions.ts";
 
 /** What stands for a wildcard. */
 const FILLER = "x";
@@ -54,13 +55,12 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const all = rulesWithSpecifier(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
   const rules = [...new Map(all.map((rule) => [`${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`, rule])).values()];
   const own = coveredBy(pattern, scope);
-  const excepted = rules.flatMap((rule) =>
-    (rule.exceptions ?? []).map((specifier) => ({ ...rule, specifier, exceptions: undefined }))
-  );
+  const excepted = rules.flatMap(listExceptions);
   const ownGlobs = own.flatMap(expandSets);
-  const otherGlobs = [...rules, ...excepted].flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
+  const listGlobs = (list: Rule[]): PathPattern[] => list.flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
+  const exceptionGlobs = listGlobs(excepted);
   const ownFiles = ownGlobs.map(samplePath);
-  const named = [...ownFiles, ...otherGlobs.map(samplePath)];
+  const named = [...ownFiles, ...[...listGlobs(rules), ...exceptionGlobs].map(samplePath)];
   const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
   const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
   const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
@@ -70,15 +70,14 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   const isWrite = ({ tool }: Rule): boolean => WRITE_TOOLS.includes(tool);
   const openGlobs = all.filter((rule) => !denials.has(rule) && isWrite(rule) === isWrite(pattern))
     .flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets);
-  // A hole may need three patterns at once: an allow, this one, and an exception to it.
-  const exceptionGlobs = excepted.flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
   const made = [
-    ...openGlobs.flatMap((open) => exceptionGlobs.flatMap((exception) => findCommonPath(open, exception) ?? []))
+    // A hole may need three patterns at once: an allow, this one, and an exception to it.
+    ...listCommonPaths(openGlobs, exceptionGlobs)
       .flatMap((path) => ownFiles.map((file) => join(dirname(path), basename(file)))),
     ...named,
     ...[...folders].flatMap((folder) => tails.flatMap((tail) => [join(folder, basename(tail)), join(folder, tail)])),
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
-    ...ownGlobs.flatMap((one) => openGlobs.flatMap((other) => findCommonPath(one, other) ?? [])),
+    ...listCommonPaths(ownGlobs, openGlobs),
   ];
   const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
     listPathPatterns(rule, scope, false)
@@ -107,6 +106,10 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
   return kept.map(({ path }) => path);
 }
 
+function listCommonPaths(some: readonly PathPattern[], others: readonly PathPattern[]): string[] {
+  return some.flatMap((one) => others.flatMap((other) => findCommonPath(one, other) ?? []));
+}
+
 /** The files that a path pattern names as it is written: one for each choice in its braces. */
 export function filesAsWritten(pattern: Rule, places: Places): string[] {
   return expandBraces(pattern.specifier ?? "**")
@@ -115,7 +118,7 @@ export function filesAsWritten(pattern: Rule, places: Places): string[] {
 
 /** A command pattern with `filler` for each `*`. */
 export function commandAsWritten(specifier: string, filler = FILLER): string {
-  return specifier.replace(/:\*$/, " *").replaceAll("*", filler).trim();
+  return respellPrefixPattern(specifier).replaceAll("*", filler).trim();
 }
 
 /** Command lines that a `Bash` pattern matches. */

@@ -11,6 +11,7 @@ import { isOff } from "../../core/settings/variables.ts";
 import { absolute } from "../../core/tools/target.ts";
 import type { Trait } from "./traits.ts";
 import { showCommand, showUrl } from "./without_secrets.ts";
+import { respellPrefixPattern } from "../../core/permissions/rule.ts";
 
 /** The variables that choose where requests go, whose account they use, or whom they trust. */
 const ROUTING_VARIABLE =
@@ -138,7 +139,7 @@ export function listSandboxTraits(sandbox: SandboxPolicy | undefined, layers: re
       "excludedCommands",
       sandbox.excludedCommands.map((shown) => ({
         shown,
-        includes: (other) => matchesLine(shown, other.replace(/:\*$/, " *")),
+        includes: (other) => matchesLine(shown, respellPrefixPattern(other)),
       })),
     ),
     ...list("filesystem.allowWrite", sandbox.allowWrite.map(toFolder)),

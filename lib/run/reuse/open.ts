@@ -33,7 +33,7 @@ export async function openReuse(
   return {
     reuse,
     finish({ terminal_reason, is_error }): void {
-      if (is_error && reuse.countUnused() && exists(copy)) {
+      if (is_error && reuse.hasUnused() && exists(copy)) {
         warn(context, `--reuse: this run failed before it had used all of ${given}, which is kept as ${copy}`);
       } else if (terminal_reason !== "signal" && terminal_reason !== "fault") remove(copy);
     },

@@ -45,12 +45,10 @@ export class Reuse {
     if (line.type === "got" && "reused" in line.outcome) this.used.add(line.outcome.reused.line);
   }
 
-  /** How many recorded responses this run could have used, and has not. */
-  countUnused(): number {
-    return this.recording?.exchanges.filter(({ line, response }) =>
-      typeof response !== "string" && !this.used.has(line)
-    )
-      .length ?? 0;
+  /** Whether a recorded response could still have been used. */
+  hasUnused(): boolean {
+    const exchanges = this.recording?.exchanges ?? [];
+    return exchanges.some(({ line, response }) => typeof response !== "string" && !this.used.has(line));
   }
 
   readonly answer = async (request: ModelRequest): Promise<ReuseOutcome> => {

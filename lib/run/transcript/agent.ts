@@ -25,6 +25,7 @@ import { builtInTool } from "../../core/tools/table.ts";
 import type { Ledger } from "../../session/ledger.ts";
 import type { Row } from "./rows.ts";
 import { TYPED_COMMAND_KEY } from "../../core/commands/command.ts";
+import { dropContextMark } from "../../core/text/context_mark.ts";
 
 /** What the agents of one transcript share. */
 export interface Shared {
@@ -120,10 +121,11 @@ export class TranscriptAgent {
     const said = joinTextBlocks(message.content);
     if (!said || fields.isMeta) return;
     if (!LOCAL_COMMAND.test(said)) this.ending = CUT_SHORT;
+    if (this.id !== MAIN_ID) return;
     // Any other prompt ends the earlier commands too, as one with no name does.
     const isPrompt = !message.content.some(isToolResult) && !said.startsWith("<");
     const typed = TYPED_COMMAND.exec(said)?.[1] ?? (isPrompt ? "" : undefined);
-    if (typed !== undefined && this.id === MAIN_ID) this.addCommand(`${this.id}${TYPED_COMMAND_KEY}`, typed);
+    if (typed !== undefined) this.addCommand(`${this.id}${TYPED_COMMAND_KEY}`, typed);
   }
 
   loadSkill(name: string): void {
@@ -163,7 +165,7 @@ export class TranscriptAgent {
 
   private addResponse(fields: Fields, content: Block[]): void {
     const { id, model: spelled, usage, stop_reason } = asFields(fields.message);
-    const model = asString(spelled)?.replace(/\[1m\]$/, "");
+    const model = typeof spelled === "string" ? dropContextMark(spelled) : undefined;
     const { emit } = this.shared;
     if (fields.isApiErrorMessage || model === SYNTHETIC) {
       emit({ type: "message", agent: this.id, message: { role: "assistant", content } });

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { removeSharedOptions } from "./option_sets.ts";
 import type { Reach } from "../reach.ts";
-import { matchesWildcard } from "../rule.ts";
+import { matchesWildcard, respellPrefixPattern } from "../rule.ts";
 import { innerCommands, mayTakeValue } from "./wrappers.ts";
 
 export interface Word {
@@ -116,7 +116,7 @@ export function unwrap({ words, assignments }: Pick<SimpleCommand, "words" | "as
 
 /** A `Bash` specifier with single spaces, and with `cmd:*` written as `cmd *`. */
 function normalizeSpecifier(specifier: string): string {
-  return specifier.replace(/\s+/g, " ").replace(/:\*$/, " *");
+  return respellPrefixPattern(specifier.replace(/\s+/g, " "));
 }
 
 /** `cmd:*` and `cmd *` match the bare command too, and need a word boundary. */

@@ -96,8 +96,7 @@ export function installGlobals(watchErrors) {
     failure.message = error;
     if (!code) throw failure;
     try {
-      const text = stringify(await code(value, refuseWorkflow, watchCode), refusePromise);
-      return text && parse(text);
+      return copyResult(await code(value, refuseWorkflow, watchCode));
     } catch (thrown) {
       // What the other script threw is a failure here, and no decision of this one.
       if (getOrigin(thrown) === "script") setOrigin(thrown, undefined);
@@ -128,10 +127,13 @@ export function installGlobals(watchErrors) {
     callHost("fail", prefix + text, trace);
   }
 
-  /** JSON would show it as `{}`. */
-  function refusePromise(key, value) {
-    if (value instanceof Promise) throw new TypeError(`${stringify(key)} is a promise; await it`);
-    return value;
+  /** A script's value as JSON holds it. That would show a promise as `{}`, so one is refused. */
+  function copyResult(result) {
+    const text = stringify(result, (key, value) => {
+      if (value instanceof Promise) throw new TypeError(`${stringify(key)} is a promise; await it`);
+      return value;
+    });
+    return text && parse(text);
   }
 
   const timers = { __proto__: null };
@@ -171,9 +173,9 @@ export function installGlobals(watchErrors) {
     }
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
-      const text = stringify(result, refusePromise);
+      const copy = copyResult(result);
       hasReturned = true;
-      callHost("finish", text && parse(text));
+      callHost("finish", copy);
     } catch (error) {
       fail(error, "the result cannot be turned into JSON: ");
     }
