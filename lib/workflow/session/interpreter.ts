@@ -28,6 +28,7 @@ export type ScriptEnding = { value: unknown } | { error: string } | { stopped: t
 const STEPS_PER_IDLE_TIMER = 25_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 const MAX_ERROR_CHARACTERS = 2000;
+const UNAWAITED = "the script ended before an async function that it called; await that call";
 
 /**
  * Resolves when the script has failed, or has returned and got the reply of each agent. Code that it did not await runs
@@ -68,6 +69,8 @@ class ScriptRun {
   private returned?: { value: unknown };
   /** An async function that nothing awaits has not ended, though the script has returned. */
   private hasAbandonedCode = false;
+  /** It was one of the script's own, and agents were at work, as after `forEach(async …)`. The value lacks their answers. */
+  private hasOutrunFunction = false;
   /** The errors that would fail the script if it returned now, by the guest's ids. */
   private readonly lostErrors = new Map<unknown, string>();
 
@@ -107,14 +110,11 @@ class ScriptRun {
       return this.end({ stopped: true });
     }
     // As in `main();`, whose verdict would be lost.
-    if (this.hasAbandonedCode && this.returned?.value === undefined) {
-      return this.end({
-        error: this.locate("the script ended before an async function that it called; await that call"),
-      });
-    }
+    if (this.hasAbandonedCode && this.returned?.value === undefined) return this.end({ error: this.locate(UNAWAITED) });
     if (this.agentsUnderWay || (this.timers.size && (!this.returned || this.hasAbandonedCode))) return;
     const [error] = this.lostErrors.values();
     if (error) return this.end({ error });
+    if (this.hasOutrunFunction) return this.end({ error: this.locate(UNAWAITED) });
     this.end(this.returned ?? { error: this.locate("the script waits, but no agent or timer is under way") });
   }
 
@@ -151,7 +151,10 @@ class ScriptRun {
       noteLost: (id, message, trace) => void this.lostErrors.set(id, this.locate(String(message), trace)),
       noteFound: (id) => void this.lostErrors.delete(id),
       fail: (message, trace) => this.end({ error: this.locate(String(message), trace) }),
-      noteAbandoned: (count) => void (this.hasAbandonedCode = !!count),
+      noteAbandoned: (functions, globals) => {
+        this.hasAbandonedCode = !!functions || !!globals;
+        this.hasOutrunFunction ||= !!functions && this.agentsUnderWay > 0;
+      },
       finish: (value) => void (this.returned = { value }),
     };
     const guard = (perform: HostFunction): HostFunction => (...values) => {

@@ -102,6 +102,10 @@ Deno.test("an error that the script lost fails it, with the line", () =>
       /^w\.js:3: .*after the script returned/,
     ],
     ['async function main() { return { approve: !await agent("a") }; } main();', /ended before an async function/],
+    [
+      'const bad = []; [1].forEach(async () => bad.push(await agent("a"))); return { approve: !bad.length };',
+      /ended before an async function/,
+    ],
     ['return { approve: agent("a") };', /"approve" is a promise/],
     ["await new Promise(() => setTimeout(() => null.x));", /^w\.js:2: TypeError/],
     [
@@ -121,6 +125,7 @@ Deno.test("an error that is handled, however late, fails nothing", () =>
       1,
     ],
     ['setTimeout(() => null.x); agent("a"); return 1;', 1],
+    ['parallel([async () => await agent("a")]); return 1;', 1],
     ['return Promise.race([agent("a"), agent("b"), new Promise((_, reject) => setTimeout(reject, 9))]);', "a"],
     ['agent("throw"); return agent("throw").finally(() => {}).catch((error) => error.message);', "no output"],
   ]));

@@ -53,16 +53,17 @@ export function watchErrors(callHost) {
   const NativePromise = Promise;
   const { then } = NativePromise.prototype;
   let isWatching = false;
-  let abandoned = 0;
+  /** Calls that have not ended and that nothing awaits: of the script's async functions, and of globals that run them. */
+  const abandoned = { __proto__: null, functions: 0, globals: 0 };
   function release(state) {
-    if (state.isAbandoned) abandoned--;
-    state.isAbandoned = false;
+    if (state.abandonedAs) abandoned[state.abandonedAs]--;
+    state.abandonedAs = undefined;
   }
   class WatchedPromise extends NativePromise {
     constructor(executor) {
       super(executor);
       if (isWatching) return;
-      const state = { isHandled: false, lostId: undefined, isAbandoned: false };
+      const state = { isHandled: false, lostId: undefined, abandonedAs: undefined };
       states.set(this, state);
       isWatching = true;
       try {
@@ -100,13 +101,13 @@ export function watchErrors(callHost) {
     getOrigin: origins.get,
     watch,
     /** As `watch`, for a call that runs the script's code. It counts as abandoned until it ends or is awaited. */
-    watchCode(promise) {
+    watchCode(promise, kind = "functions") {
       const watched = watch(promise);
-      states.get(watched).isAbandoned = true;
-      abandoned++;
+      states.get(watched).abandonedAs = kind;
+      abandoned[kind]++;
       return watched;
     },
-    countAbandoned: () => abandoned,
+    abandoned,
     /** A script may drop an item by a throw of its own. Only the script can throw what is not an error. */
     noteSwallowed(error, name) {
       if (isError(error) && origins.get(error) !== "script") noteLost(error, `${name}() turned this into null`);

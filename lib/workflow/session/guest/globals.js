@@ -16,7 +16,7 @@ export function installGlobals(watchErrors) {
     const result = host[name](stringify(first), stringify(second), stringify(third));
     return result && parse(result);
   }
-  const { describe, getOrigin, setOrigin, watch, watchCode, countAbandoned, noteSwallowed } = watchErrors(callHost);
+  const { describe, getOrigin, setOrigin, watch, watchCode, abandoned, noteSwallowed } = watchErrors(callHost);
 
   /** What to do with the reply to each request that is under way. */
   const waiting = { __proto__: null };
@@ -137,9 +137,9 @@ export function installGlobals(watchErrors) {
   }
 
   const timers = { __proto__: null };
-  const watched = (run, how = watchCode) => (...values) => how(apply(run, undefined, values));
+  const watched = (run) => (...values) => watchCode(apply(run, undefined, values), "globals");
   Object.assign(globalThis, {
-    agent: watched(agent, watch),
+    agent: (prompt, options) => watch(agent(prompt, options)),
     parallel: watched(parallel),
     pipeline: watched(pipeline),
     workflow: watched(workflow),
@@ -153,7 +153,8 @@ export function installGlobals(watchErrors) {
       callHost("startTimer", id, Number(ms));
       timers[id] = true;
       // After the return, a timer is a leftover time limit, unless abandoned code may be waiting for it.
-      waiting[id] = () => (!hasReturned || countAbandoned()) && apply(callback, undefined, values);
+      waiting[id] = () =>
+        (!hasReturned || abandoned.functions || abandoned.globals) && apply(callback, undefined, values);
       return id;
     },
     clearTimeout(id) {
@@ -184,7 +185,7 @@ export function installGlobals(watchErrors) {
   return (text, code) => {
     const reply = parse(text);
     setPrototypeOf(reply, null);
-    if (reply.id === "abandoned") return callHost("noteAbandoned", countAbandoned());
+    if (reply.id === "abandoned") return callHost("noteAbandoned", abandoned.functions, abandoned.globals);
     reply.code = code;
     const receive = waiting[reply.id];
     delete waiting[reply.id];
