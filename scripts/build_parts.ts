@@ -6,7 +6,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { BUNDLED_FILES } from "../lib/eval/bundled_files.ts";
-import { type StandIn, urlOf } from "./bundle.ts";
+import { bundle, type StandIn, urlOf } from "./bundle.ts";
 import { ROOT, sh } from "./shell.ts";
 
 const RIPGREP_VERSION = "1.18.0";
@@ -28,6 +28,7 @@ export const V8_FLAGS = [
   "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
   "--no-ignition-reo",
   "--no-concurrent-sparkplug",
+  "--single-threaded-gc",
   "--invocation-count-for-turbofan=30000",
   "--invocation-count-for-osr=5000",
   "--regexp-tier-up-ticks=50",
@@ -39,7 +40,7 @@ const RIPGREP_SOURCE = urlOf("lib/host/tools/ripgrep_source.ts");
 export const DIST = join(ROOT, "dist");
 export const CACHE = join(Deno.env.get("XDG_CACHE_HOME") || join(homedir(), ".cache"), "deputy-build");
 
-export async function ripgrepFor(target: string): Promise<Uint8Array> {
+async function ripgrepFor(target: string): Promise<Uint8Array> {
   const name = `@vscode/ripgrep-${TARGETS[target]}`;
   const prefix = join(CACHE, `ripgrep-${TARGETS[target]}-${RIPGREP_VERSION}`);
   const path = join(prefix, "node_modules", name, "bin", "rg");
@@ -50,11 +51,17 @@ export async function ripgrepFor(target: string): Promise<Uint8Array> {
   return await Deno.readFile(path);
 }
 
-/** Modules that stand in for `ripgrep_source.ts`. `packed` is the text of one that exports `gzipBase64`. */
-export function carrying(ripgrep: Uint8Array, packed: string): StandIn[] {
+/** Makes the bundle that a binary for `target` packs, with that target's ripgrep in it. Returns the entry file. */
+export async function bundleForBinary(target: string): Promise<string> {
+  const ripgrep = await ripgrepFor(target);
   const id = createHash("sha256").update(ripgrep).digest("hex").slice(0, 16);
-  const text = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
-  return [{ name: "ripgrep", replaces: [RIPGREP_SOURCE], text }, { name: "packed", replaces: [], text: packed }];
+  const source = `export const RIPGREP_ID = "${id}";\nexport const ripgrepSource = () => import("./packed.js");`;
+  const packed = `export const gzipBase64 = "${Buffer.from(gzipSync(ripgrep)).toString("base64")}";`;
+  return await bundle(join(DIST, "bundle"), [
+    { name: "ripgrep", replaces: [RIPGREP_SOURCE], text: source },
+    { name: "packed", replaces: [], text: packed },
+    EVAL_SUITE,
+  ]);
 }
 
 /** Takes ripgrep from the package for this machine, which `package.json` has installed beside the bundle. */
@@ -72,7 +79,3 @@ export const EVAL_SUITE: StandIn = {
   replaces: [urlOf("lib/eval/bundled_files.ts")],
   text: `export const BUNDLED_FILES = ${JSON.stringify(BUNDLED_FILES)};`,
 };
-
-export function pack(bytes: Uint8Array | string): string {
-  return Buffer.from(gzipSync(bytes)).toString("base64");
-}

@@ -2,6 +2,7 @@
 import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { cutOutBaseClient } from "./base_client.ts";
 import { mergeChunks } from "./merge_chunks.ts";
 import { ROOT, sh } from "./shell.ts";
 // These have `commander` and `yaml` installed, so that their files can be found.
@@ -20,11 +21,11 @@ export function urlOf(path: string): string {
   return pathToFileURL(join(ROOT, path)).href;
 }
 
-export function packagesImportedBy(path: string): string[] {
+function packagesImportedBy(path: string): string[] {
   return Deno.readTextFileSync(join(ROOT, path)).match(/(?<=from ")npm:[^"]+/g)!;
 }
 
-export async function denoBundle(args: string[]): Promise<void> {
+async function denoBundle(args: string[]): Promise<void> {
   // With this condition packages offer their ES module builds, of which the bundler keeps only what is used.
   const env = { DENO_CONDITIONS: "module" };
   await sh(Deno.execPath(), ["bundle", "--quiet", "--minify", "--config", join(ROOT, "deno.json"), ...args], { env });
@@ -49,25 +50,39 @@ function copyCommander(folder: string): Record<string, string> {
   return { [specifier]: "./commander/index.js" };
 }
 
-/**
- * The bundler makes a `require` as soon as any chunk loads, which has Deno 2 compile most of Node's modules. The one
- * put in its place costs nothing until it is called, and cannot load a package from a `node_modules` nearby.
- */
-function requireOnlyBuiltIns(outdir: string): void {
-  const eager = 'import{createRequire as __deno_internal_createRequire} from "node:module";';
-  const lazy = "var __deno_internal_createRequire=()=>(name)=>process.getBuiltinModule(name);";
-  const chunk = readdirSync(outdir).map((name) => join(outdir, name))
-    .find((path) => Deno.readTextFileSync(path).includes(eager));
-  if (!chunk) throw new Error(`the bundler no longer writes ${eager}`);
-  Deno.writeTextFileSync(chunk, Deno.readTextFileSync(chunk).replace(eager, lazy));
+/** Imports that the bundle does without, and what takes the place of each. */
+const REPLACED_IMPORTS: [pattern: RegExp, replacement: string][] = [
+  // The bundler makes a `require` as soon as any chunk loads, which has Deno 2 compile most of Node's modules. This one
+  // costs nothing until it is called, and cannot load a package from a `node_modules` nearby.
+  [
+    /import\{createRequire as (__deno_internal_createRequire)\} from "node:module";/,
+    "var $1=()=>(name)=>process.getBuiltinModule(name);",
+  ],
+  // AWS's SDK imports this function, which Deno 1.41 has only as a global.
+  [/import\{getRandomValues as ([\w$]+)\}from"node:crypto";/, "var $1=(array)=>crypto.getRandomValues(array);"],
+];
+
+function replaceImports(outdir: string): void {
+  for (const [pattern, replacement] of REPLACED_IMPORTS) {
+    const chunk = readdirSync(outdir).map((name) => join(outdir, name))
+      .find((path) => pattern.test(Deno.readTextFileSync(path)));
+    if (!chunk) throw new Error(`the bundler no longer writes ${pattern.source}`);
+    Deno.writeTextFileSync(chunk, Deno.readTextFileSync(chunk).replace(pattern, replacement));
+  }
+}
+
+async function baseClient(): Promise<StandIn> {
+  const specifier = packagesImportedBy("lib/host/providers/anthropic.ts")[0]!;
+  return { name: "base_client", replaces: [specifier], text: await cutOutBaseClient(specifier) };
 }
 
 /** Bundles into `outdir`, and returns the entry file. */
 export async function bundle(
   outdir: string,
-  standIns: StandIn[],
-  { hasPrelude = false, hasLibrary = false } = {},
+  ofThisBuild: StandIn[],
+  { hasLibrary = false } = {},
 ): Promise<string> {
+  const standIns = [...ofThisBuild, await baseClient()];
   const source = await Deno.makeTempDir({ prefix: "deputy-build-" });
   const entries = hasLibrary ? ["deputy.js", "mod.js"] : ["deputy.js"];
   const replaced = standIns.flatMap(({ name, replaces }) => replaces.map((specifier) => [specifier, `./${name}.js`]));
@@ -90,11 +105,7 @@ export async function bundle(
   } finally {
     await Deno.remove(source, { recursive: true });
   }
-  // The runtime that needs the prelude has Node's modules compiled already.
-  if (!hasPrelude) requireOnlyBuiltIns(outdir);
+  replaceImports(outdir);
   await mergeChunks(outdir, entries);
-  if (!hasPrelude) return join(outdir, "deputy.js");
-  await Deno.copyFile(join(ROOT, "scripts/prelude.js"), join(outdir, "prelude.js"));
-  await Deno.writeTextFile(join(outdir, "main.js"), 'import "./prelude.js";\nimport "./deputy.js";\n');
-  return join(outdir, "main.js");
+  return join(outdir, "deputy.js");
 }

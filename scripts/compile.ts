@@ -9,14 +9,12 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import {
+  bundleForBinary,
   CACHE,
-  carrying,
   COMPILE,
   DIST,
   EVAL_SUITE,
-  pack,
   RIPGREP_FROM_PACKAGE,
-  ripgrepFor,
   TARGETS,
   V8_FLAGS,
 } from "./build_parts.ts";
@@ -29,11 +27,7 @@ async function release(targets: string[]): Promise<void> {
   for (const target of targets) {
     if (!TARGETS[target]) throw new Error(`${target} is not a target; there are ${Object.keys(TARGETS).join(", ")}`);
     const name = `deputy-${target}`;
-    const ripgrep = await ripgrepFor(target);
-    const entry = await bundle(
-      join(DIST, "bundle"),
-      [...carrying(ripgrep, `export const gzipBase64 = "${pack(ripgrep)}";`), EVAL_SUITE],
-    );
+    const entry = await bundleForBinary(target);
     await sh(Deno.execPath(), [
       ...COMPILE,
       V8_FLAGS,

@@ -5,7 +5,6 @@ import { BadInput } from "../core/bad_input.ts";
 import { WAIVER_FILE } from "../review/core/findings/waivers.ts";
 import { exists, tryStat } from "../host/files.ts";
 import { agentFilesIn } from "../host/config/agent_files.ts";
-import { requireUtf8Names } from "../host/undecoded_names.ts";
 import { listScriptNames } from "../workflow/files.ts";
 
 const FOLDERS = ["agents", "commands", "skills", "rules", "workflows"] as const;
@@ -33,7 +32,6 @@ export function sortPaths(given: readonly string[], cwd: string): LintPaths {
   for (const name of given) {
     const path = resolve(cwd, name);
     if (!exists(path)) throw new BadInput(`${name}: there is no such file or folder`);
-    requireUtf8Names({ markdown: [path] });
     const kind = classifyPath(path, cwd);
     const isFolder = tryStat(path)?.isDirectory;
     // A project's or a plugin's folder stands for the configuration in it, not for all its Markdown.

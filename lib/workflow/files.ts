@@ -6,10 +6,11 @@ import { within } from "../core/permissions/paths.ts";
 import { listsName } from "../core/permissions/rule.ts";
 import { byRule, rulesWithSpecifier, wholeToolRule } from "../core/permissions/scope.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { compareText, getOrInsert } from "../core/data.ts";
-import { exists, namesIn, readText } from "../host/files.ts";
+import { getOrInsert } from "../core/data.ts";
+import { exists, readText } from "../host/files.ts";
 import { type Diagnostic, formatDiagnostic, isError, toDiagnostic } from "../core/documents/diagnostic.ts";
 import { describeConfigSource, type NamedJob } from "../core/runs/config.ts";
+import { listConfigFolder } from "../host/undecoded_names.ts";
 
 export interface WorkflowFile {
   path: string;
@@ -26,7 +27,9 @@ interface ReadWorkflow {
 
 /** As in Claude Code, only `.js` files count, and no subfolder does. */
 export function listScriptNames(folder: string): string[] {
-  return namesIn(folder).filter((name) => name.endsWith(".js") && !name.startsWith(".")).sort(compareText);
+  return listConfigFolder(folder, ".js").flatMap(({ name }) =>
+    name.endsWith(".js") && !name.startsWith(".") ? name : []
+  );
 }
 
 /** From the weakest to the strongest. */

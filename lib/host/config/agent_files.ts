@@ -5,8 +5,9 @@ import { type Definition, locateField } from "../../core/definitions/definition.
 import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
-import { exists, namesIn, readText, tryStat } from "../files.ts";
+import { exists, readText, tryStat } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
+import { listConfigFolder } from "../undecoded_names.ts";
 
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
 export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
@@ -19,8 +20,8 @@ export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen 
   const real = Deno.realPathSync(onDisk(path));
   if (seen.has(real)) return [];
   seen.add(real);
-  return namesIn(real).filter((name) => name !== ".git" && name !== "node_modules")
-    .flatMap((name) => agentFilesIn(join(path, name), files, seen));
+  return listConfigFolder(real, ".md", path).filter(({ name }) => name !== ".git" && name !== "node_modules")
+    .flatMap(({ name }) => agentFilesIn(join(path, name), files, seen));
 }
 
 /** A file that cannot be read is a diagnostic like any other. */

@@ -3,7 +3,6 @@ import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
 import { tryStat } from "../files.ts";
-import { requireUtf8Names } from "../undecoded_names.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
@@ -67,13 +66,4 @@ export function listConfigDirs(
       )
       : [],
   ];
-}
-
-/** Throws `BadInput` at an agent, command, rule, skill or managed drop-in file whose name is not UTF-8. */
-export function requireReadableNames(configDirs: readonly ConfigDir[], dropInDirs: readonly string[]): void {
-  const markdown = configDirs.flatMap(({ agents, commands, dir, files, plugin }) =>
-    [...agents, ...commands, ...plugin ? [] : [join(dir, "rules")]].map(files.onDisk)
-  );
-  const skills = configDirs.flatMap(({ skills, files }) => skills.map(files.onDisk));
-  requireUtf8Names({ markdown, skills, json: dropInDirs });
 }

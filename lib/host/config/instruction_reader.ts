@@ -9,8 +9,9 @@ import { type Mention, mentionsIn } from "../../core/instructions/imports.ts";
 import { parseRuleFile } from "../../core/instructions/rule_file.ts";
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { entriesIn, exists, readBytes, requireText, tryStat } from "../files.ts";
+import { exists, readBytes, requireText, tryStat } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
+import { listConfigFolder } from "../undecoded_names.ts";
 
 const MAX_IMPORT_DEPTH = 5;
 /** Of all that an agent gets at once. No model's context holds more. */
@@ -103,7 +104,7 @@ export class InstructionReader {
     const real = Deno.realPathSync(owner.files.onDisk(dir));
     if (seen.has(real)) return [];
     seen.add(real);
-    return entriesIn(real, dir).flatMap(({ name, isFile, isDirectory }) => {
+    return listConfigFolder(real, ".md", dir).flatMap(({ name, isFile, isDirectory }) => {
       const path = `${dir}/${name}`;
       // Skips macOS's `._` files and Emacs's `.#` locks.
       if (/^(\._|\.#|\.git$)/.test(name)) return [];

@@ -27,12 +27,12 @@ import { exists, realDir, repositoryRoot, tryStat } from "../files.ts";
 import { findHomeDir, userDir as userDirOf } from "../places.ts";
 import { buildEnvironments, type Environments } from "./environments.ts";
 import { Instructions } from "./instructions.ts";
-import { listDropInDirs, managedFiles } from "./managed_files.ts";
+import { managedFiles } from "./managed_files.ts";
 import { readMemories } from "./memories.ts";
 import { openProjectFiles, type ProjectFiles, remapProjectFiles } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
-import { type ConfigDir, listConfigDirs, projectDirs, requireReadableNames } from "./config_dirs.ts";
+import { type ConfigDir, listConfigDirs, projectDirs } from "./config_dirs.ts";
 import { chooseConfigSource, type ConfigUse } from "./source.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
@@ -95,7 +95,6 @@ async function readAll(
     project,
   );
   const configDirs = listConfigDirs(sources, userDir, dirs, project, plugins);
-  requireReadableNames(configDirs, listDropInDirs(env));
 
   const parsed = await readDefinitions(configDirs, sources);
   const chosen = chooseDefinitions([

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Env } from "../../core/data.ts";
-import { exists, namesIn } from "../files.ts";
+import { exists } from "../files.ts";
+import { listConfigFolder } from "../undecoded_names.ts";
 
 /** An administrator's files, weakest first. */
 export type ManagedFiles = Record<"settings" | "mcp" | "instructions", string[]>;
@@ -17,10 +18,6 @@ function listManagedDirs(env: Env): string[] {
   return [...new Set([env.CLAUDE_CODE_MANAGED_SETTINGS_PATH || SYSTEM_DIR, SYSTEM_DIR])].filter((dir) => exists(dir));
 }
 
-export function listDropInDirs(env: Env): string[] {
-  return listManagedDirs(env).map((dir) => join(dir, DROP_INS));
-}
-
 export function managedFiles(env: Env): ManagedFiles {
   const dirs = listManagedDirs(env);
   return {
@@ -32,5 +29,5 @@ export function managedFiles(env: Env): ManagedFiles {
 }
 
 function dropIns(dir: string): string[] {
-  return namesIn(dir).filter((name) => /^[^.].*\.json$/.test(name)).map((name) => join(dir, name));
+  return listConfigFolder(dir, ".json").flatMap(({ name }) => /^[^.].*\.json$/.test(name) ? join(dir, name) : []);
 }

@@ -5,8 +5,9 @@ import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { splitFrontmatter } from "../../core/definitions/frontmatter.ts";
 import type { OutputStyle } from "../../core/runs/config.ts";
 import { OUTPUT_STYLES } from "../../core/text/style_wording.ts";
-import { namesIn, readText, tryStat } from "../files.ts";
+import { readText, tryStat } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
+import { listConfigFolder } from "../undecoded_names.ts";
 
 /** A file beats a built-in style, and a later folder an earlier one. A style that is not found keeps its name. */
 export function readOutputStyle(
@@ -26,7 +27,7 @@ export function readOutputStyle(
 
 function listStyles({ dir, files, plugin }: ConfigDir): OutputStyle[] {
   const folder = join(dir, "output-styles");
-  return namesIn(files.onDisk(folder)).flatMap((file) => {
+  return listConfigFolder(files.onDisk(folder), ".md", folder).flatMap(({ name: file }) => {
     const path = join(folder, file);
     if (!file.endsWith(".md") || !tryStat(files.onDisk(path))?.isFile) return [];
     const { entries, body } = splitFrontmatter(readText(files.onDisk(path), path));

@@ -14,12 +14,14 @@ interface ClientOptions {
   timeout: number;
   streamIdleTimeout: number;
   logLevel: "off";
+  openTelemetry: false;
   fetch: typeof fetch;
 }
 
 /** What every client's constructor is given. The session does the retrying, so that it can record each attempt. */
 export function clientOptions({ silenceMs }: Endpoint, fetch: typeof globalThis.fetch): ClientOptions {
-  return { maxRetries: 0, timeout: silenceMs, streamIdleTimeout: silenceMs, logLevel: "off", fetch };
+  const timeouts = { timeout: silenceMs, streamIdleTimeout: silenceMs };
+  return { maxRetries: 0, ...timeouts, logLevel: "off", openTelemetry: false, fetch };
 }
 
 export interface Dialect {

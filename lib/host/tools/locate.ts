@@ -2,8 +2,8 @@ import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import type { Probe } from "../../core/permissions/shell/decide.ts";
 import type { Located } from "../../core/permissions/scope.ts";
 import { widenBrackets } from "../../core/permissions/paths.ts";
-import { exists, namesIn, tryStat } from "../files.ts";
-import { findUndecodedMatches, refuseUndecoded } from "../undecoded_names.ts";
+import { entriesIn, exists, tryStat } from "../files.ts";
+import { refuseUndecoded } from "../undecoded_names.ts";
 
 const MAX_LINKS = 40;
 const MAX_MATCHES = 20_000;
@@ -11,12 +11,8 @@ const SEPARATOR = sep === "/" ? "/" : /[\\/]/;
 
 /** The files that a path names, as the system would find them. Throws rather than guess. */
 export function locate({ path, glob, isGuarded, seeksRepository }: Probe): Located[] {
-  if (isGuarded) {
-    for (const name of glob ? findUndecodedMatches(widenWildcards(path)) : [path]) {
-      refuseUndecoded(name);
-    }
-  }
-  return [path, ...glob ? expandGlob(path) : []].map((one) => ({
+  if (isGuarded && !glob) refuseUndecoded(path);
+  return [path, ...glob ? expandGlob(path, isGuarded) : []].map((one) => ({
     path: one,
     real: resolveLinks(one),
     ...tryStat(one)?.isFile && { isFile: true },
@@ -58,12 +54,15 @@ function linkTarget(path: string): string | undefined {
 }
 
 /** At least what a shell would expand the pattern to. */
-function expandGlob(pattern: string): string[] {
+function expandGlob(pattern: string, isGuarded = false): string[] {
   let found = [""];
-  for (const segment of pattern.split("/").slice(1)) {
+  const segments = pattern.split("/").slice(1);
+  for (const [i, segment] of segments.entries()) {
+    const isLast = i === segments.length - 1;
     found = found.flatMap((dir) =>
-      (/[*?[]/.test(segment) ? matchesIn(dir, segment) : [segment]).map((name) => `${dir}/${name}`)
+      (/[*?[]/.test(segment) ? matchesIn(dir, segment, isLast) : [segment]).map((name) => `${dir}/${name}`)
     );
+    if (isGuarded) found.forEach((path) => refuseUndecoded(path));
     if (found.length > MAX_MATCHES) throw new Error(`${pattern} matches too many files to check`);
   }
   return found;
@@ -74,11 +73,7 @@ function splitAtWildcards(segment: string): string[] {
   return widenBrackets(segment).split(/[^\w.-]/u);
 }
 
-function widenWildcards(pattern: string): string {
-  return pattern.split("/").map((part) => /[*?[]/.test(part) ? splitAtWildcards(part).join("*") : part).join("/");
-}
-
-function matchesIn(dir: string, segment: string): string[] {
+function matchesIn(dir: string, segment: string, mayBeFile: boolean): string[] {
   if (!tryStat(dir || "/")?.isDirectory) return [];
   const [start = "", ...pieces] = splitAtWildcards(segment);
   const fits = (name: string): boolean => {
@@ -90,7 +85,8 @@ function matchesIn(dir: string, segment: string): string[] {
     }
     return name.startsWith(start) && name.endsWith(pieces.at(-1) ?? start);
   };
+  const listed = entriesIn(dir || "/").flatMap(({ name, isFile }) => mayBeFile || !isFile ? name : []);
   // Some shells let `.*` match the parent.
-  const names = [...segment.startsWith(".") ? [".."] : [], ...namesIn(dir || "/")];
+  const names = [...segment.startsWith(".") ? [".."] : [], ...listed];
   return names.filter((name) => fits(name) && (segment.startsWith(".") || !name.startsWith(".")));
 }

@@ -10,7 +10,7 @@ import { decodeVerbatim } from "../../core/text/decode.ts";
 import { tryStat } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
 import { locate, resolveLinks } from "./locate.ts";
-import { findUndecodedEntries, refuseUndecoded } from "../undecoded_names.ts";
+import { refuseUndecoded } from "../undecoded_names.ts";
 import { createCommand } from "../programs.ts";
 
 const MAX_FILES = 500_000;
@@ -115,11 +115,7 @@ function* listByWalking(
 ): Generator<Located> {
   const seen = new Map<string, string>();
   yield* walk(start, spelled, reach, seen);
-  for (const real of protections.length ? findUndecodedEntries([...new Set(seen.values())]) : []) {
-    if (real.endsWith("/")) refuseUndecoded(real);
-    const inner = spelled + real.slice(start.real.length);
-    if (reach.isPassedOn || passesTests(reach.tests ?? [], inner, "f")) yield { path: real, real };
-  }
+  if (protections.length) seen.forEach((folder) => refuseUndecoded(folder));
 }
 
 function followsLinks(reach: Reach): boolean {

@@ -239,6 +239,8 @@ inProject("a name that is not UTF-8 hides no denied file", async ({ check, sh })
   const lines = commands`grep -r x src ¦ cat src/*/.e* ¦ cat docs/l* ¦ cat docs/link$'\xff' ¦ grep -R x docs`;
   await check(/deny/, [...lines, "find docs | xargs cat"], ["Bash"]);
   await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md ¦ grep -R x --include='*.md' docs`, ["Bash"]);
+  sh("rm docs/link*");
+  await check(/allow/, ["cat docs/*/a.md"], ["Bash"]);
 });
 
 inProject("a link counts only for a command that follows it", async ({ check, sh }) => {

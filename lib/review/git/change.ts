@@ -1,5 +1,4 @@
 import { basename, delimiter, dirname, join, resolve } from "node:path";
-import { BadInput } from "../../core/bad_input.ts";
 import type { Env } from "../../core/data.ts";
 import type { Undiffed } from "../core/coverage.ts";
 import { readBlobIds } from "../core/diff/content.ts";
@@ -9,6 +8,7 @@ import { exists, makePrivateDir, makeScratchDir, remove, tryStat } from "../../h
 import { readAttribute } from "./attributes.ts";
 import { hiddenText } from "./content.ts";
 import { Git } from "../../host/git/git.ts";
+import { requireUtf8Name } from "../../host/undecoded_names.ts";
 
 /** These override whatever a user's configuration would do to a diff, so that every shard sees the same one. */
 export const PLAIN_DIFF = [
@@ -83,7 +83,7 @@ export async function changeSince(
     const unignored = await findIgnoredAt(base, git, untracked, join(scratch, "ignores"));
     const denied = new Set(untracked.filter((file) => isClosed(join(root, file))));
     const others = untracked.filter((file) => !denied.has(file) && !unignored.includes(file));
-    for (const file of others) requireReadableName(file, root);
+    for (const file of others) requireUtf8Name(join(root, file), file);
     const leftOut = (file: string): Undiffed | undefined => {
       if (file.endsWith("/")) return { file, reason: "a nested repository", kind: "no-text" };
       return isEmptyFile(join(root, file)) ? { file, reason: "empty and untracked", kind: "excluded" } : undefined;
@@ -138,12 +138,6 @@ async function findIgnoredAt(base: string, git: Git, files: readonly string[], s
   const input = files.map((file) => `./${file}`).join("\0");
   const ignored = await atBase.attempt(["check-ignore", "--no-index", "-z", "--stdin"], input) ?? "";
   return ignored.split("\0").filter(Boolean).map((file) => file.slice("./".length));
-}
-
-/** A name that is not UTF-8 has lost a byte on its way here, so nothing can be opened by it. */
-function requireReadableName(file: string, root: string): void {
-  if (!file.includes("\ufffd") || exists(join(root, file))) return;
-  throw new BadInput(`${file}: its name is not UTF-8, so it cannot be read; rename it`);
 }
 
 export async function updateIndex(git: Git, flags: string[], files: string[]): Promise<void> {
@@ -245,7 +239,9 @@ async function readDiff(git: Git, range: string[], only?: ReadonlySet<string>): 
   const command = [...PLAIN_DIFF, ...range.includes("--cached") ? ["--diff-filter=u"] : [], ...range];
   const files = parseDiff(await git.run([...command, "--"]), "git diff")
     .filter(({ path, oldPath }) => !only || only.has(path) || only.has(oldPath));
-  for (const file of files) if (file.binary && readBlobIds(file)[1]) requireReadableName(file.path, git.dir);
+  for (const file of files) {
+    if (file.binary && readBlobIds(file)[1]) requireUtf8Name(join(git.dir, file.path), file.path);
+  }
   const texts = await diffAsText(git, command, await hiddenText(git, files, range.length === 1));
   // git compares bytes, so its diff of UTF-16 cannot be read, and no secret in it could be found.
   const withNul = [...texts].filter(([, { hunks }]) =>
