@@ -13,7 +13,8 @@
 
 export { BadInput } from "./lib/core/bad_input.ts";
 export type { Definition } from "./lib/core/definitions/definition.ts";
-export { type Origin, type ParsedDefinition, parseDefinition } from "./lib/core/definitions/parse.ts";
+export type { Origin, ParsedDefinition } from "./lib/core/definitions/parse.ts";
+export { parseDefinition } from "./lib/core/definitions/parse_text.ts";
 export type { Diagnostic } from "./lib/core/documents/diagnostic.ts";
 export { chooseLane, type Dispatch, type Lane, resolveDispatch } from "./lib/core/agents/dispatch.ts";
 export { type AgentRow, type Denial, EXIT, type StreamEvent } from "./lib/core/runs/events.ts";

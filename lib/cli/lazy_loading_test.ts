@@ -4,7 +4,7 @@ import { toSse } from "../testing/handlers.ts";
 import { agentFile, Workbench } from "../testing/workbench.ts";
 
 const LIB = new URL("..", import.meta.url).href;
-const PACKAGES = ["@anthropic-ai/sdk", "@exodus/bytes", "commander", "ignore", "valibot", "yaml"];
+const PACKAGES = ["@anthropic-ai/sdk", "@exodus/bytes", "commander", "ignore", "valibot"];
 /** What the SDK itself imports. */
 const OF_THE_SDK = ["@opentelemetry/api", "standardwebhooks", "@stablelib/base64", "fast-sha256"];
 const FEATURES = [

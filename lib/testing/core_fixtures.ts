@@ -2,7 +2,7 @@ import type { Env } from "../core/data.ts";
 import type { Config } from "../core/runs/config.ts";
 import { BUNDLED } from "../core/definitions/bundled.ts";
 import type { Definition } from "../core/definitions/definition.ts";
-import { parseDefinition } from "../core/definitions/parse.ts";
+import { parseDefinition } from "../core/definitions/parse_text.ts";
 import { parseJson } from "../core/documents/json.ts";
 import { type Layer, parseLayer } from "../core/settings/layer.ts";
 import { mergeLayers } from "../core/settings/merge.ts";

@@ -13,6 +13,7 @@ import { findRestriction } from "../support/restricting_keys.ts";
 import { closest, normalizeKey } from "../text/spelling.ts";
 import type { Command, Skill } from "./command.ts";
 import { COMMAND_VOCABULARY, FIELD_NAMES, isWarned, LISTED_FIELDS, RESTRICTING_FIELDS } from "./fields.ts";
+import { tryYaml } from "../documents/yaml.ts";
 
 /** A command's file, or a skill's `SKILL.md`. */
 export interface CommandFile extends ConfigOwner {
@@ -32,7 +33,7 @@ const LISTING_VOCABULARY = { ...COMMAND_VOCABULARY, only: LISTED_FIELDS };
 /** Reads no more than a listing needs, and finds no errors: those count only when the command runs. */
 export function listCommand(file: CommandFile): { skill: Skill; warnings: Diagnostic[] } {
   const { path, dir, name, isCommand, plugin, text } = file;
-  const { entries = [] } = splitFrontmatter(withoutBody(text), LISTING_VOCABULARY);
+  const { entries = [] } = splitFrontmatter(withoutBody(text), tryYaml, LISTING_VOCABULARY);
   const fields = entries.map(({ key }) => fieldMeant(key));
   const values = (field: string): string[] =>
     entries.filter((_, i) => fields[i] === field).map(({ value }) => String(value ?? "").trim());
@@ -63,7 +64,7 @@ function withoutBody(text: string): string {
 /** Reads the whole file. Never throws; a command with an error among its diagnostics must not run. */
 export function parseCommand(file: CommandFile): { command: Command; diagnostics: Diagnostic[] } {
   const { path, pluginDir } = file;
-  const { entries = [], body, unclosed } = splitFrontmatter(file.text, COMMAND_VOCABULARY);
+  const { entries = [], body, unclosed } = splitFrontmatter(file.text, tryYaml, COMMAND_VOCABULARY);
   const lists = { argumentNames: [], allowedTools: [], disallowedTools: [], hooks: [] };
   const command: Command = { ...lists, body: body.trim(), ...pluginDir && { pluginDir } };
   const diagnostics = placeholderWarnings(file.text, path);

@@ -1,6 +1,6 @@
 import { asFields, isFields, type KeyPath } from "../data.ts";
 import { patternsIn } from "../documents/glob_list.ts";
-import { tryYaml, type YamlResult } from "../documents/yaml.ts";
+import type { YamlResult } from "../documents/yaml.ts";
 import { findRestriction } from "../support/restricting_keys.ts";
 import { removeInvisible } from "../text/spelling.ts";
 import { fieldMeant, RESTRICTING_FIELDS } from "./definition.ts";
@@ -26,6 +26,9 @@ export interface Frontmatter {
   /** The line of an opening fence that nothing closes. */
   unclosed?: number;
 }
+
+/** The caller brings the parser, since it is large and most frontmatter is too plain to need it. */
+export type ParseYaml = (text: string) => YamlResult;
 
 /** The fields of one kind of file. */
 export interface Vocabulary {
@@ -82,7 +85,7 @@ const DIALOGUE_LABEL = /^(user|assistant|context|examples?|commentary)$|^[A-Z]/;
  * Splits a file into keys and body. Each key is read on its own, so prose that is not valid YAML cannot take
  * a neighbouring restriction down with it.
  */
-export function splitFrontmatter(text: string, vocabulary: Vocabulary = AGENT_VOCABULARY): Frontmatter {
+export function splitFrontmatter(text: string, parseYaml: ParseYaml, vocabulary = AGENT_VOCABULARY): Frontmatter {
   const lines = text.split(/\r\n?|\n/);
   const start = findOpening(vocabulary, lines);
   if (start === undefined) {
@@ -93,7 +96,7 @@ export function splitFrontmatter(text: string, vocabulary: Vocabulary = AGENT_VO
   if (end === undefined) return { body: "", bodyLine: 1, unclosed: Math.max(1, start) };
   const block = dedent(lines.slice(start, end).map((line) => line.replace(/^[\t\u00a0 ]+/, plainSpaces)));
   const entries = [
-    ...parseEntries(vocabulary, block, start + 1),
+    ...parseEntries(vocabulary, block, start + 1, yamlReader(parseYaml)),
     ...findOutside(vocabulary, lines.slice(end + 1, end + 2), end + 2),
   ];
   return { entries, body: lines.slice(end + 1).join("\n"), bodyLine: end + 2 };
@@ -164,7 +167,7 @@ function dedent(lines: string[]): string[] {
 type ReadYaml = (lines: string[]) => YamlResult;
 
 /** A YAML parser whose calls share one allowance of `MAX_YAML_CHARS`. */
-function yamlReader(): ReadYaml {
+function yamlReader(parseYaml: ParseYaml): ReadYaml {
   let charsLeft = MAX_YAML_CHARS;
   return (lines) => {
     const text = lines.join("\n");
@@ -172,12 +175,16 @@ function yamlReader(): ReadYaml {
       return { error: `the frontmatter holds over ${MAX_YAML_CHARS} characters of it`, line: 1 };
     }
     charsLeft -= text.length;
-    return tryYaml(text);
+    return parseYaml(text);
   };
 }
 
-function parseEntries(vocabulary: Vocabulary, lines: string[], firstLine: number): FrontmatterEntry[] {
-  const readYaml = yamlReader();
+function parseEntries(
+  vocabulary: Vocabulary,
+  lines: string[],
+  firstLine: number,
+  readYaml: ReadYaml,
+): FrontmatterEntry[] {
   let parsed: YamlResult | undefined;
   const whole = (): unknown => {
     parsed ??= readYaml(lines);

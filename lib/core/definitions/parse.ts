@@ -20,7 +20,7 @@ import {
 } from "./definition.ts";
 import { type Collected, fieldContext } from "./field_context.ts";
 import { FIELD_READERS } from "./fields.ts";
-import { type FrontmatterEntry, splitFrontmatter } from "./frontmatter.ts";
+import { type FrontmatterEntry, type ParseYaml, splitFrontmatter } from "./frontmatter.ts";
 import { placeholderWarnings, withPluginRoot } from "./placeholders.ts";
 
 /** Where a definition comes from. */
@@ -43,9 +43,9 @@ const MIN_TYPO_KEY_CHARS = 5;
 const WARNED_KEYS = namesWith("warned", AGENT_FIELD_ROWS).map((key) => key.toLowerCase());
 
 /** Reads an agent file the way its author meant it. Never throws. */
-export function parseDefinition(text: string, origin: Origin): ParsedDefinition {
+export function parseAgentFile(text: string, origin: Origin, parseYaml: ParseYaml): ParsedDefinition {
   const builder = new DefinitionBuilder(basename(origin.path).replace(/\.md$/i, ""), origin);
-  const { entries, body, bodyLine, unclosed } = splitFrontmatter(text);
+  const { entries, body, bodyLine, unclosed } = splitFrontmatter(text, parseYaml);
   if (unclosed) {
     builder.report("error", unclosed, "unclosed-frontmatter", "the frontmatter is never closed", "end it with ---");
     return builder.parsed;

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { fc } from "../../testing/mod.ts";
 import { parseJson } from "../documents/json.ts";
 import { ruleText } from "../permissions/rule.ts";
-import { parseAgentsTable, parseDefinition } from "./parse.ts";
+import { parseAgentsTable } from "./parse.ts";
+import { parseDefinition } from "./parse_text.ts";
 
 const parse = (text, origin = {}) => parseDefinition(text, { path: "agents/stem.md", ...origin });
 const file = (...lines) => `---\n${lines.join("\n")}\n---\nBODY\n`;

@@ -87,15 +87,19 @@ export class Secrets implements Redactor {
       text,
     );
 
-  /** A copy of a JSON value with every string redacted. Keys are too, as a table may be keyed by file name. */
+  /** A JSON value with every string redacted. Keys are too, as a table may be keyed by file name. */
   redactAll<Value>(value: Value): Value {
+    if (!this.replacements.length) return value;
+    // Few values hold a secret, and their JSON is searched much faster than they are walked.
+    const json = JSON.stringify(value) ?? "";
+    if (!this.replacements.some(([secret]) => json.includes(JSON.stringify(secret).slice(1, -1)))) return value;
     const visit = (inner: unknown): unknown => {
       if (typeof inner === "string") return this.redact(inner);
       if (Array.isArray(inner)) return inner.map(visit);
       if (!isFields(inner)) return inner;
       return Object.fromEntries(Object.entries(inner).map(([key, item]) => [this.redact(key), visit(item)]));
     };
-    return this.replacements.length ? visit(value) as Value : value;
+    return visit(value) as Value;
   }
 
   get margin(): number {

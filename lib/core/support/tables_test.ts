@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Workbench } from "../../testing/workbench.ts";
-import { parseDefinition } from "../definitions/parse.ts";
+import { parseDefinition } from "../definitions/parse_text.ts";
 import { HOOK_EVENTS, parseHooks } from "../hooks/config.ts";
 import { parseEntry } from "../hooks/entry.ts";
 import { parseLayer } from "../settings/layer.ts";

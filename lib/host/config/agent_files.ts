@@ -2,7 +2,8 @@ import { basename, dirname, join, resolve } from "node:path";
 import { BadInput, problemWith } from "../../core/bad_input.ts";
 import type { Document } from "../../core/data.ts";
 import { type Definition, locateField } from "../../core/definitions/definition.ts";
-import { type Origin, parseAgentsTable, type ParsedDefinition, parseDefinition } from "../../core/definitions/parse.ts";
+import type { ParseYaml } from "../../core/definitions/frontmatter.ts";
+import { type Origin, parseAgentFile, parseAgentsTable, type ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { exists, readText, tryStat } from "../files.ts";
@@ -33,7 +34,22 @@ export async function readAgentFile(origin: Origin, project: ProjectFiles = CHEC
     return { servers: {}, diagnostics: [toDiagnostic(error, origin.path, 1, "unreadable")] };
   }
   const bases: Bases = [dirname(origin.path), origin.projectDir ?? origin.pluginDir ?? dirname(dirname(origin.path))];
-  return await withSchema(parseDefinition(text, origin), bases, project);
+  return await withSchema(await parseLoadingYaml(text, origin), bases, project);
+}
+
+let parseYaml: ParseYaml | undefined;
+
+/** Loads the YAML parser at the first file that asks for it, and then reads that file again. */
+async function parseLoadingYaml(text: string, origin: Origin): Promise<ParsedDefinition> {
+  let isWanted = false;
+  const noteWanted: ParseYaml = () => {
+    isWanted = true;
+    return { error: "the parser is not loaded", line: 1 };
+  };
+  const parsed = parseAgentFile(text, origin, parseYaml ?? noteWanted);
+  if (!isWanted) return parsed;
+  parseYaml = (await import("../../core/documents/yaml.ts")).tryYaml;
+  return parseAgentFile(text, origin, parseYaml);
 }
 
 export async function readAgentsFlag(value: string, cwd: string): Promise<ParsedDefinition[]> {

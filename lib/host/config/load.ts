@@ -216,7 +216,7 @@ function allHooksIn({ policy, definitions, skills }: Config): Hook[] {
   return [policy, ...definitions, ...skills].flatMap(({ hooks = [] }) => hooks);
 }
 
-/** One list for each layer. The YAML parser is loaded only when there is something to parse. */
+/** One list for each layer. The parser is loaded only when there is something to parse. */
 async function readDefinitions(
   configDirs: readonly ConfigDir[],
   { agents, cwd }: Sources,

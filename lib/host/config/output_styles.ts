@@ -8,6 +8,7 @@ import { OUTPUT_STYLES } from "../../core/text/style_wording.ts";
 import { readText, tryStat } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import { listConfigFolder } from "../undecoded_names.ts";
+import { tryYaml } from "../../core/documents/yaml.ts";
 
 /** A file beats a built-in style, and a later folder an earlier one. A style that is not found keeps its name. */
 export function readOutputStyle(
@@ -30,7 +31,7 @@ function listStyles({ dir, files, plugin }: ConfigDir): OutputStyle[] {
   return listConfigFolder(files.onDisk(folder), ".md", folder).flatMap(({ name: file }) => {
     const path = join(folder, file);
     if (!file.endsWith(".md") || !tryStat(files.onDisk(path))?.isFile) return [];
-    const { entries, body } = splitFrontmatter(readText(files.onDisk(path), path));
+    const { entries, body } = splitFrontmatter(readText(files.onDisk(path), path), tryYaml);
     const given = entries?.find(({ key }) => key === "name")?.value;
     const name = typeof given === "string" ? given : file.slice(0, -".md".length);
     return { name: plugin ? `${plugin}:${name}` : name, text: body.trim() };

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { agentFile, call, Workbench } from "../../testing/workbench.ts";
 import { parseCommand } from "../../core/commands/parse.ts";
-import { parseDefinition } from "../../core/definitions/parse.ts";
+import { parseDefinition } from "../../core/definitions/parse_text.ts";
 import { parseHooks } from "../../core/hooks/config.ts";
 import { decidePermission } from "../../library/decide_permission.ts";
 

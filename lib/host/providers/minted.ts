@@ -1,6 +1,5 @@
 /** Credentials that are made during a run and expire: a helper's key, or a token traded for an OIDC token. */
 import { APIConnectionError } from "npm:@anthropic-ai/sdk@1.25.0/core/error";
-import { oidcFederationProvider } from "npm:@anthropic-ai/sdk@1.25.0/lib/credentials/oidc-federation";
 import { getErrorMessage } from "../../core/bad_input.ts";
 import type { ModelFailure } from "../../core/models/provider.ts";
 import { isRetryableStatus } from "../../core/models/script.ts";
@@ -82,6 +81,7 @@ export function federatedTokens(
 
   async function trade(identityToken: string): Promise<Secret> {
     slot.secrets.add(identityToken);
+    const { oidcFederationProvider } = await import("npm:@anthropic-ai/sdk@1.25.0/lib/credentials/oidc-federation");
     const { token, expiresAt } = await oidcFederationProvider({
       ...rule,
       baseURL: baseURL.replace(/(?<!\/)\/+$/, ""),
