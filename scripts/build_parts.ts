@@ -19,20 +19,21 @@ export const TARGETS: Record<string, string> = {
 };
 export const COMPILE = ["compile", "--quiet", "--no-config", "--no-check", "--allow-all"];
 
-/**
- * A small young generation keeps peak memory down, and costs little time. Most code runs too seldom to repay optimizing,
- * so functions and regular expressions must run longer than usual before they are optimized. Handing each small batch of
- * baseline compiling to another thread costs more system time than it saves.
- */
-export const V8_FLAGS = [
-  "--v8-flags=--min-semi-space-size=2,--max-semi-space-size=2",
+export const V8_FLAGS = "--v8-flags=" + [
+  // A small young generation keeps peak memory down. It is collected only when full, and too quickly to share the work.
+  "--min-semi-space-size=2",
+  "--max-semi-space-size=2",
+  "--no-minor-gc-task",
+  "--no-parallel-scavenge",
+  // Most code runs too seldom to repay compiling it well, so it must run longer than usual before each tier.
   "--no-ignition-reo",
-  "--no-concurrent-sparkplug",
-  "--single-threaded-gc",
+  "--invocation-count-for-feedback-allocation=32",
   "--invocation-count-for-turbofan=30000",
   "--invocation-count-for-osr=5000",
   "--regexp-tier-up-ticks=50",
   "--no-regexp-peephole-optimization",
+  // Handing each small batch of baseline compiling to another thread costs more system time than it saves.
+  "--no-concurrent-sparkplug",
 ].join(",");
 
 const RIPGREP_SOURCE = urlOf("lib/host/tools/ripgrep_source.ts");

@@ -14,6 +14,13 @@ AbortSignal.any = (sources) => {
   return combined;
 };
 
+// Deno 1.41 sorts all headers again at each step of an iteration. `forEach` sorts them once.
+Headers.prototype.entries = Headers.prototype[Symbol.iterator] = function () {
+  const pairs = [];
+  this.forEach((value, name) => pairs.push([name, value]));
+  return pairs.values();
+};
+
 // Deno 1.41 leaves a name that is not UTF-8 out of a folder's entries, where no guard would see it. Deno 2 lists it with
 // U+FFFD for each bad byte, and so does this, through the C library.
 const { readDirSync } = Deno;

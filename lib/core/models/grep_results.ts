@@ -1,26 +1,25 @@
 // Grep puts the path on every line, and hooks, events and transcripts rely on that. A model needs it once for each file.
 
-import { getOrInsert, isFields } from "../data.ts";
+import { isFields } from "../data.ts";
 import { type Block, isToolResult, isToolUse, type Message } from "./messages.ts";
+import { ConversationScan } from "./conversation_scan.ts";
 
-const shortened = new WeakMap<Message, Message>();
+const shortened = new ConversationScan<Message>();
 
-/** The conversation as a model is sent it. A message always gives the same object, so it is serialized only once. */
-export function shortenGrepResults(messages: readonly Message[]): Message[] {
-  return messages.map((message, i) =>
-    getOrInsert(shortened, message, () => {
-      const calls = new Set(
-        messages[i - 1]?.content.filter(isToolUse).flatMap(({ id, name, input }) =>
-          name === "Grep" && isFields(input) && input.output_mode === "content" && input["-n"] !== false ? id : []
-        ),
-      );
-      const shorten = (block: Block): Block =>
-        isToolResult(block) && calls.has(block.tool_use_id) && typeof block.content === "string"
-          ? { ...block, content: groupByPath(block.content) }
-          : block;
-      return calls.size ? { ...message, content: message.content.map(shorten) } : message;
-    })
-  );
+/** The conversation as a model is sent it. A message gives the same object on each turn, so it is serialized once. */
+export function shortenGrepResults(messages: readonly Message[]): readonly Message[] {
+  return shortened.run(messages, (message, previous) => {
+    const calls = new Set(
+      previous?.content.filter(isToolUse).flatMap(({ id, name, input }) =>
+        name === "Grep" && isFields(input) && input.output_mode === "content" && input["-n"] !== false ? id : []
+      ),
+    );
+    const shorten = (block: Block): Block =>
+      isToolResult(block) && calls.has(block.tool_use_id) && typeof block.content === "string"
+        ? { ...block, content: groupByPath(block.content) }
+        : block;
+    return calls.size ? { ...message, content: message.content.map(shorten) } : message;
+  });
 }
 
 /** Puts a path that several lines start with above them, as ripgrep's `--heading` does. Other lines stay as they are. */

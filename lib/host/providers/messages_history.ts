@@ -8,6 +8,7 @@ import { type Message, readOwnState } from "../../core/models/messages.ts";
 import type { ModelRequest, Reply } from "../../core/models/provider.ts";
 import { fingerprintPrefix, isThinking } from "../../core/models/thinking.ts";
 import { PLAIN_ID, replaceCallIds } from "./call_ids.ts";
+import { ConversationScan } from "../../core/models/conversation_scan.ts";
 
 const API = "messages";
 const VALID_ID = /^[\w-]+$/;
@@ -18,38 +19,30 @@ export interface SendableHistory {
   sign(reply: Reply): Reply;
 }
 
-// Messages and lists of tools never change and are sent on every turn, so each is worked on once.
+/** A list of tools never changes, and is sent on every turn. */
 const fingerprints = new WeakMap<object, string>();
-/** The prefix that ends in a message, and the one that it was worked out from. */
-const prefixes = new WeakMap<Message, { before: string; after: string }>();
-const thoughtless = new WeakMap<Message, Message>();
+/** Each message as it is sent, if anything of it is, and the prefix that ends in it. */
+const prepared = new ConversationScan<{ sent?: Message; prefix: string }>();
 
 export function prepareHistory({ provider, model, system, tools, messages: stored }: ModelRequest): SendableHistory {
   const fit = (id: string, message: Message): boolean =>
     (message.state && !readOwnState(message, provider, API) ? PLAIN_ID : VALID_ID).test(id);
-  let prefix = fingerprintPrefix([model, system, getOrInsert(fingerprints, tools, () => fingerprintPrefix(tools))]);
-  const messages: Message[] = [];
-  for (const message of replaceCallIds(stored, fit)) {
+  const start = fingerprintPrefix([model, system, getOrInsert(fingerprints, tools, () => fingerprintPrefix(tools))]);
+  const steps = prepared.run(stored, (given, previous, { prefix } = { prefix: start }) => {
+    // A call's result is in the next message.
+    const message = replaceCallIds(previous ? [previous, given] : [given], fit).at(-1)!;
     const sent = readOwnState(message, provider, API)?.prefix === prefix ? message : dropThinking(message);
-    if (!sent.content.length) continue;
-    prefix = extendPrefix(prefix, sent);
-    messages.push(sent);
-  }
-  const state = { provider, api: API, data: { prefix } };
-  return { messages, sign: (reply) => reply.content.some(isThinking) ? { ...reply, state } : reply };
+    if (!sent.content.length) return { prefix };
+    return { sent, prefix: fingerprintPrefix([prefix, sent.role, fingerprintPrefix(sent.content)]) };
+  }, `${provider} ${start}`);
+  const state = { provider, api: API, data: { prefix: steps.at(-1)?.prefix ?? start } };
+  return {
+    messages: steps.map(({ sent }) => sent).filter((sent) => sent !== undefined),
+    sign: (reply) => reply.content.some(isThinking) ? { ...reply, state } : reply,
+  };
 }
 
 function dropThinking(message: Message): Message {
-  return getOrInsert(thoughtless, message, () => {
-    const content = message.content.filter((block) => !isThinking(block));
-    return content.length < message.content.length ? { ...message, content } : message;
-  });
-}
-
-function extendPrefix(before: string, message: Message): string {
-  const known = prefixes.get(message);
-  if (known?.before === before) return known.after;
-  const after = fingerprintPrefix([before, message.role, fingerprintPrefix(message.content)]);
-  prefixes.set(message, { before, after });
-  return after;
+  const content = message.content.filter((block) => !isThinking(block));
+  return content.length < message.content.length ? { ...message, content } : message;
 }

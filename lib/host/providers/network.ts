@@ -59,7 +59,6 @@ export class Network {
 
   readonly fetch: typeof fetch = async (input, init) => {
     const client = this.client ??= this.createClient();
-    if (init?.headers instanceof Headers) init = { ...init, headers: listHeaders(init.headers) };
     try {
       return await fetch(input, client === "default" ? init : { ...init, client });
     } catch (error) {
@@ -101,13 +100,6 @@ export function refusingRedirects(send: typeof fetch): typeof fetch {
     await response.body?.cancel();
     throw new Error("it redirects, and deputy follows no redirect with a credential; give the final URL");
   };
-}
-
-/** `fetch` would iterate over `headers`, and Deno 1 sorts them all again at each step. `forEach` sorts them once. */
-function listHeaders(headers: Headers): [string, string][] {
-  const pairs: [string, string][] = [];
-  headers.forEach((value, name) => pairs.push([name, value]));
-  return pairs;
 }
 
 function setVariable(name: string, value: string | undefined): void {

@@ -1,8 +1,8 @@
 import type { ModelRequest } from "../../core/models/provider.ts";
 import type { Message } from "../../core/models/messages.ts";
 import { wellFormedJson } from "../../core/models/sendable.ts";
-import { getOrInsert } from "../../core/data.ts";
 import { buildThinkingField } from "./thinking_field.ts";
+import { ConversationScan } from "../../core/models/conversation_scan.ts";
 
 const CACHE = { cache_control: { type: "ephemeral" } };
 
@@ -26,24 +26,19 @@ export function requestBody(request: ModelRequest): string {
     ...tools.length > 0 && { tools, ...toolChoice && { tool_choice: { type: toolChoice } } },
     ...system.trim() && { system: [{ type: "text", text: system, ...CACHE }] },
   });
-  // Appending copies nothing until the body is sent, whereas `join` would copy the whole conversation once more.
-  let body = `${wellFormedJson(head).slice(0, -1)},"messages":[`;
-  messages.forEach((message, i) => {
-    if (i > 0) body += ",";
-    body += i === last || i === previous ? wellFormedJson(JSON.stringify(cached(message))) : serializeMessage(message);
-  });
-  return `${body}]}`;
+  const settled = Math.max(0, previous);
+  const start = serialized.run(messages.slice(0, settled), (message, _, json = "") => `${json}${serialize(message)},`);
+  const rest = messages.slice(settled).map((message, i) =>
+    serialize([previous, last].includes(settled + i) ? cached(message) : message)
+  );
+  return `${wellFormedJson(head).slice(0, -1)},"messages":[${start.at(-1) ?? ""}${rest.join(",")}]}`;
 }
 
-const serialized = new WeakMap<Message, string>();
+/** The JSON of the messages up to each one. These share their text, as appending to a string copies nothing. */
+const serialized = new ConversationScan<string>();
 
-/** A message never changes and is sent on every later turn, so it is serialized once. */
-function serializeMessage(message: Message): string {
-  return getOrInsert(
-    serialized,
-    message,
-    () => wellFormedJson(JSON.stringify({ role: message.role, content: message.content })),
-  );
+function serialize({ role, content }: Message): string {
+  return wellFormedJson(JSON.stringify({ role, content }));
 }
 
 function cached({ role, content }: Message): Message {
