@@ -5,9 +5,9 @@ import { ConversationScan } from "./conversation_scan.ts";
 const MESSAGES = [..."abcde"].map((text) => ({ role: "user", content: [{ type: "text", text }] }));
 const spell = (message) => message?.content[0].text ?? "";
 
-Deno.test("a scan gives what a first scan would, whatever was scanned before", () => {
+Deno.test("a scan gives what a first scan would, whatever was scanned before", async () => {
   const request = fc.tuple(fc.array(fc.constantFrom(...MESSAGES), { maxLength: 4 }), fc.constantFrom("x", "y"));
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(request, { minLength: 2 }), (requests) => {
       const scan = new ConversationScan();
       // A session changes its list in place.

@@ -37,19 +37,18 @@ export async function readAgentFile(origin: Origin, project: ProjectFiles = CHEC
   return await withSchema(await parseLoadingYaml(text, origin), bases, project);
 }
 
-let parseYaml: ParseYaml | undefined;
+let yamlParser: Promise<ParseYaml> | undefined;
 
 /** Loads the YAML parser at the first file that asks for it, and then reads that file again. */
 async function parseLoadingYaml(text: string, origin: Origin): Promise<ParsedDefinition> {
-  let isWanted = false;
-  const noteWanted: ParseYaml = () => {
-    isWanted = true;
-    return { error: "the parser is not loaded", line: 1 };
-  };
-  const parsed = parseAgentFile(text, origin, parseYaml ?? noteWanted);
-  if (!isWanted) return parsed;
-  parseYaml = (await import("../../core/documents/yaml.ts")).tryYaml;
-  return parseAgentFile(text, origin, parseYaml);
+  if (!yamlParser) {
+    const parsed = parseAgentFile(text, origin, () => {
+      yamlParser ??= import("../../core/documents/yaml.ts").then(({ tryYaml }) => tryYaml);
+      return { error: "the parser is not loaded", line: 1 };
+    });
+    if (!yamlParser) return parsed;
+  }
+  return parseAgentFile(text, origin, await yamlParser);
 }
 
 export async function readAgentsFlag(value: string, cwd: string): Promise<ParsedDefinition[]> {
