@@ -46,6 +46,8 @@ const WIDENINGS: Record<string, [object, object, string]> = {
       "pnpm tsx ci/g.py",
       'f=ci/g.py; python "$f"',
       "python -m ci.g",
+      "python ci/*.py",
+      'for f in ci/*; do "$f"; done',
       "python < ci/g.py",
       "cat ci/g.py | python",
       'd=$(pwd)/ci; python "$d/g.py"',
@@ -214,6 +216,24 @@ Deno.test("a side that cannot be loaded is bad input", async () => {
     const { code, text } = await diff(w, args);
     assert.deepEqual([code, said.test(text)], [2, true], text);
   }
+});
+
+Deno.test("a pattern for the files that a hook checks names no script", async () => {
+  using w = change({ ...guard("*", { command: "eslint src/*.js" }), "src/a.js": "1" }, { "src/a.js": "2" });
+  assert.equal((await diff(w)).code, 0);
+});
+
+Deno.test("a guard's script in a submodule changes with that submodule's commit", async () => {
+  using w = new Workbench();
+  const point = (folder, digit) => w.sh(`git update-index --add --cacheinfo 160000,${digit.repeat(40)},${folder}`);
+  w.write(guard("*", { command: "sh policy/g.sh" }), { ".gitmodules": "" });
+  w.commit();
+  for (const folder of ["policy", "other"]) point(folder, "1");
+  w.sh("git commit -qm submodules");
+  point("other", "2");
+  assert.equal((await diff(w)).code, 0);
+  point("policy", "2");
+  assert.match((await diff(w)).text, /^wider.*its script changed \(policy\/g\.sh/);
 });
 
 Deno.test("a hook's script is found beyond a link", async () => {

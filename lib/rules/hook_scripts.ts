@@ -1,11 +1,13 @@
 /** Finds the files of the repository that a hook's command may run. What those files load in turn is not followed. */
-import { basename, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import type { Hook } from "../core/hooks/config.ts";
 import { within } from "../core/permissions/paths.ts";
 import { parseShell } from "../core/permissions/shell/parse.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { readLoosely, tryStat } from "../host/files.ts";
+import { exists, readLoosely, tryStat } from "../host/files.ts";
 import { Git } from "../host/git/git.ts";
+import { locate } from "../host/tools/locate.ts";
+import { getOrInsert } from "../core/data.ts";
 
 const PROJECT_DIR =
   /\$(CLAUDE_PROJECT_DIR|PWD)\b|\$\{CLAUDE_PROJECT_DIR(:[-?][^}]{0,100})?\}|\$\((pwd|git rev-parse --show-toplevel[^()]{0,100})\)/g;
@@ -13,10 +15,16 @@ const PROJECT_DIR =
 const TAKES_DATA = /^(cat|[ef]?grep|rg|head|tail|wc|diff|cmp|ls|test|\[|echo|printf|tee|touch|mkdir|rm|git|cd)$/;
 /** Programs that, given no operand, run what they read. */
 const RUNS_INPUT = /^((ba|z|da|k)?sh|node|python[\d.]*|ruby|perl|php)$/;
+/** As `git ls-tree` and `git ls-files --stage` list one: its commit and its path. */
+const SUBMODULE_ENTRY = /(?<=^|\0)160000 (?:commit )?(\w+)(?: \d)?\t([^\0]+)/g;
+
+const listings = new WeakMap<LoadedConfig, Promise<string>>();
 
 /** A word of a command, and for each folder in which that may run, the `cd` arguments that lead there. */
 interface Mention {
   name: string;
+  /** It is a pattern for files that are surely run, as in `sh checks/*.sh`. */
+  isGlob?: boolean;
   cdPaths: string[][];
 }
 
@@ -25,9 +33,10 @@ export async function readHookScripts(hook: Hook, loaded: LoadedConfig): Promise
   const scripts = new Map<string, string>();
   if (hook.type !== "command") return scripts;
   const { projectDir = loaded.sources.cwd } = hook;
-  for (const { name, cdPaths } of listMentions(hook.command, hook.args)) {
-    for (const path of new Set([[], ...cdPaths].map((steps) => resolve(projectDir, ...steps, name)))) {
-      const text = await readProjectFile(path, loaded);
+  for (const { name, isGlob, cdPaths } of listMentions(hook.command, hook.args)) {
+    const named = [...new Set([[], ...cdPaths].map((steps) => resolve(projectDir, ...steps, name)))];
+    for (const path of isGlob ? await expandGlobs(named, loaded) : named) {
+      const text = await describeSubmodule(path, loaded) ?? await readProjectFile(path, loaded);
       if (text !== undefined) scripts.set(path, text.replaceAll("\r\n", "\n"));
     }
   }
@@ -46,7 +55,10 @@ function listMentions(command: string, args: readonly string[] | undefined): Men
     ...commands.flatMap(({ words, likelyWords = words, assignments, cdPaths }) => {
       const values = likelyWords.map(({ value }) => value);
       const assigned = assignments.map(({ value }) => value.slice(value.indexOf("=") + 1));
-      return [...assigned, ...runsText ? values : [], ...listRunFiles(values)].map((name) => ({ name, cdPaths }));
+      const surelyRun = runsText || RUNS_INPUT.test(basename(values[0] ?? "")) ? likelyWords : likelyWords.slice(0, 1);
+      const globs = surelyRun.flatMap(({ kind, value }) => kind === "glob" ? value : []);
+      return [...assigned, ...runsText ? values : [], ...listRunFiles(values)]
+        .map((name) => ({ name, isGlob: globs.includes(name), cdPaths }));
     }),
     ...redirects.filter(({ writes }) => runsText && !writes).map(({ word, cdPaths }) => ({
       name: word.value,
@@ -62,6 +74,27 @@ function listRunFiles(words: readonly string[]): string[] {
     if (words[i - 1] === "-m") return [".py", "/__main__.py"].map((ending) => word.replaceAll(".", "/") + ending);
     return word.replace(/^--[\w-]+=/, "");
   });
+}
+
+/** The patterns themselves, and the paths in the checkout of the files that match them. */
+async function expandGlobs(patterns: readonly string[], { root, project }: LoadedConfig): Promise<string[]> {
+  await project.complete();
+  return patterns.filter((pattern) => within(root, pattern))
+    .flatMap((pattern) => locate({ path: project.onDisk(pattern), glob: true }))
+    .map(({ path }) => join(root, relative(project.onDisk(root), path)));
+}
+
+/** A submodule's files are in no commit of this repository, so its own commit stands for each of them. */
+async function describeSubmodule(path: string, loaded: LoadedConfig): Promise<string | undefined> {
+  const { root, project, source, toolEnv } = loaded;
+  await project.provide(join(root, ".gitmodules"));
+  if (!exists(project.onDisk(join(root, ".gitmodules")))) return undefined;
+  const listing = source.kind === "ref" ? ["ls-tree", "-r", "-z", source.commit] : ["ls-files", "--stage", "-z"];
+  const entries = await getOrInsert(listings, loaded, () => new Git(root, toolEnv).run(listing));
+  for (const [, commit, folder = ""] of entries.matchAll(SUBMODULE_ENTRY)) {
+    if (within(join(root, folder), path) !== undefined) return `in a submodule at ${commit}`;
+  }
+  return undefined;
 }
 
 /** What git ignores, such as an installed program, is in no commit and so in no change. */
