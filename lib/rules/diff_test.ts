@@ -158,6 +158,11 @@ const HARMLESS: Record<string, [object, object, RegExp]> = {
   "a longer timeout": [guard(), guard(undefined, { timeout: 900 }), /^narrower/],
   "a new sandbox": [{}, domains("a.example"), /narrower the sandbox added/],
   "fewer domains": [domains("*.example"), domains("a.example"), /^narrower/],
+  "a needless ./ in allowed-tools": [
+    command("allowed-tools: Edit(./a.md)"),
+    command("allowed-tools: Edit(a.md)"),
+    /^Nothing/,
+  ],
   "fewer allowed-tools": [
     command("allowed-tools: Bash(git:*)"),
     command("allowed-tools: Bash(git log *)"),

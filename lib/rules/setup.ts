@@ -153,10 +153,7 @@ function listCommandTraits(
 
 function describeRule(subject: string, rule: Rule): Trait {
   const { tool, origin } = rule;
-  const key = respellRule(rule).replace(/^Bash\(\*\)$/, "Bash").replace(
-    /^(Edit|Read)\(\.\/(?=.*\/)/,
-    "$1(",
-  );
+  const key = respellRule(rule).replace(/^Bash\(\*\)$/, "Bash");
   const includes = (other: string): boolean => {
     const [{ specifier: wide }, { tool: otherTool, specifier: narrow }] = [splitRuleText(key), splitRuleText(other)];
     if (wide === undefined) return namesTool(tool, otherTool);

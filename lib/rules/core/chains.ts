@@ -76,17 +76,21 @@ export function makeRightsKey({ state, scope, profile }: Delegate, modelsMatter:
   ]);
 }
 
-/** Equal for two rules that are the same but for where they are written, for `:*` and for a needless `./`. */
-export function makeRuleKey({ tool, specifier, anchor, exceptions = [] }: Rule): string {
-  const text = tool === "Bash"
-    ? specifier && respellPrefixPattern(specifier)
-    : specifier?.replace(/^\.\/(?=\.?\w[^*]*(\/|$))/, "");
-  return [tool, text, specifier?.startsWith("/") ? anchor : "", ...exceptions].join("\0");
+/** Equal for two rules that are the same but for where they are written and how they are spelt. */
+export function makeRuleKey(rule: Rule): string {
+  const { tool, specifier, anchor, exceptions = [] } = rule;
+  return [tool, respellSpecifier(rule), specifier?.startsWith("/") ? anchor : "", ...exceptions].join("\0");
 }
 
-/** A rule's text, with `:*` respelled. */
+/** A rule's text in one spelling. */
 export function respellRule(rule: Rule): string {
-  return ruleText({ ...rule, specifier: rule.specifier && respellPrefixPattern(rule.specifier) });
+  return ruleText({ ...rule, specifier: respellSpecifier(rule) });
+}
+
+/** Respells a command's `:*`, and drops a path's needless `./`. */
+function respellSpecifier({ tool, specifier }: Rule): string | undefined {
+  if (tool === "Bash") return specifier && respellPrefixPattern(specifier);
+  return specifier?.replace(/^\.\/(?=\.?\w[^*]*(\/|$))/, "");
 }
 
 /** Those of `rules` that `others` has neither as they are nor as part of a plainly wider rule. */
