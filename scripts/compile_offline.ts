@@ -50,7 +50,9 @@ async function compile(folder: string, program: string, output: string): Promise
   const files = {
     "package.json": JSON.stringify({ dependencies: { deputy: "*" } }),
     "node_modules/deputy/package.json": JSON.stringify({ type: "module" }),
-    "node_modules/deputy/program.js": program,
+    "node_modules/deputy/program.js": `import "./window.js";\n${program}`,
+    // A package sees no `window`. Google's SDK would then use node:http, which is unreliable here, in place of `fetch`.
+    "node_modules/deputy/window.js": "globalThis.window = globalThis;",
     "prelude.js": await Deno.readTextFile(join(ROOT, "scripts/prelude.js")),
     // Imported from a file, the package would be looked for on the disk, at the path where it was built.
     "main.js": `import "./prelude.js";\nimport "data:text/javascript,import 'npm:deputy/program.js'";`,

@@ -20,7 +20,7 @@ Deno.test("process: a name that is not UTF-8 is refused where configuration is r
     "skills/$x/SKILL.md": true,
     "agents/$x.txt": false,
     "agents/node_modules/$x.md": false,
-    "skills/a/$x.txt": false,
+    "skills/a/$x.md": false,
     "rules/\uFFFD.md": false,
   };
   for (const [path, isRefused] of Object.entries(cases)) {
@@ -37,6 +37,14 @@ Deno.test("process: a folder whose name is not UTF-8 hides no denied file from t
   const calls = ["grep -r A src", "cat src/*/.e*"].map((command) => call("Bash", { command }));
   const ran = await runProcess(bench, { main: [...calls, "Done."] }, BYPASS, ...DENY_ENV);
   assert.deepEqual(ran.replies().map(({ text }) => /is not UTF-8/.test(text)), [true, true]);
+});
+
+Deno.test("process: a filter is not trusted to leave out a name that is not UTF-8", { ignore }, async () => {
+  using bench = new Workbench();
+  writeUndecoded(bench, "src/$x.pem", "CANARY");
+  const main = [call("Bash", { command: "grep -r --exclude='*\uFFFD*' A src" }), "Done."];
+  const ran = await runProcess(bench, { main }, "--disallowedTools", "Read(*.pem)");
+  assert.match(ran.replies()[0].text, /denied by the rule Read\(\*\.pem\)/);
 });
 
 Deno.test("process: sandbox: a folder whose name is not UTF-8 hides no denied file", needsBwrap, async () => {

@@ -27,9 +27,7 @@ interface ReadWorkflow {
 
 /** As in Claude Code, only `.js` files count, and no subfolder does. */
 export function listScriptNames(folder: string): string[] {
-  return listConfigFolder(folder, ".js").flatMap(({ name }) =>
-    name.endsWith(".js") && !name.startsWith(".") ? name : []
-  );
+  return listConfigFolder(folder, ({ name }) => name.endsWith(".js") && !name.startsWith(".")).map(({ name }) => name);
 }
 
 /** From the weakest to the strongest. */

@@ -8,7 +8,7 @@ import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
 import { exists, readText, tryStat } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
-import { listConfigFolder } from "../undecoded_names.ts";
+import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
 
 /** The agent files in a folder and below it, or the file itself. Links are followed, each folder once. */
 export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen = new Set<string>()): string[] {
@@ -21,7 +21,7 @@ export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen 
   const real = Deno.realPathSync(onDisk(path));
   if (seen.has(real)) return [];
   seen.add(real);
-  return listConfigFolder(real, ".md", path).filter(({ name }) => name !== ".git" && name !== "node_modules")
+  return listConfigFolder(real, mayHoldMarkdown, path).filter(({ name }) => name !== ".git" && name !== "node_modules")
     .flatMap(({ name }) => agentFilesIn(join(path, name), files, seen));
 }
 

@@ -7,7 +7,7 @@ import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import { namesIn, tryStat } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { ProjectFiles } from "./project_files.ts";
-import { listConfigFolder } from "../undecoded_names.ts";
+import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
 
 export type FoundCommand = Pick<CommandFile, "path" | "dir" | "name" | "isCommand"> & { text?: string };
 
@@ -35,7 +35,7 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
       const message = `its commands are left out: it is deeper than the limit of ${MAX_FOLDER_DEPTH} folders`;
       return void diagnostics.push({ path: dir, line: 1, severity: "warning", code: "too-deep", message });
     }
-    for (const entry of listConfigFolder(real, ".md", dir)) {
+    for (const entry of listConfigFolder(real, mayHoldMarkdown, dir)) {
       const [name, path] = [entry.name, `${dir}/${entry.name}`];
       const kind = entry.isSymlink ? tryStat(files.onDisk(path)) ?? { isDirectory: false, isFile: true } : entry;
       if (kind.isDirectory && name !== ".git" && name !== "node_modules") walk(path, [...folders, name]);
@@ -60,7 +60,8 @@ function skillsIn(dir: string, { onDisk }: ProjectFiles): FoundCommand[] {
   };
   const own = skillAt(dir);
   if (own.length && basename(dir) !== "skills") return own;
-  return [...listConfigFolder(onDisk(dir), ".md", dir).flatMap(({ name }) => skillAt(join(dir, name))), ...own];
+  const folders = listConfigFolder(onDisk(dir), ({ isFile }) => !isFile, dir);
+  return [...folders.flatMap(({ name }) => skillAt(join(dir, name))), ...own];
 }
 
 /** Names each folder in `dir` that only groups skills, since they lie one level too deep to be found. */

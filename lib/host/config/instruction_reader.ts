@@ -11,7 +11,7 @@ import { covers, type PathPattern, within } from "../../core/permissions/paths.t
 import { absolute } from "../../core/tools/target.ts";
 import { exists, readBytes, requireText, tryStat } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
-import { listConfigFolder } from "../undecoded_names.ts";
+import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
 
 const MAX_IMPORT_DEPTH = 5;
 /** Of all that an agent gets at once. No model's context holds more. */
@@ -104,7 +104,7 @@ export class InstructionReader {
     const real = Deno.realPathSync(owner.files.onDisk(dir));
     if (seen.has(real)) return [];
     seen.add(real);
-    return listConfigFolder(real, ".md", dir).flatMap(({ name, isFile, isDirectory }) => {
+    return listConfigFolder(real, mayHoldMarkdown, dir).flatMap(({ name, isFile, isDirectory }) => {
       const path = `${dir}/${name}`;
       // Skips macOS's `._` files and Emacs's `.#` locks.
       if (/^(\._|\.#|\.git$)/.test(name)) return [];

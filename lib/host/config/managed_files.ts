@@ -29,5 +29,5 @@ export function managedFiles(env: Env): ManagedFiles {
 }
 
 function dropIns(dir: string): string[] {
-  return listConfigFolder(dir, ".json").flatMap(({ name }) => /^[^.].*\.json$/.test(name) ? join(dir, name) : []);
+  return listConfigFolder(dir, ({ name }) => /^[^.].*\.json$/.test(name)).map(({ name }) => join(dir, name));
 }

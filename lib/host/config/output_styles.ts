@@ -28,9 +28,10 @@ export function readOutputStyle(
 
 function listStyles({ dir, files, plugin }: ConfigDir): OutputStyle[] {
   const folder = join(dir, "output-styles");
-  return listConfigFolder(files.onDisk(folder), ".md", folder).flatMap(({ name: file }) => {
+  const styles = listConfigFolder(files.onDisk(folder), ({ name }) => name.endsWith(".md"), folder);
+  return styles.flatMap(({ name: file }) => {
     const path = join(folder, file);
-    if (!file.endsWith(".md") || !tryStat(files.onDisk(path))?.isFile) return [];
+    if (!tryStat(files.onDisk(path))?.isFile) return [];
     const { entries, body } = splitFrontmatter(readText(files.onDisk(path), path), tryYaml);
     const given = entries?.find(({ key }) => key === "name")?.value;
     const name = typeof given === "string" ? given : file.slice(0, -".md".length);

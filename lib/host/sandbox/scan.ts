@@ -45,9 +45,12 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
     const entries = entriesFor(folder, cursors);
     // A command could open the folder again with chmod, so it counts as a match.
     if (!entries) return cursors.forEach(({ pattern }) => note(pattern, folder));
-    if (entries.some(({ name }) => name.includes(REPLACEMENT))) {
+    const odd = entries.find(({ name }) => name.includes(REPLACEMENT));
+    if (odd) {
       const patterns = [...new Set(cursors.map(({ pattern }) => pattern))];
-      const match = unnameablePaths(folder).find((path) => patterns.some((pattern) => covers([pattern], path)));
+      const match = unnameablePaths(folder, odd.name).find((path) =>
+        patterns.some((pattern) => covers([pattern], path))
+      );
       if (match) throw new Error(unnameable(match));
     }
     for (const entry of entries) {
@@ -78,12 +81,12 @@ export function scan(request: ScanRequest): { denyRead: string[]; denyWrite: str
 }
 
 /** The entries of a folder whose names are not UTF-8, and all below them. Deno can neither list these nor mount them. */
-function unnameablePaths(folder: string): string[] {
+function unnameablePaths(folder: string, example: string): string[] {
   const skipAscii = ["-path", "./*", "!", "-path", "./*/*", "!", "-name", "*[! -~]*", "-prune"];
   const env = { PATH: "/usr/bin:/bin", LC_ALL: "C" };
   const options = { args: [".", ...skipAscii, "-o", "-print0"], cwd: folder, env };
   const { success, stdout } = createCommand("find", options).outputSync();
-  if (!success) throw new Error(unnameable(`${slashed(folder)}${REPLACEMENT}`));
+  if (!success) throw new Error(unnameable(slashed(folder) + example));
   return decode(stdout).split("\0").filter((path) => path.split("/")[1]?.includes(REPLACEMENT))
     .map((path) => slashed(folder) + path.slice("./".length));
 }

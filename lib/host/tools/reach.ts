@@ -10,7 +10,7 @@ import { decodeVerbatim } from "../../core/text/decode.ts";
 import { tryStat } from "../files.ts";
 import { listByGit, refuseUnknownReach } from "./git_reach.ts";
 import { locate, resolveLinks } from "./locate.ts";
-import { refuseUndecoded } from "../undecoded_names.ts";
+import { isUndecoded, refuseUndecoded } from "../undecoded_names.ts";
 import { createCommand } from "../programs.ts";
 
 const MAX_FILES = 500_000;
@@ -107,44 +107,48 @@ async function listByRipgrep(
   }));
 }
 
-function* listByWalking(
+function listByWalking(
   start: Located,
   spelled: string,
   reach: Reach & { by: "walk" },
   { protections }: ProbeBelow,
 ): Generator<Located> {
-  const seen = new Map<string, string>();
-  yield* walk(start, spelled, reach, seen);
-  if (protections.length) seen.forEach((folder) => refuseUndecoded(folder));
+  return walk(start, spelled, reach, { seen: new Set(), isGuarded: protections.length > 0 });
 }
 
 function followsLinks(reach: Reach): boolean {
   return !!reach.isPassedOn || (reach.by === "walk" && !!reach.followsLinks);
 }
 
-/** `seen` gains the real path of each folder that is entered. */
+/** `seen` gains each folder that is entered. `isGuarded` if some rule protects files. */
 function* walk(
   folder: Located,
   spelled: string,
   reach: Reach & { by: "walk" },
-  seen: Map<string, string>,
+  state: { seen: Set<string>; isGuarded: boolean },
 ): Generator<Located> {
   const { skipped = [], followsLinks, isPassedOn } = reach;
   // A folder whose name is passed on may be searched or removed whole.
   const tests = isPassedOn && passesTests(reach.tests ?? [], spelled, "d") ? [] : reach.tests ?? [];
   // A folder that links lead to is walked once with its tests, and once whole.
   const visit = `${tests.length} ${folder.real}`;
-  if (seen.has(visit)) return;
-  seen.set(visit, folder.real);
+  if (state.seen.has(visit)) return;
+  state.seen.add(visit);
   for (const { name, isDirectory, isSymlink } of listableEntries(folder.real)) {
     const [path, inner] = [`${folder.path}/${name}`, spelled.endsWith("/") ? spelled + name : `${spelled}/${name}`];
+    // The command's filters see the real bytes of such a name, so they are not trusted to leave it out.
+    if (state.isGuarded && isUndecoded(`${folder.real}/${name}`)) {
+      if (isDirectory) refuseUndecoded(`${folder.real}/${name}`);
+      yield { path, real: join(folder.real, name) };
+      continue;
+    }
     const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");
     if (isSymlink && !followsLinks && !(isPassedOn && passes)) continue;
     const real = isSymlink ? resolveLinks(join(folder.real, name)) : join(folder.real, name);
     if (!isDirectory && !(isSymlink && tryStat(real)?.isDirectory)) {
       if (passes) yield { path, real };
     } else if (!skipped.some((pattern) => matchesWildcard(pattern, name))) {
-      yield* walk({ path, real }, inner, { ...reach, tests: isSymlink && !followsLinks ? [] : tests }, seen);
+      yield* walk({ path, real }, inner, { ...reach, tests: isSymlink && !followsLinks ? [] : tests }, state);
     }
   }
 }

@@ -238,9 +238,27 @@ inProject("a name that is not UTF-8 hides no denied file", async ({ check, sh })
   sh(`bad=$(printf '\\377'); mkdir src/$bad && touch src/$bad/.env docs/$bad.txt && ln -s ../.env docs/link$bad`);
   const lines = commands`grep -r x src ¦ cat src/*/.e* ¦ cat docs/l* ¦ cat docs/link$'\xff' ¦ grep -R x docs`;
   await check(/deny/, [...lines, "find docs | xargs cat"], ["Bash"]);
-  await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md ¦ grep -R x --include='*.md' docs`, ["Bash"]);
+  await check(/allow/, commands`grep -r x docs ¦ cat docs/*.md`, ["Bash"]);
   sh("rm docs/link*");
   await check(/allow/, ["cat docs/*/a.md"], ["Bash"]);
+});
+
+inProject("neither a filter nor a look-alike hides a name that is not UTF-8", async ({ check, sh }) => {
+  if (Deno.build.os !== "linux") return;
+  const cases = {
+    "ln -s ../keys d/$bad": commands`grep -R --include=id.pem x d ¦ find -L d -name id.pem -exec cat {} +`,
+    "mkdir d/$bad; touch d/$bad/.env": [
+      "grep -r --exclude-dir='*\uFFFD*' x d",
+      "find d ! -name '\uFFFD' -exec cat {} +",
+    ],
+    "mkdir d/$bad d/\uFFFD; touch d/$bad/.env": commands`grep -r x d ¦ cat d/*/.e*`,
+  };
+  for (const [setUp, lines] of Object.entries(cases)) {
+    sh(`bad=$(printf '\\377'); rm -rf d; mkdir d; ${setUp}`);
+    await check(/deny/, lines, ["Bash"]);
+  }
+  sh("rm -r d; mkdir -p d/\uFFFD; touch d/\uFFFD/a");
+  await check(/allow/, commands`grep -r x d ¦ cat d/*/*`, ["Bash"]);
 });
 
 inProject("a link counts only for a command that follows it", async ({ check, sh }) => {
