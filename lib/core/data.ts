@@ -74,12 +74,15 @@ export function distinct<T>(items: readonly T[], keyOf: (item: T) => unknown = (
   return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }
 
-/** A copy of a JSON value with `change` applied to every string value. */
-export function mapStrings<T>(value: T, change: (text: string) => string): T {
-  if (typeof value === "string") return change(value) as T;
-  if (Array.isArray(value)) return value.map((item) => mapStrings(item, change)) as T;
-  if (!isFields(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapStrings(item, change)])) as T;
+/** A copy of a JSON value with `change` applied to every string value, and `changeKey` to every key. */
+export function mapStrings<T>(value: T, change: (text: string) => string, changeKey = (key: string): string => key): T {
+  const visit = (inner: unknown): unknown => {
+    if (typeof inner === "string") return change(inner);
+    if (Array.isArray(inner)) return inner.map(visit);
+    if (!isFields(inner)) return inner;
+    return Object.fromEntries(Object.entries(inner).map(([key, item]) => [changeKey(key), visit(item)]));
+  };
+  return visit(value) as T;
 }
 
 export type Env = Readonly<Record<string, string>>;

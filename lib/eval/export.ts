@@ -2,7 +2,7 @@ import { join, resolve } from "node:path";
 import type { Env } from "../core/data.ts";
 import { within } from "../core/permissions/paths.ts";
 import { entriesOrNone, exists, makeScratchDir, remove, writeOutput } from "../host/files.ts";
-import { Git } from "../host/git/git.ts";
+import { Git, SUBMODULE_MODE } from "../host/git/git.ts";
 import { messagesSince } from "../review/git/reviewed_text.ts";
 import type { CaseChange } from "./changes.ts";
 
@@ -83,9 +83,9 @@ export class Export {
     await git.run(["read-tree", "--reset", "-u", "HEAD"]);
     await git.run(["clean", "--quiet", "-ffdx"]);
     // git leaves alone whatever lies in a submodule's folder.
-    for (const entry of (await git.run(["ls-files", "--stage", "-z"])).split("\0")) {
-      if (!entry.startsWith("160000 ")) continue;
-      const folder = join(this.dir, entry.slice(entry.indexOf("\t") + 1));
+    for (const entry of await git.listEntries()) {
+      if (entry.mode !== SUBMODULE_MODE) continue;
+      const folder = join(this.dir, entry.path);
       for (const { name } of entriesOrNone(folder)) remove(join(folder, name));
     }
     this.index = { bytes: Deno.readFileSync(path), mtime: Deno.statSync(path).mtime ?? new Date(0), format };

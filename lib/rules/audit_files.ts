@@ -1,7 +1,7 @@
 /** Finds the recordings that the arguments of `deputy rules audit` name. */
 import { basename, dirname, join, resolve } from "node:path";
 import { BadInput } from "../core/bad_input.ts";
-import { compareText, type Env } from "../core/data.ts";
+import type { Env } from "../core/data.ts";
 import { entriesIn, tryStat } from "../host/files.ts";
 import { getSessionFolder, isSessionId, listRuns, locateRunJournal } from "../host/state/sessions.ts";
 import { identifyRecording, openRecording, type Recording, recordingAt } from "../run/journals.ts";
@@ -40,7 +40,7 @@ async function* openNamed(name: string, cwd: string, env: Env): AsyncGenerator<R
 }
 
 async function* openBelow(folder: string): AsyncGenerator<Recording> {
-  for (const { name, isDirectory } of entriesIn(folder).sort((a, b) => compareText(a.name, b.name))) {
+  for (const { name, isDirectory } of entriesIn(folder)) {
     const path = join(folder, name);
     if (isDirectory && !UNSEARCHED.includes(name) && !isPartOfSession(path)) yield* openBelow(path);
     if (!name.endsWith(".jsonl") || !tryStat(path)?.isFile || !identifyRecording(path)) continue;

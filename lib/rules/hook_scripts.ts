@@ -5,7 +5,7 @@ import { within } from "../core/permissions/paths.ts";
 import { parseShell } from "../core/permissions/shell/parse.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { exists, readLoosely, tryStat } from "../host/files.ts";
-import { Git } from "../host/git/git.ts";
+import { Git, type GitEntry, SUBMODULE_MODE } from "../host/git/git.ts";
 import { locate } from "../host/tools/locate.ts";
 import { getOrInsert } from "../core/data.ts";
 
@@ -15,10 +15,8 @@ const PROJECT_DIR =
 const TAKES_DATA = /^(cat|[ef]?grep|rg|head|tail|wc|diff|cmp|ls|test|\[|echo|printf|tee|touch|mkdir|rm|git|cd)$/;
 /** Programs that, given no operand, run what they read. */
 const RUNS_INPUT = /^((ba|z|da|k)?sh|node|python[\d.]*|ruby|perl|php)$/;
-/** As `git ls-tree` and `git ls-files --stage` list one: its commit and its path. */
-const SUBMODULE_ENTRY = /(?<=^|\0)160000 (?:commit )?(\w+)(?: \d)?\t([^\0]+)/g;
 
-const listings = new WeakMap<LoadedConfig, Promise<string>>();
+const submodules = new WeakMap<LoadedConfig, Promise<GitEntry[]>>();
 
 /** A word of a command, and for each folder in which that may run, the `cd` arguments that lead there. */
 interface Mention {
@@ -86,15 +84,17 @@ async function expandGlobs(patterns: readonly string[], { root, project }: Loade
 
 /** A submodule's files are in no commit of this repository, so its own commit stands for each of them. */
 async function describeSubmodule(path: string, loaded: LoadedConfig): Promise<string | undefined> {
-  const { root, project, source, toolEnv } = loaded;
-  await project.provide(join(root, ".gitmodules"));
-  if (!exists(project.onDisk(join(root, ".gitmodules")))) return undefined;
-  const listing = source.kind === "ref" ? ["ls-tree", "-r", "-z", source.commit] : ["ls-files", "--stage", "-z"];
-  const entries = await getOrInsert(listings, loaded, () => new Git(root, toolEnv).run(listing));
-  for (const [, commit, folder = ""] of entries.matchAll(SUBMODULE_ENTRY)) {
-    if (within(join(root, folder), path) !== undefined) return `in a submodule at ${commit}`;
-  }
-  return undefined;
+  const all = await getOrInsert(submodules, loaded, () => listSubmodules(loaded));
+  const holder = all.find((submodule) => within(join(loaded.root, submodule.path), path) !== undefined);
+  return holder && `in a submodule at ${holder.id}`;
+}
+
+async function listSubmodules({ root, project, source, toolEnv }: LoadedConfig): Promise<GitEntry[]> {
+  const declarations = join(root, ".gitmodules");
+  await project.provide(declarations);
+  if (!exists(project.onDisk(declarations))) return [];
+  const entries = await new Git(root, toolEnv).listEntries(source.kind === "ref" ? source.commit : undefined);
+  return entries.filter(({ mode }) => mode === SUBMODULE_MODE);
 }
 
 /** What git ignores, such as an installed program, is in no commit and so in no change. */

@@ -3,7 +3,7 @@
  * through it: see `runLive`. Code that cuts a text short redacts it first, since half a secret cannot be found.
  */
 import { Buffer } from "node:buffer";
-import { isFields } from "../data.ts";
+import { mapStrings } from "../data.ts";
 import {
   findEmbeddedSecrets,
   findHeaderSecrets,
@@ -93,13 +93,7 @@ export class Secrets implements Redactor {
     // Few values hold a secret, and their JSON is searched much faster than they are walked.
     const json = JSON.stringify(value) ?? "";
     if (!this.replacements.some(([secret]) => json.includes(JSON.stringify(secret).slice(1, -1)))) return value;
-    const visit = (inner: unknown): unknown => {
-      if (typeof inner === "string") return this.redact(inner);
-      if (Array.isArray(inner)) return inner.map(visit);
-      if (!isFields(inner)) return inner;
-      return Object.fromEntries(Object.entries(inner).map(([key, item]) => [this.redact(key), visit(item)]));
-    };
-    return visit(value) as Value;
+    return mapStrings(value, this.redact, this.redact);
   }
 
   get margin(): number {

@@ -4,7 +4,7 @@ import type { Env } from "../../core/data.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { ConfigSource } from "../../core/runs/config.ts";
 import { makeScratchDir, remove } from "../files.ts";
-import { Git } from "../git/git.ts";
+import { Git, SUBMODULE_MODE, SYMLINK_MODE } from "../git/git.ts";
 
 /** Where the project's configuration really lies: in the checkout, or in an export of a trusted ref. */
 export interface ProjectFiles {
@@ -38,7 +38,6 @@ export function remapProjectFiles(project: ProjectFiles, projectRoot: string, ro
 }
 
 const CONFIG_PATH = /(^|\/)(\.claude(\/.*)?|CLAUDE(\.local)?\.md|(AGENTS|REVIEW)\.md|\.mcp\.json)$/is;
-const [SYMLINK_MODE, SUBMODULE_MODE] = ["120000", "160000"];
 
 /** Whether a path from the repository's root is one that configuration is read from. */
 export function isConfigPath(path: string): boolean {
@@ -89,10 +88,9 @@ async function exportRef(
   };
   try {
     await git.run(["read-tree", commit]);
-    const all = (await git.run(["ls-files", "--stage", "-z"])).split("\0")
-      .map((entry) => ({ mode: entry.slice(0, 6), path: entry.slice(entry.indexOf("\t") + 1) }));
+    const all = await git.listEntries();
     const entries = all.filter(({ path }) => isConfigPath(path));
-    for (const { mode, path } of all) if (path && !isConfigPath(path)) otherModes.set(path, mode);
+    for (const { mode, path } of all) if (!isConfigPath(path)) otherModes.set(path, mode);
     // Its settings would be missing from the export, and their rules and hooks with them.
     if (entries.some(({ mode, path }) => mode === SUBMODULE_MODE && path === ".claude")) {
       throw new BadInput(`--config-ref: .claude is a submodule in ${ref}, so its files cannot be read from there`);

@@ -47,6 +47,17 @@ export async function stopGit(): Promise<void> {
   killFamily([], `${MARK}=`);
 }
 
+/** A file, a link or a submodule, as the index or a commit has it. */
+export interface GitEntry {
+  mode: string;
+  /** The id of its content, which for a submodule is a commit. */
+  id: string;
+  path: string;
+}
+
+export const SYMLINK_MODE = "120000";
+export const SUBMODULE_MODE = "160000";
+
 /** Runs git in one folder, with none of the repository's hooks or monitors. */
 export class Git {
   constructor(
@@ -95,6 +106,17 @@ export class Git {
   async attempt(args: string[], input?: string): Promise<string | undefined> {
     const { success, stdout } = await this.spawn(args, readAllBytes, input);
     return success ? decodeVerbatim(stdout).replace(/\n$/, "") : undefined;
+  }
+
+  /** The entries below this folder: those of `commit`, or else of the index. */
+  async listEntries(commit?: string): Promise<GitEntry[]> {
+    const listing = await this.run(commit ? ["ls-tree", "-r", "-z", commit] : ["ls-files", "--stage", "-z"]);
+    return listing.split("\0").filter(Boolean).map((entry) => {
+      const tab = entry.indexOf("\t");
+      // A commit's entries are "MODE TYPE ID", and the index's "MODE ID STAGE".
+      const [mode = "", second = "", third = ""] = entry.slice(0, tab).split(" ");
+      return { mode, id: commit ? third : second, path: entry.slice(tab + 1) };
+    });
   }
 
   /** The commit that `ref` names, if any. */

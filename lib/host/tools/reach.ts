@@ -138,8 +138,9 @@ function* walk(
     const [path, inner] = [`${folder.path}/${name}`, spelled.endsWith("/") ? spelled + name : `${spelled}/${name}`];
     // The command's filters see the real bytes of such a name, so they are not trusted to leave it out.
     if (state.isGuarded && isUndecoded(`${folder.real}/${name}`)) {
-      if (isDirectory) refuseUndecoded(`${folder.real}/${name}`);
-      yield { path, real: join(folder.real, name) };
+      const real = join(folder.real, name);
+      if (isDirectory) refuseUndecoded(real);
+      yield { path, real };
       continue;
     }
     const passes = passesTests(tests, inner, isSymlink && !followsLinks ? "l" : "f");

@@ -1,6 +1,6 @@
 /** The files in which Claude Code keeps a session's children. */
 import { join } from "node:path";
-import { asString, compareText, type Fields } from "../../core/data.ts";
+import { asString, type Fields } from "../../core/data.ts";
 import { entriesIn, exists, readText } from "../../host/files.ts";
 import { parseLine } from "../../journal/format.ts";
 import { damagedTranscript } from "./rows.ts";
@@ -20,7 +20,7 @@ export function listChildFiles(sessionPath: string): ChildFile[] {
 }
 
 function listBelow(folder: string): ChildFile[] {
-  return entriesIn(folder).sort((a, b) => compareText(a.name, b.name)).flatMap(({ name, isDirectory }) => {
+  return entriesIn(folder).flatMap(({ name, isDirectory }) => {
     const path = join(folder, name);
     if (isDirectory) return listBelow(path);
     if (!name.startsWith("agent-") || !name.endsWith(".jsonl")) return [];
