@@ -8,7 +8,8 @@ import { addToChecksum, carriesMessage, isContainer, REFERENCE, ROOT_ORIGIN } fr
 
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
 const MIN_SHARED_CHARS = 64;
-const CONTENT_KEYS: readonly (string | number)[] = ["text", "content"];
+/** About what JSON needs for an entry, besides its key and its text. */
+const CHARS_PER_ENTRY = 6;
 /** A longer text is remembered by its digest, so that the encoder does not hold all that a run has read. */
 const MAX_KEY_CHARS = 512;
 /** Until this many characters are held, longer texts are their own keys too. Most runs then never hash. */
@@ -31,6 +32,8 @@ export class LineEncoder {
   /** A tool's output comes again at once, as its result. This saves hashing it twice. */
   private lastLong?: { text: string; place: Place };
   private heldChars = 0;
+  /** Grows by the size of each value that is met. */
+  private chars = 0;
   private count = 0;
   private checksum = 0;
   /** An event's serial number is stored only when it is not this one. */
@@ -38,7 +41,7 @@ export class LineEncoder {
 
   /** `start` is what the header holds. Its prompt, diff and earlier messages can be referred to. */
   constructor(start: Pick<Start, "job" | "earlier">) {
-    this.encodeValue({ job: start.job, earlier: start.earlier }, { key: 1 });
+    this.share({ job: start.job, earlier: start.earlier }, 1);
   }
 
   /** Takes account of a line that is in the file already, the header included. */
@@ -49,13 +52,13 @@ export class LineEncoder {
 
   /** Lets later lines refer to the contents of the line that was skipped last. */
   remember(line: Line): void {
-    this.encodeValue(line, { key: this.count });
+    this.share(line, this.count);
   }
 
   /** The next line of the file, with its line break. */
   encode(line: Line): string {
     const n = this.count + 1;
-    const text = this.encodeValue(this.storedForm(line, n), { key: n })!;
+    const text = JSON.stringify(this.share(this.storedForm(line, n), n));
     this.skip(text);
     return `${text}\n`;
   }
@@ -70,40 +73,39 @@ export class LineEncoder {
     return { type: "event", event: withoutRootOrigin(event), serial: serial === expected ? undefined : serial, n };
   }
 
-  private encodeValue(value: unknown, place: Place): string | undefined {
-    if (typeof value === "string") return this.encodeText(value, place);
-    if (!isContainer(value)) return JSON.stringify(value);
+  /** `value`, or a copy in which all that was written before is a reference. Most values need no copy. */
+  private share(value: unknown, key: Place["key"], parent?: Place): unknown {
+    if (typeof value === "string") return this.shareText(value, key, parent);
+    if (!isContainer(value)) return value;
     const first = this.objects.get(value);
     if (first) return referenceTo(first);
-    if (Object.hasOwn(value, REFERENCE)) return JSON.stringify({ [REFERENCE]: null, value });
-    const json = Array.isArray(value) ? this.encodeArray(value, place) : this.encodeObject(value, place);
-    if (json.length >= MIN_SHARED_CHARS && place.parent) this.objects.set(value, place);
-    return json;
-  }
-
-  private encodeArray(items: readonly unknown[], parent: Place): string {
-    return `[${items.map((item, key) => this.encodeValue(item, { parent, key }) ?? "null").join(",")}]`;
-  }
-
-  private encodeObject(fields: Fields, parent: Place): string {
-    let json = "";
-    for (const key of Object.keys(fields)) {
-      const inner = this.encodeValue(fields[key], { parent, key });
-      if (inner !== undefined) json += `${json && ","}${JSON.stringify(key)}:${inner}`;
+    if (Object.hasOwn(value, REFERENCE)) return { [REFERENCE]: null, value };
+    const place = { parent, key };
+    const charsBefore = this.chars;
+    const isList = Array.isArray(value);
+    let stored = value;
+    for (const name in value) {
+      this.chars += name.length + CHARS_PER_ENTRY;
+      const given = value[name];
+      const inner = this.share(given, isList ? Number(name) : name, place);
+      if (inner === given) continue;
+      if (stored === value) stored = isList ? Object.assign([], value) : { ...value };
+      stored[name] = inner;
     }
-    return `{${json}}`;
+    if (parent && this.chars - charsBefore >= MIN_SHARED_CHARS) this.objects.set(value, place);
+    return stored;
   }
 
-  private encodeText(text: string, place: Place): string {
-    const isShared = text.length >= MIN_SHARED_CHARS || (text !== "" && CONTENT_KEYS.includes(place.key));
-    if (!isShared) return JSON.stringify(text);
+  private shareText(text: string, key: Place["key"], parent?: Place): unknown {
+    this.chars += text.length;
+    if (text.length < MIN_SHARED_CHARS && (text === "" || (key !== "text" && key !== "content"))) return text;
     if (text === this.lastLong?.text) return referenceTo(this.lastLong.place);
-    const json = JSON.stringify(text);
-    const key = this.makeKey(json);
-    const first = this.texts.get(key);
-    this.texts.set(key, first ?? place);
-    if (key !== json) this.lastLong = { text, place: first ?? place };
-    return first ? referenceTo(first) : json;
+    const textKey = this.makeKey(JSON.stringify(text));
+    const first = this.texts.get(textKey);
+    const place = first ?? { parent, key };
+    this.texts.set(textKey, place);
+    if (text.length > MAX_KEY_CHARS) this.lastLong = { text, place };
+    return first ? referenceTo(first) : text;
   }
 
   /** The JSON is hashed and not the text, since UTF-8 would make all lone surrogates alike. */
@@ -124,8 +126,8 @@ function withoutRootOrigin(event: Fields): Fields {
   return isRoot && Object.keys(event).slice(-2).join() === Object.keys(ROOT_ORIGIN).join() ? rest : event;
 }
 
-function referenceTo(place: Place): string {
+function referenceTo(place: Place): Fields {
   const path: Place["key"][] = [];
   for (let step: Place | undefined = place; step; step = step.parent) path.unshift(step.key);
-  return JSON.stringify({ [REFERENCE]: path });
+  return { [REFERENCE]: path };
 }
