@@ -13,9 +13,25 @@ type RequestHeaders = Record<string, string | null>;
 /** The API takes a federated token only with this beta. */
 const OAUTH_BETA = "oauth-2025-04-20";
 
+type BuildRequest = BaseAnthropic["buildRequest"];
+
+/** The SDK takes longer to work out a request's address and headers than to send it, so this keeps the last ones. */
+class Client extends BaseAnthropic {
+  private last?: { key: string; built: ReturnType<BuildRequest> };
+
+  override async buildRequest(
+    ...[{ body, signal, ...options }, attempt]: Parameters<BuildRequest>
+  ): ReturnType<BuildRequest> {
+    const key = JSON.stringify([options, attempt]);
+    if (this.last?.key !== key) this.last = { key, built: super.buildRequest(options, attempt) };
+    const built = await this.last.built;
+    return { ...built, req: { ...built.req, body: body as string, signal } };
+  }
+}
+
 export function createProvider(endpoint: Target, fetch: typeof globalThis.fetch, host: KeyHost): Provider {
   // Given no credential, the client would look for one in the user's files. Each request overrides this one.
-  const client = new BaseAnthropic({ ...clientOptions(endpoint, fetch), baseURL: endpoint.baseURL, authToken: "none" });
+  const client = new Client({ ...clientOptions(endpoint, fetch), baseURL: endpoint.baseURL, authToken: "none" });
   const buildProvider = (target: Target): Provider =>
     messagesProvider(client, target, { headers: () => Promise.resolve(credentialHeaders(target)) });
   if (endpoint.kind === "anthropic" && endpoint.keyHelper) {
