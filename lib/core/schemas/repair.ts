@@ -1,5 +1,8 @@
-import { asFields, type Fields, isFields, isTooDeep, lookUp } from "../data.ts";
+import { asFields, type Fields, getOrInsert, isFields, isTooDeep, lookUp } from "../data.ts";
 import { findPropertyAliases, nameOfSegment } from "./wire.ts";
+
+/** By schema. Every call of a tool needs them. */
+const namesByAlias = new WeakMap<Fields, Map<string, string>>();
 
 /**
  * What a model meant by `input`. Properties that it knows by an alias get their own names back. A number, boolean, array
@@ -7,7 +10,7 @@ import { findPropertyAliases, nameOfSegment } from "./wire.ts";
  */
 export function repairInput(root: unknown, input: unknown): unknown {
   if (isTooDeep(input)) return input;
-  const names = new Map([...findPropertyAliases(root)].map(([name, alias]) => [alias, name]));
+  const names = isFields(root) ? getOrInsert(namesByAlias, root, () => listNamesByAlias(root)) : undefined;
 
   /** `schemas` are all that may apply to `given`. */
   const repair = (schemas: unknown[], given: unknown): unknown => {
@@ -20,7 +23,7 @@ export function repairInput(root: unknown, input: unknown): unknown {
     if (Array.isArray(value)) return value.map((item, i) => repair(branches.flatMap((b) => itemSchema(b, i)), item));
     return Object.fromEntries(
       Object.entries(value).map(([key, inner]) => {
-        const own = names.get(key);
+        const own = names?.get(key);
         const isAlias = own !== undefined && branches.some((b) => Object.hasOwn(asFields(b.properties), own));
         const name = isAlias ? own : key;
         return [name, repair(branches.flatMap((branch) => propertySchema(branch, name)), inner)];
@@ -28,6 +31,10 @@ export function repairInput(root: unknown, input: unknown): unknown {
     );
   };
   return repair([root], input);
+}
+
+function listNamesByAlias(schema: Fields): Map<string, string> {
+  return new Map([...findPropertyAliases(schema)].map(([name, alias]) => [alias, name]));
 }
 
 /** The number, boolean, array or object that `json` spells, if it spells one exactly. */

@@ -42,7 +42,7 @@ class BinaryFile extends Error {}
 async function readText(
   path: string,
   input: Fields,
-  { redact, margin }: Redactor,
+  redactor: Redactor,
   signal?: AbortSignal,
 ): Promise<string> {
   const wanted = Number(input.limit) || Infinity;
@@ -50,14 +50,11 @@ async function readText(
   const last = first + Math.min(wanted, MAX_LINES) - 1;
   const shown: string[] = [];
   let [lineNumber, chars, hasMore] = [0, 0, false];
-  await eachLine(path, MAX_LINE_CHARS + margin + 1, signal, (line) => {
+  await eachLine(path, MAX_LINE_CHARS + redactor.margin + 1, signal, (line) => {
     if (++lineNumber < first) return true;
     hasMore = lineNumber > last || chars > MAX_OUTPUT_CHARS;
     if (hasMore) return false;
-    const isCut = line.length > MAX_LINE_CHARS + margin;
-    // The cut may have split a secret, which would then not be recognised, so the margin is dropped.
-    const whole = isCut ? redact(line).slice(0, -margin - 1) : redact(line);
-    const text = isCut || whole.length > MAX_LINE_CHARS ? `${whole.slice(0, MAX_LINE_CHARS)} [line truncated]` : whole;
+    const text = line.length > MAX_LINE_CHARS ? shortenLine(line, redactor) : line;
     chars += text.length;
     shown.push(`${lineNumber}\t${text}`);
     return true;
@@ -65,6 +62,13 @@ async function readText(
   if (!shown.length) return lineNumber ? `The file has only ${lineNumber} lines.` : "The file is empty.";
   const isShort = hasMore && shown.length < wanted;
   return shown.join("\n") + (isShort ? `\n[truncated: the file goes on; read on with offset ${lineNumber}]` : "");
+}
+
+/** A cut may split a secret, which would then not be recognised. So the line is redacted first, with a margin. */
+function shortenLine(line: string, { redact, margin }: Redactor): string {
+  const isCut = line.length > MAX_LINE_CHARS + margin;
+  const whole = isCut ? redact(line).slice(0, -margin - 1) : redact(line);
+  return isCut || whole.length > MAX_LINE_CHARS ? `${whole.slice(0, MAX_LINE_CHARS)} [line truncated]` : whole;
 }
 
 /** Gives `take` the first `keep` characters of each line until it returns false. Memory does not grow with the file. */
@@ -84,12 +88,10 @@ async function eachLine(
     if (decode(buffer.subarray(0, Math.min(size ?? 0, BINARY_CHECK_BYTES))).includes("\0")) throw new BinaryFile();
     for (; size; size = size < CHUNK_BYTES ? file.readSync(buffer) : await file.read(buffer)) {
       signal?.throwIfAborted();
-      const pieces = decoder.add(buffer.subarray(0, size)).split("\n");
-      for (const [i, piece] of pieces.entries()) {
-        if (partialLine.length < keep) partialLine += piece.slice(0, keep - partialLine.length);
-        if (i === pieces.length - 1) break;
-        if (!take(partialLine.replace(/\r$/, ""))) return;
-        partialLine = "";
+      const lines = (partialLine + decoder.add(buffer.subarray(0, size))).split("\n");
+      partialLine = lines.pop()!.slice(0, keep);
+      if (!lines.every((line) => take(line.slice(0, Math.min(keep, line.length - Number(line.endsWith("\r"))))))) {
+        return;
       }
     }
     partialLine += decoder.end();

@@ -101,7 +101,8 @@ export class Pipeline {
       this.runOnHost(agent, step, approved, signal));
     if (signal.aborted) return outcome;
 
-    const fields = { ...about(approved.call.input), ...describeOutcomeForHooks(approved.call, outcome) };
+    const answered = withResponse(approved.call, outcome);
+    const fields = { ...about(approved.call.input), ...describeOutcomeForHooks(answered) };
     const after = await hooks.fire(agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
       ...firing,
       call: approved.call,
@@ -114,15 +115,13 @@ export class Pipeline {
       after.block,
       ...hooks.takeLateContext(agent),
     ]);
-    const shown = after.updatedOutput === undefined || outcome.isError
-      ? outcome
-      : replaced(approved.call, outcome, after.updatedOutput);
+    const shown = replaced(approved.call, answered, after.updatedOutput);
     const { target, scope } = approved;
     const instructions = outcome.hasInstructions && target
       ? await (this.lateInstructions ??= new LateInstructions(this.run)).notesFor(agent, step, target, scope, signal)
       : [];
     const text = [shown.text || say("noOutput"), ...feedback, ...instructions].join("\n\n");
-    return { ...shown, text, ...!shown.isError && { response: buildToolResponse(approved.call, shown) } };
+    return { ...shown, text };
   }
 
   /** The call with all that a decision needs, or why it cannot be made. */
@@ -261,20 +260,19 @@ function describeInterruption(agent: RunningAgent): string {
   return agent.state.activation?.interruption?.failure.message ?? "";
 }
 
+function withResponse(call: Call, outcome: CallOutcome): CallOutcome {
+  return outcome.isError ? outcome : { ...outcome, response: buildToolResponse(call, outcome) };
+}
+
 /** A hook never sees a result's images, so they stay only if it hands the response back as it got it. */
 function replaced(call: Call, outcome: CallOutcome, updated: unknown): CallOutcome {
-  const text = updatedText(updated, buildToolResponse(call, outcome));
+  const text = outcome.response && updated !== undefined ? updatedText(updated, outcome.response) : undefined;
   if (text === undefined || text === outcome.text) return outcome;
-  return {
-    text,
-    redirect: outcome.redirect,
-    child: outcome.child && { ...outcome.child, content: [{ type: "text", text }] },
-  };
+  const child = outcome.child && { ...outcome.child, content: [{ type: "text", text }] };
+  return withResponse(call, { text, redirect: outcome.redirect, child });
 }
 
 /** What the hooks after a call are told of its outcome. */
-function describeOutcomeForHooks(call: Call, outcome: CallOutcome): Fields {
-  return outcome.isError
-    ? { error: outcome.text, is_interrupt: false }
-    : { tool_response: buildToolResponse(call, outcome) };
+function describeOutcomeForHooks({ text, response }: CallOutcome): Fields {
+  return response ? { tool_response: response } : { error: text, is_interrupt: false };
 }
