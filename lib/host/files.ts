@@ -200,10 +200,19 @@ export function entriesOrNone(dir: string): Deno.DirEntry[] {
   }
 }
 
+/** The path with its symlinks resolved. Throws `BadInput` that starts with `name`. */
+export function realPath(path: string, name = path): string {
+  try {
+    return Deno.realPathSync(path);
+  } catch (error) {
+    throw new BadInput(`${name}: cannot be read: ${describeSystemError(error)}`);
+  }
+}
+
 /** The folder with its symlinks resolved. Throws `BadInput`, naming `flag`, if it is no folder. */
 export function realDir(path: string, flag: string): string {
   if (!tryStat(path)?.isDirectory) throw new BadInput(`${flag}: ${path} is not a folder`);
-  return Deno.realPathSync(path);
+  return realPath(path);
 }
 
 /** The nearest folder, from `dir` upwards, that has a `.git`. */

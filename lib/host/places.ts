@@ -1,10 +1,10 @@
 import { isAbsolute, join } from "node:path";
 import type { Env } from "../core/data.ts";
-import { tryStat } from "./files.ts";
+import { realPath, tryStat } from "./files.ts";
 
 export function findHomeDir(env: Env): string {
   const home = env.HOME || env.USERPROFILE || "/nonexistent";
-  return tryStat(home) ? Deno.realPathSync(home) : home;
+  return tryStat(home) ? realPath(home) : home;
 }
 
 function xdg(env: Env, variable: string, fallback: string): string {

@@ -31,6 +31,21 @@ Deno.test("process: a name that is not UTF-8 is refused where configuration is r
   }
 });
 
+Deno.test(
+  "process: a link from the configuration to such a name is bad input that names the link",
+  { ignore },
+  async () => {
+    for (const [link, target] of [["agents", "$x"], ["commands", "$x"], ["rules", "$x"], ["CLAUDE.md", "$x/a.md"]]) {
+      using bench = new Workbench();
+      writeUndecoded(bench, ".claude/$x/a.md");
+      bench.sh(`x=$(printf 'x\\377'); ln -s "${target}" .claude/${link}`);
+      const { code, stderr } = await runProcess(bench, { main: ["Done."] });
+      assert.equal(code, 2, stderr);
+      assert.match(stderr, new RegExp(`${link}.*UTF-8`));
+    }
+  },
+);
+
 Deno.test("process: a folder whose name is not UTF-8 hides no denied file from the rules", { ignore }, async () => {
   using bench = new Workbench();
   writeUndecoded(bench, "src/$x/.env", "CANARY");

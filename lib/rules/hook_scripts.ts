@@ -4,7 +4,7 @@ import type { Hook } from "../core/hooks/config.ts";
 import { within } from "../core/permissions/paths.ts";
 import { parseShell } from "../core/permissions/shell/parse.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
-import { exists, readLoosely, tryStat } from "../host/files.ts";
+import { exists, readLoosely, realPath, tryStat } from "../host/files.ts";
 import { Git, type GitEntry, SUBMODULE_MODE } from "../host/git/git.ts";
 import { locate } from "../host/tools/locate.ts";
 import { getOrInsert } from "../core/data.ts";
@@ -105,7 +105,7 @@ async function readProjectFile(path: string, loaded: LoadedConfig): Promise<stri
   if (!tryStat(project.onDisk(path))?.isFile) return undefined;
   if (source.kind === "work-tree") {
     // git lists nothing beyond a link.
-    const listing = ["ls-files", "--cached", "--others", "--exclude-standard", "--", Deno.realPathSync(path)];
+    const listing = ["ls-files", "--cached", "--others", "--exclude-standard", "--", realPath(path)];
     if (!await new Git(root, toolEnv).attempt(listing)) return undefined;
   }
   return readLoosely(project.onDisk(path));

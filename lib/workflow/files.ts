@@ -7,7 +7,7 @@ import { listsName } from "../core/permissions/rule.ts";
 import { byRule, rulesWithSpecifier, wholeToolRule } from "../core/permissions/scope.ts";
 import type { LoadedConfig } from "../host/config/load.ts";
 import { getOrInsert } from "../core/data.ts";
-import { exists, readText } from "../host/files.ts";
+import { exists, readText, realPath } from "../host/files.ts";
 import { type Diagnostic, formatDiagnostic, isError, toDiagnostic } from "../core/documents/diagnostic.ts";
 import { describeConfigSource, type NamedJob } from "../core/runs/config.ts";
 import { listConfigFolder } from "../host/undecoded_names.ts";
@@ -49,7 +49,7 @@ export async function readWorkflows(loaded: LoadedConfig): Promise<NamedJob[]> {
 export async function readGivenFile(given: string, loaded: LoadedConfig): Promise<NamedJob> {
   const { root, project, source, sources } = loaded;
   // A link from outside must not lead into the work tree.
-  const path = within(root, given) === undefined && exists(given) ? Deno.realPathSync(given) : given;
+  const path = within(root, given) === undefined && exists(given) ? realPath(given) : given;
   await project.provide(path);
   const onDisk = project.onDisk(path);
   if (!exists(onDisk)) {

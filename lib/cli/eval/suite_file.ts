@@ -2,7 +2,7 @@ import { dirname, join, resolve } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import { parseYaml } from "../../core/documents/yaml.ts";
 import { type Case, readSuite } from "../../eval/core/suite.ts";
-import { readText, tryStat, writeOutput } from "../../host/files.ts";
+import { readText, realPath, tryStat, writeOutput } from "../../host/files.ts";
 import type { Io } from "../io.ts";
 
 export interface SuiteFile {
@@ -21,7 +21,7 @@ export function readSuiteFile(file: string, io: Io, name = file): SuiteFile {
   const cases = readSuite(document);
   // A pipe, such as <(deputy eval --mine), lies in no folder.
   if (!tryStat(given)?.isFile) return { path: given, dir: io.cwd, cases };
-  const path = Deno.realPathSync(given);
+  const path = realPath(given);
   return { path, dir: dirname(path), cases };
 }
 

@@ -6,7 +6,7 @@ import type { ParseYaml } from "../../core/definitions/frontmatter.ts";
 import { type Origin, parseAgentFile, parseAgentsTable, type ParsedDefinition } from "../../core/definitions/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
 import type { JsonSchema } from "../../core/schemas/output.ts";
-import { exists, readText, tryStat } from "../files.ts";
+import { exists, readText, realPath, tryStat } from "../files.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
 
@@ -18,7 +18,7 @@ export function agentFilesIn(path: string, files: ProjectFiles = CHECKOUT, seen 
     const isAgent = /^(?!readme\.md$|\._|\.#).*\.md$/is.test(basename(path));
     return isAgent && exists(onDisk(path)) ? [path] : [];
   }
-  const real = Deno.realPathSync(onDisk(path));
+  const real = realPath(onDisk(path), path);
   if (seen.has(real)) return [];
   seen.add(real);
   return listConfigFolder(real, mayHoldMarkdown, path).filter(({ name }) => name !== ".git" && name !== "node_modules")

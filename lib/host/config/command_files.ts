@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { BadInput } from "../../core/bad_input.ts";
 import type { CommandFile } from "../../core/commands/parse.ts";
 import type { Diagnostic } from "../../core/documents/diagnostic.ts";
-import { namesIn, tryStat } from "../files.ts";
+import { namesIn, realPath, tryStat } from "../files.ts";
 import type { ConfigDir } from "./config_dirs.ts";
 import type { ProjectFiles } from "./project_files.ts";
 import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
@@ -28,7 +28,7 @@ export function commandFilesIn({ skills, commands, files }: ConfigDir, diagnosti
     }
   };
   const walk = (dir: string, folders: string[]): void => {
-    const real = Deno.realPathSync(files.onDisk(dir));
+    const real = realPath(files.onDisk(dir), dir);
     if (seen.has(real)) return;
     seen.add(real);
     if (folders.length > MAX_FOLDER_DEPTH) {

@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
-import { tryStat } from "../files.ts";
+import { realPath, tryStat } from "../files.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
@@ -34,7 +34,7 @@ export function isReadAsUser(
 ): boolean {
   const own = join(checkout ? join(checkout.cwd, relative(cwd, dir)) : dir, ".claude");
   return !configRef && settingSources.includes("user") && !!tryStat(own) && !!tryStat(userDir) &&
-    Deno.realPathSync(own) === Deno.realPathSync(userDir);
+    realPath(own) === realPath(userDir);
 }
 
 /** In order of precedence, lowest first: plugins, the user's folder, then the project's from the root down. */

@@ -9,7 +9,7 @@ import { type Mention, mentionsIn } from "../../core/instructions/imports.ts";
 import { parseRuleFile } from "../../core/instructions/rule_file.ts";
 import { covers, type PathPattern, within } from "../../core/permissions/paths.ts";
 import { absolute } from "../../core/tools/target.ts";
-import { exists, readBytes, requireText, tryStat } from "../files.ts";
+import { exists, readBytes, realPath, requireText, tryStat } from "../files.ts";
 import type { ProjectFiles } from "./project_files.ts";
 import { listConfigFolder, mayHoldMarkdown } from "../undecoded_names.ts";
 
@@ -101,7 +101,7 @@ export class InstructionReader {
   /** The rules in a folder and below it, in the order of their paths. Links are followed, each folder once. */
   rulesIn(dir: string, owner: Owner, seen = new Set<string>()): InstructionRule[] {
     if (!tryStat(owner.files.onDisk(dir))?.isDirectory || !this.mayFollow(dir, owner)) return [];
-    const real = Deno.realPathSync(owner.files.onDisk(dir));
+    const real = realPath(owner.files.onDisk(dir), dir);
     if (seen.has(real)) return [];
     seen.add(real);
     return listConfigFolder(real, mayHoldMarkdown, dir).flatMap(({ name, isFile, isDirectory }) => {
@@ -186,7 +186,7 @@ export class InstructionReader {
 
 /** Where `path` leads, once its links are followed. */
 function resolveTarget(path: string, { dir, files }: Owner): { path: string; isInside: boolean } {
-  const real = Deno.realPathSync(files.onDisk(path));
-  const inside = within(Deno.realPathSync(files.onDisk(dir)), real);
+  const real = realPath(files.onDisk(path), path);
+  const inside = within(realPath(files.onDisk(dir), dir), real);
   return inside === undefined ? { path: real, isInside: false } : { path: join(dir, inside), isInside: true };
 }
