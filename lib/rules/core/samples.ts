@@ -9,12 +9,13 @@ import {
   within,
 } from "../../core/permissions/paths.ts";
 import { respellPrefixPattern, type Rule, ruleText } from "../../core/permissions/rule.ts";
-import { isEditable, rulesWithSpecifier } from "../../core/permissions/scope.ts";
+import { isEditable, rulesWithSpecifier, type Scope } from "../../core/permissions/scope.ts";
 import { matchesLine } from "../../core/permissions/shell/shell.ts";
 import { READ_TOOLS, WRITE_TOOLS } from "../../core/tools/table.ts";
 import type { Delegation } from "./delegation.ts";
 import { expandSets, findCommonLine, findCommonPath } from "./glob_overlap.ts";
 import { listExceptions } from "../../core/permissions/exceptions.ts";
+import { distinct } from "../../core/data.ts";
 
 /** What stands for a wildcard. */
 const FILLER = "x";
@@ -51,26 +52,54 @@ export function fillGlob({ base, glob }: PathPattern, name: string, folders: str
  * `onDisk` holds files of the project, which come first.
  */
 export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: ReadonlySet<string>): string[] {
-  const { main: { scope }, settings: { config } } = delegation;
-  const all = rulesWithSpecifier(delegation.rules, [...READ_TOOLS, ...WRITE_TOOLS]);
-  const rules = [...new Map(all.map((rule) => [`${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`, rule])).values()];
-  const own = coveredBy(pattern, scope);
-  const excepted = rules.flatMap(listExceptions);
-  const ownGlobs = own.flatMap(expandSets);
+  const setting = readPathSetting(delegation);
+  const own = coveredBy(pattern, setting.scope);
+  const paths = [...new Set([...onDisk, ...makeUpPaths(pattern, setting)])].filter((path) => covers(own, path));
+  return keepOneOfEachKind(paths, pattern, setting, onDisk);
+}
+
+/** All that decides a call on a path. */
+interface PathSetting {
+  scope: Scope;
+  /** The rules for paths, of every agent. */
+  rules: Rule[];
+  /** The same, with each rule only once. */
+  distinctRules: Rule[];
+  denials: ReadonlySet<Rule>;
+  exceptions: Rule[];
+  /** The folders outside the workspace that agents may use. */
+  openFolders: string[];
+}
+
+function readPathSetting({ main: { scope }, settings: { config }, rules: all }: Delegation): PathSetting {
+  const rules = rulesWithSpecifier(all, [...READ_TOOLS, ...WRITE_TOOLS]);
+  const distinctRules = distinct(rules, (rule) => `${ruleText(rule)} ${rule.anchor} ${rule.exceptions}`);
+  const { policy: { deny, ask }, definitions, memories } = config;
+  return {
+    scope,
+    rules,
+    distinctRules,
+    denials: new Set([deny, ask, ...definitions.map((one) => one.disallowedTools)].flat()),
+    exceptions: distinctRules.flatMap(listExceptions),
+    openFolders: [...scope.extraDirs, ...Object.values(memories).map(({ dir }) => dir)],
+  };
+}
+
+/** Paths where `pattern` may meet another rule. Not all of them match it. */
+function makeUpPaths(
+  pattern: Rule,
+  { scope, rules, distinctRules, denials, exceptions, openFolders }: PathSetting,
+): string[] {
   const listGlobs = (list: Rule[]): PathPattern[] => list.flatMap((rule) => coveredBy(rule, scope)).flatMap(expandSets);
-  const exceptionGlobs = listGlobs(excepted);
+  const [ownGlobs, exceptionGlobs] = [listGlobs([pattern]), listGlobs(exceptions)];
   const ownFiles = ownGlobs.map(samplePath);
-  const named = [...ownFiles, ...[...listGlobs(rules), ...exceptionGlobs].map(samplePath)];
-  const openFolders = [...scope.extraDirs, ...Object.values(config.memories).map(({ dir }) => dir)];
+  const named = [...ownFiles, ...[...listGlobs(distinctRules), ...exceptionGlobs].map(samplePath)];
   const folders = new Set([...named.map((path) => dirname(path)), ...openFolders, join(scope.session, "sub")]);
   const tails = ownFiles.flatMap((path) => within(scope.root, path) ?? basename(path));
-  const denials = new Set(
-    [config.policy.deny, config.policy.ask, ...config.definitions.map((one) => one.disallowedTools)].flat(),
-  );
   const isWrite = ({ tool }: Rule): boolean => WRITE_TOOLS.includes(tool);
-  const openGlobs = all.filter((rule) => !denials.has(rule) && isWrite(rule) === isWrite(pattern))
+  const openGlobs = rules.filter((rule) => !denials.has(rule) && isWrite(rule) === isWrite(pattern))
     .flatMap((rule) => listPathPatterns(rule, scope, false)).flatMap(expandSets);
-  const made = [
+  return [
     // A hole may need three patterns at once: an allow, this one, and an exception to it.
     ...listCommonPaths(openGlobs, exceptionGlobs)
       .flatMap((path) => ownFiles.map((file) => join(dirname(path), basename(file)))),
@@ -79,13 +108,22 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
     ...ownFiles.flatMap((file) => named.map((path) => join(dirname(file), basename(path)))),
     ...listCommonPaths(ownGlobs, openGlobs),
   ];
-  const grants = all.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
+}
+
+/** What gets through to a file also gets through to one of the same kind that fewer rules protect, so only that is kept. */
+function keepOneOfEachKind(
+  paths: readonly string[],
+  pattern: Rule,
+  { scope, rules, denials, exceptions, openFolders }: PathSetting,
+  onDisk: ReadonlySet<string>,
+): string[] {
+  const grants = rules.filter((rule) => rule !== pattern && !denials.has(rule)).map((rule) =>
     listPathPatterns(rule, scope, false)
   );
-  const protections = [...all.filter((rule) => denials.has(rule)), ...excepted].map((rule) =>
+  const protections = [...rules.filter((rule) => denials.has(rule)), ...exceptions].map((rule) =>
     listPathPatterns(rule, scope, true)
   );
-  const files = [...new Set([...onDisk, ...made])].filter((path) => covers(own, path)).map((path) => ({
+  const files = paths.map((path) => ({
     path,
     deniedBy: protections.filter((patterns) => covers(patterns, path)),
     kind: JSON.stringify([
@@ -94,7 +132,6 @@ export function filesNamedBy(pattern: Rule, delegation: Delegation, onDisk: Read
       isEditable({ path, real: path }, scope),
     ]),
   }));
-  // What gets through to a file also gets through to one of the same kind that fewer rules protect.
   const kept: typeof files = [];
   for (const file of files.toSorted((a, b) => a.deniedBy.length - b.deniedBy.length)) {
     const isCovered = kept.some(({ path, kind, deniedBy }) =>

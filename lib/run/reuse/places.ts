@@ -53,41 +53,60 @@ export function isSameWorkspace(then: Places, now: Places): boolean {
 /** A recorded response as it is given in this run, or why it cannot be. */
 type Moved = { content: Block[] } | { obstacle: string };
 
+/** Where a response stands in its recording. */
+interface Position {
+  isMain: boolean;
+  /** A command follows it. */
+  mayBeRun: boolean;
+}
+
+/** `moveIfPlain` leaves a path whose new place needs quoting, and `moveUnique` leaves the workspace. */
+type Movers = Record<"move" | "moveIfPlain" | "moveUnique", ReturnType<typeof makeMover>>;
+
 /**
  * Moves the paths in all that a tool or another agent will read. A workspace such as `/app` may also be ordinary text,
- * so it stays in what goes into a file, and in what the main agent answers. `mayBeRun` says that a command follows in
- * the recording. Blocks with nothing to move stay the same objects.
+ * so it stays in what goes into a file, and in what the main agent answers. Blocks with nothing to move stay the
+ * same objects.
  */
-export function moveResponse(
-  content: readonly Block[],
-  then: Places,
-  now: Places,
-  { isMain, mayBeRun }: { isMain: boolean; mayBeRun: boolean },
-): Moved {
-  const moves = [...then].map(([name, from]) => ({ name, pair: [from, now.get(name) ?? from] as const }));
-  const pairs = moves.map(({ pair }) => pair);
-  const move = makeMover(pairs);
-  const moveIfPlain = makeMover(pairs.map(([from, to]) => [from, SHELL_SYNTAX.test(to) ? from : to]));
-  const moveUnique = makeMover(moves.filter(({ name }) => !WORKSPACE_NAMES.includes(name)).map(({ pair }) => pair));
+export function moveResponse(content: readonly Block[], then: Places, now: Places, position: Position): Moved {
+  const movers = makeMovers(then, now);
   const moved: Block[] = [];
   for (const block of content) {
-    const call = isToolUse(block) ? block : undefined;
-    const { access, pathParameter } = builtInTool(call?.name ?? "") ?? {};
-    const isAnswer = !call || call.name === OUTPUT_TOOL;
-    let copy = isThinking(block) ? block : isMain && isAnswer ? moveUnique(block) : move(block);
-    if (access === "shell" && !isSame(copy, moveIfPlain(block))) {
-      return { obstacle: "a recorded command names a path that would need quoting here" };
-    }
-    if (call && access === "write" && pathParameter && isFields(call.input)) {
-      const input = { ...moveUnique(call.input), [pathParameter]: move(call.input[pathParameter]) };
-      if (mayBeRun && !isSame(input, move(call.input))) {
-        return { obstacle: "a recorded edit names the other checkout, where a later command could follow it" };
-      }
-      copy = { ...call, input };
-    }
+    const copy = moveBlock(block, movers, position);
+    if (typeof copy === "string") return { obstacle: copy };
     moved.push(isSame(copy, block) ? block : copy);
   }
   return { content: moved };
+}
+
+function makeMovers(then: Places, now: Places): Movers {
+  const moves = [...then].map(([name, from]) => ({ name, pair: [from, now.get(name) ?? from] as const }));
+  const pairs = moves.map(({ pair }) => pair);
+  return {
+    move: makeMover(pairs),
+    moveIfPlain: makeMover(pairs.map(([from, to]) => [from, SHELL_SYNTAX.test(to) ? from : to])),
+    moveUnique: makeMover(moves.filter(({ name }) => !WORKSPACE_NAMES.includes(name)).map(({ pair }) => pair)),
+  };
+}
+
+/** A string says why the block cannot be moved. */
+function moveBlock(
+  block: Block,
+  { move, moveIfPlain, moveUnique }: Movers,
+  { isMain, mayBeRun }: Position,
+): Block | string {
+  if (isThinking(block)) return block;
+  if (!isToolUse(block) || block.name === OUTPUT_TOOL) return isMain ? moveUnique(block) : move(block);
+  const { access, pathParameter } = builtInTool(block.name) ?? {};
+  if (access === "shell" && !isSame(move(block), moveIfPlain(block))) {
+    return "a recorded command names a path that would need quoting here";
+  }
+  if (access !== "write" || !pathParameter || !isFields(block.input)) return move(block);
+  const input = { ...moveUnique(block.input), [pathParameter]: move(block.input[pathParameter]) };
+  if (mayBeRun && !isSame(input, move(block.input))) {
+    return "a recorded edit names the other checkout, where a later command could follow it";
+  }
+  return { ...block, input };
 }
 
 function isSame(a: unknown, b: unknown): boolean {

@@ -56,51 +56,40 @@ export interface PushPlan extends Push {
   toQuestion: string[];
 }
 
+/** What one reviewer has read of this change, and what it has not. */
+interface Reading {
+  name: string;
+  setup: string;
+  /** Its state after the last review, if its set-up has not changed since. */
+  was?: ReviewerState;
+  /** The pieces that it covers, in all shards. */
+  pieces: KeyedPiece[];
+  unread: Set<KeyedPiece>;
+  hasFiles: boolean;
+  last: NonNullable<ReviewerState["last"]>;
+  view: string;
+}
+
 /** `before` is from `--previous`, and `posted` from deputy's comments on the pull request. */
 export function planPush(current: CurrentReview, before?: Progress, posted?: EarlierFindings): PushPlan {
-  const { parts, shard, waived } = current;
+  const { parts, shard } = current;
   const change = digestSet([...parts.flat().map(({ key }) => key), ...current.excluded]);
   const ownPieces = new Set(dealtTo(shard, parts).flat());
-  const reviewers = current.reviewers.map(({ name, setup, covers }) => {
-    const was = before?.reviewers.find((one) => one.name === name && one.setup === setup);
-    const pieces = parts.flat().filter(({ file }) => covers(file));
-    const finished = new Set(was?.finished);
-    const last = { change, files: digestSet(pieces.map(({ key }) => key)) };
-    const unread = new Set(pieces.filter(({ key }) => !finished.has(key)));
-    const hasFiles = pieces.length > 0 || hadFiles(covers, before);
-    return { name, setup, was, pieces, hasFiles, unread, last, view: digestView(setup, change) };
-  });
-  const views = reviewers.map(({ name, view, last }) => ({ name, view, last }));
+  const readings = listReadings(current, change, before);
+  const views = readings.map(({ name, view, last }) => ({ name, view, last }));
   const findings = assignToShards(carryFindings(current, views, change, before, posted), current, before);
 
-  const digests = new Map(before?.files.map(({ path, digest }) => [path, digest]));
-  const edited = new Set(
-    current.files.filter(({ path, digest }) => digests.get(path) !== digest).map(({ path }) => path),
-  );
-  const toQuestion = reviewers.filter(({ name, was, pieces, hasFiles, unread, last, view }) => {
-    if ([...unread].some((piece) => ownPieces.has(piece))) return false;
-    const own = findings.filter(({ reviewer, shard }) => reviewer === name && shard === undefined);
-    if (own.some((one) => isOpen(one) && !one.stood_at.includes(view) && !waived.has(one.id))) return true;
-    // A fix can be taken back in any file.
-    const hasFixes = own.some(({ status }) => status === "fixed");
-    const isConcerned = was?.last?.files !== last.files || (hasFixes && was.last.change !== change);
-    // One shard's result does not say what the others have read, but each of them reads its files that changed.
-    const isAskedHere = before && before.shard.total > 1 && pieces.length
-      ? pieces.some((piece) => ownPieces.has(piece)) && (hasFixes || !pieces.some(({ file }) => edited.has(file.path)))
-      : shard.index === 1 && !unread.size;
-    return hasFiles && isConcerned && isAskedHere;
-  });
-
-  const states = reviewers.map(({ name, setup, was, pieces, unread }): ReviewerState => {
+  const states = readings.map(({ name, setup, was, pieces, unread }): ReviewerState => {
     const finished = pieces.filter((piece) => ownPieces.has(piece) && !unread.has(piece)).map(({ key }) => key);
     return { name, setup, finished, last: was?.last };
   });
   // A reviewer that is away is told no news, so what it has read holds only until the change moves on.
   const absent =
     before?.reviewers.filter(({ name, last }) =>
-      last?.change === change && !reviewers.some((one) => one.name === name)
+      last?.change === change && !readings.some((one) => one.name === name)
     ) ?? [];
-  const paths = new Set(findings.map(({ file }) => file));
+  const outlines = [...new Set(findings.map(({ file }) => file))]
+    .map((path) => ({ path, outline: makeOutline(current.readLines(path)) }));
   return {
     progress: {
       format: 2,
@@ -109,15 +98,50 @@ export function planPush(current: CurrentReview, before?: Progress, posted?: Ear
       files: before?.files ?? [],
       reviewers: [...states, ...absent],
       findings,
-      outlines: [...paths].map((path) => ({ path, outline: makeOutline(current.readLines(path)) })).filter((
-        { outline },
-      ) => outline),
+      outlines: outlines.filter(({ outline }) => outline),
     },
     files: [...current.files],
     views: [...views, { name: OWN_REVIEWER, view: change, last: { change, files: change } }],
-    needs: (name, piece) => !!reviewers.find((one) => one.name === name)?.unread.has(piece),
-    toQuestion: toQuestion.map(({ name }) => name),
+    needs: (name, piece) => !!readings.find((one) => one.name === name)?.unread.has(piece),
+    toQuestion: listToQuestion(readings, findings, ownPieces, current, before),
   };
+}
+
+function listReadings({ reviewers, parts }: CurrentReview, change: string, before?: Progress): Reading[] {
+  return reviewers.map(({ name, setup, covers }) => {
+    const was = before?.reviewers.find((one) => one.name === name && one.setup === setup);
+    const pieces = parts.flat().filter(({ file }) => covers(file));
+    const finished = new Set(was?.finished);
+    const last = { change, files: digestSet(pieces.map(({ key }) => key)) };
+    const unread = new Set(pieces.filter(({ key }) => !finished.has(key)));
+    const hasFiles = pieces.length > 0 || hadFiles(covers, before);
+    return { name, setup, was, pieces, hasFiles, unread, last, view: digestView(setup, change) };
+  });
+}
+
+/** See `PushPlan.toQuestion`. `ownPieces` are this shard's. */
+function listToQuestion(
+  readings: readonly Reading[],
+  findings: readonly TrackedFinding[],
+  ownPieces: ReadonlySet<KeyedPiece>,
+  { files, shard, waived }: CurrentReview,
+  before?: Progress,
+): string[] {
+  const digests = new Map(before?.files.map(({ path, digest }) => [path, digest]));
+  const edited = new Set(files.filter(({ path, digest }) => digests.get(path) !== digest).map(({ path }) => path));
+  return readings.filter(({ name, was, pieces, hasFiles, unread, last, view }) => {
+    if ([...unread].some((piece) => ownPieces.has(piece))) return false;
+    const own = findings.filter(({ reviewer, shard }) => reviewer === name && shard === undefined);
+    if (own.some((one) => isOpen(one) && !one.stood_at.includes(view) && !waived.has(one.id))) return true;
+    // A fix can be taken back in any file.
+    const hasFixes = own.some(({ status }) => status === "fixed");
+    const isConcerned = was?.last?.files !== last.files || (hasFixes && was.last.change !== last.change);
+    // One shard's result does not say what the others have read, but each of them reads its files that changed.
+    const isAskedHere = before && before.shard.total > 1 && pieces.length
+      ? pieces.some((piece) => ownPieces.has(piece)) && (hasFixes || !pieces.some(({ file }) => edited.has(file.path)))
+      : shard.index === 1 && !unread.size;
+    return hasFiles && isConcerned && isAskedHere;
+  }).map(({ name }) => name);
 }
 
 /** Whether a reviewer covers a file of the last change. If that has left, others may have relied on it. */
