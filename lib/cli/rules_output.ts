@@ -1,7 +1,7 @@
 /** Writes the answer of a `rules` command in each of its formats. */
 import { renderGithubCommand } from "../review/formats/github_command.ts";
 import { brief, loggable, oneLine, printable, safeJson } from "../core/text/plain.ts";
-import type { RulesAnswer, RulesFormat, RulesRow } from "../rules/core/answer.ts";
+import { pickAnswerExitCode, type RulesAnswer, type RulesFormat, type RulesRow } from "../rules/core/answer.ts";
 
 /** A longer cell would push the reasons of all other rows off the screen. */
 const MAX_PADDING = 48;
@@ -13,7 +13,7 @@ export async function renderRulesAnswer(answer: RulesAnswer, format: RulesFormat
   const { rows, summary, details } = answer;
   if (format === "json") {
     const plain = rows.map(({ details, ...row }) => ({ ...row, ...details }));
-    return safeJson({ ok: !rows.some(({ fails }) => fails), summary, ...details, rows: plain }, 2);
+    return safeJson({ ok: !pickAnswerExitCode(answer), summary, ...details, rows: plain }, 2);
   }
   if (format === "markdown") return await renderMarkdown(answer, command);
   const lines = format === "text" ? renderColumns(rows) : rows.map((row) => renderAnnotation(row, command));

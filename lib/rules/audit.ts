@@ -71,6 +71,7 @@ export async function auditRecordings(
   return {
     rows: [...ran.listRows(true, root), ...refused.listRows(false, root), ...unused],
     summary: summary.filter(Boolean).join(" "),
+    isIncomplete: missingChildren > 0,
     details: {
       recordings,
       calls,

@@ -60,11 +60,9 @@ Deno.test("an agent that is gone fails the call that started it, and its own cal
   assert.equal((await audit(bench, rules, ".")).missing_agents, 0);
   bench.sh("rm -r s");
   const alone = await audit(bench, rules, ".");
-  assert.deepEqual([alone.missing_agents, alone.lines, /calls of 1 agent are missing/.test(alone.summary)], [
-    1,
-    [],
-    true,
-  ]);
+  assert.deepEqual([alone.code, alone.ok, alone.missing_agents, alone.lines], [3, false, 1, []]);
+  assert.match(alone.summary, /calls of 1 agent are missing/);
+  assert.equal((await audit(bench, { deny: ["Agent(builder)"] }, ".")).code, 1);
 });
 
 Deno.test("a journal's calls are decided in the shell's folder and out of their worktree", async () => {

@@ -1,11 +1,10 @@
-import { EXIT } from "../../core/runs/events.ts";
 import { renderRulesAnswer } from "../rules_output.ts";
 import { repositoryRoot } from "../../host/files.ts";
 import { JOB_KINDS } from "../../job_kinds.ts";
 import { Decider } from "../../rules/decider.ts";
 import { checkCall } from "../../rules/check_call.ts";
 import type { Io } from "../io.ts";
-import type { RulesAnswer, RulesFormat } from "../../rules/core/answer.ts";
+import { pickAnswerExitCode, type RulesAnswer, type RulesFormat } from "../../rules/core/answer.ts";
 import { readOptionFlags, readSourceFlags, type SharedFlags } from "../flags.ts";
 
 export type RulesFlags = SharedFlags & { format: RulesFormat };
@@ -52,5 +51,5 @@ async function print(
     reason: root === "/" ? row.reason : row.reason.replaceAll(`${root}/`, ""),
   }));
   io.out(await renderRulesAnswer({ ...answer, rows }, format, command));
-  return rows.some(({ fails }) => fails) ? EXIT.blocked : EXIT.success;
+  return pickAnswerExitCode(answer);
 }

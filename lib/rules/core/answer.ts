@@ -3,6 +3,7 @@ import { builtInTool } from "../../core/tools/table.ts";
 import type { ToolCall } from "./delegation.ts";
 import { within } from "../../core/permissions/paths.ts";
 import type { Fields } from "../../core/data.ts";
+import { EXIT } from "../../core/runs/events.ts";
 
 export type RulesFormat = "text" | "json" | "markdown" | "github";
 
@@ -25,7 +26,13 @@ export interface RulesRow {
 export interface RulesAnswer {
   rows: RulesRow[];
   summary: string;
+  /** Some of what was asked about could not be checked. The summary says what. */
+  isIncomplete?: boolean;
   details?: Fields;
+}
+
+export function pickAnswerExitCode({ rows, isIncomplete }: RulesAnswer): number {
+  return rows.some(({ fails }) => fails) ? EXIT.blocked : isIncomplete ? EXIT.untrusted : EXIT.success;
 }
 
 /** The place that a rule's or a hook's `origin` names, if that is a line of a file in the repository. */
