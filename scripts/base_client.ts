@@ -8,6 +8,11 @@ import { rolldown } from "npm:rolldown@1.6.0";
 import "../lib/host/providers/anthropic.ts";
 
 const UNUSED = "\0unused";
+/** deputy always passes a credential, turns the SDK's tracing off and uploads nothing. */
+const UNUSED_FILES = /\/(credential-chain|token-cache|lib\/internal\/tracing|core\/uploads)\.mjs$/;
+/** This file defines a class for each error code of every endpoint. deputy reads the code from the error's body. */
+const ERROR_CLASSES = "/core/error-classes.mjs";
+const NO_ERROR_CLASSES = "export const ERROR_CODE_CLASSES = new Map();";
 
 /** The text of a module that exports `BaseAnthropic`. `specifier` names the SDK's module that has it. */
 export async function cutOutBaseClient(specifier: string): Promise<string> {
@@ -25,10 +30,14 @@ export async function cutOutBaseClient(specifier: string): Promise<string> {
         // Other packages serve only webhooks, and the SDK's own tracing, which deputy turns off.
         if (!id.startsWith(".")) return UNUSED;
         const { href } = new URL(id, pathToFileURL(importer));
+        if (UNUSED_FILES.test(href)) return UNUSED;
         // `instanceof` must know the errors of every client.
         return kind === "dynamic-import" || href.endsWith("/core/error.mjs") ? { id: href, external: true } : undefined;
       },
-      load: (id) => ({ entry: `export { BaseAnthropic } from ${JSON.stringify(client)};`, [UNUSED]: "export {};" })[id],
+      load(id): string | undefined {
+        if (id === "entry") return `export { BaseAnthropic } from ${JSON.stringify(client)};`;
+        return id === UNUSED ? "export {};" : id.endsWith(ERROR_CLASSES) ? NO_ERROR_CLASSES : undefined;
+      },
     }],
   });
   return (await build.generate().finally(() => build.close())).output[0].code;
