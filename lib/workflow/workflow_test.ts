@@ -271,3 +271,45 @@ Deno.test("a request for a workflow never reaches the model or another script in
   assert.equal((await ask(["workflow", "w", "--disallowedTools", "Workflow"])).code, 2);
   assert.match((await ask(["-p"], { stdin: "/w" })).stderr, /piped text names no command/);
 });
+
+Deno.test("an approval stands only if it is true, and came after every answer that was asked for", async () => {
+  using bench = new Workbench();
+  const ask = (more = "") => `agent("Judge.", { schema: { type: "object" }${more} })`;
+  const early = /w\.js:2: .*approved without this agent's answer/;
+  const cases = [
+    [`await parallel([() => { ${ask()}; }]); return { approve: true };`, 3, early],
+    [`const answer = ${ask()}; return { approve: answer.approve !== false };`, 3, early],
+    [`let approve = true; ${ask()}.then((answer) => approve = answer.approve); return { approve };`, 3, early],
+    [`${ask()}; await ${ask()}; await ${ask()}; return { approve: true };`, 3, early],
+    [`return { approve: (await ${ask()}).aprove };`, 3, /approve must be true or false, not undefined/],
+    [`return { approve: "false" };`, 3, /not "false"/],
+    [`${ask()}; return { approve: false };`, 1],
+    [`${ask(", optional: true")}; return { approve: true };`, 0],
+    [`return { approve: !(await ${ask()}).approve };`, 0],
+    [`await Promise.all([${ask()}, ${ask()}]); return { approve: true };`, 0],
+  ];
+  for (const [body, code, error] of cases) {
+    bench.write(script(body));
+    const ran = await flow(bench, { [KID]: [call("StructuredOutput", { approve: false })] });
+    assert.equal(ran.code, code, `${body}\n${ran.stderr}`);
+    if (error) assert.match(ran.result.errors[0], error);
+  }
+});
+
+Deno.test("an option that was meant to restrict an agent refuses the call, and any other is ignored", async () => {
+  using bench = new Workbench();
+  bench.write(script(`return await agent("Look.", { [args]: ["Read"] });`));
+  const meanings = {
+    disalowedTools: "did you mean disallowedTools",
+    allowedTools: "did you mean tools",
+    subagent_type: "did you mean agentType",
+    shema: "did you mean schema",
+    permissionMode: "set permissionMode in an agent's file",
+  };
+  for (const [option, advice] of Object.entries(meanings)) {
+    const ran = await flow(bench, { [KID]: ["Seen."] }, [], ["workflow", "w", option]);
+    assert.deepEqual([ran.code, ran.result.agents.length], [3, 1], option);
+    assert.match(ran.result.errors[0], new RegExp(`no option "${option}"; ${advice}`));
+  }
+  assert.equal((await flow(bench, { [KID]: ["Seen."] }, [], ["workflow", "w", "colour"])).code, 0);
+});

@@ -10,11 +10,28 @@ import { suggestName } from "../../core/agents/named.ts";
 import { type Resolved, resolveDispatch } from "../../core/agents/dispatch.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
 import { asFields, compareText, type Fields, isFields, lookUp, quote } from "../../core/data.ts";
+import { findRestriction } from "../../core/support/restricting_keys.ts";
 
 /** The type of an agent whose call names none. */
 export const DEFAULT_TYPE = "workflow-subagent";
 
 export type Refused = { error: string };
+
+/** The options of `agent()` that restrict its agent or check its answer. */
+const BINDING_OPTIONS = ["agentType", "tools", "disallowedTools", "isolation", "schema"];
+const OPTIONS = [...BINDING_OPTIONS, "model", "effort", "label", "phase", "optional"];
+/** These bind in an agent's file, and a call cannot set them. */
+const FILE_FIELDS = ["permissionMode", "maxTurns"];
+
+/** Claude Code ignores an unknown option. That is not safe for one that was meant to restrict. */
+export function findLostRestriction(options: Fields): string | undefined {
+  for (const option of Object.keys(options).filter((option) => !OPTIONS.includes(option))) {
+    // The `Agent` tool calls it `subagent_type`.
+    const meant = findRestriction(option.replace(/^sub/, ""), [...BINDING_OPTIONS, ...FILE_FIELDS]);
+    if (meant) return tell(FILE_FIELDS.includes(meant) ? "fileField" : "lostOption", { option: quote(option), meant });
+  }
+  return undefined;
+}
 
 /** Equal for two calls that ask for the same work. */
 export function makeCallKey(prompt: string, { label: _, phase: __, ...options }: Fields): string {

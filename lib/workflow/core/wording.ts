@@ -7,6 +7,8 @@ const PHRASES = {
   unknownType: "there is no agent {type}; {hint}",
   noPrompt: "the prompt is empty",
   badOption: "{option} {problem}",
+  lostOption: "agent() has no option {option}; did you mean {meant}?",
+  fileField: "agent() has no option {option}; set {meant} in an agent's file, and name that with agentType",
   ignoredOption: "{path}: {option} {value} means nothing, so it is ignored",
   schemaNotObject: "must describe an object",
   schemaUnsatisfiable: "requires {name}, which it forbids",

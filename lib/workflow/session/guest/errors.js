@@ -63,12 +63,16 @@ export function watchErrors(callHost) {
     constructor(executor) {
       super(executor);
       if (isWatching) return;
-      const state = { isHandled: false, lostId: undefined, abandonedAs: undefined };
+      const state = { isHandled: false, isSettled: false, lostId: undefined, abandonedAs: undefined };
       states.set(this, state);
       isWatching = true;
+      const settle = () => {
+        state.isSettled = true;
+        release(state);
+      };
       try {
-        apply(then, this, [() => release(state), (error) => {
-          release(state);
+        apply(then, this, [settle, (error) => {
+          settle();
           if (!state.isHandled) state.lostId = noteLost(error, "nothing awaited or caught this");
         }]);
       } finally {
@@ -108,6 +112,8 @@ export function watchErrors(callHost) {
       return watched;
     },
     abandoned,
+    /** Whether the outcome of a watched promise has reached the script. */
+    isTaken: (promise) => states.get(promise).isHandled && states.get(promise).isSettled,
     /** A script may drop an item by a throw of its own. Only the script can throw what is not an error. */
     noteSwallowed(error, name) {
       if (isError(error) && origins.get(error) !== "script") noteLost(error, `${name}() turned this into null`);

@@ -16,7 +16,7 @@ export function installGlobals(watchErrors) {
     const result = host[name](stringify(first), stringify(second), stringify(third));
     return result && parse(result);
   }
-  const { describe, getOrigin, setOrigin, watch, watchCode, abandoned, noteSwallowed } = watchErrors(callHost);
+  const { describe, getOrigin, setOrigin, watch, watchCode, abandoned, isTaken, noteSwallowed } = watchErrors(callHost);
 
   /** What to do with the reply to each request that is under way. */
   const waiting = { __proto__: null };
@@ -44,6 +44,24 @@ export function installGlobals(watchErrors) {
     failure.message = error;
     setOrigin(failure, "agent");
     throw failure;
+  }
+
+  /** The calls whose answers a verdict must wait for, each with an error that shows its place. */
+  const questions = [];
+  function watchAgent(prompt, options) {
+    const answer = watch(agent(prompt, options));
+    if (options?.schema && options.optional !== true) questions[questions.length] = { answer, place: new Error() };
+    return answer;
+  }
+
+  /** Why a value's `approve` cannot be trusted. JSON would drop an undefined one, and the run would pass. */
+  function findVerdictFault(result) {
+    if (typeof result !== "object" || result === null || !("approve" in result)) return undefined;
+    const { approve } = result;
+    if (typeof approve !== "boolean") return new TypeError(`approve must be true or false, not ${stringify(approve)}`);
+    const fault = approve ? questions.find(({ answer }) => !isTaken(answer))?.place : undefined;
+    if (fault) fault.message = "the script approved without this agent's answer; await it, or pass optional: true";
+    return fault;
   }
 
   function checkList(name, list) {
@@ -139,7 +157,7 @@ export function installGlobals(watchErrors) {
   const timers = { __proto__: null };
   const watched = (run) => (...values) => watchCode(apply(run, undefined, values), "globals");
   Object.assign(globalThis, {
-    agent: (prompt, options) => watch(agent(prompt, options)),
+    agent: watchAgent,
     parallel: watched(parallel),
     pipeline: watched(pipeline),
     workflow: watched(workflow),
@@ -175,6 +193,8 @@ export function installGlobals(watchErrors) {
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
       const copy = copyResult(result);
+      const fault = findVerdictFault(result);
+      if (fault) return fail(fault);
       hasReturned = true;
       callHost("finish", copy);
     } catch (error) {
