@@ -24,7 +24,8 @@ type Running = Promise<Outcome<"hook">>;
 export interface Firing {
   /** What matchers are tried on. Without one, every hook of the event runs. */
   subject?: string;
-  fields?: Fields;
+  /** A function is called only if there is a hook to run. */
+  fields?: Fields | (() => Fields);
   /** The tool call that each hook's `if` is tried on. */
   call?: Call;
   /** Names the tool call that this belongs to. */
@@ -32,6 +33,8 @@ export interface Firing {
   /** Without one, the hooks run even when the agent has been stopped. These are the closing hooks. */
   signal?: AbortSignal;
 }
+
+const NO_VERDICT = joinVerdicts([]);
 
 /** Runs the hooks that bind an agent. */
 export class Hooks {
@@ -119,13 +122,14 @@ export class Hooks {
     const { policy } = start.config;
     const bound = { settings: policy.hooks, frontmatter: agent.profile.hooks, isChild: !!agent.parent };
     const hooks = hooksFor(bound, event, firing.subject).filter((hook) => this.mayRun(hook));
-    if (!hooks.length) return joinVerdicts([]);
+    if (!hooks.length) return NO_VERDICT;
     // Until a child is admitted, the worktree that it once had may not exist.
     const cwd = agent.state.worktree && !agent.state.activation?.admitted ? start.cwd : tree.getWorkspace(agent);
     const { id, profile, parent, lineage } = agent;
     const caller = { id, profile, isChild: !!parent, mode: resolveAgentMode(lineage, start), cwd };
     const session = { sessionId: reporter.sessionId, folder: start.folder };
-    const input = { ...buildHookInput(event, session, caller), ...firing.fields };
+    const fields = typeof firing.fields === "function" ? firing.fields() : firing.fields;
+    const input = { ...buildHookInput(event, session, caller), ...fields };
     const signal = firing.signal ?? (halted ? undefined : this.grace.signal);
     const prefix = `${firing.step ? `${firing.step}.` : ""}${event}`;
     const measureRule = firing.call && hooks.some((hook) => hook.if)
@@ -133,14 +137,14 @@ export class Hooks {
       : undefined;
     const verdicts = hooks.map(async (configured, i) => {
       const coverage = configured.if ? measureRule?.(configured.if) ?? "part" : "all";
-      if (coverage === "none") return joinVerdicts([]);
+      if (coverage === "none") return NO_VERDICT;
       const hook = halted ? { ...configured, timeoutMs: Math.min(configured.timeoutMs, GRACE_MS) } : configured;
       const step = `${prefix}.${i + 1}`;
       if (hook.type === "command" && hook.background) {
         if (hook.once) this.spent.add(identifyHook(hook));
         const running = effects.perform(agent, step, { kind: "hook", hook, input, cwd }, this.background.signal);
         this.finishInBackground(agent, hook, this.announced(agent, hook, firing, running));
-        return joinVerdicts([]);
+        return NO_VERDICT;
       }
       const running = this.begin(agent, step, { hook, input, cwd }, signal);
       const outcome = await this.announced(agent, hook, firing, running);

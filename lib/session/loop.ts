@@ -107,7 +107,7 @@ export class Loop {
       const answered = await batches.runCalls(agent, uses, { answers, earlier });
       if (agent.state.deferred) return await this.endAtDeferral(agent.state.deferred.call);
       agent.conversation.addUserMessage(answered.map(({ result }) => result));
-      for (const { result, data } of answered) this.run.reporter.toolResult(agent, result, data);
+      for (const { result, buildData } of answered) this.run.reporter.toolResult(agent, result, buildData);
       if (answers?.wasEarly) await scheduler.waitForChildren(agent);
       if (!answers?.accepted) return answers?.failure && this.failed(answers.failure);
     } else if (response.stop_reason === "pause_turn") {

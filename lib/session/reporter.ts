@@ -64,11 +64,11 @@ export class Reporter {
   }
 
   /** `data` repeats the result in another form, so a run that prints no events keeps it out of its journal. */
-  toolResult(agent: Agent, result: ToolResult, data: unknown): void {
+  toolResult(agent: Agent, result: ToolResult, buildData: () => unknown): void {
     this.message(
       agent,
       { role: "user", content: [result] },
-      printsEvents(this.start.options) ? { tool_use_result: dropFileContent(data) } : {},
+      printsEvents(this.start.options) ? { tool_use_result: dropFileContent(buildData()) } : {},
     );
   }
 

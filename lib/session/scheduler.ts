@@ -119,8 +119,8 @@ export class Scheduler {
 
   /** The running agents that `agent` must not end before. */
   runningUnder(agent: Agent): RunningAgent[] {
-    return [...this.running].filter(([other, { waiter }]) => other.parent === agent || waiter === agent)
-      .map(([, other]) => other.agent);
+    return [...this.running.values()].filter((other) => other.agent.parent === agent || other.waiter === agent)
+      .map((other) => other.agent);
   }
 
   /** Has `agent` wait, holding no slot, for work that other agents do. */

@@ -1,4 +1,3 @@
-import { resolve } from "node:path";
 import type { Worktree } from "../runs/effects.ts";
 import type { ActivationState, AgentState } from "../runs/history.ts";
 import type { Start } from "../runs/start.ts";
@@ -6,6 +5,7 @@ import { removesTool } from "../permissions/sanitize.ts";
 import { WRITE_TOOLS } from "../tools/table.ts";
 import { childMode, type Mode } from "../permissions/mode.ts";
 import type { Scope } from "../permissions/scope.ts";
+import type { Rule } from "../permissions/rule.ts";
 
 /** An agent and its ancestors, the main agent first. */
 export type Lineage = readonly (
@@ -29,16 +29,20 @@ export function findAgentWorktree(lineage: Lineage): Worktree | undefined {
   return lineage.findLast(({ worktree }) => worktree)?.worktree;
 }
 
+/** A slash command's allowed tools apply only to its own agent. */
+export function listAllowRules(lineage: Lineage, { policy }: Start["config"]): Rule[] {
+  return [...policy.allow, ...lineage.at(-1)!.activation?.commands?.allow ?? []];
+}
+
 /** What the permission decisions of the last agent of `lineage` depend on. */
 export function buildScope(lineage: Lineage, settings: ScopeSettings): Scope {
   const { cwd, root, home, folder, config } = settings;
-  const { allow, ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
+  const { ask, deny, extraDirs, outsideBlocks, sandbox } = config.policy;
   const { tools: { only, denied, names }, profile: { memoryDir }, shellDir, activation } = lineage.at(-1)!;
   const worktree = findAgentWorktree(lineage);
   const workspace = worktree?.path ?? cwd;
   const canWrite = WRITE_TOOLS.some((tool) => names.includes(tool) && !removesTool(deny, tool));
-  // A slash command's allowed tools apply only to its own agent; its disallowed tools also apply to that agent's children.
-  const commands = activation?.commands;
+  // A slash command's disallowed tools also apply to its agent's children.
   const deniedByCommands = lineage.flatMap(({ activation }) => activation?.commands?.deny ?? []);
   const mode = resolveAgentMode(lineage, settings);
   const isForbidden = (tool: string): boolean => removesTool([...deny, ...ask, ...deniedByCommands, ...denied], tool);
@@ -48,7 +52,7 @@ export function buildScope(lineage: Lineage, settings: ScopeSettings): Scope {
     root,
     home,
     mode,
-    allow: [...allow, ...commands?.allow ?? []],
+    allow: listAllowRules(lineage, config),
     ask,
     deny: [...deny, ...deniedByCommands, ...denied.filter((rule) => rule.specifier !== undefined)],
     only,
@@ -56,9 +60,9 @@ export function buildScope(lineage: Lineage, settings: ScopeSettings): Scope {
     extraDirs,
     readable: [
       ...config.skills.filter(({ isCommand }) => !isCommand).map(({ dir }) => dir),
-      ...commands?.readable ?? [],
-      resolve(folder, "patches"),
-      resolve(folder, "logs"),
+      ...activation?.commands?.readable ?? [],
+      `${folder}/patches`,
+      `${folder}/logs`,
       ...memoryDir ? [memoryDir] : [],
     ],
     memoryDir: canWrite ? memoryDir : undefined,

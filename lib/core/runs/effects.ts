@@ -56,8 +56,8 @@ export interface ToolOutcome {
 export interface CallOutcome extends ToolOutcome {
   /** The child that the call went to, in the fields of the Agent SDK's `AgentOutput`. */
   child?: Fields;
-  /** The data of a call that succeeded, as `PostToolUse` gets it. */
-  response?: Fields;
+  /** The data of a call that succeeded, as `PostToolUse` gets it. Most runs never ask for it. */
+  buildResponse?: () => Fields;
 }
 
 export interface Worktree {

@@ -24,7 +24,7 @@ export interface BatchOptions {
 /** A call's result for the model, and its data for a program: the tool's response, or else a text. */
 export interface AnsweredCall {
   result: ToolResult;
-  data: unknown;
+  buildData(): unknown;
 }
 
 /** What a call waits for, and what waits for it. */
@@ -58,11 +58,11 @@ export class Batches {
       const outcome: CallOutcome | Promise<CallOutcome> = answers && call.tool === OUTPUT_TOOL
         ? answers.take(call.use.input, isEarly)
         : (earlier && this.outcomeAfterKill(agent, call, ordering, earlier)) ?? deferral.runCall(call);
-      const { text, isError = false, images, response } = await outcome;
+      const { text, isError = false, images, buildResponse } = await outcome;
       if (call.childId) scheduler.forgetChild(call.childId);
       const result = toolResult(call.use.id, text, isError, images);
       if (calls.length > 1 && !deferral.hasDeferred) agent.conversation.noteResult(result);
-      return { result, data: isError ? `Error: ${text}` : response ?? text };
+      return { result, buildData: () => isError ? `Error: ${text}` : buildResponse?.() ?? text };
     };
 
     let lastWrite: Promise<unknown> = Promise.resolve();

@@ -102,11 +102,14 @@ export class Pipeline {
     if (signal.aborted) return outcome;
 
     const answered = withResponse(approved.call, outcome);
-    const fields = { ...about(approved.call.input), ...describeOutcomeForHooks(answered) };
     const after = await hooks.fire(agent, outcome.isError ? "PostToolUseFailure" : "PostToolUse", {
       ...firing,
       call: approved.call,
-      fields: { ...fields, duration_ms: effects.now() - began },
+      fields: () => ({
+        ...about(approved.call.input),
+        ...describeOutcomeForHooks(answered),
+        duration_ms: effects.now() - began,
+      }),
     });
     if (after.halt) this.stopByHook(agent, after.halt);
     const feedback = renderHookFeedback([
@@ -261,18 +264,20 @@ function describeInterruption(agent: RunningAgent): string {
 }
 
 function withResponse(call: Call, outcome: CallOutcome): CallOutcome {
-  return outcome.isError ? outcome : { ...outcome, response: buildToolResponse(call, outcome) };
+  return outcome.isError ? outcome : { ...outcome, buildResponse: () => buildToolResponse(call, outcome) };
 }
 
 /** A hook never sees a result's images, so they stay only if it hands the response back as it got it. */
 function replaced(call: Call, outcome: CallOutcome, updated: unknown): CallOutcome {
-  const text = outcome.response && updated !== undefined ? updatedText(updated, outcome.response) : undefined;
+  const text = outcome.buildResponse && updated !== undefined
+    ? updatedText(updated, outcome.buildResponse())
+    : undefined;
   if (text === undefined || text === outcome.text) return outcome;
   const child = outcome.child && { ...outcome.child, content: [{ type: "text", text }] };
   return withResponse(call, { text, redirect: outcome.redirect, child });
 }
 
 /** What the hooks after a call are told of its outcome. */
-function describeOutcomeForHooks({ text, response }: CallOutcome): Fields {
-  return response ? { tool_response: response } : { error: text, is_interrupt: false };
+function describeOutcomeForHooks({ text, buildResponse }: CallOutcome): Fields {
+  return buildResponse ? { tool_response: buildResponse() } : { error: text, is_interrupt: false };
 }

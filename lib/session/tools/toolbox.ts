@@ -3,7 +3,7 @@ import type { Fields } from "../../core/data.ts";
 import { type Definition, locateField } from "../../core/definitions/definition.ts";
 import type { ToolOutcome } from "../../core/runs/effects.ts";
 import { toolSchema, wireSchema } from "../../core/schemas/output.ts";
-import { buildScope, findAgentWorktree } from "../../core/agents/agent_scope.ts";
+import { buildScope, findAgentWorktree, listAllowRules, resolveAgentMode } from "../../core/agents/agent_scope.ts";
 import { type Rule, ruleText } from "../../core/permissions/rule.ts";
 import { systemPrompt } from "../../core/agents/system_prompt.ts";
 import { serverKey, type ServerRef } from "../../core/tools/names.ts";
@@ -121,7 +121,9 @@ export class Toolbox {
   namesFor(agent: Agent): string[] {
     const hasResources = this.offers.serversWith(agent, "hasResources").length > 0;
     const { start } = this.run;
-    return usableTools(agent.state, this.registry, start.config, hasResources, buildScope(agent.lineage, start));
+    const { lineage } = agent;
+    const granted = { allow: listAllowRules(lineage, start.config), mode: resolveAgentMode(lineage, start) };
+    return usableTools(agent.state, this.registry, start.config, hasResources, granted);
   }
 
   /** The `tools` of an agent's requests. It is the same array until they change. */
