@@ -14,23 +14,41 @@ export interface Output<Name = Format> {
   path: string;
 }
 
+/** The flags that name a file which `--out` must not write over. `--previous` is read first, so it may. */
+const FILE_FLAGS = [
+  "agents",
+  "appendSystemPromptFile",
+  "baseline",
+  "context",
+  "debugFile",
+  "diff",
+  "record",
+  "reuse",
+  "script",
+  "settings",
+  "waivers",
+] as const;
+
+type OutputFlags = { out?: string[] } & { [Name in typeof FILE_FLAGS[number]]?: string | string[] };
+
 /**
- * The files of `--out`. Each is checked for writing now, before any model is paid. None may be one of `others`, the
- * files that the command uses for something else.
+ * The files of `--out`. Each is checked for writing now, before any model is paid. None may be a file of another flag,
+ * or one of `operands`.
  */
-export function parseOutputFlags(flags: FormatFlags, io: Io, others: readonly (string | undefined)[] = []): Output[] {
-  return outputsIn(FORMATS, flags, io, others);
+export function parseOutputFlags(flags: OutputFlags, io: Io, operands: readonly string[] = []): Output[] {
+  return outputsIn(FORMATS, flags, io, operands);
 }
 
 /** The same, for a command with `formats` of its own. */
 export function outputsIn<Name extends string>(
   formats: readonly Name[],
-  { out = [] }: { out?: string[] },
+  flags: OutputFlags,
   io: Io,
-  others: readonly (string | undefined)[],
+  operands: readonly string[] = [],
 ): Output<Name>[] {
-  const taken = new Set(others.flatMap((file) => file ? resolve(io.cwd, file) : []));
-  return out.map((value) => {
+  const used = [...operands, ...FILE_FLAGS.flatMap((name) => flags[name] ?? [])];
+  const taken = new Set(used.map((file) => resolve(io.cwd, file)));
+  return (flags.out ?? []).map((value) => {
     const [, name, file] = /^(\w+)=(.+)$/s.exec(value) ?? [];
     const format = formats.find((known) => known === name);
     if (!format || !file) {

@@ -40,8 +40,7 @@ export async function evaluate(io: Io, file: string | undefined, flags: Flags): 
   if (flags.sessionId) throw new BadInput("eval does not take --session-id: each review has a session of its own");
   if (flags.reuse) throw new BadInput("eval does not take --reuse: it measures what a model says now");
   if ((flags.repeat ?? 1) > MAX_REPEAT) throw new BadInput(`--repeat must be at most ${MAX_REPEAT}`);
-  const inputs = [file, flags.baseline, flags.context, flags.script, ...flags.waivers ?? []];
-  const outputs = outputsIn(EVAL_FORMATS, flags, io, inputs);
+  const outputs = outputsIn(EVAL_FORMATS, flags, io, file ? [file] : []);
   emptyOutputs(outputs);
   const baseline = readBaseline(flags, flags.judge, io);
   const review = await buildReviewRequest(flags, io);

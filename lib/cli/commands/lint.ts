@@ -31,7 +31,7 @@ export async function lint(
   paths: string[],
   flags: SharedFlags & FormatFlags & { strict?: boolean },
 ): Promise<number> {
-  const outputs = parseOutputFlags(flags, io);
+  const outputs = parseOutputFlags(flags, io, paths);
   emptyOutputs(outputs);
   const found = await readFiles(paths, flags, io);
   // A fault that is reported both as a warning and as an error is listed once, as the error.

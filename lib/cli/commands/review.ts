@@ -56,7 +56,7 @@ export async function review(io: Io, flags: ReviewFlags): Promise<number> {
 }
 
 async function reviewChange(io: Io, flags: ReviewFlags): Promise<number> {
-  const outputs = parseOutputFlags(flags, io, [flags.record, flags.diff, flags.context, ...flags.waivers ?? []]);
+  const outputs = parseOutputFlags(flags, io);
   const request = makeReviewRequest(flags, io, outputs);
   if (flags.dryRun) {
     if (outputs.length || flags.record) warn(io, "--dry-run writes no file of --out or --record");

@@ -68,7 +68,7 @@ export function mergeEvals(
   const format = EVAL_FORMATS.find((known) => known === flags.format);
   if (!format) throw new BadInput(`--format: an eval is shown as one of ${EVAL_FORMATS.join(", ")}`);
   if (flags.failOn) throw new BadInput("--fail-on: the shards of an eval are scored already; give it to deputy eval");
-  const outputs = outputsIn(EVAL_FORMATS, flags, io, [flags.baseline]);
+  const outputs = outputsIn(EVAL_FORMATS, flags, io);
   emptyOutputs(outputs);
   const whole = joinShards(shards, absent);
   const baseline = readBaseline(flags, whole.judge, io);
