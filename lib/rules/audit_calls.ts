@@ -56,7 +56,7 @@ class CallReader {
   /** Calls as they were performed, by key. */
   private readonly asks = new Map<string, RecordedCall & { callId?: unknown }>();
 
-  /** `Agent` calls that succeeded before their child was seen, and the ids of those whose child has been. */
+  /** A transcript's calls that started a child which has not been seen yet, and the ids of those whose child has. */
   private readonly childless = new Map<string, RecordedCall>();
   private readonly withChild = new Set<string>();
 
@@ -85,13 +85,17 @@ class CallReader {
   }
 
   listOpen(): RecordedCall[] {
-    return [
-      ...this.asks.values(),
-      ...[...this.childless].map(([id, call]) =>
-        this.withChild.has(id) ? call : { ...call, lacksChild: true as const }
-      ),
-      ...[...this.uses.values()].filter(runsInSession).map((call) => ({ ...call, ran: true })),
-    ];
+    const unanswered = [...this.uses].flatMap(([key, call]) =>
+      runsInSession(call)
+        ? this.awaitChild(key.slice(key.indexOf(":") + 1), { ...call, ran: true }, startsAgent(call))
+        : []
+    );
+    // The child of a forked skill names no call, and nor does one that an old version wrote.
+    let unlinked = [...this.agents].filter(([id, { isDelegated }]) => getParentId(id) && !isDelegated).length;
+    const waiting = [...this.childless].map(([id, call]) =>
+      this.withChild.has(id) || unlinked-- > 0 ? call : { ...call, lacksChild: true as const }
+    );
+    return [...this.asks.values(), ...waiting, ...unanswered];
   }
 
   private addAsk(key: string, { tool, input, cwd, target, callId }: Fields, place: Place): void {
@@ -120,11 +124,14 @@ class CallReader {
     const [call] = calls;
     const wasLoaded = call?.tool === "Skill" && this.agents.get(agent)?.commands.at(-1)?.name === call.input.skill;
     if (wasLoaded && is_error) this.takeLastCommand(agent);
-    // A transcript keeps its children in other files, which may not have been copied with it.
-    if (call?.tool !== "Agent" || is_error || !this.recording.start.recordedBy || this.withChild.has(tool_use_id)) {
-      return calls;
-    }
-    this.childless.set(tool_use_id, { ...call, input: { ...call.input, prompt: "…" } });
+    if (!call || is_error) return calls;
+    return this.awaitChild(tool_use_id, call, startsAgent(call) || (call.tool === "Skill" && !wasLoaded));
+  }
+
+  /** Holds back a call until its child is seen. A transcript keeps those in other files, which may be missing. */
+  private awaitChild(id: string, call: RecordedCall, hasChild: boolean): RecordedCall[] {
+    if (!hasChild || !this.recording.start.recordedBy || this.withChild.has(id)) return [call];
+    this.childless.set(id, { ...call, input: { ...call.input, ...startsAgent(call) && { prompt: "…" } } });
     return [];
   }
 
@@ -157,6 +164,11 @@ class CallReader {
     const { shellDir } = lineage.at(-1) ?? {};
     return { tool: canonicalName(name), input: asFields(input), lineage, workspace, shellDir, ran: false, ...place };
   }
+}
+
+/** With `resume`, older versions of Claude Code continue an agent that another call started. */
+function startsAgent({ tool, input }: ToolCall): boolean {
+  return tool === "Agent" && !input.resume;
 }
 
 function readChoices({ model, isolation }: Fields): RecordedAgent["chosen"] {

@@ -175,3 +175,28 @@ Deno.test("a transcript's home folder moves, and a folder that the shell entered
     "Write(//srv/other/src/a.js)",
   ]);
 });
+
+Deno.test("an audit is incomplete just when a child that was started has no file", async () => {
+  const spawn = (id, more) => response(use(id, "Agent", { prompt: "Build.", ...more }));
+  const sessions = {
+    "no link to its call": [spawn("a"), result("a")],
+    "resumed": [
+      spawn("a"),
+      result("a", "Done.", { toolUseResult: { agentId: "x" } }),
+      spawn("b", { resume: "x" }),
+      result("b"),
+    ],
+    "no result yet": [spawn("a")],
+    "a forked skill": exchange("Skill", { skill: "build" }, { toolUseResult: { status: "forked", agentId: "x" } }),
+  };
+  for (const [name, rows] of Object.entries(sessions)) {
+    using bench = new Workbench();
+    bench.write({
+      ".claude/skills/build/SKILL.md": "---\ndescription: Builds.\ncontext: fork\n---\nBuild.",
+      "s.jsonl": jsonl(row("user", "Go."), ...rows),
+    });
+    assert.equal((await audit(bench, { allow: ["Skill"] }, "s.jsonl")).code, 3, name);
+    bench.write({ "s/subagents/agent-x.jsonl": jsonl(row("user", "Build."), response("Built.")) });
+    assert.equal((await audit(bench, { allow: ["Skill"] }, "s.jsonl")).code, 0, name);
+  }
+});
