@@ -1,8 +1,7 @@
-import { join } from "node:path";
-import { exists, namesIn, tryStat } from "../../host/files.ts";
+import { basename, dirname, join } from "node:path";
+import { exists, namesIn, readLoosely, tryStat } from "../../host/files.ts";
 import { RECORDING } from "./cases.ts";
 import { findTestedProject } from "./project.ts";
-import { closest } from "../../core/text/spelling.ts";
 
 export interface PropertyFile {
   path: string;
@@ -15,13 +14,14 @@ export function findPropertyFiles(folder: string, cwd: string): PropertyFile[] {
   if (["case.yaml", RECORDING].some((name) => exists(join(folder, name)))) return [];
   return namesIn(folder).flatMap((name) => {
     const path = join(folder, name);
-    if (isPropertyFile(name)) return [{ path, project: findTestedProject(folder, cwd) }];
+    if (isPropertyFile(path)) return [{ path, project: findTestedProject(folder, cwd) }];
     return tryStat(path)?.isDirectory ? findPropertyFiles(path, cwd) : [];
   });
 }
 
-/** `properties.yaml`, and what was surely meant as one. A property that is never found would pass unseen. */
-function isPropertyFile(name: string): boolean {
-  const [, stem] = /^([^.].*)\.ya?ml$/i.exec(name) ?? [];
-  return !!stem && (/propert(y|ies)/i.test(stem) || !!closest(stem, ["properties"]));
+/** A property that is never found would pass unseen, so a file of a similar name counts if it reads like one. */
+function isPropertyFile(path: string): boolean {
+  if (/^properties\.ya?ml$/.test(basename(path))) return true;
+  const isSimilar = /^[^.].*\.ya?ml$/i.test(basename(path)) && /prop/i.test(basename(dirname(path)) + basename(path));
+  return isSimilar && !!tryStat(path)?.isFile && /^[ -]+(never|always|dispatch):/m.test(readLoosely(path));
 }
