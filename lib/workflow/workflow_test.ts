@@ -275,6 +275,7 @@ Deno.test("a request for a workflow never reaches the model or another script in
 Deno.test("an approval stands only if it is true, and came after every answer that was asked for", async () => {
   using bench = new Workbench();
   const ask = (more = "") => `agent("Judge.", { schema: { type: "object" }${more} })`;
+  bench.write(script("return { approve: undefined };", "inner"));
   const early = /w\.js:2: .*approved without this agent's answer/;
   const cases = [
     [`await parallel([() => { ${ask()}; }]); return { approve: true };`, 3, early],
@@ -282,6 +283,16 @@ Deno.test("an approval stands only if it is true, and came after every answer th
     [`let approve = true; ${ask()}.then((answer) => approve = answer.approve); return { approve };`, 3, early],
     [`${ask()}; await ${ask()}; await ${ask()}; return { approve: true };`, 3, early],
     [`return { approve: (await ${ask()}).aprove };`, 3, /approve must be true or false, not undefined/],
+    [
+      `const judge = async () => await ${ask()}; const answer = judge(); await ${ask()}; await ${ask()}; return { approve: answer.approve !== false };`,
+      3,
+      /never awaited/,
+    ],
+    [
+      `const judge = async () => await ${ask()}; const answer = judge(); await ${ask()}; await ${ask()}; return { approve: !(await answer).approve };`,
+      0,
+    ],
+    [`return await workflow("inner");`, 3, /approve must be true or false, not undefined/],
     [`return { approve: "false" };`, 3, /not "false"/],
     [`${ask()}; return { approve: false };`, 1],
     [`${ask(", optional: true")}; return { approve: true };`, 0],
@@ -296,20 +307,22 @@ Deno.test("an approval stands only if it is true, and came after every answer th
   }
 });
 
-Deno.test("an option that was meant to restrict an agent refuses the call, and any other is ignored", async () => {
+Deno.test("an option that was meant to restrict an agent fails the script, and any other is ignored", async () => {
   using bench = new Workbench();
-  bench.write(script(`return await agent("Look.", { [args]: ["Read"] });`));
-  const meanings = {
-    disalowedTools: "did you mean disallowedTools",
-    allowedTools: "did you mean tools",
-    subagent_type: "did you mean agentType",
-    shema: "did you mean schema",
-    permissionMode: "set permissionMode in an agent's file",
-  };
-  for (const [option, advice] of Object.entries(meanings)) {
-    const ran = await flow(bench, { [KID]: ["Seen."] }, [], ["workflow", "w", option]);
-    assert.deepEqual([ran.code, ran.result.agents.length], [3, 1], option);
-    assert.match(ran.result.errors[0], new RegExp(`no option "${option}"; ${advice}`));
+  bench.write(script(`return await agent("Look.", { ...args, optional: true }).catch(() => "Caught.");`));
+  const run = (options) => flow(bench, { [KID]: ["Seen."] }, ["--args", JSON.stringify(options)]);
+  const cases = [
+    [{ disalowedTools: ["Write"] }, 'no option "disalowedTools"; did you mean disallowedTools'],
+    [{ allowedTools: ["Read"] }, "did you mean tools"],
+    [{ subagent_type: "reviewer" }, "did you mean agentType"],
+    [{ outputSchema: {} }, "did you mean schema"],
+    [{ permissionMode: "plan" }, "set permissionMode in an agent's file"],
+    [{ isolation: "Worktree" }, 'isolation must be "worktree"'],
+  ];
+  for (const [options, advice] of cases) {
+    const ran = await run(options);
+    assert.deepEqual([ran.code, ran.result.agents.length], [3, 1], advice);
+    assert.match(ran.result.errors[0], new RegExp(`w.js:2: .*${advice}`));
   }
-  assert.equal((await flow(bench, { [KID]: ["Seen."] }, [], ["workflow", "w", "colour"])).code, 0);
+  assert.equal((await run({ colour: "red", maxTurns: null, readOnly: false })).value, "Seen.");
 });

@@ -11,6 +11,7 @@ import { type Resolved, resolveDispatch } from "../../core/agents/dispatch.ts";
 import { type Definition, GENERAL } from "../../core/definitions/definition.ts";
 import { asFields, compareText, type Fields, isFields, lookUp, quote } from "../../core/data.ts";
 import { findRestriction } from "../../core/support/restricting_keys.ts";
+import { closest } from "../../core/text/spelling.ts";
 
 /** The type of an agent whose call names none. */
 export const DEFAULT_TYPE = "workflow-subagent";
@@ -25,9 +26,14 @@ const FILE_FIELDS = ["permissionMode", "maxTurns"];
 
 /** Claude Code ignores an unknown option. That is not safe for one that was meant to restrict. */
 export function findLostRestriction(options: Fields): string | undefined {
-  for (const option of Object.keys(options).filter((option) => !OPTIONS.includes(option))) {
-    // The `Agent` tool calls it `subagent_type`.
-    const meant = findRestriction(option.replace(/^sub/, ""), [...BINDING_OPTIONS, ...FILE_FIELDS]);
+  const { isolation } = options;
+  if (isolation !== "worktree" && (isolation === true || closest(String(isolation), ["worktree"]))) {
+    return tell("lostIsolation", { value: quote(isolation) });
+  }
+  for (const [option, value] of Object.entries(options)) {
+    if (OPTIONS.includes(option) || value === null || value === false) continue;
+    // Elsewhere these are called `subagent_type`, `outputSchema` and `jsonSchema`.
+    const meant = findRestriction(option.replace(/^(sub|output|json)/, ""), [...BINDING_OPTIONS, ...FILE_FIELDS]);
     if (meant) return tell(FILE_FIELDS.includes(meant) ? "fileField" : "lostOption", { option: quote(option), meant });
   }
   return undefined;

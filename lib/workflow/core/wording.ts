@@ -8,6 +8,7 @@ const PHRASES = {
   noPrompt: "the prompt is empty",
   badOption: "{option} {problem}",
   lostOption: "agent() has no option {option}; did you mean {meant}?",
+  lostIsolation: 'isolation must be "worktree", not {value}',
   fileField: "agent() has no option {option}; set {meant} in an agent's file, and name that with agentType",
   ignoredOption: "{path}: {option} {value} means nothing, so it is ignored",
   schemaNotObject: "must describe an object",

@@ -6,6 +6,7 @@ import { installGlobals } from "./guest/globals.js";
 import { removeNondeterminism } from "./guest/determinism.js";
 import { watchErrors } from "./guest/errors.js";
 import { Halt, type HostFunction, Machine } from "./machine.ts";
+import { findLostRestriction } from "../core/agent_call.ts";
 
 export interface ScriptHost {
   /** `options` is a JSON copy. Resolves to what the script sees: a value, or an error to throw. Never rejects. */
@@ -138,6 +139,7 @@ class ScriptRun {
   /** What `guest/` calls. */
   private listHostFunctions(): Record<string, HostFunction> {
     const functions: Record<string, HostFunction> = {
+      findLostRestriction: (options) => findLostRestriction(asFields(options)),
       startAgent: (id, prompt, options) => this.startAgent(id, String(prompt), asFields(options)),
       startWorkflow: (id, reference, args) => this.startWorkflow(id, reference, args),
       startTimer: (id, ms) => this.startTimer(id, Math.min(Math.ceil(Math.max(Number(ms), 0)), MAX_TIMER_MS)),

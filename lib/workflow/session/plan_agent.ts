@@ -11,7 +11,6 @@ import { chooseLane, type Resolved } from "../../core/agents/dispatch.ts";
 import {
   chooseRuleSubject,
   chooseToolLists,
-  findLostRestriction,
   findSchemaFault,
   type Refused,
   resolveAgentType,
@@ -39,8 +38,6 @@ export async function planAgent(
   request: AgentRequest,
 ): Promise<{ profile: Profile; definition?: Definition; prompt: string } | Refused> {
   const { start: { config }, effects } = run;
-  const lost = findLostRestriction(request.options);
-  if (lost) return { error: lost };
   const { schema } = request.options;
   if (schema != null) {
     const invalid = (await effects.validator()).schemaProblem(schema);

@@ -53,8 +53,11 @@ export function watchErrors(callHost) {
   const NativePromise = Promise;
   const { then } = NativePromise.prototype;
   let isWatching = false;
-  /** Calls that have not ended and that nothing awaits: of the script's async functions, and of globals that run them. */
-  const abandoned = { __proto__: null, functions: 0, globals: 0 };
+  /**
+   * Calls that have not ended and that nothing awaits: of the script's async functions, and of globals that run them.
+   * `values` are those of either kind that have ended with a value.
+   */
+  const abandoned = { __proto__: null, functions: 0, globals: 0, values: 0 };
   function release(state) {
     if (state.abandonedAs) abandoned[state.abandonedAs]--;
     state.abandonedAs = undefined;
@@ -66,9 +69,11 @@ export function watchErrors(callHost) {
       const state = { isHandled: false, isSettled: false, lostId: undefined, abandonedAs: undefined };
       states.set(this, state);
       isWatching = true;
-      const settle = () => {
+      const settle = (value) => {
+        const isDropped = state.abandonedAs && value !== undefined;
         state.isSettled = true;
         release(state);
+        if (isDropped) abandoned[state.abandonedAs = "values"]++;
       };
       try {
         apply(then, this, [settle, (error) => {

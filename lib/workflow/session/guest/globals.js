@@ -35,10 +35,11 @@ export function installGlobals(watchErrors) {
     }
     // Made now, while the stack shows the call.
     const failure = new Error();
-    if (hasReturned) {
-      failure.message = "agent() was called after the script returned; await the call that leads here";
-      return fail(failure);
-    }
+    // These are faults of the script, which neither `catch` nor `optional` excuses.
+    failure.message = hasReturned
+      ? "agent() was called after the script returned; await the call that leads here"
+      : callHost("findLostRestriction", options) ?? "";
+    if (failure.message) return fail(failure);
     const { value, error } = await request("startAgent", prompt, options);
     if (error === undefined) return value;
     failure.message = error;
@@ -54,14 +55,12 @@ export function installGlobals(watchErrors) {
     return answer;
   }
 
-  /** Why a value's `approve` cannot be trusted. JSON would drop an undefined one, and the run would pass. */
-  function findVerdictFault(result) {
-    if (typeof result !== "object" || result === null || !("approve" in result)) return undefined;
-    const { approve } = result;
-    if (typeof approve !== "boolean") return new TypeError(`approve must be true or false, not ${stringify(approve)}`);
-    const fault = approve ? questions.find(({ answer }) => !isTaken(answer))?.place : undefined;
-    if (fault) fault.message = "the script approved without this agent's answer; await it, or pass optional: true";
-    return fault;
+  /** An error, if the script has not taken all that it asked for. */
+  function findUntakenAnswer() {
+    const fault = questions.find(({ answer }) => !isTaken(answer))?.place;
+    if (fault) fault.message = "the script approved without this agent's answer; await it";
+    return fault ??
+      (abandoned.values ? new Error("the script approved, but never awaited a call that gave a value") : undefined);
   }
 
   function checkList(name, list) {
@@ -151,6 +150,10 @@ export function installGlobals(watchErrors) {
       if (value instanceof Promise) throw new TypeError(`${stringify(key)} is a promise; await it`);
       return value;
     });
+    // JSON has dropped an undefined `approve`, with which the run would pass.
+    if (Object(result) === result && "approve" in result && typeof result.approve !== "boolean") {
+      throw new TypeError(`approve must be true or false, not ${stringify(result.approve)}`);
+    }
     return text && parse(text);
   }
 
@@ -193,12 +196,12 @@ export function installGlobals(watchErrors) {
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
       const copy = copyResult(result);
-      const fault = findVerdictFault(result);
+      const fault = copy?.approve && findUntakenAnswer();
       if (fault) return fail(fault);
       hasReturned = true;
       callHost("finish", copy);
     } catch (error) {
-      fail(error, "the result cannot be turned into JSON: ");
+      fail(error, "the result cannot be used: ");
     }
   };
 
