@@ -2,7 +2,7 @@ import { dirname, join, relative } from "node:path";
 import type { Sources } from "../../core/runs/config.ts";
 import type { Source } from "../../core/definitions/definition.ts";
 import type { ConfigOwner } from "../../core/hooks/config.ts";
-import { realPath, tryStat } from "../files.ts";
+import { entriesOrNone, realPath, tryStat } from "../files.ts";
 import type { Plugin } from "./plugin_manifest.ts";
 import { CHECKOUT, type ProjectFiles } from "./project_files.ts";
 
@@ -66,4 +66,12 @@ export function listConfigDirs(
       )
       : [],
   ];
+}
+
+/** Throws `BadInput` at a broken link to agents or rules. The run would go on without them, and nothing would show it. */
+export function refuseBrokenLinks({ dir, files }: ConfigDir): void {
+  for (const { name, isSymlink } of entriesOrNone(files.onDisk(dir))) {
+    const path = join(dir, name);
+    if (isSymlink && (name === "agents" || name === "rules")) realPath(files.onDisk(path), path);
+  }
 }

@@ -32,7 +32,7 @@ import { readMemories } from "./memories.ts";
 import { openProjectFiles, type ProjectFiles, remapProjectFiles } from "./project_files.ts";
 import { Commands } from "./commands.ts";
 import { loadSettings } from "./settings_files.ts";
-import { type ConfigDir, listConfigDirs, projectDirs } from "./config_dirs.ts";
+import { type ConfigDir, listConfigDirs, projectDirs, refuseBrokenLinks } from "./config_dirs.ts";
 import { chooseConfigSource, type ConfigUse } from "./source.ts";
 
 /** A user's configuration: the part that a session and its journal see, and the part that stays with the host. */
@@ -95,6 +95,7 @@ async function readAll(
     project,
   );
   const configDirs = listConfigDirs(sources, userDir, dirs, project, plugins);
+  configDirs.filter(({ plugin }) => !plugin).forEach(refuseBrokenLinks);
 
   const parsed = await readDefinitions(configDirs, sources);
   const chosen = chooseDefinitions([
