@@ -113,7 +113,10 @@ export function installGlobals(watchErrors) {
     failure.message = error;
     if (!code) throw failure;
     try {
-      return copyResult(await code(value, refuseWorkflow, watchCode));
+      const result = await code(value, refuseWorkflow, watchCode);
+      const [copy, fault] = [copyResult(result), findBadApprove(result)];
+      if (fault) throw fault;
+      return copy;
     } catch (thrown) {
       // What the other script threw is a failure here, and no decision of this one.
       if (getOrigin(thrown) === "script") setOrigin(thrown, undefined);
@@ -150,11 +153,13 @@ export function installGlobals(watchErrors) {
       if (value instanceof Promise) throw new TypeError(`${stringify(key)} is a promise; await it`);
       return value;
     });
-    // JSON has dropped an undefined `approve`, with which the run would pass.
-    if (Object(result) === result && "approve" in result && typeof result.approve !== "boolean") {
-      throw new TypeError(`approve must be true or false, not ${stringify(result.approve)}`);
-    }
     return text && parse(text);
+  }
+
+  /** Takes the value itself, since its copy lacks an undefined `approve`, and the run would then pass. */
+  function findBadApprove(result) {
+    if (Object(result) !== result || !("approve" in result) || typeof result.approve === "boolean") return undefined;
+    return new TypeError(`approve must be true or false, not ${stringify(result.approve)}`);
   }
 
   const timers = { __proto__: null };
@@ -196,12 +201,12 @@ export function installGlobals(watchErrors) {
     try {
       if (typeof result === "function" || typeof result === "symbol") throw new TypeError(`it is a ${typeof result}`);
       const copy = copyResult(result);
-      const fault = copy?.approve && findUntakenAnswer();
+      const fault = findBadApprove(result) ?? (copy?.approve && findUntakenAnswer());
       if (fault) return fail(fault);
       hasReturned = true;
       callHost("finish", copy);
     } catch (error) {
-      fail(error, "the result cannot be used: ");
+      fail(error, "the result cannot be turned into JSON: ");
     }
   };
 
