@@ -8,6 +8,7 @@ import { addToChecksum, carriesMessage, isContainer, REFERENCE, ROOT_ORIGIN } fr
 
 /** Below this a reference saves nothing. What a model or a tool said is referred to at any length. */
 const MIN_SHARED_CHARS = 64;
+const CONTENT_KEYS: readonly Place["key"][] = ["text", "content"];
 /** About what JSON needs for an entry, besides its key and its text. */
 const CHARS_PER_ENTRY = 6;
 /** A longer text is remembered by its digest, so that the encoder does not hold all that a run has read. */
@@ -98,7 +99,8 @@ export class LineEncoder {
 
   private shareText(text: string, key: Place["key"], parent?: Place): unknown {
     this.chars += text.length;
-    if (text.length < MIN_SHARED_CHARS && (text === "" || (key !== "text" && key !== "content"))) return text;
+    const isShared = text.length >= MIN_SHARED_CHARS || (text !== "" && CONTENT_KEYS.includes(key));
+    if (!isShared) return text;
     if (text === this.lastLong?.text) return referenceTo(this.lastLong.place);
     const textKey = this.makeKey(JSON.stringify(text));
     const first = this.texts.get(textKey);

@@ -63,7 +63,7 @@ export class Reporter {
     this.message(agent, { role: "user", content });
   }
 
-  /** `data` repeats the result in another form, so a run that prints no events keeps it out of its journal. */
+  /** The data repeats the result in another form, so a run that prints no events never builds it. */
   toolResult(agent: Agent, result: ToolResult, buildData: () => unknown): void {
     this.message(
       agent,

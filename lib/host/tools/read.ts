@@ -90,9 +90,7 @@ async function eachLine(
       signal?.throwIfAborted();
       const lines = (partialLine + decoder.add(buffer.subarray(0, size))).split("\n");
       partialLine = lines.pop()!.slice(0, keep);
-      if (!lines.every((line) => take(line.slice(0, Math.min(keep, line.length - Number(line.endsWith("\r"))))))) {
-        return;
-      }
+      for (const line of lines) if (!take(line.replace(/\r$/, "").slice(0, keep))) return;
     }
     partialLine += decoder.end();
     if (partialLine) take(partialLine);

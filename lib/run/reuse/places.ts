@@ -98,8 +98,9 @@ function moveBlock(
   if (isThinking(block)) return block;
   if (!isToolUse(block) || block.name === OUTPUT_TOOL) return isMain ? moveUnique(block) : move(block);
   const { access, pathParameter } = builtInTool(block.name) ?? {};
-  if (access === "shell" && !isSame(move(block), moveIfPlain(block))) {
-    return "a recorded command names a path that would need quoting here";
+  if (access === "shell") {
+    const moved = move(block);
+    return isSame(moved, moveIfPlain(block)) ? moved : "a recorded command names a path that would need quoting here";
   }
   if (access !== "write" || !pathParameter || !isFields(block.input)) return move(block);
   const input = { ...moveUnique(block.input), [pathParameter]: move(block.input[pathParameter]) };
